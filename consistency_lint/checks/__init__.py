@@ -1,0 +1,1 @@
+"""The static rules. Each yields findings, and none prints."""

@@ -1,0 +1,125 @@
+"""Tables that no rule pins: against the known tables, and against each other."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from consistency_lint.checks.drift import drift_finding, refusing
+from consistency_lint.checks.outcome import Listed, Outcome
+from consistency_lint.findings import Finding
+from consistency_lint.source.languages import MARKDOWN
+from consistency_lint.tables.compare import Comparison
+from consistency_lint.tables.index import Index, plain_views
+from consistency_lint.tables.packs import Library, normalise
+from consistency_lint.tables.recognise import Match, recognise, surprises
+from consistency_lint.tables.relate import best
+from consistency_lint.tables.table import Canon, Table
+
+_SHARED_VALUES = 64  # what two tables must have in common before one is called a copy of the other
+
+
+def discover(tables: Sequence[Table], library: Library, outcome: Outcome) -> Iterator[Finding]:
+    strangers = []
+    for table in tables:
+        if table.identity in outcome.pinned:
+            continue
+        outcome.inventory[table.identity] = Listed(table)
+        matches = _matches(table, library)
+        for match in matches:
+            yield from _judge(match, outcome)
+        if not matches:
+            strangers.append(table)
+        if not matches and library.is_famous(table.name):
+            outcome.report.skipped.append(
+                f"{table.name} at {table.location}: a known table's name, in a form not understood"
+            )
+    # A pinned original goes first, so that it is the right side of any pair.
+    strangers.sort(key=lambda table: table.identity not in outcome.originals)
+    yield from _pairs(strangers, outcome)
+
+
+def _matches(table: Table, library: Library) -> list[Match]:
+    """The whole table's match, or else one for each of its long rows: `{luminance, chrominance}`."""
+    match = recognise(table, library)
+    rows = len(table.rows)
+    if (
+        (match and not match.comparison.extra)
+        or not 2 <= rows <= 32
+        or len(table.values) < 16 * rows
+        or table.problems
+    ):
+        return [match] if match else []
+    found = [
+        each for row in range(rows) if table.row_length(row) and (each := recognise(table.row(row), library))
+    ]
+    return found or ([match] if match else [])
+
+
+def _judge(match: Match, outcome: Outcome) -> Iterator[Finding]:
+    comparison = match.comparison
+    table = comparison.table
+    if not match.drifted and table.unreadable:
+        unread = f"{len(table.unreadable)} entries of {table.label} at {table.location}"
+        outcome.report.skipped.append(
+            f"{unread} cannot be evaluated; the rest agree with {comparison.canon.id}"
+        )
+        return
+    outcome.record(comparison, differs=match.drifted)
+    if not match.drifted:
+        return
+    ends = comparison.missing + comparison.extra if match.whole else []
+    finding = drift_finding(comparison, comparison.edits + ends)
+    if match.by_name:
+        finding = replace(
+            finding, notes=(*finding.notes, f"it is taken for {comparison.canon.id} by its name")
+        )
+    # Prose abbreviates and illustrates, and does not run.
+    yield replace(finding, severity="warning") if table.document.language is MARKDOWN else finding
+
+
+def _pairs(tables: Sequence[Table], outcome: Outcome) -> Iterator[Finding]:
+    """Each table is looked up among the earlier ones that were not copies themselves."""
+    index = Index(transforms=False)
+    reported: set[tuple[float, ...]] = set()
+    for table in tables:
+        if table.problems or len(set(table.values)) < _SHARED_VALUES // 8:
+            continue
+        comparison = best(table, index.guesses(table)[:8])
+        if not comparison or not _is_copy(comparison):
+            if len(set(table.values)) >= _SHARED_VALUES:
+                canon = Canon.of(table)
+                index.add(canon, plain_views(canon))
+            continue
+        edits = comparison.edits + comparison.missing + comparison.extra
+        outcome.record(comparison, differs=bool(edits))
+        if edits and table.values not in reported and (other := comparison.canon.table):
+            reported.add(table.values)
+            finding = drift_finding(comparison, edits)
+            note = f"the two are nearly identical, and nothing says which is right; the other is at {other.location}"
+            finding = replace(
+                finding, severity="warning", notes=(*finding.notes, note), related_lines=other.lines
+            )
+            yield refusing(
+                finding, "neither side is known to be right", "pin the right one with a [[table]] rule"
+            )
+
+
+def _is_copy(comparison: Comparison) -> bool:
+    table, other, size = comparison.table, comparison.canon, len(comparison.expected)
+    ends = len(comparison.missing) + len(comparison.extra)
+    same_name = bool(table.name) and normalise(table.name) == normalise(other.label)
+    shared = (
+        comparison.relation.target.decode(comparison.agreeing)
+        if len(set(comparison.agreeing)) < _SHARED_VALUES
+        else comparison.agreeing
+    )
+    if len(set(shared)) < _SHARED_VALUES or (
+        ends and (comparison.edits or not same_name or ends > size // 16)
+    ):
+        return False
+    if not comparison.edits:
+        return True
+    # Code pages and the like agree on long counts, and differ on purpose.
+    slips = comparison.alignment.blocks
+    return surprises(list(shared)) >= _SHARED_VALUES * 3 // 4 and slips <= (
+        size // 4 if same_name else max(2, size // 64)
+    )

@@ -1,0 +1,68 @@
+"""Faults that show in a table by itself: a missing comma, a cut-off initialiser."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from consistency_lint.checks.drift import FIX_HELP, refusing
+from consistency_lint.findings import Finding, Fix, Mismatch
+from consistency_lint.source.languages import MARKDOWN
+from consistency_lint.tables.repair import fix_of, patch_at
+from consistency_lint.tables.table import Table
+
+
+def missing_commas(table: Table, *, length_is_wrong: bool) -> Iterator[Finding]:
+    """The comma is put in only where a length confirms that it belongs."""
+    for index, offset in table.missing_commas if table.document.language is not MARKDOWN else ():
+        written = " ".join(table.literal(index).split())
+        value = None if index in table.unreadable else str(table.values[index])
+        location = table.locate(index)
+        finding = Finding(
+            "table-missing-comma",
+            f"a comma is missing in {table.label}: `{written}` is read as {'one entry, ' + value if value else 'an error'}",
+            location,
+            symbol=table.name or None,
+            mismatches=(Mismatch(index, value, None, location),),
+            label=f"index {index}",
+            help=FIX_HELP,
+            lines=table.lines,
+            subject=table.identity,
+            fix=partial(_add_comma, table, offset),
+        )
+        confirmed = (
+            length_is_wrong or not value or table.size == len(table.values) + len(table.missing_commas)
+        )
+        yield (
+            finding
+            if confirmed
+            else refusing(finding, "it may be a subtraction", "add the comma, or write `a - b`")
+        )
+
+
+def _add_comma(table: Table, offset: int) -> Fix:
+    last = table.document.text.value[offset - 1]
+    return fix_of(table, [patch_at(table, offset - 1, offset, last + ",")])
+
+
+def cut_off(table: Table) -> Iterator[Finding]:
+    """A short initialiser is an idiom for buffers, terminators and padding. Only a dense constant table is not."""
+    values, written, size = table.values, len(table.values), len(table.stored)
+    if written == size or written < 12 or table.missing_commas or table.problems or table.notation != "list":
+        return
+    constant = table.constant or table.document.language.name == "PTX"
+    dense = values[-1] != 0 and values.count(0) * 8 <= written and len(set(values)) * 4 >= min(written, 64)
+    is_text = all(9 <= value < 127 for value in values) and table.literal(0).startswith("'")
+    # 32 of 64 or 256 of 257 is a whole table with room to spare.
+    padded = written & (written - 1) == 0 or written * 2 <= size
+    if constant and dense and not is_text and not padded and size & (size - 1) == 0:
+        message = f"{table.label} is declared with {size:,} entries and only {written:,} are written"
+        yield Finding(
+            "table-length",
+            message,
+            table.locate(written - 1),
+            "error" if size >= 64 else "warning",
+            symbol=table.name,
+            label="the last one",
+            notes=("the compiler fills the rest with zeros",),
+            help="restore the missing entries, or write the zeros out",
+            lines=table.lines,
+        )

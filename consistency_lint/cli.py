@@ -1,0 +1,59 @@
+"""Arguments in, exit status out."""
+
+import io
+import os
+import sys
+
+from consistency_lint.cache import Cache, Result
+from consistency_lint.inputs import Inputs
+
+
+def main(argv: list[str] | None = None) -> int:
+    try:
+        result = _result(sys.argv[1:] if argv is None else argv)
+        for stream, text in ((sys.stdout, result.output), (sys.stderr, result.errors)):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(errors="backslashreplace")
+            try:
+                stream.write(text)
+                stream.flush()
+            except BrokenPipeError:  # the reader has seen enough; the status still holds
+                os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    except KeyboardInterrupt:
+        return 130
+    return result.status
+
+
+def _result(argv: list[str]) -> Result:
+    forced, terminal = (
+        bool(os.environ.get("FORCE_COLOR")),
+        sys.stdout.isatty() and os.environ.get("TERM") != "dumb",
+    )
+    colour = not os.environ.get("NO_COLOR") and (forced or terminal)
+    cache = Cache(argv, colour)
+    # Only cacheable runs are ever stored, so the arguments need no parsing here.
+    return cache.replay() or _run(argv, colour, cache)
+
+
+def _run(argv: list[str], colour: bool, cache: Cache) -> Result:
+    from importlib import import_module
+
+    from consistency_lint.commands.arguments import parse
+    from consistency_lint.errors import CannotRun, Unreadable
+    from consistency_lint.report.safe import plain
+
+    options, inputs = parse(argv), Inputs()
+    options.colour = colour
+    try:
+        result: Result = import_module(f"consistency_lint.commands.{options.module}").run(options, inputs)
+    except (CannotRun, Unreadable, OSError, MemoryError) as error:
+        status = error.status if isinstance(error, CannotRun) else 2
+        lines = (str(error) or "out of memory").split("\n")
+        return Result(
+            status,
+            "",
+            "".join(f"{'skipped' if status == 77 else 'error'}: {plain(line)}\n" for line in lines),
+        )
+    if options.cache:
+        cache.store(result, inputs)
+    return result

@@ -1,0 +1,102 @@
+"""Every kind of finding. This one text feeds `explain`, SARIF and docs/findings.md."""
+
+from typing import NamedTuple
+
+
+class Code(NamedTuple):
+    summary: str
+    why: str
+    remedy: str
+
+
+CODES = {
+    "table-drift": Code(
+        "A copy of a table differs from the original.",
+        "A wrong entry compiles, runs and gives plausible numbers. It is an error against a pinned or a known "
+        "table, and a warning between two near-identical tables when nothing says which is right.",
+        "Run `consistency-lint check --fix`. If the difference is meant, write "
+        "`consistency-lint: ignore[table-drift] <reason>` in a comment above the table.",
+    ),
+    "table-length": Code(
+        "A table is empty, cut off, or longer than it should be.",
+        "C and PTX fill a short initialiser with zeros without a word.",
+        "Restore the entries. If a pinned copy is meant to be a part, or padded, say so in its `relation`.",
+    ),
+    "table-missing": Code(
+        "A file or symbol that a rule names does not exist.",
+        "A rule that finds nothing to compare must not pass.",
+        "Update the rule to the new name or place.",
+    ),
+    "table-unreadable": Code(
+        "A pinned table was found but cannot be compared.",
+        "Its name is ambiguous, an entry is not a constant that can be evaluated from this file, it passes a "
+        "limit, or it is the canonical table itself.",
+        "Choose among same-named tables with `PATH::scope::NAME` or `PATH::NAME#2`, or write the entry as a "
+        "constant expression.",
+    ),
+    "table-missing-comma": Code(
+        "Two entries have no comma between them.",
+        "`-1 -1` is one entry, -2, and every later entry moves up by one.",
+        "Add the comma. If a subtraction is meant, write it with a space on both sides of the minus.",
+    ),
+    "ptx-empty": Code(
+        "A pinned kernel's source yields no PTX module.",
+        "The file is gone, the generator returns an empty string, or its command fails.",
+        "Point `source` at the module, or use `command` for PTX that is built at run time.",
+    ),
+    "ptx-entry": Code(
+        "A kernel's entry name is not the one pinned, in the module or in its launcher.",
+        "The look-up fails only at run time, on a machine with a GPU.",
+        "Use one name in the module, the launcher and the rule.",
+    ),
+    "ptx-params": Code(
+        "A kernel's parameters differ from those pinned, or from what its launcher passes.",
+        "The driver checks neither the number nor the size of arguments.",
+        "Bring the `.param` list, the launch and the rule into line.",
+    ),
+    "ptx-non-ascii": Code(
+        "A PTX module holds a character outside ASCII.",
+        "ptxas and the driver reject the whole module, even when the character is in a comment.",
+        "Replace the character.",
+    ),
+    "ptx-assembly": Code(
+        "ptxas rejects a module, or `require-ptxas` is set and the module was not assembled.",
+        "PTX in a string is first compiled when the program loads it on a GPU.",
+        "Mend the line that is shown. For a template, give its holes values with `sweep`.",
+    ),
+    "decode-mismatch": Code(
+        "A kernel decodes quantised weights differently from `gguf`.",
+        "Either a codebook entry is wrong (`field` is `grid`), or the code misreads a field of the block.",
+        "Mend the entry, or the code that reads the field named.",
+    ),
+    "layout-mismatch": Code(
+        "A matrix kernel computes the right product for another memory layout.",
+        "Square and one-row tests cannot tell [k,n] from [n,k].",
+        "Mend the indexing, or `b_layout` if the contract is what is wrong.",
+    ),
+    "output-mismatch": Code(
+        "A kernel's output is wrong, unwritten or unstable.",
+        "Outputs are poisoned before each launch, and compared exactly wherever the arithmetic is exact.",
+        "Start from the first differing element and the sizes shown. Check `args`, `grid` and `block` too.",
+    ),
+    "kernel-fault": Code(
+        "A kernel reads or writes out of bounds, is misaligned, deadlocks, traps or never ends.",
+        "On a GPU these may corrupt memory in silence, or hang.",
+        "Mend the line that is shown. A wrong `grid`, `block` or argument order has the same effect.",
+    ),
+    "not-checked": Code(
+        "A pinned rule, or a part of one, could not be decided.",
+        "It needs `--allow-commands`, a value is only known at run time, or the back end cannot run the kernel.",
+        "Supply what the message names. `--strict` makes the warning fail.",
+    ),
+    "unused-ignore": Code(
+        "An ignore silences nothing, or is malformed.",
+        "A stale ignore would hide the next real finding in that place.",
+        "Remove it, or write it as `consistency-lint: ignore[code] reason`.",
+    ),
+    "self-test": Code(
+        "A fault planted by `self-test` was not reported where it was planted.",
+        "The rule would miss a real fault of that kind too.",
+        "Check that the rule names the table or kernel that the program really uses.",
+    ),
+}

@@ -1,0 +1,130 @@
+"""The command line."""
+
+from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
+from collections.abc import Sequence
+
+from consistency_lint import __version__
+from consistency_lint.report.formats import FORMATS
+
+_EPILOG = """\
+exit status:
+  0   clean
+  1   errors were found
+  2   the job could not be done: usage, config, an unsupported instruction, nothing to check
+  77  skipped: --backend cuda, and no device
+"""
+
+
+def parse(argv: Sequence[str]) -> Namespace:
+    parser = ArgumentParser(
+        prog="consistency-lint",
+        description="Find the wrong entry in a hand-copied constant table, and confirm what a GPU kernel decodes.",
+        epilog=_EPILOG,
+        formatter_class=RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+    parser.set_defaults(
+        paths=["."], allow_commands=False, include_tests=False, ptxas=None, strict=False, cache=False
+    )
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+
+    def command(name: str, module: str, summary: str, *shared: str) -> ArgumentParser:
+        sub = commands.add_parser(name, help=summary, description=summary[0].upper() + summary[1:] + ".")
+        sub.set_defaults(module=module)
+        for option in shared:
+            _add_shared(sub, option)
+        return sub
+
+    summary = "compare copied tables and check PTX modules, from source text alone"
+    check = command("check", "check", summary, "paths", "format", "strict", "tests", "commands", "ptxas")
+    mending = check.add_mutually_exclusive_group()
+    mending.add_argument("--fix", action="store_true", help="rewrite the wrong literals")
+    mending.add_argument(
+        "--diff", action="store_true", help="show what --fix would change; exit 1 if anything"
+    )
+    check.add_argument(
+        "--no-cache",
+        dest="cache",
+        action="store_false",
+        default=True,
+        help="neither read nor write the cache",
+    )
+
+    summary = "run the pinned kernels against an oracle"
+    confirm = command("confirm", "confirm", summary, "path", "format", "backend", "commands")
+    confirm.add_argument(
+        "--kernel", metavar="ID", action="append", help="run only this kernel (may be repeated)"
+    )
+
+    summary = "plant faults in memory, and fail unless every pinned rule reports them"
+    command("self-test", "self_test", summary, "path", "format", "backend", "commands", "ptxas")
+
+    inventory = command(
+        "list", "inventory", "show every table and what it is a copy of", "paths", "tests", "commands"
+    )
+    inventory.add_argument("--output-format", choices=("text", "json"), default="text", help="default: text")
+    inventory.add_argument("--known", action="store_true", help="list the known tables instead")
+
+    command("init", "init", "write a config that pins the copies and kernels found", "path", "tests")
+
+    diff = command("diff", "diff", "compare two tables", "format", "commands")
+    diff.add_argument(
+        "a", metavar="A", help="the original: PATH::SYMBOL, a known table, or formula:EXPRESSION"
+    )
+    diff.add_argument("b", metavar="B", help="the copy: PATH::SYMBOL")
+    diff.add_argument(
+        "--relation", help='as in a rule, such as "equal" or "x4, reversed" (default: inferred)'
+    )
+
+    explain = command("explain", "explain", "describe a finding")
+    explain.add_argument(
+        "code", metavar="CODE", nargs="?", help="such as table-drift; without it, all are listed"
+    )
+    return parser.parse_args(argv)
+
+
+def _add_shared(parser: ArgumentParser, option: str) -> None:
+    add = parser.add_argument
+    match option:
+        case "paths":
+            add(
+                "paths",
+                metavar="PATH",
+                nargs="*",
+                default=["."],
+                help="report what involves these (default: .)",
+            )
+        case "path":
+            add(
+                "paths",
+                metavar="PATH",
+                nargs="?",
+                default=".",
+                type=lambda path: [path],
+                help="the project (default: .)",
+            )
+        case "format":
+            add("--output-format", choices=FORMATS, default="text", help="default: text")
+        case "strict":
+            add("--strict", action="store_true", help="fail on warnings too")
+        case "tests":
+            add("--include-tests", action="store_true", help="read test code too")
+        case "commands":
+            add(
+                "--allow-commands",
+                action="store_true",
+                help="run the commands in the config; only if you trust it",
+            )
+        case "ptxas":
+            add(
+                "--ptxas",
+                metavar="FILE",
+                help="the assembler (default: from PATH, the CUDA home or NVIDIA's wheel)",
+            )
+        case "backend":
+            add(
+                "--backend",
+                choices=("auto", "cuda", "cpu"),
+                default="auto",
+                help="auto prefers a GPU (default: auto)",
+            )

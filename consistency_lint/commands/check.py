@@ -1,0 +1,23 @@
+from argparse import Namespace
+
+from consistency_lint.cache import Result
+from consistency_lint.checks.run import check
+from consistency_lint.commands.common import project_for, verdict
+from consistency_lint.inputs import Inputs
+
+
+def run(options: Namespace, inputs: Inputs) -> Result:
+    project = project_for(options, inputs)
+    if options.fix or options.diff:
+        from consistency_lint.commands.fix import fix
+
+        inputs.repeatable = False
+        return fix(project, options)
+    report = check(project)[0].report
+    compared = any(report.counts[kind] for kind in ("tables", "modules", "kernels"))
+    incomplete = ""
+    if not compared and (project.config.tables or project.config.kernels) and report.findings:
+        incomplete = "nothing was checked: no rule could be run"
+    elif not compared and not report.counts["files"]:
+        incomplete = "nothing to check: no source file was read"
+    return verdict(report, options, incomplete=incomplete)

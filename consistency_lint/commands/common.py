@@ -1,0 +1,23 @@
+"""What the commands share."""
+
+from argparse import Namespace
+from dataclasses import replace
+
+from consistency_lint.cache import Result
+from consistency_lint.findings import Report
+from consistency_lint.inputs import Inputs
+from consistency_lint.project import Project, open_project
+from consistency_lint.report.formats import render
+
+
+def project_for(options: Namespace, inputs: Inputs) -> Project:
+    project = open_project(options.paths, inputs, allow_commands=options.allow_commands)
+    return replace(project, include_tests=options.include_tests, ptxas=options.ptxas)
+
+
+def verdict(report: Report, options: Namespace, *, incomplete: str = "") -> Result:
+    """`incomplete` says why a report without errors is still no pass."""
+    output = render(report, options.output_format, options.colour)
+    if report.total("error") or (options.strict and report.findings):
+        return Result(1, output)
+    return Result(2, output, f"error: {incomplete}\n") if incomplete else Result(0, output)

@@ -1,0 +1,131 @@
+"""`init`: writes a config that pins what `check` finds."""
+
+import json
+import os
+import re
+from argparse import Namespace
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from consistency_lint.cache import Result
+from consistency_lint.checks.outcome import Outcome
+from consistency_lint.checks.run import check
+from consistency_lint.commands.common import project_for
+from consistency_lint.config.load import CONFIG_NAME
+from consistency_lint.errors import CannotRun
+from consistency_lint.inputs import Inputs
+from consistency_lint.project import Project
+from consistency_lint.ptx.module import Module
+from consistency_lint.report.safe import plain
+from consistency_lint.source.files import shown
+from consistency_lint.source.languages import MARKDOWN
+from consistency_lint.tables.lookup import selector_for
+from consistency_lint.tables.table import Table
+from consistency_lint.wording import count
+
+_HEADER = """\
+# A pinned table or kernel fails the check when it drifts, and also when it is renamed or removed.
+# Paths are relative to this file.
+
+# exclude = ["third_party/"]  # gitignore patterns
+# require-ptxas = true        # fail when a PTX module cannot be assembled
+"""
+_CONFIRM = """\
+# To run a kernel with `consistency-lint confirm`, describe its launch under its [[kernel]]:
+# [kernel.confirm]
+# op = "gemv"
+# quant = "Q4_0"
+# args = ["out", "weights", "x", "k", "n"]
+# grid = ["n"]
+# block = [32]
+"""
+
+
+def _toml(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+
+
+class _Writer:
+    def __init__(self, project: Project) -> None:
+        self._files = project.files
+        self._ids: Counter[str] = Counter()
+        self.tables = self.kernels = 0
+
+    def _id(self, name: str) -> str:
+        name = re.sub(r"[\W_]+", "-", name.lower()).strip("-")
+        self._ids[name] += 1
+        return _toml(name + f".{self._ids[name]}" * (self._ids[name] > 1))
+
+    def _reference(self, table: Table) -> str | None:
+        name = self._files.name(table.document.text.file.key)
+        if table.problems or table.document.language is MARKDOWN or not name.isprintable() or "::" in name:
+            return None
+        selector = selector_for(self._files.document(name), table)
+        return f"{name}::{selector}" if selector else None
+
+    def table_rules(self, outcome: Outcome) -> Iterator[str]:
+        groups: dict[tuple[str, str, str, bool], list[str]] = defaultdict(list)
+        for _, (table, status, comparison) in sorted(outcome.inventory.items()):
+            if not comparison:
+                continue
+            canon, copy = comparison.canon, self._reference(table)
+            original = self._reference(canon.table) if canon.table else canon.id
+            if not copy or not original:
+                yield f"# Not pinned, since a rule cannot name it: {plain(f'{table.label} at {table.location}')}\n"
+                continue
+            terms = [term for term in comparison.terms if status == "equal" or term != "slice"]
+            terms += ["padded"] * (len(table.stored) > len(comparison.expected) and "padded" not in terms)
+            undecided = bool(canon.table) and status == "differs"
+            groups[canon.label, original, ", ".join(terms) or "equal", undecided].append(copy)
+        for (label, original, relation, undecided), copies in groups.items():
+            listed = "".join(f"    {_toml(copy)},\n" for copy in copies)
+            rule = (
+                f"[[table]]\nid = {self._id(label)}\ncanonical = {_toml(original)}\ncopies = [\n{listed}]\n"
+            )
+            rule += f"relation = {_toml(relation)}\n"
+            if undecided:
+                rule = "# These differ. Make the right one canonical, then uncomment the rule.\n" + re.sub(
+                    r"(?m)^(?=.)", "# ", rule
+                )
+            self.tables += 0 if undecided else len(copies)
+            yield rule
+
+    def kernel_rules(self, modules: list[Module]) -> Iterator[str]:
+        for module in modules:
+            source = self._files.name(module.text.file.key)
+            for name, signature in module.entries.items():
+                params = _toml([str(param) for param in signature.params])
+                if "{" in name + params or not source.isprintable():
+                    yield f"# Not pinned, since its signature has holes: {plain(f'{name} at {module.location}')}\n"
+                    continue
+                twins = [
+                    other
+                    for other in modules
+                    if other.text.file is module.text.file and name in other.entries
+                ]
+                scopes = (
+                    self._files.document(source).scopes(module.identity[1])[-1:] if len(twins) > 1 else []
+                )
+                rule = f"[[kernel]]\nid = {self._id(name)}\nsource = {_toml('::'.join([source, *scopes]))}\n"
+                rule += f"entry = {_toml(name)}\nparams = {params}\n"
+                if module.holes:
+                    holes = ", ".join(
+                        f"{hole if hole.isidentifier() else _toml(hole)} = [...]" for hole in module.holes
+                    )
+                    rule += f"# Give the holes values, and the module is assembled for each combination:\n# sweep = {{ {plain(holes)} }}\n"
+                self.kernels += 1
+                yield rule
+
+
+def run(options: Namespace, inputs: Inputs) -> Result:
+    project = project_for(options, inputs)
+    if project.config.path:
+        raise CannotRun(f"{shown(project.config.path)} already holds a config; remove it to start again")
+    outcome, found = check(project, kernels=False)
+    writer = _Writer(project)
+    parts = [_HEADER, *writer.table_rules(outcome), *writer.kernel_rules(found.modules)]
+    path = os.path.join(project.files.root, CONFIG_NAME)
+    with open(path, "x", encoding="utf-8") as file:
+        file.write("\n".join(parts + [_CONFIRM] * bool(writer.kernels)))
+    pinned = f"{count(writer.tables, 'table')} and {count(writer.kernels, 'kernel')}"
+    return Result(0, f"wrote {plain(shown(path))}, which pins {pinned}; now run `consistency-lint check`\n")

@@ -1,0 +1,159 @@
+"""Finds a project's root and reads its config."""
+
+import os
+import re
+from collections import Counter
+from typing import Any
+
+from consistency_lint import limits
+from consistency_lint.codes import CODES
+from consistency_lint.config.model import Config, Contract, Ignore, TableRule
+from consistency_lint.config.section import Section
+from consistency_lint.errors import CannotRun
+from consistency_lint.findings import Location
+from consistency_lint.inputs import Inputs
+from consistency_lint.wording import suggestion
+
+CONFIG_NAME = "consistency-lint.toml"
+_FLAGS = ("reversed", "spaced", "rounded", "slice", "padded", "any")
+
+
+def find_config(folder: str, inputs: Inputs) -> str | None:
+    while True:
+        own, shared = os.path.join(folder, CONFIG_NAME), os.path.join(folder, "pyproject.toml")
+        inputs.note(own)
+        inputs.note(shared)
+        if os.path.lexists(own):
+            return own
+        if os.path.isfile(shared) and _has_section(shared):
+            return shared
+        folder, name = os.path.split(folder)
+        if not name:
+            return None
+
+
+def _has_section(path: str) -> bool:
+    # Someone else's pyproject.toml is not ours to judge, so it is parsed only if it speaks of this tool.
+    with open(path, "rb") as file:
+        if b"consistency-lint" not in file.read(limits.FILE_BYTES):
+            return False
+    tool = _parse(path)[1].get("tool")
+    return isinstance(tool, dict) and "consistency-lint" in tool
+
+
+def _parse(path: str) -> tuple[str, dict[str, Any]]:
+    import tomllib
+
+    try:
+        with open(path, encoding="utf-8-sig") as file:
+            text = file.read(limits.FILE_BYTES)
+        return text, tomllib.loads(text)
+    except UnicodeDecodeError as error:
+        raise CannotRun(f"{os.path.relpath(path)}: save it as UTF-8 ({error})") from None
+    except (ValueError, RecursionError) as error:
+        hint = "; write paths with `/`" if "\\" in str(error) or "hex value" in str(error) else ""
+        raise CannotRun(f"{os.path.relpath(path)}: {error}{hint}") from None
+
+
+def load(path: str) -> tuple[Config, list[str]]:
+    """The config, as far as it is valid, and all of its errors."""
+    text, data = _parse(path)
+    errors: list[str] = []
+    top = Section(data, "", errors)
+    if os.path.basename(path) == "pyproject.toml":
+        top = top.table("tool").table("consistency-lint")
+
+    def located(key: str) -> list[tuple[Section, Location]]:
+        header = re.compile(rf"\s*\[\[\s*(?:[\w.\"-]+\.)?{key}\s*\]\]")
+        headers = [(at, line) for at, line in enumerate(text.split("\n"), 1) if header.match(line)]
+        name = os.path.relpath(path).replace(os.sep, "/")
+        places = [Location(name, at, 1, len(line), line) for at, line in headers]
+        return [(each, (places[at:] or [Location(name)])[0]) for at, each in enumerate(top.tables(key))]
+
+    tables, kernels, ignores = located("table"), located("kernel"), located("ignore")
+    if kernels:
+        from consistency_lint.config.kernels import read_kernel
+    config = Config(
+        path,
+        top.items("exclude", (str,)),
+        top.items("packs", (str,)),
+        top.get("ptxas", (str,)),
+        top.get("require-ptxas", (bool,), False),
+        tuple(_read_table(section, place) for section, place in tables),
+        tuple(read_kernel(section, _id(section), place) for section, place in kernels),
+        tuple(_read_ignore(section, place) for section, place in ignores),
+    )
+    for section in (top, *(section for section, _ in tables + kernels + ignores)):
+        section.close()
+    for key, rules in (("table", config.tables), ("kernel", config.kernels)):
+        for name, times in Counter(rule.id for rule in rules if rule.id).items():
+            if times > 1:
+                top.error(key, f"the id `{name}` is used {times} times")
+    kernel_ids = [rule.id for rule in config.kernels]
+    for (section, _), rule in zip(tables, config.tables, strict=True):
+        for reference in (rule.canonical, *rule.copies):
+            if (kernel := re.match(r"kernel:(.+?)::", reference)) and kernel[1] not in kernel_ids:
+                section.error(
+                    "copies", f"no kernel has the id `{kernel[1]}`{suggestion(kernel[1], kernel_ids)}"
+                )
+    return config, errors
+
+
+def _id(section: Section) -> str:
+    return str(section.get("id", (str,), "", required=True))
+
+
+def _read_table(section: Section, location: Location) -> TableRule:
+    rule = TableRule(
+        _id(section),
+        location,
+        section.get("canonical", (str,), "", required=True),
+        section.items("copies", (str,), required=True),
+        section.number("length", None, 1),
+        _read_contract(section),
+    )
+    if rule.canonical.startswith("formula:"):
+        section.check_formulas("canonical", [rule.canonical.removeprefix("formula:")], ["i"])
+    if (rule.length or 0) > limits.TABLE_ENTRIES:
+        section.error("length", f"passes the table length limit of {limits.TABLE_ENTRIES:,} entries")
+    for copy in rule.copies:
+        if not re.fullmatch(r".+::.+", copy):
+            section.error("copies", f"`{copy}` must be PATH::SYMBOL")
+    return rule
+
+
+def _read_contract(section: Section) -> Contract:
+    if (text := section.get("relation", (str,))) is None:
+        return Contract()
+    try:
+        return parse_contract(text)
+    except ValueError as error:
+        section.error("relation", str(error))
+        return Contract()
+
+
+def parse_contract(text: str) -> Contract:
+    contract = Contract(text, flags=frozenset())
+    for term in text.replace(",", " ").split():
+        if number := re.fullmatch(r"([x+-])(\d{1,20}(?:\.\d{1,20})?(?:e[-+]?\d\d?)?)", term):
+            value = (int if number[2].isdecimal() else float)(number[2].strip()) * (
+                -1 if number[1] == "-" else 1
+            )
+            contract = contract._replace(scale=value) if number[1] == "x" else contract._replace(offset=value)
+        elif term in _FLAGS:
+            contract = contract._replace(flags=contract.flags | {term})
+        elif term != "equal":
+            raise ValueError(
+                f"`{term}` is not one of equal, x<number>, +<number>, -<number>, {', '.join(_FLAGS)}"
+            )
+    if not contract.scale:
+        raise ValueError("a scale of 0 would match any table")
+    return contract
+
+
+def _read_ignore(section: Section, location: Location) -> Ignore:
+    section.get("reason", (str,), required=True)
+    code = section.choice("code", CODES, required=True)
+    return Ignore(
+        (code,), location, section.get("path", (str,), "", required=True), section.get("symbol", (str,))
+    )

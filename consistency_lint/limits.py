@@ -1,0 +1,13 @@
+"""Bounds on input, far above real use. docs/limits.md says what happens past each."""
+
+FILE_BYTES = 16 * 2**20
+TABLE_ENTRIES = 2**20
+LITERAL_CHARS = 400
+EXPRESSION_TOKENS = 512
+NESTING = 32
+INTEGER_BITS = 4096
+SWEEP = 1024
+EXHAUSTIVE_CASES = 2**20
+LAUNCH_THREADS = 2**20
+BUFFER_BYTES = 256 * 2**20
+KERNEL_STEPS = 400_000

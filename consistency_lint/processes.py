@@ -1,0 +1,38 @@
+"""Running another program with a deadline."""
+
+import contextlib
+import os
+import signal
+import subprocess
+import time
+from collections.abc import Sequence
+from tempfile import TemporaryFile
+
+
+def run(
+    argv: Sequence[str], seconds: float, *, cwd: str | None = None, most: int = 2**31
+) -> subprocess.CompletedProcess[bytes]:
+    """Like `subprocess.run`, but it stops a program that prints over `most` bytes, and all that it started."""
+    deadline = time.monotonic() + seconds
+    with TemporaryFile() as output, TemporaryFile() as errors:
+        child = subprocess.Popen(
+            argv, stdin=subprocess.DEVNULL, stdout=output, stderr=errors, cwd=cwd, start_new_session=True
+        )
+        try:
+            while child.poll() is None and max(output.tell(), errors.tell()) <= most:
+                if time.monotonic() > deadline:
+                    raise subprocess.TimeoutExpired(argv, seconds)
+                time.sleep(0.002)
+        finally:
+            if child.returncode is None:
+                with contextlib.suppress(ProcessLookupError):
+                    os.killpg(child.pid, signal.SIGKILL) if os.name == "posix" else child.kill()
+                child.wait()
+        output.seek(0)
+        errors.seek(0)
+        return subprocess.CompletedProcess(argv, child.returncode, output.read(most + 1), errors.read(most))
+
+
+def last_words(result: subprocess.CompletedProcess[bytes]) -> str:
+    lines = result.stderr.decode(errors="replace").strip().splitlines()
+    return f"exit status {result.returncode}" + (f": {lines[-1][:300]}" if lines else "")

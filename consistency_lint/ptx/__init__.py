@@ -1,0 +1,1 @@
+"""PTX modules: locating, parsing, assembling, and compiling them from CUDA C."""

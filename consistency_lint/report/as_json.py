@@ -1,0 +1,52 @@
+"""For scripts. Fields are added over time, and never removed."""
+
+import json
+from typing import Any
+
+from consistency_lint.findings import Finding, Location, Mismatch, Report
+
+
+def dumps(data: object) -> str:
+    # `##[` is a command to a CI runner even inside JSON; the escape means the same to a JSON parser.
+    return json.dumps(data, indent=2).replace("##[", "##\\u005b") + "\n"
+
+
+def _place(location: Location | None) -> dict[str, Any]:
+    return {"line": location.line if location else None, "column": location.column if location else None}
+
+
+def _mismatch(mismatch: Mismatch) -> dict[str, Any]:
+    index, found, expected, location, kind = mismatch
+    return {"index": index, **_place(location), "found": found, "expected": expected, "kind": kind}
+
+
+def _finding(finding: Finding) -> dict[str, Any]:
+    related = finding.related
+    return {
+        "code": finding.code,
+        "severity": finding.severity,
+        "rule": finding.rule,
+        "message": finding.message,
+        "path": finding.location.path,
+        **_place(finding.location),
+        "symbol": finding.symbol,
+        "canonical": finding.canonical,
+        "relation": finding.relation,
+        **({"field": finding.block_field} if finding.code == "decode-mismatch" else {}),
+        "mismatches": [_mismatch(each) for each in finding.mismatches],
+        "related": {"path": related.path, **_place(related)} if related else None,
+        "notes": finding.notes,
+    }
+
+
+def render_json(report: Report, colour: bool) -> str:
+    summary = {
+        **{name: report.counts[name] for name in ("files", "tables", "entries")},
+        **report.counts,
+        **({"backend": report.backend} if report.backend else {}),
+        "errors": report.total("error"),
+        "warnings": report.total("warning"),
+        "checked": report.checked,
+        "skipped": report.skipped,
+    }
+    return dumps({"version": 1, "findings": [_finding(each) for each in report.findings], "summary": summary})

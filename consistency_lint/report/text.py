@@ -1,0 +1,68 @@
+"""For people: `text` shows each finding in its place, `concise` gives it one line."""
+
+from collections.abc import Iterator
+
+from consistency_lint.findings import Finding, Report
+from consistency_lint.report.safe import plain
+from consistency_lint.wording import count
+
+_STYLES = {"error": "1;31", "warning": "1;33", "frame": "1;34", "strong": "1", "quiet": "2"}
+_MOST_SKIPPED = 20
+
+
+def _paint(text: str, style: str, colour: bool) -> str:
+    return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if colour else text
+
+
+def _finding(finding: Finding, colour: bool) -> Iterator[str]:
+    place = finding.location
+    margin = " " * len(str(place.line))
+    bar, equals = _paint(f"{margin} |", "frame", colour), _paint(f"{margin} =", "frame", colour)
+    heading = _paint(f"{finding.severity}[{finding.code}]", finding.severity, colour)
+    yield f"{heading}: {_paint(plain(finding.message), 'strong', colour)}"
+    yield f"{_paint(margin + '-->', 'frame', colour)} {plain(str(place))}"
+    if place.snippet:
+        indent = len(plain("|" + place.snippet[: place.indent])) - 1
+        marks = _paint(
+            f"{'^' * max(place.width, 1)} {plain(finding.label)}".rstrip(), finding.severity, colour
+        )
+        yield bar
+        yield f"{_paint(f'{place.line} |', 'frame', colour)} {plain('|' + place.snippet)[1:]}"
+        yield f"{bar} {' ' * indent}{marks}"
+    notes = [
+        *finding.notes,
+        *[f"rule: {finding.rule}"] * bool(finding.rule),
+        *[f"help: {finding.help}"] * bool(finding.help),
+    ]
+    yield from (f"{equals} {plain(note)}" for note in notes)
+    yield ""
+
+
+def summary(report: Report, colour: bool = False) -> Iterator[str]:
+    yield from (f"checked: {plain(line)}" for line in report.checked)
+    hidden = len(report.skipped) - _MOST_SKIPPED
+    for line in report.skipped[:_MOST_SKIPPED] + [f"and {hidden} more, listed in JSON output"] * (hidden > 0):
+        yield _paint(f"skipped: {plain(line)}", "quiet", colour)
+    verdict = f"{count(report.total('error'), 'error')}, {count(report.total('warning'), 'warning')}"
+    yield _paint(verdict + (f" (back end: {report.backend})" if report.backend else ""), "strong", colour)
+
+
+def render_text(report: Report, colour: bool) -> str:
+    lines = [line for finding in report.findings for line in _finding(finding, colour)]
+    return "\n".join([*lines, *summary(report, colour), ""])
+
+
+def headline(finding: Finding) -> str:
+    """The message, with what the first note adds, for formats that have no room for the rest."""
+    first = finding.mismatches[0] if finding.mismatches else None
+    if first and first.found and first.expected and finding.code.startswith("table-"):
+        return f"{finding.message} (index {first.index_}: found {first.found}, expected {first.expected})"
+    return finding.message
+
+
+def render_concise(report: Report, colour: bool) -> str:
+    lines = [
+        f"{plain(str(each.location))}: {_paint(f'{each.severity}[{each.code}]', each.severity, colour)} {plain(headline(each))}"
+        for each in report.findings
+    ]
+    return "\n".join([*lines, *summary(report, colour), ""])

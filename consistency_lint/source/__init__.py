@@ -1,0 +1,1 @@
+"""Files, the strings inside them, and the constants that they spell."""

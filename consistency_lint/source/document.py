@@ -1,0 +1,117 @@
+"""A text with its language: which parts are code, comments and strings."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from functools import cache, cached_property
+
+from consistency_lint.source.languages import PYTHON, RUST, Language
+from consistency_lint.source.numbers import Number
+from consistency_lint.source.rust import RustSyntax, span
+from consistency_lint.source.text import BOM, Span, Text
+
+_QUOTES = "\"'`\\"
+_BRACKET = re.compile(r"[()\[\]{}]")
+_SCOPE_NAME = re.compile(
+    r"\b(?:class|struct|namespace|enum|interface|object|def|func|fun|fn|function)\s+(?:\([^)]*\)\s*)?(\w+)"
+    r"|\b(?!(?:if|for|while|switch|catch)\b)(\w+)\s*\("
+)
+
+
+@cache
+def _lexer(language: Language) -> re.Pattern[str]:
+    return re.compile("|".join(language.comments + language.strings))
+
+
+class Document:
+    def __init__(self, text: Text, language: Language) -> None:
+        self.text = text
+        self.language = language
+        self.rust = RustSyntax(text.value) if language is RUST else None
+        self.constants: dict[str, Number | None] = {}  # named scalars, as they are looked up
+
+    @cached_property
+    def _islands(self) -> list[Span]:
+        """Every comment and string, in order. A string starts at its quote, after any prefix."""
+        value = self.text.value
+        if not self.rust:
+            return [match.span() for match in _lexer(self.language).finditer(value)]
+        strings = [
+            (end - len(value[start:end].lstrip("bcr#")), end)
+            for start, end in map(span, self.rust.nodes("string"))
+        ]
+        return sorted([*strings, *map(span, self.rust.nodes("comment"))])
+
+    @cached_property
+    def strings(self) -> list[Span]:
+        value = self.text.value
+        return [island for island in self._islands if value[island[0] : island[0] + 1] in _QUOTES]
+
+    @cached_property
+    def code(self) -> str:
+        """The text with comments blanked, and each string blanked between two `"`."""
+        value = self.text.value
+        parts, at = [], 0
+        for start, end in self._islands:
+            if start >= at and end - start > 1:
+                quoted = value[start] in _QUOTES
+                parts += value[at:start], f'"{" " * (end - start - 2)}"' if quoted else " " * (end - start)
+                at = end
+        return "".join([*parts, value[at:]]).replace(BOM, " ")
+
+    def island_at(self, offset: int) -> Span | None:
+        at = bisect_left(self._islands, (offset + 1, 0)) - 1
+        return self._islands[at] if at >= 0 and offset < self._islands[at][1] else None
+
+    def in_comment(self, offset: int) -> bool:
+        island = self.island_at(offset)
+        return island is not None and self.code[island[0]] != '"'
+
+    def closer(self, opener: int) -> int:
+        """The offset just past the bracket that closes the one at `opener`, or -1."""
+        depth = 0
+        for bracket in _BRACKET.finditer(self.code, opener):
+            depth += 1 if bracket[0] in "([{" else -1
+            if not depth:
+                return bracket.end()
+        return -1
+
+    @cached_property
+    def _tests(self) -> list[Span]:
+        if self.rust:
+            return self.rust.tests
+        if self.language.name != "Zig":
+            return []
+        return [
+            (m.start(), self.closer(m.end() - 1)) for m in re.finditer(r'\btest\s*(?:" *"\s*)?\{', self.code)
+        ]
+
+    def in_test(self, offset: int) -> bool:
+        return any(start <= offset < end for start, end in self._tests)
+
+    def scopes(self, offset: int) -> list[str]:
+        """The functions, classes and modules around an offset, outermost first."""
+        if self.rust:
+            return self.rust.scopes(offset)
+        heads = self._indented_heads(offset) if self.language is PYTHON else self._braced_heads(offset)
+        return [name[1] or name[2] for head in heads if (name := _SCOPE_NAME.search(head))]
+
+    def _braced_heads(self, offset: int) -> list[str]:
+        heads, start = [], 0
+        for mark in re.finditer(r"[{};]", self.code[:offset]):
+            if mark[0] == "{":
+                heads.append(self.code[max(start, mark.start() - 400) : mark.start()])
+            elif mark[0] == "}":
+                del heads[-1:]
+            start = mark.end()
+        return heads
+
+    def _indented_heads(self, offset: int) -> list[str]:
+        *above, last = self.code[: offset + 1].split("\n")
+        heads, indent = [], len(last) - len(last.lstrip())
+        for line in reversed(above):
+            if (word := line.lstrip()) and word[0] != ")" and len(line) - len(word) < indent:
+                indent = len(line) - len(word)
+                heads.append(word)
+        return [head for head in reversed(heads) if head.startswith(("def ", "class ", "async "))]

@@ -1,0 +1,78 @@
+"""Reading a project's files."""
+
+import os
+from collections.abc import Mapping
+
+from consistency_lint import limits
+from consistency_lint.errors import Missing, Unreadable
+from consistency_lint.inputs import Inputs
+from consistency_lint.source.document import Document
+from consistency_lint.source.languages import GENERIC, language_of
+from consistency_lint.source.text import File
+from consistency_lint.wording import suggestion
+
+
+def encode(text: str) -> bytes:
+    """The inverse of how files are decoded: bytes that are not UTF-8 come back as they were."""
+    return text.encode("utf-8", "surrogateescape")
+
+
+def shown(path: str) -> str:
+    return os.path.relpath(path).replace(os.sep, "/")
+
+
+class Files:
+    """The files under a root, by their names relative to it. `edits` stand in for what is on disk."""
+
+    def __init__(self, root: str, inputs: Inputs, edits: Mapping[str, str] | None = None) -> None:
+        self.root, self.inputs = root, inputs
+        self.edits = dict(edits or {})  # by absolute path
+        self.named: dict[str, Document] = {}  # those that rules name
+
+    def path(self, name: str) -> str:
+        return os.path.normpath(os.path.join(self.root, name))
+
+    def name(self, path: str) -> str:
+        return os.path.relpath(path, self.root).replace(os.sep, "/")
+
+    def read(self, name: str) -> bytes:
+        path = self.path(name)
+        if path in self.edits:
+            return encode(self.edits[path])
+        self.inputs.note(path)
+        if not os.path.isfile(path):
+            if os.path.exists(path):
+                raise Unreadable(f"{name} is not a file")
+            raise Missing(f"{name} does not exist{self._nearest(path)}")
+        try:
+            with open(path, "rb", buffering=0) as file:
+                if os.fstat(file.fileno()).st_size > limits.FILE_BYTES:
+                    raise Unreadable(f"{name} passes the file size limit of {limits.FILE_BYTES >> 20} MiB")
+                data = file.read()
+        except OSError as error:
+            raise Unreadable(f"{name} cannot be read: {error.strerror}") from None
+        if b"\0" in data[:8000]:  # git's test for a binary file
+            raise Unreadable(f"{name} holds NUL bytes: it is binary, or UTF-16 where UTF-8 is needed")
+        return data
+
+    def parse(self, name: str, data: bytes) -> Document:
+        path = self.path(name)
+        if path in self.named:
+            return self.named[path]
+        file = File(shown(path), data.decode("utf-8", "surrogateescape"), on_disk=path)
+        return Document(file, language_of(name) or GENERIC)
+
+    def document(self, name: str) -> Document:
+        """A file that a rule names. It is parsed once, however many rules do."""
+        path = self.path(name)
+        if path not in self.named:
+            self.named[path] = self.parse(name, self.read(name))
+        return self.named[path]
+
+    def _nearest(self, path: str) -> str:
+        folder = os.path.dirname(path)
+        self.inputs.note(folder)
+        try:
+            return suggestion(self.name(path), (self.name(entry.path) for entry in os.scandir(folder)))
+        except OSError:
+            return ""

@@ -1,0 +1,141 @@
+"""String literals, decoded and joined as the program would see them."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from consistency_lint.source.document import Document
+from consistency_lint.source.languages import PYTHON, RUST
+from consistency_lint.source.text import Piece, Span, Text
+
+_SIMPLE = {"n": "\n", "r": "\r", "t": "\t", "a": "\a", "b": "\b", "f": "\f", "v": "\v", "e": "\x1b"}
+_CODES = r"x[\da-fA-F]{1,2}|u\{[\da-fA-F_]{1,6}\}|u[\da-fA-F]{4}"
+_ESCAPE = re.compile(rf"\\({_CODES}|[0-7]{{1,3}}|\r?\n|.)")
+_RUST_ESCAPE = re.compile(rf"\\({_CODES}|\r?\n\s*|.)")
+_DOUBLED_QUOTE = re.compile('""')
+_PREFIX = re.compile(r"(?<!\w)(?:[rRbBfFuULc8]{1,3}#*|[$@]{1,2}|String\.raw)$")
+
+_AFFIX = r"(?:[rRbBfFuL8]{1,3}#*|[$@]{1,2})?"
+_ADJACENT = re.compile(rf"(?:\s|\\\r?\n)*+(?:\+\+?|<<)?(?:\s|\\\r?\n)*+{_AFFIX}")
+_NEXT_ITEM = re.compile(rf"\s*,(?:\s*(?P<number>-?\d+)\s*,)?\s*{_AFFIX}")
+_NEXT_STATEMENT = re.compile(
+    r"\s*+(?:\)+(?:\?|\.unwrap\(\))?)?;?\s*+"
+    r"(?:\w+\s*(?:\+=|<<)|(?P<call>write(?:ln)?!\(\s*(?:&mut )?\w+,|\w*\.(?i:push_str|push|append\w*|write\w*|add)\())"
+    rf"\s*(?:&?format!\(\s*)?{_AFFIX}"
+)
+_ENDS_LINE = re.compile(r"(?i)ln!|line|push\(|add\(")
+_FORMAT_MACROS = ("format", "formatcp", "formatdoc", "write", "writeln", "print", "println", "format_args")
+
+
+class String(NamedTuple):
+    text: Text
+    span: Span  # in the document, quotes included
+    formats: bool  # `{{` stands for a brace and `{name}` for a value
+
+
+def prefix_of(document: Document, start: int) -> str:
+    prefix = _PREFIX.search(document.text.value, max(0, start - 12), start)
+    return prefix[0] if prefix else ""
+
+
+def _unescape(escape: re.Match[str]) -> str:
+    body = escape[1]
+    if body[0] in "\r\n":
+        return ""
+    if body[0] in "xu" and len(body) > 1:
+        return chr(min(int(body[1:].strip("{}").replace("_", "") or "0", 16), 0x10FFFF))
+    if body[0] in "01234567":
+        return chr(int(body, 8))
+    return _SIMPLE.get(body, body if body in "\\'\"`$?/" else escape[0])
+
+
+def decode(document: Document, span: Span) -> Iterator[Piece]:
+    """The content of one literal."""
+    value, language = document.text.value, document.language
+    start, end = span
+    prefix = prefix_of(document, start)
+    quote = value[start]
+    if quote == "\\":  # Zig: a line of a multi-line string
+        yield from ((value[start + 2 : end], start + 2, end), ("\n", end, end))
+        return
+    if language is not RUST and end - start >= 6 and value.startswith(quote * 3, start):
+        quote *= 3
+    start, end = start + len(quote), end - len(quote) - prefix.count("#")
+    if "R" in prefix and language is not PYTHON:
+        fence = value.find("(", start) + 1 - start
+        start, end = start + fence, end - fence
+    if "@" in prefix:
+        yield from document.text.rewrite(_DOUBLED_QUOTE, lambda _: '"', (start, end))
+    elif "r" in prefix.lower() or quote in language.raw_quotes:
+        yield value[start:end], start, max(start, end)
+    else:
+        yield from document.text.rewrite(
+            _RUST_ESCAPE if language is RUST else _ESCAPE, _unescape, (start, end)
+        )
+
+
+def _joint(document: Document, left: Span, right: Span) -> str | None:
+    """What stands between two literals that build one text, or None if they are unrelated."""
+    if right[0] - left[1] > 400:
+        return None
+    gap, value = document.code[left[1] : right[0]], document.text.value
+    if _ADJACENT.fullmatch(gap):
+        return ""
+    one_line = "\n" not in value[left[0] : left[1]] and "\n" not in value[right[0] : right[1]]
+    if item := _NEXT_ITEM.fullmatch(gap):
+        if document.rust and document.rust.macro_around(right[0]) == "concat":
+            return item["number"] or ""
+        return "\n" if one_line and "\n" in gap and not item["number"] else None
+    if statement := _NEXT_STATEMENT.fullmatch(gap):
+        call = statement["call"] or ""
+        return "\n" if _ENDS_LINE.search(call) or (call and document.language is PYTHON) else ""
+    return None
+
+
+def _formats(document: Document, span: Span) -> bool:
+    if document.rust:
+        return document.rust.macro_around(span[0]) in _FORMAT_MACROS
+    marked = {"f", "F", "$"} & {*prefix_of(document, span[0])}
+    return bool(marked or re.match(r"[\s)]*\.format\b", document.code[span[1] : span[1] + 40]))
+
+
+def strings_around(document: Document, offsets: list[int]) -> Iterator[String]:
+    """Each whole text, however many literals build it, that holds one of the ascending `offsets`."""
+    spans, done = document.strings, 0
+    for offset in offsets:
+        first = last = bisect_left(spans, (offset + 1, 0)) - 1
+        if offset < done or first < 0 or offset >= spans[first][1]:
+            continue
+        while first and _joint(document, spans[first - 1], spans[first]) is not None:
+            first -= 1
+        while last + 1 < len(spans) and _joint(document, spans[last], spans[last + 1]) is not None:
+            last += 1
+        done = spans[last][1]
+        yield _join(document, spans[first : last + 1])
+
+
+def _join(document: Document, spans: list[Span]) -> String:
+    formats = [_formats(document, span) for span in spans]
+    if document.language is PYTHON and formats[-1] and not prefix_of(document, spans[-1][0]):
+        formats = [True] * len(spans)  # `.format` applies to all the adjacent literals
+    pieces: list[Piece] = []
+    for at, span in enumerate(spans):
+        if at and (joint := _joint(document, spans[at - 1], span)):
+            gap = document.code.find(joint, spans[at - 1][1], span[0])
+            pieces.append((joint, gap, gap + len(joint)) if gap >= 0 else (joint, span[0], span[0]))
+        for text, start, end in decode(document, span):
+            if any(formats) and not formats[at]:
+                pieces += _double_braces(text, start, end)
+            else:
+                pieces.append((text, start, end))
+    return String(Text(document.text, pieces), (spans[0][0], spans[-1][1]), any(formats))
+
+
+def _double_braces(text: str, start: int, end: int) -> Iterator[Piece]:
+    """Spell a plain piece as a format string would, so that the joined text has one syntax."""
+    if len(text) != end - start:
+        yield text, start, end
+        return
+    for part in re.finditer(r"[{}]|[^{}]+", text):
+        yield part[0] * (2 if part[0] in "{}" else 1), start + part.start(), start + part.end()

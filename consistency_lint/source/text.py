@@ -1,0 +1,94 @@
+"""Text that knows where in a file each of its characters came from."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
+from itertools import accumulate
+
+from consistency_lint.findings import Location
+
+Span = tuple[int, int]
+Piece = tuple[str, int, int]  # some text, and the span of the parent that spells it
+
+BOM = "\ufeff"
+_SNIPPET = 160
+
+
+class Text:
+    """A file's text, or text derived from it: a decoded string, a filled template."""
+
+    file: File
+
+    def __init__(self, parent: Text, pieces: Iterable[Piece]) -> None:
+        self._pieces = [piece for piece in pieces if piece[0] or piece[1] == piece[2]] or [("", 0, 0)]
+        self._parent = parent
+        self.file = parent.file
+        self.value = "".join(piece[0] for piece in self._pieces)
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return [0, *accumulate(len(piece[0]) for piece in self._pieces[:-1])]
+
+    def _origin(self, offset: int) -> Span:
+        at = bisect_right(self._starts, offset) - 1
+        text, start, end = self._pieces[at]
+        if len(text) != end - start:
+            return start, end
+        start += offset - self._starts[at]
+        return start, start + 1
+
+    def in_parent(self, start: int, end: int) -> Span:
+        first = self._origin(start)[0]
+        return first, self._origin(end - 1)[1] if end > start else first
+
+    def in_file(self, start: int, end: int) -> Span:
+        return self._parent.in_file(*self.in_parent(start, end))
+
+    def locate(self, start: int, end: int | None = None) -> Location:
+        return self.file.location(*self.in_file(start, start if end is None else end))
+
+    def lines(self, start: int, end: int) -> Span:
+        first, last = self.in_file(start, end)
+        return self.file.line_at(first), self.file.line_at(max(first, last - 1))
+
+    def rewrite(
+        self, pattern: re.Pattern[str], replace: Callable[[re.Match[str]], str], span: Span | None = None
+    ) -> Iterator[Piece]:
+        """Like `re.sub`, as the pieces of a new text."""
+        at, end = span or (0, len(self.value))
+        for match in pattern.finditer(self.value, at, end):
+            if match.start() > at:
+                yield self.value[at : match.start()], at, match.start()
+            yield replace(match), *match.span()
+            at = match.end()
+        yield self.value[at:end], at, end
+
+
+class File(Text):
+    def __init__(self, path: str, value: str, *, on_disk: str | None = None) -> None:
+        self.path = path  # as reports show it
+        self.on_disk = on_disk  # None for a command's output
+        self.key = on_disk or path
+        self.value = value
+        self.file = self
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [int(self.value.startswith(BOM)), *(m.end() for m in re.finditer("\n", self.value))]
+
+    def in_file(self, start: int, end: int) -> Span:
+        return start, end
+
+    def line_at(self, offset: int) -> int:
+        return max(1, bisect_right(self._line_starts, offset))
+
+    def location(self, start: int, end: int) -> Location:
+        line = self.line_at(start)
+        first = min(start, self._line_starts[line - 1])
+        left = first if start - first < _SNIPPET else start - _SNIPPET // 2
+        snippet = self.value[left : max(left + _SNIPPET, start + 40)].partition("\n")[0].rstrip()
+        width = min(end - start, left + len(snippet) - start)
+        return Location(self.path, line, start - first + 1, max(width, 0), snippet, start - left)

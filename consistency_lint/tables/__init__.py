@@ -1,0 +1,1 @@
+"""Constant tables: reading, relating, aligning and mending them."""

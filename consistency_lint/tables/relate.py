@@ -1,0 +1,63 @@
+"""Infers the relation between a copy and the table that it is said to be."""
+
+from collections.abc import Iterable, Iterator
+
+from consistency_lint.source.numbers import NumberType
+from consistency_lint.tables.compare import Comparison, compare
+from consistency_lint.tables.index import Guess, Index, plain_views
+from consistency_lint.tables.relation import Relation
+from consistency_lint.tables.table import Canon, Table
+from consistency_lint.tables.views import AS_IS, View, views_of, word_widths
+
+
+def best(table: Table, guesses: Iterable[Guess]) -> Comparison | None:
+    """The guess that explains most. They come plainest first, so the first that is wholly right is the answer."""
+    results = []
+    for guess in guesses:
+        if result := compare(table, *guess):
+            results.append(result)
+            if not (result.edits or result.missing or result.extra):
+                break
+    return min(results, key=lambda result: result.cost, default=None)
+
+
+def same_size_guesses(table: Table, canon: Canon, transform: Relation) -> Iterator[Guess]:
+    """The packings under which the two have one length. These need no entry to agree."""
+    length = len(table.stored) // (1 + transform.spaced)
+    for source in plain_views(canon):
+        lanes = len(canon.values) * (source.word or 1) // (source.lane.bits or 1)
+        for target in views_of(table.values, table.type):
+            fits = length * (target.word or 1) == lanes * (target.lane.bits or 1)
+            if (
+                fits
+                and not target.big_endian
+                and (not target.lane.is_float or float in map(type, canon.values))
+            ):
+                yield Guess(canon, transform._replace(source=source, target=target))
+
+
+def relate(table: Table, canon: Canon, transform: Relation | None = None) -> Comparison:
+    """With a `transform`, only the packing is inferred."""
+    index = Index()
+    views = [*plain_views(canon)]
+    if canon.table:  # a table in the project may itself be the packed one
+        views += [
+            View(word, NumberType("i", 8)) for word in word_widths(canon.values, canon.type) if word > 8
+        ]
+        views += [
+            view for view in views_of(canon.values, canon.type) if view.lane.is_float or view.lane.bits == 8
+        ]
+    index.add(canon, dict.fromkeys(views))
+    fixed = transform or Relation()
+    guesses = [Guess(canon, fixed), *same_size_guesses(table, canon, fixed)]
+    guesses += [
+        guess for guess in index.guesses(table) if not transform or guess.relation.terms == fixed.terms
+    ]
+    whole = compare(table, canon, fixed._replace(source=AS_IS, target=AS_IS))
+    assert whole  # entries taken as they are can always be written
+    result = best(table, dict.fromkeys(guesses)) or whole
+    # When next to nothing agrees, an inferred packing is a coincidence, unless the lengths call for it.
+    coincidence = len(result.agreeing) * 4 < min(len(result.expected), len(result.found))
+    if coincidence or (len(table.values) < 4 and result.relation.complexity > 2):
+        return best(table, list(same_size_guesses(table, canon, fixed))[:1]) or whole
+    return result

@@ -1,0 +1,87 @@
+"""Ways to read a list of integers as other numbers: another sign, width or bit pattern."""
+
+import struct
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from consistency_lint.source.numbers import Number, NumberType
+
+WIDTHS = (8, 16, 32, 64)
+_UNSIGNED = dict(zip(WIDTHS, "BHIQ", strict=True))
+_FLOATS = {16: "e", 32: "f", 64: "d"}
+_PATTERNS = (NumberType("f", 32), NumberType("f", 16), NumberType("bf", 16), NumberType("f", 64))
+
+
+class View(NamedTuple):
+    """Entries of `word` bits, laid out in memory and read back as `lane`s. The default reads them as they are."""
+
+    word: int = 0
+    lane: NumberType = NumberType("u", 0)
+    big_endian: bool = False
+
+    def _layout(self, count: int, code: str) -> str:
+        return f"{'>' if self.big_endian else '<'}{count}{code}"
+
+    @property
+    def _code(self) -> str:
+        kind, bits = self.lane
+        return _FLOATS[bits] if kind == "f" else _UNSIGNED[bits].lower() if kind == "i" else _UNSIGNED[bits]
+
+    def decode(self, values: Sequence[Number]) -> Sequence[Number]:
+        if not self.word:
+            return values
+        mask = (1 << self.word) - 1
+        data = struct.pack(self._layout(len(values), _UNSIGNED[self.word]), *[int(v) & mask for v in values])
+        lanes = struct.unpack_from(self._layout(len(data) * 8 // self.lane.bits, self._code), data)
+        if self.lane.kind == "bf":
+            return View(32, NumberType("f", 32)).decode([lane << 16 for lane in lanes])
+        return lanes
+
+    def encode(self, lanes: Sequence[Number]) -> Sequence[Number] | None:
+        """Unsigned words, or None if the lanes cannot be written this way."""
+        if not self.word:
+            return lanes
+        if self.lane.kind == "bf":
+            singles = View(32, NumberType("f", 32)).encode(lanes) or ()
+            lanes = [int(bits) + 0x7FFF + (int(bits) >> 16 & 1) >> 16 for bits in singles]
+        try:
+            data = struct.pack(self._layout(len(lanes), self._code), *lanes)
+        except (struct.error, OverflowError):
+            return None
+        if not data or len(data) * 8 % self.word:
+            return None
+        return struct.unpack(self._layout(len(data) * 8 // self.word, _UNSIGNED[self.word]), data)
+
+    def unsigned(self, values: Sequence[Number]) -> Sequence[Number]:
+        """`values` as `encode` would give them. One that does not fit the word stays wrong."""
+        if not self.word or min(values, default=0) >= 0:
+            return values
+        low = -(1 << self.word - 1)
+        return [value + (1 << self.word) if low <= value < 0 else value for value in values]
+
+
+AS_IS = View()
+
+
+def word_widths(values: Sequence[Number], kind: NumberType | None) -> list[int]:
+    """The widths that integers may be meant to have: the declared one, and the least that holds nearly all."""
+    if not values or (kind and kind.is_float) or float in map(type, values):
+        return []
+    ordered = sorted(values)
+    spare = len(values) // 16
+    low, high = ordered[spare], ordered[-1 - spare]
+    least = [bits for bits in WIDTHS if -(1 << bits - 1) <= low and high < 1 << bits][:1]
+    return list(dict.fromkeys([kind.bits, *least] if kind and kind.bits in WIDTHS else least))
+
+
+def views_of(values: Sequence[Number], kind: NumberType | None) -> Iterator[View]:
+    """Every reading that may recover the table that these entries spell, plainest first."""
+    yield AS_IS
+    widths = word_widths(values, kind)
+    for word in widths:
+        if min(values) < 0:
+            yield View(word, NumberType("u", word))
+    for word in widths:
+        for big_endian in (False, True):
+            yield from (View(word, NumberType("u", bits), big_endian) for bits in WIDTHS if bits != word)
+        yield from (View(word, pattern) for pattern in _PATTERNS)
