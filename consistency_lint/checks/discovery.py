@@ -32,8 +32,8 @@ def discover(tables: Sequence[Table], library: Library, outcome: Outcome) -> Ite
             outcome.report.skipped.append(
                 f"{table.name} at {table.location}: a known table's name, in a form not understood"
             )
-    # A pinned original goes first, so that it is the right side of any pair.
-    strangers.sort(key=lambda table: table.identity not in outcome.originals)
+    # A pinned original goes first, so that it is the right side of any pair; then words, before their byte dumps.
+    strangers.sort(key=lambda table: (table.identity not in outcome.originals, max(table.values) < 256))
     yield from _pairs(strangers, outcome)
 
 
@@ -42,7 +42,7 @@ def _matches(table: Table, library: Library) -> list[Match]:
     match = recognise(table, library)
     rows = len(table.rows)
     if (
-        (match and not match.comparison.extra)
+        (match and not match.comparison.excess)
         or not 2 <= rows <= 32
         or len(table.values) < 16 * rows
         or table.problems
@@ -81,7 +81,7 @@ def _pairs(tables: Sequence[Table], outcome: Outcome) -> Iterator[Finding]:
     index = Index(transforms=False)
     reported: set[tuple[float, ...]] = set()
     for table in tables:
-        if table.problems or len(set(table.values)) < _SHARED_VALUES // 8:
+        if table.problems or len(table.values) < _SHARED_VALUES // 4:
             continue
         comparison = best(table, index.guesses(table)[:8])
         if not comparison or not _is_copy(comparison):
@@ -105,13 +105,9 @@ def _pairs(tables: Sequence[Table], outcome: Outcome) -> Iterator[Finding]:
 
 def _is_copy(comparison: Comparison) -> bool:
     table, other, size = comparison.table, comparison.canon, len(comparison.expected)
-    ends = len(comparison.missing) + len(comparison.extra)
+    ends = comparison.lacking + comparison.excess
     same_name = bool(table.name) and normalise(table.name) == normalise(other.label)
-    shared = (
-        comparison.relation.target.decode(comparison.agreeing)
-        if len(set(comparison.agreeing)) < _SHARED_VALUES
-        else comparison.agreeing
-    )
+    shared = comparison.agreeing
     if len(set(shared)) < _SHARED_VALUES or (
         ends and (comparison.edits or not same_name or ends > size // 16)
     ):
@@ -120,6 +116,6 @@ def _is_copy(comparison: Comparison) -> bool:
         return True
     # Code pages and the like agree on long counts, and differ on purpose.
     slips = comparison.alignment.blocks
-    return surprises(list(shared)) >= _SHARED_VALUES * 3 // 4 and slips <= (
+    return surprises(shared) >= _SHARED_VALUES * 3 // 4 and slips <= (
         size // 4 if same_name else max(2, size // 64)
     )

@@ -94,10 +94,11 @@ def both_bases(value: str, digits: int) -> str:
 
 def _details(comparison: Comparison, wrong: list[Mismatch]) -> list[str]:
     widest = max(
-        (int(each.expected).bit_length() for each in wrong if (each.expected or "").isdecimal()), default=8
+        (int(text).bit_length() for _, _, text, *_ in wrong if text and text.isdecimal()), default=8
     )
     digits = next((bits // 4 for bits in (8, 16, 32, 64) if widest <= bits), 0)
-    notes, hidden = [], 0
+    notes: list[str] = []
+    hidden = 0
     # A run of dropped or surplus entries is one edit, and gets one line.
     for _, group in groupby(
         wrong, key=lambda each: (each.kind, each.location if each.kind == "dropped" else id(each))

@@ -89,7 +89,7 @@ def _non_ascii(module: Module) -> Iterator[Finding]:
 def _assembly(project: Project, module: Module, assembly: Assembly) -> Iterator[Finding]:
     if assembly.not_assembled and project.config.require_ptxas:
         message = f"the module was not assembled, and `require-ptxas` is set: {assembly.not_assembled}"
-        notes = (f"holes: {some(module.holes)}",) if module.holes else ()
+        notes: tuple[str, ...] = (f"holes: {some(module.holes)}",) if module.holes else ()
         yield Finding("ptx-assembly", message, module.location, notes=notes)
     fallback = f"assembled for {assembly.arch}, since this ptxas has no {module.target}"
     by_line: dict[int | None, list[str]] = {}

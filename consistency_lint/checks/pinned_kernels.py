@@ -36,7 +36,7 @@ def check_kernel_rule(
     combinations = rule.combinations() if rule.source or rule.command else []
     texts = set()
     for values in combinations:
-        findings = []
+        findings: list[Finding] = []
         try:
             for variant in variants(rule, values, project.files, project.commands):
                 params = _params(variant, substitute(rule.entry, values))

@@ -141,7 +141,7 @@ def under_contract(
         )
     edits = list(comparison.edits)
     # One or two agreeing entries are a slice of almost anything.
-    is_slice = (anything or "slice" in flags) and len(comparison.agreeing) >= min(4, len(comparison.found))
+    is_slice = (anything or "slice" in flags) and len(comparison.covered) >= min(4, len(comparison.found))
     edits += [] if is_slice else comparison.missing
     edits += [] if anything or "padded" in flags else comparison.extra
     return comparison, edits

@@ -9,13 +9,13 @@ from consistency_lint.checks.ignores import MARK, ignores_in
 from consistency_lint.config.model import Ignore
 from consistency_lint.errors import Unreadable
 from consistency_lint.project import Project, is_within
-from consistency_lint.ptx.locate import HOST_LANGUAGES, may_hold_modules, modules_in
+from consistency_lint.ptx.locate import HOST_LANGUAGES, modules_in
 from consistency_lint.ptx.module import Module
 from consistency_lint.source.document import Document
 from consistency_lint.source.files import shown
-from consistency_lint.source.languages import ASSEMBLY, PTX, Language, language_of
+from consistency_lint.source.languages import PTX, Language, language_of
 from consistency_lint.source.walk import Walk, is_test_path
-from consistency_lint.tables.scan import Skipped, may_hold_tables, scan
+from consistency_lint.tables.scan import Skipped, scan
 from consistency_lint.tables.table import Table
 
 
@@ -71,31 +71,26 @@ def _wants_tests(project: Project, name: str) -> bool:
 
 
 def _read(project: Project, name: str, language: Language, result: Survey) -> None:
-    data = project.files.read(name)
-    result.paths.append(project.files.path(name))
-    has_tables = language is ASSEMBLY or may_hold_tables(data, project.library.is_famous)
-    has_modules = language is PTX or (language.name in HOST_LANGUAGES and may_hold_modules(data))
-    has_ignores = MARK.encode() in data
-    if not (has_tables or has_modules or has_ignores):
-        return
-    document = project.files.parse(name, data)
+    document = project.files.open(name)
+    text = document.text.value
+    result.paths.append(document.text.file.key)
 
     def wanted(offset: int, kind: str) -> bool:
         skip = document.in_test(offset) and not _wants_tests(project, name)
         result.passed_over[kind] += skip
         return not skip
 
-    for offset, table in scan(document, project.library.is_famous) if has_tables else ():
+    for offset, table in scan(document, project.library.is_famous):
         if isinstance(table, Skipped):
             result.unread.append(f"the table at {table.document.text.locate(table.offset)}: {table.reason}")
         elif wanted(offset, "test tables"):
             result.tables.append(table)
-    for offset, module in modules_in(document, {}) if has_modules else ():
+    for offset, module in modules_in(document, {}) if language.name in HOST_LANGUAGES else ():
         if not _is_module(document, module):
             result.passed_over["fragments"] += 1
         elif wanted(offset, "test modules"):
             result.modules.append(module)
-    if has_ignores:
+    if MARK in text:
         result.ignores += (
             ignore
             for offset, ignore in ignores_in(document)

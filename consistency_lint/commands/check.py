@@ -1,3 +1,5 @@
+"""`check`."""
+
 from argparse import Namespace
 
 from consistency_lint.cache import Result
@@ -15,9 +17,9 @@ def run(options: Namespace, inputs: Inputs) -> Result:
         return fix(project, options)
     report = check(project)[0].report
     compared = any(report.counts[kind] for kind in ("tables", "modules", "kernels"))
-    incomplete = ""
+    incomplete = []
     if not compared and (project.config.tables or project.config.kernels) and report.findings:
-        incomplete = "nothing was checked: no rule could be run"
+        incomplete.append("nothing was checked: no rule could be run")
     elif not compared and not report.counts["files"]:
-        incomplete = "nothing to check: no source file was read"
+        incomplete.append("nothing to check: no source file was read")
     return verdict(report, options, incomplete=incomplete)

@@ -1,6 +1,7 @@
 """What the commands share."""
 
 from argparse import Namespace
+from collections.abc import Sequence
 from dataclasses import replace
 
 from consistency_lint.cache import Result
@@ -8,6 +9,7 @@ from consistency_lint.findings import Report
 from consistency_lint.inputs import Inputs
 from consistency_lint.project import Project, open_project
 from consistency_lint.report.formats import render
+from consistency_lint.report.safe import plain
 
 
 def project_for(options: Namespace, inputs: Inputs) -> Project:
@@ -15,9 +17,9 @@ def project_for(options: Namespace, inputs: Inputs) -> Project:
     return replace(project, include_tests=options.include_tests, ptxas=options.ptxas)
 
 
-def verdict(report: Report, options: Namespace, *, incomplete: str = "") -> Result:
+def verdict(report: Report, options: Namespace, *, incomplete: Sequence[str] = ()) -> Result:
     """`incomplete` says why a report without errors is still no pass."""
     output = render(report, options.output_format, options.colour)
     if report.total("error") or (options.strict and report.findings):
         return Result(1, output)
-    return Result(2, output, f"error: {incomplete}\n") if incomplete else Result(0, output)
+    return Result(2 if incomplete else 0, output, "".join(f"error: {plain(why)}\n" for why in incomplete))

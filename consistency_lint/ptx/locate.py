@@ -12,16 +12,13 @@ from consistency_lint.source.templates import Values, fill
 HOST_LANGUAGES = ("PTX", "Rust", "C/C++", "Python")
 
 
-def may_hold_modules(data: bytes) -> bool:
-    return b".entry" in data and b".version" in data
-
-
 def modules_in(document: Document, values: Values) -> Iterator[tuple[int, Module]]:
     """Each text that declares an entry, whole module or not, with its offset in the file."""
     if document.language is PTX:
         yield 0, Module(document.text)
         return
-    offsets = [match.start() for match in re.finditer(r"\.entry\b", document.text.value)]
+    value = document.text.value
+    offsets = [match.start() for match in re.finditer(r"\.entry\b", value)] if ".entry" in value else []
     for string in strings_around(document, offsets):
         filled = fill(document, string, values)
         module = Module(filled.text, filled.holes)

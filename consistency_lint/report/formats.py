@@ -19,4 +19,4 @@ FORMATS = {
 def render(report: Report, name: str, colour: bool) -> str:
     renderer: Callable[[Report, bool], str]
     renderer = getattr(import_module(f"consistency_lint.report.{FORMATS[name]}"), f"render_{name}")
-    return renderer(report, colour)
+    return str(renderer(report, colour))

@@ -23,7 +23,6 @@ _TAILS = (
 _TAIL = re.compile("|".join(_TAILS))
 _NAME = re.compile(r"(?<![\w$])[A-Za-z_$][\w$]*+")
 _KEY = re.compile(r'" *+"\s*+:')
-_DEFINE = re.compile(r"#\s*define\s+$")
 _KEYWORDS = frozenset(("return", "else", "new", "do", "case", "default", "const"))
 
 
@@ -38,13 +37,12 @@ class Declaration(NamedTuple):
 
 def _at(document: Document, start: int, end: int) -> Declaration | None:
     code = document.code
-    name = code[start:end]
-    line = code[max(0, start - 200) : start].rpartition("\n")[2]
-    if _DEFINE.search(line):
-        return None if code[end : end + 1] == "(" else Declaration(name, start, end, line, "")
-    tail = _TAIL.match(code, end)
+    name, tail = code[start:end], _TAIL.match(code, end)
+    if code[max(0, start - 40) : start].rstrip(" \t").endswith("define"):
+        return None if code[end : end + 1] == "(" else Declaration(name, start, end, "define", "")
     if not tail or name in _KEYWORDS:
         return None
+    line = code[max(0, start - 200) : start].rpartition("\n")[2]
     before = re.split(r"[;{}=]", line)[-1]
     typed = (
         re.search(r"[\w*&>][\s*&]+$", code[max(0, start - 40) : start]) and document.language is not PYTHON
@@ -58,13 +56,17 @@ def _at(document: Document, start: int, end: int) -> Declaration | None:
     return Declaration(name, start, tail.end(), before, tail[0], tail["size"])
 
 
+def _key(document: Document, key: re.Match[str]) -> Declaration:
+    name = document.text.value[key.start() + 1 : key.start() + key[0].rindex('"')]
+    return Declaration(name, key.start() + 1, key.end(), "", "")
+
+
 def declarations_between(document: Document, start: int, end: int) -> Iterator[Declaration]:
     """The declarations whose names stand in a span, last first."""
     found = [*_NAME.finditer(document.code, start, end), *_KEY.finditer(document.code, start, end)]
     for match in sorted(found, key=re.Match.start, reverse=True):
         if match.re is _KEY:
-            name = document.text.value[match.start() + 1 : match.start() + match[0].rindex('"')]
-            yield Declaration(name, match.start() + 1, match.end(), "", "")
+            yield _key(document, match)
         elif declaration := _at(document, *match.span()):
             yield declaration
 
@@ -72,12 +74,15 @@ def declarations_between(document: Document, start: int, end: int) -> Iterator[D
 def declarations_of(document: Document, name: str) -> list[Declaration]:
     if items := list(_rust_items(document, name)):
         return items
-    found = []
-    for match in re.finditer(rf"{re.escape(name)}(?![\w$])", document.text.value):
-        start = match.start()
-        near = declarations_between(document, max(0, start - 1), match.end() + 40)
-        found += [each for each in near if each.at == start and each.name == name]
-    return found
+    text, found = document.text.value, []
+    at = text.find(name)
+    while at >= 0:
+        if key := _KEY.match(document.code, at - 1) if at and text[at - 1] in "\"'" else None:
+            found += [_key(document, key)]
+        elif word := _NAME.match(document.code, at):
+            found += filter(None, [_at(document, *word.span())])
+        at = text.find(name, at + len(name))
+    return [each for each in found if each.name == name]
 
 
 def _rust_items(document: Document, name: str) -> Iterator[Declaration]:

@@ -1,4 +1,4 @@
-"""A text with its language: which parts are code, comments and strings."""
+"""A text with its language: which parts are code, comments and strings. Nothing is lexed until asked for."""
 
 from __future__ import annotations
 
@@ -28,8 +28,11 @@ class Document:
     def __init__(self, text: Text, language: Language) -> None:
         self.text = text
         self.language = language
-        self.rust = RustSyntax(text.value) if language is RUST else None
         self.constants: dict[str, Number | None] = {}  # named scalars, as they are looked up
+
+    @cached_property
+    def rust(self) -> RustSyntax | None:
+        return RustSyntax(self.text.value) if self.language is RUST else None
 
     @cached_property
     def _islands(self) -> list[Span]:
@@ -52,7 +55,8 @@ class Document:
     def code(self) -> str:
         """The text with comments blanked, and each string blanked between two `"`."""
         value = self.text.value
-        parts, at = [], 0
+        parts: list[str] = []
+        at = 0
         for start, end in self._islands:
             if start >= at and end - start > 1:
                 quoted = value[start] in _QUOTES

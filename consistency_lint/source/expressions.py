@@ -72,7 +72,8 @@ def _constant(document: Document, name: str, depth: int) -> Number:
     if name not in document.constants:
         document.constants[name] = None  # also ends a cycle
         values = set()
-        for declaration in declarations_of(document, name):
+        # Short lower-case names are variables, and are everywhere.
+        for declaration in declarations_of(document, name) if len(name) > 3 or not name.islower() else ():
             kind = declared_type(document, declaration)
             value = evaluate(document, *scalar_span(document, declaration.value), kind, depth)
             fixed = name.upper() == name or re.search(r"const|final|define|static", declaration.before)

@@ -55,18 +55,18 @@ class Files:
             raise Unreadable(f"{name} holds NUL bytes: it is binary, or UTF-16 where UTF-8 is needed")
         return data
 
-    def parse(self, name: str, data: bytes) -> Document:
+    def open(self, name: str) -> Document:
         path = self.path(name)
         if path in self.named:
             return self.named[path]
-        file = File(shown(path), data.decode("utf-8", "surrogateescape"), on_disk=path)
+        file = File(shown(path), self.read(name).decode("utf-8", "surrogateescape"), on_disk=path)
         return Document(file, language_of(name) or GENERIC)
 
     def document(self, name: str) -> Document:
         """A file that a rule names. It is parsed once, however many rules do."""
         path = self.path(name)
         if path not in self.named:
-            self.named[path] = self.parse(name, self.read(name))
+            self.named[path] = self.open(name)
         return self.named[path]
 
     def _nearest(self, path: str) -> str:

@@ -102,7 +102,7 @@ def _formats(document: Document, span: Span) -> bool:
 
 def strings_around(document: Document, offsets: list[int]) -> Iterator[String]:
     """Each whole text, however many literals build it, that holds one of the ascending `offsets`."""
-    spans, done = document.strings, 0
+    spans, done = document.strings if offsets else [], 0
     for offset in offsets:
         first = last = bisect_left(spans, (offset + 1, 0)) - 1
         if offset < done or first < 0 or offset >= spans[first][1]:

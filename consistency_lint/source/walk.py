@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 from consistency_lint.inputs import Inputs
 
@@ -24,7 +25,7 @@ def matcher(lines: Sequence[str]) -> Matcher:
     """Match gitignore patterns against paths relative to where they were written. Folders end in `/`."""
     from pathspec import GitIgnoreSpec
 
-    patterns = []
+    patterns: list[Any] = []
     for line in lines:
         try:
             # `dir/**` ignores what is in the folder, not the folder itself.
@@ -37,7 +38,7 @@ def matcher(lines: Sequence[str]) -> Matcher:
         for search, ignored in rules:
             # A match that stops short of the end is about a folder above, which has been judged already.
             if (found := search(path)) and (ignored or found.lastgroup is None or found.end() == len(path)):
-                return ignored
+                return bool(ignored)
         return None
 
     return match

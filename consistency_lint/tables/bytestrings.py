@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from consistency_lint.source.document import Document
 from consistency_lint.source.strings import decode
-from consistency_lint.source.text import Span, Text
+from consistency_lint.source.text import Piece, Span, Text
 
 _LITERAL = re.compile(r'" *+"')
 _NEXT = re.compile(r'[\s\\]*+(?:\+\+?[\s\\]*+)?[bBrRu]{0,2}(?=")')
@@ -22,7 +22,8 @@ class Bytes(NamedTuple):
 
 def read_bytes(document: Document, start: int) -> Bytes:
     """The string whose quote is at `start`, with any that are joined to it."""
-    pieces, at, end = [], start, start + 1
+    pieces: list[Piece] = []
+    at, end = start, start + 1
     while literal := _LITERAL.match(document.code, at):
         pieces += decode(document, literal.span())
         end = literal.end()

@@ -2,28 +2,47 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from consistency_lint.source.numbers import Number
-from consistency_lint.tables.align import Alignment, Edit, align
+from consistency_lint.tables.align import Edit, align
 from consistency_lint.tables.relation import Relation
+from consistency_lint.tables.rounding import Rounding
 from consistency_lint.tables.table import Canon, Table
 
 
-@dataclass(frozen=True)
 class Comparison:
-    table: Table
-    canon: Canon
-    relation: Relation
-    found: Sequence[Number]  # the copy's entries, in the terms of `expected`
-    expected: Sequence[Number]  # the whole canonical table, as this copy would write it
-    alignment: Alignment
-    rounded: bool
+    """`expected` is the whole canonical table as this copy would write it, and `found` the copy in those terms."""
 
-    @property
-    def edits(self) -> list[Edit]:
-        return self.alignment.edits
+    def __init__(self, table: Table, canon: Canon, relation: Relation, expected: Sequence[Number], start: int, exact: bool) -> None:
+        self.table, self.canon, self.relation = table, canon, relation
+        self.expected = self._with_fillers(expected)
+        self.rounded = False
+        self.found = self._read(start, exact)
+        alignment = align(self.found, self.expected, (0, start))
+        if canon.free:
+            edits = [edit for edit in alignment.edits if edit.kind != "changed" or self.is_needed(edit.source)]
+            alignment = alignment._replace(edits=edits)
+        self.alignment, self.edits = alignment, alignment.edits
+
+    def _with_fillers(self, expected: Sequence[Number]) -> Sequence[Number]:
+        """Where any value will do, expect the one that the copy uses most, so that a shift still lines up."""
+        if not self.canon.free or len(expected) != len(self.canon.values):
+            return expected
+        filler = Counter(self.relation.target.unsigned(self.table.values)).most_common(1)[0][0]
+        free = {len(expected) - 1 - at for at in self.canon.free} if self.relation.reverse else self.canon.free
+        return [filler if at in free else value for at, value in enumerate(expected)]
+
+    def _read(self, start: int, exact: bool) -> Sequence[Number]:
+        table, expected = self.table, self.expected
+        # The compiler's zeros count where they are right; where they are not, what was written says more.
+        fill = expected[len(table.values) + start : len(table.stored) + start]
+        found = self.relation.target.unsigned(table.values if any(fill) and any(table.values) else table.stored)
+        if tuple(found) != tuple(expected) and float in {*map(type, found), *map(type, expected)}:
+            rounding = Rounding(found, expected, [table.type, self.canon.type], exact)
+            found, self.rounded = rounding.snapped(start), rounding.rounded
+        blank = {at for at in table.unreadable if 0 <= at + start < len(expected)}
+        return [expected[at + start] if at in blank else value for at, value in enumerate(found)] if blank else found
 
     def entries_of(self, source: int) -> range:
         """The canonical entries that an expected entry holds, or holds a part of."""
@@ -33,106 +52,93 @@ class Comparison:
         first = source * total // size
         return range(first, max(first + 1, (source + 1) * total // size))
 
-    def _needed(self, source: int) -> bool:
-        return not self.canon.free or not self.canon.free.issuperset(self.entries_of(source))
+    def is_needed(self, source: int) -> bool:
+        return not self.canon.free.issuperset(self.entries_of(source))
+
+    @property
+    def covered(self) -> range:
+        """The expected entries that the copy spans."""
+        return range(max(0, self.alignment.before), len(self.expected) - max(0, self.alignment.after))
 
     @cached_property
+    def lacking(self) -> int:
+        """How many needed entries lie beyond the copy's ends."""
+        return len(self.missing) if self.canon.free else len(self.expected) - len(self.covered)
+
+    @property
     def missing(self) -> list[Edit]:
-        """Entries of the canonical table beyond either end of the copy."""
-        _, before, after = self.alignment
-        size = len(self.expected)
-        ends = [
-            *((0, at) for at in range(before)),
-            *((len(self.found), at) for at in range(size - after, size)),
-        ]
-        return [Edit("dropped", at, source) for at, source in ends if self._needed(source)]
+        ends = (0, range(self.covered.start)), (len(self.found), range(self.covered.stop, len(self.expected)))
+        return [Edit("dropped", at, source) for at, sources in ends for source in sources if self.is_needed(source)]
 
-    @cached_property
+    @property
+    def excess(self) -> int:
+        """How many of the copy's entries lie beyond the canonical table's ends."""
+        return max(0, -self.alignment.before) + max(0, -self.alignment.after)
+
+    @property
     def extra(self) -> list[Edit]:
-        """Entries of the copy beyond either end of the canonical table."""
         _, before, after = self.alignment
-        size = len(self.found)
-        ends = [
-            *((at, 0) for at in range(-before)),
-            *((at, len(self.expected)) for at in range(size + after, size)),
-        ]
-        return [Edit("surplus", at, source) for at, source in ends]
+        ends = (0, range(-before)), (len(self.expected), range(len(self.found) + after, len(self.found)))
+        return [Edit("surplus", at, source) for source, places in ends for at in places]
+
+    @property
+    def is_exact(self) -> bool:
+        return not (self.edits or self.lacking or self.excess)
 
     @cached_property
-    def agreeing(self) -> list[Number]:
-        """The copy's entries that were compared and found right."""
-        _, before, after = self.alignment
-        wrong = {edit.at for edit in self.edits if edit.kind != "dropped"} | self.table.unreadable
-        inside = range(max(0, -before), len(self.found) + min(0, after))
-        if not wrong and not self.canon.free:
-            return list(self.found[inside.start : inside.stop])
-        needed = {self.expected[at] for at in range(len(self.expected)) if self._needed(at)}
-        return [self.found[at] for at in inside if at not in wrong and self.found[at] in needed]
+    def agreeing(self) -> Sequence[Number]:
+        """The canonical entries that were compared and found right."""
+        sources = {edit.source for edit in self.edits if edit.kind != "surplus"}
+        sources |= {at + self.alignment.before for at in self.table.unreadable}
+        wrong = self.canon.free.union(*map(self.entries_of, sources))
+        span, values = self.entries, self.canon.values
+        return [values[at] for at in span if at not in wrong] if wrong else values[span.start : span.stop]
 
     @property
     def cost(self) -> tuple[float, int]:
         """Lower is a better explanation: more of the canonical table is right, in a plainer way."""
-        wrong = len(self.edits) + len(self.missing) + len(self.table.unreadable)
-        return wrong / len(self.expected), self.relation.complexity + bool(self.extra) + bool(self.canon.form)
+        wrong = len(self.edits) + self.lacking + len(self.table.unreadable)
+        return wrong / len(self.expected), self.relation.complexity + bool(self.excess) + bool(self.canon.form)
+
+    @property
+    def entries(self) -> range:
+        """The canonical entries that the copy spans."""
+        ends = [self.entries_of(at) for at in (*self.covered[:1], *self.covered[-1:])]
+        return range(min(end.start for end in ends), max(end.stop for end in ends)) if ends else range(0)
 
     @property
     def compared(self) -> int:
-        """How many of the canonical table's entries the copy covers."""
-        covered = len(self.expected) - max(0, self.alignment.before) - max(0, self.alignment.after)
-        return covered * len(self.canon.values) // len(self.expected)
+        return len(self.entries)
 
     @property
     def terms(self) -> list[str]:
         """The `relation` that a rule needs to accept this copy."""
-        flags = {"rounded": self.rounded, "slice": self.missing, "padded": self.extra}
+        flags = {"rounded": self.rounded, "slice": self.lacking, "padded": self.excess}
         return self.relation.terms + [term for term, applies in flags.items() if applies]
 
     def describe(self, *, ends: bool = True) -> str:
         words = [self.canon.form] if self.canon.form else []
         words += self.relation.terms + self.relation.packing
-        if isinstance(self.table.values[0] if self.table.values else 0, float) and isinstance(
-            self.canon.values[0], int
-        ):
+        if [*map(type, self.table.values[:1]), type(self.canon.values[0])] == [float, int]:
             words.append("as floats")
-        words += ["rounded"] * self.rounded
-        if ends and self.missing:
-            first = self.entries_of(max(0, self.alignment.before)).start
-            first = first - self.compared + 1 if self.relation.reverse else first
-            words.append(f"entries {first}-{first + self.compared - 1}")
-        if ends and self.extra:
-            words.append(f"with {len(self.extra)} more")
+        if self.rounded:
+            words.append("rounded")
+        if ends and self.lacking:
+            words.append(f"entries {self.entries.start}-{self.entries.stop - 1}")
+        if ends and self.excess:
+            words.append(f"with {self.excess} more")
         return ", ".join(words) or "equal"
 
 
-def compare(
-    table: Table, canon: Canon, relation: Relation, start: int = 0, *, exact: bool = False
-) -> Comparison | None:
-    """None if the canonical table cannot be written under `relation` at all. `exact` forbids rounding."""
-    expected = relation.apply(canon.values)
-    if not expected:
-        return None
-    if canon.free and table.values and len(expected) == len(canon.values):
-        filler = Counter(relation.target.unsigned(table.values)).most_common(1)[0][0]
-        expected = [filler if at in canon.free else value for at, value in enumerate(expected)]
-    # The compiler's zeros count where they are right; where they are not, what was written says more.
-    fill = len(table.stored) - len(table.values)
-    filled = fill and not any(expected[len(table.values) + start :][:fill])
-    found = relation.target.unsigned(table.stored if filled or not any(table.values) else table.values)
-    rounded = False
-    if tuple(found) != tuple(expected) and float in {*map(type, found), *map(type, expected)}:
-        from consistency_lint.tables.rounding import Rounding
+@lru_cache(maxsize=256)
+def _written(canon: Canon, relation: Relation) -> Sequence[Number] | None:
+    return relation.apply(canon.values)
 
-        rounding = Rounding(found, expected, [table.type, canon.type], exact)
-        found, rounded = rounding.snapped(start), rounding.rounded
-    if table.unreadable:
-        blank = table.unreadable
-        found = [
-            expected[at + start] if at in blank and 0 <= at + start < len(expected) else value
-            for at, value in enumerate(found)
-        ]
-    alignment = align(found, expected, (0, start))
-    result = Comparison(table, canon, relation, found, expected, alignment, rounded)
-    if canon.free:
-        edits = [edit for edit in alignment.edits if edit.kind != "changed" or result._needed(edit.source)]
-        return Comparison(table, canon, relation, found, expected, alignment._replace(edits=edits), rounded)
-    return result
+
+def compare(table: Table, canon: Canon, relation: Relation, start: int = 0, *, exact: bool = False) -> Comparison | None:
+    """None if the canonical table cannot be written under `relation` at all. `exact` forbids rounding."""
+    expected = _written(canon, relation)
+    # A word that packs a free entry with a needed one has no one right value.
+    if not expected or (canon.free and len(expected) < len(canon.values)):
+        return None
+    return Comparison(table, canon, relation, expected, start, exact)

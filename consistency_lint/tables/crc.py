@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import pairwise
 from operator import xor
 
 from consistency_lint.source.numbers import NumberType
@@ -45,7 +46,7 @@ def crc_table(width: int, polynomial: int, reflected: bool, bits: int = 8, slice
     name = f"crc{width}.poly{polynomial:0{(width + 3) // 4}x}"
     name += "_reflected" * reflected + "_nibble" * (bits == 4) + f"_x{slices}" * (slices > 1)
     name = next((alias for alias, full in ALIASES.items() if full == name), name)
-    return Canon(name, tuple(values), NumberType("u", next(size for size in WIDTHS if size >= width)))
+    return Canon(name, tuple(values), NumberType("u", next(size for size in WIDTHS if size >= width)), linear=True)
 
 
 def crc_named(name: str) -> Canon | None:
@@ -57,14 +58,15 @@ def crc_named(name: str) -> Canon | None:
 
 def crc_guesses(table: Table) -> Iterator[Guess]:
     for view in views_of(table.values, table.type) if len(table.values) >= 15 else ():
-        lanes = len(table.values) * (view.word or 1) // (view.lane.bits or 1)
-        if view.lane.is_float or view.lane.bits < view.word or not (lanes >= 128 or 15 <= lanes <= 17):
+        lanes = view.lanes_in(len(table.values))
+        if view.lane.is_float or view.lane.bits < view.word or not (lanes >= 128 or lanes == 16):
             continue
         head = view.decode(table.values[: 256 * (view.lane.bits or 1) // (view.word or 1)])
-        entries = [entry for entry in head if isinstance(entry, int) and 0 <= entry < 1 << 64]
+        if float in map(type, head) or min(head) < 0 or max(head) >= 1 << 64:
+            continue
         slices = round(lanes / 256) if 2 <= round(lanes / 256) <= 32 else 1
-        for parameters in _parameters(entries) if len(entries) == len(head) else ():
-            for rows in {1, slices}:
+        for parameters in _parameters([*map(int, head)]):
+            for rows in dict.fromkeys((slices, 1)):
                 yield Guess(crc_table(*parameters, rows), Relation(target=view))
 
 
@@ -77,7 +79,7 @@ def _parameters(entries: list[int]) -> Iterator[tuple[int, int, bool, int]]:
     if len(steps) < 3 or steps[0][1] * 3 < len(entries) or len(set(entries)) < min(8, len(entries)):
         return
     bits = 4 if len(entries) < 32 else 8
-    basis = [steps[0][0], *(a ^ b for (a, _), (b, _) in zip(steps, steps[1:], strict=False))]
+    basis = [steps[0][0], *(a ^ b for (a, _), (b, _) in pairwise(steps))]
     width = sorted(entries)[-1 - len(entries) // 8].bit_length()
     if width < 3 or (basis[0] == 1 and basis[1] == 2):  # counting is linear too
         return
@@ -85,7 +87,7 @@ def _parameters(entries: list[int]) -> Iterator[tuple[int, int, bool, int]]:
     mirrored = {
         half,
         basis[0] << bits - 1,
-        *(a ^ b >> 1 for a, b in zip(basis, basis[1:], strict=False) if b & 1),
+        *(a ^ b >> 1 for a, b in pairwise(basis) if b & 1),
     }
     options = [
         (poly.bit_length(), _reflect(poly, poly.bit_length()), True) for poly in sorted(mirrored) if poly
@@ -99,12 +101,10 @@ def _parameters(entries: list[int]) -> Iterator[tuple[int, int, bool, int]]:
                 yield size, polynomial, reflected, bits
 
 
-def is_linear(entries: Sequence[float]) -> bool:
-    """True for a self-consistent table over GF(2), such as AES's multiplication tables, that is no CRC's."""
-    size = 256 if len(entries) >= 256 else 16
-    row = [int(entry) for entry in entries[:size]]
-    return (
-        len(row) == size
-        and len(entries) % size == 0
-        and all(row[at] == row[at & -at] ^ row[at & at - 1] for at in range(size))
+def is_other_linear_table(entries: Sequence[float], crc: Canon) -> bool:
+    """True if every row is self-consistent over GF(2), as AES's multiplication tables are. One slip breaks that."""
+    size = min(256, len(crc.values))
+    rows = [[*map(int, entries[at : at + size])] for at in range(0, min(len(entries), len(crc.values)), size)]
+    return all(
+        len(row) == size and all(row[at] == row[at & -at] ^ row[at & at - 1] for at in range(size)) for row in rows
     )

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from fractions import Fraction
+from operator import eq
 from typing import NamedTuple
 
 from consistency_lint.source.numbers import Number, NumberType
@@ -10,11 +10,10 @@ from consistency_lint.tables.relation import Relation, whole
 from consistency_lint.tables.table import Canon, Table
 from consistency_lint.tables.views import AS_IS, View, views_of, word_widths
 
-_GRAM = 4  # neighbouring values that must be equal for a guess, wherever they stand
-_STRIDE = 8  # long tables index one gram in this many, so a copy offers at least as many in a row
-_WINDOW = 5  # neighbouring values that must have the same shape, at the same place, for a scaled guess
-_WINDOWS = 12
-_CROWD = 8  # a gram that more tables share says nothing about which one a copy is
+_PROBE = 48  # how many of a copy's values are looked at in one place
+_STRIDE = 8  # long tables index one run of four values in this many
+_WINDOW = 5  # values that must have the same shape, at the same place, for a scaled guess
+_CROWD = 8  # a run that more tables share says nothing about which one a copy is
 
 
 class Guess(NamedTuple):
@@ -28,6 +27,7 @@ class _Reading(NamedTuple):
     view: View
     reverse: bool
     lanes: Sequence[Number]
+    length: int  # of the whole table, in lanes
 
 
 def plain_views(canon: Canon) -> Iterator[View]:
@@ -39,73 +39,86 @@ def plain_views(canon: Canon) -> Iterator[View]:
             yield View(word, canon.lane)
 
 
+def _runs(lanes: Sequence[Number], step: int = 1) -> Iterator[tuple[Number, ...]]:
+    return zip(lanes[::step], lanes[1::step], lanes[2::step], lanes[3::step], strict=False)
+
+
 class Index:
+    """Two kinds of evidence lead to a guess: four equal values in a row, or five of the same shape."""
+
     def __init__(self, *, transforms: bool = True) -> None:
         """Without `transforms`, only respellings are guessed: no scale, offset or reversal."""
         self._transforms = transforms
-        self._grams: dict[tuple[Number, ...], list[tuple[_Reading, int]]] = defaultdict(list)
+        self._runs: dict[tuple[Number, ...], list[tuple[_Reading, int]]] = defaultdict(list)
         self._shapes: dict[tuple[int, ...], list[_Reading]] = defaultdict(list)
 
     def add(self, canon: Canon, views: Iterable[View]) -> None:
         for view in views:
+            length = view.lanes_in(len(canon.values))
             # Lanes are indexed near the start only; further in, whole entries find the table.
-            cut = view.word > view.lane.bits and canon.lane is not None
-            for reverse in (False, True)[: 1 + self._transforms]:
-                values = canon.values[-64 if reverse else 0 :][:64] if cut else canon.values
-                lanes = view.decode(values)[:: -1 if reverse else 1]
-                self._add(_Reading(canon, view, reverse, lanes))
+            head = canon.values[:_PROBE] if canon.lane and view.lane == canon.lane else canon.values
+            self._add(_Reading(canon, view, False, view.decode(head), length))
+            if self._transforms:
+                self._add(_Reading(canon, view, True, view.decode(canon.values[-_PROBE * 8 :])[::-1][:_PROBE], length))
 
     def _add(self, reading: _Reading) -> None:
-        lanes = reading.lanes
-        for at in range(0, len(lanes) - _GRAM + 1, _STRIDE if len(lanes) > 32 else 1):
-            gram = tuple(lanes[at : at + _GRAM])
-            if len(set(gram)) > 2 and len(bucket := self._grams[gram]) <= _CROWD:
-                bucket.append((reading, at))
-        for _, shape in _shapes(lanes) if self._transforms else ():
+        step = _STRIDE if reading.length > 32 else 1
+        for at, run in enumerate(_runs(reading.lanes, step)):
+            if len(set(run)) > 2 and len(bucket := self._runs[run]) <= _CROWD:
+                bucket.append((reading, at * step))
+        for _, shape in _shapes(reading.lanes) if self._transforms else ():
             self._shapes[shape].append(reading)
 
     def guesses(self, table: Table) -> list[Guess]:
         """Plainest first."""
         votes: dict[tuple[Canon, Relation], list[int]] = defaultdict(list)
-        readings = [(table.values, False)]
-        if self._transforms and len(table.values) >= 16 and not any(table.values[1::2]):
-            readings.append((table.values[::2], True))
-        for values, spaced in readings:
+        spaced = self._transforms and len(table.values) >= 16 and not any(table.values[1::2])
+        for step in (1, 2) if spaced else (1,):
+            values = table.values[::step]
             for view in views_of(values, table.type):
                 for canon, relation, start in self._probe(values, view):
-                    votes[canon, relation._replace(spaced=spaced)].append(start * (1 + spaced))
+                    votes[canon, relation._replace(spaced=step == 2)].append(start * step)
         guesses = [Guess(*key, max(starts, key=starts.count)) for key, starts in votes.items()]
         return sorted(guesses, key=lambda guess: (guess.relation.complexity, -len(votes[guess[:2]])))
 
     def _probe(self, values: Sequence[Number], view: View) -> Iterator[Guess]:
-        word, bits = view.word or 1, view.lane.bits or 1
-        span = -(-64 * bits // word)  # the entries that make 64 lanes
-        middle = len(values) // 16 * 8
+        length = view.lanes_in(len(values))
+        if length < 4:
+            return
+        span, middle = -(-_PROBE * len(values) // length), len(values) // 16 * 8
         for first in (0, middle) if middle > span else (0,):
             lanes = view.decode(values[first : first + span])
-            if first == 0 and self._transforms and (not view.word or bits == 8 or view.lane.is_float):
-                yield from self._scaled(lanes, view)
-            if view.lane.is_float and self._transforms:
-                break
-            grams = list(zip(lanes, lanes[1:], lanes[2:], lanes[3:], strict=False))
-            for gram in self._grams.keys() & grams:
-                if len(bucket := self._grams[gram]) <= _CROWD:
-                    for reading, at in bucket:
-                        start = (at - grams.index(gram)) * bits // word - first
-                        yield Guess(
-                            reading.canon, Relation(reading.view, view, reverse=reading.reverse), start
-                        )
+            if not first and self._transforms and (view.lane.bits in (0, 8) or view.lane.is_float):
+                yield from self._scaled(lanes, view, length)
+            if self._runs.keys().isdisjoint(_runs(lanes)):
+                continue
+            for place, run in enumerate(_runs(lanes)):
+                for reading, at in bucket if len(bucket := self._runs.get(run, ())) <= _CROWD else ():
+                    if _bears_out(reading.lanes, lanes, at - place):
+                        start = (at - place) * (view.lane.bits or 1) // (view.word or 1) - first
+                        yield Guess(reading.canon, Relation(reading.view, view, reverse=reading.reverse), start)
 
-    def _scaled(self, lanes: Sequence[Number], view: View) -> Iterator[Guess]:
+    def _scaled(self, lanes: Sequence[Number], view: View, length: int) -> Iterator[Guess]:
+        tried = set()
         for at, shape in _shapes(lanes):
             for reading in self._shapes.get(shape, ()):
+                # A part of a table, transformed as well, is too weak a claim.
+                if length * 16 < reading.length * 15 or id(reading) in tried:
+                    continue
                 if fit := _fit(reading.lanes, lanes, at):
+                    tried.add(id(reading))
                     yield Guess(reading.canon, Relation(reading.view, view, *fit, reading.reverse))
+
+
+def _bears_out(theirs: Sequence[Number], ours: Sequence[Number], offset: int) -> bool:
+    """Whether more agrees than the four values that led here."""
+    theirs, ours = theirs[max(0, offset) :][: len(ours)], ours[max(0, -offset) :]
+    return sum(map(eq, theirs, ours)) >= min(len(theirs), len(ours), 24) // 3 + 2
 
 
 def _shapes(lanes: Sequence[Number]) -> Iterator[tuple[int, tuple[int, ...]]]:
     """Fingerprints of the first few windows that scaling, an offset and rounding leave unchanged."""
-    for at in range(0, min(len(lanes) - _WINDOW + 1, _WINDOW * _WINDOWS), _WINDOW):
+    for at in range(0, min(len(lanes), _PROBE) - _WINDOW + 1, _WINDOW):
         window = lanes[at : at + _WINDOW]
         low, high = min(window), max(window)
         if -1e30 < low < high < 1e30 and high - low > 1e-30 and abs(sum(window)) < 1e31:  # false with a NaN
@@ -119,10 +132,11 @@ def _fit(theirs: Sequence[Number], ours: Sequence[Number], at: int) -> tuple[Num
     old, new = theirs[at : at + _WINDOW], ours[at : at + _WINDOW]
     extent = max(new) - min(new)
     ratio = extent / (max(old) - min(old))
-    scale = 1 if abs(ratio - 1) < 0.02 else whole(float(Fraction(ratio).limit_denominator(256))) or ratio
+    slack = extent / 100 if float in (type(old[0]), type(new[0])) else 0
+    nice = round(ratio * 8) / 8 if ratio > 0.99 else 1 / round(1 / ratio)
+    scale = whole(nice if abs(nice / ratio - 1) < (0.01 if slack else 1e-9) else ratio)
     offset = whole(round((min(new) - min(old) * scale) * 8) / 8)
-    pairs = list(zip(theirs[:64], ours[:64], strict=False))
-    close = sum(
-        abs(a * scale + offset - b) <= extent / 50 for a, b in pairs if abs(a) < 1e30 and abs(b) < 1e30
-    )
-    return (scale, offset) if close * 2 >= len(pairs) else None
+    pairs = list(zip(theirs[:_PROBE], ours, strict=False))
+    close = [a for a, b in pairs if abs(a) < 1e30 and abs(b) < 1e30 and abs(a * scale + offset - b) <= slack]
+    varied = len(set(close)) >= min(6, len({a for a, _ in pairs}))
+    return (scale, offset) if varied and len(close) * 2 >= len(pairs) else None

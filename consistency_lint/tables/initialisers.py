@@ -23,12 +23,12 @@ def unnamed(at: int) -> Declaration:
     return Declaration("", at, at, "", "")
 
 
-def read(document: Document, declaration: Declaration) -> Table:
+def read(document: Document, declaration: Declaration, *, wary: bool = False) -> Table:
     start = scalar_span(document, declaration.value)[0]
     head = HEAD.match(document.code, start)
     kind = declared_type(document, declaration) or (type_in(head[0], document.language) if head else None)
     dimensions = _dimensions(document, declaration, head.end() if head else start)
-    reader = ListReader(document, kind, dimensions)
+    reader = ListReader(document, kind, dimensions, wary=wary)
     if listed := reader.list_at(start):
         end = reader.sequence(listed, 0)
     elif declaration.size and (closing := _MACRO_END.search(document.code, start)):

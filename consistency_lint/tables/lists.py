@@ -36,6 +36,7 @@ _HARMLESS = re.compile(
 _REPEAT = re.compile(r"[ \t]*+\*\*?[ \t]*+(\w++)")
 _CONCATENATION = re.compile(r"\s*+\+\+?")
 _CONTINUES = re.compile(r"[ \t]*+[-+*/%|&^\[<>?]|\s*+\.\w+\(")
+_DATA_STRING = re.compile(r"""["'](?:0[xX]|[\da-fA-F ]{8}|[^"'\\\n]{0,16}\\[x\d])""")
 _DELIMITER = re.compile(r"[,;()\[\]{}]")
 # `-1 -1` and `1 2`, but not `8 - 1` or `8-1`.
 _NO_COMMA = re.compile(r"(?<![\w.])-?\d[\w.]*+\)?(?=(\s++)(-?)\d[\w.]*+\s*$)")
@@ -48,7 +49,8 @@ class NotAList(Unreadable):
 class ListReader:
     """Collects the entries of one table."""
 
-    def __init__(self, document: Document, kind: NumberType | None, dimensions: Sequence[int | None]) -> None:
+    def __init__(self, document: Document, kind: NumberType | None, dimensions: Sequence[int | None], *, wary: bool = False) -> None:
+        """A `wary` reader is guessing that this is a table, and gives up as soon as it does not look like one."""
         self.document, self.code = document, document.code
         self.kind, self.dimensions = kind, dimensions
         self.values: list[Number] = []
@@ -58,7 +60,8 @@ class ListReader:
         self.missing_commas: list[tuple[int, int]] = []
         self.notation = "list"
         self.has_macros = False  # then the number of entries written says nothing about the number stored
-        self._nesting = 0
+        self._nesting = self._oddities = 0
+        self._wary = wary
 
     def sequence(self, head: re.Match[str], depth: int) -> int:
         """Read `[..]`, `f([..])`, `[..] * 4 + [..]` or a string. Returns where it ends."""
@@ -140,6 +143,9 @@ class ListReader:
         except Unreadable as error:
             self.problems.append(Problem((start, end), str(error), len(self.values)))
             value = 0
+            self._oddities += not self.code[start:end].isupper()  # a macro from another file is no oddity
+            if self._wary and self._oddities > 2 + len(self.values) // 8:
+                raise NotAList("too little of it is constant") from None
         self._add([value], Run(start, end))
 
     def _item(self, start: int, limit: int, depth: int) -> int:
@@ -159,8 +165,10 @@ class ListReader:
 
     def _is_row(self, head: re.Match[str]) -> bool:
         """A call to a lower-case function computes something; a constructor or macro lists its arguments."""
-        name = head[0].strip()
-        return self.code[head.end()] != "(" or name[:1].isupper() or bool(_CONSTRUCTOR.search(name))
+        name, opener = head[0].strip(), head.end()
+        if self.code[opener] == '"':
+            return name == "b" or bool(_DATA_STRING.match(self.document.text.value, opener))
+        return self.code[opener] != "(" or name[:1].isupper() or bool(_CONSTRUCTOR.search(name))
 
     def _row(self, head: re.Match[str], depth: int) -> None:
         first = len(self.values)

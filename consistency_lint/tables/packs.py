@@ -48,7 +48,11 @@ class Library:
         self.errors = [
             f"packs: {pack}: {error}" for pack in [*builtin, *packs] for error in self._load(files, pack)
         ]
-        self._names = {name for canon in self.tables for name in canon.names}
+        self.found_by_name = [canon for canon in self.tables if canon.discover == "name"]
+        self._by_name: dict[str, list[Canon]] = {}
+        for canon in self.tables:
+            for name in canon.names:
+                self._by_name.setdefault(name, []).append(canon)
 
     def _load(self, files: Files, name: str) -> Iterator[str]:
         """Add a pack's tables, and yield its errors."""
@@ -79,8 +83,11 @@ class Library:
     def forms(self, canon: Canon) -> list[Canon]:
         return [canon, *(other for other in self.tables if other.form and other.id == canon.id)]
 
+    def named(self, normalised: str) -> list[Canon]:
+        return self._by_name.get(normalised, [])
+
     def is_famous(self, name: str) -> bool:
-        return normalise(name) in self._names
+        return normalise(name) in self._by_name
 
     @cached_property
     def index(self) -> Index:

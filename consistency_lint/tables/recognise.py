@@ -1,11 +1,11 @@
 """Decides whether an unpinned table is a known one, right or drifted, or merely looks like one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from consistency_lint.source.numbers import Number
 from consistency_lint.tables.compare import Comparison, compare
-from consistency_lint.tables.crc import crc_guesses, is_linear
+from consistency_lint.tables.crc import crc_guesses, is_other_linear_table
 from consistency_lint.tables.index import Guess
 from consistency_lint.tables.packs import Library, normalise
 from consistency_lint.tables.relate import relate, same_size_guesses
@@ -16,137 +16,103 @@ from consistency_lint.tables.views import word_widths
 
 class Match(NamedTuple):
     comparison: Comparison
-    drifted: bool
     whole: bool = False  # the copy should be the entire table, so what its ends lack or add is wrong too
     by_name: bool = False
+
+    @property
+    def drifted(self) -> bool:
+        return self.whole or bool(self.comparison.edits)
 
 
 def recognise(table: Table, library: Library) -> Match | None:
     name = normalise(table.name)
-    named = [canon for canon in library.tables if name in canon.names]
     matches = []
     for guess in _guesses(table, library, name):
         comparison = compare(table, *guess)
         if comparison and (match := _by_value(comparison, name)):
             matches.append(match)
-            if not (comparison.edits or comparison.missing or comparison.extra):
+            if not (comparison.edits or comparison.lacking):
                 break
     match = min(matches, key=lambda each: each.comparison.cost, default=None)
-    if (
-        not named
-        or table.unreadable
-        or (match and match.comparison.canon.id in {canon.id for canon in named})
-    ):
+    named = library.named(name)
+    if not named or table.unreadable or (match and match.comparison.canon.id in {canon.id for canon in named}):
         return match
     return _by_name(table, named) or match
 
 
 def _guesses(table: Table, library: Library, name: str) -> Iterator[Guess]:
-    for canon in library.tables:
-        if canon.discover == "name" and any(known in name for known in canon.names):
+    for canon in library.found_by_name:
+        if any(known in name for known in canon.names):
             yield from same_size_guesses(table, canon, Relation())
     yield from library.index.guesses(table)
     yield from crc_guesses(table)
 
 
-def surprises(values: list[Number]) -> int:
+def surprises(values: Sequence[Number]) -> int:
     """How many distinct values do not just continue a count: the evidence that two tables share an origin."""
-    return len(
-        {c for a, b, c in zip(values, values[1:], values[2:], strict=False) if c - b != b - a and c != b}
-    )
+    triples = zip(values, values[1:], values[2:], strict=False)
+    return len({c for a, b, c in triples if c - b != b - a and c != b})
 
 
 def _by_value(comparison: Comparison, name: str) -> Match | None:
-    canon, table, agreeing = comparison.canon, comparison.table, comparison.agreeing
-    exact_name = name in canon.names
+    canon, size = comparison.canon, len(comparison.expected)
     hinted = any(known in name for known in canon.names)
-    size = len(comparison.expected)
-    # One entry short of a long table, or with its last one twice, is a slip and not a slice.
-    nearly_whole = (
-        size >= 128
-        and not canon.free
-        and (0 < len(comparison.missing) <= size // 16 or _doubled_end(comparison))
-    )
-    declared_whole = table.size == size and len(table.values) < size
-    whole = nearly_whole or ((exact_name or declared_whole) and bool(comparison.missing))
-    if not comparison.edits:
-        if (
-            comparison.missing
-            and (len(agreeing) < 16 or surprises(agreeing) < 12 or comparison.extra)
-            and not exact_name
-        ):
-            return None
-        if len(set(agreeing)) < 4 and not hinted:
-            return None
-        return Match(comparison, whole, whole)
-
-    if _is_variant(comparison) or (table.unreadable and comparison.alignment.cost > len(comparison.edits)):
-        return None
-    changed = [edit for edit in comparison.edits if edit.kind == "changed"]
-    wrong, slips = len(comparison.edits), comparison.alignment.blocks
-    needed = size - len(canon.free)
-    distinct = len(set(agreeing))
-    wide = (
-        max(map(abs, agreeing), default=0) >= 2**16
-        or (float in map(type, canon.values[:2])
-        and surprises(agreeing) >= 6)
-    )
-    if len(comparison.missing) > size // 16 and not whole:
-        alike = len(changed) == wrong and wrong * 16 <= len(agreeing) and surprises(agreeing) >= 32
-    elif wide or hinted:
-        alike = (
-            (len(agreeing) * 2 >= needed
-            and distinct >= min(8, needed * 3 // 4 if wide or exact_name else 8))
-            or (hinted and wrong == 1)
-        )
+    # A long table with a few entries too few, or its last one twice, is a slip and not a slice.
+    slip = len(canon.values) >= 64 and (0 < comparison.lacking <= size // 16 or _doubled_end(comparison))
+    meant_whole = name in canon.names or comparison.table.size == size
+    whole = slip or (meant_whole and comparison.lacking > 0)
+    if comparison.edits:
+        alike = not _is_variant(comparison) and _is_drift(comparison, hinted=hinted, whole=whole)
+    elif comparison.lacking:
+        alike = name in canon.names or (not comparison.excess and surprises(comparison.agreeing[:512]) >= 12)
     else:
-        # Small numbers agree by chance, and related standards share most of theirs.
-        alike = slips <= max(2, needed // 16) and len(agreeing) * 4 >= needed * 3 and distinct >= 8
-        alike = alike and (
-            surprises(agreeing) >= 6 * slips or (bool(canon.free) and len(agreeing) >= needed - 2)
-        )
-    return (
-        Match(comparison, True, whole or bool(comparison.missing and len(comparison.missing) <= size // 16))
-        if alike
-        else None
-    )
+        alike = hinted or len(set(comparison.agreeing)) >= 4
+    return Match(comparison, whole) if alike else None
+
+
+def _is_drift(comparison: Comparison, *, hinted: bool, whole: bool) -> bool:
+    """Whether so much agrees that what does not is a mistake."""
+    canon, agreeing, slips = comparison.canon, comparison.agreeing, comparison.alignment.blocks
+    if comparison.table.unreadable and comparison.alignment.cost > len(comparison.edits):
+        return False  # an unknown macro may stand for any number of entries
+    needed = len(canon.values) - len(canon.free)
+    if comparison.lacking * 16 > len(comparison.expected) and not whole:
+        return len(comparison.edits) * 16 <= len(agreeing) and surprises(agreeing) >= 32
+    # Wide numbers and long fractions do not agree by chance, and a table's name says what it is meant to be.
+    unlikely = {value for value in agreeing if abs(value) >= 2**16 or value * 64 % 1}
+    distinct = len(set(agreeing))
+    if hinted or len(unlikely) >= 6 or (len(canon.values) >= 128 and not canon.free and surprises(agreeing) >= 48):
+        return len(agreeing) * 2 >= needed and (distinct >= 6 or (hinted and slips == 1))
+    # Small numbers do agree by chance, and related standards share most of theirs.
+    if len(agreeing) * 4 < needed * 3 or distinct < 8 or slips > max(2, needed // 16):
+        return False
+    return surprises(agreeing) >= 5 * slips or (needed >= 64 and len(comparison.edits) <= 2)
 
 
 def _doubled_end(comparison: Comparison) -> bool:
-    found, extra = comparison.found, comparison.extra
-    return len(extra) == 1 and found[extra[0].at] == found[1 if extra[0].at == 0 else -2] != 0
+    found = comparison.found
+    last, neighbour = (0, 1) if comparison.alignment.before else (-1, -2)
+    return comparison.excess == 1 and not comparison.canon.free and found[last] == found[neighbour] not in (0, max(found[1:-2]))
 
 
 def _is_variant(comparison: Comparison) -> bool:
-    canon, edits = comparison.canon, comparison.edits
-    if canon.id.startswith("crc"):
-        first_row_right = edits[0].source >= 256
-        other_rows_differ = first_row_right and len(edits) > 64
-        return other_rows_differ or (not first_row_right and is_linear(comparison.found))
-    touched = {
-        entry
-        for edit in edits
-        for entry in comparison.entries_of(min(edit.source, len(comparison.expected) - 1))
-    }
-    if touched != canon.dialect or any(edit.kind != "changed" for edit in edits):
+    """Another table of the same family, rather than a faulty copy of this one."""
+    edits, expected = comparison.edits, comparison.expected
+    if comparison.canon.linear:
+        found = comparison.relation.target.decode(comparison.found)
+        return is_other_linear_table(found, comparison.canon)
+    touched = {entry for edit in edits for entry in comparison.entries_of(min(edit.source, len(expected) - 1))}
+    if touched != comparison.canon.dialect or any(edit.kind != "changed" for edit in edits):
         return False
-    return {comparison.found[edit.at] for edit in edits} != {
-        comparison.expected[edit.source] for edit in edits
-    }
+    return {comparison.found[edit.at] for edit in edits} != {expected[edit.source] for edit in edits}
 
 
 def _by_name(table: Table, named: list[Canon]) -> Match | None:
-    """The name promises a table that the content is not."""
-    comparisons = [relate(table, canon) for canon in named]
-    comparison = min(comparisons, key=lambda each: each.cost)
-    if not comparison.edits and not comparison.missing:
-        return Match(comparison, False)
-    if comparison.edits and _is_variant(comparison):
-        return None
-    comparison = min(
-        (each for each in comparisons if _same_kind(each)), key=lambda each: each.cost, default=comparison
-    )
-    return Match(comparison, True, True, True) if _same_kind(comparison) else None
+    """The name promises a table that the content does not show by itself."""
+    comparisons = sorted((relate(table, canon) for canon in named), key=lambda each: each.cost)
+    if not comparisons[0].edits and not comparisons[0].lacking:
+        return Match(comparisons[0])
+    return next((Match(each, whole=True, by_name=True) for each in comparisons if _same_kind(each)), None)
 
 
 def _same_kind(comparison: Comparison) -> bool:
@@ -157,8 +123,6 @@ def _same_kind(comparison: Comparison) -> bool:
     if len(table.values) > len(expected) * 9 // 8:
         return False
     ours, theirs = word_widths(table.values, None), word_widths(expected, None)
-    if not ours and len(table.stored) == len(expected):
-        return True
-    return ours == theirs and (
-        len(table.stored) == len(expected) or bool(table.values[:1] == tuple(expected[:1])) or ours > [16]
-    )
+    if len(table.stored) == len(expected):
+        return not ours or ours == theirs or (table.type is not None and [table.type.bits] == theirs)
+    return ours == theirs and (table.values[0] == expected[0] or ours > [16])

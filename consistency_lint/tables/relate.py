@@ -16,7 +16,7 @@ def best(table: Table, guesses: Iterable[Guess]) -> Comparison | None:
     for guess in guesses:
         if result := compare(table, *guess):
             results.append(result)
-            if not (result.edits or result.missing or result.extra):
+            if result.is_exact:
                 break
     return min(results, key=lambda result: result.cost, default=None)
 
@@ -25,7 +25,7 @@ def same_size_guesses(table: Table, canon: Canon, transform: Relation) -> Iterat
     """The packings under which the two have one length. These need no entry to agree."""
     length = len(table.stored) // (1 + transform.spaced)
     for source in plain_views(canon):
-        lanes = len(canon.values) * (source.word or 1) // (source.lane.bits or 1)
+        lanes = source.lanes_in(len(canon.values))
         for target in views_of(table.values, table.type):
             fits = length * (target.word or 1) == lanes * (target.lane.bits or 1)
             if (
@@ -57,7 +57,7 @@ def relate(table: Table, canon: Canon, transform: Relation | None = None) -> Com
     assert whole  # entries taken as they are can always be written
     result = best(table, dict.fromkeys(guesses)) or whole
     # When next to nothing agrees, an inferred packing is a coincidence, unless the lengths call for it.
-    coincidence = len(result.agreeing) * 4 < min(len(result.expected), len(result.found))
+    coincidence = len(result.edits) * 4 > len(result.covered) * 3 or len(result.covered) * 4 < min(len(result.found), len(result.expected))
     if coincidence or (len(table.values) < 4 and result.relation.complexity > 2):
         return best(table, list(same_size_guesses(table, canon, fixed))[:1]) or whole
     return result

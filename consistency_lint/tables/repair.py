@@ -14,7 +14,8 @@ from consistency_lint.tables.table import Table
 
 
 def patched(text: str, patches: Sequence[Patch]) -> str:
-    parts, at = [], 0
+    parts: list[str] = []
+    at = 0
     for patch in sorted(patches):
         if patch.start < at:
             raise Unreadable("one literal stands for several entries")

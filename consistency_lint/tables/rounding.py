@@ -3,7 +3,6 @@
 import math
 from bisect import bisect_left
 from collections.abc import Sequence
-from decimal import Decimal
 
 from consistency_lint.source.numbers import Number, NumberType
 from consistency_lint.tables.views import View
@@ -12,8 +11,8 @@ _SINGLE_EPSILON = 2**-24
 
 
 def decimals(value: Number) -> int:
-    exponent = Decimal(repr(value)).normalize().as_tuple().exponent
-    return max(0, -exponent) if isinstance(exponent, int) else 0
+    digits, _, exponent = repr(value).partition("e")
+    return max(0, len(digits.partition(".")[2].rstrip("0")) - int(exponent or 0))
 
 
 class Rounding:
@@ -21,16 +20,19 @@ class Rounding:
         self, found: Sequence[Number], expected: Sequence[Number], types: list[NumberType | None], exact: bool
     ) -> None:
         self._found, self._expected = found, expected
-        self._places = [0 if exact else max(map(decimals, side), default=0) for side in (found, expected)]
+        self._places = [0 if exact else max(map(decimals, set(side)), default=0) for side in (found, expected)]
         narrow = [kind for kind in types if kind and kind.is_float and kind.bits < 64]
         self._storage = [View(kind.bits, kind) for kind in narrow]
         self.rounded = False  # whether any entry agrees only to its written digits
 
     def snapped(self, start: int) -> list[Number]:
         """The copy, with each entry replaced by the expected value that it stands for, if there is one."""
-        ordered = sorted(self._expected)
+        ordered = sorted(set(self._expected))
         result = []
         for at, value in enumerate(self._found, start):
+            if 0 <= at < len(self._expected) and self._expected[at] == value:
+                result.append(value)
+                continue
             near = bisect_left(ordered, value)
             choices = [*self._expected[max(at, 0) : max(at + 1, 0)], *ordered[max(0, near - 1) : near + 1]]
             result.append(next((choice for choice in choices if self._agree(value, choice)), value))

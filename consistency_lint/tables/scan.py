@@ -14,23 +14,25 @@ from consistency_lint.tables.initialisers import BARE_LIST, read, unnamed
 from consistency_lint.tables.lists import HEAD, NotAList
 from consistency_lint.tables.table import Table
 
-# Each sign of a table starts with a literal character, which lets `re` skip to it quickly.
 _GAP = r"(?:\s++|//[^\n]*+|/\*[^*]{0,200}+\*++/|\#[^\n]*+)"
 _WRAPPER = r"""[(){}\[\]"'+$&-]|\\n?|[A-Za-z_@][\w:<>.]*+[()]|[A-Za-z_]\w*+ ?\{|b(?=')"""
-_ENTRY = (
-    rf"(?:{_GAP}|(?!'\\?.')(?:{_WRAPPER})){{0,60}}+(?:\.?\d|'\\?.')(?:[^,;\n=/#]|/(?![/*])){{0,60}}+{_GAP}*+"
-)
+_CHARACTER = r"'\\?.'"
+_REST = r"(?:[^,;\n=/#]|/(?![/*])){0,60}+"
+_ENTRY = rf"(?:{_GAP}|(?!{_CHARACTER})(?:{_WRAPPER})){{0,60}}+(?:\.?\d|{_CHARACTER}){_REST}{_GAP}*+"
 _WIDE = rf"{_GAP}*+-?(?:0[xX][\da-fA-F_]{{7}}|\d{{8}})\w*+"
-_SIGNS = (
-    rf",(?! [a-z_]\w*+[,;)])(?:(?:{_ENTRY},){{6}}(?={_ENTRY})|{_WIDE},{_WIDE},(?={_WIDE})|(?=\s*+0x[\da-fA-F]{{16}}))",
-    r"\\(?:x[\da-fA-F]{2}|[0-3][0-7]{2})(?:[^\\\n]{0,8}+\\[\dx][\da-fA-F]{2}){3}",
-    r'"(?:\s*+[\da-fA-F]{2}){16}',
-    r"'(?:[\da-fA-F]{2}){16}",
+# Each sign of a table starts with a literal character, which lets `re` skip to it quickly.
+# The first is eight numbers in a row, or four wide ones, or two very wide ones.
+_NUMBERS = re.compile(
+    rf",(?!\s++[a-z_]\w*+[^\w(:<.'{{ ])(?:(?:{_ENTRY},){{6}}(?={_ENTRY})|{_WIDE},{_WIDE},(?={_WIDE})"
+    r"|(?<=[\da-fA-FLU]{16},)(?=\s*+0x[\da-fA-F]{16})|(?<=[\da-fA-F]{13}[uUlL]{3},)(?=\s*+0x))",
+    re.ASCII,
 )
-_TEXT_SIGNS = [re.compile(sign, re.ASCII) for sign in _SIGNS]
-_BYTE_SIGNS = [re.compile(sign.encode()) for sign in _SIGNS]
-_PLACEHOLDER = r"= ?(?:\{ ?0?[uU]? ?\}|&?\[0[\w.]*; ?\w+\]|\[0\] ?\* ?\d+)"
-_TEXT_PLACEHOLDER, _BYTE_PLACEHOLDER = re.compile(_PLACEHOLDER), re.compile(_PLACEHOLDER.encode())
+_BYTES = (
+    re.compile(r"\\[x0-3][\da-fA-F]{2}(?:(?:[^\\\n,]|\\[^x\d]){0,6}+\\[x0-3][\da-fA-F]{2}){8}"),
+    re.compile(r'"(?:\s*+[\da-fA-F]{2}){16}'),
+    re.compile(r"'(?:[\da-fA-F]{2}){16}"),
+)
+_ZEROS = re.compile(r"= (?:\{ ?0?[uU]? ?\}|&?\[0[\w.]*; ?\w+\]|\[0\] ?\* ?\d+)")
 _STRUCTURE = re.compile(r"[()\[\]{};]")
 _LOOKBACK = 4000
 
@@ -46,16 +48,6 @@ class Skipped(NamedTuple):
 IsFamous = Callable[[str], bool]
 
 
-def may_hold_tables(data: bytes, is_famous: IsFamous) -> bool:
-    """A cheap test, before a file is decoded and lexed."""
-    if any(sign.search(data) for sign in _BYTE_SIGNS):
-        return True
-    lines = (
-        data[max(0, m.start() - 100) : m.start()].decode("latin-1") for m in _BYTE_PLACEHOLDER.finditer(data)
-    )
-    return any(_names_famous(line, is_famous) for line in lines)
-
-
 def _names_famous(before: str, is_famous: IsFamous) -> bool:
     return any(map(is_famous, re.findall(r"\w{6,}", before.rpartition("\n")[2])))
 
@@ -68,19 +60,19 @@ def scan(document: Document, is_famous: IsFamous, depth: int = 0) -> Iterator[tu
     value = document.text.value
     finder = _Finder(document)
     in_strings = []
-    for sign in _TEXT_SIGNS:
+    for sign in (_NUMBERS, *_BYTES):
         at = 0
         while hit := sign.search(value, at):
             anchor, at = hit.end() - 1, hit.end()
             island = document.island_at(anchor)
             if island and document.in_comment(anchor):
                 at = island[1]
-            elif island and sign is _TEXT_SIGNS[0]:
+            elif island and sign is _NUMBERS:
                 in_strings.append(anchor)
                 at = island[1]
             else:
                 at = max(at, island[1] if island else 0, finder.around(island[0] if island else anchor))
-    for hit in _TEXT_PLACEHOLDER.finditer(value):
+    for hit in _ZEROS.finditer(value):
         if _names_famous(value[max(0, hit.start() - 100) : hit.start()], is_famous):
             if document.island_at(hit.start()):
                 in_strings.append(hit.start())
@@ -115,7 +107,7 @@ class _Finder:
     """Works outwards from a place inside a table to the whole of it."""
 
     def __init__(self, document: Document) -> None:
-        self.document, self.code = document, document.code
+        self.document = document
         self.found: dict[int, Table | Skipped] = {}
         self._read: dict[int, Table | None] = {}  # by where the value starts
 
@@ -125,7 +117,7 @@ class _Finder:
         for declaration, whole_only in self._candidates(anchor):
             table = self._table(declaration)
             if isinstance(skipped := self.found.get(declaration.at), Skipped):
-                return max(self.document.closer(skipped.offset), self.code.find(";", anchor), anchor)
+                return max(self.document.closer(skipped.offset), self.document.code.find(";", anchor), anchor)
             if not table or table.span[1] <= anchor or (whole_only and not _is_plain(table)):
                 continue
             if _is_table(table):
@@ -145,7 +137,7 @@ class _Finder:
         if declaration.value not in self._read:
             self._read[declaration.value] = None
             try:
-                self._read[declaration.value] = read(self.document, declaration)
+                self._read[declaration.value] = read(self.document, declaration, wary=True)
             except Unreadable as error:
                 if not isinstance(error, NotAList) and "limit" in str(error):
                     self.found[declaration.at] = Skipped(self.document, declaration.value, str(error))
@@ -153,7 +145,7 @@ class _Finder:
 
     def _candidates(self, anchor: int) -> Iterator[tuple[Declaration, bool]]:
         """What the table may be, widest first, and whether that reading needs every entry to be a number."""
-        in_string = self.code[anchor] == '"'
+        in_string = self.document.code[anchor] == '"'
         bare = anchor if in_string else self._bare_start(anchor)
         if bare is not None and (declaration := self._declaration(bare)):
             yield declaration, False
@@ -169,17 +161,17 @@ class _Finder:
             yield unnamed(bare), False
 
     def _bare_start(self, anchor: int) -> int | None:
-        lists = BARE_LIST.finditer(self.code, max(0, anchor - 600), anchor + 100)
+        lists = BARE_LIST.finditer(self.document.code, max(0, anchor - 600), anchor + 100)
         return next((found.start() for found in lists if found.start() <= anchor < found.end()), None)
 
     def _openers(self, anchor: int) -> Iterator[int]:
         """The unclosed brackets before `anchor` in its statement, nearest first."""
         depth = 0
-        for mark in _STRUCTURE.finditer(self.code[max(0, anchor - _LOOKBACK) : anchor][::-1]):
+        for mark in _STRUCTURE.finditer(self.document.code[max(0, anchor - _LOOKBACK) : anchor][::-1]):
             if mark[0] in ")]}":
                 depth += 1
             elif mark[0] == ";":
-                if not depth and not re.match(r";\s*\w+\]", self.code[anchor - mark.end() : anchor + 1]):
+                if not depth and not re.match(r";\s*\w+\]", self.document.code[anchor - mark.end() : anchor + 1]):
                     return
             elif depth:
                 depth -= 1
@@ -189,11 +181,11 @@ class _Finder:
     def _declaration(self, data: int) -> Declaration | None:
         """The declaration whose value is the list at `data`."""
         start = max(0, data - 2000)
-        near = start + len(self.code[start:data].rstrip())
+        near = start + len(self.document.code[start:data].rstrip())
         for declaration in declarations_between(self.document, max(0, near - 160), data):
             if declaration.value <= data:
-                head = HEAD.match(self.code, declaration.value)
-                if (head and head.end() == data) or not self.code[declaration.value : data].strip(
+                head = HEAD.match(self.document.code, declaration.value)
+                if (head and head.end() == data) or not self.document.code[declaration.value : data].strip(
                     " \t\r\n\\"
                 ):
                     return declaration

@@ -5,6 +5,7 @@ import struct
 
 from consistency_lint.errors import Unreadable
 from consistency_lint.source.numbers import BIT_PATTERN, FLOAT, INTEGER, LITERAL, Number, NumberType, base_of
+from consistency_lint.tables.rounding import decimals
 from consistency_lint.tables.table import Table
 
 # One literal, perhaps inside casts: `(half)-104.f`, `int8_t(-127)`, `-3 as u8`, `0x80.toByte()`.
@@ -99,8 +100,6 @@ def _integer(table: Table, model: int, old: re.Match[str], value: int) -> str:
 
 
 def _float(table: Table, old: str, value: Number) -> str:
-    from consistency_lint.tables.rounding import decimals
-
     written = FLOAT.fullmatch(old)
     if not written:
         return float(value).hex() + old[len(old.rstrip("fFlLhH")) :]

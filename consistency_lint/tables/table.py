@@ -54,7 +54,7 @@ class Table:
     def lines(self) -> Span:
         return self.document.text.lines(*self.span)
 
-    @property
+    @cached_property
     def identity(self) -> tuple[str, int]:
         text = self.document.text
         return text.file.path, text.in_file(*self.span)[0]
@@ -63,7 +63,7 @@ class Table:
     def reference(self) -> str:
         return f"{self.document.text.file.path}::{self.name}"
 
-    @property
+    @cached_property
     def unreadable(self) -> set[int]:
         return {problem.entry for problem in self.problems if problem.entry is not None}
 
@@ -120,6 +120,7 @@ class Canon:
     free: frozenset[int] = frozenset()  # entries that may hold anything
     dialect: frozenset[int] = frozenset()  # entries that, all changed together, make a variant and not a bug
     discover: str = "value"  # or name, never
+    linear: bool = False  # a CRC table
 
     @staticmethod
     def of(table: Table) -> "Canon":

@@ -27,11 +27,18 @@ class View(NamedTuple):
         kind, bits = self.lane
         return _FLOATS[bits] if kind == "f" else _UNSIGNED[bits].lower() if kind == "i" else _UNSIGNED[bits]
 
+    def lanes_in(self, entries: int) -> int:
+        """How many lanes that many entries make."""
+        return entries * self.word // self.lane.bits if self.word else entries
+
     def decode(self, values: Sequence[Number]) -> Sequence[Number]:
         if not self.word:
             return values
-        mask = (1 << self.word) - 1
-        data = struct.pack(self._layout(len(values), _UNSIGNED[self.word]), *[int(v) & mask for v in values])
+        layout = self._layout(len(values), _UNSIGNED[self.word])
+        try:
+            data = struct.pack(layout, *values)
+        except struct.error:
+            data = struct.pack(layout, *[int(value) % (1 << self.word) for value in values])
         lanes = struct.unpack_from(self._layout(len(data) * 8 // self.lane.bits, self._code), data)
         if self.lane.kind == "bf":
             return View(32, NumberType("f", 32)).decode([lane << 16 for lane in lanes])
@@ -67,8 +74,8 @@ def word_widths(values: Sequence[Number], kind: NumberType | None) -> list[int]:
     """The widths that integers may be meant to have: the declared one, and the least that holds nearly all."""
     if not values or (kind and kind.is_float) or float in map(type, values):
         return []
-    ordered = sorted(values)
-    spare = len(values) // 16
+    ordered = sorted(values[:: len(values) // 256 + 1 | 1])
+    spare = len(ordered) // 16
     low, high = ordered[spare], ordered[-1 - spare]
     least = [bits for bits in WIDTHS if -(1 << bits - 1) <= low and high < 1 << bits][:1]
     return list(dict.fromkeys([kind.bits, *least] if kind and kind.bits in WIDTHS else least))

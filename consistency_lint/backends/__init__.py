@@ -1,0 +1,1 @@
+"""Two ways to run a kernel, behind one interface."""

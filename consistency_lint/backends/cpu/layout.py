@@ -1,0 +1,76 @@
+"""Where a kernel's variables live, and what they start as."""
+
+import math
+import re
+
+import numpy as np
+
+from consistency_lint import limits
+from consistency_lint.backends.cpu.memory import FIRST_VARIABLE, WINDOWS, address_of
+from consistency_lint.backends.floats import FLOATS, to_bits
+from consistency_lint.backends.interface import Array
+from consistency_lint.errors import Unreadable
+from consistency_lint.ptx.parser import Program, Variable
+from consistency_lint.source.expressions import evaluate
+from consistency_lint.source.languages import PTX
+from consistency_lint.source.numbers import Number, parse_literal
+
+DYNAMIC_SHARED = -1  # an unsized .extern .shared array starts where the sized ones end
+
+
+class Layout:
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        self._addresses: dict[object, int] = {}
+        self.sizes = dict.fromkeys(WINDOWS, 0)
+        self.variables: list[tuple[Variable, Array]] = []  # .global and .const, each a region of its own
+
+    def address(self, key: object, variable: Variable) -> int:
+        """The address within the variable's own space. Each is placed when it is first used."""
+        if key in self._addresses:
+            return self._addresses[key]
+        if variable.size > limits.BUFFER_BYTES:
+            raise Unreadable(f"{variable.name} passes the memory limit of {limits.BUFFER_BYTES >> 20} MiB")
+        if variable.space == "shared" and not variable.size:
+            return DYNAMIC_SHARED
+        if variable.space in WINDOWS:
+            address = self.sizes[variable.space] + -self.sizes[variable.space] % variable.align
+            self.sizes[variable.space] = address + variable.size
+        else:
+            address = address_of(FIRST_VARIABLE + len(self.variables))
+            self.variables.append((variable, self._content(variable)))
+        self._addresses[key] = address
+        return address
+
+    @property
+    def dynamic_shared(self) -> int:
+        return self.sizes["shared"] + -self.sizes["shared"] % 16
+
+    def _content(self, variable: Variable) -> Array:
+        values = self._initial(variable)
+        length = math.prod(variable.dimensions) or len(values)
+        if len(values) > length:
+            raise Unreadable(f"{variable.name} has more initialisers than its {length} entries")
+        values += [0] * (length - len(values))
+        if variable.type in FLOATS:
+            return to_bits(np.array(values, np.float64), variable.type).view(np.uint8)
+        if float in map(type, values):
+            raise Unreadable(f"{variable.name} is .{variable.type} and is initialised with floats")
+        size = variable.element_bytes
+        return np.frombuffer(
+            b"".join((int(each) % 256**size).to_bytes(size, "little") for each in values), np.uint8
+        )
+
+    def _initial(self, variable: Variable) -> list[Number]:
+        document = self._program.module.document
+        values: list[Number] = []
+        depth = 0
+        for item in re.compile(r"[{}]|[^{},\s][^{},]*").finditer(document.code, *variable.initial or (0, 0)):
+            if item[0] in "{}":
+                depth += 1 if item[0] == "{" else -1
+                if item[0] == "}" and 0 < depth < len(variable.dimensions):  # a short row is zero-filled too
+                    values += [0] * (-len(values) % (math.prod(variable.dimensions[depth:]) or 1))
+            else:
+                plain = item[0].isalnum()
+                values.append(parse_literal(item[0], PTX) if plain else evaluate(document, *item.span()))
+        return values

@@ -1,0 +1,234 @@
+"""One instruction's modifiers and operands, turned into functions that read and write a group."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from consistency_lint.backends.cpu.layout import DYNAMIC_SHARED, Layout
+from consistency_lint.backends.cpu.memory import WINDOWS
+from consistency_lint.backends.cpu.threads import WARP, Group
+from consistency_lint.backends.floats import FLOATS, from_bits, to_bits
+from consistency_lint.backends.interface import Array
+from consistency_lint.errors import Unreadable
+from consistency_lint.ptx.module import TYPE
+from consistency_lint.ptx.parser import NAME, Instruction, Variable, bits_of, split_operands
+from consistency_lint.source.document import Document
+from consistency_lint.source.expressions import evaluate
+from consistency_lint.source.languages import PTX
+from consistency_lint.source.numbers import BIT_PATTERN, Number
+from consistency_lint.source.text import File
+
+Reader = Callable[[Group], Array]
+Writer = Callable[[Group, Array], None]
+Action = Callable[[Group], None]
+
+RAW: dict[int, Any] = {1: np.bool_, 8: np.uint8, 16: np.uint16, 32: np.uint32, 64: np.uint64}
+_SIGNED: dict[int, Any] = {8: np.int8, 16: np.int16, 32: np.int32, 64: np.int64}
+_SYMBOL = re.compile(rf"({NAME})\s*(?:\[\s*(\d{{1,9}})\s*\]|([-+].*))?", re.S)
+_LANE_MASKS: dict[str, Callable[[Array], Array]] = {
+    "%laneid": lambda lane: lane,
+    "%lanemask_eq": lambda lane: 1 << lane,
+    "%lanemask_lt": lambda lane: (1 << lane) - 1,
+    "%lanemask_le": lambda lane: (2 << lane) - 1,
+    "%lanemask_gt": lambda lane: ~((2 << lane) - 1),
+    "%lanemask_ge": lambda lane: ~((1 << lane) - 1),
+}
+
+
+class Unsupported(Exception):
+    """The interpreter cannot run this instruction. The message, if any, says which part."""
+
+
+def dtype_of(kind: str) -> Any:
+    return FLOATS.get(kind) or (_SIGNED if kind[0] == "s" else RAW)[bits_of(kind)]
+
+
+class Frame:
+    """The names of one function, as it is inlined at one call."""
+
+    def __init__(
+        self, layout: Layout, registers: dict[object, int], params: dict[str, tuple[str, int]]
+    ) -> None:
+        self.layout, self.registers = layout, registers
+        self.params = params  # each with its space and address
+
+
+class Operation:
+    def __init__(self, instruction: Instruction, frame: Frame) -> None:
+        self._scope, self._frame = instruction.scope, frame
+        self.operands = instruction.operands
+        self.name, *words = instruction.opcode.split(".")
+        self.types = [word for word in words if TYPE.fullmatch("." + word)]
+        self.modifiers = [word for word in words if word not in self.types]  # those not yet understood
+        self.reads: set[int] = set()
+        self.writes: set[int] = set()
+
+    @property
+    def type(self) -> str:
+        if not self.types or self.types[-1].endswith("128"):
+            raise Unsupported
+        return self.types[-1]
+
+    def take(self, *choices: str) -> str:
+        """The modifier among `choices`, or nothing. One that nobody takes makes the instruction unsupported."""
+        chosen = next((word for word in self.modifiers if word in choices), "")
+        if chosen:
+            self.modifiers.remove(chosen)
+        return chosen
+
+    def expect(self, *counts: int) -> Sequence[str]:
+        if len(self.operands) not in counts:
+            raise Unsupported(f"it has {len(self.operands)} operands")
+        return self.operands
+
+    def compute(self, function: Callable[..., Array], result: str, *kinds: str) -> Action:
+        """`d = function(a, b, ..)`, with the operands read and written as the given types."""
+        target, *sources = self.expect(len(kinds) + 1)
+        write, readers = self.writer(target, result), list(map(self.reader, sources, kinds))
+        return lambda group: write(group, function(*[read(group) for read in readers]))
+
+    def _register(self, name: str) -> tuple[int, int] | None:
+        found = self._scope.find(name)
+        if not found or found[1].space != "reg":
+            return None
+        if found[1].dimensions or bits_of(found[1].type) not in RAW:
+            raise Unsupported(f"`{name}` is a vector or 128-bit register")
+        registers = self._frame.registers
+        return registers.setdefault((self._frame, found[0], name), len(registers)), bits_of(found[1].type)
+
+    def reader(self, text: str, kind: str) -> Reader:
+        raw = self.raw_reader(text, kind)
+        if kind in FLOATS:
+            return lambda group: from_bits(raw(group), kind)
+        signed = dtype_of(kind)
+        return (lambda group: raw(group).view(signed)) if kind[0] == "s" else raw
+
+    def raw_reader(self, text: str, kind: str) -> Reader:
+        """The operand's bits, as unsigned integers of the type's width."""
+        bits = bits_of(kind)
+        if text.startswith("!") and bits == 1:
+            plain = self.raw_reader(text[1:].strip(), kind)
+            return lambda group: ~plain(group)
+        if register := self._register(text):
+            key, width = register
+            if (width == 1) != (bits == 1) or width < bits:
+                raise Unsupported(
+                    f"`{text}` is too narrow for .{kind}" if bits > 1 else f"`{text}` is no predicate"
+                )
+            self.reads.add(key)
+            unset = np.zeros(1, RAW[width])
+            if width == bits:
+                return lambda group: group.registers.get(key, unset)
+            return lambda group: group.registers.get(key, unset).astype(RAW[bits])
+        if special := _special(text):
+            return lambda group: special(group).astype(RAW[bits])
+        if re.match(NAME, text) and text != "WARP_SZ":
+            space, address = self.symbol(text)
+            if bits < 64 and space not in WINDOWS:
+                raise Unsupported(f"the address of `{text}` is held in {bits} bits")
+            return lambda group: np.array([address()]).astype(RAW[bits])
+        immediate = _immediate(text, kind)
+        return lambda group: immediate
+
+    def writer(self, text: str, kind: str) -> Writer:
+        """Integers are extended to a wider register, with their sign if the type has one."""
+        if text == "_":
+            return lambda group, values: None
+        if not (register := self._register(text)):
+            raise Unsupported(f"`{text}` is not a declared register")
+        key, width = register
+        if (width == 1) != (kind == "pred") or width < bits_of(kind):
+            raise Unsupported(f"`{text}` cannot hold a .{kind}")
+        self.writes.add(key)
+        dtype, raw, same_width = dtype_of(kind), RAW[width], width == bits_of(kind)
+
+        def write(group: Group, values: Array) -> None:
+            values = to_bits(values, kind) if kind in FLOATS else values.astype(dtype, copy=False)
+            group.registers[key] = values.view(raw) if same_width else values.astype(raw)
+
+        return write
+
+    def symbol(self, text: str) -> tuple[str, Callable[[], int]]:
+        """A variable's space and address, which for dynamic shared memory is known only after decoding."""
+        layout = self._frame.layout
+        if not (match := _SYMBOL.fullmatch(text)):
+            raise Unsupported(f"`{text}` is not understood")
+        offset = int(constant(match[3])) if match[3] else 0
+        if found := self._scope.find(match[1]):
+            # The parameters of a call live in the caller's local memory.
+            variable: Variable = found[1]._replace(space="local") if found[1].space == "param" else found[1]
+            if variable.space == "reg":
+                raise Unsupported(f"`{text}` is not understood")
+            key = variable.space == "local" and self._frame, found[0], variable.name
+            space, address = variable.space, layout.address(key, variable)
+            offset += int(match[2] or 0) * variable.element_bytes
+        elif match[1] in self._frame.params and not match[2]:
+            space, address = self._frame.params[match[1]]
+        else:
+            raise Unsupported(f"`{match[1]}` is not declared, or is a special register that is not modelled")
+        return space, lambda: (layout.dynamic_shared if address == DYNAMIC_SHARED else address) + offset
+
+    def address(self, text: str, space: str | None) -> tuple[Reader, str | None]:
+        """`[base+offset]` as 64-bit addresses, and the space that they are in."""
+        if not (match := re.fullmatch(rf"\[\s*({NAME})?\s*(.*?)\s*\]", text, re.S)):
+            if not _SYMBOL.fullmatch(text):
+                raise Unsupported(f"`{text}` is not an address")
+        elif not match[1]:
+            return self.raw_reader(match[2], "u64"), space
+        elif register := self._register(match[1]):
+            base = self.raw_reader(match[1], f"u{register[1]}")
+            offset = np.uint64(int(constant(match[2] or "0")) % 2**64)
+            return (lambda group: base(group) + offset) if offset or register[1] < 64 else base, space
+        own, address = self.symbol(match[1] + match[2] if match else text)
+        if space == "param" or space is None:
+            space = own
+        return lambda group: np.array([address() % 2**64], np.uint64), space
+
+
+def elements(text: str) -> tuple[str, ...]:
+    return split_operands(text[1:-1]) if text.startswith(("{", "(")) else (text,)
+
+
+def constant(text: str) -> Number:
+    if re.fullmatch(r"[-+]?(?:[1-9]\d{0,20}|0)", text):
+        return int(text)
+    text = text.replace("WARP_SZ", str(WARP))
+    try:
+        return evaluate(Document(File("", text), PTX), 0, len(text))
+    except Unreadable as error:
+        raise Unsupported(str(error)) from None
+
+
+def _immediate(text: str, kind: str) -> Array:
+    bits = bits_of(kind)
+    if BIT_PATTERN.fullmatch(text) and (len(text) - 2) * 4 == bits:
+        return np.array([int(text[2:], 16)], RAW[bits])
+    value = constant(text)
+    if isinstance(value, float):
+        if kind not in (*FLOATS, "b32", "b64"):
+            raise Unsupported(f"`{text}` is not a .{kind}")
+        return to_bits(np.array([value]), kind.replace("b32", "f32").replace("b64", "f64"))
+    if kind in FLOATS:
+        raise Unsupported(f"`{text}` is an integer, where .{kind} is needed")
+    return np.array([value != 0 if bits == 1 else value % 2**bits], RAW[bits])
+
+
+def _special(name: str) -> Reader | None:
+    if mask := _LANE_MASKS.get(name):
+        return lambda group: mask(group.ids % WARP)
+    if name == "%warpid":
+        return lambda group: group.ids % group.batch.per_block // WARP
+    if not (match := re.fullmatch(r"%(n?)(tid|ctaid)\.([xyz])", name)):
+        return None
+    axis, in_block = "xyz".index(match[3]), match[2] == "tid"
+
+    def read(group: Group) -> Array:
+        shape = group.batch.block if in_block else group.batch.grid
+        if match[1] or shape[axis] == 1:
+            return np.array([shape[axis] if match[1] else 0])
+        linear = group.ids % group.batch.per_block if in_block else group.owners("block")
+        return np.asarray(linear // int(np.prod(shape[:axis])) % shape[axis])
+
+    return read

@@ -1,0 +1,47 @@
+"""Rounding to the float formats that kernels use, bit for bit."""
+
+from typing import Any
+
+import numpy as np
+
+from consistency_lint.backends.interface import Array
+
+FLOATS: dict[str, Any] = {"f16": np.float16, "bf16": np.float32, "f32": np.float32, "f64": np.float64}  # bf16 is held widened
+SIGNIFICANT_BITS = {"f16": 11, "bf16": 8, "f32": 24, "f64": 53}
+STORAGE: dict[str, Any] = {"f16": np.uint16, "bf16": np.uint16, "f32": np.uint32, "f64": np.uint64}
+
+
+def from_bits(bits: Array, kind: str) -> Array:
+    return (bits.astype(np.uint32) << 16).view(np.float32) if kind == "bf16" else bits.view(FLOATS[kind])
+
+
+def to_bits(values: Array, kind: str, mode: str = "rn") -> Array:
+    """Round to nearest even (`rn`), or toward zero, minus or plus infinity (`rz`, `rm`, `rp`)."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        if kind == "bf16":
+            # Rounding to odd first keeps the second rounding from going the wrong way at a tie.
+            single = to_bits(values, "f32", "rz")
+            single |= from_bits(single, "f32") != values
+            bits = np.where(np.isnan(values), 0x7FFF, (single + (0x7FFF + (single >> 16 & 1))) >> 16).astype(
+                np.uint16
+            )
+        else:
+            bits = values.astype(FLOATS[kind], copy=False).view(STORAGE[kind])
+        if mode == "rn":
+            return bits
+        nearest = np.abs(from_bits(bits, kind))
+        outward = np.signbit(values) == (mode == "rm") if mode != "rz" else np.zeros(values.shape, bool)
+        up, down = outward & (nearest < np.abs(values)), ~outward & (nearest > np.abs(values))
+        return np.asarray(bits + up - down, bits.dtype)
+
+
+def sum_to_odd(a: Array, b: Array) -> Array:
+    """`a + b` in float64, with the last bit set if it is inexact. Rounding that to fewer bits is then exact."""
+    total = a + b
+    part = total - a
+    error = (a - (total - part)) + (b - part)
+    inexact = np.abs(error) > 0
+    if not inexact.any():
+        return np.asarray(total)
+    toward_zero = total.view(np.uint64) - (inexact & (np.signbit(error) != np.signbit(total)))
+    return np.asarray((toward_zero | inexact).view(np.float64))

@@ -1,0 +1,125 @@
+"""Faults for `self-test` to plant in a pinned rule's sources, each with the finding that must follow."""
+
+import random
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from consistency_lint.checks.launchers import read_launcher
+from consistency_lint.checks.pinned_tables import canon_for, tables_at, under_contract
+from consistency_lint.config.model import KernelRule, TableRule
+from consistency_lint.errors import Unreadable
+from consistency_lint.findings import Patch
+from consistency_lint.project import Project
+from consistency_lint.ptx.cuda_c import kernels_in
+from consistency_lint.ptx.module import Module
+from consistency_lint.ptx.variants import substitute, variants
+from consistency_lint.source.text import Text
+from consistency_lint.tables.compare import Comparison
+from consistency_lint.tables.repair import patched, replace_entry
+
+
+class Plant(NamedTuple):
+    what: str
+    edits: dict[str, str]  # empty if the fault cannot be planted; then `what` says why
+    code: str = ""
+    line: int | None = None
+    indices: frozenset[int] = frozenset()  # exactly one of these, and nothing else, must be reported
+
+
+def _plant(what: str, text: Text, patch: Patch, code: str, *, anywhere: bool = False) -> Plant:
+    file = text.file
+    return Plant(
+        what, {file.key: patched(file.value, [patch])}, code, None if anywhere else file.line_at(patch.start)
+    )
+
+
+def table_plants(project: Project, rule: TableRule) -> Iterator[Plant]:
+    """In each copy: the first entry, the last, and one between."""
+    for reference in rule.copies:
+        copy = tables_at(project, reference)[0]
+        canon = canon_for(project, rule, copy)
+        assert canon  # a copy gives a formula its length
+        comparison = under_contract(project, copy, canon, rule.contract)[0]
+        start = comparison.alignment.before
+        inside = range(max(0, -start), min(len(copy.values), len(comparison.expected) - start))
+        needed = [at for at in inside if comparison.is_needed(at + start)]
+        orders = needed, needed[::-1], random.Random(reference).sample(needed, len(needed))
+        plants = {plant.what: plant for order in orders if (plant := _wrong_entry(comparison, order[:64]))}
+        yield from plants.values() or [
+            Plant(f"no entry of {copy.label} is written out where it could be changed", {})
+        ]
+
+
+def _wrong_entry(comparison: Comparison, places: list[int]) -> Plant | None:
+    """In the first of `places` that can be changed by itself."""
+    table = comparison.table
+    for at in places:
+        value = table.values[at]
+        wrong = value ^ 1 if isinstance(value, int) else value + max(abs(value), 1) / 4
+        start, end = table.entry_span(at)
+        try:
+            patch = replace_entry(table, at, wrong)
+        except Unreadable:
+            if start == end or sum(run.start <= start < run.end for run in table.runs) > 1:
+                continue
+            patch = Patch(*table.document.text.in_file(start, end), str(wrong))
+        entries = comparison.entries_of(at + comparison.alignment.before)
+        plant = _plant(f"a wrong entry {at} in {table.label}", table.document.text, patch, "table-drift")
+        return plant._replace(indices=frozenset(map(comparison.canon.index_of, entries)))
+    return None
+
+
+def kernel_plants(project: Project, rule: KernelRule, *, assembles: bool) -> Iterator[Plant]:
+    if rule.source or rule.command:
+        values = rule.combinations()[0]
+        entry, found = substitute(rule.entry, values), variants(rule, values, project.files, project.commands)
+        text = found[0].document.text
+
+        def change(what: str, start: int, end: int, new: str, code: str, *, anywhere: bool = False) -> Plant:
+            return _plant(what, text, Patch(*text.in_file(start, end), new), code, anywhere=anywhere)
+
+        code = found[0].code
+        name = code.entries[entry].at if isinstance(code, Module) else kernels_in(code)[entry].start(1)
+        if len(found) == 1:  # with twins, the entry would still be declared
+            yield change("another entry name", name, name, "x", "ptx-entry", anywhere=True)
+        if isinstance(code, Module):
+            signature = code.entries[entry]
+            if rule.params:
+                yield change(
+                    "another parameter name",
+                    signature.params[0].at,
+                    signature.params[0].at,
+                    "x",
+                    "ptx-params",
+                )
+            yield change(
+                "a non-ASCII character", signature.start, signature.start, "/* \u2014 */", "ptx-non-ascii"
+            )
+            body = code.document.code.index("{", signature.end) + 1
+            if assembles:
+                at = text.in_file(body - 1, body)[1]
+                yield _plant("a bogus instruction", text, Patch(at, at, " bogus.b32 %r1;"), "ptx-assembly")
+            else:
+                yield Plant("a bogus instruction, since the module is not assembled", {})
+        if rule.command:
+            yield Plant("an empty output", {text.file.key: ""}, "ptx-empty")
+        elif len(found) == 1 and isinstance(code, Module):
+            file = text.file
+            blank = [Patch(*span, "") for span in {text.in_file(at, at + 1) for at in range(len(text.value))}]
+            yield Plant("an empty module", {file.key: patched(file.value, blank)}, "ptx-empty ptx-entry")
+    if rule.launcher:
+        yield from _launcher_plants(project, rule)
+
+
+def _launcher_plants(project: Project, rule: KernelRule) -> Iterator[Plant]:
+    document, names, launches = read_launcher(project, rule)
+    file = document.text.file
+    places = {file.value.find(rule.entry, *name.span) for name in names if name.text == rule.entry}
+    edits = {file.key: patched(file.value, [Patch(at, at, "x") for at in places])}
+    yield Plant("another name in the launcher", edits, "ptx-entry")
+    for launch in launches:
+        own = {name.text for name in launch.names} == {rule.entry}
+        if own and launch.arguments and (rule.params is not None or rule.source or rule.command):
+            at = launch.span[0] + 1
+            yield _plant("one more argument in the launcher", file, Patch(at, at, "planted, "), "ptx-params")
+            return

@@ -1,0 +1,105 @@
+"""`self-test`: plants faults in memory, and fails unless each is reported where it was planted."""
+
+from argparse import Namespace
+from dataclasses import replace
+
+from consistency_lint.cache import Result
+from consistency_lint.checks.modules import Subject, check_modules
+from consistency_lint.checks.outcome import Outcome
+from consistency_lint.checks.pinned_kernels import check_kernel_rule
+from consistency_lint.checks.pinned_tables import check_table_rule
+from consistency_lint.checks.plants import Plant, kernel_plants, table_plants
+from consistency_lint.commands.common import project_for, verdict
+from consistency_lint.config.model import KernelRule, TableRule
+from consistency_lint.errors import CannotRun
+from consistency_lint.findings import Finding, Report
+from consistency_lint.inputs import Inputs
+from consistency_lint.project import Project
+from consistency_lint.wording import count
+
+Rule = TableRule | KernelRule
+
+
+def _findings(rule: Rule, project: Project, outcome: Outcome | None = None) -> list[Finding]:
+    outcome = outcome or Outcome()
+    if isinstance(rule, TableRule):
+        return list(check_table_rule(project, rule, outcome))
+    subjects: list[Subject] = []
+    return [*check_kernel_rule(project, rule, subjects, outcome), *check_modules(project, subjects, outcome)]
+
+
+def _is_seen(plant: Plant, findings: list[Finding]) -> bool:
+    hits = [
+        each
+        for each in findings
+        if each.code in plant.code.split() and plant.line in (None, each.location.line)
+    ]
+    if not plant.indices:
+        return bool(hits)
+    reported = [mismatch.index_ for each in findings for mismatch in each.mismatches]
+    return bool(hits) and len(set(reported)) == 1 and reported[0] in plant.indices
+
+
+def _record(rule: Rule, what: str, report: Report, *, seen: bool) -> None:
+    report.counts["planted"] += 1
+    if seen:
+        report.checked.append(f"{rule.id}: {what} is reported")
+    else:
+        message = f"{rule.id} does not report {what} where it was planted"
+        report.findings.append(Finding("self-test", message, rule.location, rule=rule.id))
+
+
+def _test_rule(project: Project, rule: Rule, report: Report) -> bool:
+    """False if the rule fails as it is, since then a planted fault would prove nothing."""
+    outcome = Outcome()
+    if before := _findings(rule, project, outcome):
+        report.findings += before
+        report.skipped.append(f"{rule.id}: nothing was planted, since it has findings already")
+        return False
+    if isinstance(rule, TableRule):
+        plants = table_plants(project, rule)
+    else:
+        plants = kernel_plants(project, rule, assembles=not outcome.not_assembled)
+    for plant in plants:
+        if plant.edits:
+            _record(
+                rule, plant.what, report, seen=_is_seen(plant, _findings(rule, project.edited(plant.edits)))
+            )
+        elif isinstance(rule, TableRule):
+            report.findings.append(Finding("self-test", plant.what, rule.location, rule=rule.id))
+        else:
+            report.skipped.append(f"{rule.id}: {plant.what}")
+    return True
+
+
+def _test_confirm(project: Project, rules: list[KernelRule], backend_name: str, report: Report) -> list[str]:
+    from consistency_lint.confirm.run import choose_backend, jobs_of, judge
+    from consistency_lint.confirm.sabotage import with_wrong_stores
+
+    backend, problems = choose_backend(backend_name, report), []
+    for rule in rules:
+        try:
+            job = next(jobs_of(project, rule, rule.combinations()[0], backend))
+            if before := judge(job).findings:
+                report.findings += before
+                continue
+            broken = with_wrong_stores(job.kernel)
+            seen = broken is not None and bool(judge(replace(job, kernel=broken)).findings)
+            _record(rule, "a wrong bit in what the kernel stores", report, seen=seen)
+        except CannotRun as error:
+            problems.append(f"{rule.id}: {error}")
+    return problems
+
+
+def run(options: Namespace, inputs: Inputs) -> Result:
+    project = project_for(options, inputs)
+    rules: list[Rule] = [*project.config.tables, *project.config.kernels]
+    if not rules:
+        raise CannotRun("nothing to test: there are no pinned rules; `init` writes some")
+    report = Report()
+    sound = [rule for rule in rules if _test_rule(project, rule, report)]
+    problems = [f"{count(len(rules) - len(sound), 'rule')} could not be tested"] * (len(sound) < len(rules))
+    if runnable := [rule for rule in sound if isinstance(rule, KernelRule) and rule.confirm]:
+        problems += _test_confirm(project, runnable, options.backend, report)
+    report.counts["files"] = len(project.files.named)
+    return verdict(report, options, incomplete=problems)

@@ -1,0 +1,1 @@
+"""Probes and oracles, one module an op."""

@@ -1,0 +1,115 @@
+"""Blames wrong weights on codebook entries, where the codebook is what is wrong."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import numpy as np
+
+from consistency_lint.backends.interface import Array
+from consistency_lint.confirm.blocks import Format
+from consistency_lint.confirm.job import Job
+from consistency_lint.findings import Finding, Location, Mismatch
+from consistency_lint.tables.compare import Comparison
+from consistency_lint.tables.recognise import recognise
+from consistency_lint.tables.relate import relate
+from consistency_lint.tables.scan import scan
+from consistency_lint.tables.table import Canon, Table
+from consistency_lint.tables.views import View
+from consistency_lint.wording import ranges
+
+
+def _tables(job: Job) -> Iterator[Table]:
+    module = job.kernel.module
+    for document in filter(None, (module.origin, module.document)):
+        yield from (table for _, table in scan(document, job.library.is_famous) if isinstance(table, Table))
+
+
+def own_codebook(job: Job, canon: Canon) -> Comparison | None:
+    """The kernel's copy of the codebook, as its source has it."""
+    tables = list(_tables(job))
+    matches = (match.comparison for table in tables if (match := recognise(table, job.library)))
+    known = [each for each in matches if each.canon.id == canon.id]
+    if known:
+        return next((each for each in known if each.edits or each.lacking), known[0])
+    # An invented grid under a name of its own is still the only table of that size.
+    sized = (relate(table, canon) for table in tables if len(canon.values) >= 256)
+    return next((each for each in sized if len(each.found) == len(each.expected)), None)
+
+
+def _misplaced(comparison: Comparison) -> dict[int, Location]:
+    """Entries that differ where they stand, which is how a kernel reads them."""
+    found = comparison.found
+    places: dict[int, Location] = {}
+    for at, expected in enumerate(comparison.expected):
+        if at >= len(found) or found[at] != expected:
+            for entry in comparison.entries_of(at):
+                places.setdefault(entry, comparison.table.locate(at))
+    return places
+
+
+def blame_codebook(
+    job: Job, format: Format, blocks: Array, found: Array, wrong: Array
+) -> tuple[Finding, Array] | None:
+    """The finding, and the weights that it explains."""
+    if not format.canon:
+        return None
+    entries, width = format.entries(blocks), format.grid.shape[1]
+    values = format.codebook_values(blocks, found)
+    values = np.where(
+        np.abs(values - np.rint(values)) < 0.06 + np.abs(values) / 200, np.rint(values), values.round(2)
+    )
+    seen: dict[int, Counter[tuple[float, ...]]] = {
+        int(entry): Counter() for entry in np.unique(entries[wrong])
+    }
+    for entry, lanes in zip(
+        entries[:, ::width].ravel().tolist(), values.reshape(-1, width).tolist(), strict=True
+    ):
+        if entry in seen and not any(lane != lane for lane in lanes):
+            seen[entry][tuple(lanes)] += 1
+    copy = own_codebook(job, format.canon)
+    places = _misplaced(copy) if copy else {}
+    blamed = [entry for entry in seen if entry in places and seen[entry]]
+    # With no wrong literal to go by, a few entries that are always wrong in the same way are enough.
+    # A lost index bit is as consistent, but touches half of the entries.
+    if not blamed and len(seen) * 4 <= len(format.grid) and all(len(each) == 1 for each in seen.values()):
+        blamed = list(seen)
+    if not blamed:
+        return None
+    decoded = {entry: seen[entry].most_common(1)[0][0] for entry in blamed}
+    return _finding(job, format, decoded, places), np.isin(entries, blamed)
+
+
+def _finding(
+    job: Job, format: Format, decoded: dict[int, tuple[float, ...]], places: dict[int, Location]
+) -> Finding:
+    canon = format.canon
+    assert canon and canon.type
+
+    def listed(lanes: object) -> str:
+        return ",".join(f"{lane + 0:g}" for lane in np.asarray(lanes))
+
+    def as_entry(lanes: tuple[float, ...]) -> str:
+        whole = [int(lane) if lane.is_integer() else lane for lane in lanes]
+        packed = View(canon.type.bits, canon.lane).encode(whole) if canon.lane and canon.type else None
+        return str(packed[0]) if packed else listed(lanes)
+
+    lines = [
+        f"grid entry {at} decodes to {listed(lanes)}, expected {listed(format.grid[at])}"
+        for at, lanes in decoded.items()
+    ]
+    wrong = [
+        Mismatch(at, as_entry(lanes), str(canon.values[at]), places.get(at)) for at, lanes in decoded.items()
+    ]
+    more = [f"{len(decoded)} of {len(format.grid)} entries decode wrong: {ranges(decoded)}"] * (
+        len(decoded) > 1
+    )
+    return job.finding(
+        "decode-mismatch",
+        f": {lines[0]}",
+        [*lines[1:4], *more],
+        location=wrong[0].location,
+        label=f"index {wrong[0].index_}" if wrong[0].location else "",
+        block_field="grid",
+        canonical=canon.id,
+        mismatches=tuple(wrong),
+    )

@@ -1,0 +1,166 @@
+"""Says why decoded weights are wrong: a codebook entry, their order, or a field of the block."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from consistency_lint.backends.interface import Array
+from consistency_lint.confirm.blocks import Format
+from consistency_lint.confirm.buffers import rounded, roundoff, show
+from consistency_lint.confirm.codebook import blame_codebook
+from consistency_lint.confirm.job import MOST_MISMATCHES, Job
+from consistency_lint.findings import Finding, Mismatch
+from consistency_lint.wording import ranges, some
+
+ROUNDINGS = 4  # a scale, a sub-scale, a product and a sum, each of which may be rounded once
+
+
+class Decoded(NamedTuple):
+    """What a kernel made of some blocks, one row for each block."""
+
+    blocks: Array
+    found: Array
+    per_row: int  # how many of the blocks come from each matrix row; 0 if they are not a matrix
+
+
+def tolerance(job: Job) -> float:
+    """With power-of-two scales, single precision holds every weight exactly."""
+    return 0.0 if job.precision in ("f32", "f64") else ROUNDINGS * roundoff(job.precision)
+
+
+def diagnose(job: Job, format: Format, decoded: Decoded) -> Iterator[Finding]:
+    blocks, found, _ = decoded
+    expected = rounded(format.decode(blocks), job.spec.types["out"])
+    slack = tolerance(job) * format.magnitudes(blocks)
+    wrong = ~(np.abs(found - expected) <= slack)
+    if not wrong.any():
+        return
+    order = _permutation(found, expected)
+    if order is None and (blame := blame_codebook(job, format, blocks, found, wrong)):
+        yield blame[0]
+        wrong &= ~blame[1]
+        if not wrong.any() or blame[1].mean() > 0.25:  # too little is left to judge the logic by
+            return
+    field = _misread_scale(format, blocks, found, wrong) or _misread_field(
+        job, format, blocks, found, wrong, slack
+    )
+    cause = f"misreads `{field}`" if field else "decodes wrong weights"
+    notes = list(_extent(decoded, expected, wrong))
+    if order is not None:
+        cause += " and puts right values in wrong places" if field else ": right values in wrong places"
+        notes.insert(0, f"a pure permutation: positions 0, 1, 2, ... hold weights {some(order, 32)}")
+    elif not field:
+        notes.append("no single field of the block explains it; look at strides and offsets")
+    places = np.flatnonzero(wrong)[:MOST_MISMATCHES]
+    mismatches = tuple(Mismatch(int(at), show(found.flat[at]), show(expected.flat[at])) for at in places)
+    message = f"{cause} ({int(wrong.sum()):,} of {wrong.size:,} {format.name} weights probed)"
+    yield job.finding("decode-mismatch", message, notes, block_field=field, mismatches=mismatches)
+
+
+def _extent(decoded: Decoded, expected: Array, wrong: Array) -> Iterator[str]:
+    block, weight = map(int, np.argwhere(wrong)[0])
+    per_row, found = decoded.per_row, decoded.found
+
+    def name(at: int) -> str:
+        return f"row {at // per_row}, block {at % per_row}" if per_row else f"block {at}"
+
+    yield f"first at {name(block)}, weight {weight}: found {show(found[block, weight])}, expected {show(expected[block, weight])}"
+    yield f"weights affected, within a block: {ranges(np.flatnonzero(wrong.any(axis=0)).tolist())}"
+    bad = np.flatnonzero(wrong.any(axis=1))
+    if per_row and bad.min() >= per_row and len(bad) * 2 > len(wrong):
+        yield "row 0 is right and later rows are not, as with a wrong row stride"
+    elif per_row > 1 and (bad % per_row).all():
+        yield "the first block of each row is right and later ones are not, as with a wrong block size"
+    if len(twin := np.flatnonzero((expected == found[block]).all(axis=1))) and expected.shape[1] > 1:
+        yield f"{name(block)} is decoded from {name(int(twin[0]))}"
+
+
+def _permutation(found: Array, expected: Array) -> list[int] | None:
+    """The weight that each position holds, if in every block they are only in another order."""
+    sources = {(column + 0.0).tobytes(): at for at, column in enumerate(expected.T)}
+    order = [sources.get((column + 0.0).tobytes(), -1) for column in found.T]
+    return order if sorted(order) == list(range(len(order))) else None
+
+
+def _misread_scale(format: Format, blocks: Array, found: Array, wrong: Array) -> str | None:
+    """A misread scale leaves the weights that it multiplies in proportion."""
+    names, terms = zip(*format.terms(blocks), strict=True)
+    span = format.weights // len(format.fields[names[0]])
+    basis, target = np.stack(terms, axis=-1).reshape(-1, span, len(names)), found.reshape(-1, span)
+    groups = wrong.reshape(-1, span).any(axis=1) & np.isfinite(target).all(axis=1)
+    if not groups.any():
+        return None
+    basis, target = basis[groups], target[groups][..., None]
+    factors = np.linalg.pinv(basis) @ target
+    if (
+        np.abs(basis @ factors - target) > np.abs(target).max(axis=1, keepdims=True) / 100
+    ).any() or not target.any():
+        return None
+    changed = [name for name, off in zip(names, (np.abs(factors - 1) > 1e-3).any(axis=0), strict=True) if off]
+    return changed[0] if len(changed) == 1 else None
+
+
+def _misread_field(
+    job: Job, format: Format, blocks: Array, found: Array, wrong: Array, slack: Array
+) -> str | None:
+    """The field under whose other values the oracle most readily gives what the kernel gave.
+
+    A lost ninth index bit could be put down to `qs` too, but `qh` has two values and gives it half the time.
+    """
+    rng = np.random.default_rng(0)
+    sample = np.argsort(-wrong.sum(axis=1), kind="stable")[:6]
+    likelihoods = {}
+    for name, places in format.fields.items():
+        if name in format.scales:
+            continue
+        # With a minimum as well as a scale, twelve bits of `scales` bear on each weight.
+        trials = 16384 if name == "scales" and len(format.scales) > 1 else 2048
+        values = rng.integers(0, 2 ** places.shape[1], (trials, len(places)))
+        rates = []
+        for at in sample[wrong[sample].any(axis=1)][: 2 if trials > 2048 else None]:
+            others = format.decode(format.with_bits(np.tile(blocks[at], (trials, 1)), places, values))[
+                :, wrong[at]
+            ]
+            close = (
+                np.abs(rounded(others, job.spec.types["out"]) - found[at, wrong[at]]) <= slack[at, wrong[at]]
+            )
+            rates += close.mean(axis=0).tolist()
+        if np.mean(np.array(rates) > 0) >= 0.85:
+            likelihoods[name] = float(np.log(np.maximum(rates, 1e-6)).mean())
+    return max(likelihoods, key=likelihoods.__getitem__, default=None)
+
+
+def coverage(job: Job, format: Format) -> str:
+    entries = f"all {len(format.grid)} codebook entries, " if format.codebook else ""
+    bound = (
+        f"within {tolerance(job):.2%} ({ROUNDINGS} roundings in {job.precision})"
+        if tolerance(job)
+        else "exactly"
+    )
+    return f"decodes {format.name} {bound}: {entries}every position and field"
+
+
+def check_awkward_scale(
+    job: Job, format: Format, field: str, blocks: Array, found: Array, at: Array
+) -> Iterator[Finding]:
+    """`found` holds the weights at the flat positions `at`, from blocks whose scale `field` uses every bit."""
+    expected = format.decode(blocks).ravel()[at]
+    # Relative to the block's largest weight, since a kernel may subtract an offset after scaling.
+    largest = np.repeat(format.magnitudes(blocks).max(axis=1), format.weights)[at]
+    bound = 2 * ROUNDINGS * roundoff(min(job.precision, "f32", key=lambda kind: -roundoff(kind)))
+    wrong = np.flatnonzero(~(np.abs(found - expected) <= bound * largest))
+    if len(wrong):
+        first = wrong[0]
+        block, weight = divmod(int(at[first]), format.weights)
+        raw = np.unpackbits(blocks[block], bitorder="little")[format.fields[field][0]]
+        notes = (
+            f"with `{field}` = {int(raw @ (1 << np.arange(len(raw)))):#06x}, weight {weight} is {show(found[first])}, expected {show(expected[first])}",
+            f"the bound is {bound:.2g} of the block's largest weight; if the kernel computes in less than {job.precision}, set `precision`",
+        )
+        mismatches = tuple(
+            Mismatch(int(at[each]), show(found[each]), show(expected[each]))
+            for each in wrong[:MOST_MISMATCHES]
+        )
+        message = f"misreads `{field}` when it is very small or not a power of two"
+        yield job.finding("decode-mismatch", message, notes, block_field=field, mismatches=mismatches)

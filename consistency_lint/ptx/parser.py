@@ -1,0 +1,196 @@
+"""Parses a module into declarations and instructions, keeping where each stands."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from consistency_lint import limits
+from consistency_lint.errors import CannotRun, Unreadable
+from consistency_lint.findings import Location
+from consistency_lint.ptx.cuda_c import line_span
+from consistency_lint.ptx.module import TYPE, Module, Signature
+from consistency_lint.source.expressions import evaluate
+from consistency_lint.source.text import Span
+
+NAME = r"[A-Za-z_$%][\w$]*+"
+_STATEMENT = re.compile(
+    r"[\s\0]*+(?:(?P<brace>[{}])|(?P<end>\Z)|;"
+    r"|\.(?:version|address_size)\s++[\w.]++|\.target\s++\w++(?:\s*,\s*\w+)*+|\.file\b[^\n]*+"
+    r"|\.loc\b(?P<loc>[^\n]*+)|\.section\b[^{]*+\{[^}]*+\}"
+    rf"|(?P<label>{NAME})\s*+:(?!:)"
+    r"|(?:\.(?:visible|extern|weak)\s++)*+(?P<function>\.(?:entry|func)\b)"
+    r"|(?P<directive>\.[^;]*+);"
+    rf"|(?P<instruction>(?:@\s*(?P<guard>!?\s*{NAME})\s++)?(?P<opcode>[a-z][\w.:]*+)(?P<operands>[^;]*+));)"
+)
+_DECLARATION = re.compile(
+    r"(?P<head>(?:\.[\w:]++\s*+(?:\d++\s*+|\([^()]*\)\s*)?)++)(?P<names>[^=]*+)(?:=(?P<initial>.*))?", re.S
+)
+_DECLARED = re.compile(
+    rf"\s*(?P<name>{NAME})\s*(?:<\s*(?P<range>\d{{1,9}})\s*>|(?P<dimensions>(?:\[[^\[\]]*\]\s*)*))\s*"
+)
+_OPERAND = re.compile(r"(?:[^,()\[\]{}]|\([^()]*\)|\[[^\[\]]*\]|\{[^{}]*\})++")
+_SPACES = re.compile(r"\.(reg|global|const|shared|local|param)\b")
+
+
+class Variable(NamedTuple):
+    name: str
+    space: str
+    type: str
+    align: int
+    dimensions: tuple[int, ...]  # 0 where none is given
+    initial: Span | None
+    at: int
+
+    @property
+    def element_bytes(self) -> int:
+        return bits_of(self.type) // 8
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.dimensions) * self.element_bytes
+
+
+def bits_of(kind: str) -> int:
+    return 1 if kind == "pred" else 32 if kind.endswith("x2") else int(kind.lstrip("usbf"))
+
+
+class Scope:
+    def __init__(self, parent: Scope | None) -> None:
+        self.parent = parent
+        self.variables: dict[str, Variable] = {}  # registers too
+        self.ranges: dict[str, tuple[Variable, int]] = {}  # %r<8>
+        self.labels: dict[str, int] = {}
+
+    def chain(self) -> Iterator[Scope]:
+        scope: Scope | None = self
+        while scope:
+            yield scope
+            scope = scope.parent
+
+    def find(self, name: str) -> tuple[Scope, Variable] | None:
+        prefix = name.rstrip("0123456789")
+        for scope in self.chain():
+            if name in scope.variables:
+                return scope, scope.variables[name]
+            for cut in range(max(len(prefix), len(name) - 9), len(name)):
+                if (declared := scope.ranges.get(name[:cut])) and int(name[cut:]) < declared[1]:
+                    return scope, declared[0]
+        return None
+
+
+class Instruction(NamedTuple):
+    opcode: str
+    operands: tuple[str, ...]
+    guard: str | None
+    scope: Scope
+    span: Span
+    origin_line: int | None  # in the CUDA C that it was compiled from
+
+
+class Function(NamedTuple):
+    signature: Signature
+    scope: Scope
+    body: list[Instruction]
+
+
+def split_operands(text: str) -> tuple[str, ...]:
+    return tuple(stripped for operand in _OPERAND.findall(text) if (stripped := operand.strip()))
+
+
+class Program:
+    def __init__(self, module: Module) -> None:
+        self.module = module
+        self.scope = Scope(None)
+        self.functions: dict[str, Function] = {}
+        self._parse()
+
+    def locate(self, instruction: Instruction) -> Location:
+        origin = self.module.origin
+        if origin and instruction.origin_line:
+            return origin.text.locate(*line_span(origin, instruction.origin_line))
+        return self.module.text.locate(*instruction.span)
+
+    def error(self, at: int, message: str) -> CannotRun:
+        return CannotRun(f"{self.module.text.locate(at)}: {message}")
+
+    def _parse(self) -> None:
+        code = self.module.document.code
+        signatures = {signature.start: signature for signature in self.module.signatures}
+        own_file = re.search(r'\.file\s+(\d+)\s+"[^"]*kernel\.cu"', self.module.text.value)
+        scope, at, line = self.scope, 0, None
+        body: list[Instruction] = []
+        while not (statement := _STATEMENT.match(code, at)) or statement["end"] is None:
+            if not statement:
+                raise self.error(len(code) - len(code[at:].lstrip()), "this is not a PTX statement")
+            at = statement.end()
+            if statement["instruction"] and scope.parent:
+                guard = "".join(statement["guard"].split()) if statement["guard"] else None
+                operands, span = split_operands(statement["operands"]), statement.span("instruction")
+                body.append(Instruction(statement["opcode"], operands, guard, scope, span, line))
+            elif statement["label"]:
+                scope.labels[statement["label"]] = len(body)
+            elif statement["directive"]:
+                self._declare(scope, *statement.span("directive"))
+            elif statement["loc"] and own_file:
+                lines = re.findall(rf"(?:^\s*|inlined_at ){own_file[1]}\s+(\d+)", statement["loc"])
+                line = int(lines[0]) if lines else line
+            elif statement["function"] and not scope.parent and statement.start("function") in signatures:
+                signature = signatures[statement.start("function")]
+                opening = re.compile(r"(?:[^;{]|(?<=\");)*+([;{])").match(code, signature.end)
+                at = opening.end() if opening else len(code)
+                if opening and opening[1] == "{":
+                    scope, body = Scope(scope), []
+                    self.functions[signature.name] = Function(signature, scope, body)
+            elif statement["brace"] == "{" and scope.parent:
+                if sum(1 for _ in scope.chain()) > limits.NESTING:
+                    raise self.error(at - 1, f"nesting passes the limit of {limits.NESTING} levels")
+                scope = Scope(scope)
+            elif statement["brace"] == "}" and scope.parent:
+                scope = scope.parent
+            elif statement["brace"] or statement["instruction"] or statement["function"]:
+                raise self.error(at - len(statement[0].lstrip()), "this does not belong here")
+        if scope.parent:
+            raise self.error(max(0, len(code) - 1), "a `{` is never closed")
+
+    def _declare(self, scope: Scope, start: int, end: int) -> None:
+        code = self.module.document.code
+        declaration = _DECLARATION.fullmatch(code, start, end)
+        if not declaration or not (space := _SPACES.search(declaration["head"])):
+            return  # .pragma and the like, which change nothing that is computed
+        head = declaration["head"]
+        if not (kind := TYPE.search(head)):
+            return  # a texture or the like; an instruction that uses it is refused
+        align = re.search(r"\.align\s+(\d{1,4})", head)
+        vector = [int(width) for width in re.findall(r"\.v([24])\b", head)]
+        at = declaration.start("names")
+        for text in declaration["names"].split(","):
+            if not (declared := _DECLARED.fullmatch(code, at, at + len(text))):
+                raise self.error(at, "this is not a declaration")
+            brackets = (
+                re.compile(r"\[([^\[\]]*)\]").finditer(code, *declared.span("dimensions"))
+                if declared["dimensions"]
+                else ()
+            )
+            dimensions = (*(self._length(*bracket.span(1)) for bracket in brackets), *vector)
+            initial = declaration.span("initial") if declaration["initial"] else None
+            alignment = max(1, int(align[1]) if align else bits_of(kind[1]) // 8)
+            variable = Variable(declared["name"], space[1], kind[1], alignment, dimensions, initial, at)
+            if declared["range"]:
+                scope.ranges[variable.name] = variable, int(declared["range"])
+            else:
+                scope.variables[variable.name] = variable
+            at += len(text) + 1
+
+    def _length(self, start: int, end: int) -> int:
+        if not self.module.document.code[start:end].strip():
+            return 0
+        try:
+            length = evaluate(self.module.document, start, end)
+        except Unreadable as error:
+            raise self.error(start, str(error)) from None
+        if not isinstance(length, int) or not 0 <= length <= limits.BUFFER_BYTES:
+            raise self.error(start, "this is not a usable length")
+        return length
