@@ -37,6 +37,7 @@ class Launch(NamedTuple):
     args: tuple[Buffer | int | float, ...]
     runs: int = 1
     schedule: int = 0  # on the CPU, another number runs the warps in another order; a GPU picks its own
+    patience: int = 1  # multiplies the steps after which the CPU calls a loop endless
 
 
 class KernelFault(Exception):

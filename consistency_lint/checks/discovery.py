@@ -1,5 +1,6 @@
 """Tables that no rule pins: against the known tables, and against each other."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -8,13 +9,14 @@ from consistency_lint.checks.outcome import Listed, Outcome
 from consistency_lint.findings import Finding
 from consistency_lint.source.languages import MARKDOWN
 from consistency_lint.tables.compare import Comparison
-from consistency_lint.tables.index import Index, plain_views
+from consistency_lint.tables.index import Guess, Index, plain_views
 from consistency_lint.tables.packs import Library, normalise
 from consistency_lint.tables.recognise import Match, recognise, surprises
 from consistency_lint.tables.relate import best
-from consistency_lint.tables.table import Canon, Table
+from consistency_lint.tables.table import Canon, Table, Values
 
 _SHARED_VALUES = 64  # what two tables must have in common before one is called a copy of the other
+_FAMILY = 3  # more near-identical pairs than this in one file differ on purpose
 
 
 def discover(tables: Sequence[Table], library: Library, outcome: Outcome) -> Iterator[Finding]:
@@ -77,30 +79,44 @@ def _judge(match: Match, outcome: Outcome) -> Iterator[Finding]:
 
 
 def _pairs(tables: Sequence[Table], outcome: Outcome) -> Iterator[Finding]:
+    near: dict[tuple[str, str], dict[Values, Comparison]] = defaultdict(dict)  # by the two files
+    for comparison in _copies(tables):
+        outcome.record(comparison, differs=not comparison.is_exact)
+        if not comparison.is_exact and (other := comparison.canon.table):
+            near[comparison.table.identity[0], other.identity[0]].setdefault(comparison.table.values, comparison)
+    for (path, other_path), group in near.items():
+        if path == other_path and len(group) > _FAMILY:
+            outcome.report.skipped.append(f"{len(group)} similar tables in {path}, taken for a family of variants")
+        else:
+            yield from map(_pair_finding, group.values())
+
+
+def _copies(tables: Sequence[Table]) -> Iterator[Comparison]:
     """Each table is looked up among the earlier ones that were not copies themselves."""
     index = Index(transforms=False)
-    reported: set[tuple[float, ...]] = set()
     for table in tables:
         if table.problems or len(table.values) < _SHARED_VALUES // 4:
             continue
-        comparison = best(table, index.guesses(table)[:8])
-        if not comparison or not _is_copy(comparison):
-            if len(set(table.values)) >= _SHARED_VALUES:
-                canon = Canon.of(table)
-                index.add(canon, plain_views(canon))
-            continue
-        edits = comparison.edits + comparison.missing + comparison.extra
-        outcome.record(comparison, differs=bool(edits))
-        if edits and table.values not in reported and (other := comparison.canon.table):
-            reported.add(table.values)
-            finding = drift_finding(comparison, edits)
-            note = f"the two are nearly identical, and nothing says which is right; the other is at {other.location}"
-            finding = replace(
-                finding, severity="warning", notes=(*finding.notes, note), related_lines=other.lines
-            )
-            yield refusing(
-                finding, "neither side is known to be right", "pin the right one with a [[table]] rule"
-            )
+        comparison = best(table, (guess for guess in index.guesses(table)[:8] if _about_as_long(table, guess)))
+        if comparison and _is_copy(comparison):
+            yield comparison
+        elif len(set(table.values)) >= _SHARED_VALUES:
+            canon = Canon.of(table)
+            index.add(canon, plain_views(canon))
+
+
+def _about_as_long(table: Table, guess: Guess) -> bool:
+    theirs = guess.relation.source.lanes_in(len(guess.canon.values))
+    return abs(guess.relation.target.lanes_in(len(table.stored)) - theirs) * 8 <= theirs
+
+
+def _pair_finding(comparison: Comparison) -> Finding:
+    other = comparison.canon.table
+    assert other
+    finding = drift_finding(comparison, comparison.edits + comparison.missing + comparison.extra)
+    note = f"nothing says which of the two is right; the other is at {other.location}"
+    finding = replace(finding, severity="warning", notes=(*finding.notes, note), related_lines=other.lines)
+    return refusing(finding, "neither side is known to be right", "pin the right one with a [[table]] rule")
 
 
 def _is_copy(comparison: Comparison) -> bool:
@@ -108,9 +124,7 @@ def _is_copy(comparison: Comparison) -> bool:
     ends = comparison.lacking + comparison.excess
     same_name = bool(table.name) and normalise(table.name) == normalise(other.label)
     shared = comparison.agreeing
-    if len(set(shared)) < _SHARED_VALUES or (
-        ends and (comparison.edits or not same_name or ends > size // 16)
-    ):
+    if len(set(shared)) < _SHARED_VALUES or (ends and (comparison.edits or not same_name)):
         return False
     if not comparison.edits:
         return True

@@ -9,7 +9,7 @@ from consistency_lint.config.model import Ignore
 from consistency_lint.findings import Finding, Report
 from consistency_lint.project import Project
 from consistency_lint.source.document import Document
-from consistency_lint.source.walk import matcher
+from consistency_lint.source.walk import covers
 from consistency_lint.wording import count, suggestion
 
 MARK = "consistency-lint:"
@@ -41,9 +41,8 @@ def _covers(project: Project, ignore: Ignore, finding: Finding) -> bool:
         *([(finding.related, finding.related_lines)] if finding.related and finding.related_lines else []),
     ]
     if ignore.path is not None:
-        match = matcher([ignore.path])
         names = [project.files.name(os.path.abspath(place.path)) for place, _ in places]
-        return any(map(match, names)) and ignore.symbol in (None, finding.symbol)
+        return any(covers(ignore.path, name) for name in names) and ignore.symbol in (None, finding.symbol)
     return any(
         place.path == ignore.location.path and ignore.location.line <= last and ignore.last_line >= first
         for place, lines in places

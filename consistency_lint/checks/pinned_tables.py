@@ -1,5 +1,6 @@
 """`[[table]]` rules. Whatever cannot be compared is a finding, never a pass."""
 
+import os
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -147,10 +148,14 @@ def under_contract(
     return comparison, edits
 
 
+def _place(table: Table) -> tuple[str, int]:
+    return os.path.realpath(table.document.text.file.key), table.identity[1]
+
+
 def _check_copy(
     project: Project, rule: TableRule, canon: Canon, copy: Table, outcome: Outcome
 ) -> Iterator[Finding]:
-    if canon.table and canon.table.identity == copy.identity:
+    if canon.table and _place(canon.table) == _place(copy):
         message = f"{copy.label} is compared with itself"
         raise Unusable("table-unreadable", message, copy.location, copy)
     comparison, edits = under_contract(project, copy, canon, rule.contract)

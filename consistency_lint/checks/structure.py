@@ -5,7 +5,7 @@ from functools import partial
 
 from consistency_lint.checks.drift import FIX_HELP, refusing
 from consistency_lint.findings import Finding, Fix, Mismatch
-from consistency_lint.source.languages import MARKDOWN
+from consistency_lint.source.languages import MARKDOWN, PTX
 from consistency_lint.tables.repair import fix_of, patch_at
 from consistency_lint.tables.table import Table
 
@@ -46,20 +46,20 @@ def _add_comma(table: Table, offset: int) -> Fix:
 def cut_off(table: Table) -> Iterator[Finding]:
     """A short initialiser is an idiom for buffers, terminators and padding. Only a dense constant table is not."""
     values, written, size = table.values, len(table.values), len(table.stored)
-    if written == size or written < 12 or table.missing_commas or table.problems or table.notation != "list":
+    if written == size or written < 16 or table.missing_commas or table.problems or table.notation != "list":
         return
-    constant = table.constant or table.document.language.name == "PTX"
+    constant = table.constant or table.document.language is PTX
     dense = values[-1] != 0 and values.count(0) * 8 <= written and len(set(values)) * 4 >= min(written, 64)
-    is_text = all(9 <= value < 127 for value in values) and table.literal(0).startswith("'")
-    # 32 of 64 or 256 of 257 is a whole table with room to spare.
-    padded = written & (written - 1) == 0 or written * 2 <= size
-    if constant and dense and not is_text and not padded and size & (size - 1) == 0:
-        message = f"{table.label} is declared with {size:,} entries and only {written:,} are written"
+    is_text = table.literal(0).startswith("'")
+    # 32 of 64, 20 of 256 and 256 of 257 are whole tables with room to spare.
+    roomy = written.bit_count() == 1 or written * 2 <= size or size.bit_count() > 1
+    if constant and dense and not is_text and not roomy:
+        plainly = size >= 64 and not table.rows and written % (size // 4)
         yield Finding(
             "table-length",
-            message,
+            f"{table.label} is declared with {size:,} entries and only {written:,} are written",
             table.locate(written - 1),
-            "error" if size >= 64 else "warning",
+            "error" if plainly else "warning",
             symbol=table.name,
             label="the last one",
             notes=("the compiler fills the rest with zeros",),

@@ -21,13 +21,13 @@ from consistency_lint.findings import Finding, Mismatch
 from consistency_lint.wording import assignments
 
 _COLUMNS = 512  # each costs a launch; a longer row is probed at both ends
+# The one that is read out, a row as long as a real model's, and an odd number of blocks.
+_SHAPES = {"k": _COLUMNS, "n": 16}, {"k": 4096, "n": 16}, {"k": 1280, "n": 48}
 
 
 def confirm(job: Job) -> Verdict:
     format, rng = Format(job.spec.quant, job.library), np.random.default_rng(1)
-    shapes = [
-        _complete(format, sizes) for sizes in job.sizes([{"k": _COLUMNS, "n": 16}, {"k": 1280, "n": 48}])
-    ]
+    shapes = [_complete(format, sizes) for sizes in job.sizes(_SHAPES)]
     last = shapes[-1]
     # A grid that rounds up promises to serve a ragged last block of rows.
     if job.is_free("n") and job.grid({**last, "n": last["n"] + 1}) != job.grid(last):

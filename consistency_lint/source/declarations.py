@@ -15,7 +15,7 @@ _NUMBER_NEXT = r"(?=\s*+[-+]?\.?\d)"
 _TAILS = (
     rf"{_DIMENSIONS}*+(?:{_ATTRIBUTE})*+\s*+(?:{_ANNOTATION})?(?::=|=>(?=\s*(?:\[|new\b))|=(?![=>]))",
     rf"[ \t]++{_DIMENSIONS}++[\w.]++\s*+=",  # Go: var name [4]int =
-    rf"{_DIMENSIONS}*+\s*+(?=\{{[\s{{]*+[-+]?\.?\d)",  # C++: name{1, 2}
+    rf"(?P<braces>){_DIMENSIONS}*+\s*+(?=\{{[\s{{]*+[-+]?\.?\d)",  # C++: name{1, 2}
     r"\s*+:(?=\s*+(?:&?\[|vec!|new\b))(?![^=\n]{0,200}\]\s*=)",  # a key or field
     rf"\s*+,\s*+(?P<size>\w++)\s*+\){_NUMBER_NEXT}",  # BEGIN(type, name, size) 1, 2
     rf"\s*+\){_DIMENSIONS}++\s*+=",  # ALIGNED(16, type, name)[4] =
@@ -23,6 +23,7 @@ _TAILS = (
 _TAIL = re.compile("|".join(_TAILS))
 _NAME = re.compile(r"(?<![\w$])[A-Za-z_$][\w$]*+")
 _KEY = re.compile(r'" *+"\s*+:')
+_AFTER_TYPE = re.compile(r"[\w*&>)](?<!new)(?<!return)(?<!stackalloc)[\s*&]+$")
 _KEYWORDS = frozenset(("return", "else", "new", "do", "case", "default", "const"))
 
 
@@ -44,14 +45,11 @@ def _at(document: Document, start: int, end: int) -> Declaration | None:
         return None
     line = code[max(0, start - 200) : start].rpartition("\n")[2]
     before = re.split(r"[;{}=]", line)[-1]
-    typed = (
-        re.search(r"[\w*&>][\s*&]+$", code[max(0, start - 40) : start]) and document.language is not PYTHON
-    )
-    if (
-        tail[0].startswith("[")
-        and not typed
-        and not code[tail.end() : tail.end() + 40].lstrip().startswith("{")
-    ):
+    lead = code[max(0, start - 40) : start]
+    typed = document.language is not PYTHON and _AFTER_TYPE.search(lead)
+    if tail["braces"] is not None and not typed:
+        return None  # `new int[] {1` and `[]byte{1` name a type
+    if tail[0].startswith("[") and not typed and not code[tail.end() : tail.end() + 40].lstrip().startswith("{"):
         return None  # name[i] = value assigns to an element
     return Declaration(name, start, tail.end(), before, tail[0], tail["size"])
 

@@ -11,7 +11,7 @@ from consistency_lint import limits
 from consistency_lint.errors import Unreadable
 from consistency_lint.source.declarations import Declaration, declarations_of
 from consistency_lint.source.document import Document
-from consistency_lint.source.languages import RUST
+from consistency_lint.source.languages import ASSEMBLY, RUST
 from consistency_lint.source.numbers import LITERAL, Number, NumberType, parse_literal, type_in, type_named
 from consistency_lint.source.strings import decode
 
@@ -154,7 +154,7 @@ class _Parser:
         value: Number
         if self.accept("-"):
             value = -self.unary()
-        elif self.accept("+") or self.accept("$"):
+        elif self.accept("+"):
             value = self.unary()
         elif self.accept("~") or self.accept("!" if self.language is RUST else "^"):
             value = ~operator.index(self.unary())  # type: ignore[arg-type]
@@ -181,7 +181,7 @@ class _Parser:
             if (cast := self.c_cast()) is not None:
                 return self.cast(self.unary(), type_in(cast, self.language))
             return self.closed(")")
-        if text[0].isdecimal() or (text[0] == "." and len(text) > 1):
+        if text[0].isdecimal() or (len(text) > 1 and text[0] in (".$" if self.language is ASSEMBLY else ".")):
             if suffix := re.search(r"[ui](?:\d+|size)$|[uU]$", text):
                 self.typed = type_named(suffix[0] if len(suffix[0]) > 1 else "u32", self.language)
             value = parse_literal(text, self.language)

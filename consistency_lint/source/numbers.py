@@ -80,12 +80,13 @@ def type_in(text: str, language: Language) -> NumberType | None:
 
 
 LITERAL = (
+    r"\$[\da-fA-F]++\b|"
     r"0[xX][\w']*+(?:\.[\da-fA-F]*+[pP])?(?:(?<=[pP])[-+]?\d+\w*)?"
     r"|(?:\d[\d_']*+(?:\.(?![A-Za-z_]{2}|\.)[\d_]*+)?|\.\d[\d_]*+)(?:[eE][-+]?\d+)?\w*+"
 )
 INTEGER = re.compile(
-    r"(?P<prefix>0[xX]|0[bB](?=[01_])|0[oO])?"
-    r"(?P<digits>(?<=[xX])[\da-fA-F_']*[\da-fA-F]|[\d_']*\d)"
+    r"(?P<prefix>\$|0[xX]|0[bB](?=[01_])|0[oO])?"
+    r"(?P<digits>(?<=[xX$])[\da-fA-F_']*[\da-fA-F]|[\d_']*\d)"
     r"(?P<suffix>_?[uiU][iI]?(?:8|16|32|64|128|size)|[uUlLzZ]{0,3}|[in])"
 )
 FLOAT = re.compile(
@@ -97,7 +98,7 @@ _HEX_FLOAT = re.compile(r"(0[xX][\da-fA-F.]+[pP][-+]?\d+)[fFlLhH]?")
 
 def base_of(literal: re.Match[str], language: Language) -> int:
     if literal["prefix"]:
-        return {"x": 16, "b": 2, "o": 8}[literal["prefix"][1].lower()]
+        return {"b": 2, "o": 8}.get(literal["prefix"][-1].lower(), 16)
     return 8 if language.octal and literal["digits"][0] == "0" and len(literal["digits"]) > 1 else 10
 
 

@@ -32,16 +32,21 @@ def matcher(lines: Sequence[str]) -> Matcher:
             patterns += GitIgnoreSpec.from_lines([line + "/*" if line.endswith("/**") else line]).patterns
         except (ValueError, re.error):
             continue  # git, too, lets a malformed pattern match nothing
-    rules = [(pattern.regex.search, pattern.include) for pattern in reversed(patterns) if pattern.regex]
+    rules = [(pattern.regex, bool(pattern.include)) for pattern in reversed(patterns) if pattern.regex]
 
     def match(path: str) -> bool | None:
-        for search, ignored in rules:
-            # A match that stops short of the end is about a folder above, which has been judged already.
-            if (found := search(path)) and (ignored or found.lastgroup is None or found.end() == len(path)):
-                return bool(ignored)
+        for regex, ignored in rules:
+            # A match that ends at an inner `/` is about a folder above, which is judged by itself.
+            if regex.search(path) and any(not m.lastgroup or m.end() == len(path) for m in regex.finditer(path)):
+                return ignored
         return None
 
     return match
+
+
+def covers(pattern: str, name: str) -> bool:
+    """Whether a pattern matches a file, or a folder that it is in."""
+    return any(map(matcher([pattern]), [name, *(name[: slash.end()] for slash in re.finditer("/", name))]))
 
 
 class Walk:

@@ -43,7 +43,7 @@ def align(found: Sequence[Number], expected: Sequence[Number], starts: Sequence[
     )
     if not placed.edits or not len(expected) / 2 <= len(found) <= len(expected) * 2:
         return placed
-    shifted = _with_shifts(found, expected, min(placed.cost, _MOST_EDITS))
+    shifted = _with_shifts(found, expected, min(placed.cost, _MOST_EDITS, len(expected) // 2 + 1))
     if shifted and shifted.cost < placed.cost:
         slips = shifted.blocks + bool(shifted.before) + bool(shifted.after)
         if slips == 1 or slips * 3 < len(placed.edits):

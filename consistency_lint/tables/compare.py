@@ -37,7 +37,8 @@ class Comparison:
         table, expected = self.table, self.expected
         # The compiler's zeros count where they are right; where they are not, what was written says more.
         fill = expected[len(table.values) + start : len(table.stored) + start]
-        found = self.relation.target.unsigned(table.values if any(fill) and any(table.values) else table.stored)
+        written = table.values + (0,) * len(fill) if not any(fill) else table.values
+        found = self.relation.target.unsigned(written if any(table.values) else table.stored)
         if tuple(found) != tuple(expected) and float in {*map(type, found), *map(type, expected)}:
             rounding = Rounding(found, expected, [table.type, self.canon.type], exact)
             found, self.rounded = rounding.snapped(start), rounding.rounded

@@ -23,15 +23,18 @@ _DIRECTIVES = {
 _DATA = "|".join([*_DIRECTIVES, "word", "dword"])
 _STATEMENT = re.compile(
     rf"(?i)(?:^|(?<=;))[ \t]*+(?:(?P<label>[\w.$]++)(?::|(?=[ \t]+d[bwdq]\b))[ \t]*+)?"
-    rf"(?:\.?(?P<directive>{_DATA})[ \t]++(?P<operands>[^;\r\n]++)"
+    rf"(?:(?:\.|(?=d))(?P<directive>{_DATA})[ \t]++(?P<operands>[^;\r\n]++)"
     r"|DATA[ \t]++·?(?P<symbol>\w++)(?:<>)?[^,\n/]*+/(?P<bytes>[1248]),[ \t]*+\$(?P<value>[^;\r\n]++)"
     r"|(?P<other>[^;\s][^;\r\n]*+))?",
     re.MULTILINE,
 )
+_ANY_DATA = re.compile(rf"\.(?i:{_DATA})[ \t]|\nDATA\b|[ \t](?i:dc?[bwdq])[ \t]")
 _INERT = re.compile(r"(?i)\.?(?:p2|b)?align|\.(?:type|size|globa?l|hidden)\b")
 
 
 def directive_tables(document: Document) -> Iterator[Table]:
+    if not _ANY_DATA.search(document.text.value):
+        return
     reader: ListReader | None = None
     name, at, current = "", 0, ""
     for statement in _STATEMENT.finditer(document.code):

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import compress
 from operator import eq
 from typing import NamedTuple
 
@@ -66,7 +67,9 @@ class Index:
         for at, run in enumerate(_runs(reading.lanes, step)):
             if len(set(run)) > 2 and len(bucket := self._runs[run]) <= _CROWD:
                 bucket.append((reading, at * step))
-        for _, shape in _shapes(reading.lanes) if self._transforms else ():
+        # Nobody scales a hash constant, and its shape is that of any table with a few large values.
+        scalable = self._transforms and (reading.canon.lane or max(map(abs, reading.lanes), default=0) < 2**24 or reading.canon.table)
+        for _, shape in _shapes(reading.lanes) if scalable else ():
             self._shapes[shape].append(reading)
 
     def guesses(self, table: Table) -> list[Guess]:
@@ -85,8 +88,8 @@ class Index:
         length = view.lanes_in(len(values))
         if length < 4:
             return
-        span, middle = -(-_PROBE * len(values) // length), len(values) // 16 * 8
-        for first in (0, middle) if middle > span else (0,):
+        span, quarter = -(-_PROBE * len(values) // length), len(values) // 32 * 8
+        for first in (0, *(at for at in (quarter, 2 * quarter) if at >= span)):
             lanes = view.decode(values[first : first + span])
             if not first and self._transforms and (view.lane.bits in (0, 8) or view.lane.is_float):
                 yield from self._scaled(lanes, view, length)
@@ -113,7 +116,10 @@ class Index:
 def _bears_out(theirs: Sequence[Number], ours: Sequence[Number], offset: int) -> bool:
     """Whether more agrees than the four values that led here."""
     theirs, ours = theirs[max(0, offset) :][: len(ours)], ours[max(0, -offset) :]
-    return sum(map(eq, theirs, ours)) >= min(len(theirs), len(ours), 24) // 3 + 2
+    size = min(len(theirs), len(ours))
+    if len(set(ours)) <= 4:  # with so few values, a third agree by chance
+        return sum(map(eq, theirs, ours)) * 4 >= size * 3
+    return len({*compress(ours, map(eq, theirs, ours))}) >= min(len(set(theirs)), size // 3 + 2, 6)
 
 
 def _shapes(lanes: Sequence[Number]) -> Iterator[tuple[int, tuple[int, ...]]]:
@@ -132,11 +138,13 @@ def _fit(theirs: Sequence[Number], ours: Sequence[Number], at: int) -> tuple[Num
     old, new = theirs[at : at + _WINDOW], ours[at : at + _WINDOW]
     extent = max(new) - min(new)
     ratio = extent / (max(old) - min(old))
+    if not 2**-16 <= ratio <= 2**16:
+        return None
     slack = extent / 100 if float in (type(old[0]), type(new[0])) else 0
     nice = round(ratio * 8) / 8 if ratio > 0.99 else 1 / round(1 / ratio)
     scale = whole(nice if abs(nice / ratio - 1) < (0.01 if slack else 1e-9) else ratio)
     offset = whole(round((min(new) - min(old) * scale) * 8) / 8)
-    pairs = list(zip(theirs[:_PROBE], ours, strict=False))
-    close = [a for a, b in pairs if abs(a) < 1e30 and abs(b) < 1e30 and abs(a * scale + offset - b) <= slack]
-    varied = len(set(close)) >= min(6, len({a for a, _ in pairs}))
-    return (scale, offset) if varied and len(close) * 2 >= len(pairs) else None
+    pairs = [(a, b) for a, b in zip(theirs[:_PROBE], ours, strict=False) if abs(a) < 1e30 and abs(b) < 1e30]
+    close = [(a, b) for a, b in pairs if abs(a * scale + offset - b) <= slack]
+    varied = len({b for _, b in close}) >= min(6, len({a for a, _ in pairs}))
+    return (scale, offset) if varied and len(close) * 2 >= min(len(theirs), len(ours), _PROBE) else None

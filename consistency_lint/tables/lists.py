@@ -85,7 +85,7 @@ class ListReader:
                 if end > len(self.code):
                     raise NotAList("its brackets never close")
             end = self._skip(_HARMLESS, end)
-            if (repeat := _REPEAT.match(self.code, end)) and head[0].strip() in ("", "."):
+            if (repeat := _REPEAT.match(self.code, end)) and (self.code[opener] != "(" or not head[0].strip()):
                 self._repeat(first, repeat.span(1))
                 end = repeat.end()
             plus = _CONCATENATION.match(self.code, end)
@@ -153,7 +153,8 @@ class ListReader:
         head = self.list_at(start)
         end = self._item_end(head.end() if head else start, limit)
         if head and self._is_row(head):
-            self._row(head, depth)
+            if rest := self.code[(stop := self._row(head, depth)) : end].strip():
+                self.problems.append(Problem((stop, end), f"`{rest[:40]}` follows a row", max(0, len(self.values) - 1)))
             return end
         stop = start + len(self.code[start:end].rstrip())
         if gap := _NO_COMMA.search(self.code, max(start, stop - 200), stop):
@@ -170,7 +171,7 @@ class ListReader:
             return name == "b" or bool(_DATA_STRING.match(self.document.text.value, opener))
         return self.code[opener] != "(" or name[:1].isupper() or bool(_CONSTRUCTOR.search(name))
 
-    def _row(self, head: re.Match[str], depth: int) -> None:
+    def _row(self, head: re.Match[str], depth: int) -> int:
         first = len(self.values)
         if not depth:
             self.rows.append(first)
@@ -181,6 +182,7 @@ class ListReader:
             if missing > 0:
                 self._check_length(missing)
                 self._add([0] * missing, Run(end - 1, end - 1, missing))
+        return end
 
     def _only_list(self, opener: int) -> re.Match[str] | None:
         """The one list among a call's arguments, as in `array("B", [..])` or `tensor([..], dtype=..)`."""

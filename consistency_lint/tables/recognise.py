@@ -1,6 +1,7 @@
 """Decides whether an unpinned table is a known one, right or drifted, or merely looks like one."""
 
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from consistency_lint.source.numbers import Number
@@ -50,23 +51,26 @@ def _guesses(table: Table, library: Library, name: str) -> Iterator[Guess]:
 
 def surprises(values: Sequence[Number]) -> int:
     """How many distinct values do not just continue a count: the evidence that two tables share an origin."""
-    triples = zip(values, values[1:], values[2:], strict=False)
-    return len({c for a, b, c in triples if c - b != b - a and c != b})
+    steps = [value for value, _ in groupby(values)]
+    return len({c for a, b, c in zip(steps, steps[1:], steps[2:], strict=False) if c - b != b - a})
 
 
 def _by_value(comparison: Comparison, name: str) -> Match | None:
     canon, size = comparison.canon, len(comparison.expected)
+    if len(comparison.edits) * 2 > size:
+        return None
     hinted = any(known in name for known in canon.names)
     # A long table with a few entries too few, or its last one twice, is a slip and not a slice.
     slip = len(canon.values) >= 64 and (0 < comparison.lacking <= size // 16 or _doubled_end(comparison))
     meant_whole = name in canon.names or comparison.table.size == size
     whole = slip or (meant_whole and comparison.lacking > 0)
     if comparison.edits:
-        alike = not _is_variant(comparison) and _is_drift(comparison, hinted=hinted, whole=whole)
+        alike = _is_drift(comparison, hinted=hinted, whole=whole) and not _is_variant(comparison)
     elif comparison.lacking:
         alike = name in canon.names or (not comparison.excess and surprises(comparison.agreeing[:512]) >= 12)
     else:
-        alike = hinted or len(set(comparison.agreeing)) >= 4
+        enough = surprises(comparison.agreeing[:512]) >= 3 or not comparison.relation.terms
+        alike = hinted or (enough and len(set(comparison.agreeing)) >= 4)
     return Match(comparison, whole) if alike else None
 
 
@@ -86,13 +90,15 @@ def _is_drift(comparison: Comparison, *, hinted: bool, whole: bool) -> bool:
     # Small numbers do agree by chance, and related standards share most of theirs.
     if len(agreeing) * 4 < needed * 3 or distinct < 8 or slips > max(2, needed // 16):
         return False
-    return surprises(agreeing) >= 5 * slips or (needed >= 64 and len(comparison.edits) <= 2)
+    plainly = not comparison.relation.terms and len(comparison.found) in range(needed - 1, len(canon.values) + 3)
+    return surprises(agreeing) >= 5 * slips or (plainly and len(comparison.edits) <= (2 if needed >= 64 else 1) and needed > 16)
 
 
 def _doubled_end(comparison: Comparison) -> bool:
     found = comparison.found
+    clamps = len(found) < 128 and found[-1] == max(found)  # a spare entry, for an index that overshoots
     last, neighbour = (0, 1) if comparison.alignment.before else (-1, -2)
-    return comparison.excess == 1 and not comparison.canon.free and found[last] == found[neighbour] not in (0, max(found[1:-2]))
+    return comparison.excess == 1 and not comparison.canon.free and found[last] == found[neighbour] != 0 and not clamps
 
 
 def _is_variant(comparison: Comparison) -> bool:

@@ -18,6 +18,8 @@ class Relation(NamedTuple):
     spaced: bool = False  # a zero follows each entry
 
     def apply(self, values: Sequence[Number]) -> Sequence[Number] | None:
+        if not self.source.keeps(values) or (self.source.lane.is_float and self.target.word):
+            return None
         lanes = self.source.decode(values)
         if (self.scale, self.offset) != (1, 0):
             lanes = [whole(lane * self.scale + self.offset) for lane in lanes]

@@ -83,7 +83,7 @@ def _insert(table: Table, at: int, values: list[int | float]) -> Patch:
     literals = [respell(table, model, value) for value in values]
     if at < len(table.values):
         return patch_at(table, start, start, "".join(literal + separator for literal in literals))
-    return patch_at(table, start, end, separator.join([table.literal(model), *literals]))
+    return patch_at(table, end, end, "".join(separator + literal for literal in literals))
 
 
 def _remove(table: Table, first: int, last: int) -> Patch:

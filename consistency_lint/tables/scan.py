@@ -15,7 +15,7 @@ from consistency_lint.tables.lists import HEAD, NotAList
 from consistency_lint.tables.table import Table
 
 _GAP = r"(?:\s++|//[^\n]*+|/\*[^*]{0,200}+\*++/|\#[^\n]*+)"
-_WRAPPER = r"""[(){}\[\]"'+$&-]|\\n?|[A-Za-z_@][\w:<>.]*+[()]|[A-Za-z_]\w*+ ?\{|b(?=')"""
+_WRAPPER = r"""["'],(?=\s*["'])|[(){}\[\]"'+$&-]|\\n?|[A-Za-z_@][\w:<>.]*+[()]|[A-Za-z_]\w*+ ?\{|b(?=')"""
 _CHARACTER = r"'\\?.'"
 _REST = r"(?:[^,;\n=/#]|/(?![/*])){0,60}+"
 _ENTRY = rf"(?:{_GAP}|(?!{_CHARACTER})(?:{_WRAPPER})){{0,60}}+(?:\.?\d|{_CHARACTER}){_REST}{_GAP}*+"

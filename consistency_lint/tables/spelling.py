@@ -10,7 +10,7 @@ from consistency_lint.tables.table import Table
 
 # One literal, perhaps inside casts: `(half)-104.f`, `int8_t(-127)`, `-3 as u8`, `0x80.toByte()`.
 _ENTRY = re.compile(
-    rf"(?P<before>(?:\([A-Za-z_][\w ]*\)\s*|[A-Za-z_@][\w:.<>]*[({{](?:\w+, ?)?|\(|\$)*)(?P<sign>[-+]\s*)?(?P<literal>{LITERAL})"
+    rf"(?P<before>(?:\([A-Za-z_][\w ]*\)\s*|[A-Za-z_@][\w:.<>]*[({{](?:\w+, ?)?|\()*)(?P<sign>[-+]\s*)?(?P<literal>{LITERAL})"
     r"(?P<after>(?:[)}]|\s+as\s+\w+|\.to\w+\(\))*)"
 )
 

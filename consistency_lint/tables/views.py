@@ -31,6 +31,11 @@ class View(NamedTuple):
         """How many lanes that many entries make."""
         return entries * self.word // self.lane.bits if self.word else entries
 
+    def keeps(self, values: Sequence[Number]) -> bool:
+        """Whether `decode` loses nothing: each value fits the word, and no entries are left over."""
+        fit = self.word and -(1 << self.word - 1) <= min(values) and max(values) < 1 << self.word
+        return not self.word or (bool(fit) and len(values) * self.word % self.lane.bits == 0)
+
     def decode(self, values: Sequence[Number]) -> Sequence[Number]:
         if not self.word:
             return values

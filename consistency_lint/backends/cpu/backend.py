@@ -70,9 +70,9 @@ class _Execution:
         machine = Machine(self._code.steps, batch, self._launch.schedule)
         try:
             while (thread := machine.run(machine.executed + _SLICE)) is not None:
-                if machine.executed > limits.KERNEL_STEPS:
+                if machine.executed > (most := limits.KERNEL_STEPS * self._launch.patience):
                     raise Fault(
-                        f"is still in this loop after the limit of {limits.KERNEL_STEPS:,} steps", thread
+                        f"is still in this loop after the limit of {most:,} steps", thread
                     )
                 if (
                     len(runs) > 1 and not self._known_to_end

@@ -1,0 +1,126 @@
+import json
+import shutil
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+from hypothesis import HealthCheck, settings
+from samples import FIXTURES
+
+from consistency_lint.backends.cpu.backend import CpuBackend
+from consistency_lint.backends.cuda import CudaBackend
+from consistency_lint.cli import main
+from consistency_lint.errors import NoDevice
+from consistency_lint.inputs import Inputs
+from consistency_lint.ptx.ptxas import find_tool
+
+settings.register_profile(
+    "quick", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
+)
+settings.register_profile("long", settings.get_profile("quick"), derandomize=False, max_examples=5000)
+settings.load_profile("quick")
+
+
+class Run(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def data(self):
+        return json.loads(self.out)
+
+    @property
+    def findings(self):
+        return self.data["findings"]
+
+    @property
+    def codes(self):
+        return [finding["code"] for finding in self.findings]
+
+    @property
+    def indices(self):
+        return [mismatch["index"] for finding in self.findings for mismatch in finding["mismatches"]]
+
+
+class Project:
+    """A temporary project, which is also the working directory."""
+
+    def __init__(self, root, capsys):
+        self.root, self._capsys = root, capsys
+
+    def write(self, name, content):
+        path = self.root / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    def read(self, name):
+        return (self.root / name).read_bytes().decode()
+
+    def replace(self, name, old, new):
+        assert old in self.read(name)
+        self.write(name, self.read(name).replace(old, new, 1))
+
+    def config(self, text):
+        self.write("consistency-lint.toml", text)
+
+    def pin(self, canonical, copy, more=""):
+        self.config(f"[[table]]\nid = 'rule'\ncanonical = '{canonical}'\ncopies = ['{copy}']\n{more}")
+
+    def copy_fixture(self, name):
+        shutil.copytree(FIXTURES / name, self.root, dirs_exist_ok=True)
+
+    def cli(self, *arguments):
+        self._capsys.readouterr()
+        try:
+            status = main([*map(str, arguments)])
+        except SystemExit as exit:
+            status = exit.code
+        return Run(status, *self._capsys.readouterr())
+
+    def json(self, *arguments):
+        return self.cli(*arguments, "--output-format", "json")
+
+    def check(self, *arguments):
+        return self.json("check", "--no-cache", *arguments)
+
+    def tables(self):
+        return self.json("list").data["tables"]
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch, capsys):
+    root = Path(tmp_path / "project")
+    root.mkdir()
+    monkeypatch.chdir(root)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    for name in ("FORCE_COLOR", "NO_COLOR", "CONSISTENCY_LINT_PTXAS"):
+        monkeypatch.delenv(name, raising=False)
+    return Project(root, capsys)
+
+
+@pytest.fixture
+def engine(project):
+    project.copy_fixture("engine")
+    return project
+
+
+@pytest.fixture(scope="session", params=["cpu", "cuda"])
+def backend(request):
+    """Tests that take this run on both back ends."""
+    try:
+        return CpuBackend() if request.param == "cpu" else CudaBackend()
+    except NoDevice as error:
+        pytest.skip(f"no GPU: {error}")
+
+
+@pytest.fixture(scope="session")
+def ptxas():
+    return find_tool("ptxas", Inputs()) or pytest.skip("ptxas is not installed")
+
+
+@pytest.fixture(scope="session")
+def cuda_compiler():
+    if not find_tool("nvcc", Inputs()):
+        pytest.importorskip("cuda.bindings.nvrtc", reason="neither nvcc nor NVRTC is installed")

@@ -1,0 +1,25 @@
+"""Running small kernels on a back end."""
+
+import numpy as np
+from samples import module
+
+from consistency_lint.backends.interface import Buffer, Kernel, Launch
+from consistency_lint.ptx.module import Module
+from consistency_lint.source.text import File
+
+# Leaves the thread's number in %i, and the address of its output word in %o.
+PROLOGUE = """.reg .pred %p<4>; .reg .b16 %h<4>; .reg .b32 %r<8>, %i; .reg .b64 %d<4>, %o;
+mov.u32 %i, %tid.x; ld.param.u64 %o, [out]; cvta.to.global.u64 %o, %o; mad.wide.u32 %o, %i, 4, %o; mov.b32 %r0, 0;
+"""
+
+
+def source(body, head=""):
+    """A module that runs `body` and stores %r0."""
+    return module(f"{PROLOGUE}{body}\nst.global.b32 [%o], %r0;\nret;", ".param .u64 out", head).replace("sm_70", "sm_75")
+
+
+def run_ptx(backend, text, threads=1, shared=0, schedule=0):
+    out = Buffer("out", np.zeros((1, 4 * threads), np.uint8), True)
+    launch = Launch((1, 1, 1), (threads, 1, 1), shared, (out,), schedule=schedule)
+    (outputs,) = backend.run(Kernel(Module(File("k.ptx", text)), "k"), [launch], 30)
+    return np.ascontiguousarray(outputs["out"]).view(np.uint32)[0].tolist()

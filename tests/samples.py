@@ -1,0 +1,56 @@
+"""Tables and helpers that many tests use."""
+
+import random
+from pathlib import Path
+
+from consistency_lint.inputs import Inputs
+from consistency_lint.source.document import Document
+from consistency_lint.source.files import Files
+from consistency_lint.source.languages import language_of
+from consistency_lint.source.text import File
+from consistency_lint.tables.packs import Library
+
+ROOT = Path(__file__).parent.parent
+FIXTURES = ROOT / "fixtures"
+LAYOUT = "src/cuda/layout.rs"
+LIBRARY = Library(Files(str(ROOT), Inputs()))
+
+
+def known(name):
+    return list(LIBRARY.get(name).values)
+
+
+GRID = known("ggml.iq3s_grid")
+LEVELS = known("ggml.kvalues_iq4nl")
+NF4 = known("nf4")
+SBOX = known("aes.sbox")
+
+
+def noise(length, bits=32, seed=0):
+    rng = random.Random(seed)
+    return [rng.getrandbits(bits) for _ in range(length)]
+
+
+def changed(values, index, value=None):
+    return [*values[:index], values[index] ^ 2 if value is None else value, *values[index + 1 :]]
+
+
+def listed(values, spell=str, per_line=8):
+    items = [spell(value) for value in values]
+    return ",\n".join(", ".join(items[at : at + per_line]) for at in range(0, len(items), per_line))
+
+
+def c_table(values, name="t", kind="uint32_t", spell=str, size=""):
+    return f"static const {kind} {name}[{size}] = {{\n{listed(values, spell)}\n}};\n"
+
+
+def document(name, text):
+    return Document(File(name, text), language_of(name))
+
+
+def text_at(text, line, column):
+    return text.split("\n")[line - 1][column - 1 :]
+
+
+def module(body="ret;", params="", head="", name="k"):
+    return f".version 7.5\n.target sm_70\n.address_size 64\n{head}\n.visible .entry {name}({params})\n{{\n{body}\n}}\n"

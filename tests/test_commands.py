@@ -1,0 +1,112 @@
+"""Configs, and the commands other than check and confirm."""
+
+import pytest
+from samples import GRID, LAYOUT, LEVELS, c_table, changed, noise
+
+from consistency_lint.checks import pinned_tables
+
+
+def test_all_of_a_configs_errors_come_at_once(project):
+    project.config("""
+        exlude = []
+        [[table]]
+        id = "a"
+        canonical = "ggml.iq3_grid"
+        copies = ["a.rs"]
+        length = true
+        relation = "twice"
+        [[kernel]]
+        id = "k"
+        source = "a.ptx"
+        [kernel.confirm]
+        op = "gemv"
+        quant = "IQ3S"
+        args = ["out", "wieghts", "x"]
+        grid = ["__import__('os')"]
+        block = [0]
+    """)
+    run = project.cli("check")
+    keys = {line.split(": ")[2] for line in run.err.splitlines()}
+    assert run.status == 2
+    assert all(line.startswith("error: consistency-lint.toml: ") for line in run.err.splitlines())
+    assert keys == {
+        "exlude",
+        *(f"table[0].{key}" for key in ("canonical", "copies", "length", "relation")),
+        "kernel[0].entry",
+        *(f"kernel[0].confirm.{key}" for key in ("quant", "args", "grid", "block")),
+    }
+    assert all(f"did you mean `{name}`" in run.err for name in ("exclude", "ggml.iq3s_grid", "IQ3_S"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["[[table", "table = 3", "[table]\nid = 'a'", "kernel = [1]", "exclude = 'a'", "# é".encode("utf-16"), "a = " + "[" * 5000],
+)
+def test_a_broken_config_is_named(project, text):
+    project.config(text)
+    run = project.cli("check")
+    assert (run.status, run.err.startswith("error: consistency-lint.toml: ")) == (2, True)
+
+
+def test_pyproject_holds_a_config_too(project):
+    project.write("sub/pyproject.toml", "[project]\nname = 'other'")
+    project.write("sub/a.c", "int a[] = {1, 2};\nint b[] = {1, 3};")
+    project.write("pyproject.toml", "[[tool.consistency-lint.table]]\nid = 'r'\ncanonical = 'sub/a.c::a'\ncopies = ['sub/a.c::b']")
+    assert project.check("sub").indices == [1]
+
+
+def test_init_pins_what_it_finds(engine):
+    (engine.root / "consistency-lint.toml").unlink()
+    shifted = c_table([value + 128 for value in LEVELS])
+    engine.write('a "b".c', f"void f() {{ {shifted} }}\nvoid g() {{ {c_table(GRID[:256])} }}\n{c_table(noise(80), 'own')}")
+    engine.write("b.c", c_table(noise(80), "own"))
+    assert "pins 5 tables and 2 kernels" in engine.cli("init").out
+    assert engine.check().findings == []
+    assert engine.cli("self-test").status == 0
+    engine.replace(LAYOUT, "iq3s_grid_g[512]", "renamed[512]")
+    assert "table-missing" in engine.check().codes
+    assert engine.cli("init").status == 2
+
+
+def test_init_does_not_bless_a_drifted_copy(project):
+    project.write("a.c", c_table(GRID[:300], "iq3s_grid") + c_table(changed(GRID, 3), "u") + c_table([*GRID, GRID[-1]], "v"))
+    project.cli("init")
+    assert [each["rule"] is not None for each in project.check().findings] == [True] * 3
+
+
+def test_list(project):
+    project.write("a.c", "\n" + c_table(changed(GRID, 1), "a") + c_table(noise(16), "b"))
+    assert project.tables() == [
+        {"path": "a.c", "line": 2, "symbol": "a", "length": 512, "canonical": "ggml.iq3s_grid", "relation": "equal", "status": "differs"},
+        {"path": "a.c", "line": 68, "symbol": "b", "length": 16, "canonical": None, "relation": None, "status": "unmatched"},
+    ]  # fmt: skip
+    assert "a.c:2 " in project.cli("list").out
+    assert "aes.sbox" in project.cli("list", "--known").out
+
+
+def test_diff(project):
+    project.write("a.c", c_table([value * 4 for value in GRID], "a") + c_table(changed(GRID, 5), "b"))
+    assert "x4" in project.cli("diff", "ggml.iq3s_grid", "a.c::a").out
+    assert project.cli("diff", "ggml.iq3s_grid", "a.c::a", "--relation", "equal").status == 1
+    assert project.json("diff", "a.c::b", "ggml.iq3s_grid").indices == [5]
+    assert project.json("diff", "a.c::a", "a.c::b").indices == [5]
+    assert [project.cli("diff", "a.c::a", other).status for other in ("a.c::c", "a.c::a", "nf5")] == [2, 2, 2]
+
+
+def test_self_test_plants_in_memory_only(engine):
+    before = engine.read(LAYOUT)
+    run = engine.json("self-test", "--backend", "cpu")
+    assert (run.status, engine.read(LAYOUT)) == (0, before)
+    assert run.data["summary"]["planted"] >= 13
+
+
+def test_self_test_fails_when_a_rule_is_blind(engine, monkeypatch):
+    seeing = pinned_tables.under_contract
+    monkeypatch.setattr(pinned_tables, "under_contract", lambda *arguments: (seeing(*arguments)[0], []))
+    assert engine.json("self-test", "--backend", "cpu").codes == ["self-test"] * 3
+
+
+def test_commands_with_nothing_to_do_exit_2(project):
+    assert [project.cli(command).status for command in ("self-test", "confirm")] == [2, 2]
+    assert "did you mean `table-drift`" in project.cli("explain", "table-drfit").err
+    assert "--fix" in project.cli("explain", "table-drift").out

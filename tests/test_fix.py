@@ -1,0 +1,99 @@
+import os
+import subprocess
+
+import pytest
+from samples import FIXTURES, GRID, LAYOUT, c_table, changed
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "value"),
+    [
+        ("0x00FEu", "0x0ABCu", 0xABC),
+        ("0b0001", "0b1010", 10),
+        ("1'000'001ULL", "12'345'678ULL", 12345678),
+        ("(int)-5", "(int)7", 7),
+        ("int32_t(5)", "int32_t(-7)", -7),
+        ("'a'", "'b'", 98),
+        ("010", "10", 10),
+    ],
+)
+def test_a_literal_keeps_its_spelling(project, before, after, value):
+    project.write("a.c", f"long a[] = {{1, {value}, 3}};\nlong b[] = {{1, {before}, 3}};")
+    project.pin("a.c::a", "a.c::b")
+    assert project.check("--fix").status == 0
+    assert project.read("a.c").endswith(f"{{1, {after}, 3}};")
+
+
+def test_every_other_byte_and_the_mode_are_kept(project):
+    def saved(values):
+        return b"\xef\xbb\xbf// caf\xe9 \xc3\xa9\r\n" + c_table(values, spell="0x{:08X}".format).replace("\n", "\r\n\t").encode()
+
+    path = project.write("a.c", saved(changed(GRID, 9)))
+    path.chmod(0o751)
+    assert project.check("--fix").data["summary"]["fixed"] == 1
+    assert (path.read_bytes(), path.stat().st_mode & 0o777, os.listdir()) == (saved(GRID), 0o751, ["a.c"])
+
+
+def test_diff_writes_nothing_and_applies_as_a_patch(project):
+    project.copy_fixture("engine-drifted")
+    before, run = project.read(LAYOUT), project.cli("check", "--diff")
+    assert (run.status, project.read(LAYOUT)) == (1, before)
+    subprocess.run(["git", "apply"], input=run.out.encode(), check=True)
+    assert project.read(LAYOUT) == (FIXTURES / "engine" / LAYOUT).read_text()
+    assert project.cli("check", "--diff").status == 0
+
+
+def test_a_cut_off_table_is_completed(project):
+    project.write("a.c", c_table(changed(GRID[:300], 299), "iq3s_grid", size=512))
+    assert project.check("--fix").status == 0
+
+
+@pytest.mark.parametrize(
+    ("copy", "reason"),
+    [
+        ("const B: [u8; 3] = [1, 1 << 2, 3];", "is an expression"),
+        ("const B: [u8; 3] = [1; 3];", "several entries"),
+        ("const B: [u8; 2] = [1, 3];", "declared length"),
+        ("const B: [[u8; 1]; 2] = [[1], [3]];", "rows"),
+        ('const S: &str = ".const .u8 B[3] = {1, \\x35, 3};";', "escapes"),
+    ],
+)
+def test_an_unsafe_fix_is_refused_with_the_reason(project, copy, reason):
+    project.write("a.rs", text := f"const A: [u8; 3] = [1, 2, 3];\n{copy}")
+    project.pin("a.rs::A", "a.rs::B")
+    run = project.cli("check", "--fix")
+    assert (run.status, project.read("a.rs")) == (1, text)
+    assert reason in run.out
+
+
+def test_a_fix_that_would_not_read_back_is_refused(project):
+    project.write("a.c", text := "int a[] = {1, 300, 3};\nuint8_t b[] = {1, 2, 3};")
+    project.pin("a.c::a", "a.c::b")
+    assert "does not read back" in project.cli("check", "--fix").out
+    assert project.read("a.c") == text
+
+
+def test_a_drifted_canonical_table_is_neither_touched_nor_copied(project):
+    project.write("a.c", text := c_table(changed(GRID, 9), "a") + c_table(GRID, "b"))
+    project.pin("a.c::a", "a.c::b")
+    assert project.check("--fix").status == 1
+    assert project.read("a.c") == text
+
+
+def test_nothing_outside_the_project_is_written(project):
+    outside = project.write("../outside.c", text := c_table(changed(GRID, 9)))
+    (project.root / "link.c").symlink_to(outside)
+    for copy in ("link.c::t", "../outside.c::t"):
+        project.pin("ggml.iq3s_grid", copy)
+        assert "outside the project" in project.cli("check", "--fix").out
+    assert outside.read_text() == text
+
+
+def test_an_interrupted_fix_leaves_the_old_file(project, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    project.write("a.c", text := c_table(changed(GRID, 9)))
+    monkeypatch.setattr(os, "fsync", interrupt)
+    assert project.cli("check", "--fix").status == 130
+    assert (project.read("a.c"), os.listdir()) == (text, ["a.c"])

@@ -1,0 +1,77 @@
+"""Any table in any spelling reads back equal, any single edit is located, and --fix undoes it."""
+
+from hypothesis import assume, given
+from hypothesis import strategies as st
+from samples import c_table, document, text_at
+
+from consistency_lint.tables.lookup import find_table
+from consistency_lint.tables.scan import scan
+
+HOSTS = [
+    ("copy.rs", "pub const T: [u32; {n}] = [\n{body}\n];"),
+    ("copy.rs", 'fn f() -> &\'static str {{ r#"\n.global .u32 T[{n}] = {{\n{body}\n}};"# }}'),
+    ("copy.rs", 'fn f() {{ format!("\n.global .u32 T[{n}] = {{{{\n{body}\n}}}};"); }}'),
+    ("copy.ptx", ".global .align 4 .u32 T[{n}] = {{{body}}};"),
+    ("copy.c", "static const uint32_t T[{n}] = {{\n{body}\n}};"),
+    ("copy.h", "TABLE_BEGIN(uint32_t, T, {n})\n{body}\nTABLE_END()"),
+    ("copy.cu", "__device__ unsigned T[] = {{ {body} }};"),
+    ("copy.glsl", "const uint T[{n}] = uint[]({body});"),
+    ("copy.wgsl", "const T = array<u32, {n}>({body});"),
+    ("copy.go", "var T = [{n}]uint32{{\n{body},\n}}"),
+    ("copy.zig", "const T = [_]u32{{ {body} }};"),
+    ("copy.java", "class A {{ static final long[] T = new long[] {{ {body} }}; }}"),
+    ("copy.kt", "val T = longArrayOf({body})"),
+    ("copy.cs", "static readonly uint[] T = [{body}];"),
+    ("copy.swift", "let T: [UInt32] = [{body}]"),
+    ("copy.ts", "export const T = new Uint32Array([{body}]);"),
+    ("copy.ts", "const source = `static const uint T[] = {{{body}}};`;"),
+    ("copy.py", 'SOURCE = """\n__constant__ unsigned T[{n}] = {{{body}}};\n"""'),
+    ("copy.json", '{{"T": [{body}]}}'),
+]
+NUMBERS = ["{}", "0x{:08x}", "0x{:08X}", "0X{:08x}"]
+SEPARATORS = [", ", ",", ",\t", ",\r\n", ", /* 1, 2 é */ ", ", // 3, 4\n"]
+
+tables = st.lists(st.integers(0, 2**32 - 1), min_size=16, max_size=40, unique=True)
+styles = st.tuples(st.sampled_from(HOSTS), st.sampled_from(NUMBERS), st.sampled_from(SEPARATORS))
+
+
+def spell(style, values, size):
+    (_, host), number, separator = style
+    return host.format(n=size, body=separator.join(map(number.format, values))) + "\n"
+
+
+@given(tables, styles)
+def test_a_table_reads_back_by_name_and_by_discovery(values, style):
+    source = document(style[0][0], spell(style, values, len(values)))
+    assert list(find_table(source, "T").values) == values
+    assert [(table.name, list(table.values)) for _, table in scan(source, lambda name: False)] == [("T", values)]
+
+
+@given(tables, styles, st.sampled_from(["changed", "dropped", "doubled", "swapped"]), st.data())
+def test_a_single_edit_is_located_and_undone(project, values, style, kind, data):
+    at = data.draw(st.integers(0, len(values) - 1 - (kind == "swapped")))
+    edited, indices = list(values), [at]
+    if kind == "changed":
+        edited[at] = data.draw(st.integers(0, 2**32 - 1))
+        assume(edited[at] not in values)
+    elif kind == "swapped":
+        edited[at : at + 2], indices = [values[at + 1], values[at]], [at, at + 1]
+    else:
+        edited[at : at + 1] = [values[at]] * (2 if kind == "doubled" else 0)
+    name = style[0][0]
+    project.write("original.c", c_table(values, "ORIGINAL"))
+    copy = project.write(name, spell(style, edited, len(values)))
+    project.pin("original.c::ORIGINAL", f"{name}::T")
+    try:
+        run = project.check()
+        assert run.indices == indices
+        first = run.findings[0]["mismatches"][0]
+        assert first["kind"] == kind
+        if first["found"]:
+            assert text_at(project.read(name), first["line"], first["column"]).startswith(style[1].format(edited[at]))
+        assert project.check("--fix").status == 0
+        assert list(find_table(document(name, project.read(name)), "T").values) == values
+        if kind in ("changed", "swapped") and any(set(f"{value:x}") & set("abcdef") for value in edited):
+            assert project.read(name) == spell(style, values, len(values))
+    finally:
+        copy.unlink()

@@ -1,0 +1,135 @@
+"""Tables read back as the compiler would read them."""
+
+import pytest
+from samples import document
+
+from consistency_lint.errors import Missing, Unreadable
+from consistency_lint.tables.lookup import find_table
+
+SPELLINGS = [
+    ("a.rs", "const T: [u32; 5] = [0x1F, 0o17, 0b101, 1_000u32, 010];", [31, 15, 5, 1000, 10]),
+    ("a.rs", "static T: &[i8] = &[-1, 0x80u8 as i8, b'a' as i8, i8::MIN, -(3)];", [-1, -128, 97, -128, -3]),
+    ("a.rs", "const T: [[u8; 2]; 3] = [[1, 2], [3; 2], [5, 6]];", [1, 2, 3, 3, 5, 6]),
+    ("a.rs", "const N: usize = 2; const T: [u8; N * 2] = [7; N * 2];", [7] * 4),
+    ("a.rs", "const K: u32 = 3; const T: [u32; 4] = [1 << K | 1, !0 >> 28, 7 / 2, (1 + 2) * K];", [9, 15, 3, 9]),
+    ("a.rs", "const T: [i32; 3] = [-7 / 2, -7 % 2, 300 as u8 as i32];", [-3, -1, 44]),
+    ("a.rs", "const T: [f32; 4] = [1., 2e1, 0.5_f32, f32::from_bits(0x40400000)];", [1, 20, 0.5, 3]),
+    ("a.rs", "const T: [u8; 2] = [1, /* 9, /* 9, */ 9, */ 2]; // const T: [u8; 1] = [9];", [1, 2]),
+    ("a.rs", 'const T: &[u8; 3] = b"\\x01\\nA";', [1, 10, 65]),
+    ("a.rs", "fn f<'a>(é: &'a u8) { let T = vec![1, 2, 3]; }", [1, 2, 3]),
+    ("a.rs", "const T: usize = 4 + 32;", [36]),
+    ("a.rs", "const T: [(u8, u32); 2] = [(1, 300), (2, 400)];", [1, 300, 2, 400]),
+    ("a.rs", 'fn f() -> &str { ".global .u8 T[3] = {1,\\n\\\n   2, \\x33};" }', [1, 2, 3]),
+    ("a.rs", 'fn f() { format!(".global .u8 T[2] = {{ 1, 2 }}; {}", x); }', [1, 2]),
+    ("a.rs", 'const P: &str = concat!(".global .u8 T[3] = {1", "0, ", 7, ", 3};");', [10, 7, 3]),
+    ("a.rs", 'fn f() { s.push_str(".const .u8 T[3] = {1,\\n"); s.push_str("2, 3};\\n"); }', [1, 2, 3]),
+    ("a.rs", 'fn f() { writeln!(s, ".const .u8 T[2] = {{ // 9,")?;\nwriteln!(s, "1, 2}};")?; }', [1, 2]),
+    ("a.rs", 'const P: &str = r##".global .u8 T[2] = {1, /* "# */ 2};"##;', [1, 2]),
+    ("a.ptx", ".global .u32 T[4] = {010, 0x10U, 0b11};", [8, 16, 3, 0]),
+    ("a.ptx", ".global .align 1 .b8 T[2] = {300, -1};", [44, 255]),
+    ("a.ptx", ".const .f32 T[2] = {0f3F800000, 0.5};", [1, 0.5]),
+    ("a.ptx", ".const .s8 T[2][2] = {{1}, {-2, 3}};", [1, 0, -2, 3]),
+    ("a.c", "static const unsigned char T[] = {'A', '\\n', '\\'', ',', -1, 017};", [65, 10, 39, 44, 255, 15]),
+    ("a.c", "#define X 7\nconst int T[3] __attribute__((aligned(16))) = {X, (int8_t)0x80, UINT64_C(5)};", [7, -128, 5]),
+    ("a.c", "TABLE_BEGIN(uint8_t, T, 3)\n 1, 1 << 1, 3,\nTABLE_END()", [1, 2, 3]),
+    ("a.c", "#if 0\nint T[] = {9};\n#else\nint T[] = {1, 2};\n#endif", [1, 2]),
+    ("a.c", "#define T (2 + 32)\n", [34]),
+    ("a.c", "struct p T[] = {{.a = 1, .b = 2}, {3, 4}};", [1, 2, 3, 4]),
+    ("a.c", 'const char *s = "int T[] = {1,\\n"\n  "2};";', [1, 2]),
+    ("a.cpp", "constexpr std::array<uint16_t, 2> T{{1'000, 0xFF'FF}};", [1000, 65535]),
+    ("a.cpp", 'auto s = R"x(float T[2] = {1.f, 0x1.8p1f};)x";', [1, 3]),
+    ("a.cpp", "const int8_t T[] = {int8_t(-127), static_cast<int8_t>(200)};", [-127, -56]),
+    ("a.cl", "constant half T[2] = {(half)-104.f, (half) 1.5f};", [-104, 1.5]),
+    ("a.metal", "constexpr constant static float T[2] = {-.5f, 2.h};", [-0.5, 2]),
+    ("a.glsl", "const uvec2[2] T = {uvec2(1u, 2u), uvec2(3, 4)};", [1, 2, 3, 4]),
+    ("a.comp", "const uint T[2] = uint[2](1u, 2u);", [1, 2]),
+    ("a.wgsl", "var<private> T: array<u32, 2> = array<u32, 2>(1u, 0x2u);", [1, 2]),
+    ("a.py", "T = np.array([1, -2] + [0] * 2, dtype=np.int8)  # 9, 9", [1, -2, 0, 0]),
+    ("a.py", "T: tuple[int, ...] = (2**4, 7 // 2, ord('a'))", [16, 3, 97]),
+    ("a.py", "T = 1, 2, 3\nT = list(T)", [1, 2, 3]),
+    ("a.py", 'T = bytes.fromhex(\n  "01 02 0a"\n  "FF"\n)', [1, 2, 10, 255]),
+    ("a.py", "T = array('B', [1, 2])", [1, 2]),
+    ("a.py", 'SRC = f"""\nconst int T[2] = {{1, 2}};\n{body}"""', [1, 2]),
+    ("a.go", "var T = [...]uint32{1 + 1<<2, 0o17, 'a'}", [5, 15, 97]),
+    ("a.go", "var T [3]byte = [3]byte{1, 2}", [1, 2, 0]),
+    ("a.go", "const s = `int T[] = {1, 2};`", [1, 2]),
+    ("a.zig", "pub const T = [_]u8{ 1, @as(u8, 2) } ++ [_]u8{0} ** 2;", [1, 2, 0, 0]),
+    ("a.zig", "const s =\n  \\\\int T[] = {1,\n  \\\\2};\n;", [1, 2]),
+    ("a.java", "static final byte[] T = new byte[] {(byte) 0x80, 1};", [-128, 1]),
+    ("a.java", 'String s = "int T[] = {1, " +\n "2};";', [1, 2]),
+    ("a.kt", "val T = byteArrayOf(0x80.toByte(), 1)", [-128, 1]),
+    ("a.cs", "static ReadOnlySpan<byte> T => [1, 010, unchecked((byte)-1)];", [1, 10, 255]),
+    ("a.cs", 'var s = @"int T[] = {1, /* "" */ 2};";', [1, 2]),
+    ("a.swift", "static let T: [UInt8] = [1 + 1 << 2, 0b11]", [5, 3]),
+    ("a.js", "const r = /['\"]/; const T = new Uint32Array([1, -1 >>> 0]);", [1, 2**32 - 1]),
+    ("a.ts", "export const T: readonly bigint[] = [1n, 0xffn] as const;", [1, 255]),
+    ("a.ts", "const T = Buffer.from('01020aff', 'hex');", [1, 2, 10, 255]),
+    ("a.ts", "const s = `const T: [u8; 2] = [1, 2]; ${rest}`;", [1, 2]),
+    ("a.json", '{"other": [9], "T": [[1, 2.5], ["0xff", -4]]}', [1, 2.5, 255, -4]),
+    ("a.s", "T:\n .hword 1, 0x2 # 9\n .hword 3\nnext:\n .hword 9", [1, 2, 3]),
+    ("a.s", "DATA T<>+0(SB)/4, $0x10\nDATA T<>+4(SB)/4, $10\nGLOBL T<>(SB), RODATA, $8", [16, 10]),
+    ("a.asm", "T db 0FFh, $10 ; 9\n  db 2", [255, 16, 2]),
+]
+
+
+@pytest.mark.parametrize(("name", "text", "values"), SPELLINGS, ids=[text[:50] for _, text, _ in SPELLINGS])
+def test_spelling(name, text, values):
+    table = find_table(document(name, text), "T")
+    assert not table.problems
+    assert list(table.stored) == values
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.rs", "const T: [u32; 2] = [1, other::VALUE];"),
+        ("a.rs", "const T: [u32; 2] = [1, mix(2)];"),
+        ("a.rs", "const T: [u32; 2] = [1, 1 / 0];"),
+        ("a.rs", "const A: u32 = B; const B: u32 = A; const T: [u32; 1] = [A];"),
+        ("a.rs", "const T: [u32; 2] = build();"),
+        ("a.rs", "const T: [u32; 2] = reverse([1, 2]);"),
+        ("a.rs", "const T: [u32; 2] = [1, 2].map(|x| x * 2);"),
+        ("a.rs", 'fn f() { format!(".global .u8 T[2] = {{ 1, {last} }};"); }'),
+        ("a.ptx", ".global .u8 T[2] = {1, 09};"),
+        ("a.c", "int T[] = {1,\n#ifdef X\n2,\n#endif\n3};"),
+        ("a.c", "int T[] = {1, [5] = 2};"),
+        ("a.c", "int T[] = {1, max(2, 3)};"),
+        ("a.c", "int T[] = {1, , 2};"),
+        ("a.py", "T = np.array([1, 2]) * 0.5"),
+        ("a.py", "T = np.array([1, 2]) * 2"),
+        ("a.py", "T = [1, 2][::-1]"),
+        ("a.py", "T = [x for x in range(4)]"),
+    ],
+)
+def test_what_cannot_be_evaluated_is_not_guessed(name, text):
+    assert find_table(document(name, text), "T").problems
+
+
+def test_positions_map_back_through_escapes_and_joins():
+    text = 'const P: &str = concat!(".global .u8 T[3] = {\\n\\t10, \\\n   20,", // é\n " 30};");'
+    table = find_table(document("a.rs", text), "T")
+    for index, literal in enumerate(("10", "20", "30")):
+        place = table.locate(index)
+        assert text.split("\n")[place.line - 1][place.column - 1 :].startswith(literal)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.rs", "fn first() { const T: u8 = 1; }\nmod second { fn f() { const T: u8 = 2; } }"),
+        ("a.cpp", "int first() { if (x) { const int T = 1; } }\nnamespace second { const int T = 2; }"),
+        ("a.py", "def first():\n    T = 1\n\nclass second:\n    T = 2\n"),
+    ],
+)
+def test_same_named_tables_are_chosen_by_scope_or_order(name, text):
+    source = document(name, text)
+    with pytest.raises(Unreadable, match=r"ambiguous.*`first::T` \(line 1|2\)"):
+        find_table(source, "T")
+    assert [find_table(source, each).values for each in ("first::T", "second::T", "T#2")] == [(1,), (2,), (2,)]
+    with pytest.raises(Missing):
+        find_table(source, "third::T")
+
+
+def test_a_missing_symbol_suggests_the_nearest_even_inside_a_string():
+    with pytest.raises(Missing, match="did you mean `iq3s_grid_g`"):
+        find_table(document("a.rs", 'const P: &str = ".global .u32 iq3s_grid_g[1] = {1};";'), "iq3s_grid")

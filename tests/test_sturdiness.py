@@ -1,0 +1,149 @@
+"""Odd input gives an answer or a clear error, never a traceback. `--hypothesis-profile long` fuzzes for longer."""
+
+import contextlib
+import os
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from kernels import run_ptx, source
+from samples import GRID, LAYOUT, LEVELS, NF4, c_table, changed, document
+from test_backends import PARALLEL, SCALAR
+from test_reading import SPELLINGS
+
+from consistency_lint import limits
+from consistency_lint.backends.cpu.backend import CpuBackend
+from consistency_lint.backends.interface import BadArguments, KernelFault
+from consistency_lint.errors import CannotRun, Unreadable
+from consistency_lint.formula import Formula
+from consistency_lint.tables.lookup import find_table
+
+SAVED = {
+    "CRLF": lambda text: text.replace("\n", "\r\n").encode(),
+    "BOM": lambda text: text.encode("utf-8-sig"),
+    "tabs": lambda text: text.replace("    ", "\t").encode(),
+    "accents": lambda text: text.replace("The IQ3_S", "Thé IQ3_S").replace("PTX generators", "PTX générateurs").encode(),
+    "Latin-1": lambda text: text.replace("The IQ3_S", "Thé IQ3_S").replace("PTX generators", "PTX générateurs").encode("latin-1"),
+    "upper-case hex": lambda text: text.replace("0b", "0B").replace("0f, ", "0F, ").encode(),
+}
+
+
+@pytest.mark.parametrize("how", SAVED)
+def test_files_as_people_save_them(project, how):
+    project.copy_fixture("engine-drifted")
+    for name in (LAYOUT, "src/quantize/iq_grids.rs", "consistency-lint.toml"):
+        project.write(name, SAVED[how](project.read(name)))
+    for run in (project.check(), project.json("confirm", "--backend", "cpu")):
+        assert (run.indices, run.findings[0]["line"]) == ([7], 12)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "words"),
+    [
+        ("a.c", "int T[] = {1};" + " " * limits.FILE_BYTES, "file size limit"),
+        ("a.rs", "const T: [u8; 1 << 40] = [0; 1 << 40];", "table length limit"),
+        ("a.c", "int T[2000000000] = {1};", "table length limit"),
+        ("a.py", "T = [[[0] * 9999] * 9999] * 9999", "table length limit"),
+        ("a.c", f"int T[] = {{{'9' * 100_000}}};", "400 characters"),
+        ("a.c", f"int T[] = {'{' * 5000}1{'}' * 5000};", "32 levels"),
+        ("a.c", f"int T[] = {{{'-' * 200}1}};", "32 levels"),
+        ("a.c", f"int T[] = {{{'1+' * 5000}1}};", "512 tokens"),
+        ("a.py", "T = [9 ** 9 ** 9]", "4096 bits"),
+    ],
+    ids=lambda value: value[:24],
+)
+def test_past_a_limit_a_pinned_rule_fails_and_names_it(project, name, text, words):
+    project.write(name, text)
+    project.pin("nf4", f"{name}::T")
+    run = project.check()
+    assert run.status == 1
+    assert words in run.findings[0]["message"]
+
+
+def test_a_sweep_has_a_limit(project):
+    project.config(f"[[kernel]]\nid = 'k'\nentry = 'k'\nsource = 'a'\nsweep = {{ a = {[*range(40)]}, b = {[*range(40)]} }}")
+    assert "limit of 1,024" in project.check().err
+
+
+def test_an_untidy_tree(project):
+    project.write("minified.js", "f();" * 50_000 + f"var t={changed(GRID, 3)};".replace(" ", ""))
+    project.write("open.c", 'char *s = "never closed;\n/* nor this\n' + c_table(GRID))
+    project.write("wide.c", c_table(GRID).encode("utf-16"))
+    project.write(os.fsdecode(b"caf\xe9 -x.c") if sys.platform == "linux" else "-x.c", c_table(changed(GRID, 4)))
+    project.write("locked.c", "").chmod(0)
+    (project.root / "loop").symlink_to(".")
+    os.mkfifo("pipe.c")
+    run = project.check()
+    assert sorted(run.indices) == [3, 4]
+    assert any("wide.c" in line and "UTF-16" in line for line in run.data["summary"]["skipped"])
+    assert max(map(len, project.cli("check").out.splitlines())) < 250
+
+
+def test_a_closed_pipe(project):
+    project.write("a.c", c_table(changed(GRID, 4)))
+    reader, writer = os.pipe()
+    os.close(reader)
+    result = subprocess.run([sys.executable, "-m", "consistency_lint", "check"], stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert (result.returncode, result.stderr) == (1, b"")
+
+
+@st.composite
+def mutated(draw, text):
+    scraps = st.sampled_from([*"{}[]()<>,;:\"'`\\\n\t -+*/#=.%$!&|_0189xefTé²\0", "0x", "/*", "//", "1e999", "9" * 30, "[0; 0]", '""', "b'"])
+    for _ in range(draw(st.integers(1, 4))):
+        at = draw(st.integers(0, len(text)))
+        text = text[:at] + draw(scraps | st.just("")) + text[at + draw(st.integers(0, 3)) :]
+    return text
+
+
+SEEDS = [(name, text) for name, text, _ in SPELLINGS]
+SEEDS += [("a.c", c_table(LEVELS, "T", "int8_t")), ("a.py", f"T = {NF4}"), ("a.py", f"NF4_CODEBOOK = T = {NF4}")]
+SEEDS += [("a.js", f"T = [{LEVELS}, {LEVELS}]"), ("a.py", f"T = {bytes(range(128, 160))!r}")]
+
+
+@given(st.data())
+def test_fuzzed_sources_are_read_or_refused(data):
+    name, text = data.draw(st.sampled_from(SEEDS))
+    source = document(name, text := data.draw(mutated(text)))
+    assert len(source.code) == len(text)
+    with contextlib.suppress(Unreadable):
+        table = find_table(source, "T")
+        assert sum(run.entries for run in table.runs) == len(table.values)
+        assert all(table.locate(at).line <= text.count("\n") + 1 for at in range(min(50, len(table.values))))
+
+
+@given(st.data())
+def test_fuzzed_projects_get_a_verdict(project, data):
+    name, text = data.draw(st.sampled_from(SEEDS[-5:]) | st.sampled_from(SEEDS))
+    path = project.write(name, data.draw(mutated(text)))
+    canonical = data.draw(st.sampled_from([None, "nf4", "ggml.kvalues_iq4nl", "base64.decode", "formula:i + 1"]))
+    project.pin(canonical, f"{name}::T") if canonical else project.config("")
+    try:
+        assert project.cli("check", "--diff").status in (0, 1)
+    finally:
+        path.unlink()
+
+
+@given(st.data())
+def test_fuzzed_ptx_runs_or_is_refused(monkeypatch, data):
+    monkeypatch.setattr(limits, "KERNEL_STEPS", 1000)
+    body = data.draw(st.sampled_from(SCALAR + PARALLEL))[0]
+    text = data.draw(mutated(body).map(source) | mutated(source(body, ".global .u8 t[2][2] = {{1}, {2, 3}};")))
+    with contextlib.suppress(CannotRun, KernelFault, BadArguments):
+        if ".entry k(" in text and "/" not in text and '"' not in text:
+            assert len(run_ptx(CpuBackend(), text, 40)) == 40
+
+
+@given(st.sampled_from(["isqrt((64 + i) << 18)", "i8(i) ** 2 if i < 3 else cdiv(i, 2)", "f16_from_bits(i) % 3"]).flatmap(mutated))
+def test_fuzzed_formulas_give_a_number_or_an_error(text):
+    with contextlib.suppress(Unreadable, CannotRun):
+        assert isinstance(Formula(text, ["i"])({"i": 2}), int | float)
+
+
+@pytest.mark.parametrize("text", ["().__class__", "open('x')", "[1] * 9", "'a' * 9", "i.real", "lambda: 1", "(i := 2)", "9 ** 9 ** 9", "1 << 10 ** 9", "abs"])
+def test_formulas_are_only_arithmetic(text):
+    with pytest.raises((Unreadable, CannotRun)):
+        Formula(text, ["i"])({"i": 2})
