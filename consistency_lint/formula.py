@@ -91,8 +91,8 @@ class Formula:
 
 
 def _parse(text: str, names: set[str]) -> ast.expr:
-    if len(text) > limits.LITERAL_CHARS:
-        raise Unreadable(f"the formula passes the limit of {limits.LITERAL_CHARS} characters")
+    if len(text) > limits.FORMULA_CHARS:
+        raise Unreadable(f"the formula passes the limit of {limits.FORMULA_CHARS} characters")
     try:
         tree = ast.parse(text.strip(), mode="eval").body
     except (SyntaxError, ValueError, MemoryError):

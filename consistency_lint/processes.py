@@ -28,9 +28,12 @@ def run(
                 with contextlib.suppress(ProcessLookupError):
                     os.killpg(child.pid, signal.SIGKILL) if os.name == "posix" else child.kill()
                 child.wait()
-        output.seek(0)
-        errors.seek(0)
-        return subprocess.CompletedProcess(argv, child.returncode, output.read(most + 1), errors.read(most))
+        texts = []
+        for file in (output, errors):
+            size = min(file.seek(0, os.SEEK_END), most + 1)
+            file.seek(0)
+            texts.append(file.read(size))
+        return subprocess.CompletedProcess(argv, child.returncode, *texts)
 
 
 def last_words(result: subprocess.CompletedProcess[bytes]) -> str:

@@ -14,9 +14,7 @@ class Field(NamedTuple):
 class Codebook(NamedTuple):
     table: str  # a known table's id
     width: int  # weights for each entry
-    bits: Callable[
-        [int], list[int]
-    ]  # for each lookup in a block, the bits that form the index, lowest first
+    bits: Callable[[int], list[int]]  # for each lookup in a block, the bits that form the index, lowest first
 
 
 class Quant(NamedTuple):

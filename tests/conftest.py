@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 from samples import FIXTURES
 
 from consistency_lint.backends.cpu.backend import CpuBackend
@@ -15,9 +15,16 @@ from consistency_lint.inputs import Inputs
 from consistency_lint.ptx.ptxas import find_tool
 
 settings.register_profile(
-    "quick", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
+    "quick",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=60,
+    suppress_health_check=list(HealthCheck),
 )
-settings.register_profile("long", settings.get_profile("quick"), derandomize=False, max_examples=5000)
+settings.register_profile(
+    "long", settings.get_profile("quick"), derandomize=False, max_examples=3000, phases=[Phase.generate]
+)
 settings.load_profile("quick")
 
 

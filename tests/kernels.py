@@ -15,7 +15,9 @@ mov.u32 %i, %tid.x; ld.param.u64 %o, [out]; cvta.to.global.u64 %o, %o; mad.wide.
 
 def source(body, head=""):
     """A module that runs `body` and stores %r0."""
-    return module(f"{PROLOGUE}{body}\nst.global.b32 [%o], %r0;\nret;", ".param .u64 out", head).replace("sm_70", "sm_75")
+    return module(f"{PROLOGUE}{body}\nst.global.b32 [%o], %r0;\nret;", ".param .u64 out", head).replace(
+        "sm_70", "sm_75"
+    )
 
 
 def run_ptx(backend, text, threads=1, shared=0, schedule=0):

@@ -115,7 +115,9 @@ def test_dynamic_shared_memory_follows_the_static(backend):
     assert run_ptx(backend, source(body, head), shared=8) == [6]
 
 
-@pytest.mark.parametrize("body", ["st.global.b32 [%o+4], 1;", "add.u64 %d0, %o, 1; ld.global.b32 %r0, [%d0];", "trap;"])
+@pytest.mark.parametrize(
+    "body", ["st.global.b32 [%o+4], 1;", "add.u64 %d0, %o, 1; ld.global.b32 %r0, [%d0];", "trap;"]
+)
 def test_a_fault_does_not_take_the_next_kernel_down(backend, body):
     with pytest.raises(KernelFault):
         run_ptx(backend, source(body))
@@ -125,11 +127,20 @@ def test_a_fault_does_not_take_the_next_kernel_down(backend, body):
 @pytest.mark.parametrize(
     ("body", "message"),
     [
-        ("\nld.global.b32 %r0, [%o+8];", "thread (62,0,0) of block (0,0,0) reads 4 bytes at offset 256 of `out`, which has 256"),
-        ("\nst.global.b8 [%o+-1], %r0;", "thread (0,0,0) of block (0,0,0) writes 1 byte at offset -1 of `out`"),
+        (
+            "\nld.global.b32 %r0, [%o+8];",
+            "thread (62,0,0) of block (0,0,0) reads 4 bytes at offset 256 of `out`, which has 256",
+        ),
+        (
+            "\nst.global.b8 [%o+-1], %r0;",
+            "thread (0,0,0) of block (0,0,0) writes 1 byte at offset -1 of `out`",
+        ),
         ("\nld.global.v2.b32 {%r0, %r1}, [%o];", "out of bounds"),
         ("\nld.global.b16 %h0, [%o+1];", "misaligned"),
-        (f"{SHARED} {OWN_SLOT}\nst.shared.b32 [%r2+4], 1;", "thread (63,0,0) of block (0,0,0) writes 4 bytes at offset 256 of shared"),
+        (
+            f"{SHARED} {OWN_SLOT}\nst.shared.b32 [%r2+4], 1;",
+            "thread (63,0,0) of block (0,0,0) writes 4 bytes at offset 256 of shared",
+        ),
         ("mov.b64 %d0, 0;\nld.global.b32 %r0, [%d0];", "in no buffer"),
         ("setp.lt.u32 %p0, %i, 32;\n@%p0 bar.sync 0; @!%p0 bar.sync 1;", "never arrive"),
         ("\nbar.sync 0, 128;", "never arrive"),
@@ -144,7 +155,13 @@ def test_the_cpu_names_the_line_and_the_thread(body, message):
 
 @pytest.mark.parametrize(
     "body",
-    ["vadd4.u32.u32.u32 %r0, %r1, %r1, %r1;", "add.cc.u32 %r0, 1, 2;", "prmt.b32.f4e %r0, 1, 2, 3;", "mov.u32 %r0, %clock;", "mov.u32 %r9, 1;"],
+    [
+        "vadd4.u32.u32.u32 %r0, %r1, %r1, %r1;",
+        "add.cc.u32 %r0, 1, 2;",
+        "prmt.b32.f4e %r0, 1, 2, 3;",
+        "mov.u32 %r0, %clock;",
+        "mov.u32 %r9, 1;",
+    ],
 )
 def test_an_unknown_instruction_is_never_skipped_even_if_unreached(body):
     with pytest.raises(CannotRun, match=r"k\.ptx:10:1: the CPU back end cannot run"):

@@ -97,7 +97,10 @@ def test_a_checkout_cannot_bring_its_own(project, monkeypatch):
 def test_an_unwritable_cache_and_runs_at_once(project, monkeypatch):
     project.write("a.c", DRIFTED)
     time.sleep(0.1)
-    runs = [subprocess.Popen([sys.executable, "-m", "consistency_lint", "check"], stdout=subprocess.DEVNULL) for _ in range(4)]
+    runs = [
+        subprocess.Popen([sys.executable, "-m", "consistency_lint", "check"], stdout=subprocess.DEVNULL)
+        for _ in range(4)
+    ]
     assert [run.wait() for run in runs] == [1] * 4
     monkeypatch.setenv("XDG_CACHE_HOME", str(project.write("../file", "")))
     assert (project.cli("check").status, os.listdir()) == (1, ["a.c"])

@@ -40,7 +40,15 @@ def test_all_of_a_configs_errors_come_at_once(project):
 
 @pytest.mark.parametrize(
     "text",
-    ["[[table", "table = 3", "[table]\nid = 'a'", "kernel = [1]", "exclude = 'a'", "# é".encode("utf-16"), "a = " + "[" * 5000],
+    [
+        "[[table",
+        "table = 3",
+        "[table]\nid = 'a'",
+        "kernel = [1]",
+        "exclude = 'a'",
+        "# é".encode("utf-16"),
+        "a = " + "[" * 5000,
+    ],
 )
 def test_a_broken_config_is_named(project, text):
     project.config(text)
@@ -51,14 +59,20 @@ def test_a_broken_config_is_named(project, text):
 def test_pyproject_holds_a_config_too(project):
     project.write("sub/pyproject.toml", "[project]\nname = 'other'")
     project.write("sub/a.c", "int a[] = {1, 2};\nint b[] = {1, 3};")
-    project.write("pyproject.toml", "[[tool.consistency-lint.table]]\nid = 'r'\ncanonical = 'sub/a.c::a'\ncopies = ['sub/a.c::b']")
+    project.write(
+        "pyproject.toml",
+        "[[tool.consistency-lint.table]]\nid = 'r'\ncanonical = 'sub/a.c::a'\ncopies = ['sub/a.c::b']",
+    )
     assert project.check("sub").indices == [1]
 
 
 def test_init_pins_what_it_finds(engine):
     (engine.root / "consistency-lint.toml").unlink()
     shifted = c_table([value + 128 for value in LEVELS])
-    engine.write('a "b".c', f"void f() {{ {shifted} }}\nvoid g() {{ {c_table(GRID[:256])} }}\n{c_table(noise(80), 'own')}")
+    engine.write(
+        'a "b".c',
+        f"void f() {{ {shifted} }}\nvoid g() {{ {c_table(GRID[:256])} }}\n{c_table(noise(80), 'own')}",
+    )
     engine.write("b.c", c_table(noise(80), "own"))
     assert "pins 5 tables and 2 kernels" in engine.cli("init").out
     assert engine.check().findings == []
@@ -69,7 +83,10 @@ def test_init_pins_what_it_finds(engine):
 
 
 def test_init_does_not_bless_a_drifted_copy(project):
-    project.write("a.c", c_table(GRID[:300], "iq3s_grid") + c_table(changed(GRID, 3), "u") + c_table([*GRID, GRID[-1]], "v"))
+    project.write(
+        "a.c",
+        c_table(GRID[:300], "iq3s_grid") + c_table(changed(GRID, 3), "u") + c_table([*GRID, GRID[-1]], "v"),
+    )
     project.cli("init")
     assert [each["rule"] is not None for each in project.check().findings] == [True] * 3
 

@@ -25,7 +25,12 @@ def test_a_wrong_grid_entry_is_named_at_its_literal(engine, backend, index):
     engine.replace(LAYOUT, f" {GRID[index]}", f" {wrong}")
     run = confirm(engine, backend)
     (finding,) = run.findings
-    assert (run.status, finding["code"], finding["field"], run.indices) == (1, "decode-mismatch", "grid", [index])
+    assert (run.status, finding["code"], finding["field"], run.indices) == (
+        1,
+        "decode-mismatch",
+        "grid",
+        [index],
+    )
     assert finding["mismatches"][0].items() >= {"found": str(wrong), "expected": str(GRID[index])}.items()
     assert text_at(engine.read(LAYOUT), finding["line"], finding["column"]).startswith(str(wrong))
 
@@ -38,11 +43,21 @@ def test_a_wrong_grid_entry_is_named_at_its_literal(engine, backend, index):
         ("and.b32 %u, %u, 4;", "mov.u32 %u, 0;", "decode-mismatch", "scales"),
         ("[%a+2]", "[%a+3]", "decode-mismatch", "qs"),
         ("cvt.f32.f16 %f, %half;", "cvt.f32.f16 %f, %half; abs.f32 %f, %f;", "decode-mismatch", "d"),
-        ("cvt.f32.f16 %f, %half;", "and.b16 %half, %half, 0xfffc; cvt.f32.f16 %f, %half;", "decode-mismatch", "d"),
+        (
+            "cvt.f32.f16 %f, %half;",
+            "and.b16 %half, %half, 0xfffc; cvt.f32.f16 %f, %half;",
+            "decode-mismatch",
+            "d",
+        ),
         ("mul.lo.u32 %t, %blocks, 110;", "mov.u32 %t, 110;", "decode-mismatch", None),
         ("mul.lo.u32 %t, %blocks, 110;", "mul.lo.u32 %t, %blocks, 108;", "decode-mismatch", None),
         ("mul.lo.u32 %t, %blocks, 110;", "mov.u32 %t, 220;", "output-mismatch", None),
-        ("add.f32 %sum, %sum, %f;", "setp.eq.f32 %p, %sum, 0.0; selp.f32 %sum, %f, %sum, %p;", "output-mismatch", None),
+        (
+            "add.f32 %sum, %sum, %f;",
+            "setp.eq.f32 %p, %sum, 0.0; selp.f32 %sum, %f, %sum, %p;",
+            "output-mismatch",
+            None,
+        ),
         ("st.global.f32 [%a], %sum;", "", "output-mismatch", None),
     ],
 )
@@ -61,7 +76,11 @@ def test_a_wrong_entry_does_not_hide_wrong_logic(project, backend):
 
 @pytest.mark.parametrize(
     ("old", "new", "words"),
-    [(', "n"]', "]", "passes 4 arguments"), ('"x", "k"', '"k", "x"', "not a pointer"), ('"k", "n"]', '"k", 0.5]', "cannot hold")],
+    [
+        (', "n"]', "]", "passes 4 arguments"),
+        ('"x", "k"', '"k", "x"', "not a pointer"),
+        ('"k", "n"]', '"k", 0.5]', "cannot hold"),
+    ],
 )
 def test_arguments_are_checked_against_the_parameters(engine, backend, old, new, words):
     engine.replace(CONFIG, old, new)
@@ -97,8 +116,14 @@ def kernels(project, cuda_compiler):
 
 
 def test_every_op_passes_its_fixture_and_sees_a_planted_fault(kernels, backend):
-    assert confirm(kernels, backend).data["summary"].items() >= {"kernels": 6, "errors": 0, "warnings": 0}.items()
-    assert kernels.json("self-test", "--backend", backend.name).data["summary"].items() >= {"planted": 12, "errors": 0}.items()
+    assert (
+        confirm(kernels, backend).data["summary"].items()
+        >= {"kernels": 6, "errors": 0, "warnings": 0}.items()
+    )
+    assert (
+        kernels.json("self-test", "--backend", backend.name).data["summary"].items()
+        >= {"planted": 12, "errors": 0}.items()
+    )
 
 
 @pytest.mark.parametrize(
@@ -127,7 +152,10 @@ def test_planted_faults_get_the_right_diagnosis(kernels, backend, kernel, old, n
     assert words in " ".join([run.findings[0]["message"], *run.findings[0]["notes"]])
 
 
-@pytest.mark.parametrize(("kernel", "name", "barrier"), [("gemm", "dense.cu", "__syncthreads();  // before"), ("q4_0", "quantised.cu", "__syncthreads();")])
+@pytest.mark.parametrize(
+    ("kernel", "name", "barrier"),
+    [("gemm", "dense.cu", "__syncthreads();  // before"), ("q4_0", "quantised.cu", "__syncthreads();")],
+)
 def test_a_missing_barrier_is_seen_on_the_cpu(kernels, kernel, name, barrier):
     kernels.replace(name, barrier, "//")
     assert kernels.cli("confirm", "--backend", "cpu", "--kernel", kernel).status == 1
@@ -141,7 +169,11 @@ def test_a_fault_in_cuda_c_points_at_the_c_line_and_spares_the_others(kernels):
 
 
 def test_an_unstable_kernel_is_named(kernels):
-    kernels.replace("dense.cu", "    float2 v = x[", "    __shared__ int last; last = threadIdx.x; __syncthreads();\n    dim += 0 * last; stride = last ? stride : dim;\n    float2 v = x[")
+    kernels.replace(
+        "dense.cu",
+        "    float2 v = x[",
+        "    __shared__ int last; last = threadIdx.x; __syncthreads();\n    dim += 0 * last; stride = last ? stride : dim;\n    float2 v = x[",
+    )
     assert "is unstable" in kernels.cli("confirm", "--backend", "cpu", "--kernel", "rope").out
 
 

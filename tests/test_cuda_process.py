@@ -16,7 +16,9 @@ def test_without_a_device_cuda_exits_77_and_auto_uses_the_cpu(engine, monkeypatc
     assert (summary["backend"], summary["skipped"][0].startswith("the GPU: ")) == ("cpu", True)
 
 
-@pytest.mark.parametrize(("body", "words"), [("while True: pass", "did not end within"), ("import os; os.abort()", "ended with")])
+@pytest.mark.parametrize(
+    ("body", "words"), [("while True: pass", "did not end within"), ("import os; os.abort()", "ended with")]
+)
 def test_a_hang_or_crash_stays_in_the_child(tmp_path, monkeypatch, body, words):
     (tmp_path / "cupy.py").write_text(body)
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
@@ -31,7 +33,9 @@ class Faulting(CpuBackend):
         raise KernelFault("illegal address")
 
 
-@pytest.mark.parametrize(("fixture", "words"), [("engine", "the two disagree"), ("engine-drifted", "the source is wrong")])
+@pytest.mark.parametrize(
+    ("fixture", "words"), [("engine", "the two disagree"), ("engine-drifted", "the source is wrong")]
+)
 def test_a_gpu_failure_gets_a_second_opinion(project, monkeypatch, fixture, words):
     project.copy_fixture(fixture)
     monkeypatch.setattr(confirming, "CudaBackend", Faulting)

@@ -19,20 +19,40 @@ def floats(spell=repr):
 
 FORMS = {
     "equal": ("ggml.iq3s_grid", GRID, c_table),
-    "split into 8-bit entries": ("ggml.iq3s_grid", GRID, lambda v: c_table(repack(v, "I", "B"), kind="uint8_t")),
+    "split into 8-bit entries": (
+        "ggml.iq3s_grid",
+        GRID,
+        lambda v: c_table(repack(v, "I", "B"), kind="uint8_t"),
+    ),
     "split into 32-bit entries": ("ggml.iq2xxs_grid", IQ2, lambda v: c_table(repack(v, "Q", "I"))),
-    "split into 32-bit entries, high part first": ("sha512.k", known("sha512.k"), lambda v: c_table(repack(v, "Q", "I", ">"))),
+    "split into 32-bit entries, high part first": (
+        "sha512.k",
+        known("sha512.k"),
+        lambda v: c_table(repack(v, "Q", "I", ">")),
+    ),
     "packed into 32-bit entries": ("aes.sbox", SBOX, lambda v: c_table(repack(v, "B", "I"))),
     "of the other signedness": ("crc32", CRC32, lambda v: c_table(repack(v, "I", "i"), kind="int")),
     "x4": ("ggml.iq3s_grid", GRID, lambda v: c_table([each * 4 for each in v])),
     "+128": ("ggml.kvalues_iq4nl", LEVELS, lambda v: c_table([each + 128 for each in v])),
     "reversed": ("sha256.k", known("sha256.k"), lambda v: c_table(v[::-1])),
     "as floats": ("ggml.kvalues_iq4nl", LEVELS, floats()),
-    "x0.5, as floats": ("ggml.kvalues_mxfp4", known("ggml.kvalues_mxfp4"), lambda v: floats()([x / 2 for x in v])),
+    "x0.5, as floats": (
+        "ggml.kvalues_mxfp4",
+        known("ggml.kvalues_mxfp4"),
+        lambda v: floats()([x / 2 for x in v]),
+    ),
     "rounded": ("bnb.nf4", NF4, floats("{:.4f}".format)),
     "as f32 bit patterns": ("bnb.nf4", NF4, lambda v: c_table(repack(v, "f", "I"))),
-    "as f32 bit patterns, split into 8-bit entries": ("bnb.nf4", NF4, lambda v: c_table(repack(v, "f", "B"), kind="uint8_t")),
-    "as f16 bit patterns, packed into 32-bit entries": ("ggml.kvalues_iq4nl", LEVELS, lambda v: c_table(repack(v, "e", "I"))),
+    "as f32 bit patterns, split into 8-bit entries": (
+        "bnb.nf4",
+        NF4,
+        lambda v: c_table(repack(v, "f", "B"), kind="uint8_t"),
+    ),
+    "as f16 bit patterns, packed into 32-bit entries": (
+        "ggml.kvalues_iq4nl",
+        LEVELS,
+        lambda v: c_table(repack(v, "e", "I")),
+    ),
     "entries 0-255": ("ggml.iq3s_grid", GRID, lambda v: c_table(v[:256])),
 }
 
@@ -41,7 +61,9 @@ FORMS = {
 def test_a_copy_is_recognised_and_its_drift_found_and_fixed(project, relation):
     name, values, spell = FORMS[relation]
     project.write("a.c", spell(values))
-    assert [(each["canonical"], each["relation"], each["status"]) for each in project.tables()] == [(name, relation, "equal")]
+    assert [(each["canonical"], each["relation"], each["status"]) for each in project.tables()] == [
+        (name, relation, "equal")
+    ]
     project.write("a.c", spell(changed(values, 11, values[11] + (0.01 if values is NF4 else 2))))
     run = project.check()
     assert (run.status, run.indices) == (1, [11])
@@ -49,10 +71,16 @@ def test_a_copy_is_recognised_and_its_drift_found_and_fixed(project, relation):
     assert project.read("a.c") == spell(values)
 
 
-ALL_KNOWN = "aes.inv_sbox md5.k md5.shifts keccak.rc keccak.rho sha256.h jpeg.zigzag jpeg.quant_luminance ima.step"
-ALL_KNOWN += " jpeg.quant_chrominance deflate.length_base deflate.distance_base deflate.distance_extra ggml.ksigns64"
+ALL_KNOWN = (
+    "aes.inv_sbox md5.k md5.shifts keccak.rc keccak.rho sha256.h jpeg.zigzag jpeg.quant_luminance ima.step"
+)
+ALL_KNOWN += (
+    " jpeg.quant_chrominance deflate.length_base deflate.distance_base deflate.distance_extra ggml.ksigns64"
+)
 ALL_KNOWN += " deflate.code_length_order ggml.ksigns_iq2xs ggml.iq1s_grid crc32c crc8.poly31 crc16.poly1021"
-ALL_KNOWN += " crc16.poly8005_reflected crc24.poly864cfb crc64.poly42f0e1eba9ea3693_reflected crc5.poly05_reflected"
+ALL_KNOWN += (
+    " crc16.poly8005_reflected crc24.poly864cfb crc64.poly42f0e1eba9ea3693_reflected crc5.poly05_reflected"
+)
 
 
 @pytest.mark.parametrize("name", ALL_KNOWN.split())
@@ -64,7 +92,7 @@ def test_one_wrong_entry_anywhere_in_a_known_table(project, name):
         assert ([each["canonical"] for each in run.findings], run.indices) == ([name], [index])
 
 
-@pytest.mark.parametrize("gap", [range(0, 1), range(1, 2), range(16, 32), range(128, 129), range(255, 256)])
+@pytest.mark.parametrize("gap", [range(1), range(1, 2), range(16, 32), range(128, 129), range(255, 256)])
 @pytest.mark.parametrize("name", ["crc32", "crc16.poly1021", "crc8.poly07_reflected", "aes.sbox"])
 def test_dropped_entries_are_one_edit(project, name, gap):
     values = known(name)
@@ -104,22 +132,32 @@ def times(a, b):
 
 
 LOOK_ALIKES = {
-    "another sentinel": c_table([*known("deflate.distance_base"), 32768]) + c_table([*known("deflate.distance_base"), 0, 0], "u"),
+    "another sentinel": c_table([*known("deflate.distance_base"), 32768])
+    + c_table([*known("deflate.distance_base"), 0, 0], "u"),
     "an encoder's last length": c_table([*(v - 3 for v in known("deflate.length_base")[:-1]), 0]),
     "sign and magnitude": c_table([*range(8), *range(0, -8, -1)], kind="int"),
     "counting": c_table(range(256)),
     "powers of two": c_table([1 << bit for bit in range(8)]),
-    "AES multiplication": "".join(c_table([times(a, b) for a in range(256)], f"mul{b}") for b in (2, 3, 9, 14)),
+    "AES multiplication": "".join(
+        c_table([times(a, b) for a in range(256)], f"mul{b}") for b in (2, 3, 9, 14)
+    ),
     "another base64 alphabet": c_table(changed(changed(BASE64, 43, -1), 47, -1), kind="int"),
     "BLAKE2's first state": c_table(changed(known("sha256.h"), 0, 0x6B08E647)),
-    "shuffle masks": c_table([*range(16)], "mask") + "void f() {" + c_table([*range(14), 15, 14], "mask") + "}",
+    "shuffle masks": c_table([*range(16)], "mask")
+    + "void f() {"
+    + c_table([*range(14), 15, 14], "mask")
+    + "}",
     "code pages": c_table([*range(128), *noise(8, 8), *range(136, 256)], "a") + c_table(range(256), "b"),
-    "a related name": c_table(noise(512), "iq3s_grid_lookup") + c_table(noise(512, 12), "iq3s_grid", "uint16_t"),
+    "a related name": c_table(noise(512), "iq3s_grid_lookup")
+    + c_table(noise(512, 12), "iq3s_grid", "uint16_t"),
     "a buffer filled later": "static uint32_t iq3s_grid[512] = {0};",
     "commented out": f"/* {c_table(changed(GRID, 3))} */",
-    "the = {0} idiom and padding": "const int a[64] = {0};" + c_table(noise(32), "b", size=64) + c_table(noise(256), "c", size=257),
+    "the = {0} idiom and padding": "const int a[64] = {0};"
+    + c_table(noise(32), "b", size=64)
+    + c_table(noise(256), "c", size=257),
     "subtraction": c_table(["256 -1", *range(20)], "a") + c_table(["-4 - 1", "3-1", *range(20)], "b", "int"),
-    "CRC slices": c_table(known("crc32.poly04c11db7_reflected_x4")) + c_table(known("crc32.poly04c11db7_reflected_x4")[256:512], "u"),
+    "CRC slices": c_table(known("crc32.poly04c11db7_reflected_x4"))
+    + c_table(known("crc32.poly04c11db7_reflected_x4")[256:512], "u"),
     "repeated bytes": c_table([0x0A0A + 0x1010 * at for at in range(15)], kind="uint16_t"),
     "mostly zeros": c_table([3, 1, 1, 2, 7, *[0] * 40, 1, 2, 3, *[0] * 80], kind="uint8_t"),
 }
@@ -148,7 +186,10 @@ def test_each_row_of_a_table_of_tables_is_checked(project):
         ("a.s", lambda v: "s:\n" + "".join(f"\t.byte 0x{each:02x}\n" for each in v)),
         ("a.java", lambda v: f"byte[] s = {{{listed(v, '(byte) 0x{:02x}'.format)}}};"),
         ("a.c", lambda v: 'char *s = "uchar t[] = {"\n' + "".join(f'"{each},\\n"\n' for each in v) + '"};";'),
-        ("a.py", lambda v: 'lines = [\n"uchar t[] = {",\n' + "".join(f'"{each},",\n' for each in v) + '"};",\n]'),
+        (
+            "a.py",
+            lambda v: 'lines = [\n"uchar t[] = {",\n' + "".join(f'"{each},",\n' for each in v) + '"};",\n]',
+        ),
         ("a.inc", listed),
         ("a.c", lambda v: f"void f() {{ use((const uint8_t[]){{{listed(v)}}}); }}"),
     ],

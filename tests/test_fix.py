@@ -26,7 +26,10 @@ def test_a_literal_keeps_its_spelling(project, before, after, value):
 
 def test_every_other_byte_and_the_mode_are_kept(project):
     def saved(values):
-        return b"\xef\xbb\xbf// caf\xe9 \xc3\xa9\r\n" + c_table(values, spell="0x{:08X}".format).replace("\n", "\r\n\t").encode()
+        return (
+            b"\xef\xbb\xbf// caf\xe9 \xc3\xa9\r\n"
+            + c_table(values, spell="0x{:08X}".format).replace("\n", "\r\n\t").encode()
+        )
 
     path = project.write("a.c", saved(changed(GRID, 9)))
     path.chmod(0o751)

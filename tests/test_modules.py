@@ -56,7 +56,9 @@ def test_the_arch_fallback_engages_and_hides_nothing(project, ptxas):
 
 @pytest.mark.parametrize("cause", ["no ptxas", "version", "target", "holes"])
 def test_a_module_that_is_not_assembled_is_counted_and_can_be_an_error(project, ptxas, monkeypatch, cause):
-    text = {"version": module().replace("7.5", "99.0"), "target": module().replace("sm_70", "sm_990")}.get(cause, module())
+    text = {"version": module().replace("7.5", "99.0"), "target": module().replace("sm_70", "sm_990")}.get(
+        cause, module()
+    )
     project.write("a.rs", HOSTS["format.rs"](text).replace("ret;", "{body}" if cause == "holes" else "ret;"))
     if cause == "no ptxas":
         monkeypatch.setattr(modules, "find_tool", lambda *_: None)
@@ -79,13 +81,37 @@ def test_an_untrusted_checkout_runs_nothing(project):
 @pytest.mark.parametrize(
     ("path", "old", "new", "code", "words"),
     [
-        (LAYOUT, ".entry iq3_s_gemv_warp_reduce", ".entry iq3_s_gemv_warp", "ptx-entry", "did you mean `iq3_s_gemv_warp`"),
-        (LAYOUT, "k_dim,\n    .param .u32 n_dim", "n_dim,\n    .param .u32 k_dim", "ptx-params", "parameter 4"),
+        (
+            LAYOUT,
+            ".entry iq3_s_gemv_warp_reduce",
+            ".entry iq3_s_gemv_warp",
+            "ptx-entry",
+            "did you mean `iq3_s_gemv_warp`",
+        ),
+        (
+            LAYOUT,
+            "k_dim,\n    .param .u32 n_dim",
+            "n_dim,\n    .param .u32 k_dim",
+            "ptx-params",
+            "parameter 4",
+        ),
         ("consistency-lint.toml", '"y_ptr"', '".u32 y_ptr"', "ptx-params", "is `.u64 y_ptr`"),
         ("consistency-lint.toml", ', "n_dim"]', "]", "ptx-params", "has 5 parameters"),
         ("consistency-lint.toml", 'layout.rs"\nentry', 'mod.rs"\nentry', "ptx-empty", "holds no PTX module"),
-        ("consistency-lint.toml", 'layout.rs"\nentry', 'layout.rs::gone"\nentry', "ptx-empty", "holds no PTX module"),
-        ("src/cuda/launch.rs", '"iq3_s_gemv_warp_reduce"', '"iq3s_gemv"', "ptx-entry", "looks up `iq3s_gemv`"),
+        (
+            "consistency-lint.toml",
+            'layout.rs"\nentry',
+            'layout.rs::gone"\nentry',
+            "ptx-empty",
+            "holds no PTX module",
+        ),
+        (
+            "src/cuda/launch.rs",
+            '"iq3_s_gemv_warp_reduce"',
+            '"iq3s_gemv"',
+            "ptx-entry",
+            "looks up `iq3s_gemv`",
+        ),
         ("src/cuda/launch.rs", ", n.into()]", "]", "ptx-params", "passes 4 arguments"),
         ("src/cuda/launch.rs", "fn iq3_s_gemv", "fn iq3_s_gemv2", "ptx-entry", "did you mean"),
     ],
@@ -105,9 +131,21 @@ TABLE = 'fn name(k: Kind) -> &str { match k { Kind::Norm { .. } => "%s", Kind::O
     ("launcher", "more", "codes"),
     [
         ('fn f() { let key = "x"; m.get_function("norm")?.launch(cfg, (a, b)); }', "", []),
-        ('fn f() { let f = dev.get_func("module", "norm").unwrap(); f.launch(cfg, (a,)); }', "", ["ptx-params"]),
-        ('fn f() { let key = "norm"; s.launch_kernel(m, "nrom", &c, &mut [a, b]); } // "norm"', "", ["ptx-entry"]),
-        ('fn f() { let args = [a, /* c, */ b, c]; s.launch_kernel(m, c"norm", &c, &mut args); }', "", ["ptx-params"]),
+        (
+            'fn f() { let f = dev.get_func("module", "norm").unwrap(); f.launch(cfg, (a,)); }',
+            "",
+            ["ptx-params"],
+        ),
+        (
+            'fn f() { let key = "norm"; s.launch_kernel(m, "nrom", &c, &mut [a, b]); } // "norm"',
+            "",
+            ["ptx-entry"],
+        ),
+        (
+            'fn f() { let args = [a, /* c, */ b, c]; s.launch_kernel(m, c"norm", &c, &mut args); }',
+            "",
+            ["ptx-params"],
+        ),
         ("fn f(name: &str) { s.launch_kernel(m, name, &c, &mut [a]); }", "", ["not-checked"]),
         (TABLE % ("norm", "other") + "fn f() { s.launch_kernel(m, name(k), &c, &mut [a]); }", "", []),
         (TABLE % ("layer", "other"), "", ["ptx-entry"]),
@@ -128,9 +166,18 @@ BODY = ".reg .u32 %r<{}>;\nmov.u32 %r9, 0;\nret;"
     ("name", "text"),
     [
         ("a.rs", HOSTS["format.rs"](module(BODY.format("N"))).replace("<N>", "<{count}>")),
-        ("a.rs", HOSTS["format.rs"](module(BODY.format("N"))).replace("<N>", "<0x{:X}>").replace('");', '", count);')),
+        (
+            "a.rs",
+            HOSTS["format.rs"](module(BODY.format("N")))
+            .replace("<N>", "<0x{:X}>")
+            .replace('");', '", count);'),
+        ),
         ("a.rs", f'fn f() {{ r"{module(BODY.format("__count__"))}".replace("__count__", n) }}'),
-        ("a.c", HOSTS["a.c"](module(BODY.replace("%", "%%").format("%d"))).replace("const char *p =", "f(")[:-1] + ", count);"),
+        (
+            "a.c",
+            HOSTS["a.c"](module(BODY.replace("%", "%%").format("%d"))).replace("const char *p =", "f(")[:-1]
+            + ", count);",
+        ),
     ],
 )
 def test_every_combination_of_a_sweep_is_assembled(project, ptxas, name, text):
@@ -148,12 +195,19 @@ def test_a_generator_program_over_a_sweep(project, ptxas):
     assert project.check("--allow-commands").data["summary"].items() >= {"assembled": 5, "errors": 0}.items()
     assert project.cli("self-test", "--allow-commands").status == 0
     project.replace("emit.py", "%v<{steps}>", "%v<8>")
-    assert {each["notes"][-1] for each in project.check("--allow-commands").findings} == {"with (hidden = 4096)"}
+    assert {each["notes"][-1] for each in project.check("--allow-commands").findings} == {
+        "with (hidden = 4096)"
+    }
 
 
 @pytest.mark.parametrize(
     ("script", "words"),
-    [("pass", "is empty"), ("exit('no')", "exit status 1: no"), ("while 1: pass", "deadline"), ("while 1: print('x' * 9999)", "limit")],
+    [
+        ("pass", "is empty"),
+        ("exit('no')", "exit status 1: no"),
+        ("while 1: pass", "deadline"),
+        ("while 1: print('x' * 9999)", "limit"),
+    ],
 )
 def test_a_command_that_gives_no_module(project, script, words):
     command, timeout = json.dumps([sys.executable, "-c", script]), 0.3 if words == "deadline" else 60

@@ -35,17 +35,27 @@ def test_other_ggml_tables():
     masks = np.array(known("ggml.ksigns64"), "<u8").view(np.uint8).reshape(128, 8)
     assert bytes((masks & known("ggml.kmask_iq2xs")).sum(axis=1).tolist()) == quants.IQ2_XXS.ksigns
     gpu = np.array(known("ggml.iq1s_grid_gpu"), "<u4").view(np.int8).reshape(-1, 4)
-    assert np.array_equal(np.hstack([gpu & 15, gpu >> 4]) - 1, np.array(known("ggml.iq1s_grid"), "<u8").view(np.int8).reshape(-1, 8))
+    assert np.array_equal(
+        np.hstack([gpu & 15, gpu >> 4]) - 1,
+        np.array(known("ggml.iq1s_grid"), "<u8").view(np.int8).reshape(-1, 8),
+    )
     assert known("ggml.kvalues_iq4nl") == list(quants.IQ4_NL.kvalues)
     assert known("ggml.kvalues_mxfp4") == list(quants.MXFP4.kvalues) == [2 * value for value in known("fp4")]
-    assert (*known("ggml.q6_k_block_size"), *known("ggml.q6_k_block_bytes")) == GGML_QUANT_SIZES[GGMLQuantizationType.Q6_K]
+    assert (*known("ggml.q6_k_block_size"), *known("ggml.q6_k_block_bytes")) == GGML_QUANT_SIZES[
+        GGMLQuantizationType.Q6_K
+    ]
 
 
 def test_nf4_is_normal_quantiles_and_fp4_is_e2m1_but_for_its_subnormal():
     quantiles = [[NormalDist().inv_cdf(p) for p in np.linspace(0.9677083, 0.5, n)[:-1]] for n in (8, 9)]
     values = np.sort([*(-q for q in quantiles[0]), 0, *quantiles[1]])
     assert np.allclose(known("nf4"), values / values.max(), rtol=0, atol=3e-7)
-    assert {round(6 * value, 6) for value in known("bnb.fp4")} ^ set(known("fp4")) == {0.5, -0.5, 0.03125, -0.03125}
+    assert {round(6 * value, 6) for value in known("bnb.fp4")} ^ set(known("fp4")) == {
+        0.5,
+        -0.5,
+        0.03125,
+        -0.03125,
+    }
 
 
 def rotate(value, by, bits):
@@ -59,7 +69,10 @@ def padded(size, order):
 @pytest.mark.parametrize("name", ["sha224", "sha256", "sha384", "sha512"])
 def test_sha2_constants_hash(name):
     bits, constants = (32, known("sha256.k")) if name < "sha3" else (64, known("sha512.k"))
-    turns = {32: ((7, 18, 3), (17, 19, 10), (2, 13, 22), (6, 11, 25)), 64: ((1, 8, 7), (19, 61, 6), (28, 34, 39), (14, 18, 41))}[bits]
+    turns = {
+        32: ((7, 18, 3), (17, 19, 10), (2, 13, 22), (6, 11, 25)),
+        64: ((1, 8, 7), (19, 61, 6), (28, 34, 39), (14, 18, 41)),
+    }[bits]
 
     def mix(x, which):
         a, b, c = turns[which]
@@ -72,28 +85,47 @@ def test_sha2_constants_hash(name):
         a, b, c, d, e, f, g, h = state
         t = h + mix(e, 3) + (e & f ^ ~e & g) + constant + w[at]
         state = [(t + mix(a, 2) + (a & b ^ a & c ^ b & c)) % 2**bits, a, b, c, (d + t) % 2**bits, e, f, g]
-    digest = b"".join(((x + y) % 2**bits).to_bytes(bits // 8) for x, y in zip(state, known(f"{name}.h"), strict=True))
+    digest = b"".join(
+        ((x + y) % 2**bits).to_bytes(bits // 8) for x, y in zip(state, known(f"{name}.h"), strict=True)
+    )
     assert digest.startswith(hashlib.new(name, b"abc").digest())
 
 
 def test_md5_constants_hash():
-    words, start = struct.unpack("<16I", padded(64, "little")), (0x67452301, 0xEFCDAB89, 0x98BADCFE, 0x10325476)
+    words, start = (
+        struct.unpack("<16I", padded(64, "little")),
+        (0x67452301, 0xEFCDAB89, 0x98BADCFE, 0x10325476),
+    )
     a, b, c, d = start
     for i, (constant, shift) in enumerate(zip(known("md5.k"), known("md5.shifts"), strict=True)):
-        f, g = ((b & c | ~b & d, i), (d & b | ~d & c, 5 * i + 1), (b ^ c ^ d, 3 * i + 5), (c ^ (b | ~d), 7 * i))[i // 16]
+        f, g = (
+            (b & c | ~b & d, i),
+            (d & b | ~d & c, 5 * i + 1),
+            (b ^ c ^ d, 3 * i + 5),
+            (c ^ (b | ~d), 7 * i),
+        )[i // 16]
         a, b, c, d = d, (b + rotate((a + f + constant + words[g % 16]) % 2**32, shift, 32)) % 2**32, b, c
-    assert struct.pack("<4I", *((x + y) % 2**32 for x, y in zip((a, b, c, d), start, strict=True))) == hashlib.md5(b"abc").digest()
+    assert (
+        struct.pack("<4I", *((x + y) % 2**32 for x, y in zip((a, b, c, d), start, strict=True)))
+        == hashlib.md5(b"abc").digest()
+    )
 
 
 def test_keccak_constants_hash():
     lanes = list(struct.unpack("<25Q", (b"abc\x06".ljust(135, b"\0") + b"\x80").ljust(200, b"\0")))
     for constant in known("keccak.rc"):
         parity = [lanes[x] ^ lanes[x + 5] ^ lanes[x + 10] ^ lanes[x + 15] ^ lanes[x + 20] for x in range(5)]
-        lanes = [lane ^ parity[(at - 1) % 5] ^ rotate(parity[(at + 1) % 5], 1, 64) for at, lane in enumerate(lanes)]
+        lanes = [
+            lane ^ parity[(at - 1) % 5] ^ rotate(parity[(at + 1) % 5], 1, 64) for at, lane in enumerate(lanes)
+        ]
         carried = lanes[1]
         for to, by in zip(known("keccak.pi"), known("keccak.rho"), strict=True):
             carried, lanes[to] = lanes[to], rotate(carried, by, 64)
-        lanes = [lanes[y + x] ^ ~lanes[y + (x + 1) % 5] & lanes[y + (x + 2) % 5] for y in range(0, 25, 5) for x in range(5)]
+        lanes = [
+            lanes[y + x] ^ ~lanes[y + (x + 1) % 5] & lanes[y + (x + 2) % 5]
+            for y in range(0, 25, 5)
+            for x in range(5)
+        ]
         lanes[0] ^= constant
     assert struct.pack("<4Q", *lanes[:4]) == hashlib.sha3_256(b"abc").digest()
 
@@ -124,7 +156,9 @@ def test_crc_tables():
     assert known("crc16.poly1021_x2")[256:] == [binascii.crc_hqx(bytes([at, 0]), 0) for at in range(256)]
 
 
-@pytest.mark.parametrize(("name", "encode"), [("base64.decode", base64.b64encode), ("base64.decode_url", base64.urlsafe_b64encode)])
+@pytest.mark.parametrize(
+    ("name", "encode"), [("base64.decode", base64.b64encode), ("base64.decode_url", base64.urlsafe_b64encode)]
+)
 def test_base64(name, encode):
     assert [known(name)[encode(bytes([value << 2]))[0]] for value in range(64)] == list(range(64))
     assert len(LIBRARY.get(name).free) == 192
@@ -132,7 +166,10 @@ def test_base64(name, encode):
 
 def test_jpeg_tables_are_libjpegs():
     Image.new("RGB", (8, 8)).save(file := io.BytesIO(), "JPEG", quality=50)
-    assert [*map(list, Image.open(file).quantization.values())] == [known("jpeg.quant_luminance"), known("jpeg.quant_chrominance")]
+    assert [*map(list, Image.open(file).quantization.values())] == [
+        known("jpeg.quant_luminance"),
+        known("jpeg.quant_chrominance"),
+    ]
     Image.new("L", (8, 8)).save(file := io.BytesIO(), "JPEG", qtables=[list(range(1, 65))])
     assert bytes(cell + 1 for cell in known("jpeg.zigzag")) in file.getvalue()
     assert [known("jpeg.zigzag")[at] for at in known("jpeg.zigzag_inverse")] == list(range(64))
@@ -167,5 +204,10 @@ def test_deflate_tables_write_streams_that_zlib_reads():
 def test_ima_tables_are_audioops():
     audioop = pytest.importorskip("audioop")
     for at, step in enumerate(known("ima.step")):
-        assert struct.unpack("h", audioop.adpcm2lin(b"\x40", 2, (-32768, at))[0][:2])[0] == step + step // 8 - 32768
-    assert [audioop.adpcm2lin(bytes([code]), 2, (0, 40))[1][1] - 39 for code in range(16)] == known("ima.index")
+        assert (
+            struct.unpack("h", audioop.adpcm2lin(b"\x40", 2, (-32768, at))[0][:2])[0]
+            == step + step // 8 - 32768
+        )
+    assert [audioop.adpcm2lin(bytes([code]), 2, (0, 40))[1][1] - 39 for code in range(16)] == known(
+        "ima.index"
+    )

@@ -40,7 +40,11 @@ def test_a_byte_dump_is_the_same_table_and_keeps_canonical_indices(project):
     assert project.check().status == 0
     project.write("a.ptx", f".global .b8 g[2048] = {{{listed(as_bytes(changed(GRID, 300)))}}};")
     (mismatch,) = project.check().findings[0]["mismatches"]
-    assert (mismatch["index"], mismatch["found"], mismatch["expected"]) == (300, str(GRID[300] ^ 2), str(GRID[300]))
+    assert (mismatch["index"], mismatch["found"], mismatch["expected"]) == (
+        300,
+        str(GRID[300] ^ 2),
+        str(GRID[300]),
+    )
     project.write("a.ptx", f".global .b8 g[2048] = {{{listed(as_bytes(GRID[:40] + GRID[41:]))}}};")
     assert project.check().indices == [40]
 
@@ -127,7 +131,12 @@ VALUES = noise(64, 10)
 )
 def test_a_relation_must_be_declared(project, relation, values):
     project.write("a.c", c_table(VALUES, "a", "int") + c_table(values, "b", "int"))
-    for more, status in (("", 1), ("relation = 'equal'", 1), (f"relation = '{relation}'", 0), ("relation = 'any'", 0)):
+    for more, status in (
+        ("", 1),
+        ("relation = 'equal'", 1),
+        (f"relation = '{relation}'", 0),
+        ("relation = 'any'", 0),
+    ):
         project.pin("a.c::a", "a.c::b", more)
         assert project.check().status == status, more
     project.pin("a.c::a", "a.c::b", f"relation = '{relation}'")
@@ -166,7 +175,9 @@ def test_formulas_scalars_and_crcs_can_be_canonical(project):
 
 
 def test_ragged_rows_are_counted_as_rows(project):
-    project.write("a.py", "A = [[1, 2], [3, 4, 5, 6], [7, 8, 9, 10], [11]]\nB = [[1, 2], [3, 4, 5, 6], [7, 8], [11]]")
+    project.write(
+        "a.py", "A = [[1, 2], [3, 4, 5, 6], [7, 8, 9, 10], [11]]\nB = [[1, 2], [3, 4, 5, 6], [7, 8], [11]]"
+    )
     project.pin("a.py::A", "a.py::B")
     assert project.check().indices == [2]
 
@@ -187,6 +198,8 @@ def test_a_users_own_pack(project):
     project.config("packs = ['pack.json']")
     run = project.check()
     assert (run.findings[0]["canonical"], run.indices) == ("my.key", [3])
-    project.write("pack.json", '{"version": 1, "tables": [{"id": "x", "values": ["1"]}, {"id": "nf4", "values": [1]}]}')
+    project.write(
+        "pack.json", '{"version": 1, "tables": [{"id": "x", "values": ["1"]}, {"id": "nf4", "values": [1]}]}'
+    )
     run = project.check()
     assert (run.status, len(run.err.splitlines())) == (2, 2)

@@ -11,7 +11,11 @@ SPELLINGS = [
     ("a.rs", "static T: &[i8] = &[-1, 0x80u8 as i8, b'a' as i8, i8::MIN, -(3)];", [-1, -128, 97, -128, -3]),
     ("a.rs", "const T: [[u8; 2]; 3] = [[1, 2], [3; 2], [5, 6]];", [1, 2, 3, 3, 5, 6]),
     ("a.rs", "const N: usize = 2; const T: [u8; N * 2] = [7; N * 2];", [7] * 4),
-    ("a.rs", "const K: u32 = 3; const T: [u32; 4] = [1 << K | 1, !0 >> 28, 7 / 2, (1 + 2) * K];", [9, 15, 3, 9]),
+    (
+        "a.rs",
+        "const K: u32 = 3; const T: [u32; 4] = [1 << K | 1, !0 >> 28, 7 / 2, (1 + 2) * K];",
+        [9, 15, 3, 9],
+    ),
     ("a.rs", "const T: [i32; 3] = [-7 / 2, -7 % 2, 300 as u8 as i32];", [-3, -1, 44]),
     ("a.rs", "const T: [f32; 4] = [1., 2e1, 0.5_f32, f32::from_bits(0x40400000)];", [1, 20, 0.5, 3]),
     ("a.rs", "const T: [u8; 2] = [1, /* 9, /* 9, */ 9, */ 2]; // const T: [u8; 1] = [9];", [1, 2]),
@@ -30,7 +34,11 @@ SPELLINGS = [
     ("a.ptx", ".const .f32 T[2] = {0f3F800000, 0.5};", [1, 0.5]),
     ("a.ptx", ".const .s8 T[2][2] = {{1}, {-2, 3}};", [1, 0, -2, 3]),
     ("a.c", "static const unsigned char T[] = {'A', '\\n', '\\'', ',', -1, 017};", [65, 10, 39, 44, 255, 15]),
-    ("a.c", "#define X 7\nconst int T[3] __attribute__((aligned(16))) = {X, (int8_t)0x80, UINT64_C(5)};", [7, -128, 5]),
+    (
+        "a.c",
+        "#define X 7\nconst int T[3] __attribute__((aligned(16))) = {X, (int8_t)0x80, UINT64_C(5)};",
+        [7, -128, 5],
+    ),
     ("a.c", "TABLE_BEGIN(uint8_t, T, 3)\n 1, 1 << 1, 3,\nTABLE_END()", [1, 2, 3]),
     ("a.c", "#if 0\nint T[] = {9};\n#else\nint T[] = {1, 2};\n#endif", [1, 2]),
     ("a.c", "#define T (2 + 32)\n", [34]),
@@ -125,7 +133,11 @@ def test_same_named_tables_are_chosen_by_scope_or_order(name, text):
     source = document(name, text)
     with pytest.raises(Unreadable, match=r"ambiguous.*`first::T` \(line 1|2\)"):
         find_table(source, "T")
-    assert [find_table(source, each).values for each in ("first::T", "second::T", "T#2")] == [(1,), (2,), (2,)]
+    assert [find_table(source, each).values for each in ("first::T", "second::T", "T#2")] == [
+        (1,),
+        (2,),
+        (2,),
+    ]
     with pytest.raises(Missing):
         find_table(source, "third::T")
 

@@ -23,7 +23,9 @@ def test_concise(drifted):
 
 
 def test_github(drifted):
-    assert drifted("github").startswith(f"::error file={LAYOUT},line=12,col=75,endColumn=83,title=table-drift::iq3s_grid_g")
+    assert drifted("github").startswith(
+        f"::error file={LAYOUT},line=12,col=75,endColumn=83,title=table-drift::iq3s_grid_g"
+    )
 
 
 def test_gitlab_fingerprints_survive_moved_lines(project, drifted):
@@ -44,10 +46,15 @@ def test_sarif_is_valid_and_relates_the_canonical_entry(drifted):
     }
 
 
-@pytest.mark.parametrize("arguments", [*(("check", "--output-format", name) for name in FORMATS), ("check", "--diff"), ("list",), ("init",)])
+@pytest.mark.parametrize(
+    "arguments",
+    [*(("check", "--output-format", name) for name in FORMATS), ("check", "--diff"), ("list",), ("init",)],
+)
 def test_a_users_text_stays_text(project, arguments):
     hostile = "\x1b[2J\r::error::x ##[error]y \u202e"
-    project.write(f"::warning::a,%0A\n{hostile}.c", c_table(changed(GRID, 0)).replace("{\n", f"{{ /* {hostile} */ "))
+    project.write(
+        f"::warning::a,%0A\n{hostile}.c", c_table(changed(GRID, 0)).replace("{\n", f"{{ /* {hostile} */ ")
+    )
     run = project.cli(*arguments)
     output = run.out + run.err
     commands = [line for line in output.splitlines() if line.lstrip().startswith("::")]

@@ -24,8 +24,12 @@ SAVED = {
     "CRLF": lambda text: text.replace("\n", "\r\n").encode(),
     "BOM": lambda text: text.encode("utf-8-sig"),
     "tabs": lambda text: text.replace("    ", "\t").encode(),
-    "accents": lambda text: text.replace("The IQ3_S", "Thé IQ3_S").replace("PTX generators", "PTX générateurs").encode(),
-    "Latin-1": lambda text: text.replace("The IQ3_S", "Thé IQ3_S").replace("PTX generators", "PTX générateurs").encode("latin-1"),
+    "accents": lambda text: (
+        text.replace("The IQ3_S", "Thé IQ3_S").replace("PTX generators", "PTX générateurs").encode()
+    ),
+    "Latin-1": lambda text: (
+        text.replace("The IQ3_S", "Thé IQ3_S").replace("PTX generators", "PTX générateurs").encode("latin-1")
+    ),
     "upper-case hex": lambda text: text.replace("0b", "0B").replace("0f, ", "0F, ").encode(),
 }
 
@@ -46,11 +50,11 @@ def test_files_as_people_save_them(project, how):
         ("a.rs", "const T: [u8; 1 << 40] = [0; 1 << 40];", "table length limit"),
         ("a.c", "int T[2000000000] = {1};", "table length limit"),
         ("a.py", "T = [[[0] * 9999] * 9999] * 9999", "table length limit"),
-        ("a.c", f"int T[] = {{{'9' * 100_000}}};", "400 characters"),
+        ("a.c", f"int T[] = {{{'9' * 100_000}}};", "200 characters"),
         ("a.c", f"int T[] = {'{' * 5000}1{'}' * 5000};", "32 levels"),
         ("a.c", f"int T[] = {{{'-' * 200}1}};", "32 levels"),
         ("a.c", f"int T[] = {{{'1+' * 5000}1}};", "512 tokens"),
-        ("a.py", "T = [9 ** 9 ** 9]", "4096 bits"),
+        ("a.py", "T = [9 ** 9 ** 9]", "800 bits"),
     ],
     ids=lambda value: value[:24],
 )
@@ -63,7 +67,9 @@ def test_past_a_limit_a_pinned_rule_fails_and_names_it(project, name, text, word
 
 
 def test_a_sweep_has_a_limit(project):
-    project.config(f"[[kernel]]\nid = 'k'\nentry = 'k'\nsource = 'a'\nsweep = {{ a = {[*range(40)]}, b = {[*range(40)]} }}")
+    project.config(
+        f"[[kernel]]\nid = 'k'\nentry = 'k'\nsource = 'a'\nsweep = {{ a = {[*range(40)]}, b = {[*range(40)]} }}"
+    )
     assert "limit of 1,024" in project.check().err
 
 
@@ -71,7 +77,9 @@ def test_an_untidy_tree(project):
     project.write("minified.js", "f();" * 50_000 + f"var t={changed(GRID, 3)};".replace(" ", ""))
     project.write("open.c", 'char *s = "never closed;\n/* nor this\n' + c_table(GRID))
     project.write("wide.c", c_table(GRID).encode("utf-16"))
-    project.write(os.fsdecode(b"caf\xe9 -x.c") if sys.platform == "linux" else "-x.c", c_table(changed(GRID, 4)))
+    project.write(
+        os.fsdecode(b"caf\xe9 -x.c") if sys.platform == "linux" else "-x.c", c_table(changed(GRID, 4))
+    )
     project.write("locked.c", "").chmod(0)
     (project.root / "loop").symlink_to(".")
     os.mkfifo("pipe.c")
@@ -85,14 +93,28 @@ def test_a_closed_pipe(project):
     project.write("a.c", c_table(changed(GRID, 4)))
     reader, writer = os.pipe()
     os.close(reader)
-    result = subprocess.run([sys.executable, "-m", "consistency_lint", "check"], stdout=writer, stderr=subprocess.PIPE)
+    result = subprocess.run(
+        [sys.executable, "-m", "consistency_lint", "check"], stdout=writer, stderr=subprocess.PIPE
+    )
     os.close(writer)
     assert (result.returncode, result.stderr) == (1, b"")
 
 
 @st.composite
 def mutated(draw, text):
-    scraps = st.sampled_from([*"{}[]()<>,;:\"'`\\\n\t -+*/#=.%$!&|_0189xefTé²\0", "0x", "/*", "//", "1e999", "9" * 30, "[0; 0]", '""', "b'"])
+    scraps = st.sampled_from(
+        [
+            *"{}[]()<>,;:\"'`\\\n\t -+*/#=.%$!&|_0189xefTé²\0",
+            "0x",
+            "/*",
+            "//",
+            "1e999",
+            "9" * 30,
+            "[0; 0]",
+            '""',
+            "b'",
+        ]
+    )
     for _ in range(draw(st.integers(1, 4))):
         at = draw(st.integers(0, len(text)))
         text = text[:at] + draw(scraps | st.just("")) + text[at + draw(st.integers(0, 3)) :]
@@ -100,7 +122,11 @@ def mutated(draw, text):
 
 
 SEEDS = [(name, text) for name, text, _ in SPELLINGS]
-SEEDS += [("a.c", c_table(LEVELS, "T", "int8_t")), ("a.py", f"T = {NF4}"), ("a.py", f"NF4_CODEBOOK = T = {NF4}")]
+SEEDS += [
+    ("a.c", c_table(LEVELS, "T", "int8_t")),
+    ("a.py", f"T = {NF4}"),
+    ("a.py", f"NF4_CODEBOOK = T = {NF4}"),
+]
 SEEDS += [("a.js", f"T = [{LEVELS}, {LEVELS}]"), ("a.py", f"T = {bytes(range(128, 160))!r}")]
 
 
@@ -119,7 +145,9 @@ def test_fuzzed_sources_are_read_or_refused(data):
 def test_fuzzed_projects_get_a_verdict(project, data):
     name, text = data.draw(st.sampled_from(SEEDS[-5:]) | st.sampled_from(SEEDS))
     path = project.write(name, data.draw(mutated(text)))
-    canonical = data.draw(st.sampled_from([None, "nf4", "ggml.kvalues_iq4nl", "base64.decode", "formula:i + 1"]))
+    canonical = data.draw(
+        st.sampled_from([None, "nf4", "ggml.kvalues_iq4nl", "base64.decode", "formula:i + 1"])
+    )
     project.pin(canonical, f"{name}::T") if canonical else project.config("")
     try:
         assert project.cli("check", "--diff").status in (0, 1)
@@ -131,19 +159,39 @@ def test_fuzzed_projects_get_a_verdict(project, data):
 def test_fuzzed_ptx_runs_or_is_refused(monkeypatch, data):
     monkeypatch.setattr(limits, "KERNEL_STEPS", 1000)
     body = data.draw(st.sampled_from(SCALAR + PARALLEL))[0]
-    text = data.draw(mutated(body).map(source) | mutated(source(body, ".global .u8 t[2][2] = {{1}, {2, 3}};")))
+    text = data.draw(
+        mutated(body).map(source) | mutated(source(body, ".global .u8 t[2][2] = {{1}, {2, 3}};"))
+    )
     with contextlib.suppress(CannotRun, KernelFault, BadArguments):
         if ".entry k(" in text and "/" not in text and '"' not in text:
             assert len(run_ptx(CpuBackend(), text, 40)) == 40
 
 
-@given(st.sampled_from(["isqrt((64 + i) << 18)", "i8(i) ** 2 if i < 3 else cdiv(i, 2)", "f16_from_bits(i) % 3"]).flatmap(mutated))
+@given(
+    st.sampled_from(
+        ["isqrt((64 + i) << 18)", "i8(i) ** 2 if i < 3 else cdiv(i, 2)", "f16_from_bits(i) % 3"]
+    ).flatmap(mutated)
+)
 def test_fuzzed_formulas_give_a_number_or_an_error(text):
     with contextlib.suppress(Unreadable, CannotRun):
         assert isinstance(Formula(text, ["i"])({"i": 2}), int | float)
 
 
-@pytest.mark.parametrize("text", ["().__class__", "open('x')", "[1] * 9", "'a' * 9", "i.real", "lambda: 1", "(i := 2)", "9 ** 9 ** 9", "1 << 10 ** 9", "abs"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "().__class__",
+        "open('x')",
+        "[1] * 9",
+        "'a' * 9",
+        "i.real",
+        "lambda: 1",
+        "(i := 2)",
+        "9 ** 9 ** 9",
+        "1 << 10 ** 9",
+        "abs",
+    ],
+)
 def test_formulas_are_only_arithmetic(text):
     with pytest.raises((Unreadable, CannotRun)):
         Formula(text, ["i"])({"i": 2})

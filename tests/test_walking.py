@@ -1,5 +1,6 @@
 """Which files are read, which findings are shown, and ignores."""
 
+import os
 import subprocess
 
 import pytest
@@ -16,7 +17,10 @@ def paths(run):
 
 
 def test_the_walk_agrees_with_git(project):
-    project.write(".gitignore", "\ufeff*.o\r\n/top.c\r\nbuild/\r\n!keep.o\r\ndoc/**\r\n!doc/a.c\r\nsub/*\r\n!sub/in/\r\n\\\r\n")
+    project.write(
+        ".gitignore",
+        "\ufeff*.o\r\n/top.c\r\nbuild/\r\n!keep.o\r\ndoc/**\r\n!doc/a.c\r\nsub/*\r\n!sub/in/\r\n\\\r\n",
+    )
     project.write("lib/.gitignore", "gen*\n!*.o\n")
     names = "top.c a.o keep.o build/x.c lib/top.c lib/build/y.c lib/gen.c lib/z.o doc/a.c doc/b.c sub/q.c sub/in/r.c sub/in/s.o"
     for name in names.split():
@@ -32,7 +36,9 @@ def test_the_walk_agrees_with_git(project):
 def test_tests_and_excluded_paths_are_skipped_and_counted(project):
     for name in ("tests/a.c", "a_test.c", "third_party/a.c"):
         project.write(name, DRIFTED)
-    project.write("lib.rs", f"#[cfg(test)]\nmod tests {{ const T: [u32; 512] = [{listed(changed(GRID, 3))}]; }}")
+    project.write(
+        "lib.rs", f"#[cfg(test)]\nmod tests {{ const T: [u32; 512] = [{listed(changed(GRID, 3))}]; }}"
+    )
     project.write("attest.c", "int x;")
     project.config("exclude = ['third_party/']")
     run = project.check()
@@ -86,8 +92,26 @@ def test_an_ignore_in_the_config(project):
 
 @pytest.mark.parametrize(
     ("comment", "words"),
-    [(IGNORE, "silences nothing"), (IGNORE.replace("drift", "drfit"), "did you mean"), ("// consistency-lint: ignore\n", "must name")],
+    [
+        (IGNORE, "silences nothing"),
+        (IGNORE.replace("drift", "drfit"), "did you mean"),
+        ("// consistency-lint: ignore\n", "must name"),
+    ],
 )
 def test_useless_ignores_are_reported(project, comment, words):
     project.write("a.c", comment + c_table(GRID))
     assert words in project.check().findings[0]["message"]
+
+
+def test_a_large_tree_gives_the_same_report_on_one_core_as_on_several(project, monkeypatch):
+    for at in range(300):
+        project.write(
+            f"src/{at}.rs", f"const T: [u32; 512] = [{listed(changed(GRID, at))}];" if at % 50 == 0 else ""
+        )
+    reports = []
+    for cores in (1, 3):
+        monkeypatch.setattr(os, "sched_getaffinity", lambda _, cores=cores: range(cores), raising=False)
+        reports.append(project.check())
+    assert reports[0] == reports[1]
+    assert sorted(reports[1].indices) == list(range(0, 300, 50))
+    assert project.check("--fix").status == 0

@@ -11,7 +11,7 @@ from consistency_lint.source.languages import MARKDOWN
 from consistency_lint.tables.compare import Comparison
 from consistency_lint.tables.index import Guess, Index, plain_views
 from consistency_lint.tables.packs import Library, normalise
-from consistency_lint.tables.recognise import Match, recognise, surprises
+from consistency_lint.tables.recognise import Match, surprises
 from consistency_lint.tables.relate import best
 from consistency_lint.tables.table import Canon, Table, Values
 
@@ -19,13 +19,14 @@ _SHARED_VALUES = 64  # what two tables must have in common before one is called 
 _FAMILY = 3  # more near-identical pairs than this in one file differ on purpose
 
 
-def discover(tables: Sequence[Table], library: Library, outcome: Outcome) -> Iterator[Finding]:
+def discover(
+    tables: Sequence[tuple[Table, list[Match]]], library: Library, outcome: Outcome
+) -> Iterator[Finding]:
     strangers = []
-    for table in tables:
+    for table, matches in tables:
         if table.identity in outcome.pinned:
             continue
         outcome.inventory[table.identity] = Listed(table)
-        matches = _matches(table, library)
         for match in matches:
             yield from _judge(match, outcome)
         if not matches:
@@ -37,23 +38,6 @@ def discover(tables: Sequence[Table], library: Library, outcome: Outcome) -> Ite
     # A pinned original goes first, so that it is the right side of any pair; then words, before their byte dumps.
     strangers.sort(key=lambda table: (table.identity not in outcome.originals, max(table.values) < 256))
     yield from _pairs(strangers, outcome)
-
-
-def _matches(table: Table, library: Library) -> list[Match]:
-    """The whole table's match, or else one for each of its long rows: `{luminance, chrominance}`."""
-    match = recognise(table, library)
-    rows = len(table.rows)
-    if (
-        (match and not match.comparison.excess)
-        or not 2 <= rows <= 32
-        or len(table.values) < 16 * rows
-        or table.problems
-    ):
-        return [match] if match else []
-    found = [
-        each for row in range(rows) if table.row_length(row) and (each := recognise(table.row(row), library))
-    ]
-    return found or ([match] if match else [])
 
 
 def _judge(match: Match, outcome: Outcome) -> Iterator[Finding]:
@@ -83,10 +67,14 @@ def _pairs(tables: Sequence[Table], outcome: Outcome) -> Iterator[Finding]:
     for comparison in _copies(tables):
         outcome.record(comparison, differs=not comparison.is_exact)
         if not comparison.is_exact and (other := comparison.canon.table):
-            near[comparison.table.identity[0], other.identity[0]].setdefault(comparison.table.values, comparison)
+            near[comparison.table.identity[0], other.identity[0]].setdefault(
+                comparison.table.values, comparison
+            )
     for (path, other_path), group in near.items():
         if path == other_path and len(group) > _FAMILY:
-            outcome.report.skipped.append(f"{len(group)} similar tables in {path}, taken for a family of variants")
+            outcome.report.skipped.append(
+                f"{len(group)} similar tables in {path}, taken for a family of variants"
+            )
         else:
             yield from map(_pair_finding, group.values())
 
@@ -97,7 +85,9 @@ def _copies(tables: Sequence[Table]) -> Iterator[Comparison]:
     for table in tables:
         if table.problems or len(table.values) < _SHARED_VALUES // 4:
             continue
-        comparison = best(table, (guess for guess in index.guesses(table)[:8] if _about_as_long(table, guess)))
+        comparison = best(
+            table, (guess for guess in index.guesses(table)[:8] if _about_as_long(table, guess))
+        )
         if comparison and _is_copy(comparison):
             yield comparison
         elif len(set(table.values)) >= _SHARED_VALUES:

@@ -93,9 +93,7 @@ def both_bases(value: str, digits: int) -> str:
 
 
 def _details(comparison: Comparison, wrong: list[Mismatch]) -> list[str]:
-    widest = max(
-        (int(text).bit_length() for _, _, text, *_ in wrong if text and text.isdecimal()), default=8
-    )
+    widest = max((int(text).bit_length() for _, _, text, *_ in wrong if text and text.isdecimal()), default=8)
     digits = next((bits // 4 for bits in (8, 16, 32, 64) if widest <= bits), 0)
     notes: list[str] = []
     hidden = 0

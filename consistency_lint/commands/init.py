@@ -75,7 +75,10 @@ class _Writer:
                 continue
             slips = ("slice", "padded") if comparison.excess == 1 else ("slice",)
             terms = [term for term in comparison.terms if status == "equal" or term not in slips]
-            terms += ["padded"] * (len(table.stored) > len(comparison.found) >= len(comparison.expected) and "padded" not in terms)
+            terms += ["padded"] * (
+                len(table.stored) > len(comparison.found) >= len(comparison.expected)
+                and "padded" not in terms
+            )
             undecided = bool(canon.table) and status == "differs"
             groups[canon.label, original, ", ".join(terms) or "equal", undecided].append(copy)
         for (label, original, relation, undecided), copies in groups.items():

@@ -131,7 +131,9 @@ class Job:
             )
         args = tuple(named[each] if each in named else value_of(each, sizes) for each in spec.args)
         runs = max(len(buffer.data) for buffer in named.values())
-        return Launch(grid, block, size_of(spec.shared, sizes), args, runs, schedule, 1 + int(sizes.get("k", 0)) // 1024)  # type: ignore[arg-type]
+        return Launch(
+            grid, block, size_of(spec.shared, sizes), args, runs, schedule, 1 + int(sizes.get("k", 0)) // 1024
+        )  # type: ignore[arg-type]
 
     def run(self, launches: Sequence[Launch], kernel: Kernel | None = None) -> list[Outputs]:
         results: Iterable[Outputs] = self.backend.run(kernel or self.kernel, launches, self.rule.timeout)

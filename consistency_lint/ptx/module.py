@@ -66,11 +66,15 @@ class Module:
         return f"sm_{target[1]}" if target else None
 
     @property
+    def has_header(self) -> bool:
+        return self.document.code.lstrip().startswith(".version")
+
+    @property
     def is_complete(self) -> bool:
         """A whole module, as opposed to one piece of a module that the program puts together."""
         code = self.document.code.strip("\0 \t\r\n")
         balanced = code.count("{") == code.count("}") and code.endswith(("}", ";"))
-        return code.startswith(".version") and ".target" in code and bool(self.entries) and balanced
+        return self.has_header and ".target" in code and bool(self.entries) and balanced
 
     @cached_property
     def signatures(self) -> list[Signature]:

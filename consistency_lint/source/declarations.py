@@ -1,7 +1,8 @@
 """Where a name is given its value, in any language."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from consistency_lint.source.document import Document
@@ -49,7 +50,11 @@ def _at(document: Document, start: int, end: int) -> Declaration | None:
     typed = document.language is not PYTHON and _AFTER_TYPE.search(lead)
     if tail["braces"] is not None and not typed:
         return None  # `new int[] {1` and `[]byte{1` name a type
-    if tail[0].startswith("[") and not typed and not code[tail.end() : tail.end() + 40].lstrip().startswith("{"):
+    if (
+        tail[0].startswith("[")
+        and not typed
+        and not code[tail.end() : tail.end() + 40].lstrip().startswith("{")
+    ):
         return None  # name[i] = value assigns to an element
     return Declaration(name, start, tail.end(), before, tail[0], tail["size"])
 
@@ -69,18 +74,21 @@ def declarations_between(document: Document, start: int, end: int) -> Iterator[D
             yield declaration
 
 
-def declarations_of(document: Document, name: str) -> list[Declaration]:
+def declarations_of(document: Document, name: str) -> Iterable[Declaration]:
     if items := list(_rust_items(document, name)):
         return items
-    text, found = document.text.value, []
-    at = text.find(name)
-    while at >= 0:
-        if key := _KEY.match(document.code, at - 1) if at and text[at - 1] in "\"'" else None:
-            found += [_key(document, key)]
+    if len(document.constants) > 64:  # one pass now costs less than one for each name
+        return _by_name(document).get(name, [])
+    return (each for each in _where_mentioned(document, name) if each and each.name == name)
+
+
+def _where_mentioned(document: Document, name: str) -> Iterator[Declaration | None]:
+    text, at = document.text.value, -1
+    while (at := text.find(name, at + 1)) >= 0:
+        if at and text[at - 1] in "\"'" and (key := _KEY.match(document.code, at - 1)):
+            yield _key(document, key)
         elif word := _NAME.match(document.code, at):
-            found += filter(None, [_at(document, *word.span())])
-        at = text.find(name, at + len(name))
-    return [each for each in found if each.name == name]
+            yield _at(document, *word.span())
 
 
 def _rust_items(document: Document, name: str) -> Iterator[Declaration]:
@@ -93,5 +101,13 @@ def _rust_items(document: Document, name: str) -> Iterator[Declaration]:
             yield Declaration(name, label.start_byte, value.start_byte, before, after)
 
 
+@lru_cache(maxsize=4)
+def _by_name(document: Document) -> dict[str, list[Declaration]]:
+    found: dict[str, list[Declaration]] = {}
+    for declaration in declarations_between(document, 0, len(document.code)):
+        found.setdefault(declaration.name, []).insert(0, declaration)
+    return found
+
+
 def declared_names(document: Document) -> set[str]:
-    return {each.name for each in declarations_between(document, 0, len(document.code))}
+    return set(_by_name(document))

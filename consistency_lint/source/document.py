@@ -29,6 +29,11 @@ class Document:
         self.text = text
         self.language = language
         self.constants: dict[str, Number | None] = {}  # named scalars, as they are looked up
+        self._closers: dict[int, int] = {}
+
+    def __reduce__(self) -> tuple[object, tuple[Text, Language]]:
+        """What was lexed is left behind: it is large, and seldom needed again."""
+        return Document, (self.text, self.language)
 
     @cached_property
     def rust(self) -> RustSyntax | None:
@@ -74,12 +79,17 @@ class Document:
 
     def closer(self, opener: int) -> int:
         """The offset just past the bracket that closes the one at `opener`, or -1."""
-        depth = 0
-        for bracket in _BRACKET.finditer(self.code, opener):
-            depth += 1 if bracket[0] in "([{" else -1
-            if not depth:
-                return bracket.end()
-        return -1
+        if opener not in self._closers:
+            stack = []
+            for bracket in _BRACKET.finditer(self.code, opener):
+                if bracket[0] in "([{":
+                    stack.append(bracket.start())
+                elif stack:
+                    self._closers[stack.pop()] = bracket.end()
+                if not stack:
+                    break
+            self._closers.update(dict.fromkeys(stack, -1))
+        return self._closers.get(opener, -1)
 
     @cached_property
     def _tests(self) -> list[Span]:

@@ -18,7 +18,8 @@ def encode(text: str) -> bytes:
 
 
 def shown(path: str) -> str:
-    return os.path.relpath(path).replace(os.sep, "/")
+    below = path.removeprefix(os.path.join(os.getcwd(), ""))
+    return (below if below != path else os.path.relpath(path)).replace(os.sep, "/")
 
 
 class Files:

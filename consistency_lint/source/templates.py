@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from consistency_lint.errors import CannotRun
@@ -33,7 +34,7 @@ def fill(document: Document, string: String, values: Values) -> Filled:
         syntax = _FORMAT
     else:
         syntax = _PRINTF if _DOUBLED_PERCENT.search(value) else _PLACEHOLDER
-    markers = sorted({m for m in _REPLACE.findall(document.text.value) if _is_marker(m) and m in value})
+    markers = [marker for marker in _markers(document) if marker in value]
     pattern = re.compile("|".join([*map(re.escape, markers), syntax]))
     arguments = _arguments(document, string.span[1])
     holes: list[str] = []
@@ -59,8 +60,11 @@ def fill(document: Document, string: String, values: Values) -> Filled:
     return Filled(text, tuple(dict.fromkeys(holes)))
 
 
-def _is_marker(text: str) -> bool:
-    return bool(re.fullmatch(r"[{<$@_%]+\w+[}>$@_%]*|[A-Z][A-Z\d_]+", text))
+@lru_cache(maxsize=4)
+def _markers(document: Document) -> list[str]:
+    """What the file passes to `.replace`, where that looks like a placeholder."""
+    replaced = set(_REPLACE.findall(document.text.value))
+    return sorted(text for text in replaced if re.fullmatch(r"[{<$@_%]+\w+[}>$@_%]*|[A-Z][A-Z\d_]+", text))
 
 
 def _arguments(document: Document, at: int) -> list[str]:

@@ -46,7 +46,9 @@ def crc_table(width: int, polynomial: int, reflected: bool, bits: int = 8, slice
     name = f"crc{width}.poly{polynomial:0{(width + 3) // 4}x}"
     name += "_reflected" * reflected + "_nibble" * (bits == 4) + f"_x{slices}" * (slices > 1)
     name = next((alias for alias, full in ALIASES.items() if full == name), name)
-    return Canon(name, tuple(values), NumberType("u", next(size for size in WIDTHS if size >= width)), linear=True)
+    return Canon(
+        name, tuple(values), NumberType("u", next(size for size in WIDTHS if size >= width)), linear=True
+    )
 
 
 def crc_named(name: str) -> Canon | None:
@@ -106,5 +108,6 @@ def is_other_linear_table(entries: Sequence[float], crc: Canon) -> bool:
     size = min(256, len(crc.values))
     rows = [[*map(int, entries[at : at + size])] for at in range(0, min(len(entries), len(crc.values)), size)]
     return all(
-        len(row) == size and all(row[at] == row[at & -at] ^ row[at & at - 1] for at in range(size)) for row in rows
+        len(row) == size and all(row[at] == row[at & -at] ^ row[at & at - 1] for at in range(size))
+        for row in rows
     )

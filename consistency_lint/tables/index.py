@@ -60,7 +60,11 @@ class Index:
             head = canon.values[:_PROBE] if canon.lane and view.lane == canon.lane else canon.values
             self._add(_Reading(canon, view, False, view.decode(head), length))
             if self._transforms:
-                self._add(_Reading(canon, view, True, view.decode(canon.values[-_PROBE * 8 :])[::-1][:_PROBE], length))
+                self._add(
+                    _Reading(
+                        canon, view, True, view.decode(canon.values[-_PROBE * 8 :])[::-1][:_PROBE], length
+                    )
+                )
 
     def _add(self, reading: _Reading) -> None:
         step = _STRIDE if reading.length > 32 else 1
@@ -68,7 +72,9 @@ class Index:
             if len(set(run)) > 2 and len(bucket := self._runs[run]) <= _CROWD:
                 bucket.append((reading, at * step))
         # Nobody scales a hash constant, and its shape is that of any table with a few large values.
-        scalable = self._transforms and (reading.canon.lane or max(map(abs, reading.lanes), default=0) < 2**24 or reading.canon.table)
+        scalable = self._transforms and (
+            reading.canon.lane or max(map(abs, reading.lanes), default=0) < 2**24 or reading.canon.table
+        )
         for _, shape in _shapes(reading.lanes) if scalable else ():
             self._shapes[shape].append(reading)
 
@@ -99,7 +105,9 @@ class Index:
                 for reading, at in bucket if len(bucket := self._runs.get(run, ())) <= _CROWD else ():
                     if _bears_out(reading.lanes, lanes, at - place):
                         start = (at - place) * (view.lane.bits or 1) // (view.word or 1) - first
-                        yield Guess(reading.canon, Relation(reading.view, view, reverse=reading.reverse), start)
+                        yield Guess(
+                            reading.canon, Relation(reading.view, view, reverse=reading.reverse), start
+                        )
 
     def _scaled(self, lanes: Sequence[Number], view: View, length: int) -> Iterator[Guess]:
         tried = set()

@@ -46,10 +46,27 @@ class NotAList(Unreadable):
     """The brackets hold statements, or never close."""
 
 
+def _bare_numbers(text: str) -> list[Number]:
+    """Raises ValueError at any spelling that Python does not share, such as 010."""
+    if "." in text:
+        return [
+            float(item.rstrip().rstrip("fF")) if "." in item else int(item, 0) for item in text.split(",")
+        ]
+    suffixed = any(letter in text for letter in "uUlLi")
+    return [int(item, 0) for item in (_INTEGER_SUFFIX.sub("", text) if suffixed else text).split(",")]
+
+
 class ListReader:
     """Collects the entries of one table."""
 
-    def __init__(self, document: Document, kind: NumberType | None, dimensions: Sequence[int | None], *, wary: bool = False) -> None:
+    def __init__(
+        self,
+        document: Document,
+        kind: NumberType | None,
+        dimensions: Sequence[int | None],
+        *,
+        wary: bool = False,
+    ) -> None:
         """A `wary` reader is guessing that this is a table, and gives up as soon as it does not look like one."""
         self.document, self.code = document, document.code
         self.kind, self.dimensions = kind, dimensions
@@ -85,7 +102,9 @@ class ListReader:
                 if end > len(self.code):
                     raise NotAList("its brackets never close")
             end = self._skip(_HARMLESS, end)
-            if (repeat := _REPEAT.match(self.code, end)) and (self.code[opener] != "(" or not head[0].strip()):
+            if (repeat := _REPEAT.match(self.code, end)) and (
+                self.code[opener] != "(" or not head[0].strip()
+            ):
                 self._repeat(first, repeat.span(1))
                 end = repeat.end()
             plus = _CONCATENATION.match(self.code, end)
@@ -154,7 +173,9 @@ class ListReader:
         end = self._item_end(head.end() if head else start, limit)
         if head and self._is_row(head):
             if rest := self.code[(stop := self._row(head, depth)) : end].strip():
-                self.problems.append(Problem((stop, end), f"`{rest[:40]}` follows a row", max(0, len(self.values) - 1)))
+                self.problems.append(
+                    Problem((stop, end), f"`{rest[:40]}` follows a row", max(0, len(self.values) - 1))
+                )
             return end
         stop = start + len(self.code[start:end].rstrip())
         if gap := _NO_COMMA.search(self.code, max(start, stop - 200), stop):
@@ -213,10 +234,10 @@ class ListReader:
         return data.end
 
     def _plain(self, start: int, end: int) -> None:
-        """Most entries are bare integers, which are converted a whole run at a time."""
+        """Most entries are bare numbers, which are converted a whole run at a time."""
         text = self.code[start:end]
         try:
-            values: list[Number] = [int(item, 0) for item in _INTEGER_SUFFIX.sub("", text).split(",")]
+            values = _bare_numbers(text)
         except ValueError:
             self._check_length(text.count(","))
             for item in text.split(","):
@@ -224,8 +245,10 @@ class ListReader:
                 start += len(item) + 1
             return
         kind = self.kind
-        if kind and (kind.is_float or min(values) < kind.bounds[0] or max(values) > kind.bounds[1]):
-            values = [kind.convert(value) for value in values]
+        if kind and (
+            kind.is_float or "." in text or min(values) < kind.bounds[0] or max(values) > kind.bounds[1]
+        ):
+            values = [*map(float if kind.is_float else kind.convert, values)]
         start += len(text) - len(text.lstrip())
         self._add(values, Run(start, end - len(text) + len(text.rstrip()), len(values)))
 

@@ -25,6 +25,17 @@ class Match(NamedTuple):
         return self.whole or bool(self.comparison.edits)
 
 
+def matches_in(table: Table, library: Library) -> list[Match]:
+    """The whole table's match, or else one for each of its long rows: `{luminance, chrominance}`."""
+    match, rows = recognise(table, library), len(table.rows)
+    has_long_rows = 2 <= rows <= 32 and len(table.values) >= 16 * rows and not table.problems
+    if has_long_rows and (not match or match.comparison.excess):
+        parts = (recognise(table.row(row), library) for row in range(rows) if table.row_length(row))
+        if found := list(filter(None, parts)):
+            return found
+    return [match] if match else []
+
+
 def recognise(table: Table, library: Library) -> Match | None:
     name = normalise(table.name)
     matches = []
@@ -36,7 +47,11 @@ def recognise(table: Table, library: Library) -> Match | None:
                 break
     match = min(matches, key=lambda each: each.comparison.cost, default=None)
     named = library.named(name)
-    if not named or table.unreadable or (match and match.comparison.canon.id in {canon.id for canon in named}):
+    if (
+        not named
+        or table.unreadable
+        or (match and match.comparison.canon.id in {canon.id for canon in named})
+    ):
         return match
     return _by_name(table, named) or match
 
@@ -85,20 +100,33 @@ def _is_drift(comparison: Comparison, *, hinted: bool, whole: bool) -> bool:
     # Wide numbers and long fractions do not agree by chance, and a table's name says what it is meant to be.
     unlikely = {value for value in agreeing if abs(value) >= 2**16 or value * 64 % 1}
     distinct = len(set(agreeing))
-    if hinted or len(unlikely) >= 6 or (len(canon.values) >= 128 and not canon.free and surprises(agreeing) >= 48):
+    if (
+        hinted
+        or len(unlikely) >= 6
+        or (len(canon.values) >= 128 and not canon.free and surprises(agreeing) >= 48)
+    ):
         return len(agreeing) * 2 >= needed and (distinct >= 6 or (hinted and slips == 1))
     # Small numbers do agree by chance, and related standards share most of theirs.
     if len(agreeing) * 4 < needed * 3 or distinct < 8 or slips > max(2, needed // 16):
         return False
-    plainly = not comparison.relation.terms and len(comparison.found) in range(needed - 1, len(canon.values) + 3)
-    return surprises(agreeing) >= 5 * slips or (plainly and len(comparison.edits) <= (2 if needed >= 64 else 1) and needed > 16)
+    plainly = not comparison.relation.terms and len(comparison.found) in range(
+        needed - 1, len(canon.values) + 3
+    )
+    return surprises(agreeing) >= 5 * slips or (
+        plainly and len(comparison.edits) <= (2 if needed >= 64 else 1) and needed > 16
+    )
 
 
 def _doubled_end(comparison: Comparison) -> bool:
     found = comparison.found
     clamps = len(found) < 128 and found[-1] == max(found)  # a spare entry, for an index that overshoots
     last, neighbour = (0, 1) if comparison.alignment.before else (-1, -2)
-    return comparison.excess == 1 and not comparison.canon.free and found[last] == found[neighbour] != 0 and not clamps
+    return (
+        comparison.excess == 1
+        and not comparison.canon.free
+        and found[last] == found[neighbour] != 0
+        and not clamps
+    )
 
 
 def _is_variant(comparison: Comparison) -> bool:
@@ -107,7 +135,9 @@ def _is_variant(comparison: Comparison) -> bool:
     if comparison.canon.linear:
         found = comparison.relation.target.decode(comparison.found)
         return is_other_linear_table(found, comparison.canon)
-    touched = {entry for edit in edits for entry in comparison.entries_of(min(edit.source, len(expected) - 1))}
+    touched = {
+        entry for edit in edits for entry in comparison.entries_of(min(edit.source, len(expected) - 1))
+    }
     if touched != comparison.canon.dialect or any(edit.kind != "changed" for edit in edits):
         return False
     return {comparison.found[edit.at] for edit in edits} != {expected[edit.source] for edit in edits}

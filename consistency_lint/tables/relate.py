@@ -57,7 +57,9 @@ def relate(table: Table, canon: Canon, transform: Relation | None = None) -> Com
     assert whole  # entries taken as they are can always be written
     result = best(table, dict.fromkeys(guesses)) or whole
     # When next to nothing agrees, an inferred packing is a coincidence, unless the lengths call for it.
-    coincidence = len(result.edits) * 4 > len(result.covered) * 3 or len(result.covered) * 4 < min(len(result.found), len(result.expected))
+    coincidence = len(result.edits) * 4 > len(result.covered) * 3 or len(result.covered) * 4 < min(
+        len(result.found), len(result.expected)
+    )
     if coincidence or (len(table.values) < 4 and result.relation.complexity > 2):
         return best(table, list(same_size_guesses(table, canon, fixed))[:1]) or whole
     return result

@@ -147,7 +147,8 @@ class _Finder:
         """What the table may be, widest first, and whether that reading needs every entry to be a number."""
         in_string = self.document.code[anchor] == '"'
         bare = anchor if in_string else self._bare_start(anchor)
-        if bare is not None and (declaration := self._declaration(bare)):
+        follows_bracket = self.document.code[max(0, (bare or 0) - 80) : bare].rstrip().endswith((*"{[(,",))
+        if bare is not None and not follows_bracket and (declaration := self._declaration(bare)):
             yield declaration, False
         openers = []
         for opener in self._openers(anchor):
@@ -161,7 +162,7 @@ class _Finder:
             yield unnamed(bare), False
 
     def _bare_start(self, anchor: int) -> int | None:
-        lists = BARE_LIST.finditer(self.document.code, max(0, anchor - 600), anchor + 100)
+        lists = BARE_LIST.finditer(self.document.code, max(0, anchor - 400), anchor + 100)
         return next((found.start() for found in lists if found.start() <= anchor < found.end()), None)
 
     def _openers(self, anchor: int) -> Iterator[int]:
@@ -171,7 +172,9 @@ class _Finder:
             if mark[0] in ")]}":
                 depth += 1
             elif mark[0] == ";":
-                if not depth and not re.match(r";\s*\w+\]", self.document.code[anchor - mark.end() : anchor + 1]):
+                if not depth and not re.match(
+                    r";\s*\w+\]", self.document.code[anchor - mark.end() : anchor + 1]
+                ):
                     return
             elif depth:
                 depth -= 1

@@ -18,11 +18,13 @@ _ENTRY = re.compile(
 def respell(table: Table, model: int, value: Number) -> str:
     """The text of entry `model`, changed to hold `value`."""
     text = table.literal(model)
+    if table.notation in ("hex", "escapes") and value not in range(256):
+        raise Unreadable(f"a string cannot hold {value}")
     if table.notation == "hex":
-        return _cased(f"{value:02x}", table, model)
+        return _cased(f"{int(value):02x}", table, model)
     if table.notation == "escapes":
         octal = any(re.fullmatch(r"\\[0-7]{3}", literal) for literal in _neighbours(table, model))
-        return f"\\{value:03o}" if octal else "\\x" + _cased(f"{value:02x}", table, model)
+        return f"\\{int(value):03o}" if octal else "\\x" + _cased(f"{int(value):02x}", table, model)
     if character := re.fullmatch(r"(b?)'.+'", text):
         if isinstance(value, int) and 32 <= value < 127 and chr(value) not in "'\"\\":
             return f"{character[1]}'{chr(value)}'"

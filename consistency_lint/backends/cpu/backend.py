@@ -71,9 +71,7 @@ class _Execution:
         try:
             while (thread := machine.run(machine.executed + _SLICE)) is not None:
                 if machine.executed > (most := limits.KERNEL_STEPS * self._launch.patience):
-                    raise Fault(
-                        f"is still in this loop after the limit of {most:,} steps", thread
-                    )
+                    raise Fault(f"is still in this loop after the limit of {most:,} steps", thread)
                 if (
                     len(runs) > 1 and not self._known_to_end
                 ):  # an endless loop shows far sooner in one launch alone
