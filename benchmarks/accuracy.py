@@ -61,9 +61,7 @@ def bugs() -> None:
         errors = [each for each in table_findings(row, "commit") if each["severity"] == "error"]
         indices = sorted({mismatch["index"] for each in errors for mismatch in each["mismatches"]})
         found = "found" if indices[: len(row["first_wrong"])] == row["first_wrong"] else "MISSED"
-        fixed = (
-            "" if not row["fixed_commit"] else "NOISY" if table_findings(row, "fixed_commit") else "silent"
-        )
+        fixed = "" if not row["fixed_commit"] else "NOISY" if table_findings(row, "fixed_commit") else "silent"
         print(f"bug     {row['repo']:32} {row['symbol']:28} {found}, {len(indices)} wrong  {fixed}")
 
 
@@ -72,9 +70,7 @@ def copies() -> None:
     status = []
     for row in equal:
         tables = lint(tree(row), "list", "--include-tests")["tables"]
-        near = [
-            each for each in tables if each["path"] == row["path"] and abs(each["line"] - row["line"]) <= 1
-        ]
+        near = [each for each in tables if each["path"] == row["path"] and abs(each["line"] - row["line"]) <= 1]
         near = [each for each in near if each["canonical"] == row["canonical"]] or near
         nearest = min(near, key=lambda each: abs(each["line"] - row["line"]), default=None)
         right = nearest and (nearest["canonical"] == row["canonical"] or nearest["status"] == "differs")
@@ -83,9 +79,7 @@ def copies() -> None:
             print(f"copy    {status[-1]}: {row['repo']} {row['path']}:{row['line']}")
     for label, sub_byte in (("whole-byte forms", False), ("2-, 3- and 4-bit forms", True)):
         own = [each for each, row in zip(status, equal, strict=True) if row["sub_byte"] == sub_byte]
-        print(
-            f"copies  {label}: {own.count('equal')} of {len(own)} recognised, {own.count('differs')} called drift"
-        )
+        print(f"copies  {label}: {own.count('equal')} of {len(own)} recognised, {own.count('differs')} called drift")
 
 
 def modules() -> None:
@@ -95,16 +89,10 @@ def modules() -> None:
             folder = tree(row, key)
             findings = pinned(folder, row["config"]) if "config" in row else lint(folder, "check")["findings"]
             seen.append(
-                [
-                    each["line"]
-                    for each in findings
-                    if (each["path"], each["code"]) == (row["path"], row["code"])
-                ]
+                [each["line"] for each in findings if (each["path"], each["code"]) == (row["path"], row["code"])]
             )
         found = "found" if row["line"] in seen[0] else "MISSED"
-        print(
-            f"module  {row['code']:16} {row['path']}:{row['line']} {found}  {'NOISY' if seen[1] else 'silent'}"
-        )
+        print(f"module  {row['code']:16} {row['path']}:{row['line']} {found}  {'NOISY' if seen[1] else 'silent'}")
 
 
 def projects() -> None:

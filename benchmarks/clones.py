@@ -16,9 +16,7 @@ def export(clones: Path, repo: str, commit: str, scratch: Path) -> Path:
         raise SystemExit(f"no clone of {repo} in {clones}")
     git = ["git", "-C", str(clone)]
     listing = subprocess.run([*git, "ls-tree", "-rz", commit], capture_output=True, check=True).stdout
-    with subprocess.Popen(
-        [*git, "cat-file", "--batch"], stdin=subprocess.PIPE, stdout=subprocess.PIPE
-    ) as blobs:
+    with subprocess.Popen([*git, "cat-file", "--batch"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as blobs:
         assert blobs.stdin and blobs.stdout
         for entry in listing.split(b"\0")[:-1]:
             head, path = entry.split(b"\t", 1)

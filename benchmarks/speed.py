@@ -63,11 +63,7 @@ def main(tree: Path, scratch: Path) -> None:
         "check --no-cache": ([LINT, "check", "--no-cache"], tree, "ripgrep"),
         "check, nothing changed": ([LINT, "check"], tree, "ripgrep"),
         **{name: (command, tree, "ripgrep") for name, command in peers.items() if shutil.which(command[0])},
-        "ten times the tree": (
-            [LINT, "check", "--no-cache"],
-            ten_times(tree, scratch / "ten"),
-            "check --no-cache",
-        ),
+        "ten times the tree": ([LINT, "check", "--no-cache"], ten_times(tree, scratch / "ten"), "check --no-cache"),
         "import numpy": ([sys.executable, "-c", "import numpy"], tree, "import numpy"),
         "confirm --backend cpu": ([LINT, "confirm", "--backend", "cpu"], ENGINE, "import numpy"),
     }
@@ -75,9 +71,7 @@ def main(tree: Path, scratch: Path) -> None:
     seconds = {name: statistics.median(each[name][0] for each in rounds) for name in runs}
     for name, (_, _, base) in runs.items():
         peak = max(each[name][1] for each in rounds)
-        print(
-            f"{name:24} {seconds[name]:7.3f} s {seconds[name] / seconds[base]:6.1f} x {base:18} {peak:5.0f} MB"
-        )
+        print(f"{name:24} {seconds[name]:7.3f} s {seconds[name] / seconds[base]:6.1f} x {base:18} {peak:5.0f} MB")
 
 
 if __name__ == "__main__":

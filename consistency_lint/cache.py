@@ -72,9 +72,7 @@ class Cache:
         for ctime, *_ in filter(None, inputs.stamps.values()):
             if ctime > self._started - (50_000_000 if ctime % 10_000_000 else 2_500_000_000):
                 return
-        data = marshal.dumps(
-            (self._key, inputs.stamps, inputs.present, (result.status, result.output, result.errors))
-        )
+        data = marshal.dumps((self._key, inputs.stamps, inputs.present, (result.status, result.output, result.errors)))
         temporary = f"{self._path}.{os.getpid()}"
         try:
             os.makedirs(self._folder, 0o700, exist_ok=True)

@@ -26,10 +26,7 @@ def main(argv: list[str] | None = None) -> int:
 
 
 def _result(argv: list[str]) -> Result:
-    forced, terminal = (
-        bool(os.environ.get("FORCE_COLOR")),
-        sys.stdout.isatty() and os.environ.get("TERM") != "dumb",
-    )
+    forced, terminal = (bool(os.environ.get("FORCE_COLOR")), sys.stdout.isatty() and os.environ.get("TERM") != "dumb")
     colour = not os.environ.get("NO_COLOR") and (forced or terminal)
     cache = Cache(argv, colour)
     # Only cacheable runs are ever stored, so the arguments need no parsing here.
@@ -52,9 +49,7 @@ def _run(argv: list[str], colour: bool, cache: Cache) -> Result:
         status = error.status if isinstance(error, CannotRun) else 2
         lines = (str(error) or "out of memory").split("\n")
         return Result(
-            status,
-            "",
-            "".join(f"{'skipped' if status == 77 else 'error'}: {plain(line)}\n" for line in lines),
+            status, "", "".join(f"{'skipped' if status == 77 else 'error'}: {plain(line)}\n" for line in lines)
         )
     if options.cache:
         cache.store(result, inputs)

@@ -54,11 +54,7 @@ def open_project(paths: Sequence[str], inputs: Inputs, *, allow_commands: bool =
         config, errors = load(config_path)
     else:
         # A file's siblings are no project: its original may be anywhere under the working directory.
-        loose = (
-            absolute
-            and all(map(os.path.isfile, absolute))
-            and all(is_within(p, os.getcwd()) for p in absolute)
-        )
+        loose = absolute and all(map(os.path.isfile, absolute)) and all(is_within(p, os.getcwd()) for p in absolute)
         root, config, errors = os.getcwd() if loose else os.path.commonpath(folders), Config(), []
     files = Files(root, inputs)
     library = Library(files, config.packs)

@@ -97,12 +97,8 @@ QUANTS = {
         (_D, Field("scales_h", 2, 8), Field("scales_l", 4, 8), Field("qs", 4, 256)),
         _nibbles("ggml.kvalues_iq4nl", 8, 32),
     ),
-    "MXFP4": Quant(
-        32, (Field("e", 8, scale="e8m0"), Field("qs", 4, 32)), _nibbles("ggml.kvalues_mxfp4", 1, 32)
-    ),
-    "NVFP4": Quant(
-        64, (Field("d", 8, 4, "ue4m3"), Field("qs", 4, 64)), _nibbles("ggml.kvalues_mxfp4", 4, 16)
-    ),
+    "MXFP4": Quant(32, (Field("e", 8, scale="e8m0"), Field("qs", 4, 32)), _nibbles("ggml.kvalues_mxfp4", 1, 32)),
+    "NVFP4": Quant(64, (Field("d", 8, 4, "ue4m3"), Field("qs", 4, 64)), _nibbles("ggml.kvalues_mxfp4", 4, 16)),
     "F32": Quant(1, (Field("value", 32, scale="f32"),)),
     "F16": Quant(1, (Field("value", 16, scale="f16"),)),
     "BF16": Quant(1, (Field("value", 16, scale="bf16"),)),

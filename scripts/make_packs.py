@@ -56,9 +56,7 @@ def ggml() -> Iterator[Entry]:
     powers = [1 << bit for bit in range(8)]
     yield table("ggml.kmask_iq2xs", "u8", powers, "one bit each", names=["kmask_iq2xs"], discover="name")
     source = "ggml-common.h in ggml (MIT)"
-    yield table(
-        "ggml.kvalues_iq4nl", "i8", quants.IQ4_NL.kvalues, source, names=["kvalues_iq4nl", "iq4nl_values"]
-    )
+    yield table("ggml.kvalues_iq4nl", "i8", quants.IQ4_NL.kvalues, source, names=["kvalues_iq4nl", "iq4nl_values"])
     doubled = [int(2 * value) for value in e2m1()]
     yield table("ggml.kvalues_mxfp4", "i8", doubled, "E2M1, doubled", names=["kvalues_mxfp4", "kvalues_fp4"])
     for quant, sizes in gguf.GGML_QUANT_SIZES.items():
@@ -82,15 +80,11 @@ def codebooks() -> Iterator[Entry]:
         *(0.7229568362236023, 1.0),
     ]
     names = [f"nf4_{word}" for word in ("codebook", "values", "levels", "quant_table", "code")]
-    yield table(
-        "bnb.nf4", "f32", nf4, "QLoRA (Dettmers et al., 2023), appendix E", names=names, aliases=["nf4"]
-    )
+    yield table("bnb.nf4", "f32", nf4, "QLoRA (Dettmers et al., 2023), appendix E", names=names, aliases=["nf4"])
     fp4 = [sign * value / 12 for sign in (1, -1) for value in (0, 0.0625, 8, 12, 4, 6, 2, 3)]
     yield table("bnb.fp4", "f32", fp4, "bitsandbytes' FP4 code, scaled to [-1, 1]")
     # Unpinned copies are found as ggml.kvalues_mxfp4 at half scale.
-    yield table(
-        "fp4.e2m1", "f32", e2m1(), "OCP Microscaling Formats 1.0, E2M1", aliases=["fp4"], discover="never"
-    )
+    yield table("fp4.e2m1", "f32", e2m1(), "OCP Microscaling Formats 1.0, E2M1", aliases=["fp4"], discover="never")
 
 
 def times(a: int, b: int) -> int:
@@ -168,16 +162,12 @@ def jpeg() -> Iterator[Entry]:
     luminance = """16 11 10 16 24 40 51 61  12 12 14 19 26 58 60 55  14 13 16 24 40 57 69 56
         14 17 22 29 51 87 80 62  18 22 37 56 68 109 103 77  24 35 55 64 81 104 113 92
         49 64 78 87 103 121 120 101  72 92 95 98 112 100 103 99"""
-    chrominance = (
-        "17 18 24 47 99 99 99 99  18 21 26 66 99 99 99 99  24 26 56 99 99 99 99 99  47 66" + " 99" * 38
-    )
+    chrominance = "17 18 24 47 99 99 99 99  18 21 26 66 99 99 99 99  24 26 56 99 99 99 99 99  47 66" + " 99" * 38
     for name, text in (("luminance", luminance), ("chrominance", chrominance)):
         values = [int(word) for word in text.split()]
         source = "ITU-T T.81, annex K.1"
         yield table(f"jpeg.quant_{name}", "u8", values, source, names=[f"std_{name}_quant_tbl"])
-        yield table(
-            f"jpeg.quant_{name}", "u8", [values[cell] for cell in zigzag], source, form="in zigzag order"
-        )
+        yield table(f"jpeg.quant_{name}", "u8", [values[cell] for cell in zigzag], source, form="in zigzag order")
 
 
 def codecs() -> Iterator[Entry]:

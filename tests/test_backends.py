@@ -115,9 +115,7 @@ def test_dynamic_shared_memory_follows_the_static(backend):
     assert run_ptx(backend, source(body, head), shared=8) == [6]
 
 
-@pytest.mark.parametrize(
-    "body", ["st.global.b32 [%o+4], 1;", "add.u64 %d0, %o, 1; ld.global.b32 %r0, [%d0];", "trap;"]
-)
+@pytest.mark.parametrize("body", ["st.global.b32 [%o+4], 1;", "add.u64 %d0, %o, 1; ld.global.b32 %r0, [%d0];", "trap;"])
 def test_a_fault_does_not_take_the_next_kernel_down(backend, body):
     with pytest.raises(KernelFault):
         run_ptx(backend, source(body))

@@ -116,10 +116,7 @@ def kernels(project, cuda_compiler):
 
 
 def test_every_op_passes_its_fixture_and_sees_a_planted_fault(kernels, backend):
-    assert (
-        confirm(kernels, backend).data["summary"].items()
-        >= {"kernels": 6, "errors": 0, "warnings": 0}.items()
-    )
+    assert confirm(kernels, backend).data["summary"].items() >= {"kernels": 6, "errors": 0, "warnings": 0}.items()
     assert (
         kernels.json("self-test", "--backend", backend.name).data["summary"].items()
         >= {"planted": 12, "errors": 0}.items()

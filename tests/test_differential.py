@@ -44,9 +44,7 @@ def test_gcc_and_the_device_agree(backend, tmp_path, flags):
         backend.name == "cuda" or b"sm_100" not in subprocess.check_output([nvcc, "--list-gpu-code"])
     ):
         pytest.skip("needs a toolchain for sm_100, and is for the interpreter")
-    subprocess.run(
-        [nvcc, "-x", "cu", "-ptx", "-fmad=false", *flags, SOURCE, "-o", tmp_path / "k.ptx"], check=True
-    )
+    subprocess.run([nvcc, "-x", "cu", "-ptx", "-fmad=false", *flags, SOURCE, "-o", tmp_path / "k.ptx"], check=True)
     subprocess.run(
         [
             "gcc",
@@ -75,6 +73,4 @@ def test_gcc_and_the_device_agree(backend, tmp_path, flags):
     kernel = Kernel(Module(File("k.ptx", (tmp_path / "k.ptx").read_text())), "cases")
     (outputs,) = backend.run(kernel, [Launch((8, 8, CASES), (16, 4, 1), 0, buffers)], 120)
     found = np.ascontiguousarray(outputs["out"]).view(np.uint32).reshape(INPUTS, CASES)
-    assert {
-        int(case): [hex(each) for each in inputs[row]] for row, case in np.argwhere(found != expected)
-    } == {}
+    assert {int(case): [hex(each) for each in inputs[row]] for row, case in np.argwhere(found != expected)} == {}

@@ -1,3 +1,4 @@
+import json
 import struct
 
 import pytest
@@ -71,16 +72,10 @@ def test_a_copy_is_recognised_and_its_drift_found_and_fixed(project, relation):
     assert project.read("a.c") == spell(values)
 
 
-ALL_KNOWN = (
-    "aes.inv_sbox md5.k md5.shifts keccak.rc keccak.rho sha256.h jpeg.zigzag jpeg.quant_luminance ima.step"
-)
-ALL_KNOWN += (
-    " jpeg.quant_chrominance deflate.length_base deflate.distance_base deflate.distance_extra ggml.ksigns64"
-)
+ALL_KNOWN = "aes.inv_sbox md5.k md5.shifts keccak.rc keccak.rho sha256.h jpeg.zigzag jpeg.quant_luminance ima.step"
+ALL_KNOWN += " jpeg.quant_chrominance deflate.length_base deflate.distance_base deflate.distance_extra ggml.ksigns64"
 ALL_KNOWN += " deflate.code_length_order ggml.ksigns_iq2xs ggml.iq1s_grid crc32c crc8.poly31 crc16.poly1021"
-ALL_KNOWN += (
-    " crc16.poly8005_reflected crc24.poly864cfb crc64.poly42f0e1eba9ea3693_reflected crc5.poly05_reflected"
-)
+ALL_KNOWN += " crc16.poly8005_reflected crc24.poly864cfb crc64.poly42f0e1eba9ea3693_reflected crc5.poly05_reflected"
 
 
 @pytest.mark.parametrize("name", ALL_KNOWN.split())
@@ -138,18 +133,12 @@ LOOK_ALIKES = {
     "sign and magnitude": c_table([*range(8), *range(0, -8, -1)], kind="int"),
     "counting": c_table(range(256)),
     "powers of two": c_table([1 << bit for bit in range(8)]),
-    "AES multiplication": "".join(
-        c_table([times(a, b) for a in range(256)], f"mul{b}") for b in (2, 3, 9, 14)
-    ),
+    "AES multiplication": "".join(c_table([times(a, b) for a in range(256)], f"mul{b}") for b in (2, 3, 9, 14)),
     "another base64 alphabet": c_table(changed(changed(BASE64, 43, -1), 47, -1), kind="int"),
     "BLAKE2's first state": c_table(changed(known("sha256.h"), 0, 0x6B08E647)),
-    "shuffle masks": c_table([*range(16)], "mask")
-    + "void f() {"
-    + c_table([*range(14), 15, 14], "mask")
-    + "}",
+    "shuffle masks": c_table([*range(16)], "mask") + "void f() {" + c_table([*range(14), 15, 14], "mask") + "}",
     "code pages": c_table([*range(128), *noise(8, 8), *range(136, 256)], "a") + c_table(range(256), "b"),
-    "a related name": c_table(noise(512), "iq3s_grid_lookup")
-    + c_table(noise(512, 12), "iq3s_grid", "uint16_t"),
+    "a related name": c_table(noise(512), "iq3s_grid_lookup") + c_table(noise(512, 12), "iq3s_grid", "uint16_t"),
     "a buffer filled later": "static uint32_t iq3s_grid[512] = {0};",
     "commented out": f"/* {c_table(changed(GRID, 3))} */",
     "the = {0} idiom and padding": "const int a[64] = {0};"
@@ -159,6 +148,8 @@ LOOK_ALIKES = {
     "CRC slices": c_table(known("crc32.poly04c11db7_reflected_x4"))
     + c_table(known("crc32.poly04c11db7_reflected_x4")[256:512], "u"),
     "repeated bytes": c_table([0x0A0A + 0x1010 * at for at in range(15)], kind="uint16_t"),
+    "a branch for one entry": c_table(changed(SBOX, 250, f"\n#if A\n1,\n#else\n{SBOX[250]},\n#endif\n{SBOX[251]}")[:251] + SBOX[252:]),
+    "a macro with several entries": c_table([*GRID[:100], "SOME_MORE", *GRID[104:]]),
     "mostly zeros": c_table([3, 1, 1, 2, 7, *[0] * 40, 1, 2, 3, *[0] * 80], kind="uint8_t"),
 }
 
@@ -191,6 +182,9 @@ def test_each_row_of_a_table_of_tables_is_checked(project):
             lambda v: 'lines = [\n"uchar t[] = {",\n' + "".join(f'"{each},",\n' for each in v) + '"};",\n]',
         ),
         ("a.inc", listed),
+        ("a.c", lambda v: c_table(v, spell="SWAP({})".format)),
+        ("a.c", lambda v: f"int t[256] = {{\n#if LITTLE\n{listed(v)}\n#else\n{listed(noise(256))}\n#endif\n}};"),
+        ("a.json", lambda v: json.dumps({"t": [v[at : at + 4] for at in range(0, 256, 4)]}, indent=2)),
         ("a.c", lambda v: f"void f() {{ use((const uint8_t[]){{{listed(v)}}}); }}"),
     ],
 )
@@ -210,6 +204,15 @@ def test_two_unknown_tables_that_nearly_agree_are_a_warning(project):
     assert (finding["path"], finding["related"]["path"]) == ("b.rs", "a.c")
     assert project.check("--strict").status == 1
     assert "neither side is known to be right" in project.cli("check", "--fix").out
+
+
+@pytest.mark.parametrize(
+    ("name", "head"),
+    [("a.zig", "const t: [256]u8 = .{"), ("a.go", "var t = [...]uint8{"), ("a.java", "int[] t = new int[] {"), ("a.h", "public: int t[] = {")],
+)
+def test_a_type_is_not_taken_for_the_name(project, name, head):
+    project.write(name, f"{head}{listed(SBOX)}}};")
+    assert project.tables()[0]["symbol"] == "t"
 
 
 def test_a_cut_off_initialiser(project):

@@ -46,6 +46,11 @@ def test_fragments_and_test_code_are_left_alone(project, text):
     assert (run.findings, run.data["summary"].get("modules", 0)) == ([], 0)
 
 
+def test_braces_in_a_comment_make_no_template(project, ptxas):
+    project.write("a.rs", HOSTS["raw.rs"](module("// y = {scale} * x\nret;")))
+    assert project.check().data["summary"]["assembled"] == 1
+
+
 def test_the_arch_fallback_engages_and_hides_nothing(project, ptxas):
     old = module().replace("sm_70", "sm_30")
     project.write("a.ptx", old)
@@ -168,9 +173,7 @@ BODY = ".reg .u32 %r<{}>;\nmov.u32 %r9, 0;\nret;"
         ("a.rs", HOSTS["format.rs"](module(BODY.format("N"))).replace("<N>", "<{count}>")),
         (
             "a.rs",
-            HOSTS["format.rs"](module(BODY.format("N")))
-            .replace("<N>", "<0x{:X}>")
-            .replace('");', '", count);'),
+            HOSTS["format.rs"](module(BODY.format("N"))).replace("<N>", "<0x{:X}>").replace('");', '", count);'),
         ),
         ("a.rs", f'fn f() {{ r"{module(BODY.format("__count__"))}".replace("__count__", n) }}'),
         (
@@ -195,9 +198,7 @@ def test_a_generator_program_over_a_sweep(project, ptxas):
     assert project.check("--allow-commands").data["summary"].items() >= {"assembled": 5, "errors": 0}.items()
     assert project.cli("self-test", "--allow-commands").status == 0
     project.replace("emit.py", "%v<{steps}>", "%v<8>")
-    assert {each["notes"][-1] for each in project.check("--allow-commands").findings} == {
-        "with (hidden = 4096)"
-    }
+    assert {each["notes"][-1] for each in project.check("--allow-commands").findings} == {"with (hidden = 4096)"}
 
 
 @pytest.mark.parametrize(

@@ -85,9 +85,7 @@ def test_sha2_constants_hash(name):
         a, b, c, d, e, f, g, h = state
         t = h + mix(e, 3) + (e & f ^ ~e & g) + constant + w[at]
         state = [(t + mix(a, 2) + (a & b ^ a & c ^ b & c)) % 2**bits, a, b, c, (d + t) % 2**bits, e, f, g]
-    digest = b"".join(
-        ((x + y) % 2**bits).to_bytes(bits // 8) for x, y in zip(state, known(f"{name}.h"), strict=True)
-    )
+    digest = b"".join(((x + y) % 2**bits).to_bytes(bits // 8) for x, y in zip(state, known(f"{name}.h"), strict=True))
     assert digest.startswith(hashlib.new(name, b"abc").digest())
 
 
@@ -115,16 +113,12 @@ def test_keccak_constants_hash():
     lanes = list(struct.unpack("<25Q", (b"abc\x06".ljust(135, b"\0") + b"\x80").ljust(200, b"\0")))
     for constant in known("keccak.rc"):
         parity = [lanes[x] ^ lanes[x + 5] ^ lanes[x + 10] ^ lanes[x + 15] ^ lanes[x + 20] for x in range(5)]
-        lanes = [
-            lane ^ parity[(at - 1) % 5] ^ rotate(parity[(at + 1) % 5], 1, 64) for at, lane in enumerate(lanes)
-        ]
+        lanes = [lane ^ parity[(at - 1) % 5] ^ rotate(parity[(at + 1) % 5], 1, 64) for at, lane in enumerate(lanes)]
         carried = lanes[1]
         for to, by in zip(known("keccak.pi"), known("keccak.rho"), strict=True):
             carried, lanes[to] = lanes[to], rotate(carried, by, 64)
         lanes = [
-            lanes[y + x] ^ ~lanes[y + (x + 1) % 5] & lanes[y + (x + 2) % 5]
-            for y in range(0, 25, 5)
-            for x in range(5)
+            lanes[y + x] ^ ~lanes[y + (x + 1) % 5] & lanes[y + (x + 2) % 5] for y in range(0, 25, 5) for x in range(5)
         ]
         lanes[0] ^= constant
     assert struct.pack("<4Q", *lanes[:4]) == hashlib.sha3_256(b"abc").digest()
@@ -204,10 +198,5 @@ def test_deflate_tables_write_streams_that_zlib_reads():
 def test_ima_tables_are_audioops():
     audioop = pytest.importorskip("audioop")
     for at, step in enumerate(known("ima.step")):
-        assert (
-            struct.unpack("h", audioop.adpcm2lin(b"\x40", 2, (-32768, at))[0][:2])[0]
-            == step + step // 8 - 32768
-        )
-    assert [audioop.adpcm2lin(bytes([code]), 2, (0, 40))[1][1] - 39 for code in range(16)] == known(
-        "ima.index"
-    )
+        assert struct.unpack("h", audioop.adpcm2lin(b"\x40", 2, (-32768, at))[0][:2])[0] == step + step // 8 - 32768
+    assert [audioop.adpcm2lin(bytes([code]), 2, (0, 40))[1][1] - 39 for code in range(16)] == known("ima.index")

@@ -175,9 +175,7 @@ def test_formulas_scalars_and_crcs_can_be_canonical(project):
 
 
 def test_ragged_rows_are_counted_as_rows(project):
-    project.write(
-        "a.py", "A = [[1, 2], [3, 4, 5, 6], [7, 8, 9, 10], [11]]\nB = [[1, 2], [3, 4, 5, 6], [7, 8], [11]]"
-    )
+    project.write("a.py", "A = [[1, 2], [3, 4, 5, 6], [7, 8, 9, 10], [11]]\nB = [[1, 2], [3, 4, 5, 6], [7, 8], [11]]")
     project.pin("a.py::A", "a.py::B")
     assert project.check().indices == [2]
 
@@ -198,8 +196,6 @@ def test_a_users_own_pack(project):
     project.config("packs = ['pack.json']")
     run = project.check()
     assert (run.findings[0]["canonical"], run.indices) == ("my.key", [3])
-    project.write(
-        "pack.json", '{"version": 1, "tables": [{"id": "x", "values": ["1"]}, {"id": "nf4", "values": [1]}]}'
-    )
+    project.write("pack.json", '{"version": 1, "tables": [{"id": "x", "values": ["1"]}, {"id": "nf4", "values": [1]}]}')
     run = project.check()
     assert (run.status, len(run.err.splitlines())) == (2, 2)

@@ -41,14 +41,10 @@ def findings(tmp_path):
         roles = ["out", "x"] if op == "gemv" else ["out"]
         types = ", ".join(f"{role} = '{kind}'" for role in roles)
         confirm = f"op = '{op}', quant = '{format.name}', args = {[*roles, 'weights']}, grid = [1], block = [1], types = {{{types}}}"
-        (tmp_path / "c.toml").write_text(
-            f"[[kernel]]\nid = 'k'\nentry = 'k'\nsource = 'k'\nconfirm = {{{confirm}}}"
-        )
+        (tmp_path / "c.toml").write_text(f"[[kernel]]\nid = 'k'\nentry = 'k'\nsource = 'k'\nconfirm = {{{confirm}}}")
         (rule,) = load(str(tmp_path / "c.toml"))[0].kernels
         kernel = Kernel(Module(File("k", module())), "k")
-        return judge(
-            Job(rule, rule.confirm, {}, kernel, None, Oracle(format, kind, decode), LIBRARY)
-        ).findings
+        return judge(Job(rule, rule.confirm, {}, kernel, None, Oracle(format, kind, decode), LIBRARY)).findings
 
     return run
 

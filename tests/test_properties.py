@@ -44,9 +44,7 @@ def spell(style, values, size):
 def test_a_table_reads_back_by_name_and_by_discovery(values, style):
     source = document(style[0][0], spell(style, values, len(values)))
     assert list(find_table(source, "T").values) == values
-    assert [(table.name, list(table.values)) for _, table in scan(source, lambda name: False)] == [
-        ("T", values)
-    ]
+    assert [(table.name, list(table.values)) for _, table in scan(source, lambda name: False)] == [("T", values)]
 
 
 @given(tables, styles, st.sampled_from(["changed", "dropped", "doubled", "swapped"]), st.data())
@@ -70,9 +68,7 @@ def test_a_single_edit_is_located_and_undone(project, values, style, kind, data)
         first = run.findings[0]["mismatches"][0]
         assert first["kind"] == kind
         if first["found"]:
-            assert text_at(project.read(name), first["line"], first["column"]).startswith(
-                style[1].format(edited[at])
-            )
+            assert text_at(project.read(name), first["line"], first["column"]).startswith(style[1].format(edited[at]))
         assert project.check("--fix").status == 0
         assert list(find_table(document(name, project.read(name)), "T").values) == values
         if kind in ("changed", "swapped") and any(set(f"{value:x}") & set("abcdef") for value in edited):

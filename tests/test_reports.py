@@ -52,9 +52,7 @@ def test_sarif_is_valid_and_relates_the_canonical_entry(drifted):
 )
 def test_a_users_text_stays_text(project, arguments):
     hostile = "\x1b[2J\r::error::x ##[error]y \u202e"
-    project.write(
-        f"::warning::a,%0A\n{hostile}.c", c_table(changed(GRID, 0)).replace("{\n", f"{{ /* {hostile} */ ")
-    )
+    project.write(f"::warning::a,%0A\n{hostile}.c", c_table(changed(GRID, 0)).replace("{\n", f"{{ /* {hostile} */ "))
     run = project.cli(*arguments)
     output = run.out + run.err
     commands = [line for line in output.splitlines() if line.lstrip().startswith("::")]

@@ -58,9 +58,7 @@ def test_the_hooks(engine, repository, tmp_path, monkeypatch, runner):
 
     def run(*arguments):
         subprocess.run([*GIT, "add", "-A"], check=True)
-        result = subprocess.run(
-            [sys.executable, "-m", runner, "run", *arguments], capture_output=True, text=True
-        )
+        result = subprocess.run([sys.executable, "-m", runner, "run", *arguments], capture_output=True, text=True)
         return result.returncode, result.stdout + result.stderr
 
     status, output = run()

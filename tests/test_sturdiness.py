@@ -77,9 +77,7 @@ def test_an_untidy_tree(project):
     project.write("minified.js", "f();" * 50_000 + f"var t={changed(GRID, 3)};".replace(" ", ""))
     project.write("open.c", 'char *s = "never closed;\n/* nor this\n' + c_table(GRID))
     project.write("wide.c", c_table(GRID).encode("utf-16"))
-    project.write(
-        os.fsdecode(b"caf\xe9 -x.c") if sys.platform == "linux" else "-x.c", c_table(changed(GRID, 4))
-    )
+    project.write(os.fsdecode(b"caf\xe9 -x.c") if sys.platform == "linux" else "-x.c", c_table(changed(GRID, 4)))
     project.write("locked.c", "").chmod(0)
     (project.root / "loop").symlink_to(".")
     os.mkfifo("pipe.c")
@@ -93,9 +91,7 @@ def test_a_closed_pipe(project):
     project.write("a.c", c_table(changed(GRID, 4)))
     reader, writer = os.pipe()
     os.close(reader)
-    result = subprocess.run(
-        [sys.executable, "-m", "consistency_lint", "check"], stdout=writer, stderr=subprocess.PIPE
-    )
+    result = subprocess.run([sys.executable, "-m", "consistency_lint", "check"], stdout=writer, stderr=subprocess.PIPE)
     os.close(writer)
     assert (result.returncode, result.stderr) == (1, b"")
 
@@ -145,9 +141,7 @@ def test_fuzzed_sources_are_read_or_refused(data):
 def test_fuzzed_projects_get_a_verdict(project, data):
     name, text = data.draw(st.sampled_from(SEEDS[-5:]) | st.sampled_from(SEEDS))
     path = project.write(name, data.draw(mutated(text)))
-    canonical = data.draw(
-        st.sampled_from([None, "nf4", "ggml.kvalues_iq4nl", "base64.decode", "formula:i + 1"])
-    )
+    canonical = data.draw(st.sampled_from([None, "nf4", "ggml.kvalues_iq4nl", "base64.decode", "formula:i + 1"]))
     project.pin(canonical, f"{name}::T") if canonical else project.config("")
     try:
         assert project.cli("check", "--diff").status in (0, 1)
@@ -159,18 +153,16 @@ def test_fuzzed_projects_get_a_verdict(project, data):
 def test_fuzzed_ptx_runs_or_is_refused(monkeypatch, data):
     monkeypatch.setattr(limits, "KERNEL_STEPS", 1000)
     body = data.draw(st.sampled_from(SCALAR + PARALLEL))[0]
-    text = data.draw(
-        mutated(body).map(source) | mutated(source(body, ".global .u8 t[2][2] = {{1}, {2, 3}};"))
-    )
+    text = data.draw(mutated(body).map(source) | mutated(source(body, ".global .u8 t[2][2] = {{1}, {2, 3}};")))
     with contextlib.suppress(CannotRun, KernelFault, BadArguments):
         if ".entry k(" in text and "/" not in text and '"' not in text:
             assert len(run_ptx(CpuBackend(), text, 40)) == 40
 
 
 @given(
-    st.sampled_from(
-        ["isqrt((64 + i) << 18)", "i8(i) ** 2 if i < 3 else cdiv(i, 2)", "f16_from_bits(i) % 3"]
-    ).flatmap(mutated)
+    st.sampled_from(["isqrt((64 + i) << 18)", "i8(i) ** 2 if i < 3 else cdiv(i, 2)", "f16_from_bits(i) % 3"]).flatmap(
+        mutated
+    )
 )
 def test_fuzzed_formulas_give_a_number_or_an_error(text):
     with contextlib.suppress(Unreadable, CannotRun):

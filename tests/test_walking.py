@@ -36,9 +36,7 @@ def test_the_walk_agrees_with_git(project):
 def test_tests_and_excluded_paths_are_skipped_and_counted(project):
     for name in ("tests/a.c", "a_test.c", "third_party/a.c"):
         project.write(name, DRIFTED)
-    project.write(
-        "lib.rs", f"#[cfg(test)]\nmod tests {{ const T: [u32; 512] = [{listed(changed(GRID, 3))}]; }}"
-    )
+    project.write("lib.rs", f"#[cfg(test)]\nmod tests {{ const T: [u32; 512] = [{listed(changed(GRID, 3))}]; }}")
     project.write("attest.c", "int x;")
     project.config("exclude = ['third_party/']")
     run = project.check()
@@ -105,9 +103,7 @@ def test_useless_ignores_are_reported(project, comment, words):
 
 def test_a_large_tree_gives_the_same_report_on_one_core_as_on_several(project, monkeypatch):
     for at in range(300):
-        project.write(
-            f"src/{at}.rs", f"const T: [u32; 512] = [{listed(changed(GRID, at))}];" if at % 50 == 0 else ""
-        )
+        project.write(f"src/{at}.rs", f"const T: [u32; 512] = [{listed(changed(GRID, at))}];" if at % 50 == 0 else "")
     reports = []
     for cores in (1, 3):
         monkeypatch.setattr(os, "sched_getaffinity", lambda _, cores=cores: range(cores), raising=False)

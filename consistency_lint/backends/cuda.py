@@ -43,7 +43,7 @@ class CudaBackend:
         try:
             self.description = str(_ask({}, b"", _STARTUP_SECONDS))
         except KernelFault as error:
-            raise NoDevice(f"CuPy finds no usable device: {error}") from None
+            raise NoDevice(f"CuPy finds no usable device: {str(error).rpartition('Error: ')[2]}") from None
 
     def run(self, kernel: Kernel, launches: Sequence[Launch], seconds: float) -> Iterator[Outputs]:
         plain = [

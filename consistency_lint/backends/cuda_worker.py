@@ -21,27 +21,21 @@ def describe() -> str:
     return f"{name}, CUDA driver {driver // 1000}.{driver % 1000 // 10}, CuPy {cupy.__version__}"
 
 
-def launch(
-    function: Any, grid: Any, block: Any, shared: int, arguments: list[Any], runs: int
-) -> dict[str, Any]:
+def launch(function: Any, grid: Any, block: Any, shared: int, arguments: list[Any], runs: int) -> dict[str, Any]:
     """Each buffer gets guard bytes on both sides, since a GPU lets a small overrun pass."""
     if shared > 48 * 1024:
         function.max_dynamic_shared_size_bytes = shared
     buffers = {}
     for name, data, is_output in (each for each in arguments if isinstance(each, tuple)):
         size = data.shape[1]
-        host = np.full(
-            (runs if is_output else len(data), size + -size % _ALIGNMENT + 2 * _ALIGNMENT), _GUARD, np.uint8
-        )
+        host = np.full((runs if is_output else len(data), size + -size % _ALIGNMENT + 2 * _ALIGNMENT), _GUARD, np.uint8)
         inside = np.s_[:, _ALIGNMENT : _ALIGNMENT + size]
         host[inside] = data
         buffers[name] = host, cupy.asarray(host), inside, is_output
 
     def passed(argument: Any, run: int) -> Any:
         if isinstance(argument, bytes):
-            return np.frombuffer(argument, f"<u{len(argument)}")[
-                0
-            ]  # CuPy passes a numpy scalar's bytes as they are
+            return np.frombuffer(argument, f"<u{len(argument)}")[0]  # CuPy passes a numpy scalar's bytes as they are
         device = buffers[argument[0]][1]
         return device[run % len(device), _ALIGNMENT:]
 

@@ -27,9 +27,7 @@ def to_bits(values: Array, kind: str, mode: str = "rn") -> Array:
             # Rounding to odd first keeps the second rounding from going the wrong way at a tie.
             single = to_bits(values, "f32", "rz")
             single |= from_bits(single, "f32") != values
-            bits = np.where(np.isnan(values), 0x7FFF, (single + (0x7FFF + (single >> 16 & 1))) >> 16).astype(
-                np.uint16
-            )
+            bits = np.where(np.isnan(values), 0x7FFF, (single + (0x7FFF + (single >> 16 & 1))) >> 16).astype(np.uint16)
         else:
             bits = values.astype(FLOATS[kind], copy=False).view(STORAGE[kind])
         if mode == "rn":

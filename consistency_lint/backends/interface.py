@@ -62,9 +62,7 @@ def bind(kernel: Kernel, launch: Launch) -> list[Buffer | bytes]:
     params = kernel.module.entries[kernel.entry].params
     if len(params) != len(launch.args):
         declared = f"{count(len(params), 'parameter')} ({', '.join(map(str, params))})"
-        raise BadArguments(
-            f"`args` passes {count(len(launch.args), 'argument')}, but {kernel.entry} has {declared}"
-        )
+        raise BadArguments(f"`args` passes {count(len(launch.args), 'argument')}, but {kernel.entry} has {declared}")
     return [_bound(param, argument) for param, argument in zip(params, launch.args, strict=True)]
 
 
@@ -74,9 +72,7 @@ def _bound(param: Param, argument: Buffer | int | float) -> Buffer | bytes:
     bits = bits_of(param.type)
     if isinstance(argument, Buffer):
         if bits != 64 or param.type == "f64":
-            raise BadArguments(
-                f"`args` passes the buffer `{argument.name}` for `{param}`, which is not a pointer"
-            )
+            raise BadArguments(f"`args` passes the buffer `{argument.name}` for `{param}`, which is not a pointer")
         return argument
     try:
         # Newer compilers declare every parameter as .b32 or .b64, so there the argument says which it is.

@@ -19,9 +19,7 @@ _SHARED_VALUES = 64  # what two tables must have in common before one is called 
 _FAMILY = 3  # more near-identical pairs than this in one file differ on purpose
 
 
-def discover(
-    tables: Sequence[tuple[Table, list[Match]]], library: Library, outcome: Outcome
-) -> Iterator[Finding]:
+def discover(tables: Sequence[tuple[Table, list[Match]]], library: Library, outcome: Outcome) -> Iterator[Finding]:
     strangers = []
     for table, matches in tables:
         if table.identity in outcome.pinned:
@@ -45,9 +43,7 @@ def _judge(match: Match, outcome: Outcome) -> Iterator[Finding]:
     table = comparison.table
     if not match.drifted and table.unreadable:
         unread = f"{len(table.unreadable)} entries of {table.label} at {table.location}"
-        outcome.report.skipped.append(
-            f"{unread} cannot be evaluated; the rest agree with {comparison.canon.id}"
-        )
+        outcome.report.skipped.append(f"{unread} cannot be evaluated; the rest agree with {comparison.canon.id}")
         return
     outcome.record(comparison, differs=match.drifted)
     if not match.drifted:
@@ -55,9 +51,7 @@ def _judge(match: Match, outcome: Outcome) -> Iterator[Finding]:
     ends = comparison.missing + comparison.extra if match.whole else []
     finding = drift_finding(comparison, comparison.edits + ends)
     if match.by_name:
-        finding = replace(
-            finding, notes=(*finding.notes, f"it is taken for {comparison.canon.id} by its name")
-        )
+        finding = replace(finding, notes=(*finding.notes, f"it is taken for {comparison.canon.id} by its name"))
     # Prose abbreviates and illustrates, and does not run.
     yield replace(finding, severity="warning") if table.document.language is MARKDOWN else finding
 
@@ -67,14 +61,10 @@ def _pairs(tables: Sequence[Table], outcome: Outcome) -> Iterator[Finding]:
     for comparison in _copies(tables):
         outcome.record(comparison, differs=not comparison.is_exact)
         if not comparison.is_exact and (other := comparison.canon.table):
-            near[comparison.table.identity[0], other.identity[0]].setdefault(
-                comparison.table.values, comparison
-            )
+            near[comparison.table.identity[0], other.identity[0]].setdefault(comparison.table.values, comparison)
     for (path, other_path), group in near.items():
         if path == other_path and len(group) > _FAMILY:
-            outcome.report.skipped.append(
-                f"{len(group)} similar tables in {path}, taken for a family of variants"
-            )
+            outcome.report.skipped.append(f"{len(group)} similar tables in {path}, taken for a family of variants")
         else:
             yield from map(_pair_finding, group.values())
 
@@ -85,9 +75,7 @@ def _copies(tables: Sequence[Table]) -> Iterator[Comparison]:
     for table in tables:
         if table.problems or len(table.values) < _SHARED_VALUES // 4:
             continue
-        comparison = best(
-            table, (guess for guess in index.guesses(table)[:8] if _about_as_long(table, guess))
-        )
+        comparison = best(table, (guess for guess in index.guesses(table)[:8] if _about_as_long(table, guess)))
         if comparison and _is_copy(comparison):
             yield comparison
         elif len(set(table.values)) >= _SHARED_VALUES:
@@ -120,6 +108,4 @@ def _is_copy(comparison: Comparison) -> bool:
         return True
     # Code pages and the like agree on long counts, and differ on purpose.
     slips = comparison.alignment.blocks
-    return surprises(shared) >= _SHARED_VALUES * 3 // 4 and slips <= (
-        size // 4 if same_name else max(2, size // 64)
-    )
+    return surprises(shared) >= _SHARED_VALUES * 3 // 4 and slips <= (size // 4 if same_name else max(2, size // 64))

@@ -32,9 +32,7 @@ def drift_finding(comparison: Comparison, edits: Sequence[Edit], rule: str | Non
     if relation != "equal":
         notes.append(f"relation: {relation}")
     if len(table.stored) > len(table.values):
-        notes.append(
-            f"{len(table.values)} of the {table.size} declared entries are written; the rest are zero-filled"
-        )
+        notes.append(f"{len(table.values)} of the {table.size} declared entries are written; the rest are zero-filled")
     return Finding(
         "table-length" if only_ends else "table-drift",
         _headline(comparison, wrong, only_ends=only_ends),
@@ -68,9 +66,7 @@ def _headline(comparison: Comparison, wrong: list[Mismatch], *, only_ends: bool)
     entries = f"entry {indices}" if indices.isdecimal() else f"entries {indices}"
     if only_ends:
         written, needed = len(comparison.found), len(comparison.expected)
-        detail = (
-            f": {entries} {'is' if indices.isdecimal() else 'are'} {wrong[0].kind}" if len(kinds) == 1 else ""
-        )
+        detail = f": {entries} {'is' if indices.isdecimal() else 'are'} {wrong[0].kind}" if len(kinds) == 1 else ""
         return f"{copy} has {count(written, 'entry')} where {canon.label} needs {needed:,}{detail}"
     if len(kinds) == 1 and (kind := kinds.pop()) != "changed":
         if kind == "surplus":
@@ -98,9 +94,7 @@ def _details(comparison: Comparison, wrong: list[Mismatch]) -> list[str]:
     notes: list[str] = []
     hidden = 0
     # A run of dropped or surplus entries is one edit, and gets one line.
-    for _, group in groupby(
-        wrong, key=lambda each: (each.kind, each.location if each.kind == "dropped" else id(each))
-    ):
+    for _, group in groupby(wrong, key=lambda each: (each.kind, each.location if each.kind == "dropped" else id(each))):
         run = list(group)
         if len(notes) == _SHOWN:
             hidden += len(run)

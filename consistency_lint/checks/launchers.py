@@ -34,9 +34,7 @@ def read_launcher(project: Project, rule: KernelRule) -> tuple[Document, list[Na
     return document, names, launches
 
 
-def check_launcher(
-    project: Project, rule: KernelRule, parameters: int | None, outcome: Outcome
-) -> Iterator[Finding]:
+def check_launcher(project: Project, rule: KernelRule, parameters: int | None, outcome: Outcome) -> Iterator[Finding]:
     try:
         document, names, launches = read_launcher(project, rule)
     except Unreadable as error:
@@ -48,45 +46,30 @@ def check_launcher(
         nearest = max(known, key=lambda name: _likeness(name.text or "", rule.entry), default=None)
         undecided = next((name for name in names if name.text is None), None)
         if undecided and (not nearest or _likeness(nearest.text or "", rule.entry) < 0.6):
-            message = (
-                f"cannot tell whether {rule.launcher} looks up `{rule.entry}`: the name is not in this file"
-            )
+            message = f"cannot tell whether {rule.launcher} looks up `{rule.entry}`: the name is not in this file"
             yield Finding("not-checked", message, locate(*undecided.span), "warning", rule.id)
         elif nearest:
             message = f"the launcher looks up `{nearest.text}`, but the entry is `{rule.entry}`"
             yield Finding(
-                "ptx-entry",
-                message,
-                locate(*nearest.span),
-                rule=rule.id,
-                symbol=rule.entry,
-                related=rule.location,
+                "ptx-entry", message, locate(*nearest.span), rule=rule.id, symbol=rule.entry, related=rule.location
             )
         else:
-            yield Finding(
-                "ptx-entry", f"{rule.launcher} looks up no entry by name", rule.location, rule=rule.id
-            )
+            yield Finding("ptx-entry", f"{rule.launcher} looks up no entry by name", rule.location, rule=rule.id)
         return
     # A launch that may name several kernels can be any one's.
     own = [launch for launch in launches if {name.text for name in launch.names} == {rule.entry}]
     counted = [launch for launch in own if launch.arguments is not None]
     if parameters is None or not counted or len(counted) < len(own):
         why = (
-            "the rule has no module and no `params`"
-            if parameters is None
-            else "no inline array is tied to this entry"
+            "the rule has no module and no `params`" if parameters is None else "no inline array is tied to this entry"
         )
         outcome.report.skipped.append(f"the argument count of {rule.id}: {why}")
     for launch in counted:
         if parameters not in (None, launch.arguments):
-            message = f"the launch passes {count(launch.arguments or 0, 'argument')}, but {rule.entry} has {count(parameters or 0, 'parameter')}"
+            passed, declared = count(launch.arguments or 0, "argument"), count(parameters or 0, "parameter")
+            message = f"the launch passes {passed}, but {rule.entry} has {declared}"
             yield Finding(
-                "ptx-params",
-                message,
-                locate(*launch.span),
-                rule=rule.id,
-                symbol=rule.entry,
-                related=rule.location,
+                "ptx-params", message, locate(*launch.span), rule=rule.id, symbol=rule.entry, related=rule.location
             )
 
 

@@ -30,9 +30,7 @@ def find_ptxas(project: Project, outcome: Outcome) -> str | None:
         if project.commands.allowed:
             setting = project.files.path(project.config.ptxas)
         else:
-            outcome.report.skipped.append(
-                "the config's `ptxas`, which needs --allow-commands; --ptxas does not"
-            )
+            outcome.report.skipped.append("the config's `ptxas`, which needs --allow-commands; --ptxas does not")
     if setting:
         project.files.inputs.note(setting := os.path.abspath(setting))
         if not os.path.isfile(setting):

@@ -27,9 +27,7 @@ def no_kernel(rule: KernelRule, error: Exception) -> Finding:
     return Finding("ptx-empty", str(error), rule.location, rule=rule.id)
 
 
-def check_kernel_rule(
-    project: Project, rule: KernelRule, subjects: list[Subject], outcome: Outcome
-) -> list[Finding]:
+def check_kernel_rule(project: Project, rule: KernelRule, subjects: list[Subject], outcome: Outcome) -> list[Finding]:
     """The modules that the rule covers are added to `subjects`, to be assembled with the rest."""
     sweeps: dict[Finding, list[Values]] = {}
     counts = {len(rule.params)} if rule.params is not None else set()
@@ -58,9 +56,7 @@ def check_kernel_rule(
     if rule.launcher:
         result += check_launcher(project, rule, counts.pop() if counts else None, outcome)
     if not result:
-        parts = ["entry"] * bool(combinations) + ["parameters"] * (
-            rule.params is not None and bool(combinations)
-        )
+        parts = ["entry"] * bool(combinations) + ["parameters"] * (rule.params is not None and bool(combinations))
         parts += ["launcher"] * bool(rule.launcher)
         swept = f", in {count(len(combinations), 'variant')}" * (len(combinations) > 1)
         outcome.report.checked.append(f"{rule.id}: {rule.entry} is as pinned ({', '.join(parts)}{swept})")
@@ -75,9 +71,7 @@ def _params(variant: Variant, entry: str) -> tuple[Param, ...] | None:
     if not (kernel := kernels_in(variant.code).get(entry)):
         return None
     names = re.finditer(r"(\w+)\s*(?:\[\w*\]\s*)?(?:,|$)", kernel[2])
-    return tuple(
-        Param(name[1], "", None, kernel.start(2) + name.start()) for name in names if name[1] != "void"
-    )
+    return tuple(Param(name[1], "", None, kernel.start(2) + name.start()) for name in names if name[1] != "void")
 
 
 def _check_params(rule: KernelRule, variant: Variant, params: tuple[Param, ...] | None) -> Iterator[Finding]:
@@ -87,18 +81,16 @@ def _check_params(rule: KernelRule, variant: Variant, params: tuple[Param, ...] 
     if rule.params is None or params is None:
         return
     text = variant.document.text
-    declared = ", ".join(str(param) if param.type else param.name for param in params)
+    declared = ", ".join(map(str, params))
     notes = f"declared: {declared or 'none'}", f"pinned:   {', '.join(rule.params) or 'none'}"
     for number, (param, pinned) in enumerate(zip(params, rule.params, strict=False), 1):
         *kind, name = pinned.split()
         if name != param.name or (kind and param.type and f".{param.type}" not in (*kind, f".{kind[0]}")):
-            message = f"parameter {number} of {rule.entry} is `{param if param.type else param.name}`, but the rule pins `{pinned}`"
+            message = f"parameter {number} of {rule.entry} is `{param}`, but the rule pins `{pinned}`"
             location = text.locate(param.at, param.at + len(param.name))
             yield Finding("ptx-params", message, location, rule=rule.id, notes=notes, related=rule.location)
             return
     if len(params) != len(rule.params):
         message = f"{rule.entry} has {count(len(params), 'parameter')}, but the rule pins {len(rule.params)}"
         at = params[min(len(rule.params), len(params) - 1)].at if params else text.value.find(rule.entry)
-        yield Finding(
-            "ptx-params", message, text.locate(max(at, 0)), rule=rule.id, notes=notes, related=rule.location
-        )
+        yield Finding("ptx-params", message, text.locate(max(at, 0)), rule=rule.id, notes=notes, related=rule.location)

@@ -34,9 +34,7 @@ def tables_at(project: Project, reference: str) -> list[Table]:
     if path.startswith("kernel:"):
         from consistency_lint.ptx.variants import variants
 
-        rule = next(
-            (rule for rule in project.config.kernels if rule.id == path.removeprefix("kernel:")), None
-        )
+        rule = next((rule for rule in project.config.kernels if rule.id == path.removeprefix("kernel:")), None)
         if not rule:
             raise Missing(f"no kernel has the id `{path.removeprefix('kernel:')}`")
         found = (variants(rule, values, project.files, project.commands) for values in rule.combinations())
@@ -63,9 +61,7 @@ def canon_for(project: Project, rule: TableRule, copy: Table | None = None) -> C
 
         formula = Formula(rule.canonical.removeprefix("formula:"), ["i"])
         length = rule.length or (len(copy.stored) if copy else 0)
-        return (
-            Canon(rule.canonical, tuple(whole(formula({"i": i})) for i in range(length))) if length else None
-        )
+        return Canon(rule.canonical, tuple(whole(formula({"i": i})) for i in range(length))) if length else None
     if "::" in rule.canonical:
         return Canon.of(tables_at(project, rule.canonical)[0])
     return project.library.get(rule.canonical)
@@ -105,25 +101,34 @@ def _cannot_compare(rule: TableRule, error: Exception) -> Finding:
     if isinstance(error, Unusable):
         return replace(finding, code=error.code, location=error.location, symbol=error.table.name)
     if isinstance(error, NotAllowed):
-        return replace(
-            finding, code="not-checked", severity="warning", message=f"{rule.id} was not run: {error}"
-        )
+        return replace(finding, code="not-checked", severity="warning", message=f"{rule.id} was not run: {error}")
     return replace(finding, code="table-missing") if isinstance(error, Missing) else finding
 
 
+def _wrong_length(rule: TableRule, table: Table, problem: str) -> Finding:
+    message = f"{table.label} {problem}"
+    return Finding("table-length", message, table.location, rule=rule.id, symbol=table.name, lines=table.lines)
+
+
 def _declared_length(rule: TableRule, table: Table) -> Iterator[Finding]:
-    if table.size not in (None, len(table.stored)):
-        message = (
-            f"{table.label} is declared with {count(table.size or 0, 'entry')} and has {len(table.values):,}"
-        )
-        yield Finding(
-            "table-length", message, table.location, rule=rule.id, symbol=table.name, lines=table.lines
-        )
+    if table.size is not None and table.size != len(table.stored):
+        yield _wrong_length(rule, table, f"is declared with {count(table.size, 'entry')} and has {len(table.values):,}")
 
 
-def under_contract(
-    project: Project, copy: Table, canon: Canon, contract: Contract
-) -> tuple[Comparison, list[Edit]]:
+def _copy_length(rule: TableRule, comparison: Comparison) -> Iterator[Finding]:
+    """What may be wrong with a copy's length though every entry that it has is right."""
+    copy, flags = comparison.table, rule.contract.flags
+    yield from _declared_length(rule, copy)
+    if "slice" in flags and rule.length not in (None, comparison.compared):
+        yield _wrong_length(
+            rule, copy, f"covers {count(comparison.compared, 'entry')}, but the rule pins {rule.length}"
+        )
+    if len(copy.stored) > len(comparison.found) and not flags & {"padded", "any"}:
+        needs = f"{comparison.canon.label} needs {len(comparison.found):,}"
+        yield _wrong_length(rule, copy, f"is declared with {count(len(copy.stored), 'entry')} where {needs}")
+
+
+def under_contract(project: Project, copy: Table, canon: Canon, contract: Contract) -> tuple[Comparison, list[Edit]]:
     """The comparison that the contract calls for, and the edits that it does not excuse."""
     flags = contract.flags
     anything = "any" in flags
@@ -131,14 +136,12 @@ def under_contract(
         scale=contract.scale, offset=contract.offset, reverse="reversed" in flags, spaced="spaced" in flags
     )
     options = [
-        relate(copy, form, None if flags & {"any", "inferred"} else transform)
-        for form in project.library.forms(canon)
+        relate(copy, form, None if flags & {"any", "inferred"} else transform) for form in project.library.forms(canon)
     ]
     comparison = min(options, key=lambda each: each.cost)
     if comparison.rounded and not anything and "rounded" not in flags:
         comparison = (
-            compare(copy, comparison.canon, comparison.relation, comparison.alignment.before, exact=True)
-            or comparison
+            compare(copy, comparison.canon, comparison.relation, comparison.alignment.before, exact=True) or comparison
         )
     edits = list(comparison.edits)
     # One or two agreeing entries are a slice of almost anything.
@@ -152,31 +155,17 @@ def _place(table: Table) -> tuple[str, int]:
     return os.path.realpath(table.document.text.file.key), table.identity[1]
 
 
-def _check_copy(
-    project: Project, rule: TableRule, canon: Canon, copy: Table, outcome: Outcome
-) -> Iterator[Finding]:
+def _check_copy(project: Project, rule: TableRule, canon: Canon, copy: Table, outcome: Outcome) -> Iterator[Finding]:
     if canon.table and _place(canon.table) == _place(copy):
         message = f"{copy.label} is compared with itself"
         raise Unusable("table-unreadable", message, copy.location, copy)
     comparison, edits = under_contract(project, copy, canon, rule.contract)
-    findings = [_drift(project, rule, comparison, edits)] if edits else list(_declared_length(rule, copy))
-    length = comparison.compared if "slice" in rule.contract.flags else None
-    if not findings and rule.length and length not in (None, rule.length):
-        message = (
-            f"{copy.label} covers {count(comparison.compared, 'entry')}, but the rule pins {rule.length:,}"
-        )
-        findings.append(Finding("table-length", message, copy.location, rule=rule.id, symbol=copy.name))
-    if (
-        not findings
-        and len(copy.stored) > len(comparison.found)
-        and not {"padded", "any"} & rule.contract.flags
-    ):
-        message = f"{copy.label} is declared with {copy.size:,} entries where {canon.label} needs {len(comparison.found):,}"
-        findings.append(Finding("table-length", message, copy.location, rule=rule.id, symbol=copy.name))
+    findings = [_drift(project, rule, comparison, edits)] if edits else list(_copy_length(rule, comparison))
     outcome.record(comparison, differs=bool(findings))
-    if not findings:
-        line = f"{rule.id}: {copy.label} agrees with {canon.label} ({count(comparison.compared, 'entry')}, {comparison.describe()})"
-        outcome.report.checked += [line] * (line not in outcome.report.checked)
+    extent = f"{count(comparison.compared, 'entry')}, {comparison.describe()}"
+    line = f"{rule.id}: {copy.label} agrees with {canon.label} ({extent})"
+    if not findings and line not in outcome.report.checked:
+        outcome.report.checked.append(line)
     yield from findings
 
 
@@ -192,9 +181,7 @@ def _drift(project: Project, rule: TableRule, comparison: Comparison, edits: lis
         note += f", and the rule says `{rule.contract.text or 'equal'}`"
         reason = "the copy may be meant to differ as it does"
         return refusing(
-            replace(finding, notes=(note, *finding.notes)),
-            reason,
-            f'if that is meant, set relation = "{terms}"',
+            replace(finding, notes=(note, *finding.notes)), reason, f'if that is meant, set relation = "{terms}"'
         )
     original = recognise(canon.table, project.library) if canon.table else None
     if original and original.drifted:

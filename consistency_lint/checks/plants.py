@@ -28,9 +28,7 @@ class Plant(NamedTuple):
 
 def _plant(what: str, text: Text, patch: Patch, code: str, *, anywhere: bool = False) -> Plant:
     file = text.file
-    return Plant(
-        what, {file.key: patched(file.value, [patch])}, code, None if anywhere else file.line_at(patch.start)
-    )
+    return Plant(what, {file.key: patched(file.value, [patch])}, code, None if anywhere else file.line_at(patch.start))
 
 
 def table_plants(project: Project, rule: TableRule) -> Iterator[Plant]:
@@ -45,9 +43,7 @@ def table_plants(project: Project, rule: TableRule) -> Iterator[Plant]:
         needed = [at for at in inside if comparison.is_needed(at + start)]
         orders = needed, needed[::-1], random.Random(reference).sample(needed, len(needed))
         plants = {plant.what: plant for order in orders if (plant := _wrong_entry(comparison, order[:64]))}
-        yield from plants.values() or [
-            Plant(f"no entry of {copy.label} is written out where it could be changed", {})
-        ]
+        yield from plants.values() or [Plant(f"no entry of {copy.label} is written out where it could be changed", {})]
 
 
 def _wrong_entry(comparison: Comparison, places: list[int]) -> Plant | None:
@@ -86,15 +82,9 @@ def kernel_plants(project: Project, rule: KernelRule, *, assembles: bool) -> Ite
             signature = code.entries[entry]
             if rule.params:
                 yield change(
-                    "another parameter name",
-                    signature.params[0].at,
-                    signature.params[0].at,
-                    "x",
-                    "ptx-params",
+                    "another parameter name", signature.params[0].at, signature.params[0].at, "x", "ptx-params"
                 )
-            yield change(
-                "a non-ASCII character", signature.start, signature.start, "/* \u2014 */", "ptx-non-ascii"
-            )
+            yield change("a non-ASCII character", signature.start, signature.start, "/* \u2014 */", "ptx-non-ascii")
             body = code.document.code.index("{", signature.end) + 1
             if assembles:
                 at = text.in_file(body - 1, body)[1]

@@ -59,9 +59,7 @@ def _with_structure(outcome: Outcome) -> Iterator[Finding]:
             findings += cut_off(listed.table)
     for finding in findings:
         if finding.fix and finding.subject in outcome.originals:
-            finding = refusing(
-                finding, "it is the canonical side of a rule", "mend it by hand: rules copy from it"
-            )
+            finding = refusing(finding, "it is the canonical side of a rule", "mend it by hand: rules copy from it")
         yield finding
 
 
@@ -89,9 +87,7 @@ def _summarise(project: Project, found: Survey, outcome: Outcome) -> None:
     report, counts = outcome.report, outcome.report.counts
     listed = outcome.inventory.values()
     compared = {each.table.identity for each in listed if each.comparison}
-    originals = {
-        table.identity for each in listed if each.comparison and (table := each.comparison.canon.table)
-    }
+    originals = {table.identity for each in listed if each.comparison and (table := each.comparison.canon.table)}
     counts["files"] = len({*found.paths, *project.files.named})
     counts["tables"] = len(compared | originals)
     counts["entries"] += 0
@@ -109,12 +105,8 @@ def _summarise(project: Project, found: Survey, outcome: Outcome) -> None:
     report.checked.append(line)
 
     if counts["unmatched"]:
-        report.skipped.append(
-            f"{count(counts['unmatched'], 'table')} with no original to compare with (see `list`)"
-        )
-    report.skipped += [
-        f"{count(n, 'PTX module')} not assembled: {why}" for why, n in outcome.not_assembled.items()
-    ]
+        report.skipped.append(f"{count(counts['unmatched'], 'table')} with no original to compare with (see `list`)")
+    report.skipped += [f"{count(n, 'PTX module')} not assembled: {why}" for why, n in outcome.not_assembled.items()]
     report.skipped += found.unread
     report.skipped += [
         count(found.passed_over[kind], noun) + rest

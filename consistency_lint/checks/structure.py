@@ -15,10 +15,10 @@ def missing_commas(table: Table, *, length_is_wrong: bool) -> Iterator[Finding]:
     for index, offset in table.missing_commas if table.document.language is not MARKDOWN else ():
         written = " ".join(table.literal(index).split())
         value = None if index in table.unreadable else str(table.values[index])
-        location = table.locate(index)
+        location, reading = table.locate(index), f"one entry, {value}" if value else "an error"
         finding = Finding(
             "table-missing-comma",
-            f"a comma is missing in {table.label}: `{written}` is read as {'one entry, ' + value if value else 'an error'}",
+            f"a comma is missing in {table.label}: `{written}` is read as {reading}",
             location,
             symbol=table.name or None,
             mismatches=(Mismatch(index, value, None, location),),
@@ -28,13 +28,9 @@ def missing_commas(table: Table, *, length_is_wrong: bool) -> Iterator[Finding]:
             subject=table.identity,
             fix=partial(_add_comma, table, offset),
         )
-        confirmed = (
-            length_is_wrong or not value or table.size == len(table.values) + len(table.missing_commas)
-        )
+        confirmed = length_is_wrong or not value or table.size == len(table.values) + len(table.missing_commas)
         yield (
-            finding
-            if confirmed
-            else refusing(finding, "it may be a subtraction", "add the comma, or write `a - b`")
+            finding if confirmed else refusing(finding, "it may be a subtraction", "add the comma, or write `a - b`")
         )
 
 

@@ -60,10 +60,7 @@ def _source_files(project: Project, result: Survey) -> list[str]:
     sources = sorted(filter(language_of, names))
     wanted = [name for name in sources if not is_test_path(name) or _wants_tests(project, name)]
     result.passed_over.update(
-        excluded=walk.excluded,
-        links=walk.links,
-        other=len(names) - len(sources),
-        test=len(sources) - len(wanted),
+        excluded=walk.excluded, links=walk.links, other=len(names) - len(sources), test=len(sources) - len(wanted)
     )
     result.unread += walk.unreadable
     return wanted
@@ -73,9 +70,7 @@ def _wants_tests(project: Project, name: str) -> bool:
     """Tests are read on request, or when a path that was asked about is itself test code."""
     files = project.files
     asked = (path for path in project.paths if path != files.root and is_within(files.path(name), path))
-    return project.include_tests or any(
-        is_test_path(files.name(path) + "/" * os.path.isdir(path)) for path in asked
-    )
+    return project.include_tests or any(is_test_path(files.name(path) + "/" * os.path.isdir(path)) for path in asked)
 
 
 def _read_all(project: Project, names: Iterable[str]) -> tuple[Survey, dict[str, Stamp]]:
@@ -111,6 +106,4 @@ def _read(project: Project, name: str, result: Survey) -> None:
         elif wanted(offset, "test modules"):
             result.modules.append(module)
     if MARK in document.text.value:
-        result.ignores += [
-            ignore for offset, ignore in ignores_in(document) if wanted(offset, "test ignores")
-        ]
+        result.ignores += [ignore for offset, ignore in ignores_in(document) if wanted(offset, "test ignores")]

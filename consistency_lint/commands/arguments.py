@@ -23,9 +23,7 @@ def parse(argv: Sequence[str]) -> Namespace:
         formatter_class=RawDescriptionHelpFormatter,
     )
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
-    parser.set_defaults(
-        paths=["."], allow_commands=False, include_tests=False, ptxas=None, strict=False, cache=False
-    )
+    parser.set_defaults(paths=["."], allow_commands=False, include_tests=False, ptxas=None, strict=False, cache=False)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
 
     def command(name: str, module: str, summary: str, *shared: str) -> ArgumentParser:
@@ -39,47 +37,31 @@ def parse(argv: Sequence[str]) -> Namespace:
     check = command("check", "check", summary, "paths", "format", "strict", "tests", "commands", "ptxas")
     mending = check.add_mutually_exclusive_group()
     mending.add_argument("--fix", action="store_true", help="rewrite the wrong literals")
-    mending.add_argument(
-        "--diff", action="store_true", help="show what --fix would change; exit 1 if anything"
-    )
+    mending.add_argument("--diff", action="store_true", help="show what --fix would change; exit 1 if anything")
     check.add_argument(
-        "--no-cache",
-        dest="cache",
-        action="store_false",
-        default=True,
-        help="neither read nor write the cache",
+        "--no-cache", dest="cache", action="store_false", default=True, help="neither read nor write the cache"
     )
 
     summary = "run the pinned kernels against an oracle"
     confirm = command("confirm", "confirm", summary, "path", "format", "backend", "commands")
-    confirm.add_argument(
-        "--kernel", metavar="ID", action="append", help="run only this kernel (may be repeated)"
-    )
+    confirm.add_argument("--kernel", metavar="ID", action="append", help="run only this kernel (may be repeated)")
 
     summary = "plant faults in memory, and fail unless every pinned rule reports them"
     command("self-test", "self_test", summary, "path", "format", "backend", "commands", "ptxas")
 
-    inventory = command(
-        "list", "inventory", "show every table and what it is a copy of", "paths", "tests", "commands"
-    )
+    inventory = command("list", "inventory", "show every table and what it is a copy of", "paths", "tests", "commands")
     inventory.add_argument("--output-format", choices=("text", "json"), default="text", help="default: text")
     inventory.add_argument("--known", action="store_true", help="list the known tables instead")
 
     command("init", "init", "write a config that pins the copies and kernels found", "path", "tests")
 
     diff = command("diff", "diff", "compare two tables", "format", "commands")
-    diff.add_argument(
-        "a", metavar="A", help="the original: PATH::SYMBOL, a known table, or formula:EXPRESSION"
-    )
+    diff.add_argument("a", metavar="A", help="the original: PATH::SYMBOL, a known table, or formula:EXPRESSION")
     diff.add_argument("b", metavar="B", help="the copy: PATH::SYMBOL")
-    diff.add_argument(
-        "--relation", help='as in a rule, such as "equal" or "x4, reversed" (default: inferred)'
-    )
+    diff.add_argument("--relation", help='as in a rule, such as "equal" or "x4, reversed" (default: inferred)')
 
     explain = command("explain", "explain", "describe a finding")
-    explain.add_argument(
-        "code", metavar="CODE", nargs="?", help="such as table-drift; without it, all are listed"
-    )
+    explain.add_argument("code", metavar="CODE", nargs="?", help="such as table-drift; without it, all are listed")
     return parser.parse_args(argv)
 
 
@@ -87,13 +69,7 @@ def _add_shared(parser: ArgumentParser, option: str) -> None:
     add = parser.add_argument
     match option:
         case "paths":
-            add(
-                "paths",
-                metavar="PATH",
-                nargs="*",
-                default=["."],
-                help="report what involves these (default: .)",
-            )
+            add("paths", metavar="PATH", nargs="*", default=["."], help="report what involves these (default: .)")
         case "path":
             add(
                 "paths",
@@ -110,21 +86,8 @@ def _add_shared(parser: ArgumentParser, option: str) -> None:
         case "tests":
             add("--include-tests", action="store_true", help="read test code too")
         case "commands":
-            add(
-                "--allow-commands",
-                action="store_true",
-                help="run the commands in the config; only if you trust it",
-            )
+            add("--allow-commands", action="store_true", help="run the commands in the config; only if you trust it")
         case "ptxas":
-            add(
-                "--ptxas",
-                metavar="FILE",
-                help="the assembler (default: from PATH, the CUDA home or NVIDIA's wheel)",
-            )
+            add("--ptxas", metavar="FILE", help="the assembler (default: from PATH, the CUDA home or NVIDIA's wheel)")
         case "backend":
-            add(
-                "--backend",
-                choices=("auto", "cuda", "cpu"),
-                default="auto",
-                help="auto prefers a GPU (default: auto)",
-            )
+            add("--backend", choices=("auto", "cuda", "cpu"), default="auto", help="auto prefers a GPU (default: auto)")

@@ -17,9 +17,7 @@ def run(options: Namespace, inputs: Inputs) -> Result:
     runnable = {rule.id: rule for rule in project.config.kernels if rule.confirm}
     for name in options.kernel or ():
         if name not in runnable:
-            raise CannotRun(
-                f"no [[kernel]] with a [kernel.confirm] has the id `{name}`{suggestion(name, runnable)}"
-            )
+            raise CannotRun(f"no [[kernel]] with a [kernel.confirm] has the id `{name}`{suggestion(name, runnable)}")
     if not runnable:
         where = "the config has none" if project.config.path else "there is no config; `init` starts one"
         raise CannotRun(f"nothing to confirm: that needs a [[kernel]] with a [kernel.confirm], and {where}")

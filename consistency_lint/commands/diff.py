@@ -17,11 +17,7 @@ from consistency_lint.inputs import Inputs
 
 def _absolute(reference: str) -> str:
     path, separator, symbol = reference.partition("::")
-    return (
-        os.path.abspath(path) + separator + symbol
-        if separator and not path.startswith("kernel:")
-        else reference
-    )
+    return os.path.abspath(path) + separator + symbol if separator and not path.startswith("kernel:") else reference
 
 
 def run(options: Namespace, inputs: Inputs) -> Result:
@@ -31,9 +27,7 @@ def run(options: Namespace, inputs: Inputs) -> Result:
         raise CannotRun("at least one side must be PATH::SYMBOL")
     try:
         contract = (
-            parse_contract(options.relation)
-            if options.relation
-            else Contract(flags=frozenset({"inferred", "rounded"}))
+            parse_contract(options.relation) if options.relation else Contract(flags=frozenset({"inferred", "rounded"}))
         )
         if "::" not in original and not original.startswith("formula:"):
             project.library.get(original)

@@ -16,6 +16,4 @@ def run(options: Namespace, inputs: Inputs) -> Result:
     if not (code := CODES.get(options.code)):
         raise CannotRun(f"`{options.code}` is not a finding code{suggestion(options.code, CODES)}")
     paragraphs = f"{options.code}: {code.summary}", code.why, code.remedy
-    return Result(
-        0, "\n\n".join(textwrap.fill(each, 100, break_on_hyphens=False) for each in paragraphs) + "\n"
-    )
+    return Result(0, "\n\n".join(textwrap.fill(each, 100, break_on_hyphens=False) for each in paragraphs) + "\n")

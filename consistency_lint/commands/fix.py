@@ -93,17 +93,11 @@ class _Mender:
     def _holds(self, finding: Finding, fixes: dict[Finding, Fix], trial: Outcome) -> bool:
         """The table is still there, readable, and now right."""
         path, offset = finding.subject or ("", 0)
-        earlier = {
-            patch for fix in fixes.values() if fix.path == fixes[finding].path for patch in fix.patches
-        }
+        earlier = {patch for fix in fixes.values() if fix.path == fixes[finding].path for patch in fix.patches}
         moved = path, offset + sum(len(text) - (end - start) for start, end, text in earlier if end <= offset)
         if not (listed := trial.inventory.get(moved)):
             return False
-        return (
-            not listed.table.missing_commas
-            if finding.code == "table-missing-comma"
-            else listed.status == "equal"
-        )
+        return not listed.table.missing_commas if finding.code == "table-missing-comma" else listed.status == "equal"
 
 
 def _write(path: str, before: str, after: str) -> None:
@@ -145,9 +139,7 @@ def _preview(path: str, before: str, after: str) -> str:
 def fix(project: Project, options: Namespace) -> Result:
     mender = _Mender(project)
     mender.plan()
-    refusals = [
-        f"not fixed: {symbol or 'a table'} in {path}: {why}" for (path, symbol), why in mender.refused.items()
-    ]
+    refusals = [f"not fixed: {symbol or 'a table'} in {path}: {why}" for (path, symbol), why in mender.refused.items()]
     done = f"{count(len(mender.fixed), 'finding')} in {count(len(mender.after), 'file')}"
     if options.diff:
         diff = "".join(_preview(path, mender.before[path], text) for path, text in mender.after.items())

@@ -76,16 +76,13 @@ class _Writer:
             slips = ("slice", "padded") if comparison.excess == 1 else ("slice",)
             terms = [term for term in comparison.terms if status == "equal" or term not in slips]
             terms += ["padded"] * (
-                len(table.stored) > len(comparison.found) >= len(comparison.expected)
-                and "padded" not in terms
+                len(table.stored) > len(comparison.found) >= len(comparison.expected) and "padded" not in terms
             )
             undecided = bool(canon.table) and status == "differs"
             groups[canon.label, original, ", ".join(terms) or "equal", undecided].append(copy)
         for (label, original, relation, undecided), copies in groups.items():
             listed = "".join(f"    {_toml(copy)},\n" for copy in copies)
-            rule = (
-                f"[[table]]\nid = {self._id(label)}\ncanonical = {_toml(original)}\ncopies = [\n{listed}]\n"
-            )
+            rule = f"[[table]]\nid = {self._id(label)}\ncanonical = {_toml(original)}\ncopies = [\n{listed}]\n"
             rule += f"relation = {_toml(relation)}\n"
             if undecided:
                 rule = "# These differ. Make the right one canonical, then uncomment the rule.\n" + re.sub(
@@ -102,21 +99,16 @@ class _Writer:
                 if "{" in name + params or not source.isprintable():
                     yield f"# Not pinned, since its signature has holes: {plain(f'{name} at {module.location}')}\n"
                     continue
-                twins = [
-                    other
-                    for other in modules
-                    if other.text.file is module.text.file and name in other.entries
-                ]
-                scopes = (
-                    self._files.document(source).scopes(module.identity[1])[-1:] if len(twins) > 1 else []
-                )
+                twins = [other for other in modules if other.text.file is module.text.file and name in other.entries]
+                scopes = self._files.document(source).scopes(module.identity[1])[-1:] if len(twins) > 1 else []
                 rule = f"[[kernel]]\nid = {self._id(name)}\nsource = {_toml('::'.join([source, *scopes]))}\n"
                 rule += f"entry = {_toml(name)}\nparams = {params}\n"
                 if module.holes:
                     holes = ", ".join(
                         f"{hole if hole.isidentifier() else _toml(hole)} = [...]" for hole in module.holes
                     )
-                    rule += f"# Give the holes values, and the module is assembled for each combination:\n# sweep = {{ {plain(holes)} }}\n"
+                    rule += "# Give the holes values, and the module is assembled for each combination:\n"
+                    rule += f"# sweep = {{ {plain(holes)} }}\n"
                 self.kernels += 1
                 yield rule
 

@@ -36,9 +36,7 @@ def _columns(rows: list[list[str]]) -> str:
 def _known(library: Library, as_json: bool) -> str:
     known = [canon for canon in library.tables if not canon.form]
     if as_json:
-        return dumps(
-            {"version": 1, "known": [{"id": canon.id, "length": len(canon.values)} for canon in known]}
-        )
+        return dumps({"version": 1, "known": [{"id": canon.id, "length": len(canon.values)} for canon in known]})
     return _columns([[canon.id, f"{canon.type or ''}[{len(canon.values)}]"] for canon in known])
 
 
@@ -48,15 +46,11 @@ def run(options: Namespace, inputs: Inputs) -> Result:
         return Result(0, _known(project.library, options.output_format == "json"))
     outcome, found = check(project, kernels=False)
     rows = [
-        _row(each)
-        for key, each in sorted(outcome.inventory.items())
-        if project.asked_about(key[0]) or project.is_whole
+        _row(each) for key, each in sorted(outcome.inventory.items()) if project.asked_about(key[0]) or project.is_whole
     ]
     modules = [(each.location, each) for each in found.modules if project.asked_about(each.location.path)]
     if options.output_format == "json":
-        described = [
-            {"path": at.path, "line": at.line, "entries": [*m.entries], "holes": m.holes} for at, m in modules
-        ]
+        described = [{"path": at.path, "line": at.line, "entries": [*m.entries], "holes": m.holes} for at, m in modules]
         return Result(0, dumps({"version": 1, "tables": rows, "modules": described}))
     lines = [
         [
@@ -68,7 +62,6 @@ def run(options: Namespace, inputs: Inputs) -> Result:
         for row in rows
     ]
     lines += [
-        [f"{at.path}:{at.line}", some(m.entries, 2), "PTX module", "template" * bool(m.holes)]
-        for at, m in modules
+        [f"{at.path}:{at.line}", some(m.entries, 2), "PTX module", "template" * bool(m.holes)] for at, m in modules
     ]
     return Result(0, f"{_columns(lines)}{count(len(rows), 'table')}, {count(len(modules), 'PTX module')}\n")

@@ -29,11 +29,7 @@ def _findings(rule: Rule, project: Project, outcome: Outcome | None = None) -> l
 
 
 def _is_seen(plant: Plant, findings: list[Finding]) -> bool:
-    hits = [
-        each
-        for each in findings
-        if each.code in plant.code.split() and plant.line in (None, each.location.line)
-    ]
+    hits = [each for each in findings if each.code in plant.code.split() and plant.line in (None, each.location.line)]
     if not plant.indices:
         return bool(hits)
     reported = [mismatch.index_ for each in findings for mismatch in each.mismatches]
@@ -62,9 +58,7 @@ def _test_rule(project: Project, rule: Rule, report: Report) -> bool:
         plants = kernel_plants(project, rule, assembles=not outcome.not_assembled)
     for plant in plants:
         if plant.edits:
-            _record(
-                rule, plant.what, report, seen=_is_seen(plant, _findings(rule, project.edited(plant.edits)))
-            )
+            _record(rule, plant.what, report, seen=_is_seen(plant, _findings(rule, project.edited(plant.edits))))
         elif isinstance(rule, TableRule):
             report.findings.append(Finding("self-test", plant.what, rule.location, rule=rule.id))
         else:

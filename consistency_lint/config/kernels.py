@@ -38,9 +38,7 @@ def read_kernel(section: Section, name: str, location: Location) -> KernelRule:
         section.error("launcher", "must be a Rust file: PATH.rs or PATH.rs::function")
     confirm = section.table("confirm")
     return (
-        rule._replace(confirm=_read_confirm(confirm, rule))
-        if isinstance(section.data.get("confirm"), dict)
-        else rule
+        rule._replace(confirm=_read_confirm(confirm, rule)) if isinstance(section.data.get("confirm"), dict) else rule
     )
 
 
@@ -99,17 +97,12 @@ def _read_confirm(section: Section, rule: KernelRule) -> ConfirmSpec | None:
     names = [*roles, *buffers]
     types = section.table("types") if op != "same-as" else Section({}, "", [])
     chosen = {
-        role: types.choice(role, TYPES if free_form else FLOAT_TYPES, "f32")
-        for role in roles
-        if role != "weights"
+        role: types.choice(role, TYPES if free_form else FLOAT_TYPES, "f32") for role in roles if role != "weights"
     }
     types.close()
     other = None
     if op == "same-as" and (second := section.table("other", required=True)).data:
-        other = (
-            _read_source(second, rule.id, rule.location, rule),
-            _read_launch(second, names, variables, buffers),
-        )
+        other = (_read_source(second, rule.id, rule.location, rule), _read_launch(second, names, variables, buffers))
         second.close()
     elif op == "same-as" and section.data.get("other") == {}:
         section.error("other", "must name the other kernel and its launch")
@@ -144,9 +137,7 @@ def _read_buffers(section: Section, op: str, variables: list[str]) -> dict[str, 
         buffers[name] = BufferSpec(
             each.choice("type", TYPES, "" if exhaustive else "f32", required=exhaustive),
             "n" if exhaustive else each.get("length", (int, str), 1, required=True),
-            "in"
-            if exhaustive
-            else each.choice("role", ("in", "out", "inout"), "out" if name == "out" else "in"),
+            "in" if exhaustive else each.choice("role", ("in", "out", "inout"), "out" if name == "out" else "in"),
             each.get("min", VALUE),
             each.get("max", VALUE),
         )
@@ -156,9 +147,7 @@ def _read_buffers(section: Section, op: str, variables: list[str]) -> dict[str, 
             table.error(name, "this name is taken")
         each.close()
     if key in section.data and not any(exhaustive or spec.role != "in" for spec in buffers.values()):
-        section.error(
-            key, "needs at least one input" if exhaustive else 'needs one with role = "out" or "inout"'
-        )
+        section.error(key, "needs at least one input" if exhaustive else 'needs one with role = "out" or "inout"')
     return buffers
 
 

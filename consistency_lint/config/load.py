@@ -93,9 +93,7 @@ def load(path: str) -> tuple[Config, list[str]]:
     for (section, _), rule in zip(tables, config.tables, strict=True):
         for reference in (rule.canonical, *rule.copies):
             if (kernel := re.match(r"kernel:(.+?)::", reference)) and kernel[1] not in kernel_ids:
-                section.error(
-                    "copies", f"no kernel has the id `{kernel[1]}`{suggestion(kernel[1], kernel_ids)}"
-                )
+                section.error("copies", f"no kernel has the id `{kernel[1]}`{suggestion(kernel[1], kernel_ids)}")
     return config, errors
 
 
@@ -136,16 +134,12 @@ def parse_contract(text: str) -> Contract:
     contract = Contract(text, flags=frozenset())
     for term in text.replace(",", " ").split():
         if number := re.fullmatch(r"([x+-])(\d{1,20}(?:\.\d{1,20})?(?:e[-+]?\d\d?)?)", term):
-            value = (int if number[2].isdecimal() else float)(number[2].strip()) * (
-                -1 if number[1] == "-" else 1
-            )
+            value = (int if number[2].isdecimal() else float)(number[2].strip()) * (-1 if number[1] == "-" else 1)
             contract = contract._replace(scale=value) if number[1] == "x" else contract._replace(offset=value)
         elif term in _FLAGS:
             contract = contract._replace(flags=contract.flags | {term})
         elif term != "equal":
-            raise ValueError(
-                f"`{term}` is not one of equal, x<number>, +<number>, -<number>, {', '.join(_FLAGS)}"
-            )
+            raise ValueError(f"`{term}` is not one of equal, x<number>, +<number>, -<number>, {', '.join(_FLAGS)}")
     if not contract.scale:
         raise ValueError("a scale of 0 would match any table")
     return contract
@@ -154,6 +148,4 @@ def parse_contract(text: str) -> Contract:
 def _read_ignore(section: Section, location: Location) -> Ignore:
     section.get("reason", (str,), required=True)
     code = section.choice("code", CODES, required=True)
-    return Ignore(
-        (code,), location, section.get("path", (str,), "", required=True), section.get("symbol", (str,))
-    )
+    return Ignore((code,), location, section.get("path", (str,), "", required=True), section.get("symbol", (str,)))

@@ -39,9 +39,7 @@ class Section:
         return key in self.data
 
     def get(self, key: str, types: tuple[type, ...], default: Any = None, *, required: bool = False) -> Any:
-        return (
-            self.data[key] if self._has(key, required) and self._fits(key, self.data[key], types) else default
-        )
+        return self.data[key] if self._has(key, required) and self._fits(key, self.data[key], types) else default
 
     def number(self, key: str, default: T, least: float, types: tuple[type, ...] = (int,)) -> int | T:
         value: int | T = self.get(key, types, default)

@@ -103,18 +103,14 @@ class Format:
         for lane, column in enumerate(self.grid.T):
             # A weight is a straight-line function of its codebook value, so two entries fix the line.
             ends = column.argmin(), column.argmax()
-            low, high = (
-                self.decode(self.with_bits(blocks, self._lookups, np.array([[end]]))) for end in ends
-            )
+            low, high = (self.decode(self.with_bits(blocks, self._lookups, np.array([[end]]))) for end in ends)
             with np.errstate(all="ignore"):
                 values = column.min() + (weights - low) / (high - low) * np.ptp(column)
             result[:, lane::width] = values[:, lane::width]
         return np.where(np.isfinite(result), result, np.nan)
 
 
-def _scales(
-    rng: np.random.Generator, kind: str, shape: tuple[int, int], *, awkward: bool, tiny: bool
-) -> Array:
+def _scales(rng: np.random.Generator, kind: str, shape: tuple[int, int], *, awkward: bool, tiny: bool) -> Array:
     """`tiny` adds the very small scales that real models have, subnormal halves among them."""
     if kind == "e8m0":
         return rng.integers(90, 160, shape) if tiny else _balanced(rng, 8, shape) + 121

@@ -8,7 +8,9 @@ from consistency_lint import limits
 from consistency_lint.backends.floats import FLOATS, SIGNIFICANT_BITS, STORAGE, from_bits, to_bits
 from consistency_lint.backends.interface import Array, Buffer
 from consistency_lint.errors import CannotRun
+from consistency_lint.findings import Mismatch
 
+MOST_MISMATCHES = 65536  # listed for outputs, which unlike tables have no bound of their own
 _POISON = np.array([0xA5, 0xFF], np.uint8)  # repeated, a NaN in f16, bf16 and f32 that no arithmetic produces
 
 
@@ -18,9 +20,7 @@ def storage(kind: str) -> np.dtype[Any]:
 
 def within_limit(name: str, size: int) -> None:
     if size > limits.BUFFER_BYTES:
-        raise CannotRun(
-            f"`{name}` passes the memory limit of {limits.BUFFER_BYTES >> 20} MiB; use smaller sizes"
-        )
+        raise CannotRun(f"`{name}` passes the memory limit of {limits.BUFFER_BYTES >> 20} MiB; use smaller sizes")
 
 
 def pack(values: Array, kind: str) -> Array:
@@ -69,10 +69,17 @@ def ulps_apart(a: Array, b: Array, kind: str) -> Array:
     distance = np.maximum(x, y) - np.minimum(x, y)
     if kind in FLOATS:
         nan, other = np.isnan(unpack(a, kind)), np.isnan(unpack(b, kind))
-        distance = np.where(
-            nan | other, np.where(nan & other, 0, np.iinfo(x.dtype).max).astype(x.dtype), distance
-        )
+        distance = np.where(nan | other, np.where(nan & other, 0, np.iinfo(x.dtype).max).astype(x.dtype), distance)
     return np.asarray(distance)
+
+
+def versus(found: Any, expected: Any) -> str:
+    return f"found {show(found)}, expected {show(expected)}"
+
+
+def mismatches_at(places: Array, found: Array, expected: Array) -> tuple[Mismatch, ...]:
+    """`places` are flat positions in both arrays."""
+    return tuple(Mismatch(int(at), show(found.flat[at]), show(expected.flat[at])) for at in places[:MOST_MISMATCHES])
 
 
 def show(value: Any) -> str:

@@ -47,23 +47,15 @@ def _misplaced(comparison: Comparison) -> dict[int, Location]:
     return places
 
 
-def blame_codebook(
-    job: Job, format: Format, blocks: Array, found: Array, wrong: Array
-) -> tuple[Finding, Array] | None:
+def blame_codebook(job: Job, format: Format, blocks: Array, found: Array, wrong: Array) -> tuple[Finding, Array] | None:
     """The finding, and the weights that it explains."""
     if not format.canon:
         return None
     entries, width = format.entries(blocks), format.grid.shape[1]
     values = format.codebook_values(blocks, found)
-    values = np.where(
-        np.abs(values - np.rint(values)) < 0.06 + np.abs(values) / 200, np.rint(values), values.round(2)
-    )
-    seen: dict[int, Counter[tuple[float, ...]]] = {
-        int(entry): Counter() for entry in np.unique(entries[wrong])
-    }
-    for entry, lanes in zip(
-        entries[:, ::width].ravel().tolist(), values.reshape(-1, width).tolist(), strict=True
-    ):
+    values = np.where(np.abs(values - np.rint(values)) < 0.06 + np.abs(values) / 200, np.rint(values), values.round(2))
+    seen: dict[int, Counter[tuple[float, ...]]] = {int(entry): Counter() for entry in np.unique(entries[wrong])}
+    for entry, lanes in zip(entries[:, ::width].ravel().tolist(), values.reshape(-1, width).tolist(), strict=True):
         if entry in seen and not any(lane != lane for lane in lanes):
             seen[entry][tuple(lanes)] += 1
     copy = own_codebook(job, format.canon)
@@ -79,9 +71,7 @@ def blame_codebook(
     return _finding(job, format, decoded, places), np.isin(entries, blamed)
 
 
-def _finding(
-    job: Job, format: Format, decoded: dict[int, tuple[float, ...]], places: dict[int, Location]
-) -> Finding:
+def _finding(job: Job, format: Format, decoded: dict[int, tuple[float, ...]], places: dict[int, Location]) -> Finding:
     canon = format.canon
     assert canon and canon.type
 
@@ -97,12 +87,8 @@ def _finding(
         f"grid entry {at} decodes to {listed(lanes)}, expected {listed(format.grid[at])}"
         for at, lanes in decoded.items()
     ]
-    wrong = [
-        Mismatch(at, as_entry(lanes), str(canon.values[at]), places.get(at)) for at, lanes in decoded.items()
-    ]
-    more = [f"{len(decoded)} of {len(format.grid)} entries decode wrong: {ranges(decoded)}"] * (
-        len(decoded) > 1
-    )
+    wrong = [Mismatch(at, as_entry(lanes), str(canon.values[at]), places.get(at)) for at, lanes in decoded.items()]
+    more = [f"{len(decoded)} of {len(format.grid)} entries decode wrong: {ranges(decoded)}"] * (len(decoded) > 1)
     return job.finding(
         "decode-mismatch",
         f": {lines[0]}",

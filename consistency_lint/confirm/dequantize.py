@@ -44,7 +44,5 @@ def _shapes(job: Job, format: Format) -> list[Sizes]:
 
 def _decode(job: Job, sizes: Sizes, blocks: Array) -> Array:
     weights = Buffer("weights", blocks.reshape(len(blocks) // sizes["blocks"], -1))
-    (outputs,) = job.run(
-        [job.launch(sizes, [poisoned("out", sizes["n"], job.spec.types["out"]), weights], schedule=1)]
-    )
+    (outputs,) = job.run([job.launch(sizes, [poisoned("out", sizes["n"], job.spec.types["out"]), weights], schedule=1)])
     return job.written(outputs, sizes).reshape(len(blocks), -1)

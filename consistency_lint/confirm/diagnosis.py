@@ -7,10 +7,10 @@ import numpy as np
 
 from consistency_lint.backends.interface import Array
 from consistency_lint.confirm.blocks import Format
-from consistency_lint.confirm.buffers import rounded, roundoff, show
+from consistency_lint.confirm.buffers import mismatches_at, rounded, roundoff, versus
 from consistency_lint.confirm.codebook import blame_codebook
-from consistency_lint.confirm.job import MOST_MISMATCHES, Job
-from consistency_lint.findings import Finding, Mismatch
+from consistency_lint.confirm.job import Job
+from consistency_lint.findings import Finding
 from consistency_lint.wording import ranges, some
 
 ROUNDINGS = 4  # a scale, a sub-scale, a product and a sum, each of which may be rounded once
@@ -42,9 +42,7 @@ def diagnose(job: Job, format: Format, decoded: Decoded) -> Iterator[Finding]:
         wrong &= ~blame[1]
         if not wrong.any() or blame[1].mean() > 0.25:  # too little is left to judge the logic by
             return
-    field = _misread_scale(format, blocks, found, wrong) or _misread_field(
-        job, format, blocks, found, wrong, slack
-    )
+    field = _misread_scale(format, blocks, found, wrong) or _misread_field(job, format, blocks, found, wrong, slack)
     cause = f"misreads `{field}`" if field else "decodes wrong weights"
     notes = list(_extent(decoded, expected, wrong))
     if order is not None:
@@ -52,8 +50,7 @@ def diagnose(job: Job, format: Format, decoded: Decoded) -> Iterator[Finding]:
         notes.insert(0, f"a pure permutation: positions 0, 1, 2, ... hold weights {some(order, 32)}")
     elif not field:
         notes.append("no single field of the block explains it; look at strides and offsets")
-    places = np.flatnonzero(wrong)[:MOST_MISMATCHES]
-    mismatches = tuple(Mismatch(int(at), show(found.flat[at]), show(expected.flat[at])) for at in places)
+    mismatches = mismatches_at(np.flatnonzero(wrong), found, expected)
     message = f"{cause} ({int(wrong.sum()):,} of {wrong.size:,} {format.name} weights probed)"
     yield job.finding("decode-mismatch", message, notes, block_field=field, mismatches=mismatches)
 
@@ -65,7 +62,7 @@ def _extent(decoded: Decoded, expected: Array, wrong: Array) -> Iterator[str]:
     def name(at: int) -> str:
         return f"row {at // per_row}, block {at % per_row}" if per_row else f"block {at}"
 
-    yield f"first at {name(block)}, weight {weight}: found {show(found[block, weight])}, expected {show(expected[block, weight])}"
+    yield f"first at {name(block)}, weight {weight}: {versus(found[block, weight], expected[block, weight])}"
     yield f"weights affected, within a block: {ranges(np.flatnonzero(wrong.any(axis=0)).tolist())}"
     bad = np.flatnonzero(wrong.any(axis=1))
     if per_row and bad.min() >= per_row and len(bad) * 2 > len(wrong):
@@ -93,9 +90,7 @@ def _misread_scale(format: Format, blocks: Array, found: Array, wrong: Array) ->
         return None
     basis, target = basis[groups], target[groups][..., None]
     factors = np.linalg.pinv(basis) @ target
-    if (
-        np.abs(basis @ factors - target) > np.abs(target).max(axis=1, keepdims=True) / 100
-    ).any() or not target.any():
+    if (np.abs(basis @ factors - target) > np.abs(target).max(axis=1, keepdims=True) / 100).any() or not target.any():
         return None
     if "signs" in format.fields and groups.all() and np.allclose(factors, -1):
         return None  # more likely inverted signs than a negated scale
@@ -103,9 +98,7 @@ def _misread_scale(format: Format, blocks: Array, found: Array, wrong: Array) ->
     return changed[0] if len(changed) == 1 else None
 
 
-def _misread_field(
-    job: Job, format: Format, blocks: Array, found: Array, wrong: Array, slack: Array
-) -> str | None:
+def _misread_field(job: Job, format: Format, blocks: Array, found: Array, wrong: Array, slack: Array) -> str | None:
     """The field under whose other values the oracle most readily gives what the kernel gave.
 
     A lost ninth index bit could be put down to `qs` too, but `qh` has two values and gives it half the time.
@@ -121,12 +114,8 @@ def _misread_field(
         values = rng.integers(0, 2 ** places.shape[1], (trials, len(places)))
         rates = []
         for at in sample[wrong[sample].any(axis=1)][: 2 if trials > 2048 else None]:
-            others = format.decode(format.with_bits(np.tile(blocks[at], (trials, 1)), places, values))[
-                :, wrong[at]
-            ]
-            close = (
-                np.abs(rounded(others, job.spec.types["out"]) - found[at, wrong[at]]) <= slack[at, wrong[at]]
-            )
+            others = format.decode(format.with_bits(np.tile(blocks[at], (trials, 1)), places, values))[:, wrong[at]]
+            close = np.abs(rounded(others, job.spec.types["out"]) - found[at, wrong[at]]) <= slack[at, wrong[at]]
             rates += close.mean(axis=0).tolist()
         if np.mean(np.array(rates) > 0) >= 0.85:
             likelihoods[name] = float(np.log(np.maximum(rates, 1e-6)).mean())
@@ -135,11 +124,7 @@ def _misread_field(
 
 def coverage(job: Job, format: Format) -> str:
     entries = f"all {len(format.grid)} codebook entries, " if format.codebook else ""
-    bound = (
-        f"within {tolerance(job):.2%} ({ROUNDINGS} roundings in {job.precision})"
-        if tolerance(job)
-        else "exactly"
-    )
+    bound = f"within {tolerance(job):.2%} ({ROUNDINGS} roundings in {job.precision})" if tolerance(job) else "exactly"
     return f"decodes {format.name} {bound}: {entries}every position and field"
 
 
@@ -150,19 +135,17 @@ def check_awkward_scale(
     expected = format.decode(blocks).ravel()[at]
     # Relative to the block's largest weight, since a kernel may subtract an offset after scaling.
     largest = np.repeat(format.magnitudes(blocks).max(axis=1), format.weights)[at]
-    bound = 2 * ROUNDINGS * roundoff(min(job.precision, "f32", key=lambda kind: -roundoff(kind)))
+    bound = 2 * ROUNDINGS * max(roundoff(job.precision), roundoff("f32"))
     wrong = np.flatnonzero(~(np.abs(found - expected) <= bound * largest))
     if len(wrong):
         first = wrong[0]
         block, weight = divmod(int(at[first]), format.weights)
-        raw = np.unpackbits(blocks[block], bitorder="little")[format.fields[field][0]]
+        bits = np.unpackbits(blocks[block], bitorder="little")[format.fields[field][0]]
+        raw = int(bits @ (1 << np.arange(len(bits))))
         notes = (
-            f"with `{field}` = {int(raw @ (1 << np.arange(len(raw)))):#06x}, weight {weight} is {show(found[first])}, expected {show(expected[first])}",
-            f"the bound is {bound:.2g} of the block's largest weight; if the kernel computes in less than {job.precision}, set `precision`",
+            f"with `{field}` = {raw:#06x}, weight {weight}: {versus(found[first], expected[first])}",
+            f"the bound is {bound:.2g} of the block's largest weight; {job.precision_hint}",
         )
-        mismatches = tuple(
-            Mismatch(int(at[each]), show(found[each]), show(expected[each]))
-            for each in wrong[:MOST_MISMATCHES]
-        )
+        mismatches = tuple(each._replace(index_=int(at[each.index_])) for each in mismatches_at(wrong, found, expected))
         message = f"misreads `{field}` when it is very small or not a power of two"
         yield job.finding("decode-mismatch", message, notes, block_field=field, mismatches=mismatches)

@@ -9,12 +9,12 @@ from consistency_lint import limits
 from consistency_lint.backends.floats import FLOATS
 from consistency_lint.backends.interface import Array, Buffer
 from consistency_lint.config.model import BufferSpec
-from consistency_lint.confirm.buffers import pack, show, storage, ulps_apart, unpack
-from consistency_lint.confirm.job import MOST_MISMATCHES, Job, Sizes, Verdict, bounds
+from consistency_lint.confirm.buffers import MOST_MISMATCHES, pack, show, storage, ulps_apart, unpack
+from consistency_lint.confirm.job import Job, Sizes, Verdict, bounds
 from consistency_lint.errors import CannotRun
 from consistency_lint.findings import Mismatch
 from consistency_lint.formula import Formula
-from consistency_lint.wording import count, ranges
+from consistency_lint.wording import assignments, count, ranges
 
 
 def confirm(job: Job) -> Verdict:
@@ -24,9 +24,7 @@ def confirm(job: Job) -> Verdict:
         raise CannotRun(
             f"{n:,} cases pass the limit of {limits.EXHAUSTIVE_CASES:,}; narrow the inputs with min and max"
         )
-    columns = dict(
-        zip(domains, (axis.ravel() for axis in np.meshgrid(*domains.values(), indexing="ij")), strict=True)
-    )
+    columns = dict(zip(domains, (axis.ravel() for axis in np.meshgrid(*domains.values(), indexing="ij")), strict=True))
     expected = _expected(job, domains, kind)
     # The output starts as the complement of the right answer, so that no unwritten element can pass.
     buffers = [
@@ -41,27 +39,18 @@ def confirm(job: Job) -> Verdict:
     if not len(failing):
         bound = f"to within {count(job.spec.ulps, 'ulp')}" if job.spec.ulps else "exactly"
         return Verdict((), f"gives {', '.join(map(str, job.spec.expect))} {bound} on all {n:,} inputs", n)
-    mismatches = tuple(
-        Mismatch(int(at), _listed(found[at]), _listed(right[at])) for at in failing[:MOST_MISMATCHES]
-    )
-    notes = [
-        f"{', '.join(f'{name} = {show(column[at].item())}' for name, column in columns.items())}: found {found}, expected {right}"
-        for at, found, right, *_ in mismatches[:4]
-    ]
+    mismatches = tuple(Mismatch(int(at), _listed(found[at]), _listed(right[at])) for at in failing[:MOST_MISMATCHES])
+    notes = []
+    for at, ours, theirs, *_ in mismatches[:4]:
+        case = assignments({name: show(column[at].item()) for name, column in columns.items()})
+        notes.append(f"{case}: found {ours}, expected {theirs}")
     for name, column in columns.items():
         if column.dtype.kind != "f" and len(values := np.unique(column[failing])) < len(domains[name]):
             notes.append(f"it fails only where {name} is {ranges(values.tolist())}")
     if np.array_equal(outputs["out"], ~expected):
         notes = ["it writes nothing to `out`; check `args`, `grid` and `block`"]
     return Verdict(
-        [
-            job.finding(
-                "output-mismatch",
-                f"is wrong on {len(failing):,} of {n:,} inputs",
-                notes,
-                mismatches=mismatches,
-            )
-        ],
+        [job.finding("output-mismatch", f"is wrong on {len(failing):,} of {n:,} inputs", notes, mismatches=mismatches)],
         cases=n,
     )
 

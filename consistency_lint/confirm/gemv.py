@@ -6,19 +6,19 @@ import numpy as np
 
 from consistency_lint.backends.interface import Array, Buffer, Launch
 from consistency_lint.confirm.blocks import Format
-from consistency_lint.confirm.buffers import pack, poisoned, rounded, roundoff, show, within_limit
-from consistency_lint.confirm.diagnosis import (
-    ROUNDINGS,
-    Decoded,
-    check_awkward_scale,
-    coverage,
-    diagnose,
-    tolerance,
+from consistency_lint.confirm.buffers import (
+    mismatches_at,
+    pack,
+    poisoned,
+    rounded,
+    roundoff,
+    versus,
+    within_limit,
 )
+from consistency_lint.confirm.diagnosis import ROUNDINGS, Decoded, check_awkward_scale, coverage, diagnose, tolerance
 from consistency_lint.confirm.job import Job, Sizes, Verdict
 from consistency_lint.errors import CannotRun
-from consistency_lint.findings import Finding, Mismatch
-from consistency_lint.wording import assignments
+from consistency_lint.findings import Finding
 
 _COLUMNS = 512  # each costs a launch; a longer row is probed at both ends
 # The one that is read out, a row as long as a real model's, and an odd number of blocks.
@@ -38,9 +38,7 @@ def confirm(job: Job) -> Verdict:
     findings = list(diagnose(job, format, decoded)) or list(_awkward_scales(job, format, probe, rng))
     findings = findings or list(_sums(job, format, shapes, rng))
     sums = "; ".join(f"{sizes['n']} x {sizes['k']}" for sizes in shapes)
-    return Verdict(
-        findings[:2], f"{coverage(job, format)}; sums within rounding at {sums}", decoded.found.size
-    )
+    return Verdict(findings[:2], f"{coverage(job, format)}; sums within rounding at {sums}", decoded.found.size)
 
 
 def _complete(format: Format, sizes: Sizes) -> Sizes:
@@ -77,9 +75,7 @@ def _read_out(job: Job, format: Format, sizes: Sizes, rng: np.random.Generator) 
 def _awkward_scales(job: Job, format: Format, sizes: Sizes, rng: np.random.Generator) -> Iterator[Finding]:
     n, k = sizes["n"], sizes["k"]
     columns = np.sort(rng.choice(k, min(k, 32), replace=False))
-    matrices = {
-        name: format.craft(rng, n * sizes["blocks"], name, not tolerance(job)) for name in format.scales
-    }
+    matrices = {name: format.craft(rng, n * sizes["blocks"], name, not tolerance(job)) for name in format.scales}
     results = job.run([_launch(job, sizes, blocks, _one_hot(columns, k)) for blocks in matrices.values()])
     for (name, blocks), outputs in zip(matrices.items(), results, strict=True):
         places = (np.arange(n) * k + columns[:, None]).ravel()
@@ -106,14 +102,11 @@ def _sums(job: Job, format: Format, shapes: list[Sizes], rng: np.random.Generato
         bound = (terms[:, None] + ROUNDINGS) * roundoff(job.precision) * (np.abs(x) @ largest.T)
         if len(wrong := np.argwhere(~(np.abs(found - expected) <= bound))):
             run, row = wrong[0]
-            rows = wrong[wrong[:, 0] == run, 1]
             notes = (
-                f"out[{row}] is {show(found[run, row])}, expected {show(expected[run, row])}, with {terms[run]} non-zero inputs",
-                f"the bound is {bound[run, row]:.2g}: one rounding in {job.precision} for each term, and {ROUNDINGS} more",
+                f"out[{row}], with {terms[run]} non-zero inputs: {versus(found[run, row], expected[run, row])}",
+                f"the bound is {bound[run, row]:.2g}: {terms[run]} + {ROUNDINGS} roundings in {job.precision}",
             )
-            mismatches = tuple(
-                Mismatch(int(at), show(found[run, at]), show(expected[run, at])) for at in rows
-            )
-            message = f"decodes single weights right, but its sums are wrong at {assignments({each: sizes[each] for each in 'kn'})}"
+            mismatches = mismatches_at(wrong[wrong[:, 0] == run, 1], found[run], expected[run])
+            message = f"decodes single weights right, but its sums are wrong at k = {sizes['k']}, n = {sizes['n']}"
             yield job.finding("output-mismatch", message, notes, mismatches=mismatches)
             return

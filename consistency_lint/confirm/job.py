@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from consistency_lint.backends.floats import FLOATS, SIGNIFICANT_BITS
-from consistency_lint.backends.interface import Array, Backend, Buffer, Kernel, Launch, Outputs
+from consistency_lint.backends.interface import Array, Backend, Buffer, Dimensions, Kernel, Launch, Outputs
 from consistency_lint.config.model import BufferSpec, ConfirmSpec, KernelRule, LaunchSpec, Value
-from consistency_lint.confirm.buffers import storage, unpack, unwritten
+from consistency_lint.confirm.buffers import MOST_MISMATCHES, storage, unpack, unwritten
 from consistency_lint.errors import CannotRun
 from consistency_lint.findings import Finding, Location, Mismatch
 from consistency_lint.formula import Formula
@@ -22,7 +22,6 @@ from consistency_lint.tables.packs import Library
 from consistency_lint.wording import assignments
 
 Sizes = dict[str, Any]
-MOST_MISMATCHES = 65536  # listed for outputs, which unlike tables have no bound of their own
 
 
 class Verdict(NamedTuple):
@@ -57,6 +56,11 @@ def size_of(value: Value, sizes: Sizes) -> int:
     if not 0 <= size < 2**63:
         raise CannotRun(f"`{value}` is {size} at {assignments(sizes)}, which is not a size")
     return math.floor(size)
+
+
+def _dimensions(shape: Sequence[Value], sizes: Sizes) -> Dimensions:
+    x, y, z, *_ = (*(size_of(each, sizes) for each in shape), 1, 1)
+    return x, y, z
 
 
 def bounds(name: str, spec: BufferSpec, sizes: Sizes) -> tuple[int | float, int | float]:
@@ -95,15 +99,17 @@ class Job:
         """The narrowest type that the kernel may compute in."""
         return self.spec.precision or min(self.spec.types.values(), key=SIGNIFICANT_BITS.__getitem__)
 
+    @property
+    def precision_hint(self) -> str:
+        return f"if the kernel computes in less than {self.precision}, set `precision`"
+
     def sizes(self, defaults: Sequence[Mapping[str, int]]) -> list[Sizes]:
         """The op's own choices, except where the sweep or the config's `sizes` says otherwise."""
         result: list[Sizes] = []
         for default in defaults:
             partial: list[Sizes] = [{**default, **self.values}]
             for name, choices in self.spec.sizes.items():
-                partial = [
-                    {**sizes, name: value_of(choice, sizes)} for sizes in partial for choice in choices
-                ]
+                partial = [{**sizes, name: value_of(choice, sizes)} for sizes in partial for choice in choices]
             result += [sizes for sizes in partial if sizes not in result]
         for sizes in result:
             for name in defaults[0]:
@@ -122,18 +128,14 @@ class Job:
     ) -> Launch:
         spec = spec or self.spec.launch
         named = {buffer.name: buffer for buffer in buffers}
-        grid, block = (
-            (*(size_of(each, sizes) for each in shape), 1, 1)[:3] for shape in (spec.grid, spec.block)
-        )
+        grid, block = _dimensions(spec.grid, sizes), _dimensions(spec.block, sizes)
         if 0 in (*grid, *block) or math.prod(block) > 1024:
-            raise CannotRun(
-                f"no GPU launches grid {grid} with block {block}, at {assignments(sizes)}; see `sizes`"
-            )
+            raise CannotRun(f"no GPU launches grid {grid} with block {block}, at {assignments(sizes)}; see `sizes`")
         args = tuple(named[each] if each in named else value_of(each, sizes) for each in spec.args)
         runs = max(len(buffer.data) for buffer in named.values())
         return Launch(
             grid, block, size_of(spec.shared, sizes), args, runs, schedule, 1 + int(sizes.get("k", 0)) // 1024
-        )  # type: ignore[arg-type]
+        )
 
     def run(self, launches: Sequence[Launch], kernel: Kernel | None = None) -> list[Outputs]:
         results: Iterable[Outputs] = self.backend.run(kernel or self.kernel, launches, self.rule.timeout)
@@ -170,6 +172,4 @@ class Job:
         """`message` continues a sentence that starts with the kernel's name."""
         location = more.pop("location", None) or entry_location(self.kernel)
         text = f"{self.rule.entry} {message}" if not message.startswith(":") else self.rule.entry + message
-        return Finding(
-            code, text, location, rule=self.rule.id, symbol=self.rule.entry, notes=tuple(notes), **more
-        )
+        return Finding(code, text, location, rule=self.rule.id, symbol=self.rule.entry, notes=tuple(notes), **more)

@@ -8,9 +8,17 @@ import numpy as np
 
 from consistency_lint.backends.floats import SIGNIFICANT_BITS
 from consistency_lint.backends.interface import Array, Buffer, Outputs
-from consistency_lint.confirm.buffers import pack, poisoned, rounded, roundoff, show, within_limit
-from consistency_lint.confirm.job import MOST_MISMATCHES, Job, Sizes, Verdict
-from consistency_lint.findings import Finding, Mismatch
+from consistency_lint.confirm.buffers import (
+    mismatches_at,
+    pack,
+    poisoned,
+    rounded,
+    roundoff,
+    versus,
+    within_limit,
+)
+from consistency_lint.confirm.job import Job, Sizes, Verdict
+from consistency_lint.findings import Finding
 from consistency_lint.wording import assignments, count, some
 
 # Never square, since a square matrix hides its layout; on both sides of 16- and 32-wide tiles.
@@ -36,9 +44,7 @@ class _Case(NamedTuple):
     def shape(self) -> str:
         return assignments({name: self.sizes[name] for name in "mnk"})
 
-    def product(
-        self, b_layout: str, *, flip_a: bool = False, flip_out: bool = False, absolute: bool = False
-    ) -> Array:
+    def product(self, b_layout: str, *, flip_a: bool = False, flip_out: bool = False, absolute: bool = False) -> Array:
         m, n, k = (self.sizes[name] for name in "mnk")
         a = self.a.reshape(2, k, m).mT if flip_a else self.a.reshape(2, m, k)
         b = self.b.reshape(2, n, k).mT if b_layout == "nk" else self.b.reshape(2, k, n)
@@ -48,18 +54,13 @@ class _Case(NamedTuple):
 
 def confirm(job: Job) -> Verdict:
     rng, types = np.random.default_rng(1), job.spec.types
-    cases = [
-        _case(job, sizes, rng)
-        for sizes in job.sizes([dict(zip("mnk", shape, strict=True)) for shape in _SHAPES])
-    ]
+    cases = [_case(job, sizes, rng) for sizes in job.sizes([dict(zip("mnk", shape, strict=True)) for shape in _SHAPES])]
     launches = []
     for at, (sizes, a, b) in enumerate(cases):
         out = poisoned("out", sizes["m"] * sizes["n"], types["out"], zeroed=job.spec.accumulates)
         launches.append(
             job.launch(
-                sizes,
-                [Buffer("a", pack(a, types["a"])), Buffer("b", pack(b, types["b"])), out],
-                schedule=at % 3,
+                sizes, [Buffer("a", pack(a, types["a"])), Buffer("b", pack(b, types["b"])), out], schedule=at % 3
             )
         )
     failures = [
@@ -91,11 +92,7 @@ def _case(job: Job, sizes: Sizes, rng: np.random.Generator) -> _Case:
     a *= rng.permutation(np.tile(np.arange(k) < room, (m, 1)), axis=1).ravel()
     sides = ((a, "a"), (b, "b"))
     return _Case(
-        sizes,
-        *(
-            np.stack([side, rounded(rng.uniform(-1, 1, side.size), job.spec.types[name])])
-            for side, name in sides
-        ),
+        sizes, *(np.stack([side, rounded(rng.uniform(-1, 1, side.size), job.spec.types[name])]) for side, name in sides)
     )
 
 
@@ -109,26 +106,17 @@ def _judge(job: Job, case: _Case, outputs: Outputs) -> Iterator[Finding]:
         return
     run = int(wrong.any(axis=1).argmax())
     places = np.flatnonzero(wrong[run])
-    mismatches = tuple(
-        Mismatch(int(at), show(found[run, at]), show(expected[run, at])) for at in places[:MOST_MISMATCHES]
-    )
+    mismatches = mismatches_at(places, found[run], expected[run])
     row, column = divmod(int(places[0]), case.sizes["n"])
-    notes = [
-        f"out[{row}, {column}] is {mismatches[0].found}, expected {mismatches[0].expected}, at {case.shape}"
-    ]
-    notes += [
-        f"the bound there is {bound[1, places[0]]:.2g}; if the kernel computes in less than {job.precision}, set `precision`"
-    ] * run
+    notes = [f"out[{row}, {column}] at {case.shape}: {versus(found[run, places[0]], expected[run, places[0]])}"]
+    if run:
+        notes.append(f"the bound there is {bound[run, places[0]]:.2g}; {job.precision_hint}")
     other = layout[::-1]
     misreadings = {
         f"reads B as [{','.join(other)}]; the contract says [{','.join(layout)}]": case.product(other),
         "reads A as [k,m]; the contract says [m,k]": case.product(layout, flip_a=True),
         "writes out as [n,m]; the contract says [m,n]": case.product(layout, flip_out=True),
     }
-    cause = next(
-        (text for text, product in misreadings.items() if not run and (found[0] == product[0]).all()), None
-    )
+    cause = next((text for text, product in misreadings.items() if not run and (found[0] == product[0]).all()), None)
     message = cause or f"gets {len(places):,} of {wrong.shape[1]:,} elements wrong at {case.shape}"
-    yield job.finding(
-        "layout-mismatch" if cause else "output-mismatch", message, notes, mismatches=mismatches
-    )
+    yield job.finding("layout-mismatch" if cause else "output-mismatch", message, notes, mismatches=mismatches)

@@ -49,9 +49,7 @@ def kernels_of(project: Project, rule: KernelRule, values: Values) -> Iterator[K
     for _, code in variants(rule, values, project.files, project.commands):
         if isinstance(code, Module):
             if code.holes:
-                raise CannotRun(
-                    f"{code.location}: the module is a template; give {some(code.holes)} values in `sweep`"
-                )
+                raise CannotRun(f"{code.location}: the module is a template; give {some(code.holes)} values in `sweep`")
             yield Kernel(code, entry)
             continue
         folders = [os.path.dirname(code.text.file.key), *map(project.files.path, rule.include)]
@@ -59,9 +57,7 @@ def kernels_of(project: Project, rule: KernelRule, values: Values) -> Iterator[K
         module = compile_to_ptx(code, Options(folders, defines, rule.arch), project.files.inputs)
         # Without extern "C", the name is mangled.
         names = (
-            [entry]
-            if entry in module.entries
-            else [name for name in module.entries if f"{len(entry)}{entry}" in name]
+            [entry] if entry in module.entries else [name for name in module.entries if f"{len(entry)}{entry}" in name]
         )
         if len(names) != 1:
             raise CannotRun(
@@ -74,9 +70,7 @@ def jobs_of(project: Project, rule: KernelRule, values: Values, backend: Backend
     assert rule.confirm
     others = [*kernels_of(project, rule.confirm.other[0], values)] if rule.confirm.other else [None]
     for kernel in kernels_of(project, rule, values):
-        yield from (
-            Job(rule, rule.confirm, values, kernel, other, backend, project.library) for other in others
-        )
+        yield from (Job(rule, rule.confirm, values, kernel, other, backend, project.library) for other in others)
 
 
 def judge(job: Job) -> Verdict:
@@ -99,12 +93,10 @@ def _second_opinion(job: Job, verdict: Verdict) -> Iterator[Finding]:
     else:
         note = "the source is wrong: the CPU back end finds a fault too"
         if not again.findings:
-            note = "the CPU back end passes this kernel; the two disagree, which points at the toolchain, the driver or a race"
+            note = "it passes on the CPU: the two disagree, which points at the toolchain, the driver or a race"
     for finding in verdict.findings:
         seen = [
-            f"on the CPU: {each.location}: {each.message}"
-            for each in again.findings
-            if each.message != finding.message
+            f"on the CPU: {each.location}: {each.message}" for each in again.findings if each.message != finding.message
         ]
         yield replace(finding, notes=(*finding.notes, note, *seen[:1]))
 

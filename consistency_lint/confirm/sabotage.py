@@ -27,10 +27,7 @@ def with_wrong_stores(kernel: Kernel) -> Kernel | None:
             start, end = instruction.span[0], instruction.span[1] + 1
             # Flipped before the store and back after it, so that nothing else changes.
             line = f"xor.b{bits} {value}, {value}, {flip};"
-            pieces += [
-                (text.value[at:start], at, start),
-                (f"{line} {text.value[start:end]} {line}", start, end),
-            ]
+            pieces += [(text.value[at:start], at, start), (f"{line} {text.value[start:end]} {line}", start, end)]
             at = end
     if not pieces:
         return None

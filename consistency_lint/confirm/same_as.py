@@ -8,6 +8,7 @@ from consistency_lint.backends.floats import FLOATS
 from consistency_lint.backends.interface import Array, Buffer, Outputs
 from consistency_lint.config.model import BufferSpec
 from consistency_lint.confirm.buffers import (
+    MOST_MISMATCHES,
     pack,
     poisoned,
     show,
@@ -17,7 +18,7 @@ from consistency_lint.confirm.buffers import (
     unwritten,
     within_limit,
 )
-from consistency_lint.confirm.job import MOST_MISMATCHES, Job, Sizes, Verdict, bounds, size_of
+from consistency_lint.confirm.job import Job, Sizes, Verdict, bounds, size_of
 from consistency_lint.errors import CannotRun
 from consistency_lint.findings import Finding, Mismatch
 from consistency_lint.wording import assignments, count
@@ -26,9 +27,7 @@ from consistency_lint.wording import assignments, count
 def confirm(job: Job) -> Verdict:
     assert job.spec.other and job.other
     other_rule, other_launch = job.spec.other
-    same_code = (
-        job.other.entry == job.kernel.entry and job.other.module.text.value == job.kernel.module.text.value
-    )
+    same_code = job.other.entry == job.kernel.entry and job.other.module.text.value == job.kernel.module.text.value
     if same_code and other_launch == job.spec.launch:
         raise CannotRun("both sides are the same kernel with the same launch, which compares nothing")
     rng, repeat = np.random.default_rng(1), job.spec.repeat
@@ -37,10 +36,7 @@ def confirm(job: Job) -> Verdict:
         for sizes in job.sizes([{}])
     ]
     sides = [
-        job.run(
-            [job.launch(*case, schedule=again, spec=spec) for case in cases for again in range(repeat)],
-            kernel,
-        )
+        job.run([job.launch(*case, schedule=again, spec=spec) for case in cases for again in range(repeat)], kernel)
         for kernel, spec in ((job.kernel, job.spec.launch), (job.other, other_launch))
     ]
     compared = 0
@@ -52,9 +48,7 @@ def confirm(job: Job) -> Verdict:
             compared += int((~unwritten(ours[0][buffer.name], job.spec.buffers[buffer.name].type)).sum())
     bound = f"to within {count(job.spec.ulps, 'ulp')}" if job.spec.ulps else "bit for bit"
     return Verdict(
-        (),
-        f"equals {other_rule.entry} {bound} at {count(len(cases), 'size')}, {count(repeat, 'run')} each",
-        compared,
+        (), f"equals {other_rule.entry} {bound} at {count(len(cases), 'size')}, {count(repeat, 'run')} each", compared
     )
 
 
@@ -79,25 +73,18 @@ def _judge(
     name, kind = buffer.name, job.spec.buffers[buffer.name].type
     where = f" at {assignments(sizes)}" if sizes else ""
 
+    def shown(side: Array, places: Array) -> list[str | None]:
+        pairs = zip(unpack(side, kind)[0, places].tolist(), unwritten(side, kind)[0, places], strict=True)
+        return [None if blank else show(value) for value, blank in pairs]
+
     def differing(a: Array, b: Array, message: str) -> Iterator[Finding]:
-        places = np.flatnonzero(
-            (ulps_apart(a, b, kind) > job.spec.ulps) | (unwritten(a, kind) != unwritten(b, kind))
-        )
-        if len(places):
-            found, expected = (
-                np.where(unwritten(side, kind)[0], None, unpack(side, kind)[0].astype(object))
-                for side in (a, b)
-            )
-            texts = [
-                (at, *(None if value is None else show(value) for value in (found[at], expected[at])))
-                for at in places[:MOST_MISMATCHES]
-            ]
-            first = (
-                f"{name}[{places[0]}] is {texts[0][1] or 'unwritten'} against {texts[0][2] or 'unwritten'}"
-            )
-            mismatches = tuple(Mismatch(int(at), x, y) for at, x, y in texts)
-            note = f"{len(places):,} of {len(found):,} elements differ"
-            yield job.finding("output-mismatch", f"{message}{where}: {first}", [note], mismatches=mismatches)
+        wrong = (ulps_apart(a, b, kind) > job.spec.ulps) | (unwritten(a, kind) != unwritten(b, kind))
+        if len(places := np.flatnonzero(wrong)[:MOST_MISMATCHES]):
+            mismatches = tuple(map(Mismatch, places.tolist(), shown(a, places), shown(b, places)))
+            at, found, expected, *_ = mismatches[0]
+            message += f"{where}: {name}[{at}] is {found or 'unwritten'} against {expected or 'unwritten'}"
+            note = f"{wrong.sum():,} of {wrong.size:,} elements differ"
+            yield job.finding("output-mismatch", message, [note], mismatches=mismatches)
 
     for runs, subject in ((ours, "is unstable"), (theirs, f"is compared with {other}, which is unstable")):
         for again in runs[1:]:

@@ -54,9 +54,7 @@ def kernels_in(source: Document) -> dict[str, re.Match[str]]:
 
 def compile_to_ptx(source: Document, options: Options, inputs: Inputs) -> Module:
     defines = "".join(f"#define {name} {value}\n" for name, value in options.defines.items())
-    text = (
-        defines + '#line 1 "kernel.cu"\n' + re.sub(r"[^\x00-\x7f]", "?", source.text.value.lstrip(BOM)) + "\n"
-    )
+    text = defines + '#line 1 "kernel.cu"\n' + re.sub(r"[^\x00-\x7f]", "?", source.text.value.lstrip(BOM)) + "\n"
     logs = []
     for name, compiler in (("NVRTC", _nvrtc), ("nvcc", _nvcc)):
         if outcome := compiler(text, options, inputs):
@@ -67,12 +65,8 @@ def compile_to_ptx(source: Document, options: Options, inputs: Inputs) -> Module
     if not logs:
         raise CannotRun('CUDA C needs a compiler: put nvcc on PATH, or install the "nvrtc" extra')
     name, log = logs[-1]
-    errors = [line.strip() for line in log.splitlines() if "error" in line or "fatal" in line] or [
-        log.strip()
-    ]
-    first = re.sub(
-        r"^kernel\.cu(?:\((\d+)\)|:(\d+):\d+)", lambda m: _place(source, int(m[1] or m[2])), errors[0]
-    )
+    errors = [line.strip() for line in log.splitlines() if "error" in line or "fatal" in line] or [log.strip()]
+    first = re.sub(r"^kernel\.cu(?:\((\d+)\)|:(\d+):\d+)", lambda m: _place(source, int(m[1] or m[2])), errors[0])
     raise CannotRun(f"{name} cannot compile it: {first}")
 
 

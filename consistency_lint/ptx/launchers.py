@@ -39,11 +39,7 @@ class Launcher:
         starts = ((node, node.start_byte) for node in self._rust.nodes(capture))
         if not self._scopes:
             return [node for node, at in starts if not self._document.in_test(at)]
-        return [
-            node
-            for node, at in starts
-            if self._scopes <= {*self._rust.scopes(at), self._rust.child(node, "name")}
-        ]
+        return [node for node, at in starts if self._scopes <= {*self._rust.scopes(at), self._rust.child(node, "name")}]
 
     @property
     def exists(self) -> bool:
@@ -96,9 +92,7 @@ class Launcher:
             node = self._stripped(argument)
             if node.type == "identifier":
                 node = self._stripped(self._definition(node) or node)
-            if node.type in ("array_expression", "tuple_expression") and not node.child_by_field_name(
-                "length"
-            ):
+            if node.type in ("array_expression", "tuple_expression") and not node.child_by_field_name("length"):
                 is_geometry = node.type == "tuple_expression" and argument != self._arguments(call)[-1]
                 if not is_geometry:
                     return len(_code(node)), span(node)
@@ -110,12 +104,7 @@ class Launcher:
             inner = None
             if node.type in ("reference_expression", "type_cast_expression"):
                 inner = node.child_by_field_name("value")
-            elif node.type in (
-                "try_expression",
-                "parenthesized_expression",
-                "return_expression",
-                "unary_expression",
-            ):
+            elif node.type in ("try_expression", "parenthesized_expression", "return_expression", "unary_expression"):
                 inner = next(iter(_code(node)), None)
             elif node.type == "call_expression" and _TRANSPARENT.match(self._callee(node)):
                 function = node.child_by_field_name("function")
@@ -133,16 +122,12 @@ class Launcher:
         """The value of the `let` or constant that a name refers to."""
         name = self._rust.text(use).rpartition("::")[2]
         for binding in reversed(self._rust.nodes("let")):
-            visible = (
-                binding.parent is not None and binding.end_byte <= use.start_byte < binding.parent.end_byte
-            )
+            visible = binding.parent is not None and binding.end_byte <= use.start_byte < binding.parent.end_byte
             if visible and self._rust.child(binding, "pattern") == name:
                 return binding.child_by_field_name("value")
         items = [item for item in self._rust.nodes("constant") if self._rust.child(item, "name") == name]
         near = [
-            item
-            for item in items
-            if item.parent and item.parent.start_byte <= use.start_byte < item.parent.end_byte
+            item for item in items if item.parent and item.parent.start_byte <= use.start_byte < item.parent.end_byte
         ]
         return (near or items)[-1].child_by_field_name("value") if near or len(items) == 1 else None
 
@@ -166,9 +151,7 @@ class Launcher:
         elif node.type in ("identifier", "scoped_identifier"):
             branches = [self._definition(node)]
         elif node.type == "call_expression":
-            functions = [
-                f for f in self._rust.nodes("function") if self._rust.child(f, "name") == self._callee(node)
-            ]
+            functions = [f for f in self._rust.nodes("function") if self._rust.child(f, "name") == self._callee(node)]
             branches = [functions[0].child_by_field_name("body")] if len(functions) == 1 else []
         if depth > 16 or not any(branches):
             yield Name(None, span(node), arm)

@@ -20,12 +20,12 @@ _PARAM = re.compile(r"(?P<name>(?:[\w$%]|\{[^{}\s]*\})++)\s*+(?:\[\s*(?P<length>
 
 class Param(NamedTuple):
     name: str
-    type: str  # without the dot
+    type: str  # without the dot; empty for CUDA C
     length: int | None  # of an array, as a struct is passed
     at: int
 
     def __str__(self) -> str:
-        return f".{self.type} {self.name}"
+        return f".{self.type} {self.name}" if self.type else self.name
 
 
 class Signature(NamedTuple):

@@ -60,9 +60,7 @@ def _number(arch: str) -> int:
 def assemble(ptxas: str, module: Module) -> Assembly:
     known = _architectures(ptxas)
     target = module.target or known[0]
-    arch = (
-        target if target in known else next((name for name in known if _number(name) > _number(target)), None)
-    )
+    arch = target if target in known else next((name for name in known if _number(name) > _number(target)), None)
     if not arch:
         return Assembly(not_assembled=f"this ptxas is too old for {target}")
     # Other characters are reported by themselves; left in, they would hide every other error.
@@ -73,9 +71,7 @@ def assemble(ptxas: str, module: Module) -> Assembly:
         # --compile-only lets a module refer to functions that are linked later.
         linking = ["--compile-only"] if re.search(r"\.extern\s+\.(?:func|global|const)", text) else []
         try:
-            result = run(
-                [ptxas, f"-arch={arch}", "-O0", *linking, "module.ptx", "-o", "out"], _SECONDS, cwd=folder
-            )
+            result = run([ptxas, f"-arch={arch}", "-O0", *linking, "module.ptx", "-o", "out"], _SECONDS, cwd=folder)
         except subprocess.TimeoutExpired:
             return Assembly(not_assembled=f"ptxas passed its deadline of {_SECONDS} s")
     if not result.returncode:
@@ -83,9 +79,5 @@ def assemble(ptxas: str, module: Module) -> Assembly:
     messages = list(_MESSAGE.finditer((result.stderr + result.stdout).decode(errors="replace")))
     if any(message["text"].startswith("Unsupported .version") for message in messages):
         return Assembly(not_assembled="this ptxas is too old for the module's .version")
-    errors = [
-        (int(m["line"]) if m["line"] else None, m["text"]) for m in messages if "aborted" not in m["text"]
-    ]
-    return Assembly(
-        tuple(dict.fromkeys(errors)) or ((None, f"ptxas failed with {last_words(result)}"),), arch
-    )
+    errors = [(int(m["line"]) if m["line"] else None, m["text"]) for m in messages if "aborted" not in m["text"]]
+    return Assembly(tuple(dict.fromkeys(errors)) or ((None, f"ptxas failed with {last_words(result)}"),), arch)

@@ -52,11 +52,7 @@ def variants(rule: KernelRule, values: Values, files: Files, commands: Commands)
     found = [code for at, code in _code_in(document, values) if _in_scope(document, at, scopes)]
     names = {name: code for code in found for name in _entries(code)}
     declaring = [code for code in found if entry in _entries(code) or _made_by_macro(code, entry)]
-    whole = [
-        code
-        for code in declaring
-        if isinstance(code, Document) or code.is_complete or document.language is PTX
-    ]
+    whole = [code for code in declaring if isinstance(code, Document) or code.is_complete or document.language is PTX]
     if whole:
         return [Variant(values, code) for code in whole]
     if declaring:
@@ -72,13 +68,9 @@ def variants(rule: KernelRule, values: Values, files: Files, commands: Commands)
     nearest = get_close_matches(entry, names, 1, 0)[0]
     code = names[nearest]
     location = (
-        code.locate_entry(nearest)
-        if isinstance(code, Module)
-        else code.text.locate(*kernels_in(code)[nearest].span(1))
+        code.locate_entry(nearest) if isinstance(code, Module) else code.text.locate(*kernels_in(code)[nearest].span(1))
     )
-    raise NoEntry(
-        f"{place} declares no entry `{entry}`, only {some(names)}{suggestion(entry, names)}", location
-    )
+    raise NoEntry(f"{place} declares no entry `{entry}`, only {some(names)}{suggestion(entry, names)}", location)
 
 
 def _code_in(document: Document, values: Values) -> Iterator[tuple[int, Module | Document]]:
@@ -92,9 +84,7 @@ def _entries(code: Module | Document) -> list[str]:
 
 def _made_by_macro(code: Module | Document, entry: str) -> bool:
     """Only the compiler can say which kernels a macro defines."""
-    return isinstance(code, Document) and bool(
-        re.search(rf"\b[A-Z_\d]+\([^()]*\b{re.escape(entry)}\b", code.code)
-    )
+    return isinstance(code, Document) and bool(re.search(rf"\b[A-Z_\d]+\([^()]*\b{re.escape(entry)}\b", code.code))
 
 
 def _in_scope(document: Document, at: int, scopes: list[str]) -> bool:
@@ -102,7 +92,4 @@ def _in_scope(document: Document, at: int, scopes: list[str]) -> bool:
     if not scopes:
         return not document.in_test(at)
     statement = re.split(r"[;{}]", document.code[max(0, at - 200) : at])[-1]
-    return {*scopes} <= {
-        *document.scopes(at),
-        *re.findall(r"(\w+)\s*(?::[^=\n]*|\[\w*\])?\s*=", statement)[-1:],
-    }
+    return {*scopes} <= {*document.scopes(at), *re.findall(r"(\w+)\s*(?::[^=\n]*|\[\w*\])?\s*=", statement)[-1:]}

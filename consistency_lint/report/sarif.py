@@ -17,14 +17,8 @@ def _message(*lines: str) -> dict[str, str]:
 
 
 def _location(place: Location) -> dict[str, Any]:
-    region = {
-        "startLine": place.line,
-        "startColumn": place.column,
-        "endColumn": place.column + max(place.width, 1),
-    }
-    return {
-        "physicalLocation": {"artifactLocation": {"uri": quote(os.fsencode(place.path))}, "region": region}
-    }
+    region = {"startLine": place.line, "startColumn": place.column, "endColumn": place.column + max(place.width, 1)}
+    return {"physicalLocation": {"artifactLocation": {"uri": quote(os.fsencode(place.path))}, "region": region}}
 
 
 def _result(finding: Finding) -> dict[str, Any]:
@@ -59,6 +53,4 @@ def render_sarif(report: Report, colour: bool) -> str:
         "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": notifications}],
         "results": [_result(finding) for finding in report.findings],
     }
-    return dumps(
-        {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
-    )
+    return dumps({"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]})

@@ -14,18 +14,19 @@ def _paint(text: str, style: str, colour: bool) -> str:
     return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if colour else text
 
 
+def _heading(finding: Finding, colour: bool) -> str:
+    return _paint(f"{finding.severity}[{finding.code}]", finding.severity, colour)
+
+
 def _finding(finding: Finding, colour: bool) -> Iterator[str]:
     place = finding.location
     margin = " " * len(str(place.line))
     bar, equals = _paint(f"{margin} |", "frame", colour), _paint(f"{margin} =", "frame", colour)
-    heading = _paint(f"{finding.severity}[{finding.code}]", finding.severity, colour)
-    yield f"{heading}: {_paint(plain(finding.message), 'strong', colour)}"
+    yield f"{_heading(finding, colour)}: {_paint(plain(finding.message), 'strong', colour)}"
     yield f"{_paint(margin + '-->', 'frame', colour)} {plain(str(place))}"
     if place.snippet:
         indent = len(plain("|" + place.snippet[: place.indent])) - 1
-        marks = _paint(
-            f"{'^' * max(place.width, 1)} {plain(finding.label)}".rstrip(), finding.severity, colour
-        )
+        marks = _paint(f"{'^' * max(place.width, 1)} {plain(finding.label)}".rstrip(), finding.severity, colour)
         yield bar
         yield f"{_paint(f'{place.line} |', 'frame', colour)} {plain('|' + place.snippet)[1:]}"
         yield f"{bar} {' ' * indent}{marks}"
@@ -62,7 +63,6 @@ def headline(finding: Finding) -> str:
 
 def render_concise(report: Report, colour: bool) -> str:
     lines = [
-        f"{plain(str(each.location))}: {_paint(f'{each.severity}[{each.code}]', each.severity, colour)} {plain(headline(each))}"
-        for each in report.findings
+        f"{plain(str(each.location))}: {_heading(each, colour)} {plain(headline(each))}" for each in report.findings
     ]
     return "\n".join([*lines, *summary(report, colour), ""])

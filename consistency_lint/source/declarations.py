@@ -14,7 +14,7 @@ _ATTRIBUTE = r"\s*+(?:__\w++|PROGMEM|alignas|[A-Z_]*?(?:ALIGN|ATTR|SECTION|UNUSE
 _ANNOTATION = r":(?:[^=;(){}\[\]\n,<]|<[^=;\n]*>|\[(?:[^\[\]=\n]|\[[^=\n]*?\])*\]|\([^=;()\n]*\)){1,200}+"
 _NUMBER_NEXT = r"(?=\s*+[-+]?\.?\d)"
 _TAILS = (
-    rf"{_DIMENSIONS}*+(?:{_ATTRIBUTE})*+\s*+(?:{_ANNOTATION})?(?::=|=>(?=\s*(?:\[|new\b))|=(?![=>]))",
+    rf"{_DIMENSIONS}*+(?:{_ATTRIBUTE})*+\s*+(?P<type>{_ANNOTATION})?(?::=|=>(?=\s*(?:\[|new\b))|=(?![=>]))",
     rf"[ \t]++{_DIMENSIONS}++[\w.]++\s*+=",  # Go: var name [4]int =
     rf"(?P<braces>){_DIMENSIONS}*+\s*+(?=\{{[\s{{]*+[-+]?\.?\d)",  # C++: name{1, 2}
     r"\s*+:(?=\s*+(?:&?\[|vec!|new\b))(?![^=\n]{0,200}\]\s*=)",  # a key or field
@@ -42,7 +42,7 @@ def _at(document: Document, start: int, end: int) -> Declaration | None:
     name, tail = code[start:end], _TAIL.match(code, end)
     if code[max(0, start - 40) : start].rstrip(" \t").endswith("define"):
         return None if code[end : end + 1] == "(" else Declaration(name, start, end, "define", "")
-    if not tail or name in _KEYWORDS:
+    if not tail or name in _KEYWORDS or (tail["type"] and document.language.types_first):
         return None
     line = code[max(0, start - 200) : start].rpartition("\n")[2]
     before = re.split(r"[;{}=]", line)[-1]
@@ -50,11 +50,7 @@ def _at(document: Document, start: int, end: int) -> Declaration | None:
     typed = document.language is not PYTHON and _AFTER_TYPE.search(lead)
     if tail["braces"] is not None and not typed:
         return None  # `new int[] {1` and `[]byte{1` name a type
-    if (
-        tail[0].startswith("[")
-        and not typed
-        and not code[tail.end() : tail.end() + 40].lstrip().startswith("{")
-    ):
+    if tail[0].startswith("[") and not typed and not code[tail.end() : tail.end() + 40].lstrip().startswith("{"):
         return None  # name[i] = value assigns to an element
     return Declaration(name, start, tail.end(), before, tail[0], tail["size"])
 

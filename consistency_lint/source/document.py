@@ -46,8 +46,7 @@ class Document:
         if not self.rust:
             return [match.span() for match in _lexer(self.language).finditer(value)]
         strings = [
-            (end - len(value[start:end].lstrip("bcr#")), end)
-            for start, end in map(span, self.rust.nodes("string"))
+            (end - len(value[start:end].lstrip("bcr#")), end) for start, end in map(span, self.rust.nodes("string"))
         ]
         return sorted([*strings, *map(span, self.rust.nodes("comment"))])
 
@@ -97,9 +96,7 @@ class Document:
             return self.rust.tests
         if self.language.name != "Zig":
             return []
-        return [
-            (m.start(), self.closer(m.end() - 1)) for m in re.finditer(r'\btest\s*(?:" *"\s*)?\{', self.code)
-        ]
+        return [(m.start(), self.closer(m.end() - 1)) for m in re.finditer(r'\btest\s*(?:" *"\s*)?\{', self.code)]
 
     def in_test(self, offset: int) -> bool:
         return any(start <= offset < end for start, end in self._tests)

@@ -25,9 +25,7 @@ _TRANSPARENT = re.compile(
     r"|U?LL?(?:64)?|W64LIT|[A-Z\d_]*(?:CONST64|_?U?INT64_C|_ULL)|U?INTMAX_C"
 )
 _LIMIT = re.compile(r"(\w+?)(?:::|_|\.)(MAX|MIN)(?:_VALUE)?")
-_STATEMENT = re.compile(
-    r"(?:[^;,(){}\[\]\n]|\((?:[^()]|\([^()]*\))*\)|(?<=[-+*/|&<\\])\r?\n|\n(?=\s*[+*|])){0,2000}+"
-)
+_STATEMENT = re.compile(r"(?:[^;,(){}\[\]\n]|\((?:[^()]|\([^()]*\))*\)|(?<=[-+*/|&<\\])\r?\n|\n(?=\s*[+*|])){0,2000}+")
 _OPERATORS: dict[str, Callable[[Any, Any], Number]] = {
     "+": operator.add,
     "-": operator.sub,
@@ -43,9 +41,7 @@ _OPERATORS: dict[str, Callable[[Any, Any], Number]] = {
 }
 
 
-def evaluate(
-    document: Document, start: int, end: int, hint: NumberType | None = None, depth: int = 0
-) -> Number:
+def evaluate(document: Document, start: int, end: int, hint: NumberType | None = None, depth: int = 0) -> Number:
     """The value of `code[start:end]`. `hint` is the type that the expression initialises."""
     parser = _Parser(document, start, end, hint, depth)
     try:
@@ -196,11 +192,7 @@ class _Parser:
             raise self.failure()
         if self.peek() in ("(", "{"):
             return self.call(text)
-        if (
-            (limit := _LIMIT.fullmatch(text))
-            and (kind := type_named(limit[1], self.language))
-            and not kind.is_float
-        ):
+        if (limit := _LIMIT.fullmatch(text)) and (kind := type_named(limit[1], self.language)) and not kind.is_float:
             return kind.bounds[limit[2] == "MAX"]
         return _constant(self.document, text.removeprefix("Self::"), self.depth)
 

@@ -36,6 +36,7 @@ class Language(NamedTuple):
     octal: bool = True  # 010 is eight
     zero_fills: bool = False  # a short initialiser compiles
     true_division: bool = False
+    types_first: bool = False  # so `word: int x =` is a label and not an annotation
     int_bits: int = 32
     char_bits: int = 8
 
@@ -46,11 +47,7 @@ class Language(NamedTuple):
 
 _C_LIKE = ".c .h .cc .cpp .cxx .c++ .hh .hpp .hxx .inc .inl .ipp .tcc .ino .m .mm .def"
 C = Language(
-    "C/C++",
-    _C_LIKE + " .cu .cuh .hip .metal .cl",
-    (*_SLASHES, _IF_ZERO),
-    (_CPP_RAW, _DOUBLE, _CHAR),
-    zero_fills=True,
+    "C/C++", _C_LIKE + " .cu .cuh .hip .metal .cl", (*_SLASHES, _IF_ZERO), (_CPP_RAW, _DOUBLE, _CHAR), zero_fills=True, types_first=True
 )
 PTX = Language("PTX", ".ptx", strings=(_DOUBLE,), zero_fills=True)
 RUST = Language("Rust", ".rs", octal=False, char_bits=32)  # its comments and strings come from tree-sitter
@@ -82,11 +79,9 @@ LANGUAGES = (
     GENERIC,
     Language("GLSL", ".glsl .comp .vert .frag .geom .hlsl .slang", C.comments),
     Language("WGSL", ".wgsl", _NESTED_SLASHES, octal=False),
-    Language(
-        "Go", ".go", _SLASHES, (r"`[^`]*+`", _DOUBLE, _CHAR), ("`",), _GO_ORDER, True, True, int_bits=64
-    ),
+    Language("Go", ".go", _SLASHES, (r"`[^`]*+`", _DOUBLE, _CHAR), ("`",), _GO_ORDER, True, True, int_bits=64),
     Language("Zig", ".zig", _SLASHES[:1], (r"\\\\[^\n]*+", _DOUBLE, _CHAR), ("\\\\",), _ZIG_ORDER, False),
-    Language("Java", ".java", strings=(_TRIPLE, _DOUBLE, _CHAR), char_bits=16),
+    Language("Java", ".java", strings=(_TRIPLE, _DOUBLE, _CHAR), types_first=True, char_bits=16),
     Language("Kotlin", ".kt .kts", _NESTED_SLASHES, (_RAW_TRIPLE, _DOUBLE, _CHAR), ('"""',), char_bits=16),
     Language(
         "C#",

@@ -42,9 +42,7 @@ class NumberType(NamedTuple):
 _SIZED = re.compile(
     r"(?:__|c_|cl_|g|big)?(u|i|s|f|bf|uint|int|sint|float|fp|bfloat)(8|16|32|64|128)(?:_t|_c|array|x\d+)?"
 )
-_NAMED = re.compile(
-    r"(?:c_|cl_|to)?([us]?)(char|byte|short|int|long|half|float|double)(?:arrayof|array|\d+)?"
-)
+_NAMED = re.compile(r"(?:c_|cl_|to)?([us]?)(char|byte|short|int|long|half|float|double)(?:arrayof|array|\d+)?")
 _KINDS = {"uint": "u", "int": "i", "s": "i", "sint": "i", "float": "f", "fp": "f", "bfloat": "bf"}
 _FLOAT_BITS = {"half": 16, "float": 32, "double": 64}
 _ALIASES = {"usize": "u64", "isize": "i64", "size_t": "u64", "uvec2": "u32", "uvec4": "u32"}

@@ -70,9 +70,7 @@ def decode(document: Document, span: Span) -> Iterator[Piece]:
     elif "r" in prefix.lower() or quote in language.raw_quotes:
         yield value[start:end], start, max(start, end)
     else:
-        yield from document.text.rewrite(
-            _RUST_ESCAPE if language is RUST else _ESCAPE, _unescape, (start, end)
-        )
+        yield from document.text.rewrite(_RUST_ESCAPE if language is RUST else _ESCAPE, _unescape, (start, end))
 
 
 def _joint(document: Document, left: Span, right: Span) -> str | None:

@@ -52,7 +52,8 @@ def fill(document: Document, string: String, values: Values) -> Filled:
         if name.isdecimal() and name not in values and int(name) < len(arguments):
             name = arguments[int(name)] if arguments[int(name)].isidentifier() else name
         if name not in values:
-            holes.append(name)
+            if "//" not in value[max(0, hole.start() - 400) : hole.start()].rpartition("\n")[2]:
+                holes.append(name)  # in a comment, it changes nothing
             return hole[0]
         return _format(name, values[name], hole["spec"] or "")
 

@@ -37,9 +37,7 @@ def matcher(lines: Sequence[str]) -> Matcher:
     def match(path: str) -> bool | None:
         for regex, ignored in rules:
             # A match that ends at an inner `/` is about a folder above, which is judged by itself.
-            if regex.search(path) and any(
-                not m.lastgroup or m.end() == len(path) for m in regex.finditer(path)
-            ):
+            if regex.search(path) and any(not m.lastgroup or m.end() == len(path) for m in regex.finditer(path)):
                 return ignored
         return None
 

@@ -30,17 +30,14 @@ class Alignment(NamedTuple):
     def blocks(self) -> int:
         """A run of dropped or surplus entries is one slip of the hand."""
         joined = sum(
-            a.kind == b.kind != "changed" and (a.at == b.at or a.source == b.source)
-            for a, b in pairwise(self.edits)
+            a.kind == b.kind != "changed" and (a.at == b.at or a.source == b.source) for a, b in pairwise(self.edits)
         )
         return len(self.edits) - joined
 
 
 def align(found: Sequence[Number], expected: Sequence[Number], starts: Sequence[int]) -> Alignment:
     """`starts` are guesses at where in `expected` the copy begins."""
-    placed = min(
-        (_in_place(found, expected, start) for start in dict.fromkeys(starts)), key=lambda each: each.cost
-    )
+    placed = min((_in_place(found, expected, start) for start in dict.fromkeys(starts)), key=lambda each: each.cost)
     if not placed.edits or not len(expected) / 2 <= len(found) <= len(expected) * 2:
         return placed
     shifted = _with_shifts(found, expected, min(placed.cost, _MOST_EDITS, len(expected) // 2 + 1))

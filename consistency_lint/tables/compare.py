@@ -15,13 +15,7 @@ class Comparison:
     """`expected` is the whole canonical table as this copy would write it, and `found` the copy in those terms."""
 
     def __init__(
-        self,
-        table: Table,
-        canon: Canon,
-        relation: Relation,
-        expected: Sequence[Number],
-        start: int,
-        exact: bool,
+        self, table: Table, canon: Canon, relation: Relation, expected: Sequence[Number], start: int, exact: bool
     ) -> None:
         self.table, self.canon, self.relation = table, canon, relation
         self.expected = self._with_fillers(expected)
@@ -29,9 +23,7 @@ class Comparison:
         self.found = self._read(start, exact)
         alignment = align(self.found, self.expected, (0, start))
         if canon.free:
-            edits = [
-                edit for edit in alignment.edits if edit.kind != "changed" or self.is_needed(edit.source)
-            ]
+            edits = [edit for edit in alignment.edits if edit.kind != "changed" or self.is_needed(edit.source)]
             alignment = alignment._replace(edits=edits)
         self.alignment, self.edits = alignment, alignment.edits
 
@@ -40,9 +32,7 @@ class Comparison:
         if not self.canon.free or len(expected) != len(self.canon.values):
             return expected
         filler = Counter(self.relation.target.unsigned(self.table.values)).most_common(1)[0][0]
-        free = (
-            {len(expected) - 1 - at for at in self.canon.free} if self.relation.reverse else self.canon.free
-        )
+        free = {len(expected) - 1 - at for at in self.canon.free} if self.relation.reverse else self.canon.free
         return [filler if at in free else value for at, value in enumerate(expected)]
 
     def _read(self, start: int, exact: bool) -> Sequence[Number]:
@@ -55,11 +45,7 @@ class Comparison:
             rounding = Rounding(found, expected, [table.type, self.canon.type], exact)
             found, self.rounded = rounding.snapped(start), rounding.rounded
         blank = {at for at in table.unreadable if 0 <= at + start < len(expected)}
-        return (
-            [expected[at + start] if at in blank else value for at, value in enumerate(found)]
-            if blank
-            else found
-        )
+        return [expected[at + start] if at in blank else value for at, value in enumerate(found)] if blank else found
 
     def entries_of(self, source: int) -> range:
         """The canonical entries that an expected entry holds, or holds a part of."""
@@ -85,12 +71,7 @@ class Comparison:
     @property
     def missing(self) -> list[Edit]:
         ends = (0, range(self.covered.start)), (len(self.found), range(self.covered.stop, len(self.expected)))
-        return [
-            Edit("dropped", at, source)
-            for at, sources in ends
-            for source in sources
-            if self.is_needed(source)
-        ]
+        return [Edit("dropped", at, source) for at, sources in ends for source in sources if self.is_needed(source)]
 
     @property
     def excess(self) -> int:
@@ -120,9 +101,7 @@ class Comparison:
     def cost(self) -> tuple[float, int]:
         """Lower is a better explanation: more of the canonical table is right, in a plainer way."""
         wrong = len(self.edits) + self.lacking + len(self.table.unreadable)
-        return wrong / len(self.expected), self.relation.complexity + bool(self.excess) + bool(
-            self.canon.form
-        )
+        return wrong / len(self.expected), self.relation.complexity + bool(self.excess) + bool(self.canon.form)
 
     @property
     def entries(self) -> range:

@@ -46,9 +46,7 @@ def crc_table(width: int, polynomial: int, reflected: bool, bits: int = 8, slice
     name = f"crc{width}.poly{polynomial:0{(width + 3) // 4}x}"
     name += "_reflected" * reflected + "_nibble" * (bits == 4) + f"_x{slices}" * (slices > 1)
     name = next((alias for alias, full in ALIASES.items() if full == name), name)
-    return Canon(
-        name, tuple(values), NumberType("u", next(size for size in WIDTHS if size >= width)), linear=True
-    )
+    return Canon(name, tuple(values), NumberType("u", next(size for size in WIDTHS if size >= width)), linear=True)
 
 
 def crc_named(name: str) -> Canon | None:
@@ -86,14 +84,8 @@ def _parameters(entries: list[int]) -> Iterator[tuple[int, int, bool, int]]:
     if width < 3 or (basis[0] == 1 and basis[1] == 2):  # counting is linear too
         return
     half = entries[min(len(entries) - 1, 1 << bits - 1)]
-    mirrored = {
-        half,
-        basis[0] << bits - 1,
-        *(a ^ b >> 1 for a, b in pairwise(basis) if b & 1),
-    }
-    options = [
-        (poly.bit_length(), _reflect(poly, poly.bit_length()), True) for poly in sorted(mirrored) if poly
-    ]
+    mirrored = {half, basis[0] << bits - 1, *(a ^ b >> 1 for a, b in pairwise(basis) if b & 1)}
+    options = [(poly.bit_length(), _reflect(poly, poly.bit_length()), True) for poly in sorted(mirrored) if poly]
     options += [(size, basis[0], False) for size in sorted({width, *WIDTHS}) if size >= width]
     present = set(entries)
     for size, polynomial, reflected in options:
@@ -108,6 +100,5 @@ def is_other_linear_table(entries: Sequence[float], crc: Canon) -> bool:
     size = min(256, len(crc.values))
     rows = [[*map(int, entries[at : at + size])] for at in range(0, min(len(entries), len(crc.values)), size)]
     return all(
-        len(row) == size and all(row[at] == row[at & -at] ^ row[at & at - 1] for at in range(size))
-        for row in rows
+        len(row) == size and all(row[at] == row[at & -at] ^ row[at & at - 1] for at in range(size)) for row in rows
     )

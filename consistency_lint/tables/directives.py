@@ -16,9 +16,7 @@ _TYPES = {
     "f32": "float single",
     "f64": "double",
 }
-_DIRECTIVES = {
-    name: NumberType(kind[0], int(kind[1:])) for kind, names in _TYPES.items() for name in names.split()
-}
+_DIRECTIVES = {name: NumberType(kind[0], int(kind[1:])) for kind, names in _TYPES.items() for name in names.split()}
 # `.word` and `.dword` are not listed above: their width depends on the processor.
 _DATA = "|".join([*_DIRECTIVES, "word", "dword"])
 _STATEMENT = re.compile(

@@ -60,11 +60,7 @@ class Index:
             head = canon.values[:_PROBE] if canon.lane and view.lane == canon.lane else canon.values
             self._add(_Reading(canon, view, False, view.decode(head), length))
             if self._transforms:
-                self._add(
-                    _Reading(
-                        canon, view, True, view.decode(canon.values[-_PROBE * 8 :])[::-1][:_PROBE], length
-                    )
-                )
+                self._add(_Reading(canon, view, True, view.decode(canon.values[-_PROBE * 8 :])[::-1][:_PROBE], length))
 
     def _add(self, reading: _Reading) -> None:
         step = _STRIDE if reading.length > 32 else 1
@@ -105,9 +101,7 @@ class Index:
                 for reading, at in bucket if len(bucket := self._runs.get(run, ())) <= _CROWD else ():
                     if _bears_out(reading.lanes, lanes, at - place):
                         start = (at - place) * (view.lane.bits or 1) // (view.word or 1) - first
-                        yield Guess(
-                            reading.canon, Relation(reading.view, view, reverse=reading.reverse), start
-                        )
+                        yield Guess(reading.canon, Relation(reading.view, view, reverse=reading.reverse), start)
 
     def _scaled(self, lanes: Sequence[Number], view: View, length: int) -> Iterator[Guess]:
         tried = set()

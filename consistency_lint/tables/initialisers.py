@@ -40,7 +40,7 @@ def read(document: Document, declaration: Declaration, *, wary: bool = False) ->
         reader.scalar(start, end)
         reader.notation, dimensions = "scalar", []
     rows = reader.rows if len(reader.rows) > 1 else []
-    size = None if reader.has_macros else _size(dimensions, rows, len(reader.values))
+    size = None if reader.has_macros or reader.is_conditional else _size(dimensions, rows, len(reader.values))
     return Table(
         document,
         declaration.name,
@@ -52,6 +52,7 @@ def read(document: Document, declaration: Declaration, *, wary: bool = False) ->
         tuple(rows),
         reader.notation,
         bool(re.search(r"const|final|readonly", declaration.before)) and "mut" not in declaration.before,
+        reader.is_conditional,
         tuple(reader.problems),
         # With as many entries as declared, `8 -1` is the subtraction that it looks like.
         tuple(reader.missing_commas) if size != len(reader.values) else (),

@@ -15,7 +15,7 @@ from consistency_lint.tables.bytestrings import read_bytes
 from consistency_lint.tables.table import Problem, Run
 
 NUMBER = rf"[-+]?\.?[0-9][\w.]{{0,{limits.LITERAL_CHARS}}}+(?:(?<=[eE])[-+]\d++\w*+)?"
-_PLAIN = rf"\s*+{NUMBER}\s*+(?=[,)\]}}]|\Z)"
+_PLAIN = rf"\s*+{NUMBER}\s*+(?=[,)\]}}#]|\Z)"
 _PLAIN_RUN = re.compile(rf"{_PLAIN}(?:,{_PLAIN})*+", re.ASCII)
 _INTEGER_SUFFIX = re.compile(r"[uUlL]++\b|_?[ui](?:8|16|32|64)\b")
 _SPACE = re.compile(r"[\s\\]*+")
@@ -37,6 +37,8 @@ _REPEAT = re.compile(r"[ \t]*+\*\*?[ \t]*+(\w++)")
 _CONCATENATION = re.compile(r"\s*+\+\+?")
 _CONTINUES = re.compile(r"[ \t]*+[-+*/%|&^\[<>?]|\s*+\.\w+\(")
 _DATA_STRING = re.compile(r"""["'](?:0[xX]|[\da-fA-F ]{8}|[^"'\\\n]{0,16}\\[x\d])""")
+_DIRECTIVE = re.compile(r"\s*+(#[^\n]*+)")
+_WRAPPED = re.compile(rf"(\w+)\(\s*({NUMBER})\s*\)")
 _DELIMITER = re.compile(r"[,;()\[\]{}]")
 # `-1 -1` and `1 2`, but not `8 - 1` or `8-1`.
 _NO_COMMA = re.compile(r"(?<![\w.])-?\d[\w.]*+\)?(?=(\s++)(-?)\d[\w.]*+\s*$)")
@@ -49,9 +51,7 @@ class NotAList(Unreadable):
 def _bare_numbers(text: str) -> list[Number]:
     """Raises ValueError at any spelling that Python does not share, such as 010."""
     if "." in text:
-        return [
-            float(item.rstrip().rstrip("fF")) if "." in item else int(item, 0) for item in text.split(",")
-        ]
+        return [float(item.rstrip().rstrip("fF")) if "." in item else int(item, 0) for item in text.split(",")]
     suffixed = any(letter in text for letter in "uUlLi")
     return [int(item, 0) for item in (_INTEGER_SUFFIX.sub("", text) if suffixed else text).split(",")]
 
@@ -60,12 +60,7 @@ class ListReader:
     """Collects the entries of one table."""
 
     def __init__(
-        self,
-        document: Document,
-        kind: NumberType | None,
-        dimensions: Sequence[int | None],
-        *,
-        wary: bool = False,
+        self, document: Document, kind: NumberType | None, dimensions: Sequence[int | None], *, wary: bool = False
     ) -> None:
         """A `wary` reader is guessing that this is a table, and gives up as soon as it does not look like one."""
         self.document, self.code = document, document.code
@@ -79,6 +74,8 @@ class ListReader:
         self.has_macros = False  # then the number of entries written says nothing about the number stored
         self._nesting = self._oddities = 0
         self._wary = wary
+        self._wrapper = ""
+        self.is_conditional = False
 
     def sequence(self, head: re.Match[str], depth: int) -> int:
         """Read `[..]`, `f([..])`, `[..] * 4 + [..]` or a string. Returns where it ends."""
@@ -102,9 +99,7 @@ class ListReader:
                 if end > len(self.code):
                     raise NotAList("its brackets never close")
             end = self._skip(_HARMLESS, end)
-            if (repeat := _REPEAT.match(self.code, end)) and (
-                self.code[opener] != "(" or not head[0].strip()
-            ):
+            if (repeat := _REPEAT.match(self.code, end)) and (self.code[opener] != "(" or not head[0].strip()):
                 self._repeat(first, repeat.span(1))
                 end = repeat.end()
             plus = _CONCATENATION.match(self.code, end)
@@ -112,9 +107,7 @@ class ListReader:
                 break
             head = following
         if more := _CONTINUES.match(self.code, end):
-            self.problems.append(
-                Problem((more.end() - 1, more.end()), "the list is only part of an expression")
-            )
+            self.problems.append(Problem((more.end() - 1, more.end()), "the list is only part of an expression"))
         self._nesting -= 1
         return end
 
@@ -141,6 +134,10 @@ class ListReader:
             if run := _PLAIN_RUN.match(self.code, at, limit):
                 self._plain(*run.span())
                 at = run.end()
+            elif directive := _DIRECTIVE.match(self.code, at, limit):
+                self.problems.append(Problem(directive.span(1), "its entries depend on the preprocessor"))
+                self.is_conditional, at = True, directive.end()
+                continue
             elif (at := self._skip(_SPACE, at)) < limit and self.code[at] not in ")]}":
                 at = self._item(at, limit, depth)
             if at >= limit or self.code[at] in ")]}":
@@ -151,7 +148,7 @@ class ListReader:
                     raise NotAList("it is not a list of constants")
                 self._repeat(first, (at + 1, end))
                 return end
-            at += 1
+            at += self.code[at] == ","
 
     def scalar(self, start: int, end: int) -> None:
         try:
@@ -160,6 +157,9 @@ class ListReader:
             if isinstance(value, float) and math.isnan(value):
                 raise Unreadable("NaN equals nothing")
         except Unreadable as error:
+            if self._wary and (inner := self._unwrapped(start, end)):
+                self.scalar(*inner)
+                return
             self.problems.append(Problem((start, end), str(error), len(self.values)))
             value = 0
             self._oddities += not self.code[start:end].isupper()  # a macro from another file is no oddity
@@ -167,15 +167,21 @@ class ListReader:
                 raise NotAList("too little of it is constant") from None
         self._add([value], Run(start, end))
 
+    def _unwrapped(self, start: int, end: int) -> Span | None:
+        """An unknown macro around every entry hides the values, but the literals are a copy all the same."""
+        wrapped = _WRAPPED.fullmatch(self.code, start, end)
+        if wrapped and not self.values:
+            self._wrapper = wrapped[1]
+            self.problems.append(Problem(wrapped.span(1), f"its entries are passed through `{wrapped[1]}()`"))
+        return wrapped.span(2) if wrapped and wrapped[1] == self._wrapper else None
+
     def _item(self, start: int, limit: int, depth: int) -> int:
         start = self._skip(_FIELD, start)
         head = self.list_at(start)
         end = self._item_end(head.end() if head else start, limit)
         if head and self._is_row(head):
             if rest := self.code[(stop := self._row(head, depth)) : end].strip():
-                self.problems.append(
-                    Problem((stop, end), f"`{rest[:40]}` follows a row", max(0, len(self.values) - 1))
-                )
+                self.problems.append(Problem((stop, end), f"`{rest[:40]}` follows a row", max(0, len(self.values) - 1)))
             return end
         stop = start + len(self.code[start:end].rstrip())
         if gap := _NO_COMMA.search(self.code, max(start, stop - 200), stop):
@@ -245,9 +251,7 @@ class ListReader:
                 start += len(item) + 1
             return
         kind = self.kind
-        if kind and (
-            kind.is_float or "." in text or min(values) < kind.bounds[0] or max(values) > kind.bounds[1]
-        ):
+        if kind and (kind.is_float or "." in text or min(values) < kind.bounds[0] or max(values) > kind.bounds[1]):
             values = [*map(float if kind.is_float else kind.convert, values)]
         start += len(text) - len(text.lstrip())
         self._add(values, Run(start, end - len(text) + len(text.rstrip()), len(values)))

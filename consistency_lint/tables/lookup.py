@@ -15,9 +15,7 @@ from consistency_lint.tables.initialisers import read
 from consistency_lint.tables.table import Table
 from consistency_lint.wording import some, suggestion
 
-_SELECTOR = re.compile(
-    r"(?P<scopes>(?:.*::)?)(?P<name>.*?)(?:\[(?P<row>\d{1,9})\])?(?:#(?P<ordinal>\d{1,9}))?", re.S
-)
+_SELECTOR = re.compile(r"(?P<scopes>(?:.*::)?)(?P<name>.*?)(?:\[(?P<row>\d{1,9})\])?(?:#(?P<ordinal>\d{1,9}))?", re.S)
 
 
 class _Candidate(NamedTuple):
@@ -33,9 +31,7 @@ def _candidates(document: Document, name: str, depth: int = 0) -> Iterator[_Cand
                 yield _Candidate(table.identity[1], partial(lambda found: found, table))
         return
     for declaration in declarations_of(document, name):
-        yield _Candidate(
-            text.in_file(declaration.at, declaration.at)[0], partial(read, document, declaration)
-        )
+        yield _Candidate(text.in_file(declaration.at, declaration.at)[0], partial(read, document, declaration))
     if depth < 2:
         offsets = [match.start() for match in re.finditer(re.escape(name), text.value)]
         for _, inner in embedded_documents(document, offsets):
@@ -83,11 +79,7 @@ def find_table(document: Document, symbol: str) -> Table:
         raise Unreadable(f"cannot read `{symbol}` in {path}: {error}") from None
     if selector["row"] is None:
         return table
-    if (
-        table.problems
-        or int(selector["row"]) >= len(table.rows)
-        or not table.row_length(int(selector["row"]))
-    ):
+    if table.problems or int(selector["row"]) >= len(table.rows) or not table.row_length(int(selector["row"])):
         raise Missing(f"`{name}` in {path} has no readable row {selector['row']}")
     return table.row(int(selector["row"]))
 

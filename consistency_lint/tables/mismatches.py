@@ -15,9 +15,7 @@ def mismatches(comparison: Comparison, edits: Sequence[Edit]) -> list[Mismatch]:
     result: dict[tuple[int, str | int], Mismatch] = {}
     for kind, group in groupby(edits, key=lambda edit: edit.kind):
         run = list(group)
-        label = (
-            "swapped" if swapped else "doubled" if kind == "surplus" and _doubled(comparison, run) else kind
-        )
+        label = "swapped" if swapped else "doubled" if kind == "surplus" and _doubled(comparison, run) else kind
         for edit in run:
             for entry, found, expected in _entries(comparison, edit, len(run) if label == "doubled" else 0):
                 index = comparison.canon.index_of(entry)
@@ -31,9 +29,7 @@ def _swapped(comparison: Comparison, edits: Sequence[Edit]) -> bool:
     """Two canonical entries stand in each other's places."""
     if not 2 <= len(edits) <= 16 or any(edit.kind != "changed" for edit in edits):
         return False
-    pairs = {
-        entry: (found, expected) for edit in edits for entry, found, expected in _entries(comparison, edit, 0)
-    }
+    pairs = {entry: (found, expected) for edit in edits for entry, found, expected in _entries(comparison, edit, 0)}
     return len(pairs) == 2 and len({*pairs.values(), *(pair[::-1] for pair in pairs.values())}) == 2
 
 
@@ -43,9 +39,7 @@ def _doubled(comparison: Comparison, run: list[Edit]) -> bool:
     return surplus in (found[max(0, first - size) : first], found[first + size : first + 2 * size])
 
 
-def _entries(
-    comparison: Comparison, edit: Edit, repeats: int
-) -> Iterator[tuple[int, str | None, str | None]]:
+def _entries(comparison: Comparison, edit: Edit, repeats: int) -> Iterator[tuple[int, str | None, str | None]]:
     """`repeats` is the length of the doubled run that the edit is part of."""
     found, expected = comparison.found, comparison.expected
     total, spacing = len(comparison.canon.values), 1 + comparison.relation.spaced
@@ -64,11 +58,7 @@ def _entries(
     elif len(entries) == 1:
         at = max(0, edit.at - edit.source % parts)
         whole = found[at : at + parts : spacing] if edit.source % spacing == 0 else [found[edit.at]]
-        yield (
-            entries.start,
-            _text(comparison, whole),
-            _text(comparison, right if edit.source % spacing == 0 else [0]),
-        )
+        yield (entries.start, _text(comparison, whole), _text(comparison, right if edit.source % spacing == 0 else [0]))
     else:
         yield from _unpacked(comparison, entries, found[edit.at], expected[edit.source])
 
@@ -78,9 +68,7 @@ def _unpacked(
 ) -> Iterator[tuple[int, str, str]]:
     """The canonical entries that differ inside one packed word."""
     source, target = comparison.relation.source, comparison.relation.target
-    view = (
-        target if target.word else source._replace(word=source.lane.bits, lane=NumberType("u", source.word))
-    )
+    view = target if target.word else source._replace(word=source.lane.bits, lane=NumberType("u", source.word))
     ours, theirs = view.decode([found]), view.decode([expected])
     if len(ours) != len(entries) or ours == theirs:
         yield entries.start, str(found), str(expected)

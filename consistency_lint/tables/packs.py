@@ -40,14 +40,10 @@ class Library:
     def __init__(self, files: Files, packs: Iterable[str] = ()) -> None:
         folder = builtin_folder()
         files.inputs.note(folder)
-        builtin = [
-            os.path.join(folder, name) for name in sorted(os.listdir(folder)) if name.endswith(".json")
-        ]
+        builtin = [os.path.join(folder, name) for name in sorted(os.listdir(folder)) if name.endswith(".json")]
         self.tables: list[Canon] = []
         self._by_id: dict[str, Canon] = {}
-        self.errors = [
-            f"packs: {pack}: {error}" for pack in [*builtin, *packs] for error in self._load(files, pack)
-        ]
+        self.errors = [f"packs: {pack}: {error}" for pack in [*builtin, *packs] for error in self._load(files, pack)]
         self.found_by_name = [canon for canon in self.tables if canon.discover == "name"]
         self._by_name: dict[str, list[Canon]] = {}
         for canon in self.tables:
@@ -104,9 +100,7 @@ def _canon(entry: Any) -> Canon:
     for key in entry.keys() - _KEYS:
         raise ValueError(f"unknown key `{key}`{suggestion(key, _KEYS)}")
     values = _list(entry, "values", {int, float, type(None)})
-    free = (
-        frozenset(at for at, value in enumerate(values) if value is None) if None in values else frozenset()
-    )
+    free = frozenset(at for at, value in enumerate(values) if value is None) if None in values else frozenset()
     if not len(free) < len(values) <= limits.TABLE_ENTRIES:
         raise ValueError(f"`values` must hold between 1 and {limits.TABLE_ENTRIES:,} numbers")
     if not max(map(abs, filter(None, values)), default=0) < 2**limits.INTEGER_BITS:

@@ -42,9 +42,7 @@ def _substitution(
     noun = "magnitude" if comparison.canon.lane else "byte" if view.word else "value"
     everywhere = view.decode(comparison.expected).count(right) == times
     scale, offset = comparison.relation.scale, comparison.relation.offset
-    right, wrong = (
-        whole((value - offset) / scale) if comparison.relation.terms else value for value in (right, wrong)
-    )
+    right, wrong = (whole((value - offset) / scale) if comparison.relation.terms else value for value in (right, wrong))
     return f"every {noun} {right} is {wrong}" if everywhere else f"in each, the {noun} {right} is {wrong}"
 
 

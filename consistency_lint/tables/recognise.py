@@ -47,11 +47,7 @@ def recognise(table: Table, library: Library) -> Match | None:
                 break
     match = min(matches, key=lambda each: each.comparison.cost, default=None)
     named = library.named(name)
-    if (
-        not named
-        or table.unreadable
-        or (match and match.comparison.canon.id in {canon.id for canon in named})
-    ):
+    if not named or table.unreadable or table.conditional or (match and match.comparison.canon.id in {canon.id for canon in named}):
         return match
     return _by_name(table, named) or match
 
@@ -78,7 +74,8 @@ def _by_value(comparison: Comparison, name: str) -> Match | None:
     # A long table with a few entries too few, or its last one twice, is a slip and not a slice.
     slip = len(canon.values) >= 64 and (0 < comparison.lacking <= size // 16 or _doubled_end(comparison))
     meant_whole = name in canon.names or comparison.table.size == size
-    whole = slip or (meant_whole and comparison.lacking > 0)
+    countable = not comparison.table.unreadable and not comparison.table.conditional
+    whole = countable and (slip or (meant_whole and comparison.lacking > 0))
     if comparison.edits:
         alike = _is_drift(comparison, hinted=hinted, whole=whole) and not _is_variant(comparison)
     elif comparison.lacking:
@@ -92,41 +89,36 @@ def _by_value(comparison: Comparison, name: str) -> Match | None:
 def _is_drift(comparison: Comparison, *, hinted: bool, whole: bool) -> bool:
     """Whether so much agrees that what does not is a mistake."""
     canon, agreeing, slips = comparison.canon, comparison.agreeing, comparison.alignment.blocks
-    if comparison.table.unreadable and comparison.alignment.cost > len(comparison.edits):
+    if comparison.table.unreadable and (comparison.excess or _is_shifted(comparison)):
         return False  # an unknown macro may stand for any number of entries
+    if comparison.table.conditional and (_is_shifted(comparison) or comparison.excess % len(comparison.expected)):
+        return False  # only branches that each hold the whole table can be told apart
     needed = len(canon.values) - len(canon.free)
     if comparison.lacking * 16 > len(comparison.expected) and not whole:
         return len(comparison.edits) * 16 <= len(agreeing) and surprises(agreeing) >= 32
     # Wide numbers and long fractions do not agree by chance, and a table's name says what it is meant to be.
     unlikely = {value for value in agreeing if abs(value) >= 2**16 or value * 64 % 1}
     distinct = len(set(agreeing))
-    if (
-        hinted
-        or len(unlikely) >= 6
-        or (len(canon.values) >= 128 and not canon.free and surprises(agreeing) >= 48)
-    ):
+    if hinted or len(unlikely) >= 6 or (len(canon.values) >= 128 and not canon.free and surprises(agreeing) >= 48):
         return len(agreeing) * 2 >= needed and (distinct >= 6 or (hinted and slips == 1))
     # Small numbers do agree by chance, and related standards share most of theirs.
-    if len(agreeing) * 4 < needed * 3 or distinct < 8 or slips > max(2, needed // 16):
+    if len(agreeing) * 4 < needed * 3 or distinct < 8 or slips > max(4, needed // 16):
         return False
-    plainly = not comparison.relation.terms and len(comparison.found) in range(
-        needed - 1, len(canon.values) + 3
-    )
-    return surprises(agreeing) >= 5 * slips or (
+    plainly = not comparison.relation.terms and len(comparison.found) in range(needed - 1, len(canon.values) + 3)
+    return surprises(agreeing) >= 3 + 2 * slips or (
         plainly and len(comparison.edits) <= (2 if needed >= 64 else 1) and needed > 16
     )
+
+
+def _is_shifted(comparison: Comparison) -> bool:
+    return bool(comparison.lacking) or any(edit.kind != "changed" for edit in comparison.edits)
 
 
 def _doubled_end(comparison: Comparison) -> bool:
     found = comparison.found
     clamps = len(found) < 128 and found[-1] == max(found)  # a spare entry, for an index that overshoots
     last, neighbour = (0, 1) if comparison.alignment.before else (-1, -2)
-    return (
-        comparison.excess == 1
-        and not comparison.canon.free
-        and found[last] == found[neighbour] != 0
-        and not clamps
-    )
+    return comparison.excess == 1 and not comparison.canon.free and found[last] == found[neighbour] != 0 and not clamps
 
 
 def _is_variant(comparison: Comparison) -> bool:
@@ -135,9 +127,7 @@ def _is_variant(comparison: Comparison) -> bool:
     if comparison.canon.linear:
         found = comparison.relation.target.decode(comparison.found)
         return is_other_linear_table(found, comparison.canon)
-    touched = {
-        entry for edit in edits for entry in comparison.entries_of(min(edit.source, len(expected) - 1))
-    }
+    touched = {entry for edit in edits for entry in comparison.entries_of(min(edit.source, len(expected) - 1))}
     if touched != comparison.canon.dialect or any(edit.kind != "changed" for edit in edits):
         return False
     return {comparison.found[edit.at] for edit in edits} != {expected[edit.source] for edit in edits}

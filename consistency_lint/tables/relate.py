@@ -28,11 +28,7 @@ def same_size_guesses(table: Table, canon: Canon, transform: Relation) -> Iterat
         lanes = source.lanes_in(len(canon.values))
         for target in views_of(table.values, table.type):
             fits = length * (target.word or 1) == lanes * (target.lane.bits or 1)
-            if (
-                fits
-                and not target.big_endian
-                and (not target.lane.is_float or float in map(type, canon.values))
-            ):
+            if fits and not target.big_endian and (not target.lane.is_float or float in map(type, canon.values)):
                 yield Guess(canon, transform._replace(source=source, target=target))
 
 
@@ -41,18 +37,12 @@ def relate(table: Table, canon: Canon, transform: Relation | None = None) -> Com
     index = Index()
     views = [*plain_views(canon)]
     if canon.table:  # a table in the project may itself be the packed one
-        views += [
-            View(word, NumberType("i", 8)) for word in word_widths(canon.values, canon.type) if word > 8
-        ]
-        views += [
-            view for view in views_of(canon.values, canon.type) if view.lane.is_float or view.lane.bits == 8
-        ]
+        views += [View(word, NumberType("i", 8)) for word in word_widths(canon.values, canon.type) if word > 8]
+        views += [view for view in views_of(canon.values, canon.type) if view.lane.is_float or view.lane.bits == 8]
     index.add(canon, dict.fromkeys(views))
     fixed = transform or Relation()
     guesses = [Guess(canon, fixed), *same_size_guesses(table, canon, fixed)]
-    guesses += [
-        guess for guess in index.guesses(table) if not transform or guess.relation.terms == fixed.terms
-    ]
+    guesses += [guess for guess in index.guesses(table) if not transform or guess.relation.terms == fixed.terms]
     whole = compare(table, canon, fixed._replace(source=AS_IS, target=AS_IS))
     assert whole  # entries taken as they are can always be written
     result = best(table, dict.fromkeys(guesses)) or whole

@@ -53,9 +53,7 @@ def repairs(comparison: Comparison, edits: Sequence[Edit]) -> Iterator[Patch]:
     table = comparison.table
     for (kind, _), group in groupby(edits, key=lambda e: (e.kind, e.source if e.kind == "surplus" else e.at)):
         run = list(group)
-        values = [
-            as_written(comparison, v) for e in run for v in comparison.expected[e.source : e.source + 1]
-        ]
+        values = [as_written(comparison, v) for e in run for v in comparison.expected[e.source : e.source + 1]]
         if kind == "changed":
             yield replace_entry(table, run[0].at, values[0])
             continue
@@ -66,9 +64,7 @@ def repairs(comparison: Comparison, edits: Sequence[Edit]) -> Iterator[Patch]:
             len(table.values) + sum((e.kind == "dropped") - (e.kind == "surplus") for e in edits),
         ):
             raise Unreadable(f"its declared length, {table.size}, would have to change too")
-        yield (
-            _insert(table, run[0].at, values) if kind == "dropped" else _remove(table, run[0].at, run[-1].at)
-        )
+        yield (_insert(table, run[0].at, values) if kind == "dropped" else _remove(table, run[0].at, run[-1].at))
 
 
 def _insert(table: Table, at: int, values: list[int | float]) -> Patch:
@@ -77,9 +73,7 @@ def _insert(table: Table, at: int, values: list[int | float]) -> Patch:
     first = table.document.code[table.entry_span(0)[1] : table.entry_span(1)[0]]
     if table.notation == "directives" and "," not in first:
         raise Unreadable("a directive would have to be added")
-    separator = (
-        first if re.fullmatch(r",? ?", first) else "" if table.notation in ("hex", "escapes") else ", "
-    )
+    separator = first if re.fullmatch(r",? ?", first) else "" if table.notation in ("hex", "escapes") else ", "
     literals = [respell(table, model, value) for value in values]
     if at < len(table.values):
         return patch_at(table, start, start, "".join(literal + separator for literal in literals))

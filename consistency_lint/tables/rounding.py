@@ -20,9 +20,7 @@ class Rounding:
         self, found: Sequence[Number], expected: Sequence[Number], types: list[NumberType | None], exact: bool
     ) -> None:
         self._found, self._expected = found, expected
-        self._places = [
-            0 if exact else max(map(decimals, set(side)), default=0) for side in (found, expected)
-        ]
+        self._places = [0 if exact else max(map(decimals, set(side)), default=0) for side in (found, expected)]
         narrow = [kind for kind in types if kind and kind.is_float and kind.bits < 64]
         self._storage = [View(kind.bits, kind) for kind in narrow]
         self.rounded = False  # whether any entry agrees only to its written digits
@@ -50,9 +48,7 @@ class Rounding:
         if any((bits := view.encode([found])) and bits == view.encode([expected]) for view in self._storage):
             return True
         own, other = self._places
-        if (own >= 2 and self._rounds(expected, found, own)) or (
-            other >= 6 and self._rounds(found, expected, other)
-        ):
+        if (own >= 2 and self._rounds(expected, found, own)) or (other >= 6 and self._rounds(found, expected, other)):
             self.rounded = True
             return True
         return False

@@ -16,9 +16,9 @@ from consistency_lint.tables.table import Table
 
 _GAP = r"(?:\s++|//[^\n]*+|/\*[^*]{0,200}+\*++/|\#[^\n]*+)"
 _WRAPPER = r"""["'],(?=\s*["'])|[(){}\[\]"'+$&-]|\\n?|[A-Za-z_@][\w:<>.]*+[()]|[A-Za-z_]\w*+ ?\{|b(?=')"""
-_CHARACTER = r"'\\?.'"
+_CHARACTER = r"'(?:\\\w{1,3}|\\?.)'"
 _REST = r"(?:[^,;\n=/#]|/(?![/*])){0,60}+"
-_ENTRY = rf"(?:{_GAP}|(?!{_CHARACTER})(?:{_WRAPPER})){{0,60}}+(?:\.?\d|{_CHARACTER}){_REST}{_GAP}*+"
+_ENTRY = rf"(?:{_GAP}|(?!{_CHARACTER})(?:{_WRAPPER})){{0,60}}+(?:\.?\d|{_CHARACTER}){_REST}(?:{_GAP}|[)}}\]])*+"
 _WIDE = rf"{_GAP}*+-?(?:0[xX][\da-fA-F_]{{7}}|\d{{8}})\w*+"
 # Each sign of a table starts with a literal character, which lets `re` skip to it quickly.
 # The first is eight numbers in a row, or four wide ones, or two very wide ones.
@@ -172,9 +172,7 @@ class _Finder:
             if mark[0] in ")]}":
                 depth += 1
             elif mark[0] == ";":
-                if not depth and not re.match(
-                    r";\s*\w+\]", self.document.code[anchor - mark.end() : anchor + 1]
-                ):
+                if not depth and not re.match(r";\s*\w+\]", self.document.code[anchor - mark.end() : anchor + 1]):
                     return
             elif depth:
                 depth -= 1
@@ -183,16 +181,17 @@ class _Finder:
 
     def _declaration(self, data: int) -> Declaration | None:
         """The declaration whose value is the list at `data`."""
-        start = max(0, data - 2000)
-        near = start + len(self.document.code[start:data].rstrip())
+        code, start = self.document.code, max(0, data - 2000)
+        near = start + len(code[start:data].rstrip())
+        found = None
         for declaration in declarations_between(self.document, max(0, near - 160), data):
-            if declaration.value <= data:
-                head = HEAD.match(self.document.code, declaration.value)
-                if (head and head.end() == data) or not self.document.code[declaration.value : data].strip(
-                    " \t\r\n\\"
-                ):
-                    return declaration
-        return None
+            if found and declaration.value == found.value:
+                found = declaration  # in `name: Type =`, the type looks like a name too
+            elif not found and declaration.value <= data:
+                head = HEAD.match(code, declaration.value)
+                if (head and head.end() == data) or not code[declaration.value : data].strip(" \t\r\n\\"):
+                    found = declaration
+        return found
 
 
 def _is_plain(table: Table) -> bool:

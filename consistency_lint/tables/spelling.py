@@ -10,7 +10,8 @@ from consistency_lint.tables.table import Table
 
 # One literal, perhaps inside casts: `(half)-104.f`, `int8_t(-127)`, `-3 as u8`, `0x80.toByte()`.
 _ENTRY = re.compile(
-    rf"(?P<before>(?:\([A-Za-z_][\w ]*\)\s*|[A-Za-z_@][\w:.<>]*[({{](?:\w+, ?)?|\()*)(?P<sign>[-+]\s*)?(?P<literal>{LITERAL})"
+    rf"(?P<before>(?:\([A-Za-z_][\w ]*\)\s*|[A-Za-z_@][\w:.<>]*[({{](?:\w+, ?)?|\()*)"
+    rf"(?P<sign>[-+]\s*)?(?P<literal>{LITERAL})"
     r"(?P<after>(?:[)}]|\s+as\s+\w+|\.to\w+\(\))*)"
 )
 
@@ -47,11 +48,7 @@ def respell(table: Table, model: int, value: Number) -> str:
 
 
 def _neighbours(table: Table, at: int) -> list[str]:
-    return [
-        table.literal(other)
-        for other in range(max(0, at - 64), min(len(table.values), at + 64))
-        if other != at
-    ]
+    return [table.literal(other) for other in range(max(0, at - 64), min(len(table.values), at + 64)) if other != at]
 
 
 def _signed_like(table: Table, model: int, value: int) -> int:
@@ -79,20 +76,12 @@ def _integer(table: Table, model: int, old: re.Match[str], value: int) -> str:
         for text in _neighbours(table, model)
         if (e := _ENTRY.fullmatch(text)) and (m := INTEGER.fullmatch(e["literal"]))
     ]
-    if (
-        base == 8
-        and not old["prefix"]
-        and not any(base_of(other, table.document.language) == 8 for other in others)
-    ):
+    if base == 8 and not old["prefix"] and not any(base_of(other, table.document.language) == 8 for other in others):
         base = 10  # the leading zero was the mistake
     digits = format(value, {2: "b", 8: "o", 10: "d", 16: "x"}[base])
     if base != 10:
-        widths = {
-            len(re.sub("[_']", "", other["digits"])) for other in others if other["prefix"] == old["prefix"]
-        }
-        width = (
-            widths.pop() if len(widths) == 1 else len(re.sub("[_']", "", written)) * written.startswith("0")
-        )
+        widths = {len(re.sub("[_']", "", other["digits"])) for other in others if other["prefix"] == old["prefix"]}
+        width = widths.pop() if len(widths) == 1 else len(re.sub("[_']", "", written)) * written.startswith("0")
         digits = _cased(digits.zfill(width), table, model)
         digits = "0" + digits if not old["prefix"] and digits[0] != "0" else digits
     if group := re.search(r"([_'])([^_']+)$", written):
@@ -107,12 +96,10 @@ def _float(table: Table, old: str, value: Number) -> str:
         return float(value).hex() + old[len(old.rstrip("fFlLhH")) :]
     places = max(map(decimals, table.values))
     digits = repr(round(float(value), places) if places >= 2 else float(value))
-    own = len(written["digits"].partition(".")[2])
+    own = len(written["digits"].lower().partition("e")[0].partition(".")[2])
     if "e" in written["digits"].lower():
-        digits = f"{float(digits):.{max(len(digits.strip('0.').replace('.', '')) - 1, 1)}e}"
+        digits = f"{value:.{own}e}" if own >= 6 else digits
     elif "e" not in digits and "." in written["digits"]:
-        digits = (
-            f"{float(digits):.{max(own if own <= places or places < 2 else 1, decimals(float(digits)))}f}"
-        )
+        digits = f"{float(digits):.{max(own if own <= places or places < 2 else 1, decimals(float(digits)))}f}"
         digits += "." * ("." not in digits)
     return digits + written["suffix"]

@@ -39,6 +39,7 @@ class Table:
     rows: tuple[int, ...] = ()  # where each row starts
     notation: str = "list"  # or scalar, directives, escapes, hex
     constant: bool = False
+    conditional: bool = False  # it has #if branches, whose entries are all listed
     problems: tuple[Problem, ...] = ()
     missing_commas: tuple[tuple[int, int], ...] = ()  # the entry, and the offset that lacks the comma
 
@@ -133,11 +134,7 @@ class Canon:
     @cached_property
     def _ragged_rows(self) -> tuple[int, ...]:
         rows = self.table.rows if self.table else ()
-        return (
-            rows
-            if len({b - a for a, b in zip(rows, (*rows[1:], len(self.values)), strict=False)}) > 1
-            else ()
-        )
+        return rows if len({b - a for a, b in zip(rows, (*rows[1:], len(self.values)), strict=False)}) > 1 else ()
 
     def index_of(self, entry: int) -> int:
         """Rows of unequal length have no flat index that a reader could use, so there each row counts as one."""

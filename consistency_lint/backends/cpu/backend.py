@@ -9,15 +9,7 @@ import numpy as np
 from consistency_lint import limits
 from consistency_lint.backends.cpu.decode import PARAM_BYTES, Decoder
 from consistency_lint.backends.cpu.machine import Machine
-from consistency_lint.backends.cpu.memory import (
-    EVERYONE,
-    FIRST_VARIABLE,
-    PARAMS,
-    WINDOWS,
-    Memory,
-    Region,
-    address_of,
-)
+from consistency_lint.backends.cpu.memory import EVERYONE, FIRST_VARIABLE, PARAMS, WINDOWS, Memory, Region, address_of
 from consistency_lint.backends.cpu.operands import Unsupported
 from consistency_lint.backends.cpu.threads import WARP, Batch, Fault
 from consistency_lint.backends.interface import Buffer, Kernel, KernelFault, Launch, Outputs, bind
@@ -44,9 +36,7 @@ class CpuBackend:
 
 
 class _Execution:
-    def __init__(
-        self, code: Decoder, launch: Launch, arguments: list[Buffer | bytes], seconds: float
-    ) -> None:
+    def __init__(self, code: Decoder, launch: Launch, arguments: list[Buffer | bytes], seconds: float) -> None:
         self._code, self._launch, self._arguments, self._seconds = code, launch, arguments, seconds
         self._deadline = time.monotonic() + seconds
         self._threads = -(-math.prod(launch.block) // WARP) * WARP * math.prod(launch.grid)
@@ -58,9 +48,7 @@ class _Execution:
 
     def outputs(self) -> Outputs:
         if self._threads > limits.LAUNCH_THREADS:
-            raise CannotRun(
-                f"a launch of {self._threads:,} threads passes the limit of {limits.LAUNCH_THREADS:,}"
-            )
+            raise CannotRun(f"a launch of {self._threads:,} threads passes the limit of {limits.LAUNCH_THREADS:,}")
         runs, step = self._launch.runs, max(1, _BATCH_THREADS // self._threads)
         parts = [self._finish(range(first, min(first + step, runs))) for first in range(0, runs, step)]
         return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
@@ -72,9 +60,7 @@ class _Execution:
             while (thread := machine.run(machine.executed + _SLICE)) is not None:
                 if machine.executed > (most := limits.KERNEL_STEPS * self._launch.patience):
                     raise Fault(f"is still in this loop after the limit of {most:,} steps", thread)
-                if (
-                    len(runs) > 1 and not self._known_to_end
-                ):  # an endless loop shows far sooner in one launch alone
+                if len(runs) > 1 and not self._known_to_end:  # an endless loop shows far sooner in one launch alone
                     self._finish(runs[thread // batch.per_run :][:1])
                     self._known_to_end = True
                 self._check_clock()
@@ -111,13 +97,9 @@ class _Execution:
         for number, (variable, content) in enumerate(layout.variables, FIRST_VARIABLE):
             writable = variable.space == "global"
             copies = each_run if writable else EVERYONE
-            regions[number] = Region.of(
-                f"`{variable.name}`", variable.space, content, copies, writable=writable
-            )
+            regions[number] = Region.of(f"`{variable.name}`", variable.space, content, copies, writable=writable)
         for name, data, is_output in self._buffers.values():
             content = data[runs.start : runs.stop] if len(data) > 1 else data
             copies = each_run if is_output or len(data) > 1 else EVERYONE
-            regions[self._numbers[name]] = Region.of(
-                f"`{name}`", "global", content, copies, writable=is_output
-            )
+            regions[self._numbers[name]] = Region.of(f"`{name}`", "global", content, copies, writable=is_output)
         return Memory(regions)

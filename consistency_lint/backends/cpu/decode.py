@@ -6,15 +6,7 @@ from consistency_lint import limits
 from consistency_lint.backends.cpu import integers, movement, reals
 from consistency_lint.backends.cpu.layout import Layout
 from consistency_lint.backends.cpu.memory import PARAMS, address_of
-from consistency_lint.backends.cpu.operands import (
-    Action,
-    Frame,
-    Operation,
-    Reader,
-    Unsupported,
-    constant,
-    elements,
-)
+from consistency_lint.backends.cpu.operands import Action, Frame, Operation, Reader, Unsupported, constant, elements
 from consistency_lint.errors import CannotRun, Unreadable
 from consistency_lint.ptx.parser import Function, Instruction, Program
 
@@ -46,8 +38,7 @@ class Decoder:
         if not (function := program.functions.get(entry)):
             raise CannotRun(f"{program.module.locate_entry(entry)}: {entry} has no body")
         params = {
-            p.name: ("param", address_of(PARAMS) + PARAM_BYTES * at)
-            for at, p in enumerate(function.signature.params)
+            p.name: ("param", address_of(PARAMS) + PARAM_BYTES * at) for at, p in enumerate(function.signature.params)
         }
         self._inline(function, params, 0)
         self.steps.append(
@@ -94,9 +85,7 @@ class Decoder:
             raise Unsupported("recursion is not modelled")
         given = [op.symbol(each) for operand in op.operands if operand != name for each in elements(operand)]
         names = [param.name for param in (*callee.signature.returns, *callee.signature.params)]
-        self._inline(
-            callee, {each: (space, at()) for each, (space, at) in zip(names, given, strict=True)}, depth + 1
-        )
+        self._inline(callee, {each: (space, at()) for each, (space, at) in zip(names, given, strict=True)}, depth + 1)
         if wanted := step.guard:
             step.kind, step.target, step.guard = "branch", len(self.steps), lambda group: ~wanted(group)
 

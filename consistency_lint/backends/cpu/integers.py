@@ -29,9 +29,7 @@ _PLAIN: dict[str, Callable[..., Any]] = {
 def plain(op: Operation) -> Action:
     kind, function = op.type, _PLAIN[op.name]
     if op.name in ("add", "sub") and kind == "s32" and op.take("sat"):
-        return op.compute(
-            lambda a, b: function(a.astype(np.int64), b).clip(-(2**31), 2**31 - 1), kind, kind, kind
-        )
+        return op.compute(lambda a, b: function(a.astype(np.int64), b).clip(-(2**31), 2**31 - 1), kind, kind, kind)
     return op.compute(function, kind, *[kind] * (1 if op.name in ("neg", "abs", "not", "cnot") else 2))
 
 
@@ -66,9 +64,7 @@ def divide(op: Operation) -> Action:
     def quotient(a: Array, b: Array) -> Array:
         # Division by zero is left to the machine; NVIDIA's give all ones.
         remainder = np.fmod(a, b)
-        return np.where(
-            b == 0, ~np.zeros(1, a.dtype), remainder if op.name == "rem" else (a - remainder) // b
-        )
+        return np.where(b == 0, ~np.zeros(1, a.dtype), remainder if op.name == "rem" else (a - remainder) // b)
 
     return op.compute(quotient, op.type, op.type, op.type)
 

@@ -57,9 +57,7 @@ class Layout:
         if float in map(type, values):
             raise Unreadable(f"{variable.name} is .{variable.type} and is initialised with floats")
         size = variable.element_bytes
-        return np.frombuffer(
-            b"".join((int(each) % 256**size).to_bytes(size, "little") for each in values), np.uint8
-        )
+        return np.frombuffer(b"".join((int(each) % 256**size).to_bytes(size, "little") for each in values), np.uint8)
 
     def _initial(self, variable: Variable) -> list[Number]:
         document = self._program.module.document

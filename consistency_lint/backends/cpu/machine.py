@@ -43,9 +43,7 @@ class Machine:
     def _advance(self, place: Place, group: Group) -> None:
         """Run straight on, until control flow or another group is met."""
         turn, at = place
-        stop = min(
-            (other for their_turn, other in self._ready if their_turn == turn), default=len(self.steps)
-        )
+        stop = min((other for their_turn, other in self._ready if their_turn == turn), default=len(self.steps))
         while at < stop and (step := self.steps[at]).kind == "plain":
             self.at = at
             self._execute(step, group)

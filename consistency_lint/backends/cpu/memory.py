@@ -67,9 +67,7 @@ class Memory:
             for at, value in enumerate(values):
                 cells[at:][index] = value if mask is None else group.spread(value)[mask]
 
-    def update(
-        self, group: Group, access: Access, address: Array, combine: Callable[[Array, Array], Array]
-    ) -> Array:
+    def update(self, group: Group, access: Access, address: Array, combine: Callable[[Array, Array], Array]) -> Array:
         """An atomic: `combine(old, threads)`, one thread after another wherever they share an address."""
         result = np.zeros(len(group.ids), access.dtype)
         for mask, cells, index in self._cells(group, access, group.spread(address)):
@@ -82,9 +80,7 @@ class Memory:
                 cells[index[turn]] = combine(old, threads[turn])
         return result
 
-    def _cells(
-        self, group: Group, access: Access, address: Array
-    ) -> Iterator[tuple[Array | None, Array, Array]]:
+    def _cells(self, group: Group, access: Access, address: Array) -> Iterator[tuple[Array | None, Array, Array]]:
         """For each region touched: which threads (None for all), its cells, and the index that each touches."""
         address = address.view(np.int64)
         if access.space in WINDOWS:
@@ -95,10 +91,7 @@ class Memory:
             return
         for number in np.unique(address >> 32):
             mask = address >> 32 == number
-            yield (
-                mask,
-                *self._in_region(group.select(mask, ()), access, address[mask], int(address[mask].max())),
-            )
+            yield (mask, *self._in_region(group.select(mask, ()), access, address[mask], int(address[mask].max())))
 
     def _in_region(self, group: Group, access: Access, address: Array, high: int) -> tuple[Array, Array]:
         item = np.dtype(access.dtype).itemsize
@@ -114,9 +107,7 @@ class Memory:
         offset = address - (high & ~_OFFSET)
         if region.owner:
             offset = offset + group.owners(region.owner) * region.data.shape[1]
-        return region.data.reshape(-1).view(
-            access.dtype
-        ), offset >> item.bit_length() - 1 if item > 1 else offset
+        return region.data.reshape(-1).view(access.dtype), offset >> item.bit_length() - 1 if item > 1 else offset
 
     def _fault(self, group: Group, access: Access, address: Array, size: int) -> Fault:
         # An offset just below zero borrows from the region's number.
@@ -124,17 +115,17 @@ class Memory:
         region = self.regions.get(number)
         if region is None:
             return Fault(
-                f"{access.verb} the address {int(address[0]) % 2**64:#x}, which is in no buffer",
-                int(group.ids[0]),
+                f"{access.verb} the address {int(address[0]) % 2**64:#x}, which is in no buffer", int(group.ids[0])
             )
         offset = (address & _OFFSET).astype(np.uint32).view(np.int32).astype(np.int64)
         what = f"{access.verb} {size} byte{'s' * (size > 1)} at offset {{}} of {region.name}"
+        denied = "read-only" if access.space in (None, region.space) else f"not in .{access.space}"
         problems = (
             ((offset < 0) | (offset + size > region.size), f"{what}, which has {region.size}: out of bounds"),
             (offset % size != 0, f"{what}: misaligned"),
             (
                 offset >= 0,
-                f"{what}, which is {'an input' if access.space in (None, region.space) else f'not in .{access.space}'}",
+                f"{what}, which is {denied}",
             ),
         )
         mask, message = next((mask, message) for mask, message in problems if mask.any())

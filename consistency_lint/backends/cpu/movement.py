@@ -14,9 +14,7 @@ from consistency_lint.backends.interface import Array
 from consistency_lint.ptx.parser import bits_of
 
 # Caching and ordering hints. Here every access is seen at once by every thread.
-_HINT = re.compile(
-    r"nc|c[agsv]|lu|w[bt]|volatile|weak|relaxed|acquire|release|acq_rel|sc|cta|gpu|gl|sys|L[12]::\w+"
-)
+_HINT = re.compile(r"nc|c[agsv]|lu|w[bt]|volatile|weak|relaxed|acquire|release|acq_rel|sc|cta|gpu|gl|sys|L[12]::\w+")
 
 
 def _raw(kind: str) -> str:
@@ -73,9 +71,7 @@ def transfer(op: Operation) -> Action:
     access = Access(space, RAW[bits_of(kind)], count, "writes" if storing else "reads")
     if storing:
         readers = [op.raw_reader(each, kind) for each in elements(registers)]
-        return lambda group: group.batch.memory.store(
-            group, access, address(group), [read(group) for read in readers]
-        )
+        return lambda group: group.batch.memory.store(group, access, address(group), [read(group) for read in readers])
     writers = [op.writer(each, kind if kind[0] == "s" else _raw(kind)) for each in elements(registers)]
 
     def load(group: Group) -> None:
@@ -127,9 +123,7 @@ def atomic(op: Operation) -> Action:
 def shuffle(op: Operation) -> Action:
     synced, mode = op.take("sync"), op.take("up", "down", "bfly", "idx")
     targets, *sources = op.expect(5 if synced else 4)
-    value, which, bounds = (
-        op.reader(each, kind) for each, kind in zip(sources, ("b32", "s32", "s32"), strict=False)
-    )
+    value, which, bounds = (op.reader(each, kind) for each, kind in zip(sources, ("b32", "s32", "s32"), strict=False))
     writers = list(map(op.writer, (each.strip() for each in targets.split("|")), ("b32", "pred")))
     if not mode:
         raise Unsupported
@@ -179,12 +173,7 @@ def vote(op: Operation) -> Action:
     def run(group: Group) -> None:
         warps, mask = group.ids // WARP, members(group)
         ayes, present = lane_bits(group, test(group))[warps] & mask, lane_bits(group)[warps] & mask
-        results = {
-            "ballot": ayes,
-            "any": ayes != 0,
-            "all": ayes == present,
-            "uni": (ayes == 0) | (ayes == present),
-        }
+        results = {"ballot": ayes, "any": ayes != 0, "all": ayes == present, "uni": (ayes == 0) | (ayes == present)}
         write(group, results[mode])
 
     return run

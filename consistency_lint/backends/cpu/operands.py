@@ -48,9 +48,7 @@ def dtype_of(kind: str) -> Any:
 class Frame:
     """The names of one function, as it is inlined at one call."""
 
-    def __init__(
-        self, layout: Layout, registers: dict[object, int], params: dict[str, tuple[str, int]]
-    ) -> None:
+    def __init__(self, layout: Layout, registers: dict[object, int], params: dict[str, tuple[str, int]]) -> None:
         self.layout, self.registers = layout, registers
         self.params = params  # each with its space and address
 
@@ -114,9 +112,7 @@ class Operation:
         if register := self._register(text):
             key, width = register
             if (width == 1) != (bits == 1) or width < bits:
-                raise Unsupported(
-                    f"`{text}` is too narrow for .{kind}" if bits > 1 else f"`{text}` is no predicate"
-                )
+                raise Unsupported(f"`{text}` is too narrow for .{kind}" if bits > 1 else f"`{text}` is no predicate")
             self.reads.add(key)
             unset = np.zeros(1, RAW[width])
             if width == bits:

@@ -15,23 +15,11 @@ from consistency_lint.backends.interface import Array
 from consistency_lint.ptx.parser import bits_of
 
 _ROUNDINGS = ("rn", "rz", "rm", "rp")
-_TO_INTEGER: dict[str, Callable[[Array], Array]] = {
-    "rni": np.rint,
-    "rzi": np.trunc,
-    "rmi": np.floor,
-    "rpi": np.ceil,
-}
-_NATIVE: dict[str, Callable[..., Any]] = {
-    "add": np.add,
-    "sub": np.subtract,
-    "mul": np.multiply,
-    "div": np.divide,
-}
+_TO_INTEGER: dict[str, Callable[[Array], Array]] = {"rni": np.rint, "rzi": np.trunc, "rmi": np.floor, "rpi": np.ceil}
+_NATIVE: dict[str, Callable[..., Any]] = {"add": np.add, "sub": np.subtract, "mul": np.multiply, "div": np.divide}
 
 
-def _extreme(
-    pick: Callable[[Array, Array], Array], zero_sign: Callable[[Array, Array], Array]
-) -> Callable[..., Array]:
+def _extreme(pick: Callable[[Array, Array], Array], zero_sign: Callable[[Array, Array], Array]) -> Callable[..., Array]:
     """A NaN loses to a number, and -0 is less than +0."""
     return lambda a, b: np.where(
         (a == 0) & (b == 0), np.where(zero_sign(np.signbit(a), np.signbit(b)), -0.0, 0.0), pick(a, b)
@@ -102,9 +90,7 @@ def arithmetic(op: Operation) -> Action:
     def calculate(*operands: Array) -> Array:
         values = [from_bits(bits, kind) for bits in operands]
         values = [_flushed(each, kind) for each in values] if flush else values
-        bits = to_bits(
-            function(*(values if native else [each.astype(np.float64) for each in values])), kind, mode
-        )
+        bits = to_bits(function(*(values if native else [each.astype(np.float64) for each in values])), kind, mode)
         if flush or saturate:
             result = _flushed(from_bits(bits, kind), kind) if flush else from_bits(bits, kind)
             bits = to_bits(_saturated(result) if saturate else result, kind)
@@ -136,27 +122,17 @@ def convert(op: Operation) -> Action:
         values = _flushed(values, source) if flush and source == "f32" else values
         values = to_integer(values) if to_integer else values
         if target not in FLOATS:
-            return (
-                _clamped(values, target) if saturate or source in FLOATS else values.astype(dtype_of(target))
-            )
+            return _clamped(values, target) if saturate or source in FLOATS else values.astype(dtype_of(target))
         if source in ("u64", "s64") and target != "f64":
-            values = sum_to_odd(
-                (values >> 32).astype(np.float64) * 2**32, (values & 2**32 - 1).astype(np.float64)
-            )
+            values = sum_to_odd((values >> 32).astype(np.float64) * 2**32, (values & 2**32 - 1).astype(np.float64))
         result = from_bits(to_bits(values.astype(np.float64), target, mode), target)
         result = _flushed(result, target) if flush and target == "f32" else result
         return _saturated(result) if saturate else result
 
     def packed(high: Array, low: Array) -> Array:
-        return np.asarray(
-            to_bits(converted(high), target).astype(np.uint32) << 16 | to_bits(converted(low), target)
-        )
+        return np.asarray(to_bits(converted(high), target).astype(np.uint32) << 16 | to_bits(converted(low), target))
 
-    return (
-        op.compute(converted, target, source)
-        if target == op.types[0]
-        else op.compute(packed, "b32", source, source)
-    )
+    return op.compute(converted, target, source) if target == op.types[0] else op.compute(packed, "b32", source, source)
 
 
 def _clamped(values: Array, target: str) -> Array:
@@ -209,8 +185,4 @@ def comparison(op: Operation) -> Action:
 
 
 ARITHMETIC = frozenset(_FUNCTIONS)
-INSTRUCTIONS: dict[str, Callable[[Operation], Action]] = {
-    "cvt": convert,
-    "setp": comparison,
-    "set": comparison,
-}
+INSTRUCTIONS: dict[str, Callable[[Operation], Action]] = {"cvt": convert, "setp": comparison, "set": comparison}

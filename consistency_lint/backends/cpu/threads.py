@@ -53,9 +53,7 @@ class Group:
     def owners(self, level: str) -> Array:
         """Each thread's `run`, `block` or `thread` number in the batch."""
         if level not in self._owners:
-            self._owners[level] = self.ids // {"run": self.batch.per_run, "block": self.batch.per_block}.get(
-                level, 1
-            )
+            self._owners[level] = self.ids // {"run": self.batch.per_run, "block": self.batch.per_block}.get(level, 1)
         return self._owners[level]
 
     def spread(self, values: Array) -> Array:
