@@ -1,8 +1,14 @@
 import ast
+import importlib
+import pkgutil
+import re
 import subprocess
 import sys
+from re import _parser
 
 from samples import ROOT
+
+from consistency_lint.source.languages import LANGUAGES
 
 # Each floor may import from itself and from those below it, and not from its neighbours.
 FLOORS = [
@@ -47,3 +53,23 @@ def test_check_imports_nothing_of_the_device_stage(engine):
     modules = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert "tree_sitter" in modules
     assert not {"numpy", "gguf", "cupy"} & set(modules)
+
+
+def test_possessive_groups_are_atomic():
+    """Before Python 3.11.5, `(?:ab)*+` keeps a half-matched repetition, and `(?>ab)*+` does not."""
+
+    def plain_groups(node):
+        if isinstance(node, tuple) and node and node[0] is _parser.POSSESSIVE_REPEAT:
+            body = node[1][2]
+            yield from [body] * (body.getwidth() != (1, 1) and [op for op, _ in body] != [_parser.ATOMIC_GROUP])
+        for child in node if isinstance(node, tuple | list | _parser.SubPattern) else ():
+            yield from plain_groups(child)
+
+    patterns = [pattern for language in LANGUAGES for pattern in language.comments + language.strings]
+    for module in pkgutil.walk_packages([str(ROOT / "consistency_lint")], "consistency_lint."):
+        if not module.name.endswith(("__main__", "cuda_worker")):
+            values = vars(importlib.import_module(module.name)).values()
+            values = [each for value in values for each in (value if isinstance(value, tuple) else [value])]
+            patterns += [value.pattern for value in values if isinstance(value, re.Pattern)]
+    assert len(patterns) > 100
+    assert [pattern for pattern in patterns if list(plain_groups(_parser.parse(pattern)))] == []

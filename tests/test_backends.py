@@ -142,6 +142,7 @@ def test_a_fault_does_not_take_the_next_kernel_down(backend, body):
         ("mov.b64 %d0, 0;\nld.global.b32 %r0, [%d0];", "in no buffer"),
         ("setp.lt.u32 %p0, %i, 32;\n@%p0 bar.sync 0; @!%p0 bar.sync 1;", "never arrive"),
         ("\nbar.sync 0, 128;", "never arrive"),
+        ("setp.gt.u32 %p0, %i, 31; @%p0 ret;\nbar.sync 0, 64;", "never arrive"),
         ("setp.eq.u32 %p0, %i, 5;\nL: @%p0 bra L;", "thread (5,0,0) of block (0,0,0) is still in this loop"),
     ],
 )

@@ -148,7 +148,9 @@ LOOK_ALIKES = {
     "CRC slices": c_table(known("crc32.poly04c11db7_reflected_x4"))
     + c_table(known("crc32.poly04c11db7_reflected_x4")[256:512], "u"),
     "repeated bytes": c_table([0x0A0A + 0x1010 * at for at in range(15)], kind="uint16_t"),
-    "a branch for one entry": c_table(changed(SBOX, 250, f"\n#if A\n1,\n#else\n{SBOX[250]},\n#endif\n{SBOX[251]}")[:251] + SBOX[252:]),
+    "a branch for one entry": c_table(
+        changed(SBOX, 250, f"\n#if A\n1,\n#else\n{SBOX[250]},\n#endif\n{SBOX[251]}")[:251] + SBOX[252:]
+    ),
     "a macro with several entries": c_table([*GRID[:100], "SOME_MORE", *GRID[104:]]),
     "mostly zeros": c_table([3, 1, 1, 2, 7, *[0] * 40, 1, 2, 3, *[0] * 80], kind="uint8_t"),
 }
@@ -208,7 +210,12 @@ def test_two_unknown_tables_that_nearly_agree_are_a_warning(project):
 
 @pytest.mark.parametrize(
     ("name", "head"),
-    [("a.zig", "const t: [256]u8 = .{"), ("a.go", "var t = [...]uint8{"), ("a.java", "int[] t = new int[] {"), ("a.h", "public: int t[] = {")],
+    [
+        ("a.zig", "const t: [256]u8 = .{"),
+        ("a.go", "var t = [...]uint8{"),
+        ("a.java", "int[] t = new int[] {"),
+        ("a.h", "public: int t[] = {"),
+    ],
 )
 def test_a_type_is_not_taken_for_the_name(project, name, head):
     project.write(name, f"{head}{listed(SBOX)}}};")

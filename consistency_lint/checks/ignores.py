@@ -15,7 +15,7 @@ from consistency_lint.wording import count, suggestion
 MARK = "consistency-lint:"
 _COMMENT = re.compile(MARK + r"[ \t]*ignore\b(?:\[([^\]\n]{0,200})\])?")
 # Comments, blank lines and attributes may stand between an ignore and what it is about.
-_BETWEEN = re.compile(r"(?:[ \t\r]*+(?:(?://|/\*|\*|[#;@]|<!--|```)[^\n]*+)?\n){0,20}+")
+_BETWEEN = re.compile(r"(?>[ \t\r]*+(?:(?://|/\*|\*|[#;@]|<!--|```)[^\n]*+)?\n){0,20}+")
 
 
 def ignores_in(document: Document) -> Iterator[tuple[int, Ignore]]:

@@ -13,7 +13,7 @@ from consistency_lint.tables.table import Table
 def missing_commas(table: Table, *, length_is_wrong: bool) -> Iterator[Finding]:
     """The comma is put in only where a length confirms that it belongs."""
     for index, offset in table.missing_commas if table.document.language is not MARKDOWN else ():
-        written = " ".join(table.literal(index).split())
+        written = " ".join(table.document.code[slice(*table.entry_span(index))].split())
         value = None if index in table.unreadable else str(table.values[index])
         location, reading = table.locate(index), f"one entry, {value}" if value else "an error"
         finding = Finding(

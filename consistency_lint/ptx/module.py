@@ -12,10 +12,10 @@ from consistency_lint.source.text import Text
 
 TYPE = re.compile(r"\.(pred|[usb](?:8|16|32|64|128)|b?f16(?:x2)?|f32|f64)\b")
 _SIGNATURE = re.compile(
-    r"\.(?P<kind>entry|func)\b\s*+(?:\((?P<returns>[^()]*+)\)\s*+)?(?P<name>(?:[\w$%]|\$?\{[^{}\s]*\})++)"
+    r"\.(?P<kind>entry|func)\b\s*+(?:\((?P<returns>[^()]*+)\)\s*+)?(?P<name>(?>[\w$%]|\$?\{[^{}\s]*\})++)"
     r"\s*+(?:\((?P<params>[^()]*+)\))?"
 )
-_PARAM = re.compile(r"(?P<name>(?:[\w$%]|\{[^{}\s]*\})++)\s*+(?:\[\s*(?P<length>\d{1,9})\s*\])?\s*+$")
+_PARAM = re.compile(r"(?P<name>(?>[\w$%]|\{[^{}\s]*\})++)\s*+(?:\[\s*(?P<length>\d{1,9})\s*\])?\s*+$")
 
 
 class Param(NamedTuple):

@@ -18,20 +18,20 @@ from consistency_lint.source.text import Span
 NAME = r"[A-Za-z_$%][\w$]*+"
 _STATEMENT = re.compile(
     r"[\s\0]*+(?:(?P<brace>[{}])|(?P<end>\Z)|;"
-    r"|\.(?:version|address_size)\s++[\w.]++|\.target\s++\w++(?:\s*,\s*\w+)*+|\.file\b[^\n]*+"
+    r"|\.(?:version|address_size)\s++[\w.]++|\.target\s++\w++(?>\s*,\s*\w+)*+|\.file\b[^\n]*+"
     r"|\.loc\b(?P<loc>[^\n]*+)|\.section\b[^{]*+\{[^}]*+\}"
     rf"|(?P<label>{NAME})\s*+:(?!:)"
-    r"|(?:\.(?:visible|extern|weak)\s++)*+(?P<function>\.(?:entry|func)\b)"
+    r"|(?>\.(?:visible|extern|weak)\s++)*+(?P<function>\.(?:entry|func)\b)"
     r"|(?P<directive>\.[^;]*+);"
     rf"|(?P<instruction>(?:@\s*(?P<guard>!?\s*{NAME})\s++)?(?P<opcode>[a-z][\w.:]*+)(?P<operands>[^;]*+));)"
 )
 _DECLARATION = re.compile(
-    r"(?P<head>(?:\.[\w:]++\s*+(?:\d++\s*+|\([^()]*\)\s*)?)++)(?P<names>[^=]*+)(?:=(?P<initial>.*))?", re.S
+    r"(?P<head>(?>\.[\w:]++\s*+(?:\d++\s*+|\([^()]*\)\s*)?)++)(?P<names>[^=]*+)(?:=(?P<initial>.*))?", re.S
 )
 _DECLARED = re.compile(
     rf"\s*(?P<name>{NAME})\s*(?:<\s*(?P<range>\d{{1,9}})\s*>|(?P<dimensions>(?:\[[^\[\]]*\]\s*)*))\s*"
 )
-_OPERAND = re.compile(r"(?:[^,()\[\]{}]|\([^()]*\)|\[[^\[\]]*\]|\{[^{}]*\})++")
+_OPERAND = re.compile(r"(?>[^,()\[\]{}]|\([^()]*\)|\[[^\[\]]*\]|\{[^{}]*\})++")
 _SPACES = re.compile(r"\.(reg|global|const|shared|local|param)\b")
 
 
@@ -139,7 +139,7 @@ class Program:
                 line = int(lines[0]) if lines else line
             elif statement["function"] and not scope.parent and statement.start("function") in signatures:
                 signature = signatures[statement.start("function")]
-                opening = re.compile(r"(?:[^;{]|(?<=\");)*+([;{])").match(code, signature.end)
+                opening = re.compile(r"(?>[^;{]|(?<=\");)*+([;{])").match(code, signature.end)
                 at = opening.end() if opening else len(code)
                 if opening and opening[1] == "{":
                     scope, body = Scope(scope), []

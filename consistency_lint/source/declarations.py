@@ -9,12 +9,12 @@ from consistency_lint.source.document import Document
 from consistency_lint.source.languages import PYTHON
 from consistency_lint.source.rust import span
 
-_DIMENSIONS = r"(?:\s*+\[[^\[\];\n]{0,80}+\])"
+_DIMENSIONS = r"(?>\s*+\[[^\[\];\n]{0,80}+\])"
 _ATTRIBUTE = r"\s*+(?:__\w++|PROGMEM|alignas|[A-Z_]*?(?:ALIGN|ATTR|SECTION|UNUSED)\w*+)(?:\s*\([^=;\n]*\))?"
-_ANNOTATION = r":(?:[^=;(){}\[\]\n,<]|<[^=;\n]*>|\[(?:[^\[\]=\n]|\[[^=\n]*?\])*\]|\([^=;()\n]*\)){1,200}+"
+_ANNOTATION = r":(?>[^=;(){}\[\]\n,<]|<[^=;\n]*>|\[(?:[^\[\]=\n]|\[[^=\n]*?\])*\]|\([^=;()\n]*\)){1,200}+"
 _NUMBER_NEXT = r"(?=\s*+[-+]?\.?\d)"
 _TAILS = (
-    rf"{_DIMENSIONS}*+(?:{_ATTRIBUTE})*+\s*+(?P<type>{_ANNOTATION})?(?::=|=>(?=\s*(?:\[|new\b))|=(?![=>]))",
+    rf"{_DIMENSIONS}*+(?>{_ATTRIBUTE})*+\s*+(?P<type>{_ANNOTATION})?(?::=|=>(?=\s*(?:\[|new\b))|=(?![=>]))",
     rf"[ \t]++{_DIMENSIONS}++[\w.]++\s*+=",  # Go: var name [4]int =
     rf"(?P<braces>){_DIMENSIONS}*+\s*+(?=\{{[\s{{]*+[-+]?\.?\d)",  # C++: name{1, 2}
     r"\s*+:(?=\s*+(?:&?\[|vec!|new\b))(?![^=\n]{0,200}\]\s*=)",  # a key or field

@@ -16,7 +16,7 @@ from consistency_lint.source.numbers import LITERAL, Number, NumberType, parse_l
 from consistency_lint.source.strings import decode
 
 _TOKEN = re.compile(
-    rf'{LITERAL}|[bLu]?" *+"|@?[A-Za-z_]\w*+(?:(?:::|\.)[A-Za-z_]\w*+)*+(?:<[\w: ]++>(?=\s*[({{]))?'
+    rf'{LITERAL}|[bLu]?" *+"|@?[A-Za-z_]\w*+(?>(?:::|\.)[A-Za-z_]\w*+)*+(?:<[\w: ]++>(?=\s*[({{]))?'
     r"|>>>|<<|>>|//|\*\*|[^\s\\]"
 )
 # Wrappers that leave a value as it is. Any other call is unknown, and so unreadable.
@@ -25,7 +25,7 @@ _TRANSPARENT = re.compile(
     r"|U?LL?(?:64)?|W64LIT|[A-Z\d_]*(?:CONST64|_?U?INT64_C|_ULL)|U?INTMAX_C"
 )
 _LIMIT = re.compile(r"(\w+?)(?:::|_|\.)(MAX|MIN)(?:_VALUE)?")
-_STATEMENT = re.compile(r"(?:[^;,(){}\[\]\n]|\((?:[^()]|\([^()]*\))*\)|(?<=[-+*/|&<\\])\r?\n|\n(?=\s*[+*|])){0,2000}+")
+_STATEMENT = re.compile(r"(?>[^;,(){}\[\]\n]|\((?:[^()]|\([^()]*\))*\)|(?<=[-+*/|&<\\])\r?\n|\n(?=\s*[+*|])){0,2000}+")
 _OPERATORS: dict[str, Callable[[Any, Any], Number]] = {
     "+": operator.add,
     "-": operator.sub,

@@ -5,19 +5,19 @@ from typing import NamedTuple
 # Every pattern starts with a literal character, which lets `re` skip to it quickly.
 # A string or comment that is never closed ends with its line or file, so that nothing is scanned twice.
 _SLASHES = (r"//[^\n]*+", r"/\*(?s:.*?)(?:\*/|\Z)")
-_NESTED_SLASHES = (r"//[^\n]*+", r"/\*(?:[^*/]++|/\*(?s:.*?)(?:\*/|\Z)|\*(?!/)|/)*+(?:\*/|\Z)")
+_NESTED_SLASHES = (r"//[^\n]*+", r"/\*(?>[^*/]++|/\*(?s:.*?)(?:\*/|\Z)|\*(?!/)|/)*+(?:\*/|\Z)")
 _HASH = r"#[^\n]*+"
-_IF_ZERO = r"#if[ \t]+0\b(?:[^#]++|#(?![ \t]*(?:if|el|endif)))*+#[ \t]*(?:else|endif)"
+_IF_ZERO = r"#if[ \t]+0\b(?>[^#]++|#(?![ \t]*(?:if|el|endif)))*+#[ \t]*(?:else|endif)"
 
-_DOUBLE = r'"(?:[^"\\\n]++|\\\r?(?s:.))*+"?'
+_DOUBLE = r'"(?>[^"\\\n]++|\\\r?(?s:.))*+"?'
 _SINGLE = _DOUBLE.replace('"', "'")
 _CHAR = r"'(?<![0-9a-fA-F]{2}')(?:[^'\\\n]|\\[^\n][^'\n]{0,8})'"  # not the digit separator in 1'000'000
-_TRIPLE = r'"""(?:[^"\\]++|\\(?s:.)|"(?!""))*+(?:"""|\\?\Z)'
+_TRIPLE = r'"""(?>[^"\\]++|\\(?s:.)|"(?!""))*+(?:"""|\\?\Z)'
 _RAW_TRIPLE = r'"""(?s:.*?)(?:"""+|\Z)'
 _CPP_RAW = r'"(?<=R")(?P<tag>[^\s()\\"]{0,16})\((?s:.*?)(?:\)(?P=tag)"|\Z)'
-_VERBATIM = r'"(?<=@")(?:[^"]++|"")*+"'
-_TEMPLATE = r"`(?:[^`\\]++|\\(?s:.))*+`?"
-_JS_REGEX = r"/(?:(?<=[(=,:]/)|(?<=[(=,:] /))(?:[^/\\\n\[]|\\.|\[[^\]\n]{0,80}\]){1,200}+/"
+_VERBATIM = r'"(?<=@")(?>[^"]++|"")*+"'
+_TEMPLATE = r"`(?>[^`\\]++|\\(?s:.))*+`?"
+_JS_REGEX = r"/(?:(?<=[(=,:]/)|(?<=[(=,:] /))(?>[^/\\\n\[]|\\.|\[[^\]\n]{0,80}\]){1,200}+/"
 
 # Binary operators, loosest first.
 _C_ORDER = ("|", "^", "&", "<< >> >>>", "+ -", "* / // %")
@@ -47,7 +47,12 @@ class Language(NamedTuple):
 
 _C_LIKE = ".c .h .cc .cpp .cxx .c++ .hh .hpp .hxx .inc .inl .ipp .tcc .ino .m .mm .def"
 C = Language(
-    "C/C++", _C_LIKE + " .cu .cuh .hip .metal .cl", (*_SLASHES, _IF_ZERO), (_CPP_RAW, _DOUBLE, _CHAR), zero_fills=True, types_first=True
+    "C/C++",
+    _C_LIKE + " .cu .cuh .hip .metal .cl",
+    (*_SLASHES, _IF_ZERO),
+    (_CPP_RAW, _DOUBLE, _CHAR),
+    zero_fills=True,
+    types_first=True,
 )
 PTX = Language("PTX", ".ptx", strings=(_DOUBLE,), zero_fills=True)
 RUST = Language("Rust", ".rs", octal=False, char_bits=32)  # its comments and strings come from tree-sitter

@@ -17,7 +17,7 @@ _DOUBLED_QUOTE = re.compile('""')
 _PREFIX = re.compile(r"(?<!\w)(?:[rRbBfFuULc8]{1,3}#*|[$@]{1,2}|String\.raw)$")
 
 _AFFIX = r"(?:[rRbBfFuL8]{1,3}#*|[$@]{1,2})?"
-_ADJACENT = re.compile(rf"(?:\s|\\\r?\n)*+(?:\+\+?|<<)?(?:\s|\\\r?\n)*+{_AFFIX}")
+_ADJACENT = re.compile(rf"(?>\s|\\\r?\n)*+(?:\+\+?|<<)?(?>\s|\\\r?\n)*+{_AFFIX}")
 _NEXT_ITEM = re.compile(rf"\s*,(?:\s*(?P<number>-?\d+)\s*,)?\s*{_AFFIX}")
 _NEXT_STATEMENT = re.compile(
     r"\s*+(?:\)+(?:\?|\.unwrap\(\))?)?;?\s*+"

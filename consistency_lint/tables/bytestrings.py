@@ -9,7 +9,7 @@ from consistency_lint.source.text import Piece, Span, Text
 
 _LITERAL = re.compile(r'" *+"')
 _NEXT = re.compile(r'[\s\\]*+(?:\+\+?[\s\\]*+)?[bBrRu]{0,2}(?=")')
-_HEX = re.compile(r"(?:\s*+[\da-fA-F]{2}){4,}+\s*+")
+_HEX = re.compile(r"(?>\s*+[\da-fA-F]{2}){4,}+\s*+")
 _NUMBER = re.compile(r"0[xX][\da-fA-F]{1,32}")
 
 

@@ -13,7 +13,7 @@ from consistency_lint.source.numbers import type_in
 from consistency_lint.tables.lists import HEAD, NUMBER, ListReader
 from consistency_lint.tables.table import Table
 
-BARE_LIST = re.compile(rf"(?<![\w.]){NUMBER}(?:[\s\\]*+,[\s\\]*+{NUMBER})++")
+BARE_LIST = re.compile(rf"(?<![\w.]){NUMBER}(?>[\s\\]*+,[\s\\]*+{NUMBER})++")
 _MACRO_END = re.compile(r"\b\w*END\w*|;")
 _BRACKETED = re.compile(r"\[([^\[\];]*)\]")
 _COUNTED = re.compile(r";([^\[\];]*)\]|,([\w\s*+]*)>")

@@ -16,12 +16,12 @@ from consistency_lint.tables.table import Problem, Run
 
 NUMBER = rf"[-+]?\.?[0-9][\w.]{{0,{limits.LITERAL_CHARS}}}+(?:(?<=[eE])[-+]\d++\w*+)?"
 _PLAIN = rf"\s*+{NUMBER}\s*+(?=[,)\]}}#]|\Z)"
-_PLAIN_RUN = re.compile(rf"{_PLAIN}(?:,{_PLAIN})*+", re.ASCII)
+_PLAIN_RUN = re.compile(rf"{_PLAIN}(?>,{_PLAIN})*+", re.ASCII)
 _INTEGER_SUFFIX = re.compile(r"[uUlL]++\b|_?[ui](?:8|16|32|64)\b")
 _SPACE = re.compile(r"[\s\\]*+")
 # What may stand between `=` and the data: `&`, `vec!`, `new int[]`, `[_]u8`, `array<u32, 4>`, `(int[])`.
 HEAD = re.compile(
-    r"(?:[\s&*!.\\]|::|[A-Za-z_@][\w#]*+|<(?:[^<>;=]|<[^<>;=]*+>){1,80}+>"
+    r"(?>[\s&*!.\\]|::|[A-Za-z_@][\w#]*+|<(?>[^<>;=]|<[^<>;=]*+>){1,80}+>"
     r"|\[[^\[\],;]{0,40}+\](?=[\w\[(]|\s*\{)|\([\w\s.*\[\]]{1,60}+\)(?=\s*\{|[(&])){0,40}+(?=[\[{(\"])"
 )
 _FIELD = re.compile(r'\.\w+\s*=(?!=)\s*|(?:[A-Za-z_]\w*|" *")\s*:(?!:)\s*')
@@ -30,7 +30,7 @@ _CONSTRUCTOR = re.compile(
     r"|\b(?:of|from|new|u?int\d*|float\d*|half\d*|u?char\d*|u?short\d*|u?long\d*|data|mat\d)\b"
 )
 _HARMLESS = re.compile(
-    r"(?:\s*+\.(?:\*|(?:to_vec|into\w*|as_\w+|to_owned|astype|reshape|to|cuda|copy|tolist|toByteArray)\([^()]*+\))"
+    r"(?>\s*+\.(?:\*|(?:to_vec|into\w*|as_\w+|to_owned|astype|reshape|to|cuda|copy|tolist|toByteArray)\([^()]*+\))"
     r"|\s++as\s++[\w&]++(?:\[[^\]]*\])?|u8\b)*+"
 )
 _REPEAT = re.compile(r"[ \t]*+\*\*?[ \t]*+(\w++)")

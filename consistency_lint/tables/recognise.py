@@ -47,7 +47,8 @@ def recognise(table: Table, library: Library) -> Match | None:
                 break
     match = min(matches, key=lambda each: each.comparison.cost, default=None)
     named = library.named(name)
-    if not named or table.unreadable or table.conditional or (match and match.comparison.canon.id in {canon.id for canon in named}):
+    confirmed = match and match.comparison.canon.id in {canon.id for canon in named}
+    if not named or confirmed or table.unreadable or table.conditional:
         return match
     return _by_name(table, named) or match
 

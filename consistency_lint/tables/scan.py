@@ -14,11 +14,11 @@ from consistency_lint.tables.initialisers import BARE_LIST, read, unnamed
 from consistency_lint.tables.lists import HEAD, NotAList
 from consistency_lint.tables.table import Table
 
-_GAP = r"(?:\s++|//[^\n]*+|/\*[^*]{0,200}+\*++/|\#[^\n]*+)"
+_GAP = r"(?>\s++|//[^\n]*+|/\*[^*]{0,200}+\*++/|\#[^\n]*+)"
 _WRAPPER = r"""["'],(?=\s*["'])|[(){}\[\]"'+$&-]|\\n?|[A-Za-z_@][\w:<>.]*+[()]|[A-Za-z_]\w*+ ?\{|b(?=')"""
 _CHARACTER = r"'(?:\\\w{1,3}|\\?.)'"
-_REST = r"(?:[^,;\n=/#]|/(?![/*])){0,60}+"
-_ENTRY = rf"(?:{_GAP}|(?!{_CHARACTER})(?:{_WRAPPER})){{0,60}}+(?:\.?\d|{_CHARACTER}){_REST}(?:{_GAP}|[)}}\]])*+"
+_REST = r"(?>[^,;\n=/#]|/(?![/*])){0,60}+"
+_ENTRY = rf"(?>{_GAP}|(?!{_CHARACTER})(?:{_WRAPPER})){{0,60}}+(?:\.?\d|{_CHARACTER}){_REST}(?>{_GAP}|[)}}\]])*+"
 _WIDE = rf"{_GAP}*+-?(?:0[xX][\da-fA-F_]{{7}}|\d{{8}})\w*+"
 # Each sign of a table starts with a literal character, which lets `re` skip to it quickly.
 # The first is eight numbers in a row, or four wide ones, or two very wide ones.
@@ -28,7 +28,7 @@ _NUMBERS = re.compile(
     re.ASCII,
 )
 _BYTES = (
-    re.compile(r"\\[x0-3][\da-fA-F]{2}(?:(?:[^\\\n,]|\\[^x\d]){0,6}+\\[x0-3][\da-fA-F]{2}){8}"),
+    re.compile(r"\\[x0-3][\da-fA-F]{2}(?:(?>[^\\\n,]|\\[^x\d]){0,6}+\\[x0-3][\da-fA-F]{2}){8}"),
     re.compile(r'"(?:\s*+[\da-fA-F]{2}){16}'),
     re.compile(r"'(?:[\da-fA-F]{2}){16}"),
 )

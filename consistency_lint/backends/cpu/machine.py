@@ -129,8 +129,8 @@ class Machine:
                 moved |= self._meet_in_warps(place)
                 continue
             here = arrived[step.target]
-            exited = np.prod(self.batch.block) - alive
-            met = (here == alive) & (-(-(here + exited) // WARP) * WARP >= step.expected)
+            # A barrier with a count takes it in whole warps, and does wait for those that have exited.
+            met = (here == alive) & (here + -here % WARP >= step.expected)
             met |= (here >= step.expected) & (step.expected > 0)
             moved |= self._resume(place, met[self._waiting[place].owners("block")])
         if self._waiting and not moved:
