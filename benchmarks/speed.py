@@ -12,7 +12,7 @@ import sys
 import time
 from pathlib import Path
 
-ROUNDS = 9
+ROUNDS = 7
 RUN_OF_16 = r"(?:[0-9]\w*\s*,\s*-?){16}"
 LINT = str(Path(sys.executable).with_name("consistency-lint"))
 ENGINE = Path(__file__).parent.parent / "fixtures/engine"
@@ -20,7 +20,7 @@ ENGINE = Path(__file__).parent.parent / "fixtures/engine"
 
 def ten_times(tree: Path, target: Path) -> Path:
     """Ten copies. In nine of them each long table has its numbers changed, so that it is a new one."""
-    run = re.compile(rb"(?:\b(?:0x[0-9a-fA-F]+|\d+)\w*\s*,\s*-?){16,}")
+    run = re.compile(rb"(?:\b\d\w*+\s*+,\s*+-?){16,}")
     number = re.compile(rb"\b(0x[0-9a-fA-F]+|\d+)")
 
     def scrambled(literal: re.Match[bytes], copy: int) -> bytes:

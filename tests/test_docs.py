@@ -1,0 +1,74 @@
+"""The examples and lists in the docs are true."""
+
+import json
+import re
+
+import pytest
+import yaml
+from samples import LIBRARY, ROOT
+
+from consistency_lint import limits
+from consistency_lint.codes import CODES
+from consistency_lint.commands.arguments import parse
+from consistency_lint.formula import FUNCTIONS
+from consistency_lint.quants import QUANTS
+
+PAGES = {path.name: path.read_text("utf-8") for path in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))}
+TEXT = "\n".join(PAGES.values())
+
+
+def blocks(language, text=TEXT):
+    return re.findall(rf"```{language}\n(.*?)```", text, re.S)
+
+
+def within(shown, actual):
+    if isinstance(shown, dict):
+        return all(within(value, actual[key]) for key, value in shown.items())
+    return all(within(*pair) for pair in zip(shown, actual, strict=True)) if isinstance(shown, list) else shown == actual
+
+
+@pytest.mark.parametrize(("fixture", "command", "shown"), re.findall(r"<!-- run: fixtures/(\S+): (.*?) -->\n```\w*\n(.*?)```", TEXT, re.S))
+def test_output_is_as_shown(project, fixture, command, shown):
+    project.copy_fixture(fixture)
+    run = project.cli(*command.split())
+    assert within(json.loads(shown), run.data) if "json" in command else run.out.startswith(shown)
+
+
+@pytest.mark.parametrize("config", blocks("toml"), ids=lambda text: text[:30])
+def test_configs_are_valid(project, config):
+    project.config(config)
+    assert project.cli("list").err == ""
+
+
+def test_the_pack_is_valid(project):
+    project.write("tables.json", blocks("json", PAGES["known-tables.md"])[0])
+    project.config("packs = ['tables.json']")
+    assert "acme.gamma" in project.cli("list", "--known").out
+
+
+def test_commands_parse_and_hooks_exist():
+    commands = re.findall(r"consistency-lint ((?:check|confirm|self-test|list|init)\b[\w -]*)", TEXT)
+    assert len([parse(command.split()) for command in commands]) > 10
+    documents = [yaml.safe_load(block) for block in blocks("yaml")]
+    hooks = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
+    assert [hook["id"] for hook in documents[0]["repos"][0]["hooks"]] == [hook["id"] for hook in hooks]
+
+
+def test_findings_are_described_as_explain_does():
+    sections = re.findall(r"## ([a-z-]+)\n\n(.*?)\n\n", PAGES["findings.md"], re.S)
+    assert {name: " ".join(text.split()) for name, text in sections} == {name: " ".join(code) for name, code in CODES.items()}
+
+
+def test_lists_are_complete():
+    stated = {name: int(value.replace(",", "")) for value, name in re.findall(r"\| ([\d,]+) \| `(\w+)` \|", PAGES["limits.md"])}
+    assert stated == {name: value for name, value in vars(limits).items() if name.isupper()}
+    assert all(f"`{name}`" in PAGES["config.md"] for name in FUNCTIONS)
+    assert all(name in PAGES["confirm.md"] for name in QUANTS)
+    assert all(LIBRARY.get(name) for name in re.findall(r"`([a-z]\w+\.\w+)`", PAGES["known-tables.md"]))
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", PAGES[page]):
+        text = PAGES[target.rpartition("/")[2] or page]
+        assert not anchor or anchor in [heading.lower().replace(" ", "-") for heading in re.findall(r"(?m)^#+ (.*)", text)]
