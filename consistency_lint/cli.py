@@ -40,7 +40,7 @@ def _run(argv: list[str], colour: bool, cache: Cache) -> Result:
     from consistency_lint.errors import CannotRun, Unreadable
     from consistency_lint.report.safe import plain
 
-    gc.set_threshold(100_000)  # a run makes many objects and few cycles
+    gc.set_threshold(500_000)  # a run makes many objects and few cycles
     options, inputs = parse(argv), Inputs()
     options.colour = colour
     try:

@@ -24,10 +24,14 @@ def blocks(language, text=TEXT):
 def within(shown, actual):
     if isinstance(shown, dict):
         return all(within(value, actual[key]) for key, value in shown.items())
-    return all(within(*pair) for pair in zip(shown, actual, strict=True)) if isinstance(shown, list) else shown == actual
+    return (
+        all(within(*pair) for pair in zip(shown, actual, strict=True)) if isinstance(shown, list) else shown == actual
+    )
 
 
-@pytest.mark.parametrize(("fixture", "command", "shown"), re.findall(r"<!-- run: fixtures/(\S+): (.*?) -->\n```\w*\n(.*?)```", TEXT, re.S))
+@pytest.mark.parametrize(
+    ("fixture", "command", "shown"), re.findall(r"<!-- run: fixtures/(\S+): (.*?) -->\n```\w*\n(.*?)```", TEXT, re.S)
+)
 def test_output_is_as_shown(project, fixture, command, shown):
     project.copy_fixture(fixture)
     run = project.cli(*command.split())
@@ -56,11 +60,16 @@ def test_commands_parse_and_hooks_exist():
 
 def test_findings_are_described_as_explain_does():
     sections = re.findall(r"## ([a-z-]+)\n\n(.*?)\n\n", PAGES["findings.md"], re.S)
-    assert {name: " ".join(text.split()) for name, text in sections} == {name: " ".join(code) for name, code in CODES.items()}
+    assert {name: " ".join(text.split()) for name, text in sections} == {
+        name: " ".join(code) for name, code in CODES.items()
+    }
 
 
 def test_lists_are_complete():
-    stated = {name: int(value.replace(",", "")) for value, name in re.findall(r"\| ([\d,]+) \| `(\w+)` \|", PAGES["limits.md"])}
+    stated = {
+        name: int(value.replace(",", ""))
+        for value, name in re.findall(r"\| ([\d,]+) \| `(\w+)` \|", PAGES["limits.md"])
+    }
     assert stated == {name: value for name, value in vars(limits).items() if name.isupper()}
     assert all(f"`{name}`" in PAGES["config.md"] for name in FUNCTIONS)
     assert all(name in PAGES["confirm.md"] for name in QUANTS)
@@ -71,4 +80,6 @@ def test_lists_are_complete():
 def test_links_lead_somewhere(page):
     for target, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", PAGES[page]):
         text = PAGES[target.rpartition("/")[2] or page]
-        assert not anchor or anchor in [heading.lower().replace(" ", "-") for heading in re.findall(r"(?m)^#+ (.*)", text)]
+        assert not anchor or anchor in [
+            heading.lower().replace(" ", "-") for heading in re.findall(r"(?m)^#+ (.*)", text)
+        ]

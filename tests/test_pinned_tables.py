@@ -108,6 +108,13 @@ def test_no_packing_is_inferred_that_would_lose_part_of_the_original(project, co
         assert project.check().indices == [20]
 
 
+def test_one_entry_of_the_other_sign_is_wrong_in_a_wider_type(project):
+    project.write("a.c", c_table(changed(LEVELS, 0, 129), kind="int"))
+    assert project.check().indices == [0]
+    project.pin("ggml.kvalues_iq4nl", "a.c::t")
+    assert project.check().indices == [0]
+
+
 def test_a_zero_fill_that_is_right_passes(project):
     project.write("a.c", c_table([1, 2, 0, 0], "a") + c_table([1, 2], "b", size=4))
     project.pin("a.c::a", "a.c::b")

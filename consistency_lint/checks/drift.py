@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, islice
 
 from consistency_lint.errors import Unreadable
 from consistency_lint.findings import Finding, Fix, Location, Mismatch
@@ -21,8 +21,8 @@ def drift_finding(comparison: Comparison, edits: Sequence[Edit], rule: str | Non
     table, canon = comparison.table, comparison.canon
     edits = sorted(edits, key=lambda edit: (edit.at, edit.source))
     wrong = mismatches(comparison, edits)
-    first = min(wrong, key=lambda each: each.location or table.location)
-    only_ends = not set(edits) & set(comparison.edits)
+    first = min(wrong, key=lambda each: each.location or ())
+    only_ends = not comparison.edits
     relation = comparison.describe(ends=False)
     notes = _details(comparison, wrong)
     if why := reason(comparison):
@@ -36,7 +36,7 @@ def drift_finding(comparison: Comparison, edits: Sequence[Edit], rule: str | Non
     return Finding(
         "table-length" if only_ends else "table-drift",
         _headline(comparison, wrong, only_ends=only_ends),
-        first.location or table.location,
+        table.locate(edits[0].at),
         rule=rule,
         symbol=table.name or None,
         canonical=canon.id,
@@ -89,16 +89,15 @@ def both_bases(value: str, digits: int) -> str:
 
 
 def _details(comparison: Comparison, wrong: list[Mismatch]) -> list[str]:
-    widest = max((int(text).bit_length() for _, _, text, *_ in wrong if text and text.isdecimal()), default=8)
+    widest = max((int(text).bit_length() for _, _, text, *_ in wrong[:64] if text and text.isdecimal()), default=8)
     digits = next((bits // 4 for bits in (8, 16, 32, 64) if widest <= bits), 0)
     notes: list[str] = []
-    hidden = 0
-    # A run of dropped or surplus entries is one edit, and gets one line.
-    for _, group in groupby(wrong, key=lambda each: (each.kind, each.location if each.kind == "dropped" else id(each))):
+    hidden = len(wrong)
+    # A run of dropped entries is one edit, and gets one line.
+    runs = groupby(wrong, key=lambda each: each.location if each.kind == "dropped" else id(each))
+    for _, group in islice(runs, _SHOWN):
         run = list(group)
-        if len(notes) == _SHOWN:
-            hidden += len(run)
-            continue
+        hidden -= len(run)
         each, original = run[0], _original(comparison, run[0])
         found = f"found {both_bases(each.found, digits)}" if each.found else "found nothing"
         expected = f"expected {both_bases(each.expected, digits)}" if each.expected else "expected nothing"

@@ -53,9 +53,9 @@ def _with_structure(outcome: Outcome) -> Iterator[Finding]:
     for identity, listed in outcome.inventory.items():
         short = bool(listed.comparison and len(listed.table.values) < len(listed.comparison.expected))
         findings += missing_commas(listed.table, length_is_wrong=short)
-        if listed.status == "unmatched" or (
-            identity not in drifted and listed.comparison and listed.comparison.canon.table
-        ):
+        # A known table's length is settled by the comparison; two copies may be cut off alike.
+        is_known = listed.comparison and not listed.comparison.canon.table
+        if not is_known and identity not in drifted:
             findings += cut_off(listed.table)
     for finding in findings:
         if finding.fix and finding.subject in outcome.originals:
@@ -70,10 +70,11 @@ def _check_kernels(project: Project, found: Survey, outcome: Outcome) -> Iterato
     pinned: list[Subject] = []
     for rule in project.config.kernels:
         yield from check_kernel_rule(project, rule, pinned, outcome)
-    subjects = {(each.module.identity, each.module.text.value): each for each in reversed(pinned)}
+    # Several rules may pin entries of one module.
+    subjects = {(each.module.identity, each.module.text.value): each for each in pinned}
     loose = [module for module in found.modules if module.identity not in outcome.pinned]
     asked = [Subject(module) for module in loose if project.asked_about(module.text.file.path)]
-    yield from check_modules(project, [*reversed(subjects.values()), *asked], outcome)
+    yield from check_modules(project, [*subjects.values(), *asked], outcome)
 
 
 def _involves(project: Project, finding: Finding) -> bool:

@@ -20,13 +20,14 @@ _SNIPPET = 160
 class Text:
     """A file's text, or text derived from it: a decoded string, a filled template."""
 
-    file: File
-
     def __init__(self, parent: Text, pieces: Iterable[Piece]) -> None:
         self._pieces = [piece for piece in pieces if piece[0] or piece[1] == piece[2]] or [("", 0, 0)]
         self._parent = parent
-        self.file = parent.file
         self.value = "".join(piece[0] for piece in self._pieces)
+
+    @property
+    def file(self) -> File:
+        return self._parent.file
 
     @cached_property
     def _starts(self) -> list[int]:
@@ -49,6 +50,10 @@ class Text:
 
     def locate(self, start: int, end: int | None = None) -> Location:
         return self.file.location(*self.in_file(start, start if end is None else end))
+
+    def position(self, offset: int) -> Location:
+        """Only the line and column, which is much cheaper."""
+        return self.file.point(self.in_file(offset, offset)[0])
 
     def lines(self, start: int, end: int) -> Span:
         first, last = self.in_file(start, end)
@@ -73,7 +78,10 @@ class File(Text):
         self.on_disk = on_disk  # None for a command's output
         self.key = on_disk or path
         self.value = value
-        self.file = self
+
+    @property
+    def file(self) -> File:
+        return self
 
     @cached_property
     def _line_starts(self) -> list[int]:
@@ -85,10 +93,14 @@ class File(Text):
     def line_at(self, offset: int) -> int:
         return max(1, bisect_right(self._line_starts, offset))
 
+    def point(self, offset: int) -> Location:
+        line = self.line_at(offset)
+        return Location(self.path, line, max(0, offset - self._line_starts[line - 1]) + 1)
+
     def location(self, start: int, end: int) -> Location:
-        line = self.line_at(start)
-        first = min(start, self._line_starts[line - 1])
+        _, line, column, *_ = self.point(start)
+        first = start - column + 1
         left = first if start - first < _SNIPPET else start - _SNIPPET // 2
         snippet = self.value[left : max(left + _SNIPPET, start + 40)].partition("\n")[0].rstrip()
         width = min(end - start, left + len(snippet) - start)
-        return Location(self.path, line, start - first + 1, max(width, 0), snippet, start - left)
+        return Location(self.path, line, column, max(width, 0), snippet, start - left)

@@ -146,4 +146,7 @@ def compare(
     # A word that packs a free entry with a needed one has no one right value.
     if not expected or (canon.free and len(expected) < len(canon.values)):
         return None
+    # An unknown C type may wrap, but a known one already has, and Python's and JavaScript's numbers never do.
+    if (table.type or table.document.language.true_division) and relation.target.mixes_signs(table.values):
+        return None
     return Comparison(table, canon, relation, expected, start, exact)

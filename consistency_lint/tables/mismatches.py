@@ -11,15 +11,20 @@ from consistency_lint.tables.compare import Comparison
 
 def mismatches(comparison: Comparison, edits: Sequence[Edit]) -> list[Mismatch]:
     """One for each canonical entry that the edits touch."""
+
+    def entries_of(edit: Edit) -> range:
+        return comparison.entries_of(edit.source)
+
     swapped = _swapped(comparison, edits)
     result: dict[tuple[int, str | int], Mismatch] = {}
     for kind, group in groupby(edits, key=lambda edit: edit.kind):
         run = list(group)
         label = "swapped" if swapped else "doubled" if kind == "surplus" and _doubled(comparison, run) else kind
-        for edit in run:
+        # The parts of one split entry make one mismatch, so only the first needs a look.
+        for edit in run if kind == "surplus" else (next(parts) for _, parts in groupby(run, key=entries_of)):
             for entry, found, expected in _entries(comparison, edit, len(run) if label == "doubled" else 0):
                 index = comparison.canon.index_of(entry)
-                location = comparison.table.locate(edit.at)
+                location = comparison.table.document.text.position(comparison.table.entry_span(edit.at)[0])
                 key = index, kind if kind != "surplus" or label == "doubled" else edit.at
                 result.setdefault(key, Mismatch(index, found, expected, location, label))
     return sorted(result.values(), key=lambda mismatch: mismatch.index_)
@@ -51,6 +56,9 @@ def _entries(comparison: Comparison, edit: Edit, repeats: int) -> Iterator[tuple
         yield entry, _text(comparison, [found[edit.at]]), None
         return
     entries = comparison.entries_of(edit.source)
+    if edit.kind == "changed" and len(expected) == total:
+        yield entries.start, _text(comparison, [found[edit.at]]), _text(comparison, [expected[edit.source]])
+        return
     first = edit.source - edit.source % parts
     right = expected[first : first + parts : spacing]
     if edit.kind == "dropped":
@@ -85,7 +93,7 @@ def as_written(comparison: Comparison, value: Number) -> Number:
     """An expected entry with the sign that the copy would give it."""
     word, table = comparison.relation.target.word, comparison.table
     signed = table.type.kind == "i" and table.type.bits == word if table.type else False
-    if word and 0 <= value < 1 << word and (signed or min(table.values[:4096], default=0) < 0):
+    if word and 0 <= value < 1 << word and (signed or table.has_negatives):
         return NumberType("i", word).convert(value)
     return value
 

@@ -7,7 +7,7 @@ from consistency_lint.tables.compare import Comparison, compare
 from consistency_lint.tables.index import Guess, Index, plain_views
 from consistency_lint.tables.relation import Relation
 from consistency_lint.tables.table import Canon, Table
-from consistency_lint.tables.views import AS_IS, View, views_of, word_widths
+from consistency_lint.tables.views import View, views_of, word_widths
 
 
 def best(table: Table, guesses: Iterable[Guess]) -> Comparison | None:
@@ -41,15 +41,17 @@ def relate(table: Table, canon: Canon, transform: Relation | None = None) -> Com
         views += [view for view in views_of(canon.values, canon.type) if view.lane.is_float or view.lane.bits == 8]
     index.add(canon, dict.fromkeys(views))
     fixed = transform or Relation()
-    guesses = [Guess(canon, fixed), *same_size_guesses(table, canon, fixed)]
-    guesses += [guess for guess in index.guesses(table) if not transform or guess.relation.terms == fixed.terms]
-    whole = compare(table, canon, fixed._replace(source=AS_IS, target=AS_IS))
-    assert whole  # entries taken as they are can always be written
-    result = best(table, dict.fromkeys(guesses)) or whole
-    # When next to nothing agrees, an inferred packing is a coincidence, unless the lengths call for it.
-    coincidence = len(result.edits) * 4 > len(result.covered) * 3 or len(result.covered) * 4 < min(
-        len(result.found), len(result.expected)
-    )
-    if coincidence or (len(table.values) < 4 and result.relation.complexity > 2):
-        return best(table, list(same_size_guesses(table, canon, fixed))[:1]) or whole
+    plain, same_size = Guess(canon, fixed), list(same_size_guesses(table, canon, fixed))
+    inferred = [guess for guess in index.guesses(table) if not transform or guess.relation.terms == fixed.terms]
+    result = best(table, dict.fromkeys([plain, *same_size, *inferred]))
+    if not result or _is_coincidence(result):
+        result = best(table, same_size[:1]) or best(table, [plain])
+    assert result  # entries taken as they are can always be written
     return result
+
+
+def _is_coincidence(result: Comparison) -> bool:
+    """Too little agrees to bear out a packing that the lengths do not call for."""
+    covered, shorter = len(result.covered), min(len(result.found), len(result.expected))
+    far_fetched = len(result.table.values) < 4 and result.relation.complexity > 2
+    return far_fetched or len(result.edits) * 4 > covered * 3 or covered * 4 < shorter

@@ -68,7 +68,11 @@ class Table:
     def unreadable(self) -> set[int]:
         return {problem.entry for problem in self.problems if problem.entry is not None}
 
-    @property
+    @cached_property
+    def has_negatives(self) -> bool:
+        return min(self.values, default=0) < 0
+
+    @cached_property
     def stored(self) -> Values:
         """What the compiler keeps, which for a short initialiser includes the zeros after it."""
         missing = (self.size or 0) - len(self.values) if self.document.language.zero_fills else 0

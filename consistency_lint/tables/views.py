@@ -31,10 +31,17 @@ class View(NamedTuple):
         """How many lanes that many entries make."""
         return entries * self.word // self.lane.bits if self.word else entries
 
+    def mixes_signs(self, values: Sequence[Number]) -> bool:
+        """Whether -127 and 129, say, both occur, which in words of this width are one value."""
+        half = 1 << self.word >> 1
+        return bool(half) and min(values) < 0 and any(half <= value < 2 * half for value in values)
+
     def keeps(self, values: Sequence[Number]) -> bool:
         """Whether `decode` loses nothing: each value fits the word, and no entries are left over."""
-        fit = self.word and -(1 << self.word - 1) <= min(values) and max(values) < 1 << self.word
-        return not self.word or (bool(fit) and len(values) * self.word % self.lane.bits == 0)
+        if not self.word:
+            return True
+        fit = -(1 << self.word - 1) <= min(values) and max(values) < 1 << self.word
+        return fit and not self.mixes_signs(values) and len(values) * self.word % self.lane.bits == 0
 
     def decode(self, values: Sequence[Number]) -> Sequence[Number]:
         if not self.word:
