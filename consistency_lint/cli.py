@@ -22,6 +22,8 @@ def main(argv: list[str] | None = None) -> int:
                 os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
     except KeyboardInterrupt:
         return 130
+    if argv is None:
+        gc.freeze()  # the process is about to end, so a last collection would be wasted
     return result.status
 
 

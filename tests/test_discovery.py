@@ -76,6 +76,7 @@ ALL_KNOWN = "aes.inv_sbox md5.k md5.shifts keccak.rc keccak.rho sha256.h jpeg.zi
 ALL_KNOWN += " jpeg.quant_chrominance deflate.length_base deflate.distance_base deflate.distance_extra ggml.ksigns64"
 ALL_KNOWN += " deflate.code_length_order ggml.ksigns_iq2xs ggml.iq1s_grid crc32c crc8.poly31 crc16.poly1021"
 ALL_KNOWN += " crc16.poly8005_reflected crc24.poly864cfb crc64.poly42f0e1eba9ea3693_reflected crc5.poly05_reflected"
+ALL_KNOWN += " crc32.poly04c11db7_reflected_nibble crc16.poly1021_nibble"
 
 
 @pytest.mark.parametrize("name", ALL_KNOWN.split())
@@ -152,6 +153,7 @@ LOOK_ALIKES = {
         changed(SBOX, 250, f"\n#if A\n1,\n#else\n{SBOX[250]},\n#endif\n{SBOX[251]}")[:251] + SBOX[252:]
     ),
     "a macro with several entries": c_table([*GRID[:100], "SOME_MORE", *GRID[104:]]),
+    "a broadcast mask": c_table([0x01010101 * min(at, 14) for at in range(16)]),
     "mostly zeros": c_table([3, 1, 1, 2, 7, *[0] * 40, 1, 2, 3, *[0] * 80], kind="uint8_t"),
 }
 

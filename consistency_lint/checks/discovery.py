@@ -75,7 +75,9 @@ def _copies(tables: Sequence[Table]) -> Iterator[Comparison]:
     for table in tables:
         if table.problems or len(table.values) < _SHARED_VALUES // 4:
             continue
-        comparison = best(table, (guess for guess in index.guesses(table)[:8] if _about_as_long(table, guess)))
+        comparison = best(
+            table, (guess for guess in index.guesses(table.values, table.type)[:8] if _about_as_long(table, guess))
+        )
         if comparison and _is_copy(comparison):
             yield comparison
         elif len(set(table.values)) >= _SHARED_VALUES:

@@ -6,7 +6,6 @@ from consistency_lint.checks.discovery import discover
 from consistency_lint.checks.drift import refusing
 from consistency_lint.checks.ignores import apply_ignores
 from consistency_lint.checks.outcome import Outcome
-from consistency_lint.checks.pinned_tables import check_table_rule
 from consistency_lint.checks.structure import cut_off, missing_commas
 from consistency_lint.checks.survey import Survey, survey
 from consistency_lint.codes import CODES
@@ -29,6 +28,8 @@ def check(project: Project, *, kernels: bool = True) -> tuple[Outcome, Survey]:
     outcome = Outcome()
     report = outcome.report
     for rule in project.config.tables:
+        from consistency_lint.checks.pinned_tables import check_table_rule
+
         report.findings += check_table_rule(project, rule, outcome)
     found = survey(project)
     report.findings += discover(found.tables, project.library, outcome)

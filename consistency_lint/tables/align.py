@@ -40,6 +40,9 @@ def align(found: Sequence[Number], expected: Sequence[Number], starts: Sequence[
     placed = min((_in_place(found, expected, start) for start in dict.fromkeys(starts)), key=lambda each: each.cost)
     if not placed.edits or not len(expected) / 2 <= len(found) <= len(expected) * 2:
         return placed
+    # A shift keeps neighbours together, so few shared pairs rule one out.
+    if len(set(pairwise(found)).intersection(pairwise(expected))) * 3 < len(set(pairwise(found[:-2]))):
+        return placed
     shifted = _with_shifts(found, expected, min(placed.cost, _MOST_EDITS, len(expected) // 2 + 1))
     if shifted and shifted.cost < placed.cost:
         slips = shifted.blocks + bool(shifted.before) + bool(shifted.after)

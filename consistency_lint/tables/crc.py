@@ -89,7 +89,9 @@ def _parameters(entries: list[int]) -> Iterator[tuple[int, int, bool, int]]:
     options += [(size, basis[0], False) for size in sorted({width, *WIDTHS}) if size >= width]
     present = set(entries)
     for size, polynomial, reflected in options:
-        if 3 <= size <= 64 and 1 < polynomial < 1 << size:
+        # Sixteen entries are little evidence: shuffle masks such as i * 0x01010101 are linear too.
+        usual = size % 8 == 0 and polynomial & 1 and len(set(f"{polynomial:x}")) > 2
+        if 3 <= size <= 64 and 1 < polynomial < 1 << size and (bits == 8 or usual):
             values = crc_table(size, polynomial, reflected, bits).values
             if len(present.intersection(values)) * 4 >= len(present) * 3:
                 yield size, polynomial, reflected, bits

@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import compress
-from operator import eq
+from operator import eq, sub
 from typing import NamedTuple
 
 from consistency_lint.source.numbers import Number, NumberType
 from consistency_lint.tables.relation import Relation, whole
-from consistency_lint.tables.table import Canon, Table
+from consistency_lint.tables.table import Canon, Values
 from consistency_lint.tables.views import AS_IS, View, views_of, word_widths
 
 _PROBE = 48  # how many of a copy's values are looked at in one place
@@ -74,21 +74,20 @@ class Index:
         for _, shape in _shapes(reading.lanes) if scalable else ():
             self._shapes[shape].append(reading)
 
-    def guesses(self, table: Table) -> list[Guess]:
+    def guesses(self, values: Values, kind: NumberType | None) -> list[Guess]:
         """Plainest first."""
         votes: dict[tuple[Canon, Relation], list[int]] = defaultdict(list)
-        spaced = self._transforms and len(table.values) >= 16 and not any(table.values[1::2])
+        spaced = self._transforms and len(values) >= 16 and not any(values[1::2])
         for step in (1, 2) if spaced else (1,):
-            values = table.values[::step]
-            for view in views_of(values, table.type):
-                for canon, relation, start in self._probe(values, view):
+            for view in views_of(values[::step], kind):
+                for canon, relation, start in self._probe(values[::step], view):
                     votes[canon, relation._replace(spaced=step == 2)].append(start * step)
         guesses = [Guess(*key, max(starts, key=starts.count)) for key, starts in votes.items()]
         return sorted(guesses, key=lambda guess: (guess.relation.complexity, -len(votes[guess[:2]])))
 
     def _probe(self, values: Sequence[Number], view: View) -> Iterator[Guess]:
         length = view.lanes_in(len(values))
-        if length < 4:
+        if length < 4 or (view.lane.is_float and not _holds_fractions(view.decode(values[:16]))):
             return
         span, quarter = -(-_PROBE * len(values) // length), len(values) // 32 * 8
         for first in (0, *(at for at in (quarter, 2 * quarter) if at >= span)):
@@ -115,10 +114,17 @@ class Index:
                     yield Guess(reading.canon, Relation(reading.view, view, *fit, reading.reverse))
 
 
+def _holds_fractions(lanes: Sequence[Number]) -> bool:
+    """Integers read as bit patterns are mostly huge or tiny."""
+    return sum(not lane or 1e-9 < abs(lane) < 1e9 for lane in lanes) * 4 >= len(lanes) * 3
+
+
 def _bears_out(theirs: Sequence[Number], ours: Sequence[Number], offset: int) -> bool:
     """Whether more agrees than the four values that led here."""
     theirs, ours = theirs[max(0, offset) :][: len(ours)], ours[max(0, -offset) :]
     size = min(len(theirs), len(ours))
+    if len(set(map(sub, ours[1:], ours))) == 1:  # counting agrees with any table that counts somewhere
+        return tuple(theirs) == tuple(ours[:size])
     if len(set(ours)) <= 4:  # with so few values, a third agree by chance
         return sum(map(eq, theirs, ours)) * 4 >= size * 3
     return len({*compress(ours, map(eq, theirs, ours))}) >= min(len(set(theirs)), size // 3 + 2, 6)

@@ -17,6 +17,10 @@ from consistency_lint.tables.table import Problem, Run
 NUMBER = rf"[-+]?\.?[0-9][\w.]{{0,{limits.LITERAL_CHARS}}}+(?:(?<=[eE])[-+]\d++\w*+)?"
 _PLAIN = rf"\s*+{NUMBER}\s*+(?=[,)\]}}#]|\Z)"
 _PLAIN_RUN = re.compile(rf"{_PLAIN}(?>,{_PLAIN})*+", re.ASCII)
+_NUMBERS = rf"({_PLAIN}(?>,{_PLAIN})++)"
+_PLAIN_ROW = re.compile(
+    rf"\s*+(?:[ui]?vec[234]\({_NUMBERS}\)|\{{{_NUMBERS}\}}|\[{_NUMBERS}\])\s*+(?=[,)\]}}])", re.ASCII
+)
 _INTEGER_SUFFIX = re.compile(r"[uUlL]++\b|_?[ui](?:8|16|32|64)\b")
 _SPACE = re.compile(r"[\s\\]*+")
 # What may stand between `=` and the data: `&`, `vec!`, `new int[]`, `[_]u8`, `array<u32, 4>`, `(int[])`.
@@ -134,6 +138,10 @@ class ListReader:
             if run := _PLAIN_RUN.match(self.code, at, limit):
                 self._plain(*run.span())
                 at = run.end()
+            elif (row := _PLAIN_ROW.match(self.code, at, limit)) and len(self.dimensions) <= depth + 1:
+                self.rows += [] if depth else [len(self.values)]
+                self._plain(*row.span(row.lastindex or 0))
+                at = row.end()
             elif directive := _DIRECTIVE.match(self.code, at, limit):
                 self.problems.append(Problem(directive.span(1), "its entries depend on the preprocessor"))
                 self.is_conditional, at = True, directive.end()

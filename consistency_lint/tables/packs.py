@@ -3,8 +3,8 @@
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property, lru_cache
 from typing import Any
 
 from consistency_lint import limits
@@ -13,8 +13,8 @@ from consistency_lint.source.files import Files
 from consistency_lint.source.languages import C
 from consistency_lint.source.numbers import NumberType, type_named
 from consistency_lint.tables.crc import ALIASES, crc_named
-from consistency_lint.tables.index import Index, plain_views
-from consistency_lint.tables.table import Canon
+from consistency_lint.tables.index import Guess, Index, plain_views
+from consistency_lint.tables.table import Canon, Values
 from consistency_lint.wording import suggestion
 
 _KEYS = {"id", "source", "type", "values", "lane", "names", "aliases", "form", "dialect", "discover"}
@@ -86,12 +86,13 @@ class Library:
         return normalise(name) in self._by_name
 
     @cached_property
-    def index(self) -> Index:
+    def guesses(self) -> Callable[[Values, NumberType | None], list[Guess]]:
+        """Projects repeat their small tables, so recent answers are kept."""
         index = Index()
         for canon in self.tables:
             if canon.discover == "value":
                 index.add(canon, plain_views(canon))
-        return index
+        return lru_cache(maxsize=512)(index.guesses)
 
 
 def _canon(entry: Any) -> Canon:

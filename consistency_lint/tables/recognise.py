@@ -57,7 +57,7 @@ def _guesses(table: Table, library: Library, name: str) -> Iterator[Guess]:
     for canon in library.found_by_name:
         if any(known in name for known in canon.names):
             yield from same_size_guesses(table, canon, Relation())
-    yield from library.index.guesses(table)
+    yield from library.guesses(table.values, table.type)
     yield from crc_guesses(table)
 
 

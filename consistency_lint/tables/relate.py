@@ -42,7 +42,11 @@ def relate(table: Table, canon: Canon, transform: Relation | None = None) -> Com
     index.add(canon, dict.fromkeys(views))
     fixed = transform or Relation()
     plain, same_size = Guess(canon, fixed), list(same_size_guesses(table, canon, fixed))
-    inferred = [guess for guess in index.guesses(table) if not transform or guess.relation.terms == fixed.terms]
+    inferred = [
+        guess
+        for guess in index.guesses(table.values, table.type)
+        if not transform or guess.relation.terms == fixed.terms
+    ]
     result = best(table, dict.fromkeys([plain, *same_size, *inferred]))
     if not result or _is_coincidence(result):
         result = best(table, same_size[:1]) or best(table, [plain])

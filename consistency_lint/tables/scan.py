@@ -48,6 +48,15 @@ class Skipped(NamedTuple):
 IsFamous = Callable[[str], bool]
 
 
+def _end_of_short_call(text: str, at: int) -> int:
+    """Most runs of eight numbers are the arguments of a call, which can be passed over without lexing the file."""
+    start, end = text.rfind(";", max(0, at - 600), at) + 1, text.find(";", at, at + 600)
+    start = max(start, text.rfind("{\n", start, at) + 1, text.rfind("}\n", start, at) + 1) if start else 0
+    statement = text[start:end] if start and end > 0 else ""
+    is_call = statement.endswith(")") and not re.search(r"(?i)\{|= ?\[|\[\s*-?\d+,|array|_set", statement)
+    return end if is_call and len(re.findall(r",[\s(]*(?:\w+[()]\s*)?-?\.?\d", statement)) < 15 else 0
+
+
 def _names_famous(before: str, is_famous: IsFamous) -> bool:
     return any(map(is_famous, re.findall(r"\w{6,}", before.rpartition("\n")[2])))
 
@@ -64,6 +73,9 @@ def scan(document: Document, is_famous: IsFamous, depth: int = 0) -> Iterator[tu
         at = 0
         while hit := sign.search(value, at):
             anchor, at = hit.end() - 1, hit.end()
+            if sign is _NUMBERS and (end := _end_of_short_call(value, hit.start())):
+                at = end
+                continue
             island = document.island_at(anchor)
             if island and document.in_comment(anchor):
                 at = island[1]
