@@ -12,7 +12,7 @@ import sys
 import time
 from pathlib import Path
 
-ROUNDS = 7
+ROUNDS = 11
 RUN_OF_16 = r"(?:[0-9]\w*\s*,\s*-?){16}"
 LINT = str(Path(sys.executable).with_name("consistency-lint"))
 ENGINE = Path(__file__).parent.parent / "fixtures/engine"

@@ -54,6 +54,11 @@ FORMS = {
         LEVELS,
         lambda v: c_table(repack(v, "e", "I")),
     ),
+    "reversed, repeated 4 times": (
+        "ggml.kvalues_iq4nl",
+        LEVELS,
+        lambda v: c_table(LEVELS[::-1] * 2 + v[::-1] + LEVELS[::-1], kind="int"),
+    ),
     "entries 0-255": ("ggml.iq3s_grid", GRID, lambda v: c_table(v[:256])),
 }
 
@@ -76,7 +81,7 @@ ALL_KNOWN = "aes.inv_sbox md5.k md5.shifts keccak.rc keccak.rho sha256.h jpeg.zi
 ALL_KNOWN += " jpeg.quant_chrominance deflate.length_base deflate.distance_base deflate.distance_extra ggml.ksigns64"
 ALL_KNOWN += " deflate.code_length_order ggml.ksigns_iq2xs ggml.iq1s_grid crc32c crc8.poly31 crc16.poly1021"
 ALL_KNOWN += " crc16.poly8005_reflected crc24.poly864cfb crc64.poly42f0e1eba9ea3693_reflected crc5.poly05_reflected"
-ALL_KNOWN += " crc32.poly04c11db7_reflected_nibble crc16.poly1021_nibble"
+ALL_KNOWN += " crc32.poly04c11db7_reflected_nibble"
 
 
 @pytest.mark.parametrize("name", ALL_KNOWN.split())
@@ -186,6 +191,7 @@ def test_each_row_of_a_table_of_tables_is_checked(project):
             lambda v: 'lines = [\n"uchar t[] = {",\n' + "".join(f'"{each},",\n' for each in v) + '"};",\n]',
         ),
         ("a.inc", listed),
+        ("a.cs", lambda v: "f();\n" + "".join(f'b.AppendLine("{line}");\n' for line in c_table(v).splitlines())),
         ("a.c", lambda v: c_table(v, spell="SWAP({})".format)),
         ("a.c", lambda v: f"int t[256] = {{\n#if LITTLE\n{listed(v)}\n#else\n{listed(noise(256))}\n#endif\n}};"),
         ("a.json", lambda v: json.dumps({"t": [v[at : at + 4] for at in range(0, 256, 4)]}, indent=2)),

@@ -115,6 +115,12 @@ def test_one_entry_of_the_other_sign_is_wrong_in_a_wider_type(project):
     assert project.check().indices == [0]
 
 
+def test_the_first_entry_of_a_second_half(project):
+    project.write("a.c", c_table(changed(GRID[256:], 0)))
+    project.pin("ggml.iq3s_grid", "a.c::t", "relation = 'slice'")
+    assert project.check().indices == [256]
+
+
 def test_a_zero_fill_that_is_right_passes(project):
     project.write("a.c", c_table([1, 2, 0, 0], "a") + c_table([1, 2], "b", size=4))
     project.pin("a.c::a", "a.c::b")

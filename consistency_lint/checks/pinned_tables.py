@@ -123,8 +123,8 @@ def _copy_length(rule: TableRule, comparison: Comparison) -> Iterator[Finding]:
         yield _wrong_length(
             rule, copy, f"covers {count(comparison.compared, 'entry')}, but the rule pins {rule.length}"
         )
-    if len(copy.stored) > len(comparison.found) and not flags & {"padded", "any"}:
-        needs = f"{comparison.canon.label} needs {len(comparison.found):,}"
+    if (len(copy.stored) > len(comparison.found) or comparison.repeats > 1) and not flags & {"padded", "any"}:
+        needs = f"{comparison.canon.label} needs {comparison.period:,}"
         yield _wrong_length(rule, copy, f"is declared with {count(len(copy.stored), 'entry')} where {needs}")
 
 

@@ -79,11 +79,13 @@ class _Writer:
                 len(table.stored) > len(comparison.found) >= len(comparison.expected) and "padded" not in terms
             )
             undecided = bool(canon.table) and status == "differs"
-            groups[canon.label, original, ", ".join(terms) or "equal", undecided].append(copy)
-        for (label, original, relation, undecided), copies in groups.items():
+            keys = f"relation = {_toml(', '.join(terms) or 'equal')}\n"
+            keys += f"length = {comparison.compared}\n" * ("slice" in terms)
+            groups[canon.label, original, keys, undecided].append(copy)
+        for (label, original, keys, undecided), copies in groups.items():
             listed = "".join(f"    {_toml(copy)},\n" for copy in copies)
             rule = f"[[table]]\nid = {self._id(label)}\ncanonical = {_toml(original)}\ncopies = [\n{listed}]\n"
-            rule += f"relation = {_toml(relation)}\n"
+            rule += keys
             if undecided:
                 rule = "# These differ. Make the right one canonical, then uncomment the rule.\n" + re.sub(
                     r"(?m)^(?=.)", "# ", rule

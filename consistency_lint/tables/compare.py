@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
+from operator import eq
 
 from consistency_lint.source.numbers import Number
 from consistency_lint.tables.align import Edit, align
@@ -18,7 +19,9 @@ class Comparison:
         self, table: Table, canon: Canon, relation: Relation, expected: Sequence[Number], start: int, exact: bool
     ) -> None:
         self.table, self.canon, self.relation = table, canon, relation
-        self.expected = self._with_fillers(expected)
+        self.period = len(expected)  # less than all that is expected, if the copy holds the table several times
+        self.expected = self._repeated(self._with_fillers(expected))
+        start = 0 if self.repeats > 1 else start
         self.rounded = False
         self.found = self._read(start, exact)
         alignment = align(self.found, self.expected, (0, start))
@@ -35,6 +38,20 @@ class Comparison:
         free = {len(expected) - 1 - at for at in self.canon.free} if self.relation.reverse else self.canon.free
         return [filler if at in free else value for at, value in enumerate(expected)]
 
+    def _repeated(self, expected: Sequence[Number]) -> Sequence[Number]:
+        """Vector code holds a table once for each lane group, and a slip may be in any of them."""
+        times, rest = divmod(len(self.table.values), self.period)
+        if times < 2 or rest or self.period < 4:
+            return expected
+        found = self.relation.target.unsigned(self.table.values)
+        parts = (found[at : at + self.period] for at in range(0, len(found), self.period))
+        alike = all(sum(map(eq, part, expected)) * 4 >= self.period * 3 for part in parts)
+        return [*expected] * times if alike else expected
+
+    @property
+    def repeats(self) -> int:
+        return len(self.expected) // self.period
+
     def _read(self, start: int, exact: bool) -> Sequence[Number]:
         table, expected = self.table, self.expected
         # The compiler's zeros count where they are right; where they are not, what was written says more.
@@ -49,7 +66,7 @@ class Comparison:
 
     def entries_of(self, source: int) -> range:
         """The canonical entries that an expected entry holds, or holds a part of."""
-        size, total = len(self.expected), len(self.canon.values)
+        size, total, source = self.period, len(self.canon.values), source % self.period
         if self.relation.reverse:
             source = size - 1 - source
         first = source * total // size
@@ -98,10 +115,11 @@ class Comparison:
         return [values[at] for at in span if at not in wrong] if wrong else values[span.start : span.stop]
 
     @property
-    def cost(self) -> tuple[float, int]:
+    def cost(self) -> tuple[float, float, int]:
         """Lower is a better explanation: more of the canonical table is right, in a plainer way."""
         wrong = len(self.edits) + self.lacking + len(self.table.unreadable)
-        return wrong / len(self.expected), self.relation.complexity + bool(self.excess) + bool(self.canon.form)
+        plainness = self.relation.complexity + bool(self.excess) + bool(self.canon.form)
+        return wrong / len(self.expected), len(self.edits) / len(self.expected), plainness
 
     @property
     def entries(self) -> range:
@@ -116,7 +134,7 @@ class Comparison:
     @property
     def terms(self) -> list[str]:
         """The `relation` that a rule needs to accept this copy."""
-        flags = {"rounded": self.rounded, "slice": self.lacking, "padded": self.excess}
+        flags = {"rounded": self.rounded, "slice": self.lacking, "padded": self.excess or self.repeats > 1}
         return self.relation.terms + [term for term, applies in flags.items() if applies]
 
     def describe(self, *, ends: bool = True) -> str:
@@ -124,6 +142,8 @@ class Comparison:
         words += self.relation.terms + self.relation.packing
         if [*map(type, self.table.values[:1]), type(self.canon.values[0])] == [float, int]:
             words.append("as floats")
+        if self.repeats > 1:
+            words.append(f"repeated {self.repeats} times")
         if self.rounded:
             words.append("rounded")
         if ends and self.lacking:

@@ -48,7 +48,7 @@ def _entries(comparison: Comparison, edit: Edit, repeats: int) -> Iterator[tuple
     """`repeats` is the length of the doubled run that the edit is part of."""
     found, expected = comparison.found, comparison.expected
     total, spacing = len(comparison.canon.values), 1 + comparison.relation.spaced
-    parts = max(1, len(expected) // total)  # the copy's entries for each canonical one
+    parts = max(1, comparison.period // total)  # the copy's entries for each canonical one
     if edit.kind == "surplus":
         nearby = range(max(0, edit.source - repeats), min(len(expected), edit.source + repeats))
         source = next((at for at in nearby if expected[at] == found[edit.at]), edit.source)
@@ -56,7 +56,7 @@ def _entries(comparison: Comparison, edit: Edit, repeats: int) -> Iterator[tuple
         yield entry, _text(comparison, [found[edit.at]]), None
         return
     entries = comparison.entries_of(edit.source)
-    if edit.kind == "changed" and len(expected) == total:
+    if edit.kind == "changed" and comparison.period == total:
         yield entries.start, _text(comparison, [found[edit.at]]), _text(comparison, [expected[edit.source]])
         return
     first = edit.source - edit.source % parts

@@ -53,7 +53,7 @@ def _end_of_short_call(text: str, at: int) -> int:
     start, end = text.rfind(";", max(0, at - 600), at) + 1, text.find(";", at, at + 600)
     start = max(start, text.rfind("{\n", start, at) + 1, text.rfind("}\n", start, at) + 1) if start else 0
     statement = text[start:end] if start and end > 0 else ""
-    is_call = statement.endswith(")") and not re.search(r"(?i)\{|= ?\[|\[\s*-?\d+,|array|_set", statement)
+    is_call = statement.endswith(")") and not re.search(r"(?i)[{\"'`]|= ?\[|\[\s*-?\d+,|array|_set", statement)
     return end if is_call and len(re.findall(r",[\s(]*(?:\w+[()]\s*)?-?\.?\d", statement)) < 15 else 0
 
 
