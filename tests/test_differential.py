@@ -34,7 +34,9 @@ EDGES = [
 
 
 @pytest.mark.parametrize(
-    "flags", [["-arch=sm_75"], ["-arch=sm_75", "-Xcicc", "-O1", "-lineinfo"], ["-arch=sm_100"]], ids=" ".join
+    "flags",
+    [["-arch=sm_75"], ["-arch=sm_75", "-Xcicc", "-O1", "-lineinfo"], ["-arch=sm_75", "-G"], ["-arch=sm_100"]],
+    ids=" ".join,
 )
 def test_gcc_and_the_device_agree(backend, tmp_path, flags):
     nvcc = find_tool("nvcc", Inputs())
