@@ -1,9 +1,11 @@
 """`confirm` on the sample projects, clean and with planted faults, on both back ends."""
 
 import random
+import re
+import struct
 
 import pytest
-from samples import GRID, LAYOUT, text_at
+from samples import GRID, LAYOUT, changed, listed, text_at
 
 from consistency_lint.ptx import cuda_c
 
@@ -66,6 +68,18 @@ def test_wrong_logic_passes_check_and_fails_confirm(engine, backend, old, new, c
     assert engine.check().status == 0
     run = confirm(engine, backend)
     assert (run.status, run.codes, run.findings[0].get("field")) == (1, [code], field)
+
+
+def test_a_wrong_byte_in_a_byte_dump_of_the_grid(engine, backend):
+    dump = listed(list(struct.pack("<512I", *changed(GRID, 300))))
+    engine.write(
+        LAYOUT, re.sub(r"\.u32 iq3s_grid_g\[512\] = \{[^}]*", f".b8 iq3s_grid_g[2048] = {{{dump}", engine.read(LAYOUT))
+    )
+    static, run = engine.check(), confirm(engine, backend)
+    assert (static.indices, run.indices) == ([300], [300])
+    assert [(each["line"], each["column"]) for each in static.findings] == [
+        (each["line"], each["column"]) for each in run.findings
+    ]
 
 
 def test_a_wrong_entry_does_not_hide_wrong_logic(project, backend):

@@ -1,11 +1,15 @@
 """How the GPU back end's child process is handled. A stand-in for CuPy runs no kernel, and shows nothing about a GPU."""
 
+import numpy as np
 import pytest
+from samples import module
 
 from consistency_lint.backends import cuda
 from consistency_lint.backends.cpu.backend import CpuBackend
-from consistency_lint.backends.interface import KernelFault
+from consistency_lint.backends.interface import Buffer, Kernel, KernelFault, Launch
 from consistency_lint.confirm import run as confirming
+from consistency_lint.ptx.module import Module
+from consistency_lint.source.text import File
 
 
 def test_without_a_device_cuda_exits_77_and_auto_uses_the_cpu(engine, monkeypatch):
@@ -24,6 +28,36 @@ def test_a_hang_or_crash_stays_in_the_child(tmp_path, monkeypatch, body, words):
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     with pytest.raises(KernelFault, match=words):
         cuda._ask({}, b"", 1 if "end" in words.split() else 60)
+
+
+STAND_IN = """
+import numpy, types
+__version__ = "0"
+asarray = asnumpy = numpy.array
+cuda = types.SimpleNamespace(runtime=types.SimpleNamespace(deviceSynchronize=lambda: None))
+
+def copy(grid, block, args, shared_mem):
+    out, source, count = args
+    assert (grid, block, count.dtype) == ((1, 1, 1), (2, 1, 1), numpy.uint32)
+    out[:count] = source[:count] + 1
+
+def RawModule(path):
+    return types.SimpleNamespace(get_function=lambda name: copy)
+"""
+
+
+def test_buffers_travel_to_the_child_and_back_between_guards(tmp_path, monkeypatch):
+    (tmp_path / "cupy.py").write_text(STAND_IN)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    kernel = Kernel(Module(File("k", module(params=".param .u64 out, .param .u64 a, .param .u32 n"))), "k")
+    buffers = Buffer("out", np.zeros((1, 2), np.uint8), True), Buffer("a", np.array([[1, 2], [3, 4]], np.uint8))
+
+    def run(count):
+        return list(cuda.CudaBackend.run(None, kernel, [Launch((1, 1, 1), (2, 1, 1), 0, (*buffers, count), 2)], 60))
+
+    assert run(2)[0]["out"].tolist() == [[2, 3], [4, 5]]
+    with pytest.raises(KernelFault, match="writes outside `out`"):
+        run(3)
 
 
 class Faulting(CpuBackend):

@@ -1,7 +1,6 @@
 """One kernel, at one combination of its sweep, on one back end: all that an op needs."""
 
 import math
-import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -13,6 +12,7 @@ from consistency_lint.backends.floats import FLOATS, SIGNIFICANT_BITS
 from consistency_lint.backends.interface import Array, Backend, Buffer, Dimensions, Kernel, Launch, Outputs
 from consistency_lint.config.model import BufferSpec, ConfirmSpec, KernelRule, LaunchSpec, Value
 from consistency_lint.confirm.buffers import MOST_MISMATCHES, storage, unpack, unwritten
+from consistency_lint.confirm.progress import progress
 from consistency_lint.errors import CannotRun
 from consistency_lint.findings import Finding, Location, Mismatch
 from consistency_lint.formula import Formula
@@ -138,12 +138,8 @@ class Job:
         )
 
     def run(self, launches: Sequence[Launch], kernel: Kernel | None = None) -> list[Outputs]:
-        results: Iterable[Outputs] = self.backend.run(kernel or self.kernel, launches, self.rule.timeout)
-        if sys.stderr.isatty():
-            from tqdm import tqdm
-
-            results = tqdm(results, self.rule.id, len(launches), leave=False, delay=1, unit="probe")
-        return list(results)
+        results = self.backend.run(kernel or self.kernel, launches, self.rule.timeout)
+        return list(progress(results, self.rule.id, len(launches), "probe"))
 
     def written(self, outputs: Outputs, sizes: Sizes) -> Array:
         """The values in `out`, one row a run. Fails if any was left as it was."""

@@ -12,6 +12,7 @@ from consistency_lint.checks.pinned_kernels import no_kernel
 from consistency_lint.config.model import KernelRule
 from consistency_lint.confirm import dequantize, exhaustive, gemv, matmul, same_as
 from consistency_lint.confirm.job import Failed, Job, Verdict
+from consistency_lint.confirm.progress import progress
 from consistency_lint.errors import CannotRun, NoDevice, NotAllowed, Unreadable
 from consistency_lint.findings import Finding, Report
 from consistency_lint.project import Project
@@ -104,7 +105,7 @@ def _second_opinion(job: Job, verdict: Verdict) -> Iterator[Finding]:
 def confirm(project: Project, rules: Sequence[KernelRule], backend: Backend, report: Report) -> list[str]:
     """Returns why each kernel that has no verdict could not be run."""
     problems = []
-    for rule in rules:
+    for rule in progress(rules, "confirm", len(rules), "kernel"):
         try:
             _confirm_rule(project, rule, backend, report)
         except (CannotRun, NotAllowed) as error:
