@@ -122,8 +122,8 @@ def crypto() -> Iterator[Entry]:
     primes = [n for n in range(2, 410) if all(n % d for d in range(2, n))]
     cubes, squares = [root_bits(p, 3) for p in primes], [root_bits(p, 2) for p in primes[:16]]
     source = "FIPS 180-4: the fractions of the roots of the first primes"
-    yield table("sha256.k", "u32", [k >> 32 for k in cubes[:64]], source, names=["sha256_k", "k256"])
-    yield table("sha512.k", "u64", cubes, source, names=["sha512_k", "k512"])
+    yield table("sha256.k", "u32", [k >> 32 for k in cubes[:64]], source, names=["sha256_k"])
+    yield table("sha512.k", "u64", cubes, source, names=["sha512_k"])
     # BLAKE2 uses these too, often with its parameter block folded into the first word.
     yield table("sha256.h", "u32", [h >> 32 for h in squares[:8]], source, dialect=[0])
     yield table("sha512.h", "u64", squares[:8], source, dialect=[0])
@@ -136,7 +136,11 @@ def crypto() -> Iterator[Entry]:
     yield table("md5.shifts", "u8", [shift for row in rounds for shift in row * 4], "RFC 1321, 3.4")
 
     names = ["keccakf_rndc", "keccak_rc", "keccak_round_constants"]
-    yield table("keccak.rc", "u64", list(keccak_round_constants()), "FIPS 202, 3.2.5", names=names)
+    constants, source = list(keccak_round_constants()), "FIPS 202, 3.2.5"
+    yield table("keccak.rc", "u64", constants, source, names=names)
+    order = [*range(0, 64, 2), *range(1, 64, 2)]
+    interleaved = [pack_lanes([constant >> bit & 1 for bit in order], 1) for constant in constants]
+    yield table("keccak.rc", "u64", interleaved, source, names=names, form="bit-interleaved")
     walk = [(1, 0)]
     for _ in range(24):
         x, y = walk[-1]
@@ -166,7 +170,7 @@ def jpeg() -> Iterator[Entry]:
     for name, text in (("luminance", luminance), ("chrominance", chrominance)):
         values = [int(word) for word in text.split()]
         source = "ITU-T T.81, annex K.1"
-        yield table(f"jpeg.quant_{name}", "u8", values, source, names=[f"std_{name}_quant_tbl"])
+        yield table(f"jpeg.quant_{name}", "u8", values, source)
         yield table(f"jpeg.quant_{name}", "u8", [values[cell] for cell in zigzag], source, form="in zigzag order")
 
 
@@ -196,7 +200,9 @@ def codecs() -> Iterator[Entry]:
     source = "IMA Recommended Practices for Enhancing Digital Audio Compatibility, 1992"
     yield table("ima.step", "u16", [int(word) for word in steps.split()], source, names=["ima_step_table"])
     indices = [-1, -1, -1, -1, 2, 4, 6, 8] * 2
-    yield table("ima.index", "i8", indices, source, names=["ima_index_table"], discover="name")
+    by_name = {"names": ["ima_index_table"], "discover": "name"}
+    yield table("ima.index", "i8", indices, source, **by_name)
+    yield table("ima.index", "i8", indices[:8], source, form="for the magnitude alone", **by_name)
 
 
 def render(entries: Iterator[Entry]) -> str:

@@ -159,6 +159,11 @@ LOOK_ALIKES = {
     ),
     "a macro with several entries": c_table([*GRID[:100], "SOME_MORE", *GRID[104:]]),
     "a broadcast mask": c_table([0x01010101 * min(at, 14) for at in range(16)]),
+    "half an IMA index table": c_table([-1, -1, -1, -1, 2, 4, 6, 8], "ima_index_table", "int"),
+    "bit-interleaved Keccak": c_table(
+        [int(f"{rc:064b}"[odd::2], 2) for rc in known("keccak.rc") for odd in (1, 0)], "keccak_rc"
+    ),
+    "another JPEG quality": c_table([(q + 1) // 2 for q in known("jpeg.quant_luminance")], "std_luminance_quant_tbl"),
     "mostly zeros": c_table([3, 1, 1, 2, 7, *[0] * 40, 1, 2, 3, *[0] * 80], kind="uint8_t"),
 }
 
