@@ -56,7 +56,7 @@ def _wrong_entry(comparison: Comparison, places: list[int]) -> Plant | None:
         try:
             patch = replace_entry(table, at, wrong)
         except Unreadable:
-            if start == end or sum(run.start <= start < run.end for run in table.runs) > 1:
+            if start == end or table.is_repeated(at):
                 continue
             patch = Patch(*table.document.text.in_file(start, end), str(wrong))
         entries = comparison.entries_of(at + comparison.alignment.before)

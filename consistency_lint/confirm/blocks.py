@@ -91,6 +91,10 @@ class Format:
         """What rounding errors are relative to: the terms, since their sum may cancel."""
         return np.asarray(sum(np.abs(term) for _, term in self.terms(blocks)))
 
+    def largest(self, blocks: Array) -> Array:
+        """For each weight, flat, its block's largest magnitude: a kernel may subtract an offset after scaling."""
+        return np.repeat(self.magnitudes(blocks).max(axis=1), self.weights)
+
     def entries(self, blocks: Array) -> Array:
         """The codebook entry that each weight comes from."""
         bits = np.unpackbits(blocks, axis=1, bitorder="little")[:, self._lookups].astype(np.int64)

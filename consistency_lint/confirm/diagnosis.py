@@ -133,8 +133,7 @@ def check_awkward_scale(
 ) -> Iterator[Finding]:
     """`found` holds the weights at the flat positions `at`, from blocks whose scale `field` uses every bit."""
     expected = format.decode(blocks).ravel()[at]
-    # Relative to the block's largest weight, since a kernel may subtract an offset after scaling.
-    largest = np.repeat(format.magnitudes(blocks).max(axis=1), format.weights)[at]
+    largest = format.largest(blocks)[at]
     bound = 2 * ROUNDINGS * max(roundoff(job.precision), roundoff("f32"))
     wrong = np.flatnonzero(~(np.abs(found - expected) <= bound * largest))
     if len(wrong):

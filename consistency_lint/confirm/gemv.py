@@ -38,7 +38,7 @@ def confirm(job: Job) -> Verdict:
     findings = list(diagnose(job, format, decoded)) or list(_awkward_scales(job, format, probe, rng))
     findings = findings or list(_sums(job, format, shapes, rng))
     sums = "; ".join(f"{sizes['n']} x {sizes['k']}" for sizes in shapes)
-    return Verdict(findings[:2], f"{coverage(job, format)}; sums within rounding at {sums}", decoded.found.size)
+    return Verdict(findings, f"{coverage(job, format)}; sums within rounding at {sums}", decoded.found.size)
 
 
 def _complete(format: Format, sizes: Sizes) -> Sizes:
@@ -97,7 +97,7 @@ def _sums(job: Job, format: Format, shapes: list[Sizes], rng: np.random.Generato
     results = job.run([_launch(job, *case, schedule=at + 1) for at, case in enumerate(cases)])
     for (sizes, blocks, x), outputs in zip(cases, results, strict=True):
         found, expected = job.written(outputs, sizes), x @ format.decode(blocks).reshape(sizes["n"], -1).T
-        largest = np.repeat(format.magnitudes(blocks).max(axis=1), format.weights).reshape(sizes["n"], -1)
+        largest = format.largest(blocks).reshape(sizes["n"], -1)
         terms = np.count_nonzero(x, axis=1)
         bound = (terms[:, None] + ROUNDINGS) * roundoff(job.precision) * (np.abs(x) @ largest.T)
         if len(wrong := np.argwhere(~(np.abs(found - expected) <= bound))):

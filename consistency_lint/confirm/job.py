@@ -16,7 +16,7 @@ from consistency_lint.confirm.progress import progress
 from consistency_lint.errors import CannotRun
 from consistency_lint.findings import Finding, Location, Mismatch
 from consistency_lint.formula import Formula
-from consistency_lint.ptx.cuda_c import kernels_in
+from consistency_lint.ptx.cuda_c import is_mangled, kernels_in
 from consistency_lint.source.templates import Values
 from consistency_lint.tables.packs import Library
 from consistency_lint.wording import assignments
@@ -77,11 +77,12 @@ def bounds(name: str, spec: BufferSpec, sizes: Sizes) -> tuple[int | float, int 
 
 
 def entry_location(kernel: Kernel) -> Location:
-    origin = kernel.module.origin
-    for name, match in kernels_in(origin).items() if origin else ():
-        if origin and (name == kernel.entry or f"{len(name)}{name}" in kernel.entry):
+    if not (origin := kernel.module.origin):
+        return kernel.module.locate_entry(kernel.entry)
+    for name, match in kernels_in(origin).items():
+        if name == kernel.entry or is_mangled(name, kernel.entry):
             return origin.text.locate(*match.span(1))
-    return origin.text.locate(0) if origin else kernel.module.locate_entry(kernel.entry)
+    return origin.text.locate(0)
 
 
 @dataclass(frozen=True)

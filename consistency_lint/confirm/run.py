@@ -16,7 +16,7 @@ from consistency_lint.confirm.progress import progress
 from consistency_lint.errors import CannotRun, NoDevice, NotAllowed, Unreadable
 from consistency_lint.findings import Finding, Report
 from consistency_lint.project import Project
-from consistency_lint.ptx.cuda_c import Options, compile_to_ptx
+from consistency_lint.ptx.cuda_c import Options, compile_to_ptx, is_mangled
 from consistency_lint.ptx.module import Module
 from consistency_lint.ptx.variants import substitute, variants
 from consistency_lint.source.templates import Values
@@ -56,10 +56,7 @@ def kernels_of(project: Project, rule: KernelRule, values: Values) -> Iterator[K
         folders = [os.path.dirname(code.text.file.key), *map(project.files.path, rule.include)]
         defines = {name: substitute(str(value), values) for name, value in rule.defines.items()}
         module = compile_to_ptx(code, Options(folders, defines, rule.arch), project.files.inputs)
-        # Without extern "C", the name is mangled.
-        names = (
-            [entry] if entry in module.entries else [name for name in module.entries if f"{len(entry)}{entry}" in name]
-        )
+        names = [entry] if entry in module.entries else [name for name in module.entries if is_mangled(entry, name)]
         if len(names) != 1:
             raise CannotRun(
                 f"the compiled module has {count(len(names), 'entry')} named {entry}; it has {some(module.entries)}"

@@ -52,6 +52,11 @@ def kernels_in(source: Document) -> dict[str, re.Match[str]]:
     return {match[1]: match for match in _KERNEL.finditer(source.code)}
 
 
+def is_mangled(name: str, entry: str) -> bool:
+    """Whether `entry` is what a kernel without extern "C" is called in PTX."""
+    return f"{len(name)}{name}" in entry
+
+
 def compile_to_ptx(source: Document, options: Options, inputs: Inputs) -> Module:
     defines = "".join(f"#define {name} {value}\n" for name, value in options.defines.items())
     text = defines + '#line 1 "kernel.cu"\n' + re.sub(r"[^\x00-\x7f]", "?", source.text.value.lstrip(BOM)) + "\n"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
+from collections.abc import Iterator
 from functools import cache, cached_property
 
 from consistency_lint.source.languages import PYTHON, RUST, Language
@@ -75,6 +76,12 @@ class Document:
     def in_comment(self, offset: int) -> bool:
         island = self.island_at(offset)
         return island is not None and self.code[island[0]] != '"'
+
+    def items(self, start: int, end: int) -> Iterator[Span]:
+        """The comma-separated parts of a span that holds no brackets, without the space around them."""
+        for item in self.code[start:end].split(","):
+            yield start + len(item) - len(item.lstrip()), start + len(item.rstrip())
+            start += len(item) + 1
 
     def closer(self, opener: int) -> int:
         """The offset just past the bracket that closes the one at `opener`, or -1."""

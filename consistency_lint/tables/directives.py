@@ -51,10 +51,9 @@ def directive_tables(document: Document) -> Iterator[Table]:
             start, end = statement.span("operands" if statement["directive"] else "value")
             if not reader:
                 reader, current, at = ListReader(document, kind, ()), directive, at if name else start
-            for operand in document.code[start:end].split(","):
-                if operand.strip():
-                    reader.scalar(start + len(operand) - len(operand.lstrip()), start + len(operand.rstrip()))
-                start += len(operand) + 1
+            for first, last in document.items(start, end):
+                if first < last:
+                    reader.scalar(first, last)
     if reader:
         yield _table(reader, name, at)
 

@@ -3,7 +3,6 @@
 import math
 import re
 
-from consistency_lint import limits
 from consistency_lint.errors import Unreadable
 from consistency_lint.source.declarations import Declaration
 from consistency_lint.source.document import Document
@@ -11,7 +10,7 @@ from consistency_lint.source.expressions import declared_type, evaluate, scalar_
 from consistency_lint.source.languages import PYTHON
 from consistency_lint.source.numbers import type_in
 from consistency_lint.tables.lists import HEAD, NUMBER, ListReader
-from consistency_lint.tables.table import Table
+from consistency_lint.tables.table import Table, check_length
 
 BARE_LIST = re.compile(rf"(?<![\w.]){NUMBER}(?>[\s\\]*+,[\s\\]*+{NUMBER})++")
 _MACRO_END = re.compile(r"\b\w*END\w*|;")
@@ -92,6 +91,5 @@ def _size(dimensions: list[int | None], rows: list[int], written: int) -> int | 
     if rows and (written % len(rows) or rows != list(range(0, written, written // len(rows) or 1))):
         return None
     size = known[0] * (written // len(rows)) if rows else math.prod(known)
-    if size > limits.TABLE_ENTRIES:
-        raise Unreadable(f"it passes the table length limit of {limits.TABLE_ENTRIES:,} entries")
+    check_length(size)
     return size

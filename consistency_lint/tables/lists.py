@@ -12,7 +12,7 @@ from consistency_lint.source.expressions import evaluate
 from consistency_lint.source.numbers import Number, NumberType
 from consistency_lint.source.text import Span
 from consistency_lint.tables.bytestrings import read_bytes
-from consistency_lint.tables.table import Problem, Run
+from consistency_lint.tables.table import Problem, Run, check_length
 
 NUMBER = rf"[-+]?\.?[0-9][\w.]{{0,{limits.LITERAL_CHARS}}}+(?:(?<=[eE])[-+]\d++\w*+)?"
 _PLAIN = rf"\s*+{NUMBER}\s*+(?=[,)\]}}#]|\Z)"
@@ -254,9 +254,8 @@ class ListReader:
             values = _bare_numbers(text)
         except ValueError:
             self._check_length(text.count(","))
-            for item in text.split(","):
-                self.scalar(start + len(item) - len(item.lstrip()), start + len(item.rstrip()))
-                start += len(item) + 1
+            for span in self.document.items(start, end):
+                self.scalar(*span)
             return
         kind = self.kind
         if kind and (kind.is_float or "." in text or min(values) < kind.bounds[0] or max(values) > kind.bounds[1]):
@@ -283,8 +282,7 @@ class ListReader:
         self.runs.append(run)
 
     def _check_length(self, more: int) -> None:
-        if len(self.values) + more > limits.TABLE_ENTRIES:
-            raise Unreadable(f"it passes the table length limit of {limits.TABLE_ENTRIES:,} entries")
+        check_length(len(self.values) + more)
 
     def _item_end(self, at: int, limit: int) -> int:
         while delimiter := _DELIMITER.search(self.code, at, limit):

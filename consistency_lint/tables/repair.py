@@ -44,7 +44,7 @@ def replace_entry(table: Table, at: int, value: int | float) -> Patch:
     start, end = table.entry_span(at)
     if start == end:
         raise Unreadable("the entry is not written out")
-    if sum(run.start <= start < run.end for run in table.runs) > 1:
+    if table.is_repeated(at):
         raise Unreadable("one literal stands for several entries")
     return patch_at(table, start, end, respell(table, at, value))
 

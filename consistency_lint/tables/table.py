@@ -5,12 +5,19 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from consistency_lint import limits
+from consistency_lint.errors import Unreadable
 from consistency_lint.findings import Location
 from consistency_lint.source.document import Document
 from consistency_lint.source.numbers import Number, NumberType
 from consistency_lint.source.text import Span
 
 Values = tuple[Number, ...]
+
+
+def check_length(entries: int) -> None:
+    if entries > limits.TABLE_ENTRIES:
+        raise Unreadable(f"it passes the table length limit of {limits.TABLE_ENTRIES:,} entries")
 
 
 class Run(NamedTuple):
@@ -80,16 +87,15 @@ class Table:
 
     @cached_property
     def _spans(self) -> list[Span]:
-        spans = []
-        for run in self.runs:
-            if run.entries == 1 or run.start == run.end:
-                spans += [(run.start, run.end)] * run.entries
-                continue
-            at = run.start
-            for item in self.document.code[run.start : run.end].split(","):
-                spans.append((at + len(item) - len(item.lstrip()), at + len(item.rstrip())))
-                at += len(item) + 1
+        spans: list[Span] = []
+        for start, end, entries in self.runs:
+            spans += [(start, end)] * entries if entries == 1 or start == end else self.document.items(start, end)
         return spans
+
+    def is_repeated(self, index: int) -> bool:
+        """Whether the entry's literal stands for others too, as in `[0; 8]`."""
+        start = self.entry_span(index)[0]
+        return sum(run.start <= start < run.end for run in self.runs) > 1
 
     def entry_span(self, index: int) -> Span:
         return self._spans[index] if index < len(self._spans) else (self.span[1] - 1, self.span[1] - 1)
