@@ -2,7 +2,7 @@
 
 python3 scripts/dev.py demo          both stages on the sample engine, clean and then drifted
 python3 scripts/dev.py test [ARGS]   the tests; ARGS go to pytest
-python3 scripts/dev.py lint          ruff on everything, and strict mypy on the package
+python3 scripts/dev.py lint          ruff on everything; strict mypy and the import layers on the package
 """
 
 import os
@@ -48,9 +48,13 @@ def test() -> int:
     return run("pytest", "-q", "--numprocesses=auto", *sys.argv[2:])
 
 
+def check_layers() -> int:
+    return subprocess.run([PYTHON.with_name("lint-imports"), "--no-cache"], cwd=ROOT).returncode
+
+
 def lint() -> int:
     install("dev")
-    return run("ruff", "check") or run("ruff", "format", "--check") or run("mypy")
+    return run("ruff", "check") or run("ruff", "format", "--check") or run("mypy") or check_layers()
 
 
 if __name__ == "__main__":

@@ -1,4 +1,3 @@
-import ast
 import importlib
 import pkgutil
 import re
@@ -9,43 +8,6 @@ from re import _parser
 from samples import ROOT
 
 from consistency_lint.source.languages import LANGUAGES
-
-# Each floor may import from itself and from those below it, and not from its neighbours.
-FLOORS = [
-    {
-        "__init__",
-        "errors",
-        "limits",
-        "wording",
-        "inputs",
-        "forks",
-        "processes",
-        "findings",
-        "codes",
-        "quants",
-    },
-    {"formula", "cache"},
-    {"source", "config"},
-    {"tables", "ptx", "report"},
-    {"project"},
-    {"checks", "backends"},
-    {"confirm"},
-    {"commands"},
-    {"cli"},
-    {"__main__"},
-]
-
-
-def test_no_import_runs_upward():
-    floor = {name: level for level, names in enumerate(FLOORS) for name in names}
-    upward = []
-    for path in (ROOT / "consistency_lint").rglob("*.py"):
-        own = path.relative_to(ROOT).with_suffix("").parts[1]
-        for node in ast.walk(ast.parse(path.read_text())):
-            if isinstance(node, ast.ImportFrom) and node.module.startswith("consistency_lint."):
-                other = node.module.split(".")[1]
-                upward += [(path.name, other)] * (other != own and floor[other] >= floor[own])
-    assert upward == []
 
 
 def test_check_imports_nothing_of_the_device_stage(engine):
