@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from consistency_lint.findings import Finding
+
 
 class Code(NamedTuple):
     summary: str
@@ -100,3 +102,9 @@ CODES = {
         "Check that the rule names the table or kernel that the program really uses.",
     ),
 }
+
+
+def reason_for(finding: Finding) -> str:
+    """Most codes are decided by one fact, which their summary states."""
+    summary = CODES[finding.code].summary.rstrip(".")
+    return finding.reason or summary[0].lower() + summary[1:]

@@ -1,5 +1,7 @@
 """The ways in which a run ends without a verdict."""
 
+from consistency_lint import limits
+
 
 class CannotRun(Exception):
     """The job could not be done. The message is for the user."""
@@ -19,6 +21,14 @@ class Unreadable(Exception):
 
 class Missing(Unreadable):
     """A file or symbol that was named does not exist."""
+
+
+class PastLimit(Unreadable):
+    """The input passes one of the bounds in `limits`."""
+
+    @classmethod
+    def nesting(cls) -> "PastLimit":
+        return cls(f"nesting passes the limit of {limits.NESTING} levels")
 
 
 class NotAllowed(Exception):

@@ -1,11 +1,18 @@
-"""What every rule yields and every reporter renders."""
+"""What every rule yields and every reporter renders. All of it is plain data, which can be stored."""
 
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 Severity = Literal["error", "warning"]
+Safety = Literal["safe", "unsafe"]
+
+
+class Identity(NamedTuple):
+    """Tells one table or module from every other."""
+
+    path: str
+    offset: int
 
 
 class Location(NamedTuple):
@@ -26,6 +33,8 @@ class Mismatch(NamedTuple):
     expected: str | None  # None: the entry is surplus
     location: Location | None = None
     kind: str = "changed"
+    literal: str = ""  # the source's own text, where that is not `found`
+    place: str = ""  # its row, key or field
 
 
 class Patch(NamedTuple):
@@ -36,8 +45,9 @@ class Patch(NamedTuple):
 
 class Fix(NamedTuple):
     path: str  # on disk
-    original: str  # the text that the patches apply to
+    checksum: int  # of the text that the patches apply to
     patches: tuple[Patch, ...]
+    safety: Safety
 
 
 @dataclass(frozen=True)
@@ -55,11 +65,31 @@ class Finding:
     related: Location | None = None
     label: str = ""  # written under the literal
     notes: tuple[str, ...] = ()
+    reason: str = ""  # the evidence that decided it, where the code alone does not say
     help: str = ""
     lines: tuple[int, int] | None = None  # the whole table or module, for ignore comments
     related_lines: tuple[int, int] | None = None  # set when either side may carry the ignore
-    subject: tuple[str, int] | None = None  # the table's file and offset
-    fix: Callable[[], Fix] | None = None  # raises Unreadable with the reason if none is safe
+    subject: Identity | None = None  # of the table
+    fix: Fix | None = None
+    no_fix: str = ""  # why a table's finding has none
+
+
+class Checked(NamedTuple):
+    what: str
+    rule: str | None = None
+
+    def __str__(self) -> str:
+        return f"{self.rule}: {self.what}" if self.rule else self.what
+
+
+class Skipped(NamedTuple):
+    what: str
+    why: str = ""
+    location: Location | None = None
+
+    def __str__(self) -> str:
+        where = f" at {self.location}" if self.location else ""
+        return f"{self.what}{where}: {self.why}" if self.why else f"{self.what}{where}"
 
 
 @dataclass
@@ -68,8 +98,8 @@ class Report:
 
     findings: list[Finding] = field(default_factory=list)
     counts: Counter[str] = field(default_factory=Counter)
-    checked: list[str] = field(default_factory=list)
-    skipped: list[str] = field(default_factory=list)
+    checked: list[Checked] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
     backend: str | None = None
 
     def total(self, severity: Severity) -> int:

@@ -8,9 +8,10 @@ from consistency_lint.config.load import find_config, load
 from consistency_lint.config.model import Config
 from consistency_lint.errors import CannotRun, Missing
 from consistency_lint.inputs import Inputs
+from consistency_lint.references import Known
 from consistency_lint.source.files import Files, shown
 from consistency_lint.source.generated import Commands
-from consistency_lint.tables.packs import Library
+from consistency_lint.tables.match.library import Library
 
 
 @dataclass(frozen=True)
@@ -60,9 +61,9 @@ def open_project(paths: Sequence[str], inputs: Inputs, *, allow_commands: bool =
     library = Library(files, config.packs)
     errors += library.errors
     for at, rule in enumerate(config.tables):
-        if rule.canonical and "::" not in rule.canonical and not rule.canonical.startswith("formula:"):
+        if isinstance(rule.canonical, Known) and rule.canonical.id:
             try:
-                library.get(rule.canonical)
+                library.get(rule.canonical.id)
             except Missing as error:
                 errors.append(f"table[{at}].canonical: {error} (a table in the project is PATH::SYMBOL)")
     if errors:

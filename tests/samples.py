@@ -4,11 +4,13 @@ import random
 from pathlib import Path
 
 from consistency_lint.inputs import Inputs
+from consistency_lint.references import parse_selector
 from consistency_lint.source.document import Document
 from consistency_lint.source.files import Files
 from consistency_lint.source.languages import language_of
 from consistency_lint.source.text import File
-from consistency_lint.tables.packs import Library
+from consistency_lint.tables.match.library import Library
+from consistency_lint.tables.read.lookup import find_table
 
 ROOT = Path(__file__).parent.parent
 FIXTURES = ROOT / "fixtures"
@@ -46,6 +48,10 @@ def c_table(values, name="t", kind="uint32_t", spell=str, size=""):
 
 def document(name, text):
     return Document(File(name, text), language_of(name))
+
+
+def read_table(name, text, symbol="T"):
+    return find_table(document(name, text), parse_selector(symbol))
 
 
 def text_at(text, line, column):

@@ -119,7 +119,7 @@ def test_self_test_plants_in_memory_only(engine):
 
 def test_self_test_fails_when_a_rule_is_blind(engine, monkeypatch):
     seeing = pinned_tables.under_contract
-    monkeypatch.setattr(pinned_tables, "under_contract", lambda *arguments: (seeing(*arguments)[0], []))
+    monkeypatch.setattr(pinned_tables, "under_contract", lambda *arguments: seeing(*arguments)._replace(faults=[]))
     assert engine.json("self-test", "--backend", "cpu").codes == ["self-test"] * 3
 
 

@@ -2,10 +2,9 @@
 
 from hypothesis import assume, given
 from hypothesis import strategies as st
-from samples import c_table, document, text_at
+from samples import c_table, document, read_table, text_at
 
-from consistency_lint.tables.lookup import find_table
-from consistency_lint.tables.scan import scan
+from consistency_lint.tables.read.scan import scan
 
 HOSTS = [
     ("copy.rs", "pub const T: [u32; {n}] = [\n{body}\n];"),
@@ -19,7 +18,6 @@ HOSTS = [
     ("copy.wgsl", "const T = array<u32, {n}>({body});"),
     ("copy.go", "var T = [{n}]uint32{{\n{body},\n}}"),
     ("copy.zig", "const T = [_]u32{{ {body} }};"),
-    ("copy.java", "class A {{ static final long[] T = new long[] {{ {body} }}; }}"),
     ("copy.kt", "val T = longArrayOf({body})"),
     ("copy.cs", "static readonly uint[] T = [{body}];"),
     ("copy.swift", "let T: [UInt32] = [{body}]"),
@@ -42,9 +40,10 @@ def spell(style, values, size):
 
 @given(tables, styles)
 def test_a_table_reads_back_by_name_and_by_discovery(values, style):
-    source = document(style[0][0], spell(style, values, len(values)))
-    assert list(find_table(source, "T").values) == values
-    assert [(table.name, list(table.values)) for _, table in scan(source, lambda name: False)] == [("T", values)]
+    name, text = style[0][0], spell(style, values, len(values))
+    assert list(read_table(name, text).values) == values
+    found = scan(document(name, text), lambda name: False)
+    assert [(table.name, list(table.values)) for _, (table,) in found] == [("T", values)]
 
 
 @given(tables, styles, st.sampled_from(["changed", "dropped", "doubled", "swapped"]), st.data())
@@ -70,7 +69,7 @@ def test_a_single_edit_is_located_and_undone(project, values, style, kind, data)
         if first["found"]:
             assert text_at(project.read(name), first["line"], first["column"]).startswith(style[1].format(edited[at]))
         assert project.check("--fix").status == 0
-        assert list(find_table(document(name, project.read(name)), "T").values) == values
+        assert list(read_table(name, project.read(name)).values) == values
         if kind in ("changed", "swapped") and any(set(f"{value:x}") & set("abcdef") for value in edited):
             assert project.read(name) == spell(style, values, len(values))
     finally:

@@ -49,6 +49,8 @@ CASES = {
     "table-drift/small-numbers": files({"a.c": c_table(changed(known("jpeg.quant_luminance"), 35), "base")}),
     "table-drift/wrapped": files({"a.c": c_table(changed(LEVELS, 1, -194), "kvalues_iq4nl", "int8_t")}),
     "table-drift/pair": files({"a.c": c_table(noise(128), "key"), "b.c": c_table(changed(noise(128), 77), "key")}),
+    "table-drift/fields": pinned("[dict(x=1, y=2), dict(x=3, y=4)]", "const B: [P; 2] = [P{x: 1, y: 2}, P{y: 3, x: 4}];"),
+    "table-drift/rows": pinned("[[1, 2], [3, 4, 5]]", "const B: [&[u8]; 2] = [&[1, 2, 3], &[4, 5]];"),
     "table-length/pinned": pinned("[1, 2, 3]", "const B: [u8; 2] = [1, 2];"),
     "table-length/cut-off": files({"a.c": c_table(noise(200), size=256)}),
     "table-missing": pinned("[1, 2, 3]", "const C: [u8; 3] = [1, 2, 3];"),

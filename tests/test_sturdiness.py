@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from kernels import run_ptx, source
-from samples import GRID, LAYOUT, LEVELS, NF4, c_table, changed, document
+from samples import GRID, LAYOUT, LEVELS, NF4, c_table, changed, document, read_table
 from test_backends import PARALLEL, SCALAR
 from test_reading import SPELLINGS
 
@@ -18,7 +18,6 @@ from consistency_lint.backends.cpu.backend import CpuBackend
 from consistency_lint.backends.interface import BadArguments, KernelFault
 from consistency_lint.errors import CannotRun, Unreadable
 from consistency_lint.formula import Formula
-from consistency_lint.tables.lookup import find_table
 
 SAVED = {
     "CRLF": lambda text: text.replace("\n", "\r\n").encode(),
@@ -132,7 +131,7 @@ def test_fuzzed_sources_are_read_or_refused(data):
     source = document(name, text := data.draw(mutated(text)))
     assert len(source.code) == len(text)
     with contextlib.suppress(Unreadable):
-        table = find_table(source, "T")
+        table = read_table(name, text)
         assert sum(run.entries for run in table.runs) == len(table.values)
         assert all(table.locate(at).line <= text.count("\n") + 1 for at in range(min(50, len(table.values))))
 

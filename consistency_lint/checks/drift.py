@@ -1,108 +1,136 @@
-"""Words a comparison that failed as a finding."""
+"""Words a comparison that failed as a finding, and plans its fix."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import groupby, islice
 
+from consistency_lint.checks.mismatches import details, mismatch_of, original_of
 from consistency_lint.errors import Unreadable
-from consistency_lint.findings import Finding, Fix, Location, Mismatch
-from consistency_lint.tables.align import Edit
-from consistency_lint.tables.compare import Comparison
-from consistency_lint.tables.mismatches import mismatches
-from consistency_lint.tables.patterns import reason, sketch
-from consistency_lint.tables.repair import fix_of, repairs
+from consistency_lint.findings import Finding, Fix, Mismatch, Safety
+from consistency_lint.fix.edits import fix_of, repairs
+from consistency_lint.tables.match.align import Edit
+from consistency_lint.tables.match.changes import Change, changes_of
+from consistency_lint.tables.match.compare import Comparison
+from consistency_lint.tables.match.patterns import common_pattern, sketch
+from consistency_lint.tables.match.policy import Verdict
+from consistency_lint.tables.match.shapes import Regrouping
 from consistency_lint.wording import count, ranges
 
-_SHOWN = 5
-FIX_HELP = "`consistency-lint check --fix` rewrites it"
+_MOST_WITHOUT_A_SKETCH = 5
+_HELP: dict[Safety, str] = {
+    "safe": "`consistency-lint check --fix` rewrites it",
+    "unsafe": "if it is wrong, `consistency-lint check --fix --unsafe-fixes` rewrites it",
+}
 
 
-def drift_finding(comparison: Comparison, edits: Sequence[Edit], rule: str | None = None) -> Finding:
+def with_fix(finding: Finding, fix: Fix) -> Finding:
+    return replace(finding, fix=fix, no_fix="", help=_HELP[fix.safety])
+
+
+def without_fix(finding: Finding, why: str, advice: str = "") -> Finding:
+    return replace(finding, fix=None, no_fix=why, help=advice or f"mend it by hand: {why}")
+
+
+def drift_finding(comparison: Comparison, edits: Sequence[Edit], verdict: Verdict, rule: str | None = None) -> Finding:
     table, canon = comparison.table, comparison.canon
     edits = sorted(edits, key=lambda edit: (edit.at, edit.source))
-    wrong = mismatches(comparison, edits)
-    first = min(wrong, key=lambda each: each.location or ())
-    only_ends = not comparison.edits
+    changes = changes_of(comparison, edits)
+    first = min(changes, key=lambda change: table.entry_span(change.at))
+    # In a table that counts rows, one mismatch stands for each row and kind.
+    by_index: dict[tuple[int, str, int], Change] = {}
+    for change in changes:
+        key = canon.index_of(change.entry), change.kind, change.at if change.kind == "surplus" else 0
+        by_index.setdefault(key, change)
+    changes = list(by_index.values())
+    mismatches = [mismatch_of(comparison, change) for change in changes]
     relation = comparison.describe(ends=False)
-    notes = _details(comparison, wrong)
-    if why := reason(comparison):
-        notes.insert(0, f"{why}; {count(len(wrong), 'entry')}")
-    if len(wrong) > _SHOWN:
-        notes.append(f"where: {sketch((each.index_ for each in wrong), len(canon.values))}")
+
+    notes = details(comparison, changes, mismatches)
+    if pattern := common_pattern(comparison):
+        notes.insert(0, f"{pattern}; {count(len(changes), 'entry')}")
+    if len(changes) > _MOST_WITHOUT_A_SKETCH:
+        notes.append(f"where: {sketch((each.index_ for each in mismatches), canon.length)}")
     if relation != "equal":
         notes.append(f"relation: {relation}")
     if len(table.stored) > len(table.values):
         notes.append(f"{len(table.values)} of the {table.size} declared entries are written; the rest are zero-filled")
-    return Finding(
-        "table-length" if only_ends else "table-drift",
-        _headline(comparison, wrong, only_ends=only_ends),
-        table.locate(edits[0].at),
+    finding = Finding(
+        "table-drift" if comparison.edits else "table-length",
+        _headline(comparison, mismatches),
+        table.locate(first.at),
+        verdict.severity or "warning",
         rule=rule,
         symbol=table.name or None,
         canonical=canon.id,
         relation=relation,
-        mismatches=tuple(wrong),
-        related=_original(comparison, first),
-        label=f"index {first.index_}" + f" ({first.kind})" * (first.kind != "changed"),
+        mismatches=tuple(mismatches),
+        related=original_of(comparison, first),
+        label=_label(mismatch_of(comparison, first)),
         notes=tuple(notes),
-        help=FIX_HELP,
+        reason=verdict.reason,
         lines=table.lines,
         subject=table.identity,
-        fix=lambda: fix_of(table, repairs(comparison, edits)),
     )
+    return _planned(finding, comparison, edits, verdict.fix)
 
 
-def refusing(finding: Finding, reason: str, advice: str) -> Finding:
-    def refuse() -> Fix:
-        raise Unreadable(reason)
+def _planned(finding: Finding, comparison: Comparison, edits: Sequence[Edit], safety: Safety | None) -> Finding:
+    table = comparison.table
+    if table.missing_commas:
+        return without_fix(finding, "a comma is missing", "add the missing comma first")
+    if not safety:
+        return without_fix(finding, "its type must change") if table.unconverted else finding
+    try:
+        return with_fix(finding, fix_of(table, repairs(comparison, edits), safety))
+    except Unreadable as error:
+        return without_fix(finding, str(error))
 
-    return replace(finding, fix=refuse, help=advice)
+
+def _label(mismatch: Mismatch) -> str:
+    remarks = [text for text in (mismatch.place, mismatch.kind) if text not in ("", "changed")]
+    return f"index {mismatch.index_} ({', '.join(remarks)})" if remarks else f"index {mismatch.index_}"
 
 
-def _headline(comparison: Comparison, wrong: list[Mismatch], *, only_ends: bool) -> str:
+def _headline(comparison: Comparison, mismatches: list[Mismatch]) -> str:
     copy, canon = comparison.table.label, comparison.canon
-    kinds = {each.kind for each in wrong}
-    indices = ranges(each.index_ for each in wrong)
-    entries = f"entry {indices}" if indices.isdecimal() else f"entries {indices}"
-    if only_ends:
-        written, needed = len(comparison.found), len(comparison.expected)
-        detail = f": {entries} {'is' if indices.isdecimal() else 'are'} {wrong[0].kind}" if len(kinds) == 1 else ""
-        return f"{copy} has {count(written, 'entry')} where {canon.label} needs {needed:,}{detail}"
-    if len(kinds) == 1 and (kind := kinds.pop()) != "changed":
-        if kind == "surplus":
-            return f"{copy} differs from {canon.label}: a surplus entry stands before {entries}"
-        return f"{copy} differs from {canon.label}: {entries} {'is' if indices.isdecimal() else 'are'} {kind}"
-    total = canon.index_of(len(canon.values) - 1) + 1
-    return f"{copy} differs from {canon.label} at {len({each.index_ for each in wrong}):,} of {count(total, 'entry')}"
+    kinds = {each.kind for each in mismatches}
+    kind = mismatches[0].kind if len(kinds) == 1 else "changed"
+    indices = {each.index_ for each in mismatches}
+    if comparison.is_by_name and len(mismatches) == 1 and kind != "changed":
+        return f"{copy} differs from {canon.label}: {mismatches[0].place or 'an entry'} is {kind}"
+    entries = f"entry {ranges(indices)}" if len(indices) == 1 else f"entries {ranges(indices)}"
+    what = f"{entries} {'is' if len(indices) == 1 else 'are'} {kind}"
+    if not comparison.edits:
+        lengths = f"{count(len(comparison.found), 'entry')} where {canon.label} needs {len(comparison.expected):,}"
+        if kind == "surplus" and comparison.leading:
+            return f"{copy} has {lengths}: what stands in front shifts every index"
+        return f"{copy} has {lengths}: {what}" if len(kinds) == 1 else f"{copy} has {lengths}"
+    if kind == "surplus" and not comparison.is_by_name:
+        return f"{copy} differs from {canon.label}: a surplus entry stands before {entries}"
+    if kind != "changed" and not comparison.is_by_name:
+        return f"{copy} differs from {canon.label}: {what}"
+    return f"{copy} differs from {canon.label} at {len(indices):,} of {count(canon.length, 'entry')}"
 
 
-def _original(comparison: Comparison, mismatch: Mismatch) -> Location | None:
-    canon = comparison.canon
-    return canon.table.locate(canon.entry_of(mismatch.index_)) if canon.table else None
-
-
-def both_bases(value: str, digits: int) -> str:
-    number = value.lstrip("-")
-    if not number.isdecimal() or len(number) > 80:
-        return value
-    return f"{value} ({'-' * value.startswith('-')}0x{int(number):0{digits}x})"
-
-
-def _details(comparison: Comparison, wrong: list[Mismatch]) -> list[str]:
-    widest = max((int(text).bit_length() for _, _, text, *_ in wrong[:64] if text and text.isdecimal()), default=8)
-    digits = next((bits // 4 for bits in (8, 16, 32, 64) if widest <= bits), 0)
-    notes: list[str] = []
-    hidden = len(wrong)
-    # A run of dropped entries is one edit, and gets one line.
-    runs = groupby(wrong, key=lambda each: each.location if each.kind == "dropped" else id(each))
-    for _, group in islice(runs, _SHOWN):
-        run = list(group)
-        hidden -= len(run)
-        each, original = run[0], _original(comparison, run[0])
-        found = f"found {both_bases(each.found, digits)}" if each.found else "found nothing"
-        expected = f"expected {both_bases(each.expected, digits)}" if each.expected else "expected nothing"
-        place = f" at {each.location.line}:{each.location.column}" if each.location else ""
-        lead = f"index {ranges(one.index_ for one in run)}{place}: " if len(wrong) > 1 else ""
-        source = f"{original.path}:{original.line}" if original else comparison.canon.id
-        notes.append(f"{lead}{found}, {expected}{', ...' * (len(run) > 1)} from {source}")
-    return notes + [f"and {hidden:,} more; `--output-format json` lists them all"] * bool(hidden)
+def regrouped_finding(comparison: Comparison, rows: Regrouping, verdict: Verdict, rule: str | None) -> Finding:
+    """The entries are right, in rows that are not."""
+    table, canon = comparison.table, comparison.canon
+    found, expected = (count(span[1] - span[0], "entry") if span else None for span in (rows.found, rows.expected))
+    row = f"inner row {rows.row}" if rows.level else f"row {rows.row}"
+    location = table.locate(rows.found[0] if rows.found else len(table.values) - 1)
+    entry = rows.expected[0] if rows.expected else len(canon.values) - 1
+    finding = Finding(
+        "table-drift",
+        f"{table.label} has other rows than {canon.label}: {row} has {found or 'none'}, not {expected or 'none'}",
+        location,
+        rule=rule,
+        symbol=table.name or None,
+        canonical=canon.id,
+        relation=comparison.describe(),
+        mismatches=(Mismatch(canon.index_of(entry), found, expected, location, "regrouped", place=row),),
+        related=canon.table.locate(entry) if canon.table else None,
+        label=row,
+        reason=verdict.reason,
+        lines=table.lines,
+        subject=table.identity,
+    )
+    return without_fix(finding, "its rows differ", 'move the brackets; if it is meant, set relation = "reshaped"')

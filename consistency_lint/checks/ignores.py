@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from consistency_lint.codes import CODES
 from consistency_lint.config.model import Ignore
-from consistency_lint.findings import Finding, Report
+from consistency_lint.findings import Finding, Report, Skipped
 from consistency_lint.project import Project
 from consistency_lint.source.document import Document
 from consistency_lint.source.walk import covers
@@ -36,10 +36,9 @@ def ignores_in(document: Document) -> Iterator[tuple[int, Ignore]]:
 def _covers(project: Project, ignore: Ignore, finding: Finding) -> bool:
     if finding.code not in ignore.codes:
         return False
-    places = [
-        (finding.location, finding.lines),
-        *([(finding.related, finding.related_lines)] if finding.related and finding.related_lines else []),
-    ]
+    places = [(finding.location, finding.lines)]
+    if finding.related and finding.related_lines:
+        places.append((finding.related, finding.related_lines))
     if ignore.path is not None:
         names = [project.files.name(os.path.abspath(place.path)) for place, _ in places]
         return any(covers(ignore.path, name) for name in names) and ignore.symbol in (None, finding.symbol)
@@ -56,10 +55,11 @@ def apply_ignores(project: Project, ignores: Sequence[Ignore], report: Report, c
     for finding in report.findings:
         covering = {ignore for ignore in ignores if _covers(project, ignore, finding)}
         used |= covering
-        kept += [] if covering else [finding]
+        if not covering:
+            kept.append(finding)
     if silenced := len(report.findings) - len(kept):
         report.counts["ignored"] = silenced
-        report.skipped.append(f"{count(silenced, 'finding')} silenced by ignores")
+        report.skipped.append(Skipped(f"{count(silenced, 'finding')} silenced by ignores"))
     for ignore in ignores if codes else ():
         unknown = [code for code in ignore.codes if code not in CODES]
         if ignore.location.path.endswith(".md") and ignore not in used:

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 
-from consistency_lint.checks.outcome import Outcome
+from consistency_lint.checks.ledger import Ledger
 from consistency_lint.config.model import KernelRule
 from consistency_lint.errors import Missing, Unreadable
-from consistency_lint.findings import Finding
+from consistency_lint.findings import Finding, Skipped
 from consistency_lint.project import Project
 from consistency_lint.ptx.launchers import Launch, Launcher, Name
 from consistency_lint.source.document import Document
@@ -34,7 +34,7 @@ def read_launcher(project: Project, rule: KernelRule) -> tuple[Document, list[Na
     return document, names, launches
 
 
-def check_launcher(project: Project, rule: KernelRule, parameters: int | None, outcome: Outcome) -> Iterator[Finding]:
+def check_launcher(project: Project, rule: KernelRule, parameters: int | None, ledger: Ledger) -> Iterator[Finding]:
     try:
         document, names, launches = read_launcher(project, rule)
     except Unreadable as error:
@@ -63,7 +63,7 @@ def check_launcher(project: Project, rule: KernelRule, parameters: int | None, o
         why = (
             "the rule has no module and no `params`" if parameters is None else "no inline array is tied to this entry"
         )
-        outcome.report.skipped.append(f"the argument count of {rule.id}: {why}")
+        ledger.report.skipped.append(Skipped(f"the argument count of {rule.id}", why))
     for launch in counted:
         if parameters not in (None, launch.arguments):
             passed, declared = count(launch.arguments or 0, "argument"), count(parameters or 0, "parameter")

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from consistency_lint.checks.outcome import Outcome
+from consistency_lint.checks.ledger import Ledger
 from consistency_lint.errors import CannotRun
-from consistency_lint.findings import Finding
+from consistency_lint.findings import Finding, Skipped
 from consistency_lint.project import Project
 from consistency_lint.ptx.cuda_c import line_span
 from consistency_lint.ptx.module import Module
@@ -23,14 +23,16 @@ class Subject(NamedTuple):
     values: Values | None = None
 
 
-def find_ptxas(project: Project, outcome: Outcome) -> str | None:
+def find_ptxas(project: Project, ledger: Ledger) -> str | None:
     setting = project.ptxas or os.environ.get("CONSISTENCY_LINT_PTXAS")
     if not setting and project.config.ptxas:
         # The config comes with the checkout, so a program that it names is one of the checkout's commands.
         if project.commands.allowed:
             setting = project.files.path(project.config.ptxas)
         else:
-            outcome.report.skipped.append("the config's `ptxas`, which needs --allow-commands; --ptxas does not")
+            ledger.report.skipped.append(
+                Skipped("the config's `ptxas`", "it needs --allow-commands, and --ptxas does not")
+            )
     if setting:
         project.files.inputs.note(setting := os.path.abspath(setting))
         if not os.path.isfile(setting):
@@ -38,10 +40,10 @@ def find_ptxas(project: Project, outcome: Outcome) -> str | None:
     return setting or find_tool("ptxas", project.files.inputs)
 
 
-def check_modules(project: Project, subjects: Sequence[Subject], outcome: Outcome) -> Iterator[Finding]:
+def check_modules(project: Project, subjects: Sequence[Subject], ledger: Ledger) -> Iterator[Finding]:
     from concurrent.futures import ThreadPoolExecutor
 
-    ptxas = find_ptxas(project, outcome)
+    ptxas = find_ptxas(project, ledger)
 
     def attempt(module: Module) -> Assembly:
         if module.holes:
@@ -54,11 +56,11 @@ def check_modules(project: Project, subjects: Sequence[Subject], outcome: Outcom
     sweeps: dict[Finding, list[Values]] = {}
     for module, rule, values in subjects:
         assembly = results[module.text.value]
-        outcome.report.counts["modules"] += 1
-        outcome.report.counts["assembled" if assembly.arch else "not_assembled"] += 1
+        ledger.report.counts["modules"] += 1
+        ledger.report.counts["assembled" if assembly.arch else "not_assembled"] += 1
         if assembly.not_assembled:
-            outcome.not_assembled[assembly.not_assembled] += 1
-            project.files.inputs.repeatable &= "deadline" not in assembly.not_assembled
+            ledger.not_assembled[assembly.not_assembled] += 1
+            project.files.inputs.repeatable &= not assembly.is_late
         for finding in (*_non_ascii(module), *_assembly(project, module, assembly)):
             finding = replace(finding, rule=rule, symbol=next(iter(module.entries), None), lines=module.lines)
             sweeps.setdefault(finding, []).extend([values] if values else [])

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from consistency_lint.checks.launchers import check_launcher
+from consistency_lint.checks.ledger import Ledger
 from consistency_lint.checks.modules import Subject, with_values
-from consistency_lint.checks.outcome import Outcome
 from consistency_lint.config.model import KernelRule
 from consistency_lint.errors import NotAllowed, Unreadable
-from consistency_lint.findings import Finding
+from consistency_lint.findings import Checked, Finding
 from consistency_lint.project import Project
 from consistency_lint.ptx.cuda_c import kernels_in
 from consistency_lint.ptx.module import Module, Param
@@ -27,7 +27,7 @@ def no_kernel(rule: KernelRule, error: Exception) -> Finding:
     return Finding("ptx-empty", str(error), rule.location, rule=rule.id)
 
 
-def check_kernel_rule(project: Project, rule: KernelRule, subjects: list[Subject], outcome: Outcome) -> list[Finding]:
+def check_kernel_rule(project: Project, rule: KernelRule, subjects: list[Subject], ledger: Ledger) -> list[Finding]:
     """The modules that the rule covers are added to `subjects`, to be assembled with the rest."""
     sweeps: dict[Finding, list[Values]] = {}
     counts = {len(rule.params)} if rule.params is not None else set()
@@ -42,7 +42,7 @@ def check_kernel_rule(project: Project, rule: KernelRule, subjects: list[Subject
                 counts = {len(params)} if params is not None else counts
                 texts.add(variant.document.text.value)
                 if isinstance(variant.code, Module):
-                    outcome.pinned.add(variant.code.identity)
+                    ledger.pinned.add(variant.code.identity)
                     subjects.append(Subject(variant.code, rule.id, values))
         except (Unreadable, NotAllowed) as error:
             findings.append(no_kernel(rule, error))
@@ -54,13 +54,13 @@ def check_kernel_rule(project: Project, rule: KernelRule, subjects: list[Subject
         message = f"the sweep of {rule.id} changes nothing: every combination gives the same code"
         result.append(Finding("not-checked", message, rule.location, "warning", rule.id))
     if rule.launcher:
-        result += check_launcher(project, rule, counts.pop() if counts else None, outcome)
+        result += check_launcher(project, rule, counts.pop() if counts else None, ledger)
     if not result:
         parts = ["entry"] * bool(combinations) + ["parameters"] * (rule.params is not None and bool(combinations))
         parts += ["launcher"] * bool(rule.launcher)
         swept = f", in {count(len(combinations), 'variant')}" * (len(combinations) > 1)
-        outcome.report.checked.append(f"{rule.id}: {rule.entry} is as pinned ({', '.join(parts)}{swept})")
-    outcome.report.counts["kernels"] += bool(texts or rule.launcher)
+        ledger.report.checked.append(Checked(f"{rule.entry} is as pinned ({', '.join(parts)}{swept})", rule.id))
+    ledger.report.counts["kernels"] += bool(texts or rule.launcher)
     return result
 
 

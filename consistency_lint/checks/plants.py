@@ -5,17 +5,18 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from consistency_lint.checks.launchers import read_launcher
-from consistency_lint.checks.pinned_tables import canon_for, tables_at, under_contract
+from consistency_lint.checks.pinned_tables import under_contract
+from consistency_lint.checks.resolve import canon_for, tables_at
 from consistency_lint.config.model import KernelRule, TableRule
 from consistency_lint.errors import Unreadable
 from consistency_lint.findings import Patch
+from consistency_lint.fix.edits import patched, replace_entry
 from consistency_lint.project import Project
 from consistency_lint.ptx.cuda_c import kernels_in
 from consistency_lint.ptx.module import Module
 from consistency_lint.ptx.variants import substitute, variants
 from consistency_lint.source.text import Text
-from consistency_lint.tables.compare import Comparison
-from consistency_lint.tables.repair import patched, replace_entry
+from consistency_lint.tables.match.compare import Comparison
 
 
 class Plant(NamedTuple):
@@ -37,11 +38,11 @@ def table_plants(project: Project, rule: TableRule) -> Iterator[Plant]:
         copy = tables_at(project, reference)[0]
         canon = canon_for(project, rule, copy)
         assert canon  # a copy gives a formula its length
-        comparison = under_contract(project, copy, canon, rule.contract)[0]
+        comparison = under_contract(project, copy, canon, rule.contract).comparison
         start = comparison.alignment.before
         inside = range(max(0, -start), min(len(copy.values), len(comparison.expected) - start))
-        needed = [at for at in inside if comparison.is_needed(at + start)]
-        orders = needed, needed[::-1], random.Random(reference).sample(needed, len(needed))
+        needed = [at for at in inside if comparison.is_needed(comparison.source_of(at))]
+        orders = needed, needed[::-1], random.Random(str(reference)).sample(needed, len(needed))
         plants = {plant.what: plant for order in orders if (plant := _wrong_entry(comparison, order[:64]))}
         yield from plants.values() or [Plant(f"no entry of {copy.label} is written out where it could be changed", {})]
 
@@ -59,7 +60,7 @@ def _wrong_entry(comparison: Comparison, places: list[int]) -> Plant | None:
             if start == end or table.is_repeated(at):
                 continue
             patch = Patch(*table.document.text.in_file(start, end), str(wrong))
-        entries = comparison.entries_of(at + comparison.alignment.before)
+        entries = comparison.entries_of(comparison.source_of(at))
         plant = _plant(f"a wrong entry {at} in {table.label}", table.document.text, patch, "table-drift")
         return plant._replace(indices=frozenset(map(comparison.canon.index_of, entries)))
     return None

@@ -1,64 +1,85 @@
 """Faults that show in a table by itself: a missing comma, a cut-off initialiser."""
 
+import re
 from collections.abc import Iterator
-from functools import partial
 
-from consistency_lint.checks.drift import FIX_HELP, refusing
-from consistency_lint.findings import Finding, Fix, Mismatch
+from consistency_lint.checks.drift import with_fix, without_fix
+from consistency_lint.errors import Unreadable
+from consistency_lint.findings import Finding, Mismatch
+from consistency_lint.fix.edits import fix_of, patch_at
 from consistency_lint.source.languages import MARKDOWN, PTX
-from consistency_lint.tables.repair import fix_of, patch_at
-from consistency_lint.tables.table import Table
+from consistency_lint.tables.match import policy
+from consistency_lint.tables.match.origins import is_generated
+from consistency_lint.tables.model import Notation, Table
+
+_SAYS_ZEROS = re.compile(r"(?i)\b(?:zero\w*|0'?s|rest|remaining|unused|pad\w*)\b")
 
 
-def missing_commas(table: Table, *, length_is_wrong: bool) -> Iterator[Finding]:
-    """The comma is put in only where a length confirms that it belongs."""
-    for index, offset in table.missing_commas if table.document.language is not MARKDOWN else ():
+def missing_commas(table: Table) -> Iterator[Finding]:
+    if table.document.language is MARKDOWN:
+        return
+    for index, offset in table.missing_commas:
         written = " ".join(table.document.code[slice(*table.entry_span(index))].split())
         value = None if index in table.unreadable else str(table.values[index])
-        location, reading = table.locate(index), f"one entry, {value}" if value else "an error"
+        location = table.locate(index)
+        reading = f"one entry, {value}" if value else "an error"
         finding = Finding(
             "table-missing-comma",
             f"a comma is missing in {table.label}: `{written}` is read as {reading}",
             location,
             symbol=table.name or None,
-            mismatches=(Mismatch(index, value, None, location),),
+            mismatches=(Mismatch(index, value, None, location, literal=written),),
             label=f"index {index}",
-            help=FIX_HELP,
+            reason="the minus stands as the signs around it do, and not as a subtraction is written"
+            if value
+            else "two numbers stand side by side",
             lines=table.lines,
             subject=table.identity,
-            fix=partial(_add_comma, table, offset),
         )
-        confirmed = length_is_wrong or not value or table.size == len(table.values) + len(table.missing_commas)
-        yield (
-            finding if confirmed else refusing(finding, "it may be a subtraction", "add the comma, or write `a - b`")
-        )
-
-
-def _add_comma(table: Table, offset: int) -> Fix:
-    last = table.document.text.value[offset - 1]
-    return fix_of(table, [patch_at(table, offset - 1, offset, last + ",")])
+        last = table.document.text.value[offset - 1]
+        try:
+            # Unsafe, since it moves every later entry, and code may have come to rely on where they are.
+            yield with_fix(finding, fix_of(table, [patch_at(table, offset - 1, offset, last + ",")], "unsafe"))
+        except Unreadable as error:
+            yield without_fix(finding, str(error))
 
 
 def cut_off(table: Table) -> Iterator[Finding]:
     """A short initialiser is an idiom for buffers, terminators and padding. Only a dense constant table is not."""
-    values, written, size = table.values, len(table.values), len(table.stored)
-    if written == size or written < 16 or table.missing_commas or table.problems or table.notation != "list":
+    written, size = len(table.values), len(table.stored)
+    if written == size or written < policy.CUT_OFF_ENTRIES or table.notation is not Notation.LIST:
         return
-    constant = table.constant or table.document.language is PTX
-    dense = values[-1] != 0 and values.count(0) * 8 <= written and len(set(values)) * 4 >= min(written, 64)
-    is_text = table.literal(0).startswith("'")
+    if table.missing_commas or table.problems or table.arms or table.literal(0).startswith("'"):
+        return
     # 32 of 64, 20 of 256 and 256 of 257 are whole tables with room to spare.
-    roomy = written.bit_count() == 1 or written * 2 <= size or size.bit_count() > 1
-    if constant and dense and not is_text and not roomy:
-        plainly = size >= 64 and not table.rows and written % (size // 4)
-        yield Finding(
-            "table-length",
-            f"{table.label} is declared with {size:,} entries and only {written:,} are written",
-            table.locate(written - 1),
-            "error" if plainly else "warning",
-            symbol=table.name,
-            label="the last one",
-            notes=("the compiler fills the rest with zeros",),
-            help="restore the missing entries, or write the zeros out",
-            lines=table.lines,
-        )
+    has_room_to_spare = written.bit_count() == 1 or written * 2 <= size or size.bit_count() > 1
+    is_constant = table.is_constant or table.document.language is PTX
+    if has_room_to_spare or not is_constant or not _is_dense(table) or _is_explained(table):
+        return
+    stops_at_a_quarter = written % (size // 4) == 0
+    is_plain = size >= policy.PLAINLY_CUT_OFF_SIZE and not table.shape.rows and not stops_at_a_quarter
+    doubt = "" if is_plain else "; but it may be meant to stop there"
+    yield Finding(
+        "table-length",
+        f"{table.label} is declared with {size:,} entries and only {written:,} are written",
+        table.locate(written - 1),
+        "error" if is_plain else "warning",
+        symbol=table.name,
+        label="the last one",
+        notes=("the compiler fills the rest with zeros",),
+        reason=f"it is a constant table with few zeros, and stops short of a power of two{doubt}",
+        help="restore the missing entries, or write the zeros out",
+        lines=table.lines,
+    )
+
+
+def _is_dense(table: Table) -> bool:
+    values = table.values
+    is_varied = len(set(values)) >= min(policy.DENSE_VALUES, len(values) / 4)
+    return is_varied and values[-1] != 0 and values.count(0) <= len(values) * policy.DENSE_ZERO_SHARE
+
+
+def _is_explained(table: Table) -> bool:
+    """By a comment after the last entry, or by a generator, which does not lose count."""
+    last = table.runs[-1].end
+    return bool(_SAYS_ZEROS.search(table.document.text.value, last, table.span[1])) or is_generated(table)

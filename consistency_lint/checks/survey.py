@@ -4,10 +4,12 @@ import os
 from collections import Counter
 from collections.abc import Iterable
 from functools import partial
+from typing import NamedTuple
 
 from consistency_lint.checks.ignores import MARK, ignores_in
 from consistency_lint.config.model import Ignore
 from consistency_lint.errors import Unreadable
+from consistency_lint.findings import Location, Skipped
 from consistency_lint.forks import in_parts
 from consistency_lint.inputs import Stamp
 from consistency_lint.project import Project, is_within
@@ -16,27 +18,43 @@ from consistency_lint.ptx.module import Module
 from consistency_lint.source.files import shown
 from consistency_lint.source.languages import PTX, language_of
 from consistency_lint.source.walk import Walk, is_test_path
-from consistency_lint.tables.recognise import Match, matches_in
-from consistency_lint.tables.scan import Skipped, scan
-from consistency_lint.tables.table import Table
+from consistency_lint.tables.match.recognise import Match, matches_in
+from consistency_lint.tables.model import Table
+from consistency_lint.tables.read.scan import NotRead, scan
+
+
+class Surveyed(NamedTuple):
+    table: Table
+    matches: list[Match]  # the known tables that it holds
+
+
+class Unread(NamedTuple):
+    """Something that looks like a table."""
+
+    location: Location
+    name: str
+    reason: str
 
 
 class Survey:
     def __init__(self) -> None:
         self.paths: list[str] = []  # of the files read
-        self.tables: list[tuple[Table, list[Match]]] = []  # each with the known tables that it holds
+        self.sources: list[str] = []  # the names of all, test code included
+        self.tables: list[Surveyed] = []
+        self.not_read: list[Unread] = []
         self.modules: list[Module] = []
         self.ignores: list[Ignore] = []
-        self.unread: list[str] = []  # each with its reason
+        self.skipped: list[Skipped] = []  # files and folders
         self.passed_over: Counter[str] = Counter()  # by kind
 
     def add(self, other: "Survey") -> None:
         """The order is the same however the files were shared out."""
         self.paths += other.paths
-        self.tables = sorted(self.tables + other.tables, key=lambda each: each[0].identity)
+        self.tables = sorted(self.tables + other.tables, key=lambda each: each.table.identity)
+        self.not_read = sorted(self.not_read + other.not_read)
         self.modules = sorted(self.modules + other.modules, key=lambda each: each.identity)
         self.ignores += other.ignores
-        self.unread = sorted(self.unread + other.unread)
+        self.skipped = sorted(self.skipped + other.skipped, key=str)
         self.passed_over += other.passed_over
 
 
@@ -56,13 +74,13 @@ def _source_files(project: Project, result: Survey) -> list[str]:
         if os.path.isfile(path):  # a file asked for by name is read wherever it is
             names.add(files.name(path))
         elif path != files.root and not any(name.startswith(files.name(path) + "/") for name in names):
-            result.unread.append(f"{shown(path)} is empty, ignored or excluded")
-    sources = sorted(filter(language_of, names))
+            result.skipped.append(Skipped(f"{shown(path)} is empty, ignored or excluded"))
+    sources = result.sources = sorted(filter(language_of, names))
     wanted = [name for name in sources if not is_test_path(name) or _wants_tests(project, name)]
     result.passed_over.update(
         excluded=walk.excluded, links=walk.links, other=len(names) - len(sources), test=len(sources) - len(wanted)
     )
-    result.unread += walk.unreadable
+    result.skipped += map(Skipped, walk.unreadable)
     return wanted
 
 
@@ -79,7 +97,7 @@ def _read_all(project: Project, names: Iterable[str]) -> tuple[Survey, dict[str,
         try:
             _read(project, name, result)
         except Unreadable as error:
-            result.unread.append(str(error))
+            result.skipped.append(Skipped(str(error)))
     return result, project.files.inputs.stamps
 
 
@@ -92,13 +110,14 @@ def _read(project: Project, name: str, result: Survey) -> None:
         result.passed_over[kind] += skip
         return not skip
 
-    for offset, table in scan(document, project.library.is_famous):
-        if not wanted(offset, "test tables"):
+    for found in scan(document, project.library.is_specific):
+        if not wanted(found.offset, "test tables"):
             continue
-        if isinstance(table, Skipped):
-            result.unread.append(f"the table at {table.document.text.locate(table.offset)}: {table.reason}")
+        if isinstance(found, NotRead):
+            location = found.document.text.locate(found.declaration.at)
+            result.not_read.append(Unread(location, found.declaration.name or "an unnamed table", found.reason))
         else:
-            result.tables.append((table, matches_in(table, project.library)))
+            result.tables.append(Surveyed(found.configurations[0], matches_in(found.configurations, project.library)))
     for offset, module in modules_in(document, {}) if document.language.name in HOST_LANGUAGES else ():
         # A `.ptx` file that starts as a module is one, however it goes on.
         if not module.is_complete and not (document.language is PTX and module.has_header):

@@ -36,8 +36,9 @@ def parse(argv: Sequence[str]) -> Namespace:
     summary = "compare copied tables and check PTX modules, from source text alone"
     check = command("check", "check", summary, "paths", "format", "strict", "tests", "commands", "ptxas")
     mending = check.add_mutually_exclusive_group()
-    mending.add_argument("--fix", action="store_true", help="rewrite the wrong literals")
+    mending.add_argument("--fix", action="store_true", help="apply the safe fixes")
     mending.add_argument("--diff", action="store_true", help="show what --fix would change; exit 1 if anything")
+    check.add_argument("--unsafe-fixes", action="store_true", help="with --fix or --diff, the unsafe fixes too")
     check.add_argument(
         "--no-cache", dest="cache", action="store_false", default=True, help="neither read nor write the cache"
     )

@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from consistency_lint.cache import Result
 from consistency_lint.checks.run import check
-from consistency_lint.commands.common import project_for, verdict
+from consistency_lint.commands.common import exit_with, project_for
 from consistency_lint.inputs import Inputs
 
 
@@ -22,4 +22,4 @@ def run(options: Namespace, inputs: Inputs) -> Result:
         incomplete.append("nothing was checked: no rule could be run")
     elif not compared and not report.counts["files"]:
         incomplete.append("nothing to check: no source file was read")
-    return verdict(report, options, incomplete=incomplete)
+    return exit_with(report, options, incomplete=incomplete)

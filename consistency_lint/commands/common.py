@@ -17,7 +17,7 @@ def project_for(options: Namespace, inputs: Inputs) -> Project:
     return replace(project, include_tests=options.include_tests, ptxas=options.ptxas)
 
 
-def verdict(report: Report, options: Namespace, *, incomplete: Sequence[str] = ()) -> Result:
+def exit_with(report: Report, options: Namespace, *, incomplete: Sequence[str] = ()) -> Result:
     """`incomplete` says why a report without errors is still no pass."""
     output = render(report, options.output_format, options.colour)
     if report.total("error") or (options.strict and report.findings):

@@ -4,10 +4,10 @@ from argparse import Namespace
 
 from consistency_lint.cache import Result
 from consistency_lint.checks.ignores import apply_ignores
-from consistency_lint.commands.common import project_for, verdict
+from consistency_lint.commands.common import exit_with, project_for
 from consistency_lint.confirm.run import choose_backend, confirm
 from consistency_lint.errors import CannotRun
-from consistency_lint.findings import Report
+from consistency_lint.findings import Report, Skipped
 from consistency_lint.inputs import Inputs
 from consistency_lint.wording import count, suggestion
 
@@ -25,6 +25,6 @@ def run(options: Namespace, inputs: Inputs) -> Result:
     report = Report()
     problems = confirm(project, rules, choose_backend(options.backend, report), report)
     if others := len(project.config.kernels) - len(rules):
-        report.skipped.append(f"{count(others, 'pinned kernel')} not selected, or with no [kernel.confirm]")
+        report.skipped.append(Skipped(f"{count(others, 'pinned kernel')} not selected, or with no [kernel.confirm]"))
     apply_ignores(project, project.config.ignores, report, ())
-    return verdict(report, options, incomplete=problems)
+    return exit_with(report, options, incomplete=problems)

@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from consistency_lint.cache import Result
-from consistency_lint.checks.outcome import Outcome
+from consistency_lint.checks.ledger import Ledger
 from consistency_lint.checks.run import check
 from consistency_lint.commands.common import project_for
 from consistency_lint.config.load import CONFIG_NAME
@@ -19,8 +19,10 @@ from consistency_lint.ptx.module import Module
 from consistency_lint.report.safe import plain
 from consistency_lint.source.files import shown
 from consistency_lint.source.languages import MARKDOWN
-from consistency_lint.tables.lookup import selector_for
-from consistency_lint.tables.table import Table
+from consistency_lint.tables.match import policy
+from consistency_lint.tables.match.compare import Comparison
+from consistency_lint.tables.model import Table
+from consistency_lint.tables.read.lookup import selector_for
 from consistency_lint.wording import count
 
 _HEADER = """\
@@ -45,6 +47,19 @@ def _toml(value: object) -> str:
     return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
 
 
+def _relation_keys(comparison: Comparison, *, differs: bool) -> str:
+    """What a rule needs to accept this copy, once it is mended. A fault at its ends is not blessed."""
+    terms = comparison.terms
+    if differs:
+        is_short_excess = comparison.excess <= max(1, comparison.period * policy.END_SHARE) and comparison.repeats == 1
+        terms = [term for term in terms if term != "slice" and not (term == "padded" and is_short_excess)]
+    is_zero_padded = len(comparison.table.stored) > len(comparison.found) >= len(comparison.expected)
+    if is_zero_padded and "padded" not in terms:
+        terms.append("padded")
+    keys = f"relation = {_toml(', '.join(terms) or 'equal')}\n"
+    return f"{keys}length = {len(comparison.entries)}\n" if "slice" in terms else keys
+
+
 class _Writer:
     def __init__(self, project: Project) -> None:
         self._files = project.files
@@ -58,14 +73,20 @@ class _Writer:
 
     def _reference(self, table: Table) -> str | None:
         name = self._files.name(table.document.text.file.key)
-        if table.problems or table.document.language is MARKDOWN or not name.isprintable() or "::" in name:
+        if (
+            table.problems
+            or table.arms
+            or table.document.language is MARKDOWN
+            or not name.isprintable()
+            or "::" in name
+        ):
             return None
         selector = selector_for(self._files.document(name), table)
         return f"{name}::{selector}" if selector else None
 
-    def table_rules(self, outcome: Outcome) -> Iterator[str]:
+    def table_rules(self, ledger: Ledger) -> Iterator[str]:
         groups: dict[tuple[str, str, str, bool], list[str]] = defaultdict(list)
-        for _, (table, status, comparison) in sorted(outcome.inventory.items()):
+        for _, (table, status, comparison) in sorted(ledger.inventory.items()):
             if not comparison:
                 continue
             canon, copy = comparison.canon, self._reference(table)
@@ -73,14 +94,8 @@ class _Writer:
             if not copy or not original:
                 yield f"# Not pinned, since a rule cannot name it: {plain(f'{table.label} at {table.location}')}\n"
                 continue
-            slips = ("slice", "padded") if comparison.excess == 1 else ("slice",)
-            terms = [term for term in comparison.terms if status == "equal" or term not in slips]
-            terms += ["padded"] * (
-                len(table.stored) > len(comparison.found) >= len(comparison.expected) and "padded" not in terms
-            )
             undecided = bool(canon.table) and status == "differs"
-            keys = f"relation = {_toml(', '.join(terms) or 'equal')}\n"
-            keys += f"length = {comparison.compared}\n" * ("slice" in terms)
+            keys = _relation_keys(comparison, differs=status == "differs")
             groups[canon.label, original, keys, undecided].append(copy)
         for (label, original, keys, undecided), copies in groups.items():
             listed = "".join(f"    {_toml(copy)},\n" for copy in copies)
@@ -102,7 +117,7 @@ class _Writer:
                     yield f"# Not pinned, since its signature has holes: {plain(f'{name} at {module.location}')}\n"
                     continue
                 twins = [other for other in modules if other.text.file is module.text.file and name in other.entries]
-                scopes = self._files.document(source).scopes(module.identity[1])[-1:] if len(twins) > 1 else []
+                scopes = self._files.document(source).scopes(module.identity.offset)[-1:] if len(twins) > 1 else []
                 rule = f"[[kernel]]\nid = {self._id(name)}\nsource = {_toml('::'.join([source, *scopes]))}\n"
                 rule += f"entry = {_toml(name)}\nparams = {params}\n"
                 if module.holes:
@@ -119,9 +134,9 @@ def run(options: Namespace, inputs: Inputs) -> Result:
     project = project_for(options, inputs)
     if project.config.path:
         raise CannotRun(f"{shown(project.config.path)} already holds a config; remove it to start again")
-    outcome, found = check(project, kernels=False)
+    ledger, found = check(project, kernels=False)
     writer = _Writer(project)
-    parts = [_HEADER, *writer.table_rules(outcome), *writer.kernel_rules(found.modules)]
+    parts = [_HEADER, *writer.table_rules(ledger), *writer.kernel_rules(found.modules)]
     path = os.path.join(project.files.root, CONFIG_NAME)
     with open(path, "x", encoding="utf-8") as file:
         file.write("\n".join(parts + [_CONFIRM] * bool(writer.kernels)))

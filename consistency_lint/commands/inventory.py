@@ -4,13 +4,14 @@ from argparse import Namespace
 from typing import Any
 
 from consistency_lint.cache import Result
-from consistency_lint.checks.outcome import Listed
+from consistency_lint.checks.ledger import Listed
 from consistency_lint.checks.run import check
+from consistency_lint.checks.survey import Unread
 from consistency_lint.commands.common import project_for
 from consistency_lint.inputs import Inputs
 from consistency_lint.report.as_json import dumps
 from consistency_lint.report.safe import plain
-from consistency_lint.tables.packs import Library
+from consistency_lint.tables.match.library import Library
 from consistency_lint.wording import count, some
 
 
@@ -24,7 +25,22 @@ def _row(listed: Listed) -> dict[str, Any]:
         "canonical": comparison.canon.id if comparison else None,
         "relation": comparison.describe(ends=status == "equal") if comparison else None,
         "status": status,
+        **({"problem": table.problems[0].reason} if table.problems else {}),
     }
+
+
+def _unread_row(unread: Unread) -> dict[str, Any]:
+    (path, line, *_), name, reason = unread
+    empty = {"length": 0, "canonical": None, "relation": None, "status": "unmatched"}
+    return {"path": path, "line": line, "symbol": name, **empty, "problem": reason}
+
+
+def _line(row: dict[str, Any]) -> list[str]:
+    remark = row["canonical"] or row.get("problem", "")
+    if row["relation"] not in (None, "equal"):
+        remark += f" ({row['relation']})"
+    status = "unreadable" if "problem" in row and not row["canonical"] else row["status"]
+    return [f"{row['path']}:{row['line']}", f"{row['symbol'] or '(unnamed)'}[{row['length']}]", status, remark]
 
 
 def _columns(rows: list[list[str]]) -> str:
@@ -44,24 +60,16 @@ def run(options: Namespace, inputs: Inputs) -> Result:
     project = project_for(options, inputs)
     if options.known:
         return Result(0, _known(project.library, options.output_format == "json"))
-    outcome, found = check(project, kernels=False)
-    rows = [
-        _row(each) for key, each in sorted(outcome.inventory.items()) if project.asked_about(key[0]) or project.is_whole
-    ]
+    ledger, found = check(project, kernels=False)
+    rows = [_row(each) for _, each in sorted(ledger.inventory.items())] + [*map(_unread_row, found.not_read)]
+    rows = [row for row in rows if project.is_whole or project.asked_about(row["path"])]
+    rows.sort(key=lambda row: (row["path"], row["line"]))
     modules = [(each.location, each) for each in found.modules if project.asked_about(each.location.path)]
     if options.output_format == "json":
         described = [{"path": at.path, "line": at.line, "entries": [*m.entries], "holes": m.holes} for at, m in modules]
         return Result(0, dumps({"version": 1, "tables": rows, "modules": described}))
-    lines = [
-        [
-            f"{row['path']}:{row['line']}",
-            f"{row['symbol'] or '(unnamed)'}[{row['length']}]",
-            row["status"],
-            f"{row['canonical'] or ''}" + f" ({row['relation']})" * (row["relation"] not in (None, "equal")),
-        ]
-        for row in rows
-    ]
+    lines = [*map(_line, rows)]
     lines += [
-        [f"{at.path}:{at.line}", some(m.entries, 2), "PTX module", "template" * bool(m.holes)] for at, m in modules
+        [f"{at.path}:{at.line}", some(m.entries, 2), "PTX module", "template" if m.holes else ""] for at, m in modules
     ]
     return Result(0, f"{_columns(lines)}{count(len(rows), 'table')}, {count(len(modules), 'PTX module')}\n")

@@ -4,15 +4,15 @@ from argparse import Namespace
 from dataclasses import replace
 
 from consistency_lint.cache import Result
+from consistency_lint.checks.ledger import Ledger
 from consistency_lint.checks.modules import Subject, check_modules
-from consistency_lint.checks.outcome import Outcome
 from consistency_lint.checks.pinned_kernels import check_kernel_rule
 from consistency_lint.checks.pinned_tables import check_table_rule
 from consistency_lint.checks.plants import Plant, kernel_plants, table_plants
-from consistency_lint.commands.common import project_for, verdict
+from consistency_lint.commands.common import exit_with, project_for
 from consistency_lint.config.model import KernelRule, TableRule
 from consistency_lint.errors import CannotRun
-from consistency_lint.findings import Finding, Report
+from consistency_lint.findings import Checked, Finding, Report, Skipped
 from consistency_lint.inputs import Inputs
 from consistency_lint.project import Project
 from consistency_lint.wording import count
@@ -20,12 +20,12 @@ from consistency_lint.wording import count
 Rule = TableRule | KernelRule
 
 
-def _findings(rule: Rule, project: Project, outcome: Outcome | None = None) -> list[Finding]:
-    outcome = outcome or Outcome()
+def _findings(rule: Rule, project: Project, ledger: Ledger | None = None) -> list[Finding]:
+    ledger = ledger or Ledger()
     if isinstance(rule, TableRule):
-        return list(check_table_rule(project, rule, outcome))
+        return list(check_table_rule(project, rule, ledger))
     subjects: list[Subject] = []
-    return [*check_kernel_rule(project, rule, subjects, outcome), *check_modules(project, subjects, outcome)]
+    return [*check_kernel_rule(project, rule, subjects, ledger), *check_modules(project, subjects, ledger)]
 
 
 def _is_seen(plant: Plant, findings: list[Finding]) -> bool:
@@ -39,7 +39,7 @@ def _is_seen(plant: Plant, findings: list[Finding]) -> bool:
 def _record(rule: Rule, what: str, report: Report, *, seen: bool) -> None:
     report.counts["planted"] += 1
     if seen:
-        report.checked.append(f"{rule.id}: {what} is reported")
+        report.checked.append(Checked(f"{what} is reported", rule.id))
     else:
         message = f"{rule.id} does not report {what} where it was planted"
         report.findings.append(Finding("self-test", message, rule.location, rule=rule.id))
@@ -47,22 +47,22 @@ def _record(rule: Rule, what: str, report: Report, *, seen: bool) -> None:
 
 def _test_rule(project: Project, rule: Rule, report: Report) -> bool:
     """False if the rule fails as it is, since then a planted fault would prove nothing."""
-    outcome = Outcome()
-    if before := _findings(rule, project, outcome):
+    ledger = Ledger()
+    if before := _findings(rule, project, ledger):
         report.findings += before
-        report.skipped.append(f"{rule.id}: nothing was planted, since it has findings already")
+        report.skipped.append(Skipped(rule.id, "nothing was planted, since it has findings already"))
         return False
     if isinstance(rule, TableRule):
         plants = table_plants(project, rule)
     else:
-        plants = kernel_plants(project, rule, assembles=not outcome.not_assembled)
+        plants = kernel_plants(project, rule, assembles=not ledger.not_assembled)
     for plant in plants:
         if plant.edits:
             _record(rule, plant.what, report, seen=_is_seen(plant, _findings(rule, project.edited(plant.edits))))
         elif isinstance(rule, TableRule):
             report.findings.append(Finding("self-test", plant.what, rule.location, rule=rule.id))
         else:
-            report.skipped.append(f"{rule.id}: {plant.what}")
+            report.skipped.append(Skipped(rule.id, plant.what))
     return True
 
 
@@ -96,4 +96,4 @@ def run(options: Namespace, inputs: Inputs) -> Result:
     if runnable := [rule for rule in sound if isinstance(rule, KernelRule) and rule.confirm]:
         problems += _test_confirm(project, runnable, options.backend, report)
     report.counts["files"] = len(project.files.named)
-    return verdict(report, options, incomplete=problems)
+    return exit_with(report, options, incomplete=problems)

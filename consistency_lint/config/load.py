@@ -3,6 +3,7 @@
 import os
 import re
 from collections import Counter
+from collections.abc import Iterator
 from typing import Any
 
 from consistency_lint import limits
@@ -12,10 +13,11 @@ from consistency_lint.config.section import Section
 from consistency_lint.errors import CannotRun
 from consistency_lint.findings import Location
 from consistency_lint.inputs import Inputs
+from consistency_lint.references import Computed, InKernel, Written, parse_reference
 from consistency_lint.wording import suggestion
 
 CONFIG_NAME = "consistency-lint.toml"
-_FLAGS = ("reversed", "spaced", "rounded", "slice", "padded", "any")
+_FLAGS = ("reversed", "spaced", "byte-swapped", "rounded", "slice", "padded", "reshaped", "any")
 
 
 def find_config(folder: str, inputs: Inputs) -> str | None:
@@ -92,8 +94,8 @@ def load(path: str) -> tuple[Config, list[str]]:
     kernel_ids = [rule.id for rule in config.kernels]
     for (section, _), rule in zip(tables, config.tables, strict=True):
         for reference in (rule.canonical, *rule.copies):
-            if (kernel := re.match(r"kernel:(.+?)::", reference)) and kernel[1] not in kernel_ids:
-                section.error("copies", f"no kernel has the id `{kernel[1]}`{suggestion(kernel[1], kernel_ids)}")
+            if isinstance(reference, InKernel) and (kernel := reference.kernel) not in kernel_ids:
+                section.error("copies", f"no kernel has the id `{kernel}`{suggestion(kernel, kernel_ids)}")
     return config, errors
 
 
@@ -105,19 +107,25 @@ def _read_table(section: Section, location: Location) -> TableRule:
     rule = TableRule(
         _id(section),
         location,
-        section.get("canonical", (str,), "", required=True),
-        section.items("copies", (str,), required=True),
+        parse_reference(section.get("canonical", (str,), "", required=True)),
+        tuple(_read_copies(section)),
         section.number("length", None, 1),
         _read_contract(section),
     )
-    if rule.canonical.startswith("formula:"):
-        section.check_formulas("canonical", [rule.canonical.removeprefix("formula:")], ["i"])
+    if isinstance(rule.canonical, Computed):
+        section.check_formulas("canonical", [rule.canonical.formula], ["i"])
     if (rule.length or 0) > limits.TABLE_ENTRIES:
         section.error("length", f"passes the table length limit of {limits.TABLE_ENTRIES:,} entries")
-    for copy in rule.copies:
-        if not re.fullmatch(r".+::.+", copy):
-            section.error("copies", f"`{copy}` must be PATH::SYMBOL")
     return rule
+
+
+def _read_copies(section: Section) -> Iterator[Written]:
+    for text in section.items("copies", (str,), required=True):
+        copy = parse_reference(text)
+        if isinstance(copy, Written) and all(copy) and copy.selector.name:
+            yield copy
+        else:
+            section.error("copies", f"`{text}` must be PATH::SYMBOL")
 
 
 def _read_contract(section: Section) -> Contract:

@@ -5,6 +5,7 @@ from itertools import product
 from typing import NamedTuple
 
 from consistency_lint.findings import Location
+from consistency_lint.references import Reference, Written
 
 Value = int | float | str
 
@@ -15,14 +16,22 @@ class Contract(NamedTuple):
     text: str | None = None  # None: the rule does not say
     scale: int | float = 1
     offset: int | float = 0
-    flags: frozenset[str] = frozenset({"rounded"})  # the words of `relation`; `diff` adds "inferred"
+    flags: frozenset[str] = frozenset({"rounded"})  # the words of `relation`
+    is_inferred: bool = False  # `diff` finds the scale, offset and order by itself
+
+    def allows(self, flag: str) -> bool:
+        return flag in self.flags or "any" in self.flags
+
+    @property
+    def infers(self) -> bool:
+        return self.is_inferred or "any" in self.flags
 
 
 class TableRule(NamedTuple):
     id: str
     location: Location
-    canonical: str
-    copies: tuple[str, ...]
+    canonical: Reference
+    copies: tuple[Written, ...]
     length: int | None = None
     contract: Contract = Contract()
 

@@ -9,8 +9,8 @@ from gguf import GGMLQuantizationType, quants
 from consistency_lint.backends.interface import Array
 from consistency_lint.confirm.buffers import pack
 from consistency_lint.quants import QUANTS
-from consistency_lint.tables.packs import Library
-from consistency_lint.tables.views import View
+from consistency_lint.tables.match.library import Library
+from consistency_lint.tables.match.views import View
 
 
 def _balanced(rng: np.random.Generator, choices: int, shape: tuple[int, int]) -> Array:

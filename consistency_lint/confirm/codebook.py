@@ -9,19 +9,21 @@ from consistency_lint.backends.interface import Array
 from consistency_lint.confirm.blocks import Format
 from consistency_lint.confirm.job import Job
 from consistency_lint.findings import Finding, Location, Mismatch
-from consistency_lint.tables.compare import Comparison
-from consistency_lint.tables.recognise import recognise
-from consistency_lint.tables.relate import relate
-from consistency_lint.tables.scan import scan
-from consistency_lint.tables.table import Canon, Table
-from consistency_lint.tables.views import View
+from consistency_lint.tables.match.compare import Comparison
+from consistency_lint.tables.match.recognise import recognise
+from consistency_lint.tables.match.relate import relate
+from consistency_lint.tables.match.views import View
+from consistency_lint.tables.model import Canon, Table
+from consistency_lint.tables.read.scan import Found, scan
 from consistency_lint.wording import ranges
 
 
 def _tables(job: Job) -> Iterator[Table]:
     module = job.kernel.module
     for document in filter(None, (module.origin, module.document)):
-        yield from (table for _, table in scan(document, job.library.is_famous) if isinstance(table, Table))
+        yield from (
+            each.configurations[0] for each in scan(document, job.library.is_specific) if isinstance(each, Found)
+        )
 
 
 def own_codebook(job: Job, canon: Canon) -> Comparison | None:

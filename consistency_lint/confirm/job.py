@@ -18,7 +18,7 @@ from consistency_lint.findings import Finding, Location, Mismatch
 from consistency_lint.formula import Formula
 from consistency_lint.ptx.cuda_c import is_mangled, kernels_in
 from consistency_lint.source.templates import Values
-from consistency_lint.tables.packs import Library
+from consistency_lint.tables.match.library import Library
 from consistency_lint.wording import assignments
 
 Sizes = dict[str, Any]

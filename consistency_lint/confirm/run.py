@@ -14,7 +14,7 @@ from consistency_lint.confirm import dequantize, exhaustive, gemv, matmul, same_
 from consistency_lint.confirm.job import Failed, Job, Verdict
 from consistency_lint.confirm.progress import progress
 from consistency_lint.errors import CannotRun, NoDevice, NotAllowed, Unreadable
-from consistency_lint.findings import Finding, Report
+from consistency_lint.findings import Checked, Finding, Report, Skipped
 from consistency_lint.project import Project
 from consistency_lint.ptx.cuda_c import Options, compile_to_ptx, is_mangled
 from consistency_lint.ptx.module import Module
@@ -39,9 +39,9 @@ def choose_backend(name: str, report: Report) -> Backend:
         if name == "cuda":
             raise
         backend = CpuBackend()
-        report.skipped.append(f"the GPU: {error}")
+        report.skipped.append(Skipped("the GPU", str(error)))
     report.backend = backend.name
-    report.checked.append(f"ran on the {backend.name} back end ({backend.description})")
+    report.checked.append(Checked(f"ran on the {backend.name} back end ({backend.description})"))
     return backend
 
 
@@ -107,7 +107,7 @@ def confirm(project: Project, rules: Sequence[KernelRule], backend: Backend, rep
             _confirm_rule(project, rule, backend, report)
         except (CannotRun, NotAllowed) as error:
             problems.append(f"{rule.id}: {error}")
-            report.skipped.append(problems[-1])
+            report.skipped.append(Skipped(rule.id, str(error)))
             report.findings.append(Finding("not-checked", problems[-1], rule.location, "warning", rule.id))
         except Unreadable as error:
             report.findings.append(no_kernel(rule, error))
@@ -124,6 +124,5 @@ def _confirm_rule(project: Project, rule: KernelRule, backend: Backend, report: 
                 findings = _second_opinion(job, verdict) if backend.name == "cuda" else verdict.findings
                 report.findings += [with_values(finding, [values] if values else []) for finding in findings]
                 continue
-            report.checked.append(
-                f"{rule.id}: {rule.entry} {verdict.coverage}" + f" ({assignments(values)})" * bool(values)
-            )
+            swept = f" ({assignments(values)})" if values else ""
+            report.checked.append(Checked(f"{rule.entry} {verdict.coverage}{swept}", rule.id))

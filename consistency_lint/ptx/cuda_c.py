@@ -62,8 +62,8 @@ def compile_to_ptx(source: Document, options: Options, inputs: Inputs) -> Module
     text = defines + '#line 1 "kernel.cu"\n' + re.sub(r"[^\x00-\x7f]", "?", source.text.value.lstrip(BOM)) + "\n"
     logs = []
     for name, compiler in (("NVRTC", _nvrtc), ("nvcc", _nvcc)):
-        if outcome := compiler(text, options, inputs):
-            compiled, output = outcome
+        if ledger := compiler(text, options, inputs):
+            compiled, output = ledger
             if compiled:
                 return Module(File(f"<PTX from {name}>", output), origin=source)
             logs.append((name, output))

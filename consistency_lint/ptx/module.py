@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from consistency_lint.findings import Location
+from consistency_lint.findings import Identity, Location
 from consistency_lint.source.document import Document
 from consistency_lint.source.languages import PTX
 from consistency_lint.source.text import Text
@@ -45,8 +45,8 @@ class Module:
         self.document = Document(text, PTX)
 
     @property
-    def identity(self) -> tuple[str, int]:
-        return self.text.file.path, self.text.in_file(self._start, self._start)[0]
+    def identity(self) -> Identity:
+        return Identity(self.text.file.path, self.text.in_file(self._start, self._start)[0])
 
     @property
     def _start(self) -> int:

@@ -12,7 +12,7 @@ from consistency_lint.errors import CannotRun, Unreadable
 from consistency_lint.findings import Location
 from consistency_lint.ptx.cuda_c import line_span
 from consistency_lint.ptx.module import TYPE, Module, Signature
-from consistency_lint.source.expressions import evaluate
+from consistency_lint.source.expressions.evaluator import evaluate
 from consistency_lint.source.text import Span
 
 NAME = r"[A-Za-z_$%][\w$]*+"

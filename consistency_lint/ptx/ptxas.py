@@ -22,6 +22,7 @@ class Assembly(NamedTuple):
     errors: tuple[tuple[int | None, str], ...] = ()  # each with its line in the module
     arch: str | None = None
     not_assembled: str | None = None  # why
+    is_late: bool = False  # so another run may do better
 
 
 def find_tool(name: str, inputs: Inputs) -> str | None:
@@ -73,7 +74,7 @@ def assemble(ptxas: str, module: Module) -> Assembly:
         try:
             result = run([ptxas, f"-arch={arch}", "-O0", *linking, "module.ptx", "-o", "out"], _SECONDS, cwd=folder)
         except subprocess.TimeoutExpired:
-            return Assembly(not_assembled=f"ptxas passed its deadline of {_SECONDS} s")
+            return Assembly(not_assembled=f"ptxas passed its deadline of {_SECONDS} s", is_late=True)
     if not result.returncode:
         return Assembly(arch=arch)
     messages = list(_MESSAGE.finditer((result.stderr + result.stdout).decode(errors="replace")))

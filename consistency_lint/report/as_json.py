@@ -3,7 +3,9 @@
 import json
 from typing import Any
 
+from consistency_lint.codes import reason_for
 from consistency_lint.findings import Finding, Location, Mismatch, Report
+from consistency_lint.report.fingerprints import fingerprints
 
 
 def dumps(data: object) -> str:
@@ -16,11 +18,18 @@ def _place(location: Location | None) -> dict[str, Any]:
 
 
 def _mismatch(mismatch: Mismatch) -> dict[str, Any]:
-    index, found, expected, location, kind = mismatch
-    return {"index": index, **_place(location), "found": found, "expected": expected, "kind": kind}
+    optional = {"literal": mismatch.literal, "place": mismatch.place}
+    return {
+        "index": mismatch.index_,
+        **_place(mismatch.location),
+        "found": mismatch.found,
+        "expected": mismatch.expected,
+        "kind": mismatch.kind,
+        **{name: text for name, text in optional.items() if text},
+    }
 
 
-def _finding(finding: Finding) -> dict[str, Any]:
+def _finding(finding: Finding, fingerprint: str) -> dict[str, Any]:
     related = finding.related
     return {
         "code": finding.code,
@@ -36,6 +45,9 @@ def _finding(finding: Finding) -> dict[str, Any]:
         "mismatches": [_mismatch(each) for each in finding.mismatches],
         "related": {"path": related.path, **_place(related)} if related else None,
         "notes": finding.notes,
+        "reason": reason_for(finding),
+        "fix": finding.fix.safety if finding.fix else None,
+        "fingerprint": fingerprint,
     }
 
 
@@ -46,7 +58,8 @@ def render_json(report: Report, colour: bool) -> str:
         **({"backend": report.backend} if report.backend else {}),
         "errors": report.total("error"),
         "warnings": report.total("warning"),
-        "checked": report.checked,
-        "skipped": report.skipped,
+        "checked": [*map(str, report.checked)],
+        "skipped": [*map(str, report.skipped)],
     }
-    return dumps({"version": 1, "findings": [_finding(each) for each in report.findings], "summary": summary})
+    findings = [*map(_finding, report.findings, fingerprints(report.findings))]
+    return dumps({"version": 1, "findings": findings, "summary": summary})

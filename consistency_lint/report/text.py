@@ -30,20 +30,18 @@ def _finding(finding: Finding, colour: bool) -> Iterator[str]:
         yield bar
         yield f"{_paint(f'{place.line} |', 'frame', colour)} {plain('|' + place.snippet)[1:]}"
         yield f"{bar} {' ' * indent}{marks}"
-    notes = [
-        *finding.notes,
-        *[f"rule: {finding.rule}"] * bool(finding.rule),
-        *[f"help: {finding.help}"] * bool(finding.help),
-    ]
+    remarks = {"why": "" if finding.rule else finding.reason, "rule": finding.rule, "help": finding.help}
+    notes = [*finding.notes, *(f"{name}: {text}" for name, text in remarks.items() if text)]
     yield from (f"{equals} {plain(note)}" for note in notes)
     yield ""
 
 
 def summary(report: Report, colour: bool = False) -> Iterator[str]:
-    yield from (f"checked: {plain(line)}" for line in report.checked)
-    hidden = len(report.skipped) - _MOST_SKIPPED
-    for line in report.skipped[:_MOST_SKIPPED] + [f"and {hidden} more, listed in JSON output"] * (hidden > 0):
-        yield _paint(f"skipped: {plain(line)}", "quiet", colour)
+    yield from (f"checked: {plain(str(each))}" for each in report.checked)
+    lines = [*map(str, report.skipped[:_MOST_SKIPPED])]
+    if len(report.skipped) > _MOST_SKIPPED:
+        lines.append(f"and {len(report.skipped) - _MOST_SKIPPED} more, listed in JSON output")
+    yield from (_paint(f"skipped: {plain(line)}", "quiet", colour) for line in lines)
     verdict = f"{count(report.total('error'), 'error')}, {count(report.total('warning'), 'warning')}"
     yield _paint(verdict + (f" (back end: {report.backend})" if report.backend else ""), "strong", colour)
 
@@ -57,7 +55,9 @@ def headline(finding: Finding) -> str:
     """The message, with what the first note adds, for formats that have no room for the rest."""
     first = finding.mismatches[0] if finding.mismatches else None
     if first and first.found and first.expected and finding.code.startswith("table-"):
-        return f"{finding.message} (index {first.index_}: found {first.found}, expected {first.expected})"
+        place = f"index {first.index_}, {first.place}" if first.place else f"index {first.index_}"
+        found = f"{first.found} in `{first.literal}`" if first.literal else first.found
+        return f"{finding.message} ({place}: found {found}, expected {first.expected})"
     return finding.message
 
 

@@ -6,15 +6,18 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from consistency_lint.source.document import Document
-from consistency_lint.source.languages import PYTHON
+from consistency_lint.source.languages import PYTHON, C
 from consistency_lint.source.rust import span
+from consistency_lint.source.text import Span
 
 _DIMENSIONS = r"(?>\s*+\[[^\[\];\n]{0,80}+\])"
-_ATTRIBUTE = r"\s*+(?:__\w++|PROGMEM|alignas|[A-Z_]*?(?:ALIGN|ATTR|SECTION|UNUSED)\w*+)(?:\s*\([^=;\n]*\))?"
+_ATTRIBUTE_NAME = r"__\w++|PROGMEM|alignas|[A-Z_]*?(?:ALIGN|ATTR|SECTION|UNUSED)\w*+"
+_BRACKETED_ATTRIBUTE = r"\[\[[A-Za-z_][^\];]*\]\]"
+_ATTRIBUTE = rf"\s*+(?:(?:{_ATTRIBUTE_NAME})(?:\s*\([^=;\n]*\))?|{_BRACKETED_ATTRIBUTE})"
 _ANNOTATION = r":(?>[^=;(){}\[\]\n,<]|<[^=;\n]*>|\[(?:[^\[\]=\n]|\[[^=\n]*?\])*\]|\([^=;()\n]*\)){1,200}+"
 _NUMBER_NEXT = r"(?=\s*+[-+]?\.?\d)"
 _TAILS = (
-    rf"{_DIMENSIONS}*+(?>{_ATTRIBUTE})*+\s*+(?P<type>{_ANNOTATION})?(?::=|=>(?=\s*(?:\[|new\b))|=(?![=>]))",
+    rf"(?>{_DIMENSIONS}|{_ATTRIBUTE})*+\s*+(?P<type>{_ANNOTATION})?(?::=|=>(?=\s*(?:\[|new\b))|=(?![=>]))",
     rf"[ \t]++{_DIMENSIONS}++[\w.]++\s*+=",  # Go: var name [4]int =
     rf"(?P<braces>){_DIMENSIONS}*+\s*+(?=\{{[\s{{]*+[-+]?\.?\d)",  # C++: name{1, 2}
     r"\s*+:(?=\s*+(?:&?\[|vec!|new\b))(?![^=\n]{0,200}\]\s*=)",  # a key or field
@@ -26,6 +29,14 @@ _NAME = re.compile(r"(?<![\w$])[A-Za-z_$][\w$]*+")
 _KEY = re.compile(r'" *+"\s*+:')
 _AFTER_TYPE = re.compile(r"[\w*&>)](?<!new)(?<!return)(?<!stackalloc)[\s*&]+$")
 _KEYWORDS = frozenset(("return", "else", "new", "do", "case", "default", "const"))
+_CONSTANT = re.compile(r"\b(?:const\w*|__constant\w*|final|readonly|define|val)\b")
+_VARIABLE = re.compile(r"\b(?:mut|var)\b")
+# Attributes, whose brackets are no dimensions and whose words are no types.
+_ATTRIBUTES = re.compile(rf"{_BRACKETED_ATTRIBUTE}|#\[[^\]]*\]|\b(?:alignas|_Alignas|__attribute__)\s*\(.*?\)+")
+_BRACKETS = r"\((?:[^()]|\([^()]*\))*\)"
+_LINE_GOES_ON = r"(?<=[-+*/|&<\\])\r?\n|\n(?=\s*[-+*/|&^<>?.])"
+_STATEMENT = re.compile(rf"(?>[^;,(){{}}\[\]\n]|{_BRACKETS}|{_LINE_GOES_ON}){{0,2000}}+")
+_ENUM = re.compile(r"enum\b(?:\s+class)?\s*(\w*)[\w\s:]*\{([^{}]*)\}")
 
 
 class Declaration(NamedTuple):
@@ -36,6 +47,37 @@ class Declaration(NamedTuple):
     after: str
     size: str | None = None  # the length that an opening macro gives
 
+    @property
+    def head(self) -> str:
+        return f"{self.before} {self.after}"
+
+    @property
+    def is_constant(self) -> bool:
+        """By a keyword, or by a name in capitals."""
+        return bool(_CONSTANT.search(self.before) or self.name.isupper()) and not _VARIABLE.search(self.before)
+
+
+class Enumerator(NamedTuple):
+    base: Span | None  # the last value written at or before it
+    steps: int
+
+
+def scalar_span(document: Document, start: int) -> Span:
+    """The expression that starts at or after `start` and runs to the end of its statement."""
+    ahead = document.code[start : start + 200]
+    start += len(ahead) - len(ahead.lstrip())
+    statement = _STATEMENT.match(document.code, start)
+    return start, start + len(statement[0].rstrip() if statement else "")
+
+
+def _before(document: Document, name: int) -> str:
+    """What stands before a name in its declaration. In C, the type may have the line above to itself."""
+    lines = document.code[max(0, name - 200) : name].split("\n")
+    on_line_above = document.language is C and len(lines) > 1 and not lines[-1].strip() and "#" not in lines[-2]
+    text = " ".join(lines[-2:]) if on_line_above else lines[-1]
+    before = re.split(r"[;{}=]", text)[-1]
+    return _ATTRIBUTES.sub(lambda attribute: " " * len(attribute[0]), before)
+
 
 def _at(document: Document, start: int, end: int) -> Declaration | None:
     code = document.code
@@ -44,15 +86,14 @@ def _at(document: Document, start: int, end: int) -> Declaration | None:
         return None if code[end : end + 1] == "(" else Declaration(name, start, end, "define", "")
     if not tail or name in _KEYWORDS or (tail["type"] and document.language.types_first):
         return None
-    line = code[max(0, start - 200) : start].rpartition("\n")[2]
-    before = re.split(r"[;{}=]", line)[-1]
     lead = code[max(0, start - 40) : start]
     typed = document.language is not PYTHON and _AFTER_TYPE.search(lead)
     if tail["braces"] is not None and not typed:
         return None  # `new int[] {1` and `[]byte{1` name a type
     if tail[0].startswith("[") and not typed and not code[tail.end() : tail.end() + 40].lstrip().startswith("{"):
         return None  # name[i] = value assigns to an element
-    return Declaration(name, start, tail.end(), before, tail[0], tail["size"])
+    after = _ATTRIBUTES.sub(lambda attribute: " " * len(attribute[0]), tail[0])
+    return Declaration(name, start, tail.end(), _before(document, start), after, tail["size"])
 
 
 def _key(document: Document, key: re.Match[str]) -> Declaration:
@@ -70,10 +111,11 @@ def declarations_between(document: Document, start: int, end: int) -> Iterator[D
             yield declaration
 
 
-def declarations_of(document: Document, name: str) -> Iterable[Declaration]:
+def declarations_of(document: Document, name: str, *, many: bool = False) -> Iterable[Declaration]:
+    """With `many` names to look up, one pass over the file costs less than a search for each."""
     if items := list(_rust_items(document, name)):
         return items
-    if len(document.constants) > 64:  # one pass now costs less than one for each name
+    if many:
         return _by_name(document).get(name, [])
     return (each for each in _where_mentioned(document, name) if each and each.name == name)
 
@@ -107,3 +149,23 @@ def _by_name(document: Document) -> dict[str, list[Declaration]]:
 
 def declared_names(document: Document) -> set[str]:
     return set(_by_name(document))
+
+
+@lru_cache(maxsize=4)
+def enumerators_in(document: Document) -> dict[str, Enumerator]:
+    """The members of C's enums, by their plain and their qualified names."""
+    found: dict[str, Enumerator] = {}
+    for enum in _ENUM.finditer(document.code) if document.language is C else ():
+        if "#" in enum[2]:
+            continue  # the preprocessor decides what the members count from
+        enumerator = Enumerator(None, -1)
+        for start, end in document.items(*enum.span(2)):
+            name, equals, _ = document.code[start:end].partition("=")
+            if not name.strip().isidentifier():
+                break
+            if equals:
+                enumerator = Enumerator((start + len(name) + 1, end), 0)
+            else:
+                enumerator = Enumerator(enumerator.base, enumerator.steps + 1)
+            found[name.strip()] = found[f"{enum[1]}::{name.strip()}"] = enumerator
+    return found

@@ -7,8 +7,8 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cache, cached_property
 
-from consistency_lint.source.languages import PYTHON, RUST, Language
-from consistency_lint.source.numbers import Number
+from consistency_lint.source.languages import PYTHON, RUST, ZIG, Language
+from consistency_lint.source.preprocessor import CONSTANT_CONDITION, Conditional, conditionals
 from consistency_lint.source.rust import RustSyntax, span
 from consistency_lint.source.text import BOM, Span, Text
 
@@ -29,7 +29,6 @@ class Document:
     def __init__(self, text: Text, language: Language) -> None:
         self.text = text
         self.language = language
-        self.constants: dict[str, Number | None] = {}  # named scalars, as they are looked up
         self._closers: dict[int, int] = {}
 
     def __reduce__(self) -> tuple[object, tuple[Text, Language]]:
@@ -42,14 +41,24 @@ class Document:
 
     @cached_property
     def _islands(self) -> list[Span]:
-        """Every comment and string, in order. A string starts at its quote, after any prefix."""
+        """Every comment, string and stretch of dead code, in order. A string starts at its quote, after any prefix."""
         value = self.text.value
         if not self.rust:
-            return [match.span() for match in _lexer(self.language).finditer(value)]
+            islands = [match.span() for match in _lexer(self.language).finditer(value)]
+            has_dead_code = self.language.preprocessor and CONSTANT_CONDITION.search(value)
+            return self._with_dead_code(islands) if has_dead_code else islands
         strings = [
             (end - len(value[start:end].lstrip("bcr#")), end) for start, end in map(span, self.rust.nodes("string"))
         ]
         return sorted([*strings, *map(span, self.rust.nodes("comment"))])
+
+    def _with_dead_code(self, islands: list[Span]) -> list[Span]:
+        dead = [arm for conditional in conditionals(self._blanked(islands)) for arm in conditional.dead]
+        outermost: list[Span] = []
+        for start, end in sorted(islands + dead):
+            if not outermost or start >= outermost[-1][1]:
+                outermost.append((start, end))
+        return outermost
 
     @cached_property
     def strings(self) -> list[Span]:
@@ -59,15 +68,25 @@ class Document:
     @cached_property
     def code(self) -> str:
         """The text with comments blanked, and each string blanked between two `"`."""
+        return self._blanked(self._islands)
+
+    def _blanked(self, islands: list[Span]) -> str:
         value = self.text.value
         parts: list[str] = []
         at = 0
-        for start, end in self._islands:
+        for start, end in islands:
             if start >= at and end - start > 1:
                 quoted = value[start] in _QUOTES
-                parts += value[at:start], f'"{" " * (end - start - 2)}"' if quoted else " " * (end - start)
+                # Dead code starts with the line end of its `#if`, which must stay.
+                blank = ("\n" if value[start] == "\n" else " ").ljust(end - start)
+                parts += value[at:start], f'"{blank[2:]}"' if quoted else blank
                 at = end
         return "".join([*parts, value[at:]]).replace(BOM, " ")
+
+    @cached_property
+    def conditionals(self) -> dict[int, Conditional]:
+        """Each `#if` block, by the offset of every one of its directives."""
+        return {at: each for each in conditionals(self.code) for at in each.directives}
 
     def island_at(self, offset: int) -> Span | None:
         at = bisect_left(self._islands, (offset + 1, 0)) - 1
@@ -101,7 +120,7 @@ class Document:
     def _tests(self) -> list[Span]:
         if self.rust:
             return self.rust.tests
-        if self.language.name != "Zig":
+        if self.language is not ZIG:
             return []
         return [(m.start(), self.closer(m.end() - 1)) for m in re.finditer(r'\btest\s*(?:" *"\s*)?\{', self.code)]
 

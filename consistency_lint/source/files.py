@@ -56,11 +56,14 @@ class Files:
             raise Unreadable(f"{name} holds NUL bytes: it is binary, or UTF-16 where UTF-8 is needed")
         return data
 
+    def text(self, name: str) -> str:
+        return self.read(name).decode("utf-8", "surrogateescape")
+
     def open(self, name: str) -> Document:
         path = self.path(name)
         if path in self.named:
             return self.named[path]
-        file = File(shown(path), self.read(name).decode("utf-8", "surrogateescape"), on_disk=path)
+        file = File(shown(path), self.text(name), on_disk=path)
         return Document(file, language_of(name) or GENERIC)
 
     def document(self, name: str) -> Document:

@@ -1,17 +1,23 @@
-"""The little that differs between languages: comments, strings and the meaning of a few spellings."""
+"""What differs between languages: comments, strings, and how numbers behave."""
 
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from consistency_lint.source.numbers import I8, I32, I64, U8, U16, U32, U64, NumberType
 
 # Every pattern starts with a literal character, which lets `re` skip to it quickly.
 # A string or comment that is never closed ends with its line or file, so that nothing is scanned twice.
-_SLASHES = (r"//[^\n]*+", r"/\*(?s:.*?)(?:\*/|\Z)")
-_NESTED_SLASHES = (r"//[^\n]*+", r"/\*(?>[^*/]++|/\*(?s:.*?)(?:\*/|\Z)|\*(?!/)|/)*+(?:\*/|\Z)")
+_LINE = r"//[^\n]*+"
+_CONTINUED_LINE = r"//(?>[^\n\\]++|\\[ \t\r]*+\n?)*+"  # a backslash carries it over the next line
+_BLOCK = r"/\*(?s:.*?)(?:\*/|\Z)"
+_NESTED_BLOCK = rf"/\*(?>[^*/]++|{_BLOCK}|\*(?!/)|/)*+(?:\*/|\Z)"
 _HASH = r"#[^\n]*+"
-_IF_ZERO = r"#if[ \t]+0\b(?>[^#]++|#(?![ \t]*(?:if|el|endif)))*+#[ \t]*(?:else|endif)"
+_HASH_AND_SPACE = r"# [^\n]*+"
 
 _DOUBLE = r'"(?>[^"\\\n]++|\\\r?(?s:.))*+"?'
 _SINGLE = _DOUBLE.replace('"', "'")
-_CHAR = r"'(?<![0-9a-fA-F]{2}')(?:[^'\\\n]|\\[^\n][^'\n]{0,8})'"  # not the digit separator in 1'000'000
+_NOT_IN_A_NUMBER = r"(?<![0-9a-fA-F]{2}')(?<!\d')(?<!0[xX][a-fA-F]')"  # as in 1'000'000
+_CHARACTER = rf"'(?:{_NOT_IN_A_NUMBER}|(?<=u8'))(?:[^'\\\n]|\\[^\n][^'\n]{{0,8}})'"
 _TRIPLE = r'"""(?>[^"\\]++|\\(?s:.)|"(?!""))*+(?:"""|\\?\Z)'
 _RAW_TRIPLE = r'"""(?s:.*?)(?:"""+|\Z)'
 _CPP_RAW = r'"(?<=R")(?P<tag>[^\s()\\"]{0,16})\((?s:.*?)(?:\)(?P=tag)"|\Z)'
@@ -19,96 +25,241 @@ _VERBATIM = r'"(?<=@")(?>[^"]++|"")*+"'
 _TEMPLATE = r"`(?>[^`\\]++|\\(?s:.))*+`?"
 _JS_REGEX = r"/(?:(?<=[(=,:]/)|(?<=[(=,:] /))(?>[^/\\\n\[]|\\.|\[[^\]\n]{0,80}\]){1,200}+/"
 
-# Binary operators, loosest first.
-_C_ORDER = ("|", "^", "&", "<< >> >>>", "+ -", "* / // %")
-_GO_ORDER = ("+ - | ^", "* / % << >> &")
-_SWIFT_ORDER = ("+ - | ^", "* / % &", "<< >>")
-_ZIG_ORDER = ("| ^ &", "<< >>", "+ -", "* / %")
+
+class Typing(Enum):
+    """Where an integer literal gets its type."""
+
+    OWN = auto()  # from its size and suffix; narrow operands widen to `int`, as in C
+    CONTEXT = auto()  # from what it initialises, as in Rust
+    EXACT = auto()  # it has none, and is exact, until it meets a typed value, as in Go
+    DOUBLE = auto()  # it is a double, as in JavaScript
 
 
-class Language(NamedTuple):
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Arithmetic:
+    typing: Typing = Typing.OWN
+    operators: tuple[str, ...] = ("|", "^", "&", "<< >>", "+ -", "* / %")  # loosest first
+    complement: str = "~"
+    # A literal of its own type takes the first of these that holds it.
+    decimal_types: tuple[NumberType, ...] = (I32, I64, U64)
+    hex_types: tuple[NumberType, ...] = (I32, U32, I64, U64)
+    hex_wraps: bool = False  # 0x80000000 is a negative int
+    masks_shifts: bool = False  # 1 << 32 is 1
+    widens_mixed_signs: bool = False  # int + uint is a long
+    true_division: bool = False  # 1 / 2 is 0.5
+    octal: bool = True  # 010 is eight
+    type_names: dict[str, NumberType | None] = field(default_factory=dict)  # those that differ from C's
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Language:
     name: str
     suffixes: str
-    comments: tuple[str, ...] = _SLASHES
-    strings: tuple[str, ...] = (_DOUBLE, _CHAR)
+    comments: tuple[str, ...] = (_LINE, _BLOCK)
+    strings: tuple[str, ...] = (_DOUBLE, _CHARACTER)
     raw_quotes: tuple[str, ...] = ()  # strings opened by these have no escapes
-    precedence: tuple[str, ...] = _C_ORDER
-    octal: bool = True  # 010 is eight
+    arithmetic: Arithmetic = field(default_factory=Arithmetic)
+    preprocessor: bool = False
+    byte_strings: bool = False  # a string holds its UTF-8 bytes
+    greedy_hex_escapes: bool = False  # `\x` takes every hex digit that follows
     zero_fills: bool = False  # a short initialiser compiles
-    true_division: bool = False
     types_first: bool = False  # so `word: int x =` is a label and not an annotation
-    int_bits: int = 32
-    char_bits: int = 8
 
     def __reduce__(self) -> tuple[object, tuple[str]]:
         """Unpickle as the same object, since languages are compared by identity."""
-        return language_of, (self.suffixes.split()[0],)
+        return _named, (self.name,)
 
 
-_C_LIKE = ".c .h .cc .cpp .cxx .c++ .hh .hpp .hxx .inc .inl .ipp .tcc .ino .m .mm .def"
 C = Language(
-    "C/C++",
-    _C_LIKE + " .cu .cuh .hip .metal .cl",
-    (*_SLASHES, _IF_ZERO),
-    (_CPP_RAW, _DOUBLE, _CHAR),
+    name="C/C++",
+    suffixes=".c .h .cc .cpp .cxx .c++ .hh .hpp .hxx .inc .inl .ipp .tcc .ino .m .mm .def .cu .cuh .hip .metal .cl",
+    comments=(_CONTINUED_LINE, _BLOCK),
+    strings=(_CPP_RAW, _DOUBLE, _CHARACTER),
+    preprocessor=True,
+    byte_strings=True,
+    greedy_hex_escapes=True,
     zero_fills=True,
     types_first=True,
 )
-PTX = Language("PTX", ".ptx", strings=(_DOUBLE,), zero_fills=True)
-RUST = Language("Rust", ".rs", octal=False, char_bits=32)  # its comments and strings come from tree-sitter
+PTX = Language(
+    name="PTX",
+    suffixes=".ptx",
+    strings=(_DOUBLE,),
+    arithmetic=Arithmetic(
+        decimal_types=(I64, U64),
+        hex_types=(I64, U64),
+        type_names={"b8": U8, "b16": U16, "b32": U32, "b64": U64},
+    ),
+    zero_fills=True,
+)
+# Its comments and strings come from tree-sitter.
+RUST = Language(
+    name="Rust",
+    suffixes=".rs",
+    arithmetic=Arithmetic(typing=Typing.CONTEXT, complement="!", octal=False, type_names={"char": U32}),
+)
 PYTHON = Language(
-    "Python",
-    ".py .pyi .pyx",
-    (_HASH,),
-    (_TRIPLE, _TRIPLE.replace('"', "'"), _DOUBLE, _SINGLE),
-    octal=False,
-    true_division=True,
-    int_bits=0,
+    name="Python",
+    suffixes=".py .pyi .pyx",
+    comments=(_HASH,),
+    strings=(_TRIPLE, _TRIPLE.replace('"', "'"), _DOUBLE, _SINGLE),
+    arithmetic=Arithmetic(
+        typing=Typing.EXACT,
+        operators=("|", "^", "&", "<< >>", "+ -", "* / // %"),
+        true_division=True,
+        octal=False,
+        type_names={"int": None, "float": NumberType("f", 64), "bytes": U8},
+    ),
 )
+GO = Language(
+    name="Go",
+    suffixes=".go",
+    strings=(r"`[^`]*+`", _DOUBLE, _CHARACTER),
+    raw_quotes=("`",),
+    arithmetic=Arithmetic(
+        typing=Typing.EXACT,
+        operators=("+ - | ^", "* / % << >> & &^"),
+        complement="^",
+        type_names={"int": I64, "uint": U64, "rune": I32},
+    ),
+    byte_strings=True,
+    zero_fills=True,
+)
+ZIG = Language(
+    name="Zig",
+    suffixes=".zig",
+    comments=(_LINE,),
+    strings=(r"\\\\[^\n]*+", _DOUBLE, _CHARACTER),
+    raw_quotes=("\\\\",),
+    arithmetic=Arithmetic(typing=Typing.EXACT, operators=("| ^ &", "<< >>", "+ -", "* / %"), octal=False),
+    byte_strings=True,
+)
+JAVA = Language(
+    name="Java",
+    suffixes=".java",
+    strings=(_TRIPLE, _DOUBLE, _CHARACTER),
+    arithmetic=Arithmetic(
+        operators=("|", "^", "&", "<< >> >>>", "+ -", "* / %"),
+        hex_wraps=True,
+        masks_shifts=True,
+        type_names={"byte": I8, "char": U16, "integer": I32},
+    ),
+    types_first=True,
+)
+KOTLIN = Language(
+    name="Kotlin",
+    suffixes=".kt .kts",
+    comments=(_LINE, _NESTED_BLOCK),
+    strings=(_RAW_TRIPLE, _DOUBLE, _CHARACTER),
+    raw_quotes=('"""',),
+    arithmetic=Arithmetic(
+        operators=("or and xor shl shr ushr", "+ -", "* / %"),
+        decimal_types=(I32, I64),
+        hex_types=(I32, I64),
+        masks_shifts=True,
+        type_names={"byte": I8, "char": U16},
+    ),
+)
+CSHARP = Language(
+    name="C#",
+    suffixes=".cs",
+    comments=(_LINE, _BLOCK, r"#(?:end)?region[^\n]*+"),
+    strings=(_VERBATIM, _RAW_TRIPLE, _DOUBLE, _CHARACTER),
+    raw_quotes=('"""',),
+    arithmetic=Arithmetic(
+        operators=JAVA.arithmetic.operators,
+        decimal_types=(I32, U32, I64, U64),
+        masks_shifts=True,
+        widens_mixed_signs=True,
+        octal=False,
+        type_names={"char": U16},
+    ),
+)
+JAVASCRIPT = Language(
+    name="JavaScript/TypeScript",
+    suffixes=".js .mjs .cjs .jsx .ts .mts .cts .tsx",
+    comments=(_LINE, _BLOCK, _JS_REGEX),
+    strings=(_TEMPLATE, _DOUBLE, _SINGLE),
+    arithmetic=Arithmetic(
+        typing=Typing.DOUBLE,
+        operators=JAVA.arithmetic.operators,
+        masks_shifts=True,
+        true_division=True,
+        type_names={"int": None, "float": None, "buffer": U8},
+    ),
+)
+# A suffix does not tell the two assembler syntaxes apart, so each data directive chooses its own arithmetic.
+GAS_ARITHMETIC = Arithmetic(typing=Typing.EXACT, operators=("+ -", "| & ^", "* / % << >>"))
+NASM_ARITHMETIC = Arithmetic(typing=Typing.EXACT, octal=False)
 ASSEMBLY = Language(
-    "assembly",
-    ".s .asm .nasm",
-    (*_SLASHES, r";(?![ \t]*\.\w+[ \t]+\d)[^\n]*+", r"#(?!define)[^\n]*+", r"@[ \t][^\n]*+"),
+    name="assembly",
+    suffixes=".s .asm .nasm",
+    comments=(
+        _LINE,
+        _BLOCK,
+        r";(?![ \t]*\.\w+[ \t]+\d)[^\n]*+",  # unless it parts two directives
+        r"#(?!define|if|else|elif|endif|include)[^\n]*+",
+        r"@[ \t][^\n]*+",
+    ),
+    arithmetic=GAS_ARITHMETIC,
+    preprocessor=True,
+    byte_strings=True,
+    greedy_hex_escapes=True,
 )
-MARKDOWN = Language("Markdown", ".md", (r"//[^\n]*+", r"/\*[^\n]*?\*/", r"# [^\n]*+"), (), octal=False)
+MARKDOWN = Language(
+    name="Markdown",
+    suffixes=".md",
+    comments=(_LINE, r"/\*[^\n]*?\*/", _HASH_AND_SPACE),
+    strings=(),
+    arithmetic=Arithmetic(typing=Typing.EXACT, octal=False),
+)
 # For code inside a string, and for a pinned file of unknown kind.
-GENERIC = Language("generic", ".tmpl", (*_SLASHES, r"# [^\n]*+"), int_bits=0, char_bits=0)
+GENERIC = Language(
+    name="generic",
+    suffixes=".tmpl",
+    comments=(_LINE, _BLOCK, _HASH_AND_SPACE),
+    arithmetic=Arithmetic(typing=Typing.EXACT, type_names={"int": None, "uint": None, "char": None}),
+    preprocessor=True,
+)
 
 LANGUAGES = (
-    C,
-    PTX,
-    RUST,
-    PYTHON,
-    ASSEMBLY,
-    MARKDOWN,
-    GENERIC,
-    Language("GLSL", ".glsl .comp .vert .frag .geom .hlsl .slang", C.comments),
-    Language("WGSL", ".wgsl", _NESTED_SLASHES, octal=False),
-    Language("Go", ".go", _SLASHES, (r"`[^`]*+`", _DOUBLE, _CHAR), ("`",), _GO_ORDER, True, True, int_bits=64),
-    Language("Zig", ".zig", _SLASHES[:1], (r"\\\\[^\n]*+", _DOUBLE, _CHAR), ("\\\\",), _ZIG_ORDER, False),
-    Language("Java", ".java", strings=(_TRIPLE, _DOUBLE, _CHAR), types_first=True, char_bits=16),
-    Language("Kotlin", ".kt .kts", _NESTED_SLASHES, (_RAW_TRIPLE, _DOUBLE, _CHAR), ('"""',), char_bits=16),
+    *(C, PTX, RUST, PYTHON, GO, ZIG, JAVA, KOTLIN, CSHARP, JAVASCRIPT, ASSEMBLY, MARKDOWN, GENERIC),
     Language(
-        "C#",
-        ".cs",
-        (*_SLASHES, r"#(?:end)?region[^\n]*+"),
-        (_VERBATIM, _RAW_TRIPLE, _DOUBLE, _CHAR),
-        ('"""',),
-        octal=False,
-        char_bits=16,
+        name="GLSL",
+        suffixes=".glsl .comp .vert .frag .geom .hlsl .slang",
+        comments=C.comments,
+        preprocessor=True,
     ),
-    Language("Swift", ".swift", _NESTED_SLASHES, (_TRIPLE, _DOUBLE), (), _SWIFT_ORDER, False, int_bits=64),
     Language(
-        "JavaScript/TypeScript",
-        ".js .mjs .cjs .jsx .ts .mts .cts .tsx",
-        (*_SLASHES, _JS_REGEX),
-        (_TEMPLATE, _DOUBLE, _SINGLE),
-        true_division=True,
-        int_bits=0,
+        name="WGSL",
+        suffixes=".wgsl",
+        comments=(_LINE, _NESTED_BLOCK),
+        arithmetic=Arithmetic(typing=Typing.EXACT, octal=False),
     ),
-    Language("JSON", ".json .jsonc .json5", strings=(_DOUBLE,), octal=False),
+    Language(
+        name="Swift",
+        suffixes=".swift",
+        comments=(_LINE, _NESTED_BLOCK),
+        strings=(_TRIPLE, _DOUBLE),
+        arithmetic=Arithmetic(
+            typing=Typing.CONTEXT,
+            operators=("+ - | ^", "* / % &", "<< >>"),
+            octal=False,
+            type_names={"int": I64, "uint": U64},
+        ),
+    ),
+    Language(
+        name="JSON",
+        suffixes=".json .jsonc .json5",
+        strings=(_DOUBLE,),
+        arithmetic=Arithmetic(typing=Typing.EXACT, octal=False),
+    ),
 )
 _BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.suffixes.split()}
+
+
+def _named(name: str) -> Language:
+    return next(language for language in LANGUAGES if language.name == name)
 
 
 def language_of(name: str) -> Language | None:

@@ -1,6 +1,7 @@
 """String literals, decoded and joined as the program would see them."""
 
 import re
+import sys
 from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -10,8 +11,9 @@ from consistency_lint.source.languages import PYTHON, RUST
 from consistency_lint.source.text import Piece, Span, Text
 
 _SIMPLE = {"n": "\n", "r": "\r", "t": "\t", "a": "\a", "b": "\b", "f": "\f", "v": "\v", "e": "\x1b"}
-_CODES = r"x[\da-fA-F]{1,2}|u\{[\da-fA-F_]{1,6}\}|u[\da-fA-F]{4}"
+_CODES = r"x[\da-fA-F]{1,2}|u\{[\da-fA-F_]{1,6}\}|u[\da-fA-F]{4}|U[\da-fA-F]{8}"
 _ESCAPE = re.compile(rf"\\({_CODES}|[0-7]{{1,3}}|\r?\n|.)")
+_GREEDY_ESCAPE = re.compile(rf"\\(x[\da-fA-F]+|{_CODES}|[0-7]{{1,3}}|\r?\n|.)")
 _RUST_ESCAPE = re.compile(rf"\\({_CODES}|\r?\n\s*|.)")
 _DOUBLED_QUOTE = re.compile('""')
 _PREFIX = re.compile(r"(?<!\w)(?:[rRbBfFuULc8]{1,3}#*|[$@]{1,2}|String\.raw)$")
@@ -43,8 +45,10 @@ def _unescape(escape: re.Match[str]) -> str:
     body = escape[1]
     if body[0] in "\r\n":
         return ""
-    if body[0] in "xu" and len(body) > 1:
-        return chr(min(int(body[1:].strip("{}").replace("_", "") or "0", 16), 0x10FFFF))
+    if body[0] == "x" and len(body) > 1:
+        return chr(int(body[1:][-4:], 16))  # no string's characters are wider
+    if body[0] in "uU" and len(body) > 1:
+        return chr(min(int(body[1:].strip("{}").replace("_", "") or "0", 16), sys.maxunicode))
     if body[0] in "01234567":
         return chr(int(body, 8))
     return _SIMPLE.get(body, body if body in "\\'\"`$?/" else escape[0])
@@ -70,7 +74,8 @@ def decode(document: Document, span: Span) -> Iterator[Piece]:
     elif "r" in prefix.lower() or quote in language.raw_quotes:
         yield value[start:end], start, max(start, end)
     else:
-        yield from document.text.rewrite(_RUST_ESCAPE if language is RUST else _ESCAPE, _unescape, (start, end))
+        escape = _RUST_ESCAPE if language is RUST else _GREEDY_ESCAPE if language.greedy_hex_escapes else _ESCAPE
+        yield from document.text.rewrite(escape, _unescape, (start, end))
 
 
 def _joint(document: Document, left: Span, right: Span) -> str | None:
@@ -117,17 +122,18 @@ def _join(document: Document, spans: list[Span]) -> String:
     formats = [_formats(document, span) for span in spans]
     if document.language is PYTHON and formats[-1] and not prefix_of(document, spans[-1][0]):
         formats = [True] * len(spans)  # `.format` applies to all the adjacent literals
+    is_template = any(formats)
     pieces: list[Piece] = []
     for at, span in enumerate(spans):
         if at and (joint := _joint(document, spans[at - 1], span)):
             gap = document.code.find(joint, spans[at - 1][1], span[0])
             pieces.append((joint, gap, gap + len(joint)) if gap >= 0 else (joint, span[0], span[0]))
         for text, start, end in decode(document, span):
-            if any(formats) and not formats[at]:
+            if is_template and not formats[at]:
                 pieces += _double_braces(text, start, end)
             else:
                 pieces.append((text, start, end))
-    return String(Text(document.text, pieces), (spans[0][0], spans[-1][1]), any(formats))
+    return String(Text(document.text, pieces), (spans[0][0], spans[-1][1]), is_template)
 
 
 def _double_braces(text: str, start: int, end: int) -> Iterator[Piece]:

@@ -77,7 +77,8 @@ class File(Text):
         self.path = path  # as reports show it
         self.on_disk = on_disk  # None for a command's output
         self.key = on_disk or path
-        self.value = value
+        # A lone CR ends a line too. The text keeps its length, so offsets are those of the file.
+        self.value = re.sub(r"\r(?!\n)", "\n", value) if "\r" in value else value
 
     @property
     def file(self) -> File:

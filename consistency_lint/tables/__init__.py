@@ -1,1 +1,1 @@
-"""Constant tables: reading, relating, aligning and mending them."""
+"""Constant tables: the model, reading them from text, and matching them with their originals."""

@@ -11,9 +11,10 @@ from consistency_lint.backends.floats import FLOATS, to_bits
 from consistency_lint.backends.interface import Array
 from consistency_lint.errors import Unreadable
 from consistency_lint.ptx.parser import Program, Variable
-from consistency_lint.source.expressions import evaluate
+from consistency_lint.source.expressions.evaluator import evaluate
 from consistency_lint.source.languages import PTX
-from consistency_lint.source.numbers import Number, parse_literal
+from consistency_lint.source.literals import parse_literal
+from consistency_lint.source.numbers import Number, NumberType
 
 DYNAMIC_SHARED = -1  # an unsized .extern .shared array starts where the sized ones end
 
@@ -55,20 +56,17 @@ class Layout:
         if variable.type in FLOATS:
             return to_bits(np.array(values, np.float64), variable.type).view(np.uint8)
         if float in map(type, values):
-            raise Unreadable(f"{variable.name} is .{variable.type} and is initialised with floats")
+            if variable.type not in ("b32", "b64"):
+                raise Unreadable(f"{variable.name} is .{variable.type} and is initialised with floats")
+            kind = NumberType("f", 8 * variable.element_bytes)
+            values = [kind.to_bits(value) if isinstance(value, float) else value for value in values]
         size = variable.element_bytes
         return np.frombuffer(b"".join((int(each) % 256**size).to_bytes(size, "little") for each in values), np.uint8)
 
     def _initial(self, variable: Variable) -> list[Number]:
+        """Braces count for nothing: ptxas does not fill a short row, only the end of the array."""
         document = self._program.module.document
-        values: list[Number] = []
-        depth = 0
-        for item in re.compile(r"[{}]|[^{},\s][^{},]*").finditer(document.code, *variable.initial or (0, 0)):
-            if item[0] in "{}":
-                depth += 1 if item[0] == "{" else -1
-                if item[0] == "}" and 0 < depth < len(variable.dimensions):  # a short row is zero-filled too
-                    values += [0] * (-len(values) % (math.prod(variable.dimensions[depth:]) or 1))
-            else:
-                plain = item[0].isalnum()
-                values.append(parse_literal(item[0], PTX) if plain else evaluate(document, *item.span()))
-        return values
+        return [
+            parse_literal(item[0], PTX.arithmetic).value if item[0].isalnum() else evaluate(document, *item.span())
+            for item in re.compile(r"[^{},\s][^{},]*").finditer(document.code, *variable.initial or (0, 0))
+        ]

@@ -15,9 +15,10 @@ from consistency_lint.errors import Unreadable
 from consistency_lint.ptx.module import TYPE
 from consistency_lint.ptx.parser import NAME, Instruction, Variable, bits_of, split_operands
 from consistency_lint.source.document import Document
-from consistency_lint.source.expressions import evaluate
+from consistency_lint.source.expressions.evaluator import evaluate
 from consistency_lint.source.languages import PTX
-from consistency_lint.source.numbers import BIT_PATTERN, Number
+from consistency_lint.source.literals import BIT_PATTERN
+from consistency_lint.source.numbers import Number
 from consistency_lint.source.text import File
 
 Reader = Callable[[Group], Array]

@@ -1,0 +1,30 @@
+"""Tells the `.ptx` files that only tests use, which may be broken on purpose."""
+
+import os
+import re
+from collections.abc import Collection, Sequence
+
+from consistency_lint.errors import Unreadable
+from consistency_lint.project import Project
+from consistency_lint.source.walk import is_test_path
+
+
+def used_only_by_tests(project: Project, paths: Collection[str], sources: Sequence[str]) -> set[str]:
+    """Those of `paths` whose file names stand in test code, and in no other source."""
+    if not paths:
+        return set()
+    mention = re.compile("|".join(rf"(?<![\w.-]){re.escape(os.path.basename(path))}\b" for path in paths))
+    in_tests: set[str] = set()
+    elsewhere: set[str] = set()
+    for name in sources:
+        try:
+            document = project.files.open(name)
+        except Unreadable:
+            continue  # the survey has said so
+        if ".ptx" not in document.text.value:
+            continue
+        for found in mention.finditer(document.text.value):
+            if not document.in_comment(found.start()):
+                is_test = is_test_path(name) or document.in_test(found.start())
+                (in_tests if is_test else elsewhere).add(found[0])
+    return {path for path in paths if os.path.basename(path) in in_tests - elsewhere}

@@ -1,0 +1,33 @@
+"""What the static rules record as they go: the report, and every table with what became of it."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from consistency_lint.findings import Identity, Report
+from consistency_lint.tables.match.compare import Comparison
+from consistency_lint.tables.model import Table
+
+
+class Listed(NamedTuple):
+    table: Table
+    status: Literal["equal", "differs", "unmatched"] = "unmatched"
+    comparison: Comparison | None = None
+
+
+@dataclass
+class Ledger:
+    report: Report = field(default_factory=Report)
+    inventory: dict[Identity, Listed] = field(default_factory=dict)
+    pinned: set[Identity] = field(default_factory=set)  # copies and modules that a rule covers
+    originals: set[Identity] = field(default_factory=set)  # canonical tables, which no fix may touch
+    not_assembled: Counter[str] = field(default_factory=Counter)  # by reason
+
+    def record(self, comparison: Comparison, *, differs: bool) -> None:
+        """A table that is compared twice, by two rules or in two arms of an `#if`, must agree both times."""
+        table = comparison.table
+        earlier = self.inventory.get(table.identity)
+        if not earlier or earlier.status != "differs":
+            self.inventory[table.identity] = Listed(table, "differs" if differs else "equal", comparison)
+        if table.identity not in self.originals:
+            self.report.counts["entries"] += len(comparison.entries)

@@ -1,0 +1,106 @@
+"""Says of each wrong entry what was found, quoting the source, and what was expected."""
+
+import re
+from collections.abc import Sequence
+from itertools import groupby, islice
+
+from consistency_lint.findings import Location, Mismatch
+from consistency_lint.source.numbers import Number
+from consistency_lint.tables.match.changes import Change
+from consistency_lint.tables.match.compare import Comparison
+from consistency_lint.wording import ranges
+
+_SHOWN = 5
+_LONGEST_LITERAL = 60
+_DECIMAL = re.compile(r"-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]?\d+)?")
+_HEX = re.compile(r"0[xX]([\da-fA-F_']+)")
+
+
+def mismatch_of(comparison: Comparison, change: Change) -> Mismatch:
+    table, canon = comparison.table, comparison.canon
+    literal = " ".join(table.literal(change.at).split())[:_LONGEST_LITERAL] if change.found else ""
+    found = literal if _is_whole_entry(comparison, change) and _DECIMAL.fullmatch(literal) else _listed(change.found)
+    own_place = table.shape.describe(change.at) if change.found else ""
+    place = canon.shape.describe(change.entry) if change.expected else ""
+    if own_place and (not place or (table.shape.paths and not canon.shape.paths)):
+        place = own_place
+    return Mismatch(
+        index_=canon.index_of(change.entry),
+        found=found,
+        expected=_listed(change.expected),
+        location=table.document.text.position(table.entry_span(change.at)[0]),
+        kind=change.kind,
+        literal="" if literal == found else literal,
+        place=place,
+    )
+
+
+def _is_whole_entry(comparison: Comparison, change: Change) -> bool:
+    """Whether the literal holds this canonical entry and no more or less."""
+    return change.found == comparison.table.values[change.at : change.at + 1]
+
+
+def _listed(numbers: Sequence[Number]) -> str | None:
+    return ",".join(map(str, numbers)) if numbers else None
+
+
+def original_of(comparison: Comparison, change: Change) -> Location | None:
+    original = comparison.canon.table
+    return original.locate(change.entry) if original else None
+
+
+def details(comparison: Comparison, changes: Sequence[Change], mismatches: Sequence[Mismatch]) -> list[str]:
+    """A line for each of the first few."""
+    integers = [number for change in changes[:64] for number in change.expected if isinstance(number, int)]
+    widest = max((number.bit_length() for number in integers), default=8)
+    hex_digits = next((bits // 4 for bits in (8, 16, 32, 64) if widest <= bits), 0)
+
+    def slip(pair: tuple[Change, Mismatch]) -> object:
+        """A run of dropped entries is one slip, and gets one line."""
+        change, _ = pair
+        return change.at if change.kind == "dropped" and not comparison.is_by_name else change
+
+    notes, hidden = [], len(changes)
+    for _, group in islice(groupby(zip(changes, mismatches, strict=True), key=slip), _SHOWN):
+        run = list(group)
+        hidden -= len(run)
+        change, mismatch = run[0]
+        original = original_of(comparison, change)
+        source = f"{original.path}:{original.line}" if original else comparison.canon.id
+        expected = _in_both_bases(change.expected, hex_digits, hex_first=bool(_HEX.search(mismatch.literal)))
+        note = f"found {_found(comparison, change, mismatch, hex_digits)}, expected {expected}"
+        note += f", ... from {source}" if len(run) > 1 else f" from {source}"
+        if len(changes) > 1 and mismatch.location:
+            place = f" ({mismatch.place})" if mismatch.place and len(run) == 1 else ""
+            indices = ranges(each.index_ for _, each in run)
+            note = f"index {indices}{place} at {mismatch.location.line}:{mismatch.location.column}: {note}"
+        notes.append(note)
+    if hidden:
+        notes.append(f"and {hidden:,} more; `--output-format json` lists them all")
+    return notes
+
+
+def _found(comparison: Comparison, change: Change, mismatch: Mismatch, hex_digits: int) -> str:
+    literal = mismatch.literal or mismatch.found
+    in_both_bases = _in_both_bases(change.found, hex_digits)
+    if not change.found or not literal:
+        return in_both_bases
+    if not _is_whole_entry(comparison, change):
+        return f"{in_both_bases} in `{literal}`"
+    (value,) = change.found
+    if _DECIMAL.fullmatch(literal) and (isinstance(value, float) or literal == str(value)):
+        return literal if isinstance(value, float) else in_both_bases
+    if isinstance(value, float):
+        return literal if literal.startswith(str(value)) else f"{literal} ({value})"
+    written = _HEX.search(literal)
+    is_as_written = written and int(re.sub("[_']", "", written[1]) or "0", 16) == abs(value)
+    return f"{literal} ({value})" if is_as_written or comparison.table.is_string else f"{literal} (stored as {value})"
+
+
+def _in_both_bases(numbers: Sequence[Number], hex_digits: int, *, hex_first: bool = False) -> str:
+    if len(numbers) != 1 or isinstance(numbers[0], float):
+        return _listed(numbers) or "nothing"
+    (number,) = numbers
+    if hex_first and hex_digits:  # as a table in hex writes it, which is without a sign
+        return f"0x{number % 16**hex_digits:0{hex_digits}x} ({number})"
+    return f"{number} ({'-' if number < 0 else ''}0x{abs(number):0{hex_digits}x})"

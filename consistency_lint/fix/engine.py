@@ -1,0 +1,115 @@
+"""Chooses the fixes to apply, and proves each in memory before any file is touched."""
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+from consistency_lint.errors import Unreadable
+from consistency_lint.findings import Finding, Fix, Identity, Patch
+from consistency_lint.fix.edits import checksum, patched
+from consistency_lint.project import Project, is_within
+from consistency_lint.source.text import File
+
+_PASSES = 4  # a missing comma goes first; then the entries that it had shifted can be judged
+NEEDS_FLAG = "the fix is unsafe; --unsafe-fixes applies it"
+
+
+class Trial(NamedTuple):
+    """What `check` says of the project with some texts in place of its files."""
+
+    findings: Sequence[Finding]
+    tables: set[Identity]
+    agreeing: set[Identity]
+
+
+class Subject(NamedTuple):
+    """A table, named in a way that holds when the text around it changes."""
+
+    path: str
+    symbol: str | None
+
+    @staticmethod
+    def of(finding: Finding) -> "Subject":
+        return Subject(finding.location.path, finding.symbol)
+
+
+class Plan:
+    """`before` and `after` are the texts of the files that change, by their paths on disk."""
+
+    def __init__(self, project: Project, recheck: Callable[[Mapping[str, str]], Trial], *, unsafe: bool) -> None:
+        self._project, self._unsafe = project, unsafe
+        self._failed: set[Subject] = set()
+        self.before: dict[str, str] = {}
+        self.after: dict[str, str] = {}
+        self.fixed: list[Finding] = []
+        self.refused: dict[Subject, str] = {}
+
+        trial = recheck({})
+        for _ in range(_PASSES):
+            if not (fixes := self._choose(trial.findings)):
+                return
+            patches = _by_path([*fixes.values()])
+            texts = self.after | {path: patched(self._text(path), own) for path, own in patches.items()}
+            attempt = recheck(texts)
+            failed = [each for each, fix in fixes.items() if not _holds(each, patches[fix.path], attempt)]
+            for finding in failed:
+                self._failed.add(Subject.of(finding))
+                self.refused[Subject.of(finding)] = "the rewritten table does not read back right"
+            if not failed:
+                self.after, trial = texts, attempt
+                self.fixed += fixes
+
+    def _text(self, path: str) -> str:
+        if path not in self.before:
+            self.before[path] = self._project.files.text(path)
+        return self.after.get(path, self.before[path])
+
+    def _choose(self, findings: Sequence[Finding]) -> dict[Finding, Fix]:
+        self.refused = {subject: why for subject, why in self.refused.items() if subject in self._failed}
+        fixes: dict[Finding, Fix] = {}
+        for finding in findings:
+            if Subject.of(finding) in self._failed or not (finding.fix or finding.no_fix):
+                continue
+            try:
+                fixes[finding] = self._admitted(finding, [*fixes.values()])
+            except Unreadable as error:
+                self.refused.setdefault(Subject.of(finding), str(error))
+        return fixes
+
+    def _admitted(self, finding: Finding, earlier: list[Fix]) -> Fix:
+        fix = finding.fix
+        if not fix:
+            raise Unreadable(finding.no_fix)
+        if fix.safety == "unsafe" and not self._unsafe:
+            raise Unreadable(NEEDS_FLAG)
+        if not is_within(os.path.realpath(fix.path), os.path.realpath(self._project.files.root)):
+            raise Unreadable("the file is outside the project")
+        if not self._project.asked_about(fix.path):
+            raise Unreadable("the file is not among the paths given")
+        if not os.access(fix.path, os.W_OK):
+            raise Unreadable("the file is read-only")
+        text = self._text(fix.path)
+        if checksum(File("", text)) != fix.checksum:
+            raise Unreadable("the file changed while it was being checked")
+        patched(text, _by_path([*earlier, fix])[fix.path])  # fails if they overlap
+        return fix
+
+
+def _by_path(fixes: Sequence[Fix]) -> dict[str, set[Patch]]:
+    patches: dict[str, set[Patch]] = defaultdict(set)
+    for fix in fixes:
+        patches[fix.path].update(fix.patches)
+    return patches
+
+
+def _holds(finding: Finding, patches: set[Patch], trial: Trial) -> bool:
+    """The table is still there, readable, and now right."""
+    assert finding.subject  # only a table's finding has a fix
+    path, offset = finding.subject
+    moved = Identity(path, offset + sum(len(text) - (end - start) for start, end, text in patches if start < offset))
+    if finding.code == "table-missing-comma":
+        return moved in trial.tables and not any(
+            (each.code, each.subject) == (finding.code, moved) for each in trial.findings
+        )
+    return moved in trial.agreeing

@@ -1,0 +1,207 @@
+"""Writes an entry the way that the table's other entries are written, in a form that compiles."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from consistency_lint.errors import Unreadable
+from consistency_lint.fix.digits import float_digits, in_case_of, integer_digits
+from consistency_lint.source.expressions.evaluator import evaluator_of
+from consistency_lint.source.languages import ASSEMBLY, CSHARP, GO, JAVA, JAVASCRIPT, KOTLIN, PYTHON, RUST, ZIG, C
+from consistency_lint.source.literals import BIT_PATTERN, FLOAT, INTEGER, LITERAL, RADIX_LAST, parse_literal
+from consistency_lint.source.numbers import F32, F64, I8, I16, I32, I64, U32, Number, whole
+from consistency_lint.tables.model import Notation, Table
+from consistency_lint.tables.read.directives import arithmetic_at
+from consistency_lint.tables.read.entries import entry_value
+
+# One literal, perhaps inside casts: `(half)-104.f`, `int8_t(-127)`, `-3 as u8`, `0x80.toByte()`.
+_ENTRY = re.compile(
+    rf"""(?P<before> (?: \([A-Za-z_][\w\ ]*\)\s* | [A-Za-z_@][\w:.<>]*[({{](?:\w+,\ ?)? | \( )* )
+         (?P<sign> [-+]\s* )? (?P<literal> {LITERAL} )
+         (?P<after> (?: [)}}] | \s+as\s+\w+ | \.to\w+\(\) )* )""",
+    re.VERBOSE,
+)
+_NEIGHBOURS = 64  # on each side
+_NEEDS_NO_ESCAPE = re.compile(r"[ -~](?<![\"'`\\{}$%?])")
+
+
+class Form(NamedTuple):
+    """All of an entry but its sign and digits."""
+
+    before: str = ""
+    suffix: str = ""
+    after: str = ""
+
+
+_FALLBACKS = {
+    (JAVA, I8): Form(before="(byte) "),
+    (JAVA, I16): Form(before="(short) "),
+    (JAVA, I64): Form(suffix="L"),
+    (KOTLIN, I8): Form(after=".toByte()"),
+    (KOTLIN, I16): Form(after=".toShort()"),
+    (KOTLIN, I32): Form(after=".toInt()"),
+    **{(language, F32): Form(suffix="f") for language in (JAVA, KOTLIN, CSHARP)},
+}
+
+
+class _Written(NamedTuple):
+    form: Form
+    literal: str
+    number: Number  # as it reads, before any cast
+    stored: Number
+
+
+class Speller:
+    """Spells values like entry `model` of a table."""
+
+    def __init__(self, table: Table, model: int) -> None:
+        self._table, self._model = table, model
+        self._language = table.document.language
+        self._arithmetic = arithmetic_at(table.document, table.entry_span(model)[0])
+        self._text = table.literal(model)
+
+    def spell(self, value: Number) -> str:
+        if self._table.is_string:
+            return self._in_string(value)
+        if character := re.fullmatch(r"(b?)'.+'", self._text):
+            return self._character(value, character[1])
+        own = self._parse(self._model)
+        if not own:
+            raise Unreadable(f"`{' '.join(self._text.split())[:40]}` is an expression or a name, not a literal")
+        for number, form in self._candidates(own, whole(value) if isinstance(own.number, int) else value):
+            text = self._entry(own, number, form)
+            if self._compiles(number, form, text) and self._stores(text, value, wraps=number != value, form=form):
+                return text
+        raise Unreadable(f"{self._table.type or 'the table'} cannot hold {value}")
+
+    @cached_property
+    def _neighbours(self) -> list[int]:
+        nearby = range(max(0, self._model - _NEIGHBOURS), min(len(self._table.values), self._model + _NEIGHBOURS))
+        return sorted((at for at in nearby if at != self._model), key=lambda at: abs(at - self._model))
+
+    @cached_property
+    def _others(self) -> list[_Written]:
+        return [written for at in self._neighbours if (written := self._parse(at))]
+
+    @cached_property
+    def _literals(self) -> list[str]:
+        return [self._table.literal(at) for at in self._neighbours]
+
+    def _parse(self, at: int) -> _Written | None:
+        entry = _ENTRY.fullmatch(self._table.literal(at))
+        if not entry or "from_bits" in entry["before"]:
+            return None
+        literal = entry["literal"]
+        parts = INTEGER.fullmatch(literal) or FLOAT.fullmatch(literal)
+        try:
+            number, kind = parse_literal(literal, self._arithmetic)
+        except Unreadable:
+            return None
+        if kind and number < 0:  # Java's 0x80000000
+            number = kind.other_sign.convert(number)
+        suffix = parts["suffix"] if parts and not BIT_PATTERN.fullmatch(literal) else ""
+        if self._language is ASSEMBLY:
+            suffix = ""
+        sign = -1 if (entry["sign"] or "").startswith("-") else 1
+        return _Written(Form(entry["before"], suffix, entry["after"]), literal, sign * number, self._table.values[at])
+
+    @cached_property
+    def _wrapping_forms(self) -> list[Form]:
+        """Those in which other entries are written with the other sign, as `0xf2` is in an array of signed bytes."""
+        kind = self._table.type
+        if not kind or kind.is_float:
+            return []
+        return [each.form for each in self._others if each.number != each.stored and kind.other_sign.holds(each.number)]
+
+    def _candidates(self, own: _Written, value: Number) -> Iterator[tuple[Number, Form]]:
+        """The likeliest first."""
+        kind = self._table.type
+        alike = [each.form for each in (own, *self._others) if isinstance(each.number, type(value))]
+        fallback = _FALLBACKS.get((self._language, kind)) if kind else None
+        forms = dict.fromkeys([*alike, *filter(None, [fallback]), Form(), Form(suffix="ULL")])
+        if kind and not kind.is_float and (wrapped := kind.other_sign.convert(value)) != value:
+            could_wrap = sum(kind.other_sign.convert(each.stored) != each.stored for each in self._others)
+            is_hex = own.literal[:2].lower() == "0x"
+            if len(self._wrapping_forms) * 2 > could_wrap or (is_hex and not could_wrap):
+                yield from ((wrapped, form) for form in forms)
+        yield from ((value, form) for form in forms)
+
+    def _entry(self, own: _Written, number: Number, form: Form) -> str:
+        if BIT_PATTERN.fullmatch(own.literal):
+            kind = F32 if own.literal[1] in "fF" else F64
+            bits = number if self._table.type and not self._table.type.is_float else kind.to_bits(number)
+            return own.literal[:2] + in_case_of(f"{bits:0{kind.bits // 4}x}", [own.literal, *self._literals])
+        if isinstance(number, float):
+            digits = float_digits(abs(number), own.literal, self._table)
+        elif self._language is ASSEMBLY and RADIX_LAST.fullmatch(own.literal) and own.literal[-1] in "hH":
+            digits = "0" + in_case_of(f"{abs(number):02x}", [f"0x{own.literal[:-1]}"]) + own.literal[-1]
+        else:
+            others = [each.literal for each in self._others]
+            digits = integer_digits(abs(number), own.literal, others, self._arithmetic)
+        sign = "-" if number < 0 else "+" if self._text.startswith("+") else ""
+        return f"{form.before}{sign}{digits}{form.suffix}{form.after}"
+
+    def _compiles(self, number: Number, form: Form, text: str) -> bool:
+        """What the reader is lenient about, and a compiler is not."""
+        if isinstance(number, float):
+            return True
+        suffix, is_decimal = form.suffix.lower(), not re.search(r"\b0[xXbB0-7]", text)
+        if number < 0 and ("u" in suffix or form.after.startswith(".")):
+            return False
+        if suffix == "ull" and not self._language.preprocessor:
+            return False
+        if self._language is JAVA:
+            literal_type = I64 if "l" in suffix else I32
+            return literal_type.holds(number) or (not is_decimal and literal_type.other_sign.holds(number))
+        if "u" not in suffix and (self._language is KOTLIN or (self._language is C and is_decimal)):
+            return abs(number) <= I64.highest
+        suffix_type = parse_literal("1" + form.suffix, self._arithmetic).type if re.search(r"\d", suffix) else None
+        return not suffix_type or suffix_type.holds(number)
+
+    def _stores(self, text: str, value: Number, *, wraps: bool, form: Form) -> bool:
+        kind = self._table.type
+        try:
+            (typed,) = evaluator_of(self._table.document, self._arithmetic).text(text, kind)
+            found = entry_value(typed, kind)
+        except (Unreadable, ValueError):
+            return False
+        if kind and not kind.is_float and isinstance(found, float):
+            return bool(BIT_PATTERN.fullmatch(text))
+        if self._language in (JAVA, KOTLIN) and kind:
+            # Here a cast may wrap and an array may not, and nothing is narrowed without a cast.
+            is_too_wide = typed.type and typed.type.bits > max(kind.bits, U32.bits) and not kind.is_float
+            is_double = kind == F32 and isinstance(found, float) and typed.type != F32
+            if is_too_wide or is_double or not kind.holds(found):
+                return False
+        elif wraps and form not in self._wrapping_forms:
+            return False
+        if not kind:
+            return found == value
+        return kind.holds(value) and kind.stored(found) == kind.stored(value)
+
+    def _character(self, value: Number, prefix: str) -> str:
+        if value in range(128) and _NEEDS_NO_ESCAPE.fullmatch(chr(int(value))):
+            return f"{prefix}'{chr(int(value))}'"
+        if value in range(128) and (prefix or self._language in (C, JAVA, GO, ZIG, ASSEMBLY)):
+            return str(value)  # where a character is a number
+        raise Unreadable(f"no plain character has the code {value}")
+
+    def _in_string(self, value: Number) -> str:
+        if value not in range(256):
+            raise Unreadable(f"a string cannot hold {value}")
+        code, written = int(value), [self._text, *self._literals]
+        if self._table.notation is Notation.HEX:
+            return in_case_of(f"{code:02x}", [f"0x{each}" for each in written])
+        escapes = [each for each in written if each.startswith("\\")]
+        is_all_escapes = len(escapes) == len(written)
+        if _NEEDS_NO_ESCAPE.fullmatch(chr(code)) and not is_all_escapes and not self._language.greedy_hex_escapes:
+            return chr(code)
+        if not escapes and _NEEDS_NO_ESCAPE.fullmatch(chr(code)):
+            return chr(code)
+        may_swallow_a_digit = self._language.greedy_hex_escapes and not is_all_escapes
+        if may_swallow_a_digit or self._language is JAVA or any(re.fullmatch(r"\\[0-7]{3}", each) for each in escapes):
+            return f"\\{code:03o}"
+        if self._language not in (C, ASSEMBLY, PYTHON, RUST, GO, ZIG, JAVASCRIPT):
+            raise Unreadable(f"this string has no plain escape for {value}")
+        return "\\x" + in_case_of(f"{code:02x}", written)

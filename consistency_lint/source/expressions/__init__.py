@@ -1,0 +1,1 @@
+"""Constant expressions, evaluated as the language's compiler would."""

@@ -1,0 +1,136 @@
+"""What an operator or a conversion gives, by each language's rules for types."""
+
+import math
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from consistency_lint import limits
+from consistency_lint.errors import PastLimit, Unreadable
+from consistency_lint.source.languages import GAS_ARITHMETIC, NASM_ARITHMETIC, PTX, Arithmetic, Typing
+from consistency_lint.source.literals import BIG_INT, Typed
+from consistency_lint.source.numbers import F64, I32, I64, U32, U64, Number, NumberType, whole
+
+_WORDS = {"or": "|", "and": "&", "xor": "^", "shl": "<<", "shr": ">>", "ushr": ">>>"}  # Kotlin's
+SHIFTS = ("<<", ">>", ">>>", "shl", "shr", "ushr")
+_BITWISE = ("&", "|", "^", *SHIFTS)
+_PLAIN: dict[str, Callable[[Any, Any], Number]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "//": operator.floordiv,
+    "**": operator.pow,
+    "&": operator.and_,
+    "&^": lambda left, right: left & ~right,
+    "|": operator.or_,
+    "^": operator.xor,
+}
+
+
+def convert(operand: Typed, kind: NumberType) -> Typed:
+    """A float that does not get wider keeps its written digits."""
+    keeps_digits = kind.is_float and operand.type is not None and kind.bits <= operand.type.bits
+    is_literal_float = operand.type is not None and operand.type.is_float
+    return Typed(kind.convert(operand.value if keeps_digits or not is_literal_float else operand.stored), kind)
+
+
+def unary(symbol: str, operand: Typed, arithmetic: Arithmetic) -> Typed:
+    value, kind = _promoted(operand, arithmetic)
+    if symbol == "+":
+        return Typed(value, kind)
+    if symbol == "-":
+        if kind == U32 and arithmetic.widens_mixed_signs:
+            kind = I64
+        return Typed(-value, kind) if not kind or kind.is_float else Typed(kind.convert(-value), kind)
+    if arithmetic.typing is Typing.DOUBLE and kind != BIG_INT:
+        return Typed(~int(I32.convert(operand.stored)), F64)
+    if not isinstance(value, int) or (not kind and arithmetic.typing is Typing.CONTEXT):
+        raise TypeError
+    if arithmetic is PTX.arithmetic:
+        kind = U64
+    return Typed(kind.convert(~value) if kind else ~value, kind)
+
+
+def binary(symbol: str, left: Typed, right: Typed, arithmetic: Arithmetic) -> Typed:
+    symbol = _WORDS.get(symbol, symbol)
+    if arithmetic.typing is Typing.DOUBLE and left.type != BIG_INT:
+        return _in_doubles(symbol, left, right, arithmetic)
+    is_assembler = arithmetic is GAS_ARITHMETIC or arithmetic is NASM_ARITHMETIC
+    if is_assembler and symbol in ("/", "%", ">>") and min(left.value, right.value) < 0:
+        raise Unreadable(f"assemblers disagree on `{symbol}` of a negative number")
+    left, right = _promoted(left, arithmetic), _promoted(right, arithmetic)
+    if symbol in SHIFTS:
+        return _shifted(symbol, left, operator.index(right.value), arithmetic)  # type: ignore[arg-type]
+    kind = U64 if symbol == "%" and arithmetic is PTX.arithmetic else _common_type(left, right, arithmetic)
+    if not kind:
+        return Typed(_apply(symbol, left.value, right.value, true_division=arithmetic.true_division))
+    operands = convert(left, kind).stored, convert(right, kind).stored
+    return Typed(kind.stored(_apply(symbol, *operands, true_division=False)), kind)
+
+
+def _promoted(operand: Typed, arithmetic: Arithmetic) -> Typed:
+    is_narrow = operand.type and not operand.type.is_float and operand.type.bits < I32.bits
+    return Typed(operand.value, I32) if is_narrow and arithmetic.typing is Typing.OWN else operand
+
+
+def _common_type(left: Typed, right: Typed, arithmetic: Arithmetic) -> NumberType | None:
+    kinds = [left.type, right.type]
+    if arithmetic.typing is Typing.OWN:  # where a float without a suffix is a double
+        kinds = [each.type or (F64 if isinstance(each.value, float) else None) for each in (left, right)]
+    if not kinds[0] or not kinds[1]:
+        return kinds[0] or kinds[1]
+    if arithmetic.widens_mixed_signs and {*kinds} == {I32, U32} and min(left.value, right.value) < 0:
+        return I64
+    return max(kinds[0], kinds[1], key=lambda kind: (kind.is_float, kind.bits, not kind.is_signed))
+
+
+def _shifted(symbol: str, operand: Typed, count: int, arithmetic: Arithmetic) -> Typed:
+    value, kind = operand
+    if not isinstance(value, int):
+        raise TypeError
+    if kind and kind != BIG_INT and arithmetic.masks_shifts:
+        count %= kind.bits
+    if kind and count >= kind.bits:
+        raise Unreadable(f"a shift by {count} does not fit {kind}")
+    if symbol == "<<":
+        _check_size(value.bit_length() + count)
+    elif symbol == ">>>" and kind:
+        value %= 1 << kind.bits
+    result = value << count if symbol == "<<" else value >> count
+    return Typed(kind.convert(result) if kind else result, kind)
+
+
+def _in_doubles(symbol: str, left: Typed, right: Typed, arithmetic: Arithmetic) -> Typed:
+    """JavaScript: bit operators work on 32 bits, and the rest on doubles."""
+    first, second = float(left.value), float(right.value)
+    if symbol in SHIFTS:
+        word = U32 if symbol == ">>>" else I32
+        return Typed(_shifted(symbol, Typed(word.convert(first), word), int(second), arithmetic).value, F64)
+    if symbol in _BITWISE:
+        return Typed(_PLAIN[symbol](I32.convert(first), I32.convert(second)), F64)
+    return Typed(whole(_apply(symbol, first, second, true_division=False)), F64)
+
+
+def _apply(symbol: str, left: Number, right: Number, *, true_division: bool) -> Number:
+    if symbol in ("/", "%"):
+        return _divided(symbol, left, right, true_division=true_division)
+    if symbol in ("*", "**") and isinstance(left, int) and isinstance(right, int):
+        _check_size(left.bit_length() * right if symbol == "**" else left.bit_length() + right.bit_length())
+    result = _PLAIN[symbol](left, right)
+    return result if isinstance(result, int) else float(result)
+
+
+def _divided(symbol: str, left: Number, right: Number, *, true_division: bool) -> Number:
+    if true_division:
+        return left / right if symbol == "/" else left % right
+    if isinstance(left, float) or isinstance(right, float):
+        return left / right if symbol == "/" else math.fmod(left, right)
+    quotient = abs(left) // abs(right)
+    if (left < 0) != (right < 0):
+        quotient = -quotient
+    return quotient if symbol == "/" else left - quotient * right
+
+
+def _check_size(bits: int) -> None:
+    if bits > limits.INTEGER_BITS:
+        raise PastLimit(f"a number passes the limit of {limits.INTEGER_BITS} bits")

@@ -1,0 +1,100 @@
+"""Number literals: their spellings, and the type that each has in its language."""
+
+import re
+from typing import NamedTuple
+
+from consistency_lint import limits
+from consistency_lint.errors import Unreadable
+from consistency_lint.source.languages import NASM_ARITHMETIC, Arithmetic, Typing
+from consistency_lint.source.numbers import BF16, F16, F32, F64, I32, I64, U32, U64, Number, NumberType
+
+_HEX_TOKEN = r"0[xX][\w']*+(?:\.[\da-fA-F]*+[pP])?(?:(?<=[pP])[-+]?\d+\w*)?"
+_FRACTION = r"\.(?![A-Za-z_]{2}|\.)[\d_]*+"  # not `1.toByte()`, nor `0..4`
+_DECIMAL_TOKEN = rf"(?:\d[\d_']*+(?:{_FRACTION})?|\.\d[\d_]*+)(?:[eE][-+]?\d+)?(?>\w|'(?=\w))*+"
+LITERAL = rf"\$[\da-fA-F]++\b|{_HEX_TOKEN}|{_DECIMAL_TOKEN}"
+
+INTEGER = re.compile(
+    r"""(?P<prefix> \$ | 0[xX] | 0[bB](?=[01_]) | 0[oO] )?
+        (?P<digits> (?<=[xX$]) [\da-fA-F_']*[\da-fA-F] | [\d_']*\d )
+        (?P<suffix> _?[uiU][iI]?(?:8|16|32|64|128|size) | [uUlLzZ]{0,3} | [in] )""",
+    re.VERBOSE,
+)
+FLOAT = re.compile(
+    r"""(?P<digits> (?: \d[\d_']*\.?[\d_']*? | \.\d[\d_]*? ) (?:[eE][-+]?\d+)? )
+        (?P<suffix> _?b?f(?:16|32|64) | [fFdDhHlLm] | [hl]f | )""",
+    re.VERBOSE,
+)
+BIT_PATTERN = re.compile(r"0[fF][\da-fA-F]{8}|0[dD][\da-fA-F]{16}")  # how PTX writes floats
+_HEX_FLOAT = re.compile(r"(?P<digits>0[xX][\da-fA-F.]+[pP][-+]?\d+)(?P<suffix>[fFlLhH]?)")
+RADIX_LAST = re.compile(r"(?!0[xX])(?P<digits>\d[\da-fA-F_]*)(?P<suffix>[hHbByYqQoOdD])")  # Intel's 0FFh
+
+RADIX_LETTERS = {"h": 16, "x": 16, "$": 16, "b": 2, "y": 2, "q": 8, "o": 8, "d": 10}
+_FLOAT_SUFFIXES = {"f": F32, "f32": F32, "h": F16, "hf": F16, "f16": F16, "bf16": BF16, "f64": F64}
+BIG_INT = NumberType("i", 2 * limits.INTEGER_BITS)  # JavaScript's 1n
+
+
+class Typed(NamedTuple):
+    """A number, and its type unless it is exact. A float literal keeps its written digits until it is used."""
+
+    value: Number
+    type: NumberType | None = None
+
+    @property
+    def stored(self) -> Number:
+        return self.type.stored(self.value) if self.type else self.value
+
+
+def base_of(integer: re.Match[str], arithmetic: Arithmetic) -> int:
+    if integer["prefix"]:
+        return RADIX_LETTERS[integer["prefix"][-1].lower()]
+    has_leading_zero = integer["digits"][0] == "0" and len(integer["digits"]) > 1
+    return 8 if arithmetic.octal and has_leading_zero else 10
+
+
+def without_separators(digits: str) -> str:
+    return digits.replace("_", "").replace("'", "")
+
+
+def parse_literal(text: str, arithmetic: Arithmetic) -> Typed:
+    if len(text) > limits.LITERAL_CHARS:
+        raise Unreadable(f"a literal passes the limit of {limits.LITERAL_CHARS} characters")
+    try:
+        if arithmetic is NASM_ARITHMETIC and (intel := RADIX_LAST.fullmatch(text)):
+            return Typed(int(without_separators(intel["digits"]), RADIX_LETTERS[intel["suffix"].lower()]))
+        if integer := INTEGER.fullmatch(text):
+            base = base_of(integer, arithmetic)
+            return _integer(int(without_separators(integer["digits"]), base), base, integer["suffix"], arithmetic)
+        if BIT_PATTERN.fullmatch(text):
+            kind = F32 if text[1] in "fF" else F64
+            return Typed(kind.from_bits(int(text[2:], 16)), kind)
+        if real := FLOAT.fullmatch(text):
+            return Typed(float(without_separators(real["digits"])), _float_type(real["suffix"]))
+        if real := _HEX_FLOAT.fullmatch(text):
+            return Typed(float.fromhex(real["digits"]), _float_type(real["suffix"]))
+    except (ValueError, OverflowError):
+        pass
+    raise Unreadable(f"`{text}` is not a number in this language")
+
+
+def _float_type(suffix: str) -> NumberType | None:
+    return _FLOAT_SUFFIXES.get(suffix.lower().lstrip("_"))
+
+
+def _integer(value: int, base: int, suffix: str, arithmetic: Arithmetic) -> Typed:
+    suffix = suffix.lower().lstrip("_")
+    if sized := re.fullmatch(r"([ui])i?(\d+|size)", suffix):
+        kind = NumberType(sized[1], 64 if sized[2] == "size" else int(sized[2]))
+        return Typed(value, kind)
+    if arithmetic.typing is Typing.DOUBLE:
+        return Typed(value, BIG_INT if suffix == "n" else F64)
+    if arithmetic.typing is not Typing.OWN and suffix in ("", "n"):
+        return Typed(value)
+    is_long = "l" in suffix or "z" in suffix
+    if arithmetic.hex_wraps and base != 10:
+        kind = I64 if is_long or value > U32.highest else I32
+        return Typed(kind.convert(value), kind) if value <= U64.highest else Typed(value)
+    choices = arithmetic.decimal_types if base == 10 else arithmetic.hex_types
+    if "u" in suffix:
+        choices = tuple(kind for kind in (U32, U64) if kind.bits >= choices[0].bits)
+    fitting = (kind for kind in choices if kind.holds(value) and (kind.bits == 64 or not is_long))
+    return Typed(value, next(fitting, None))

@@ -1,0 +1,118 @@
+"""The names that languages give to number types, and to short vectors of them."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from consistency_lint.source.document import Document
+from consistency_lint.source.languages import Language
+from consistency_lint.source.numbers import BF16, F16, F32, F64, I8, I16, I32, I64, U8, U16, U32, U64, NumberType
+
+_NAMES = {
+    "char": I8,
+    "schar": I8,
+    "sbyte": I8,
+    "short": I16,
+    "int": I32,
+    "long": I64,
+    "isize": I64,
+    "uchar": U8,
+    "byte": U8,
+    "ubyte": U8,
+    "ushort": U16,
+    "uint": U32,
+    "ulong": U64,
+    "usize": U64,
+    "size_t": U64,
+    "half": F16,
+    "bfloat": BF16,
+    "float": F32,
+    "double": F64,
+}
+_KINDS = {
+    **dict.fromkeys(("u", "uint", "u_int", "word", "ulong"), "u"),
+    **dict.fromkeys(("i", "s", "int", "sint"), "i"),
+    **dict.fromkeys(("f", "fp", "float"), "f"),
+    **dict.fromkeys(("bf", "bfloat"), "bf"),
+}
+_WIDTHS = {"u": (8, 16, 32, 64, 128), "i": (8, 16, 32, 64, 128), "f": (16, 32, 64), "bf": (16,)}
+_SIZED = re.compile(rf"(?:\w*_|g|big)??({'|'.join(_KINDS)})(\d+)(?:_t|_c|x\d+)?")
+# `cl_uint`, Kotlin's `toInt` and `intArrayOf`, JavaScript's `Int8Array`.
+_DECORATED = re.compile(r"(?:c_|cl_|to)?(\w+?)(?:array(?:of)?)?")
+_VECTOR = re.compile(r"(?:make_|packed_)?(u?char|u?short|u?int|u?long|half|float|double)([234])")
+_SHADER_VECTOR = re.compile(r"([uif]\d+|[uid]?)vec([234])([uifh]?)")
+_SHADER_LANES = {"u": U32, "i": I32, "f": F32, "d": F64, "h": F16}
+_ALIAS = re.compile(r"typedef ([\w \t:]+)[ \t](\w+)\s*;|(?:using|type) (\w+)[ \t=]+([\w \t:]+)")
+_WORD = re.compile(r"[A-Za-z_]\w*")
+
+
+class Vector(NamedTuple):
+    lane: NumberType | None
+    lanes: int
+
+
+@lru_cache(maxsize=4096)
+def type_named(word: str, language: Language) -> NumberType | None:
+    """For a vector, the type of its lanes."""
+    if vector := vector_named(word):
+        return vector.lane
+    decorated = _DECORATED.fullmatch(word.lower())
+    name = decorated[1] if decorated else ""
+    if name in language.arithmetic.type_names:
+        return language.arithmetic.type_names[name]
+    if sized := _SIZED.fullmatch(name):
+        kind, bits = _KINDS[sized[1]], int(sized[2])
+        is_prefixed = sized.start(1) > 0 and not name.startswith("__")
+        # `mz_uint8` is a type, and `sum_u8` is a variable or a function.
+        if bits in _WIDTHS[kind] and (not is_prefixed or "int" in sized[1]):
+            return NumberType(kind, bits)
+    return _NAMES.get(name)
+
+
+@lru_cache(maxsize=4096)
+def vector_named(word: str) -> Vector | None:
+    if plain := _VECTOR.fullmatch(word):
+        return Vector(_NAMES[plain[1]], int(plain[2]))
+    if shader := _SHADER_VECTOR.fullmatch(word):
+        lane = shader[1] or shader[3]
+        sized = NumberType(lane[0], int(lane[1:])) if lane[1:] in ("16", "32", "64") or lane in ("u8", "i8") else None
+        return Vector(sized or _SHADER_LANES.get(lane), int(shader[2]))
+    return None
+
+
+def vector_in(text: str) -> Vector | None:
+    return next(filter(None, map(vector_named, _WORD.findall(text))), None)
+
+
+def type_in(text: str, document: Document) -> NumberType | None:
+    """The one number type that a declaration or a cast mentions."""
+    words = _WORD.findall(text)
+    return _type_of(words, document.language) or _type_of(_without_aliases(words, document), document.language)
+
+
+def _type_of(words: list[str], language: Language) -> NumberType | None:
+    if "long" in words or "short" in words:
+        words = [word for word in words if word != "int"]
+    types = {found for word in words if (found := type_named(word, language))}
+    if "unsigned" in words:
+        types = {NumberType("u", found.bits) for found in types} or {U32}
+    if "double" in words:
+        types.discard(I64)  # long double
+    return types.pop() if len(types) == 1 else None
+
+
+def _without_aliases(words: list[str], document: Document) -> list[str]:
+    aliases = _aliases(document) if words else {}
+    for _ in range(min(len(aliases), 4)):  # an alias may name another
+        words = [part for word in words for part in aliases.get(word, [word])]
+    return words
+
+
+@lru_cache(maxsize=4)
+def _aliases(document: Document) -> dict[str, list[str]]:
+    """The file's own names for types. One that is defined in two ways stands for nothing."""
+    aliases: dict[str, list[str]] = {}
+    for alias in _ALIAS.finditer(document.code):
+        name, words = alias[2] or alias[3], _WORD.findall(alias[1] or alias[4])
+        aliases[name] = words if aliases.get(name, words) == words else []
+    return aliases

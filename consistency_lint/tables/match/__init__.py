@@ -1,0 +1,1 @@
+"""Which table a copy is, how it differs, and what that means."""

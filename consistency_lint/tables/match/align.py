@@ -1,0 +1,89 @@
+"""The fewest edits that turn the expected entries into the ones found."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Literal, NamedTuple
+
+from consistency_lint.source.numbers import Number
+
+Kind = Literal["changed", "dropped", "surplus"]
+
+_MOST_EDITS = 2048  # past this, an alignment is slow and explains nothing
+_SHIFT_COST = 3  # a shift must explain this many differences for each slip that it supposes
+_KINDS: dict[str, Kind] = {"replace": "changed", "delete": "dropped", "insert": "surplus"}
+
+
+class Edit(NamedTuple):
+    kind: Kind
+    at: int  # in the copy; for a dropped entry, the one that now follows
+    source: int  # in the expected entries; for a surplus entry, the one that follows
+
+
+class Alignment(NamedTuple):
+    """Edits inside the stretch that both sides cover, and how their ends differ."""
+
+    edits: list[Edit]
+    before: int = 0  # expected entries before the copy starts; negative: copy entries before the table does
+    after: int = 0  # likewise at the end
+
+    @property
+    def cost(self) -> int:
+        return len(self.edits) + abs(self.before) + abs(self.after)
+
+
+def count_slips(edits: Sequence[Edit]) -> int:
+    """A run of dropped or surplus entries is one slip of the hand, and so is one that swallows its neighbour."""
+    return len(edits) - sum(_is_one_slip(first, second) for first, second in pairwise(edits))
+
+
+def _is_one_slip(first: Edit, second: Edit) -> bool:
+    are_neighbours = second.at - first.at <= 1 and second.source - first.source <= 1
+    return are_neighbours and (first.kind, second.kind) != ("changed", "changed")
+
+
+def align(found: Sequence[Number], expected: Sequence[Number], starts: Sequence[int]) -> Alignment:
+    """`starts` are guesses at where in `expected` the copy begins."""
+    placed = min((_in_place(found, expected, start) for start in dict.fromkeys(starts)), key=lambda each: each.cost)
+    if not placed.edits or not len(expected) / 2 <= len(found) <= len(expected) * 2:
+        return placed
+    # A shift keeps neighbours together, so few shared pairs rule one out.
+    if len(set(pairwise(found)).intersection(pairwise(expected))) * 3 < len(set(pairwise(found[:-2]))):
+        return placed
+    shifted = _with_shifts(found, expected, min(placed.cost, _MOST_EDITS, len(expected) // 2 + 1))
+    if shifted and shifted.cost < placed.cost:
+        slips = count_slips(shifted.edits) + bool(shifted.before) + bool(shifted.after)
+        is_one_slip = slips == 1 and len({edit.kind for edit in shifted.edits}) <= 1
+        if is_one_slip or slips * _SHIFT_COST < len(placed.edits):
+            return shifted
+    return placed
+
+
+def _in_place(found: Sequence[Number], expected: Sequence[Number], start: int) -> Alignment:
+    start = max(1 - len(found), min(start, len(expected) - 1)) if found else 0
+    skip, first = max(0, -start), max(0, start)
+    size = min(len(found) - skip, len(expected) - first)
+    ours, theirs = tuple(found[skip : skip + size]), tuple(expected[first : first + size])
+    wrong = [] if ours == theirs else [at for at in range(size) if ours[at] != theirs[at]]
+    edits = [Edit("changed", skip + at, first + at) for at in wrong]
+    return Alignment(edits, start, len(expected) - start - len(found))
+
+
+def _with_shifts(found: Sequence[Number], expected: Sequence[Number], most: int) -> Alignment | None:
+    from rapidfuzz.distance import Levenshtein
+
+    symbols: dict[Number, int] = {}
+    old, new = ([symbols.setdefault(value, len(symbols)) for value in side] for side in (expected, found))
+    if (distance := Levenshtein.distance(old, new, score_cutoff=most)) > most:
+        return None
+    before = after = 0
+    inside = []
+    for step in Levenshtein.editops(old, new, score_hint=distance):
+        edit = Edit(_KINDS[step.tag], step.dest_pos, step.src_pos)
+        place, length, sign = (edit.at, len(found), 1) if edit.kind == "dropped" else (edit.source, len(expected), -1)
+        if edit.kind == "changed" or 0 < place < length:
+            inside.append(edit)
+        elif place == 0:
+            before += sign
+        else:
+            after += sign
+    return Alignment(inside, before, after)

@@ -1,0 +1,142 @@
+"""CRC tables, which are recognised from their own structure and so need no list."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import pairwise
+from operator import xor
+from typing import NamedTuple
+
+from consistency_lint.source.numbers import Number, NumberType
+from consistency_lint.tables.match.index import Guess
+from consistency_lint.tables.match.relation import Relation
+from consistency_lint.tables.match.views import WIDTHS, views_of
+from consistency_lint.tables.model import Canon, Table
+
+ALIASES = {"crc32": "crc32.poly04c11db7_reflected", "crc32c": "crc32.poly1edc6f41_reflected"}
+_NAME = re.compile(r"crc(\d\d?)\.poly([\da-f]{1,16})(_reflected)?(_nibble)?(?:_x([1-9]\d?))?")
+_CRC_WIDTHS = range(3, 65)
+_BYTE_ENTRIES, _NIBBLE_ENTRIES = 256, 16
+_MOST_SLICES = 32
+
+
+class Parameters(NamedTuple):
+    width: int
+    polynomial: int
+    is_reflected: bool
+    bits: int = 8  # of input, for each look-up
+
+
+def _reflect(value: int, width: int) -> int:
+    return int(f"{value:0{width}b}"[::-1], 2)
+
+
+def _remainder(crc: Parameters, message: int, length: int) -> int:
+    """Of `message`, followed by zeros up to `length` bits."""
+    mask, mirrored = (1 << crc.width) - 1, _reflect(crc.polynomial, crc.width)
+    register = 0
+    for at in range(length):
+        if crc.is_reflected:
+            carry = (register ^ message >> at) & 1
+            register = register >> 1 ^ (mirrored if carry else 0)
+        else:
+            bit = message >> (crc.bits - 1 - at) if at < crc.bits else 0
+            carry = (register >> (crc.width - 1) ^ bit) & 1
+            register = (register << 1 & mask) ^ (crc.polynomial if carry else 0)
+    return register
+
+
+@lru_cache(maxsize=256)
+def crc_table(crc: Parameters, slices: int = 1) -> Canon:
+    """With `slices` rows, as slicing-by-N uses."""
+    values: list[int] = []
+    for row in range(slices):
+        entries = [0]
+        for bit in range(crc.bits):
+            step = _remainder(crc, 1 << bit, crc.bits * (row + 1))
+            entries += [entry ^ step for entry in entries]
+        values += entries
+    suffixes = {"_reflected": crc.is_reflected, "_nibble": crc.bits == 4, f"_x{slices}": slices > 1}
+    name = f"crc{crc.width}.poly{crc.polynomial:0{(crc.width + 3) // 4}x}"
+    name += "".join(suffix for suffix, applies in suffixes.items() if applies)
+    return Canon(
+        id=next((alias for alias, full in ALIASES.items() if full == name), name),
+        values=tuple(values),
+        type=NumberType("u", next(size for size in WIDTHS if size >= crc.width)),
+        claims=((("crc", "fcs"),),),
+        is_crc=True,
+    )
+
+
+def crc_named(name: str) -> Canon | None:
+    match = _NAME.fullmatch(ALIASES.get(name, name).lower())
+    if not match:
+        return None
+    crc = Parameters(int(match[1]), int(match[2], 16), bool(match[3]), 4 if match[4] else 8)
+    is_valid = crc.width in _CRC_WIDTHS and 0 < crc.polynomial < 1 << crc.width
+    return crc_table(crc, int(match[5] or 1)) if is_valid else None
+
+
+def crc_guesses(table: Table) -> Iterator[Guess]:
+    values = table.unconverted or table.values
+    if len(values) < _NIBBLE_ENTRIES - 1:
+        return
+    for view in views_of(values, table.type):
+        lanes = view.lanes_in(len(values))
+        has_crc_length = lanes >= _BYTE_ENTRIES // 2 or abs(lanes - _NIBBLE_ENTRIES) <= 1
+        if view.lane.is_float or view.splits_words or not has_crc_length:
+            continue
+        head = view.decode(values[: view.entries_for(_BYTE_ENTRIES)])
+        if float in map(type, head):
+            continue
+        entries = [int(entry) for entry in head if 0 <= entry < 1 << WIDTHS[-1]]  # a wrong one may be neither
+        slices = round(lanes / _BYTE_ENTRIES)
+        for crc in _parameters(entries) if len(entries) * 8 >= len(head) * 7 else ():
+            if 1 < slices <= _MOST_SLICES:
+                yield Guess(crc_table(crc, slices), Relation(target=view))
+            yield Guess(crc_table(crc), Relation(target=view))
+
+
+def _parameters(entries: list[int]) -> Iterator[Parameters]:
+    """A CRC table is linear, so the XOR of two neighbours is T[1] half the time, T[3] a quarter, and so on.
+
+    That holds wherever entries were dropped or changed, and each value gives the polynomial away.
+    """
+    steps = Counter(map(xor, entries, entries[1:])).most_common(5)
+    present = set(entries)
+    if len(steps) < 3 or steps[0][1] * 3 < len(entries) or len(present) < 8:
+        return
+    bits = 4 if len(entries) < 2 * _NIBBLE_ENTRIES else 8
+    basis = [steps[0][0], *(a ^ b for (a, _), (b, _) in pairwise(steps))]  # T[1], T[2], T[4], ...
+    middle = entries[min(len(entries) - 1, 1 << bits - 1)]
+    mirrored = {middle, basis[0] << bits - 1, *(a ^ b >> 1 for a, b in pairwise(basis) if b & 1)}
+    options = [
+        Parameters(each.bit_length(), _reflect(each, each.bit_length()), True, bits) for each in sorted(mirrored)
+    ]
+    width = sorted(entries)[-1 - len(entries) // 8].bit_length()
+    options += [Parameters(size, basis[0], False, bits) for size in sorted({width, *WIDTHS}) if size >= width]
+    for crc in filter(_is_plausible, options):
+        if len(present.intersection(crc_table(crc).values)) * 4 >= len(present) * 3:
+            yield crc
+
+
+def _is_plausible(crc: Parameters) -> bool:
+    """Counting is linear too, and so is any ramp, such as i * 0x01010101."""
+    if crc.width not in _CRC_WIDTHS or not 1 < crc.polynomial < 1 << crc.width or not crc.polynomial & 1:
+        return False
+    values = crc_table(crc).values
+    is_ramp = all(value == at * values[1] for at, value in enumerate(values))
+    return not is_ramp and (crc.bits == 8 or crc.width % 8 == 0)
+
+
+def is_other_linear_table(entries: Sequence[Number], crc: Canon) -> bool:
+    """True if every row is self-consistent over GF(2), as AES's multiplication tables are. One slip breaks that."""
+    size = min(_BYTE_ENTRIES, len(crc.values))
+    rows = [[*map(int, entries[at : at + size])] for at in range(0, min(len(entries), len(crc.values)), size)]
+    return all(len(row) == size and _is_linear(row) for row in rows)
+
+
+def _is_linear(row: list[int]) -> bool:
+    """Each entry is the XOR of the one for its lowest bit and the one for the rest."""
+    return all(entry == row[at & -at] ^ row[at & (at - 1)] for at, entry in enumerate(row))

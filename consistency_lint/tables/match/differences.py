@@ -1,0 +1,135 @@
+"""What kind of difference a comparison shows: a slip of the hand, or something that may be meant."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import groupby
+
+from consistency_lint.source.numbers import Number
+from consistency_lint.tables.match import policy
+from consistency_lint.tables.match.align import Edit, count_slips
+from consistency_lint.tables.match.changes import Change, is_doubled
+from consistency_lint.tables.match.compare import Comparison
+from consistency_lint.tables.match.policy import Difference
+from consistency_lint.tables.model import Notation
+
+
+def is_wide(value: Number) -> bool:
+    is_long_fraction = isinstance(value, float) and not (value * 64).is_integer()
+    return abs(value) >= policy.WIDE or is_long_fraction
+
+
+def count_irregular(values: Sequence[Number]) -> int:
+    """How many distinct values do not just continue a count: the evidence that two tables share an origin."""
+    steps = [value for value, _ in groupby(values)]
+    return len({c for a, b, c in zip(steps, steps[1:], steps[2:], strict=False) if c - b != b - a})
+
+
+def is_sign_slip(change: Change) -> bool:
+    """A lost minus, or a sign bit that was extended or was not."""
+    return all(
+        found == -expected or (isinstance(found, int) and abs(found - expected) in _WRAPS)
+        for found, expected in zip(change.found, change.expected, strict=False)
+    )
+
+
+_WRAPS = {2**8, 2**16, 2**32, 2**64, 2**64 - 2**32}
+
+
+def is_digit_slip(change: Change) -> bool:
+    """One digit is wrong, lost or doubled, or two are swapped, in the base that the copy may be written in."""
+    from rapidfuzz.distance import OSA
+
+    if change.kind != "changed" or is_sign_slip(change):
+        return True
+    wrong = [pair for pair in zip(change.found, change.expected, strict=False) if pair[0] != pair[1]]
+    if len(wrong) != 1:
+        return False
+    spellings = ["{}", "{:x}", "{:016x}"] if float not in map(type, wrong[0]) else ["{}"]
+    return any(OSA.distance(*map(spelling.format, wrong[0])) <= 1 for spelling in spellings)
+
+
+def slips_in(changes: Sequence[Change], edits: Sequence[Edit]) -> int:
+    if changes and changes[0].kind == "swapped":
+        return 1
+    return min(len(changes), count_slips(edits))
+
+
+def kind_of(comparison: Comparison, changes: Sequence[Change], edits: Sequence[Edit]) -> Difference:
+    """Of the differences inside the stretch that both sides cover."""
+    if not changes:
+        return Difference.NONE
+    if changes[0].kind == "swapped":
+        return Difference.SLIP
+    changed = [change for change in changes if change.kind == "changed"]
+    found = Counter(comparison.found[edit.at] for edit in edits if edit.kind != "dropped")
+    expected = Counter(comparison.expected[edit.source] for edit in edits if edit.kind != "surplus")
+    slips, length = slips_in(changes, edits), len(comparison.entries)
+    if found == expected and len(changes) > 2:
+        return Difference.REORDERED
+    if len(changed) == len(changes) and len(changed) * 2 < length and all(map(is_sign_slip, changed)):
+        return Difference.SLIP  # one misunderstanding, however often it shows
+    if max(slips, len(changed)) > max(1, length * policy.SLIP_SHARE):
+        return Difference.MANY
+    return Difference.OTHER_WORDS if _has_other_words(comparison, changed) else Difference.SLIP
+
+
+def _has_other_words(comparison: Comparison, changed: Sequence[Change]) -> bool:
+    """Such as a hash's constants with something added in. That is done to a run, or to the first or the last."""
+    canon = comparison.canon
+    if canon.is_crc:
+        return False  # whose structure leaves no room for it
+    others = [change for change in changed if not is_digit_slip(change) and not _is_copied(comparison, change)]
+    for _, group in groupby(enumerate(others), key=lambda pair: pair[1].entry - pair[0]):
+        run = [change.entry for _, change in group]
+        is_of_words = isinstance(canon.values[run[0]], int) and any(is_wide(canon.values[entry]) for entry in run)
+        if len(run) >= (policy.OTHER_WIDE_RUN if is_of_words else policy.OTHER_SMALL_RUN):
+            return True
+        if is_of_words and not canon.lane and run[0] in (0, len(canon.values) - 1):
+            return True
+    return False
+
+
+def _is_copied(comparison: Comparison, change: Change) -> bool:
+    """Whether it is zero, or was taken from the entry beside it."""
+    return not any(change.found) or is_doubled(comparison.found, change.at, 1)
+
+
+def kind_of_ends(comparison: Comparison, *, is_meant_whole: bool) -> tuple[Difference, list[Edit]]:
+    """What is wrong with the copy's ends, and the edits that say so. A part of a table, or padding, is not wrong."""
+    table, canon = comparison.table, comparison.canon
+    if table.problems or table.arms:
+        return Difference.NONE, []  # its length is not known
+    most = max(1, comparison.period * policy.END_SHARE)
+    if comparison.lacking:
+        missing = comparison.missing
+        entries = {entry for edit in missing for entry in comparison.entries_of(edit.source)}
+        is_at_one_end = missing[0].at == missing[-1].at and not comparison.excess
+        if entries <= canon.dialect and not any(map(is_wide, canon.values)):
+            return Difference.NONE, []
+        if comparison.lacking <= most and is_at_one_end:
+            return Difference.SLIP, missing
+        return (Difference.CUT_OFF, missing) if is_meant_whole else (Difference.NONE, [])
+    # Assembler data and structs run on into whatever comes next.
+    has_own_ends = table.notation is not Notation.DIRECTIVES and not table.shape.paths and not canon.free
+    if not has_own_ends or not 0 < comparison.excess <= most or (comparison.leading and comparison.trailing):
+        return Difference.NONE, []
+    kind = _kind_of_leading(comparison) if comparison.leading else _kind_of_trailing(comparison)
+    return kind, comparison.extra if kind is not Difference.NONE else []
+
+
+def _kind_of_leading(comparison: Comparison) -> Difference:
+    """Entries in front shift every index, unless this table is often counted from one."""
+    repeats_a_value = is_doubled(comparison.found, 0, comparison.leading) and comparison.found[0] != 0
+    return Difference.NONE if "before" in comparison.canon.sentinels and not repeats_a_value else Difference.SLIP
+
+
+def _kind_of_trailing(comparison: Comparison) -> Difference:
+    found, size = comparison.found, comparison.trailing
+    tail = found[-size:]
+    has_sentinels = "after" in comparison.canon.sentinels
+    if is_doubled(found, len(found) - size, size) and any(tail):
+        clamps = has_sentinels and len(set(tail)) == 1  # a spare entry, for an index that overshoots
+        return Difference.NONE if clamps else Difference.SLIP
+    is_padding = len(set(tail)) == 1 and (size > 1 or tail[0] == -1 or int(tail[0]) & int(tail[0] + 1) == 0)
+    wraps_around = tail == found[:size]
+    return Difference.NONE if has_sentinels or is_padding or wraps_around else Difference.TAIL

@@ -1,0 +1,94 @@
+"""Gathers what `policy` weighs about a table that may be a known one."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from consistency_lint.source.languages import MARKDOWN
+from consistency_lint.tables.match.align import Edit
+from consistency_lint.tables.match.changes import Change, changes_of
+from consistency_lint.tables.match.compare import Comparison, compare
+from consistency_lint.tables.match.crc import is_other_linear_table
+from consistency_lint.tables.match.differences import (
+    count_irregular,
+    is_digit_slip,
+    is_wide,
+    kind_of,
+    kind_of_ends,
+    slips_in,
+)
+from consistency_lint.tables.match.names import Claim
+from consistency_lint.tables.match.origins import is_generated
+from consistency_lint.tables.match.policy import Difference, Evidence
+
+_SAMPLE = 1024  # agreeing entries; more cannot make a table surer
+
+
+class Gathered(NamedTuple):
+    evidence: Evidence
+    edits: list[Edit]  # those that are faults, the ends included
+
+
+def gather(comparison: Comparison, name: Claim) -> Gathered:
+    table, canon = comparison.table, comparison.canon
+    is_meant_whole = name is Claim.SPECIFIC or len(table.values) < len(comparison.expected) == table.size
+    at_ends, end_edits = kind_of_ends(comparison, is_meant_whole=is_meant_whole)
+    changes = changes_of(comparison, comparison.edits)
+    inside = kind_of(comparison, changes, comparison.edits)
+    literal = _before_conversion(comparison) if inside is Difference.MANY else None
+    if not any(table.values) and (comparison.edits or end_edits):
+        difference = Difference.ZEROS
+    elif literal:
+        difference = Difference.LOST_BITS
+    elif inside is Difference.NONE or (inside is Difference.SLIP and at_ends is Difference.CUT_OFF):
+        difference = at_ends
+    else:
+        difference = inside
+
+    is_part = bool(comparison.lacking) and not end_edits
+    # How much of a cut-off table is left says nothing about which one it is.
+    span = comparison.entries if is_part or at_ends is Difference.CUT_OFF else range(len(canon.values))
+    meant = [canon.values[at] for at in span if at not in canon.free]
+    agreeing = (literal or comparison).agreeing
+    values = set(agreeing)
+    evidence = Evidence(
+        name=name,
+        difference=difference,
+        slips=slips_in(changes, comparison.edits) + bool(end_edits),
+        length=len(span),
+        share_right=len(agreeing) / max(1, len(meant)),
+        share_of_values=len(values) / max(1, len(set(meant))),
+        values=len(values),
+        wide_values=sum(map(is_wide, values)),
+        irregular_values=count_irregular(agreeing[:_SAMPLE]),
+        is_part=is_part,
+        is_transformed=bool(comparison.relation.terms),
+        is_crc=canon.is_crc,
+        is_variant=bool(changes) and _is_variant(comparison, changes),
+        is_generated=difference is not Difference.NONE and is_generated(table),
+        is_prose=table.document.language is MARKDOWN,
+    )
+    return Gathered(evidence, comparison.edits + end_edits)
+
+
+def _before_conversion(comparison: Comparison) -> Comparison | None:
+    """The same comparison of the literals themselves, if they are right and only what is stored is wrong."""
+    table = comparison.table
+    if not table.unconverted:
+        return None
+    literals = replace(table, values=table.unconverted, type=None, unconverted=())
+    result = compare(literals, comparison.canon, comparison.relation)
+    return result if result and len(result.edits) * 8 < len(comparison.edits) else None
+
+
+def _is_variant(comparison: Comparison, changes: list[Change]) -> bool:
+    """Another table of the same family, rather than a faulty copy of this one."""
+    canon = comparison.canon
+    if canon.is_crc:
+        return is_other_linear_table(comparison.relation.target.decode(comparison.found), canon)
+    if any(change.kind != "changed" or change.entry not in canon.dialect for change in changes):
+        return False
+    if any(is_wide(canon.values[change.entry]) for change in changes):
+        return not all(map(is_digit_slip, changes))
+    # A symbol of an alphabet may move; but if one alone is gone, it was forgotten.
+    has_moved = all(comparison.expected[edit.source] in comparison.found for edit in comparison.edits)
+    return has_moved or len(changes) == len(canon.dialect)

@@ -1,0 +1,149 @@
+"""Guesses which canonical tables a copy may be, and under what relation, without trying them all.
+
+A guess only says what is worth comparing. `policy` decides what a comparison means.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import compress
+from operator import eq, sub
+from typing import NamedTuple
+
+from consistency_lint.source.numbers import U8, Number, NumberType
+from consistency_lint.tables.match.relation import Relation, swap_bytes
+from consistency_lint.tables.match.scaling import PROBE, fit_scale, outlines
+from consistency_lint.tables.match.views import AS_IS, View, views_of, word_widths
+from consistency_lint.tables.model import Canon, Values
+
+_RUN = 4  # equal values in a row that lead to a guess
+_SHORT = 32  # up to this length, every run is indexed, and a scaled copy may have lost or gained an entry
+_STRIDE = 8  # longer tables index one run in this many
+_CROWD = 8  # a run that more tables share says nothing about which one a copy is
+_FEW_VALUES = 4  # with so few, a third of the entries agree by chance
+_ENOUGH_VALUES = 6  # distinct ones that agree, and bear a guess out
+_LARGEST_SCALED = 2**24  # nobody scales a hash constant
+_SHORTEST_SPACED = 16
+
+
+class Guess(NamedTuple):
+    canon: Canon
+    relation: Relation
+    start: int = 0  # where the copy begins, in entries as it writes them
+
+
+class _Reading(NamedTuple):
+    """One way to read a canonical table."""
+
+    canon: Canon
+    relation: Relation
+    lanes: Sequence[Number]
+    length: int  # of the whole table, in lanes
+
+
+def plain_views(canon: Canon) -> Iterator[View]:
+    yield AS_IS
+    for word in word_widths(canon.values, canon.type):
+        if min(canon.values) < 0:
+            yield View(word, NumberType("u", word))
+        if canon.lane:
+            yield View(word, canon.lane)
+
+
+def _runs(lanes: Sequence[Number], step: int = 1) -> Iterator[tuple[Number, ...]]:
+    return zip(*[lanes[first::step] for first in range(_RUN)], strict=False)
+
+
+class Index:
+    """Two things lead to a guess: four equal values in a row, or five that rise and fall in the same proportions."""
+
+    def __init__(self, *, transforms: bool = True) -> None:
+        """Without `transforms`, only other packings are guessed: no scale, offset or reversal."""
+        self._transforms = transforms
+        self._runs: dict[tuple[Number, ...], list[tuple[_Reading, int]]] = defaultdict(list)
+        self._outlines: dict[tuple[int, ...], list[tuple[_Reading, int]]] = defaultdict(list)
+
+    def add(self, canon: Canon, views: Iterable[View]) -> None:
+        for view in views:
+            length = view.lanes_in(len(canon.values))
+            # Lanes are indexed near the start only; further in, whole entries find the table.
+            head = canon.values[:PROBE] if canon.lane and view.lane == canon.lane else canon.values
+            self._add(_Reading(canon, Relation(view), view.decode(head), length))
+            if self._transforms:
+                tail = view.decode(canon.values[-PROBE * 8 :])[::-1][:PROBE]
+                self._add(_Reading(canon, Relation(view, reverse=True), tail, length))
+        if self._transforms and (swapped := swap_bytes(canon, PROBE)):
+            self._add(_Reading(canon, Relation(byte_swapped=True), swapped, len(canon.values)))
+
+    def _add(self, reading: _Reading) -> None:
+        is_short = reading.length <= _SHORT
+        step = 1 if is_short else _STRIDE
+        for at, run in enumerate(_runs(reading.lanes, step)):
+            if len(set(run)) > 2 and len(bucket := self._runs[run]) <= _CROWD:
+                bucket.append((reading, at * step))
+        canon = reading.canon
+        is_small = max(map(abs, reading.lanes), default=0) < _LARGEST_SCALED
+        if self._transforms and not reading.relation.byte_swapped and (canon.lane or canon.table or is_small):
+            for shift in (0, 1, -1) if is_short else (0,):
+                for _, outline in outlines(reading.lanes, shift):
+                    self._outlines[outline].append((reading, shift))
+
+    def guesses(self, values: Values, kind: NumberType | None) -> list[Guess]:
+        """Plainest first."""
+        votes: dict[tuple[Canon, Relation], list[int]] = defaultdict(list)
+        may_be_spaced = self._transforms and len(values) >= _SHORTEST_SPACED and not any(values[1::2])
+        for step in (1, 2) if may_be_spaced else (1,):
+            entries = values[::step]
+            for view in views_of(entries, kind):
+                for canon, relation, start in self._probe(entries, view):
+                    votes[canon, relation._replace(spaced=step == 2)].append(start * step)
+        guesses = [Guess(*key, max(starts, key=starts.count)) for key, starts in votes.items()]
+        return sorted(guesses, key=lambda guess: (guess.relation.complexity, -len(votes[guess[:2]])))
+
+    def _probe(self, values: Sequence[Number], view: View) -> Iterator[Guess]:
+        """Look at the start, a quarter of the way in, half way, and near the end."""
+        length = view.lanes_in(len(values))
+        if length < _RUN or (view.lane.is_float and not _holds_fractions(view.decode(values[:16]))):
+            return
+        span = -(-PROBE * len(values) // length)
+        quarter = len(values) // 4 // _STRIDE * _STRIDE
+        further = (quarter, 2 * quarter, 3 * quarter) if view == AS_IS else (quarter, 2 * quarter)
+        for first in (0, *(at for at in further if at >= span)):
+            lanes = view.decode(values[first : first + span])
+            if not first and self._transforms and (view.lane.bits <= U8.bits or view.lane.is_float):
+                yield from self._scaled(lanes, view, length)
+            if self._runs.keys().isdisjoint(_runs(lanes)):
+                continue
+            for place, run in enumerate(_runs(lanes)):
+                bucket = self._runs.get(run, ())
+                if len(bucket) > _CROWD:
+                    continue
+                for reading, at in bucket:
+                    if _bears_out(reading.lanes, lanes, at - place):
+                        start = view.entries_for(at - place) - first
+                        yield Guess(reading.canon, reading.relation._replace(target=view), start)
+
+    def _scaled(self, lanes: Sequence[Number], view: View, length: int) -> Iterator[Guess]:
+        fitted = set()
+        for at, outline in outlines(lanes):
+            for reading, shift in self._outlines.get(outline, ()):
+                # A part of a table, transformed as well, is too weak a claim.
+                is_whole = length == reading.length - shift if shift else length * 16 >= reading.length * 15
+                if is_whole and id(reading) not in fitted and (fit := fit_scale(reading.lanes, lanes, at, shift)):
+                    fitted.add(id(reading))
+                    yield Guess(reading.canon, reading.relation._replace(target=view, scale=fit[0], offset=fit[1]))
+
+
+def _holds_fractions(lanes: Sequence[Number]) -> bool:
+    """Integers read as bit patterns are mostly huge or tiny."""
+    return sum(not lane or 1e-9 < abs(lane) < 1e9 for lane in lanes) * 4 >= len(lanes) * 3
+
+
+def _bears_out(theirs: Sequence[Number], ours: Sequence[Number], offset: int) -> bool:
+    """Whether more agrees than the run that led here."""
+    theirs, ours = theirs[max(0, offset) :][: len(ours)], ours[max(0, -offset) :]
+    size = min(len(theirs), len(ours))
+    if len(set(map(sub, ours[1:], ours))) == 1:  # counting agrees with any table that counts somewhere
+        return tuple(theirs) == tuple(ours[:size])
+    if len(set(ours)) <= _FEW_VALUES:
+        return sum(map(eq, theirs, ours)) * 4 >= size * 3
+    return len({*compress(ours, map(eq, theirs, ours))}) >= min(len(set(theirs)), size // 3 + 2, _ENOUGH_VALUES)

@@ -1,0 +1,85 @@
+"""The known tables: the packs in `rules/`, a project's own, and every CRC."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property, lru_cache
+
+from consistency_lint.errors import Missing, Unreadable
+from consistency_lint.source.files import Files
+from consistency_lint.source.numbers import NumberType
+from consistency_lint.tables.match.crc import ALIASES, crc_named
+from consistency_lint.tables.match.index import Guess, Index, plain_views
+from consistency_lint.tables.match.names import Claim, claim_of, normalise
+from consistency_lint.tables.match.packs import read_pack
+from consistency_lint.tables.model import Canon, Values
+from consistency_lint.wording import suggestion
+
+
+def builtin_folder() -> str:
+    """`rules/` is inside the package in a wheel, and beside it in a checkout."""
+    package = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
+    inside = os.path.join(package, "rules")
+    return inside if os.path.isdir(inside) else os.path.join(os.path.dirname(package), "rules")
+
+
+class Library:
+    def __init__(self, files: Files, packs: Iterable[str] = ()) -> None:
+        folder = builtin_folder()
+        files.inputs.note(folder)
+        builtin = [os.path.join(folder, name) for name in sorted(os.listdir(folder)) if name.endswith(".json")]
+        self.tables: list[Canon] = []
+        self._by_id: dict[str, Canon] = {}
+        self.errors = [f"packs: {pack}: {error}" for pack in [*builtin, *packs] for error in self._load(files, pack)]
+        self._specific_names = {name for canon in self.tables for name in canon.names}
+        self._claims: dict[str, list[tuple[Canon, Claim]]] = {}
+
+    def _load(self, files: Files, name: str) -> Iterator[str]:
+        """Add a pack's tables, and yield its errors."""
+        try:
+            data = files.read(name)
+        except Unreadable as error:
+            yield str(error)
+            return
+        for at, entry in enumerate(read_pack(data)):
+            if isinstance(entry, str):
+                yield entry
+                continue
+            canon, aliases = entry
+            self.tables.append(canon)
+            if canon.form:
+                continue
+            for known_as in (canon.id, *aliases):
+                if self._by_id.setdefault(known_as, canon) is not canon:
+                    yield f"tables[{at}]: `{known_as}` is already defined"
+
+    def get(self, name: str) -> Canon:
+        if canon := self._by_id.get(name) or crc_named(name):
+            return canon
+        raise Missing(f"`{name}` is not a known table{suggestion(name, [*self._by_id, *ALIASES])}")
+
+    def forms(self, canon: Canon) -> list[Canon]:
+        return [canon, *(other for other in self.tables if other.form and other.id == canon.id)]
+
+    def is_specific(self, name: str) -> bool:
+        """Whether only a known table is called that."""
+        return normalise(name) in self._specific_names
+
+    def claimed_by(self, name: str) -> list[tuple[Canon, Claim]]:
+        """The known tables that a name says anything about."""
+        if name not in self._claims:
+            claims = ((canon, claim_of(name, canon)) for canon in self._named)
+            self._claims[name] = [(canon, claim) for canon, claim in claims if claim]
+        return self._claims[name]
+
+    @cached_property
+    def _named(self) -> list[Canon]:
+        return [canon for canon in self.tables if canon.names or canon.claims or canon.hints]
+
+    @cached_property
+    def guesses(self) -> Callable[[Values, NumberType | None], list[Guess]]:
+        """Projects repeat their small tables, so recent answers are kept."""
+        index = Index()
+        for canon in self.tables:
+            if canon.discover == "value":
+                index.add(canon, plain_views(canon))
+        return lru_cache(maxsize=512)(index.guesses)

@@ -1,0 +1,59 @@
+"""What a table's name says that it is."""
+
+import re
+from enum import IntEnum
+from functools import lru_cache
+
+from consistency_lint.tables.model import Canon, Phrase
+
+# Words that say where or how a table is kept, not which table it is.
+_PREFIX = r"[gskcdh]|ggml|const|dev|device|host|cuda"
+_SUFFIX = r"[gcdfh]|const|dev|device|host|data|table|tbl|lut|f32"
+_DECORATION = re.compile(rf"^(?:(?:{_PREFIX})_)+|(?:_(?:{_SUFFIX}))+$")
+_FILLER = re.compile(rf"{_PREFIX}|{_SUFFIX}|[am]|the|tab|tables|array|lookup|values?|default|static|bits|codes?|matrix")
+_WORD_START = re.compile(r"(?<=[a-z\d])(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z]+$)")
+_SHORTEST_PART = 3  # a shorter word counts only by itself, and not inside another
+
+
+class Claim(IntEnum):
+    NONE = 0
+    HINTS = 1  # vp3_luma_quant: the right kind of table, but perhaps somebody else's
+    DESCRIBES = 2  # luma_quant
+    CLAIMS = 3  # STD_LUMA_QTABLE, iq3s_grid_shuffled
+    SPECIFIC = 4  # kIq3sGrid: no other table is called that
+
+
+@lru_cache(maxsize=4096)
+def words_of(name: str) -> tuple[str, ...]:
+    return tuple(filter(None, _WORD_START.sub("_", name).lower().split("_")))
+
+
+@lru_cache(maxsize=4096)
+def normalise(name: str) -> str:
+    return _DECORATION.sub("", "_".join(words_of(name))).replace("_", "")
+
+
+def claim_of(name: str, canon: Canon) -> Claim:
+    plain = normalise(name)
+    if plain in canon.names:
+        return Claim.SPECIFIC
+    words = words_of(name.partition("[")[0])
+    if any(known in plain for known in canon.names) or any(_says(words, phrase) for phrase in canon.claims):
+        return Claim.CLAIMS
+    hints = [phrase for phrase in canon.hints if _says(words, phrase)]
+    if any(all(_belongs(word, phrase) for word in words) for phrase in hints):
+        return Claim.DESCRIBES
+    return Claim.HINTS if hints else Claim.NONE
+
+
+def _says(words: tuple[str, ...], phrase: Phrase) -> bool:
+    joined = "".join(words)
+    return all(
+        any(choice in (joined if len(choice) >= _SHORTEST_PART else words) for choice in choices) for choices in phrase
+    )
+
+
+def _belongs(word: str, phrase: Phrase) -> bool:
+    choices = [choice for choices in phrase for choice in choices]
+    is_part = any(word in choice or (len(choice) >= _SHORTEST_PART and choice in word) for choice in choices)
+    return is_part or bool(_FILLER.fullmatch(word))

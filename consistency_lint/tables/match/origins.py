@@ -1,0 +1,38 @@
+"""Signs that nobody typed a table, or that the program fills it in."""
+
+import re
+
+from consistency_lint.source.languages import JAVA, PTX
+from consistency_lint.tables.model import Table
+
+_GENERATED = re.compile(
+    r"(?i)@generated|do not (?:edit|modify)|auto(?:matically)?[- ]?generated|machine[- ]generated"
+    r"|(?:code|file)(?: is| was)? generated|generated (?:by|from|with|using|automatically|file|code)"
+)
+_HEADER_LENGTH = 2000
+_COMMENT_LENGTH = 300
+_MAGIC_BYTES = (b"DXBC", b"MTLB", b"\x7fELF", b"\x03\x02\x23\x07", b"\x89PNG", b"\0asm", b"\x1f\x8b\x08", b"RIFF")
+_MAGIC_WORDS = {int.from_bytes(magic, "little") for magic in _MAGIC_BYTES}
+
+
+def is_generated(table: Table) -> bool:
+    """By the head of its file, or by the comment above it."""
+    text, at = table.document.text.file.value, table.identity.offset
+    is_in_a_string = table.document.text is not table.document.text.file  # then this is the generator
+    marked = _GENERATED.search(text, 0, _HEADER_LENGTH) or _GENERATED.search(text, max(0, at - _COMMENT_LENGTH), at)
+    return bool(marked) and not is_in_a_string
+
+
+def is_compiled(table: Table) -> bool:
+    start = bytes(int(value) % 256 for value in table.values[:4] if isinstance(value, int))
+    return start.startswith(_MAGIC_BYTES) or table.values[0] in _MAGIC_WORDS
+
+
+def is_filled_later(table: Table) -> bool:
+    """Whether the program may write to a table that starts as zeros."""
+    if not table.is_constant and table.document.language not in (PTX, JAVA):
+        return True
+    name = re.escape(table.bare_name)
+    assigned = rf"(?<![\w]){name}\s*(?:\[[^\]\n]*\])+\s*[-+|^]?=(?![=\s]*[{{\[])"
+    changed = rf"\b{name}\.(?:append|extend|push|fill|set|copy\w*)\(|(?i:symbol\w*|copy\w*|cpy\w*)\([^;]*\b{name}\b"
+    return bool(re.search(f"{assigned}|{changed}", table.document.text.file.value))

@@ -1,0 +1,132 @@
+"""The format of a pack of known tables."""
+
+import json
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from consistency_lint import limits
+from consistency_lint.source.languages import C
+from consistency_lint.source.numbers import Number, NumberType
+from consistency_lint.source.text import Span
+from consistency_lint.source.type_names import type_named
+from consistency_lint.tables.match.names import normalise
+from consistency_lint.tables.model import Canon, Path, Phrase, Shape
+from consistency_lint.wording import suggestion
+
+_KEYS = {
+    *("id", "aliases", "source", "type", "lane", "values", "form"),
+    *("names", "claims", "hints", "dialect", "sentinels", "discover"),
+}
+
+
+class Packed(NamedTuple):
+    canon: Canon
+    aliases: list[str]
+
+
+def read_pack(data: bytes) -> Iterator[Packed | str]:
+    """Each table, or what is wrong with it."""
+    try:
+        pack = json.loads(data)
+    except (ValueError, RecursionError) as error:
+        yield str(error)
+        return
+    if not isinstance(pack, dict) or pack.get("version") != 1 or not isinstance(pack.get("tables"), list):
+        yield 'a pack is {"version": 1, "tables": [...]}'
+        return
+    for at, entry in enumerate(pack["tables"]):
+        try:
+            yield Packed(_canon(entry), _list(entry, "aliases", str))
+        except ValueError as error:
+            yield f"tables[{at}]: {error}"
+
+
+def _canon(entry: Any) -> Canon:
+    if not isinstance(entry, dict) or not isinstance(entry.get("id"), str):
+        raise ValueError("each table needs an `id`")
+    for key in entry.keys() - _KEYS:
+        raise ValueError(f"unknown key `{key}`{suggestion(key, _KEYS)}")
+    flat = _Flattened(entry.get("values", []))
+    values = flat.values
+    free = frozenset(at for at, value in enumerate(values) if value is None) if None in values else frozenset()
+    if not len(free) < len(values) <= limits.TABLE_ENTRIES:
+        raise ValueError(f"`values` must hold between 1 and {limits.TABLE_ENTRIES:,} numbers")
+    if not max(map(abs, filter(None, values)), default=0) < 2**limits.INTEGER_BITS:
+        raise ValueError(f"a value passes the limit of {limits.INTEGER_BITS} bits")
+    if entry.get("discover", "value") not in ("value", "name", "never"):
+        raise ValueError("`discover` must be value, name or never")
+    sentinels = frozenset(_list(entry, "sentinels", str))
+    if not sentinels <= {"before", "after"}:
+        raise ValueError("`sentinels` may hold only before and after")
+    return Canon(
+        id=entry["id"],
+        values=tuple(value if value is not None else 0 for value in values),
+        type=_type(entry, "type"),
+        shape=flat.shape,
+        lane=_type(entry, "lane"),
+        names=frozenset(map(normalise, _list(entry, "names", str))),
+        claims=_phrases(entry, "claims"),
+        hints=_phrases(entry, "hints"),
+        form=str(entry.get("form", "")),
+        free=free,
+        dialect=frozenset(_list(entry, "dialect", int)),
+        sentinels=sentinels,
+        discover=entry.get("discover", "value"),
+    )
+
+
+class _Flattened:
+    """`values` as a flat list and a shape. Lists are rows, objects are records or maps, and strings are characters."""
+
+    def __init__(self, values: Any) -> None:
+        self.values: list[Number | None] = []
+        self._levels: list[list[Span]] = []
+        self._paths: list[Path] = []
+        if isinstance(values, list) and {*map(type, values)} <= {int, float, type(None)}:
+            self.values = values
+        else:
+            self._add(values, ())
+
+    @property
+    def shape(self) -> Shape:
+        is_named = any(isinstance(step, str) for path in self._paths for step in path)
+        return Shape(tuple(map(tuple, self._levels)), tuple(self._paths) if is_named else (), None, is_named)
+
+    def _add(self, node: Any, path: Path) -> None:
+        if path and (node is None or type(node) in (int, float)):
+            self.values.append(node)
+            self._paths.append(path)
+            return
+        if isinstance(node, str) and not (path and node.isdecimal()):  # "7" among numbers is a mistake
+            node = [*map(ord, node)]
+        if not isinstance(node, list | dict) or len(path) > limits.NESTING:
+            raise ValueError("`values` must be numbers, in lists or objects, or a string")
+        first = len(self.values)
+        if len(self._levels) < len(path):
+            self._levels.append([])
+        for step, child in node.items() if isinstance(node, dict) else enumerate(node):
+            self._add(child, (*path, step))
+        if path:
+            self._levels[len(path) - 1].append((first, len(self.values)))
+
+
+def _list(entry: dict[str, Any], key: str, kind: type) -> list[Any]:
+    items = entry.get(key, [])
+    if not isinstance(items, list) or not {*map(type, items)} <= {kind}:
+        raise ValueError(f"`{key}` must be a list of {'strings' if kind is str else 'numbers'}")
+    return items
+
+
+def _phrases(entry: dict[str, Any], key: str) -> tuple[Phrase, ...]:
+    """`"luma|lum quant"` is one of two words, and another word."""
+    phrases = (text.lower().split() for text in _list(entry, key, str))
+    return tuple(tuple(tuple(choices.split("|")) for choices in phrase) for phrase in phrases if phrase)
+
+
+def _type(entry: dict[str, Any], key: str) -> NumberType | None:
+    if key not in entry:
+        return None
+    kind = type_named(str(entry[key]), C)
+    if not kind or kind.bits > 64 or (kind.is_float and key == "lane"):
+        raise ValueError(f"`{key}` must be a number type such as u8, i32 or f32")
+    return kind

@@ -1,0 +1,112 @@
+"""Finds the tables in a project that are copies of each other."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from consistency_lint.tables.match import policy
+from consistency_lint.tables.match.changes import changes_of
+from consistency_lint.tables.match.compare import Comparison, Leeway
+from consistency_lint.tables.match.differences import count_irregular, is_digit_slip, kind_of, slips_in
+from consistency_lint.tables.match.index import Guess, Index, plain_views
+from consistency_lint.tables.match.names import normalise
+from consistency_lint.tables.match.origins import is_compiled, is_generated
+from consistency_lint.tables.match.policy import Difference, PairEvidence, Verdict
+from consistency_lint.tables.match.recognise import Match
+from consistency_lint.tables.match.relate import best
+from consistency_lint.tables.model import Canon, Table
+
+_MOST_GUESSES = 8
+_FAMILY = Verdict(None, "they are a family of variants")
+
+
+def pairs_among(tables: Sequence[Table]) -> list[Match]:
+    """Each table that is a copy, right or not, of an earlier one."""
+    matches = list(_copies(tables))
+    variants = {(match.comparison.canon, match.comparison.table.values) for match in matches if match.edits}
+    of_one_table = Counter(canon for canon, _ in variants)
+    in_one_file = Counter(_file_of(match) for match in matches if match.edits)
+
+    def is_in_family(match: Match) -> bool:
+        shares_file = _file_of(match) is not None and in_one_file[_file_of(match)] > policy.FAMILY
+        return match.is_fault and (shares_file or of_one_table[match.comparison.canon] > policy.FAMILY)
+
+    return [match._replace(verdict=_FAMILY) if is_in_family(match) else match for match in matches]
+
+
+def _file_of(match: Match) -> str | None:
+    """The file that holds both sides, if one does."""
+    table, other = match.comparison.table, match.comparison.canon.table
+    return table.identity.path if other and other.identity.path == table.identity.path else None
+
+
+def _copies(tables: Sequence[Table]) -> Iterator[Match]:
+    """Each table is looked up among the earlier ones that were not copies themselves."""
+    index = Index(transforms=False)
+    for table in tables:
+        # Even as 32-bit words of bytes, a shorter one could not have enough values in common.
+        if table.problems or table.arms or len(table.values) * 4 < policy.PAIR_VALUES:
+            continue
+        guesses = index.guesses(table.values, table.type)[:_MOST_GUESSES]
+        comparison = best(table, (guess for guess in guesses if _is_about_as_long(table, guess)), Leeway())
+        match = _judge(comparison) if comparison else None
+        if match:
+            yield match
+        if (not match or (not match.is_fault and match.edits)) and len(set(table.values)) >= policy.PAIR_VALUES:
+            canon = Canon.of(table)
+            index.add(canon, plain_views(canon))
+
+
+def _is_about_as_long(table: Table, guess: Guess) -> bool:
+    theirs = guess.relation.source.lanes_in(len(guess.canon.values))
+    return abs(guess.relation.target.lanes_in(len(table.stored)) - theirs) <= theirs * policy.END_SHARE
+
+
+def _judge(comparison: Comparison) -> Match | None:
+    table, other = comparison.table, comparison.canon.table
+    assert other
+    has_same_name = bool(table.name) and normalise(table.name) == normalise(other.name)
+    has_other_ends = comparison.lacking or comparison.excess
+    if len(set(comparison.agreeing)) < policy.PAIR_VALUES or (
+        has_other_ends and (comparison.edits or not has_same_name)
+    ):
+        return None
+    if comparison.is_exact:
+        return Match(comparison, policy.AGREES)
+    edits = comparison.edits + comparison.missing + comparison.extra
+    changes = changes_of(comparison, edits)
+    is_bytes = max(table.values) < 256 and max(other.values) < 256 and min(table.values) >= -128
+    evidence = PairEvidence(
+        has_same_name=has_same_name,
+        difference=Difference.SLIP if has_other_ends else kind_of(comparison, changes, edits),
+        slips=slips_in(changes, edits),
+        is_digit_slips=len(changes) <= len(comparison.entries) * policy.SLIP_SHARE and all(map(is_digit_slip, changes)),
+        share_wrong=len(changes) / len(comparison.canon.values),
+        irregular_values=count_irregular(comparison.agreeing),
+        is_generated=is_generated(table) or is_generated(other),
+        is_compiled=is_compiled(table),
+        bytes=len(table.values) if is_bytes else 0,
+        is_in_other_arm=_are_in_other_arms(table, other),
+        is_numbered=_are_numbered(table.name, other.name) or _are_numbered(*map(_file_name, (table, other))),
+        is_beside=table.identity.path == other.identity.path and table.document.language is other.document.language,
+    )
+    verdict = policy.judge_pair(evidence)
+    return Match(comparison, verdict, edits) if verdict else None
+
+
+def _file_name(table: Table) -> str:
+    return os.path.basename(table.identity.path)
+
+
+def _are_numbered(one: str, other: str) -> bool:
+    return one != other and re.sub(r"\d+", "0", one) == re.sub(r"\d+", "0", other)
+
+
+def _are_in_other_arms(table: Table, other: Table) -> bool:
+    """Also true of two blocks that each have an `#if` of their own, as `#ifdef A` and `#ifdef B` do."""
+    if table.document.text is not other.document.text:
+        return False
+    arms = [arm for conditional in table.document.conditionals.values() for arm in conditional.arms]
+    ours, theirs = ({arm for arm in arms if arm[0] <= each.span[0] < arm[1]} for each in (table, other))
+    return bool(ours - theirs and theirs - ours)

@@ -1,0 +1,218 @@
+"""What a difference means. Every threshold that decides a verdict is here, and each verdict gives its reason.
+
+Two questions decide a finding: is this surely that table, and does the difference look like a mistake?
+"""
+
+from enum import Enum, auto
+from typing import NamedTuple
+
+from consistency_lint.findings import Safety, Severity
+from consistency_lint.tables.match.names import Claim
+
+# Is this surely that table?
+WIDE = 2**16  # numbers from here up do not agree by chance, and nor do long fractions
+SURE_WIDE_VALUES = 4  # so many of those, in their places, identify a table
+LONG_TABLE = 80  # entries; nobody tunes so many small numbers to nearly the same values
+SURE_SMALL_VALUES = 48  # distinct ones that must agree in a long table
+SURE_SHARE = 0.6  # of the entries, for content alone to identify a table
+CLAIMED_SHARE = 0.4  # of the entries and of the distinct values, where the name claims it too
+CLAIMED_LENGTH = 64  # a shorter table shares that much with its relatives
+NEAR_VALUES = 8  # distinct small numbers that make a near miss worth a warning
+NEAR_IRREGULAR = 7  # those among them that do not just count on, if there is more than one slip
+COPY_VALUES = 4  # distinct values in an exact copy under a neutral name
+TRANSFORMED_IRREGULAR = 3  # irregular ones, if it is scaled or reversed as well
+PART_IRREGULAR = 12  # irregular ones in a part of a table
+
+# Does the difference look like a mistake?
+SLIP_SHARE = 1 / 8  # of the entries; more wrong ones are a stale or another table
+END_SHARE = 1 / 8  # of the entries; more missing or surplus at an end are a part, or a neighbour
+OTHER_WIDE_RUN = 2  # wholly other words in a row, which nobody types by accident
+OTHER_SMALL_RUN = 3
+
+# Is a copy rounded?
+LEAST_ROUNDED = 2  # entries; one short entry is a wrong one
+LEAST_DECIMALS = 2
+LEAST_DIGITS = 3  # significant ones
+ORIGINAL_DIGITS = 6  # where it is the original that has fewer
+
+# Is one unknown table a copy of another?
+PAIR_VALUES = 64  # distinct ones in common
+PAIR_IRREGULAR = 48
+PAIR_SLIPS = 2  # under different names
+PAIR_SHARE = 1 / 4  # of the entries may differ, under one name
+BLOB_BYTES = 256  # a longer list of bytes may be an embedded file
+FAMILY = 3  # more near copies than this, of one table or in one file, differ on purpose
+
+# Is a table with no original cut off?
+CUT_OFF_ENTRIES = 16  # written, for a warning
+PLAINLY_CUT_OFF_SIZE = 64  # declared, for an error
+DENSE_ZERO_SHARE = 1 / 8  # with more zeros, a few more are to be expected
+DENSE_VALUES = 16  # distinct ones, or a quarter of a short table
+
+
+class Difference(Enum):
+    NONE = auto()
+    SLIP = auto()  # a digit, a sign, a swap, a stray entry, a dropped or doubled run
+    LOST_BITS = auto()  # the literals are right, and their type cannot hold them
+    ZEROS = auto()
+    CUT_OFF = auto()
+    TAIL = auto()  # other values follow the table
+    REORDERED = auto()
+    OTHER_WORDS = auto()
+    MANY = auto()
+
+
+class Evidence(NamedTuple):
+    """About a table that may be a known one."""
+
+    name: Claim
+    difference: Difference
+    slips: int
+    length: int  # of the known table
+    share_right: float  # of the entries that the copy is meant to hold
+    share_of_values: float  # of their distinct values
+    values: int  # distinct ones that are right
+    wide_values: int
+    irregular_values: int
+    is_part: bool
+    is_transformed: bool
+    is_crc: bool
+    is_variant: bool  # it differs just as a known variant does
+    is_generated: bool
+    is_prose: bool
+
+
+class PairEvidence(NamedTuple):
+    """About two tables in the project that no rule pins and that match no known table."""
+
+    has_same_name: bool
+    difference: Difference
+    slips: int
+    is_digit_slips: bool  # every wrong entry is a digit or a sign away
+    share_wrong: float
+    irregular_values: int
+    is_generated: bool
+    is_compiled: bool  # it starts as a binary format does
+    bytes: int  # its length, if both are lists of bytes
+    is_in_other_arm: bool  # of one `#if`
+    is_numbered: bool  # the names of the two, or of their files, differ only in a number
+    is_beside: bool  # in the same code
+
+
+class Verdict(NamedTuple):
+    severity: Severity | None  # None: there is nothing to report
+    reason: str
+    fix: Safety | None = None
+
+
+AGREES = Verdict(None, "it agrees")
+VARIANT = Verdict(None, "it is a known variant")
+PINNED = Verdict("error", "a rule pins it", "safe")
+
+_MAY_BE_MEANT = {
+    Difference.SLIP: "the difference looks like a slip",
+    Difference.CUT_OFF: "it stops short",
+    Difference.TAIL: "other values follow it, which may be meant",
+    Difference.REORDERED: "its entries are in another order, which may be meant",
+    Difference.OTHER_WORDS: "it has wholly other words in one place, which may be meant",
+    Difference.MANY: "many entries differ, which may be meant",
+}
+
+
+def judge(evidence: Evidence) -> Verdict | None:
+    """None: the table only looks like the known one."""
+    if evidence.difference is Difference.NONE:
+        return AGREES if _is_a_copy(evidence) else None
+    if evidence.is_variant:
+        return VARIANT
+    verdict = _error(evidence) or _warning(evidence)
+    if not verdict:
+        return None
+    if evidence.is_prose:  # which abbreviates and illustrates, and does not run
+        return Verdict("warning", f"{verdict.reason}; but it stands in prose", verdict.fix)
+    if evidence.is_generated and verdict.severity == "warning":
+        return Verdict(None, "it is generated")
+    if evidence.is_generated:
+        return verdict._replace(fix="unsafe")  # the generator would write it back
+    return verdict
+
+
+def _is_a_copy(evidence: Evidence) -> bool:
+    if evidence.name >= Claim.CLAIMS and not evidence.is_part:
+        return True
+    if evidence.is_part:
+        return evidence.irregular_values >= PART_IRREGULAR
+    if evidence.is_transformed and evidence.irregular_values < TRANSFORMED_IRREGULAR:
+        return False
+    return evidence.values >= COPY_VALUES
+
+
+def _identity(evidence: Evidence) -> str | None:
+    """Why this is surely that table."""
+    if evidence.share_right < SURE_SHARE or evidence.share_of_values < CLAIMED_SHARE:
+        return None
+    if evidence.name >= Claim.DESCRIBES:
+        return "its name and its content say which table it is"
+    is_long = evidence.length >= LONG_TABLE and (evidence.values >= SURE_SMALL_VALUES or evidence.is_crc)
+    if is_long or evidence.wide_values >= SURE_WIDE_VALUES:
+        return "its content can be no other table"
+    return None
+
+
+def _error(evidence: Evidence) -> Verdict | None:
+    identity, difference = _identity(evidence), evidence.difference
+    if identity and difference is Difference.SLIP:
+        return Verdict("error", f"{identity}, and the difference is a slip", "safe")
+    if identity and difference is Difference.LOST_BITS:
+        return Verdict("error", "its literals are that table's, and their type cannot hold them")
+    if identity and difference is Difference.CUT_OFF:
+        return Verdict("error", f"{identity}, and it is cut off", "unsafe")
+    if difference is Difference.TAIL:
+        is_named = evidence.name >= Claim.DESCRIBES
+        return Verdict("error", f"{identity}, and it goes on past its end", "unsafe") if identity and is_named else None
+    if difference in (Difference.REORDERED, Difference.OTHER_WORDS):
+        return None
+    if evidence.name is Claim.SPECIFIC:
+        content = "only zeros" if difference is Difference.ZEROS else "other content"
+        return Verdict("error", f"it bears that table's own name, and has {content}", "unsafe")
+    shares = min(evidence.share_right, evidence.share_of_values)
+    if evidence.name is Claim.CLAIMS and evidence.length >= CLAIMED_LENGTH and shares >= CLAIMED_SHARE:
+        return Verdict("error", "its name claims that table, and much of it is right and much is not", "unsafe")
+    return None
+
+
+def _warning(evidence: Evidence) -> Verdict | None:
+    what = _MAY_BE_MEANT.get(evidence.difference)
+    if not what:
+        return None
+    if evidence.name is Claim.SPECIFIC:
+        return Verdict("warning", f"it bears that table's own name, but {what}", "unsafe")
+    if evidence.difference is Difference.SLIP:
+        is_near = evidence.values >= NEAR_VALUES and (
+            evidence.slips == 1 or evidence.irregular_values >= NEAR_IRREGULAR
+        )
+        reason = f"{what}, but the numbers are small and the name does not say which table it is"
+        return Verdict("warning", reason, "unsafe") if is_near and not evidence.is_part else None
+    identity = _identity(evidence)
+    if identity and (evidence.length >= CLAIMED_LENGTH or evidence.wide_values >= SURE_WIDE_VALUES):
+        return Verdict("warning", f"{identity}, but {what}", "unsafe")
+    return None
+
+
+def judge_pair(evidence: PairEvidence) -> Verdict | None:
+    """For two tables that differ. None: neither is a copy of the other."""
+    if evidence.irregular_values < PAIR_IRREGULAR:
+        return None  # code pages and the like agree on long counts
+    is_slip = evidence.difference is Difference.SLIP and evidence.is_digit_slips and evidence.slips <= PAIR_SLIPS
+    if not is_slip and not (evidence.has_same_name and evidence.share_wrong <= PAIR_SHARE):
+        return None
+    if evidence.is_generated:
+        return Verdict(None, "they are generated")
+    if evidence.is_compiled or (evidence.bytes > BLOB_BYTES and not is_slip):
+        return Verdict(None, "they are compiled or embedded data")
+    if evidence.is_in_other_arm:
+        return Verdict(None, "they are the arms of one #if")
+    if evidence.is_numbered or (evidence.is_beside and not is_slip):
+        return Verdict(None, "they are siblings")
+    likeness = "they have one name" if evidence.has_same_name else "they differ by a slip"
+    return Verdict("warning", f"{likeness}, but nothing says which of the two is right")

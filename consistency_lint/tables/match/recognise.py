@@ -1,0 +1,162 @@
+"""Finds the known tables that an unpinned table holds, right or drifted."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from consistency_lint.source.numbers import U8, U32, Number
+from consistency_lint.tables.match import policy
+from consistency_lint.tables.match.align import Edit
+from consistency_lint.tables.match.compare import Comparison, compare
+from consistency_lint.tables.match.crc import crc_guesses
+from consistency_lint.tables.match.evidence import gather
+from consistency_lint.tables.match.library import Library
+from consistency_lint.tables.match.names import Claim, claim_of
+from consistency_lint.tables.match.origins import is_filled_later
+from consistency_lint.tables.match.policy import Verdict
+from consistency_lint.tables.match.relate import relate
+from consistency_lint.tables.match.views import View, word_widths
+from consistency_lint.tables.model import Canon, Table
+
+_SHORTEST_PART = 8  # entries that are looked up by themselves, beside a known table
+_SHORTEST_ROW = 16  # entries, on average, in rows that are looked up by themselves
+_MOST_PARTS = 32
+
+
+class Match(NamedTuple):
+    comparison: Comparison
+    verdict: Verdict
+    edits: Sequence[Edit] = ()  # the faults
+
+    @property
+    def is_fault(self) -> bool:
+        return self.verdict.severity is not None
+
+
+def matches_in(configurations: Sequence[Table], library: Library) -> list[Match]:
+    """`configurations` are one table, read with each arm of the `#if` blocks inside it."""
+    each = [_matches(table, library) for table in configurations]
+    if len(each) == 1:
+        return each[0]
+    if all(_is_mostly_in_arms(table) for table in configurations if any(start < end for start, end in table.arms)):
+        return [match for matches in each for match in matches]  # each arm is a whole table
+    # Arms differ on purpose, so the table is right if it is right with any of them.
+    return min(each, key=lambda matches: (not matches, sum(len(match.edits) for match in matches)))
+
+
+def _is_mostly_in_arms(table: Table) -> bool:
+    inside = sum(run.entries for run in table.runs if any(start <= run.start < end for start, end in table.arms))
+    return inside * 2 > len(table.values)
+
+
+def _matches(table: Table, library: Library) -> list[Match]:
+    """The whole table's match; or one for each long row, as in `{luminance, chrominance}`; or one for each part."""
+    match, rows = recognise(table, library), table.shape.rows
+    has_long_rows = 0 < len(rows) <= _MOST_PARTS and len(table.values) >= _SHORTEST_ROW * len(rows)
+    is_whole = match and (not match.comparison.excess or (match.edits and match.edits[-1].kind == "surplus"))
+    is_invented = match and match.is_fault and len(match.comparison.agreeing) * 2 < len(match.comparison.entries)
+    if has_long_rows and (not is_whole or is_invented):
+        parts = [table.row(row) for row, (first, stop) in enumerate(rows) if stop - first >= _SHORTEST_PART]
+        if found := [each for part in parts if (each := recognise(part, library))]:
+            return found
+    return _with_neighbours(match, library, _MOST_PARTS) if match else []
+
+
+def _with_neighbours(match: Match, library: Library, most: int) -> list[Match]:
+    """One array may hold several known tables, one after another."""
+    comparison, table = match.comparison, match.comparison.table
+    length = len(table.values)
+    neighbours = []
+    for first, stop in ((0, comparison.leading), (length - comparison.trailing, length)):
+        if most and stop - first >= _SHORTEST_PART and any(table.values[first:stop]):
+            found = recognise(table.part(first, stop, f"{first}:{stop}"), library)
+            neighbours += _with_neighbours(found, library, most // 2) if found else []
+    if neighbours and not comparison.edits:
+        match = Match(comparison, policy.AGREES)  # what lies past its end is no fault
+    return [match, *neighbours]
+
+
+def recognise(table: Table, library: Library) -> Match | None:
+    matches = []
+    for comparison in _by_content(table, library):
+        if match := _judge(comparison, min(claim_of(table.name, comparison.canon), _best_claim(comparison))):
+            matches.append(match)
+            if not (comparison.edits or comparison.lacking):
+                break
+    identified = {match.comparison.canon.id for match in matches}
+    claimed = [(canon, claim) for canon, claim in library.claimed_by(table.name) if canon.id not in identified]
+    by_name = [match for canon, claim in claimed if (match := _by_name(table, canon, claim))]
+    # A table's own name overrules content that is another known table's.
+    specific = [each for each in by_name if claim_of(table.name, each.comparison.canon) is Claim.SPECIFIC]
+    confirmed = any(claim_of(table.name, each.comparison.canon) is Claim.SPECIFIC for each in matches)
+    candidates = specific if specific and not confirmed else matches + by_name
+    best = min(candidates, key=lambda each: (each.comparison.cost, each.is_fault), default=None)
+    return None if not best or best.verdict is policy.VARIANT else best
+
+
+def _by_content(table: Table, library: Library) -> Iterator[Comparison]:
+    guesses = library.guesses(table.values, table.type)
+    if table.unconverted:
+        guesses = guesses + library.guesses(table.unconverted, None)
+    for guess in [*guesses, *crc_guesses(table)]:
+        comparison = compare(table, *guess)
+        is_hopeless = comparison and len(comparison.edits) > len(comparison.expected) * (1 - policy.CLAIMED_SHARE)
+        if comparison and (table.unconverted or not is_hopeless):
+            yield comparison
+
+
+def _best_claim(comparison: Comparison) -> Claim:
+    """A name alone can convict only a table whose every entry is known."""
+    return Claim.CLAIMS if comparison.table.problems or comparison.table.arms else Claim.SPECIFIC
+
+
+def _judge(comparison: Comparison, name: Claim) -> Match | None:
+    table = comparison.table
+    is_shifted = any(edit.kind != "changed" for edit in comparison.edits)
+    is_of_unknown_length = table.unreadable or table.arms or (table.problems and table.shape.levels)
+    if is_of_unknown_length and comparison.edits and (is_shifted or comparison.lacking or comparison.excess):
+        return None  # a macro may stand for any number of entries, and two `#if` blocks may exclude each other
+    evidence, edits = gather(comparison, name)
+    verdict = policy.judge(evidence)
+    return Match(comparison, verdict, edits) if verdict else None
+
+
+def _by_name(table: Table, canon: Canon, claim: Claim) -> Match | None:
+    """The name promises a table that the content does not show by itself."""
+    if not table.stored:
+        return None
+    if claim < Claim.SPECIFIC and abs(len(table.stored) - len(canon.values)) > max(2, len(canon.values) // 8):
+        return None
+    if not any(table.values) and (claim < Claim.SPECIFIC or is_filled_later(table)):
+        return None
+    comparison = relate(table, canon)
+    match = _judge(comparison, min(claim, _best_claim(comparison)))
+    is_unexplained = match and match.is_fault and len(comparison.agreeing) * 2 < len(comparison.entries)
+    if is_unexplained and _is_derived(table, canon) and not _is_reordered(comparison):
+        return None
+    return match
+
+
+def _is_reordered(comparison: Comparison) -> bool:
+    return sorted(comparison.found) == sorted(comparison.expected)
+
+
+def _is_derived(table: Table, canon: Canon) -> bool:
+    """Whether the table is made of the known one's own words, cut up, repeated or spread out in some other way."""
+    ours, theirs = word_widths(table.values, None), word_widths(canon.values, canon.type)
+    if not ours or not theirs or not any(table.values):
+        return False
+    if theirs[0] >= U32.bits and not canon.lane:
+        piece = min(ours[0], U32.bits)
+        pieces, known = _pieces(table.values, ours[0], piece), _pieces(canon.values, theirs[0], piece)
+        if (piece > U8.bits or len(known) < 128) and len(pieces & known) * 8 >= len(pieces) * 7:
+            return True
+    if len(table.values) != len(canon.values) or ours[0] == theirs[0] or canon.lane:
+        return False
+    wide, narrow = (table.values, canon.values) if ours[0] > theirs[0] else (canon.values, table.values)
+    bits, piece = max(ours[0], theirs[0]), min(ours[0], theirs[0])
+    holding = sum(part % (1 << piece) in _pieces([word], bits, piece) for word, part in zip(wide, narrow, strict=True))
+    return holding * 8 >= len(wide) * 7
+
+
+def _pieces(words: Sequence[Number], bits: int, piece: int) -> set[Number]:
+    return set(View(bits, U32._replace(bits=piece)).decode(words))

@@ -1,0 +1,79 @@
+"""Infers the relation between a copy and the table that it is said to be."""
+
+from collections.abc import Iterable, Iterator
+
+from consistency_lint.source.numbers import U8, NumberType
+from consistency_lint.tables.match.compare import Comparison, Leeway, compare
+from consistency_lint.tables.match.index import Guess, Index, plain_views
+from consistency_lint.tables.match.relation import Relation
+from consistency_lint.tables.match.scaling import scale_of_extremes
+from consistency_lint.tables.match.views import AS_IS, View, views_of, word_widths
+from consistency_lint.tables.model import Canon, Table
+
+_FEWEST_FOR_A_GUESS = 4  # entries; with fewer, only the plainest packings are believed
+_PLAIN_COMPLEXITY = 2
+_FEWEST_FOR_A_SCALE = 8
+
+
+def best(table: Table, guesses: Iterable[Guess], leeway: Leeway | None = None) -> Comparison | None:
+    """The guess that explains most. They come plainest first, so the first that is wholly right is the answer."""
+    results = []
+    for guess in guesses:
+        if result := compare(table, *guess, leeway):
+            results.append(result)
+            if result.is_exact:
+                break
+    return min(results, key=lambda result: result.cost, default=None)
+
+
+def same_size_guesses(table: Table, canon: Canon, transform: Relation) -> Iterator[Guess]:
+    """The packings under which the two have one length. These need no entry to agree."""
+    length = len(table.stored) // (2 if transform.spaced else 1)
+    has_floats = float in map(type, canon.values)
+    for source in plain_views(canon):
+        lanes = source.lanes_in(len(canon.values))
+        for target in views_of(table.values, table.type):
+            fits = length * (target.word or 1) == lanes * (target.lane.bits or 1)
+            if fits and not target.big_endian and (has_floats or not target.lane.is_float):
+                yield Guess(canon, transform._replace(source=source, target=target))
+
+
+def relate(table: Table, canon: Canon, transform: Relation | None = None, leeway: Leeway | None = None) -> Comparison:
+    """With a `transform`, only the packing is inferred."""
+    fixed = transform or Relation()
+    plain, same_size = Guess(canon, fixed), list(same_size_guesses(table, canon, fixed))
+    inferred = _inferred(table, canon)
+    if transform:
+        inferred = [guess for guess in inferred if guess.relation.terms == transform.terms]
+    result = best(table, dict.fromkeys([plain, *same_size, *inferred]), leeway)
+    if not result or _is_coincidence(result):
+        result = best(table, same_size[:1], leeway) or best(table, [plain, Guess(canon, Relation())], leeway)
+    assert result  # entries taken as they are can always be written
+    return result
+
+
+def _inferred(table: Table, canon: Canon) -> list[Guess]:
+    views = [*plain_views(canon)]
+    if canon.table:  # a table in the project may itself be the packed one
+        views += [View(word, NumberType("i", 8)) for word in word_widths(canon.values, canon.type) if word > U8.bits]
+        views += [view for view in views_of(canon.values, canon.type) if view.lane.is_float or view.lane == U8]
+    index = Index()
+    index.add(canon, dict.fromkeys(views))
+    guesses = index.guesses(table.unconverted or table.values, table.type)
+    if len(table.values) == len(canon.values):
+        guesses.append(Guess(canon, Relation(byte_swapped=True)))
+        scale = scale_of_extremes(canon.values, table.values)
+        if scale and len(canon.values) >= _FEWEST_FOR_A_SCALE and float in map(type, canon.values):
+            guesses.append(Guess(canon, Relation(AS_IS, AS_IS, scale)))
+    return guesses
+
+
+def _is_coincidence(result: Comparison) -> bool:
+    """Too little agrees to bear out a packing that the lengths do not call for."""
+    covered, shorter = len(result.covered), min(len(result.found), len(result.expected))
+    is_far_fetched = len(result.table.values) < _FEWEST_FOR_A_GUESS and result.relation.complexity > _PLAIN_COMPLEXITY
+    return (
+        (is_far_fetched and not result.relation.byte_swapped)
+        or len(result.edits) * 4 > covered * 3
+        or covered * 4 < shorter
+    )

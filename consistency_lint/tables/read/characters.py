@@ -1,0 +1,72 @@
+"""Tables written as strings: `b"\\x63\\x7c"`, `"0123456789abcdef"`, and `"637c"` as hex."""
+
+import re
+from typing import NamedTuple
+
+from consistency_lint.source.document import Document
+from consistency_lint.source.strings import decode, prefix_of
+from consistency_lint.source.text import Piece, Span, Text
+from consistency_lint.tables.model import Notation, Run, check_length
+from consistency_lint.tables.read.tree import Entries
+
+_LITERAL = re.compile(r'" *+"')
+_NEXT = re.compile(r'[\s\\]*+(?:\+\+?[\s\\]*+)?[bBrRu]{0,2}(?=")')
+_HEX = re.compile(r"(?>\s*+[\da-fA-F]{2})++\s*+")
+_NUMBER = re.compile(r"0[xX][\da-fA-F]{1,32}")
+_CHARACTER = re.compile(r"'(?:.|\\x\w\w|\\u[\w{}]+|\\\d+|\\.)'")
+_ALPHABETS = re.compile(r"(?:0123456789|abcdef|ABCDEF)+")
+_BYTE_ESCAPE = re.compile(r"\\[x0-7]")
+_LEAST_HEX_DIGITS = 8
+
+
+class Characters(NamedTuple):
+    entries: Entries
+    text: str
+    notation: Notation
+    end: int
+
+
+def is_character(document: Document, quote: int) -> bool:
+    return bool(_CHARACTER.fullmatch(document.text.value, quote, document.code.find('"', quote + 1) + 1))
+
+
+def read_string(document: Document, start: int, *, decodes_hex: bool) -> Characters:
+    """The string whose quote is at `start`, with any that are joined to it."""
+    check_length((document.code.find('"', start + 1) - start) // 4)
+    pieces: list[Piece] = []
+    at, end = start, start + 1
+    while literal := _LITERAL.match(document.code, at):
+        pieces += decode(document, literal.span())
+        end = literal.end()
+        if not (following := _NEXT.match(document.code, end)):
+            break
+        at = following.end()
+    text = Text(document.text, pieces)
+    prefix = prefix_of(document, start)
+    if _NUMBER.fullmatch(text.value):  # how JSON holds 64-bit entries
+        notation, found = Notation.LIST, [(int(text.value, 16), text.in_parent(0, len(text.value)))]
+    elif _HEX.fullmatch(text.value) and (decodes_hex or _is_hex_dump(text.value, prefix)):
+        pairs = re.finditer(r"\S\S", text.value)
+        notation, found = Notation.HEX, [(int(pair[0], 16), text.in_parent(*pair.span())) for pair in pairs]
+    else:
+        notation, found = Notation.CHARACTERS, _characters(document, text, prefix)
+    entries = Entries([value for value, _ in found], [Run(*span) for _, span in found])
+    return Characters(entries, text.value, notation, end)
+
+
+def _is_hex_dump(content: str, prefix: str) -> bool:
+    """With nothing beside it to say so: an alphabet of hex digits is not one, and nor is a bytes literal."""
+    is_alphabet = len(set(content)) == len(content) or _ALPHABETS.fullmatch(content)
+    return len(content) >= _LEAST_HEX_DIGITS and not is_alphabet and "b" not in prefix.lower()
+
+
+def _characters(document: Document, text: Text, prefix: str) -> list[tuple[int, Span]]:
+    holds_bytes = document.language.byte_strings and prefix not in ("L", "u", "U")
+    found: list[tuple[int, Span]] = []
+    for at, character in enumerate(text.value):
+        span = text.in_parent(at, at + 1)
+        if holds_bytes and not character.isascii() and not _BYTE_ESCAPE.match(document.text.value, span[0]):
+            found += [(byte, span) for byte in character.encode("utf-8", "replace")]
+        else:
+            found.append((ord(character), span))
+    return found

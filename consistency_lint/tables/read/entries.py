@@ -1,0 +1,80 @@
+"""Evaluates the entries of a list: a whole run at once where they are bare numbers, and otherwise one by one."""
+
+import math
+import re
+from collections.abc import Iterator
+
+from consistency_lint import limits
+from consistency_lint.errors import Unreadable
+from consistency_lint.source.expressions.evaluator import Evaluator
+from consistency_lint.source.languages import Arithmetic, Typing
+from consistency_lint.source.literals import Typed
+from consistency_lint.source.numbers import I32, Number, NumberType, whole
+from consistency_lint.tables.model import Problem, Run, check_length
+from consistency_lint.tables.read.tree import Entries
+
+NUMBER = rf"[-+]?\.?[0-9][\w.]{{0,{limits.LITERAL_CHARS}}}+(?:(?<=[eE])[-+]\d++\w*+)?"
+_INTEGER_SUFFIX = re.compile(r"[uUlL]++\b|_?[ui](?:8|16|32|64)\b")
+_NEGATED_UNSIGNED = re.compile(r"-(?:0[xX][\da-fA-F]{8}|\w*[uU])")
+_SINGLE_SUFFIX = re.compile(r"[\d.][fF]")
+_EXACT_IN_A_DOUBLE = 2**53
+
+
+def plain_entries(evaluator: Evaluator, start: int, end: int, storage: NumberType | None) -> Iterator[Entries]:
+    """A run of comma-separated literals."""
+    text = evaluator.document.code[start:end]
+    check_length(text.count(","))
+    values = _bare_numbers(text)
+    if values is None or _types_matter(text, values, evaluator.arithmetic, storage):
+        yield from (entries_at(evaluator, *span, storage) for span in evaluator.document.items(start, end))
+    else:
+        yield Entries(values, [Run(end - len(text.lstrip()), start + len(text.rstrip()), len(values))])
+
+
+def _bare_numbers(text: str) -> list[Number] | None:
+    """None at any spelling that Python does not share, such as 010."""
+    try:
+        if "." in text:
+            return [float(item.rstrip().rstrip("fF")) if "." in item else int(item, 0) for item in text.split(",")]
+        has_suffixes = any(letter in text for letter in "uUlLi")
+        return [int(item, 0) for item in (_INTEGER_SUFFIX.sub("", text) if has_suffixes else text).split(",")]
+    except ValueError:
+        return None
+
+
+def _types_matter(text: str, values: list[Number], arithmetic: Arithmetic, storage: NumberType | None) -> bool:
+    """Whether a literal's own type may change what is stored."""
+    if storage and storage.is_float and storage.bits > I32.bits and _SINGLE_SUFFIX.search(text):
+        return True
+    if arithmetic.typing is Typing.DOUBLE:
+        return max(map(abs, values)) > _EXACT_IN_A_DOUBLE
+    if storage and not storage.is_float and storage.bits <= I32.bits:
+        return "." in text  # whatever their types, integers wrap to the same value
+    if arithmetic.hex_wraps and max(map(abs, values)) > I32.highest:
+        return True
+    return "-" in text and bool(_NEGATED_UNSIGNED.search(text))
+
+
+def entries_at(evaluator: Evaluator, start: int, end: int, storage: NumberType | None) -> Entries:
+    """One item of a list. What cannot be evaluated counts as one entry, with a problem."""
+    try:
+        typed = evaluator.all(start, end, storage)
+        values = [entry_value(each, storage) for each in typed]
+    except Unreadable as error:
+        return Entries([0], [Run(start, end)], Problem((start, end), str(error)))
+    is_cut = len(typed) == 1 and isinstance(typed[0].value, int) and typed[0].value != values[0]
+    return Entries(values, [Run(start, end)] * len(values), literal_value=typed[0].value if is_cut else None)
+
+
+def entry_value(typed: Typed, storage: NumberType | None) -> Number:
+    """The value that goes into the table. A float keeps its written digits unless the table's type is wider."""
+    value, kind = typed
+    if isinstance(value, float) and math.isnan(value):
+        raise Unreadable("NaN equals nothing")
+    if storage:
+        storage.convert(value)  # fails if it cannot be stored at all
+    if not kind or not kind.is_float:
+        return value
+    if isinstance(value, int):
+        return whole(typed.stored)
+    return typed.stored if storage and (storage.bits > kind.bits or not storage.is_float) else value

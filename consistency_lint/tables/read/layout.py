@@ -1,0 +1,209 @@
+"""Lays a tree out as the compiler would: entries placed by their keys, rows filled with zeros, values converted."""
+
+import math
+from collections.abc import Sequence
+
+from consistency_lint.errors import Unreadable
+from consistency_lint.source.document import Document
+from consistency_lint.source.languages import ASSEMBLY, PTX
+from consistency_lint.source.numbers import Number, NumberType
+from consistency_lint.source.text import Span
+from consistency_lint.tables.model import MissingComma, Path, Problem, Run, Shape, check_length
+from consistency_lint.tables.read.records import Field
+from consistency_lint.tables.read.tree import Entries, Group, Item, length_of, single_items, zeros
+
+Types = tuple[NumberType, ...]
+
+
+class Layout:
+    """The flat form of one tree. `fields` are those of the array's elements, if their struct is known."""
+
+    def __init__(
+        self, document: Document, root: Group, dimensions: Sequence[int | None] = (), fields: Sequence[Field] = ()
+    ) -> None:
+        self._document, self._dimensions, self._fields = document, dimensions, fields
+        self._levels: list[list[Span]] = []
+        self._packed_from = 0 if root.is_vector else None
+        self._paths: list[Path] = []
+        self._names_are_written = _has_names(root)
+        self._is_named = bool(fields) or self._names_are_written
+        self._types: set[NumberType | None] = set()
+        self._unconverted: dict[int, Number] = {}
+        self.values: list[Number] = []
+        self.runs: list[Run] = []
+        self.problems: list[Problem] = []
+        self.missing_commas: list[MissingComma] = []
+        self.is_reordered = False  # entries stand elsewhere than they are written
+        self._place(root, (), (), ())
+
+    @property
+    def type(self) -> NumberType | None:
+        return next(iter(self._types)) if len(self._types) == 1 else None
+
+    @property
+    def shape(self) -> Shape:
+        is_named = any(isinstance(step, str) for path in self._paths for step in path)
+        levels = tuple(map(tuple, self._levels))
+        return Shape(levels, tuple(self._paths) if is_named else (), self._packed_from, self._names_are_written)
+
+    @property
+    def unconverted(self) -> tuple[Number, ...]:
+        if not self._unconverted:
+            return ()
+        return tuple(self._unconverted.get(at, value) for at, value in enumerate(self.values))
+
+    def _place(self, group: Group, path: Path, types: Types, fields: Sequence[Field]) -> None:
+        types = group.types + types
+        items = self._arranged(group, len(path), fields)
+        is_array_of_records = self._fields and len(path) + 1 == len(self._dimensions)
+        row_fields = self._fields if is_array_of_records else _fields_among(items) if self._is_named else ()
+        field_types = dict(fields)
+        position = 0
+        for node, key in items:
+            kind = field_types.get(key) if isinstance(key, str) else None
+            own_types = (kind, *types) if kind else types
+            if isinstance(node, Group):
+                self._row(node, (*path, key if isinstance(key, str) else position), own_types, row_fields)
+                position += 1
+                continue
+            if self._is_named:
+                steps = [key] if isinstance(key, str) else range(position, position + len(node.values))
+                self._paths += [(*path, step) for step in steps]
+            self._add(node, own_types)
+            position += len(node.values)
+
+    def _row(self, group: Group, path: Path, types: Types, fields: Sequence[Field]) -> None:
+        first, level = len(self.values), len(path) - 1
+        if level == len(self._levels):
+            self._levels.append([])
+        if group.is_vector and self._packed_from is None:
+            self._packed_from = level
+        self._place(group, path, types, fields if group.text is None else ())
+        missing = self._width(len(path)) - (len(self.values) - first)
+        # ptxas alone leaves a short row short, and fills only the end of the table.
+        if missing > 0 and self._document.language.zero_fills and self._document.language is not PTX:
+            check_length(missing)
+            if self._is_named:
+                self._paths += [(*path, len(self.values) - first + at) for at in range(missing)]
+            self._add(zeros(missing, group.end), group.types + types)
+        self._levels[level].append((first, len(self.values)))
+
+    def _width(self, depth: int) -> int:
+        """How many entries a row at this depth is declared to have, or 0."""
+        inner = self._dimensions[depth:]
+        return math.prod(size or 0 for size in inner) * max(1, len(self._fields)) if inner else 0
+
+    def _arranged(self, group: Group, depth: int, fields: Sequence[Field]) -> list[Item]:
+        """The items in the order that they are stored, each keyed by its name or by nothing."""
+        items = [_pair_as_item(item, self._document) for item in group.items] if group.is_map else group.items
+        keys = [key for _, key in items if key is not None]
+        if any(isinstance(key, range) for key in keys):
+            return self._by_place(items, group.end, depth)
+        if fields:
+            return self._by_field(items, group.end, fields)
+        if not keys:
+            return items
+        self.is_reordered = True
+        if len(keys) < len(items):
+            return single_items(items, self._document)
+        latest = {key: node for node, key in items}
+        if latest.keys() == {str(at) for at in range(len(latest))}:  # a map from 0, 1, 2 and so on is an array
+            return [Item(latest[str(at)]) for at in range(len(latest))]
+        return [Item(node, key) for key, node in latest.items()]
+
+    def _by_place(self, items: list[Item], end: int, depth: int) -> list[Item]:
+        self.is_reordered = True
+        slots: dict[int, Entries | Group] = {}
+        place = 0
+        for node, key in single_items(items, self._document):
+            places = key if isinstance(key, range) else range(place, place + 1)
+            slots.update(dict.fromkeys(places, node))
+            place = places.stop
+        widths = {length_of(node.items) for node in slots.values() if isinstance(node, Group)}
+        hole: Entries | Group = zeros(1, end)
+        if widths:
+            is_declared = self._width(depth + 1) or self._fields
+            hole = Group([] if is_declared else [Item(zeros(1, end))] * max(widths), end)
+            check_length(max(slots) * max(widths))
+        return [Item(slots.get(at, hole)) for at in range(max(slots) + 1)]
+
+    def _by_field(self, items: list[Item], end: int, fields: Sequence[Field]) -> list[Item]:
+        names = [field.name for field in fields]
+        given: dict[str, Entries | Group] = {}
+        place = 0
+        for node, key in single_items(items, self._document):
+            place = names.index(key) if key in names else place if key is None else len(names)
+            if place >= len(names):
+                return items  # not a record of that struct after all
+            given[names[place]] = node
+            place += 1
+        self.is_reordered |= [*given] != names
+        if self._document.language.zero_fills:
+            return [Item(given.get(name) or zeros(1, end), name) for name in names]
+        return [Item(given[name], name) for name in names if name in given]
+
+    def _add(self, entries: Entries, types: Types) -> None:
+        first = len(self.values)
+        check_length(first + len(entries.values))
+        if entries.problem:
+            self.problems.append(entries.problem._replace(entry=first))
+        if entries.missing_comma is not None:
+            self.missing_commas.append(MissingComma(first, entries.missing_comma))
+        if entries.literal_value is not None:
+            self._unconverted[first] = entries.literal_value
+        values = entries.values
+        for previous, kind in zip((None, *types), types, strict=False):
+            if values and previous != kind:
+                values = self._converted(values, previous, kind)
+        self._types.add(types[-1] if types else None)
+        self.values += values
+        self.runs += entries.runs
+
+    def _converted(self, values: Sequence[Number], previous: NumberType | None, kind: NumberType) -> Sequence[Number]:
+        if previous and previous.is_float and (previous.bits < kind.bits or not kind.is_float):
+            values = [previous.stored(value) for value in values]
+        if kind.is_float:
+            return [*map(kind.convert, values)]
+        if float in map(type, values):
+            return [self._float_in_integer(value, kind) for value in values]
+        if kind.holds(min(values)) and kind.holds(max(values)):
+            return values
+        for at, value in enumerate(values, len(self.values)):
+            if not kind.holds(value) and not kind.other_sign.holds(value):
+                self._unconverted.setdefault(at, value)
+        return [*map(kind.convert, values)]
+
+    def _float_in_integer(self, value: Number, kind: NumberType) -> Number:
+        """Assemblers store a float's bits, where compilers drop its fraction."""
+        if isinstance(value, int) or self._document.language not in (PTX, ASSEMBLY):
+            return kind.convert(value)
+        if kind.bits not in (32, 64):
+            raise Unreadable(f"a float stands among entries of {kind.bits} bits")
+        return NumberType("f", kind.bits).to_bits(value)
+
+
+def _has_names(group: Group) -> bool:
+    return group.is_map or any(
+        isinstance(key, str) or (isinstance(node, Group) and _has_names(node)) for node, key in group.items
+    )
+
+
+def _fields_among(rows: Sequence[Item]) -> list[Field]:
+    """With no definition to go by, rows have the fields that any of them names, in the order first written."""
+    records = [node for node, _ in rows if isinstance(node, Group)]
+    names = {key: None for record in records for _, key in record.items if isinstance(key, str)}
+    is_sparse = len(names) * len(records) > 8 * sum(len(record.items) for record in records)
+    return [] if is_sparse or all(map(str.isdecimal, names)) else [Field(name) for name in names]
+
+
+def _pair_as_item(item: Item, document: Document) -> Item:
+    """In a map, a row of two is a key and its value."""
+    if item.key is not None or isinstance(item.node, Entries):
+        return item
+    parts = single_items(item.node.items, document)
+    if len(parts) != 2:
+        return item
+    key, value = parts[0].node, parts[1].node
+    if isinstance(key, Group):
+        return item if key.text is None else Item(value, key.text)
+    return item if key.problem or not key.values else Item(value, str(key.values[0]))

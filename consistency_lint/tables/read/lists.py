@@ -1,0 +1,327 @@
+"""Reads a bracketed list of constants into a tree, whatever wraps it, its rows and its entries."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from consistency_lint import limits
+from consistency_lint.errors import PastLimit, Unreadable
+from consistency_lint.source.document import Document
+from consistency_lint.source.expressions.evaluator import evaluator_of
+from consistency_lint.source.expressions.tokens import macros_in
+from consistency_lint.source.languages import PYTHON, RUST
+from consistency_lint.source.numbers import NumberType
+from consistency_lint.source.preprocessor import REST_OF_DIRECTIVE
+from consistency_lint.source.text import Span
+from consistency_lint.tables.model import Notation, Problem, Run, check_length
+from consistency_lint.tables.read import wrappers
+from consistency_lint.tables.read.characters import is_character, read_string
+from consistency_lint.tables.read.entries import NUMBER, entries_at, plain_entries
+from consistency_lint.tables.read.keys import read_key
+from consistency_lint.tables.read.tree import Entries, Group, Item, length_of, single_items
+from consistency_lint.tables.read.wrappers import HEAD, Wrapper, read_wrapper
+
+_PLAIN = rf"\s*+{NUMBER}\s*+(?=[,)\]}}#]|\Z)"
+_PLAIN_RUN = re.compile(rf"{_PLAIN}(?>,{_PLAIN})*+", re.ASCII)
+_NUMBERS = rf"({_PLAIN}(?>,{_PLAIN})++)"
+_PLAIN_ROW = re.compile(rf"\s*+(?:\{{{_NUMBERS}\}}|\[{_NUMBERS}\]|uvec2\({_NUMBERS}\))\s*+(?=[,)\]}}])", re.ASCII)
+_SPACE = re.compile(r"[\s\\]*+")
+_REPEAT = re.compile(r"[ \t]*+\*\*?[ \t]*+(\w++)")
+_CONCATENATION = re.compile(r"\s*+\+\+?")
+_DIRECTIVE = re.compile(rf"\s*+(#\[[^\]\n]*\]|#{REST_OF_DIRECTIVE})")
+_INERT_DIRECTIVE = re.compile(r"#\s*(?:pragma|define|undef|line)\b")
+_DELIMITER = re.compile(r"[,;()\[\]{}#]")
+_DATA_STRING = re.compile(r"""["'](?:0[xX]|[\da-fA-F ]{8}|[^"'\\\n]{0,16}\\[x\d])""")
+_IN_A_MACRO = re.compile(rf"(\w+)\(\s*({NUMBER})\s*\)")
+_NO_COMMA = re.compile(r"(?<![\w.])-?\d[\w.]*+\)?(?=(\s++)(-?)\d[\w.]*+\s*$)")  # `-1 -1` and `1 2`, but not `8 - 1`
+_NEARBY = 200  # characters
+_MOST_ARGUMENTS = 5  # of a call that wraps a list
+
+# A guess that a list is a table is given up when more entries than this, and one in eight, are no constants.
+_ODD_ENTRIES = 2
+
+
+class NotAList(Unreadable):
+    """The brackets hold statements, or never close."""
+
+
+class ListReader:
+    """Reads one initialiser."""
+
+    def __init__(
+        self, document: Document, storage: NumberType | None, array_depth: int, *, arm: int, is_guess: bool
+    ) -> None:
+        """Of each `#if` in the list, the `arm`-th is read. With `is_guess`, nobody has said that this is a table."""
+        self._document, self._code = document, document.code
+        self._evaluator = evaluator_of(document)
+        self._storage, self._array_depth = storage, array_depth
+        self._arm, self._is_guess = arm, is_guess
+        self._nesting = self._entries = self._odd_entries = 0
+        self._macro = ""  # an unknown one that stands around every entry
+        self.problems: list[Problem] = []  # those that bear on the whole table
+        self.notation = Notation.LIST
+        self.arms: list[Span] = []
+        self.most_arms = 1
+
+    def list_at(self, start: int, nesting: int = 0) -> re.Match[str] | None:
+        """The text before the bracket or quote, if a list and not a scalar starts here."""
+        head = HEAD.match(self._code, start)
+        if not head or nesting > limits.NESTING:
+            return None
+        opener, before = head.end(), head[0].strip()
+        if self._code[opener] == '"':
+            return None if is_character(self._document, opener) else head
+        if self._code[opener] == "[":
+            is_subscript = re.search(r"\w$", head[0]) and before != "return"
+            return None if is_subscript else head
+        if self._code[opener] == "{":
+            return head
+        if before == "@as" or before.endswith("e_bytes") or (end := self._document.closer(opener)) < 0:
+            return None
+        has_items = self._code.find(",", opener, end) >= 0 or self._wrapper(head).lanes
+        return head if has_items or self.list_at(opener + 1, nesting + 1) else None
+
+    def sequence(self, head: re.Match[str], depth: int, *, in_map: bool = False) -> tuple[Group, int]:
+        """`[..]`, `f([..])`, `[..] * 4 + [..]` or a string, and where it ends."""
+        self._nesting += 1
+        if self._nesting > limits.NESTING:
+            raise PastLimit.nesting()
+        group, end = self._term(head, depth, in_map)
+        while (plus := _CONCATENATION.match(self._code, end)) and self._joins(head):
+            following = self.list_at(plus.end())
+            if not following or not self._joins(following):
+                break
+            more, end = self._term(following, depth, in_map)
+            group.items += more.items
+            group.text = None
+        if problem := wrappers.goes_on(self._document, end):
+            self.problems.append(problem)
+        self._nesting -= 1
+        return group, end
+
+    def _joins(self, head: re.Match[str]) -> bool:
+        """Whether `+` and `*` join and repeat it. On a numeric array they work entry by entry."""
+        return not re.search(r"\b(?:np|numpy|jnp|cp|mx|tf|torch)\.|(?i:tensor)|vec[234]", head[0])
+
+    def _wrapper(self, head: re.Match[str]) -> Wrapper:
+        return read_wrapper(self._document, head[0], self._code[head.end()])
+
+    def _term(self, head: re.Match[str], depth: int, in_map: bool) -> tuple[Group, int]:
+        wrapper = self._wrapper(head)
+        is_plain_record = wrapper.is_record and (depth > 0 or self._document.language is RUST)
+        if not wrapper.is_known and not is_plain_record:
+            self.problems.append(Problem(head.span(), f"it is passed through `{wrapper.name}`"))
+        outer_storage, self._storage = self._storage, wrapper.type or self._storage
+        group, end = self._bracketed(head.end(), wrapper, depth, in_map or wrapper.is_map)
+        self._storage = outer_storage
+
+        methods = wrappers.read_methods(self._document, end)
+        group.types += (*filter(None, [wrapper.type]), *methods.types)
+        group.is_vector |= methods.flattens and not depth
+        if methods.problem:
+            self.problems.append(methods.problem)
+        if (repeat := _REPEAT.match(self._code, methods.end)) and self._joins(head):
+            self._repeat(group, repeat.span(1))
+            return group, repeat.end()
+        return group, methods.end
+
+    def _bracketed(self, opener: int, wrapper: Wrapper, depth: int, in_map: bool) -> tuple[Group, int]:
+        if self._code[opener] == '"':
+            return self._string(opener, decodes_hex=wrapper.decodes_hex)
+        if self._code[opener] == "(" and not wrapper.lanes and (call := self._call(opener, wrapper, depth, in_map)):
+            return call
+        in_map = in_map or (self._code[opener] == "{" and self._document.language is PYTHON)
+        group = self.items(opener + 1, len(self._code), depth, in_map=in_map)
+        if group.end >= len(self._code):
+            raise NotAList("its brackets never close")
+        if wrapper.is_reversed:
+            group.items = single_items(group.items, self._document)[::-1]
+            self.notation = Notation.KEYED
+        if wrapper.lanes:
+            group.is_vector = True
+            if self._code[opener] == "(" and length_of(group.items) == 1:  # one argument fills every lane
+                group.items *= wrapper.lanes
+        return group, group.end + 1
+
+    def _string(self, quote: int, *, decodes_hex: bool) -> tuple[Group, int]:
+        string = read_string(self._document, quote, decodes_hex=decodes_hex)
+        self.notation = string.notation
+        self._count(len(string.entries.values))
+        return Group([Item(string.entries)], string.end - 1, text=string.text), string.end
+
+    def _call(self, opener: int, wrapper: Wrapper, depth: int, in_map: bool) -> tuple[Group, int] | None:
+        """A call whose one list is the table, as in `array("B", [..])` or `tensor([..], dtype=..)`."""
+        if _PLAIN_RUN.match(self._code, opener + 1):
+            return None
+        spans = list(islice(self._arguments(opener), _MOST_ARGUMENTS + 1))
+        lists = {span: head for span in spans if (head := self.list_at(span[0]))}
+        bracketed = {span: head for span, head in lists.items() if self._code[head.end()] != '"'}
+        if not lists or len(bracketed) > 1 or len(spans) > _MOST_ARGUMENTS:
+            return None
+        span, head = next(iter((bracketed or lists).items()))
+        others = [self._document.text.value[slice(*each)].strip() for each in spans if each != span]
+        takes_options = wrapper.name and not wrapper.name.endswith("Of") and (bracketed or wrapper.name == "from")
+        are_options = takes_options and all(wrappers.is_option(self._document, each) for each in others)
+        if others and not are_options and (depth or wrapper.is_known):
+            return None  # the list is one item among others
+        options = ", ".join(others)
+        if self._code[head.end()] == '"':
+            group, end = self._string(head.end(), decodes_hex=wrapper.decodes_hex or "hex" in options)
+            if "base64" in options:
+                self.problems.append(Problem(span, "it is decoded from Base64"))
+        else:
+            group, end = self.sequence(head, depth, in_map=in_map)
+        if rest := self._code[end : span[1]].strip():
+            self.problems.append(Problem((end, span[1]), f"`{rest[:40]}` follows the list"))
+        if kind := wrappers.type_in_options(self._document, options):
+            group.types += (kind,)
+        return group, self._document.closer(opener)
+
+    def _arguments(self, opener: int) -> Iterator[Span]:
+        while self._code[opener] in "(,":
+            start, opener = opener + 1, min(self._item_end(opener + 1, len(self._code)), len(self._code) - 1)
+            if self._code[start:opener].strip():
+                yield start, opener
+
+    def items(self, at: int, limit: int, depth: int, *, in_map: bool = False) -> Group:
+        """Comma-separated items, up to a closing bracket or `limit`, which is then the group's `end`."""
+        group = Group(is_map=in_map)
+        while True:
+            if run := _PLAIN_RUN.match(self._code, at, limit):
+                group.items += self._plain(run.span())
+                at = run.end()
+            elif row := _PLAIN_ROW.match(self._code, at, limit):
+                span = row.span(row.lastindex or 0)
+                group.items.append(Item(Group(self._plain(span), span[1], is_vector=row[3] is not None)))
+                at = row.end()
+            elif directive := _DIRECTIVE.match(self._code, at, limit):
+                at = self._directive(directive)
+                continue
+            elif (at := self._skip_space(at)) < limit and self._code[at] not in ")]}":
+                item, at = self._item(at, limit, depth, group)
+                group.items.append(item)
+            if at >= limit or self._code[at] in ")]}":
+                group.end = min(at, limit)
+                return group
+            if self._code[at] == ";":  # Rust's [value; count]
+                group.end = self._item_end(at + 1, limit)
+                if self._code[group.end : group.end + 1] != "]":
+                    raise NotAList("it is not a list of constants")
+                self._repeat(group, (at + 1, group.end))
+                return group
+            if self._code[at] == ",":
+                at += 1
+
+    def _directive(self, directive: re.Match[str]) -> int:
+        """Where the list goes on."""
+        start = directive.start(1)
+        conditional = self._document.conditionals.get(start)
+        if not conditional:
+            if not _INERT_DIRECTIVE.match(directive[1]):
+                shown = " ".join(self._document.text.value[slice(*directive.span(1))].split())
+                self.problems.append(Problem(directive.span(1), f"its entries depend on `{shown[:40]}`"))
+            return directive.end()
+        if start != conditional.directives[0]:
+            return conditional.end
+        arm = conditional.arms[min(self._arm, len(conditional.arms) - 1)]
+        if len(conditional.arms) > 1:
+            self.arms.append(arm)
+            self.most_arms = max(self.most_arms, len(conditional.arms))
+        return arm[0]
+
+    def _item(self, start: int, limit: int, depth: int, group: Group) -> tuple[Item, int]:
+        try:
+            key = read_key(self._evaluator, start, in_array=depth < self._array_depth, in_map=group.is_map)
+        except Unreadable as error:
+            end = self._item_end(start, limit)
+            return Item(self._odd(Entries([0], [Run(start, end)], Problem((start, end), str(error))))), end
+        if key:
+            start = key.end
+            group.is_map |= key.is_of_a_map
+        head = self.list_at(start)
+        end = self._item_end(head.end() if head else start, limit)
+        node: Entries | Group
+        if head and self._is_row(head):
+            node, stop = self.sequence(head, depth + 1)
+            if stop < end and (rest := self._code[stop:end].strip()):
+                self.problems.append(Problem((stop, end), f"`{rest[:40]}` follows a row"))
+        else:
+            node = self.scalar(start, start + len(self._code[start:end].rstrip()))
+        return Item(node, key.value if key else None), max(end, start)
+
+    def _is_row(self, head: re.Match[str]) -> bool:
+        """A call to a function computes something; a constructor or an unknown macro lists its arguments."""
+        opener, wrapper = head.end(), self._wrapper(head)
+        if self._code[opener] == '"':
+            is_data = wrapper.name == "b" or _DATA_STRING.match(self._document.text.value, opener)
+            return not self._is_guess or bool(is_data)
+        if self._code[opener] == "{" and self._document.language.types_first and wrapper.type:
+            return bool(wrapper.lanes) or "[" in head[0] or "<" in head[0]  # `uint8_t{1}` is a number
+        if self._code[opener] != "(":
+            return True
+        return wrapper.name not in macros_in(self._document) and (
+            wrapper.is_known or wrapper.is_record or wrapper.is_macro
+        )
+
+    def scalar(self, start: int, end: int) -> Entries:
+        entries = entries_at(self._evaluator, start, end, self._storage)
+        if entries.problem and self._is_guess and (literal := self._inside_macro(start, end)):
+            entries = entries_at(self._evaluator, *literal, self._storage)
+        if entries.problem:
+            self._odd(entries)
+        self._count(len(entries.values))
+        gap = _NO_COMMA.search(self._code, max(start, end - _NEARBY), end)
+        if not gap:
+            return entries
+        # `8 -1` among positive numbers is more likely a subtraction.
+        among_negatives = gap[0].startswith("-") or self._code.rfind("-", max(0, start - _NEARBY), start) > 0
+        is_slip = among_negatives or not gap[2] or "\n" in gap[1]
+        return entries._replace(missing_comma=gap.end()) if is_slip else entries
+
+    def _inside_macro(self, start: int, end: int) -> Span | None:
+        """An unknown macro around every entry hides the values, but the literals are a copy all the same."""
+        wrapped = _IN_A_MACRO.fullmatch(self._code, start, end)
+        if wrapped and not self._entries:
+            self._macro = wrapped[1]
+            self.problems.append(Problem(wrapped.span(1), f"its entries are passed through `{wrapped[1]}`"))
+        return wrapped.span(2) if wrapped and wrapped[1] == self._macro else None
+
+    def _odd(self, entries: Entries) -> Entries:
+        start, end, _ = entries.runs[0]
+        if not self._code[start:end].isupper():  # a constant from another file is nothing odd
+            self._odd_entries += 1
+        if self._is_guess and self._odd_entries > _ODD_ENTRIES + self._entries // 8:
+            raise NotAList(entries.problem.reason if entries.problem else "")
+        return entries
+
+    def _plain(self, span: Span) -> list[Item]:
+        items = [Item(entries) for entries in plain_entries(self._evaluator, *span, self._storage)]
+        self._count(length_of(items))
+        return items
+
+    def _repeat(self, group: Group, count: Span) -> None:
+        times = self._evaluator.one(*count).value
+        if not isinstance(times, int) or times < 0:
+            raise Unreadable("a repeat count is not a whole number")
+        length = length_of(group.items)
+        self._count(length * (times - 1))
+        group.items = group.items * times if length else []
+        group.text = None
+
+    def _count(self, more: int) -> None:
+        self._entries += more
+        check_length(self._entries)
+
+    def _item_end(self, at: int, limit: int) -> int:
+        while delimiter := _DELIMITER.search(self._code, at, limit):
+            if delimiter[0] == "#" and delimiter.start() not in self._document.conditionals:
+                at = delimiter.end()
+            elif delimiter[0] not in "([{":
+                return delimiter.start()
+            elif (at := self._document.closer(delimiter.start())) < 0:
+                break
+        return limit
+
+    def _skip_space(self, at: int) -> int:
+        space = _SPACE.match(self._code, at)
+        return space.end() if space else at

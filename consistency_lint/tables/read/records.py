@@ -1,0 +1,59 @@
+"""The fields of the structs that a file defines, which give a table's rows their names, order and types."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from consistency_lint.source.declarations import Declaration
+from consistency_lint.source.document import Document
+from consistency_lint.source.languages import GO, RUST, ZIG, C
+from consistency_lint.source.numbers import NumberType
+from consistency_lint.source.type_names import type_in
+
+_STRUCT = re.compile(r"struct\b\s*+(?P<tag>\w*+)\s*+\{(?P<body>[^{}]*+)\}\s*+(?P<after>\w*+)")
+_NAME_BEFORE = re.compile(r"(?:type|const) (\w+)[ =]+(?:extern |packed )?$")
+_NAMES = r"(?P<names>\w+(?:\s*,\s*\w+)*)"
+_NAME_FIRST = re.compile(r"(?:pub(?:\(\w+\))? )?(?P<names>\w+)\s*:(?P<type>[^\[(<=]+)")
+# For each language: what parts two members, and what a member of one plain value looks like.
+_MEMBERS = {
+    C: (";", re.compile(rf"(?P<type>[\w\s:]+?[\s*]+){_NAMES}")),
+    GO: ("[;\n]", re.compile(rf"{_NAMES}\s+(?P<type>[\w.*]+)")),
+    RUST: (",", _NAME_FIRST),
+    ZIG: (",", _NAME_FIRST),
+}
+
+
+class Field(NamedTuple):
+    name: str
+    type: NumberType | None = None
+
+
+def fields_of(document: Document, declaration: Declaration, head: str) -> tuple[Field, ...]:
+    """Those of the struct that a declaration's type names. None if it has more than plain values in it."""
+    if document.language not in _MEMBERS:
+        return ()
+    bodies = _struct_bodies(document)
+    words = [*re.findall(r"\w+", f"{declaration.head} {head}"), declaration.name]
+    named = {body for word in words for body in bodies.get(word, ())}
+    if len(named) != 1:
+        return ()
+    separator, member = _MEMBERS[document.language]
+    fields: list[Field] = []
+    for text in filter(None, map(str.strip, re.split(separator, named.pop()))):
+        if not (match := member.fullmatch(text)):
+            return ()
+        kind = None if "*" in match["type"] else type_in(match["type"], document)
+        fields += [Field(name, kind) for name in re.findall(r"\w+", match["names"])]
+    return tuple(fields)
+
+
+@lru_cache(maxsize=4)
+def _struct_bodies(document: Document) -> dict[str, list[str]]:
+    """By tag, by alias, and by the name of a variable that is declared with the struct."""
+    bodies: dict[str, list[str]] = {}
+    for struct in _STRUCT.finditer(document.code):
+        before = _NAME_BEFORE.search(document.code, max(0, struct.start() - 100), struct.start())
+        names = [before[1]] if before else [struct["tag"], struct["after"] if document.language is C else ""]
+        for name in filter(None, names):
+            bodies.setdefault(name, []).append(struct["body"])
+    return bodies

@@ -1,0 +1,225 @@
+"""Finds the tables in a file without being told their names."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from consistency_lint.errors import PastLimit, Unreadable
+from consistency_lint.source.declarations import Declaration, declarations_between
+from consistency_lint.source.document import Document
+from consistency_lint.source.languages import ASSEMBLY
+from consistency_lint.tables.model import Notation, Table
+from consistency_lint.tables.read import signs
+from consistency_lint.tables.read.directives import directive_tables
+from consistency_lint.tables.read.embedded import DEEPEST, embedded_documents
+from consistency_lint.tables.read.initialisers import BARE_LIST, read_configurations, unnamed
+from consistency_lint.tables.read.wrappers import HEAD
+
+# What makes a list a table.
+_NAMED_ENTRIES = 8
+_UNNAMED_ENTRIES = 16
+_WIDE_BYTES = 16  # in fewer entries than that
+_READABLE_ENTRIES = 48  # however many others are not
+_UNEXPLAINED_HEX_BYTES = 64  # up to here, a string of hex is a digest
+
+_STRUCTURE = re.compile(r"[()\[\]{};]")
+_REPEAT_COUNT = re.compile(r";\s*\w+\]")
+_STATEMENT_LENGTH = 4000
+_HEAD_LENGTH = 160
+_MOST_BRACKETS = 5
+
+
+class Found(NamedTuple):
+    """A table: once, or once for each arm of the `#if` blocks inside it."""
+
+    offset: int  # in the file
+    configurations: list[Table]
+
+
+class NotRead(NamedTuple):
+    """Something that looks like a table, and why it could not be read."""
+
+    offset: int  # in the file
+    document: Document
+    declaration: Declaration
+    reason: str
+
+
+def scan(document: Document, is_claimed: Callable[[str], bool], depth: int = 0) -> Iterator[Found | NotRead]:
+    """`is_claimed` tells the names under which a list counts whatever it holds."""
+    if document.language is ASSEMBLY:
+        tables = [table for table in directive_tables(document) if _is_table(table) or is_claimed(table.name)]
+        yield from (Found(table.span[0], [table]) for table in tables)
+        return
+    text = document.text.value
+    finder = _Finder(document)
+    in_strings = []
+    for sign in (signs.NUMBERS, signs.RECORDS, *signs.STRINGS):
+        at = 0
+        while hit := sign.search(text, at):
+            anchor, at = hit.end() - 1, hit.end()
+            if sign is signs.NUMBERS and (end := signs.end_of_short_call(text, hit.start())):
+                at = end
+            elif not (island := document.island_at(anchor)):
+                at = max(at, finder.around(anchor))
+            elif document.in_comment(anchor):
+                at = island[1]
+            elif sign in signs.STRINGS:
+                at = max(island[1], finder.around(island[0]))
+            else:
+                in_strings.append(anchor)
+                at = island[1]
+    for opener in signs.named_lists(text, is_claimed):
+        if not document.island_at(opener):
+            finder.named(opener, is_claimed)
+        elif not document.in_comment(opener):
+            in_strings.append(opener)
+    yield from (finder.found[offset] for offset in sorted(finder.found))
+    for string, inner in embedded_documents(document, sorted(in_strings)) if depth < DEEPEST else ():
+        yield from (each._replace(offset=string.span[0]) for each in scan(inner, is_claimed, depth + 1))
+
+
+def _is_table(table: Table) -> bool:
+    """Enough entries, or enough bits, and nearly all of them numbers."""
+    length, unreadable = len(table.values), len(table.unreadable)
+    if unreadable * 4 > length and length - unreadable < _READABLE_ENTRIES:
+        return False
+    if table.is_string:
+        return length >= _UNNAMED_ENTRIES and _is_data(table)
+    if length >= (_NAMED_ENTRIES if table.name else _UNNAMED_ENTRIES):
+        return True
+    wide_bytes = sum(8 if abs(value) >= 2**32 else 4 for value in table.values if abs(value) >= 2**24)
+    return wide_bytes >= _WIDE_BYTES
+
+
+def _is_data(table: Table) -> bool:
+    """Tell strings that hold a table from text and from digests."""
+    values, start = table.values, table.entry_span(0)[0]
+    if table.notation is Notation.CHARACTERS:
+        unprintable = sum(not ord(" ") <= value <= ord("~") for value in values)
+        return max(values) < 256 and unprintable * 4 >= len(values)
+    says_hex = "hex" in table.document.code[max(0, start - 40) : start].lower()
+    return says_hex or len(values) > _UNEXPLAINED_HEX_BYTES
+
+
+class _Candidate(NamedTuple):
+    declaration: Declaration
+    is_outer: bool  # it is more than the list around the anchor, so it counts only if all of it is numbers
+
+
+class _Finder:
+    """Works outwards from a place inside a table to the whole of it."""
+
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        self.found: dict[int, Found | NotRead] = {}  # by where the name stands
+        self._read: dict[int, list[Table] | Unreadable] = {}  # by where the value starts
+
+    def around(self, anchor: int) -> int:
+        """Record the table that holds `anchor`. Returns where the search may go on."""
+        end = anchor
+        failure: NotRead | None = None
+        for declaration, is_outer in self._candidates(anchor):
+            tables = self._tables(declaration)
+            if isinstance(tables, Unreadable):
+                failure = (
+                    NotRead(declaration.at, self._document, declaration, str(tables)) if declaration.name else failure
+                )
+                if isinstance(tables, PastLimit):
+                    self.found[declaration.at] = NotRead(declaration.at, self._document, declaration, str(tables))
+                    return max(self._document.closer(declaration.value), self._document.code.find(";", anchor), anchor)
+                continue
+            table = tables[0]
+            if table.span[1] <= anchor:
+                continue
+            if _is_table(table) and not (is_outer and _is_mixed(table)):
+                self.found[declaration.at] = Found(declaration.at, tables)
+                return max(each.span[1] for each in tables)
+            if table.name and table.problems and len(table.values) >= _NAMED_ENTRIES:
+                failure = NotRead(declaration.at, self._document, declaration, table.problems[0].reason)
+            if not is_outer:
+                end = table.span[1]
+        if failure and self._document.code[anchor] != '"':
+            self.found.setdefault(failure.offset, failure)
+        return end
+
+    def named(self, opener: int, is_claimed: Callable[[str], bool]) -> None:
+        """Record the list that `opener` opens, if its name is claimed."""
+        candidates = (each.declaration for each in self._candidates(opener + 1))
+        declaration = next((each for each in candidates if is_claimed(each.name)), None)
+        if not declaration or declaration.at in self.found:
+            return
+        tables = self._tables(declaration)
+        if isinstance(tables, Unreadable):
+            self.found[declaration.at] = NotRead(declaration.at, self._document, declaration, str(tables))
+        elif tables[0].notation is not Notation.SCALAR:
+            self.found[declaration.at] = Found(declaration.at, tables)
+
+    def _tables(self, declaration: Declaration) -> list[Table] | Unreadable:
+        if declaration.value not in self._read:
+            try:
+                self._read[declaration.value] = read_configurations(self._document, declaration)
+            except Unreadable as error:
+                self._read[declaration.value] = error.with_traceback(None)
+        return self._read[declaration.value]
+
+    def _candidates(self, anchor: int) -> Iterator[_Candidate]:
+        """What the table may be, widest first."""
+        code = self._document.code
+        in_string = code[anchor : anchor + 1] == '"'
+        bare = anchor if in_string else self._bare_start(anchor)
+        is_in_brackets = bare is None or code[max(0, bare - 80) : bare].rstrip().endswith((*"{[(,",))
+        if bare is not None and not is_in_brackets and (declaration := self._declaration(bare)):
+            yield _Candidate(declaration, is_outer=False)
+        enclosing = []
+        for opener in self._openers(anchor):
+            declaration = self._declaration(opener)
+            enclosing.append(declaration or unnamed(self._head_start(opener)))
+            if declaration or len(enclosing) == _MOST_BRACKETS:
+                break
+        for depth, declaration in reversed(list(enumerate(enclosing))):
+            yield _Candidate(declaration, is_outer=depth > 0 or in_string)
+        if bare is not None and (in_string or not enclosing):
+            yield _Candidate(unnamed(bare), is_outer=False)
+
+    def _head_start(self, opener: int) -> int:
+        """An intrinsic's name belongs to its list, since it gives the order."""
+        intrinsic = re.search(r"\b_mm\d*_setr?_\w+$", self._document.code[max(0, opener - 30) : opener])
+        return opener - len(intrinsic[0]) if intrinsic else opener
+
+    def _bare_start(self, anchor: int) -> int | None:
+        lists = BARE_LIST.finditer(self._document.code, max(0, anchor - 400), anchor + 100)
+        return next((found.start() for found in lists if found.start() <= anchor < found.end()), None)
+
+    def _openers(self, anchor: int) -> Iterator[int]:
+        """The unclosed brackets before `anchor` in its statement, nearest first."""
+        code, depth = self._document.code, 0
+        for mark in _STRUCTURE.finditer(code[max(0, anchor - _STATEMENT_LENGTH) : anchor][::-1]):
+            at = anchor - mark.end()
+            if mark[0] in ")]}":
+                depth += 1
+            elif mark[0] == ";":
+                if not depth and not _REPEAT_COUNT.match(code, at):
+                    return
+            elif depth:
+                depth -= 1
+            else:
+                yield at
+
+    def _declaration(self, data: int) -> Declaration | None:
+        """The declaration whose value is the list at `data`."""
+        code, start = self._document.code, max(0, data - _STATEMENT_LENGTH)
+        near = start + len(code[start:data].rstrip())
+        found = None
+        for declaration in declarations_between(self._document, max(0, near - _HEAD_LENGTH), data):
+            if found and declaration.value == found.value:
+                found = declaration  # in `name: Type =`, the type looks like a name too
+            elif not found and declaration.value <= data:
+                head = HEAD.match(code, declaration.value)
+                if (head and head.end() == data) or not code[declaration.value : data].strip(" \t\r\n\\"):
+                    found = declaration
+        return found
+
+
+def _is_mixed(table: Table) -> bool:
+    return bool(table.unreadable) or (table.notation is Notation.CHARACTERS and bool(table.shape.rows))

@@ -1,0 +1,59 @@
+"""An initialiser as it is written: nested lists of evaluated entries, with their keys."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from consistency_lint.source.document import Document
+from consistency_lint.source.numbers import Number, NumberType
+from consistency_lint.tables.model import Problem, Run
+
+
+class Entries(NamedTuple):
+    """Numbers that are written one after another, before the table's type converts them."""
+
+    values: Sequence[Number]
+    runs: Sequence[Run]
+    problem: Problem | None = None
+    missing_comma: int | None = None  # the offset that lacks one
+    literal_value: Number | None = None  # what a literal says, if its own type cannot hold that
+
+    def singly(self, document: Document) -> list[Entries]:
+        if len(self.values) < 2:
+            return [self]
+        spans = self.runs if len(self.runs) > 1 else [Run(*span) for span in document.items(*self.runs[0][:2])]
+        return [Entries([value], [run]) for value, run in zip(self.values, spans, strict=False)]
+
+
+@dataclass(slots=True)
+class Group:
+    items: list[Item] = field(default_factory=list)
+    end: int = 0  # where zeros that nobody wrote are said to stand
+    types: tuple[NumberType, ...] = ()  # what its entries are converted to, in turn
+    is_vector: bool = False
+    is_map: bool = False
+    text: str | None = None  # for a string
+
+
+class Item(NamedTuple):
+    node: Entries | Group
+    key: str | range | None = None  # a name, or the places that a designator gives
+
+
+def zeros(count: int, at: int) -> Entries:
+    return Entries([0] * count, [Run(at, at, count)])
+
+
+def length_of(items: Sequence[Item]) -> int:
+    return sum(len(node.values) if isinstance(node, Entries) else length_of(node.items) for node, _ in items)
+
+
+def single_items(items: Sequence[Item], document: Document) -> list[Item]:
+    """The same items, with each entry of a run as one of its own."""
+    singles = []
+    for node, key in items:
+        first, *rest = [node] if isinstance(node, Group) else node.singly(document)
+        singles += [Item(first, key), *map(Item, rest)]
+    return singles
