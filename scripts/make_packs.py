@@ -135,8 +135,8 @@ def crypto() -> Iterator[Entry]:
     yield table("sha256.k", "u32", [k >> 32 for k in cubes[:64]], source, names=["sha256_k"], hints=["k|k256|round"])
     yield table("sha512.k", "u64", cubes, source, names=["sha512_k"], hints=["k|k512|round"])
     # BLAKE2 uses these too, often with its parameter block folded into the first word.
-    yield table("sha256.h", "u32", [h >> 32 for h in squares[:8]], source, dialect=[0])
-    yield table("sha512.h", "u64", squares[:8], source, dialect=[0])
+    yield table("sha256.h", "u32", [h >> 32 for h in squares[:8]], source, loose=[0])
+    yield table("sha512.h", "u64", squares[:8], source, loose=[0])
     yield table("sha224.h", "u32", [h % 2**32 for h in squares[8:]], source)
     yield table("sha384.h", "u64", squares[8:], source)
 
@@ -207,16 +207,16 @@ def codecs() -> Iterator[Entry]:
 
     def deflate(name: str, kind: str, values: list[int], words: str, **more: Any) -> Entry:
         names = {"claims": [f"deflate|inflate|zlib|flate {words}"], "hints": [words]}
-        return table(f"deflate.{name}", kind, values, source, sentinels=["before", "after"], **names, **more)
+        return table(f"deflate.{name}", kind, values, source, **{"sentinels": ["before", "after"], **names, **more})
 
     # Encoders and Deflate64 give the last length code other values.
-    yield deflate("length_base", "u16", [*lengths, 258], "len|length|lbase base", dialect=[28])
-    yield deflate("length_extra", "u8", [*length_extra, 0], "len|length|lbits|lext extra|lext|eb", dialect=[28])
+    yield deflate("length_base", "u16", [*lengths, 258], "len|length|lbase base", loose=[28])
+    yield deflate("length_extra", "u8", [*length_extra, 0], "len|length|lbits|lext extra|lext|eb", loose=[28])
     yield deflate("distance_base", "u16", distances, "dist|dbase base")
     yield deflate("distance_extra", "u8", distance_extra, "dist|dbits|dext extra|dext|eb")
     order = [16, 17, 18, 0, 8, *(n for step in range(1, 8) for n in (8 - step, 8 + step))]
     source = "RFC 1951, 3.2.7"
-    yield deflate("code_length_order", "u8", order, "len|length|cl|bl|clcl order")
+    yield deflate("code_length_order", "u8", order, "len|length|cl|bl|clcl order", sentinels=[])
 
     steps = """7 8 9 10 11 12 13 14 16 17 19 21 23 25 28 31 34 37 41 45 50 55 60 66 73 80 88 97 107 118 130 143
         157 173 190 209 230 253 279 307 337 371 408 449 494 544 598 658 724 796 876 963 1060 1166 1282 1411 1552

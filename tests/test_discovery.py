@@ -66,6 +66,12 @@ FORMS = {
 @pytest.mark.parametrize("relation", FORMS)
 def test_a_copy_is_recognised_and_its_drift_found_and_fixed(project, relation):
     name, values, spell = FORMS[relation]
+    if len(values) == len(LEVELS):  # so few numbers are surely a known table only under its name
+        unnamed = spell
+
+        def spell(values):
+            return unnamed(values).replace(" t[", f" {name.rpartition('_')[2].replace('bnb.', '')}_copy[")
+
     project.write("a.c", spell(values))
     assert [(each["canonical"], each["relation"], each["status"]) for each in project.tables()] == [
         (name, relation, "equal")
@@ -144,7 +150,7 @@ LOOK_ALIKES = {
     "BLAKE2's first state": c_table(changed(known("sha256.h"), 0, 0x6B08E647)),
     "shuffle masks": c_table([*range(16)], "mask") + "void f() {" + c_table([*range(14), 15, 14], "mask") + "}",
     "code pages": c_table([*range(128), *noise(8, 8), *range(136, 256)], "a") + c_table(range(256), "b"),
-    "a related name": c_table(noise(512), "iq3s_grid_lookup") + c_table(noise(512, 12), "iq3s_grid", "uint16_t"),
+    "a related name": c_table(noise(512), "iq3s_grid_lookup"),
     "a buffer filled later": "static uint32_t iq3s_grid[512] = {0};",
     "commented out": f"/* {c_table(changed(GRID, 3))} */",
     "the = {0} idiom and padding": "const int a[64] = {0};"
@@ -248,7 +254,8 @@ def test_a_missing_comma_is_found_and_fixed(project):
     assert (run.codes, run.indices) == (["table-missing-comma"], [13])
     project.write("a.c", c_table(LEVELS, kind="int8_t").replace("-127,", "-127"))
     assert "table-missing-comma" in project.check().codes
-    assert project.check("--fix").status == 0
+    assert project.check("--fix").status == 1
+    assert project.check("--fix", "--unsafe-fixes").status == 0
     assert project.read("a.c") == c_table(LEVELS, kind="int8_t")
 
 

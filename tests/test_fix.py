@@ -48,7 +48,7 @@ def test_diff_writes_nothing_and_applies_as_a_patch(project):
 
 def test_a_cut_off_table_is_completed(project):
     project.write("a.c", c_table(changed(GRID[:300], 299), "iq3s_grid", size=512))
-    assert project.check("--fix").status == 0
+    assert project.check("--fix", "--unsafe-fixes").status == 0
 
 
 @pytest.mark.parametrize(
@@ -69,10 +69,10 @@ def test_an_unsafe_fix_is_refused_with_the_reason(project, copy, reason):
     assert reason in run.out
 
 
-def test_a_fix_that_would_not_read_back_is_refused(project):
+def test_a_value_that_the_type_cannot_hold_is_not_written(project):
     project.write("a.c", text := "int a[] = {1, 300, 3};\nuint8_t b[] = {1, 2, 3};")
     project.pin("a.c::a", "a.c::b")
-    assert "does not read back" in project.cli("check", "--fix").out
+    assert "u8 cannot hold 300" in project.cli("check", "--fix").out
     assert project.read("a.c") == text
 
 

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 
-from consistency_lint.source.languages import Arithmetic
-from consistency_lint.source.literals import FLOAT, INTEGER, base_of, without_separators
-from consistency_lint.source.numbers import F64
+from consistency_lint.source.languages import NASM_ARITHMETIC, Arithmetic
+from consistency_lint.source.literals import FLOAT, INTEGER, RADIX_LAST, base_of, without_separators
+from consistency_lint.source.numbers import F32, F64, Number
 from consistency_lint.tables.match.rounding import decimals
 from consistency_lint.tables.model import Table
 
@@ -23,40 +24,62 @@ def in_case_of(digits: str, literals: Iterable[str]) -> str:
     return digits
 
 
-def integer_digits(value: int, model: str, others: Sequence[str], arithmetic: Arithmetic) -> str:
-    """With its prefix, and without a suffix."""
-    old = INTEGER.fullmatch(model)
-    if not old:
-        return str(value)
-    neighbours = [match for literal in others if (match := INTEGER.fullmatch(literal))]
-    base, prefix, written = base_of(old, arithmetic), old["prefix"] or "", old["digits"]
-    if base == 8 and not prefix and not any(base_of(each, arithmetic) == 8 for each in neighbours):
-        base = 10  # the leading zero was the mistake
-    digits = format(value, _BASE_FORMATS[base])
-    if base != 10:
-        widths = {len(without_separators(each["digits"])) for each in neighbours if each["prefix"] == old["prefix"]}
-        own_width = len(without_separators(written)) if written.startswith("0") else 0
-        digits = in_case_of(digits.zfill(widths.pop() if len(widths) == 1 else own_width), [model, *others])
-    if base == 8 and not prefix and not digits.startswith("0"):
-        digits = "0" + digits
-    if group := _LAST_GROUP.search(written):
-        size = len(group[2])
-        ends = range(len(digits), 0, -size)
-        digits = group[1].join(digits[max(0, end - size) : end] for end in reversed(ends))
-    return prefix + digits
+class Digits:
+    """`examples` are the literals of other entries of the table."""
 
+    def __init__(self, examples: Sequence[str], arithmetic: Arithmetic, table: Table) -> None:
+        self._examples, self._arithmetic, self._table = examples, arithmetic, table
+        self._integers = [match for literal in examples if (match := INTEGER.fullmatch(literal))]
 
-def float_digits(value: float, model: str, table: Table) -> str:
-    """No more digits than the table's type needs, and as many places as the old literal had."""
-    if "p" in model.lower():
-        return value.hex()
-    kind = table.type if table.type and table.type.is_float else F64
-    places = max(map(decimals, table.values))
-    shorter = round(value, places)
-    value = shorter if kind.stored(shorter) == kind.stored(value) else float(kind.shortest(value))
-    old = FLOAT.fullmatch(model)
-    if not old or "e" in old["digits"].lower() or "e" in repr(value):
-        return repr(value)
-    own_places = len(old["digits"].partition(".")[2])
-    wanted = max(decimals(value), own_places if own_places <= max(places, 1) else 1)
-    return f"{value:#.{wanted}f}"
+    def like(self, model: str, value: Number) -> str:
+        """With its prefix, and without a sign or a suffix."""
+        if isinstance(value, float):
+            return self._float(value, model)
+        if self._arithmetic is NASM_ARITHMETIC and RADIX_LAST.fullmatch(model) and model[-1] in "hH":
+            return "0" + in_case_of(f"{value:02x}", [f"0x{model[:-1]}"]) + model[-1]
+        old = INTEGER.fullmatch(model)
+        return self._integer(value, old) if old else str(value)
+
+    def bit_pattern(self, value: Number, model: str) -> str:
+        kind = F32 if model[1] in "fF" else F64
+        holds_bits = self._table.type and not self._table.type.is_float
+        bits = value if holds_bits else kind.to_bits(value)
+        return model[:2] + in_case_of(f"{bits:0{kind.bits // 4}x}", [model, *self._examples])
+
+    def _integer(self, value: int, old: re.Match[str]) -> str:
+        base, prefix, written = base_of(old, self._arithmetic), old["prefix"] or "", old["digits"]
+        is_bare_octal = base == 8 and not prefix
+        if is_bare_octal and not any(base_of(each, self._arithmetic) == 8 for each in self._integers):
+            return str(value)  # the leading zero was the mistake
+        digits = format(value, _BASE_FORMATS[base])
+        if base != 10:
+            alike = (each["digits"] for each in self._integers if each["prefix"] == old["prefix"])
+            widths = {len(without_separators(each)) for each in alike}
+            own_width = len(without_separators(written)) if written.startswith("0") else 0
+            digits = digits.zfill(widths.pop() if len(widths) == 1 else own_width)
+            digits = in_case_of(digits, [old[0], *self._examples])
+        if is_bare_octal and not digits.startswith("0"):
+            digits = "0" + digits
+        if group := _LAST_GROUP.search(written):
+            size = len(group[2])
+            ends = range(len(digits), 0, -size)
+            digits = group[1].join(digits[max(0, end - size) : end] for end in reversed(ends))
+        return prefix + digits
+
+    @cached_property
+    def _most_places(self) -> int:
+        return max(map(decimals, self._table.values))
+
+    def _float(self, value: float, model: str) -> str:
+        """No more digits than the table's type needs, and as many places as the old literal had."""
+        if "p" in model.lower():
+            return value.hex()
+        kind = self._table.type if self._table.type and self._table.type.is_float else F64
+        shorter = round(value, self._most_places)
+        value = shorter if kind.stored(shorter) == kind.stored(value) else float(kind.shortest(value))
+        old = FLOAT.fullmatch(model)
+        if not old or "e" in old["digits"].lower() or "e" in repr(value):
+            return repr(value)
+        own_places = len(old["digits"].partition(".")[2])
+        places = max(decimals(value), own_places if own_places <= max(self._most_places, 1) else 1)
+        return f"{value:#.{places}f}" if "." in model or places else repr(value)

@@ -51,19 +51,21 @@ def patch_at(table: Table, start: int, end: int, text: str) -> Patch:
     return Patch(first, last, text)
 
 
-def replace_entry(table: Table, at: int, value: Number) -> Patch:
+def replace_entry(table: Table, at: int, value: Number, speller: Speller | None = None) -> Patch:
     start, end = table.entry_span(at)
     if start == end:
         raise Unreadable("the entry is not written out")
     if table.is_repeated(at):
         raise Unreadable("one literal stands for several entries")
-    return patch_at(table, start, end, Speller(table, at).spell(value))
+    return patch_at(table, start, end, (speller or Speller(table, [at])).spell(at, value))
 
 
 def repairs(comparison: Comparison, edits: Sequence[Edit]) -> Iterator[Patch]:
     table = comparison.table
     if any(edit.kind != "changed" for edit in edits):
         _check_can_resize(table, sum((edit.kind == "dropped") - (edit.kind == "surplus") for edit in edits))
+
+    speller = Speller(table, {edit.at for edit in edits})
 
     def place(edit: Edit) -> tuple[str, int]:
         return edit.kind, edit.source if edit.kind == "surplus" else edit.at
@@ -74,7 +76,10 @@ def repairs(comparison: Comparison, edits: Sequence[Edit]) -> Iterator[Patch]:
             yield _remove(table, run[0].at, run[-1].at)
             continue
         values = [comparison.as_written(comparison.expected[edit.source]) for edit in run]
-        yield replace_entry(table, run[0].at, values[0]) if kind == "changed" else _insert(table, run[0].at, values)
+        if kind == "changed":
+            yield replace_entry(table, run[0].at, values[0], speller)
+        else:
+            yield _insert(table, run[0].at, values, speller)
 
 
 def _check_can_resize(table: Table, growth: int) -> None:
@@ -86,7 +91,7 @@ def _check_can_resize(table: Table, growth: int) -> None:
         raise Unreadable(f"its declared length, {table.size}, would have to change too")
 
 
-def _insert(table: Table, at: int, values: list[Number]) -> Patch:
+def _insert(table: Table, at: int, values: list[Number], speller: Speller) -> Patch:
     model = min(at, len(table.values) - 1)
     start, end = table.entry_span(model)
     if table.is_repeated(model) or start == end:
@@ -98,8 +103,7 @@ def _insert(table: Table, at: int, values: list[Number]) -> Patch:
         separator = " " if usual == " " and table.notation is Notation.HEX else ""
     else:
         separator = "," if usual == "," else ", "
-    speller = Speller(table, model)
-    literals = [speller.spell(value) for value in values]
+    literals = [speller.spell(model, value) for value in values]
     if at < len(table.values):
         return patch_at(table, start, start, "".join(literal + separator for literal in literals))
     return patch_at(table, end, end, "".join(separator + literal for literal in literals))

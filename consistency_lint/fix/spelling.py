@@ -1,16 +1,16 @@
 """Writes an entry the way that the table's other entries are written, in a form that compiles."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 from consistency_lint.errors import Unreadable
-from consistency_lint.fix.digits import float_digits, in_case_of, integer_digits
+from consistency_lint.fix.digits import Digits, in_case_of
 from consistency_lint.source.expressions.evaluator import evaluator_of
 from consistency_lint.source.languages import ASSEMBLY, CSHARP, GO, JAVA, JAVASCRIPT, KOTLIN, PYTHON, RUST, ZIG, C
-from consistency_lint.source.literals import BIT_PATTERN, FLOAT, INTEGER, LITERAL, RADIX_LAST, parse_literal
-from consistency_lint.source.numbers import F32, F64, I8, I16, I32, I64, U32, Number, whole
+from consistency_lint.source.literals import BIT_PATTERN, FLOAT, INTEGER, LITERAL, parse_literal
+from consistency_lint.source.numbers import F32, I8, I16, I32, I64, U32, Number, whole
 from consistency_lint.tables.model import Notation, Table
 from consistency_lint.tables.read.directives import arithmetic_at
 from consistency_lint.tables.read.entries import entry_value
@@ -53,40 +53,39 @@ class _Written(NamedTuple):
 
 
 class Speller:
-    """Spells values like entry `model` of a table."""
+    """Spells values as the entries of a table are spelled. Those in `wrong` set no example."""
 
-    def __init__(self, table: Table, model: int) -> None:
-        self._table, self._model = table, model
+    def __init__(self, table: Table, wrong: Collection[int]) -> None:
+        self._table = table
         self._language = table.document.language
-        self._arithmetic = arithmetic_at(table.document, table.entry_span(model)[0])
-        self._text = table.literal(model)
+        first = min(*wrong, len(table.values) - 1)
+        self._arithmetic = arithmetic_at(table.document, table.entry_span(first)[0])
+        nearby = range(max(0, first - _NEIGHBOURS), min(len(table.values), first + _NEIGHBOURS))
+        examples = [at for at in sorted(nearby, key=lambda at: abs(at - first)) if at not in wrong] or nearby
+        self._literals = [table.literal(at) for at in examples]
+        self._others = [written for at in examples if (written := self._parse(at))]
+        self._digits = Digits([each.literal for each in self._others], self._arithmetic, table)
 
-    def spell(self, value: Number) -> str:
+    def spell(self, model: int, value: Number) -> str:
+        """`value`, as much like entry `model` as it can be."""
+        text = self._table.literal(model)
         if self._table.is_string:
-            return self._in_string(value)
-        if character := re.fullmatch(r"(b?)'.+'", self._text):
+            return self._in_string(text, value)
+        if character := re.fullmatch(r"(b?)'.+'", text):
             return self._character(value, character[1])
-        own = self._parse(self._model)
+        own = self._parse(model)
         if not own:
-            raise Unreadable(f"`{' '.join(self._text.split())[:40]}` is an expression or a name, not a literal")
-        for number, form in self._candidates(own, whole(value) if isinstance(own.number, int) else value):
-            text = self._entry(own, number, form)
-            if self._compiles(number, form, text) and self._stores(text, value, wraps=number != value, form=form):
-                return text
+            raise Unreadable(f"`{' '.join(text.split())[:40]}` is an expression or a name, not a literal")
+        is_float_literal = isinstance(own.number, float) and not BIT_PATTERN.fullmatch(own.literal)
+        holds_integers = self._table.type and not self._table.type.is_float
+        for number, form in self._candidates(
+            own, float(value) if is_float_literal and not holds_integers else whole(value)
+        ):
+            sign = "-" if number < 0 else "+" if text.startswith("+") else ""
+            entry = self._entry(own, sign, number, form)
+            if self._compiles(number, form, entry) and self._stores(entry, value, wraps=number != value, form=form):
+                return entry
         raise Unreadable(f"{self._table.type or 'the table'} cannot hold {value}")
-
-    @cached_property
-    def _neighbours(self) -> list[int]:
-        nearby = range(max(0, self._model - _NEIGHBOURS), min(len(self._table.values), self._model + _NEIGHBOURS))
-        return sorted((at for at in nearby if at != self._model), key=lambda at: abs(at - self._model))
-
-    @cached_property
-    def _others(self) -> list[_Written]:
-        return [written for at in self._neighbours if (written := self._parse(at))]
-
-    @cached_property
-    def _literals(self) -> list[str]:
-        return [self._table.literal(at) for at in self._neighbours]
 
     def _parse(self, at: int) -> _Written | None:
         entry = _ENTRY.fullmatch(self._table.literal(at))
@@ -127,20 +126,10 @@ class Speller:
                 yield from ((wrapped, form) for form in forms)
         yield from ((value, form) for form in forms)
 
-    def _entry(self, own: _Written, number: Number, form: Form) -> str:
+    def _entry(self, own: _Written, sign: str, number: Number, form: Form) -> str:
         if BIT_PATTERN.fullmatch(own.literal):
-            kind = F32 if own.literal[1] in "fF" else F64
-            bits = number if self._table.type and not self._table.type.is_float else kind.to_bits(number)
-            return own.literal[:2] + in_case_of(f"{bits:0{kind.bits // 4}x}", [own.literal, *self._literals])
-        if isinstance(number, float):
-            digits = float_digits(abs(number), own.literal, self._table)
-        elif self._language is ASSEMBLY and RADIX_LAST.fullmatch(own.literal) and own.literal[-1] in "hH":
-            digits = "0" + in_case_of(f"{abs(number):02x}", [f"0x{own.literal[:-1]}"]) + own.literal[-1]
-        else:
-            others = [each.literal for each in self._others]
-            digits = integer_digits(abs(number), own.literal, others, self._arithmetic)
-        sign = "-" if number < 0 else "+" if self._text.startswith("+") else ""
-        return f"{form.before}{sign}{digits}{form.suffix}{form.after}"
+            return self._digits.bit_pattern(number, own.literal)
+        return f"{form.before}{sign}{self._digits.like(own.literal, abs(number))}{form.suffix}{form.after}"
 
     def _compiles(self, number: Number, form: Form, text: str) -> bool:
         """What the reader is lenient about, and a compiler is not."""
@@ -187,10 +176,10 @@ class Speller:
             return str(value)  # where a character is a number
         raise Unreadable(f"no plain character has the code {value}")
 
-    def _in_string(self, value: Number) -> str:
+    def _in_string(self, model: str, value: Number) -> str:
         if value not in range(256):
             raise Unreadable(f"a string cannot hold {value}")
-        code, written = int(value), [self._text, *self._literals]
+        code, written = int(value), [model, *self._literals]
         if self._table.notation is Notation.HEX:
             return in_case_of(f"{code:02x}", [f"0x{each}" for each in written])
         escapes = [each for each in written if each.startswith("\\")]

@@ -42,7 +42,12 @@ _DECORATED = re.compile(r"(?:c_|cl_|to)?(\w+?)(?:array(?:of)?)?")
 _VECTOR = re.compile(r"(?:make_|packed_)?(u?char|u?short|u?int|u?long|half|float|double)([234])")
 _SHADER_VECTOR = re.compile(r"([uif]\d+|[uid]?)vec([234])([uifh]?)")
 _SHADER_LANES = {"u": U32, "i": I32, "f": F32, "d": F64, "h": F16}
-_ALIAS = re.compile(r"typedef ([\w \t:]+)[ \t](\w+)\s*;|(?:using|type) (\w+)[ \t=]+([\w \t:]+)")
+_ALIASES = (
+    re.compile(r"typedef (?P<type>[\w \t:]+)[ \t](?P<name>\w+)\s*;"),
+    re.compile(r"using (?P<name>\w+) ?= ?(?P<type>[\w \t:]+);"),
+    re.compile(r"type(?:alias)? (?P<name>\w+)[ \t=]+(?P<type>\w+)[ \t\r]*[;\n]"),
+)
+_LONGEST_CHAIN = 4  # of aliases that name each other
 _WORD = re.compile(r"[A-Za-z_]\w*")
 
 
@@ -103,7 +108,7 @@ def _type_of(words: list[str], language: Language) -> NumberType | None:
 
 def _without_aliases(words: list[str], document: Document) -> list[str]:
     aliases = _aliases(document) if words else {}
-    for _ in range(min(len(aliases), 4)):  # an alias may name another
+    for _ in range(_LONGEST_CHAIN):
         words = [part for word in words for part in aliases.get(word, [word])]
     return words
 
@@ -112,7 +117,7 @@ def _without_aliases(words: list[str], document: Document) -> list[str]:
 def _aliases(document: Document) -> dict[str, list[str]]:
     """The file's own names for types. One that is defined in two ways stands for nothing."""
     aliases: dict[str, list[str]] = {}
-    for alias in _ALIAS.finditer(document.code):
-        name, words = alias[2] or alias[3], _WORD.findall(alias[1] or alias[4])
+    for alias in (each for pattern in _ALIASES for each in pattern.finditer(document.code)):
+        name, words = alias["name"], _WORD.findall(alias["type"])
         aliases[name] = words if aliases.get(name, words) == words else []
     return aliases

@@ -222,7 +222,8 @@ class Canon:
     hints: tuple[Phrase, ...] = ()  # words that describe it, and its relatives
     form: str = ""  # set when this is another encoding of the table `id`, entry for entry
     free: frozenset[int] = frozenset()  # entries that may hold anything
-    dialect: frozenset[int] = frozenset()  # entries in which its variants differ
+    dialect: frozenset[int] = frozenset()  # entries that, all changed together, make a variant
+    loose: frozenset[int] = frozenset()  # entries that variants change, in which only a typing slip is a fault
     sentinels: frozenset[str] = frozenset()  # "before", "after": where copies often have entries of their own
     discover: str = "value"  # or name, never
     is_crc: bool = False

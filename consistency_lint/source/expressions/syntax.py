@@ -112,6 +112,8 @@ class _Parser:
         """Takes `(unsigned char)` and gives its words, if a cast comes next."""
         if self._peek() != "(" or self._arithmetic.typing is Typing.CONTEXT:
             return ""
+        if self._peek(1) == "." and self._peek(3) == ")":  # PTX's `(.u64)`
+            del self._rest[-2]
         words: list[str] = []
         while self._peek(1 + len(words)).replace("::", "").isidentifier():
             words.append(self._peek(1 + len(words)))

@@ -43,7 +43,11 @@ def _is_one_slip(first: Edit, second: Edit) -> bool:
 
 def align(found: Sequence[Number], expected: Sequence[Number], starts: Sequence[int]) -> Alignment:
     """`starts` are guesses at where in `expected` the copy begins."""
-    placed = min((_in_place(found, expected, start) for start in dict.fromkeys(starts)), key=lambda each: each.cost)
+    in_place = [_in_place(found, expected, start) for start in dict.fromkeys(starts)]
+    placed = min(in_place, key=lambda each: each.cost)
+    once_shifted = (_with_one_shift(found, expected, each) for each in in_place if each.edits)
+    if len(placed.edits) > 1 and (mended := next(filter(None, once_shifted), None)):
+        return mended
     if not placed.edits or not len(expected) / 2 <= len(found) <= len(expected) * 2:
         return placed
     # A shift keeps neighbours together, so few shared pairs rule one out.
@@ -66,6 +70,19 @@ def _in_place(found: Sequence[Number], expected: Sequence[Number], start: int) -
     wrong = [] if ours == theirs else [at for at in range(size) if ours[at] != theirs[at]]
     edits = [Edit("changed", skip + at, first + at) for at in wrong]
     return Alignment(edits, start, len(expected) - start - len(found))
+
+
+def _with_one_shift(found: Sequence[Number], expected: Sequence[Number], placed: Alignment) -> Alignment | None:
+    """One entry dropped or added where the first difference is, whatever follows the table's end."""
+    _, at, source = placed.edits[0]
+    for edit, ours, theirs in (
+        (Edit("dropped", at, source), at, source + 1),
+        (Edit("surplus", at, source), at + 1, source),
+    ):
+        rest = tuple(expected[theirs:])
+        if rest and tuple(found[ours : ours + len(rest)]) == rest:
+            return Alignment([edit], placed.before, ours + len(rest) - len(found))
+    return None
 
 
 def _with_shifts(found: Sequence[Number], expected: Sequence[Number], most: int) -> Alignment | None:

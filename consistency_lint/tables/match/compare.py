@@ -109,7 +109,9 @@ class Comparison:
         written = table.values + (0,) * len(fill) if not any(fill) else table.values
         found = self._unsigned(written if any(table.values) else table.stored)
         if tuple(found) != tuple(expected):
-            found = self._without_rounding(found, start)
+            # What lies far beyond the canonical table's end is not compared, and may be long.
+            stop = max(0, 2 * len(expected) - start)
+            found = [*self._without_rounding(found[:stop], start), *found[stop:]]
         blank = {at for at in table.unreadable if 0 <= at + start < len(expected)}
         return [expected[at + start] if at in blank else value for at, value in enumerate(found)] if blank else found
 

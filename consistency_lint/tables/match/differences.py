@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from consistency_lint.source.numbers import Number
 from consistency_lint.tables.match import policy
@@ -48,27 +48,44 @@ def is_digit_slip(change: Change) -> bool:
     return any(OSA.distance(*map(spelling.format, wrong[0])) <= 1 for spelling in spellings)
 
 
-def slips_in(changes: Sequence[Change], edits: Sequence[Edit]) -> int:
-    if changes and changes[0].kind == "swapped":
-        return 1
-    return min(len(changes), count_slips(edits))
+def is_mistyped(comparison: Comparison, change: Change) -> bool:
+    """A stricter test, for an entry that variants change: not the next number, nor its neighbour's."""
+    if len(change.found) != 1 or is_wide(change.expected[0]):
+        return is_digit_slip(change)
+    (found,), (expected,) = change.found, change.expected
+    is_natural = (expected and abs(found - expected) == 1) or _is_copied(comparison, change)
+    return is_digit_slip(change) and len(str(found)) == len(str(expected)) and not is_natural
+
+
+def is_swap(comparison: Comparison, changes: Sequence[Change]) -> bool:
+    """Of two canonical entries, or of two of the copy's words."""
+    edits = comparison.edits
+    if len(edits) == 2 and all(edit.kind == "changed" for edit in edits):
+        return [comparison.found[edit.at] for edit in edits] == [
+            comparison.expected[edit.source] for edit in edits[::-1]
+        ]
+    return bool(changes) and changes[0].kind == "swapped"
+
+
+def slips_in(comparison: Comparison, changes: Sequence[Change], edits: Sequence[Edit]) -> int:
+    return 1 if is_swap(comparison, changes) else min(len(changes), count_slips(edits))
 
 
 def kind_of(comparison: Comparison, changes: Sequence[Change], edits: Sequence[Edit]) -> Difference:
     """Of the differences inside the stretch that both sides cover."""
     if not changes:
         return Difference.NONE
-    if changes[0].kind == "swapped":
+    if is_swap(comparison, changes):
         return Difference.SLIP
     changed = [change for change in changes if change.kind == "changed"]
     found = Counter(comparison.found[edit.at] for edit in edits if edit.kind != "dropped")
     expected = Counter(comparison.expected[edit.source] for edit in edits if edit.kind != "surplus")
-    slips, length = slips_in(changes, edits), len(comparison.entries)
+    slips, length = slips_in(comparison, changes, edits), len(comparison.entries)
     if found == expected and len(changes) > 2:
         return Difference.REORDERED
     if len(changed) == len(changes) and len(changed) * 2 < length and all(map(is_sign_slip, changed)):
         return Difference.SLIP  # one misunderstanding, however often it shows
-    if max(slips, len(changed)) > max(1, length * policy.SLIP_SHARE):
+    if max(slips, min(len(changed), len(edits))) > max(1, length * policy.SLIP_SHARE):
         return Difference.MANY
     return Difference.OTHER_WORDS if _has_other_words(comparison, changed) else Difference.SLIP
 
@@ -97,22 +114,26 @@ def _is_copied(comparison: Comparison, change: Change) -> bool:
 def kind_of_ends(comparison: Comparison, *, is_meant_whole: bool) -> tuple[Difference, list[Edit]]:
     """What is wrong with the copy's ends, and the edits that say so. A part of a table, or padding, is not wrong."""
     table, canon = comparison.table, comparison.canon
-    if table.problems or table.arms:
+    if table.problems or len(table.arms) > 1:
         return Difference.NONE, []  # its length is not known
     most = max(1, comparison.period * policy.END_SHARE)
     if comparison.lacking:
         missing = comparison.missing
         entries = {entry for edit in missing for entry in comparison.entries_of(edit.source)}
-        is_at_one_end = missing[0].at == missing[-1].at and not comparison.excess
-        if entries <= canon.dialect and not any(map(is_wide, canon.values)):
+        is_at_one_end = missing[0].at == missing[-1].at and (not comparison.excess or comparison.lacking == 1)
+        if entries <= canon.dialect | canon.loose and not any(map(is_wide, canon.values)):
             return Difference.NONE, []
         if comparison.lacking <= most and is_at_one_end:
             return Difference.SLIP, missing
         return (Difference.CUT_OFF, missing) if is_meant_whole else (Difference.NONE, [])
     # Assembler data and structs run on into whatever comes next.
     has_own_ends = table.notation is not Notation.DIRECTIVES and not table.shape.paths and not canon.free
+    if has_own_ends and comparison.leading == 1 and comparison.found[0] == comparison.found[1] != 0:
+        return Difference.SLIP, comparison.extra[:1]  # whatever follows the table
     if not has_own_ends or not 0 < comparison.excess <= most or (comparison.leading and comparison.trailing):
         return Difference.NONE, []
+    if comparison.excess > 1 and all(a < b for a, b in pairwise(comparison.found)):
+        return Difference.NONE, []  # the same series, taken further
     kind = _kind_of_leading(comparison) if comparison.leading else _kind_of_trailing(comparison)
     return kind, comparison.extra if kind is not Difference.NONE else []
 
@@ -128,7 +149,9 @@ def _kind_of_trailing(comparison: Comparison) -> Difference:
     tail = found[-size:]
     has_sentinels = "after" in comparison.canon.sentinels
     if is_doubled(found, len(found) - size, size) and any(tail):
-        clamps = has_sentinels and len(set(tail)) == 1  # a spare entry, for an index that overshoots
+        # A spare entry, for an index that overshoots; unless the table ends in a run, which is easily miscounted.
+        is_miscounted = size == 1 and found[-3] == found[-1]
+        clamps = has_sentinels and len(set(tail)) == 1 and not is_miscounted
         return Difference.NONE if clamps else Difference.SLIP
     is_padding = len(set(tail)) == 1 and (size > 1 or tail[0] == -1 or int(tail[0]) & int(tail[0] + 1) == 0)
     wraps_around = tail == found[:size]

@@ -10,7 +10,8 @@ from consistency_lint.tables.match.compare import Comparison, compare
 from consistency_lint.tables.match.crc import is_other_linear_table
 from consistency_lint.tables.match.differences import (
     count_irregular,
-    is_digit_slip,
+    is_mistyped,
+    is_swap,
     is_wide,
     kind_of,
     kind_of_ends,
@@ -48,12 +49,13 @@ def gather(comparison: Comparison, name: Claim) -> Gathered:
     # How much of a cut-off table is left says nothing about which one it is.
     span = comparison.entries if is_part or at_ends is Difference.CUT_OFF else range(len(canon.values))
     meant = [canon.values[at] for at in span if at not in canon.free]
-    agreeing = (literal or comparison).agreeing
+    # Two entries that have changed places are both there.
+    agreeing = meant if is_swap(comparison, changes) else (literal or comparison).agreeing
     values = set(agreeing)
     evidence = Evidence(
         name=name,
         difference=difference,
-        slips=slips_in(changes, comparison.edits) + bool(end_edits),
+        slips=slips_in(comparison, changes, comparison.edits) + bool(end_edits),
         length=len(span),
         share_right=len(agreeing) / max(1, len(meant)),
         share_of_values=len(values) / max(1, len(set(meant))),
@@ -61,6 +63,7 @@ def gather(comparison: Comparison, name: Claim) -> Gathered:
         wide_values=sum(map(is_wide, values)),
         irregular_values=count_irregular(agreeing[:_SAMPLE]),
         is_part=is_part,
+        has_more=bool(comparison.excess),
         is_transformed=bool(comparison.relation.terms),
         is_crc=canon.is_crc,
         is_variant=bool(changes) and _is_variant(comparison, changes),
@@ -85,10 +88,16 @@ def _is_variant(comparison: Comparison, changes: list[Change]) -> bool:
     canon = comparison.canon
     if canon.is_crc:
         return is_other_linear_table(comparison.relation.target.decode(comparison.found), canon)
-    if any(change.kind != "changed" or change.entry not in canon.dialect for change in changes):
+    is_largest = {change.found for change in changes} == {(max(comparison.table.stored),)}
+    is_clamped = is_largest and 2 < len(changes) < len(canon.values) / 2
+    is_other_alphabet = canon.free and canon.dialect and canon.dialect < {change.entry for change in changes}
+    if (is_clamped and changes[-1].entry == len(canon.values) - 1) or is_other_alphabet:
+        return True
+    if any(change.kind != "changed" for change in changes):
         return False
-    if any(is_wide(canon.values[change.entry]) for change in changes):
-        return not all(map(is_digit_slip, changes))
+    entries = {change.entry for change in changes}
+    if entries <= canon.loose:
+        return not any(is_mistyped(comparison, change) for change in changes)
     # A symbol of an alphabet may move; but if one alone is gone, it was forgotten.
     has_moved = all(comparison.expected[edit.source] in comparison.found for edit in comparison.edits)
-    return has_moved or len(changes) == len(canon.dialect)
+    return entries == canon.dialect or (entries < canon.dialect and has_moved)

@@ -60,6 +60,7 @@ class Index:
         """Without `transforms`, only other packings are guessed: no scale, offset or reversal."""
         self._transforms = transforms
         self._runs: dict[tuple[Number, ...], list[tuple[_Reading, int]]] = defaultdict(list)
+        self._words: dict[Number, list[tuple[_Reading, int]]] = defaultdict(list)
         self._outlines: dict[tuple[int, ...], list[tuple[_Reading, int]]] = defaultdict(list)
 
     def add(self, canon: Canon, views: Iterable[View]) -> None:
@@ -81,6 +82,11 @@ class Index:
             if len(set(run)) > 2 and len(bucket := self._runs[run]) <= _CROWD:
                 bucket.append((reading, at * step))
         canon = reading.canon
+        # One slip can break every run of so short a table, but its words are rare enough by themselves.
+        if reading.length <= 2 * _RUN and reading.relation == Relation():
+            for at, word in enumerate(reading.lanes):
+                if abs(word) >= _LARGEST_SCALED:
+                    self._words[word].append((reading, at))
         is_small = max(map(abs, reading.lanes), default=0) < _LARGEST_SCALED
         if self._transforms and not reading.relation.byte_swapped and (canon.lane or canon.table or is_small):
             for shift in (0, 1, -1) if is_short else (0,):
@@ -90,7 +96,7 @@ class Index:
     def guesses(self, values: Values, kind: NumberType | None) -> list[Guess]:
         """Plainest first."""
         votes: dict[tuple[Canon, Relation], list[int]] = defaultdict(list)
-        may_be_spaced = self._transforms and len(values) >= _SHORTEST_SPACED and not any(values[1::2])
+        may_be_spaced = self._transforms and len(values) >= _SHORTEST_SPACED and _is_spaced(values)
         for step in (1, 2) if may_be_spaced else (1,):
             entries = values[::step]
             for view in views_of(entries, kind):
@@ -107,10 +113,15 @@ class Index:
         span = -(-PROBE * len(values) // length)
         quarter = len(values) // 4 // _STRIDE * _STRIDE
         further = (quarter, 2 * quarter, 3 * quarter) if view == AS_IS else (quarter, 2 * quarter)
-        for first in (0, *(at for at in further if at >= span)):
+        # An entry too many or too few, early on, puts every later word out of step.
+        out_of_step = len(values) % max(1, view.entries_for(1))
+        for first in dict.fromkeys((0, out_of_step, *(at + out_of_step for at in further if at >= span))):
             lanes = view.decode(values[first : first + span])
             if not first and self._transforms and (view.lane.bits <= U8.bits or view.lane.is_float):
                 yield from self._scaled(lanes, view, length)
+            if not first and length <= 3 * _RUN:
+                for reading, _ in (each for lane in lanes for each in self._words.get(lane, ())):
+                    yield Guess(reading.canon, Relation(target=view))
             if self._runs.keys().isdisjoint(_runs(lanes)):
                 continue
             for place, run in enumerate(_runs(lanes)):
@@ -128,9 +139,16 @@ class Index:
             for reading, shift in self._outlines.get(outline, ()):
                 # A part of a table, transformed as well, is too weak a claim.
                 is_whole = length == reading.length - shift if shift else length * 16 >= reading.length * 15
-                if is_whole and id(reading) not in fitted and (fit := fit_scale(reading.lanes, lanes, at, shift)):
+                fit = is_whole and id(reading) not in fitted and fit_scale(reading.lanes, lanes, at, shift)
+                # Random bits, read as floats, are a few huge numbers among tiny ones, which some offset always fits.
+                if fit and not (view.lane.is_float and fit[1]):
                     fitted.add(id(reading))
                     yield Guess(reading.canon, reading.relation._replace(target=view, scale=fit[0], offset=fit[1]))
+
+
+def _is_spaced(values: Sequence[Number]) -> bool:
+    """Whether a zero follows each entry, at least up to a slip."""
+    return any(values[:_SHORTEST_SPACED:2]) and not any(values[1:_SHORTEST_SPACED:2])
 
 
 def _holds_fractions(lanes: Sequence[Number]) -> bool:

@@ -11,8 +11,12 @@ _GENERATED = re.compile(
 )
 _HEADER_LENGTH = 2000
 _COMMENT_LENGTH = 300
-_MAGIC_BYTES = (b"DXBC", b"MTLB", b"\x7fELF", b"\x03\x02\x23\x07", b"\x89PNG", b"\0asm", b"\x1f\x8b\x08", b"RIFF")
-_MAGIC_WORDS = {int.from_bytes(magic, "little") for magic in _MAGIC_BYTES}
+# How compiled shaders, programs, images, archives and fonts start.
+_MAGIC_BYTES = (
+    *(b"DXBC", b"MTLB", b"\x03\x02\x23\x07", b"\x7fELF", b"\0asm"),
+    *(b"\x89PNG", b"RIFF", b"\x1f\x8b\x08", b"OTTO", b"\0\1\0\0\0"),
+)
+_MAGIC_WORDS = {int.from_bytes(magic, "little") for magic in _MAGIC_BYTES if len(magic) == 4}
 
 
 def is_generated(table: Table) -> bool:
@@ -24,7 +28,7 @@ def is_generated(table: Table) -> bool:
 
 
 def is_compiled(table: Table) -> bool:
-    start = bytes(int(value) % 256 for value in table.values[:4] if isinstance(value, int))
+    start = bytes(int(value) % 256 for value in table.values[:8] if isinstance(value, int))
     return start.startswith(_MAGIC_BYTES) or table.values[0] in _MAGIC_WORDS
 
 

@@ -15,7 +15,7 @@ from consistency_lint.wording import suggestion
 
 _KEYS = {
     *("id", "aliases", "source", "type", "lane", "values", "form"),
-    *("names", "claims", "hints", "dialect", "sentinels", "discover"),
+    *("names", "claims", "hints", "dialect", "loose", "sentinels", "discover"),
 }
 
 
@@ -70,6 +70,7 @@ def _canon(entry: Any) -> Canon:
         form=str(entry.get("form", "")),
         free=free,
         dialect=frozenset(_list(entry, "dialect", int)),
+        loose=frozenset(_list(entry, "loose", int)),
         sentinels=sentinels,
         discover=entry.get("discover", "value"),
     )

@@ -28,9 +28,13 @@ def pairs_among(tables: Sequence[Table]) -> list[Match]:
     of_one_table = Counter(canon for canon, _ in variants)
     in_one_file = Counter(_file_of(match) for match in matches if match.edits)
 
+    of_one_name = Counter(name for name, _ in {(table.name, table.values) for table in tables if table.name})
+
     def is_in_family(match: Match) -> bool:
-        shares_file = _file_of(match) is not None and in_one_file[_file_of(match)] > policy.FAMILY
-        return match.is_fault and (shares_file or of_one_table[match.comparison.canon] > policy.FAMILY)
+        sizes = [of_one_table[match.comparison.canon], in_one_file[_file_of(match)] if _file_of(match) else 0]
+        if match.verdict is policy.NAMESAKES:  # only the name speaks for these, so it must be a rare one
+            sizes.append(of_one_name[match.comparison.table.name])
+        return match.is_fault and max(sizes) > policy.FAMILY
 
     return [match._replace(verdict=_FAMILY) if is_in_family(match) else match for match in matches]
 
@@ -46,7 +50,7 @@ def _copies(tables: Sequence[Table]) -> Iterator[Match]:
     index = Index(transforms=False)
     for table in tables:
         # Even as 32-bit words of bytes, a shorter one could not have enough values in common.
-        if table.problems or table.arms or len(table.values) * 4 < policy.PAIR_VALUES:
+        if table.problems or table.arms or len(table.values) * 4 < policy.PAIR_VALUES or is_compiled(table):
             continue
         guesses = index.guesses(table.values, table.type)[:_MOST_GUESSES]
         comparison = best(table, (guess for guess in guesses if _is_about_as_long(table, guess)), Leeway())
@@ -68,6 +72,8 @@ def _judge(comparison: Comparison) -> Match | None:
     assert other
     has_same_name = bool(table.name) and normalise(table.name) == normalise(other.name)
     has_other_ends = comparison.lacking or comparison.excess
+    if len(comparison.edits) > len(comparison.expected) * policy.PAIR_SHARE:
+        return None
     if len(set(comparison.agreeing)) < policy.PAIR_VALUES or (
         has_other_ends and (comparison.edits or not has_same_name)
     ):
@@ -79,13 +85,11 @@ def _judge(comparison: Comparison) -> Match | None:
     is_bytes = max(table.values) < 256 and max(other.values) < 256 and min(table.values) >= -128
     evidence = PairEvidence(
         has_same_name=has_same_name,
-        difference=Difference.SLIP if has_other_ends else kind_of(comparison, changes, edits),
-        slips=slips_in(changes, edits),
+        difference=Difference.CUT_OFF if has_other_ends else kind_of(comparison, changes, edits),
+        slips=slips_in(comparison, changes, edits),
         is_digit_slips=len(changes) <= len(comparison.entries) * policy.SLIP_SHARE and all(map(is_digit_slip, changes)),
-        share_wrong=len(changes) / len(comparison.canon.values),
         irregular_values=count_irregular(comparison.agreeing),
         is_generated=is_generated(table) or is_generated(other),
-        is_compiled=is_compiled(table),
         bytes=len(table.values) if is_bytes else 0,
         is_in_other_arm=_are_in_other_arms(table, other),
         is_numbered=_are_numbered(table.name, other.name) or _are_numbered(*map(_file_name, (table, other))),

@@ -17,7 +17,7 @@ SURE_SMALL_VALUES = 48  # distinct ones that must agree in a long table
 SURE_SHARE = 0.6  # of the entries, for content alone to identify a table
 CLAIMED_SHARE = 0.4  # of the entries and of the distinct values, where the name claims it too
 CLAIMED_LENGTH = 64  # a shorter table shares that much with its relatives
-NEAR_VALUES = 8  # distinct small numbers that make a near miss worth a warning
+NEAR_VALUES = 6  # distinct small numbers that make a near miss worth a warning
 NEAR_IRREGULAR = 7  # those among them that do not just count on, if there is more than one slip
 COPY_VALUES = 4  # distinct values in an exact copy under a neutral name
 TRANSFORMED_IRREGULAR = 3  # irregular ones, if it is scaled or reversed as well
@@ -75,6 +75,7 @@ class Evidence(NamedTuple):
     wide_values: int
     irregular_values: int
     is_part: bool
+    has_more: bool  # entries beyond the known table's ends
     is_transformed: bool
     is_crc: bool
     is_variant: bool  # it differs just as a known variant does
@@ -89,10 +90,8 @@ class PairEvidence(NamedTuple):
     difference: Difference
     slips: int
     is_digit_slips: bool  # every wrong entry is a digit or a sign away
-    share_wrong: float
     irregular_values: int
     is_generated: bool
-    is_compiled: bool  # it starts as a binary format does
     bytes: int  # its length, if both are lists of bytes
     is_in_other_arm: bool  # of one `#if`
     is_numbered: bool  # the names of the two, or of their files, differ only in a number
@@ -107,6 +106,8 @@ class Verdict(NamedTuple):
 
 AGREES = Verdict(None, "it agrees")
 VARIANT = Verdict(None, "it is a known variant")
+NAMESAKES = Verdict("warning", "they have one name and most of their content, but nothing says which is right")
+SLIPPED_PAIR = Verdict("warning", "they differ only by a slip, but nothing says which is right")
 PINNED = Verdict("error", "a rule pins it", "safe")
 
 _MAY_BE_MEANT = {
@@ -141,10 +142,13 @@ def _is_a_copy(evidence: Evidence) -> bool:
     if evidence.name >= Claim.CLAIMS and not evidence.is_part:
         return True
     if evidence.is_part:
-        return evidence.irregular_values >= PART_IRREGULAR
-    if evidence.is_transformed and evidence.irregular_values < TRANSFORMED_IRREGULAR:
-        return False
-    return evidence.values >= COPY_VALUES
+        return evidence.irregular_values >= PART_IRREGULAR and not evidence.has_more
+    return evidence.values >= COPY_VALUES and not _is_mere_count(evidence)
+
+
+def _is_mere_count(evidence: Evidence) -> bool:
+    """Some scale and offset turn any count into any other."""
+    return evidence.is_transformed and evidence.irregular_values < TRANSFORMED_IRREGULAR
 
 
 def _identity(evidence: Evidence) -> str | None:
@@ -181,6 +185,12 @@ def _error(evidence: Evidence) -> Verdict | None:
     return None
 
 
+def _is_near_miss(evidence: Evidence) -> bool:
+    if evidence.is_part or _is_mere_count(evidence) or evidence.values < NEAR_VALUES:
+        return False
+    return evidence.slips == 1 or evidence.irregular_values >= NEAR_IRREGULAR
+
+
 def _warning(evidence: Evidence) -> Verdict | None:
     what = _MAY_BE_MEANT.get(evidence.difference)
     if not what:
@@ -188,11 +198,8 @@ def _warning(evidence: Evidence) -> Verdict | None:
     if evidence.name is Claim.SPECIFIC:
         return Verdict("warning", f"it bears that table's own name, but {what}", "unsafe")
     if evidence.difference is Difference.SLIP:
-        is_near = evidence.values >= NEAR_VALUES and (
-            evidence.slips == 1 or evidence.irregular_values >= NEAR_IRREGULAR
-        )
         reason = f"{what}, but the numbers are small and the name does not say which table it is"
-        return Verdict("warning", reason, "unsafe") if is_near and not evidence.is_part else None
+        return Verdict("warning", reason, "unsafe") if _is_near_miss(evidence) else None
     identity = _identity(evidence)
     if identity and (evidence.length >= CLAIMED_LENGTH or evidence.wide_values >= SURE_WIDE_VALUES):
         return Verdict("warning", f"{identity}, but {what}", "unsafe")
@@ -204,15 +211,14 @@ def judge_pair(evidence: PairEvidence) -> Verdict | None:
     if evidence.irregular_values < PAIR_IRREGULAR:
         return None  # code pages and the like agree on long counts
     is_slip = evidence.difference is Difference.SLIP and evidence.is_digit_slips and evidence.slips <= PAIR_SLIPS
-    if not is_slip and not (evidence.has_same_name and evidence.share_wrong <= PAIR_SHARE):
+    if not is_slip and not evidence.has_same_name:
         return None
     if evidence.is_generated:
         return Verdict(None, "they are generated")
-    if evidence.is_compiled or (evidence.bytes > BLOB_BYTES and not is_slip):
+    if evidence.bytes > BLOB_BYTES and not is_slip:
         return Verdict(None, "they are compiled or embedded data")
     if evidence.is_in_other_arm:
         return Verdict(None, "they are the arms of one #if")
     if evidence.is_numbered or (evidence.is_beside and not is_slip):
         return Verdict(None, "they are siblings")
-    likeness = "they have one name" if evidence.has_same_name else "they differ by a slip"
-    return Verdict("warning", f"{likeness}, but nothing says which of the two is right")
+    return SLIPPED_PAIR if is_slip else NAMESAKES

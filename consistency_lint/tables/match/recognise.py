@@ -58,38 +58,42 @@ def _matches(table: Table, library: Library) -> list[Match]:
         parts = [table.row(row) for row, (first, stop) in enumerate(rows) if stop - first >= _SHORTEST_PART]
         if found := [each for part in parts if (each := recognise(part, library))]:
             return found
-    return _with_neighbours(match, library, _MOST_PARTS) if match else []
+    return _with_neighbours(match, table, range(len(table.values)), library, _MOST_PARTS) if match else []
 
 
-def _with_neighbours(match: Match, library: Library, most: int) -> list[Match]:
-    """One array may hold several known tables, one after another."""
-    comparison, table = match.comparison, match.comparison.table
-    length = len(table.values)
+def _with_neighbours(match: Match, table: Table, span: range, library: Library, most: int) -> list[Match]:
+    """One array may hold several known tables, one after another. `match` is of the entries in `span`."""
+    comparison = match.comparison
     neighbours = []
-    for first, stop in ((0, comparison.leading), (length - comparison.trailing, length)):
-        if most and stop - first >= _SHORTEST_PART and any(table.values[first:stop]):
-            found = recognise(table.part(first, stop, f"{first}:{stop}"), library)
-            neighbours += _with_neighbours(found, library, most // 2) if found else []
+    for part in (span[: comparison.leading], span[len(span) - comparison.trailing :]):
+        if most and len(part) >= _SHORTEST_PART and any(table.values[part.start : part.stop]):
+            found = recognise(table.part(part.start, part.stop, f"{part.start}:{part.stop}"), library)
+            neighbours += _with_neighbours(found, table, part, library, most // 2) if found else []
     if neighbours and not comparison.edits:
         match = Match(comparison, policy.AGREES)  # what lies past its end is no fault
     return [match, *neighbours]
 
 
 def recognise(table: Table, library: Library) -> Match | None:
+    claims = dict(library.claimed_by(table.name))
+    named = {canon.id for canon, claim in claims.items() if claim is Claim.SPECIFIC}
     matches = []
     for comparison in _by_content(table, library):
-        if match := _judge(comparison, min(claim_of(table.name, comparison.canon), _best_claim(comparison))):
+        claim = Claim.SPECIFIC if comparison.canon.id in named else claim_of(table.name, comparison.canon)
+        if match := _judge(comparison, claim):
             matches.append(match)
             if not (comparison.edits or comparison.lacking):
                 break
     identified = {match.comparison.canon.id for match in matches}
-    claimed = [(canon, claim) for canon, claim in library.claimed_by(table.name) if canon.id not in identified]
-    by_name = [match for canon, claim in claimed if (match := _by_name(table, canon, claim))]
-    # A table's own name overrules content that is another known table's.
-    specific = [each for each in by_name if claim_of(table.name, each.comparison.canon) is Claim.SPECIFIC]
-    confirmed = any(claim_of(table.name, each.comparison.canon) is Claim.SPECIFIC for each in matches)
-    candidates = specific if specific and not confirmed else matches + by_name
-    best = min(candidates, key=lambda each: (each.comparison.cost, each.is_fault), default=None)
+    if named and not named & identified:
+        # A table's own name overrules content that is another known table's.
+        own = [canon for canon in claims if canon.id in named and claims[canon] is Claim.SPECIFIC]
+        matches = _by_specific_name(table, own) or matches
+    elif all(match.edits for match in matches):
+        others = [canon for canon in claims if canon.id not in identified and _is_about_as_long(table, canon)]
+        comparisons = (relate(table, canon) for canon in others if any(table.values))
+        matches += filter(None, (_judge(each, claims[each.canon]) for each in comparisons if not _is_hopeless(each)))
+    best = min(matches, key=lambda each: (each.comparison.cost, each.is_fault), default=None)
     return None if not best or best.verdict is policy.VARIANT else best
 
 
@@ -99,41 +103,42 @@ def _by_content(table: Table, library: Library) -> Iterator[Comparison]:
         guesses = guesses + library.guesses(table.unconverted, None)
     for guess in [*guesses, *crc_guesses(table)]:
         comparison = compare(table, *guess)
-        is_hopeless = comparison and len(comparison.edits) > len(comparison.expected) * (1 - policy.CLAIMED_SHARE)
-        if comparison and (table.unconverted or not is_hopeless):
+        if comparison and (table.unconverted or not _is_hopeless(comparison)):
             yield comparison
 
 
-def _best_claim(comparison: Comparison) -> Claim:
-    """A name alone can convict only a table whose every entry is known."""
-    return Claim.CLAIMS if comparison.table.problems or comparison.table.arms else Claim.SPECIFIC
+def _is_hopeless(comparison: Comparison) -> bool:
+    """Only a table's own name could make this a finding."""
+    return len(comparison.edits) > len(comparison.covered) * (1 - policy.CLAIMED_SHARE)
+
+
+def _is_about_as_long(table: Table, canon: Canon) -> bool:
+    return abs(len(table.stored) - len(canon.values)) <= max(2, len(canon.values) * policy.END_SHARE)
 
 
 def _judge(comparison: Comparison, name: Claim) -> Match | None:
     table = comparison.table
     is_shifted = any(edit.kind != "changed" for edit in comparison.edits)
-    is_of_unknown_length = table.unreadable or table.arms or (table.problems and table.shape.levels)
+    is_of_unknown_length = table.unreadable or len(table.arms) > 1 or (table.problems and table.shape.levels)
     if is_of_unknown_length and comparison.edits and (is_shifted or comparison.lacking or comparison.excess):
         return None  # a macro may stand for any number of entries, and two `#if` blocks may exclude each other
+    if table.problems or table.arms:
+        name = min(name, Claim.CLAIMS)  # a name alone can convict only a table whose every entry is known
     evidence, edits = gather(comparison, name)
     verdict = policy.judge(evidence)
     return Match(comparison, verdict, edits) if verdict else None
 
 
-def _by_name(table: Table, canon: Canon, claim: Claim) -> Match | None:
+def _by_specific_name(table: Table, canons: list[Canon]) -> list[Match]:
     """The name promises a table that the content does not show by itself."""
-    if not table.stored:
-        return None
-    if claim < Claim.SPECIFIC and abs(len(table.stored) - len(canon.values)) > max(2, len(canon.values) // 8):
-        return None
-    if not any(table.values) and (claim < Claim.SPECIFIC or is_filled_later(table)):
-        return None
-    comparison = relate(table, canon)
-    match = _judge(comparison, min(claim, _best_claim(comparison)))
-    is_unexplained = match and match.is_fault and len(comparison.agreeing) * 2 < len(comparison.entries)
-    if is_unexplained and _is_derived(table, canon) and not _is_reordered(comparison):
-        return None
-    return match
+    if not table.stored or (not any(table.values) and is_filled_later(table)):
+        return []
+    comparison = min((relate(table, canon) for canon in canons), key=lambda each: each.cost)
+    is_unexplained = len(comparison.agreeing) * 2 < len(comparison.entries) and not _is_reordered(comparison)
+    if is_unexplained and any(_is_derived(table, canon) for canon in canons):
+        return []
+    match = _judge(comparison, Claim.SPECIFIC)
+    return [match] if match else []
 
 
 def _is_reordered(comparison: Comparison) -> bool:

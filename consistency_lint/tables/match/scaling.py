@@ -42,7 +42,7 @@ def fit_scale(theirs: Sequence[Number], ours: Sequence[Number], at: int, shift: 
     slack = extent * _FLOAT_SLACK if has_floats else 0
     theirs = [value if abs(value) < _HUGE else _HUGE for value in theirs[:PROBE]]
     close = {
-        place: value
+        place: theirs[place + moved]
         for moved in {0, shift}
         for place, value in enumerate(ours[: len(theirs) - moved])
         if place + moved >= 0 and abs(value) < _HUGE and abs(theirs[place + moved] * scale + offset - value) <= slack

@@ -13,7 +13,7 @@ from consistency_lint.source.type_names import type_in, vector_in
 from consistency_lint.tables.model import Notation, Shape, Table, check_length
 from consistency_lint.tables.read.entries import NUMBER
 from consistency_lint.tables.read.layout import Layout
-from consistency_lint.tables.read.lists import ListReader
+from consistency_lint.tables.read.lists import Declared, ListReader
 from consistency_lint.tables.read.records import fields_of
 from consistency_lint.tables.read.tree import Group, Item
 from consistency_lint.tables.read.wrappers import HEAD, is_map
@@ -51,7 +51,8 @@ def _read(document: Document, declaration: Declaration, *, arm: int, is_guess: b
     holds_map = is_map(f"{declaration.head} {head}")
     storage = None if holds_map else type_in(declaration.head, document)
     dimensions = [] if holds_map else _dimensions(document, declaration, start + len(head))
-    reader = ListReader(document, storage, len(dimensions), arm=arm, is_guess=is_guess)
+    fields = fields_of(document, declaration, head) if dimensions and not storage else ()
+    reader = ListReader(document, Declared(storage, dimensions, fields), arm=arm, is_guess=is_guess)
     root, end = _read_value(reader, document, declaration, start, holds_map)
 
     if "array" in declaration.head and len(root.items) == 1 and isinstance(root.items[0].node, Group):
@@ -60,7 +61,6 @@ def _read(document: Document, declaration: Declaration, *, arm: int, is_guess: b
         root.types += (storage,)
     if vector := vector_in(f"{declaration.head} {head}"):
         dimensions = [*dimensions, vector.lanes] if dimensions else []
-    fields = fields_of(document, declaration, head) if dimensions and not root.types else ()
     layout = Layout(document, root, dimensions, fields)
     shape = layout.shape
     if vector and shape.levels and shape.packed_from is None:

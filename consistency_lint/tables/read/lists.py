@@ -3,21 +3,24 @@
 import re
 from collections.abc import Iterator
 from itertools import islice
+from typing import NamedTuple
 
 from consistency_lint import limits
 from consistency_lint.errors import PastLimit, Unreadable
 from consistency_lint.source.document import Document
 from consistency_lint.source.expressions.evaluator import evaluator_of
 from consistency_lint.source.expressions.tokens import macros_in
-from consistency_lint.source.languages import PYTHON, RUST
-from consistency_lint.source.numbers import NumberType
+from consistency_lint.source.languages import PYTHON, RUST, Typing
+from consistency_lint.source.numbers import F64, NumberType
 from consistency_lint.source.preprocessor import REST_OF_DIRECTIVE
 from consistency_lint.source.text import Span
+from consistency_lint.source.type_names import type_named, vector_named
 from consistency_lint.tables.model import Notation, Problem, Run, check_length
 from consistency_lint.tables.read import wrappers
 from consistency_lint.tables.read.characters import is_character, read_string
 from consistency_lint.tables.read.entries import NUMBER, entries_at, plain_entries
 from consistency_lint.tables.read.keys import read_key
+from consistency_lint.tables.read.records import Field, type_of_field
 from consistency_lint.tables.read.tree import Entries, Group, Item, length_of, single_items
 from consistency_lint.tables.read.wrappers import HEAD, Wrapper, read_wrapper
 
@@ -34,6 +37,7 @@ _DELIMITER = re.compile(r"[,;()\[\]{}#]")
 _DATA_STRING = re.compile(r"""["'](?:0[xX]|[\da-fA-F ]{8}|[^"'\\\n]{0,16}\\[x\d])""")
 _IN_A_MACRO = re.compile(rf"(\w+)\(\s*({NUMBER})\s*\)")
 _NO_COMMA = re.compile(r"(?<![\w.])-?\d[\w.]*+\)?(?=(\s++)(-?)\d[\w.]*+\s*$)")  # `-1 -1` and `1 2`, but not `8 - 1`
+_BRACED_NUMBER = re.compile(r"\s*+[\w:]++\s*+\{[^{},]++\}")  # C++'s `uint8_t{1}`
 _NEARBY = 200  # characters
 _MOST_ARGUMENTS = 5  # of a call that wraps a list
 
@@ -45,16 +49,25 @@ class NotAList(Unreadable):
     """The brackets hold statements, or never close."""
 
 
+class Declared(NamedTuple):
+    """What a declaration says of its table."""
+
+    storage: NumberType | None
+    dimensions: list[int | None]
+    fields: tuple[Field, ...]  # of each element
+
+
 class ListReader:
     """Reads one initialiser."""
 
-    def __init__(
-        self, document: Document, storage: NumberType | None, array_depth: int, *, arm: int, is_guess: bool
-    ) -> None:
+    def __init__(self, document: Document, declared: Declared, *, arm: int, is_guess: bool) -> None:
         """Of each `#if` in the list, the `arm`-th is read. With `is_guess`, nobody has said that this is a table."""
         self._document, self._code = document, document.code
         self._evaluator = evaluator_of(document)
-        self._storage, self._array_depth = storage, array_depth
+        self._declared, self._storage = declared, declared.storage
+        # A field's type bears on its literals only where they take it, or are widened to it.
+        takes_types = document.language.arithmetic.typing is Typing.CONTEXT
+        self._has_typed_fields = any(each.type == F64 or (each.type and takes_types) for each in declared.fields)
         self._arm, self._is_guess = arm, is_guess
         self._nesting = self._entries = self._odd_entries = 0
         self._macro = ""  # an unknown one that stands around every entry
@@ -75,11 +88,14 @@ class ListReader:
             is_subscript = re.search(r"\w$", head[0]) and before != "return"
             return None if is_subscript else head
         if self._code[opener] == "{":
-            return head
+            return None if _BRACED_NUMBER.match(self._code, start) and self._is_number_type(before) else head
         if before == "@as" or before.endswith("e_bytes") or (end := self._document.closer(opener)) < 0:
             return None
         has_items = self._code.find(",", opener, end) >= 0 or self._wrapper(head).lanes
         return head if has_items or self.list_at(opener + 1, nesting + 1) else None
+
+    def _is_number_type(self, name: str) -> bool:
+        return type_named(name.rpartition("::")[2], self._document.language) is not None and not vector_named(name)
 
     def sequence(self, head: re.Match[str], depth: int, *, in_map: bool = False) -> tuple[Group, int]:
         """`[..]`, `f([..])`, `[..] * 4 + [..]` or a string, and where it ends."""
@@ -109,7 +125,7 @@ class ListReader:
     def _term(self, head: re.Match[str], depth: int, in_map: bool) -> tuple[Group, int]:
         wrapper = self._wrapper(head)
         is_plain_record = wrapper.is_record and (depth > 0 or self._document.language is RUST)
-        if not wrapper.is_known and not is_plain_record:
+        if not wrapper.is_known and not is_plain_record and not self.problems:
             self.problems.append(Problem(head.span(), f"it is passed through `{wrapper.name}`"))
         outer_storage, self._storage = self._storage, wrapper.type or self._storage
         group, end = self._bracketed(head.end(), wrapper, depth, in_map or wrapper.is_map)
@@ -187,10 +203,10 @@ class ListReader:
         """Comma-separated items, up to a closing bracket or `limit`, which is then the group's `end`."""
         group = Group(is_map=in_map)
         while True:
-            if run := _PLAIN_RUN.match(self._code, at, limit):
+            if not self._has_typed_fields and (run := _PLAIN_RUN.match(self._code, at, limit)):
                 group.items += self._plain(run.span())
                 at = run.end()
-            elif row := _PLAIN_ROW.match(self._code, at, limit):
+            elif not self._has_typed_fields and (row := _PLAIN_ROW.match(self._code, at, limit)):
                 span = row.span(row.lastindex or 0)
                 group.items.append(Item(Group(self._plain(span), span[1], is_vector=row[3] is not None)))
                 at = row.end()
@@ -231,17 +247,21 @@ class ListReader:
 
     def _item(self, start: int, limit: int, depth: int, group: Group) -> tuple[Item, int]:
         try:
-            key = read_key(self._evaluator, start, in_array=depth < self._array_depth, in_map=group.is_map)
+            key = read_key(self._evaluator, start, in_array=depth < len(self._declared.dimensions), in_map=group.is_map)
         except Unreadable as error:
             end = self._item_end(start, limit)
             return Item(self._odd(Entries([0], [Run(start, end)], Problem((start, end), str(error))))), end
         if key:
             start = key.end
             group.is_map |= key.is_of_a_map
+        if self._has_typed_fields and depth == len(self._declared.dimensions):
+            self._storage = type_of_field(
+                self._declared.fields, [*(each.key for each in group.items), key and key.value]
+            )
         head = self.list_at(start)
         end = self._item_end(head.end() if head else start, limit)
         node: Entries | Group
-        if head and self._is_row(head):
+        if head and self._is_row(head, end):
             node, stop = self.sequence(head, depth + 1)
             if stop < end and (rest := self._code[stop:end].strip()):
                 self.problems.append(Problem((stop, end), f"`{rest[:40]}` follows a row"))
@@ -249,19 +269,18 @@ class ListReader:
             node = self.scalar(start, start + len(self._code[start:end].rstrip()))
         return Item(node, key.value if key else None), max(end, start)
 
-    def _is_row(self, head: re.Match[str]) -> bool:
+    def _is_row(self, head: re.Match[str], end: int) -> bool:
         """A call to a function computes something; a constructor or an unknown macro lists its arguments."""
         opener, wrapper = head.end(), self._wrapper(head)
         if self._code[opener] == '"':
             is_data = wrapper.name == "b" or _DATA_STRING.match(self._document.text.value, opener)
             return not self._is_guess or bool(is_data)
-        if self._code[opener] == "{" and self._document.language.types_first and wrapper.type:
-            return bool(wrapper.lanes) or "[" in head[0] or "<" in head[0]  # `uint8_t{1}` is a number
         if self._code[opener] != "(":
             return True
-        return wrapper.name not in macros_in(self._document) and (
-            wrapper.is_known or wrapper.is_record or wrapper.is_macro
-        )
+        if wrapper.name in macros_in(self._document):
+            cannot_expand = entries_at(self._evaluator, head.start(), end, self._storage).problem is not None
+            return cannot_expand and wrapper.is_macro
+        return wrapper.is_known or wrapper.is_record or wrapper.is_macro
 
     def scalar(self, start: int, end: int) -> Entries:
         entries = entries_at(self._evaluator, start, end, self._storage)

@@ -1,6 +1,7 @@
 """The fields of the structs that a file defines, which give a table's rows their names, order and types."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -45,6 +46,14 @@ def fields_of(document: Document, declaration: Declaration, head: str) -> tuple[
         kind = None if "*" in match["type"] else type_in(match["type"], document)
         fields += [Field(name, kind) for name in re.findall(r"\w+", match["names"])]
     return tuple(fields)
+
+
+def type_of_field(fields: Sequence[Field], keys: Sequence[object]) -> NumberType | None:
+    """Of the last of a record's items so far, each of which names its field or takes the next."""
+    names, place = [field.name for field in fields], -1
+    for key in keys:
+        place = names.index(key) if isinstance(key, str) and key in names else place + 1
+    return fields[place].type if place < len(fields) else None
 
 
 @lru_cache(maxsize=4)

@@ -5,6 +5,7 @@ Each pattern starts with a literal character, which lets `re` skip to it quickly
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import chain
 
 _GAP = r"(?>\s++|//[^\n]*+|/\*[^*]{0,200}+\*++/|\#[^\n]*+)"
 _CHARACTER = r"'(?:\\\w{1,3}|\\?.)'"
@@ -19,7 +20,7 @@ _DESIGNATOR = rf"\[(?:\w++|{_CHARACTER})\]\s*+=\s*+"
 _BEFORE_NUMBER = rf"(?>{_GAP}|{_DESIGNATOR}|(?!{_CHARACTER}){_WRAPPER}){{0,60}}+"
 _AFTER_NUMBER = rf"(?>[^,;\n=/#]|/(?![/*])){{0,60}}+(?>{_GAP}|[)}}\]])*+"
 _ENTRY = rf"{_BEFORE_NUMBER}(?:\.?\d|{_CHARACTER}){_AFTER_NUMBER}"
-_WIDE = rf"{_GAP}*+-?(?:0[xX][\da-fA-F_]{{7}}|\d{{8}})\w*+"
+_WIDE = rf"{_GAP}*+(?:[A-Z]\w*+\()?-?(?:0[xX][\da-fA-F_]{{7}}|\d{{8}})\w*+\)?"
 
 _NOT_A_VARIABLE = r"(?!\s++[a-z_]\w*+[^\w(:<.'{ ])"
 _EIGHT_NUMBERS = rf"(?:{_ENTRY},){{6}}(?={_ENTRY})"
@@ -39,7 +40,8 @@ STRINGS = (
 
 # Any list at all, after a name that is then looked up.
 _LIST_HEAD = r"&?(?:[\w.:]{2,30}+(?:<[\w, ]*+>|\[\w*+\])?\(|vec!|new [\w\[\]]++[ (]?|\[[\w.]*+\]\w++)"
-_ANY_LIST = re.compile(rf"= (?:&?[{{\[]|\.\{{|{_LIST_HEAD}(?:[{{\[]|(?=-?\d[\w.]*+,)))", re.ASCII)
+_ANY_LIST = re.compile(rf"= (?:&?[{{\[]|\.\{{|{_LIST_HEAD}(?:[{{\[]|(?=\s*+-?\d[\w.]*+,)))", re.ASCII)
+_OPENED_BY_A_MACRO = re.compile(r"\)\r?\n[ \t]++(?=-?\d\w*+, )")
 _LONG_NAME = re.compile(r"\w{6,}")
 _DECLARATION_LENGTH = 100
 
@@ -51,7 +53,7 @@ _MOST_NUMBER_ARGUMENTS = 14
 
 def named_lists(text: str, is_claimed: Callable[[str], bool]) -> Iterator[int]:
     """The opening bracket of each list, however short or odd, whose name claims a known table."""
-    for hit in _ANY_LIST.finditer(text):
+    for hit in chain(_ANY_LIST.finditer(text), _OPENED_BY_A_MACRO.finditer(text)):
         line_start = text.rfind("\n", max(0, hit.start() - _DECLARATION_LENGTH), hit.start())
         start = max(line_start, hit.start() - _DECLARATION_LENGTH, 0)
         if any(map(is_claimed, _LONG_NAME.findall(text, start, hit.start()))):
