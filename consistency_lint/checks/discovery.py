@@ -43,6 +43,7 @@ def _known(match: Match, ledger: Ledger) -> Iterator[Finding]:
         why = f"it differs from {known_as}, but {match.verdict.reason}"
         ledger.report.skipped.append(Skipped(table.label, why, table.location))
     elif table.problems:
+        ledger.literals_agree.add(table.identity)
         why = f"it cannot be evaluated, since {table.problems[0].reason}; its literals agree with {known_as}"
         ledger.report.skipped.append(Skipped(table.label, why, table.location))
     else:

@@ -58,7 +58,7 @@ class Speller:
     def __init__(self, table: Table, wrong: Collection[int]) -> None:
         self._table = table
         self._language = table.document.language
-        first = min(*wrong, len(table.values) - 1)
+        first = max(0, min(*wrong, len(table.values) - 1))
         self._arithmetic = arithmetic_at(table.document, table.entry_span(first)[0])
         nearby = range(max(0, first - _NEIGHBOURS), min(len(table.values), first + _NEIGHBOURS))
         examples = [at for at in sorted(nearby, key=lambda at: abs(at - first)) if at not in wrong] or nearby

@@ -19,7 +19,7 @@ _NUMBER_NEXT = r"(?=\s*+[-+]?\.?\d)"
 _TAILS = (
     rf"(?>{_DIMENSIONS}|{_ATTRIBUTE})*+\s*+(?P<type>{_ANNOTATION})?(?::=|=>(?=\s*(?:\[|new\b))|=(?![=>]))",
     rf"[ \t]++{_DIMENSIONS}++[\w.]++\s*+=",  # Go: var name [4]int =
-    rf"(?P<braces>){_DIMENSIONS}*+\s*+(?=\{{[\s{{]*+[-+]?\.?\d)",  # C++: name{1, 2}
+    rf"(?P<braces>){_DIMENSIONS}*+\s*+(?=\{{(?:[\s{{]*+[-+]?\.?\d|\}};))",  # C++: name{1, 2}
     r"\s*+:(?=\s*+(?:&?\[|vec!|new\b))(?![^=\n]{0,200}\]\s*=)",  # a key or field
     rf"\s*+,\s*+(?P<size>\w++)\s*+\){_NUMBER_NEXT}",  # BEGIN(type, name, size) 1, 2
     rf"\s*+\){_DIMENSIONS}++\s*+=",  # ALIGNED(16, type, name)[4] =

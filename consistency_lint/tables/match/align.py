@@ -46,7 +46,8 @@ def align(found: Sequence[Number], expected: Sequence[Number], starts: Sequence[
     in_place = [_in_place(found, expected, start) for start in dict.fromkeys(starts)]
     placed = min(in_place, key=lambda each: each.cost)
     once_shifted = (_with_one_shift(found, expected, each) for each in in_place if each.edits)
-    if len(placed.edits) > 1 and (mended := next(filter(None, once_shifted), None)):
+    mended = next(filter(None, once_shifted), None) if len(placed.edits) > 1 else None
+    if mended and (mended.cost < placed.cost or len(placed.edits) > 2):  # two may be a swap
         return mended
     if not placed.edits or not len(expected) / 2 <= len(found) <= len(expected) * 2:
         return placed

@@ -66,7 +66,7 @@ def gather(comparison: Comparison, name: Claim) -> Gathered:
         has_more=bool(comparison.excess),
         is_transformed=bool(comparison.relation.terms),
         is_crc=canon.is_crc,
-        is_variant=bool(changes) and _is_variant(comparison, changes),
+        is_variant=bool(changes) and not literal and _is_variant(comparison, changes),
         is_generated=difference is not Difference.NONE and is_generated(table),
         is_prose=table.document.language is MARKDOWN,
     )

@@ -16,7 +16,8 @@ from consistency_lint.tables.match.views import AS_IS, View, views_of, word_widt
 from consistency_lint.tables.model import Canon, Values
 
 _RUN = 4  # equal values in a row that lead to a guess
-_SHORT = 32  # up to this length, every run is indexed, and a scaled copy may have lost or gained an entry
+_SHORT = 32  # up to this length, every run is indexed
+_SHIFTED = 128  # up to this length, a scaled copy may have lost or gained an early entry
 _STRIDE = 8  # longer tables index one run in this many
 _CROWD = 8  # a run that more tables share says nothing about which one a copy is
 _FEW_VALUES = 4  # with so few, a third of the entries agree by chance
@@ -89,7 +90,7 @@ class Index:
                     self._words[word].append((reading, at))
         is_small = max(map(abs, reading.lanes), default=0) < _LARGEST_SCALED
         if self._transforms and not reading.relation.byte_swapped and (canon.lane or canon.table or is_small):
-            for shift in (0, 1, -1) if is_short else (0,):
+            for shift in (0, 1, -1) if reading.length <= _SHIFTED else (0,):
                 for _, outline in outlines(reading.lanes, shift):
                     self._outlines[outline].append((reading, shift))
 
@@ -138,7 +139,7 @@ class Index:
         for at, outline in outlines(lanes):
             for reading, shift in self._outlines.get(outline, ()):
                 # A part of a table, transformed as well, is too weak a claim.
-                is_whole = length == reading.length - shift if shift else length * 16 >= reading.length * 15
+                is_whole = length * 16 >= reading.length * 15
                 fit = is_whole and id(reading) not in fitted and fit_scale(reading.lanes, lanes, at, shift)
                 # Random bits, read as floats, are a few huge numbers among tiny ones, which some offset always fits.
                 if fit and not (view.lane.is_float and fit[1]):

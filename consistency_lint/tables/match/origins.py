@@ -2,7 +2,7 @@
 
 import re
 
-from consistency_lint.source.languages import JAVA, PTX
+from consistency_lint.source.languages import GO, PTX, RUST, C
 from consistency_lint.tables.model import Table
 
 _GENERATED = re.compile(
@@ -34,9 +34,14 @@ def is_compiled(table: Table) -> bool:
 
 def is_filled_later(table: Table) -> bool:
     """Whether the program may write to a table that starts as zeros."""
-    if not table.is_constant and table.document.language not in (PTX, JAVA):
+    if not table.is_constant and table.document.language not in (PTX, GO):
         return True
     name = re.escape(table.bare_name)
-    assigned = rf"(?<![\w]){name}\s*(?:\[[^\]\n]*\])+\s*[-+|^]?=(?![=\s]*[{{\[])"
+    assigned = rf"\b{name}\s*(?:\[[^\]\n]*\])+\s*[-+|^]?=(?![=\s]*[{{\[])"
     changed = rf"\b{name}\.(?:append|extend|push|fill|set|copy\w*)\(|(?i:symbol\w*|copy\w*|cpy\w*)\([^;]*\b{name}\b"
-    return bool(re.search(f"{assigned}|{changed}", table.document.text.file.value))
+    text = table.document.text.file.value
+    # In most languages a constant array can still be written to, by whatever it is passed to.
+    is_passed_on = table.document.language not in (C, RUST, PTX) and re.search(
+        rf"[(,]\s*&?{name}(?:\[:\])?\s*[,)]", text
+    )
+    return bool(is_passed_on or re.search(f"{assigned}|{changed}", text))

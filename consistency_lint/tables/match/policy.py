@@ -130,7 +130,7 @@ def judge(evidence: Evidence) -> Verdict | None:
     if not verdict:
         return None
     if evidence.is_prose:  # which abbreviates and illustrates, and does not run
-        return Verdict("warning", f"{verdict.reason}; but it stands in prose", verdict.fix)
+        return Verdict("warning", f"{verdict.reason}; but it stands in prose", verdict.fix and "unsafe")
     if evidence.is_generated and verdict.severity == "warning":
         return Verdict(None, "it is generated")
     if evidence.is_generated:

@@ -85,10 +85,12 @@ def recognise(table: Table, library: Library) -> Match | None:
             if not (comparison.edits or comparison.lacking):
                 break
     identified = {match.comparison.canon.id for match in matches}
+    own = [canon for canon, claim in claims.items() if claim is Claim.SPECIFIC]
     if named and not named & identified:
         # A table's own name overrules content that is another known table's.
-        own = [canon for canon in claims if canon.id in named and claims[canon] is Claim.SPECIFIC]
         matches = _by_specific_name(table, own) or matches
+    elif named and all(match.edits for match in matches):
+        matches += [match for match in _by_specific_name(table, own) if not match.edits]  # another form of it
     elif all(match.edits for match in matches):
         others = [canon for canon in claims if canon.id not in identified and _is_about_as_long(table, canon)]
         comparisons = (relate(table, canon) for canon in others if any(table.values))
@@ -119,7 +121,7 @@ def _is_about_as_long(table: Table, canon: Canon) -> bool:
 def _judge(comparison: Comparison, name: Claim) -> Match | None:
     table = comparison.table
     is_shifted = any(edit.kind != "changed" for edit in comparison.edits)
-    is_of_unknown_length = table.unreadable or len(table.arms) > 1 or (table.problems and table.shape.levels)
+    is_of_unknown_length = table.problems or len(table.arms) > 1
     if is_of_unknown_length and comparison.edits and (is_shifted or comparison.lacking or comparison.excess):
         return None  # a macro may stand for any number of entries, and two `#if` blocks may exclude each other
     if table.problems or table.arms:

@@ -123,8 +123,8 @@ class Rounding:
     def _is_same(self, found: Number, expected: Number) -> bool:
         if found == expected:
             return True
-        if not max(abs(found), abs(expected)) < _LARGEST or (isinstance(expected, int) and abs(expected) > 2**11):
-            return False  # a float that cannot hold an integer does not agree with it
+        if not max(abs(found), abs(expected)) < _LARGEST:
+            return False
         is_close = math.isclose(found, expected, rel_tol=_DOUBLE_NOISE)
         return is_close or any(kind.stored(found) == kind.stored(expected) for kind in self._narrow)
 

@@ -12,6 +12,7 @@ _HUGE = 1e30
 _MOST_SCALE = 2**16
 _ROUND_STEP = 8  # a round scale or offset is in eighths
 _FLOAT_SLACK = 0.01
+_EXACT = 1e-9
 _ENOUGH_VALUES = 6
 
 
@@ -35,11 +36,11 @@ def fit_scale(theirs: Sequence[Number], ours: Sequence[Number], at: int, shift: 
     if not 1 / _MOST_SCALE <= ratio <= _MOST_SCALE:
         return None
     has_floats = float in (*map(type, old), *map(type, new))
-    rounded = round(ratio * _ROUND_STEP) / _ROUND_STEP if ratio > 1 - _FLOAT_SLACK else 1 / round(1 / ratio)
-    scale = whole(rounded if abs(rounded / ratio - 1) < (_FLOAT_SLACK if has_floats else 1e-9) else ratio)
-    offset = whole(round((min(new) - min(old) * scale) * _ROUND_STEP) / _ROUND_STEP)
-
+    scale = _round_scale(ratio, _FLOAT_SLACK if has_floats else _EXACT)
     slack = extent * _FLOAT_SLACK if has_floats else 0
+    gap = min(new) - min(old) * scale
+    offset = 0 if abs(gap) <= slack else whole(round(gap * _ROUND_STEP) / _ROUND_STEP)
+
     theirs = [value if abs(value) < _HUGE else _HUGE for value in theirs[:PROBE]]
     close = {
         place: theirs[place + moved]
@@ -49,6 +50,12 @@ def fit_scale(theirs: Sequence[Number], ours: Sequence[Number], at: int, shift: 
     }
     is_varied = len(set(close.values())) >= min(_ENOUGH_VALUES, len(set(theirs[: len(ours)])))
     return (scale, offset) if is_varied and len(close) * 2 >= min(len(theirs), len(ours)) else None
+
+
+def _round_scale(ratio: float, slack: float) -> Number:
+    """A whole number, a number of eighths, or one over a whole number, if it is as good as the ratio."""
+    choices = [round(ratio), round(ratio * _ROUND_STEP) / _ROUND_STEP, 1 / max(1, round(1 / ratio))]
+    return whole(next((choice for choice in choices if abs(choice / ratio - 1) < slack), ratio))
 
 
 def scale_of_extremes(theirs: Sequence[Number], ours: Sequence[Number]) -> Number | None:

@@ -9,17 +9,26 @@ from consistency_lint.source.declarations import Declaration, scalar_span
 from consistency_lint.source.document import Document
 from consistency_lint.source.expressions.evaluator import evaluate
 from consistency_lint.source.languages import PTX, PYTHON
+from consistency_lint.source.preprocessor import REST_OF_DIRECTIVE
 from consistency_lint.source.type_names import type_in, vector_in
 from consistency_lint.tables.model import Notation, Shape, Table, check_length
 from consistency_lint.tables.read.entries import NUMBER
 from consistency_lint.tables.read.layout import Layout
 from consistency_lint.tables.read.lists import Declared, ListReader
 from consistency_lint.tables.read.records import fields_of
-from consistency_lint.tables.read.tree import Group, Item
+from consistency_lint.tables.read.tree import Group, Item, zeros
 from consistency_lint.tables.read.wrappers import HEAD, is_map
 
 BARE_LIST = re.compile(rf"(?<![\w.]){NUMBER}(?>[\s\\]*+,[\s\\]*+{NUMBER})++")
 _MACRO_END = re.compile(r"\b\w*END\w*|;")
+_MORE_ON_THE_LINE = re.compile(r"[ \t]*+,?[ \t]*+[^\s;,)\]}]")
+# An array of zeros: `np.zeros((512, 4))`, `new Uint32Array(512)`, `new int[512]`.
+_ALLOCATION = re.compile(
+    r"""(?: \w+\.zeros\( ( \d{1,9} | [(\[] \d{1,9} (?:,\ ?\d{1,9})*,? [)\]] ) (?:,[^()]*)? \)
+          | new\ \w+Array\( (\d{1,9}) \) | new\ \w+ ((?:\[\d{1,9}\])+)
+        ) (?= ; | [ \t\r]*(?:\n(?!\s*[.{])|\Z) )""",
+    re.VERBOSE,
+)
 _BRACKETED = re.compile(r"\[([^\[\];]*)\]")
 _COUNTED = re.compile(r";([^\[\];]*)\]|,([\w\s*+]*)>")
 _MOST_CONFIGURATIONS = 4
@@ -98,20 +107,28 @@ def _read(document: Document, declaration: Declaration, *, arm: int, is_guess: b
 def _read_value(
     reader: ListReader, document: Document, declaration: Declaration, start: int, holds_map: bool
 ) -> tuple[Group, int]:
+    if allocation := _ALLOCATION.match(document.code, start):
+        length = math.prod(map(int, re.findall(r"\d+", allocation[allocation.lastindex or 0])))
+        check_length(length)
+        return Group([Item(zeros(length, start))]), allocation.end()
     if head := reader.list_at(start):
         return reader.sequence(head, 0, in_map=holds_map)
     may_be_bare = document.language is PYTHON or not declaration.name or "define" in declaration.before
     if declaration.size and (closing := _MACRO_END.search(document.code, start)):
         root = reader.items(start, closing.start(), 0)
     elif may_be_bare and (bare := BARE_LIST.match(document.code, start)):
-        root = reader.items(start, bare.end(), 0)
-        if declaration.name and document.code[bare.end() : scalar_span(document, bare.end())[1]].strip():
-            raise Unreadable("the list is only part of an expression")
+        has_more = declaration.name and _MORE_ON_THE_LINE.match(document.code, bare.end())
+        root = reader.items(start, _end_of_line(document, bare.end()) if has_more else bare.end(), 0)
     else:
         start, end = scalar_span(document, start)
         root = Group([Item(reader.scalar(start, end))], end)
         reader.notation = Notation.SCALAR
     return root, root.end
+
+
+def _end_of_line(document: Document, at: int) -> int:
+    rest = re.compile(REST_OF_DIRECTIVE).match(document.code, at)
+    return rest.end() if rest else at
 
 
 def _without_double_braces(root: Group, inner: Group, document: Document) -> Group:

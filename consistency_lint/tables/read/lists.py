@@ -153,6 +153,9 @@ class ListReader:
         if wrapper.is_reversed:
             group.items = single_items(group.items, self._document)[::-1]
             self.notation = Notation.KEYED
+        if wrapper.is_map and wrapper.name == "of":  # Java's `Map.of(key, value, key, value)`
+            singles = single_items(group.items, self._document)
+            group.items = [Item(Group(singles[at : at + 2], group.end)) for at in range(0, len(singles), 2)]
         if wrapper.lanes:
             group.is_vector = True
             if self._code[opener] == "(" and length_of(group.items) == 1:  # one argument fills every lane
@@ -191,6 +194,8 @@ class ListReader:
             self.problems.append(Problem((end, span[1]), f"`{rest[:40]}` follows the list"))
         if kind := wrappers.type_in_options(self._document, options):
             group.types += (kind,)
+        elif "dtype" in options:
+            self.problems.append(Problem((opener, opener + 1), "its `dtype` is not a type that is known here"))
         return group, self._document.closer(opener)
 
     def _arguments(self, opener: int) -> Iterator[Span]:

@@ -144,9 +144,9 @@ class _Finder:
         return end
 
     def named(self, opener: int, is_claimed: Callable[[str], bool]) -> None:
-        """Record the list that `opener` opens, if its name is claimed."""
-        candidates = (each.declaration for each in self._candidates(opener + 1))
-        declaration = next((each for each in candidates if is_claimed(each.name)), None)
+        """Record the list that `opener` opens, whose name is claimed."""
+        nearby = declarations_between(self._document, max(0, opener - _HEAD_LENGTH), opener)
+        declaration = next((each for each in nearby if is_claimed(each.name)), None)
         if not declaration or declaration.at in self.found:
             return
         tables = self._tables(declaration)

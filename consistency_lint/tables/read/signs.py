@@ -16,7 +16,7 @@ _WRAPPER = r"""(?x:
   | [A-Za-z_]\w*+[ ]?\{
   | b(?=')
 )"""
-_DESIGNATOR = rf"\[(?:\w++|{_CHARACTER})\]\s*+=\s*+"
+_DESIGNATOR = rf"\[(?:\w++|{_CHARACTER})\]\s*+=\s*+|[A-Z]\w*+:[ \t]++"
 _BEFORE_NUMBER = rf"(?>{_GAP}|{_DESIGNATOR}|(?!{_CHARACTER}){_WRAPPER}){{0,60}}+"
 _AFTER_NUMBER = rf"(?>[^,;\n=/#]|/(?![/*])){{0,60}}+(?>{_GAP}|[)}}\]])*+"
 _ENTRY = rf"{_BEFORE_NUMBER}(?:\.?\d|{_CHARACTER}){_AFTER_NUMBER}"
@@ -39,8 +39,11 @@ STRINGS = (
 )
 
 # Any list at all, after a name that is then looked up.
-_LIST_HEAD = r"&?(?:[\w.:]{2,30}+(?:<[\w, ]*+>|\[\w*+\])?\(|vec!|new [\w\[\]]++[ (]?|\[[\w.]*+\]\w++)"
-_ANY_LIST = re.compile(rf"= (?:&?[{{\[]|\.\{{|{_LIST_HEAD}(?:[{{\[]|(?=\s*+-?\d[\w.]*+,)))", re.ASCII)
+_LIST_HEAD = r"&?(?:[\w.:]{2,30}+(?:<[\w, ]*+>|\[\w*+\])?\(|vec!|new \w++(?:\[\w*+\] ?|\()|\[[\w.]*+\]\w++)"
+_ANY_LIST = re.compile(
+    rf"=\s*+(?:&?[{{\[]|\.\{{|{_LIST_HEAD}(?:[{{\[]|(?=\s*+\(?-?\d[\w.]*+[,)]))|new \w++\[(?=\d))", re.ASCII
+)
+_EMPTY_BRACES = re.compile(r"\{(?<=[\w\]]\{)(?=0?\};)")
 _OPENED_BY_A_MACRO = re.compile(r"\)\r?\n[ \t]++(?=-?\d\w*+, )")
 _LONG_NAME = re.compile(r"\w{6,}")
 _DECLARATION_LENGTH = 100
@@ -53,7 +56,7 @@ _MOST_NUMBER_ARGUMENTS = 14
 
 def named_lists(text: str, is_claimed: Callable[[str], bool]) -> Iterator[int]:
     """The opening bracket of each list, however short or odd, whose name claims a known table."""
-    for hit in chain(_ANY_LIST.finditer(text), _OPENED_BY_A_MACRO.finditer(text)):
+    for hit in chain(*(sign.finditer(text) for sign in (_ANY_LIST, _EMPTY_BRACES, _OPENED_BY_A_MACRO))):
         line_start = text.rfind("\n", max(0, hit.start() - _DECLARATION_LENGTH), hit.start())
         start = max(line_start, hit.start() - _DECLARATION_LENGTH, 0)
         if any(map(is_claimed, _LONG_NAME.findall(text, start, hit.start()))):

@@ -38,7 +38,7 @@ _KEEPS_VALUES = re.compile(
 )
 _FLATTENS = re.compile(r"reshape|flatten|ravel")
 _CONVERTS = re.compile(r"astype|to|type")
-_METHOD = re.compile(r"\s*+\.(?P<name>[A-Za-z_]\w*+)(?:\((?P<arguments>(?:[^()]|\([^()]*+\))*+)\))?")
+_METHOD = re.compile(r"\s*+\.(?P<name>[A-Za-z_]\w*+)(?:\((?P<arguments>(?>[^()]|\([^()]*+\))*+)\))?")
 _INERT = re.compile(r"\s*+\.\*|\s++as\s++[\w&]++(?:\[[^\]]*\])?|u8\b|\[(?::|\.\.)\]")
 _GOES_ON = re.compile(r"[ \t]*+(?:[-+*/%|&^\[<>?@]|if\b)")
 
@@ -79,7 +79,7 @@ def read_wrapper(document: Document, head: str, opener: str) -> Wrapper:
     is_call = (opener == "(" and bool(name)) or bool(plain["macro"])
     is_container = _CONSTRUCTOR.fullmatch(name) or type_named(name, document.language) or vector_named(name)
     is_known = not is_call or bool(is_container) or decodes_hex or "[" in head
-    is_record = name[:1].isupper() and not plain["macro"] and (not name.isupper() or document.language is RUST)
+    is_record = name[:1].isupper() and not plain["macro"] and not _may_be_macro(name, document)
     return Wrapper(
         name,
         is_known,
@@ -90,6 +90,11 @@ def read_wrapper(document: Document, head: str, opener: str) -> Wrapper:
         is_record=is_record and not is_known,
         is_macro=name[:1].isupper() and not is_known and not is_record,
     )
+
+
+def _may_be_macro(name: str, document: Document) -> bool:
+    """Or a function that is named like one."""
+    return name.isupper() and document.language is not RUST and (len(name) > 1 or document.language.preprocessor)
 
 
 def is_map(head: str) -> bool:

@@ -1,0 +1,134 @@
+"""Every threshold of the policy has a case on each side of it, and each case does depend on it."""
+
+import json
+import random
+from typing import NamedTuple
+
+import pytest
+from samples import c_table, changed, noise
+
+from consistency_lint.tables.match import policy
+
+
+def distinct(length, low=0, high=256):
+    return random.Random(1).sample(range(low, high), length)
+
+
+def from_few(length, values):
+    """`values` distinct numbers, in no order, each at least twice."""
+    entries = [value for _ in range(length) for value in distinct(values)][:length]
+    random.Random(2).shuffle(entries)
+    return entries
+
+
+def wrong_in(values, places):
+    return [value ^ 1 if at in places else value for at, value in enumerate(values)]
+
+
+def replaced(values, first, others):
+    return values[:first] + others + values[first + len(others) :]
+
+
+def against_pack(original, copy, name="t"):
+    pack = {"version": 1, "tables": [{"id": "own.table", "values": original, "claims": ["claimed"]}]}
+    return {"own.pack": json.dumps(pack), "consistency-lint.toml": "packs = ['own.pack']", "a.c": c_table(copy, name)}
+
+
+def with_slips(original, *places):
+    return against_pack(original, wrong_in(original, places))
+
+
+def pinned(original, copy):
+    rule = "[[table]]\nid = 'r'\ncanonical = 'a.py::A'\ncopies = ['a.py::B']"
+    return {"a.py": f"A = {original}\nB = {copy}", "consistency-lint.toml": rule}
+
+
+def pair(original, copy, name="t"):
+    return {"a.c": c_table(original), "b.c": c_table(copy, name)}
+
+
+def alone(values, size):
+    return {"a.c": c_table(values, size=size)}
+
+
+def counting_on(irregular, length):
+    """A list in which exactly `irregular` values do not continue a count."""
+    values, step = [0, 1], 1
+    while len(values) < length:
+        step += len(values) - 2 < irregular
+        values.append(values[-1] + step)
+    return values
+
+
+class Sides(NamedTuple):
+    """A project for a number; and two numbers, one on each side of the threshold, with what each gives."""
+
+    project: object
+    results: dict
+
+
+WORDS = noise(128)
+BYTES = distinct(200)
+ROOTS = [n**0.5 for n in (2, 3, 5, 6, 7, 8)]
+CASES = {
+    "WIDE": Sides(lambda low: with_slips(distinct(16, low, low + 2**15), 5), {2**16: "error", 2**15: "warning"}),
+    "SURE_WIDE_VALUES": Sides(lambda n: with_slips(BYTES[:16] + WORDS[:n], 5), {4: "error", 3: "warning"}),
+    "LONG_TABLE": Sides(lambda n: with_slips(BYTES[:n], 5), {80: "error", 79: "warning"}),
+    "SURE_SMALL_VALUES": Sides(lambda n: with_slips(from_few(128, n), 5), {48: "error", 47: "warning"}),
+    "SURE_SHARE": Sides(lambda n: with_slips(WORDS[:100], *range(n, 100)), {60: "warning", 59: "unmatched"}),
+    "CLAIMED_SHARE": Sides(lambda n: against_pack(WORDS[:100], wrong_in(WORDS[:100], range(n, 100)), "claimed"), {40: "error", 39: "unmatched"}),
+    "CLAIMED_LENGTH": Sides(lambda n: against_pack(BYTES[:n], wrong_in(BYTES[:n], range(32, n)), "claimed"), {64: "error", 63: "unmatched"}),
+    "NEAR_VALUES": Sides(lambda n: with_slips(from_few(24, n), 5), {6: "warning", 5: "unmatched"}),
+    "NEAR_IRREGULAR": Sides(lambda n: with_slips(counting_on(n, 24), 22, 23), {7: "warning", 6: "unmatched"}),
+    "COPY_VALUES": Sides(lambda n: with_slips(from_few(24, n)), {4: "equal", 3: "unmatched"}),
+    "TRANSFORMED_IRREGULAR": Sides(lambda n: against_pack(counting_on(n, 16), [7 * v for v in counting_on(n, 16)]), {3: "equal", 2: "unmatched"}),
+    "PART_IRREGULAR": Sides(lambda n: against_pack(WORDS, WORDS[: n + 2]), {12: "equal", 11: "unmatched"}),
+    "SLIP_SHARE": Sides(lambda n: with_slips(WORDS[:64], *range(10, 10 + 3 * n, 3)), {8: "error", 9: "warning"}),
+    "END_SHARE": Sides(lambda n: against_pack(WORDS[:64], WORDS[: 64 - n]), {8: "error", 9: "equal"}),
+    "OTHER_WIDE_RUN": Sides(lambda n: against_pack(WORDS, replaced(WORDS, 9, noise(n, seed=1))), {2: "warning", 1: "error"}),
+    "OTHER_SMALL_RUN": Sides(lambda n: against_pack(BYTES, replaced(BYTES, 9, [(v + 119) % 256 for v in BYTES[9 : 9 + n]])), {3: "warning", 2: "error"}),
+    "LEAST_ROUNDED": Sides(lambda n: pinned([0.5, *ROOTS[:n]], [0.5, *(round(v, 4) for v in ROOTS[:n])]), {2: "equal", 1: "error"}),
+    "LEAST_DECIMALS": Sides(lambda n: pinned([v / 3 for v in ROOTS] + [1.25], [round(v / 3, n) for v in ROOTS] + [round(1.25, n)]), {2: "equal", 1: "error"}),
+    "LEAST_DIGITS": Sides(lambda n: pinned([v * 1000 for v in ROOTS], [float(f"{v * 1000:.{n}g}") for v in ROOTS]), {3: "equal", 2: "error"}),
+    "ORIGINAL_DIGITS": Sides(lambda n: pinned([float(f"{v:.{n}g}") for v in ROOTS], ROOTS), {6: "equal", 5: "error"}),
+    "PAIR_VALUES": Sides(lambda n: pair(WORDS[: n + 1], changed(WORDS[: n + 1], 7)), {64: "warning", 63: "unmatched"}),
+    "PAIR_IRREGULAR": Sides(lambda n: pair(counting_on(n, 99), changed(counting_on(n, 99), 98)), {48: "warning", 47: "unmatched"}),
+    "PAIR_SLIPS": Sides(lambda n: pair(WORDS, wrong_in(WORDS, range(9, 9 + 9 * n, 9)), "other"), {2: "warning", 3: "unmatched"}),
+    "PAIR_SHARE": Sides(lambda n: pair(WORDS, wrong_in(WORDS, range(128 - n, 128))), {32: "warning", 33: "unmatched"}),
+    "BLOB_BYTES": Sides(lambda n: pair(noise(n, 8), replaced(noise(n, 8), 99, noise(9, 8, 1))), {256: "warning", 257: "unmatched"}),
+    "FAMILY": Sides(lambda n: {f"{'abcde'[at]}.c": c_table(wrong_in(WORDS, [at * 9 or None])) for at in range(n + 1)}, {3: "warning", 4: "unmatched"}),
+    "CUT_OFF_ENTRIES": Sides(lambda n: alone(WORDS[:n], 2 ** n.bit_length()), {17: "warning", 15: "unmatched"}),
+    "PLAINLY_CUT_OFF_SIZE": Sides(lambda size: alone(WORDS[: size - 3], size), {64: "error", 32: "warning"}),
+    "DENSE_ZERO_SHARE": Sides(lambda n: alone([0] * n + WORDS[n:120], 128), {15: "error", 16: "unmatched"}),
+    "DENSE_VALUES": Sides(lambda n: alone([value + 1 for value in from_few(120, n)], 128), {16: "error", 15: "unmatched"}),
+}  # fmt: skip
+
+
+def results(project, name):
+    found = {}
+    for number in CASES[name].results:
+        paths = [project.write(path, text) for path, text in CASES[name].project(number).items()]
+        findings = project.check().findings
+        found[number] = findings[0]["severity"] if findings else project.tables()[-1]["status"]
+        for path in paths:
+            path.unlink()
+    return found
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_a_case_on_each_side(project, name):
+    assert results(project, name) == CASES[name].results
+
+
+@pytest.mark.parametrize("factor", [0.5, 2])
+@pytest.mark.parametrize("name", CASES)
+def test_moving_the_threshold_moves_a_case(project, monkeypatch, name, factor):
+    value = getattr(policy, name)
+    monkeypatch.setattr(policy, name, type(value)(value * factor))
+    assert results(project, name) != CASES[name].results
+
+
+def test_every_threshold_has_cases():
+    assert {name for name, value in vars(policy).items() if name.isupper() and type(value) in (int, float)} == set(
+        CASES
+    )

@@ -1,0 +1,225 @@
+"""What is an error, what is a warning, and what is nothing; and which fixes are safe."""
+
+import pickle
+
+import pytest
+from samples import GRID, LEVELS, NF4, SBOX, c_table, changed, known, listed, module, noise
+
+from consistency_lint.checks.run import check
+from consistency_lint.inputs import Inputs
+from consistency_lint.project import open_project
+
+K, MD5, CRC32, LUMA = known("sha256.k"), known("md5.k"), known("crc32"), known("jpeg.quant_luminance")
+MXFP4, STEPS, KECCAK = known("ggml.kvalues_mxfp4"), known("ima.step"), known("keccak.rc")
+BASE64 = [value if value or at == ord("A") else -1 for at, value in enumerate(known("base64.decode"))]
+OWN = noise(128)
+
+
+def signed(values):
+    return [value - 2**32 * (value >> 31) for value in values]
+
+
+def alphabet(symbols, filler=-1):
+    return [symbols.index(chr(code)) if chr(code) in symbols else filler for code in range(256)]
+
+
+def in_lanes(values):
+    return [values[at ^ 3] for at in range(len(values))]
+
+
+LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
+HALF_WRONG = [value + 3 * (at >= 32) for at, value in enumerate(LUMA)]
+
+SAFE_ERRORS = {
+    "a wrong first entry": (c_table(changed(K, 0), spell=hex), [0]),
+    "a wrong last entry": (c_table(changed(K, 63), spell=hex), [63]),
+    "a wrong first word of a hash's state": (c_table(changed(known("sha256.h"), 0), spell=hex), [0]),
+    "a swap in a table of eight": (c_table([known("sha256.h")[at] for at in (0, 1, 2, 4, 3, 5, 6, 7)]), [3, 4]),
+    "a stray word": (c_table(changed(K, 20, 0x12345678)), [20]),
+    "a surplus first entry": (c_table([0, *SBOX]), [0]),
+    "a doubled first row": (c_table(K[:8] + K), [*range(8)]),
+    "a doubled last row": (c_table(K + K[-8:]), [*range(56, 64)]),
+    "no first row": (c_table(K[8:]), [*range(8)]),
+    "no last row": (c_table(K[:56]), [*range(56, 64)]),
+    "the second table in one array": (c_table(SBOX + changed(known("aes.inv_sbox"), 9)), [9]),
+    "a table after one that is not known": (c_table(noise(256, 8) + changed(SBOX, 9)), [9]),
+    "a short table whose name says what it is": (c_table(changed(known("deflate.length_extra"), 3, 9), "length_extra"), [3]),
+    "a table too short to be seen by its length": (c_table([1, 2, 4, 8, 32, 64, 128], "kmask_iq2xs", size=8), [4]),
+    "a CRC in signed decimals": (c_table(changed(changed(signed(CRC32), 3, 17), 200, -signed(CRC32)[200]), kind="int"), [3, 200]),
+    "a CRC with an entry too wide": (c_table(changed(signed(CRC32), 2, signed(CRC32)[2] * 10), kind="long"), [2]),
+    "a forgotten symbol": (c_table(changed(BASE64, ord("+"), -1), kind="int"), [43]),
+    "an entry outside an #if": (c_table(changed(changed(SBOX, 9), 100, f"\n#if A\n1,\n#else\n{SBOX[100]},\n#endif\n{SBOX[101]}")[:101] + SBOX[102:]), [9]),
+    "a dropped entry in a scaled copy": (c_table([v / 2 for v in MXFP4[:3] + MXFP4[4:]], "kvalues_mxfp4_f", "float", size=16), [3]),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("case", SAFE_ERRORS)
+def test_a_slip_in_a_sure_table_is_an_error_that_fix_mends(project, case):
+    text, indices = SAFE_ERRORS[case]
+    project.write("a.c", text)
+    run = project.check()
+    assert ([(each["severity"], each["fix"]) for each in run.findings], run.indices) == ([("error", "safe")], indices)
+    assert "slip" in run.findings[0]["reason"]
+    assert project.check("--fix").findings == []
+
+
+UNSAFE_ERRORS = {
+    "stale": ("a.c", c_table([value ^ 2 * (at % 3 == 0) for at, value in enumerate(GRID)], "iq3s_grid")),
+    "cut off": ("a.c", c_table(GRID[:256], "iq3s_grid")),
+    "invented": ("a.c", c_table(noise(512, 28), "IQ3S_GRID")),
+    "invented, and narrower": ("a.c", c_table(noise(512, 12), "iq3s_grid", "uint16_t")),
+    "invented, and longer": ("a.c", c_table(noise(2048, 8), "iq3xxs_grid", "uint8_t")),
+    "invented floats": ("a.py", f"IQ3S_GRID = {[at / 7 for at in range(64)]}"),
+    "a short placeholder": ("a.py", "IQ2XXS_GRID = [1, 2, 3]"),
+    "zeros": ("a.cu", "static const __device__ uint64_t iq2xxs_grid[256] = {0};"),
+    "no initialisers": ("a.cpp", "constexpr uint32_t iq3s_grid[512] = {};"),
+    "no initialisers and no equals sign": ("a.cpp", "constexpr std::array<uint32_t, 512> iq3s_grid{};"),
+    "zeros without spaces": ("a.c", "const uint32_t iq3s_grid[512]={0};"),
+    "zeros on the next line": ("a.c", "const uint32_t iq3s_grid[512] =\n{\n  0\n};"),
+    "zeros of another type": ("a.rs", "pub const IQ3S_GRID: [[f32; 4]; 512] = [[0.0; 4]; 512];"),
+    "zeros in a shader": ("a.rs", 'const S: &str = "const IQ3S_GRID = array<u32, 4>(0u, 0u, 0u, 0u);";'),
+    "zeros in PTX": ("a.ptx", ".const .u32 iq3s_grid[512] = {0};"),
+    "an empty array": ("a.py", "IQ3S_GRID = np.zeros((512, 4), dtype=np.uint8)\n"),
+    "an empty typed array": ("a.ts", "export const IQ3S_GRID = new Uint32Array(512);"),
+    "an empty Java array": ("a.java", "static final int[] IQ3S_GRID = new int[512];"),
+    "an empty Go array": ("a.go", "var iq3sGrid = [512]uint32{}"),
+    "repeated zeros": ("a.py", "IQ3S_GRID = [0] * 512"),
+    "half wrong under a name that claims it": ("a.c", c_table(HALF_WRONG, "STD_LUMA_QTABLE")),
+    "more than its end": ("a.c", c_table(K + noise(8), "K")),
+    "literals that JavaScript rounds": ("a.js", f"const t = [{listed(known('sha512.k'), hex)}];"),
+    "literals that the type cuts": ("a.c", c_table(CRC32, kind="uint16_t")),
+}
+
+
+@pytest.mark.parametrize("case", UNSAFE_ERRORS)
+def test_other_errors_have_no_safe_fix(project, case):
+    project.write(*UNSAFE_ERRORS[case])
+    run = project.check("--fix")
+    assert [(each["severity"], each["fix"] == "safe") for each in run.findings] == [("error", False)]
+    assert project.read(UNSAFE_ERRORS[case][0]) == UNSAFE_ERRORS[case][1]
+
+
+WARNINGS = {
+    "small numbers under a neutral name": {"a.c": c_table(changed(LUMA, 35), "base")},
+    "small numbers under another standard's name": {"a.c": c_table(changed(LUMA, 35), "vp3_luma_quant")},
+    "a short codebook under a neutral name": {"a.c": c_table(changed(LEVELS, 5), kind="int")},
+    "a run of other words": {"a.c": c_table(noise(4) + MD5[4:], "md5_k")},
+    "another first word": {"a.c": c_table(noise(1) + MD5[1:])},
+    "a reordering": {"a.c": c_table(in_lanes(K), "sha256_k")},
+    "stale under a neutral name": {"a.c": c_table([value ^ 2 * (at % 4 == 0) for at, value in enumerate(GRID)])},
+    "prose": {"a.md": c_table(changed(SBOX, 3))},
+    "two copies a digit apart": {"a.c": c_table(OWN, "first"), "b.c": c_table(changed(OWN, 7), "second")},
+    "two copies of one name": {"a.c": c_table(OWN, "key"), "b.c": c_table(noise(9, seed=1) + OWN[9:], "key")},
+}
+
+
+@pytest.mark.parametrize("case", WARNINGS)
+def test_a_near_miss_that_may_be_meant_is_a_warning(project, case):
+    for name, text in WARNINGS[case].items():
+        project.write(name, text)
+    run = project.check("--fix")
+    assert (run.status, [each["severity"] for each in run.findings]) == (0, ["warning"])
+    assert all(project.read(name) == text for name, text in WARNINGS[case].items())
+
+
+GENERATED = "// Code generated by tablegen. DO NOT EDIT.\n"
+BLOB = noise(400, 8)
+NOTHING = {
+    "an alphabet with one symbol moved": {"a.c": c_table(alphabet(LETTERS + "+,"), kind="int") + c_table(alphabet(LETTERS + "./", 0), "u")},
+    "bcrypt's alphabet": {"a.c": c_table(alphabet("./" + LETTERS, 64)) + c_table(alphabet("./" + LETTERS, 0), "u")},
+    "a ramp with a marker": {"a.c": c_table([*(at * 0x01000001 for at in range(255)), 2**32 - 1])},
+    "a table counted from one": {"a.c": c_table([0, *MD5])},
+    "a terminator": {"a.c": c_table([*K, 0]) + c_table([*KECCAK, 2**64 - 1], "u", "uint64_t")},
+    "a spare last entry": {"a.c": c_table([*STEPS, STEPS[-1]])},
+    "a series taken further": {"a.c": c_table([*range(7), *STEPS])},
+    "a clamped copy": {"a.c": c_table([min(4 * step, 32764) for step in STEPS])},
+    "the first rounds": {"a.c": c_table(K[:16], "K") + c_table(KECCAK[12:], "RC", "uint64_t")},
+    "the low bytes, under the table's name": {"a.c": c_table([rc & 255 for rc in KECCAK[:18]], "keccak_rc", "uint8_t")},
+    "each entry for every lane": {"a.c": c_table([k for k in K for _ in range(4)], "sha256_k")},
+    "each byte spread over a word": {"a.c": c_table([each * 0x01010101 for each in SBOX], "aes_sbox")},
+    "byte-swapped": {"a.c": c_table([int.from_bytes(k.to_bytes(4), "little") for k in K], "sha256_k")},
+    "only the magnitudes": {"a.c": c_table(MXFP4[:8], "kvalues_fp4")},
+    "zeros that are filled later": {
+        "a.cu": "__constant__ uint32_t iq3s_grid[512] = {0};\nvoid f() { cudaMemcpyToSymbol(iq3s_grid, host, 2048); }",
+        "b.py": "AES_SBOX = [0] * 256\nfor i in range(256):\n    AES_SBOX[i] = f(i)\nNF4_VALUES = []",
+        "c.java": "static final int[] AES_SBOX = new int[256];\nstatic { fill(AES_SBOX); }",
+    },
+    "a generated near miss": {"a.c": GENERATED + c_table(changed(LUMA, 35))},
+    "generated releases": {"a.c": GENERATED + c_table(OWN), "b.c": GENERATED + c_table(changed(OWN, 7))},
+    "compiled shaders": {"a.c": c_table([*b"DXBC", *BLOB]), "b.c": c_table([*b"DXBC", *changed(BLOB, 7)])},
+    "embedded files": {"a.c": c_table(BLOB), "b.c": c_table(noise(16, 8, 1) + BLOB[16:])},
+    "the arms of one #if": {"a.c": f"#if A\n{c_table(OWN)}#else\n{c_table(changed(OWN, 7))}#endif"},
+    "numbered siblings": {"a.c": c_table(OWN, "map1") + c_table(changed(OWN, 7), "map2")},
+    "numbered files": {"page850.c": c_table(OWN), "page858.c": c_table(changed(OWN, 7))},
+    "a family": {f"{name}.c": c_table(changed(OWN, at)) for at, name in enumerate("abcdef")},
+    "a module that only a test uses": {"src/bad.ptx": module("bogus;"), "src/tests.rs": 'const P: &str = include_str!("bad.ptx");'},
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("case", NOTHING)
+def test_what_differs_on_purpose_is_no_finding(project, case):
+    for name, text in NOTHING[case].items():
+        project.write(name, text)
+    assert project.check().findings == []
+
+
+def test_a_module_that_the_program_uses_too_is_reported(project, ptxas):
+    for name, text in NOTHING["a module that only a test uses"].items():
+        project.write(name, text)
+    assert project.check("--include-tests").codes == ["ptx-assembly"]
+    project.write("src/lib.rs", 'const P: &str = include_str!("bad.ptx");')
+    assert project.check().codes == ["ptx-assembly"]
+
+
+def test_a_slip_in_a_generated_file_is_left_to_the_generator(project):
+    project.write("a.c", GENERATED + c_table(changed(CRC32, 9)))
+    assert [(each["severity"], each["fix"]) for each in project.check().findings] == [("error", "unsafe")]
+
+
+def test_unsafe_fixes_need_their_flag(project):
+    project.write("a.c", text := c_table(in_lanes(K), "sha256_k"))
+    assert "--unsafe-fixes applies it" in project.cli("check", "--fix").out
+    assert (project.cli("check", "--diff").out, project.read("a.c")) == ("", text)
+    assert project.cli("check", "--diff", "--unsafe-fixes").out.startswith("--- a/a.c")
+    assert project.check("--fix", "--unsafe-fixes").findings == []
+    assert project.read("a.c") == c_table(K, "sha256_k")
+
+
+def test_a_rule_makes_any_difference_an_error_with_a_safe_fix(project):
+    project.write("a.c", c_table(in_lanes(K)))
+    project.pin("sha256.k", "a.c::t")
+    (finding,) = project.check().findings
+    assert (finding["severity"], finding["fix"], finding["reason"]) == ("error", "safe", "a rule pins it")
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.py", f"LOST = np.array([{listed(SBOX)}]).reshape(16, 16).T"),
+        ("a.py", f"LOST = [{listed(noise(40))}][::-1]"),
+        ("a.c", c_table(SBOX, "LOST", spell="SWAP({})".format)),
+        ("a.c", c_table(noise(40), "LOST", spell="{} * scale".format)),
+        ("a.c", c_table(SBOX, "LOST", spell="{} + OFFSET".format)),
+        ("a.c", f"int LOST[] = {{{listed(noise(40))},\n#include <more.h>\n}};"),
+        ("a.c", f"int LOST[] = {{{listed(noise(40))}"),
+        ("a.rs", f"const LOST: [u8; 256] = [#[cfg(a)] 99, #[cfg(not(a))] 99, {listed(SBOX[1:])}];"),
+        ("a.go", "var LOST = [40]int{" + listed([f"Key{at}: {at}" for at in range(40)]) + "}"),
+        ("a.c", "int LOST[40] = {" + listed([f"[KEY_{at}] = {at}" for at in range(40)]) + "};"),
+    ],
+)
+def test_a_table_that_is_not_understood_is_named_and_not_counted(project, name, text):
+    project.write(name, text)
+    summary = project.check().data["summary"]
+    assert summary["tables"] == 0
+    assert any("LOST" in line for line in summary["skipped"])
+    assert [bool(each.get("problem")) for each in project.tables() if each["symbol"] == "LOST"] == [True]
+
+
+def test_a_report_is_plain_data(project):
+    project.write(
+        "a.c", c_table(changed(SBOX, 3)) + c_table(changed(NF4, 3, 0.5), "u", "float") + c_table(noise(9), "v")
+    )
+    report = check(open_project(["."], Inputs()))[0].report
+    assert [finding.fix.safety for finding in report.findings] == ["safe", "safe"]
+    assert pickle.loads(pickle.dumps(report)) == report
+    assert len(pickle.dumps(report)) < 4000  # so it holds no document
