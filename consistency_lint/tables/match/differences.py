@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, zip_longest
 
 from consistency_lint.source.numbers import Number
 from consistency_lint.tables.match import policy
@@ -54,7 +54,8 @@ def is_mistyped(comparison: Comparison, change: Change) -> bool:
         return is_digit_slip(change)
     (found,), (expected,) = change.found, change.expected
     is_natural = (expected and abs(found - expected) == 1) or _is_copied(comparison, change)
-    return is_digit_slip(change) and len(str(found)) == len(str(expected)) and not is_natural
+    digits = [*zip_longest(str(found), str(expected))]
+    return sum(ours != theirs for ours, theirs in digits) == 1 and not is_natural
 
 
 def is_swap(comparison: Comparison, changes: Sequence[Change]) -> bool:
@@ -81,6 +82,11 @@ def kind_of(comparison: Comparison, changes: Sequence[Change], edits: Sequence[E
     found = Counter(comparison.found[edit.at] for edit in edits if edit.kind != "dropped")
     expected = Counter(comparison.expected[edit.source] for edit in edits if edit.kind != "surplus")
     slips, length = slips_in(comparison, changes, edits), len(comparison.entries)
+    if (
+        all(change.entry in comparison.canon.loose and not is_wide(change.expected[0]) for change in changed)
+        and changed == changes
+    ):
+        return Difference.LOOSE_ENTRY
     if found == expected and len(changes) > 2:
         return Difference.REORDERED
     if len(changed) == len(changes) and len(changed) * 2 < length and all(map(is_sign_slip, changed)):

@@ -53,6 +53,7 @@ DENSE_VALUES = 16  # distinct ones, or a quarter of a short table
 class Difference(Enum):
     NONE = auto()
     SLIP = auto()  # a digit, a sign, a swap, a stray entry, a dropped or doubled run
+    LOOSE_ENTRY = auto()  # a slip in a small number that variants change
     LOST_BITS = auto()  # the literals are right, and their type cannot hold them
     ZEROS = auto()
     CUT_OFF = auto()
@@ -112,6 +113,7 @@ PINNED = Verdict("error", "a rule pins it", "safe")
 
 _MAY_BE_MEANT = {
     Difference.SLIP: "the difference looks like a slip",
+    Difference.LOOSE_ENTRY: "the difference looks like a slip, but it is in an entry that variants change",
     Difference.CUT_OFF: "it stops short",
     Difference.TAIL: "other values follow it, which may be meant",
     Difference.REORDERED: "its entries are in another order, which may be meant",
@@ -174,7 +176,7 @@ def _error(evidence: Evidence) -> Verdict | None:
     if difference is Difference.TAIL:
         is_named = evidence.name >= Claim.DESCRIBES
         return Verdict("error", f"{identity}, and it goes on past its end", "unsafe") if identity and is_named else None
-    if difference in (Difference.REORDERED, Difference.OTHER_WORDS):
+    if difference in (Difference.REORDERED, Difference.OTHER_WORDS, Difference.LOOSE_ENTRY):
         return None
     if evidence.name is Claim.SPECIFIC:
         content = "only zeros" if difference is Difference.ZEROS else "other content"
@@ -197,6 +199,8 @@ def _warning(evidence: Evidence) -> Verdict | None:
         return None
     if evidence.name is Claim.SPECIFIC:
         return Verdict("warning", f"it bears that table's own name, but {what}", "unsafe")
+    if evidence.difference is Difference.LOOSE_ENTRY:
+        return Verdict("warning", what, "unsafe") if _is_near_miss(evidence) else None
     if evidence.difference is Difference.SLIP:
         reason = f"{what}, but the numbers are small and the name does not say which table it is"
         return Verdict("warning", reason, "unsafe") if _is_near_miss(evidence) else None
