@@ -131,6 +131,7 @@ NOTHING = {
     "a ramp with a marker": {"a.c": c_table([*(at * 0x01000001 for at in range(255)), 2**32 - 1])},
     "a table counted from one": {"a.c": c_table([0, *MD5])},
     "Deflate64, with flags added": {"a.c": c_table([128 + bits for bits in known("deflate.length_extra")[:-1]] + [144], "lext")},
+    "a count that passes through a known table": {"a.c": c_table([0, *(at // 2 for at in range(32)), *[15] * 7])},
     "a terminator": {"a.c": c_table([*K, 0]) + c_table([*KECCAK, 2**64 - 1], "u", "uint64_t")},
     "a spare last entry": {"a.c": c_table([*STEPS, STEPS[-1]])},
     "a series taken further": {"a.c": c_table([*range(7), *STEPS])},

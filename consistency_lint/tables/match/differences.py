@@ -126,7 +126,7 @@ def kind_of_ends(comparison: Comparison, *, is_meant_whole: bool) -> tuple[Diffe
     if comparison.lacking:
         missing = comparison.missing
         entries = {entry for edit in missing for entry in comparison.entries_of(edit.source)}
-        is_at_one_end = missing[0].at == missing[-1].at and (not comparison.excess or comparison.lacking == 1)
+        is_at_one_end = missing[0].at == missing[-1].at and not comparison.excess
         if entries <= canon.dialect | canon.loose and not any(map(is_wide, canon.values)):
             return Difference.NONE, []
         if comparison.lacking <= most and is_at_one_end:

@@ -59,7 +59,7 @@ class _Pending:
             return
         kind = self.kind if isinstance(self.kind, NumberType) else None
         problems = []
-        if goes_on and self.interruption:
+        if goes_on and self.interruption and self.name:
             word = self.document.code[slice(*self.interruption)].split()[0]
             problems.append(Problem(self.interruption, f"it goes on past `{word}`"))
         root = Group(types=(kind,) if kind else ())
