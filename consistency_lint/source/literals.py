@@ -1,6 +1,7 @@
 """Number literals: their spellings, and the type that each has in its language."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from consistency_lint import limits
@@ -28,6 +29,7 @@ BIT_PATTERN = re.compile(r"0[fF][\da-fA-F]{8}|0[dD][\da-fA-F]{16}")  # how PTX w
 _HEX_FLOAT = re.compile(r"(?P<digits>0[xX][\da-fA-F.]+[pP][-+]?\d+)(?P<suffix>[fFlLhH]?)")
 RADIX_LAST = re.compile(r"(?!0[xX])(?P<digits>\d[\da-fA-F_]*)(?P<suffix>[hHbByYqQoOdD])")  # Intel's 0FFh
 
+_SIZED_SUFFIX = re.compile(r"([ui])i?(\d+|size)")
 RADIX_LETTERS = {"h": 16, "x": 16, "$": 16, "b": 2, "y": 2, "q": 8, "o": 8, "d": 10}
 _FLOAT_SUFFIXES = {"f": F32, "f32": F32, "h": F16, "hf": F16, "f16": F16, "bf16": BF16, "f64": F64}
 BIG_INT = NumberType("i", 2 * limits.INTEGER_BITS)  # JavaScript's 1n
@@ -55,6 +57,7 @@ def without_separators(digits: str) -> str:
     return digits.replace("_", "").replace("'", "")
 
 
+@lru_cache(maxsize=4096)
 def parse_literal(text: str, arithmetic: Arithmetic) -> Typed:
     if len(text) > limits.LITERAL_CHARS:
         raise Unreadable(f"a literal passes the limit of {limits.LITERAL_CHARS} characters")
@@ -82,7 +85,7 @@ def _float_type(suffix: str) -> NumberType | None:
 
 def _integer(value: int, base: int, suffix: str, arithmetic: Arithmetic) -> Typed:
     suffix = suffix.lower().lstrip("_")
-    if sized := re.fullmatch(r"([ui])i?(\d+|size)", suffix):
+    if sized := _SIZED_SUFFIX.fullmatch(suffix):
         kind = NumberType(sized[1], 64 if sized[2] == "size" else int(sized[2]))
         return Typed(value, kind)
     if arithmetic.typing is Typing.DOUBLE:

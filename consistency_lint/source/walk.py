@@ -8,7 +8,7 @@ from typing import Any
 from consistency_lint.inputs import Inputs
 
 _TEST_PATH = re.compile(
-    r"(?:^|/)(?:(?:[^/]*[-_.])?(?i:tests?)(?:[-_.][^/]*)?|[^/]*[a-z]Tests?|__tests__|testdata|testing|benches)/"
+    r"(?:^|/)(?:(?:[^/]*[-_.])?(?i:tests?)(?:[-_.][^/]*)?|[^/]*[a-z]Tests?|__tests__|testdata|testing|benches|regress)/"
     r"|(?:^|/)(?:tests?(?:[-_][^/]*|\d*)|conftest|[^/]*[-_.](?:tests?(?:_[^/]*)?|unittest)|[^/]*\.spec|[^/]*[a-z\d]Tests?)\.\w+$"
 )
 _VERSION_CONTROL = (".git", ".hg", ".svn", ".jj")
@@ -18,7 +18,7 @@ Matcher = Callable[[str], bool | None]
 
 
 def is_test_path(name: str) -> bool:
-    return ("est" in name or "spec" in name or "bench" in name) and bool(_TEST_PATH.search(name))
+    return ("est" in name or "spec" in name or "bench" in name or "regress" in name) and bool(_TEST_PATH.search(name))
 
 
 def matcher(lines: Sequence[str]) -> Matcher:

@@ -13,7 +13,7 @@ from consistency_lint.source.expressions.operators import SHIFTS, binary, conver
 from consistency_lint.source.expressions.syntax import Atom, Binary, Call, Cast, Node, NotConstant, Unary, parse
 from consistency_lint.source.expressions.tokens import SUFFIX_MACRO, expand, tokens_of
 from consistency_lint.source.languages import ASSEMBLY, PYTHON, RUST, Arithmetic, Typing
-from consistency_lint.source.literals import BIG_INT, Typed, parse_literal
+from consistency_lint.source.literals import BIG_INT, LITERAL, Typed, parse_literal
 from consistency_lint.source.numbers import F16, I32, I64, U8, U64, Number, NumberType
 from consistency_lint.source.text import File
 from consistency_lint.source.type_names import type_in
@@ -22,6 +22,7 @@ _TRANSPARENT = re.compile(r"unchecked|Number|ord|code|Wrapping|@intCast")  # cal
 _FROM_FLOAT = re.compile(r"from_f(?:32|64)(?:_const)?|from")
 _LIMIT = re.compile(r"(\w+?)(?:::|_|\.)(MAX|MIN)(?:_VALUE)?")
 _INFINITY = re.compile(r"(?:\w+(?:::|\.))?(?:INFINITY|Infinity|POSITIVE_INFINITY)|(?:math|np|numpy)\.inf")
+_ONE_LITERAL = re.compile(rf"(?=\d)(?:{LITERAL})")
 _SHORT_NAME = 3  # lower-case names this short are variables, and are everywhere
 
 
@@ -52,6 +53,8 @@ class Evaluator:
 
     def all(self, start: int, end: int, context: NumberType | None = None) -> list[Typed]:
         """Several values where a macro stands for several entries."""
+        if literal := _ONE_LITERAL.fullmatch(self.document.code, start, end):  # as most are
+            return [self._in_context(parse_literal(literal[0], self.arithmetic), context)]
         return self._values(self.document, start, end, context)
 
     def text(self, text: str, context: NumberType | None) -> list[Typed]:

@@ -9,6 +9,7 @@ from consistency_lint.source.numbers import Number
 Kind = Literal["changed", "dropped", "surplus"]
 
 _MOST_EDITS = 2048  # past this, an alignment is slow and explains nothing
+_MOST_LEADING = 64
 _SHIFT_COST = 3  # a shift must explain this many differences for each slip that it supposes
 _KINDS: dict[str, Kind] = {"replace": "changed", "delete": "dropped", "insert": "surplus"}
 
@@ -45,6 +46,8 @@ def align(found: Sequence[Number], expected: Sequence[Number], starts: Sequence[
     """`starts` are guesses at where in `expected` the copy begins."""
     in_place = [_in_place(found, expected, start) for start in dict.fromkeys(starts)]
     placed = min(in_place, key=lambda each: each.cost)
+    if placed.edits and (intact := _intact(found, expected)):
+        return intact
     once_shifted = (_with_one_shift(found, expected, each) for each in in_place if each.edits)
     mended = next(filter(None, once_shifted), None) if len(placed.edits) > 1 else None
     if mended and (mended.cost < placed.cost or len(placed.edits) > 2):  # two may be a swap
@@ -71,6 +74,15 @@ def _in_place(found: Sequence[Number], expected: Sequence[Number], start: int) -
     wrong = [] if ours == theirs else [at for at in range(size) if ours[at] != theirs[at]]
     edits = [Edit("changed", skip + at, first + at) for at in wrong]
     return Alignment(edits, start, len(expected) - start - len(found))
+
+
+def _intact(found: Sequence[Number], expected: Sequence[Number]) -> Alignment | None:
+    """The whole table after a few other entries, which may well be the ones that it starts with."""
+    whole, spare = tuple(expected), len(found) - len(expected)
+    for skip in range(1, min(spare, _MOST_LEADING) + 1):
+        if found[skip] == whole[0] and tuple(found[skip : skip + len(whole)]) == whole:
+            return Alignment([], -skip, skip - spare)
+    return None
 
 
 def _with_one_shift(found: Sequence[Number], expected: Sequence[Number], placed: Alignment) -> Alignment | None:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
-from operator import xor
+from operator import sub, xor
 from typing import NamedTuple
 
 from consistency_lint.source.numbers import Number, NumberType
@@ -126,7 +126,8 @@ def _is_plausible(crc: Parameters) -> bool:
     if crc.width not in _CRC_WIDTHS or not 1 < crc.polynomial < 1 << crc.width or not crc.polynomial & 1:
         return False
     values = crc_table(crc).values
-    is_ramp = all(value == at * values[1] for at, value in enumerate(values))
+    commonest_step = Counter(map(sub, values[1:], values)).most_common(1)[0][1]
+    is_ramp = commonest_step * 5 > len(values) * 2
     return not is_ramp and (crc.bits == 8 or crc.width % 8 == 0)
 
 

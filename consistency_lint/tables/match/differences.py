@@ -10,7 +10,7 @@ from consistency_lint.tables.match.align import Edit, count_slips
 from consistency_lint.tables.match.changes import Change, is_doubled
 from consistency_lint.tables.match.compare import Comparison
 from consistency_lint.tables.match.policy import Difference
-from consistency_lint.tables.model import Notation
+from consistency_lint.tables.model import Notation, Table
 
 
 def is_wide(value: Number) -> bool:
@@ -133,7 +133,7 @@ def kind_of_ends(comparison: Comparison, *, is_meant_whole: bool) -> tuple[Diffe
             return Difference.SLIP, missing
         return (Difference.CUT_OFF, missing) if is_meant_whole else (Difference.NONE, [])
     # Assembler data and structs run on into whatever comes next.
-    has_own_ends = table.notation is not Notation.DIRECTIVES and not table.shape.paths and not canon.free
+    has_own_ends = table.notation is not Notation.DIRECTIVES and not _is_struct(table) and not canon.free
     if has_own_ends and comparison.leading == 1 and comparison.found[0] == comparison.found[1] != 0:
         return Difference.SLIP, comparison.extra[:1]  # whatever follows the table
     if not has_own_ends or not 0 < comparison.excess <= most or (comparison.leading and comparison.trailing):
@@ -142,6 +142,13 @@ def kind_of_ends(comparison: Comparison, *, is_meant_whole: bool) -> tuple[Diffe
         return Difference.NONE, []  # the same series, taken further
     kind = _kind_of_leading(comparison) if comparison.leading else _kind_of_trailing(comparison)
     return kind, comparison.extra if kind is not Difference.NONE else []
+
+
+def _is_struct(table: Table) -> bool:
+    """Whether it has named parts, or parts of several lengths."""
+    rows = table.shape.levels[0] if table.shape.levels else ()
+    is_all_rows = sum(stop - first for first, stop in rows) == len(table.values)
+    return bool(table.shape.paths or table.shape.is_ragged or (rows and not is_all_rows))
 
 
 def _kind_of_leading(comparison: Comparison) -> Difference:

@@ -1,6 +1,7 @@
 """The known tables: the packs in `rules/`, a project's own, and every CRC."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, lru_cache
 
@@ -9,7 +10,7 @@ from consistency_lint.source.files import Files
 from consistency_lint.source.numbers import NumberType
 from consistency_lint.tables.match.crc import ALIASES, crc_named
 from consistency_lint.tables.match.index import Guess, Index, plain_views
-from consistency_lint.tables.match.names import Claim, claim_of, normalise
+from consistency_lint.tables.match.names import SHORTEST_PART, Claim, claim_of, normalise, words_of
 from consistency_lint.tables.match.packs import read_pack
 from consistency_lint.tables.model import Canon, Values
 from consistency_lint.wording import suggestion
@@ -31,7 +32,6 @@ class Library:
         self._by_id: dict[str, Canon] = {}
         self.errors = [f"packs: {pack}: {error}" for pack in [*builtin, *packs] for error in self._load(files, pack)]
         self._specific_names = {name for canon in self.tables for name in canon.names}
-        self._claims: dict[str, list[tuple[Canon, Claim]]] = {}
 
     def _load(self, files: Files, name: str) -> Iterator[str]:
         """Add a pack's tables, and yield its errors."""
@@ -66,10 +66,21 @@ class Library:
 
     def claimed_by(self, name: str) -> list[tuple[Canon, Claim]]:
         """The known tables that a name says anything about."""
-        if name not in self._claims:
-            claims = ((canon, claim_of(name, canon)) for canon in self._named)
-            self._claims[name] = [(canon, claim) for canon, claim in claims if claim]
-        return self._claims[name]
+        words = (*words_of(name), normalise(name))
+        if not self._any_claim.search("".join(words)) and self._first_words.isdisjoint(words):
+            return []
+        claims = ((canon, claim_of(name, canon)) for canon in self._named)
+        return [(canon, claim) for canon, claim in claims if claim]
+
+    @cached_property
+    def _first_words(self) -> set[str]:
+        """A name that has none of these says nothing, which is quickly seen."""
+        phrases = [phrase for canon in self.tables for phrase in (*canon.claims, *canon.hints)]
+        return self._specific_names.union(*(phrase[0] for phrase in phrases))
+
+    @cached_property
+    def _any_claim(self) -> re.Pattern[str]:
+        return re.compile("|".join(re.escape(word) for word in self._first_words if len(word) >= SHORTEST_PART))
 
     @cached_property
     def _named(self) -> list[Canon]:

@@ -12,7 +12,7 @@ _SUFFIX = r"[gcdfh]|const|dev|device|host|data|table|tbl|lut|f32"
 _DECORATION = re.compile(rf"^(?:(?:{_PREFIX})_)+|(?:_(?:{_SUFFIX}))+$")
 _FILLER = re.compile(rf"{_PREFIX}|{_SUFFIX}|[am]|the|tab|tables|array|lookup|values?|default|static|bits|codes?|matrix")
 _WORD_START = re.compile(r"(?<=[a-z\d])(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z]+$)")
-_SHORTEST_PART = 3  # a shorter word counts only by itself, and not inside another
+SHORTEST_PART = 3  # a shorter word counts only by itself, and not inside another
 
 
 class Claim(IntEnum):
@@ -49,11 +49,11 @@ def claim_of(name: str, canon: Canon) -> Claim:
 def _says(words: tuple[str, ...], phrase: Phrase) -> bool:
     joined = "".join(words)
     return all(
-        any(choice in (joined if len(choice) >= _SHORTEST_PART else words) for choice in choices) for choices in phrase
+        any(choice in (joined if len(choice) >= SHORTEST_PART else words) for choice in choices) for choices in phrase
     )
 
 
 def _belongs(word: str, phrase: Phrase) -> bool:
     choices = [choice for choices in phrase for choice in choices]
-    is_part = any(word in choice or (len(choice) >= _SHORTEST_PART and choice in word) for choice in choices)
+    is_part = any(word in choice or (len(choice) >= SHORTEST_PART and choice in word) for choice in choices)
     return is_part or bool(_FILLER.fullmatch(word))

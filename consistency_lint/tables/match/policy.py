@@ -90,6 +90,7 @@ class PairEvidence(NamedTuple):
     has_same_name: bool
     difference: Difference
     slips: int
+    is_at_an_end: bool  # only the first or the last entry differs, as a sentinel does
     is_digit_slips: bool  # every wrong entry is a digit or a sign away
     irregular_values: int
     is_generated: bool
@@ -215,7 +216,7 @@ def judge_pair(evidence: PairEvidence) -> Verdict | None:
     if evidence.irregular_values < PAIR_IRREGULAR:
         return None  # code pages and the like agree on long counts
     is_slip = evidence.difference is Difference.SLIP and evidence.is_digit_slips and evidence.slips <= PAIR_SLIPS
-    if not is_slip and not evidence.has_same_name:
+    if (evidence.is_at_an_end or not is_slip) and not evidence.has_same_name:
         return None
     if evidence.is_generated:
         return Verdict(None, "they are generated")

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import chain
 
-_GAP = r"(?>\s++|//[^\n]*+|/\*[^*]{0,200}+\*++/|\#[^\n]*+)"
+_GAP = r"(?>\s++|//[^\n]{0,400}+|/\*[^*]{0,200}+\*++/|\#[^\n]{0,200}+)"  # bounded, for files of one line
 _CHARACTER = r"'(?:\\\w{1,3}|\\?.)'"
 _WRAPPER = r"""(?x:
     ["'],(?=\s*["'])              # the next line of a text that is built from a list
