@@ -31,7 +31,15 @@ def ggml_grids() -> Iterator[Entry]:
         names = [name, "iq3xs_grid"] if name == "iq3s_grid" else [name]
         lane = "i8" if quant is quants.IQ1_S else "u8"
         entries = [pack_lanes(row, 8) for row in rows]
-        yield table(f"ggml.{name}", f"u{8 * len(rows[0])}", entries, source, lane=lane, names=names)
+        yield table(
+            f"ggml.{name}",
+            f"u{8 * len(rows[0])}",
+            entries,
+            source,
+            lane=lane,
+            names=names,
+            claims=[name.replace("_", " ")],
+        )
         codes = [[quant.grid_map.index(value) for value in row] for row in rows]
         for bits in (2,) if len(rows[0]) == 8 else (3, 4):
             entries = [pack_lanes(row, bits) for row in codes]
@@ -64,7 +72,16 @@ def ggml() -> Iterator[Entry]:
     doubled = [int(2 * value) for value in e2m1()]
     names, source = ["kvalues_mxfp4", "kvalues_fp4"], "E2M1, doubled"
     yield table("ggml.kvalues_mxfp4", "i8", doubled, source, names=names, claims=["mxfp4|nvfp4|e2m1"], hints=["fp4"])
-    yield table("ggml.kvalues_mxfp4", "i8", doubled[:8], source, names=names, form="magnitudes", discover="name")
+    yield table(
+        "ggml.kvalues_mxfp4",
+        "i8",
+        doubled[:8],
+        source,
+        names=names,
+        claims=["mxfp4|e2m1"],
+        form="magnitudes",
+        discover="name",
+    )
     source = "ggml-common.h in ggml (MIT)"
     for quant, sizes in gguf.GGML_QUANT_SIZES.items():
         # gguf's Q8_1 still has two f32 fields, where ggml's has two f16.
@@ -124,16 +141,34 @@ def crypto() -> Iterator[Entry]:
     spread = [x ^ x << 1 ^ x << 2 ^ x << 3 ^ x << 4 for x in inverses]
     sbox = [(x ^ x >> 8 ^ 0x63) & 255 for x in spread]
     names = ["aes_sbox", "rijndael_sbox"]
-    yield table("aes.sbox", "u8", sbox, "FIPS 197, 5.1.1", names=names, hints=["sbox"])
+    yield table("aes.sbox", "u8", sbox, "FIPS 197, 5.1.1", names=names, claims=["aes|rijndael sbox"], hints=["sbox"])
     inverse = [sbox.index(value) for value in range(256)]
     names = ["aes_inv_sbox", "aes_sbox_inv"]
-    yield table("aes.inv_sbox", "u8", inverse, "FIPS 197, 5.3.2", names=names, hints=["sbox inv|inverse|rsbox|isbox"])
+    yield table(
+        "aes.inv_sbox",
+        "u8",
+        inverse,
+        "FIPS 197, 5.3.2",
+        names=names,
+        claims=["aes|rijndael sbox"],
+        hints=["sbox inv|inverse|rsbox|isbox"],
+    )
 
     primes = [n for n in range(2, 410) if all(n % d for d in range(2, n))]
     cubes, squares = [root_bits(p, 3) for p in primes], [root_bits(p, 2) for p in primes[:16]]
     source = "FIPS 180-4: the fractions of the roots of the first primes"
-    yield table("sha256.k", "u32", [k >> 32 for k in cubes[:64]], source, names=["sha256_k"], hints=["k|k256|round"])
-    yield table("sha512.k", "u64", cubes, source, names=["sha512_k"], hints=["k|k512|round"])
+    yield table(
+        "sha256.k",
+        "u32",
+        [k >> 32 for k in cubes[:64]],
+        source,
+        names=["sha256_k"],
+        claims=["sha256 k|round|const"],
+        hints=["k|k256|round"],
+    )
+    yield table(
+        "sha512.k", "u64", cubes, source, names=["sha512_k"], claims=["sha512 k|round|const"], hints=["k|k512|round"]
+    )
     # BLAKE2 uses these too, often with its parameter block folded into the first word.
     yield table("sha256.h", "u32", [h >> 32 for h in squares[:8]], source, loose=[0])
     yield table("sha512.h", "u64", squares[:8], source, loose=[0])
@@ -141,7 +176,15 @@ def crypto() -> Iterator[Entry]:
     yield table("sha384.h", "u64", squares[8:], source)
 
     sines = [int(abs(math.sin(i)) * 2**32) for i in range(1, 65)]
-    yield table("md5.k", "u32", sines, "RFC 1321, 3.4", names=["md5_k", "md5_t"], sentinels=["before"])
+    yield table(
+        "md5.k",
+        "u32",
+        sines,
+        "RFC 1321, 3.4",
+        names=["md5_k", "md5_t"],
+        claims=["md5 k|t|sine|const"],
+        sentinels=["before"],
+    )
     rounds = ((7, 12, 17, 22), (5, 9, 14, 20), (4, 11, 16, 23), (6, 10, 15, 21))
     shifts = [shift for row in rounds for shift in row * 4]
     yield table("md5.shifts", "u8", shifts, "RFC 1321, 3.4", claims=["md5 s|r|shift|rot"], sentinels=["before"])
@@ -187,7 +230,11 @@ def jpeg() -> Iterator[Entry]:
         values = [int(word) for word in text.split()]
         source, words = "ITU-T T.81, annex K.1", f"{plane} quant|qtab|qtbl|qmat|q|qt"
         # A copy may stand in a whole DQT segment.
-        more = {"claims": [f"{OWN_NAME} {words}"], "hints": [words], "sentinels": ["before", "after"]}
+        more = {
+            "claims": [f"{OWN_NAME} {words}"],
+            "hints": [words, f"{OWN_NAME} quant"],
+            "sentinels": ["before", "after"],
+        }
         yield table(f"jpeg.quant_{name}", "u8", values, source, **more)
         in_zigzag_order = [values[cell] for cell in zigzag]
         yield table(f"jpeg.quant_{name}", "u8", in_zigzag_order, source, form="in zigzag order", **more)
@@ -224,7 +271,7 @@ def codecs() -> Iterator[Entry]:
         11487 12635 13899 15289 16818 18500 20350 22385 24623 27086 29794 32767"""
     source = "IMA Recommended Practices for Enhancing Digital Audio Compatibility, 1992"
     values = [int(word) for word in steps.split()]
-    yield table("ima.step", "u16", values, source, names=["ima_step_table"], sentinels=["after"])
+    yield table("ima.step", "u16", values, source, names=["ima_step_table"], claims=["ima step"], sentinels=["after"])
     indices = [-1, -1, -1, -1, 2, 4, 6, 8] * 2
     by_name = {"names": ["ima_index_table"], "claims": ["ima index"], "discover": "name"}
     yield table("ima.index", "i8", indices, source, **by_name)

@@ -20,11 +20,10 @@ settings.register_profile(
     database=None,
     deadline=None,
     max_examples=60,
+    phases=[Phase.explicit, Phase.generate],  # shrinking whole runs of the command takes minutes
     suppress_health_check=list(HealthCheck),
 )
-settings.register_profile(
-    "long", settings.get_profile("quick"), derandomize=False, max_examples=3000, phases=[Phase.generate]
-)
+settings.register_profile("long", settings.get_profile("quick"), derandomize=False, max_examples=3000)
 settings.load_profile("quick")
 
 

@@ -115,6 +115,24 @@ def test_one_entry_of_the_other_sign_is_wrong_in_a_wider_type(project):
     assert project.check().indices == [0]
 
 
+@pytest.mark.parametrize(
+    ("text", "status"),
+    [
+        ("int a = 255; int b = -1;", 1),
+        ("int a[] = {1, 2, 255}; int b[] = {1, 2, -1};", 1),
+        ("int a[] = {1, 2}; int b[] = {513};", 1),
+        ("int a[] = {0x01020304, 0x0a0b0c0d}; int b[] = {0x04030201, 0x0d0c0b0a};", 1),
+        ("uint8_t a[] = {1, 2, 255}; int8_t b[] = {1, 2, -1};", 0),
+        ("uint8_t a[] = {1, 2}; uint16_t b[] = {513};", 0),
+        ("float a = 1; uint32_t b = 0x3f800000;", 0),
+    ],
+)
+def test_a_few_entries_are_repacked_only_as_their_types_say(project, text, status):
+    project.write("a.c", text)
+    project.pin("a.c::a", "a.c::b")
+    assert project.check().status == status
+
+
 def test_the_first_entry_of_a_second_half(project):
     project.write("a.c", c_table(changed(GRID[256:], 0)))
     project.pin("ggml.iq3s_grid", "a.c::t", "relation = 'slice'")

@@ -30,7 +30,9 @@ NUMBERS = ["{}", "0x{:08x}", "0x{:08X}", "0X{:08x}"]
 SEPARATORS = [", ", ",", ",\t", ",\r\n", ", /* 1, 2 é */ ", ", // 3, 4\n"]
 
 tables = st.lists(st.integers(0, 2**32 - 1), min_size=16, max_size=40, unique=True)
-styles = st.tuples(st.sampled_from(HOSTS), st.sampled_from(NUMBERS), st.sampled_from(SEPARATORS))
+styles = st.tuples(st.sampled_from(HOSTS), st.sampled_from(NUMBERS), st.sampled_from(SEPARATORS)).filter(
+    lambda style: not (style[0][0].endswith(".zig") and "/*" in style[2])  # Zig has no such comments
+)
 
 
 def spell(style, values, size):

@@ -90,8 +90,10 @@ def top_halves(values):
         c_table(struct.unpack("<16I", struct.pack("<16f", *rounded(NF4, 4))), "nf4_values", spell=hex),
         c_table([round(value * 127) for value in NF4], "nf4_values", "int8_t"),
         c_table(struct.unpack("<16H", struct.pack("<16e", *[sign * v for sign in (1, -1.0) for v in (0.0, 0.5, 1, 1.5, 2, 3, 4, 6)])), "kvalues_fp4", "uint16_t"),
+        c_table(NF4, "nf4_values", "half", "{:.4f}".format),
+        c_table(NF4, "nf4_values", "double", "{:.8f}".format),
     ],
-    ids=["bf16 by truncation", "the bits of rounded decimals", "scaled to bytes", "negative zero"],
+    ids=["bf16 by truncation", "the bits of rounded decimals", "scaled to bytes", "negative zero", "rounded twice", "one entry past single precision"],
 )  # fmt: skip
 def test_a_rounded_copy_in_another_encoding(project, text):
     project.write("a.c", text)

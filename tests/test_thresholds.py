@@ -84,7 +84,7 @@ CASES = {
     "TRANSFORMED_IRREGULAR": Sides(lambda n: against_pack(counting_on(n, 16), [7 * v for v in counting_on(n, 16)]), {3: "equal", 2: "unmatched"}),
     "PART_IRREGULAR": Sides(lambda n: against_pack(WORDS, WORDS[: n + 2]), {12: "equal", 11: "unmatched"}),
     "SLIP_SHARE": Sides(lambda n: with_slips(WORDS[:64], *range(10, 10 + 3 * n, 3)), {8: "error", 9: "warning"}),
-    "END_SHARE": Sides(lambda n: against_pack(WORDS[:64], WORDS[: 64 - n]), {8: "error", 9: "equal"}),
+    "END_SHARE": Sides(lambda n: against_pack(WORDS[:64], WORDS[: 64 - n]), {10: "error", 11: "equal"}),
     "OTHER_WIDE_RUN": Sides(lambda n: against_pack(WORDS, replaced(WORDS, 9, noise(n, seed=1))), {2: "warning", 1: "error"}),
     "OTHER_SMALL_RUN": Sides(lambda n: against_pack(BYTES, replaced(BYTES, 9, [(v + 119) % 256 for v in BYTES[9 : 9 + n]])), {3: "warning", 2: "error"}),
     "LEAST_ROUNDED": Sides(lambda n: pinned([0.5, *ROOTS[:n]], [0.5, *(round(v, 4) for v in ROOTS[:n])]), {2: "equal", 1: "error"}),

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from consistency_lint.source.document import Document
-from consistency_lint.source.languages import PYTHON, C
+from consistency_lint.source.languages import GO, JAVASCRIPT, PYTHON, C
 from consistency_lint.source.rust import span
 from consistency_lint.source.text import Span
 
@@ -36,6 +36,9 @@ _ATTRIBUTES = re.compile(rf"{_BRACKETED_ATTRIBUTE}|#\[[^\]]*\]|\b(?:alignas|_Ali
 _BRACKETS = r"\((?:[^()]|\([^()]*\))*\)"
 _LINE_GOES_ON = r"(?<=[-+*/|&<\\])\r?\n|\n(?=\s*[-+*/|&^<>?.])"
 _STATEMENT = re.compile(rf"(?>[^;,(){{}}\[\]\n]|{_BRACKETS}|{_LINE_GOES_ON}){{0,2000}}+")
+_CHANGING_METHOD = r"append|extend|insert|pop|remove|reverse|sort|update|push|shift|unshift|splice|fill|set"
+_CHANGE = rf"(?:\.(?:{_CHANGING_METHOD})\(|(?:\[[^\n=]*\])? *(?:[-+*/|&^]|<<|>>)=|\[[^\n=]*\] *=(?!=))"
+_GO_CONSTANTS = re.compile(r"const \(\s*+(\w++)[\w \t]*+= iota[ \t\r]*+((?>\n\s*+\w++[ \t\r]*+(?=\n))*+)")
 _ENUM = re.compile(r"enum\b(?:\s+class)?\s*(\w*)[\w\s:]*\{([^{}]*)\}")
 
 
@@ -68,6 +71,14 @@ def scalar_span(document: Document, start: int) -> Span:
     start += len(ahead) - len(ahead.lstrip())
     statement = _STATEMENT.match(document.code, start)
     return start, start + len(statement[0].rstrip() if statement else "")
+
+
+def later_change(document: Document, declaration: Declaration) -> Span | None:
+    """A statement at the top level of a script that changes what a name holds."""
+    if document.language not in (PYTHON, JAVASCRIPT):
+        return None
+    statement = re.compile(rf"\n{re.escape(declaration.name)}{_CHANGE}").search(document.code, declaration.value)
+    return (statement.start() + 1, statement.end()) if statement else None
 
 
 def _before(document: Document, name: int) -> str:
@@ -153,8 +164,10 @@ def declared_names(document: Document) -> set[str]:
 
 @lru_cache(maxsize=4)
 def enumerators_in(document: Document) -> dict[str, Enumerator]:
-    """The members of C's enums, by their plain and their qualified names."""
+    """The members of C's enums, by their plain and their qualified names, and what Go's `iota` counts."""
     found: dict[str, Enumerator] = {}
+    for block in _GO_CONSTANTS.finditer(document.code) if document.language is GO else ():
+        found |= {name: Enumerator(None, steps) for steps, name in enumerate([block[1], *block[2].split()])}
     for enum in _ENUM.finditer(document.code) if document.language is C else ():
         if "#" in enum[2]:
             continue  # the preprocessor decides what the members count from

@@ -108,7 +108,7 @@ PYTHON = Language(
         operators=("|", "^", "&", "<< >>", "+ -", "* / // %"),
         true_division=True,
         octal=False,
-        type_names={"int": None, "float": NumberType("f", 64), "bytes": U8},
+        type_names={"int": None, "float": NumberType("f", 64)},
     ),
 )
 GO = Language(
@@ -188,6 +188,18 @@ JAVASCRIPT = Language(
         type_names={"int": None, "float": None, "buffer": U8},
     ),
 )
+SWIFT = Language(
+    name="Swift",
+    suffixes=".swift",
+    comments=(_LINE, _NESTED_BLOCK),
+    strings=(_TRIPLE, _DOUBLE),
+    arithmetic=Arithmetic(
+        typing=Typing.CONTEXT,
+        operators=("+ - | ^", "* / % &", "<< >>"),
+        octal=False,
+        type_names={"int": I64, "uint": U64},
+    ),
+)
 # A suffix does not tell the two assembler syntaxes apart, so each data directive chooses its own arithmetic.
 GAS_ARITHMETIC = Arithmetic(typing=Typing.EXACT, operators=("+ -", "| & ^", "* / % << >>"))
 NASM_ARITHMETIC = Arithmetic(typing=Typing.EXACT, octal=False)
@@ -223,7 +235,7 @@ GENERIC = Language(
 )
 
 LANGUAGES = (
-    *(C, PTX, RUST, PYTHON, GO, ZIG, JAVA, KOTLIN, CSHARP, JAVASCRIPT, ASSEMBLY, MARKDOWN, GENERIC),
+    *(C, PTX, RUST, PYTHON, GO, ZIG, JAVA, KOTLIN, CSHARP, JAVASCRIPT, SWIFT, ASSEMBLY, MARKDOWN, GENERIC),
     Language(
         name="GLSL",
         suffixes=".glsl .comp .vert .frag .geom .hlsl .slang",
@@ -235,18 +247,6 @@ LANGUAGES = (
         suffixes=".wgsl",
         comments=(_LINE, _NESTED_BLOCK),
         arithmetic=Arithmetic(typing=Typing.EXACT, octal=False),
-    ),
-    Language(
-        name="Swift",
-        suffixes=".swift",
-        comments=(_LINE, _NESTED_BLOCK),
-        strings=(_TRIPLE, _DOUBLE),
-        arithmetic=Arithmetic(
-            typing=Typing.CONTEXT,
-            operators=("+ - | ^", "* / % &", "<< >>"),
-            octal=False,
-            type_names={"int": I64, "uint": U64},
-        ),
     ),
     Language(
         name="JSON",

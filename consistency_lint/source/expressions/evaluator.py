@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from consistency_lint import limits
 from consistency_lint.errors import PastLimit, Unreadable
-from consistency_lint.source.declarations import Declaration, declarations_of, enumerators_in, scalar_span
+from consistency_lint.source.declarations import Declaration, declarations_of, enumerators_in, later_change, scalar_span
 from consistency_lint.source.document import Document
 from consistency_lint.source.expressions.operators import SHIFTS, binary, convert, unary
 from consistency_lint.source.expressions.syntax import Atom, Binary, Call, Cast, Node, NotConstant, Unary, parse
@@ -139,7 +139,7 @@ class Evaluator:
         if token[0] in "'\"":
             if token[0] == '"' and self.document.language is not PYTHON:
                 raise NotConstant
-            return self._character(ord(token[1:]))
+            return self._plain_int(ord(token[1:]))
         if token[0].isdecimal() or (len(token) > 1 and token[0] == "."):
             return parse_literal(token, self.arithmetic)
         if token[0] == "$" and self.document.language is ASSEMBLY:
@@ -152,8 +152,8 @@ class Evaluator:
             raise NotConstant
         return self._constant(token.removeprefix("Self::"))
 
-    def _character(self, code: int) -> Typed:
-        return Typed(code, I32 if self.arithmetic.typing is Typing.OWN else None)
+    def _plain_int(self, value: int) -> Typed:
+        return Typed(value, I32 if self.arithmetic.typing is Typing.OWN else None)
 
     def _call(self, name: str, arguments: tuple[Node, ...], context: NumberType | None) -> Typed:
         owner, _, function = name.replace("::", ".").rpartition(".") if "<" not in name else ("", "", name)
@@ -208,15 +208,18 @@ class Evaluator:
     def _enumerator(self, name: str) -> Typed | None:
         if not (enumerator := enumerators_in(self.document).get(name)):
             return None
-        base = self.one(*enumerator.base) if enumerator.base else Typed(0, I32)
+        base = self.one(*enumerator.base) if enumerator.base else self._plain_int(0)
         return Typed(base.value + enumerator.steps, base.type)
 
     def _declared(self, name: str) -> Typed | None:
         if len(name) <= _SHORT_NAME and name.islower():
             return None
         declarations = declarations_of(self.document, name, many=len(self._constants) > 64)
-        values = {self._initial_value(each) if each.is_constant else None for each in declarations}
+        values = {self._initial_value(each) if self._is_fixed(each) else None for each in declarations}
         return values.pop() if len(values) == 1 else None
+
+    def _is_fixed(self, declaration: Declaration) -> bool:
+        return declaration.is_constant and not later_change(self.document, declaration)
 
     def _initial_value(self, declaration: Declaration) -> Typed:
         kind = type_in(declaration.head, self.document)

@@ -25,7 +25,7 @@ PART_IRREGULAR = 12  # irregular ones in a part of a table
 
 # Does the difference look like a mistake?
 SLIP_SHARE = 1 / 8  # of the entries; more wrong ones are a stale or another table
-END_SHARE = 1 / 8  # of the entries; more missing or surplus at an end are a part, or a neighbour
+END_SHARE = 1 / 6  # of the entries; more missing or surplus at an end are a part, or a neighbour
 OTHER_WIDE_RUN = 2  # wholly other words in a row, which nobody types by accident
 OTHER_SMALL_RUN = 3
 
@@ -166,6 +166,10 @@ def _identity(evidence: Evidence) -> str | None:
     return None
 
 
+def _is_half_right(evidence: Evidence) -> bool:
+    return evidence.length >= CLAIMED_LENGTH and min(evidence.share_right, evidence.share_of_values) >= CLAIMED_SHARE
+
+
 def _error(evidence: Evidence) -> Verdict | None:
     identity, difference = _identity(evidence), evidence.difference
     if identity and difference is Difference.SLIP:
@@ -182,8 +186,7 @@ def _error(evidence: Evidence) -> Verdict | None:
     if evidence.name is Claim.SPECIFIC:
         content = "only zeros" if difference is Difference.ZEROS else "other content"
         return Verdict("error", f"it bears that table's own name, and has {content}", "unsafe")
-    shares = min(evidence.share_right, evidence.share_of_values)
-    if evidence.name is Claim.CLAIMS and evidence.length >= CLAIMED_LENGTH and shares >= CLAIMED_SHARE:
+    if evidence.name is Claim.CLAIMS and _is_half_right(evidence):
         return Verdict("error", "its name claims that table, and much of it is right and much is not", "unsafe")
     return None
 
@@ -208,6 +211,8 @@ def _warning(evidence: Evidence) -> Verdict | None:
     identity = _identity(evidence)
     if identity and (evidence.length >= CLAIMED_LENGTH or evidence.wide_values >= SURE_WIDE_VALUES):
         return Verdict("warning", f"{identity}, but {what}", "unsafe")
+    if evidence.name >= Claim.DESCRIBES and _is_half_right(evidence):
+        return Verdict("warning", f"its name describes that table, but {what}", "unsafe")
     return None
 
 

@@ -52,9 +52,9 @@ def _matches(table: Table, library: Library) -> list[Match]:
     """The whole table's match; or one for each long row, as in `{luminance, chrominance}`; or one for each part."""
     match, rows = recognise(table, library), table.shape.rows
     has_long_rows = 0 < len(rows) <= _MOST_PARTS and len(table.values) >= _SHORTEST_ROW * len(rows)
-    is_whole = match and (not match.comparison.excess or (match.edits and match.edits[-1].kind == "surplus"))
+    has_more = match and match.comparison.excess > match.comparison.period * policy.END_SHARE
     is_invented = match and match.is_fault and len(match.comparison.agreeing) * 2 < len(match.comparison.entries)
-    if has_long_rows and (not is_whole or is_invented):
+    if has_long_rows and (not match or has_more or is_invented):
         parts = [table.row(row) for row, (first, stop) in enumerate(rows) if stop - first >= _SHORTEST_PART]
         if found := [each for part in parts if (each := recognise(part, library))]:
             return found
@@ -68,7 +68,9 @@ def _with_neighbours(match: Match, table: Table, span: range, library: Library, 
     for part in (span[: comparison.leading], span[len(span) - comparison.trailing :]):
         if most and len(part) >= _SHORTEST_PART and any(table.values[part.start : part.stop]):
             found = recognise(table.part(part.start, part.stop, f"{part.start}:{part.stop}"), library)
-            neighbours += _with_neighbours(found, table, part, library, most // 2) if found else []
+            # A piece of the same table is no neighbour, but a row said twice.
+            if found and not (found.comparison.lacking and found.comparison.canon is comparison.canon):
+                neighbours += _with_neighbours(found, table, part, library, most // 2)
     if neighbours and not comparison.edits:
         match = Match(comparison, policy.AGREES)  # what lies past its end is no fault
     return [match, *neighbours]

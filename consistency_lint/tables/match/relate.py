@@ -1,6 +1,7 @@
 """Infers the relation between a copy and the table that it is said to be."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 from consistency_lint.source.numbers import U8, NumberType
 from consistency_lint.tables.match.compare import Comparison, Leeway, compare
@@ -10,8 +11,7 @@ from consistency_lint.tables.match.scaling import scale_of_extremes
 from consistency_lint.tables.match.views import AS_IS, View, views_of, word_widths
 from consistency_lint.tables.model import Canon, Table
 
-_FEWEST_FOR_A_GUESS = 4  # entries; with fewer, only the plainest packings are believed
-_PLAIN_COMPLEXITY = 2
+_FEWEST_FOR_A_GUESS = 4  # entries that bear out a packing
 _FEWEST_FOR_A_SCALE = 8
 
 
@@ -45,7 +45,9 @@ def relate(table: Table, canon: Canon, transform: Relation | None = None, leeway
     inferred = _inferred(table, canon)
     if transform:
         inferred = [guess for guess in inferred if guess.relation.terms == transform.terms]
-    result = best(table, dict.fromkeys([plain, *same_size, *inferred]), leeway)
+    believable = partial(_is_believable, table, leeway or Leeway())
+    same_size = list(filter(believable, same_size))
+    result = best(table, dict.fromkeys([plain, *same_size, *filter(believable, inferred)]), leeway)
     if not result or _is_coincidence(result):
         result = best(table, same_size[:1], leeway) or best(table, [plain, Guess(canon, Relation())], leeway)
     assert result  # entries taken as they are can always be written
@@ -68,12 +70,22 @@ def _inferred(table: Table, canon: Canon) -> list[Guess]:
     return guesses
 
 
+def _is_believable(table: Table, leeway: Leeway, guess: Guess) -> bool:
+    """Some packing or sign turns almost any number into another, so one that the types do not state needs evidence."""
+    canon, source, target = guess.canon, guess.relation.source, guess.relation.target
+    views = [view for view in (source, target) if view != AS_IS]
+    repacks = any(view.word != view.lane.bits for view in views)
+    if repacks and table.shape.names_are_written and canon.shape.names_are_written:
+        return leeway.reshaping  # entries would no longer stand under their names
+    declared = {kind.bits for kind in (table.type, canon.type) if kind}
+    if all({view.word, view.lane.bits} <= declared for view in views):
+        return True
+    if repacks or any(view.lane.is_float for view in views):
+        return max(len(table.values), len(canon.values)) >= _FEWEST_FOR_A_GUESS
+    return sum(value < 0 for value in (*table.values, *canon.values)) > 1  # one alone has the wrong sign
+
+
 def _is_coincidence(result: Comparison) -> bool:
     """Too little agrees to bear out a packing that the lengths do not call for."""
     covered, shorter = len(result.covered), min(len(result.found), len(result.expected))
-    is_far_fetched = len(result.table.values) < _FEWEST_FOR_A_GUESS and result.relation.complexity > _PLAIN_COMPLEXITY
-    return (
-        (is_far_fetched and not result.relation.byte_swapped)
-        or len(result.edits) * 4 > covered * 3
-        or covered * 4 < shorter
-    )
+    return len(result.edits) * 4 > covered * 3 or covered * 4 < shorter

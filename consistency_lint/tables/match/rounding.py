@@ -82,16 +82,17 @@ class Rounding:
             for at, value in sample
             if abs(value) < _LARGEST and max(map(abs, self._choices(at, value))) < _LARGEST
         }
-        inexact = [pair for pair in pairs if not self._is_same(*pair)]
-        if len(inexact) < policy.LEAST_ROUNDED:
+        inexact = [pair for pair in pairs if pair.short != pair.exact]
+        unexplained = [pair for pair in inexact if not self._is_same(*pair)]
+        if not unexplained or len(inexact) < policy.LEAST_ROUNDED:
             return
-        if pattern and sum(_is_cut_short(pair, pattern) for pair in inexact) * 2 > len(inexact):
+        cut_short = sum(_is_cut_short(pair, pattern) for pair in unexplained) if pattern else 0
+        if cut_short >= policy.LEAST_ROUNDED and cut_short * 2 > len(unexplained):
             self._drops_low_bits = pattern
         elif not self._narrow and sum(F32.stored(a) == F32.stored(b) for a, b in inexact) * 2 > len(inexact):
-            self._narrow = [F32]  # it was printed from single precision
+            self._narrow, self._noise = [F32], _SINGLE_NOISE  # it was printed from single precision
             self.is_rounded = True
-        else:
-            self.precision = self._best(pairs, inexact, list(_precisions(pairs, is_scaled=is_scaled)))
+        self.precision = self._best(pairs, inexact, list(_precisions(pairs, is_scaled=is_scaled)))
         if not self.precision:
             turned, turned_inexact = ({Pair(b, a) for a, b in each} for each in (pairs, inexact))
             fine = [each for each in _precisions(turned, is_scaled=False) if each.digits >= policy.ORIGINAL_DIGITS]

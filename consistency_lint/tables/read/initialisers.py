@@ -3,15 +3,16 @@
 import math
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from consistency_lint.errors import Unreadable
-from consistency_lint.source.declarations import Declaration, scalar_span
+from consistency_lint.source.declarations import Declaration, later_change, scalar_span
 from consistency_lint.source.document import Document
 from consistency_lint.source.expressions.evaluator import evaluate
 from consistency_lint.source.languages import PTX, PYTHON
 from consistency_lint.source.preprocessor import REST_OF_DIRECTIVE
 from consistency_lint.source.type_names import type_in, vector_in
-from consistency_lint.tables.model import Notation, Shape, Table, check_length
+from consistency_lint.tables.model import Notation, Problem, Shape, Table, check_length
 from consistency_lint.tables.read.entries import NUMBER
 from consistency_lint.tables.read.layout import Layout
 from consistency_lint.tables.read.lists import Declared, ListReader
@@ -42,7 +43,10 @@ def unnamed(at: int) -> Declaration:
 
 def read(document: Document, declaration: Declaration) -> Table:
     """The table that a rule names."""
-    return _read(document, declaration, arm=0, is_guess=False)[0]
+    table = _read(document, declaration, arm=0, is_guess=False)[0]
+    if change := later_change(document, declaration):
+        return replace(table, problems=(*table.problems, Problem(change, "a later statement changes it")))
+    return table
 
 
 def read_configurations(document: Document, declaration: Declaration) -> list[Table]:
@@ -73,7 +77,7 @@ def _read(document: Document, declaration: Declaration, *, arm: int, is_guess: b
     layout = Layout(document, root, dimensions, fields)
     shape = layout.shape
     if vector and shape.levels and shape.packed_from is None:
-        shape = Shape(shape.levels, shape.paths, len(shape.levels) - 1, shape.names_are_written)
+        shape = replace(shape, packed_from=len(shape.levels) - 1)
     if document.language is PTX and shape.is_ragged:
         shape = Shape()  # its rows are not where they are written
 
@@ -179,6 +183,8 @@ def _length(document: Document, start: int, end: int) -> int | None:
 def _size(dimensions: Sequence[int | None], shape: Shape, written: int, *, is_typed: bool) -> int | None:
     """How many entries the declaration has room for."""
     known = [size for size in dimensions if size is not None]
+    if known and dimensions[0] is None and len(known) == len(dimensions) - 1 and is_typed and not shape.levels:
+        return written + -written % max(1, math.prod(known))  # `[][3]` has whole rows
     if not known or len(known) < len(dimensions):
         return None
     elements = shape.levels[len(known) - 1] if len(shape.levels) >= len(known) else ()

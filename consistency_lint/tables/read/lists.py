@@ -21,7 +21,7 @@ from consistency_lint.tables.read.characters import is_character, read_string
 from consistency_lint.tables.read.entries import NUMBER, entries_at, plain_entries
 from consistency_lint.tables.read.keys import read_key
 from consistency_lint.tables.read.records import Field, type_of_field
-from consistency_lint.tables.read.tree import Entries, Group, Item, length_of, single_items
+from consistency_lint.tables.read.tree import Entries, Group, Item, length_of, single_items, zeros
 from consistency_lint.tables.read.wrappers import HEAD, Wrapper, read_wrapper
 
 _PLAIN = rf"\s*+{NUMBER}\s*+(?=[,)\]}}#]|\Z)"
@@ -29,8 +29,8 @@ _PLAIN_RUN = re.compile(rf"{_PLAIN}(?>,{_PLAIN})*+", re.ASCII)
 _NUMBERS = rf"({_PLAIN}(?>,{_PLAIN})++)"
 _PLAIN_ROW = re.compile(rf"\s*+(?:\{{{_NUMBERS}\}}|\[{_NUMBERS}\]|uvec2\({_NUMBERS}\))\s*+(?=[,)\]}}])", re.ASCII)
 _SPACE = re.compile(r"[\s\\]*+")
-_REPEAT = re.compile(r"[ \t]*+\*\*?[ \t]*+(\w++)")
-_CONCATENATION = re.compile(r"\s*+\+\+?")
+_REPEAT = re.compile(r"(?>[ \t]|\\\r?\n)*+\*\*?[ \t]*+(\w++)")
+_CONCATENATION = re.compile(r"[\s\\]*+\+\+?")
 _DIRECTIVE = re.compile(rf"\s*+(#\[[^\]\n]*\]|#{REST_OF_DIRECTIVE})")
 _INERT_DIRECTIVE = re.compile(r"#\s*(?:pragma|define|undef|line)\b")
 _DELIMITER = re.compile(r"[,;()\[\]{}#]")
@@ -150,17 +150,29 @@ class ListReader:
         group = self.items(opener + 1, len(self._code), depth, in_map=in_map)
         if group.end >= len(self._code):
             raise NotAList("its brackets never close")
+        if misreading := self._arrange(group, wrapper, self._code[opener]):
+            self.problems.append(Problem((opener, group.end + 1), misreading))
+        return group, group.end + 1
+
+    def _arrange(self, group: Group, wrapper: Wrapper, bracket: str) -> str | None:
+        """Put the items as `wrapper` stores them, or say why that is not known."""
+        if wrapper.takes_sizes:
+            return f"the arguments of `{wrapper.name}` are not its entries"
+        if self._document.language is PYTHON and bracket == "{" and any(key is None for _, key in group.items):
+            return "a set has no order"
         if wrapper.is_reversed:
             group.items = single_items(group.items, self._document)[::-1]
             self.notation = Notation.KEYED
         if wrapper.is_map and wrapper.name == "of":  # Java's `Map.of(key, value, key, value)`
             singles = single_items(group.items, self._document)
             group.items = [Item(Group(singles[at : at + 2], group.end)) for at in range(0, len(singles), 2)]
-        if wrapper.lanes:
-            group.is_vector = True
-            if self._code[opener] == "(" and length_of(group.items) == 1:  # one argument fills every lane
-                group.items *= wrapper.lanes
-        return group, group.end + 1
+        group.is_vector = bool(wrapper.lanes)
+        if wrapper.lanes and bracket == "(":
+            if length_of(group.items) <= 1:  # one argument fills every lane
+                group.items = (group.items or [Item(zeros(1, group.end))]) * wrapper.lanes
+            if length_of(group.items) != wrapper.lanes:
+                return f"`{wrapper.name}` has {wrapper.lanes} lanes"
+        return None
 
     def _string(self, quote: int, *, decodes_hex: bool) -> tuple[Group, int]:
         string = read_string(self._document, quote, decodes_hex=decodes_hex)

@@ -4,13 +4,13 @@ import re
 from typing import NamedTuple
 
 from consistency_lint.source.document import Document
-from consistency_lint.source.languages import PYTHON, RUST
+from consistency_lint.source.languages import PYTHON, RUST, SWIFT
 from consistency_lint.source.numbers import F32, F64, I8, I16, I32, I64, U8, U16, U32, U64, NumberType
 from consistency_lint.source.type_names import type_in, type_named, vector_named
 from consistency_lint.tables.model import Problem
 
 _GENERICS = r"<(?>[^<>;=]|<[^<>;=]*+>){1,80}+>"
-_DIMENSION = r"\[[^\[\],;]{0,40}+\](?=[\w\[(]|\s*\{)"
+_DIMENSION = r"\[[^\[\],;]{0,40}+\](?=[\w\[(]|\s*\{)|(?<=\w)\[[\d ,]++\](?=\s*\{)"
 _CAST = r"\([\w\s.*\[\]]{1,60}+\)(?=\s*\{|[(&])"
 # What may stand between `=` and the data: `&`, `vec!`, `new int[]`, `[_]u8`, `array<u32, 4>`, `(int[])`.
 HEAD = re.compile(rf"(?>[\s&*!.\\]|::|[A-Za-z_@][\w#]*+|{_GENERICS}|{_DIMENSION}|{_CAST}){{0,40}}+(?=[\[{{(\"])")
@@ -21,11 +21,12 @@ _ONE_NAME = re.compile(rf"[\s&*.\\]*+(?>(?:{_KEYWORD})\b\s*+)*+(?P<name>[\w:.@#]
 _CONSTRUCTOR = re.compile(
     r"""(?:as|to_|make_|nd|contiguous|immutable)?array | (?:as_|float|half|int|long|byte|char)?tensor | constant
       | (?:small|d)?vec(?:tor)? | (?:array|as)?list | (?:mutable|array)?(?:list|map)of | arrayof | tuple | dict
-      | (?:phf_|hash|btree)?map | bytearray | memoryview | uint8clampedarray | data | (?:readonly)?(?:span|memory)
+      | (?:phf_|hash|btree)?map | bytes | bytearray | memoryview | uint8clampedarray | data | (?:readonly)?(?:span|memory)
       | from | of | new | create | wrap | freeze | unmodifiablelist | pair | triple | make_(?:pair|tuple)
       | mat\d(?:x\d)?f? | u?int""",
     re.VERBOSE | re.IGNORECASE,
 )
+_LISTS_ARGUMENTS = re.compile(r"(?i)|\w*of|aslist|pair|triple|make_\w+|dict|mat\d\w*")
 _INTRINSIC = re.compile(r"_mm\d*_set(?P<in_order>r?)_(?:epi(?P<bits>\d+)x?|p(?P<float>[sd]))")
 _MAP = re.compile(r"(?i)map(?:of)?\b|dict")
 _TYPE_CODES = {"b": I8, "B": U8, "h": I16, "H": U16, "i": I32, "I": U32, "q": I64, "Q": U64, "f": F32, "d": F64}
@@ -40,7 +41,8 @@ _FLATTENS = re.compile(r"reshape|flatten|ravel")
 _CONVERTS = re.compile(r"astype|to|type")
 _METHOD = re.compile(r"\s*+\.(?P<name>[A-Za-z_]\w*+)(?:\((?P<arguments>(?>[^()]|\([^()]*+\))*+)\))?")
 _INERT = re.compile(r"\s*+\.\*|\s++as\s++[\w&]++(?:\[[^\]]*\])?|u8\b|\[(?::|\.\.)\]")
-_GOES_ON = re.compile(r"[ \t]*+(?:[-+*/%|&^\[<>?@]|if\b)")
+# Anything but the end of the line, the statement or an enclosing list; or an operator that starts the next line.
+_GOES_ON = re.compile(r"(?>[ \t]|\\\r?\n)*+[^\s;,)\]}#\\`]|\s++[+?](?![+])")
 
 
 class Wrapper(NamedTuple):
@@ -55,6 +57,7 @@ class Wrapper(NamedTuple):
     decodes_hex: bool = False
     is_record: bool = False  # a class or a struct, whose arguments are its fields
     is_macro: bool = False
+    takes_sizes: bool = False  # numbers that it is called with are no entries, as in `bytes(4)`
 
 
 class Methods(NamedTuple):
@@ -83,13 +86,19 @@ def read_wrapper(document: Document, head: str, opener: str) -> Wrapper:
     return Wrapper(
         name,
         is_known,
-        U8 if name == "bytearray" else type_in(head, document) if opener != '"' else None,
+        U8 if name in ("bytes", "bytearray") else type_in(head, document) if opener != '"' else None,
         lanes=vector.lanes if vector else 0,
         is_map=is_map(head),
         decodes_hex=decodes_hex,
         is_record=is_record and not is_known,
         is_macro=name[:1].isupper() and not is_known and not is_record,
+        takes_sizes=is_known and opener == "(" and not vector and not _lists_arguments(name, head, document),
     )
+
+
+def _lists_arguments(name: str, head: str, document: Document) -> bool:
+    is_array_literal = "[" in head or name.lower() == "array"  # as shaders write one
+    return document.language not in (PYTHON, SWIFT) if is_array_literal else bool(_LISTS_ARGUMENTS.fullmatch(name))
 
 
 def _may_be_macro(name: str, document: Document) -> bool:
@@ -105,7 +114,7 @@ def is_option(document: Document, argument: str) -> bool:
     """Whether an argument beside a list says how to store it, and is not data or a function."""
     if argument[:1] in ("'", '"'):
         return True
-    return bool(_OPTION.fullmatch(argument)) and ("=" in argument or type_in(argument, document) is not None)
+    return bool(_OPTION.fullmatch(argument)) and ("=" in argument or type_in_options(document, argument) is not None)
 
 
 def type_in_options(document: Document, options: str) -> NumberType | None:
