@@ -2,14 +2,15 @@
 
 python benchmarks/planted.py [--seed N] TREE...
 
-Each copy that is not generated gets one edit of each kind, as plain text, at a random entry; and a wrong digit at each end.
+Each copy that is not generated gets, as plain text, a wrong digit, a swap, a doubled and a dropped entry,
+each at a random place; and a wrong digit at each end.
 """
 
 import argparse
 import os
 import random
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -100,37 +101,37 @@ def severity_of(project: Project, comparison: Comparison, plant: Plant) -> str:
     return next((each.severity for each in own if entries & {one.index_ for one in each.mismatches}), "missed")
 
 
+def real_copies(project: Project) -> list[Comparison]:
+    """A project that holds one table hundreds of times counts it once for each name and spelling."""
+    inventory = check(project, kernels=False)[0].inventory.values()
+    agreeing = [each.comparison for each in inventory if each.comparison and each.status == "equal"]
+    copies = [each for each in agreeing if not each.canon.table and not is_generated(each.table)]
+    return [*{(each.table.name, each.canon.id, each.describe()): each for each in copies}.values()]
+
+
+def summary(kind: str, severities: Counter[str]) -> str:
+    total = severities.total()
+    named = total - severities["missed"]
+    return f"{kind:8} {named} of {total} named ({named / total:.1%}), {severities['error']} as errors"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("trees", nargs="+")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
-    results: Counter[tuple[str, str]] = Counter()
+    results: dict[str, Counter[str]] = defaultdict(Counter)
     for tree in options.trees:
         project = open_project([tree], Inputs())
-        copies = [
-            each.comparison for each in check(project, kernels=False)[0].inventory.values() if each.status == "equal"
-        ]
-        copies = [each for each in copies if each and not each.canon.table and not is_generated(each.table)]
-        # A project that holds one table hundreds of times counts it once for each name and spelling.
-        distinct = {(each.table.name, each.canon.id, each.describe()): each for each in copies}
-        for key, comparison in distinct.items():
-            for plant in plants(comparison, random.Random(f"{options.seed}{key}")):
-                severity = severity_of(project, comparison, plant)
-                results[plant.kind, severity] += 1
+        for copy in real_copies(project):
+            what = f"{copy.table.label}, a copy of {copy.canon.id} ({copy.describe()})"
+            for plant in plants(copy, random.Random(f"{options.seed} {what}")):
+                severity = severity_of(project, copy, plant)
+                results[plant.kind][severity] += 1
                 if severity == "missed":
-                    print(
-                        f"missed: {plant.kind} at {plant.at} of {len(comparison.table.values)}, {key}, {comparison.table.location}"
-                    )
-    for kind in ("digit", "first", "last", "swap", "doubled", "dropped", ""):
-        counts = {
-            each: sum(n for key, n in results.items() if kind in key[0] and key[1] == each)
-            for each in ("error", "warning", "missed")
-        }
-        total = sum(counts.values())
-        print(
-            f"{kind or 'all':8} {total - counts['missed']} of {total} named ({1 - counts['missed'] / max(total, 1):.1%}); {counts}"
-        )
+                    print(f"missed: {plant.kind} at {plant.at} in {what}, at {copy.table.location}")
+    results["all"] = sum(results.values(), Counter())
+    print(*(summary(kind, severities) for kind, severities in results.items()), sep="\n")
 
 
 if __name__ == "__main__":

@@ -81,7 +81,7 @@ CASES = {
     "NEAR_VALUES": Sides(lambda n: with_slips(from_few(24, n), 5), {6: "warning", 5: "unmatched"}),
     "NEAR_IRREGULAR": Sides(lambda n: with_slips(counting_on(n, 24), 22, 23), {7: "warning", 6: "unmatched"}),
     "COPY_VALUES": Sides(lambda n: with_slips(from_few(24, n)), {4: "equal", 3: "unmatched"}),
-    "TRANSFORMED_IRREGULAR": Sides(lambda n: against_pack(counting_on(n, 16), [7 * v for v in counting_on(n, 16)]), {3: "equal", 2: "unmatched"}),
+    "COUNT_IRREGULAR": Sides(lambda n: against_pack(counting_on(n, 16), [7 * v for v in counting_on(n, 16)]), {3: "equal", 2: "unmatched"}),
     "PART_IRREGULAR": Sides(lambda n: against_pack(WORDS, WORDS[: n + 2]), {12: "equal", 11: "unmatched"}),
     "SLIP_SHARE": Sides(lambda n: with_slips(WORDS[:64], *range(10, 10 + 3 * n, 3)), {8: "error", 9: "warning"}),
     "END_SHARE": Sides(lambda n: against_pack(WORDS[:64], WORDS[: 64 - n]), {10: "error", 11: "equal"}),

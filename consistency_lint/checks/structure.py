@@ -9,9 +9,11 @@ from consistency_lint.findings import Finding, Mismatch
 from consistency_lint.fix.edits import fix_of, patch_at
 from consistency_lint.source.languages import MARKDOWN, PTX
 from consistency_lint.tables.match import policy
+from consistency_lint.tables.match.names import words_of
 from consistency_lint.tables.match.origins import is_generated
 from consistency_lint.tables.model import Notation, Table
 
+_ARBITRARY = frozenset(("key", "nonce", "salt", "seed"))
 _SAYS_ZEROS = re.compile(r"(?i)\b(?:zero\w*|0'?s|rest|remaining|unused|pad\w*)\b")
 
 
@@ -80,6 +82,9 @@ def _is_dense(table: Table) -> bool:
 
 
 def _is_explained(table: Table) -> bool:
-    """By a comment after the last entry, or by a generator, which does not lose count."""
+    """By a comment after the last entry; by a generator, which does not lose count; or by being any old bytes."""
     last = table.runs[-1].end
-    return bool(_SAYS_ZEROS.search(table.document.text.value, last, table.span[1])) or is_generated(table)
+    is_arbitrary = len(table.stored) < policy.PLAINLY_CUT_OFF_SIZE and _ARBITRARY.intersection(words_of(table.name))
+    return bool(is_arbitrary or _SAYS_ZEROS.search(table.document.text.value, last, table.span[1])) or is_generated(
+        table
+    )

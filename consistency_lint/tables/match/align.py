@@ -58,12 +58,17 @@ def align(found: Sequence[Number], expected: Sequence[Number], starts: Sequence[
     if len(set(pairwise(found)).intersection(pairwise(expected))) * 3 < len(set(pairwise(found[:-2]))):
         return placed
     shifted = _with_shifts(found, expected, min(placed.cost, _MOST_EDITS, len(expected) // 2 + 1))
-    if shifted and shifted.cost < placed.cost:
+    # One wrong entry before some padding is likelier than several surplus ones before the last.
+    if shifted and shifted.cost < placed.cost and _surplus_in(shifted) <= len(placed.edits):
         slips = count_slips(shifted.edits) + bool(shifted.before) + bool(shifted.after)
         is_one_slip = slips == 1 and len({edit.kind for edit in shifted.edits}) <= 1
         if is_one_slip or slips * _SHIFT_COST < len(placed.edits):
             return shifted
     return placed
+
+
+def _surplus_in(alignment: Alignment) -> int:
+    return sum(edit.kind == "surplus" for edit in alignment.edits)
 
 
 def _in_place(found: Sequence[Number], expected: Sequence[Number], start: int) -> Alignment:

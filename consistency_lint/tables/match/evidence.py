@@ -63,7 +63,7 @@ def gather(comparison: Comparison, name: Claim) -> Gathered:
         wide_values=sum(map(is_wide, values)),
         irregular_values=count_irregular(agreeing[:_SAMPLE]),
         is_part=is_part,
-        has_more=bool(comparison.excess),
+        share_beyond=comparison.excess / comparison.period,
         is_transformed=bool(comparison.relation.terms),
         is_crc=canon.is_crc,
         is_variant=bool(changes) and not literal and _is_variant(comparison, changes),

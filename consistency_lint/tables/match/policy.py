@@ -20,7 +20,7 @@ CLAIMED_LENGTH = 64  # a shorter table shares that much with its relatives
 NEAR_VALUES = 6  # distinct small numbers that make a near miss worth a warning
 NEAR_IRREGULAR = 7  # those among them that do not just count on, if there is more than one slip
 COPY_VALUES = 4  # distinct values in an exact copy under a neutral name
-TRANSFORMED_IRREGULAR = 3  # irregular ones, if it is scaled or reversed as well
+COUNT_IRREGULAR = 3  # irregular ones, if it is scaled, reversed or part of a longer table as well
 PART_IRREGULAR = 12  # irregular ones in a part of a table
 
 # Does the difference look like a mistake?
@@ -76,7 +76,7 @@ class Evidence(NamedTuple):
     wide_values: int
     irregular_values: int
     is_part: bool
-    has_more: bool  # entries beyond the known table's ends
+    share_beyond: float  # entries beyond the known table's ends, as a share of its length
     is_transformed: bool
     is_crc: bool
     is_variant: bool  # it differs just as a known variant does
@@ -145,13 +145,14 @@ def _is_a_copy(evidence: Evidence) -> bool:
     if evidence.name >= Claim.CLAIMS and not evidence.is_part:
         return True
     if evidence.is_part:
-        return evidence.irregular_values >= PART_IRREGULAR and not evidence.has_more
+        return evidence.irregular_values >= PART_IRREGULAR and not evidence.share_beyond
     return evidence.values >= COPY_VALUES and not _is_mere_count(evidence)
 
 
 def _is_mere_count(evidence: Evidence) -> bool:
-    """Some scale and offset turn any count into any other."""
-    return evidence.is_transformed and evidence.irregular_values < TRANSFORMED_IRREGULAR
+    """Some scale and offset turn any count into any other, and a long count passes through many short ones."""
+    is_far_fetched = evidence.is_transformed or evidence.share_beyond > END_SHARE
+    return is_far_fetched and evidence.irregular_values < COUNT_IRREGULAR
 
 
 def _identity(evidence: Evidence) -> str | None:

@@ -3,18 +3,17 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from consistency_lint.source.numbers import U8, U32, Number
 from consistency_lint.tables.match import policy
 from consistency_lint.tables.match.align import Edit
 from consistency_lint.tables.match.compare import Comparison, compare
 from consistency_lint.tables.match.crc import crc_guesses
+from consistency_lint.tables.match.derived import is_derived
 from consistency_lint.tables.match.evidence import gather
 from consistency_lint.tables.match.library import Library
 from consistency_lint.tables.match.names import Claim, claim_of
 from consistency_lint.tables.match.origins import is_filled_later
 from consistency_lint.tables.match.policy import Verdict
 from consistency_lint.tables.match.relate import relate
-from consistency_lint.tables.match.views import View, word_widths
 from consistency_lint.tables.model import Canon, Table
 
 _SHORTEST_PART = 8  # entries that are looked up by themselves, beside a known table
@@ -98,7 +97,11 @@ def recognise(table: Table, library: Library) -> Match | None:
         comparisons = (relate(table, canon) for canon in others if any(table.values))
         matches += filter(None, (_judge(each, claims[each.canon]) for each in comparisons if not _is_hopeless(each)))
     best = min(matches, key=lambda each: (each.comparison.cost, each.is_fault), default=None)
-    return None if not best or best.verdict is policy.VARIANT else best
+    if not best or best.verdict is policy.VARIANT:
+        return None
+    has_many_faults = len(best.comparison.edits) > len(best.comparison.covered) * policy.SLIP_SHARE
+    rests_on_its_name = best.verdict.severity == "error" and best.verdict.fix == "unsafe" and has_many_faults
+    return None if rests_on_its_name and any(is_derived(table, canon) for canon in claims) else best
 
 
 def _by_content(table: Table, library: Library) -> Iterator[Comparison]:
@@ -138,34 +141,5 @@ def _by_specific_name(table: Table, canons: list[Canon]) -> list[Match]:
     if not table.stored or (not any(table.values) and is_filled_later(table)):
         return []
     comparison = min((relate(table, canon) for canon in canons), key=lambda each: each.cost)
-    is_unexplained = len(comparison.agreeing) * 2 < len(comparison.entries) and not _is_reordered(comparison)
-    if is_unexplained and any(_is_derived(table, canon) for canon in canons):
-        return []
     match = _judge(comparison, Claim.SPECIFIC)
     return [match] if match else []
-
-
-def _is_reordered(comparison: Comparison) -> bool:
-    return sorted(comparison.found) == sorted(comparison.expected)
-
-
-def _is_derived(table: Table, canon: Canon) -> bool:
-    """Whether the table is made of the known one's own words, cut up, repeated or spread out in some other way."""
-    ours, theirs = word_widths(table.values, None), word_widths(canon.values, canon.type)
-    if not ours or not theirs or not any(table.values):
-        return False
-    if theirs[0] >= U32.bits and not canon.lane:
-        piece = min(ours[0], U32.bits)
-        pieces, known = _pieces(table.values, ours[0], piece), _pieces(canon.values, theirs[0], piece)
-        if (piece > U8.bits or len(known) < 128) and len(pieces & known) * 8 >= len(pieces) * 7:
-            return True
-    if len(table.values) != len(canon.values) or ours[0] == theirs[0] or canon.lane:
-        return False
-    wide, narrow = (table.values, canon.values) if ours[0] > theirs[0] else (canon.values, table.values)
-    bits, piece = max(ours[0], theirs[0]), min(ours[0], theirs[0])
-    holding = sum(part % (1 << piece) in _pieces([word], bits, piece) for word, part in zip(wide, narrow, strict=True))
-    return holding * 8 >= len(wide) * 7
-
-
-def _pieces(words: Sequence[Number], bits: int, piece: int) -> set[Number]:
-    return set(View(bits, U32._replace(bits=piece)).decode(words))
