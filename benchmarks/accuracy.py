@@ -6,6 +6,7 @@ python benchmarks/accuracy.py CLONES SCRATCH
 import json
 import subprocess
 import sys
+from collections import Counter, defaultdict
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -95,16 +96,26 @@ def modules() -> None:
         print(f"module  {row['code']:16} {row['path']}:{row['line']} {found}  {'NOISY' if seen[1] else 'silent'}")
 
 
+def label(row: Row, finding: Row) -> str:
+    """A row lists a project's real bugs, and the files that hold placeholders on purpose."""
+    if finding["severity"] == "warning":
+        return "warnings"
+    if f"{finding['path']}::{finding['symbol']}" in row.get("bugs", ()):
+        return "real errors"
+    return "placeholders" if finding["path"] in row.get("stubs", ()) else "FALSE ERRORS"
+
+
 def projects() -> None:
+    totals: dict[str, Counter[str]] = defaultdict(Counter)
     for row in rows("projects"):
         result = lint(tree(row), "check", "--no-cache")
-        counts = ", ".join(
-            f"{result['summary'].get(key, 0)} {key}"
-            for key in ("files", "tables", "unmatched", "modules", "errors", "warnings")
-        )
-        print(f"project {row['repo']:32} {counts}")
+        totals[row["set"]].update(projects=1, **{key: result["summary"][key] for key in ("tables", "unmatched")})
         for each in result["findings"]:
-            print(f"            {each['severity']} {each['path']}:{each['line']}: {each['message']}")
+            totals[row["set"]][label(row, each)] += 1
+            place = f"{row['repo']} {each['path']}:{each['line']}"
+            print(f"project {label(row, each)}, fix {each['fix']}: {place}: {each['message']}")
+    for name, counts in totals.items():
+        print(f"set     {name}: {', '.join(f'{number} {what}' for what, number in counts.items())}")
 
 
 if __name__ == "__main__":

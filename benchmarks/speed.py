@@ -13,7 +13,8 @@ import time
 from pathlib import Path
 
 ROUNDS = 11
-RUN_OF_16 = r"(?:[0-9]\w*\s*,\s*-?){16}"
+NUMBER = r"-?\b(?:0[xX][0-9a-fA-F_]+|[0-9][0-9_.]*(?:[eE][-+]?[0-9]+)?)\w*"
+RUN_OF_16 = rf"(?-u)(?:{NUMBER}\s*,\s*){{15,}}-?[0-9]\w*"
 LINT = str(Path(sys.executable).with_name("consistency-lint"))
 ENGINE = Path(__file__).parent.parent / "fixtures/engine"
 
@@ -59,7 +60,7 @@ def main(tree: Path, scratch: Path) -> None:
     }
     # Each with the run that it is measured against.
     runs = {
-        "ripgrep": (["rg", "--count", "--multiline", RUN_OF_16, "."], tree, "ripgrep"),
+        "ripgrep": (["rg", "--count-matches", "--multiline", RUN_OF_16, "."], tree, "ripgrep"),
         "check --no-cache": ([LINT, "check", "--no-cache"], tree, "ripgrep"),
         "check, nothing changed": ([LINT, "check"], tree, "ripgrep"),
         **{name: (command, tree, "ripgrep") for name, command in peers.items() if shutil.which(command[0])},

@@ -14,10 +14,10 @@ class Code(NamedTuple):
 CODES = {
     "table-drift": Code(
         "A copy of a table differs from the original.",
-        "A wrong entry compiles, runs and gives plausible numbers. It is an error against a pinned or a known "
-        "table, and a warning between two near-identical tables when nothing says which is right.",
-        "Run `consistency-lint check --fix`. If the difference is meant, write "
-        "`consistency-lint: ignore[table-drift] <reason>` in a comment above the table.",
+        "A wrong entry compiles, runs and gives plausible numbers. It is an error if a rule pins the table, or if "
+        "it is surely a known one and the difference looks like a mistake. A near miss that may be meant is a warning.",
+        "Run `consistency-lint check --fix`, with `--unsafe-fixes` if the finding asks for it. If the difference "
+        "is meant, write `consistency-lint: ignore[table-drift] <reason>` in a comment above the table.",
     ),
     "table-length": Code(
         "A table is empty, cut off, or longer than it should be.",
@@ -31,7 +31,7 @@ CODES = {
     ),
     "table-unreadable": Code(
         "A pinned table was found but cannot be compared.",
-        "Its name is ambiguous, an entry is not a constant that can be evaluated from this file, it passes a "
+        "Its name is ambiguous, an entry or what is done to the list cannot be evaluated from this file, it passes a "
         "limit, or it is the canonical table itself.",
         "Choose among same-named tables with `PATH::scope::NAME` or `PATH::NAME#2`, or write the entry as a "
         "constant expression.",
@@ -39,7 +39,8 @@ CODES = {
     "table-missing-comma": Code(
         "Two entries have no comma between them.",
         "`-1 -1` is one entry, -2, and every later entry moves up by one.",
-        "Add the comma. If a subtraction is meant, write it with a space on both sides of the minus.",
+        "Add the comma, or run `consistency-lint check --fix --unsafe-fixes`. "
+        "If a subtraction is meant, write it with a space on both sides of the minus.",
     ),
     "ptx-empty": Code(
         "A pinned kernel's source yields no PTX module.",

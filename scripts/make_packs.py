@@ -63,9 +63,7 @@ def ggml() -> Iterator[Entry]:
     masks = [pack_lanes([255 * bit for bit in row], 8) for row in bits]
     yield table("ggml.ksigns64", "u64", masks, "ksigns_iq2xs with a byte for each bit", names=["ksigns64"])
     powers = [1 << bit for bit in range(8)]
-    yield table(
-        "ggml.kmask_iq2xs", "u8", powers, "one bit each", names=["kmask_iq2xs"], hints=["kmask"], discover="name"
-    )
+    yield table("ggml.kmask_iq2xs", "u8", powers, "one bit each", names=["kmask_iq2xs"], discover="name")
     source = "ggml-common.h in ggml (MIT)"
     names = ["kvalues_iq4nl", "iq4nl_values"]
     yield table("ggml.kvalues_iq4nl", "i8", quants.IQ4_NL.kvalues, source, names=names, claims=["iq4nl|iq4xs"])

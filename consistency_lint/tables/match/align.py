@@ -97,9 +97,9 @@ def _with_one_shift(found: Sequence[Number], expected: Sequence[Number], placed:
         (Edit("dropped", at, source), at, source + 1),
         (Edit("surplus", at, source), at + 1, source),
     ):
-        rest = tuple(expected[theirs:])
-        if rest and tuple(found[ours : ours + len(rest)]) == rest:
-            return Alignment([edit], placed.before, ours + len(rest) - len(found))
+        size = min(len(found) - ours, len(expected) - theirs)
+        if size > 0 and tuple(found[ours : ours + size]) == tuple(expected[theirs : theirs + size]):
+            return Alignment([edit], placed.before, (len(expected) - theirs) - (len(found) - ours))
     return None
 
 

@@ -55,9 +55,12 @@ class Comparison:
         """Where any value will do, expect the one that the copy uses most, so that a shift still lines up."""
         if not self.canon.free or len(expected) != len(self.canon.values):
             return expected
-        filler = Counter(self.relation.target.unsigned(self.table.stored)).most_common(1)[0][0]
         free = {len(expected) - 1 - at for at in self.canon.free} if self.relation.reverse else self.canon.free
-        return [filler if at in free else value for at, value in enumerate(expected)]
+        return [self._filler if at in free else value for at, value in enumerate(expected)]
+
+    @cached_property
+    def _filler(self) -> Number:
+        return Counter(self.relation.target.unsigned(self.table.stored)).most_common(1)[0][0]
 
     def _repeated(self, expected: Sequence[Number]) -> Sequence[Number]:
         """Vector code holds a table once for each lane group, and a slip may be in any of them."""
@@ -112,6 +115,9 @@ class Comparison:
             # What lies far beyond the canonical table's end is not compared, and may be long.
             stop = max(0, 2 * len(expected) - start)
             found = [*self._without_rounding(found[:stop], start), *found[stop:]]
+        if self.canon.free and len(expected) == len(self.canon.values):
+            meaningful = set(expected)
+            found = [value if value in meaningful else self._filler for value in found]
         blank = {at for at in table.unreadable if 0 <= at + start < len(expected)}
         return [expected[at + start] if at in blank else value for at, value in enumerate(found)] if blank else found
 

@@ -193,8 +193,10 @@ def _error(evidence: Evidence) -> Verdict | None:
 
 
 def _is_near_miss(evidence: Evidence) -> bool:
-    if evidence.is_part or _is_mere_count(evidence) or evidence.values < NEAR_VALUES:
+    if _is_mere_count(evidence) or evidence.values < NEAR_VALUES:
         return False
+    if evidence.is_part:
+        return evidence.slips == 1 and _is_a_copy(evidence)
     return evidence.slips == 1 or evidence.irregular_values >= NEAR_IRREGULAR
 
 

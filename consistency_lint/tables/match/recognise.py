@@ -96,12 +96,19 @@ def recognise(table: Table, library: Library) -> Match | None:
         others = [canon for canon in claims if canon.id not in identified and _is_about_as_long(table, canon)]
         comparisons = (relate(table, canon) for canon in others if any(table.values))
         matches += filter(None, (_judge(each, claims[each.canon]) for each in comparisons if not _is_hopeless(each)))
+    # One right row of a sliced CRC table says less than all of its rows with one slip.
+    most = max((_entries_right(match) for match in matches), default=0)
+    matches = [match for match in matches if _entries_right(match) * 2 > most or not most]
     best = min(matches, key=lambda each: (each.comparison.cost, each.is_fault), default=None)
     if not best or best.verdict is policy.VARIANT:
         return None
     has_many_faults = len(best.comparison.edits) > len(best.comparison.covered) * policy.SLIP_SHARE
     rests_on_its_name = best.verdict.severity == "error" and best.verdict.fix == "unsafe" and has_many_faults
     return None if rests_on_its_name and any(is_derived(table, canon) for canon in claims) else best
+
+
+def _entries_right(match: Match) -> int:
+    return max(0, len(match.comparison.covered) - len(match.comparison.edits))
 
 
 def _by_content(table: Table, library: Library) -> Iterator[Comparison]:

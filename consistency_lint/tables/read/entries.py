@@ -10,17 +10,80 @@ from consistency_lint.source.expressions.evaluator import Evaluator
 from consistency_lint.source.languages import Arithmetic, Typing
 from consistency_lint.source.literals import Typed
 from consistency_lint.source.numbers import I32, Number, NumberType, whole
+from consistency_lint.source.text import Span
 from consistency_lint.tables.model import Problem, Run, check_length
-from consistency_lint.tables.read.tree import Entries
+from consistency_lint.tables.read.tree import Entries, Item, length_of
 
 NUMBER = rf"[-+]?\.?[0-9][\w.]{{0,{limits.LITERAL_CHARS}}}+(?:(?<=[eE])[-+]\d++\w*+)?"
 _INTEGER_SUFFIX = re.compile(r"[uUlL]++\b|_?[ui](?:8|16|32|64)\b")
 _NEGATED_UNSIGNED = re.compile(r"-(?:0[xX][\da-fA-F]{8}|\w*[uU])")
 _SINGLE_SUFFIX = re.compile(r"[\d.][fF]")
 _EXACT_IN_A_DOUBLE = 2**53
+_IN_A_MACRO = re.compile(rf"(\w+)\(\s*({NUMBER})\s*\)")
+# `-1 -1` and `1 2`, but not `8 - 1`.
+_NO_COMMA = re.compile(r"(?<![\w.])-?\d[\w.]*+\)?(?=(?P<space>\s++)(?P<minus>-?)\d[\w.]*+\s*$)")
+_NEARBY = 200  # characters
+# A guess that a list is a table is given up when more of its entries than these two allow are no constants.
+_ODD_ENTRIES = 2
+_ODD_SHARE = 1 / 8
 
 
-def plain_entries(evaluator: Evaluator, start: int, end: int, storage: NumberType | None) -> Iterator[Entries]:
+class NotAList(Unreadable):
+    """The brackets hold statements, or too little that is constant, or never close."""
+
+
+class EntryReader:
+    """Reads the entries of one table, and keeps count. What bears on the whole table is added to `problems`."""
+
+    def __init__(self, evaluator: Evaluator, problems: list[Problem], *, is_guess: bool) -> None:
+        self._evaluator, self._code = evaluator, evaluator.document.code
+        self._problems, self._is_guess = problems, is_guess
+        self._entries = self._odd_entries = 0
+        self._macro = ""  # an unknown one that stands around every entry
+
+    def count(self, more: int) -> None:
+        self._entries += more
+        check_length(self._entries)
+
+    def plain(self, span: Span, storage: NumberType | None) -> list[Item]:
+        items = [Item(entries) for entries in _plain_entries(self._evaluator, *span, storage)]
+        self.count(length_of(items))
+        return items
+
+    def one(self, span: Span, storage: NumberType | None) -> Entries:
+        entries = entries_at(self._evaluator, *span, storage)
+        if entries.problem and self._is_guess and (literal := self._inside_macro(span)):
+            entries = entries_at(self._evaluator, *literal, storage)
+        if entries.problem:
+            entries = self.unreadable(entries.problem.span, entries.problem.reason)
+        self.count(len(entries.values))
+        return entries._replace(missing_comma=self._missing_comma(*span))
+
+    def unreadable(self, span: Span, reason: str) -> Entries:
+        if not self._code[slice(*span)].isupper():  # a constant from another file is nothing odd
+            self._odd_entries += 1
+        if self._is_guess and self._odd_entries > _ODD_ENTRIES + self._entries * _ODD_SHARE:
+            raise NotAList(reason)
+        return Entries([0], [Run(*span)], Problem(span, reason))
+
+    def _inside_macro(self, span: Span) -> Span | None:
+        """An unknown macro around every entry hides the values, but the literals are a copy all the same."""
+        wrapped = _IN_A_MACRO.fullmatch(self._code, *span)
+        if wrapped and not self._entries:
+            self._macro = wrapped[1]
+            self._problems.append(Problem(wrapped.span(1), f"its entries are passed through `{wrapped[1]}`"))
+        return wrapped.span(2) if wrapped and wrapped[1] == self._macro else None
+
+    def _missing_comma(self, start: int, end: int) -> int | None:
+        gap = _NO_COMMA.search(self._code, max(start, end - _NEARBY), end)
+        if not gap:
+            return None
+        # `8 -1` among positive numbers is more likely a subtraction.
+        among_negatives = gap[0].startswith("-") or self._code.rfind("-", max(0, start - _NEARBY), start) > 0
+        return gap.end() if among_negatives or not gap["minus"] or "\n" in gap["space"] else None
+
+
+def _plain_entries(evaluator: Evaluator, start: int, end: int, storage: NumberType | None) -> Iterator[Entries]:
     """A run of comma-separated literals."""
     text = evaluator.document.code[start:end]
     check_length(text.count(","))

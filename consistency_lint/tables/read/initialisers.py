@@ -13,6 +13,7 @@ from consistency_lint.source.languages import PTX, PYTHON
 from consistency_lint.source.preprocessor import REST_OF_DIRECTIVE
 from consistency_lint.source.type_names import type_in, vector_in
 from consistency_lint.tables.model import Notation, Problem, Shape, Table, check_length
+from consistency_lint.tables.read.brackets import list_at
 from consistency_lint.tables.read.entries import NUMBER
 from consistency_lint.tables.read.layout import Layout
 from consistency_lint.tables.read.lists import Declared, ListReader
@@ -115,7 +116,7 @@ def _read_value(
         length = math.prod(map(int, re.findall(r"\d+", allocation[allocation.lastindex or 0])))
         check_length(length)
         return Group([Item(zeros(length, start))]), allocation.end()
-    if head := reader.list_at(start):
+    if head := list_at(document, start):
         return reader.sequence(head, 0, in_map=holds_map)
     may_be_bare = document.language is PYTHON or not declaration.name or "define" in declaration.before
     if declaration.size and (closing := _MACRO_END.search(document.code, start)):

@@ -1,7 +1,6 @@
 """Reads a bracketed list of constants into a tree, whatever wraps it, its rows and its entries."""
 
 import re
-from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
@@ -14,15 +13,15 @@ from consistency_lint.source.languages import PYTHON, RUST, Typing
 from consistency_lint.source.numbers import F64, NumberType
 from consistency_lint.source.preprocessor import REST_OF_DIRECTIVE
 from consistency_lint.source.text import Span
-from consistency_lint.source.type_names import type_named, vector_named
-from consistency_lint.tables.model import Notation, Problem, Run, check_length
+from consistency_lint.tables.model import Notation, Problem
 from consistency_lint.tables.read import wrappers
-from consistency_lint.tables.read.characters import is_character, read_string
-from consistency_lint.tables.read.entries import NUMBER, entries_at, plain_entries
+from consistency_lint.tables.read.brackets import arguments, item_end, list_at
+from consistency_lint.tables.read.characters import read_string
+from consistency_lint.tables.read.entries import NUMBER, EntryReader, NotAList, entries_at
 from consistency_lint.tables.read.keys import read_key
 from consistency_lint.tables.read.records import Field, type_of_field
 from consistency_lint.tables.read.tree import Entries, Group, Item, length_of, single_items, zeros
-from consistency_lint.tables.read.wrappers import HEAD, Wrapper, read_wrapper
+from consistency_lint.tables.read.wrappers import Wrapper, read_wrapper
 
 _PLAIN = rf"\s*+{NUMBER}\s*+(?=[,)\]}}#]|\Z)"
 _PLAIN_RUN = re.compile(rf"{_PLAIN}(?>,{_PLAIN})*+", re.ASCII)
@@ -33,20 +32,8 @@ _REPEAT = re.compile(r"(?>[ \t]|\\\r?\n)*+\*\*?[ \t]*+(\w++)")
 _CONCATENATION = re.compile(r"[\s\\]*+\+\+?")
 _DIRECTIVE = re.compile(rf"\s*+(#\[[^\]\n]*\]|#{REST_OF_DIRECTIVE})")
 _INERT_DIRECTIVE = re.compile(r"#\s*(?:pragma|define|undef|line)\b")
-_DELIMITER = re.compile(r"[,;()\[\]{}#]")
 _DATA_STRING = re.compile(r"""["'](?:0[xX]|[\da-fA-F ]{8}|[^"'\\\n]{0,16}\\[x\d])""")
-_IN_A_MACRO = re.compile(rf"(\w+)\(\s*({NUMBER})\s*\)")
-_NO_COMMA = re.compile(r"(?<![\w.])-?\d[\w.]*+\)?(?=(\s++)(-?)\d[\w.]*+\s*$)")  # `-1 -1` and `1 2`, but not `8 - 1`
-_BRACED_NUMBER = re.compile(r"\s*+[\w:]++\s*+\{[^{},]++\}")  # C++'s `uint8_t{1}`
-_NEARBY = 200  # characters
 _MOST_ARGUMENTS = 5  # of a call that wraps a list
-
-# A guess that a list is a table is given up when more entries than this, and one in eight, are no constants.
-_ODD_ENTRIES = 2
-
-
-class NotAList(Unreadable):
-    """The brackets hold statements, or never close."""
 
 
 class Declared(NamedTuple):
@@ -69,33 +56,12 @@ class ListReader:
         takes_types = document.language.arithmetic.typing is Typing.CONTEXT
         self._has_typed_fields = any(each.type == F64 or (each.type and takes_types) for each in declared.fields)
         self._arm, self._is_guess = arm, is_guess
-        self._nesting = self._entries = self._odd_entries = 0
-        self._macro = ""  # an unknown one that stands around every entry
+        self._nesting = 0
         self.problems: list[Problem] = []  # those that bear on the whole table
+        self._entries = EntryReader(self._evaluator, self.problems, is_guess=is_guess)
         self.notation = Notation.LIST
         self.arms: list[Span] = []
         self.most_arms = 1
-
-    def list_at(self, start: int, nesting: int = 0) -> re.Match[str] | None:
-        """The text before the bracket or quote, if a list and not a scalar starts here."""
-        head = HEAD.match(self._code, start)
-        if not head or nesting > limits.NESTING:
-            return None
-        opener, before = head.end(), head[0].strip()
-        if self._code[opener] == '"':
-            return None if is_character(self._document, opener) else head
-        if self._code[opener] == "[":
-            is_subscript = re.search(r"\w$", head[0]) and before != "return"
-            return None if is_subscript else head
-        if self._code[opener] == "{":
-            return None if _BRACED_NUMBER.match(self._code, start) and self._is_number_type(before) else head
-        if before == "@as" or before.endswith("e_bytes") or (end := self._document.closer(opener)) < 0:
-            return None
-        has_items = self._code.find(",", opener, end) >= 0 or self._wrapper(head).lanes
-        return head if has_items or self.list_at(opener + 1, nesting + 1) else None
-
-    def _is_number_type(self, name: str) -> bool:
-        return type_named(name.rpartition("::")[2], self._document.language) is not None and not vector_named(name)
 
     def sequence(self, head: re.Match[str], depth: int, *, in_map: bool = False) -> tuple[Group, int]:
         """`[..]`, `f([..])`, `[..] * 4 + [..]` or a string, and where it ends."""
@@ -103,9 +69,9 @@ class ListReader:
         if self._nesting > limits.NESTING:
             raise PastLimit.nesting()
         group, end = self._term(head, depth, in_map)
-        while (plus := _CONCATENATION.match(self._code, end)) and self._joins(head):
-            following = self.list_at(plus.end())
-            if not following or not self._joins(following):
+        while (plus := _CONCATENATION.match(self._code, end)) and wrappers.is_sequence(head):
+            following = list_at(self._document, plus.end())
+            if not following or not wrappers.is_sequence(following):
                 break
             more, end = self._term(following, depth, in_map)
             group.items += more.items
@@ -115,15 +81,8 @@ class ListReader:
         self._nesting -= 1
         return group, end
 
-    def _joins(self, head: re.Match[str]) -> bool:
-        """Whether `+` and `*` join and repeat it. On a numeric array they work entry by entry."""
-        return not re.search(r"\b(?:np|numpy|jnp|cp|mx|tf|torch)\.|(?i:tensor)|vec[234]", head[0])
-
-    def _wrapper(self, head: re.Match[str]) -> Wrapper:
-        return read_wrapper(self._document, head[0], self._code[head.end()])
-
     def _term(self, head: re.Match[str], depth: int, in_map: bool) -> tuple[Group, int]:
-        wrapper = self._wrapper(head)
+        wrapper = read_wrapper(self._document, head)
         is_plain_record = wrapper.is_record and (depth > 0 or self._document.language is RUST)
         if not wrapper.is_known and not is_plain_record and not self.problems:
             self.problems.append(Problem(head.span(), f"it is passed through `{wrapper.name}`"))
@@ -136,7 +95,7 @@ class ListReader:
         group.is_vector |= methods.flattens and not depth
         if methods.problem:
             self.problems.append(methods.problem)
-        if (repeat := _REPEAT.match(self._code, methods.end)) and self._joins(head):
+        if (repeat := _REPEAT.match(self._code, methods.end)) and wrappers.is_sequence(head):
             self._repeat(group, repeat.span(1))
             return group, repeat.end()
         return group, methods.end
@@ -177,15 +136,15 @@ class ListReader:
     def _string(self, quote: int, *, decodes_hex: bool) -> tuple[Group, int]:
         string = read_string(self._document, quote, decodes_hex=decodes_hex)
         self.notation = string.notation
-        self._count(len(string.entries.values))
+        self._entries.count(len(string.entries.values))
         return Group([Item(string.entries)], string.end - 1, text=string.text), string.end
 
     def _call(self, opener: int, wrapper: Wrapper, depth: int, in_map: bool) -> tuple[Group, int] | None:
         """A call whose one list is the table, as in `array("B", [..])` or `tensor([..], dtype=..)`."""
         if _PLAIN_RUN.match(self._code, opener + 1):
             return None
-        spans = list(islice(self._arguments(opener), _MOST_ARGUMENTS + 1))
-        lists = {span: head for span in spans if (head := self.list_at(span[0]))}
+        spans = list(islice(arguments(self._document, opener), _MOST_ARGUMENTS + 1))
+        lists = {span: head for span in spans if (head := list_at(self._document, span[0]))}
         bracketed = {span: head for span, head in lists.items() if self._code[head.end()] != '"'}
         if not lists or len(bracketed) > 1 or len(spans) > _MOST_ARGUMENTS:
             return None
@@ -210,22 +169,18 @@ class ListReader:
             self.problems.append(Problem((opener, opener + 1), "its `dtype` is not a type that is known here"))
         return group, self._document.closer(opener)
 
-    def _arguments(self, opener: int) -> Iterator[Span]:
-        while self._code[opener] in "(,":
-            start, opener = opener + 1, min(self._item_end(opener + 1, len(self._code)), len(self._code) - 1)
-            if self._code[start:opener].strip():
-                yield start, opener
-
     def items(self, at: int, limit: int, depth: int, *, in_map: bool = False) -> Group:
         """Comma-separated items, up to a closing bracket or `limit`, which is then the group's `end`."""
         group = Group(is_map=in_map)
         while True:
             if not self._has_typed_fields and (run := _PLAIN_RUN.match(self._code, at, limit)):
-                group.items += self._plain(run.span())
+                group.items += self._entries.plain(run.span(), self._storage)
                 at = run.end()
             elif not self._has_typed_fields and (row := _PLAIN_ROW.match(self._code, at, limit)):
                 span = row.span(row.lastindex or 0)
-                group.items.append(Item(Group(self._plain(span), span[1], is_vector=row[3] is not None)))
+                group.items.append(
+                    Item(Group(self._entries.plain(span, self._storage), span[1], is_vector=row[3] is not None))
+                )
                 at = row.end()
             elif directive := _DIRECTIVE.match(self._code, at, limit):
                 at = self._directive(directive)
@@ -237,7 +192,7 @@ class ListReader:
                 group.end = min(at, limit)
                 return group
             if self._code[at] == ";":  # Rust's [value; count]
-                group.end = self._item_end(at + 1, limit)
+                group.end = item_end(self._document, at + 1, limit)
                 if self._code[group.end : group.end + 1] != "]":
                     raise NotAList("it is not a list of constants")
                 self._repeat(group, (at + 1, group.end))
@@ -266,17 +221,16 @@ class ListReader:
         try:
             key = read_key(self._evaluator, start, in_array=depth < len(self._declared.dimensions), in_map=group.is_map)
         except Unreadable as error:
-            end = self._item_end(start, limit)
-            return Item(self._odd(Entries([0], [Run(start, end)], Problem((start, end), str(error))))), end
+            end = item_end(self._document, start, limit)
+            return Item(self._entries.unreadable((start, end), str(error))), end
         if key:
             start = key.end
             group.is_map |= key.is_of_a_map
         if self._has_typed_fields and depth == len(self._declared.dimensions):
-            self._storage = type_of_field(
-                self._declared.fields, [*(each.key for each in group.items), key and key.value]
-            )
-        head = self.list_at(start)
-        end = self._item_end(head.end() if head else start, limit)
+            keys = [*(each.key for each in group.items), key.value if key else None]
+            self._storage = type_of_field(self._declared.fields, keys)
+        head = list_at(self._document, start)
+        end = item_end(self._document, head.end() if head else start, limit)
         node: Entries | Group
         if head and self._is_row(head, end):
             node, stop = self.sequence(head, depth + 1)
@@ -288,7 +242,7 @@ class ListReader:
 
     def _is_row(self, head: re.Match[str], end: int) -> bool:
         """A call to a function computes something; a constructor or an unknown macro lists its arguments."""
-        opener, wrapper = head.end(), self._wrapper(head)
+        opener, wrapper = head.end(), read_wrapper(self._document, head)
         if self._code[opener] == '"':
             is_data = wrapper.name == "b" or _DATA_STRING.match(self._document.text.value, opener)
             return not self._is_guess or bool(is_data)
@@ -300,63 +254,16 @@ class ListReader:
         return wrapper.is_known or wrapper.is_record or wrapper.is_macro
 
     def scalar(self, start: int, end: int) -> Entries:
-        entries = entries_at(self._evaluator, start, end, self._storage)
-        if entries.problem and self._is_guess and (literal := self._inside_macro(start, end)):
-            entries = entries_at(self._evaluator, *literal, self._storage)
-        if entries.problem:
-            self._odd(entries)
-        self._count(len(entries.values))
-        gap = _NO_COMMA.search(self._code, max(start, end - _NEARBY), end)
-        if not gap:
-            return entries
-        # `8 -1` among positive numbers is more likely a subtraction.
-        among_negatives = gap[0].startswith("-") or self._code.rfind("-", max(0, start - _NEARBY), start) > 0
-        is_slip = among_negatives or not gap[2] or "\n" in gap[1]
-        return entries._replace(missing_comma=gap.end()) if is_slip else entries
-
-    def _inside_macro(self, start: int, end: int) -> Span | None:
-        """An unknown macro around every entry hides the values, but the literals are a copy all the same."""
-        wrapped = _IN_A_MACRO.fullmatch(self._code, start, end)
-        if wrapped and not self._entries:
-            self._macro = wrapped[1]
-            self.problems.append(Problem(wrapped.span(1), f"its entries are passed through `{wrapped[1]}`"))
-        return wrapped.span(2) if wrapped and wrapped[1] == self._macro else None
-
-    def _odd(self, entries: Entries) -> Entries:
-        start, end, _ = entries.runs[0]
-        if not self._code[start:end].isupper():  # a constant from another file is nothing odd
-            self._odd_entries += 1
-        if self._is_guess and self._odd_entries > _ODD_ENTRIES + self._entries // 8:
-            raise NotAList(entries.problem.reason if entries.problem else "")
-        return entries
-
-    def _plain(self, span: Span) -> list[Item]:
-        items = [Item(entries) for entries in plain_entries(self._evaluator, *span, self._storage)]
-        self._count(length_of(items))
-        return items
+        return self._entries.one((start, end), self._storage)
 
     def _repeat(self, group: Group, count: Span) -> None:
         times = self._evaluator.one(*count).value
         if not isinstance(times, int) or times < 0:
             raise Unreadable("a repeat count is not a whole number")
         length = length_of(group.items)
-        self._count(length * (times - 1))
+        self._entries.count(length * (times - 1))
         group.items = group.items * times if length else []
         group.text = None
-
-    def _count(self, more: int) -> None:
-        self._entries += more
-        check_length(self._entries)
-
-    def _item_end(self, at: int, limit: int) -> int:
-        while delimiter := _DELIMITER.search(self._code, at, limit):
-            if delimiter[0] == "#" and delimiter.start() not in self._document.conditionals:
-                at = delimiter.end()
-            elif delimiter[0] not in "([{":
-                return delimiter.start()
-            elif (at := self._document.closer(delimiter.start())) < 0:
-                break
-        return limit
 
     def _skip_space(self, at: int) -> int:
         space = _SPACE.match(self._code, at)

@@ -21,13 +21,15 @@ _ONE_NAME = re.compile(rf"[\s&*.\\]*+(?>(?:{_KEYWORD})\b\s*+)*+(?P<name>[\w:.@#]
 _CONSTRUCTOR = re.compile(
     r"""(?:as|to_|make_|nd|contiguous|immutable)?array | (?:as_|float|half|int|long|byte|char)?tensor | constant
       | (?:small|d)?vec(?:tor)? | (?:array|as)?list | (?:mutable|array)?(?:list|map)of | arrayof | tuple | dict
-      | (?:phf_|hash|btree)?map | bytes | bytearray | memoryview | uint8clampedarray | data | (?:readonly)?(?:span|memory)
+      | (?:phf_|hash|btree)?map
+      | bytes | bytearray | memoryview | uint8clampedarray | data | (?:readonly)?(?:span|memory)
       | from | of | new | create | wrap | freeze | unmodifiablelist | pair | triple | make_(?:pair|tuple)
       | mat\d(?:x\d)?f? | u?int""",
     re.VERBOSE | re.IGNORECASE,
 )
 _LISTS_ARGUMENTS = re.compile(r"(?i)|\w*of|aslist|pair|triple|make_\w+|dict|mat\d\w*")
 _INTRINSIC = re.compile(r"_mm\d*_set(?P<in_order>r?)_(?:epi(?P<bits>\d+)x?|p(?P<float>[sd]))")
+_NUMERIC_ARRAY = re.compile(r"\b(?:np|numpy|jnp|cp|mx|tf|torch)\.|(?i:tensor)|vec[234]")
 _MAP = re.compile(r"(?i)map(?:of)?\b|dict")
 _TYPE_CODES = {"b": I8, "B": U8, "h": I16, "H": U16, "i": I32, "I": U32, "q": I64, "Q": U64, "f": F32, "d": F64}
 _NUMPY_CODE = re.compile(r"[<=|]?([uif])([1248])")
@@ -69,7 +71,13 @@ class Methods(NamedTuple):
     problem: Problem | None
 
 
-def read_wrapper(document: Document, head: str, opener: str) -> Wrapper:
+def is_sequence(head: re.Match[str]) -> bool:
+    """Whether `+` and `*` join and repeat the list. On a numeric array they work entry by entry."""
+    return not _NUMERIC_ARRAY.search(head[0])
+
+
+def read_wrapper(document: Document, found: re.Match[str]) -> Wrapper:
+    head, opener = found[0], document.code[found.end()]
     plain = _ONE_NAME.fullmatch(_BRACKETED.sub("", head))
     if not plain:
         return Wrapper(" ".join(head.split()), is_known=False, type=None)
