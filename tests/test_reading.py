@@ -70,6 +70,8 @@ SPELLINGS = [
     ("a.swift", "static let T: [UInt8] = [1 + 1 << 2, 0b11]", [5, 3]),
     ("a.js", "const r = /['\"]/; const T = new Uint32Array([1, -1 >>> 0]);", [1, 2**32 - 1]),
     ("a.ts", "export const T: readonly bigint[] = [1n, 0xffn] as const;", [1, 255]),
+    ("a.py", f'T = (b"{"01020aff" * 8}"\n  b"{"01020aff" * 8}")', [1, 2, 10, 255] * 16),
+    ("a.py", 'T = b"01020aff"', [*b"01020aff"]),
     ("a.ts", "const T = Buffer.from('01020aff', 'hex');", [1, 2, 10, 255]),
     ("a.ts", "const s = `const T: [u8; 2] = [1, 2]; ${rest}`;", [1, 2]),
     ("a.json", '{"other": [9], "T": [[1, 2.5], ["0xff", -4]]}', [1, 2.5, 255, -4]),

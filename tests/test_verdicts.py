@@ -38,11 +38,10 @@ SAFE_ERRORS = {
     "a later slice of a CRC table": (c_table(changed(known("crc32.poly04c11db7_reflected_x4"), 700)), [700]),
     "a doubled letter in a short alphabet": (c_table(changed(BASE64, 61, -2)[:71] + BASE64[70:128], kind="int"), [70]),
     "a stray word": (c_table(changed(K, 20, 0x12345678)), [20]),
-    "a surplus first entry": (c_table([0, *SBOX]), [0]),
     "a doubled first row": (c_table(K[:8] + K), [*range(8)]),
     "a doubled last row": (c_table(K + K[-8:]), [*range(56, 64)]),
     "no last row of a short table": (c_table(KECCAK[:20], kind="uint64_t"), [*range(20, 24)]),
-    "no first row": (c_table(K[8:]), [*range(8)]),
+    "no first entry": (c_table(K[1:]), [0]),
     "no last row": (c_table(K[:56]), [*range(56, 64)]),
     "the second table in one array": (c_table(SBOX + changed(known("aes.inv_sbox"), 9)), [9]),
     "a table after one that is not known": (c_table(noise(256, 8) + changed(SBOX, 9)), [9]),
@@ -93,6 +92,8 @@ UNSAFE_ERRORS = {
         "a.c",
         "int t[][16] = {" + ",".join(f"{{{listed(SBOX[max(0, at) :][:16])}}}" for at in range(-16, 256, 16)) + "};",
     ),
+    "a surplus first entry": ("a.c", c_table([0, *SBOX])),
+    "no first row": ("a.c", c_table(K[8:])),
     "more than its end": ("a.c", c_table(K + noise(8), "K")),
     "literals that JavaScript rounds": ("a.js", f"const t = [{listed(known('sha512.k'), hex)}];"),
     "literals that the type cuts": ("a.c", c_table(CRC32, kind="uint16_t")),
@@ -116,6 +117,7 @@ WARNINGS = {
     "an entry that variants change": {"a.c": c_table(changed(known("deflate.length_base"), 28, 268), "length_base")},
     "half wrong under a name that describes it": {"a.c": c_table(HALF_WRONG, "luma_quant")},
     "a slip in a part of a table": {"a.c": c_table(changed(STEPS[8:57], 20))},
+    "a sum that the source spells out": {"a.c": c_table(changed(K, 15, f"{K[15]} + 256"))},
     "a reordering": {"a.c": c_table(in_lanes(K), "sha256_k")},
     "stale under a neutral name": {"a.c": c_table([value ^ 2 * (at % 4 == 0) for at, value in enumerate(GRID)])},
     "prose": {"a.md": c_table(changed(SBOX, 3))},
@@ -196,6 +198,12 @@ def test_a_module_that_the_program_uses_too_is_reported(project, ptxas):
 def test_a_slip_in_a_generated_file_is_left_to_the_generator(project):
     project.write("a.c", GENERATED + c_table(changed(CRC32, 9)))
     assert [(each["severity"], each["fix"]) for each in project.check().findings] == [("error", "unsafe")]
+
+
+def test_the_fix_of_a_slip_leaves_what_follows_the_table(project):
+    project.write("a.c", c_table(changed(K, 9) + noise(4)))
+    project.check("--fix")
+    assert project.read("a.c") == c_table(K + noise(4))
 
 
 def test_unsafe_fixes_need_their_flag(project):

@@ -36,6 +36,8 @@ def discover(tables: Sequence[Surveyed], library: Library, ledger: Ledger) -> It
 def _known(match: Match, ledger: Ledger) -> Iterator[Finding]:
     comparison, table = match.comparison, match.comparison.table
     known_as = comparison.canon.id
+    if match.only_runs_on:
+        ledger.nearly_equal.add(table.identity)
     if match.is_fault:
         ledger.record(comparison, differs=True)
         yield drift_finding(comparison, match.edits, match.verdict)
@@ -43,7 +45,7 @@ def _known(match: Match, ledger: Ledger) -> Iterator[Finding]:
         why = f"it differs from {known_as}, but {match.verdict.reason}"
         ledger.report.skipped.append(Skipped(table.label, why, table.location))
     elif table.problems:
-        ledger.literals_agree.add(table.identity)
+        ledger.nearly_equal.add(table.identity)
         why = f"it cannot be evaluated, since {table.problems[0].reason}; its literals agree with {known_as}"
         ledger.report.skipped.append(Skipped(table.label, why, table.location))
     else:

@@ -21,7 +21,7 @@ class Ledger:
     inventory: dict[Identity, Listed] = field(default_factory=dict)
     pinned: set[Identity] = field(default_factory=set)  # copies and modules that a rule covers
     originals: set[Identity] = field(default_factory=set)  # canonical tables, which no fix may touch
-    literals_agree: set[Identity] = field(default_factory=set)  # of tables that cannot be evaluated
+    nearly_equal: set[Identity] = field(default_factory=set)  # right, but they run on or cannot be evaluated
     not_assembled: Counter[str] = field(default_factory=Counter)  # by reason
 
     def record(self, comparison: Comparison, *, differs: bool) -> None:

@@ -19,7 +19,7 @@ from consistency_lint.wording import count
 def _trial(project: Project, texts: Mapping[str, str]) -> Trial:
     ledger = check(project.edited(texts), kernels=False)[0]
     agreeing = {identity for identity, listed in ledger.inventory.items() if listed.status == "equal"}
-    return Trial(ledger.report.findings, set(ledger.inventory), agreeing | ledger.literals_agree)
+    return Trial(ledger.report.findings, set(ledger.inventory), agreeing | ledger.nearly_equal)
 
 
 def fix(project: Project, options: Namespace) -> Result:

@@ -6,12 +6,13 @@ from functools import cached_property
 from typing import NamedTuple
 
 from consistency_lint.errors import Unreadable
-from consistency_lint.fix.digits import Digits, in_case_of
+from consistency_lint.fix.characters import as_character, in_string
+from consistency_lint.fix.digits import Digits
 from consistency_lint.source.expressions.evaluator import evaluator_of
-from consistency_lint.source.languages import ASSEMBLY, CSHARP, GO, JAVA, JAVASCRIPT, KOTLIN, PYTHON, RUST, ZIG, C
+from consistency_lint.source.languages import ASSEMBLY, CSHARP, JAVA, KOTLIN, C
 from consistency_lint.source.literals import BIT_PATTERN, FLOAT, INTEGER, LITERAL, parse_literal
 from consistency_lint.source.numbers import F32, I8, I16, I32, I64, U32, Number, whole
-from consistency_lint.tables.model import Notation, Table
+from consistency_lint.tables.model import Table
 from consistency_lint.tables.read.directives import arithmetic_at
 from consistency_lint.tables.read.entries import entry_value
 
@@ -23,7 +24,6 @@ _ENTRY = re.compile(
     re.VERBOSE,
 )
 _NEIGHBOURS = 64  # on each side
-_NEEDS_NO_ESCAPE = re.compile(r"[ -~](?<![\"'`\\{}$%?])")
 
 
 class Form(NamedTuple):
@@ -70,17 +70,16 @@ class Speller:
         """`value`, as much like entry `model` as it can be."""
         text = self._table.literal(model)
         if self._table.is_string:
-            return self._in_string(text, value)
+            return in_string(self._table, value, [text, *self._literals])
         if character := re.fullmatch(r"(b?)'.+'", text):
-            return self._character(value, character[1])
+            return as_character(value, character[1], self._language)
         own = self._parse(model)
         if not own:
             raise Unreadable(f"`{' '.join(text.split())[:40]}` is an expression or a name, not a literal")
         is_float_literal = isinstance(own.number, float) and not BIT_PATTERN.fullmatch(own.literal)
         holds_integers = self._table.type and not self._table.type.is_float
-        for number, form in self._candidates(
-            own, float(value) if is_float_literal and not holds_integers else whole(value)
-        ):
+        wanted = float(value) if is_float_literal and not holds_integers else whole(value)
+        for number, form in self._candidates(own, wanted):
             sign = "-" if number < 0 else "+" if text.startswith("+") else ""
             entry = self._entry(own, sign, number, form)
             if self._compiles(number, form, entry) and self._stores(entry, value, wraps=number != value, form=form):
@@ -168,29 +167,3 @@ class Speller:
         if not kind:
             return found == value
         return kind.holds(value) and kind.stored(found) == kind.stored(value)
-
-    def _character(self, value: Number, prefix: str) -> str:
-        if value in range(128) and _NEEDS_NO_ESCAPE.fullmatch(chr(int(value))):
-            return f"{prefix}'{chr(int(value))}'"
-        if value in range(128) and (prefix or self._language in (C, JAVA, GO, ZIG, ASSEMBLY)):
-            return str(value)  # where a character is a number
-        raise Unreadable(f"no plain character has the code {value}")
-
-    def _in_string(self, model: str, value: Number) -> str:
-        if value not in range(256):
-            raise Unreadable(f"a string cannot hold {value}")
-        code, written = int(value), [model, *self._literals]
-        if self._table.notation is Notation.HEX:
-            return in_case_of(f"{code:02x}", [f"0x{each}" for each in written])
-        escapes = [each for each in written if each.startswith("\\")]
-        is_all_escapes = len(escapes) == len(written)
-        if _NEEDS_NO_ESCAPE.fullmatch(chr(code)) and not is_all_escapes and not self._language.greedy_hex_escapes:
-            return chr(code)
-        if not escapes and _NEEDS_NO_ESCAPE.fullmatch(chr(code)):
-            return chr(code)
-        may_swallow_a_digit = self._language.greedy_hex_escapes and not is_all_escapes
-        if may_swallow_a_digit or self._language is JAVA or any(re.fullmatch(r"\\[0-7]{3}", each) for each in escapes):
-            return f"\\{code:03o}"
-        if self._language not in (C, ASSEMBLY, PYTHON, RUST, GO, ZIG, JAVASCRIPT):
-            raise Unreadable(f"this string has no plain escape for {value}")
-        return "\\x" + in_case_of(f"{code:02x}", written)

@@ -144,6 +144,11 @@ class Table:
     def is_string(self) -> bool:
         return self.notation in (Notation.CHARACTERS, Notation.HEX)
 
+    @property
+    def has_known_length(self) -> bool:
+        """A macro may stand for any number of entries, and two `#if` blocks may exclude each other."""
+        return not self.problems and len(self.arms) < 2
+
     @cached_property
     def unreadable(self) -> set[int]:
         return {problem.entry for problem in self.problems if problem.entry is not None}

@@ -236,11 +236,14 @@ class Comparison:
     def is_exact(self) -> bool:
         return not (self.edits or self.lacking or self.excess)
 
+    @property
+    def is_shifted(self) -> bool:
+        return bool(self.lacking or self.excess) or any(edit.kind != "changed" for edit in self.edits)
+
     @cached_property
     def regrouping(self) -> Regrouping | None:
         """Only where every entry has its place, since a dropped one moves the rows as well."""
-        is_shifted = self.lacking or self.excess or any(edit.kind != "changed" for edit in self.edits)
-        if self.leeway.reshaping or self.is_by_name or is_shifted or self.repeats > 1 or self.relation.reverse:
+        if self.leeway.reshaping or self.is_by_name or self.is_shifted or self.repeats > 1 or self.relation.reverse:
             return None
         original = self.canon.table
         if len(self.table.values) < len(self.found) or (original and len(original.values) < len(original.stored)):

@@ -1,8 +1,9 @@
 """What kind of difference a comparison shows: a slip of the hand, or something that may be meant."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import groupby, pairwise, zip_longest
+from itertools import groupby, zip_longest
 
 from consistency_lint.source.numbers import Number
 from consistency_lint.tables.match import policy
@@ -10,7 +11,9 @@ from consistency_lint.tables.match.align import Edit, count_slips
 from consistency_lint.tables.match.changes import Change, is_doubled
 from consistency_lint.tables.match.compare import Comparison
 from consistency_lint.tables.match.policy import Difference
-from consistency_lint.tables.model import Notation, Table
+
+_WRAPS = {2**8, 2**16, 2**32, 2**64, 2**64 - 2**32}
+_SUM = re.compile(r"[\w)]\s*[+^]\s*[\w(](?<![\d.][eE]\+\d)")
 
 
 def is_wide(value: Number) -> bool:
@@ -30,9 +33,6 @@ def is_sign_slip(change: Change) -> bool:
         found == -expected or (isinstance(found, int) and abs(found - expected) in _WRAPS)
         for found, expected in zip(change.found, change.expected, strict=False)
     )
-
-
-_WRAPS = {2**8, 2**16, 2**32, 2**64, 2**64 - 2**32}
 
 
 def is_digit_slip(change: Change) -> bool:
@@ -62,9 +62,8 @@ def is_swap(comparison: Comparison, changes: Sequence[Change]) -> bool:
     """Of two canonical entries, or of two of the copy's words."""
     edits = comparison.edits
     if len(edits) == 2 and all(edit.kind == "changed" for edit in edits):
-        return [comparison.found[edit.at] for edit in edits] == [
-            comparison.expected[edit.source] for edit in edits[::-1]
-        ]
+        first, second = ((comparison.found[edit.at], comparison.expected[edit.source]) for edit in edits)
+        return first == second[::-1]
     return bool(changes) and changes[0].kind == "swapped"
 
 
@@ -82,16 +81,19 @@ def kind_of(comparison: Comparison, changes: Sequence[Change], edits: Sequence[E
     found = Counter(comparison.found[edit.at] for edit in edits if edit.kind != "dropped")
     expected = Counter(comparison.expected[edit.source] for edit in edits if edit.kind != "surplus")
     slips, length = slips_in(comparison, changes, edits), len(comparison.entries)
-    if (
-        all(change.entry in comparison.canon.loose and not is_wide(change.expected[0]) for change in changed)
-        and changed == changes
+    most_slips = max(1, length * policy.SLIP_SHARE)
+    is_only_changed = len(changed) == len(changes)
+    if is_only_changed and all(
+        each.entry in comparison.canon.loose and not is_wide(each.expected[0]) for each in changed
     ):
         return Difference.LOOSE_ENTRY
     if found == expected and len(changes) > 2:
         return Difference.REORDERED
-    if len(changed) == len(changes) and len(changed) * 2 < length and all(map(is_sign_slip, changed)):
+    if any(_SUM.search(comparison.table.literal(change.at)) for change in changed) and slips <= most_slips:
+        return Difference.OTHER_WORDS  # the source says so itself
+    if is_only_changed and len(changed) * 2 < length and all(map(is_sign_slip, changed)):
         return Difference.SLIP  # one misunderstanding, however often it shows
-    if max(slips, min(len(changed), len(edits))) > max(1, length * policy.SLIP_SHARE):
+    if max(slips, min(len(changed), len(edits))) > most_slips:
         return Difference.MANY
     return Difference.OTHER_WORDS if _has_other_words(comparison, changed) else Difference.SLIP
 
@@ -115,57 +117,3 @@ def _has_other_words(comparison: Comparison, changed: Sequence[Change]) -> bool:
 def _is_copied(comparison: Comparison, change: Change) -> bool:
     """Whether it is zero, or was taken from the entry beside it."""
     return not any(change.found) or is_doubled(comparison.found, change.at, 1)
-
-
-def kind_of_ends(comparison: Comparison, *, is_meant_whole: bool) -> tuple[Difference, list[Edit]]:
-    """What is wrong with the copy's ends, and the edits that say so. A part of a table, or padding, is not wrong."""
-    table, canon = comparison.table, comparison.canon
-    if table.problems or len(table.arms) > 1:
-        return Difference.NONE, []  # its length is not known
-    most = max(1, comparison.period * policy.END_SHARE)
-    if comparison.lacking:
-        missing = comparison.missing
-        entries = {entry for edit in missing for entry in comparison.entries_of(edit.source)}
-        is_at_one_end = missing[0].at == missing[-1].at and not comparison.excess
-        if entries <= canon.dialect | canon.loose and not any(map(is_wide, canon.values)):
-            return Difference.NONE, []
-        if comparison.lacking <= most and is_at_one_end:
-            return Difference.SLIP, missing
-        return (Difference.CUT_OFF, missing) if is_meant_whole else (Difference.NONE, [])
-    # Assembler data and structs run on into whatever comes next.
-    has_own_ends = table.notation is not Notation.DIRECTIVES and not _is_struct(table) and not canon.free
-    if has_own_ends and comparison.leading == 1 and comparison.found[0] == comparison.found[1] != 0:
-        return Difference.SLIP, comparison.extra[:1]  # whatever follows the table
-    if not has_own_ends or not 0 < comparison.excess <= most or (comparison.leading and comparison.trailing):
-        return Difference.NONE, []
-    if comparison.excess > 1 and all(a < b for a, b in pairwise(comparison.found)):
-        return Difference.NONE, []  # the same series, taken further
-    kind = _kind_of_leading(comparison) if comparison.leading else _kind_of_trailing(comparison)
-    return kind, comparison.extra if kind is not Difference.NONE else []
-
-
-def _is_struct(table: Table) -> bool:
-    """Whether it has named parts, or parts of several lengths."""
-    rows = table.shape.levels[0] if table.shape.levels else ()
-    is_all_rows = sum(stop - first for first, stop in rows) == len(table.values)
-    return bool(table.shape.paths or table.shape.is_ragged or (rows and not is_all_rows))
-
-
-def _kind_of_leading(comparison: Comparison) -> Difference:
-    """Entries in front shift every index, unless this table is often counted from one."""
-    repeats_a_value = is_doubled(comparison.found, 0, comparison.leading) and comparison.found[0] != 0
-    return Difference.NONE if "before" in comparison.canon.sentinels and not repeats_a_value else Difference.SLIP
-
-
-def _kind_of_trailing(comparison: Comparison) -> Difference:
-    found, size = comparison.found, comparison.trailing
-    tail = found[-size:]
-    has_sentinels = "after" in comparison.canon.sentinels
-    if is_doubled(found, len(found) - size, size) and any(tail):
-        # A spare entry, for an index that overshoots; unless the table ends in a run, which is easily miscounted.
-        is_miscounted = size == 1 and found[-3] == found[-1]
-        clamps = has_sentinels and len(set(tail)) == 1 and not is_miscounted
-        return Difference.NONE if clamps else Difference.SLIP
-    is_padding = len(set(tail)) == 1 and (size > 1 or tail[0] == -1 or int(tail[0]) & int(tail[0] + 1) == 0)
-    wraps_around = tail == found[:size]
-    return Difference.NONE if has_sentinels or is_padding or wraps_around else Difference.TAIL

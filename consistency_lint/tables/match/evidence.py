@@ -1,25 +1,22 @@
 """Gathers what `policy` weighs about a table that may be a known one."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from consistency_lint.source.languages import MARKDOWN
+from consistency_lint.tables.match import policy
 from consistency_lint.tables.match.align import Edit
 from consistency_lint.tables.match.changes import Change, changes_of
 from consistency_lint.tables.match.compare import Comparison, compare
 from consistency_lint.tables.match.crc import is_other_linear_table
-from consistency_lint.tables.match.differences import (
-    count_irregular,
-    is_mistyped,
-    is_swap,
-    is_wide,
-    kind_of,
-    kind_of_ends,
-    slips_in,
-)
+from consistency_lint.tables.match.derived import is_derived
+from consistency_lint.tables.match.differences import count_irregular, is_mistyped, is_swap, is_wide, kind_of, slips_in
+from consistency_lint.tables.match.ends import Ends, ends_of
 from consistency_lint.tables.match.names import Claim
 from consistency_lint.tables.match.origins import is_generated
 from consistency_lint.tables.match.policy import Difference, Evidence
+from consistency_lint.tables.model import Canon
 
 _SAMPLE = 1024  # agreeing entries; more cannot make a table surer
 
@@ -29,25 +26,28 @@ class Gathered(NamedTuple):
     edits: list[Edit]  # those that are faults, the ends included
 
 
-def gather(comparison: Comparison, name: Claim) -> Gathered:
+def gather(comparison: Comparison, name: Claim, forms: Sequence[Canon]) -> Gathered:
+    """`forms` are all the encodings of the known table."""
     table, canon = comparison.table, comparison.canon
     is_meant_whole = name is Claim.SPECIFIC or len(table.values) < len(comparison.expected) == table.size
-    at_ends, end_edits = kind_of_ends(comparison, is_meant_whole=is_meant_whole)
+    ends = ends_of(comparison, is_meant_whole=is_meant_whole)
     changes = changes_of(comparison, comparison.edits)
     inside = kind_of(comparison, changes, comparison.edits)
     literal = _before_conversion(comparison) if inside is Difference.MANY else None
-    if not any(table.values) and (comparison.edits or end_edits):
+    if ends.difference is Difference.TAIL and changes:
+        ends = Ends(Difference.NONE, [])  # the fix of a slip must not take away what may be meant
+    if not any(table.values) and (comparison.edits or ends.edits):
         difference = Difference.ZEROS
     elif literal:
         difference = Difference.LOST_BITS
-    elif inside is Difference.NONE or (inside is Difference.SLIP and at_ends is Difference.CUT_OFF):
-        difference = at_ends
+    elif inside is Difference.NONE or (inside is Difference.SLIP and ends.edits):
+        difference = ends.difference
     else:
         difference = inside
 
-    is_part = bool(comparison.lacking) and not end_edits
+    is_part = bool(comparison.lacking) and not ends.edits
     # How much of a cut-off table is left says nothing about which one it is.
-    span = comparison.entries if is_part or at_ends is Difference.CUT_OFF else range(len(canon.values))
+    span = comparison.entries if is_part or ends.difference is Difference.CUT_OFF else range(len(canon.values))
     meant = [canon.values[at] for at in span if at not in canon.free]
     # Two entries that have changed places are both there.
     agreeing = meant if is_swap(comparison, changes) else (literal or comparison).agreeing
@@ -55,7 +55,7 @@ def gather(comparison: Comparison, name: Claim) -> Gathered:
     evidence = Evidence(
         name=name,
         difference=difference,
-        slips=slips_in(comparison, changes, comparison.edits) + bool(end_edits),
+        slips=slips_in(comparison, changes, comparison.edits) + bool(ends.edits),
         length=len(span),
         share_right=len(agreeing) / max(1, len(meant)),
         share_of_values=len(values) / max(1, len(set(meant))),
@@ -67,10 +67,13 @@ def gather(comparison: Comparison, name: Claim) -> Gathered:
         is_transformed=bool(comparison.relation.terms),
         is_crc=canon.is_crc,
         is_variant=bool(changes) and not literal and _is_variant(comparison, changes),
+        is_derived=difference is Difference.MANY and any(is_derived(table, form) for form in forms),
+        is_wholly_read=not table.problems and not table.arms,
+        may_be_miscounted=bool(changes) and not table.has_known_length and comparison.is_shifted,
         is_generated=difference is not Difference.NONE and is_generated(table),
         is_prose=table.document.language is MARKDOWN,
     )
-    return Gathered(evidence, comparison.edits + end_edits)
+    return Gathered(evidence, comparison.edits + ends.edits)
 
 
 def _before_conversion(comparison: Comparison) -> Comparison | None:
@@ -80,7 +83,7 @@ def _before_conversion(comparison: Comparison) -> Comparison | None:
         return None
     literals = replace(table, values=table.unconverted, type=None, unconverted=())
     result = compare(literals, comparison.canon, comparison.relation)
-    return result if result and len(result.edits) * 8 < len(comparison.edits) else None
+    return result if result and len(result.edits) < len(comparison.edits) * policy.SLIP_SHARE else None
 
 
 def _is_variant(comparison: Comparison, changes: list[Change]) -> bool:

@@ -58,7 +58,8 @@ class Library:
         raise Missing(f"`{name}` is not a known table{suggestion(name, [*self._by_id, *ALIASES])}")
 
     def forms(self, canon: Canon) -> list[Canon]:
-        return [canon, *(other for other in self.tables if other.form and other.id == canon.id)]
+        """Every encoding of a table, this one first."""
+        return [canon, *(other for other in self.tables if other is not canon and other.id == canon.id)]
 
     def is_specific(self, name: str) -> bool:
         """Whether only a known table is called that."""

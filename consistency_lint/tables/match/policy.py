@@ -57,6 +57,7 @@ class Difference(Enum):
     LOST_BITS = auto()  # the literals are right, and their type cannot hold them
     ZEROS = auto()
     CUT_OFF = auto()
+    SHIFTED = auto()  # it starts early or late, and is otherwise right
     TAIL = auto()  # other values follow the table
     REORDERED = auto()
     OTHER_WORDS = auto()
@@ -80,6 +81,9 @@ class Evidence(NamedTuple):
     is_transformed: bool
     is_crc: bool
     is_variant: bool  # it differs just as a known variant does
+    is_derived: bool  # it is made of the known table's own words, in some other arrangement
+    is_wholly_read: bool  # nothing in it was not understood, and it has no `#if`
+    may_be_miscounted: bool  # its entries are out of step, and what was not understood may be why
     is_generated: bool
     is_prose: bool
 
@@ -115,6 +119,7 @@ PINNED = Verdict("error", "a rule pins it", "safe")
 _MAY_BE_MEANT = {
     Difference.SLIP: "the difference looks like a slip",
     Difference.LOOSE_ENTRY: "the difference looks like a slip, but it is in an entry that variants change",
+    Difference.SHIFTED: "every entry stands at another index",
     Difference.CUT_OFF: "it stops short",
     Difference.TAIL: "other values follow it, which may be meant",
     Difference.REORDERED: "its entries are in another order, which may be meant",
@@ -129,6 +134,10 @@ def judge(evidence: Evidence) -> Verdict | None:
         return AGREES if _is_a_copy(evidence) else None
     if evidence.is_variant:
         return VARIANT
+    if evidence.is_derived or evidence.may_be_miscounted:
+        return None
+    if not evidence.is_wholly_read:  # a name alone can convict only a table whose every entry is known
+        evidence = evidence._replace(name=min(evidence.name, Claim.CLAIMS))
     verdict = _error(evidence) or _warning(evidence)
     if not verdict:
         return None
@@ -175,6 +184,8 @@ def _error(evidence: Evidence) -> Verdict | None:
     identity, difference = _identity(evidence), evidence.difference
     if identity and difference is Difference.SLIP:
         return Verdict("error", f"{identity}, and the difference is a slip", "safe")
+    if identity and difference is Difference.SHIFTED:
+        return Verdict("error", f"{identity}, and every entry stands at another index", "unsafe")
     if identity and difference is Difference.LOST_BITS:
         return Verdict("error", "its literals are that table's, and their type cannot hold them")
     if identity and difference is Difference.CUT_OFF:
@@ -208,7 +219,7 @@ def _warning(evidence: Evidence) -> Verdict | None:
         return Verdict("warning", f"it bears that table's own name, but {what}", "unsafe")
     if evidence.difference is Difference.LOOSE_ENTRY:
         return Verdict("warning", what, "unsafe") if _is_near_miss(evidence) else None
-    if evidence.difference is Difference.SLIP:
+    if evidence.difference in (Difference.SLIP, Difference.SHIFTED):
         reason = f"{what}, but the numbers are small and the name does not say which table it is"
         return Verdict("warning", reason, "unsafe") if _is_near_miss(evidence) else None
     identity = _identity(evidence)

@@ -7,7 +7,6 @@ from consistency_lint.tables.match import policy
 from consistency_lint.tables.match.align import Edit
 from consistency_lint.tables.match.compare import Comparison, compare
 from consistency_lint.tables.match.crc import crc_guesses
-from consistency_lint.tables.match.derived import is_derived
 from consistency_lint.tables.match.evidence import gather
 from consistency_lint.tables.match.library import Library
 from consistency_lint.tables.match.names import Claim, claim_of
@@ -25,6 +24,7 @@ class Match(NamedTuple):
     comparison: Comparison
     verdict: Verdict
     edits: Sequence[Edit] = ()  # the faults
+    only_runs_on: bool = False  # all of the known table is right, and more entries follow it
 
     @property
     def is_fault(self) -> bool:
@@ -76,35 +76,36 @@ def _with_neighbours(match: Match, table: Table, span: range, library: Library, 
 
 
 def recognise(table: Table, library: Library) -> Match | None:
+    """The known table that explains this one best."""
     claims = dict(library.claimed_by(table.name))
-    named = {canon.id for canon, claim in claims.items() if claim is Claim.SPECIFIC}
+    own = [canon for canon, claim in claims.items() if claim is Claim.SPECIFIC]
+    own_ids = {canon.id for canon in own}
     matches = []
     for comparison in _by_content(table, library):
-        claim = Claim.SPECIFIC if comparison.canon.id in named else claim_of(table.name, comparison.canon)
-        if match := _judge(comparison, claim):
+        claim = Claim.SPECIFIC if comparison.canon.id in own_ids else claim_of(table.name, comparison.canon)
+        if match := _judge(comparison, claim, library):
             matches.append(match)
             if not (comparison.edits or comparison.lacking):
                 break
+
     identified = {match.comparison.canon.id for match in matches}
-    own = [canon for canon, claim in claims.items() if claim is Claim.SPECIFIC]
-    if named and not named & identified:
+    is_unexplained = all(match.edits for match in matches)
+    if own and not own_ids & identified:
         # A table's own name overrules content that is another known table's.
-        matches = _by_specific_name(table, own) or matches
-    elif named and all(match.edits for match in matches):
-        matches += [match for match in _by_specific_name(table, own) if not match.edits]  # another form of it
-    elif all(match.edits for match in matches):
-        others = [canon for canon in claims if canon.id not in identified and _is_about_as_long(table, canon)]
-        comparisons = (relate(table, canon) for canon in others if any(table.values))
-        matches += filter(None, (_judge(each, claims[each.canon]) for each in comparisons if not _is_hopeless(each)))
-    # One right row of a sliced CRC table says less than all of its rows with one slip.
-    most = max((_entries_right(match) for match in matches), default=0)
-    matches = [match for match in matches if _entries_right(match) * 2 > most or not most]
-    best = min(matches, key=lambda each: (each.comparison.cost, each.is_fault), default=None)
-    if not best or best.verdict is policy.VARIANT:
-        return None
-    has_many_faults = len(best.comparison.edits) > len(best.comparison.covered) * policy.SLIP_SHARE
-    rests_on_its_name = best.verdict.severity == "error" and best.verdict.fix == "unsafe" and has_many_faults
-    return None if rests_on_its_name and any(is_derived(table, canon) for canon in claims) else best
+        matches = _by_specific_name(table, own, library) or matches
+    elif own and is_unexplained:
+        matches += [match for match in _by_specific_name(table, own, library) if not match.edits]  # another form
+    elif is_unexplained:
+        matches += _by_loose_name(table, {each: claims[each] for each in claims if each.id not in identified}, library)
+    best = _best(matches)
+    return None if not best or best.verdict is policy.VARIANT else best
+
+
+def _best(matches: list[Match]) -> Match | None:
+    """One right row of a sliced CRC table says less than all of its rows with one slip."""
+    most = max(map(_entries_right, matches), default=0)
+    telling = [match for match in matches if _entries_right(match) * 2 > most or not most]
+    return min(telling, key=lambda each: (each.comparison.cost, each.is_fault), default=None)
 
 
 def _entries_right(match: Match) -> int:
@@ -130,23 +131,25 @@ def _is_about_as_long(table: Table, canon: Canon) -> bool:
     return abs(len(table.stored) - len(canon.values)) <= max(2, len(canon.values) * policy.END_SHARE)
 
 
-def _judge(comparison: Comparison, name: Claim) -> Match | None:
-    table = comparison.table
-    is_shifted = any(edit.kind != "changed" for edit in comparison.edits)
-    is_of_unknown_length = table.problems or len(table.arms) > 1
-    if is_of_unknown_length and comparison.edits and (is_shifted or comparison.lacking or comparison.excess):
-        return None  # a macro may stand for any number of entries, and two `#if` blocks may exclude each other
-    if table.problems or table.arms:
-        name = min(name, Claim.CLAIMS)  # a name alone can convict only a table whose every entry is known
-    evidence, edits = gather(comparison, name)
+def _judge(comparison: Comparison, name: Claim, library: Library) -> Match | None:
+    evidence, edits = gather(comparison, name, library.forms(comparison.canon))
     verdict = policy.judge(evidence)
-    return Match(comparison, verdict, edits) if verdict else None
+    return Match(comparison, verdict, edits, evidence.difference is policy.Difference.TAIL) if verdict else None
 
 
-def _by_specific_name(table: Table, canons: list[Canon]) -> list[Match]:
+def _by_specific_name(table: Table, canons: list[Canon], library: Library) -> list[Match]:
     """The name promises a table that the content does not show by itself."""
     if not table.stored or (not any(table.values) and is_filled_later(table)):
         return []
     comparison = min((relate(table, canon) for canon in canons), key=lambda each: each.cost)
-    match = _judge(comparison, Claim.SPECIFIC)
+    match = _judge(comparison, Claim.SPECIFIC, library)
     return [match] if match else []
+
+
+def _by_loose_name(table: Table, claims: dict[Canon, Claim], library: Library) -> Iterator[Match]:
+    """A table too short, or too wrong, for its content to lead anywhere."""
+    for canon, claim in claims.items():
+        if any(table.values) and _is_about_as_long(table, canon):
+            comparison = relate(table, canon)
+            if not _is_hopeless(comparison) and (match := _judge(comparison, claim, library)):
+                yield match

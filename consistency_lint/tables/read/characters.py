@@ -17,6 +17,7 @@ _CHARACTER = re.compile(r"'(?:.|\\x\w\w|\\u[\w{}]+|\\\d+|\\.)'")
 _ALPHABETS = re.compile(r"(?:0123456789|abcdef|ABCDEF)+")
 _BYTE_ESCAPE = re.compile(r"\\[x0-7]")
 _LEAST_HEX_DIGITS = 8
+_LEAST_HEX_DIGITS_IN_BYTES = 128  # gguf-py keeps its grids so; a key or a digest, as text, is shorter
 
 
 class Characters(NamedTuple):
@@ -55,9 +56,10 @@ def read_string(document: Document, start: int, *, decodes_hex: bool) -> Charact
 
 
 def _is_hex_dump(content: str, prefix: str) -> bool:
-    """With nothing beside it to say so: an alphabet of hex digits is not one, and nor is a bytes literal."""
+    """With nothing beside it to say so: an alphabet of hex digits is not one, and nor is a short bytes literal."""
     is_alphabet = len(set(content)) == len(content) or _ALPHABETS.fullmatch(content)
-    return len(content) >= _LEAST_HEX_DIGITS and not is_alphabet and "b" not in prefix.lower()
+    least = _LEAST_HEX_DIGITS_IN_BYTES if "b" in prefix.lower() else _LEAST_HEX_DIGITS
+    return len(content) >= least and not is_alphabet
 
 
 def _characters(document: Document, text: Text, prefix: str) -> list[tuple[int, Span]]:
