@@ -43,6 +43,7 @@ def _run(argv: list[str], colour: bool, cache: Cache) -> Result:
     from consistency_lint.report.safe import plain
 
     gc.set_threshold(500_000)  # a run makes many objects and few cycles
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the matrices are small, and the cores go to kernels
     options, inputs = parse(argv), Inputs()
     options.colour = colour
     try:

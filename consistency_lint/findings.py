@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 Severity = Literal["error", "warning"]
 Safety = Literal["safe", "unsafe"]
@@ -92,6 +92,21 @@ class Skipped(NamedTuple):
         return f"{self.what}{where}: {self.why}" if self.why else f"{self.what}{where}"
 
 
+class KernelResult(NamedTuple):
+    """What `confirm` made of one kernel."""
+
+    entry: str
+    path: str
+    line: int
+    op: str | None
+    quant: str | None
+    status: Literal["pass", "fail", "not-run"]
+    reason: str
+    rule: str | None = None  # None if it was found with no config
+    compiler: str | None = None
+    inferred: dict[str, Any] | None = None  # the `[[kernel]]` that would pin the launch that was found
+
+
 @dataclass
 class Report:
     """One run's findings, with what it did and did not compare."""
@@ -101,6 +116,15 @@ class Report:
     checked: list[Checked] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
     backend: str | None = None
+    kernels: list[KernelResult] = field(default_factory=list)
+
+    def add(self, other: "Report") -> None:
+        """What the combinations of a sweep all say is said once."""
+        self.findings += [each for each in other.findings if each not in self.findings]
+        self.skipped += [each for each in other.skipped if each not in self.skipped]
+        self.checked += other.checked
+        self.kernels += other.kernels
+        self.counts.update(other.counts)
 
     def total(self, severity: Severity) -> int:
         return sum(finding.severity == severity for finding in self.findings)

@@ -3,6 +3,7 @@
 import ast
 import math
 import operator
+import re
 import struct
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
@@ -51,6 +52,8 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "f16_from_bits": partial(_from_bits, "e"),
     "f32_from_bits": partial(_from_bits, "f"),
 }
+# Those that a block format may use, since they work on whole arrays.
+BLOCK_FUNCTIONS = ("abs", "min", "max", *(f"{kind}{bits}" for kind in "iu" for bits in (4, 8, 16, 32)))
 _CONSTANTS = {"pi": math.pi}
 _OPERATORS = {
     ast.Pow: _power,
@@ -72,7 +75,7 @@ class Formula:
         from simpleeval import DEFAULT_OPERATORS, SimpleEval
 
         self.text = text
-        self._tree = _parse(text, {*variables, *_CONSTANTS, *FUNCTIONS})
+        self._tree = parse(text, {*variables, *_CONSTANTS, *FUNCTIONS})
         self._evaluator = SimpleEval(DEFAULT_OPERATORS | _OPERATORS, FUNCTIONS)
 
     def __call__(self, values: Mapping[str, float]) -> int | float:
@@ -90,7 +93,11 @@ class Formula:
             raise CannotRun(f"cannot evaluate `{self.text}`{where}: {error}") from None
 
 
-def _parse(text: str, names: set[str]) -> ast.expr:
+def names_in(text: str) -> set[str]:
+    return set(re.findall(r"\b[A-Za-z_]\w*", text))
+
+
+def parse(text: str, names: set[str], *, allows_subscripts: bool = False) -> ast.expr:
     if len(text) > limits.FORMULA_CHARS:
         raise Unreadable(f"the formula passes the limit of {limits.FORMULA_CHARS} characters")
     try:
@@ -98,6 +105,8 @@ def _parse(text: str, names: set[str]) -> ast.expr:
     except (SyntaxError, ValueError, MemoryError):
         raise Unreadable(f"`{text}` is not a formula") from None
     for node in ast.walk(tree):
+        if allows_subscripts and isinstance(node, ast.Subscript) and isinstance(node.value, ast.Name):
+            continue
         if not isinstance(node, _SYNTAX) or not isinstance(getattr(node, "value", 0), int | float):
             raise Unreadable(f"`{text}` is more than arithmetic")
         if isinstance(node, ast.Name) and node.id not in names:

@@ -37,3 +37,13 @@ def suggestion(name: str, names: Iterable[str]) -> str:
     folded = {candidate.lower(): candidate for candidate in sorted(names) if candidate != name}
     nearest = get_close_matches(name.lower(), folded, n=1)
     return f"; did you mean `{folded[nearest[0]]}`?" if nearest else ""
+
+
+def toml_value(value: object) -> str:
+    import json
+
+    if isinstance(value, dict):
+        return "{ " + ", ".join(f"{key} = {toml_value(item)}" for key, item in value.items()) + " }"
+    if isinstance(value, list):
+        return f"[{', '.join(map(toml_value, value))}]"
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")

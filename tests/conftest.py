@@ -12,7 +12,7 @@ from consistency_lint.backends.cuda import CudaBackend
 from consistency_lint.cli import main
 from consistency_lint.errors import NoDevice
 from consistency_lint.inputs import Inputs
-from consistency_lint.ptx.ptxas import find_tool
+from consistency_lint.kernels.ptx.ptxas import find_tool
 
 settings.register_profile(
     "quick",

@@ -4,7 +4,7 @@ import numpy as np
 from samples import module
 
 from consistency_lint.backends.interface import Buffer, Kernel, Launch
-from consistency_lint.ptx.module import Module
+from consistency_lint.kernels.ptx.module import Module
 from consistency_lint.source.text import File
 
 # Leaves the thread's number in %i, and the address of its output word in %o.

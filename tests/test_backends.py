@@ -8,8 +8,8 @@ from kernels import run_ptx, source
 from consistency_lint.backends.cpu.backend import CpuBackend
 from consistency_lint.backends.interface import KernelFault
 from consistency_lint.errors import CannotRun
-from consistency_lint.ptx.module import Module
-from consistency_lint.ptx.ptxas import assemble
+from consistency_lint.kernels.ptx.module import Module
+from consistency_lint.kernels.ptx.ptxas import assemble
 from consistency_lint.source.text import File
 
 NAN, ONE, ALL = "0f7FC00000", 0x3F800000, 0xFFFFFFFF

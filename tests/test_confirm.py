@@ -5,9 +5,8 @@ import re
 import struct
 
 import pytest
-from samples import GRID, LAYOUT, changed, listed, text_at
-
 from consistency_lint.ptx import cuda_c
+from samples import GRID, LAYOUT, changed, listed, text_at
 
 CONFIG = "consistency-lint.toml"
 

@@ -8,7 +8,7 @@ from consistency_lint.backends import cuda
 from consistency_lint.backends.cpu.backend import CpuBackend
 from consistency_lint.backends.interface import Buffer, Kernel, KernelFault, Launch
 from consistency_lint.confirm import run as confirming
-from consistency_lint.ptx.module import Module
+from consistency_lint.kernels.ptx.module import Module
 from consistency_lint.source.text import File
 
 

@@ -11,8 +11,8 @@ import pytest
 
 from consistency_lint.backends.interface import Buffer, Kernel, Launch
 from consistency_lint.inputs import Inputs
-from consistency_lint.ptx.module import Module
-from consistency_lint.ptx.ptxas import find_tool
+from consistency_lint.kernels.ptx.module import Module
+from consistency_lint.kernels.ptx.ptxas import find_tool
 from consistency_lint.source.text import File
 
 SOURCE = Path(__file__).with_name("differential.c")

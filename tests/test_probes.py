@@ -3,15 +3,15 @@
 import gguf
 import numpy as np
 import pytest
+from consistency_lint.confirm.blocks import Format
 from samples import LIBRARY, module
 
 from consistency_lint.backends.interface import Buffer, Kernel
 from consistency_lint.config.load import load
-from consistency_lint.confirm.blocks import Format
 from consistency_lint.confirm.buffers import pack, unpack
 from consistency_lint.confirm.job import Job
 from consistency_lint.confirm.run import judge
-from consistency_lint.ptx.module import Module
+from consistency_lint.kernels.ptx.module import Module
 from consistency_lint.quants import QUANTS
 from consistency_lint.source.text import File
 

@@ -12,7 +12,7 @@ import pytest
 from elftools.elf.elffile import ELFFile
 
 from consistency_lint.inputs import Inputs
-from consistency_lint.ptx.ptxas import find_tool
+from consistency_lint.kernels.ptx.ptxas import find_tool
 
 
 class Declared(NamedTuple):

@@ -1,37 +1,79 @@
 """The GPU back end. CuPy runs in a child process: a fault poisons its process, and a kernel may never end."""
 
+import contextlib
 import importlib.util
 import pickle
+import re
 import subprocess
 import sys
 import tempfile
+import threading
+import weakref
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from consistency_lint.backends.interface import Buffer, Kernel, KernelFault, Launch, Outputs, bind
-from consistency_lint.errors import NoDevice
-from consistency_lint.processes import last_words, run
+from consistency_lint.backends.interface import KernelFault, Launch, Outputs, bind
+from consistency_lint.errors import CannotRun, NoDevice
+from consistency_lint.kernels.model import Kernel
 from consistency_lint.source.files import encode
 
 _WORKER = Path(__file__).with_name("cuda_worker.py")
 _STARTUP_SECONDS = 120
+_VERSION = re.compile(r"(?m)^(\s*\.version\s+)(\d+)\.(\d+)")
+_LATE_RELEASE = 12, 6  # it brought no new PTX, so the later 12.x are one behind
 
 
-def _ask(request: dict[str, Any], ptx: bytes, seconds: float) -> Any:
-    """The worker's answer. Its failures, in whatever way, are raised as `KernelFault`."""
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        (folder / "module.ptx").write_bytes(ptx)
-        (folder / "request").write_bytes(pickle.dumps(request))
+class Worker:
+    """It serves requests until one fails."""
+
+    def __init__(self) -> None:
+        self._errors = tempfile.TemporaryFile()  # noqa: SIM115  (it lives as long as the child)
+        # -P: neither the checkout nor this package's folder may shadow the libraries that it imports.
+        self._child = subprocess.Popen(
+            [sys.executable, "-P", str(_WORKER)], stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self._errors
+        )
+        self.stop = weakref.finalize(self, _stop, self._child)
+
+    def ask(self, request: dict[str, Any], seconds: float) -> dict[str, Any]:
+        """A hang or a crash is raised as `KernelFault`."""
+        assert self._child.stdin and self._child.stdout
+        deadline = threading.Timer(seconds, self._child.kill)
+        deadline.start()
         try:
-            # -P: neither the checkout nor this package's folder may shadow the libraries that it imports.
-            result = run([sys.executable, "-P", str(_WORKER), name], seconds)
-        except subprocess.TimeoutExpired:
-            raise KernelFault(f"it did not end within {seconds:g} s") from None
-        if result.returncode:
-            raise KernelFault(f"the CUDA process ended with {last_words(result)}")
-        return pickle.loads((folder / "answer").read_bytes())
+            pickle.dump(request, self._child.stdin)
+            self._child.stdin.flush()
+            return dict(pickle.load(self._child.stdout))
+        except (EOFError, OSError, pickle.UnpicklingError):
+            status = self._child.wait()
+            if deadline.finished.wait(0.1):
+                raise KernelFault(f"it did not end within {seconds:g} s") from None
+            self._errors.seek(0)
+            last_line = self._errors.read().decode(errors="replace").strip().rpartition("\n")[2][:300]
+            raise KernelFault(f"the CUDA process ended with exit status {status}: {last_line}".rstrip(": ")) from None
+        finally:
+            deadline.cancel()
+
+
+def _stop(child: subprocess.Popen[bytes]) -> None:
+    child.kill()
+    with contextlib.suppress(OSError, ValueError):
+        child.communicate()
+
+
+def newest_ptx(driver: tuple[int, int]) -> tuple[int, int]:
+    """The newest PTX that a driver loads, from its CUDA release."""
+    major, minor = driver
+    return major - 4, minor - (major == _LATE_RELEASE[0] and minor >= _LATE_RELEASE[1])
+
+
+def for_driver(kernel: Kernel, driver: tuple[int, int]) -> str:
+    """A compiler stamps its own PTX version on code that needs nothing so new. A version that a user wrote stays."""
+    text, newest = kernel.module.text.value.rstrip("\0"), newest_ptx(driver)
+    stated = _VERSION.search(text)
+    if not kernel.compiler or not stated or (int(stated[2]), int(stated[3])) <= newest:
+        return text
+    return _VERSION.sub(rf"\g<1>{newest[0]}.{newest[1]}", text, 1)
 
 
 class CudaBackend:
@@ -40,19 +82,48 @@ class CudaBackend:
     def __init__(self) -> None:
         if not importlib.util.find_spec("cupy"):
             raise NoDevice('CuPy is not installed; install the "cuda12" or "cuda13" extra')
+        self._worker: Worker | None = None
         try:
-            self.description = str(_ask({}, b"", _STARTUP_SECONDS))
+            device = self._ask({}, _STARTUP_SECONDS)
         except KernelFault as error:
             raise NoDevice(f"CuPy finds no usable device: {str(error).rpartition('Error: ')[2]}") from None
+        self._driver = major, minor = device["driver"]
+        self.description = f"{device['name']}, CUDA driver {major}.{minor}, CuPy {device['cupy']}"
+
+    def _ask(self, request: dict[str, Any], seconds: float) -> dict[str, Any]:
+        worker, self._worker = self._worker, None
+        if not worker:
+            worker = Worker()
+            if request:  # starting up is no part of a kernel's time
+                worker.ask({}, _STARTUP_SECONDS)
+        answer = worker.ask(request, seconds)
+        if "fault" in answer:
+            worker.stop()
+            raise KernelFault(answer["fault"])
+        self._worker = worker
+        return answer
 
     def run(self, kernel: Kernel, launches: Sequence[Launch], seconds: float) -> Iterator[Outputs]:
         plain = [
-            (
-                *launch[:3],
-                [tuple(each) if isinstance(each, Buffer) else each for each in bind(kernel, launch)],
-                launch.runs,
-            )
+            {
+                "grid": launch.grid,
+                "block": launch.block,
+                "shared": launch.shared,
+                "runs": launch.runs,
+                "buffers": {name: (each.data, each.is_output) for name, each in launch.buffers.items()},
+                "arguments": [
+                    (argument.data, {offset: buffer.name for offset, buffer in argument.pointers})
+                    for argument in bind(kernel, launch)
+                ],
+            }
             for launch in launches
         ]
-        ptx = encode(kernel.module.text.value.rstrip("\0"))
-        yield from _ask({"entry": kernel.entry, "launches": plain}, ptx, seconds)
+        ptx = encode(for_driver(kernel, self._driver))
+        answer = self._ask({"ptx": ptx, "entry": kernel.entry, "launches": plain}, seconds)
+        if refusal := answer.get("not_loaded"):
+            if not kernel.compiler and "INVALID_PTX" in refusal:
+                raise KernelFault(f"the driver rejects its PTX: {refusal}")
+            code = f"the PTX from {kernel.compiler}" if kernel.compiler else "this module"
+            remedy = "use a newer driver, an `arch` that the card has, or another compiler"
+            raise CannotRun(f"the driver cannot load {code} ({refusal}); {remedy}")
+        yield from answer["outputs"]

@@ -1,7 +1,12 @@
-"""The child process of the GPU back end: reads a request from a folder, and leaves the answer there."""
+"""The child process of the GPU back end. It answers pickled requests, from its input to its output."""
 
+import os
 import pickle
 import sys
+import tempfile
+from contextlib import suppress
+from functools import lru_cache
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -10,58 +15,90 @@ import numpy as np
 
 _ALIGNMENT = 256  # as cudaMalloc gives
 _GUARD = 0x5C
+_DEFAULT_SHARED_BYTES = 48 * 1024
+_POINTER_BYTES = 8
 
 
-def describe() -> str:
+def describe() -> dict[str, Any]:
     runtime = cupy.cuda.runtime
     if not runtime.getDeviceCount():
         raise RuntimeError("there is no CUDA device")
     driver = runtime.driverGetVersion()
     name = runtime.getDeviceProperties(runtime.getDevice())["name"].decode()
-    return f"{name}, CUDA driver {driver // 1000}.{driver % 1000 // 10}, CuPy {cupy.__version__}"
+    return {"name": name, "driver": (driver // 1000, driver % 1000 // 10), "cupy": cupy.__version__}
 
 
-def launch(function: Any, grid: Any, block: Any, shared: int, arguments: list[Any], runs: int) -> dict[str, Any]:
+@lru_cache(maxsize=4)
+def load(ptx: bytes, entry: str) -> Any:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, f"{sha256(ptx).hexdigest()}.ptx")  # CuPy remembers a module by its path
+        path.write_bytes(ptx)
+        return cupy.RawModule(path=str(path)).get_function(entry)
+
+
+def argument(data: bytes, pointers: dict[int, Any]) -> Any:
+    """CuPy passes the bytes of a numpy scalar, or of a numpy array of one element, as they are."""
+    if len(data) == _POINTER_BYTES and pointers:
+        return pointers[0]
+    filled = bytearray(data)
+    for offset, buffer in pointers.items():
+        filled[offset : offset + _POINTER_BYTES] = buffer.data.ptr.to_bytes(_POINTER_BYTES, "little")
+    if len(data) in (1, 2, 4, 8):
+        return np.frombuffer(filled, f"<u{len(data)}")[0]
+    return np.frombuffer(filled, np.dtype([("bytes", np.uint8, len(data))]))
+
+
+def launch(
+    function: Any, grid: Any, block: Any, shared: int, runs: int, buffers: Any, arguments: Any
+) -> dict[str, Any]:
     """Each buffer gets guard bytes on both sides, since a GPU lets a small overrun pass."""
-    if shared > 48 * 1024:
+    if shared > _DEFAULT_SHARED_BYTES:
         function.max_dynamic_shared_size_bytes = shared
-    buffers = {}
-    for name, data, is_output in (each for each in arguments if isinstance(each, tuple)):
+    hosts, devices = {}, {}
+    for name, (data, is_output) in buffers.items():
         size = data.shape[1]
         host = np.full((runs if is_output else len(data), size + -size % _ALIGNMENT + 2 * _ALIGNMENT), _GUARD, np.uint8)
-        inside = np.s_[:, _ALIGNMENT : _ALIGNMENT + size]
-        host[inside] = data
-        buffers[name] = host, cupy.asarray(host), inside, is_output
-
-    def passed(argument: Any, run: int) -> Any:
-        if isinstance(argument, bytes):
-            return np.frombuffer(argument, f"<u{len(argument)}")[0]  # CuPy passes a numpy scalar's bytes as they are
-        device = buffers[argument[0]][1]
-        return device[run % len(device), _ALIGNMENT:]
+        host[:, _ALIGNMENT : _ALIGNMENT + size] = data
+        hosts[name], devices[name] = host, cupy.asarray(host)
 
     for run in range(runs):
-        function(grid, block, tuple(passed(each, run) for each in arguments), shared_mem=shared)
+        rows = {name: device[run % len(device), _ALIGNMENT:] for name, device in devices.items()}
+        passed = [argument(data, {at: rows[name] for at, name in names.items()}) for data, names in arguments]
+        function(grid, block, tuple(passed), shared_mem=shared)
     cupy.cuda.runtime.deviceSynchronize()
 
     outputs = {}
-    for name, (host, device, inside, is_output) in buffers.items():
-        after = cupy.asnumpy(device)
+    for name, (data, is_output) in buffers.items():
+        after, inside = cupy.asnumpy(devices[name]), np.s_[:, _ALIGNMENT : _ALIGNMENT + data.shape[1]]
         if is_output:
-            outputs[name] = host[inside] = after[inside].copy()
-        if not np.array_equal(after, host):
+            outputs[name] = hosts[name][inside] = after[inside].copy()
+        if not np.array_equal(after, hosts[name]):
             raise RuntimeError(f"the kernel writes {'outside' if is_output else 'to the input'} `{name}`")
     return outputs
 
 
-def main(folder: Path) -> None:
-    request = pickle.loads((folder / "request").read_bytes())
-    if request:
-        function = cupy.RawModule(path=str(folder / "module.ptx")).get_function(request["entry"])
-        answer: object = [launch(function, *each) for each in request["launches"]]
-    else:
-        answer = describe()
-    (folder / "answer").write_bytes(pickle.dumps(answer))
+def answer(request: dict[str, Any]) -> dict[str, Any]:
+    if not request:
+        return describe()
+    try:
+        function = load(request["ptx"], request["entry"])
+    except RuntimeError as error:  # as all of CuPy's errors are
+        return {"not_loaded": str(error)}
+    try:
+        return {"outputs": [launch(function, **each) for each in request["launches"]]}
+    except RuntimeError as error:
+        return {"fault": str(error)}
+
+
+def main() -> None:
+    # A kernel's printf goes to standard output, so the answers leave by a copy of it.
+    answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    with suppress(EOFError):
+        while True:
+            pickle.dump(answer(pickle.load(sys.stdin.buffer)), answers)
+            answers.flush()
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main()

@@ -5,20 +5,21 @@ from difflib import SequenceMatcher
 
 from consistency_lint.checks.ledger import Ledger
 from consistency_lint.config.model import KernelRule
-from consistency_lint.errors import Missing, Unreadable
+from consistency_lint.errors import CannotRun, Missing, Unreadable
 from consistency_lint.findings import Finding, Skipped
+from consistency_lint.kernels.launchers import Launcher, LaunchSite, Name
+from consistency_lint.kernels.signature import Block, without_ones
 from consistency_lint.project import Project
-from consistency_lint.ptx.launchers import Launch, Launcher, Name
 from consistency_lint.source.document import Document
-from consistency_lint.wording import count, suggestion
+from consistency_lint.wording import count, some, suggestion
 
 
-def read_launcher(project: Project, rule: KernelRule) -> tuple[Document, list[Name], list[Launch]]:
+def read_launcher(project: Project, rule: KernelRule) -> tuple[Document, list[Name], list[LaunchSite]]:
     """The names that the launcher may look up for this rule, and its launches."""
     path, *scopes = (rule.launcher or "").split("::")
     document = project.files.document(path)
     assert document.rust  # the config accepts only .rs files
-    launcher = Launcher(document, document.rust, scopes)
+    launcher = Launcher(document, scopes)
     if not launcher.exists:
         functions = [document.rust.child(node, "name") for node in document.rust.nodes("function")]
         raise Missing(f"{path} has no `{'::'.join(scopes)}`{suggestion(scopes[-1], functions)}")
@@ -56,6 +57,7 @@ def check_launcher(project: Project, rule: KernelRule, parameters: int | None, l
         else:
             yield Finding("ptx-entry", f"{rule.launcher} looks up no entry by name", rule.location, rule=rule.id)
         return
+    yield from _check_block(rule, document, ledger)
     # A launch that may name several kernels can be any one's.
     own = [launch for launch in launches if {name.text for name in launch.names} == {rule.entry}]
     counted = [launch for launch in own if launch.arguments is not None]
@@ -71,6 +73,42 @@ def check_launcher(project: Project, rule: KernelRule, parameters: int | None, l
             yield Finding(
                 "ptx-params", message, locate(*launch.span), rule=rule.id, symbol=rule.entry, related=rule.location
             )
+
+
+def _pinned_blocks(rule: KernelRule) -> set[Block]:
+    """Empty if the rule has none, or if its block depends on the sizes."""
+    from consistency_lint.formula import Formula
+
+    blocks = set()
+    for values, spec in zip(rule.combinations, rule.confirm, strict=False):
+        numbers = {name: value for name, value in values.items() if not isinstance(value, str)}
+        try:
+            blocks.add(without_ones(tuple(int(Formula(str(size), numbers)(numbers)) for size in spec.launch.block)))
+        except (Unreadable, CannotRun):
+            return set()
+    return blocks
+
+
+def _check_block(rule: KernelRule, document: Document, ledger: Ledger) -> Iterator[Finding]:
+    """`confirm` speaks only for the block that the rule gives."""
+    if not rule.confirm:
+        return
+    sites = Launcher(document, (rule.launcher or "").split("::")[1:]).block_sites(rule.entry)
+    pinned = _pinned_blocks(rule) if sites else set()
+    if not pinned:
+        why = "the rule's depends on the sizes" if sites else "the launcher does not spell one out"
+        ledger.report.skipped.append(Skipped(f"the block size of {rule.id}", why))
+        return
+    shown = some(map(list, sorted(pinned)))
+    for site in sites:
+        location = document.text.locate(*site.span)
+        if None not in site.choices and not pinned.intersection(site.choices):
+            launched = " or ".join(str(list(block or ())) for block in site.choices)
+            message = f"the launcher starts {rule.entry} with a block of {launched}, but the rule confirms {shown}"
+            yield Finding("ptx-params", message, location, rule=rule.id, symbol=rule.entry, related=rule.location)
+        elif not pinned.issuperset(site.choices):
+            message = f"cannot tell whether the launcher starts {rule.entry} with the rule's block of {shown}"
+            yield Finding("not-checked", message, location, "warning", rule.id)
 
 
 def _likeness(name: str, entry: str) -> float:

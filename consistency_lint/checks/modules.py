@@ -9,10 +9,9 @@ from typing import NamedTuple
 from consistency_lint.checks.ledger import Ledger
 from consistency_lint.errors import CannotRun
 from consistency_lint.findings import Finding, Skipped
+from consistency_lint.kernels.ptx.module import Module, line_span
+from consistency_lint.kernels.ptx.ptxas import Assembly, assemble, find_tool
 from consistency_lint.project import Project
-from consistency_lint.ptx.cuda_c import line_span
-from consistency_lint.ptx.module import Module
-from consistency_lint.ptx.ptxas import Assembly, assemble, find_tool
 from consistency_lint.source.templates import Values
 from consistency_lint.wording import assignments, some
 

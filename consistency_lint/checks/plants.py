@@ -8,13 +8,12 @@ from consistency_lint.checks.launchers import read_launcher
 from consistency_lint.checks.pinned_tables import under_contract
 from consistency_lint.checks.resolve import canon_for, tables_at
 from consistency_lint.config.model import KernelRule, TableRule
+from consistency_lint.config.sweeps import substitute
 from consistency_lint.errors import Unreadable
 from consistency_lint.findings import Patch
 from consistency_lint.fix.edits import patched, replace_entry
+from consistency_lint.kernels.lookup import sources_of
 from consistency_lint.project import Project
-from consistency_lint.ptx.cuda_c import kernels_in
-from consistency_lint.ptx.module import Module
-from consistency_lint.ptx.variants import substitute, variants
 from consistency_lint.source.text import Text
 from consistency_lint.tables.match.compare import Comparison
 
@@ -68,38 +67,41 @@ def _wrong_entry(comparison: Comparison, places: list[int]) -> Plant | None:
 
 def kernel_plants(project: Project, rule: KernelRule, *, assembles: bool) -> Iterator[Plant]:
     if rule.source or rule.command:
-        values = rule.combinations()[0]
-        entry, found = substitute(rule.entry, values), variants(rule, values, project.files, project.commands)
-        text = found[0].document.text
-
-        def change(what: str, start: int, end: int, new: str, code: str, *, anywhere: bool = False) -> Plant:
-            return _plant(what, text, Patch(*text.in_file(start, end), new), code, anywhere=anywhere)
-
-        code = found[0].code
-        name = code.entries[entry].at if isinstance(code, Module) else kernels_in(code)[entry].start(1)
-        if len(found) == 1:  # with twins, the entry would still be declared
-            yield change("another entry name", name, name, "x", "ptx-entry", anywhere=True)
-        if isinstance(code, Module):
-            signature = code.entries[entry]
-            if rule.params:
-                yield change(
-                    "another parameter name", signature.params[0].at, signature.params[0].at, "x", "ptx-params"
-                )
-            yield change("a non-ASCII character", signature.start, signature.start, "/* \u2014 */", "ptx-non-ascii")
-            body = code.document.code.index("{", signature.end) + 1
-            if assembles:
-                at = text.in_file(body - 1, body)[1]
-                yield _plant("a bogus instruction", text, Patch(at, at, " bogus.b32 %r1;"), "ptx-assembly")
-            else:
-                yield Plant("a bogus instruction, since the module is not assembled", {})
-        if rule.command:
-            yield Plant("an empty output", {text.file.key: ""}, "ptx-empty")
-        elif len(found) == 1 and isinstance(code, Module):
-            file = text.file
-            blank = [Patch(*span, "") for span in {text.in_file(at, at + 1) for at in range(len(text.value))}]
-            yield Plant("an empty module", {file.key: patched(file.value, blank)}, "ptx-empty ptx-entry")
+        yield from _code_plants(project, rule, assembles=assembles)
     if rule.launcher:
         yield from _launcher_plants(project, rule)
+
+
+def _code_plants(project: Project, rule: KernelRule, *, assembles: bool) -> Iterator[Plant]:
+    values = rule.combinations[0]
+    entry = substitute(rule.entry, values)
+    source, *twins = sources_of(rule, values, project.files, project.commands)
+    if not (signature := source.signature_of(entry)):
+        yield Plant("another entry name, since the text does not show it", {})
+        return
+    text, module = signature.text, source.module
+
+    def insert(what: str, at: int, new: str, code: str, *, anywhere: bool = False) -> Plant:
+        return _plant(what, text, Patch(*text.in_file(at, at), new), code, anywhere=anywhere)
+
+    if not twins and not source.may_declare(entry):  # or else the entry could still be declared
+        yield insert("another entry name", signature.at, "x", "ptx-entry", anywhere=True)
+    if module:
+        heading = module.entries[signature.name]
+        if rule.params:
+            yield insert("another parameter name", heading.parameters[0].at, "x", "ptx-params")
+        yield insert("a non-ASCII character", heading.start, "/* \u2014 */", "ptx-non-ascii")
+        body = module.document.code.index("{", heading.end) + 1
+        if assembles:
+            at = text.in_file(body - 1, body)[1]
+            yield _plant("a bogus instruction", text, Patch(at, at, " bogus.b32 %r1;"), "ptx-assembly")
+        else:
+            yield Plant("a bogus instruction, since the module is not assembled", {})
+    if rule.command:
+        yield Plant("an empty output", {text.file.key: ""}, "ptx-empty")
+    elif module and not twins:
+        blank = [Patch(*span, "") for span in {text.in_file(at, at + 1) for at in range(len(text.value))}]
+        yield Plant("an empty module", {text.file.key: patched(text.file.value, blank)}, "ptx-empty ptx-entry")
 
 
 def _launcher_plants(project: Project, rule: KernelRule) -> Iterator[Plant]:

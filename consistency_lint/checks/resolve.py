@@ -29,13 +29,13 @@ def tables_at(project: Project, reference: Written) -> list[Table]:
 
 
 def _kernel_documents(project: Project, reference: InKernel) -> list[Document]:
-    from consistency_lint.ptx.variants import variants
+    from consistency_lint.kernels.lookup import sources_of
 
     rule = next((rule for rule in project.config.kernels if rule.id == reference.kernel), None)
     if not rule:
         raise Missing(f"no kernel has the id `{reference.kernel}`")
-    found = (variants(rule, values, project.files, project.commands) for values in rule.combinations())
-    return [variant.document for each in found for variant in each]
+    found = (sources_of(rule, values, project.files, project.commands) for values in rule.combinations)
+    return [source.document for each in found for source in each]
 
 
 def _usable(table: Table) -> Table:

@@ -12,9 +12,9 @@ from consistency_lint.errors import Unreadable
 from consistency_lint.findings import Location, Skipped
 from consistency_lint.forks import in_parts
 from consistency_lint.inputs import Stamp
+from consistency_lint.kernels.ptx.module import Module
+from consistency_lint.kernels.ptx.source import HOST_LANGUAGES, modules_in
 from consistency_lint.project import Project, is_within
-from consistency_lint.ptx.locate import HOST_LANGUAGES, modules_in
-from consistency_lint.ptx.module import Module
 from consistency_lint.source.files import shown
 from consistency_lint.source.languages import PTX, language_of
 from consistency_lint.source.walk import Walk, is_test_path
@@ -60,13 +60,14 @@ class Survey:
 
 def survey(project: Project) -> Survey:
     result = Survey()
-    for part, stamps in in_parts(partial(_read_all, project), _source_files(project, result)):
+    for part, stamps in in_parts(partial(_read_all, project), source_files(project, result)):
         result.add(part)
         project.files.inputs.stamps = stamps | project.files.inputs.stamps
     return result
 
 
-def _source_files(project: Project, result: Survey) -> list[str]:
+def source_files(project: Project, result: Survey) -> list[str]:
+    """The names of the files to read. What is passed over is recorded in `result`."""
     files = project.files
     walk = Walk(files.root, project.config.exclude, files.inputs)
     names = set(walk.files())

@@ -43,18 +43,22 @@ def parse(argv: Sequence[str]) -> Namespace:
         "--no-cache", dest="cache", action="store_false", default=True, help="neither read nor write the cache"
     )
 
-    summary = "run the pinned kernels against an oracle"
-    confirm = command("confirm", "confirm", summary, "path", "format", "backend", "commands")
+    summary = "run kernels against an oracle: those that the config pins, or else all that can be found"
+    shared = "path", "format", "strict", "tests", "backend", "compiler", "commands"
+    confirm = command("confirm", "confirm", summary, *shared)
+    confirm.add_argument(
+        "--discover", action="store_true", help="find kernels and their launches beside the pinned ones"
+    )
     confirm.add_argument("--kernel", metavar="ID", action="append", help="run only this kernel (may be repeated)")
 
     summary = "plant faults in memory, and fail unless every pinned rule reports them"
-    command("self-test", "self_test", summary, "path", "format", "backend", "commands", "ptxas")
+    command("self-test", "self_test", summary, "path", "format", "backend", "compiler", "commands", "ptxas")
 
     inventory = command("list", "inventory", "show every table and what it is a copy of", "paths", "tests", "commands")
     inventory.add_argument("--output-format", choices=("text", "json"), default="text", help="default: text")
     inventory.add_argument("--known", action="store_true", help="list the known tables instead")
 
-    command("init", "init", "write a config that pins the copies and kernels found", "path", "tests")
+    command("init", "init", "write a config that pins the copies and kernels found", "path", "tests", "compiler")
 
     diff = command("diff", "diff", "compare two tables", "format", "commands")
     diff.add_argument("a", metavar="A", help="the original: PATH::SYMBOL, a known table, or formula:EXPRESSION")
@@ -90,5 +94,7 @@ def _add_shared(parser: ArgumentParser, option: str) -> None:
             add("--allow-commands", action="store_true", help="run the commands in the config; only if you trust it")
         case "ptxas":
             add("--ptxas", metavar="FILE", help="the assembler (default: from PATH, the CUDA home or NVIDIA's wheel)")
+        case "compiler":
+            add("--compiler", metavar="NAME", help="for CUDA C: nvrtc, nvcc or the path of an nvcc (default: either)")
         case "backend":
             add("--backend", choices=("auto", "cuda", "cpu"), default="auto", help="auto prefers a GPU (default: auto)")

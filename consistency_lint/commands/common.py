@@ -3,6 +3,7 @@
 from argparse import Namespace
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from consistency_lint.cache import Result
 from consistency_lint.findings import Report
@@ -11,10 +12,19 @@ from consistency_lint.project import Project, open_project
 from consistency_lint.report.formats import render
 from consistency_lint.report.safe import plain
 
+if TYPE_CHECKING:
+    from consistency_lint.kernels.model import Toolchain
+
 
 def project_for(options: Namespace, inputs: Inputs) -> Project:
     project = open_project(options.paths, inputs, allow_commands=options.allow_commands)
     return replace(project, include_tests=options.include_tests, ptxas=options.ptxas)
+
+
+def toolchain_for(options: Namespace) -> "Toolchain":
+    from consistency_lint.kernels.model import Toolchain
+
+    return Toolchain(options.compiler, options.allow_commands)
 
 
 def exit_with(report: Report, options: Namespace, *, incomplete: Sequence[str] = ()) -> Result:

@@ -1,30 +1,61 @@
 """`confirm`."""
 
+import sys
 from argparse import Namespace
 
 from consistency_lint.cache import Result
 from consistency_lint.checks.ignores import apply_ignores
-from consistency_lint.commands.common import exit_with, project_for
+from consistency_lint.commands.common import exit_with, project_for, toolchain_for
+from consistency_lint.confirm.launches.discovery import Discovery
 from consistency_lint.confirm.run import choose_backend, confirm
 from consistency_lint.errors import CannotRun
-from consistency_lint.findings import Report, Skipped
+from consistency_lint.findings import KernelResult, Report, Skipped
 from consistency_lint.inputs import Inputs
+from consistency_lint.report.safe import plain
 from consistency_lint.wording import count, suggestion
+
+_NOTHING_FOUND = (
+    "nothing to confirm: no kernel here has a format in its name or its types; "
+    "describe one in a [[kernel]] with a [kernel.confirm]"
+)
+
+
+def announce(result: KernelResult, number: int, total: int) -> None:
+    """On standard error, so that the report is the same in whatever order the kernels finish."""
+    if total > 1:
+        what = f"{result.entry} ({result.quant})" if result.quant else result.entry
+        print(plain(f"[{number:>{len(str(total))}}/{total}] {result.status:7} {what}"), file=sys.stderr, flush=True)
 
 
 def run(options: Namespace, inputs: Inputs) -> Result:
     project = project_for(options, inputs)
     runnable = {rule.id: rule for rule in project.config.kernels if rule.confirm}
-    for name in options.kernel or ():
-        if name not in runnable:
-            raise CannotRun(f"no [[kernel]] with a [kernel.confirm] has the id `{name}`{suggestion(name, runnable)}")
-    if not runnable:
-        where = "the config has none" if project.config.path else "there is no config; `init` starts one"
-        raise CannotRun(f"nothing to confirm: that needs a [[kernel]] with a [kernel.confirm], and {where}")
+    discovers = options.discover or not runnable
+    unknown = [name for name in options.kernel or () if name not in runnable]
+    if unknown and not discovers:
+        hint = suggestion(unknown[0], runnable)
+        raise CannotRun(f"no [[kernel]] with a [kernel.confirm] has the id `{unknown[0]}`{hint}")
     rules = [rule for name, rule in runnable.items() if name in (options.kernel or runnable)]
+    discovery = Discovery(project, options.kernel or ()) if discovers else None
+
     report = Report()
-    problems = confirm(project, rules, choose_backend(options.backend, report), report)
-    if others := len(project.config.kernels) - len(rules):
+    backend = choose_backend(options.backend, report)
+    report.add(confirm(project, rules, discovery, backend, toolchain_for(options), announce))
+    for name in unknown:
+        if not any(name in each.entry for each in report.kernels):
+            raise CannotRun(f"no kernel called `{name}` is pinned, and none was found")
+    if others := sum(rule not in rules for rule in project.config.kernels):
         report.skipped.append(Skipped(f"{count(others, 'pinned kernel')} not selected, or with no [kernel.confirm]"))
     apply_ignores(project, project.config.ignores, report, ())
-    return exit_with(report, options, incomplete=problems)
+    return exit_with(report, options, incomplete=_problems(report))
+
+
+def _problems(report: Report) -> list[str]:
+    """Why the run is no pass. A pinned kernel must run; of those that were found, at least one."""
+    not_run = [each for each in report.kernels if each.status == "not-run"]
+    problems = [*dict.fromkeys(f"{each.rule}: {each.reason}" for each in not_run if each.rule)]
+    if not report.kernels:
+        return [_NOTHING_FOUND]
+    if len(not_run) == len(report.kernels) and not problems:
+        return [f"nothing was confirmed: no kernel could be run; {not_run[0].entry}: {not_run[0].reason}"]
+    return problems

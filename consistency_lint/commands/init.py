@@ -1,21 +1,22 @@
 """`init`: writes a config that pins what `check` finds."""
 
-import json
 import os
 import re
 from argparse import Namespace
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 
 from consistency_lint.cache import Result
 from consistency_lint.checks.ledger import Ledger
 from consistency_lint.checks.run import check
-from consistency_lint.commands.common import project_for
+from consistency_lint.commands.common import project_for, toolchain_for
 from consistency_lint.config.load import CONFIG_NAME
 from consistency_lint.errors import CannotRun
+from consistency_lint.findings import KernelResult
 from consistency_lint.inputs import Inputs
+from consistency_lint.kernels.names import demangled
+from consistency_lint.kernels.ptx.module import Module
 from consistency_lint.project import Project
-from consistency_lint.ptx.module import Module
 from consistency_lint.report.safe import plain
 from consistency_lint.source.files import shown
 from consistency_lint.source.languages import MARKDOWN
@@ -23,7 +24,7 @@ from consistency_lint.tables.match import policy
 from consistency_lint.tables.match.compare import Comparison
 from consistency_lint.tables.model import Table
 from consistency_lint.tables.read.lookup import selector_for
-from consistency_lint.wording import count
+from consistency_lint.wording import count, toml_value
 
 _HEADER = """\
 # A pinned table or kernel fails the check when it drifts, and also when it is renamed or removed.
@@ -43,10 +44,6 @@ _CONFIRM = """\
 """
 
 
-def _toml(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
-
-
 def _relation_keys(comparison: Comparison, *, differs: bool) -> str:
     """What a rule needs to accept this copy, once it is mended. A fault at its ends is not blessed."""
     terms = comparison.terms
@@ -56,7 +53,7 @@ def _relation_keys(comparison: Comparison, *, differs: bool) -> str:
     is_zero_padded = len(comparison.table.stored) > len(comparison.found) >= len(comparison.expected)
     if is_zero_padded and "padded" not in terms:
         terms.append("padded")
-    keys = f"relation = {_toml(', '.join(terms) or 'equal')}\n"
+    keys = f"relation = {toml_value(', '.join(terms) or 'equal')}\n"
     return f"{keys}length = {len(comparison.entries)}\n" if "slice" in terms else keys
 
 
@@ -69,7 +66,7 @@ class _Writer:
     def _id(self, name: str) -> str:
         name = re.sub(r"[\W_]+", "-", name.lower()).strip("-")
         self._ids[name] += 1
-        return _toml(name + f".{self._ids[name]}" * (self._ids[name] > 1))
+        return toml_value(name + f".{self._ids[name]}" * (self._ids[name] > 1))
 
     def _reference(self, table: Table) -> str | None:
         name = self._files.name(table.document.text.file.key)
@@ -98,8 +95,8 @@ class _Writer:
             keys = _relation_keys(comparison, differs=status == "differs")
             groups[canon.label, original, keys, undecided].append(copy)
         for (label, original, keys, undecided), copies in groups.items():
-            listed = "".join(f"    {_toml(copy)},\n" for copy in copies)
-            rule = f"[[table]]\nid = {self._id(label)}\ncanonical = {_toml(original)}\ncopies = [\n{listed}]\n"
+            listed = "".join(f"    {toml_value(copy)},\n" for copy in copies)
+            rule = f"[[table]]\nid = {self._id(label)}\ncanonical = {toml_value(original)}\ncopies = [\n{listed}]\n"
             rule += keys
             if undecided:
                 rule = "# These differ. Make the right one canonical, then uncomment the rule.\n" + re.sub(
@@ -108,26 +105,56 @@ class _Writer:
             self.tables += 0 if undecided else len(copies)
             yield rule
 
-    def kernel_rules(self, modules: list[Module]) -> Iterator[str]:
+    def kernel_rules(self, modules: list[Module], results: Sequence[KernelResult]) -> Iterator[str]:
+        """Every entry of a PTX module, and every other kernel for which a launch was found."""
+        launched = [each for each in results if each.inferred]
         for module in modules:
             source = self._files.name(module.text.file.key)
             for name, signature in module.entries.items():
-                params = _toml([str(param) for param in signature.params])
+                params = toml_value([str(param) for param in signature.parameters])
                 if "{" in name + params or not source.isprintable():
                     yield f"# Not pinned, since its signature has holes: {plain(f'{name} at {module.location}')}\n"
                     continue
                 twins = [other for other in modules if other.text.file is module.text.file and name in other.entries]
                 scopes = self._files.document(source).scopes(module.identity.offset)[-1:] if len(twins) > 1 else []
-                rule = f"[[kernel]]\nid = {self._id(name)}\nsource = {_toml('::'.join([source, *scopes]))}\n"
-                rule += f"entry = {_toml(name)}\nparams = {params}\n"
+                rule = f"[[kernel]]\nid = {self._id(name)}\nsource = {toml_value('::'.join([source, *scopes]))}\n"
+                rule += f"entry = {toml_value(name)}\nparams = {params}\n"
                 if module.holes:
                     holes = ", ".join(
-                        f"{hole if hole.isidentifier() else _toml(hole)} = [...]" for hole in module.holes
+                        f"{hole if hole.isidentifier() else toml_value(hole)} = [...]" for hole in module.holes
                     )
                     rule += "# Give the holes values, and the module is assembled for each combination:\n"
                     rule += f"# sweep = {{ {plain(holes)} }}\n"
+                place = module.locate_entry(name)[:2]
+                own = [
+                    each for each in launched if (each.path, each.line) == place and each.entry == demangled(name).name
+                ]
+                launched = [each for each in launched if each not in own]
                 self.kernels += 1
-                yield rule
+                yield rule + "".join(map(_confirm_table, own))
+        for result in launched:
+            keys = {key: value for key, value in (result.inferred or {}).items() if key != "confirm"}
+            self.kernels += 1
+            yield f"[[kernel]]\nid = {self._id(result.entry)}\n{_lines(keys)}{_confirm_table(result)}"
+
+
+def _lines(table: Mapping[str, object]) -> str:
+    return "".join(f"{key} = {toml_value(value)}\n" for key, value in table.items())
+
+
+def _confirm_table(result: KernelResult) -> str:
+    assert result.inferred
+    warning = f"# It fails under this launch: {plain(result.reason)}\n" if result.status == "fail" else ""
+    return f"\n{warning}[kernel.confirm]\n{_lines(result.inferred['confirm'])}"
+
+
+def _launches(project: Project, options: Namespace) -> list[KernelResult]:
+    from consistency_lint.backends.cpu.backend import CpuBackend
+    from consistency_lint.commands.confirm import announce
+    from consistency_lint.confirm.launches.discovery import Discovery
+    from consistency_lint.confirm.run import confirm
+
+    return confirm(project, (), Discovery(project), CpuBackend(), toolchain_for(options), announce).kernels
 
 
 def run(options: Namespace, inputs: Inputs) -> Result:
@@ -136,9 +163,18 @@ def run(options: Namespace, inputs: Inputs) -> Result:
         raise CannotRun(f"{shown(project.config.path)} already holds a config; remove it to start again")
     ledger, found = check(project, kernels=False)
     writer = _Writer(project)
-    parts = [_HEADER, *writer.table_rules(ledger), *writer.kernel_rules(found.modules)]
+    results = _launches(project, options)
+    parts = [_HEADER, *writer.table_rules(ledger), *writer.kernel_rules(found.modules, results)]
+    not_run = [each for each in results if each.status == "not-run"]
+    if not_run:
+        lines = (plain(f"{each.entry} at {each.path}:{each.line}: {each.reason}") for each in not_run)
+        parts.append("# These kernels could not be run:\n" + "".join(f"# - {line}\n" for line in lines))
+    if not_run or writer.kernels > len(results):
+        parts.append(_CONFIRM)
     path = os.path.join(project.files.root, CONFIG_NAME)
     with open(path, "x", encoding="utf-8") as file:
-        file.write("\n".join(parts + [_CONFIRM] * bool(writer.kernels)))
+        file.write("\n".join(parts))
     pinned = f"{count(writer.tables, 'table')} and {count(writer.kernels, 'kernel')}"
+    if launches := len(results) - len(not_run):
+        pinned += f", {launches} with a launch for `confirm`"
     return Result(0, f"wrote {plain(shown(path))}, which pins {pinned}; now run `consistency-lint check`\n")

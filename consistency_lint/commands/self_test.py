@@ -9,9 +9,9 @@ from consistency_lint.checks.modules import Subject, check_modules
 from consistency_lint.checks.pinned_kernels import check_kernel_rule
 from consistency_lint.checks.pinned_tables import check_table_rule
 from consistency_lint.checks.plants import Plant, kernel_plants, table_plants
-from consistency_lint.commands.common import exit_with, project_for
+from consistency_lint.commands.common import exit_with, project_for, toolchain_for
 from consistency_lint.config.model import KernelRule, TableRule
-from consistency_lint.errors import CannotRun
+from consistency_lint.errors import CannotRun, NotAllowed, Unreadable
 from consistency_lint.findings import Checked, Finding, Report, Skipped
 from consistency_lint.inputs import Inputs
 from consistency_lint.project import Project
@@ -66,22 +66,28 @@ def _test_rule(project: Project, rule: Rule, report: Report) -> bool:
     return True
 
 
-def _test_confirm(project: Project, rules: list[KernelRule], backend_name: str, report: Report) -> list[str]:
-    from consistency_lint.confirm.run import choose_backend, jobs_of, judge
+def _test_confirm(project: Project, rules: list[KernelRule], options: Namespace, report: Report) -> list[str]:
+    from consistency_lint.confirm.judge import judge
+    from consistency_lint.confirm.pinned import pinned_in
+    from consistency_lint.confirm.run import choose_backend
     from consistency_lint.confirm.sabotage import with_wrong_stores
+    from consistency_lint.confirm.workers import Builds
 
-    backend, problems = choose_backend(backend_name, report), []
-    for rule in rules:
+    backend, problems = choose_backend(options.backend, report), []
+    firsts = [pinned_in([rule])[0] for rule in rules]
+    builds = Builds([request for each in firsts for request in each.requests(project)], toolchain_for(options))
+    for pinned in firsts:
         try:
-            job = next(jobs_of(project, rule, rule.combinations()[0], backend))
+            job = pinned.jobs(project, builds, backend)[0]
+            job = replace(job, kernel=job.kernel.trimmed())
             if before := judge(job).findings:
                 report.findings += before
                 continue
             broken = with_wrong_stores(job.kernel)
             seen = broken is not None and bool(judge(replace(job, kernel=broken)).findings)
-            _record(rule, "a wrong bit in what the kernel stores", report, seen=seen)
-        except CannotRun as error:
-            problems.append(f"{rule.id}: {error}")
+            _record(pinned.rule, "a wrong bit in what the kernel stores", report, seen=seen)
+        except (CannotRun, NotAllowed, Unreadable) as error:
+            problems.append(f"{pinned.rule.id}: {error}")
     return problems
 
 
@@ -94,6 +100,6 @@ def run(options: Namespace, inputs: Inputs) -> Result:
     sound = [rule for rule in rules if _test_rule(project, rule, report)]
     problems = [f"{count(len(rules) - len(sound), 'rule')} could not be tested"] * (len(sound) < len(rules))
     if runnable := [rule for rule in sound if isinstance(rule, KernelRule) and rule.confirm]:
-        problems += _test_confirm(project, runnable, options.backend, report)
+        problems += _test_confirm(project, runnable, options, report)
     report.counts["files"] = len(project.files.named)
     return exit_with(report, options, incomplete=problems)

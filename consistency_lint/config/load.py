@@ -73,8 +73,12 @@ def load(path: str) -> tuple[Config, list[str]]:
         return [(each, (places[at:] or [Location(name)])[0]) for at, each in enumerate(top.tables(key))]
 
     tables, kernels, ignores = located("table"), located("kernel"), located("ignore")
-    if kernels:
+    formats = top.tables("format")
+    if kernels or formats:
+        from consistency_lint.config.formats import read_formats
         from consistency_lint.config.kernels import read_kernel
+
+        quants = read_formats(formats)
     config = Config(
         path,
         top.items("exclude", (str,)),
@@ -82,7 +86,7 @@ def load(path: str) -> tuple[Config, list[str]]:
         top.get("ptxas", (str,)),
         top.get("require-ptxas", (bool,), False),
         tuple(_read_table(section, place) for section, place in tables),
-        tuple(read_kernel(section, _id(section), place) for section, place in kernels),
+        tuple(read_kernel(section, _id(section), place, quants) for section, place in kernels),
         tuple(_read_ignore(section, place) for section, place in ignores),
     )
     for section in (top, *(section for section, _ in tables + kernels + ignores)):
@@ -96,7 +100,7 @@ def load(path: str) -> tuple[Config, list[str]]:
         for reference in (rule.canonical, *rule.copies):
             if isinstance(reference, InKernel) and (kernel := reference.kernel) not in kernel_ids:
                 section.error("copies", f"no kernel has the id `{kernel}`{suggestion(kernel, kernel_ids)}")
-    return config, errors
+    return config, [*dict.fromkeys(errors)]  # each combination of a sweep repeats them
 
 
 def _id(section: Section) -> str:

@@ -1,10 +1,10 @@
 """What a valid config says."""
 
 from collections.abc import Mapping
-from itertools import product
 from typing import NamedTuple
 
 from consistency_lint.findings import Location
+from consistency_lint.quants import Quant
 from consistency_lint.references import Reference, Written
 
 Value = int | float | str
@@ -36,10 +36,20 @@ class TableRule(NamedTuple):
     contract: Contract = Contract()
 
 
-class LaunchSpec(NamedTuple):
-    """Each string is a buffer's name or a formula over the sizes."""
+class Typed(NamedTuple):
+    """An argument, or a member of a struct, written as `{ i64 = "k" }`."""
 
-    args: tuple[Value, ...]
+    type: str
+    value: Value
+
+
+Argument = Value | Typed | list["Argument"]  # a list is a struct or a vector
+
+
+class LaunchSpec(NamedTuple):
+    """Each string is a buffer's name, `null`, or a formula over the sizes."""
+
+    args: tuple[Argument, ...]
     grid: tuple[Value, ...]
     block: tuple[Value, ...]
     shared: Value = 0
@@ -53,20 +63,72 @@ class BufferSpec(NamedTuple):
     high: Value | None
 
 
+class Constant(NamedTuple):
+    """A buffer that holds the same numbers in every launch."""
+
+    type: str  # empty: the table's own
+    table: Reference | None
+    values: tuple[Value, ...] = ()
+
+
+class Gemv(NamedTuple):
+    quant: Quant
+    is_batched: bool  # whether `m` counts the rows of x
+    layout: str
+    out_layout: str
+    strides: Mapping[str, Value]
+
+
+class Dequantize(NamedTuple):
+    quant: Quant
+
+
+class Matmul(NamedTuple):
+    b_layout: str
+
+
+class SameAs(NamedTuple):
+    buffers: Mapping[str, BufferSpec]
+    other: "KernelRule"
+    other_launch: LaunchSpec
+    repeat: int
+    ulps: int
+
+
+class Exhaustive(NamedTuple):
+    inputs: Mapping[str, BufferSpec]
+    expect: tuple[Value, ...]
+    ulps: int
+
+
+OpSpec = Gemv | Dequantize | Matmul | SameAs | Exhaustive
+
+
 class ConfirmSpec(NamedTuple):
-    op: str
+    op_name: str
+    op: OpSpec
     launch: LaunchSpec
     sizes: Mapping[str, tuple[Value, ...]]
     types: Mapping[str, str]
     precision: str | None
     accumulates: bool
-    quant: str
-    b_layout: str
-    buffers: Mapping[str, BufferSpec]  # for same-as and exhaustive
-    other: "tuple[KernelRule, LaunchSpec] | None"
-    repeat: int
-    ulps: int
-    expect: tuple[Value, ...]
+    padding: Mapping[str, Value]
+    constants: Mapping[str, Constant]
+
+    @property
+    def quant(self) -> Quant | None:
+        return getattr(self.op, "quant", None)
+
+
+class CompileSettings(NamedTuple):
+    """For CUDA C."""
+
+    include: tuple[str, ...] = ()
+    defines: tuple[tuple[str, str], ...] = ()
+    prelude: tuple[str, ...] = ()
+    flags: tuple[str, ...] = ()
+    arch: str = "sm_75"
+    compiler: str | None = None
 
 
 class KernelRule(NamedTuple):
@@ -74,19 +136,14 @@ class KernelRule(NamedTuple):
     location: Location
     entry: str
     source: str | None
-    command: tuple[str, ...]
-    timeout: float
-    sweep: Mapping[str, tuple[Value, ...]]
-    include: tuple[str, ...]
-    defines: Mapping[str, Value]
-    arch: str
+    command: tuple[str, ...] = ()
+    timeout: float = 120
+    combinations: tuple[dict[str, Value], ...] = ({},)  # of its sweep
+    settings: CompileSettings = CompileSettings()
     params: tuple[str, ...] | None = None
     launcher: str | None = None
     arm: str | None = None
-    confirm: ConfirmSpec | None = None
-
-    def combinations(self) -> list[dict[str, Value]]:
-        return [dict(zip(self.sweep, values, strict=True)) for values in product(*self.sweep.values())]
+    confirm: tuple[ConfirmSpec, ...] = ()  # one for each combination
 
 
 class Ignore(NamedTuple):

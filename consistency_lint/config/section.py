@@ -9,7 +9,14 @@ from consistency_lint.wording import suggestion
 
 T = TypeVar("T")
 
-_NOUNS = {str: "a string", int: "a whole number", float: "a number", bool: "true or false", dict: "a table"}
+_NOUNS = {
+    str: "a string",
+    int: "a whole number",
+    float: "a number",
+    bool: "true or false",
+    dict: "a table",
+    list: "a list",
+}
 VALUE = (int, float, str)
 
 

@@ -1,1 +1,1 @@
-"""Probes and oracles, one module an op."""
+"""Runs kernels against oracles."""

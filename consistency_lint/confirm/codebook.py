@@ -1,14 +1,15 @@
 """Blames wrong weights on codebook entries, where the codebook is what is wrong."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Sequence
 
 import numpy as np
 
 from consistency_lint.backends.interface import Array
-from consistency_lint.confirm.blocks import Format
+from consistency_lint.confirm.formats.blocks import Format
 from consistency_lint.confirm.job import Job
 from consistency_lint.findings import Finding, Location, Mismatch
+from consistency_lint.source.document import Document
 from consistency_lint.tables.match.compare import Comparison
 from consistency_lint.tables.match.recognise import recognise
 from consistency_lint.tables.match.relate import relate
@@ -17,24 +18,32 @@ from consistency_lint.tables.model import Canon, Table
 from consistency_lint.tables.read.scan import Found, scan
 from consistency_lint.wording import ranges
 
+_DISTINCTIVE_LENGTH = 256
 
-def _tables(job: Job) -> Iterator[Table]:
-    module = job.kernel.module
-    for document in filter(None, (module.origin, module.document)):
-        yield from (
-            each.configurations[0] for each in scan(document, job.library.is_specific) if isinstance(each, Found)
-        )
+
+def _tables_in(job: Job, documents: Sequence[Document]) -> list[Table]:
+    found = (each for document in documents for each in scan(document, job.library.is_specific))
+    return [each.configurations[0] for each in found if isinstance(each, Found)]
+
+
+def _copies(job: Job, canon: Canon, tables: Sequence[Table]) -> list[Comparison]:
+    matches = (match.comparison for table in tables if (match := recognise(table, job.library)))
+    return [each for each in matches if each.canon.id == canon.id]
 
 
 def own_codebook(job: Job, canon: Canon) -> Comparison | None:
     """The kernel's copy of the codebook, as its source has it."""
-    tables = list(_tables(job))
-    matches = (match.comparison for table in tables if (match := recognise(table, job.library)))
-    known = [each for each in matches if each.canon.id == canon.id]
-    if known:
+    module = job.kernel.module
+    passed = [each.table for each in job.tables.values() if each.table and each is not canon]
+    used = [*passed, *_tables_in(job, [module.document])]
+    # The source may hold a wrong copy that this kernel does not use.
+    if (copies := _copies(job, canon, used)) and not any(each.edits or each.lacking for each in copies):
+        return copies[0]
+    written = _tables_in(job, module.origin.documents) if module.origin else []
+    if known := _copies(job, canon, written) + copies:
         return next((each for each in known if each.edits or each.lacking), known[0])
     # An invented grid under a name of its own is still the only table of that size.
-    sized = (relate(table, canon) for table in tables if len(canon.values) >= 256)
+    sized = (relate(table, canon) for table in (*written, *used) if len(canon.values) >= _DISTINCTIVE_LENGTH)
     return next((each for each in sized if len(each.found) == len(each.expected)), None)
 
 
@@ -49,13 +58,21 @@ def _misplaced(comparison: Comparison) -> dict[int, Location]:
     return places
 
 
+def _tidied(format: Format, values: Array) -> Array:
+    """Without the noise of a kernel that computes in halves, so that one entry reads the same each time."""
+    if format.has_fractional_codebook:
+        return values.round(7)
+    is_whole = np.abs(values - np.rint(values)) < 0.06 + np.abs(values) / 200
+    return np.where(is_whole, np.rint(values), values.round(2))
+
+
 def blame_codebook(job: Job, format: Format, blocks: Array, found: Array, wrong: Array) -> tuple[Finding, Array] | None:
     """The finding, and the weights that it explains."""
-    if not format.canon:
+    if not format.canon or format.lookups is None:
         return None
     entries, width = format.entries(blocks), format.grid.shape[1]
     values = format.codebook_values(blocks, found)
-    values = np.where(np.abs(values - np.rint(values)) < 0.06 + np.abs(values) / 200, np.rint(values), values.round(2))
+    values = _tidied(format, values)
     seen: dict[int, Counter[tuple[float, ...]]] = {int(entry): Counter() for entry in np.unique(entries[wrong])}
     for entry, lanes in zip(entries[:, ::width].ravel().tolist(), values.reshape(-1, width).tolist(), strict=True):
         if entry in seen and not any(lane != lane for lane in lanes):
@@ -75,14 +92,14 @@ def blame_codebook(job: Job, format: Format, blocks: Array, found: Array, wrong:
 
 def _finding(job: Job, format: Format, decoded: dict[int, tuple[float, ...]], places: dict[int, Location]) -> Finding:
     canon = format.canon
-    assert canon and canon.type
+    assert canon
 
     def listed(lanes: object) -> str:
-        return ",".join(f"{lane + 0:g}" for lane in np.asarray(lanes))
+        return ",".join(f"{lane + 0:.7g}" for lane in np.asarray(lanes))
 
     def as_entry(lanes: tuple[float, ...]) -> str:
         whole = [int(lane) if lane.is_integer() else lane for lane in lanes]
-        packed = View(canon.type.bits, canon.lane).encode(whole) if canon.lane and canon.type else None
+        packed = View(canon.type.bits, canon.lane).encode(whole) if canon.type and canon.lane else None
         return str(packed[0]) if packed else listed(lanes)
 
     lines = [

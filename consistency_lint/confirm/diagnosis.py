@@ -1,19 +1,26 @@
 """Says why decoded weights are wrong: a codebook entry, their order, or a field of the block."""
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from consistency_lint.backends.interface import Array
-from consistency_lint.confirm.blocks import Format
-from consistency_lint.confirm.buffers import mismatches_at, rounded, roundoff, versus
+from consistency_lint.config.ops import Q8_1
+from consistency_lint.confirm.buffers import mismatches_at, rounded, versus
 from consistency_lint.confirm.codebook import blame_codebook
+from consistency_lint.confirm.formats.blocks import Format
 from consistency_lint.confirm.job import Job
+from consistency_lint.confirm.tolerance import ROUNDINGS, expected_weights, rounding, tolerance
 from consistency_lint.findings import Finding
 from consistency_lint.wording import ranges, some
 
-ROUNDINGS = 4  # a scale, a sub-scale, a product and a sum, each of which may be rounded once
+_MINIMUMS = ("m", "dmin")
+_CODES = ("qs", "ql")  # the fields whose values a zero point is taken from
+_MOST_BLAMED = 0.25  # of the weights; if the codebook explains more, too little is left to judge the logic by
+_LEAST_EXPLAINED = 0.85  # of the wrong weights, which some value of a field must give for it to be named
+_FROM_Q8_1 = "with Q8_1 activations that part is taken from `s`, which is `d` times the sum of the block's lanes"
 
 
 class Decoded(NamedTuple):
@@ -24,27 +31,31 @@ class Decoded(NamedTuple):
     per_row: int  # how many of the blocks come from each matrix row; 0 if they are not a matrix
 
 
-def tolerance(job: Job) -> float:
-    """With power-of-two scales, single precision holds every weight exactly."""
-    return 0.0 if job.precision in ("f32", "f64") else ROUNDINGS * roundoff(job.precision)
-
-
 def diagnose(job: Job, format: Format, decoded: Decoded) -> Iterator[Finding]:
     blocks, found, _ = decoded
-    expected = rounded(format.decode(blocks), job.spec.types["out"])
-    slack = tolerance(job) * format.magnitudes(blocks)
+    expected, slack = expected_weights(job, format, blocks)
     wrong = ~(np.abs(found - expected) <= slack)
     if not wrong.any():
         return
-    order = _permutation(found, expected)
+    order = _permutation(found, expected, np.float64 if format.is_exact else np.float16)
     if order is None and (blame := blame_codebook(job, format, blocks, found, wrong)):
-        yield blame[0]
-        wrong &= ~blame[1]
-        if not wrong.any() or blame[1].mean() > 0.25:  # too little is left to judge the logic by
+        finding, explained = blame
+        yield finding
+        wrong &= ~explained
+        if not wrong.any() or explained.mean() > _MOST_BLAMED:
             return
-    field = _misread_scale(format, blocks, found, wrong) or _misread_field(job, format, blocks, found, wrong, slack)
-    cause = f"misreads `{field}`" if field else "decodes wrong weights"
+
     notes = list(_extent(decoded, expected, wrong))
+    if shift := _shifted_zero(format, blocks, found - expected, slack):
+        field: str | None = shift[0]
+        cause = f"misreads `{field}`: its zero point is wrong, so every weight is off by {shift[1]:+g} steps"
+    else:
+        field = _misread_scale(format, blocks, found, wrong) or _misread_field(job, format, blocks, found, wrong, slack)
+        cause = f"misreads `{field}`" if field else "decodes wrong weights"
+    if field in _MINIMUMS:
+        cause += ", the minimum"
+    if (shift or field in _MINIMUMS) and job.spec.types.get("x") == Q8_1:
+        notes.append(_FROM_Q8_1)
     if order is not None:
         cause += " and puts right values in wrong places" if field else ": right values in wrong places"
         notes.insert(0, f"a pure permutation: positions 0, 1, 2, ... hold weights {some(order, 32)}")
@@ -52,7 +63,21 @@ def diagnose(job: Job, format: Format, decoded: Decoded) -> Iterator[Finding]:
         notes.append("no single field of the block explains it; look at strides and offsets")
     mismatches = mismatches_at(np.flatnonzero(wrong), found, expected)
     message = f"{cause} ({int(wrong.sum()):,} of {wrong.size:,} {format.name} weights probed)"
-    yield job.finding("decode-mismatch", message, notes, block_field=field, mismatches=mismatches)
+    reason = "the weights are right, and in another order" if order else ""
+    yield job.finding("decode-mismatch", message, notes, block_field=field, mismatches=mismatches, reason=reason)
+
+
+def _shifted_zero(format: Format, blocks: Array, errors: Array, slack: Array) -> tuple[str, float] | None:
+    """The field of codes, and the number of its steps by which every weight is off."""
+    field = next((name for name in _CODES if name in format.fields), None)
+    if not field or format.canon or not np.isfinite(errors).all():
+        return None
+    steps = format.steps(blocks, field)
+    if not steps.any():
+        return None
+    shift = round(float(np.median(errors[steps != 0] / steps[steps != 0])) * 8) / 8
+    is_uniform = np.abs(errors - shift * steps) <= slack + np.abs(shift * steps) / 100
+    return (field, shift) if shift and is_uniform.all() else None
 
 
 def _extent(decoded: Decoded, expected: Array, wrong: Array) -> Iterator[str]:
@@ -73,17 +98,24 @@ def _extent(decoded: Decoded, expected: Array, wrong: Array) -> Iterator[str]:
         yield f"{name(block)} is decoded from {name(int(twin[0]))}"
 
 
-def _permutation(found: Array, expected: Array) -> list[int] | None:
+def _permutation(found: Array, expected: Array, precision: type[np.floating]) -> list[int] | None:
     """The weight that each position holds, if in every block they are only in another order."""
-    sources = {(column + 0.0).tobytes(): at for at, column in enumerate(expected.T)}
-    order = [sources.get((column + 0.0).tobytes(), -1) for column in found.T]
-    return order if sorted(order) == list(range(len(order))) else None
+
+    def keys(weights: Array) -> list[bytes]:
+        with np.errstate(over="ignore"):
+            return [(column.astype(precision) + 0).tobytes() for column in weights.T]  # adding zero drops its sign
+
+    sources = {key: at for at, key in enumerate(keys(expected))}
+    order = [sources.get(key, -1) for key in keys(found)]
+    return order if order != sorted(order) == list(range(len(order))) else None
 
 
 def _misread_scale(format: Format, blocks: Array, found: Array, wrong: Array) -> str | None:
     """A misread scale leaves the weights that it multiplies in proportion."""
+    if not format.scales:
+        return None
     names, terms = zip(*format.terms(blocks), strict=True)
-    span = format.weights // len(format.fields[names[0]])
+    span = math.gcd(format.weights, format.weights // len(format.fields[names[0]]))
     basis, target = np.stack(terms, axis=-1).reshape(-1, span, len(names)), found.reshape(-1, span)
     groups = wrong.reshape(-1, span).any(axis=1) & np.isfinite(target).all(axis=1)
     if not groups.any():
@@ -117,15 +149,18 @@ def _misread_field(job: Job, format: Format, blocks: Array, found: Array, wrong:
             others = format.decode(format.with_bits(np.tile(blocks[at], (trials, 1)), places, values))[:, wrong[at]]
             close = np.abs(rounded(others, job.spec.types["out"]) - found[at, wrong[at]]) <= slack[at, wrong[at]]
             rates += close.mean(axis=0).tolist()
-        if np.mean(np.array(rates) > 0) >= 0.85:
+        if np.mean(np.array(rates) > 0) >= _LEAST_EXPLAINED:
             likelihoods[name] = float(np.log(np.maximum(rates, 1e-6)).mean())
     return max(likelihoods, key=likelihoods.__getitem__, default=None)
 
 
 def coverage(job: Job, format: Format) -> str:
-    entries = f"all {len(format.grid)} codebook entries, " if format.codebook else ""
-    bound = f"within {tolerance(job):.2%} ({ROUNDINGS} roundings in {job.precision})" if tolerance(job) else "exactly"
-    return f"decodes {format.name} {bound}: {entries}every position and field"
+    entries = f"all {len(format.grid)} codebook entries, " if format.lookups is not None else ""
+    bound = f"within {ROUNDINGS} roundings in {job.precision}" if tolerance(job) else "exactly"
+    if format.decimals:
+        bound += f", with its codebook rounded to {format.decimals} decimals"
+    activations = ", and Q8_1's `d`, `s` and lanes" if job.spec.types.get("x") == Q8_1 else ""
+    return f"decodes {format.name} {bound}: {entries}every position and field{activations}"
 
 
 def check_awkward_scale(
@@ -134,7 +169,7 @@ def check_awkward_scale(
     """`found` holds the weights at the flat positions `at`, from blocks whose scale `field` uses every bit."""
     expected = format.decode(blocks).ravel()[at]
     largest = format.largest(blocks)[at]
-    bound = 2 * ROUNDINGS * max(roundoff(job.precision), roundoff("f32"))
+    bound = 2 * ROUNDINGS * rounding(job)
     wrong = np.flatnonzero(~(np.abs(found - expected) <= bound * largest))
     if len(wrong):
         first = wrong[0]

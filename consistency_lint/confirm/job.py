@@ -1,27 +1,34 @@
 """One kernel, at one combination of its sweep, on one back end: all that an op needs."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cache
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from consistency_lint import limits
 from consistency_lint.backends.floats import FLOATS, SIGNIFICANT_BITS
-from consistency_lint.backends.interface import Array, Backend, Buffer, Dimensions, Kernel, Launch, Outputs
-from consistency_lint.config.model import BufferSpec, ConfirmSpec, KernelRule, LaunchSpec, Value
-from consistency_lint.confirm.buffers import MOST_MISMATCHES, storage, unpack, unwritten
-from consistency_lint.confirm.progress import progress
+from consistency_lint.backends.interface import Array, Backend, Buffer, Launch, Outputs
+from consistency_lint.config.launch import values_in
+from consistency_lint.config.model import BufferSpec, ConfirmSpec, KernelRule, LaunchSpec
+from consistency_lint.config.ops import Q8_1
+from consistency_lint.config.sweeps import substitute
+from consistency_lint.confirm.arguments import Sizes, dimensions, passed, size_of, value_of
+from consistency_lint.confirm.buffers import MOST_MISMATCHES, storage, unpack, unwritten, within_limit
+from consistency_lint.confirm.constants import numbers_buffer, table_buffer
+from consistency_lint.confirm.formats.blocks import Format
 from consistency_lint.errors import CannotRun
-from consistency_lint.findings import Finding, Location, Mismatch
-from consistency_lint.formula import Formula
-from consistency_lint.ptx.cuda_c import is_mangled, kernels_in
+from consistency_lint.findings import Finding, Mismatch
+from consistency_lint.kernels.model import Kernel
 from consistency_lint.source.templates import Values
 from consistency_lint.tables.match.library import Library
+from consistency_lint.tables.model import Canon
 from consistency_lint.wording import assignments
 
-Sizes = dict[str, Any]
+MOST_THREADS = 1024  # in a block, on any GPU
+_COLUMNS_PER_STEP_LIMIT = 1024  # a longer row is allowed more steps
 
 
 class Verdict(NamedTuple):
@@ -30,37 +37,19 @@ class Verdict(NamedTuple):
     cases: int = 0
 
 
+class Sample(NamedTuple):
+    """One cheap run, to tell a launch that may be right from one that cannot be. Both have the shape of `out`."""
+
+    is_written: Array
+    is_close: Array
+
+
 class Failed(Exception):
     """Ends an op with a finding."""
 
     def __init__(self, finding: Finding) -> None:
         super().__init__(finding.message)
         self.finding = finding
-
-
-@cache
-def _formula(text: str, variables: tuple[str, ...]) -> Formula:
-    return Formula(text, variables)
-
-
-def value_of(value: Value, sizes: Sizes) -> int | float:
-    if not isinstance(value, str):
-        return value
-    numbers = {name: size for name, size in sizes.items() if not isinstance(size, str)}
-    return _formula(value, tuple(sizes))(numbers)
-
-
-def size_of(value: Value, sizes: Sizes) -> int:
-    """Rounded down at the end, so that both `(n + 7) / 8` and `ceil(n / 8)` mean what they say."""
-    size = value_of(value, sizes)
-    if not 0 <= size < 2**63:
-        raise CannotRun(f"`{value}` is {size} at {assignments(sizes)}, which is not a size")
-    return math.floor(size)
-
-
-def _dimensions(shape: Sequence[Value], sizes: Sizes) -> Dimensions:
-    x, y, z, *_ = (*(size_of(each, sizes) for each in shape), 1, 1)
-    return x, y, z
 
 
 def bounds(name: str, spec: BufferSpec, sizes: Sizes) -> tuple[int | float, int | float]:
@@ -76,29 +65,38 @@ def bounds(name: str, spec: BufferSpec, sizes: Sizes) -> tuple[int | float, int 
     return low, high
 
 
-def entry_location(kernel: Kernel) -> Location:
-    if not (origin := kernel.module.origin):
-        return kernel.module.locate_entry(kernel.entry)
-    for name, match in kernels_in(origin).items():
-        if name == kernel.entry or is_mangled(name, kernel.entry):
-            return origin.text.locate(*match.span(1))
-    return origin.text.locate(0)
-
-
 @dataclass(frozen=True)
 class Job:
     rule: KernelRule
     spec: ConfirmSpec
     values: Values
     kernel: Kernel
-    other: Kernel | None
     backend: Backend
     library: Library
+    other: Kernel | None = None
+    tables: Mapping[str, Canon] = field(default_factory=dict)  # the project's own that `spec` names, by reference
+    most_steps: int = limits.KERNEL_STEPS
+
+    @property
+    def name(self) -> str:
+        return substitute(self.rule.entry, self.values)
+
+    def table(self, reference: str) -> Canon:
+        return self.tables.get(reference) or self.library.get(reference)
+
+    @cached_property
+    def format(self) -> Format:
+        quant = self.spec.quant
+        assert quant
+        return Format(quant, self.table(quant.codebook.table) if quant.codebook else None)
 
     @property
     def precision(self) -> str:
         """The narrowest type that the kernel may compute in."""
-        return self.spec.precision or min(self.spec.types.values(), key=SIGNIFICANT_BITS.__getitem__)
+        if self.spec.precision == Q8_1:  # whose scale is a half
+            return "bf16" if "bf16" in self.spec.types.values() else "f16"
+        floats = (kind for kind in self.spec.types.values() if kind in FLOATS)
+        return self.spec.precision or min(floats, key=SIGNIFICANT_BITS.__getitem__)
 
     @property
     def precision_hint(self) -> str:
@@ -118,6 +116,14 @@ class Job:
                     raise CannotRun(f"the size {name} = {sizes[name]} is not a positive whole number")
         return result
 
+    def with_block_sizes(self, sizes: Sizes, name: str) -> Sizes:
+        """The size called `name` counts weights."""
+        quant = self.format.quant
+        blocks, rest = divmod(sizes[name], quant.weights)
+        if rest:
+            raise CannotRun(f"{name} = {sizes[name]} is not a whole number of {quant.name} blocks of {quant.weights}")
+        return {"block_weights": quant.weights, "block_bytes": quant.size, **sizes, "blocks": blocks}
+
     def is_free(self, name: str) -> bool:
         return name not in self.values and name not in self.spec.sizes
 
@@ -128,24 +134,45 @@ class Job:
         self, sizes: Sizes, buffers: Iterable[Buffer], *, schedule: int = 0, spec: LaunchSpec | None = None
     ) -> Launch:
         spec = spec or self.spec.launch
-        named = {buffer.name: buffer for buffer in buffers}
-        grid, block = _dimensions(spec.grid, sizes), _dimensions(spec.block, sizes)
-        if 0 in (*grid, *block) or math.prod(block) > 1024:
+        named = {each.name: self._padded(each, sizes) for each in (*self._constants(sizes), *buffers)}
+        grid, block = dimensions(spec.grid, sizes), dimensions(spec.block, sizes)
+        if 0 in (*grid, *block) or math.prod(block) > MOST_THREADS:
             raise CannotRun(f"no GPU launches grid {grid} with block {block}, at {assignments(sizes)}; see `sizes`")
-        args = tuple(named[each] if each in named else value_of(each, sizes) for each in spec.args)
+        args = tuple(passed(each, sizes, named) for each in spec.args)
         runs = max(len(buffer.data) for buffer in named.values())
-        return Launch(
-            grid, block, size_of(spec.shared, sizes), args, runs, schedule, 1 + int(sizes.get("k", 0)) // 1024
-        )
+        row = sizes["k"] if isinstance(sizes.get("k"), int) else 0
+        most_steps = self.most_steps * (1 + row // _COLUMNS_PER_STEP_LIMIT)
+        return Launch(grid, block, size_of(spec.shared, sizes), args, runs, schedule, most_steps)
+
+    def _constants(self, sizes: Sizes) -> Iterator[Buffer]:
+        quant = self.spec.quant
+        is_passed = "codebook" in values_in(self.spec.launch.args) and "codebook" not in (*sizes, *self.spec.constants)
+        if quant and quant.codebook and is_passed:
+            yield table_buffer("codebook", self.table(quant.codebook.table), "")
+        for name, constant in self.spec.constants.items():
+            if constant.table:
+                yield table_buffer(name, self.table(str(constant.table)), constant.type)
+            else:
+                yield numbers_buffer(name, [value_of(each, sizes) for each in constant.values], constant.type)
+
+    def _padded(self, buffer: Buffer, sizes: Sizes) -> Buffer:
+        if not (padding := size_of(self.spec.padding.get(buffer.name, 0), sizes)):
+            return buffer
+        within_limit(buffer.name, padding * len(buffer.data))
+        return buffer._replace(data=np.pad(buffer.data, ((0, 0), (0, padding))), padding=padding)
 
     def run(self, launches: Sequence[Launch], kernel: Kernel | None = None) -> list[Outputs]:
-        results = self.backend.run(kernel or self.kernel, launches, self.rule.timeout)
-        return list(progress(results, self.rule.id, len(launches), "probe"))
+        results = list(self.backend.run(kernel or self.kernel, launches, self.rule.timeout))
+        for launch, outputs in zip(launches, results, strict=True):
+            for name, buffer in launch.buffers.items():
+                if buffer.is_output and buffer.padding:
+                    outputs[name] = outputs[name][:, : -buffer.padding]
+        return results
 
-    def written(self, outputs: Outputs, sizes: Sizes) -> Array:
-        """The values in `out`, one row a run. Fails if any was left as it was."""
+    def written(self, out: Array, sizes: Sizes) -> Array:
+        """The values in the bytes of `out`, one row a run. Fails if any was left as it was."""
         kind = self.spec.types["out"]
-        values, blank = unpack(outputs["out"], kind), unwritten(outputs["out"], kind)
+        values, blank = unpack(out, kind), unwritten(out, kind)
         if blank.any():
             run = int(blank.any(axis=1).argmax())
             places = np.flatnonzero(blank[run])
@@ -155,8 +182,9 @@ class Job:
                 else f"only {blank.shape[1] - len(places)} of the {blank.shape[1]} elements of `out`"
             )
             missed = [Mismatch(int(at), None, None, kind="unwritten") for at in places[:MOST_MISMATCHES]]
+            shown = {name: size for name, size in sizes.items() if not name.startswith("block_")}
             notes = (
-                f"the first left unwritten is out[{places[0]}], at {assignments(sizes)}",
+                f"the first left unwritten is out[{places[0]}], at {assignments(shown)}",
                 "check `args`, `grid` and `block` too",
             )
             raise Failed(self.finding("output-mismatch", f"writes {what}", notes, mismatches=tuple(missed)))
@@ -165,8 +193,15 @@ class Job:
             raise Failed(self.finding("output-mismatch", "gives only NaNs", (note,)))
         return values
 
+    def sampled(self, out: Array, expected: Array, bound: Array) -> Sample:
+        kind = self.spec.types["out"]
+        values = unpack(out, kind).reshape(expected.shape)
+        is_written = values != 0 if self.spec.accumulates else ~unwritten(out, kind).reshape(expected.shape)
+        # A kernel that is told of no work may still write its zeros.
+        return Sample(is_written & values[is_written].any(), np.abs(values - expected) <= bound)
+
     def finding(self, code: str, message: str, notes: Sequence[str] = (), **more: Any) -> Finding:
         """`message` continues a sentence that starts with the kernel's name."""
-        location = more.pop("location", None) or entry_location(self.kernel)
-        text = f"{self.rule.entry} {message}" if not message.startswith(":") else self.rule.entry + message
+        location = more.pop("location", None) or self.kernel.location
+        text = self.name + message if message.startswith(":") else f"{self.name} {message}"
         return Finding(code, text, location, rule=self.rule.id, symbol=self.rule.entry, notes=tuple(notes), **more)

@@ -2,9 +2,9 @@
 
 import re
 
-from consistency_lint.backends.interface import Kernel
-from consistency_lint.ptx.module import Module
-from consistency_lint.ptx.parser import Program, bits_of
+from consistency_lint.kernels.model import Kernel
+from consistency_lint.kernels.ptx.module import Module
+from consistency_lint.kernels.ptx.parser import Program, bits_of
 from consistency_lint.source.text import Text
 
 _STORE = re.compile(r"(?:st|atom|red)\.(?!shared|local|param)[\w.:]*?\b(?P<type>[usbf]\d\d?|bf16)")
@@ -32,4 +32,4 @@ def with_wrong_stores(kernel: Kernel) -> Kernel | None:
     if not pieces:
         return None
     edited = Text(text, [*pieces, (text.value[at:], at, len(text.value))])
-    return Kernel(Module(edited, origin=kernel.module.origin), kernel.entry)
+    return kernel._replace(module=Module(edited, origin=kernel.module.origin))

@@ -62,4 +62,5 @@ def render_json(report: Report, colour: bool) -> str:
         "skipped": [*map(str, report.skipped)],
     }
     findings = [*map(_finding, report.findings, fingerprints(report.findings))]
-    return dumps({"version": 1, "findings": findings, "summary": summary})
+    kernels = {"kernels": [each._asdict() for each in report.kernels]} if report.backend else {}
+    return dumps({"version": 1, "findings": findings, **kernels, "summary": summary})

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from consistency_lint.findings import Finding, Report
+from consistency_lint.report.kernels import kernel_table
 from consistency_lint.report.safe import plain
 from consistency_lint.wording import count
 
@@ -42,6 +43,8 @@ def summary(report: Report, colour: bool = False) -> Iterator[str]:
     if len(report.skipped) > _MOST_SKIPPED:
         lines.append(f"and {len(report.skipped) - _MOST_SKIPPED} more, listed in JSON output")
     yield from (_paint(f"skipped: {plain(line)}", "quiet", colour) for line in lines)
+    if len(report.kernels) > 1:
+        yield from ("", *map(plain, kernel_table(report.kernels)), "")
     verdict = f"{count(report.total('error'), 'error')}, {count(report.total('warning'), 'warning')}"
     yield _paint(verdict + (f" (back end: {report.backend})" if report.backend else ""), "strong", colour)
 

@@ -7,7 +7,7 @@ from consistency_lint import limits
 from consistency_lint.errors import Missing, Unreadable
 from consistency_lint.inputs import Inputs
 from consistency_lint.source.document import Document
-from consistency_lint.source.languages import GENERIC, language_of
+from consistency_lint.source.languages import GENERIC, C, language_of
 from consistency_lint.source.text import File
 from consistency_lint.wording import suggestion
 
@@ -29,6 +29,7 @@ class Files:
         self.root, self.inputs = root, inputs
         self.edits = dict(edits or {})  # by absolute path
         self.named: dict[str, Document] = {}  # those that rules name
+        self._headers: dict[str, Document] = {}
 
     def path(self, name: str) -> str:
         return os.path.normpath(os.path.join(self.root, name))
@@ -72,6 +73,12 @@ class Files:
         if path not in self.named:
             self.named[path] = self.open(name)
         return self.named[path]
+
+    def header(self, path: str) -> Document:
+        """A file that C includes, whatever it is called. Many sources share one."""
+        if path not in self._headers:
+            self._headers[path] = Document(File(shown(path), self.text(path), on_disk=path), C)
+        return self._headers[path]
 
     def _nearest(self, path: str) -> str:
         folder = os.path.dirname(path)

@@ -20,6 +20,7 @@ _CAPTURES = """
 (function_item) @function
 (call_expression) @call
 (match_arm) @arm
+[(field_initializer) (shorthand_field_initializer)] @field
 (let_declaration value: (_)) @let
 """
 # `cfg(not(test))` and `cfg(any(test, ..))` also hold outside tests.

@@ -3,18 +3,20 @@
 import math
 import time
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 import numpy as np
 
 from consistency_lint import limits
-from consistency_lint.backends.cpu.decode import PARAM_BYTES, Decoder
+from consistency_lint.backends.cpu.decode import Decoder
 from consistency_lint.backends.cpu.machine import Machine
 from consistency_lint.backends.cpu.memory import EVERYONE, FIRST_VARIABLE, PARAMS, WINDOWS, Memory, Region, address_of
 from consistency_lint.backends.cpu.operands import Unsupported
 from consistency_lint.backends.cpu.threads import WARP, Batch, Fault
-from consistency_lint.backends.interface import Buffer, Kernel, KernelFault, Launch, Outputs, bind
+from consistency_lint.backends.interface import POINTER_BYTES, Array, KernelFault, Launch, Outputs, Struct, bind
 from consistency_lint.errors import CannotRun
-from consistency_lint.ptx.parser import Program
+from consistency_lint.kernels.model import Kernel
+from consistency_lint.kernels.ptx.parser import Program
 
 _BATCH_THREADS = 32768  # registers of this size stay in the processor's cache
 _SLICE = 10_000  # steps between looks at the clock
@@ -25,22 +27,27 @@ class CpuBackend:
     name = "cpu"
     description = "PTX interpreter"
 
-    def __init__(self) -> None:
-        self._decoded: dict[Kernel, Decoder] = {}
-
     def run(self, kernel: Kernel, launches: Sequence[Launch], seconds: float) -> Iterator[Outputs]:
-        if kernel not in self._decoded:
-            self._decoded[kernel] = Decoder(Program(kernel.module), kernel.entry)
         for launch in launches:
-            yield _Execution(self._decoded[kernel], launch, bind(kernel, launch), seconds).outputs()
+            yield _Execution(_decoded(kernel), launch, bind(kernel, launch), seconds).outputs()
+
+
+def require_runnable(kernel: Kernel) -> None:
+    """Raises `CannotRun` if it has an instruction that the interpreter lacks."""
+    _decoded(kernel)
+
+
+@lru_cache(maxsize=2)  # the two sides of a `same-as`
+def _decoded(kernel: Kernel) -> Decoder:
+    return Decoder(Program(kernel.module), kernel.entry)
 
 
 class _Execution:
-    def __init__(self, code: Decoder, launch: Launch, arguments: list[Buffer | bytes], seconds: float) -> None:
+    def __init__(self, code: Decoder, launch: Launch, arguments: list[Struct], seconds: float) -> None:
         self._code, self._launch, self._arguments, self._seconds = code, launch, arguments, seconds
         self._deadline = time.monotonic() + seconds
         self._threads = -(-math.prod(launch.block) // WARP) * WARP * math.prod(launch.grid)
-        self._buffers = {each.name: each for each in arguments if isinstance(each, Buffer)}
+        self._buffers = launch.buffers
         first = FIRST_VARIABLE + len(code.layout.variables)
         # Every other number, so that an access just before one buffer is not taken for the end of another.
         self._numbers = {name: first + 1 + 2 * at for at, name in enumerate(self._buffers)}
@@ -58,7 +65,7 @@ class _Execution:
         machine = Machine(self._code.steps, batch, self._launch.schedule)
         try:
             while (thread := machine.run(machine.executed + _SLICE)) is not None:
-                if machine.executed > (most := limits.KERNEL_STEPS * self._launch.patience):
+                if machine.executed > (most := self._launch.most_steps):
                     raise Fault(f"is still in this loop after the limit of {most:,} steps", thread)
                 if len(runs) > 1 and not self._known_to_end:  # an endless loop shows far sooner in one launch alone
                     self._finish(runs[thread // batch.per_run :][:1])
@@ -67,7 +74,7 @@ class _Execution:
         except (Fault, Unsupported) as error:
             place = self._code.program.locate(self._code.steps[machine.at].instruction)
             if isinstance(error, Fault):
-                raise KernelFault(f"{batch.describe(error.thread)} {error}", place) from None
+                raise KernelFault(f"{batch.describe(error.thread)} {error}", place, error.overread) from None
             raise CannotRun(f"{place}: the CPU back end cannot run this: {error}") from None
         self._check_clock()
         regions = {name: batch.memory.regions[self._numbers[name]] for name in self._buffers}
@@ -79,14 +86,20 @@ class _Execution:
                 f"the CPU back end needs more than {self._seconds:g} s; raise `timeout`, or use smaller sizes"
             )
 
+    def _parameters(self) -> Array:
+        data = bytearray()
+        for start, argument in zip(self._code.parameter_offsets, self._arguments, strict=True):
+            data = data.ljust(start, b"\0") + argument.data
+            for offset, buffer in argument.pointers:
+                address = address_of(self._numbers[buffer.name]).to_bytes(POINTER_BYTES, "little")
+                data[start + offset : start + offset + POINTER_BYTES] = address
+        return np.frombuffer(data, np.uint8)
+
     def _memory(self, runs: range) -> Memory:
         layout, launch = self._code.layout, self._launch
         shared = layout.dynamic_shared + launch.shared if launch.shared else layout.sizes["shared"]
-        pointers = {name: address_of(number).to_bytes(8, "little") for name, number in self._numbers.items()}
-        values = (each if isinstance(each, bytes) else pointers[each.name] for each in self._arguments)
-        params = np.frombuffer(b"".join(value.ljust(PARAM_BYTES, b"\0") for value in values), np.uint8)
         each_run = "run", len(runs)
-        regions = {PARAMS: Region.of("the parameters", "param", params, EVERYONE, writable=False)}
+        regions = {PARAMS: Region.of("the parameters", "param", self._parameters(), EVERYONE, writable=False)}
         for space, size, owner in (
             ("shared", shared, ("block", math.prod(launch.grid) * len(runs))),
             ("local", layout.sizes["local"], ("thread", self._threads * len(runs))),
@@ -98,7 +111,7 @@ class _Execution:
             writable = variable.space == "global"
             copies = each_run if writable else EVERYONE
             regions[number] = Region.of(f"`{variable.name}`", variable.space, content, copies, writable=writable)
-        for name, data, is_output in self._buffers.values():
+        for name, data, is_output, _ in self._buffers.values():
             content = data[runs.start : runs.stop] if len(data) > 1 else data
             copies = each_run if is_output or len(data) > 1 else EVERYONE
             regions[self._numbers[name]] = Region.of(f"`{name}`", "global", content, copies, writable=is_output)

@@ -7,10 +7,11 @@ from consistency_lint.backends.cpu import integers, movement, reals
 from consistency_lint.backends.cpu.layout import Layout
 from consistency_lint.backends.cpu.memory import PARAMS, address_of
 from consistency_lint.backends.cpu.operands import Action, Frame, Operation, Reader, Unsupported, constant, elements
+from consistency_lint.backends.interface import bytes_of
 from consistency_lint.errors import CannotRun, Unreadable
-from consistency_lint.ptx.parser import Function, Instruction, Program
+from consistency_lint.kernels.ptx.parser import Function, Instruction, Program
 
-PARAM_BYTES = 8  # each kernel parameter has this much to itself
+_PARAM_ALIGN = 16  # enough for any vector load
 _INSTRUCTIONS = {**integers.INSTRUCTIONS, **reals.INSTRUCTIONS, **movement.INSTRUCTIONS}
 _MOST_STEPS = 200_000
 
@@ -37,13 +38,14 @@ class Decoder:
         self._registers: dict[object, int] = {}
         if not (function := program.functions.get(entry)):
             raise CannotRun(f"{program.module.locate_entry(entry)}: {entry} has no body")
-        params = {
-            p.name: ("param", address_of(PARAMS) + PARAM_BYTES * at) for at, p in enumerate(function.signature.params)
-        }
+        self.parameter_offsets: list[int] = []
+        params, offset = {}, 0
+        for parameter in function.heading.parameters:
+            self.parameter_offsets.append(offset)
+            params[parameter.name] = "param", address_of(PARAMS) + offset
+            offset += -(-bytes_of(parameter) // _PARAM_ALIGN) * _PARAM_ALIGN
         self._inline(function, params, 0)
-        self.steps.append(
-            Step(Instruction("ret", (), None, function.scope, (function.signature.at,) * 2, None), "exit")
-        )
+        self.steps.append(Step(Instruction("ret", (), None, function.scope, (function.heading.at,) * 2, None), "exit"))
         _mark_live(self.steps)
 
     def _inline(self, function: Function, params: dict[str, tuple[str, int]], depth: int) -> None:
@@ -84,7 +86,7 @@ class Decoder:
         if depth >= limits.NESTING or len(self.steps) > _MOST_STEPS:
             raise Unsupported("recursion is not modelled")
         given = [op.symbol(each) for operand in op.operands if operand != name for each in elements(operand)]
-        names = [param.name for param in (*callee.signature.returns, *callee.signature.params)]
+        names = [param.name for param in (*callee.heading.returns, *callee.heading.parameters)]
         self._inline(callee, {each: (space, at()) for each, (space, at) in zip(names, given, strict=True)}, depth + 1)
         if wanted := step.guard:
             step.kind, step.target, step.guard = "branch", len(self.steps), lambda group: ~wanted(group)

@@ -9,7 +9,7 @@ import numpy as np
 
 from consistency_lint.backends.cpu.operands import RAW, Action, Operation, Unsupported, constant, dtype_of
 from consistency_lint.backends.interface import Array
-from consistency_lint.ptx.parser import bits_of
+from consistency_lint.kernels.ptx.parser import bits_of
 
 _PLAIN: dict[str, Callable[..., Any]] = {
     "add": operator.add,

@@ -10,7 +10,7 @@ from consistency_lint.backends.cpu.memory import FIRST_VARIABLE, WINDOWS, addres
 from consistency_lint.backends.floats import FLOATS, to_bits
 from consistency_lint.backends.interface import Array
 from consistency_lint.errors import Unreadable
-from consistency_lint.ptx.parser import Program, Variable
+from consistency_lint.kernels.ptx.parser import Program, Variable
 from consistency_lint.source.expressions.evaluator import evaluate
 from consistency_lint.source.languages import PTX
 from consistency_lint.source.literals import parse_literal

@@ -131,4 +131,7 @@ class Memory:
         mask, message = next((mask, message) for mask, message in problems if mask.any())
         culprits = np.flatnonzero(group.spread(mask))
         first = culprits[group.ids[culprits].argmin()]
-        return Fault(message.replace("{}", str(group.spread(offset)[first]), 1), int(group.ids[first]))
+        at = int(group.spread(offset)[first])
+        is_overread = access.verb == "reads" and region.space == "global" and at + size > region.size
+        overread = region.name.strip("`") if is_overread else None
+        return Fault(message.replace("{}", str(at), 1), int(group.ids[first]), overread)

@@ -11,7 +11,7 @@ from consistency_lint.backends.cpu.operands import RAW, Action, Operation, Unsup
 from consistency_lint.backends.cpu.threads import WARP, Fault, Group
 from consistency_lint.backends.floats import FLOATS, from_bits, to_bits
 from consistency_lint.backends.interface import Array
-from consistency_lint.ptx.parser import bits_of
+from consistency_lint.kernels.ptx.parser import bits_of
 
 # Caching and ordering hints. Here every access is seen at once by every thread.
 _HINT = re.compile(r"nc|c[agsv]|lu|w[bt]|volatile|weak|relaxed|acquire|release|acq_rel|sc|cta|gpu|gl|sys|L[12]::\w+")

@@ -12,8 +12,8 @@ from consistency_lint.backends.cpu.threads import WARP, Group
 from consistency_lint.backends.floats import FLOATS, from_bits, to_bits
 from consistency_lint.backends.interface import Array
 from consistency_lint.errors import Unreadable
-from consistency_lint.ptx.module import TYPE
-from consistency_lint.ptx.parser import NAME, Instruction, Variable, bits_of, split_operands
+from consistency_lint.kernels.ptx.module import TYPE
+from consistency_lint.kernels.ptx.parser import NAME, Instruction, Variable, bits_of, split_operands
 from consistency_lint.source.document import Document
 from consistency_lint.source.expressions.evaluator import evaluate
 from consistency_lint.source.languages import PTX

@@ -12,7 +12,7 @@ from consistency_lint.backends.cpu.operands import RAW, Action, Operation, Unsup
 from consistency_lint.backends.cpu.threads import Group
 from consistency_lint.backends.floats import FLOATS, from_bits, sum_to_odd, to_bits
 from consistency_lint.backends.interface import Array
-from consistency_lint.ptx.parser import bits_of
+from consistency_lint.kernels.ptx.parser import bits_of
 
 _ROUNDINGS = ("rn", "rz", "rm", "rp")
 _TO_INTEGER: dict[str, Callable[[Array], Array]] = {"rni": np.rint, "rzi": np.trunc, "rmi": np.floor, "rpi": np.ceil}

@@ -17,9 +17,9 @@ WARP = 32
 
 
 class Fault(Exception):
-    def __init__(self, message: str, thread: int) -> None:
+    def __init__(self, message: str, thread: int, overread: str | None = None) -> None:
         super().__init__(message)
-        self.thread = thread
+        self.thread, self.overread = thread, overread
 
 
 class Batch:

@@ -8,6 +8,8 @@ import numpy as np
 
 from consistency_lint.backends.floats import SIGNIFICANT_BITS
 from consistency_lint.backends.interface import Array, Buffer, Outputs
+from consistency_lint.config.model import Matmul
+from consistency_lint.confirm.arguments import Sizes
 from consistency_lint.confirm.buffers import (
     mismatches_at,
     pack,
@@ -17,7 +19,7 @@ from consistency_lint.confirm.buffers import (
     versus,
     within_limit,
 )
-from consistency_lint.confirm.job import Job, Sizes, Verdict
+from consistency_lint.confirm.job import Job, Verdict
 from consistency_lint.findings import Finding
 from consistency_lint.wording import assignments, count, some
 
@@ -52,7 +54,7 @@ class _Case(NamedTuple):
         return np.asarray((out.mT if flip_out else out).reshape(2, -1))
 
 
-def confirm(job: Job) -> Verdict:
+def confirm(job: Job, op: Matmul) -> Verdict:
     rng, types = np.random.default_rng(1), job.spec.types
     cases = [_case(job, sizes, rng) for sizes in job.sizes([dict(zip("mnk", shape, strict=True)) for shape in _SHAPES])]
     launches = []
@@ -66,7 +68,7 @@ def confirm(job: Job) -> Verdict:
     failures = [
         (case, each)
         for case, outputs in zip(cases, job.run(launches), strict=True)
-        for each in _judge(job, case, outputs)
+        for each in _judge(job, op.b_layout, case, outputs)
     ]
     if not failures:
         bound = f"exact on integers, and within k + 2 roundings in {job.precision} on fractions"
@@ -96,8 +98,8 @@ def _case(job: Job, sizes: Sizes, rng: np.random.Generator) -> _Case:
     )
 
 
-def _judge(job: Job, case: _Case, outputs: Outputs) -> Iterator[Finding]:
-    layout, found = job.spec.b_layout, job.written(outputs, case.sizes)
+def _judge(job: Job, layout: str, case: _Case, outputs: Outputs) -> Iterator[Finding]:
+    found = job.written(outputs["out"], case.sizes)
     expected = case.product(layout)
     bound = (case.sizes["k"] + 2) * roundoff(job.precision) * case.product(layout, absolute=True)
     bound = (bound + roundoff(job.spec.types["out"]) * np.abs(expected)) * np.array([[0], [1]])

@@ -8,24 +8,25 @@ import numpy as np
 from consistency_lint import limits
 from consistency_lint.backends.floats import FLOATS
 from consistency_lint.backends.interface import Array, Buffer
-from consistency_lint.config.model import BufferSpec
+from consistency_lint.config.model import BufferSpec, Exhaustive
+from consistency_lint.confirm.arguments import Sizes
 from consistency_lint.confirm.buffers import MOST_MISMATCHES, pack, show, storage, ulps_apart, unpack
-from consistency_lint.confirm.job import Job, Sizes, Verdict, bounds
+from consistency_lint.confirm.job import Job, Verdict, bounds
 from consistency_lint.errors import CannotRun
 from consistency_lint.findings import Mismatch
 from consistency_lint.formula import Formula
 from consistency_lint.wording import assignments, count, ranges
 
 
-def confirm(job: Job) -> Verdict:
-    kind, inputs = job.spec.types["out"], job.spec.buffers
+def confirm(job: Job, op: Exhaustive) -> Verdict:
+    kind, inputs = job.spec.types["out"], op.inputs
     domains = {name: _domain(name, spec, dict(job.values)) for name, spec in inputs.items()}
     if (n := math.prod(map(len, domains.values()))) > limits.EXHAUSTIVE_CASES:
         raise CannotRun(
             f"{n:,} cases pass the limit of {limits.EXHAUSTIVE_CASES:,}; narrow the inputs with min and max"
         )
     columns = dict(zip(domains, (axis.ravel() for axis in np.meshgrid(*domains.values(), indexing="ij")), strict=True))
-    expected = _expected(job, domains, kind)
+    expected = _expected(job, op, domains, kind)
     # The output starts as the complement of the right answer, so that no unwritten element can pass.
     buffers = [
         Buffer("out", ~expected, True),
@@ -34,11 +35,11 @@ def confirm(job: Job) -> Verdict:
     (outputs,) = job.run([job.launch({**job.values, "n": n}, buffers)])
     found, right = (unpack(side, kind).reshape(n, -1) for side in (outputs["out"], expected))
     # A formula does not say which zero it means.
-    wrong = (ulps_apart(outputs["out"], expected, kind).reshape(n, -1) > job.spec.ulps) & (found != right)
+    wrong = (ulps_apart(outputs["out"], expected, kind).reshape(n, -1) > op.ulps) & (found != right)
     failing = np.flatnonzero(wrong.any(axis=1))
     if not len(failing):
-        bound = f"to within {count(job.spec.ulps, 'ulp')}" if job.spec.ulps else "exactly"
-        return Verdict((), f"gives {', '.join(map(str, job.spec.expect))} {bound} on all {n:,} inputs", n)
+        bound = f"to within {count(op.ulps, 'ulp')}" if op.ulps else "exactly"
+        return Verdict((), f"gives {', '.join(map(str, op.expect))} {bound} on all {n:,} inputs", n)
     mismatches = tuple(Mismatch(int(at), _listed(found[at]), _listed(right[at])) for at in failing[:MOST_MISMATCHES])
     notes = []
     for at, ours, theirs, *_ in mismatches[:4]:
@@ -74,9 +75,9 @@ def _domain(name: str, spec: BufferSpec, sizes: Sizes) -> Array:
     return np.array(range(int(low), int(high) + 1), storage(spec.type))
 
 
-def _expected(job: Job, domains: dict[str, Array], kind: str) -> Array:
+def _expected(job: Job, op: Exhaustive, domains: dict[str, Array], kind: str) -> Array:
     numbers = {name: value for name, value in job.values.items() if not isinstance(value, str)}
-    formulas = [Formula(str(text), [*domains, *job.values]) for text in job.spec.expect]
+    formulas = [Formula(str(text), [*domains, *job.values]) for text in op.expect]
     cases = (
         numbers | dict(zip(domains, case, strict=True))
         for case in product(*(each.tolist() for each in domains.values()))

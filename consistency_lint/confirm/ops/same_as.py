@@ -6,7 +6,9 @@ import numpy as np
 
 from consistency_lint.backends.floats import FLOATS
 from consistency_lint.backends.interface import Array, Buffer, Outputs
-from consistency_lint.config.model import BufferSpec
+from consistency_lint.config.model import BufferSpec, SameAs
+from consistency_lint.config.sweeps import substitute
+from consistency_lint.confirm.arguments import Sizes, size_of
 from consistency_lint.confirm.buffers import (
     MOST_MISMATCHES,
     pack,
@@ -18,22 +20,21 @@ from consistency_lint.confirm.buffers import (
     unwritten,
     within_limit,
 )
-from consistency_lint.confirm.job import Job, Sizes, Verdict, bounds, size_of
+from consistency_lint.confirm.job import Job, Verdict, bounds
 from consistency_lint.errors import CannotRun
 from consistency_lint.findings import Finding, Mismatch
 from consistency_lint.wording import assignments, count
 
 
-def confirm(job: Job) -> Verdict:
-    assert job.spec.other and job.other
-    other_rule, other_launch = job.spec.other
+def confirm(job: Job, op: SameAs) -> Verdict:
+    assert job.other
+    other_name, other_launch = substitute(op.other.entry, job.values), op.other_launch
     same_code = job.other.entry == job.kernel.entry and job.other.module.text.value == job.kernel.module.text.value
     if same_code and other_launch == job.spec.launch:
         raise CannotRun("both sides are the same kernel with the same launch, which compares nothing")
-    rng, repeat = np.random.default_rng(1), job.spec.repeat
+    rng, repeat = np.random.default_rng(1), op.repeat
     cases = [
-        (sizes, [_buffer(name, spec, sizes, rng) for name, spec in job.spec.buffers.items()])
-        for sizes in job.sizes([{}])
+        (sizes, [_buffer(name, spec, sizes, rng) for name, spec in op.buffers.items()]) for sizes in job.sizes([{}])
     ]
     sides = [
         job.run([job.launch(*case, schedule=again, spec=spec) for case in cases for again in range(repeat)], kernel)
@@ -43,12 +44,12 @@ def confirm(job: Job) -> Verdict:
     for at, (sizes, buffers) in enumerate(cases):
         ours, theirs = (side[at * repeat : (at + 1) * repeat] for side in sides)
         for buffer in (each for each in buffers if each.is_output):
-            if finding := next(_judge(job, other_rule.entry, sizes, buffer, ours, theirs), None):
+            if finding := next(_judge(job, op, other_name, sizes, buffer, ours, theirs), None):
                 return Verdict([finding])
-            compared += int((~unwritten(ours[0][buffer.name], job.spec.buffers[buffer.name].type)).sum())
-    bound = f"to within {count(job.spec.ulps, 'ulp')}" if job.spec.ulps else "bit for bit"
+            compared += int((~unwritten(ours[0][buffer.name], op.buffers[buffer.name].type)).sum())
+    bound = f"to within {count(op.ulps, 'ulp')}" if op.ulps else "bit for bit"
     return Verdict(
-        (), f"equals {other_rule.entry} {bound} at {count(len(cases), 'size')}, {count(repeat, 'run')} each", compared
+        (), f"equals {other_name} {bound} at {count(len(cases), 'size')}, {count(repeat, 'run')} each", compared
     )
 
 
@@ -68,9 +69,9 @@ def _buffer(name: str, spec: BufferSpec, sizes: Sizes, rng: np.random.Generator)
 
 
 def _judge(
-    job: Job, other: str, sizes: Sizes, buffer: Buffer, ours: list[Outputs], theirs: list[Outputs]
+    job: Job, op: SameAs, other: str, sizes: Sizes, buffer: Buffer, ours: list[Outputs], theirs: list[Outputs]
 ) -> Iterator[Finding]:
-    name, kind = buffer.name, job.spec.buffers[buffer.name].type
+    name, kind = buffer.name, op.buffers[buffer.name].type
     where = f" at {assignments(sizes)}" if sizes else ""
 
     def shown(side: Array, places: Array) -> list[str | None]:
@@ -78,7 +79,7 @@ def _judge(
         return [None if blank else show(value) for value, blank in pairs]
 
     def differing(a: Array, b: Array, message: str) -> Iterator[Finding]:
-        wrong = (ulps_apart(a, b, kind) > job.spec.ulps) | (unwritten(a, kind) != unwritten(b, kind))
+        wrong = (ulps_apart(a, b, kind) > op.ulps) | (unwritten(a, kind) != unwritten(b, kind))
         if len(places := np.flatnonzero(wrong)[:MOST_MISMATCHES]):
             mismatches = tuple(map(Mismatch, places.tolist(), shown(a, places), shown(b, places)))
             at, found, expected, *_ = mismatches[0]

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from consistency_lint.errors import CannotRun
 from consistency_lint.inputs import Inputs
+from consistency_lint.kernels.ptx.module import Module
 from consistency_lint.processes import last_words, run
-from consistency_lint.ptx.module import Module
 
 _SECONDS = 300
 _MESSAGE = re.compile(r"(?m)^ptxas (?:.*?, line (?P<line>\d+); )?(?:error|fatal)\s*: (?P<text>.*?)\r?$")

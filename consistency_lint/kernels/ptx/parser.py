@@ -10,8 +10,7 @@ from typing import NamedTuple
 from consistency_lint import limits
 from consistency_lint.errors import CannotRun, Unreadable
 from consistency_lint.findings import Location
-from consistency_lint.ptx.cuda_c import line_span
-from consistency_lint.ptx.module import TYPE, Module, Signature
+from consistency_lint.kernels.ptx.module import TYPE, Heading, Module
 from consistency_lint.source.expressions.evaluator import evaluate
 from consistency_lint.source.text import Span
 
@@ -32,6 +31,7 @@ _DECLARED = re.compile(
     rf"\s*(?P<name>{NAME})\s*(?:<\s*(?P<range>\d{{1,9}})\s*>|(?P<dimensions>(?:\[[^\[\]]*\]\s*)*))\s*"
 )
 _OPERAND = re.compile(r"(?>[^,()\[\]{}]|\([^()]*\)|\[[^\[\]]*\]|\{[^{}]*\})++")
+_PLACE = re.compile(r"(?:^\s*|inlined_at )(\d+)\s+(\d+)")  # innermost first
 _SPACES = re.compile(r"\.(reg|global|const|shared|local|param)\b")
 
 
@@ -87,11 +87,11 @@ class Instruction(NamedTuple):
     guard: str | None
     scope: Scope
     span: Span
-    origin_line: int | None  # in the CUDA C that it was compiled from
+    origin_line: tuple[int, int] | None  # the file and line that it was compiled from
 
 
 class Function(NamedTuple):
-    signature: Signature
+    heading: Heading
     scope: Scope
     body: list[Instruction]
 
@@ -109,17 +109,16 @@ class Program:
 
     def locate(self, instruction: Instruction) -> Location:
         origin = self.module.origin
-        if origin and instruction.origin_line:
-            return origin.text.locate(*line_span(origin, instruction.origin_line))
-        return self.module.text.locate(*instruction.span)
+        place = origin.locate(*instruction.origin_line) if origin and instruction.origin_line else None
+        return place or self.module.text.locate(*instruction.span)
 
     def error(self, at: int, message: str) -> CannotRun:
         return CannotRun(f"{self.module.text.locate(at)}: {message}")
 
     def _parse(self) -> None:
         code = self.module.document.code
-        signatures = {signature.start: signature for signature in self.module.signatures}
-        own_file = re.search(r'\.file\s+(\d+)\s+"[^"]*kernel\.cu"', self.module.text.value)
+        headings = {heading.start: heading for heading in self.module.headings}
+        own_files = self.module.origin.by_number if self.module.origin else {}
         scope, at, line = self.scope, 0, None
         body: list[Instruction] = []
         while not (statement := _STATEMENT.match(code, at)) or statement["end"] is None:
@@ -134,16 +133,16 @@ class Program:
                 scope.labels[statement["label"]] = len(body)
             elif statement["directive"]:
                 self._declare(scope, *statement.span("directive"))
-            elif statement["loc"] and own_file:
-                lines = re.findall(rf"(?:^\s*|inlined_at ){own_file[1]}\s+(\d+)", statement["loc"])
-                line = int(lines[0]) if lines else line
-            elif statement["function"] and not scope.parent and statement.start("function") in signatures:
-                signature = signatures[statement.start("function")]
-                opening = re.compile(r"(?>[^;{]|(?<=\");)*+([;{])").match(code, signature.end)
+            elif statement["loc"] and own_files:
+                places = ((int(file), int(number)) for file, number in _PLACE.findall(statement["loc"]))
+                line = next((place for place in places if place[0] in own_files and place[1]), line)
+            elif statement["function"] and not scope.parent and statement.start("function") in headings:
+                heading = headings[statement.start("function")]
+                opening = re.compile(r"(?>[^;{]|(?<=\");)*+([;{])").match(code, heading.end)
                 at = opening.end() if opening else len(code)
                 if opening and opening[1] == "{":
                     scope, body = Scope(scope), []
-                    self.functions[signature.name] = Function(signature, scope, body)
+                    self.functions[heading.name] = Function(heading, scope, body)
             elif statement["brace"] == "{" and scope.parent:
                 if sum(1 for _ in scope.chain()) > limits.NESTING:
                     raise self.error(at - 1, f"nesting passes the limit of {limits.NESTING} levels")

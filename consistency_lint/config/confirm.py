@@ -1,0 +1,74 @@
+"""`[kernel.confirm]`: the keys that all ops share."""
+
+from collections.abc import Collection
+
+from consistency_lint.config.launch import TYPES, read_launch
+from consistency_lint.config.model import ConfirmSpec, Constant, Value
+from consistency_lint.config.ops import OPS, Context, OpKeys
+from consistency_lint.config.section import VALUE, Section
+from consistency_lint.config.sweeps import is_within_limit, read_choices
+from consistency_lint.references import Computed, parse_reference
+
+
+def read_confirm(section: Section, context: Context) -> ConfirmSpec | None:
+    if not (name := section.choice("op", OPS, required=True)):
+        return None
+    keys = OPS[name]
+    variables = [*context.values]
+    sizes = _read_sizes(section, name, keys, variables)
+    variables += *(keys.sizes or ()), *keys.derived_sizes
+    constants = _read_constants(section, variables)
+    op = keys.read(section, context._replace(variables=variables, constants=tuple(constants)))
+    buffers = [*op.buffers, *op.optional_buffers]
+    for taken in constants.keys() & {*buffers, *variables} - {"codebook"}:
+        section.error(f"constants.{taken}", "this name is taken")
+    spec = ConfirmSpec(
+        op_name=name,
+        op=op.spec,
+        launch=read_launch(section, variables, op.buffers, [*op.optional_buffers, *constants]),
+        sizes=sizes,
+        types=op.types,
+        precision=section.choice("precision", keys.precisions) or None if keys.precisions else None,
+        accumulates=keys.may_accumulate and section.get("accumulates", (bool,), False),
+        padding=_read_padding(section, [*buffers, *constants], variables),
+        constants=constants,
+    )
+    section.close()
+    return spec
+
+
+def _read_sizes(section: Section, op: str, keys: OpKeys, variables: list[str]) -> dict[str, tuple[Value, ...]]:
+    """Each may use those before it, so each is added to `variables`."""
+    if keys.sizes == ():
+        return {}
+    sizes = read_choices(section.table("sizes"))
+    is_within_limit(section, "sizes", sizes)
+    for name, values in sizes.items():
+        if keys.sizes and name not in keys.sizes:
+            section.error(f"sizes.{name}", f"{op} has the sizes {', '.join(keys.sizes)}")
+        section.check_formulas(f"sizes.{name}", values, variables)
+        variables.append(name)
+    return sizes
+
+
+def _read_padding(section: Section, buffers: Collection[str], variables: list[str]) -> dict[str, Value]:
+    table = section.table("padding")
+    padding = {name: table.get(name, (int, str)) for name in buffers}
+    table.check_formulas("", padding.values(), variables)
+    table.close()
+    return {name: value for name, value in padding.items() if value is not None}
+
+
+def _read_constants(section: Section, variables: list[str]) -> dict[str, Constant]:
+    table = section.table("constants")
+    constants = {}
+    for name in table.data:
+        each = table.table(name)
+        text, values = each.get("table", (str,)), each.items("values", VALUE)
+        each.check_formulas("values", values, variables)
+        reference = parse_reference(text) if text else None
+        if bool(reference) == bool(values) or isinstance(reference, Computed):
+            table.error(name, "needs either `values`, or a `table`: a known table's id, or PATH::SYMBOL")
+        constants[name] = Constant(each.choice("type", TYPES, required=bool(values)), reference, values)
+        each.close()
+    return constants

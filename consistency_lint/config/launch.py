@@ -1,0 +1,56 @@
+"""`args`, `grid`, `block` and `shared`."""
+
+from collections.abc import Collection, Iterable, Iterator
+from typing import Any
+
+from consistency_lint import limits
+from consistency_lint.config.model import Argument, LaunchSpec, Typed, Value
+from consistency_lint.config.section import VALUE, Section
+
+FLOAT_TYPES = ("f32", "f16", "bf16", "f64")
+TYPES = (*FLOAT_TYPES, *(f"{sign}{bits}" for sign in "iu" for bits in (8, 16, 32, 64)))
+NULL = "null"
+
+
+def values_in(arguments: Iterable[Argument]) -> Iterator[Value]:
+    """Those inside structs too."""
+    for argument in arguments:
+        if isinstance(argument, list):
+            yield from values_in(argument)
+        else:
+            yield argument.value if isinstance(argument, Typed) else argument
+
+
+def read_launch(
+    section: Section, variables: list[str], required: Collection[str], optional: Collection[str]
+) -> LaunchSpec:
+    """`required` and `optional` are the names of buffers."""
+    items = section.items("args", (*VALUE, list, dict), required=True)
+    args = tuple(_argument(section, item, variables, 0) for item in items)
+    passed = list(values_in(args))
+    section.check_formulas("args", (each for each in passed if each not in (*required, *optional, NULL)), variables)
+    for name in required:
+        if args and name not in passed:
+            section.error("args", f"must pass `{name}`")
+    grid, block = (section.items(key, (int, str), required=True) for key in ("grid", "block"))
+    for key, values in (("grid", grid), ("block", block)):
+        section.check_formulas(key, values, variables)
+        if len(values) > 3 or any(isinstance(value, int) and value < 1 for value in values):
+            section.error(key, "must be one to three positive sizes")
+    shared = section.get("shared", (int, str), 0)
+    section.check_formulas("shared", [shared], variables)
+    return LaunchSpec(args, grid, block, shared)
+
+
+def _argument(section: Section, item: Any, variables: list[str], depth: int) -> Argument:
+    if isinstance(item, list) and depth < limits.NESTING:
+        return [_argument(section, member, variables, depth + 1) for member in item]
+    if isinstance(item, dict) and len(item) == 1:
+        ((kind, value),) = item.items()
+        if kind in TYPES and type(value) in VALUE:
+            section.check_formulas("args", [value], variables)
+            return Typed(kind, value)
+    if isinstance(item, VALUE) and not isinstance(item, bool):
+        return item
+    section.error("args", f'{item!r:.60} is not a number, a name, a list, or a typed value such as {{ i64 = "k" }}')
+    return 0

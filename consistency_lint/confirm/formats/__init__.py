@@ -1,0 +1,1 @@
+"""Block formats: crafting their bytes, and saying what those mean."""

@@ -1,0 +1,176 @@
+"""Crafts the blocks of a format from its description, and decodes them with `gguf` or with its formula."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from consistency_lint.backends.interface import Array
+from consistency_lint.confirm.formats.formulas import BlockFormula, wrapped
+from consistency_lint.confirm.formats.scales import balanced, crafted_scales, scale_values
+from consistency_lint.errors import CannotRun
+from consistency_lint.quants import QUANTS, Quant
+from consistency_lint.tables.match.views import View
+from consistency_lint.tables.model import Canon
+
+_LEAST_BLOCKS = 32  # so that a field of up to five bits has every value in every place
+
+
+def _put(bits: Array, places: Array, values: Array) -> None:
+    """Write each value into its row of `places`, lowest bit first."""
+    bits[:, places] = values.astype(np.int64)[..., None] >> np.arange(places.shape[1]) & 1
+
+
+def _get(blocks: Array, places: Array) -> Array:
+    bits = np.unpackbits(blocks, axis=1, bitorder="little")[:, places].astype(np.int64)
+    return np.asarray(bits @ (1 << np.arange(places.shape[1])))
+
+
+class Format:
+    """A block is a row of bytes: those in `weights`, and then those of any field that has its own buffer."""
+
+    def __init__(self, quant: Quant, canon: Canon | None, decimals: int | None = None) -> None:
+        self.quant, self.name, self.weights = quant, quant.name, quant.weights
+        self.canon = canon  # the codebook
+        self.decimals = decimals  # to which the kernel's copy of it is rounded
+        self.scales = {field.name: field.scale for field in quant.fields if field.scale}
+        self._formula = BlockFormula(quant.formula, quant.weights) if quant.formula else None
+        places: dict[str, list[int]] = {}
+        at = 0
+        for field in quant.fields:
+            places.setdefault(field.name, []).extend(range(at, at + field.bits * field.elements))
+            at += field.bits * field.elements
+        self.size = at // 8
+        widths = {field.name: 16 if field.scale == "f16" else field.bits for field in quant.fields}
+        # For each field, the bits of each element.
+        self.fields = {name: np.array(bits).reshape(-1, widths[name]) for name, bits in places.items()}
+
+    def with_codebook_rounded(self, decimals: int) -> "Format":
+        assert self.canon
+        values = tuple(round(value, decimals) for value in self.canon.values)
+        return Format(self.quant, replace(self.canon, values=values), decimals)
+
+    @cached_property
+    def has_fractional_codebook(self) -> bool:
+        return self.canon is not None and any(value != int(value) for value in self.canon.values)
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether single precision is known to hold every step of decoding a crafted block."""
+        return self.quant is QUANTS.get(self.name) and not self.has_fractional_codebook
+
+    @cached_property
+    def grid(self) -> Array:
+        """The codebook, one row for each entry."""
+        assert self.canon
+        view = View(self.canon.type.bits, self.canon.lane) if self.canon.type and self.canon.lane else View()
+        return np.array(view.decode(self.canon.values), np.float64).reshape(len(self.canon.values), -1)
+
+    @cached_property
+    def lookups(self) -> Array | None:
+        """For each look-up of the codebook in a block, the bits of its index. None if they are not known."""
+        codebook = self.quant.codebook
+        if codebook and codebook.bits:
+            return np.array([codebook.bits(slot) for slot in range(self.weights // codebook.width)])
+        if not codebook or not self._formula or not (found := self._formula.lookups()):
+            return None
+        field, elements = found
+        places = self.fields.get(field)
+        if places is None or elements.dtype.kind != "i" or not 0 <= elements.min() <= elements.max() < len(places):
+            return None  # decoding says what is wrong
+        reaches_all = self.grid.size == len(self.grid) <= 2 ** places.shape[1]
+        return places[elements] if reaches_all else None
+
+    @property
+    def least_blocks(self) -> int:
+        """Enough for every value of a small field in every place, and for every codebook entry twice."""
+        return max(_LEAST_BLOCKS, 0 if self.lookups is None else 2 * len(self.grid) // len(self.lookups))
+
+    def craft(self, rng: np.random.Generator, count: int, awkward: str = "", tiny: bool = False) -> Array:
+        """Blocks whose scales are powers of two, so that decoding is exact; but not the scale named `awkward`."""
+        bits = np.zeros((count, self.size * 8), np.uint8)
+        for name, places in self.fields.items():
+            shape = count, len(places)
+            if name in self.scales:
+                _put(bits, places, crafted_scales(rng, self.scales[name], shape, awkward=name == awkward, tiny=tiny))
+            else:
+                _put(bits, places, balanced(rng, 2 ** places.shape[1], shape))
+        if self.lookups is not None:
+            _put(bits, self.lookups, balanced(rng, len(self.grid), (count, len(self.lookups))))
+        blocks = np.packbits(bits, axis=1, bitorder="little")
+        if self._formula and not np.isfinite(self.decode(blocks)).all():
+            raise CannotRun(f"the formula of {self.name} gives weights that are not finite")
+        return blocks
+
+    def buffers(self, blocks: Array) -> dict[str, Array]:
+        """The bytes of each buffer. The last axis of `blocks` is a block."""
+        parts = {"weights": blocks[..., : self.quant.size]}
+        for name in self.quant.buffers[1:]:
+            parts[name] = blocks[..., self.fields[name].min() // 8 : self.fields[name].max() // 8 + 1]
+        return parts
+
+    def decode(self, blocks: Array) -> Array:
+        if self._formula:
+            fields = {name: self.values(blocks, name) for name in self.fields}
+            if self.canon:
+                fields["codebook"] = self.grid.reshape(1, -1)
+            return self._formula(fields)
+        from gguf import GGMLQuantizationType, quants
+
+        values = quants.dequantize(np.ascontiguousarray(blocks), GGMLQuantizationType[self.name])
+        return np.asarray(values, np.float64).reshape(len(blocks), self.weights)
+
+    def values(self, blocks: Array, name: str) -> Array:
+        """The numbers that one field holds."""
+        raw = _get(blocks, self.fields[name])
+        if name in self.scales:
+            return scale_values(raw, self.scales[name])
+        is_signed = any(field.is_signed for field in self.quant.fields if field.name == name)
+        return wrapped(raw, self.fields[name].shape[1], is_signed=is_signed)
+
+    def with_bits(self, blocks: Array, places: Array, values: Array) -> Array:
+        bits = np.unpackbits(blocks, axis=1, bitorder="little")
+        _put(bits, places, values)
+        return np.packbits(bits, axis=1, bitorder="little")
+
+    def terms(self, blocks: Array) -> Iterator[tuple[str, Array]]:
+        """The part of each weight that each scale multiplies. In every built-in format they add up to the weight."""
+        for name in self.scales:
+            alone = blocks
+            for other in self.scales.keys() - {name}:
+                alone = self.with_bits(alone, self.fields[other], np.zeros((1, 1)))
+            yield name, np.nan_to_num(self.decode(alone), posinf=0, neginf=0)
+
+    def magnitudes(self, blocks: Array) -> Array:
+        """What rounding errors are relative to: the terms, since their sum may cancel."""
+        total = np.asarray(sum(np.abs(term) for _, term in self.terms(blocks)))
+        return np.maximum(total, np.abs(self.decode(blocks))) if self._formula else total
+
+    def largest(self, blocks: Array) -> Array:
+        """For each weight, flat, its block's largest magnitude: a kernel may subtract an offset after scaling."""
+        return np.repeat(self.magnitudes(blocks).max(axis=1), self.weights)
+
+    def steps(self, blocks: Array, name: str) -> Array:
+        """How much each weight grows when its element of a field grows by one."""
+        zero, one = (self.decode(self.with_bits(blocks, self.fields[name], np.array([[each]]))) for each in (0, 1))
+        return np.asarray(one - zero)
+
+    def entries(self, blocks: Array) -> Array:
+        """The codebook entry that each weight comes from."""
+        assert self.lookups is not None
+        return np.repeat(_get(blocks, self.lookups), self.grid.shape[1], axis=1)
+
+    def codebook_values(self, blocks: Array, weights: Array) -> Array:
+        """The codebook values that would decode to `weights`; NaN where a zero scale hides them."""
+        assert self.lookups is not None
+        result = np.full(weights.shape, np.nan)
+        width = self.grid.shape[1]
+        for lane, column in enumerate(self.grid.T):
+            # A weight is a straight-line function of its codebook value, so two entries fix the line.
+            ends = column.argmin(), column.argmax()
+            low, high = (self.decode(self.with_bits(blocks, self.lookups, np.array([[end]]))) for end in ends)
+            with np.errstate(all="ignore"):
+                values = column.min() + (weights - low) / (high - low) * np.ptp(column)
+            result[:, lane::width] = values[:, lane::width]
+        return np.where(np.isfinite(result), result, np.nan)

@@ -1,0 +1,71 @@
+"""Runs one job to a verdict, and adds what a second run can tell about a failure."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from consistency_lint.backends.cpu.backend import CpuBackend
+from consistency_lint.backends.interface import BadArguments, KernelFault
+from consistency_lint.config.model import Gemv
+from consistency_lint.confirm.job import Failed, Job, Verdict
+from consistency_lint.confirm.ops import OPS
+from consistency_lint.errors import CannotRun
+from consistency_lint.findings import Finding
+
+_PADDINGS = (16, 512, 8192)  # bytes
+
+
+def judge(job: Job) -> Verdict:
+    try:
+        verdict = _run(job)
+    except KernelFault as fault:
+        notes = [*_if_padded(job, fault.overread)] if fault.overread else []
+        verdict = Verdict([job.finding("kernel-fault", f": {fault}", notes, location=fault.location)])
+    if verdict.findings and job.backend.name == "cuda":
+        return verdict._replace(findings=[*_with_second_opinion(job, verdict)])
+    return verdict
+
+
+def _run(job: Job) -> Verdict:
+    try:
+        return OPS[job.spec.op_name](job, job.spec.op)
+    except Failed as failure:
+        return Verdict([failure.finding])
+    except BadArguments as error:
+        return Verdict([job.finding("ptx-params", f": {error}")])
+
+
+def _if_padded(job: Job, buffer: str) -> Iterator[str]:
+    """Engines often allocate more than a kernel needs, and let it read that."""
+    if isinstance(job.spec.op, Gemv) and "m" in job.values and not job.spec.op.is_batched:
+        yield 'if the sweep\'s `m` counts the rows of x, say so with sizes = { m = "m" }'
+    for padding in _PADDINGS:
+        try:
+            findings = _run(
+                replace(job, spec=job.spec._replace(padding={**job.spec.padding, buffer: padding}))
+            ).findings
+        except KernelFault as fault:
+            if fault.overread == buffer:
+                continue
+            return
+        except CannotRun:
+            return
+        if not findings:
+            yield f"it is right if zeros follow `{buffer}`; if they do, set padding = {{ {buffer} = {padding} }}"
+        return
+
+
+def _with_second_opinion(job: Job, verdict: Verdict) -> Iterator[Finding]:
+    """After a failure on a GPU, the CPU says whether the source is at fault."""
+    try:
+        again = judge(replace(job, backend=CpuBackend()))
+    except CannotRun as error:
+        again, note = Verdict(), f"the CPU back end gives no second opinion: {error}"
+    else:
+        note = "the source is wrong: the CPU back end finds a fault too"
+        if not again.findings:
+            note = "it passes on the CPU: the two disagree, which points at the toolchain, the driver or a race"
+    for finding in verdict.findings:
+        seen = [
+            f"on the CPU: {each.location}: {each.message}" for each in again.findings if each.message != finding.message
+        ]
+        yield replace(finding, notes=(*finding.notes, note, *seen[:1]))

@@ -1,0 +1,1 @@
+"""Finding kernels with no config, and how to launch them."""

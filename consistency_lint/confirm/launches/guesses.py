@@ -1,0 +1,241 @@
+"""The ways in which a kernel might be launched, likeliest first. The grid is measured afterwards."""
+
+import heapq
+import math
+import re
+from collections.abc import Iterator, Sequence
+from itertools import permutations
+from typing import Any, NamedTuple
+
+from consistency_lint.backends.interface import POINTER_BYTES, bytes_of
+from consistency_lint.config.launch import NULL
+from consistency_lint.config.ops import Q8_1
+from consistency_lint.confirm.job import MOST_THREADS
+from consistency_lint.confirm.launches import words
+from consistency_lint.kernels.ptx.usage import Usage
+from consistency_lint.kernels.signature import Block, Parameter
+from consistency_lint.quants import QUANTS
+
+# Costs. A guess costs the sum of its choices, and a choice that the source supports costs nothing.
+_NEXT_BLOCK = 0.15
+_NEXT_CHOICE = 0.3
+_NO_EVIDENCE = 0.4
+AGAINST_THE_SOURCE = 1.1
+
+_FLAT_BLOCKS: list[Block] = [(256,), (32,), (128,), (64,), (512,), (1024,)]
+_WARP_BLOCKS: list[Block] = [(32, 4), (32, 1), (32, 8), (32, 2), (16, 16), (64, 4)]
+_SIZES = {"gemv": ("k", "n", "blocks"), "dequantize": ("n", "blocks")}
+_ROW_LENGTHS = ("k", "blocks", "row_bytes")
+_DYNAMIC_SHARED = {"gemv": "4 * k + 4096", "dequantize": 16384}  # room for x as floats, and for partial sums
+_MOST_INPUTS = 5
+_MOST_COMBINATIONS = 20_000
+
+
+class Choice(NamedTuple):
+    cost: float
+    value: Any
+
+
+class Target(NamedTuple):
+    """What is known of a kernel before it is run."""
+
+    name: str
+    op: str
+    quant: str
+    takes_q8_1: bool
+    parameters: Sequence[Parameter]
+    usage: Usage
+    launched_with: Sequence[Block]  # the blocks at its call sites
+
+
+class Guess(NamedTuple):
+    cost: float
+    confirm: dict[str, Any]  # a `[kernel.confirm]` table with no grid
+    row_axis: int  # of the grid
+    batch_argument: int | None  # where m goes; it is 1 for now
+    is_supported: bool  # whether the source accounts for every buffer and number passed
+
+
+class NoGuess(Exception):
+    """The signature fits no launch of the op."""
+
+
+def pointers_of(parameters: Sequence[Parameter], usage: Usage) -> tuple[list[int], list[int]]:
+    """The positions of those that the kernel writes through, and of those that it only reads through."""
+    outputs: list[int] = []
+    inputs: list[int] = []
+    for at, (parameter, use) in enumerate(zip(parameters, usage.parameters, strict=True)):
+        if not use.is_used or parameter.length or bytes_of(parameter) != POINTER_BYTES:
+            continue
+        if "*" in parameter.source_type or (not parameter.source_type and (use.is_read or use.is_written)):
+            # A pointer that is handed to a function is not followed, so then its type must say.
+            is_output = use.is_written if use.is_read or use.is_written else "const" not in parameter.source_type
+            (outputs if is_output else inputs).append(at)
+    return outputs, inputs
+
+
+def guesses(target: Target) -> Iterator[Guess]:
+    outputs, inputs = pointers_of(target.parameters, target.usage)
+    if len(outputs) != 1:
+        raise NoGuess(f"it writes through {len(outputs)} of its parameters, and a {target.op} has one output")
+    (out,) = outputs
+    others = [at for at in range(len(target.parameters)) if at not in (out, *inputs)]
+    use = target.usage.parameters[out]
+    dimensions = [
+        _inputs(target, inputs),
+        _ranked(_float_types(target, target.parameters[out])),
+        _ranked([True] if use.is_added_to else [False, True][: 1 + use.is_read]),
+        _blocks(target),
+        _ranked(["xyz".index(axis) for axis in target.usage.block_axes[:2]] or [0]),
+        *(_numbers(target, at) for at in others),
+    ]
+    for cost, ((buffers, x_type), out_type, accumulates, block, axis, *numbers) in _cheapest_first(dimensions):
+        passed = dict(zip(others, numbers, strict=True))
+        if not _is_sensible(target, passed):
+            continue
+        passed |= buffers | {out: "out"}
+        args = [passed.get(at, NULL) for at in range(len(target.parameters))]
+        types = {name: kind for name, kind in (("x", x_type), ("out", out_type)) if kind not in (None, "f32")}
+        confirm = {
+            "op": target.op,
+            "quant": target.quant,
+            "types": types,
+            "accumulates": accumulates and target.op == "gemv",
+            "args": [1 if each == "m" else each for each in args],
+            "block": list(block),
+            "shared": _DYNAMIC_SHARED[target.op] if target.usage.has_dynamic_shared else 0,
+        }
+        is_supported = (
+            len(buffers) == len(inputs) and (x_type != Q8_1 or target.takes_q8_1) and _is_plain(target, others)
+        )
+        batch_argument = args.index("m") if "m" in args else None
+        yield Guess(cost, {key: value for key, value in confirm.items() if value}, axis, batch_argument, is_supported)
+
+
+def _ranked(values: Sequence[Any], first: float = 0, step: float = _NEXT_CHOICE) -> list[Choice]:
+    return [Choice(first + step * at, value) for at, value in enumerate(values)]
+
+
+def _cheapest_first(dimensions: Sequence[list[Choice]]) -> Iterator[tuple[float, list[Any]]]:
+    """Every way to take one choice from each dimension."""
+    dimensions = [sorted(choices, key=lambda choice: choice.cost) for choices in dimensions]
+
+    def priced(picks: tuple[int, ...]) -> tuple[float, tuple[int, ...]]:
+        return sum(choices[pick].cost for choices, pick in zip(dimensions, picks, strict=True)), picks
+
+    first = (0,) * len(dimensions)
+    heap, seen = [priced(first)], {first}
+    while heap and len(seen) < _MOST_COMBINATIONS:
+        cost, picks = heapq.heappop(heap)
+        yield cost, [choices[pick].value for choices, pick in zip(dimensions, picks, strict=True)]
+        for at, pick in enumerate(picks):
+            following = (*picks[:at], pick + 1, *picks[at + 1 :])
+            if pick + 1 < len(dimensions[at]) and following not in seen:
+                seen.add(following)
+                heapq.heappush(heap, priced(following))
+
+
+def _name(parameter: Parameter) -> str:
+    """Empty if a compiler made it up."""
+    return "" if re.search(r"param_?\d+$", parameter.name) else words.snake_case(parameter.name).strip("_")
+
+
+def _float_types(target: Target, parameter: Parameter) -> list[str]:
+    """The narrowest first: a buffer that is too small faults, and one that is too large does not."""
+    halves = ["bf16", "f16"] if target.usage.has_bf16 or "BF16" in words.formats_in(target.name) else ["f16"]
+    declared = words.float_types_of(parameter.source_type)
+    return sorted(declared, key=lambda kind: kind != halves[0]) or [*halves, "f32"]
+
+
+def _inputs(target: Target, inputs: Sequence[int]) -> list[Choice]:
+    """Which buffer goes to which pointer, and the type of x. Any other pointer is null."""
+    quant = QUANTS[target.quant]
+    needed = [*quant.buffers, *(["x"] if target.op == "gemv" else [])]
+    if not len(needed) <= len(inputs) <= _MOST_INPUTS:
+        raise NoGuess(f"it reads through {len(inputs)} of its parameters, and a {target.op} has {', '.join(needed)}")
+    choices = []
+    for names in [needed, *([[*needed, "codebook"]] if quant.codebook else [])]:
+        for places in permutations(inputs, len(names)):
+            buffers = dict(zip(places, names, strict=True))
+            cost = sum(_misfit(target, name, target.parameters[at]) for at, name in buffers.items())
+            cost += _NEXT_CHOICE * (places != tuple(sorted(places))) / 2 + _NO_EVIDENCE * (len(inputs) - len(names))
+            x_types = _x_types(target, target.parameters[places[names.index("x")]]) if "x" in names else [None]
+            choices += [Choice(each.cost, (buffers, each.value)) for each in _ranked(x_types, cost)]
+    return choices
+
+
+def _misfit(target: Target, buffer: str, parameter: Parameter) -> float:
+    is_float = bool(words.float_types_of(parameter.source_type))
+    if buffer == "weights" and target.quant not in words.DENSE:
+        if is_float and "short" not in parameter.source_type:
+            return 2 * AGAINST_THE_SOURCE
+        if target.quant in words.formats_in(parameter.source_type):
+            return 0
+    if words.BUFFER_NAMES[buffer].search(_name(parameter)):
+        return 0
+    return _NO_EVIDENCE + (AGAINST_THE_SOURCE if buffer == "codebook" and _name(parameter) else 0)
+
+
+def _x_types(target: Target, parameter: Parameter) -> list[str]:
+    if words.float_types_of(parameter.source_type):
+        return _float_types(target, parameter)
+    if target.takes_q8_1 or words.is_bytes(parameter.source_type):
+        return [Q8_1]
+    return [*([Q8_1] if target.usage.has_dp4a else []), *_float_types(target, parameter)]
+
+
+def _blocks(target: Target) -> list[Choice]:
+    usage = target.usage
+    if usage.required_block:
+        return _ranked([usage.required_block])
+    most = usage.most_threads or MOST_THREADS
+    if "y" in usage.thread_axes:
+        usual = [*([(32, most // 32)] if usage.most_threads and most % 32 == 0 else []), *_WARP_BLOCKS]
+    else:
+        usual = [*([(most,)] if usage.most_threads else []), *_FLAT_BLOCKS] if usage.thread_axes else [(1,)]
+    launched = [*dict.fromkeys(block for block in target.launched_with if math.prod(block) <= most)]
+    usual = [block for block in dict.fromkeys(usual) if math.prod(block) <= most and block not in launched]
+    # Another block is tried only if none from a call site gives a launch that works.
+    return _ranked(launched, 0, _NEXT_BLOCK) + _ranked(usual, AGAINST_THE_SOURCE if launched else 0, _NEXT_BLOCK)
+
+
+def _named_values(target: Target, parameter: Parameter) -> tuple[str | int, ...]:
+    rows = words.SCALAR_NAMES[target.op].items()
+    return next((values for pattern, values in rows if re.search(pattern, _name(parameter))), ())
+
+
+def _numbers(target: Target, at: int) -> list[Choice]:
+    """For a parameter that is no buffer."""
+    parameter = target.parameters[at]
+    if parameter.length:
+        return _ranked([[]])
+    if "*" in parameter.source_type:
+        return _ranked([NULL])
+    if parameter.machine_type[0] == "f" or re.search("float|double", parameter.source_type):
+        return _ranked([0.0, 1.0] if re.search("beta|bias|eps", _name(parameter)) else [1.0, 0.0])
+    named = _named_values(target, parameter)
+    if not target.usage.parameters[at].is_used:
+        return _ranked([named[0] if named and named[0] != "m" else 0])
+    rest = [each for each in (*_SIZES[target.op], 1, 0) if each not in named]
+    return _ranked(named) + _ranked(rest, AGAINST_THE_SOURCE if named else _NO_EVIDENCE, _NEXT_BLOCK)
+
+
+def _unnamed(target: Target, places: Sequence[int]) -> list[int]:
+    """The whole numbers that the kernel uses, and whose names say nothing."""
+    return [at for at in places if len(_numbers(target, at)) > 2 and not _named_values(target, target.parameters[at])]
+
+
+def _is_sensible(target: Target, passed: dict[int, Any]) -> bool:
+    """A GEMV is told how long a row is, and no size is passed twice without a name that asks for it."""
+    used = [value for at, value in passed.items() if target.usage.parameters[at].is_used]
+    if any(used.count(passed[at]) > 1 and isinstance(passed[at], str) for at in _unnamed(target, [*passed])):
+        return False
+    return target.op != "gemv" or not used or any(each in _ROW_LENGTHS for each in used)
+
+
+def _is_plain(target: Target, places: Sequence[int]) -> bool:
+    """Whether its numbers can only be the op's sizes."""
+    unnamed = _unnamed(target, places)
+    has_struct = any(target.parameters[at].length and target.usage.parameters[at].is_used for at in places)
+    is_only_sizes = len(places) < len(_SIZES[target.op])
+    return not has_struct and (not unnamed or is_only_sizes)

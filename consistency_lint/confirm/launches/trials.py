@@ -1,0 +1,161 @@
+"""Completes a guess by running it on the interpreter: one block shows how much a block covers, and so the grid."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from consistency_lint.backends.interface import Array, BadArguments, KernelFault
+from consistency_lint.config.model import Gemv
+from consistency_lint.confirm.job import Job, Sample
+from consistency_lint.confirm.launches.guesses import AGAINST_THE_SOURCE, Guess, Target, guesses
+from consistency_lint.confirm.ops import dequantize, gemv
+from consistency_lint.errors import CannotRun
+from consistency_lint.quants import QUANTS
+from consistency_lint.wording import toml_value
+
+Table = dict[str, Any]  # a `[kernel.confirm]`
+
+_MOST_GUESSES = 120
+_MOST_FAILURES_ONCE_ONE_WORKS = 16
+_MOST_STEPS = 40_000  # a wrong size can make a loop very long
+# More than any one block of threads is likely to cover.
+_MANY_BLOCKS = 1024
+_MANY_ROWS = 544
+_MANY_BATCH_ROWS = 40
+_SHORT_ROW = 256
+_ROW = 1024
+_LEAST_DEFAULT = {"gemv": 16, "dequantize": 256}  # rows or blocks: every size that the op picks is a multiple
+
+
+class Tried(NamedTuple):
+    """A launch that writes every output, and does not fault."""
+
+    confirm: Table
+    guess: Guess
+    share_close: float
+
+
+class _Unfit(Exception):
+    """Why a guess is no launch."""
+
+
+class Trials:
+    def __init__(self, target: Target, job_for: Callable[[Table], Job]) -> None:
+        self._target, self._job_for = target, job_for
+        self._weights = QUANTS[target.quant].weights
+        self._crafted = cache(self._craft)
+        self.first_failure = ""
+
+    def launches(self) -> Iterator[Tried]:
+        """Those whose results look right, as they are found; and then the others, best first."""
+        wrong: list[Tried] = []
+        dearest, failures_left = math.inf, _MOST_GUESSES
+        for guess in guesses(self._target):
+            if guess.cost >= dearest or not failures_left:
+                break
+            try:
+                tried = self._complete(guess)
+            except _Unfit as failure:
+                self.first_failure = self.first_failure or f"with {described(guess.confirm)}, {failure}"
+                failures_left -= 1
+                continue
+            # Once a launch works, one that goes further against the source is not believed.
+            dearest = min(dearest, guess.cost + AGAINST_THE_SOURCE)
+            failures_left = min(failures_left, _MOST_FAILURES_ONCE_ONE_WORKS)
+            if tried.share_close == 1:
+                yield self._batched(tried)
+            else:
+                wrong.append(tried)
+                failures_left -= 1
+        yield from sorted(wrong, key=lambda each: -round(each.share_close, 1))
+
+    def _craft(self, count: int) -> Array:
+        job = self._job_for(next(guesses(self._target)).confirm | {"grid": [1]})
+        return job.format.craft(np.random.default_rng(1), count)
+
+    def _sample(self, confirm: Table, units: int, *, k: int = _ROW, m: int = 1) -> Sample:
+        """`units` counts the rows of a GEMV, or the blocks of a dequantiser."""
+        job = replace(self._job_for(confirm), most_steps=_MOST_STEPS)
+        try:
+            if isinstance(job.spec.op, Gemv):
+                blocks = self._crafted(units * k // self._weights)
+                return gemv.sample(job, job.spec.op, {"k": k, "n": units, "m": m}, blocks)
+            return dequantize.sample(job, {"n": units * self._weights}, self._crafted(units))
+        except KernelFault as fault:
+            raise _Unfit(f"{fault}, at {fault.location}") from None
+        except (BadArguments, CannotRun) as error:
+            raise _Unfit(str(error)) from None
+
+    def _complete(self, guess: Guess) -> Tried:
+        failure = _Unfit()
+        for keys, units in self._grids(guess):
+            grid = [1] * guess.row_axis + keys["grid"]
+            confirm = guess.confirm | keys | {"grid": grid}
+            try:
+                sample = self._sample(confirm, units)
+            except _Unfit as unfit:
+                failure = unfit
+                continue
+            if sample.is_written.all() or (confirm.get("accumulates") and sample.is_written.mean() > 0.9):
+                return Tried(confirm, guess, float(sample.is_close.mean()))
+            failure = _Unfit("some of its output is never written")
+        raise failure
+
+    def _grids(self, guess: Guess) -> Iterator[tuple[Table, int]]:
+        """Each with a size at which to try it. One that rounds up comes first, and is tried at a ragged size."""
+        is_gemv = self._target.op == "gemv"
+        size, per_unit = ("n", 1) if is_gemv else ("blocks", self._weights)
+        if self._target.usage.loops_over_grid and is_gemv:
+            yield from (({"grid": [grid]}, 9) for grid in ("cdiv(n, 4)", "n"))
+            return
+        sample = self._sample(guess.confirm | {"grid": [1]}, _MANY_ROWS if is_gemv else _MANY_BLOCKS, k=_SHORT_ROW)
+        outputs = _prefix(sample.is_written.ravel())
+        units, part = divmod(outputs, per_unit)
+        if sample.is_written.all():
+            yield {"grid": [f"cdiv({size}, 16)" if self._target.usage.loops_over_grid else 1]}, 33
+        elif part:
+            yield {"grid": [f"cdiv(n, {outputs})"]}, 2 * units + 3
+        elif units == 1:
+            yield {"grid": [size]}, 5
+        else:
+            yield {"grid": [f"cdiv({size}, {units})"]}, 2 * units + 1
+            exact: Table = {"grid": [f"{size} / {units}"]}
+            if _LEAST_DEFAULT[self._target.op] % units:
+                exact["sizes"] = {"n": math.lcm(_LEAST_DEFAULT[self._target.op], units) * per_unit}
+            yield exact, 2 * units
+
+    def _batched(self, tried: Tried) -> Tried:
+        """With a real batch, if the kernel has a parameter for one and serves any."""
+        at, grid = tried.guess.batch_argument, tried.confirm["grid"]
+        if at is None:
+            return tried
+        args = [*tried.confirm["args"][:at], "m", *tried.confirm["args"][at + 1 :]]
+        confirm, rows = tried.confirm | {"args": args}, tried.confirm.get("sizes", {}).get("n", _LEAST_DEFAULT["gemv"])
+        try:
+            sample = self._sample(confirm, rows, k=_SHORT_ROW, m=_MANY_BATCH_ROWS)
+            covered = _prefix(np.asarray(sample.is_written.all(axis=1)))
+            if covered < _MANY_BATCH_ROWS:
+                size = "m" if covered == 1 else f"cdiv(m, {covered})"
+                confirm["grid"] = [size, grid[1]] if tried.guess.row_axis else [grid[0], size]
+            is_served = self._sample(confirm, rows, k=_SHORT_ROW, m=covered + 1).is_written.all()
+        except _Unfit:
+            return tried
+        return tried._replace(confirm=confirm) if is_served else tried
+
+
+def _prefix(is_written: Array) -> int:
+    """How many outputs the first block of threads wrote. They must be the first ones."""
+    count = int(is_written.sum())
+    if not count:
+        raise _Unfit("it writes nothing, or only zeros")
+    if not is_written[:count].all():
+        raise _Unfit("it leaves gaps in its output")
+    return count
+
+
+def described(confirm: Table) -> str:
+    return ", ".join(f"{key} = {toml_value(value)}" for key, value in confirm.items() if key not in ("op", "quant"))

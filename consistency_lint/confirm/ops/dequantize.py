@@ -1,0 +1,64 @@
+"""`dequantize`: out[n] holds the decoded weights of `blocks` blocks."""
+
+import numpy as np
+
+from consistency_lint.backends.interface import Array, Buffer
+from consistency_lint.config.model import Dequantize
+from consistency_lint.confirm.arguments import Sizes
+from consistency_lint.confirm.buffers import poisoned, within_limit
+from consistency_lint.confirm.diagnosis import Decoded, check_awkward_scale, coverage, diagnose
+from consistency_lint.confirm.job import Job, Sample, Verdict
+from consistency_lint.confirm.tolerance import SAMPLE_TOLERANCE, as_rounded_by_kernel, holds_tiny_scales
+
+_BLOCKS = 256
+_LEAST_WEIGHTS = 8192
+
+
+def confirm(job: Job, op: Dequantize) -> Verdict:
+    format, rng = job.format, np.random.default_rng(1)
+    cases = 0
+    for sizes in _shapes(job):
+        count = -(-format.least_blocks // sizes["blocks"]) * sizes["blocks"]
+        blocks = format.craft(rng, count)
+        decoded = Decoded(blocks, _decode(job, sizes, blocks), 0)
+        format = as_rounded_by_kernel(job, decoded.blocks, decoded.found)
+        findings = list(diagnose(job, format, decoded))
+        for name in () if findings else format.scales:
+            blocks = format.craft(rng, count, name, holds_tiny_scales(job))
+            found = _decode(job, sizes, blocks).ravel()
+            findings += check_awkward_scale(job, format, name, blocks, found, np.arange(found.size))
+        if findings:
+            return Verdict(findings)
+        cases += count * format.weights
+    return Verdict((), coverage(job, format), cases)
+
+
+def sample(job: Job, sizes: Sizes, blocks: Array) -> Sample:
+    expected = job.format.decode(blocks)
+    bound = SAMPLE_TOLERANCE * np.abs(expected).max(axis=1, keepdims=True)
+    out = _run(job, job.with_block_sizes(sizes, "n"), blocks)
+    return job.sampled(out, expected.reshape(1, -1), np.repeat(bound, expected.shape[1]))
+
+
+def _shapes(job: Job) -> list[Sizes]:
+    weights = job.format.weights
+    default = max(_BLOCKS, _LEAST_WEIGHTS // weights) * weights
+    shapes = [job.with_block_sizes(sizes, "n") for sizes in job.sizes([{"n": default}])]
+    for sizes in shapes:
+        within_limit("out", 8 * sizes["n"])
+    # A grid that rounds up promises to serve a ragged end.
+    ragged = job.with_block_sizes({**shapes[0], "n": shapes[0]["n"] + weights}, "n")
+    per_block = np.prod(job.grid(shapes[0])) / shapes[0]["blocks"]
+    covers = np.prod(job.grid(ragged)) >= per_block * ragged["blocks"]
+    return [ragged] if job.is_free("n") and covers else shapes
+
+
+def _run(job: Job, sizes: Sizes, blocks: Array) -> Array:
+    runs = len(blocks) // sizes["blocks"]
+    inputs = [Buffer(name, data.reshape(runs, -1)) for name, data in job.format.buffers(blocks).items()]
+    (outputs,) = job.run([job.launch(sizes, [poisoned("out", sizes["n"], job.spec.types["out"]), *inputs], schedule=1)])
+    return outputs["out"]
+
+
+def _decode(job: Job, sizes: Sizes, blocks: Array) -> Array:
+    return job.written(_run(job, sizes, blocks), sizes).reshape(len(blocks), -1)

@@ -1,0 +1,110 @@
+"""From `[[kernel]]` rules to jobs."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+from consistency_lint.backends.interface import Backend
+from consistency_lint.checks.pinned_kernels import no_kernel
+from consistency_lint.checks.resolve import Unusable, tables_at
+from consistency_lint.config.model import ConfirmSpec, KernelRule, SameAs
+from consistency_lint.config.sweeps import substitute
+from consistency_lint.confirm.job import Job
+from consistency_lint.confirm.judge import judge
+from consistency_lint.confirm.results import report_of
+from consistency_lint.confirm.workers import Builds, Request, Task
+from consistency_lint.errors import CannotRun, NotAllowed, Unreadable
+from consistency_lint.findings import Finding, KernelResult, Report, Skipped
+from consistency_lint.kernels.lookup import sources_of
+from consistency_lint.kernels.model import Kernel, Source
+from consistency_lint.project import Project
+from consistency_lint.references import Computed, Known, parse_reference
+from consistency_lint.source.templates import Values
+from consistency_lint.tables.model import Canon
+
+
+class Named(NamedTuple):
+    """A kernel that is yet to be built."""
+
+    source: Source
+    entry: str
+
+    def kernel(self, builds: Builds) -> Kernel:
+        return builds.of(self.source).kernel(self.entry)
+
+
+class Pinned(NamedTuple):
+    """One rule, at one combination of its sweep."""
+
+    rule: KernelRule
+    values: Values
+    spec: ConfirmSpec
+
+    def pairs(self, project: Project) -> list[tuple[Named, Named | None]]:
+        """Each kernel of that name in the source; for a `same-as`, with each of the other's."""
+        op = self.spec.op
+        others: Sequence[Named | None] = self._named(project, op.other) if isinstance(op, SameAs) else [None]
+        return [(ours, other) for ours in self._named(project, self.rule) for other in others]
+
+    def _named(self, project: Project, rule: KernelRule) -> list[Named]:
+        sources = sources_of(rule, self.values, project.files, project.commands)
+        return [Named(source, substitute(rule.entry, self.values)) for source in sources]
+
+    def requests(self, project: Project) -> list[Request]:
+        try:
+            pairs = self.pairs(project)
+        except (Unreadable, NotAllowed):
+            return []  # `tasks` reports it
+        return [(each.source, [each.entry]) for pair in pairs for each in pair if each]
+
+    def jobs(self, project: Project, builds: Builds, backend: Backend) -> list[Job]:
+        job = partial(Job, self.rule, self.spec, self.values, backend=backend, library=project.library)
+        tables = dict(_tables(project, self.spec))
+        return [
+            job(ours.kernel(builds), other=other and other.kernel(builds), tables=tables)
+            for ours, other in self.pairs(project)
+        ]
+
+    def tasks(self, project: Project, builds: Builds, backend: Backend) -> list[Task]:
+        try:
+            return [partial(self._run, job) for job in self.jobs(project, builds, backend)]
+        except (CannotRun, NotAllowed, Unreadable) as error:
+            return [partial(self._not_run, error)]
+
+    def _run(self, job: Job) -> Report:
+        job = replace(job, kernel=job.kernel.trimmed(), other=job.other and job.other.trimmed())
+        try:
+            return report_of(job, judge(job))
+        except CannotRun as error:
+            return self._not_run(error, job.kernel)
+
+    def _not_run(self, error: Exception, kernel: Kernel | None = None) -> Report:
+        rule, quant = self.rule, self.spec.quant
+        entry, place = substitute(rule.entry, self.values), kernel.location if kernel else rule.location
+        op = self.spec.op_name
+        result = KernelResult(entry, place.path, place.line, op, quant and quant.name, "not-run", str(error), rule.id)
+        if isinstance(error, Unreadable):
+            return Report([no_kernel(rule, error)], kernels=[result])
+        finding = Finding("not-checked", f"{rule.id}: {error}", rule.location, "warning", rule.id)
+        return Report([finding], skipped=[Skipped(rule.id, str(error))], kernels=[result])
+
+
+def pinned_in(rules: Sequence[KernelRule]) -> list[Pinned]:
+    return [Pinned(rule, *case) for rule in rules for case in zip(rule.combinations, rule.confirm, strict=True)]
+
+
+def _tables(project: Project, spec: ConfirmSpec) -> Iterator[tuple[str, Canon]]:
+    """Those that a launch passes, and the codebook."""
+    references = [constant.table for constant in spec.constants.values() if constant.table]
+    if spec.quant and spec.quant.codebook:
+        references.append(parse_reference(spec.quant.codebook.table))
+    for reference in references:
+        assert not isinstance(reference, Computed)  # the config refuses one
+        try:
+            if isinstance(reference, Known):
+                yield reference.id, project.library.get(reference.id)
+            else:
+                yield str(reference), Canon.of(tables_at(project, reference)[0])
+        except (Unusable, Unreadable) as error:
+            raise CannotRun(str(error)) from None

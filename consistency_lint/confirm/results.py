@@ -1,0 +1,35 @@
+"""What became of one kernel, as a report that can be added to the others."""
+
+from collections import Counter
+from dataclasses import replace
+
+from consistency_lint.checks.modules import with_values
+from consistency_lint.confirm.job import Job, Verdict
+from consistency_lint.findings import Checked, KernelResult, Report
+from consistency_lint.wording import assignments
+
+
+def report_of(job: Job, verdict: Verdict, launch: str = "") -> Report:
+    """`launch` describes one that was inferred."""
+    location, quant, compiler = job.kernel.location, job.spec.quant, job.kernel.compiler
+    result = KernelResult(
+        entry=job.name,
+        path=location.path,
+        line=location.line,
+        op=job.spec.op_name,
+        quant=quant.name if quant else None,
+        status="fail" if verdict.findings else "pass",
+        reason=verdict.findings[0].message if verdict.findings else verdict.coverage,
+        rule=None if launch else job.rule.id,
+        compiler=compiler,
+    )
+    report = Report(counts=Counter(kernels=1, cases=verdict.cases), kernels=[result])
+    notes = [text for text in (launch, compiler and f"compiled by {compiler}") if text]
+    for finding in verdict.findings:
+        finding = with_values(finding, [job.values] if job.values else [])
+        report.findings.append(replace(finding, notes=(*finding.notes, *notes), rule=result.rule))
+    if not verdict.findings:
+        swept = f" ({assignments(job.values)})" if job.values else ""
+        how = f"; {launch}" if launch else ""
+        report.checked.append(Checked(f"{job.name} {verdict.coverage}{swept}{how}", result.rule))
+    return report

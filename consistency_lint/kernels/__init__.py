@@ -1,0 +1,1 @@
+"""Kernels in any language: finding them, reading their signatures, and building them."""

@@ -1,0 +1,111 @@
+"""Compiles one source once, with every template instance that is wanted, and finds its kernels by name."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from consistency_lint.errors import CannotRun
+from consistency_lint.kernels.cuda_c.compilers import MAIN_FILE, Compiled, Compiler, Failure, Unit
+from consistency_lint.kernels.model import Kernel
+from consistency_lint.kernels.names import answers_to, bare_name, demangled
+from consistency_lint.kernels.ptx.module import Module, Origin, line_span
+from consistency_lint.kernels.signature import Signature
+from consistency_lint.source.document import Document
+from consistency_lint.source.text import File
+from consistency_lint.wording import count, some
+
+_FILE = re.compile(r'(?m)^\s*\.file\s+(\d+)\s+"([^"]*)"')
+_RELEASE = re.compile(r"Cuda compilation tools, release [\d.]+, V([\d.]+)")
+_ERROR = re.compile(
+    r"(?m)^(?:(?P<file>.*?)(?:\((?P<line>\d+)\)|:(?P<gcc_line>\d+):\d+): )?(?P<text>.*\b(?:error|fatal)\b.*)"
+)
+_NO_HEADER = re.compile(r'open source file "([^"]+)"|fatal error: (.+?): No such file')
+
+
+class CudaBuild:
+    def __init__(
+        self,
+        unit: Unit,
+        compilers: Sequence[Compiler],
+        headers: Sequence[Document],
+        instances: Mapping[str, str],
+        signatures: Mapping[str, Signature],
+    ) -> None:
+        """`instances` holds, for each entry that is one, how C++ spells it."""
+        self._documents = [unit.document, *headers]
+        self._instances, self._signatures = instances, signatures
+        for compiler in compilers:
+            self._refused: dict[str, str] = {}  # instances that do not compile, and why
+            result = self._compile(compiler, unit)
+            # A compiler that lacks nothing is better than one that made most of the instances.
+            if isinstance(result, Compiled) and (not self._refused or compiler is compilers[-1]):
+                self._symbols = result.symbols
+                self._module = self._module_of(result.ptx, compiler, unit.arch)
+                return
+        assert isinstance(result, Failure)
+        raise CannotRun(self._explained(result.log, compiler))
+
+    def _compile(self, compiler: Compiler, unit: Unit) -> Compiled | Failure:
+        """An instance that does not compile is left out, so that it cannot hide the others."""
+        while True:
+            result = compiler.compile(unit._replace(instances=[x for x in unit.instances if x not in self._refused]))
+            if isinstance(result, Compiled) or not result.culprits:
+                return result
+            self._refused |= {name: self._explained(log, compiler) for name, log in result.culprits.items()}
+
+    def _document_at(self, path: str) -> Document | None:
+        if os.path.basename(path) == MAIN_FILE:
+            return self._documents[0]
+        real = os.path.realpath(path)
+        return next((each for each in self._documents if os.path.realpath(each.text.file.key) == real), None)
+
+    def _explained(self, log: str, compiler: Compiler) -> str:
+        if header := _NO_HEADER.search(log):
+            return f"{compiler.name} cannot find the header {header[1] or header[2]}: {compiler.header_remedy}"
+        if not (error := _ERROR.search(log)):
+            return f"{compiler.name} cannot compile it: {log.strip()[:300]}"
+        place, line = "", int(error["line"] or error["gcc_line"] or 0)
+        if document := self._document_at(error["file"] or ""):
+            place = f"{document.text.locate(*line_span(document, line))}: "
+        elif error["file"] and os.path.isabs(error["file"]):
+            place = f"{error['file']}:{line}: "
+        return f"{compiler.name} cannot compile it: {place}{error['text'].strip()}"
+
+    def _module_of(self, ptx: str, compiler: Compiler, arch: str) -> Module:
+        # The banner has the patch release, which NVRTC's own version lacks. Miscompiles come and go by it.
+        release = _RELEASE.search(ptx, 0, 1000)
+        name = f"{compiler.name.split()[0]} {release[1]}" if release else compiler.name
+        files = ((int(number), self._document_at(path)) for number, path in _FILE.findall(ptx))
+        origin = Origin(f"{name} for {arch}", self._documents, {number: each for number, each in files if each})
+        return Module(File(f"<PTX from {name}>", ptx), origin=origin)
+
+    def kernel(self, entry: str) -> Kernel:
+        entries, instance = self._module.entries, self._instances.get(entry, "")
+        if entry in entries:
+            return self._kernel(entry)
+        if instance in self._refused:
+            raise CannotRun(self._refused[instance])
+        if self._symbols.get(instance) in entries:
+            return self._kernel(self._symbols[instance])
+        symbols = [symbol for symbol in entries if answers_to(symbol, entry)]
+        if len(symbols) == 1:
+            return self._kernel(symbols[0])
+        names = [name for name, kernel in self.kernels().items() if kernel.entry in symbols or not symbols]
+        problem = f"the compiled module has {count(len(symbols), 'entry')} named {entry}"
+        if not symbols and bare_name(entry) in self._signatures:
+            raise CannotRun(f"{problem}; if it is a template, give its arguments, as in `{bare_name(entry)}<float>`")
+        raise CannotRun(f"{problem}; {'choose one of' if symbols else 'it has'} {some(names) or 'none'}")
+
+    def kernels(self) -> dict[str, Kernel]:
+        names = {symbol: demangled(symbol).name for symbol in self._module.entries}
+        overloads = Counter(names.values())
+        return {name if overloads[name] == 1 else symbol: self._kernel(symbol) for symbol, name in names.items()}
+
+    def _kernel(self, symbol: str) -> Kernel:
+        kernel = Kernel(self._module, symbol)
+        declared = self._signatures.get(bare_name(symbol))
+        # Namesakes in other namespaces, or overloads, are told apart by the line that the compiler gives.
+        if declared and declared.location[:2] == kernel.location[:2]:
+            return kernel._replace(declared=declared)
+        return kernel

@@ -1,0 +1,179 @@
+"""NVRTC and nvcc, behind one interface."""
+
+import os
+import re
+import subprocess
+import tempfile
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple, Protocol
+
+from consistency_lint.errors import CannotRun
+from consistency_lint.inputs import Inputs
+from consistency_lint.kernels.cuda_c.declarations import without_launchers
+from consistency_lint.kernels.cuda_c.flags import for_nvrtc
+from consistency_lint.kernels.cuda_c.standard_headers import ALWAYS_INCLUDED, HEADERS
+from consistency_lint.kernels.ptx.ptxas import find_tool
+from consistency_lint.processes import run
+from consistency_lint.source.document import Document
+from consistency_lint.source.text import BOM
+
+MAIN_FILE = "consistency-lint-main.cu"  # what the compiler calls the source
+_INSTANCE = "consistency_lint_instance_"  # and the lines that ask for template instances, with a number each
+_SECONDS = 1200
+
+
+class Unit(NamedTuple):
+    """All that one run of a compiler is given."""
+
+    document: Document
+    preamble: str
+    folders: Sequence[str]
+    flags: Sequence[str]
+    arch: str
+    instances: Sequence[str]
+
+
+class Compiled(NamedTuple):
+    ptx: str
+    symbols: dict[str, str]  # of the instances
+
+
+class Failure(NamedTuple):
+    log: str
+    culprits: dict[str, str]  # the instances that the log blames, each with its part of the log
+
+
+class Compiler(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def header_remedy(self) -> str: ...
+
+    def compile(self, unit: Unit) -> Compiled | Failure: ...
+
+
+def compilers(choice: str | None, inputs: Inputs) -> list[Compiler]:
+    """Those to try, in order. NVRTC is the quicker, and nvcc takes host code too."""
+    if choice not in (None, "nvrtc", "nvcc"):
+        if not os.path.isfile(choice):
+            raise CannotRun(f"there is no compiler at {choice}; --compiler takes nvrtc, nvcc or the path of an nvcc")
+        return [Nvcc(os.path.abspath(choice))]
+    found: list[Compiler] = []
+    if choice != "nvcc" and (nvrtc := Nvrtc.installed()):
+        found.append(nvrtc)
+    if choice != "nvrtc" and (nvcc := find_tool("nvcc", inputs)):
+        found.append(Nvcc(nvcc))
+    if not found:
+        remedies = {"nvcc": "put nvcc on PATH", "nvrtc": 'install the "nvrtc" extra'}
+        raise CannotRun(f"CUDA C needs a compiler: {remedies[choice] if choice else ', or '.join(remedies.values())}")
+    return found
+
+
+def _text(unit: Unit, source: str) -> str:
+    only_ascii = re.sub(r"[^\x00-\x7f]", "?", source.lstrip(BOM))
+    return f'{unit.preamble}#line 1 "{MAIN_FILE}"\n{only_ascii}\n\n'
+
+
+def _failure(log: str, instances: Sequence[str], mention: str) -> Failure:
+    """`mention` finds an instance's number in an error, or in the notes that follow it."""
+    culprits: dict[str, str] = {}
+    for error in re.split(r"(?m)^(?=\S.*\b(?:error|warning)\b)", log):
+        if re.match(r".*\berror\b", error):
+            for number in re.findall(mention, error):
+                culprits.setdefault(instances[int(number)], error)
+    return Failure(log, culprits)
+
+
+class Nvrtc:
+    header_remedy = "add its folder to `include`; if it is part of the C++ library, compile with nvcc"
+
+    def __init__(self, version: str) -> None:
+        self.name = f"NVRTC {version}"
+
+    @staticmethod
+    def installed() -> "Nvrtc | None":
+        try:
+            from cuda.bindings import nvrtc
+
+            _, major, minor = nvrtc.nvrtcVersion()
+        except (ImportError, RuntimeError):
+            return None
+        return Nvrtc(f"{major}.{minor}")
+
+    def compile(self, unit: Unit) -> Compiled | Failure:
+        from cuda.bindings import nvrtc
+
+        # Each instance is used on a line of its own, so that an error in it says which one it is.
+        uses = (
+            f'#line 1 "{_INSTANCE}{at}"\nstatic __device__ void* {_INSTANCE}{at}() {{ return (void*){name}; }}\n'
+            for at, name in enumerate(unit.instances)
+        )
+        text = ALWAYS_INCLUDED + _text(unit, without_launchers(unit.document)) + "".join(uses)
+        names, headers = ([each.encode() for each in side] for side in (HEADERS, HEADERS.values()))
+        _, program = nvrtc.nvrtcCreateProgram(text.encode(), MAIN_FILE.encode(), len(names), headers, names)
+        try:
+            for name in unit.instances:
+                nvrtc.nvrtcAddNameExpression(program, name.encode())
+            flags = self._flags(unit)
+            (failed,) = nvrtc.nvrtcCompileProgram(program, len(flags), flags)
+            if failed:
+                log = bytearray(nvrtc.nvrtcGetProgramLogSize(program)[1])
+                nvrtc.nvrtcGetProgramLog(program, log)
+                return _failure(log.rstrip(b"\0").decode(errors="replace"), unit.instances, rf"{_INSTANCE}(\d+)")
+            ptx = bytearray(nvrtc.nvrtcGetPTXSize(program)[1])
+            nvrtc.nvrtcGetPTX(program, ptx)
+            symbols = {name: nvrtc.nvrtcGetLoweredName(program, name.encode())[1].decode() for name in unit.instances}
+            return Compiled(ptx.rstrip(b"\0").decode(errors="replace"), symbols)
+        finally:
+            nvrtc.nvrtcDestroyProgram(program)
+
+    def _flags(self, unit: Unit) -> list[bytes]:
+        from cuda.pathfinder import find_nvidia_header_directory
+
+        folders = [*unit.folders, *filter(None, map(find_nvidia_header_directory, ("cudart", "cccl")))]
+        flags = [f"-arch=compute_{unit.arch[3:]}", "-lineinfo", "-default-device", *for_nvrtc(unit.flags)]
+        return [os.fsencode(flag) for flag in (*flags, *(f"-I{folder}" for folder in folders))]
+
+
+class Nvcc:
+    header_remedy = "add its folder to `include`"
+
+    def __init__(self, path: str) -> None:
+        self._path = path
+
+    @cached_property
+    def name(self) -> str:
+        version = re.search(rb"\bV([\d.]+)", self._run(["--version"], None).stdout)
+        return f"nvcc {version[1].decode()}" if version else "nvcc"
+
+    def compile(self, unit: Unit) -> Compiled | Failure:
+        for path in unit.folders:
+            if re.search(r"[$`\"',;&|\n]" if os.name == "nt" else r"[$`\"',\\\n]", path):
+                raise CannotRun(f"nvcc hands include paths to a shell, so it cannot be given {path}")
+        # Taking an instance's address makes it, and the variable then holds its symbol.
+        uses = (
+            f'#line 1 "{_INSTANCE}{at}"\n__device__ void* {_INSTANCE}{at} = (void*){name};\n'
+            for at, name in enumerate(unit.instances)
+        )
+        flags = [f"-arch={unit.arch}", "-lineinfo", *unit.flags, *(f"-I{path}" for path in unit.folders)]
+        with tempfile.TemporaryDirectory() as folder:
+            with open(os.path.join(folder, MAIN_FILE), "wb") as file:
+                file.write((_text(unit, unit.document.text.value) + "".join(uses)).encode())
+            result = self._run(["-ptx", *flags, MAIN_FILE, "-o", "out.ptx"], folder)
+            if result.returncode:
+                log = (result.stderr + result.stdout).decode(errors="replace")
+                return _failure(log, unit.instances, rf"{_INSTANCE}(\d+)")
+            with open(os.path.join(folder, "out.ptx"), errors="replace") as output:
+                ptx = output.read()
+        symbols = re.findall(rf"\b{_INSTANCE}(\d+) = ([\w$]+);", ptx)
+        return Compiled(ptx, {unit.instances[int(number)]: symbol for number, symbol in symbols})
+
+    def _run(self, arguments: list[str], folder: str | None) -> subprocess.CompletedProcess[bytes]:
+        try:
+            return run([self._path, *arguments], _SECONDS, cwd=folder)
+        except subprocess.TimeoutExpired:
+            raise CannotRun(f"nvcc passed its deadline of {_SECONDS} s") from None
+        except OSError as error:
+            raise CannotRun(f"cannot run {self._path}: {error.strerror}") from None

@@ -1,0 +1,120 @@
+"""CUDA C as the source of kernels: a file with its headers, or a string."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import NamedTuple
+
+from consistency_lint.config.model import CompileSettings
+from consistency_lint.errors import Unreadable
+from consistency_lint.kernels.cuda_c.declarations import Include, includes_of, kernel_macros, signatures_in
+from consistency_lint.kernels.model import Build, Toolchain
+from consistency_lint.kernels.names import bare_name, demangled, is_instance
+from consistency_lint.kernels.signature import Signature
+from consistency_lint.source.document import Document
+from consistency_lint.source.files import Files
+from consistency_lint.source.languages import C
+from consistency_lint.source.strings import strings_around
+from consistency_lint.source.templates import Values, fill
+
+_TOOLKIT_HEADER = re.compile(r"(?:cuda|device_|vector_|math|mma|cooperative_|std)\w*\.h")
+
+
+class Includes(NamedTuple):
+    """What a source reaches, outside the toolkit and the system."""
+
+    headers: list[Document]
+    missing: list[str]
+
+
+class CudaSource:
+    module = None
+    is_whole = True
+
+    def __init__(self, document: Document, settings: CompileSettings, files: Files) -> None:
+        self.document, self.settings, self._files = document, settings, files
+        self.identity = document.text.file.key, document.text.value, settings
+        self._folders = [os.path.dirname(document.text.file.key), *map(files.path, settings.include)]
+
+    @cached_property
+    def includes(self) -> Includes:
+        found = Includes([], [])
+        own = [*(Include(name, True) for name in self.settings.prelude), *includes_of(self.document)]
+        pending = [(each, self._folders[0]) for each in own]
+        for include, beside in pending:
+            header = self._header(include, beside)
+            if header and header not in found.headers:
+                found.headers.append(header)
+                pending += [(each, os.path.dirname(header.text.file.key)) for each in includes_of(header)]
+            elif not header and include.is_quoted and not _TOOLKIT_HEADER.fullmatch(include.name):
+                found.missing.append(include.name)
+        return found
+
+    def _header(self, include: Include, beside: str) -> Document | None:
+        inside = [folder for folder in self._folders[1:] if not self._files.name(folder).startswith("..")]
+        for folder in [beside, *self._folders] if include.is_quoted else inside:
+            if self._files.inputs.exists(path := os.path.normpath(os.path.join(folder, include.name))):
+                with suppress(Unreadable):
+                    return self._files.header(path)
+        return None
+
+    @property
+    def headers(self) -> list[Document]:
+        return self.includes.headers
+
+    @cached_property
+    def signatures(self) -> dict[str, Signature]:
+        documents = (*self.headers, self.document)
+        return {name: signature for each in documents for name, signature in signatures_in(each).items()}
+
+    def signature_of(self, entry: str) -> Signature | None:
+        return self.signatures.get(bare_name(entry))
+
+    def may_declare(self, entry: str) -> bool:
+        is_macro_argument = re.search(rf"\b[A-Z_\d]+\([^()]*\b{re.escape(bare_name(entry))}\b", self.document.code)
+        is_defined = any(bare_name(entry) in value for _, value in self.settings.defines)
+        has_macros = any(map(kernel_macros, (self.document, *self.headers)))
+        return bool(is_macro_argument) or is_defined or has_macros or bool(self.includes.missing)
+
+    def build(self, entries: Sequence[str], toolchain: Toolchain) -> Build:
+        from consistency_lint.kernels.cuda_c.build import CudaBuild
+        from consistency_lint.kernels.cuda_c.compilers import Unit, compilers
+        from consistency_lint.kernels.cuda_c.flags import require_harmless
+
+        settings = self.settings
+        if not toolchain.allows_commands:
+            require_harmless(settings.flags)
+        preamble = "".join(f"#define {name} {value}\n" for name, value in settings.defines)
+        preamble += "".join(f'#include "{name}"\n' for name in settings.prelude)
+        instances = {entry: self._qualified(demangled(entry).name) for entry in entries if is_instance(entry)}
+        wanted = [*dict.fromkeys(instances.values())]
+        unit = Unit(self.document, preamble, self._folders, settings.flags, settings.arch, wanted)
+        chosen = compilers(toolchain.compiler or settings.compiler, self._files.inputs)
+        if "<<<" in self.document.code:
+            chosen.reverse()  # only nvcc makes the instances that host code asks for
+        return CudaBuild(unit, chosen, self.headers, instances, self.signatures)
+
+    def _qualified(self, instance: str) -> str:
+        """With the namespaces of its template, if the rule leaves them out."""
+        signature = self.signature_of(instance)
+        if not signature or "::" in instance.partition("<")[0]:
+            return instance
+        document = next(each for each in (self.document, *self.headers) if each.text is signature.text)
+        openings = re.compile(r"\bnamespace\s+([\w:]+)\s*\{").finditer(document.code, 0, signature.at)
+        around = [each[1] for each in openings if document.closer(each.end() - 1) > signature.at]
+        return "::".join([*around, instance])
+
+
+def cuda_sources_in(
+    document: Document, values: Values, settings: CompileSettings, files: Files
+) -> Iterator[tuple[int, CudaSource]]:
+    """The file itself, or its strings."""
+    offsets = [match.start() for match in re.finditer("__global__", document.text.value)]
+    strings = list(strings_around(document, offsets))
+    if document.language is C and ("__global__" in document.code or not strings):
+        yield 0, CudaSource(document, settings, files)
+    for string in strings:
+        inner = Document(fill(document, string, values).text if string.formats or values else string.text, C)
+        yield string.span[0], CudaSource(inner, settings, files)

@@ -1,0 +1,84 @@
+"""The code that a `[[kernel]]` rule names, for one combination of its sweep."""
+
+import re
+from collections.abc import Iterator
+
+from consistency_lint.config.model import CompileSettings, KernelRule
+from consistency_lint.config.sweeps import substitute
+from consistency_lint.errors import Missing, Unreadable
+from consistency_lint.findings import Location
+from consistency_lint.kernels.cuda_c.source import cuda_sources_in
+from consistency_lint.kernels.model import Source
+from consistency_lint.kernels.names import bare_name
+from consistency_lint.kernels.ptx.source import PtxSource, modules_in
+from consistency_lint.source.document import Document
+from consistency_lint.source.files import Files
+from consistency_lint.source.generated import Commands
+from consistency_lint.source.languages import PTX
+from consistency_lint.source.templates import Values
+from consistency_lint.wording import some, suggestion
+
+
+class NoEntry(Unreadable):
+    """There is code, but none of it declares the rule's entry."""
+
+    def __init__(self, message: str, location: Location) -> None:
+        super().__init__(message)
+        self.location = location
+
+
+def sources_in(
+    document: Document, values: Values, settings: CompileSettings, files: Files
+) -> Iterator[tuple[int, Source]]:
+    """In every language, each with its offset in the file."""
+    for offset, module in modules_in(document, values):
+        yield offset, PtxSource(module, is_whole=module.is_complete or document.language is PTX)
+    yield from cuda_sources_in(document, values, settings, files)
+
+
+def sources_of(rule: KernelRule, values: Values, files: Files, commands: Commands) -> list[Source]:
+    """Everything in the rule's source that declares its entry, or may. Raises if nothing does."""
+    if rule.command:
+        argv = [substitute(word, values) for word in rule.command]
+        document, scopes = Document(commands.output(argv, rule.timeout), PTX), []
+    else:
+        path, *scopes = substitute(rule.source or "", values).split("::")
+        document = files.document(path)
+    place = "::".join([document.text.file.path, *scopes])
+    entry = substitute(rule.entry, values)
+    everything = sources_in(document, values, _settings(rule.settings, values), files)
+    found = [source for at, source in everything if _in_scope(document, at, scopes)]
+    declaring = [each for each in found if each.signature_of(entry)]
+    declaring = declaring or [each for each in found if each.may_declare(entry)]
+    if whole := [source for source in declaring if source.is_whole]:
+        return whole
+    if declaring:
+        raise Missing(
+            f"`{entry}` is declared in {place}, but not in a whole module (.version, .target, balanced braces); "
+            "for PTX that is put together at run time, give the rule a `command`"
+        )
+    signatures = {name: signature for source in found for name, signature in source.signatures.items()}
+    if not signatures:
+        empty = not document.text.value.strip()
+        raise Missing(f"{place} is empty" if empty else f"{place} holds no PTX module and no CUDA C kernel")
+    from difflib import get_close_matches
+
+    name = bare_name(entry)
+    nearest = signatures[get_close_matches(name, signatures, 1, 0)[0]]
+    message = f"{place} declares no entry `{entry}`, only {some(signatures)}{suggestion(name, signatures)}"
+    raise NoEntry(message, nearest.location)
+
+
+def _settings(settings: CompileSettings, values: Values) -> CompileSettings:
+    return settings._replace(
+        defines=tuple((name, substitute(value, values)) for name, value in settings.defines),
+        flags=tuple(substitute(flag, values) for flag in settings.flags),
+    )
+
+
+def _in_scope(document: Document, at: int, scopes: list[str]) -> bool:
+    """Whether the string at `at` is in the function, or is the constant, that the rule names."""
+    if not scopes:
+        return not document.in_test(at)
+    statement = re.split(r"[;{}]", document.code[max(0, at - 200) : at])[-1]
+    return {*scopes} <= {*document.scopes(at), *re.findall(r"(\w+)\s*(?::[^=\n]*|\[\w*\])?\s*=", statement)[-1:]}

@@ -1,0 +1,97 @@
+"""What the rest of the program knows of a kernel and of its source."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, Protocol
+
+from consistency_lint.findings import Location
+from consistency_lint.kernels.names import demangled
+from consistency_lint.kernels.ptx.module import Module
+from consistency_lint.kernels.signature import Parameter, Signature
+from consistency_lint.source.document import Document
+
+
+class Kernel(NamedTuple):
+    """Ready to run."""
+
+    module: Module
+    entry: str  # its symbol in the module
+    declared: Signature | None = None  # as the user wrote it, if the text shows that
+
+    @property
+    def parameters(self) -> tuple[Parameter, ...]:
+        """As a back end must pass them, with the names and types of the source where those are known."""
+        compiled = self.module.entries[self.entry].parameters
+        written = self.declared.parameters if self.declared else ()
+        if len(written) == len(compiled):
+            pairs = zip(compiled, written, strict=True)
+            compiled = tuple(
+                each._replace(name=own.name or each.name, source_type=own.source_type) for each, own in pairs
+            )
+        # A mangled name has the types with their templates and typedefs resolved.
+        if len(types := demangled(self.entry).parameter_types) == len(compiled):
+            compiled = tuple(each._replace(source_type=kind) for each, kind in zip(compiled, types, strict=True))
+        return compiled
+
+    @property
+    def location(self) -> Location:
+        return self.declared.location if self.declared else self.module.locate_entry(self.entry)
+
+    @property
+    def compiler(self) -> str | None:
+        return self.module.origin.compiler if self.module.origin else None
+
+    def trimmed(self) -> "Kernel":
+        """Without the rest of its module, which may hold hundreds of others."""
+        return self._replace(module=self.module.only(self.entry))
+
+
+class Toolchain(NamedTuple):
+    """What the command line says about compiling."""
+
+    compiler: str | None = None  # nvrtc, nvcc, or the path of an nvcc
+    allows_commands: bool = False
+
+
+class Build(Protocol):
+    """A source after compiling, when every name is known."""
+
+    def kernel(self, entry: str) -> Kernel:
+        """Raises `CannotRun` unless exactly one kernel answers to the name."""
+
+    def kernels(self) -> dict[str, Kernel]:
+        """All of them, by the names that a rule would use."""
+
+
+class Source(Protocol):
+    """A file or a string that declares kernels."""
+
+    @property
+    def document(self) -> Document: ...
+
+    @property
+    def module(self) -> Module | None:
+        """The source itself, if it is PTX."""
+
+    @property
+    def headers(self) -> Sequence[Document]:
+        """The project's own that it includes."""
+
+    @property
+    def is_whole(self) -> bool:
+        """False for one piece of a text that the program puts together."""
+
+    @property
+    def signatures(self) -> Mapping[str, Signature]:
+        """The kernels that can be seen without compiling."""
+
+    @property
+    def identity(self) -> object:
+        """Equal for sources that build to the same code."""
+
+    def signature_of(self, entry: str) -> Signature | None: ...
+
+    def may_declare(self, entry: str) -> bool:
+        """Whether a compiler might find a kernel that `signature_of` does not."""
+
+    def build(self, entries: Sequence[str], toolchain: Toolchain) -> Build:
+        """`entries` will be asked for; a template is instantiated for each."""

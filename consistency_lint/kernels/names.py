@@ -1,0 +1,68 @@
+"""C++ names of kernels: as the compiler mangles them, and as a user writes them."""
+
+import re
+from functools import cache
+from typing import NamedTuple
+
+# nvcc puts static functions in namespaces of its own, whose names change from one compile to the next.
+_PRIVATE_SCOPE = re.compile(r"(?:\(anonymous namespace\)|\b_(?:INTERNAL|GLOBAL__N)_\w*)::")
+_FUNCTION_ARGUMENT = re.compile(r"&?\(?(?:\w+ )?(?P<name>\b[\w:]+(?:<[^<>()]*>)?)\([^()]*\)\)?(?=[,>])")
+_OPENERS, _CLOSERS = "(<[", ")>]"
+
+
+class Demangled(NamedTuple):
+    name: str  # with its namespaces and template arguments: `ns::unpack<float>`
+    parameter_types: tuple[str, ...] = ()
+
+
+def is_mangled(symbol: str) -> bool:
+    return symbol.startswith("_Z")
+
+
+@cache
+def demangled(symbol: str) -> Demangled:
+    if not is_mangled(symbol):
+        return Demangled(symbol)
+    from pycxxfilt import demangle
+
+    try:
+        text = _PRIVATE_SCOPE.sub("", demangle(symbol) or symbol).removeprefix("void ")
+    except ValueError:
+        return Demangled(symbol)
+    opener = next((at for at, depth in _depths(text) if text[at] == "(" and depth == 0), len(text))
+    name = _FUNCTION_ARGUMENT.sub(r"\g<name>", text[:opener])
+    return Demangled(name, tuple(part.strip() for part in split_at_commas(text[opener + 1 : -1]) if part))
+
+
+def bare_name(entry: str) -> str:
+    """`unpack`, for `ns::unpack<float>` and for its mangled form."""
+    return demangled(entry).name.partition("<")[0].rpartition("::")[2].strip()
+
+
+def is_instance(entry: str) -> bool:
+    return "<" in demangled(entry).name
+
+
+def answers_to(symbol: str, entry: str) -> bool:
+    """A rule may leave out the namespaces, the template arguments, or both."""
+    if is_mangled(entry):
+        return demangled(symbol) == demangled(entry)
+    name, wanted = demangled(symbol).name.replace(" ", ""), entry.replace(" ", "")
+    if "<" not in wanted:
+        name = name.partition("<")[0]
+    return name == wanted or name.endswith(f"::{wanted}")
+
+
+def split_at_commas(text: str) -> list[str]:
+    """Only at those outside all brackets."""
+    commas = [at for at, depth in _depths(text) if text[at] == "," and depth == 0]
+    return [text[start + 1 : end] for start, end in zip([-1, *commas], [*commas, len(text)], strict=True)]
+
+
+def _depths(text: str) -> list[tuple[int, int]]:
+    """Each position, with the number of brackets that are open before it."""
+    result, depth = [], 0
+    for at, character in enumerate(text):
+        result.append((at, depth))
+        depth += (character in _OPENERS) - (character in _CLOSERS)
+    return result

@@ -1,0 +1,1 @@
+"""PTX modules: locating, parsing, trimming and assembling them."""

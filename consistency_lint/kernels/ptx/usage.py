@@ -1,0 +1,90 @@
+"""What a kernel's instructions do with its parameters and its thread numbers. It is a guide, and not a proof."""
+
+import math
+import re
+from collections import defaultdict
+from typing import NamedTuple
+
+from consistency_lint.kernels.model import Kernel
+from consistency_lint.kernels.ptx.parser import NAME, Instruction, Program
+
+_NAME = re.compile(NAME)
+_KEEP_A_POINTER = ("mov", "cvta", "add", "sub", "selp", "mad")
+_HALF_ARITHMETIC = re.compile(r"\b(?:add|sub|mul|fma)[.a-z]*?\.(b?f16)")
+_BOUND = re.compile(r"[^{;]*?\.(?P<kind>maxntid|reqntid)\s+(?P<sizes>\d{1,4}(?:\s*,\s*\d{1,4}){0,2})")
+
+
+class Use(NamedTuple):
+    is_used: bool
+    is_read: bool  # through it, as a pointer
+    is_written: bool
+    is_added_to: bool  # atomically
+
+
+class Usage(NamedTuple):
+    parameters: tuple[Use, ...]
+    thread_axes: str  # such as "xy"
+    block_axes: str
+    loops_over_grid: bool
+    has_dynamic_shared: bool
+    has_bf16: bool
+    has_dp4a: bool
+    half_arithmetic: str | None  # f16 or bf16, if it adds or multiplies in one
+    required_block: tuple[int, ...] | None
+    most_threads: int | None
+
+
+def usage_of(kernel: Kernel) -> Usage:
+    """`kernel` is trimmed, so that all of its module is its own."""
+    code = kernel.module.document.code
+    function = Program(kernel.module).functions.get(kernel.entry)
+    names = [each.name for each in kernel.module.entries[kernel.entry].parameters]
+    accesses = _accesses(function.body if function else [], set(names))
+    uses = tuple(
+        Use(
+            is_used=bool(verbs),
+            is_read="ld" in verbs or "cp" in verbs,
+            is_written=bool(verbs & {"st", "atom", "red"}),
+            is_added_to=bool(verbs & {"atom", "red"}),
+        )
+        for verbs in (accesses[name] for name in names)
+    )
+    bound = _BOUND.match(code, kernel.module.entries[kernel.entry].end)
+    sizes = tuple(map(int, bound["sizes"].split(","))) if bound else ()
+    dynamic = re.findall(r"\.extern\s+\.shared[^;]*?([\w$]+)\s*\[\s*\]", code)
+    return Usage(
+        parameters=uses,
+        thread_axes="".join(axis for axis in "xyz" if f"%tid.{axis}" in code),
+        block_axes="".join(axis for axis in "xyz" if f"%ctaid.{axis}" in code),
+        loops_over_grid="%nctaid.x" in code,
+        has_dynamic_shared=any(len(re.findall(rf"{re.escape(name)}\b", code)) > 1 for name in dynamic),
+        has_bf16=".bf16" in code,
+        has_dp4a="dp4a." in code,
+        half_arithmetic=min(_HALF_ARITHMETIC.findall(code), default=None),
+        required_block=sizes if bound and bound["kind"] == "reqntid" else None,
+        most_threads=math.prod(sizes) if bound else None,
+    )
+
+
+def _accesses(body: list[Instruction], parameters: set[str]) -> dict[str, set[str]]:
+    """For each parameter, the opcodes whose addresses come from it; and "named", if any instruction names it."""
+    accesses: dict[str, set[str]] = defaultdict(set)
+    origins = {name: {name} for name in parameters}  # of each register
+
+    def origin_of(operands: tuple[str, ...]) -> set[str]:
+        return {origin for operand in operands for name in _NAME.findall(operand) for origin in origins.get(name, ())}
+
+    # Twice, for what a loop carries back to its top.
+    for instruction in (*body, *body):
+        opcode, operands = instruction.opcode, instruction.operands
+        verb = opcode.partition(".")[0]
+        for name in parameters.intersection(_NAME.findall(" ".join(operands))):
+            accesses[name].add("named")
+        if ".param" not in opcode:
+            for name in origin_of(tuple(operand for operand in operands if operand.startswith("["))):
+                accesses[name].add(verb)
+        if operands and _NAME.fullmatch(operands[0]):
+            keeps = verb in _KEEP_A_POINTER or opcode.startswith("ld.param")
+            sources = operands[-1:] if verb == "mad" else operands[1:]
+            origins[operands[0]] = origin_of(sources) if keeps else set()
+    return accesses

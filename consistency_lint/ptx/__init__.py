@@ -1,1 +1,0 @@
-"""PTX modules: locating, parsing, assembling, and compiling them from CUDA C."""
