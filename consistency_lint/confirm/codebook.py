@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -87,7 +88,11 @@ def blame_codebook(job: Job, format: Format, blocks: Array, found: Array, wrong:
     if not blamed:
         return None
     decoded = {entry: seen[entry].most_common(1)[0][0] for entry in blamed}
-    return _finding(job, format, decoded, places), np.isin(entries, blamed)
+    finding = _finding(job, format, decoded, places)
+    if any(seen[entry][lanes] * 2 <= seen[entry].total() for entry, lanes in decoded.items()):
+        note = "the literal is wrong, and so may the logic be: the entry does not decode to the same values each time"
+        finding = replace(finding, notes=(*finding.notes, note))
+    return finding, np.isin(entries, blamed)
 
 
 def _finding(job: Job, format: Format, decoded: dict[int, tuple[float, ...]], places: dict[int, Location]) -> Finding:

@@ -38,8 +38,9 @@ class Verdict(NamedTuple):
 
 
 class Sample(NamedTuple):
-    """One cheap run, to tell a launch that may be right from one that cannot be. Both have the shape of `out`."""
+    """One cheap run, to tell a launch that may be right from one that cannot be. Each has the shape of `out`."""
 
+    values: Array
     is_written: Array
     is_close: Array
 
@@ -198,7 +199,7 @@ class Job:
         values = unpack(out, kind).reshape(expected.shape)
         is_written = values != 0 if self.spec.accumulates else ~unwritten(out, kind).reshape(expected.shape)
         # A kernel that is told of no work may still write its zeros.
-        return Sample(is_written & values[is_written].any(), np.abs(values - expected) <= bound)
+        return Sample(values, is_written & values[is_written].any(), np.abs(values - expected) <= bound)
 
     def finding(self, code: str, message: str, notes: Sequence[str] = (), **more: Any) -> Finding:
         """`message` continues a sentence that starts with the kernel's name."""

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
+
 from consistency_lint.backends.cpu.backend import CpuBackend
 from consistency_lint.backends.interface import BadArguments, KernelFault
 from consistency_lint.config.model import Gemv
@@ -25,6 +27,7 @@ def judge(job: Job) -> Verdict:
     return verdict
 
 
+@np.errstate(all="ignore")  # a wrong kernel gives infinities and NaNs
 def _run(job: Job) -> Verdict:
     try:
         return OPS[job.spec.op_name](job, job.spec.op)

@@ -60,9 +60,8 @@ def _fused(a: float, b: float, c: float) -> float:
 
 
 def _flushed(values: Array, kind: str) -> Array:
-    return np.where(
-        np.abs(values) < np.finfo(FLOATS[kind]).tiny, np.copysign(np.zeros(1, values.dtype), values), values
-    )
+    """A subnormal number becomes a zero of the same sign."""
+    return np.asarray(values * (np.abs(values) >= np.finfo(FLOATS[kind]).tiny))
 
 
 def _saturated(values: Array) -> Array:
@@ -174,9 +173,9 @@ def comparison(op: Operation) -> Action:
 
     def run(group: Group) -> None:
         a, b = left(group), right(group)
-        ledger = holds(_flushed(a, kind), _flushed(b, kind)) if flush and kind in FLOATS else holds(a, b)
-        ledger = ~ledger if test in _UNORDERED else ledger
-        values = [ledger, ~ledger] if len(writers) > 1 else [ledger]
+        outcome = holds(_flushed(a, kind), _flushed(b, kind)) if flush and kind in FLOATS else holds(a, b)
+        outcome = ~outcome if test in _UNORDERED else outcome
+        values = [outcome, ~outcome] if len(writers) > 1 else [outcome]
         values = [combine(value, third[0](group)) for value in values] if combine else values
         for write, value in zip(writers, values, strict=True):
             write(group, value if result == "pred" else np.where(value, 1.0 if result in FLOATS else -1, 0))

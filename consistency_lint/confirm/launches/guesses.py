@@ -23,8 +23,10 @@ _NO_EVIDENCE = 0.4
 AGAINST_THE_SOURCE = 1.1
 
 _FLAT_BLOCKS: list[Block] = [(256,), (32,), (128,), (64,), (512,), (1024,)]
-_WARP_BLOCKS: list[Block] = [(32, 4), (32, 1), (32, 8), (32, 2), (16, 16), (64, 4)]
+_WARP_BLOCKS: list[Block] = [(32, 4), (32, 1), (32, 8), (32, 2), (64, 4)]
+_TILES: list[Block] = [(16, 16), (32, 32), (8, 8)]
 _SIZES = {"gemv": ("k", "n", "blocks"), "dequantize": ("n", "blocks")}
+_CONFUSED = {"gemv": ("n", "k", "m"), "dequantize": ("n", "blocks")}  # engines use the same names for these
 _ROW_LENGTHS = ("k", "blocks", "row_bytes")
 _DYNAMIC_SHARED = {"gemv": "4 * k + 4096", "dequantize": 16384}  # room for x as floats, and for partial sums
 _MOST_INPUTS = 5
@@ -46,6 +48,7 @@ class Target(NamedTuple):
     parameters: Sequence[Parameter]
     usage: Usage
     launched_with: Sequence[Block]  # the blocks at its call sites
+    is_named: bool  # whether its name says that it is this op, and no more
 
 
 class Guess(NamedTuple):
@@ -189,8 +192,10 @@ def _blocks(target: Target) -> list[Choice]:
     if usage.required_block:
         return _ranked([usage.required_block])
     most = usage.most_threads or MOST_THREADS
-    if "y" in usage.thread_axes:
-        usual = [*([(32, most // 32)] if usage.most_threads and most % 32 == 0 else []), *_WARP_BLOCKS]
+    if "y" in usage.thread_axes and not usage.has_shuffles:
+        usual = [*_TILES, *_WARP_BLOCKS]
+    elif "y" in usage.thread_axes:
+        usual = [*([(32, most // 32)] if usage.most_threads and most % 32 == 0 else []), *_WARP_BLOCKS, *_TILES]
     else:
         usual = [*([(most,)] if usage.most_threads else []), *_FLAT_BLOCKS] if usage.thread_axes else [(1,)]
     launched = [*dict.fromkeys(block for block in target.launched_with if math.prod(block) <= most)]
@@ -215,9 +220,11 @@ def _numbers(target: Target, at: int) -> list[Choice]:
         return _ranked([0.0, 1.0] if re.search("beta|bias|eps", _name(parameter)) else [1.0, 0.0])
     named = _named_values(target, parameter)
     if not target.usage.parameters[at].is_used:
-        return _ranked([named[0] if named and named[0] != "m" else 0])
-    rest = [each for each in (*_SIZES[target.op], 1, 0) if each not in named]
-    return _ranked(named) + _ranked(rest, AGAINST_THE_SOURCE if named else _NO_EVIDENCE, _NEXT_BLOCK)
+        return _ranked(named[:1] or [0])
+    if not named:
+        return _ranked([*_SIZES[target.op], 1, 0], _NO_EVIDENCE, _NEXT_BLOCK)
+    confusable = _CONFUSED[target.op] if named[0] in _CONFUSED[target.op] else ()
+    return _ranked(named) + _ranked([each for each in confusable if each not in named], AGAINST_THE_SOURCE)
 
 
 def _unnamed(target: Target, places: Sequence[int]) -> list[int]:
@@ -228,8 +235,10 @@ def _unnamed(target: Target, places: Sequence[int]) -> list[int]:
 def _is_sensible(target: Target, passed: dict[int, Any]) -> bool:
     """A GEMV is told how long a row is, and no size is passed twice without a name that asks for it."""
     used = [value for at, value in passed.items() if target.usage.parameters[at].is_used]
-    if any(used.count(passed[at]) > 1 and isinstance(passed[at], str) for at in _unnamed(target, [*passed])):
-        return False
+    for at, value in passed.items():
+        is_repeated = value in _SIZES[target.op] and used.count(value) > 1
+        if is_repeated and value not in _named_values(target, target.parameters[at]):
+            return False
     return target.op != "gemv" or not used or any(each in _ROW_LENGTHS for each in used)
 
 

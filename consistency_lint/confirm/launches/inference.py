@@ -60,8 +60,9 @@ class _Inference:
         quant, *others = candidate.formats
         inputs = pointers_of(candidate.parameters, usage)[1]
         op = words.op_in(name) or ("gemv" if len(inputs) > len(QUANTS[quant].buffers) else "dequantize")
-        self._target = Target(name, op, quant, Q8_1 in others, candidate.parameters, usage, candidate.launched_with)
-        self._is_named = bool(words.op_in(name)) and not words.does_another_job(name) and set(others) <= {Q8_1}
+        is_named = bool(words.op_in(name)) and not words.does_another_job(name) and set(others) <= {Q8_1}
+        parameters, blocks = candidate.parameters, candidate.launched_with
+        self._target = Target(name, op, quant, Q8_1 in others, parameters, usage, blocks, is_named)
 
     def _job(self, confirm: Table, backend: Backend | None = None) -> Job:
         """Read as a config is, so that a rule that `init` writes is the launch that ran."""
@@ -89,6 +90,8 @@ class _Inference:
                 break  # no other launch would mend that
         if believed:
             return self._report(*believed)
+        if words.does_another_job(self._target.name):
+            raise NoGuess("by its name it is no plain GEMV or dequantiser, and it does not run as one")
         raise NoGuess(doubt or trials.first_failure or "its parameters do not include the length of a row")
 
     def _precisions(self, confirm: Table) -> list[str | None]:
@@ -115,7 +118,7 @@ class _Inference:
             return True
         if self._target.quant in _AMBIGUOUS or words.does_another_job(self._target.name):
             return False
-        return (self._is_named and tried.guess.is_supported) or _is_explained(findings)
+        return (self._target.is_named and tried.guess.is_supported) or _is_explained(findings)
 
     def _report(self, confirm: Table, verdict: Verdict) -> Report:
         findings = [each if each.block_field == "grid" else _as_warning(each) for each in verdict.findings]

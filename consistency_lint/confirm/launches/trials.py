@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,21 +12,29 @@ from consistency_lint.config.model import Gemv
 from consistency_lint.confirm.job import Job, Sample
 from consistency_lint.confirm.launches.guesses import AGAINST_THE_SOURCE, Guess, Target, guesses
 from consistency_lint.confirm.ops import dequantize, gemv
+from consistency_lint.confirm.tolerance import SAMPLE_TOLERANCE
 from consistency_lint.errors import CannotRun
 from consistency_lint.quants import QUANTS
 from consistency_lint.wording import toml_value
 
 Table = dict[str, Any]  # a `[kernel.confirm]`
 
-_MOST_GUESSES = 120
-_MOST_FAILURES_ONCE_ONE_WORKS = 16
+# How many guesses may fail.
+_PATIENCE = 100
+_PATIENCE_IF_UNNAMED = 24
+_PATIENCE_ONCE_ONE_RUNS = 10
+_MOSTLY_RIGHT = 0.5  # of the outputs; fewer can be close by chance
 _MOST_STEPS = 40_000  # a wrong size can make a loop very long
 # More than any one block of threads is likely to cover.
 _MANY_BLOCKS = 1024
 _MANY_ROWS = 544
 _MANY_BATCH_ROWS = 40
+_SOME_BLOCKS = 40  # for a kernel that may loop over all of them
+_RARELY_ZERO = 0.9  # of the sums; in an output that starts as zeros, the rest may well have been written
+_COMPARED_VALUES = 4
 _SHORT_ROW = 256
-_ROW = 1024
+_ROW = 512
+_POOL_BLOCKS = 509  # a prime, so that no two rows are the same
 _LEAST_DEFAULT = {"gemv": 16, "dequantize": 256}  # rows or blocks: every size that the op picks is a multiple
 
 
@@ -37,6 +44,7 @@ class Tried(NamedTuple):
     confirm: Table
     guess: Guess
     share_close: float
+    first_values: Array
 
 
 class _Unfit(Exception):
@@ -47,44 +55,51 @@ class Trials:
     def __init__(self, target: Target, job_for: Callable[[Table], Job]) -> None:
         self._target, self._job_for = target, job_for
         self._weights = QUANTS[target.quant].weights
-        self._crafted = cache(self._craft)
+        self._pool: Array | None = None
         self.first_failure = ""
 
     def launches(self) -> Iterator[Tried]:
         """Those whose results look right, as they are found; and then the others, best first."""
         wrong: list[Tried] = []
-        dearest, failures_left = math.inf, _MOST_GUESSES
+        settled: list[Table] = []  # guesses whose results do not depend on the block
+        dearest, patience = math.inf, _PATIENCE if self._target.is_named else _PATIENCE_IF_UNNAMED
         for guess in guesses(self._target):
-            if guess.cost >= dearest or not failures_left:
+            if guess.cost >= dearest or not patience:
                 break
+            if _without_block(guess) in settled or (wrong and guess.row_axis != wrong[0].guess.row_axis):
+                continue
             try:
                 tried = self._complete(guess)
             except _Unfit as failure:
                 self.first_failure = self.first_failure or f"with {described(guess.confirm)}, {failure}"
-                failures_left -= 1
+                patience -= 1
                 continue
-            # Once a launch works, one that goes further against the source is not believed.
-            dearest = min(dearest, guess.cost + AGAINST_THE_SOURCE)
-            failures_left = min(failures_left, _MOST_FAILURES_ONCE_ONE_WORKS)
+            # Once a launch runs, one that goes further against the source is not believed.
+            dearest, patience = min(dearest, guess.cost + AGAINST_THE_SOURCE), min(patience, _PATIENCE_ONCE_ONE_RUNS)
             if tried.share_close == 1:
                 yield self._batched(tried)
+            elif any(_differ_only_in_block(tried, earlier) for earlier in wrong):
+                settled.append(_without_block(guess))
             else:
                 wrong.append(tried)
-                failures_left -= 1
-        yield from sorted(wrong, key=lambda each: -round(each.share_close, 1))
+                patience -= 1
+        yield from sorted(wrong, key=lambda each: each.share_close < _MOSTLY_RIGHT)
 
-    def _craft(self, count: int) -> Array:
-        job = self._job_for(next(guesses(self._target)).confirm | {"grid": [1]})
-        return job.format.craft(np.random.default_rng(1), count)
+    def _blocks(self, job: Job, count: int) -> Array:
+        """The first ones are the same in every trial, so that the results of two can be compared."""
+        if self._pool is None:
+            self._pool = job.format.craft(np.random.default_rng(1), _POOL_BLOCKS)
+        return self._pool.take(range(count), axis=0, mode="wrap")
 
+    @np.errstate(all="ignore")
     def _sample(self, confirm: Table, units: int, *, k: int = _ROW, m: int = 1) -> Sample:
         """`units` counts the rows of a GEMV, or the blocks of a dequantiser."""
         job = replace(self._job_for(confirm), most_steps=_MOST_STEPS)
         try:
             if isinstance(job.spec.op, Gemv):
-                blocks = self._crafted(units * k // self._weights)
+                blocks = self._blocks(job, units * k // self._weights)
                 return gemv.sample(job, job.spec.op, {"k": k, "n": units, "m": m}, blocks)
-            return dequantize.sample(job, {"n": units * self._weights}, self._crafted(units))
+            return dequantize.sample(job, {"n": units * self._weights}, self._blocks(job, units))
         except KernelFault as fault:
             raise _Unfit(f"{fault}, at {fault.location}") from None
         except (BadArguments, CannotRun) as error:
@@ -100,9 +115,11 @@ class Trials:
             except _Unfit as unfit:
                 failure = unfit
                 continue
-            if sample.is_written.all() or (confirm.get("accumulates") and sample.is_written.mean() > 0.9):
-                return Tried(confirm, guess, float(sample.is_close.mean()))
+            if sample.is_written.all() or (confirm.get("accumulates") and sample.is_written.mean() > _RARELY_ZERO):
+                return Tried(confirm, guess, float(sample.is_close.mean()), sample.values.ravel()[:_COMPARED_VALUES])
             failure = _Unfit("some of its output is never written")
+            if not self._target.usage.loops_over_grid:
+                break  # the next grid is no larger
         raise failure
 
     def _grids(self, guess: Guess) -> Iterator[tuple[Table, int]]:
@@ -112,7 +129,8 @@ class Trials:
         if self._target.usage.loops_over_grid and is_gemv:
             yield from (({"grid": [grid]}, 9) for grid in ("cdiv(n, 4)", "n"))
             return
-        sample = self._sample(guess.confirm | {"grid": [1]}, _MANY_ROWS if is_gemv else _MANY_BLOCKS, k=_SHORT_ROW)
+        many = _MANY_ROWS if is_gemv else _SOME_BLOCKS if self._target.usage.loops_over_grid else _MANY_BLOCKS
+        sample = self._sample(guess.confirm | {"grid": [1]}, many, k=_SHORT_ROW)
         outputs = _prefix(sample.is_written.ravel())
         units, part = divmod(outputs, per_unit)
         if sample.is_written.all():
@@ -145,6 +163,15 @@ class Trials:
         except _Unfit:
             return tried
         return tried._replace(confirm=confirm) if is_served else tried
+
+
+def _without_block(guess: Guess) -> Table:
+    return guess.confirm | {"block": None}
+
+
+def _differ_only_in_block(a: Tried, b: Tried) -> bool:
+    is_same_guess = _without_block(a.guess) == _without_block(b.guess)
+    return is_same_guess and np.allclose(a.first_values, b.first_values, SAMPLE_TOLERANCE, equal_nan=True)
 
 
 def _prefix(is_written: Array) -> int:

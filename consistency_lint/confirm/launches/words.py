@@ -14,6 +14,7 @@ _DEQUANTIZE = re.compile(r"dequant|unpack|decode|decompress|to_(?:float|half|fp?
 _ANOTHER_JOB = re.compile(
     r"(?<![a-z])(?:moe|expert|grouped|indexed|ids?|(?:swi|ge|re)?glu|silu|gelu|relu|gate|norm|rmsnorm|bias|residual"
     r"|add|rope|attn|attention|softmax|embed\w*|get_rows|kv|fixup|split_?k|partial|repack\w*|transposed?)(?![a-z])"
+    r"|(?<![a-z])quanti[sz]e(?!d)|_to_i?q\d"
 )
 BUFFER_NAMES = {
     "weights": re.compile(r"weight|^v?w(?![a-z])|^vx|^mat|block|quant|^q(?![a-z\d])|packed|^src0"),

@@ -29,6 +29,7 @@ class Usage(NamedTuple):
     has_dynamic_shared: bool
     has_bf16: bool
     has_dp4a: bool
+    has_shuffles: bool
     half_arithmetic: str | None  # f16 or bf16, if it adds or multiplies in one
     required_block: tuple[int, ...] | None
     most_threads: int | None
@@ -60,6 +61,7 @@ def usage_of(kernel: Kernel) -> Usage:
         has_dynamic_shared=any(len(re.findall(rf"{re.escape(name)}\b", code)) > 1 for name in dynamic),
         has_bf16=".bf16" in code,
         has_dp4a="dp4a." in code,
+        has_shuffles="shfl." in code,
         half_arithmetic=min(_HALF_ARITHMETIC.findall(code), default=None),
         required_block=sizes if bound and bound["kind"] == "reqntid" else None,
         most_threads=math.prod(sizes) if bound else None,
