@@ -3,7 +3,8 @@
 import numpy as np
 from samples import module
 
-from consistency_lint.backends.interface import Buffer, Kernel, Launch
+from consistency_lint.backends.interface import Buffer, Launch
+from consistency_lint.kernels.model import Kernel
 from consistency_lint.kernels.ptx.module import Module
 from consistency_lint.source.text import File
 

@@ -5,7 +5,6 @@ import re
 import struct
 
 import pytest
-from consistency_lint.ptx import cuda_c
 from samples import GRID, LAYOUT, changed, listed, text_at
 
 CONFIG = "consistency-lint.toml"
@@ -52,7 +51,7 @@ def test_a_wrong_grid_entry_is_named_at_its_literal(engine, backend, index):
         ),
         ("mul.lo.u32 %t, %blocks, 110;", "mov.u32 %t, 110;", "decode-mismatch", None),
         ("mul.lo.u32 %t, %blocks, 110;", "mul.lo.u32 %t, %blocks, 108;", "decode-mismatch", None),
-        ("mul.lo.u32 %t, %blocks, 110;", "mov.u32 %t, 220;", "output-mismatch", None),
+        ("mul.lo.u32 %t, %blocks, 110;", "min.u32 %t, %blocks, 2; mul.lo.u32 %t, %t, 110;", "output-mismatch", None),
         (
             "add.f32 %sum, %sum, %f;",
             "setp.eq.f32 %p, %sum, 0.0; selp.f32 %sum, %f, %sum, %p;",
@@ -187,9 +186,8 @@ def test_an_unstable_kernel_is_named(kernels):
     assert "is unstable" in kernels.cli("confirm", "--backend", "cpu", "--kernel", "rope").out
 
 
-@pytest.mark.parametrize("absent", ["_nvrtc", "_nvcc"])
-def test_cuda_c_in_a_string_with_includes_and_defines(project, backend, monkeypatch, absent):
-    monkeypatch.setattr(cuda_c, absent, lambda *_: None)
+@pytest.mark.parametrize("compiler", ["nvrtc", "nvcc"])
+def test_cuda_c_in_a_string_with_includes_and_defines(project, backend, compiler):
     project.write("inc/twice.h", "#include <stdint.h>\n#define TWICE(x) (2 * (x))")
     source = '#include "twice.h"\n__global__ void k(int32_t* out, const uint8_t* a) {\n out[threadIdx.x] = TWICE(a[threadIdx.x]) + BIAS; }'
     project.write("a.py", f"# é\nSOURCE = '''{source}'''")
@@ -203,9 +201,9 @@ def test_cuda_c_in_a_string_with_includes_and_defines(project, backend, monkeypa
         sweep = { bias = [-1, 5] }
         confirm = { op = "exhaustive", inputs.a.type = "u8", types.out = "i32", expect = "2 * a + bias", args = ["out", "a"], grid = [1], block = ["n"] }
     """)
-    run = confirm(project, backend)
+    run = confirm(project, backend, "--compiler", compiler)
     if "needs a compiler" in run.err:
         pytest.skip("this compiler is not installed")
     assert (run.status, run.data["summary"]["cases"]) == (0, 512)
     project.replace("a.py", "+ BIAS", "+ OTHER")
-    assert "cannot compile it: a.py:4:2" in confirm(project, backend).err
+    assert "cannot compile it: a.py:4:2" in confirm(project, backend, "--compiler", compiler).err

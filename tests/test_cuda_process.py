@@ -1,15 +1,85 @@
 """How the GPU back end's child process is handled. A stand-in for CuPy runs no kernel, and shows nothing about a GPU."""
 
+import os
+
 import numpy as np
 import pytest
 from samples import module
 
 from consistency_lint.backends import cuda
 from consistency_lint.backends.cpu.backend import CpuBackend
-from consistency_lint.backends.interface import Buffer, Kernel, KernelFault, Launch
+from consistency_lint.backends.interface import Buffer, KernelFault, Launch, Struct
+from consistency_lint.config.model import CompileSettings
 from consistency_lint.confirm import run as confirming
-from consistency_lint.kernels.ptx.module import Module
+from consistency_lint.errors import CannotRun
+from consistency_lint.inputs import Inputs
+from consistency_lint.kernels.cuda_c.source import CudaSource
+from consistency_lint.kernels.model import Kernel, Toolchain
+from consistency_lint.kernels.ptx.module import Module, Origin
+from consistency_lint.kernels.ptx.ptxas import assemble
+from consistency_lint.source.files import Files
 from consistency_lint.source.text import File
+
+STAND_IN = """
+import numpy, os, types
+__version__ = "0"
+asnumpy = numpy.array
+runtime = types.SimpleNamespace(
+    deviceSynchronize=lambda: None,
+    getDeviceCount=lambda: 1,
+    getDevice=lambda: 0,
+    driverGetVersion=lambda: 12040,
+    getDeviceProperties=lambda device: {"name": b"none"},
+)
+cuda = types.SimpleNamespace(runtime=runtime)
+
+class OnDevice(numpy.ndarray):
+    data = property(lambda self: types.SimpleNamespace(ptr=self.ctypes.data))
+
+def asarray(host):
+    return numpy.array(host).view(OnDevice)
+
+def copy(grid, block, args, shared_mem):
+    out, source, count = args
+    assert (grid, block, count.dtype) == ((1, 1, 1), (2, 1, 1), numpy.uint32)
+    print("a kernel may print")
+    out[:count] = source[:count] + 1
+
+def pid(grid, block, args, shared_mem):
+    args[0][:4] = list(os.getpid().to_bytes(4, "little"))
+
+def unpack(grid, block, args, shared_mem):
+    import ctypes
+    packed = args[0].tobytes()
+    ctypes.memmove(int.from_bytes(packed[8:], "little"), packed, 4)
+
+def hang(*_, shared_mem):
+    while True: pass
+
+def crash(*_, shared_mem):
+    os.abort()
+
+def RawModule(path):
+    text = open(path).read()
+    if ".version 9" in text or "sm_120" in text:
+        raise RuntimeError("CUDA_ERROR_UNSUPPORTED_PTX_VERSION")
+    return types.SimpleNamespace(get_function=globals().get)
+"""
+OUT = Buffer("out", np.zeros((1, 4), np.uint8), True)
+
+
+@pytest.fixture
+def stand_in(tmp_path, monkeypatch):
+    (tmp_path / "cupy.py").write_text(STAND_IN)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
+    monkeypatch.syspath_prepend(tmp_path)
+    return cuda.CudaBackend()
+
+
+def run(backend, entry, args=(OUT,), params=".param .u64 out", *, seconds=60, runs=1, edit=str, origin=None):
+    text = edit(module(params=params).replace(" k(", f" {entry}("))
+    kernel = Kernel(Module(File("k", text), origin=origin), entry)
+    return next(backend.run(kernel, [Launch((1, 1, 1), (2, 1, 1), 0, args, runs)], seconds))["out"].tolist()
 
 
 def test_without_a_device_cuda_exits_77_and_auto_uses_the_cpu(engine, monkeypatch):
@@ -21,43 +91,56 @@ def test_without_a_device_cuda_exits_77_and_auto_uses_the_cpu(engine, monkeypatc
 
 
 @pytest.mark.parametrize(
-    ("body", "words"), [("while True: pass", "did not end within"), ("import os; os.abort()", "ended with")]
+    ("entry", "seconds", "words"), [("hang", 1, "did not end within"), ("crash", 60, "ended with")]
 )
-def test_a_hang_or_crash_stays_in_the_child(tmp_path, monkeypatch, body, words):
-    (tmp_path / "cupy.py").write_text(body)
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+def test_one_child_serves_until_it_hangs_or_crashes(stand_in, entry, seconds, words):
+    first = run(stand_in, "pid")
+    assert run(stand_in, "pid") == first
     with pytest.raises(KernelFault, match=words):
-        cuda._ask({}, b"", 1 if "end" in words.split() else 60)
+        run(stand_in, entry, seconds=seconds)
+    assert run(stand_in, "pid") != first
 
 
-STAND_IN = """
-import numpy, types
-__version__ = "0"
-asarray = asnumpy = numpy.array
-cuda = types.SimpleNamespace(runtime=types.SimpleNamespace(deviceSynchronize=lambda: None))
-
-def copy(grid, block, args, shared_mem):
-    out, source, count = args
-    assert (grid, block, count.dtype) == ((1, 1, 1), (2, 1, 1), numpy.uint32)
-    out[:count] = source[:count] + 1
-
-def RawModule(path):
-    return types.SimpleNamespace(get_function=lambda name: copy)
-"""
-
-
-def test_buffers_travel_to_the_child_and_back_between_guards(tmp_path, monkeypatch):
-    (tmp_path / "cupy.py").write_text(STAND_IN)
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
-    kernel = Kernel(Module(File("k", module(params=".param .u64 out, .param .u64 a, .param .u32 n"))), "k")
+def test_buffers_travel_to_the_child_and_back_between_guards(stand_in):
     buffers = Buffer("out", np.zeros((1, 2), np.uint8), True), Buffer("a", np.array([[1, 2], [3, 4]], np.uint8))
-
-    def run(count):
-        return list(cuda.CudaBackend.run(None, kernel, [Launch((1, 1, 1), (2, 1, 1), 0, (*buffers, count), 2)], 60))
-
-    assert run(2)[0]["out"].tolist() == [[2, 3], [4, 5]]
+    params = ".param .u64 out, .param .u64 a, .param .u32 n"
+    assert run(stand_in, "copy", (*buffers, 2), params, runs=2) == [[2, 3], [4, 5]]
     with pytest.raises(KernelFault, match="writes outside `out`"):
-        run(3)
+        run(stand_in, "copy", (*buffers, 3), params, runs=2)
+
+
+def test_a_struct_gets_the_address_of_its_buffer(stand_in):
+    argument = Struct(bytes([1, 2, 3, 4]) + bytes(12), 8, ((8, OUT),))
+    assert run(stand_in, "unpack", (argument,), ".param .align 8 .b8 s[16]") == [[1, 2, 3, 4]]
+
+
+def test_a_version_that_the_driver_refuses_is_lowered_or_is_no_fault_of_the_kernel(stand_in):
+    def newer(text):
+        return ".version 9.5\n" + text.split("\n", 1)[1]
+
+    origin = Origin("NVRTC 13.5", [], {})
+    assert run(stand_in, "pid", edit=newer, origin=origin) != [[0, 0, 0, 0]]
+    with pytest.raises(CannotRun, match="cannot load this module"):
+        run(stand_in, "pid", edit=newer)
+    with pytest.raises(CannotRun, match=r"cannot load the PTX from NVRTC 13\.5"):
+        run(stand_in, "pid", edit=lambda text: text.replace("sm_70", "sm_120"), origin=origin)
+
+
+@pytest.mark.parametrize(
+    ("driver", "ptx"), [((11, 8), (7, 8)), ((12, 4), (8, 4)), ((12, 6), (8, 5)), ((12, 9), (8, 8)), ((13, 0), (9, 0))]
+)
+def test_the_newest_ptx_of_a_driver(driver, ptx):
+    assert cuda.newest_ptx(driver) == ptx
+
+
+def test_what_the_gpu_is_given_assembles_with_an_older_toolkit(project, ptxas, cuda_compiler):
+    project.copy_fixture("kernels")
+    files = Files(str(project.root), Inputs())
+    build = CudaSource(files.document("quantised.cu"), CompileSettings(), files).build([], Toolchain())
+    for kernel in build.kernels().values():
+        text = cuda.for_driver(kernel.trimmed(), (12, 4))
+        assert ".version 8.4" in text
+        assert assemble(ptxas, Module(File("k", text)))[:2] == ((), "sm_75")
 
 
 class Faulting(CpuBackend):

@@ -9,8 +9,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from consistency_lint.backends.interface import Buffer, Kernel, Launch
+from consistency_lint.backends.interface import Buffer, Launch
 from consistency_lint.inputs import Inputs
+from consistency_lint.kernels.model import Kernel
 from consistency_lint.kernels.ptx.module import Module
 from consistency_lint.kernels.ptx.ptxas import find_tool
 from consistency_lint.source.text import File

@@ -216,3 +216,49 @@ def test_a_command_that_gives_no_module(project, script, words):
     run = project.check("--allow-commands")
     assert run.codes == ["ptx-empty"]
     assert words in run.findings[0]["message"]
+
+
+HELPER = 'fn name() -> &str { "norm" } fn f() { let mut argv = vec![%s]; %s submit(name(), &mut argv); }'
+
+
+@pytest.mark.parametrize(
+    ("items", "then", "codes"),
+    [
+        ("&a as *const _, f(b, c).as_ptr(),", "", []),
+        ("&a as *const _", "", ["ptx-params"]),
+        ("&a as *const _", "argv.push(b);", []),
+    ],
+)
+def test_a_launch_through_a_helper(project, items, then, codes):
+    project.write("a.rs", HELPER % (items, then))
+    project.config("[[kernel]]\nid = 'k'\nentry = 'norm'\nparams = ['a', 'b']\nlauncher = 'a.rs'")
+    assert project.check().codes == codes
+
+
+@pytest.mark.parametrize(
+    ("before", "block", "codes"),
+    [
+        ("", "block_dim: (32, 1, 1)", []),
+        ("", "block_dim: (16, 1, 1)", ["ptx-params"]),
+        ("", "block_dim: (32, 2, 1)", ["ptx-params"]),
+        ("let block_dim = (WARP as u32, 1, 1);", "block_dim", []),
+        ("", "block_dim: (2 * WARP, 1, 1)", ["ptx-params"]),
+        ("", "block_dim: (threads, 1, 1)", []),
+        ("", "block_dim: (others, 1, 1)", ["ptx-params"]),
+        ("", "block_dim: (unknown, 1, 1)", ["not-checked"]),
+        ("let t = if big { 64 } else { 32 };", "block_dim: (t, 1, 1)", ["not-checked"]),
+        ("let mut t = 16; t *= 2;", "block_dim: (t, 1, 1)", ["not-checked"]),
+        ("let other = LaunchConfig::for_num_elems(n);", "block_dim: (16, 1, 1)", ["not-checked"]),
+        ("", "..base", []),
+    ],
+)
+def test_the_launchers_block_is_the_one_that_is_confirmed(project, before, block, codes):
+    arms = 'let (name, threads, others) = match kind { A => ("k", 32, 64), _ => ("other", 64, 32) };'
+    launch = f"m.get_function(name).launch(LaunchConfig {{ grid_dim: g, {block} }}, (o, w));"
+    project.write("a.rs", f"const WARP: usize = 32; fn f() {{ {arms} {before} {launch} }}")
+    project.write("k.cu", "__global__ void k(float* o, const char* w) {}")
+    confirm = "op = 'dequantize', quant = 'Q8_0', args = ['out', 'weights'], grid = [1], block = [32]"
+    project.config(
+        f"[[kernel]]\nid = 'k'\nentry = 'k'\nsource = 'k.cu'\nlauncher = 'a.rs::f'\nconfirm = {{ {confirm} }}"
+    )
+    assert project.check().codes == codes

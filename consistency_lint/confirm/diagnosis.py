@@ -124,7 +124,8 @@ def _misread_scale(format: Format, blocks: Array, found: Array, wrong: Array) ->
     factors = np.linalg.pinv(basis) @ target
     if (np.abs(basis @ factors - target) > np.abs(target).max(axis=1, keepdims=True) / 100).any() or not target.any():
         return None
-    if "signs" in format.fields and groups.all() and np.allclose(factors, -1):
+    has_sign_bits = "signs" in format.fields or format.name == "Q1_0"
+    if has_sign_bits and groups.all() and np.allclose(factors, -1):
         return None  # more likely inverted signs than a negated scale
     changed = [name for name, off in zip(names, (np.abs(factors - 1) > 1e-3).any(axis=0), strict=True) if off]
     return changed[0] if len(changed) == 1 else None

@@ -9,6 +9,7 @@ from functools import partial
 from consistency_lint.backends.interface import Backend
 from consistency_lint.checks.survey import Survey, source_files
 from consistency_lint.config.model import CompileSettings
+from consistency_lint.config.ops import Q8_1
 from consistency_lint.confirm.launches import words
 from consistency_lint.confirm.launches.inference import Candidate, confirm_candidate, not_run
 from consistency_lint.confirm.launches.trials import Table
@@ -35,7 +36,7 @@ def formats_of(name: str, parameters: Sequence[Parameter]) -> list[str]:
     """The weights' format first. A plain float type counts only in the name of a product."""
     text = " ".join([name, *(parameter.source_type for parameter in parameters)])
     if formats := words.block_formats_in(text):
-        return sorted(formats, key=lambda each: each == "Q8_1")
+        return sorted(formats, key=lambda each: each == Q8_1)
     return words.formats_in(bare_name(name))[:1] if words.op_in(name) == "gemv" else []
 
 

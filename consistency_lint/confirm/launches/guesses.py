@@ -86,7 +86,7 @@ def guesses(target: Target) -> Iterator[Guess]:
     use = target.usage.parameters[out]
     dimensions = [
         _inputs(target, inputs),
-        _ranked(_float_types(target, target.parameters[out])),
+        _ranked(_float_types(target, out)),
         _ranked([True] if use.is_added_to else [False, True][: 1 + use.is_read]),
         _blocks(target),
         _ranked(["xyz".index(axis) for axis in target.usage.block_axes[:2]] or [0]),
@@ -143,11 +143,15 @@ def _name(parameter: Parameter) -> str:
     return "" if re.search(r"param_?\d+$", parameter.name) else words.snake_case(parameter.name).strip("_")
 
 
-def _float_types(target: Target, parameter: Parameter) -> list[str]:
-    """The narrowest first: a buffer that is too small faults, and one that is too large does not."""
+def _float_types(target: Target, at: int) -> list[str]:
+    """Unless the kernel shows which, the narrowest first: a buffer that is too small faults, and a large one not."""
     halves = ["bf16", "f16"] if target.usage.has_bf16 or "BF16" in words.formats_in(target.name) else ["f16"]
-    declared = words.float_types_of(parameter.source_type)
-    return sorted(declared, key=lambda kind: kind != halves[0]) or [*halves, "f32"]
+    if declared := words.float_types_of(target.parameters[at].source_type):
+        return sorted(declared, key=lambda kind: kind != halves[0])
+    accessed = target.usage.parameters[at].types
+    if accessed == {"f32"}:
+        return ["f32", *halves]
+    return halves if accessed and all(kind.endswith("16") for kind in accessed) else [*halves, "f32"]
 
 
 def _inputs(target: Target, inputs: Sequence[int]) -> list[Choice]:
@@ -160,31 +164,35 @@ def _inputs(target: Target, inputs: Sequence[int]) -> list[Choice]:
     for names in [needed, *([[*needed, "codebook"]] if quant.codebook else [])]:
         for places in permutations(inputs, len(names)):
             buffers = dict(zip(places, names, strict=True))
-            cost = sum(_misfit(target, name, target.parameters[at]) for at, name in buffers.items())
+            cost = sum(_misfit(target, name, at) for at, name in buffers.items())
             cost += _NEXT_CHOICE * (places != tuple(sorted(places))) / 2 + _NO_EVIDENCE * (len(inputs) - len(names))
-            x_types = _x_types(target, target.parameters[places[names.index("x")]]) if "x" in names else [None]
+            x_types = _x_types(target, places[names.index("x")]) if "x" in names else [None]
             choices += [Choice(each.cost, (buffers, each.value)) for each in _ranked(x_types, cost)]
     return choices
 
 
-def _misfit(target: Target, buffer: str, parameter: Parameter) -> float:
-    is_float = bool(words.float_types_of(parameter.source_type))
+def _misfit(target: Target, buffer: str, at: int) -> float:
+    parameter, accessed = target.parameters[at], target.usage.parameters[at].types
+    is_float = accessed == {"f32"} or len(words.float_types_of(parameter.source_type)) == 1
     if buffer == "weights" and target.quant not in words.DENSE:
-        if is_float and "short" not in parameter.source_type:
+        if is_float:
             return 2 * AGAINST_THE_SOURCE
         if target.quant in words.formats_in(parameter.source_type):
             return 0
+    if buffer == "x" and accessed & {"u8", "s8", "b8"} and not (target.takes_q8_1 or target.usage.has_dp4a):
+        return AGAINST_THE_SOURCE
     if words.BUFFER_NAMES[buffer].search(_name(parameter)):
         return 0
     return _NO_EVIDENCE + (AGAINST_THE_SOURCE if buffer == "codebook" and _name(parameter) else 0)
 
 
-def _x_types(target: Target, parameter: Parameter) -> list[str]:
-    if words.float_types_of(parameter.source_type):
-        return _float_types(target, parameter)
-    if target.takes_q8_1 or words.is_bytes(parameter.source_type):
+def _x_types(target: Target, at: int) -> list[str]:
+    source_type = target.parameters[at].source_type
+    if words.float_types_of(source_type):
+        return _float_types(target, at)
+    if target.takes_q8_1 or words.is_bytes(source_type):
         return [Q8_1]
-    return [*([Q8_1] if target.usage.has_dp4a else []), *_float_types(target, parameter)]
+    return [*([Q8_1] if target.usage.has_dp4a else []), *_float_types(target, at)]
 
 
 def _blocks(target: Target) -> list[Choice]:
@@ -224,7 +232,8 @@ def _numbers(target: Target, at: int) -> list[Choice]:
     if not named:
         return _ranked([*_SIZES[target.op], 1, 0], _NO_EVIDENCE, _NEXT_BLOCK)
     confusable = _CONFUSED[target.op] if named[0] in _CONFUSED[target.op] else ()
-    return _ranked(named) + _ranked([each for each in confusable if each not in named], AGAINST_THE_SOURCE)
+    cost = AGAINST_THE_SOURCE if target.op == "gemv" else _NO_EVIDENCE
+    return _ranked(named) + _ranked([each for each in confusable if each not in named], cost)
 
 
 def _unnamed(target: Target, places: Sequence[int]) -> list[int]:

@@ -46,6 +46,11 @@ class Tried(NamedTuple):
     share_close: float
     first_values: Array
 
+    @property
+    def is_ragged(self) -> bool:
+        """Whether it serves any number of rows or blocks."""
+        return not any(" / " in str(size) for size in self.confirm["grid"])
+
 
 class _Unfit(Exception):
     """Why a guess is no launch."""
@@ -60,6 +65,7 @@ class Trials:
 
     def launches(self) -> Iterator[Tried]:
         """Those whose results look right, as they are found; and then the others, best first."""
+        exact: list[Tried] = []
         wrong: list[Tried] = []
         settled: list[Table] = []  # guesses whose results do not depend on the block
         dearest, patience = math.inf, _PATIENCE if self._target.is_named else _PATIENCE_IF_UNNAMED
@@ -76,13 +82,18 @@ class Trials:
                 continue
             # Once a launch runs, one that goes further against the source is not believed.
             dearest, patience = min(dearest, guess.cost + AGAINST_THE_SOURCE), min(patience, _PATIENCE_ONCE_ONE_RUNS)
-            if tried.share_close == 1:
+            if tried.share_close == 1 and tried.is_ragged:
                 yield self._batched(tried)
+            elif tried.share_close == 1:
+                # It may only seem to lack a bounds check, because it was given the wrong count.
+                exact.append(tried)
+                settled.append(_without_block(guess))
             elif any(_differ_only_in_block(tried, earlier) for earlier in wrong):
                 settled.append(_without_block(guess))
             else:
                 wrong.append(tried)
                 patience -= 1
+        yield from map(self._batched, exact)
         yield from sorted(wrong, key=lambda each: each.share_close < _MOSTLY_RIGHT)
 
     def _blocks(self, job: Job, count: int) -> Array:

@@ -103,7 +103,7 @@ class _Probes:
         job, defaults = self._job, _default_shapes(self._format.weights)
         if not self._op.is_batched:
             defaults = [{"k": each["k"], "n": each["n"]} for each in defaults]
-        shapes = [_completed(job, {"m": 1, **sizes}) for sizes in job.sizes(defaults)]
+        shapes = [_completed(job, sizes) for sizes in job.sizes(defaults)]
         for sizes in shapes:
             within_limit("weights", 8 * sizes["k"] * max(sizes["n"], self._matrices.batch(sizes), 4 * _LEAST_COLUMNS))
         # A grid that rounds up promises to serve a ragged last block of rows.

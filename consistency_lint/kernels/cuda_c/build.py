@@ -23,6 +23,20 @@ _ERROR = re.compile(
 _NO_HEADER = re.compile(r'open source file "([^"]+)"|fatal error: (.+?): No such file')
 
 
+def _culprits(compiler: Compiler, unit: Unit, failure: Failure) -> dict[str, str]:
+    """An error inside a template does not say who asked for the instance, so halves of the list are tried."""
+    if not unit.instances or "instantiation" not in failure.log:
+        return {}
+    if isinstance(compiler.compile(unit._replace(instances=[])), Failure):
+        return {}
+    suspects, log = unit.instances, failure.log
+    while len(suspects) > 1:
+        first, second = suspects[: len(suspects) // 2], suspects[len(suspects) // 2 :]
+        result = compiler.compile(unit._replace(instances=first))
+        suspects, log = (first, result.log) if isinstance(result, Failure) else (second, log)
+    return {suspects[0]: log}
+
+
 class CudaBuild:
     def __init__(
         self,
@@ -49,10 +63,11 @@ class CudaBuild:
     def _compile(self, compiler: Compiler, unit: Unit) -> Compiled | Failure:
         """An instance that does not compile is left out, so that it cannot hide the others."""
         while True:
-            result = compiler.compile(unit._replace(instances=[x for x in unit.instances if x not in self._refused]))
-            if isinstance(result, Compiled) or not result.culprits:
+            unit = unit._replace(instances=[each for each in unit.instances if each not in self._refused])
+            result = compiler.compile(unit)
+            if isinstance(result, Compiled) or not (culprits := result.culprits or _culprits(compiler, unit, result)):
                 return result
-            self._refused |= {name: self._explained(log, compiler) for name, log in result.culprits.items()}
+            self._refused |= {name: self._explained(log, compiler) for name, log in culprits.items()}
 
     def _document_at(self, path: str) -> Document | None:
         if os.path.basename(path) == MAIN_FILE:

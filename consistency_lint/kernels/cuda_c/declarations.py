@@ -73,20 +73,25 @@ def kernel_macros(document: Document) -> list[str]:
 
 
 def instances_of(documents: Sequence[Document], names: Collection[str]) -> list[str]:
-    """Of the templates with these names: as a call site spells them; or with `float`, if one type is all they take."""
+    """Of the templates with these names: as a call site spells them; or with `float`, for an output's type."""
     instances = []
     for document in documents:
         for name, signature in signatures_in(document).items():
             parameters = _template_parameters(document, signature.at)
-            if name in names and re.fullmatch(r"\s*(?:typename|class)\s+\w+\s*", parameters or ""):
+            only_type = re.fullmatch(r"\s*(?:typename|class)\s+(\w+)\s*", parameters or "")
+            outputs = [each.source_type.partition("*")[0].strip() for each in signature.parameters]
+            if name in names and only_type and only_type[1] in outputs:
                 instances.append(f"{name}<float>")
         for launch in _LAUNCH.finditer(document.code) if "<<<" in document.text.value else ():
             # The arguments of a launch inside a template may be that template's own.
-            enclosing = document.code.rfind("\n}", 0, launch.start())
-            is_generic = "template" in document.code[enclosing + 1 : launch.start()]
-            if launch["name"] in names and launch["arguments"] and not is_generic:
+            if launch["name"] in names and launch["arguments"] and not _is_in_template(document, launch.start()):
                 instances.append(launch["name"] + " ".join(launch["arguments"].split()))
     return instances
+
+
+def _is_in_template(document: Document, at: int) -> bool:
+    bodies = re.compile(r"\btemplate\b[^{;]*\{").finditer(document.code, 0, at)
+    return any(document.closer(body.end() - 1) > at for body in bodies)
 
 
 def includes_of(document: Document) -> list[Include]:

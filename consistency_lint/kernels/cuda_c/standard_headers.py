@@ -37,9 +37,9 @@ _C = {
     "math": _in_std(_FUNCTIONS)
     + _defines(
         {
-            "INFINITY": "__builtin_huge_valf()",
-            "HUGE_VALF": "__builtin_huge_valf()",
-            "NAN": '__builtin_nanf("")',
+            "INFINITY": "__builtin_bit_cast(float, 0x7f800000)",
+            "HUGE_VALF": "INFINITY",
+            "NAN": "__builtin_bit_cast(float, 0x7fc00000)",
             "M_PI": 3.141592653589793,
             "M_E": 2.718281828459045,
             "M_LN2": 0.6931471805599453,

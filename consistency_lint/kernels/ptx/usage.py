@@ -6,6 +6,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from consistency_lint.kernels.model import Kernel
+from consistency_lint.kernels.ptx.module import TYPE
 from consistency_lint.kernels.ptx.parser import NAME, Instruction, Program
 
 _NAME = re.compile(NAME)
@@ -19,6 +20,7 @@ class Use(NamedTuple):
     is_read: bool  # through it, as a pointer
     is_written: bool
     is_added_to: bool  # atomically
+    types: frozenset[str]  # of the accesses through it, such as u8 and f32
 
 
 class Usage(NamedTuple):
@@ -41,15 +43,7 @@ def usage_of(kernel: Kernel) -> Usage:
     function = Program(kernel.module).functions.get(kernel.entry)
     names = [each.name for each in kernel.module.entries[kernel.entry].parameters]
     accesses = _accesses(function.body if function else [], set(names))
-    uses = tuple(
-        Use(
-            is_used=bool(verbs),
-            is_read="ld" in verbs or "cp" in verbs,
-            is_written=bool(verbs & {"st", "atom", "red"}),
-            is_added_to=bool(verbs & {"atom", "red"}),
-        )
-        for verbs in (accesses[name] for name in names)
-    )
+    uses = tuple(_use(accesses[name]) for name in names)
     bound = _BOUND.match(code, kernel.module.entries[kernel.entry].end)
     sizes = tuple(map(int, bound["sizes"].split(","))) if bound else ()
     dynamic = re.findall(r"\.extern\s+\.shared[^;]*?([\w$]+)\s*\[\s*\]", code)
@@ -65,6 +59,17 @@ def usage_of(kernel: Kernel) -> Usage:
         half_arithmetic=min(_HALF_ARITHMETIC.findall(code), default=None),
         required_block=sizes if bound and bound["kind"] == "reqntid" else None,
         most_threads=math.prod(sizes) if bound else None,
+    )
+
+
+def _use(opcodes: set[str]) -> Use:
+    verbs = {opcode.partition(".")[0] for opcode in opcodes}
+    return Use(
+        is_used=bool(verbs),
+        is_read=bool(verbs & {"ld", "ldu", "cp"}),
+        is_written=bool(verbs & {"st", "atom", "red"}),
+        is_added_to=bool(verbs & {"atom", "red"}),
+        types=frozenset(kind for opcode in opcodes for kind in TYPE.findall(opcode)),
     )
 
 
@@ -84,7 +89,7 @@ def _accesses(body: list[Instruction], parameters: set[str]) -> dict[str, set[st
             accesses[name].add("named")
         if ".param" not in opcode:
             for name in origin_of(tuple(operand for operand in operands if operand.startswith("["))):
-                accesses[name].add(verb)
+                accesses[name].add(opcode)
         if operands and _NAME.fullmatch(operands[0]):
             keeps = verb in _KEEP_A_POINTER or opcode.startswith("ld.param")
             sources = operands[-1:] if verb == "mad" else operands[1:]
