@@ -132,6 +132,8 @@ NOT_OURS = {
     "a fused activation": "void gemv_q8_0_silu(const uint8_t* w, const float* x, float* o, int k) { float sum = 0; for (int i = 0; i < k; i++) sum += at(w, blockIdx.x * k + i) * x[i]; o[blockIdx.x] = sum / (1 + __expf(-sum)); }",
     "a dense product in another layout": "void matvec_f32(const float* w, const float* x, float* o, int n, int k) { float sum = 0; for (int i = 0; i < k; i++) sum += w[i * n + blockIdx.x] * x[i]; o[blockIdx.x] = sum; }",
     "scales in an array of their own": "void dequant_q8_0(const int8_t* q, const float* d, float* o) { int i = blockIdx.x * 32 + threadIdx.x; o[i] = q[i] * d[i / 32]; }",
+    "a Q8_1 with its scale last": "void gemv_q8_0_q8_1(const uint8_t* w, const int8_t* x, float* o, int k) { float sum = 0; for (int i = 0; i < k; i++) sum += at(w, blockIdx.x * k + i) * x[i / 32 * 36 + i % 32] * float(*(const half*)(x + i / 32 * 36 + 32)); o[blockIdx.x] = sum; }",
+    "regions at offsets of their own": "void gemv_q8_0(const uint8_t* w, const float* x, float* o, int k, int qs_offset) { float sum = 0; for (int i = 0; i < k; i++) sum += float(((const half*)w)[(blockIdx.x * k + i) / 32]) * (int8_t)w[qs_offset + blockIdx.x * k + i] * x[i]; o[blockIdx.x] = sum; }",
     "two outputs": "void dequant_q8_0(const uint8_t* w, float* a, float* b) { a[0] = b[0] = at(w, 0); }",
     "an instruction that the CPU lacks": 'void dequant_q8_0(const uint8_t* w, float* o) { asm volatile("pmevent 1;"); o[0] = at(w, 0); }',
     "code that does not compile": "void dequant_q8_0(const uint8_t* w, float* o) { o[0] = undeclared; }",

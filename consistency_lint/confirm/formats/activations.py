@@ -10,6 +10,7 @@ from consistency_lint.config.ops import Q8_1
 from consistency_lint.confirm.buffers import pack, rounded
 
 LANES = 32  # of a Q8_1 block: `d` and `s` as halves, and then as many signed bytes
+_HEAD_BYTES = 4
 _LARGEST_LANE = 127
 # ggml's IQ kernels divide an integer sum by up to this, so only its multiples give exact answers.
 _EXACT_LANE_STEP = 8
@@ -27,6 +28,8 @@ class Activations(Protocol):
 
     def mixed(self, rng: np.random.Generator, is_set: Array) -> Rows:
         """Rows of various values, wherever `is_set`."""
+
+    def doubled(self, rows: Rows) -> Rows: ...
 
 
 def activations_for(kind: str, precision: str | None) -> Activations:
@@ -54,6 +57,9 @@ class Floats:
 
     def _rows(self, values: Array) -> Rows:
         return Rows(rounded(values, self._kind), pack(values, self._kind))
+
+    def doubled(self, rows: Rows) -> Rows:
+        return self._rows(2 * rows.values)
 
     def one_hot(self, columns: Array, k: int, *, for_tiny_scales: bool = False) -> Rows:
         return self._rows(_is_hot(columns, k))
@@ -84,6 +90,12 @@ class Quantised:
         steps = rng.integers(1, _LARGEST_LANE // _EXACT_LANE_STEP + 1, is_set.shape)
         lanes = _EXACT_LANE_STEP * steps * _signs(rng, is_set.shape) * is_set
         return self.rows(lanes, 2.0 ** -rng.integers(6, 9, (len(lanes), lanes.shape[1] // LANES)))
+
+    def doubled(self, rows: Rows) -> Rows:
+        """By `d` and `s` alone."""
+        blocks = rows.data.reshape(-1, _HEAD_BYTES + LANES).copy()
+        blocks[:, :_HEAD_BYTES] = (2 * blocks[:, :_HEAD_BYTES].copy().view(np.float16)).view(np.uint8)
+        return Rows(2 * rows.values, blocks.reshape(rows.data.shape))
 
     def awkward(self, rng: np.random.Generator, columns: Array, k: int) -> Rows:
         """One-hot rows whose lane and `d` use all of their bits."""

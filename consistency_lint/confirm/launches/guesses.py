@@ -80,7 +80,7 @@ def pointers_of(parameters: Sequence[Parameter], usage: Usage) -> tuple[list[int
 def guesses(target: Target) -> Iterator[Guess]:
     outputs, inputs = pointers_of(target.parameters, target.usage)
     if len(outputs) != 1:
-        raise NoGuess(f"it writes through {len(outputs)} of its parameters, and a {target.op} has one output")
+        raise NoGuess(f"it writes through {len(outputs)} of its parameters, and this op has one output")
     (out,) = outputs
     others = [at for at in range(len(target.parameters)) if at not in (out, *inputs)]
     use = target.usage.parameters[out]
@@ -159,7 +159,7 @@ def _inputs(target: Target, inputs: Sequence[int]) -> list[Choice]:
     quant = QUANTS[target.quant]
     needed = [*quant.buffers, *(["x"] if target.op == "gemv" else [])]
     if not len(needed) <= len(inputs) <= _MOST_INPUTS:
-        raise NoGuess(f"it reads through {len(inputs)} of its parameters, and a {target.op} has {', '.join(needed)}")
+        raise NoGuess(f"it reads through {len(inputs)} of its parameters, and this op has {', '.join(needed)}")
     choices = []
     for names in [needed, *([[*needed, "codebook"]] if quant.codebook else [])]:
         for places in permutations(inputs, len(names)):
@@ -254,6 +254,7 @@ def _is_sensible(target: Target, passed: dict[int, Any]) -> bool:
 def _is_plain(target: Target, places: Sequence[int]) -> bool:
     """Whether its numbers can only be the op's sizes."""
     unnamed = _unnamed(target, places)
-    has_struct = any(target.parameters[at].length and target.usage.parameters[at].is_used for at in places)
+    used = [target.parameters[at] for at in places if target.usage.parameters[at].is_used]
+    has_own_layout = any(each.length or "offset" in _name(each) for each in used)
     is_only_sizes = len(places) < len(_SIZES[target.op])
-    return not has_struct and (not unnamed or is_only_sizes)
+    return not has_own_layout and (not unnamed or is_only_sizes)

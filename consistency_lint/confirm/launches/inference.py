@@ -83,7 +83,9 @@ class _Inference:
             confirm, verdict = self._judged(tried.confirm)
             if not verdict.findings:
                 return self._report(confirm, verdict)
-            if not believed and self._is_believed(tried, verdict.findings):
+            if self._target.op == "gemv" and not trials.is_linear(tried):
+                doubt = doubt or f"with {described(confirm)}, twice x does not give twice the result"
+            elif not believed and self._is_believed(tried, verdict.findings):
                 believed = confirm, verdict
             doubt = doubt or f"with {described(confirm)}, {'; '.join(_gist(verdict.findings[0]))}"
             if believed and _is_explained(verdict.findings):

@@ -96,6 +96,19 @@ class Trials:
         yield from map(self._batched, exact)
         yield from sorted(wrong, key=lambda each: each.share_close < _MOSTLY_RIGHT)
 
+    def is_linear(self, tried: Tried) -> bool:
+        """Whether twice x gives twice the result, as it does however the weights are misread.
+
+        If not, the kernel is no plain product, or its activations are laid out in a way of its own.
+        """
+        rows = tried.confirm.get("sizes", {}).get("n", _LEAST_DEFAULT["gemv"])
+        try:
+            once, twice = (self._sample(tried.confirm, rows, is_doubled=each).values for each in (False, True))
+        except _Unfit:
+            return False
+        is_finite = np.isfinite(once) & np.isfinite(twice)
+        return bool(is_finite.any() and np.allclose(2 * once[is_finite], twice[is_finite], SAMPLE_TOLERANCE))
+
     def _blocks(self, job: Job, count: int) -> Array:
         """The first ones are the same in every trial, so that the results of two can be compared."""
         if self._pool is None:
@@ -103,13 +116,13 @@ class Trials:
         return self._pool.take(range(count), axis=0, mode="wrap")
 
     @np.errstate(all="ignore")
-    def _sample(self, confirm: Table, units: int, *, k: int = _ROW, m: int = 1) -> Sample:
+    def _sample(self, confirm: Table, units: int, *, k: int = _ROW, m: int = 1, is_doubled: bool = False) -> Sample:
         """`units` counts the rows of a GEMV, or the blocks of a dequantiser."""
         job = replace(self._job_for(confirm), most_steps=_MOST_STEPS)
         try:
             if isinstance(job.spec.op, Gemv):
                 blocks = self._blocks(job, units * k // self._weights)
-                return gemv.sample(job, job.spec.op, {"k": k, "n": units, "m": m}, blocks)
+                return gemv.sample(job, job.spec.op, {"k": k, "n": units, "m": m}, blocks, is_doubled=is_doubled)
             return dequantize.sample(job, {"n": units * self._weights}, self._blocks(job, units))
         except KernelFault as fault:
             raise _Unfit(f"{fault}, at {fault.location}") from None

@@ -54,11 +54,13 @@ def confirm(job: Job, op: Gemv) -> Verdict:
     return _Probes(job, op).verdict()
 
 
-def sample(job: Job, op: Gemv, sizes: Sizes, blocks: Array) -> Sample:
+def sample(job: Job, op: Gemv, sizes: Sizes, blocks: Array, *, is_doubled: bool = False) -> Sample:
     """With values of `x` that serve a kernel whether or not it quantises them."""
     matrices, sizes = Matrices(job, op), _completed(job, sizes)
     is_set = np.ones((matrices.batch(sizes), sizes["k"]), bool)
-    x = activations_for(job.spec.types["x"], Q8_1).mixed(np.random.default_rng(1), is_set)
+    activations = activations_for(job.spec.types["x"], Q8_1)
+    x = activations.mixed(np.random.default_rng(1), is_set)
+    x = activations.doubled(x) if is_doubled else x
     weights = job.format.decode(blocks).reshape(sizes["n"], -1)
     (out,) = matrices.run([Product(sizes, blocks.reshape(sizes["n"], sizes["blocks"], -1), x)])
     return job.sampled(out, x.values @ weights.T, SAMPLE_TOLERANCE * np.sqrt(x.values**2 @ weights.T**2))

@@ -49,16 +49,20 @@ class CudaBuild:
         """`instances` holds, for each entry that is one, how C++ spells it."""
         self._documents = [unit.document, *headers]
         self._instances, self._signatures = instances, signatures
+        attempts = []
         for compiler in compilers:
             self._refused: dict[str, str] = {}  # instances that do not compile, and why
-            result = self._compile(compiler, unit)
-            # A compiler that lacks nothing is better than one that made most of the instances.
-            if isinstance(result, Compiled) and (not self._refused or compiler is compilers[-1]):
-                self._symbols = result.symbols
-                self._module = self._module_of(result.ptx, compiler, unit.arch)
-                return
-        assert isinstance(result, Failure)
-        raise CannotRun(self._explained(result.log, compiler))
+            attempts.append((self._compile(compiler, unit), compiler, self._refused))
+            if isinstance(attempts[-1][0], Compiled) and not self._refused:
+                break
+        # If all fail, the complaint to show is that of the compiler that takes the whole language.
+        result, compiler, self._refused = min(
+            attempts, key=lambda each: (isinstance(each[0], Failure), len(each[2]), not each[1].takes_host_code)
+        )
+        if isinstance(result, Failure):
+            raise CannotRun(self._explained(result.log, compiler))
+        self._symbols = result.symbols
+        self._module = self._module_of(result.ptx, compiler, unit.arch)
 
     def _compile(self, compiler: Compiler, unit: Unit) -> Compiled | Failure:
         """An instance that does not compile is left out, so that it cannot hide the others."""
@@ -77,7 +81,10 @@ class CudaBuild:
 
     def _explained(self, log: str, compiler: Compiler) -> str:
         if header := _NO_HEADER.search(log):
-            return f"{compiler.name} cannot find the header {header[1] or header[2]}: {compiler.header_remedy}"
+            remedy = "add its folder to `include`"
+            if not compiler.takes_host_code:
+                remedy += "; if it is part of the C++ library, compile with nvcc"
+            return f"{compiler.name} cannot find the header {header[1] or header[2]}: {remedy}"
         if not (error := _ERROR.search(log)):
             return f"{compiler.name} cannot compile it: {log.strip()[:300]}"
         place, line = "", int(error["line"] or error["gcc_line"] or 0)

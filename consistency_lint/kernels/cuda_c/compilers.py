@@ -49,7 +49,7 @@ class Compiler(Protocol):
     def name(self) -> str: ...
 
     @property
-    def header_remedy(self) -> str: ...
+    def takes_host_code(self) -> bool: ...
 
     def compile(self, unit: Unit) -> Compiled | Failure: ...
 
@@ -87,7 +87,7 @@ def _failure(log: str, instances: Sequence[str], mention: str) -> Failure:
 
 
 class Nvrtc:
-    header_remedy = "add its folder to `include`; if it is part of the C++ library, compile with nvcc"
+    takes_host_code = False
 
     def __init__(self, version: str) -> None:
         self.name = f"NVRTC {version}"
@@ -138,7 +138,7 @@ class Nvrtc:
 
 
 class Nvcc:
-    header_remedy = "add its folder to `include`"
+    takes_host_code = True
 
     def __init__(self, path: str) -> None:
         self._path = path

@@ -93,7 +93,7 @@ class CudaSource:
         unit = Unit(self.document, preamble, self._folders, settings.flags, settings.arch, wanted)
         chosen = compilers(toolchain.compiler or settings.compiler, self._files.inputs)
         if "<<<" in self.document.code:
-            chosen.reverse()  # only nvcc makes the instances that host code asks for
+            chosen.sort(key=lambda each: not each.takes_host_code)  # for the instances that host code asks for
         return CudaBuild(unit, chosen, self.headers, instances, self.signatures)
 
     def _qualified(self, instance: str) -> str:
