@@ -70,16 +70,10 @@ def ggml() -> Iterator[Entry]:
     doubled = [int(2 * value) for value in e2m1()]
     names, source = ["kvalues_mxfp4", "kvalues_fp4"], "E2M1, doubled"
     yield table("ggml.kvalues_mxfp4", "i8", doubled, source, names=names, claims=["mxfp4|nvfp4|e2m1"], hints=["fp4"])
-    yield table(
-        "ggml.kvalues_mxfp4",
-        "i8",
-        doubled[:8],
-        source,
-        names=names,
-        claims=["mxfp4|e2m1"],
-        form="magnitudes",
-        discover="name",
-    )
+    by_name = {"claims": ["mxfp4|e2m1"], "discover": "name"}
+    yield table("ggml.kvalues_mxfp4", "i8", doubled[:8], source, names=names, form="magnitudes", **by_name)
+    # With one of so few entries wrong, the scale could not be found.
+    yield table("ggml.kvalues_mxfp4", "f32", e2m1()[:8], source, form="E2M1's magnitudes", **by_name)
     source = "ggml-common.h in ggml (MIT)"
     for quant, sizes in gguf.GGML_QUANT_SIZES.items():
         # gguf's Q8_1 still has two f32 fields, where ggml's has two f16.

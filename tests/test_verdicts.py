@@ -253,3 +253,12 @@ def test_a_report_is_plain_data(project):
     assert [finding.fix.safety for finding in report.findings] == ["safe", "safe"]
     assert pickle.loads(pickle.dumps(report)) == report
     assert len(pickle.dumps(report)) < 4000  # so it holds no document
+
+
+@pytest.mark.parametrize(
+    ("entries", "indices"),
+    [("3.0, 0.5, 1.0, 1.5, 2.0", [0]), ("0.0, 0.5, 1.5, 1.0, 2.0", [2, 3]), ("0.0, 0.5, 1.0, 1.5, 2.0", [])],
+)
+def test_the_eight_magnitudes_of_fp4_as_floats(project, entries, indices):
+    project.write("a.c", f"const float kE2M1ToFloat[] = {{{entries}, 3.0, 4.0, 6.0}};")
+    assert project.check().indices == indices

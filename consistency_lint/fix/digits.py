@@ -1,6 +1,7 @@
 """The digits of a new literal, in the base, width, grouping and letter case of an old one."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
@@ -30,6 +31,9 @@ class Digits:
     def __init__(self, examples: Sequence[str], arithmetic: Arithmetic, table: Table) -> None:
         self._examples, self._arithmetic, self._table = examples, arithmetic, table
         self._integers = [match for literal in examples if (match := INTEGER.fullmatch(literal))]
+        self._widths: dict[str | None, set[int]] = defaultdict(set)  # of the digits, by their prefix
+        for each in self._integers:
+            self._widths[each["prefix"]].add(len(without_separators(each["digits"])))
 
     def like(self, model: str, value: Number) -> str:
         """With its prefix, and without a sign or a suffix."""
@@ -53,10 +57,9 @@ class Digits:
             return str(value)  # the leading zero was the mistake
         digits = format(value, _BASE_FORMATS[base])
         if base != 10:
-            alike = (each["digits"] for each in self._integers if each["prefix"] == old["prefix"])
-            widths = {len(without_separators(each)) for each in alike}
+            widths = self._widths[old["prefix"]]
             own_width = len(without_separators(written)) if written.startswith("0") else 0
-            digits = digits.zfill(widths.pop() if len(widths) == 1 else own_width)
+            digits = digits.zfill(max(widths) if len(widths) == 1 else own_width)
             digits = in_case_of(digits, [old[0], *self._examples])
         if is_bare_octal and not digits.startswith("0"):
             digits = "0" + digits

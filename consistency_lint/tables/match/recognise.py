@@ -96,7 +96,8 @@ def recognise(table: Table, library: Library) -> Match | None:
     elif own and is_unexplained:
         matches += [match for match in _by_specific_name(table, own, library) if not match.edits]  # another form
     elif is_unexplained:
-        matches += _by_loose_name(table, {each: claims[each] for each in claims if each.id not in identified}, library)
+        tried = [match.comparison.canon for match in matches]
+        matches += _by_loose_name(table, {each: claims[each] for each in claims if each not in tried}, library)
     best = _best(matches)
     return None if not best or best.verdict is policy.VARIANT else best
 
