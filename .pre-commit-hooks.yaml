@@ -9,7 +9,7 @@
 
 - id: consistency-lint-confirm
   name: consistency-lint confirm
-  description: Run the pinned kernels against an oracle, on a GPU or on the CPU.
+  description: Run the quantised and the pinned kernels against an oracle, on a GPU or on the CPU.
   entry: consistency-lint confirm
   language: python
   pass_filenames: false

@@ -53,7 +53,7 @@ CODES = {
         "Use one name in the module, the launcher and the rule.",
     ),
     "ptx-params": Code(
-        "A kernel's parameters differ from those pinned, or from what its launcher passes.",
+        "A kernel's parameters or its block differ from those pinned, or from what its launcher passes.",
         "The driver checks neither the number nor the size of arguments.",
         "Bring the `.param` list, the launch and the rule into line.",
     ),
@@ -68,14 +68,14 @@ CODES = {
         "Mend the line that is shown. For a template, give its holes values with `sweep`.",
     ),
     "decode-mismatch": Code(
-        "A kernel decodes quantised weights differently from `gguf`.",
+        "A kernel decodes quantised weights differently from their format's definition.",
         "Either a codebook entry is wrong (`field` is `grid`), or the code misreads a field of the block.",
         "Mend the entry, or the code that reads the field named.",
     ),
     "layout-mismatch": Code(
         "A matrix kernel computes the right product for another memory layout.",
         "Square and one-row tests cannot tell [k,n] from [n,k].",
-        "Mend the indexing, or `b_layout` if the contract is what is wrong.",
+        "Mend the indexing; or `b_layout`, `layout` or `out_layout`, if the contract is what is wrong.",
     ),
     "output-mismatch": Code(
         "A kernel's output is wrong, unwritten or unstable.",
