@@ -1,6 +1,7 @@
 """Rounding to the float formats that kernels use, bit for bit."""
 
-from typing import Any
+from functools import cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,6 +15,38 @@ FLOATS: dict[str, Any] = {
 }  # bf16 is held widened
 SIGNIFICANT_BITS = {"f16": 11, "bf16": 8, "f32": 24, "f64": 53}
 STORAGE: dict[str, Any] = {"f16": np.uint16, "bf16": np.uint16, "f32": np.uint32, "f64": np.uint64}
+
+
+class SmallFloat(NamedTuple):
+    bits: int
+    dtype: str  # in ml_dtypes
+
+
+SMALL_FLOATS = {
+    "e4m3": SmallFloat(8, "float8_e4m3fn"),
+    "e5m2": SmallFloat(8, "float8_e5m2"),
+    "e2m1": SmallFloat(4, "float4_e2m1fn"),
+}
+
+
+def _small_dtype(kind: str) -> Any:
+    import ml_dtypes
+
+    return getattr(ml_dtypes, SMALL_FLOATS[kind].dtype)
+
+
+@cache
+def small_floats(kind: str) -> Array:
+    """The value of each code."""
+    return np.array(np.arange(2 ** SMALL_FLOATS[kind].bits, dtype=np.uint8).view(_small_dtype(kind)), np.float64)
+
+
+def to_small_float(values: Array, kind: str) -> Array:
+    """The nearest code. What is too large becomes the largest finite one, and a NaN the highest positive code."""
+    known = small_floats(kind)
+    largest = known[np.isfinite(known)].max()
+    codes = values.astype(np.float32).clip(-largest, largest).astype(_small_dtype(kind)).view(np.uint8)
+    return np.where(np.isnan(values), np.uint8(len(known) // 2 - 1), codes)
 
 
 def from_bits(bits: Array, kind: str) -> Array:

@@ -12,9 +12,11 @@ from consistency_lint.backends.cpu.decode import Decoder
 from consistency_lint.backends.cpu.machine import Machine
 from consistency_lint.backends.cpu.memory import EVERYONE, FIRST_VARIABLE, PARAMS, WINDOWS, Memory, Region, address_of
 from consistency_lint.backends.cpu.operands import Unsupported
+from consistency_lint.backends.cpu.races import Races
 from consistency_lint.backends.cpu.threads import WARP, Batch, Fault
 from consistency_lint.backends.interface import POINTER_BYTES, Array, KernelFault, Launch, Outputs, Struct, bind
 from consistency_lint.errors import CannotRun
+from consistency_lint.findings import Location
 from consistency_lint.kernels.model import Kernel
 from consistency_lint.kernels.ptx.parser import Program
 
@@ -61,24 +63,35 @@ class _Execution:
         return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
     def _finish(self, runs: range) -> Outputs:
-        batch = Batch(self._launch.grid, self._launch.block, len(runs), self._memory(runs))
-        machine = Machine(self._code.steps, batch, self._launch.schedule)
+        batch = Batch(self._launch.grid, self._launch.block, len(runs), self._launch.shared)
+        batch.memory = self._memory(batch, runs)
+        machine = Machine(self._code, batch, self._launch.schedule)
         try:
-            while (thread := machine.run(machine.executed + _SLICE)) is not None:
-                if machine.executed > (most := self._launch.most_steps):
+            while (thread := machine.run(batch.executed + _SLICE)) is not None:
+                if batch.executed > (most := self._launch.most_steps):
                     raise Fault(f"is still in this loop after the limit of {most:,} steps", thread)
                 if len(runs) > 1 and not self._known_to_end:  # an endless loop shows far sooner in one launch alone
                     self._finish(runs[thread // batch.per_run :][:1])
                     self._known_to_end = True
                 self._check_clock()
-        except (Fault, Unsupported) as error:
-            place = self._code.program.locate(self._code.steps[machine.at].instruction)
-            if isinstance(error, Fault):
-                raise KernelFault(f"{batch.describe(error.thread)} {error}", place, error.overread) from None
-            raise CannotRun(f"{place}: the CPU back end cannot run this: {error}") from None
+        except Fault as fault:
+            raise self._described(fault, batch) from None
+        except Unsupported as error:
+            raise CannotRun(f"{self._place(batch.at)}: the CPU back end cannot run this: {error}") from None
         self._check_clock()
         regions = {name: batch.memory.regions[self._numbers[name]] for name in self._buffers}
         return {name: region.data[:, : region.size] for name, region in regions.items() if region.writable}
+
+    def _place(self, step: int) -> Location:
+        return self._code.program.locate(self._code.steps[step].instruction)
+
+    def _described(self, fault: Fault, batch: Batch) -> KernelFault:
+        message = f"{batch.describe(fault.thread)} {fault}"
+        if fault.earlier_step is not None:
+            message += f", at {self._place(fault.earlier_step)}"
+        if batch.printed:
+            message += f"; the kernel had printed: {batch.printed.strip()}"
+        return KernelFault(message, self._place(batch.at), fault.overread)
 
     def _check_clock(self) -> None:
         if time.monotonic() > self._deadline:
@@ -95,7 +108,7 @@ class _Execution:
                 data[start + offset : start + offset + POINTER_BYTES] = address
         return np.frombuffer(data, np.uint8)
 
-    def _memory(self, runs: range) -> Memory:
+    def _memory(self, batch: Batch, runs: range) -> Memory:
         layout, launch = self._code.layout, self._launch
         shared = layout.dynamic_shared + launch.shared if launch.shared else layout.sizes["shared"]
         each_run = "run", len(runs)
@@ -115,4 +128,7 @@ class _Execution:
             content = data[runs.start : runs.stop] if len(data) > 1 else data
             copies = each_run if is_output or len(data) > 1 else EVERYONE
             regions[self._numbers[name]] = Region.of(f"`{name}`", "global", content, copies, writable=is_output)
-        return Memory(regions)
+        # Later runs differ only in their data, so the first batch is enough to find a race in.
+        block_bytes = regions[WINDOWS["shared"]].data.shape[1]
+        is_watched = block_bytes and not runs.start
+        return Memory(regions, Races(batch, block_bytes, layout.smallest_shared_access) if is_watched else None)

@@ -1,155 +1,171 @@
 """Turns an entry, and the functions that it calls, into one list of steps. Each is decoded once."""
 
-from dataclasses import dataclass, field
+import numpy as np
 
 from consistency_lint import limits
-from consistency_lint.backends.cpu import integers, movement, reals
+from consistency_lint.backends.cpu.instructions import INSTRUCTIONS, calls, reals
 from consistency_lint.backends.cpu.layout import Layout
 from consistency_lint.backends.cpu.memory import PARAMS, address_of
-from consistency_lint.backends.cpu.operands import Action, Frame, Operation, Reader, Unsupported, constant, elements
-from consistency_lint.backends.interface import bytes_of
+from consistency_lint.backends.cpu.operands import Action, Frame, Operation, Register, Unsupported, constant, elements
+from consistency_lint.backends.cpu.steps import Step, mark_live, mark_past_barriers
+from consistency_lint.backends.cpu.threads import Group
+from consistency_lint.backends.interface import Array, bytes_of
 from consistency_lint.errors import CannotRun, Unreadable
 from consistency_lint.kernels.ptx.parser import Function, Instruction, Program
+from consistency_lint.wording import count
 
 _PARAM_ALIGN = 16  # enough for any vector load
-_INSTRUCTIONS = {**integers.INSTRUCTIONS, **reals.INSTRUCTIONS, **movement.INSTRUCTIONS}
 _MOST_STEPS = 200_000
+_MOST_LACKING_NAMED = 20
 
-
-@dataclass(slots=True)
-class Step:
-    instruction: Instruction
-    kind: str = "plain"  # or branch, exit, barrier, warp (waits for the lanes in `members`)
-    action: Action | None = None
-    guard: Reader | None = None
-    target: int = 0  # of a branch; for a barrier, its number
-    expected: int = 0  # the threads that a barrier waits for; 0 for the whole block
-    members: Reader | None = None
-    reads: set[int] = field(default_factory=set)
-    writes: set[int] = field(default_factory=set)
-    live: frozenset[int] = frozenset()  # the registers whose values may still be needed before this step
-    dying: tuple[int, ...] = ()  # those not needed after it
+Jump = tuple[Step, int]  # and the instruction that it goes to
 
 
 class Decoder:
     def __init__(self, program: Program, entry: str) -> None:
         self.program, self.layout = program, Layout(program)
         self.steps: list[Step] = []
-        self._registers: dict[object, int] = {}
+        self.parameter_offsets: list[int] = []
+        self._registers: dict[object, Register] = {}
+        self._lacking: dict[str, Instruction] = {}  # each thing that cannot be run, where it is first met
         if not (function := program.functions.get(entry)):
             raise CannotRun(f"{program.module.locate_entry(entry)}: {entry} has no body")
-        self.parameter_offsets: list[int] = []
         params, offset = {}, 0
         for parameter in function.heading.parameters:
             self.parameter_offsets.append(offset)
             params[parameter.name] = "param", address_of(PARAMS) + offset
             offset += -(-bytes_of(parameter) // _PARAM_ALIGN) * _PARAM_ALIGN
         self._inline(function, params, 0)
+        if self._lacking:
+            raise self._refusal()
         self.steps.append(Step(Instruction("ret", (), None, function.scope, (function.heading.at,) * 2, None), "exit"))
-        _mark_live(self.steps)
+        self.registers = {register.key: register for register in self._registers.values()}
+        mark_live(self.steps)
+        mark_past_barriers(self.steps)
+
+    def _refusal(self) -> CannotRun:
+        (what, first), *others = self._lacking.items()
+        parts = [f"{self.program.locate(first)}: the CPU back end cannot run {what}"]
+        parts += [f"nor {what}, at {self.program.locate(at)}" for what, at in others[:_MOST_LACKING_NAMED]]
+        if more := others[_MOST_LACKING_NAMED:]:
+            parts.append(f"nor {count(len(more), 'more form')}")
+        return CannotRun("; ".join(parts))
 
     def _inline(self, function: Function, params: dict[str, tuple[str, int]], depth: int) -> None:
         frame = Frame(self.layout, self._registers, params)
         starts: list[int] = []
-        jumps: list[tuple[Step, int]] = []
+        jumps: list[Jump] = []
         for instruction in function.body:
             starts.append(len(self.steps))
             op, step = Operation(instruction, frame), Step(instruction)
             self.steps.append(step)
             try:
                 step.guard = op.reader(instruction.guard, "pred") if instruction.guard else None
-                if op.name in ("bra", "ret"):
-                    op.take("uni")
-                    step.kind = "branch" if op.name == "bra" or depth else "exit"
-                    jumps.append((step, _label(op, instruction) if op.name == "bra" else len(function.body)))
-                elif op.name == "call":
-                    self._call(op, step, depth)
-                else:
-                    _decode(op, step)
+                step.guard_reads = set(op.reads)
+                jumps += self._decode(op, step, len(function.body), depth)
                 if op.modifiers:
                     raise Unsupported(f"`.{op.modifiers[0]}` is not modelled")
-            except (Unsupported, Unreadable, ArithmeticError, KeyError, ValueError) as error:
+            except (Unsupported, Unreadable, ArithmeticError, LookupError, ValueError) as error:
                 why = f": {error}" if isinstance(error, Unsupported | Unreadable) and str(error) else ""
-                place = self.program.locate(instruction)
-                raise CannotRun(f"{place}: the CPU back end cannot run `{instruction.opcode}`{why}") from None
+                self._lacking.setdefault(f"`{instruction.opcode}`{why}", instruction)
             step.reads, step.writes = op.reads, op.writes
+            step.address_reads, step.accesses_memory = op.address_reads, op.accesses_memory
         starts.append(len(self.steps))
         for step, index in jumps:
             step.target = starts[index]
 
+    def _decode(self, op: Operation, step: Step, end: int, depth: int) -> list[Jump]:
+        if op.name in ("bra", "brx", "ret", "call"):
+            op.take("uni")
+        if op.name in ("bra", "ret", "exit"):
+            step.kind = "branch" if op.name == "bra" or (op.name == "ret" and depth) else "exit"
+            return [(step, _label(op.expect(1)[0], step.instruction) if op.name == "bra" else end)]
+        if op.name == "brx":
+            return self._switch(op, step)
+        if op.name == "call":
+            self._call(op, step, depth)
+        elif op.name in ("bar", "barrier"):
+            _decode_barrier(op, step)
+        elif op.name in reals.ARITHMETIC and op.types and op.types[-1].startswith(("f", "bf")):
+            step.action = reals.arithmetic(op)
+        elif op.name in INSTRUCTIONS:
+            step.action = INSTRUCTIONS[op.name](op)
+            if op.members:
+                step.kind, step.members = "warp", op.members
+        else:
+            raise Unsupported
+        return []
+
+    def _switch(self, op: Operation, step: Step) -> list[Jump]:
+        """`brx.idx`, as one guarded branch for each of its targets."""
+        op.take("idx")
+        index, name = op.expect(2)
+        read, guard = op.reader(index, "u32"), step.guard
+        labels = next(
+            (scope.branch_targets[name] for scope in step.instruction.scope.chain() if name in scope.branch_targets),
+            None,
+        )
+        if labels is None:
+            raise Unsupported(f"there is no list `{name}`")
+        step.guard, jumps = None, []
+        for number, label in enumerate(labels):
+
+            def is_chosen(group: Group, number: int = number) -> Array:
+                return np.asarray((read(group) == number) & (guard(group) if guard else True))
+
+            self.steps.append(Step(step.instruction, "branch", guard=is_chosen, reads=op.reads, guard_reads=op.reads))
+            jumps.append((self.steps[-1], _label(label, step.instruction)))
+        return jumps
+
     def _call(self, op: Operation, step: Step, depth: int) -> None:
         """The callee's body follows, with its parameters at the addresses of the caller's arguments."""
-        op.take("uni")
         name = next((operand for operand in op.operands if not operand.startswith("(")), "")
+        passed = [each for operand in op.operands if operand != name for each in elements(operand)]
         if not (callee := self.program.functions.get(name)):
-            raise Unsupported(f"`{name}` is not defined in this module")
+            if name not in calls.EXTERNAL:
+                raise Unsupported(f"`{name}` is not defined in this module")
+            step.action = calls.EXTERNAL[name](op, passed)
+            return
         if depth >= limits.NESTING or len(self.steps) > _MOST_STEPS:
             raise Unsupported("recursion is not modelled")
-        given = [op.symbol(each) for operand in op.operands if operand != name for each in elements(operand)]
         names = [param.name for param in (*callee.heading.returns, *callee.heading.parameters)]
-        self._inline(callee, {each: (space, at()) for each, (space, at) in zip(names, given, strict=True)}, depth + 1)
+        given = zip(names, map(op.symbol, passed), strict=True)
+        self._inline(callee, {each: (space, at()) for each, (space, at) in given}, depth + 1)
         if wanted := step.guard:
             step.kind, step.target, step.guard = "branch", len(self.steps), lambda group: ~wanted(group)
 
 
-def _label(op: Operation, instruction: Instruction) -> int:
-    (name,) = op.expect(1)
+def _label(name: str, instruction: Instruction) -> int:
     for scope in instruction.scope.chain():
         if name in scope.labels:
             return scope.labels[name]
     raise Unsupported(f"there is no label `{name}`")
 
 
-def _decode(op: Operation, step: Step) -> None:
-    is_float = bool(op.types) and op.types[-1].startswith(("f", "bf"))
-    if op.name == "exit":
-        step.kind = "exit"
-    elif op.name in ("bar", "barrier"):
-        _decode_barrier(op, step)
-    elif op.name in reals.ARITHMETIC and is_float:
-        step.action = reals.arithmetic(op)
-    elif op.name in _INSTRUCTIONS and not (is_float and op.name in integers.INSTRUCTIONS):
-        waits = op.name in ("shfl", "vote") and "sync" in op.modifiers
-        step.action = _INSTRUCTIONS[op.name](op)
-        if waits:
-            step.kind, step.members = "warp", op.reader(op.operands[-1], "b32")
-    else:
-        raise Unsupported
-
-
 def _decode_barrier(op: Operation, step: Step) -> None:
     op.take("cta")
-    op.take("aligned")
-    if not op.take("sync"):
-        raise Unsupported
-    if op.take("warp"):
+    is_aligned, mode = bool(op.take("aligned")) or op.name == "bar", op.take("sync", "arrive", "red")
+    if mode == "sync" and op.take("warp"):
         step.kind, step.members = "warp", op.reader(op.expect(1)[0], "b32")
+        return
+    if mode == "red":
+        target, *operands, vote = op.expect(3, 4)
+        step.vote, step.action = op.reader(vote, "pred"), _reduction(op, target)
+    elif mode:
+        operands = list(op.expect(2) if mode == "arrive" else op.expect(1, 2))
     else:
-        number, *threads = op.expect(1, 2)
-        step.kind, step.target, step.expected = (
-            "barrier",
-            int(constant(number)),
-            int(constant(threads[0])) if threads else 0,
-        )
+        raise Unsupported
+    step.kind, step.is_aligned = ("arrival", False) if mode == "arrive" else ("barrier", is_aligned)
+    step.target, step.expected = int(constant(operands[0])), int(constant(operands[1])) if operands[1:] else 0
 
 
-def _mark_live(steps: list[Step]) -> None:
-    """Groups carry only live registers, which keeps a divergent branch cheap and a long kernel small."""
+def _reduction(op: Operation, target: str) -> Action:
+    mode, write = op.take("popc", "and", "or"), op.writer(target, op.type)
+    if not mode:
+        raise Unsupported
 
-    def after(at: int) -> frozenset[int]:
-        step = steps[at]
-        falls_through = step.kind not in ("branch", "exit") or step.guard
-        following = steps[at + 1].live if falls_through else frozenset()
-        return following | steps[step.target].live if step.kind == "branch" else following
+    def run(group: Group) -> None:
+        ayes, present = group.batch.votes[:, group.owners("block")]
+        write(group, {"popc": ayes, "and": ayes == present, "or": ayes > 0}[mode])
 
-    changed = True
-    while changed:
-        changed = False
-        for at in reversed(range(len(steps))):
-            step = steps[at]
-            # A guarded write leaves the old value in the threads that skip it.
-            live = (after(at) if step.guard else after(at) - step.writes) | step.reads
-            changed |= live != step.live
-            step.live = live
-    for at, step in enumerate(steps):
-        step.dying = tuple((step.reads | step.writes) - after(at))
+    return run

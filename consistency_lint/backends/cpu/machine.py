@@ -1,37 +1,44 @@
 """Runs a batch: always the group that is furthest behind, so that threads that diverged meet again."""
 
+from collections import defaultdict
+
 import numpy as np
 
-from consistency_lint.backends.cpu.decode import Step
-from consistency_lint.backends.cpu.movement import lane_bits
+from consistency_lint.backends.cpu.decode import Decoder
 from consistency_lint.backends.cpu.operands import Unsupported
-from consistency_lint.backends.cpu.threads import WARP, Batch, Fault, Group
+from consistency_lint.backends.cpu.steps import Step
+from consistency_lint.backends.cpu.threads import ALL_LANES, WARP, Batch, Fault, Group
+from consistency_lint.backends.cpu.undefined import Undefined
 from consistency_lint.backends.interface import Array
 
 Place = tuple[int, int]  # the turn of the group's warps, and its step
 
+_EVERYONE = np.ones(1, bool)
+
 
 class Machine:
-    def __init__(self, steps: list[Step], batch: Batch, schedule: int) -> None:
-        self.steps, self.batch = steps, batch
-        self.at = 0  # the step being run
-        self.executed = 0
+    def __init__(self, code: Decoder, batch: Batch, schedule: int) -> None:
+        self.steps, self.batch = code.steps, batch
         self._ready: dict[Place, Group] = {}
         self._waiting: dict[Place, Group] = {}
+        self._blocks = batch.size // batch.per_block
+        # For each barrier and block, the threads that have arrived and gone on.
+        self._arrivals: dict[int, Array] = defaultdict(lambda: np.zeros(self._blocks, np.int64))
         everyone = Group(batch, batch.threads()[:: -1 if schedule % 2 else 1], {})
-        self._alive, self._running = lane_bits(everyone), len(everyone.ids)
-        # Under a schedule, every other warp runs ahead until a barrier stops it, which exposes a missing one.
+        self._undefined = Undefined(everyone, self.steps[0].live, code.registers)
+        self._alive, self._running = everyone.lanes(), len(everyone.ids)
+        # Under a schedule, every other warp runs ahead until a barrier stops it.
         late = (everyone.ids % batch.per_block // WARP + schedule) % 2 * bool(schedule)
         for turn in (0, 1):
-            self._put(self._ready, (turn, 0), everyone.select(late == turn, ()))
+            self._put(self._ready, (turn, 0), everyone.select(late == turn, self.steps[0].live))
 
     def run(self, most: int) -> int | None:
         """Run to the end, or until `most` steps in all. Returns a thread that is still running, if any is."""
         with np.errstate(all="ignore"):
             while self._ready or self._release():
                 place = min(self._ready)
-                if self.executed > most:
-                    self.at = place[1]
+                if self.batch.executed > most:
+                    self.batch.at = place[1]
                     return int(self._ready[place].ids.min())
                 self._advance(place, self._ready.pop(place))
         return None
@@ -43,31 +50,46 @@ class Machine:
     def _advance(self, place: Place, group: Group) -> None:
         """Run straight on, until control flow or another group is met."""
         turn, at = place
+        batch = self.batch
         stop = min((other for their_turn, other in self._ready if their_turn == turn), default=len(self.steps))
         while at < stop and (step := self.steps[at]).kind == "plain":
-            self.at = at
+            batch.at = at
             self._execute(step, group)
             at += 1
-        self.executed += at - place[1] + 1
+        batch.executed += at - place[1] + 1
+        if self._waiting:
+            self._require_no_bypass(group, range(place[1], min(at + 1, stop)))
         if at == stop:
             self._put(self._ready, (turn, at), group)
             return
-        self.at, step = at, self.steps[at]
+        batch.at, step = at, self.steps[at]
+        if step.guard and group.shadows:
+            self._undefined.require_defined_guard(step, group)
         taken, passed = self._split(group, step.guard(group), step) if step.guard else (group, None)
         if passed:
             self._put(self._ready, (turn, at + 1), passed)
-        if not taken:
-            return
+        if taken:
+            self._take(step, (turn, at), taken)
+
+    def _take(self, step: Step, place: Place, group: Group) -> None:
+        turn, at = place
         if step.kind == "branch":
-            self._put(self._ready, (turn, step.target), taken)
+            self._put(self._ready, (turn, step.target), group)
         elif step.kind == "exit":
-            self._running -= len(taken.ids)
+            self._running -= len(group.ids)
             if self._running:
-                self._alive &= ~lane_bits(taken)
+                self._alive &= ~group.lanes()
+        elif step.kind == "arrival":
+            self._arrivals[step.target] += self._count(group)
+            self._put(self._ready, (turn, at + 1), group)
+        elif step.kind == "warp":
+            self._require_in_mask(step, group)
+            self._put(self._waiting, place, group)
+            self._meet_in_warps(place)
         else:
-            self._put(self._waiting, (turn, at), taken)
-            if step.kind == "warp":
-                self._meet_in_warps((turn, at))
+            if step.is_aligned:
+                self._require_one_barrier(at, group)
+            self._put(self._waiting, place, group)
 
     def _split(self, group: Group, mask: Array, step: Step) -> tuple[Group | None, Group | None]:
         chosen = np.count_nonzero(mask)
@@ -77,20 +99,46 @@ class Machine:
         return group.select(mask, keep), group.select(~mask, step.live)
 
     def _execute(self, step: Step, group: Group) -> None:
-        if step.action:
-            mask = step.guard(group) if step.guard else None
-            if mask is None or mask.all():
-                step.action(group)
-            elif mask.any():
-                part = group.select(mask, step.reads)
-                step.action(part)
-                for key in step.writes:
-                    values = part.registers[key]
-                    merged = group.spread(group.registers.get(key, np.zeros(1, values.dtype))).copy()
-                    merged[mask] = values
-                    group.registers[key] = merged
+        if group.shadows or self.batch.memory.has_shadows:
+            self._undefined.run(step, group, _guarded)
+            for key in step.dying:
+                group.shadows.pop(key, None)
+        else:
+            _guarded(step, group)
         for key in step.dying:
             group.registers.pop(key, None)
+
+    def _require_in_mask(self, step: Step, group: Group) -> None:
+        assert step.members
+        members = step.members(group)
+        if len(members) == 1 and members[0] == ALL_LANES:
+            return
+        if (is_outside := members >> group.ids % WARP & 1 == 0).any():
+            thread = group.first(is_outside)
+            mask = group.spread(members)[group.ids == thread][0]
+            raise Fault(f"takes part as lane {thread % WARP}, which is not in the mask {mask:#010x}", thread)
+
+    def _waits_in_warp(self, group: Group, barrier: int) -> Array:
+        """For each thread of the group, whether some of its warp wait at that step."""
+        is_waiting = np.zeros(len(self._alive), bool)
+        for (_, at), waiting in self._waiting.items():
+            if at == barrier:
+                is_waiting[waiting.ids // WARP] = True
+        return np.asarray(is_waiting[group.ids // WARP])
+
+    def _require_no_bypass(self, group: Group, executed: range) -> None:
+        """Lanes may exit while the rest of their warp waits at a barrier, but not go on with the code after it."""
+        for barrier in {at for _, at in self._waiting}:
+            is_past = any(barrier in self.steps[at].is_past for at in executed)
+            if is_past and (is_split := self._waits_in_warp(group, barrier)).any():
+                self.batch.at = barrier
+                raise Fault("goes round this barrier, at which other lanes of its warp wait", group.first(is_split))
+
+    def _require_one_barrier(self, here: int, group: Group) -> None:
+        for barrier in {at for _, at in self._waiting if at != here and self.steps[at].is_aligned}:
+            if (is_split := self._waits_in_warp(group, barrier)).any():
+                message = "waits here, while other lanes of its warp wait at another barrier"
+                raise Fault(message, group.first(is_split)).caused_by(barrier)
 
     def _resume(self, place: Place, ready: Array) -> bool:
         step = self.steps[place[1]]
@@ -98,49 +146,90 @@ class Machine:
         if staying:
             self._waiting[place] = staying
         if going:
-            self.at = place[1]
+            self.batch.at = place[1]
+            races = self.batch.memory.races if step.kind == "warp" else None
+            if races:
+                races.meet_in_warps(going)
             if step.action:
-                step.action(going)
+                self._undefined.run(step, going, _unguarded)
+            if races and step.accesses_memory:
+                races.meet_in_warps(going)  # the warp makes such an access as one
             self._put(self._ready, (place[0], place[1] + 1), going)
         return bool(going)
 
     def _meet_in_warps(self, place: Place) -> bool:
         group, members = self._waiting[place], self.steps[place[1]].members
         if len(group.ids) == self._running or not members:
-            return self._resume(place, np.ones(1, bool))
-        absent = self._alive & ~lane_bits(group)
+            return self._resume(place, _EVERYONE)
+        absent = self._alive & ~group.lanes()
         return self._resume(place, absent[group.ids // WARP] & members(group) == 0)
 
+    def _count(self, group: Group, chosen: Array | None = None) -> Array:
+        """Threads in each block."""
+        blocks = group.owners("block") if chosen is None else group.owners("block")[group.spread(chosen)]
+        return np.bincount(blocks, minlength=self._blocks)
+
     def _release(self) -> bool:
-        """With nothing left to run, let through whoever can pass. Threads that have exited are not waited for."""
-        blocks = self.batch.size // self.batch.per_block
-        alive = np.bitwise_count(self._alive).reshape(blocks, -1).sum(axis=1)
-        barriers = [place for place in self._waiting if self.steps[place[1]].kind == "barrier"]
-        arrived: dict[int, Array] = {}
-        for place in barriers:
-            number = self.steps[place[1]].target
-            arrived[number] = arrived.get(number, 0) + np.bincount(
-                self._waiting[place].owners("block"), minlength=blocks
-            )
+        """With nothing left to run, let through whoever can pass."""
+        barriers: dict[int, list[Place]] = defaultdict(list)
         moved = False
         for place in list(self._waiting):
-            step = self.steps[place[1]]
-            if place not in barriers:
+            if self.steps[place[1]].kind == "barrier":
+                barriers[self.steps[place[1]].target].append(place)
+            else:
                 moved |= self._meet_in_warps(place)
-                continue
-            here = arrived[step.target]
-            # A barrier with a count takes it in whole warps, and does wait for those that have exited.
-            met = (here == alive) & (here + -here % WARP >= step.expected)
-            met |= (here >= step.expected) & (step.expected > 0)
-            moved |= self._resume(place, met[self._waiting[place].owners("block")])
+        for number, places in barriers.items():
+            moved |= self._release_barrier(number, places)
         if self._waiting and not moved:
             raise self._deadlock()
         return moved
 
+    def _release_barrier(self, number: int, places: list[Place]) -> bool:
+        """Threads that have exited are not waited for, unless the barrier has a count. That is in whole warps."""
+        steps = [self.steps[at] for _, at in places]
+        groups = [self._waiting[place] for place in places]
+        alive = np.bitwise_count(self._alive).reshape(self._blocks, -1).sum(axis=1)
+        waiting, expected = np.sum([*map(self._count, groups)], axis=0), steps[0].expected
+        here = waiting + self._arrivals[number]
+        has_met = (waiting == alive) & (here + -here % WARP >= expected)
+        if expected:
+            has_met |= here >= expected
+        has_met &= waiting > 0
+        self._arrivals[number][has_met] = np.maximum(here - expected, 0)[has_met] if expected else 0
+        ayes = [self._count(group, step.vote(group)) for step, group in zip(steps, groups, strict=True) if step.vote]
+        if ayes:
+            self.batch.votes = np.stack([np.sum(ayes, axis=0), waiting])
+        if self.batch.memory.races:
+            self.batch.memory.races.meet_in_blocks(has_met)
+        for place, group in zip(places, groups, strict=True):
+            self._resume(place, has_met[group.owners("block")])
+        return bool(has_met.any())
+
     def _deadlock(self) -> Exception:
         place = min(self._waiting, key=lambda each: self._waiting[each].ids.min())
-        self.at = place[1]
+        self.batch.at = place[1]
         steps = [self.steps[at] for at in {at for _, at in self._waiting}]
         if len(steps) > 1 and all(step.kind == "warp" for step in steps):
             return Unsupported("lanes of one warp meet at different instructions")
         return Fault("waits here for threads that never arrive", int(self._waiting[place].ids.min()))
+
+
+def _unguarded(step: Step, group: Group) -> None:
+    if step.action:
+        step.action(group)
+
+
+def _guarded(step: Step, group: Group) -> None:
+    if not step.action:
+        return
+    mask = step.guard(group) if step.guard else None
+    if mask is None or mask.all():
+        step.action(group)
+    elif mask.any():
+        part = group.select(mask, step.reads)
+        step.action(part)
+        for key in step.writes & part.registers.keys():
+            values = part.registers[key]
+            merged = group.spread(group.registers.get(key, np.zeros(1, values.dtype))).copy()
+            merged[mask] = values
+            group.registers[key] = merged

@@ -1,12 +1,14 @@
 """Memory, with every access checked. An address is a region's number above bit 32, and an offset below it."""
 
+from collections import deque
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from consistency_lint import limits
-from consistency_lint.backends.cpu.threads import Fault, Group
+from consistency_lint.backends.cpu.races import Races, Touch
+from consistency_lint.backends.cpu.threads import Fault, Group, UndefinedWrite
 from consistency_lint.backends.interface import Array
 from consistency_lint.errors import CannotRun
 
@@ -45,57 +47,135 @@ class Access(NamedTuple):
     dtype: type[np.unsignedinteger]
     elements: int
     verb: str  # reads or writes
+    is_volatile: bool = False
+    is_async: bool = False
+
+
+class Part(NamedTuple):
+    """The threads of a group whose addresses are in one region."""
+
+    group: Group
+    mask: Array | None  # among the whole group; None if they are all of it
+    number: int
+    offsets: Array  # bytes into the region's data
+
+    def own(self, values: Array) -> Array:
+        return values if self.mask is None or len(values) == 1 else values[self.mask]
+
+
+def _cells(data: Array, access: Access, offsets: Array) -> tuple[Array, Array]:
+    """A region's bytes in the access's type, and the index of each offset."""
+    item = np.dtype(access.dtype).itemsize
+    return data.reshape(-1).view(access.dtype), offsets >> item.bit_length() - 1 if item > 1 else offsets
 
 
 class Memory:
-    def __init__(self, regions: dict[int, Region]) -> None:
-        self.regions = regions
+    """A shadow group, which `undefined` explains, makes each access just before the real one does."""
+
+    def __init__(self, regions: dict[int, Region], races: Races | None) -> None:
+        self.regions, self.races = regions, races
+        self.has_shadows = False
+        self._shadows: dict[int, Array] = {}  # of the regions that have been given an undefined value
+        self._shadow_writes: deque[list[Array]] = deque()
 
     def load(self, group: Group, access: Access, address: Array) -> list[Array]:
         results: list[Array] = []
-        for mask, cells, index in self._cells(group, access, address):
+        for part in self._parts(group, access, address):
+            data = self._shadows.get(part.number) if group.is_shadow else None
+            cells, index = _cells(self.regions[part.number].data if data is None else data, access, part.offsets)
+            if self.races and (touch := self._touch(part, access)):
+                self.races.read(touch[0])
             values = [cells[at:].take(index) for at in range(access.elements)]
-            if mask is None:
+            if part.mask is None:
                 return values
             results = results or [np.zeros(len(group.ids), access.dtype) for _ in values]
             for result, value in zip(results, values, strict=True):
-                result[mask] = value
+                result[part.mask] = value
         return results
 
     def store(self, group: Group, access: Access, address: Array, values: list[Array]) -> None:
-        for mask, cells, index in self._cells(group, access, group.spread(address)):
-            for at, value in enumerate(values):
-                cells[at:][index] = value if mask is None else group.spread(value)[mask]
+        if group.is_shadow:
+            self._shadow_writes.append(values)
+            return
+        shadows = self._shadow_writes.popleft() if self._shadow_writes else values
+        for part in self._parts(group, access, group.spread(address)):
+            own, data = [*map(part.own, values)], self.regions[part.number].data
+            if shadows is not values or self.has_shadows:
+                self._store_shadows(part, access, own, [*map(part.own, shadows)])
+            if self.races and (touch := self._touch(part, access)):
+                self._store_watched(part, access, own, *touch)
+            else:
+                _put(data, access, part.offsets, own)
 
-    def update(self, group: Group, access: Access, address: Array, combine: Callable[[Array, Array], Array]) -> Array:
-        """An atomic: `combine(old, threads)`, one thread after another wherever they share an address."""
+    def _store_shadows(self, part: Part, access: Access, values: list[Array], shadows: list[Array]) -> None:
+        region, differs = self.regions[part.number], _differences(values, shadows)
+        if differs.any() and region.space == "global":
+            raise UndefinedWrite("", part.group.first(differs))
+        if differs.any() and part.number not in self._shadows:
+            self._shadows[part.number], self.has_shadows = region.data.copy(), True
+        if part.number in self._shadows:
+            _put(self._shadows[part.number], access, part.offsets, shadows)
+
+    def _store_watched(self, part: Part, access: Access, values: list[Array], touch: Touch, chosen: Array) -> None:
+        assert self.races
+        data = self.regions[SHARED].data
+        new = np.stack([part.group.spread(each)[chosen] for each in values], axis=-1).view(np.uint8)
+        new = new.reshape(len(touch.cells), -1)
+        cells = data.reshape(-1, new.shape[1])
+        old = cells[touch.cells]
+        _put(data, access, part.offsets, values)
+        self.races.write(touch, old, new, cells[touch.cells])
+        if access.is_async:
+            self.races.start_copy(touch)
+
+    def update(
+        self, group: Group, access: Access, address: Array, combine: Callable[..., Array], operands: list[Array]
+    ) -> Array:
+        """An atomic: `combine(old, *operands)`, one thread after another wherever they share an address."""
         result = np.zeros(len(group.ids), access.dtype)
-        for mask, cells, index in self._cells(group, access, group.spread(address)):
-            threads = np.arange(len(index)) if mask is None else np.flatnonzero(mask)
+        if group.is_shadow:
+            self._shadow_writes.append([*operands, result])
+            return result  # it is filled in by the real access
+        shadows = self._shadow_writes.popleft() if self._shadow_writes else [*operands, result]
+        if (differs := _differences(operands, shadows[:-1])).any():
+            raise UndefinedWrite("", group.first(differs))
+        for part in self._parts(group, access, group.spread(address)):
+            if self.races and (touch := self._touch(part, access)):
+                self.races.update(touch[0])
+            cells, index = _cells(self.regions[part.number].data, access, part.offsets)
+            threads = np.arange(len(index)) if part.mask is None else np.flatnonzero(part.mask)
             order = np.argsort(index, kind="stable")
             turns = np.arange(len(order)) - np.searchsorted(index[order], index[order])
             by_turn = order[np.argsort(turns, kind="stable")]
             for turn in np.split(by_turn, np.cumsum(np.bincount(turns))[:-1]):
                 result[threads[turn]] = old = cells[index[turn]]
-                cells[index[turn]] = combine(old, threads[turn])
+                cells[index[turn]] = combine(old, *(each[threads[turn]] for each in operands))
+            if part.number in self._shadows:
+                _put(self._shadows[part.number], access, part.offsets, [cells[index]])
+        shadows[-1][:] = result
         return result
 
-    def _cells(self, group: Group, access: Access, address: Array) -> Iterator[tuple[Array | None, Array, Array]]:
-        """For each region touched: which threads (None for all), its cells, and the index that each touches."""
+    def _touch(self, part: Part, access: Access) -> tuple[Touch, Array] | None:
+        if part.number != SHARED or part.group.is_shadow or not self.races:
+            return None
+        size = np.dtype(access.dtype).itemsize * access.elements
+        return self.races.touch(part.group, part.offsets, size, is_volatile=access.is_volatile)
+
+    def _parts(self, group: Group, access: Access, address: Array) -> Iterator[Part]:
         address = address.view(np.int64)
         if access.space in WINDOWS:
             address = address & _OFFSET | address_of(WINDOWS[access.space])
         low, high = int(address.min()), int(address.max())
         if low >> 32 == high >> 32:
-            yield None, *self._in_region(group, access, address, high)
+            yield Part(group, None, high >> 32, self._offsets(group, access, address, high))
             return
-        for number in np.unique(address >> 32):
+        for number in np.unique(address >> 32).tolist():
             mask = address >> 32 == number
-            yield (mask, *self._in_region(group.select(mask, ()), access, address[mask], int(address[mask].max())))
+            part = group.select(mask, ())
+            yield Part(part, mask, number, self._offsets(part, access, address[mask], int(address[mask].max())))
 
-    def _in_region(self, group: Group, access: Access, address: Array, high: int) -> tuple[Array, Array]:
-        item = np.dtype(access.dtype).itemsize
-        size, region = item * access.elements, self.regions.get(high >> 32)
+    def _offsets(self, group: Group, access: Access, address: Array, high: int) -> Array:
+        size, region = np.dtype(access.dtype).itemsize * access.elements, self.regions.get(high >> 32)
         if (
             region is None
             or (high & _OFFSET) + size > region.size
@@ -104,10 +184,8 @@ class Memory:
             or (access.verb == "writes" and not region.writable)
         ):
             raise self._fault(group, access, address, size)
-        offset = address - (high & ~_OFFSET)
-        if region.owner:
-            offset = offset + group.owners(region.owner) * region.data.shape[1]
-        return region.data.reshape(-1).view(access.dtype), offset >> item.bit_length() - 1 if item > 1 else offset
+        offsets = address - (high & ~_OFFSET)
+        return offsets + group.owners(region.owner) * region.data.shape[1] if region.owner else offsets
 
     def _fault(self, group: Group, access: Access, address: Array, size: int) -> Fault:
         # An offset just below zero borrows from the region's number.
@@ -135,3 +213,17 @@ class Memory:
         is_overread = access.verb == "reads" and region.space == "global" and at + size > region.size
         overread = region.name.strip("`") if is_overread else None
         return Fault(message.replace("{}", str(at), 1), int(group.ids[first]), overread)
+
+
+def _put(data: Array, access: Access, offsets: Array, values: list[Array]) -> None:
+    cells, index = _cells(data, access, offsets)
+    for at, value in enumerate(values):
+        cells[at:][index] = value
+
+
+def _differences(values: list[Array], others: list[Array]) -> Array:
+    """For each thread, whether any differ."""
+    differs = np.zeros(1, bool)
+    for value, other in zip(values, others, strict=True):
+        differs = differs | (value != other)
+    return differs

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -28,6 +28,8 @@ Action = Callable[[Group], None]
 RAW: dict[int, Any] = {1: np.bool_, 8: np.uint8, 16: np.uint16, 32: np.uint32, 64: np.uint64}
 _SIGNED: dict[int, Any] = {8: np.int8, 16: np.int16, 32: np.int32, 64: np.int64}
 _SYMBOL = re.compile(rf"({NAME})\s*(?:\[\s*(\d{{1,9}})\s*\]|([-+].*))?", re.S)
+_OTHER_TYPES = re.compile(r"[su](?:2|4|16x2)|tf32|e[245]m[123](?:x2)?")  # that no register is declared as
+CARRY = "the carry flag"
 _LANE_MASKS: dict[str, Callable[[Array], Array]] = {
     "%laneid": lambda lane: lane,
     "%lanemask_eq": lambda lane: 1 << lane,
@@ -46,10 +48,16 @@ def dtype_of(kind: str) -> Any:
     return FLOATS.get(kind) or (_SIGNED if kind[0] == "s" else RAW)[bits_of(kind)]
 
 
+class Register(NamedTuple):
+    key: int
+    bits: int
+    name: str
+
+
 class Frame:
     """The names of one function, as it is inlined at one call."""
 
-    def __init__(self, layout: Layout, registers: dict[object, int], params: dict[str, tuple[str, int]]) -> None:
+    def __init__(self, layout: Layout, registers: dict[object, Register], params: dict[str, tuple[str, int]]) -> None:
         self.layout, self.registers = layout, registers
         self.params = params  # each with its space and address
 
@@ -59,10 +67,13 @@ class Operation:
         self._scope, self._frame = instruction.scope, frame
         self.operands = instruction.operands
         self.name, *words = instruction.opcode.split(".")
-        self.types = [word for word in words if TYPE.fullmatch("." + word)]
+        self.types = [word for word in words if TYPE.fullmatch("." + word) or _OTHER_TYPES.fullmatch(word)]
         self.modifiers = [word for word in words if word not in self.types]  # those not yet understood
         self.reads: set[int] = set()
         self.writes: set[int] = set()
+        self.address_reads: set[int] = set()
+        self.accesses_memory = False
+        self.members: Reader | None = None  # the lanes that it waits for, if it does
 
     @property
     def type(self) -> str:
@@ -89,13 +100,33 @@ class Operation:
         return lambda group: write(group, function(*[read(group) for read in readers]))
 
     def _register(self, name: str) -> tuple[int, int] | None:
+        """Its key and its width."""
+        registers = self._frame.registers
+        if name == CARRY:
+            return registers.setdefault(name, Register(len(registers), 1, name))[:2]
         found = self._scope.find(name)
         if not found or found[1].space != "reg":
             return None
         if found[1].dimensions or bits_of(found[1].type) not in RAW:
             raise Unsupported(f"`{name}` is a vector or 128-bit register")
-        registers = self._frame.registers
-        return registers.setdefault((self._frame, found[0], name), len(registers)), bits_of(found[1].type)
+        register = Register(len(registers), bits_of(found[1].type), name)
+        return registers.setdefault((self._frame, found[0], name), register)[:2]
+
+    def key_of(self, name: str) -> int | None:
+        return register[0] if (register := self._register(name)) else None
+
+    def is_predicate(self, text: str) -> bool:
+        register = self._register(text.lstrip("! "))
+        return register is not None and register[1] == 1
+
+    def note_access(self, space: str | None, size: int) -> None:
+        self.accesses_memory = True
+        if space in ("shared", None):
+            self._frame.layout.smallest_shared_access = min(self._frame.layout.smallest_shared_access, size)
+
+    def writers(self, text: str, *kinds: str) -> list[Writer]:
+        """For `a|b`, or for `a` alone."""
+        return [*map(self.writer, (each.strip() for each in text.split("|")), kinds)]
 
     def reader(self, text: str, kind: str) -> Reader:
         raw = self.raw_reader(text, kind)
@@ -115,10 +146,9 @@ class Operation:
             if (width == 1) != (bits == 1) or width < bits:
                 raise Unsupported(f"`{text}` is too narrow for .{kind}" if bits > 1 else f"`{text}` is no predicate")
             self.reads.add(key)
-            unset = np.zeros(1, RAW[width])
             if width == bits:
-                return lambda group: group.registers.get(key, unset)
-            return lambda group: group.registers.get(key, unset).astype(RAW[bits])
+                return lambda group: group.registers[key]
+            return lambda group: group.registers[key].astype(RAW[bits])
         if special := _special(text):
             return lambda group: special(group).astype(RAW[bits])
         if re.match(NAME, text) and text != "WARP_SZ":
@@ -176,6 +206,7 @@ class Operation:
             return self.raw_reader(match[2], "u64"), space
         elif register := self._register(match[1]):
             base = self.raw_reader(match[1], f"u{register[1]}")
+            self.address_reads.add(register[0])
             offset = np.uint64(int(constant(match[2] or "0")) % 2**64)
             return (lambda group: base(group) + offset) if offset or register[1] < 64 else base, space
         own, address = self.symbol(match[1] + match[2] if match else text)
@@ -215,6 +246,10 @@ def _immediate(text: str, kind: str) -> Array:
 def _special(name: str) -> Reader | None:
     if mask := _LANE_MASKS.get(name):
         return lambda group: mask(group.ids % WARP)
+    if name in ("%clock", "%clock64", "%globaltimer"):
+        return lambda group: np.array([group.batch.executed])
+    if name == "%dynamic_smem_size":
+        return lambda group: np.array([group.batch.dynamic_shared])
     if name == "%warpid":
         return lambda group: group.ids % group.batch.per_block // WARP
     if not (match := re.fullmatch(r"%(n?)(tid|ctaid)\.([xyz])", name)):

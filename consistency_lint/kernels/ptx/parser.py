@@ -63,6 +63,7 @@ class Scope:
         self.variables: dict[str, Variable] = {}  # registers too
         self.ranges: dict[str, tuple[Variable, int]] = {}  # %r<8>
         self.labels: dict[str, int] = {}
+        self.branch_targets: dict[str, list[str]] = {}  # the labels that a `brx.idx` chooses among
 
     def chain(self) -> Iterator[Scope]:
         scope: Scope | None = self
@@ -131,6 +132,8 @@ class Program:
                 body.append(Instruction(statement["opcode"], operands, guard, scope, span, line))
             elif statement["label"]:
                 scope.labels[statement["label"]] = len(body)
+            elif (statement["directive"] or "").startswith(".branchtargets") and scope.labels:
+                scope.branch_targets[[*scope.labels][-1]] = re.findall(NAME, statement["directive"])[1:]
             elif statement["directive"]:
                 self._declare(scope, *statement.span("directive"))
             elif statement["loc"] and own_files:

@@ -1,4 +1,4 @@
-"""Integer and bit instructions."""
+"""Logic, shifts and bit fields."""
 
 import operator
 from collections.abc import Callable
@@ -7,66 +7,30 @@ from typing import Any
 
 import numpy as np
 
-from consistency_lint.backends.cpu.operands import RAW, Action, Operation, Unsupported, constant, dtype_of
+from consistency_lint.backends.cpu.operands import RAW, Action, Operation, constant
 from consistency_lint.backends.interface import Array
 from consistency_lint.kernels.ptx.parser import bits_of
 
-_PLAIN: dict[str, Callable[..., Any]] = {
-    "add": operator.add,
-    "sub": operator.sub,
-    "min": np.minimum,
-    "max": np.maximum,
+_LOGIC: dict[str, Callable[..., Any]] = {
     "and": operator.and_,
     "or": operator.or_,
     "xor": operator.xor,
-    "neg": operator.neg,
-    "abs": np.abs,
     "not": operator.invert,
     "cnot": lambda a: a == 0,
 }
+# For each mode of `prmt`, the ordinary selector that each value of the low two bits stands for.
+_PERMUTE_MODES = {
+    "f4e": (0x3210, 0x4321, 0x5432, 0x6543),
+    "b4e": (0x5670, 0x6701, 0x7012, 0x0123),
+    "rc8": (0x0000, 0x1111, 0x2222, 0x3333),
+    "ecl": (0x3210, 0x3211, 0x3222, 0x3333),
+    "ecr": (0x0000, 0x1110, 0x2210, 0x3210),
+    "rc16": (0x1010, 0x3232, 0x1010, 0x3232),
+}
 
 
-def plain(op: Operation) -> Action:
-    kind, function = op.type, _PLAIN[op.name]
-    if op.name in ("add", "sub") and kind == "s32" and op.take("sat"):
-        return op.compute(lambda a, b: function(a.astype(np.int64), b).clip(-(2**31), 2**31 - 1), kind, kind, kind)
-    return op.compute(function, kind, *[kind] * (1 if op.name in ("neg", "abs", "not", "cnot") else 2))
-
-
-def _high_64(a: Array, b: Array) -> Array:
-    x, y, low = a.view(np.uint64), b.view(np.uint64), 2**32 - 1
-    middle = (x >> 32) * (y & low) + ((x & low) * (y & low) >> 32)
-    high = (x >> 32) * (y >> 32) + (middle >> 32) + ((x & low) * (y >> 32) + (middle & low) >> 32)
-    return np.asarray((high - (a < 0) * y - (b < 0) * x).view(a.dtype))
-
-
-def multiply(op: Operation) -> Action:
-    kind, bits, part = op.type, bits_of(op.type), op.take("lo", "hi", "wide")
-    if not part or (part == "wide" and bits == 64) or (op.name.endswith("24") and part != "lo"):
-        raise Unsupported
-    doubled = f"{kind[0]}{min(64, 2 * bits)}"
-    result, wide = doubled if part == "wide" else kind, dtype_of(doubled)
-
-    def product(a: Array, b: Array) -> Array:
-        if part == "lo":
-            return np.asarray((a << 8 >> 8) * (b << 8 >> 8) if op.name.endswith("24") else a * b)
-        if bits == 64:
-            return _high_64(a, b)
-        full: Array = a.astype(wide) * b.astype(wide)
-        return full if part == "wide" else (full >> bits).astype(a.dtype)
-
-    if op.name.startswith("mad"):
-        return op.compute(lambda a, b, c: product(a, b) + c, result, kind, kind, result)
-    return op.compute(product, result, kind, kind)
-
-
-def divide(op: Operation) -> Action:
-    def quotient(a: Array, b: Array) -> Array:
-        # Division by zero is left to the machine; NVIDIA's give all ones.
-        remainder = np.fmod(a, b)
-        return np.where(b == 0, ~np.zeros(1, a.dtype), remainder if op.name == "rem" else (a - remainder) // b)
-
-    return op.compute(quotient, op.type, op.type, op.type)
+def logic(op: Operation) -> Action:
+    return op.compute(_LOGIC[op.name], op.type, *[op.type] * (1 if op.name.endswith("not") else 2))
 
 
 def shift(op: Operation) -> Action:
@@ -80,7 +44,7 @@ def funnel_shift(op: Operation) -> Action:
     direction, mode = op.take("l", "r"), op.take("clamp", "wrap")
 
     def funnel(low: Array, high: Array, by: Array) -> Array:
-        both, amount = high.astype(np.uint64) << 32 | low, np.minimum(by, 32) if mode == "clamp" else by & 31
+        both, amount = high.astype(np.uint64) << 32 | low, _in_word(by, mode)
         return np.asarray(both << amount >> 32 if direction == "l" else both >> amount)
 
     return op.compute(funnel, "b32", "b32", "b32", "u32")
@@ -117,7 +81,10 @@ def insert_bits(op: Operation) -> Action:
 
 
 def permute(op: Operation) -> Action:
+    mode = _PERMUTE_MODES.get(op.take(*_PERMUTE_MODES))
+
     def pick(a: Array, b: Array, selectors: Array) -> Array:
+        selectors = np.array(mode, np.uint32)[selectors & 3] if mode else selectors
         both, result = b.astype(np.uint64) << 32 | a, np.zeros(1, np.uint64)
         for at in range(4):
             selector = selectors >> 4 * at
@@ -161,33 +128,37 @@ def count_bits(op: Operation) -> Action:
     return op.compute(find, "u32", kind)
 
 
-def dot_product(op: Operation) -> Action:
-    if len(op.types) != 2:
-        raise Unsupported
-    first = 2 * (op.take("lo", "hi") == "hi") if op.name == "dp2a" else 0
-    width = 16 if op.name == "dp2a" else 8
+def _in_word(amount: Array, mode: str) -> Array:
+    return np.asarray(np.minimum(amount, 32) if mode == "clamp" else amount & 31)
 
-    def lane(word: Array, at: int, bits: int) -> Array:
-        return np.asarray((word << 32 - bits * (at + 1) >> 32 - bits).view(np.uint32))
 
-    def dot(a: Array, b: Array, total: Array) -> Array:
-        for at in range(32 // width):
-            total = total + lane(a, at, width) * lane(b, first + at, 8)
-        return total
+def bit_mask(op: Operation) -> Action:
+    mode = op.take("clamp", "wrap")
+    return op.compute(
+        lambda start, length: _ones(_in_word(length, mode), start) << _in_word(start, mode), "b32", "u32", "u32"
+    )
 
-    return op.compute(dot, "u32", *op.types, "u32")
+
+def extend(op: Operation) -> Action:
+    """`szext`."""
+    mode = op.take("clamp", "wrap")
+
+    def extended(a: Array, length: Array) -> Array:
+        spare = (32 - _in_word(length, mode)).astype(a.dtype)
+        return np.asarray(a << spare >> spare)
+
+    return op.compute(extended, op.type, op.type, "u32")
 
 
 INSTRUCTIONS: dict[str, Callable[[Operation], Action]] = {
-    **dict.fromkeys(_PLAIN, plain),
-    **dict.fromkeys(("mul", "mad", "mul24", "mad24"), multiply),
-    **dict.fromkeys(("div", "rem"), divide),
+    **dict.fromkeys(_LOGIC, logic),
     **dict.fromkeys(("shl", "shr"), shift),
     **dict.fromkeys(("popc", "clz", "brev", "bfind"), count_bits),
-    **dict.fromkeys(("dp4a", "dp2a"), dot_product),
     "shf": funnel_shift,
     "bfe": extract_bits,
     "bfi": insert_bits,
+    "bmsk": bit_mask,
+    "szext": extend,
     "prmt": permute,
     "lop3": truth_table,
 }

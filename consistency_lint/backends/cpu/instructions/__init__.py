@@ -1,0 +1,21 @@
+"""One module a family of instructions. Each decodes an `Operation` into an `Action`."""
+
+from collections.abc import Callable
+
+from consistency_lint.backends.cpu.instructions import (
+    atomics,
+    bits,
+    comparisons,
+    conversions,
+    integers,
+    movement,
+    tensor_cores,
+    video,
+    warps,
+)
+from consistency_lint.backends.cpu.operands import Action, Operation
+
+_FAMILIES = (atomics, bits, comparisons, conversions, integers, movement, tensor_cores, video, warps)
+INSTRUCTIONS: dict[str, Callable[[Operation], Action]] = {
+    name: decode for family in _FAMILIES for name, decode in family.INSTRUCTIONS.items()
+}

@@ -1,0 +1,152 @@
+"""Instructions across the lanes of a warp."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from consistency_lint.backends.cpu.operands import Action, Operation, Reader, Unsupported
+from consistency_lint.backends.cpu.threads import ALL_LANES, WARP, Group
+from consistency_lint.backends.interface import Array
+
+_LANES = np.arange(WARP, dtype=np.uint32)
+_REDUCTIONS: dict[str, Any] = {
+    "add": np.add,
+    "min": np.minimum,
+    "max": np.maximum,
+    "and": np.bitwise_and,
+    "or": np.bitwise_or,
+    "xor": np.bitwise_xor,
+}
+
+
+def _members(op: Operation, count: int) -> tuple[list[str], Reader]:
+    """The `count` operands before the mask, and the mask. An old form without `.sync` takes whoever is there."""
+    if not op.take("sync"):
+        return list(op.expect(count)), op.reader("-1", "b32")
+    *operands, mask = op.expect(count + 1)
+    op.members = op.reader(mask, "b32")
+    return operands, op.members
+
+
+def _taking_part(group: Group, members: Reader) -> Array:
+    """For each thread, a mask of the lanes that it acts with."""
+    return np.asarray(group.lanes()[group.ids // WARP] & members(group))
+
+
+def _of_each_lane(group: Group, values: Array) -> Array:
+    """For each thread, a row with the value of every lane in its warp."""
+    everyone = np.zeros(group.batch.size, values.dtype)
+    everyone[group.ids] = values
+    return np.asarray(everyone.reshape(-1, WARP)[group.ids // WARP])
+
+
+def shuffle(op: Operation) -> Action:
+    mode, ((targets, *sources), members) = op.take("up", "down", "bfly", "idx"), _members(op, 4)
+    value, which, bounds = map(op.reader, sources, ("b32", "s32", "s32"))
+    writers = op.writers(targets, "b32", "pred")
+    result_key = op.key_of(targets.partition("|")[0].strip())
+    if not mode:
+        raise Unsupported
+
+    def run(group: Group) -> None:
+        b, c, lane, mask = which(group) & 31, bounds(group), group.ids & WARP - 1, members(group)
+        if len(b) == len(c) == 1:  # then the source depends on the lane alone
+            source, valid = (each[lane] for each in _source_lanes(mode, np.arange(WARP), b, c))
+        else:
+            source, valid = _source_lanes(mode, lane, b, c)
+        is_everyone = len(group.ids) == group.batch.size and (mask == ALL_LANES).all()
+        if op.members and not is_everyone and not group.is_shadow and result_key is not None:
+            is_absent = _taking_part(group, members) >> source & 1 == 0
+            if is_absent.any():
+                group.batch.from_absent_lanes.append((result_key, is_absent))
+        everyone = np.zeros(group.batch.size, np.uint32)
+        everyone[group.ids] = value(group)
+        for write, result in zip(writers, (everyone[group.ids - lane + source], valid), strict=False):
+            write(group, result)
+
+    return run
+
+
+def _source_lanes(mode: str, lane: Array, b: Array, c: Array) -> tuple[Array, Array]:
+    segment = c >> 8 & 31
+    limit = lane & segment | c & 31 & ~segment
+    source = {"up": lane - b, "down": lane + b, "bfly": lane ^ b, "idx": lane & segment | b & ~segment}[mode]
+    valid = source >= limit if mode == "up" else source <= limit
+    return np.where(valid, source, lane), valid
+
+
+def active_mask(op: Operation) -> Action:
+    write = op.writer(op.expect(1)[0], "b32")
+    return lambda group: write(group, group.lanes()[group.ids // WARP])
+
+
+def vote(op: Operation) -> Action:
+    mode, ((target, source), members) = op.take("all", "any", "uni", "ballot"), _members(op, 2)
+    write, test = op.writer(target, op.type), op.reader(source, "pred")
+    if not mode:
+        raise Unsupported
+
+    def run(group: Group) -> None:
+        present = _taking_part(group, members)
+        ayes = group.lanes(test(group))[group.ids // WARP] & present
+        results = {"ballot": ayes, "any": ayes != 0, "all": ayes == present, "uni": (ayes == 0) | (ayes == present)}
+        write(group, results[mode])
+
+    return run
+
+
+def reduction(op: Operation) -> Action:
+    function, ((target, source), members) = _REDUCTIONS[op.take(*_REDUCTIONS)], _members(op, 2)
+    write, read = op.writer(target, op.type), op.reader(source, op.type)
+    if op.type == "f32":
+        raise Unsupported
+
+    def run(group: Group) -> None:
+        own = group.spread(read(group))
+        # A lane that takes no part stands in with something that changes nothing.
+        neutral = np.zeros(1, own.dtype) if function in (np.add, np.bitwise_xor) else own
+        is_in = _taking_part(group, members)[:, None] >> _LANES & 1 == 1
+        write(group, function.reduce(np.where(is_in, _of_each_lane(group, own), neutral[:, None]), 1, own.dtype))
+
+    return run
+
+
+def match(op: Operation) -> Action:
+    mode, ((targets, source), members) = op.take("any", "all"), _members(op, 2)
+    writers, read = op.writers(targets, "b32", "pred"), op.reader(source, op.type)
+    if not mode:
+        raise Unsupported
+
+    def run(group: Group) -> None:
+        own, present = group.spread(read(group)), _taking_part(group, members)
+        is_equal = _of_each_lane(group, own) == own[:, None]
+        alike = np.packbits(is_equal, axis=1, bitorder="little").view(np.uint32)[:, 0] & present
+        results = (alike,) if mode == "any" else (np.where(alike == present, present, 0), alike == present)
+        for write, result in zip(writers, results, strict=False):
+            write(group, result)
+
+    return run
+
+
+def elect(op: Operation) -> Action:
+    (targets,), members = _members(op, 1)
+    writers = op.writers(targets, "b32", "pred")
+
+    def run(group: Group) -> None:
+        present = _taking_part(group, members)
+        leader = np.bitwise_count(~present & present - 1)
+        for write, result in zip(writers, (leader, leader == group.ids % WARP), strict=True):
+            write(group, result)
+
+    return run
+
+
+INSTRUCTIONS: dict[str, Callable[[Operation], Action]] = {
+    "shfl": shuffle,
+    "activemask": active_mask,
+    "vote": vote,
+    "redux": reduction,
+    "match": match,
+    "elect": elect,
+}

@@ -1,0 +1,77 @@
+"""A decoded instruction, and what can be known of a list of them without running it."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from consistency_lint.backends.cpu.operands import Action, Reader
+from consistency_lint.kernels.ptx.parser import Instruction
+
+
+@dataclass(slots=True)
+class Step:
+    instruction: Instruction
+    # A `warp` step waits for the lanes in `members`. At an `arrival`, a thread is counted but does not wait.
+    kind: Literal["plain", "branch", "exit", "barrier", "arrival", "warp"] = "plain"
+    action: Action | None = None
+    guard: Reader | None = None
+    target: int = 0  # of a branch; for a barrier, its number
+    expected: int = 0  # the threads that a barrier waits for; 0 for the whole block
+    is_aligned: bool = False  # a barrier that all of a warp must reach together
+    vote: Reader | None = None  # of a barrier that reduces
+    members: Reader | None = None
+    reads: set[int] = field(default_factory=set)
+    writes: set[int] = field(default_factory=set)
+    guard_reads: set[int] = field(default_factory=set)
+    address_reads: set[int] = field(default_factory=set)
+    accesses_memory: bool = False
+    live: frozenset[int] = frozenset()  # the registers whose values may still be needed before this step
+    dying: tuple[int, ...] = ()  # those not needed after it
+    is_past: frozenset[int] = frozenset()  # the aligned barriers that lead here, and that cannot be reached again
+
+
+def _successors(steps: list[Step], at: int) -> list[int]:
+    step = steps[at]
+    following = [at + 1] if step.kind not in ("branch", "exit") or step.guard else []
+    return [*following, step.target] if step.kind == "branch" else following
+
+
+def mark_live(steps: list[Step]) -> None:
+    """Groups carry only live registers, which keeps a divergent branch cheap and a long kernel small."""
+
+    def after(at: int) -> frozenset[int]:
+        lives = [steps[each].live for each in _successors(steps, at)]
+        return lives[0] if len(lives) == 1 else frozenset().union(*lives)
+
+    changed = True
+    while changed:
+        changed = False
+        for at in reversed(range(len(steps))):
+            step = steps[at]
+            # A guarded write leaves the old value in the threads that skip it.
+            live = (after(at) if step.guard else after(at) - step.writes) | step.reads
+            changed |= live != step.live
+            step.live = live
+    for at, step in enumerate(steps):
+        step.dying = tuple((step.reads | step.writes) - after(at))
+
+
+def mark_past_barriers(steps: list[Step]) -> None:
+    """A lane that runs such a step while the rest of its warp waits has gone round the barrier. It may only exit."""
+    forward = [_successors(steps, at) for at in range(len(steps))]
+    backward: list[list[int]] = [[] for _ in steps]
+    for at, successors in enumerate(forward):
+        for each in successors:
+            backward[each].append(at)
+    for at in (at for at, step in enumerate(steps) if step.is_aligned):
+        for each in _reachable(forward, at) - _reachable(backward, at):
+            if steps[each].kind not in ("branch", "exit") or steps[each].guard:
+                steps[each].is_past |= {at}
+
+
+def _reachable(edges: list[list[int]], start: int) -> set[int]:
+    seen, pending = {start}, [start]
+    while pending:
+        new = [each for each in edges[pending.pop()] if each not in seen]
+        seen.update(new)
+        pending += new
+    return seen

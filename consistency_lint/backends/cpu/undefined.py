@@ -1,0 +1,94 @@
+"""Follows undefined values: those of registers that were never set, and of shuffles from lanes that take no part.
+
+Compilers use such values freely where they cannot matter, as in the spare half of a packed word. So each gets a shadow
+with other bits, and an instruction that reads one runs twice. Wherever the two results agree, the value did not matter.
+"""
+
+from collections.abc import Callable, Mapping, Set
+from typing import NamedTuple
+
+import numpy as np
+
+from consistency_lint.backends.cpu.operands import RAW, Register
+from consistency_lint.backends.cpu.steps import Step
+from consistency_lint.backends.cpu.threads import Fault, Group, UndefinedWrite
+from consistency_lint.backends.interface import Array
+
+_OTHER_BITS = 0x7B7B7B7B7B7B7B7B  # large, and finite, as any integer or float
+
+
+class Cause(NamedTuple):
+    what: str
+    step: int | None = None
+
+
+def _other_bits(bits: int) -> Array:
+    return np.array([_OTHER_BITS % 2**bits], RAW[bits])
+
+
+class Undefined:
+    def __init__(self, everyone: Group, unset: Set[int], registers: Mapping[int, Register]) -> None:
+        """`unset` are the registers that some path reads before it sets them."""
+        self._batch = everyone.batch
+        self._causes: dict[int, Cause] = {}
+        self._in_memory = Cause("")
+        for key in unset:
+            everyone.registers[key] = np.zeros(1, RAW[registers[key].bits])
+            everyone.shadows[key] = _other_bits(registers[key].bits)
+            self._causes[key] = Cause(f"`{registers[key].name}`, which is used before it is set")
+
+    def run(self, step: Step, group: Group, execute: Callable[[Step, Group], None]) -> None:
+        """Executes the step; and on the shadows too, if it may see one."""
+        memory, shadows = self._batch.memory, group.shadows
+        seen = shadows.keys() & (step.reads | step.writes if step.guard else step.reads)
+        if not seen and not (memory.has_shadows and step.accesses_memory):
+            execute(step, group)
+            for key in step.writes:
+                shadows.pop(key, None)
+        else:
+            self._run_twice(step, group, execute, self._cause(seen))
+        if self._batch.from_absent_lanes:
+            self._mark_shuffled(group)
+
+    def _run_twice(self, step: Step, group: Group, execute: Callable[[Step, Group], None], cause: Cause) -> None:
+        shadow = Group(self._batch, group.ids, group.registers | group.shadows, is_shadow=True)
+        if step.accesses_memory:
+            self.require_defined_guard(step, group)
+            is_active = step.guard(group) if step.guard else np.ones(1, bool)
+            self._require_defined(group, step.address_reads, is_active, "uses an address")
+        execute(step, shadow)
+        try:
+            execute(step, group)
+        except UndefinedWrite as write:
+            raise self._fault("writes a value", write.thread, cause) from None
+        for key in step.writes & group.registers.keys():
+            group.set_shadow(key, shadow.registers.get(key, group.registers[key]))
+            self._causes[key] = cause
+        if not step.writes:
+            self._in_memory = cause
+
+    def require_defined_guard(self, step: Step, group: Group) -> None:
+        self._require_defined(group, step.guard_reads, np.ones(1, bool), "branches on a value")
+
+    def _require_defined(self, group: Group, keys: Set[int], is_active: Array, what: str) -> None:
+        for key in group.shadows.keys() & keys:
+            if (differs := (group.shadows[key] != group.registers[key]) & is_active).any():
+                raise self._fault(what, group.first(differs), self._cause({key}))
+
+    def _cause(self, keys: Set[int]) -> Cause:
+        if not keys:
+            return self._in_memory
+        cause = self._causes[min(keys)]
+        # Until now it has only been handed on; this is where it is first used.
+        return cause if cause.step is not None else cause._replace(step=self._batch.at)
+
+    def _fault(self, what: str, thread: int, cause: Cause) -> Fault:
+        fault = Fault(f"{what} that comes from {cause.what}", thread)
+        return fault if cause.step in (None, self._batch.at) else fault.caused_by(cause.step or 0)
+
+    def _mark_shuffled(self, group: Group) -> None:
+        for key, is_undefined in self._batch.from_absent_lanes:
+            known = group.shadows.get(key, group.registers[key])
+            group.set_shadow(key, np.where(is_undefined, _other_bits(8 * known.itemsize), known))
+            self._causes[key] = Cause("a shuffle whose source lane takes no part in it", self._batch.at)
+        self._batch.from_absent_lanes.clear()
