@@ -1,18 +1,14 @@
 """The GPU back end. CuPy runs in a child process: a fault poisons its process, and a kernel may never end."""
 
-import contextlib
 import importlib.util
 import pickle
 import re
-import subprocess
 import sys
-import tempfile
-import threading
-import weakref
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from consistency_lint.backends.child import Child, Ended
 from consistency_lint.backends.interface import KernelFault, Launch, Outputs, bind
 from consistency_lint.errors import CannotRun, NoDevice
 from consistency_lint.kernels.model import Kernel
@@ -24,41 +20,17 @@ _VERSION = re.compile(r"(?m)^(\s*\.version\s+)(\d+)\.(\d+)")
 _LATE_RELEASE = 12, 6  # it brought no new PTX, so the later 12.x are one behind
 
 
-class Worker:
-    """It serves requests until one fails."""
-
-    def __init__(self) -> None:
-        self._errors = tempfile.TemporaryFile()  # noqa: SIM115  (it lives as long as the child)
-        # -P: neither the checkout nor this package's folder may shadow the libraries that it imports.
-        self._child = subprocess.Popen(
-            [sys.executable, "-P", str(_WORKER)], stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self._errors
-        )
-        self.stop = weakref.finalize(self, _stop, self._child)
-
-    def ask(self, request: dict[str, Any], seconds: float) -> dict[str, Any]:
-        """A hang or a crash is raised as `KernelFault`."""
-        assert self._child.stdin and self._child.stdout
-        deadline = threading.Timer(seconds, self._child.kill)
-        deadline.start()
-        try:
-            pickle.dump(request, self._child.stdin)
-            self._child.stdin.flush()
-            return dict(pickle.load(self._child.stdout))
-        except (EOFError, OSError, pickle.UnpicklingError):
-            status = self._child.wait()
-            if deadline.finished.wait(0.1):
-                raise KernelFault(f"it did not end within {seconds:g} s") from None
-            self._errors.seek(0)
-            last_line = self._errors.read().decode(errors="replace").strip().rpartition("\n")[2][:300]
-            raise KernelFault(f"the CUDA process ended with exit status {status}: {last_line}".rstrip(": ")) from None
-        finally:
-            deadline.cancel()
-
-
-def _stop(child: subprocess.Popen[bytes]) -> None:
-    child.kill()
-    with contextlib.suppress(OSError, ValueError):
-        child.communicate()
+def _exchange(worker: Child, request: dict[str, Any], seconds: float) -> dict[str, Any]:
+    try:
+        with worker.within(seconds):
+            pickle.dump(request, worker.requests)
+            worker.requests.flush()
+            try:
+                return dict(pickle.load(worker.answers))
+            except pickle.UnpicklingError:
+                raise EOFError from None  # it was cut off
+    except Ended as end:
+        raise KernelFault(f"the CUDA process {end}") from None
 
 
 def newest_ptx(driver: tuple[int, int]) -> tuple[int, int]:
@@ -82,7 +54,7 @@ class CudaBackend:
     def __init__(self) -> None:
         if not importlib.util.find_spec("cupy"):
             raise NoDevice('CuPy is not installed; install the "cuda12" or "cuda13" extra')
-        self._worker: Worker | None = None
+        self._worker: Child | None = None
         try:
             device = self._ask({}, _STARTUP_SECONDS)
         except KernelFault as error:
@@ -93,10 +65,11 @@ class CudaBackend:
     def _ask(self, request: dict[str, Any], seconds: float) -> dict[str, Any]:
         worker, self._worker = self._worker, None
         if not worker:
-            worker = Worker()
+            # -P: neither the checkout nor this package's folder may shadow the libraries that it imports.
+            worker = Child([sys.executable, "-P", str(_WORKER)])
             if request:  # starting up is no part of a kernel's time
-                worker.ask({}, _STARTUP_SECONDS)
-        answer = worker.ask(request, seconds)
+                _exchange(worker, {}, _STARTUP_SECONDS)
+        answer = _exchange(worker, request, seconds)
         if "fault" in answer:
             worker.stop()
             raise KernelFault(answer["fault"])

@@ -3,14 +3,14 @@
 import re
 import struct
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from consistency_lint import limits
 from consistency_lint.findings import Location
-from consistency_lint.kernels.model import Kernel
+from consistency_lint.kernels.model import Kernel, Runnable
 from consistency_lint.kernels.ptx.parser import bits_of
 from consistency_lint.kernels.signature import Parameter
 from consistency_lint.wording import count
@@ -67,11 +67,16 @@ class BadArguments(Exception):
     """The launch does not fit the kernel's `.param` list. No driver would say so."""
 
 
-class Backend(Protocol):
+Code = TypeVar("Code", bound=Runnable, contravariant=True)
+
+
+class Backend(Protocol[Code]):
+    """It runs code of one kind: kernels for a GPU, or functions on the host."""
+
     name: str
     description: str
 
-    def run(self, kernel: Kernel, launches: Sequence[Launch], seconds: float) -> Iterator[Outputs]: ...
+    def run(self, kernel: Code, launches: Sequence[Launch], seconds: float) -> Iterator[Outputs]: ...
 
 
 def bind(kernel: Kernel, launch: Launch) -> list[Struct]:

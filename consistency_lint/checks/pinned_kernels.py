@@ -10,7 +10,8 @@ from consistency_lint.config.model import KernelRule
 from consistency_lint.config.sweeps import substitute
 from consistency_lint.errors import NotAllowed, Unreadable
 from consistency_lint.findings import Checked, Finding, Skipped
-from consistency_lint.kernels.lookup import NoEntry, sources_of
+from consistency_lint.kernels.lookup import sources_of
+from consistency_lint.kernels.model import NoEntry
 from consistency_lint.kernels.signature import Signature
 from consistency_lint.project import Project
 from consistency_lint.source.templates import Values
@@ -55,6 +56,9 @@ def check_kernel_rule(project: Project, rule: KernelRule, subjects: list[Subject
     if len(combinations) > 1 and len(variants) == 1 and not result and not rule.confirm:
         message = f"the sweep of {rule.id} changes nothing: every combination gives the same code"
         result.append(Finding("not-checked", message, rule.location, "warning", rule.id))
+    if rule.program and not rule.source:
+        ledger.report.skipped.append(Skipped(rule.id, "only `confirm` runs its program"))
+        return result
     if is_hidden:
         result += _hidden(rule, ledger)
     if rule.launcher:

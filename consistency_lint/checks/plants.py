@@ -66,7 +66,7 @@ def _wrong_entry(comparison: Comparison, places: list[int]) -> Plant | None:
 
 
 def kernel_plants(project: Project, rule: KernelRule, *, assembles: bool) -> Iterator[Plant]:
-    if rule.source or rule.command:
+    if (rule.source or rule.command) and not rule.is_on_host:
         yield from _code_plants(project, rule, assembles=assembles)
     if rule.launcher:
         yield from _launcher_plants(project, rule)

@@ -91,7 +91,11 @@ def _add_shared(parser: ArgumentParser, option: str) -> None:
         case "tests":
             add("--include-tests", action="store_true", help="read test code too")
         case "commands":
-            add("--allow-commands", action="store_true", help="run the commands in the config; only if you trust it")
+            add(
+                "--allow-commands",
+                action="store_true",
+                help="run the config's commands, programs and host code; only if you trust it",
+            )
         case "ptxas":
             add("--ptxas", metavar="FILE", help="the assembler (default: from PATH, the CUDA home or NVIDIA's wheel)")
         case "compiler":

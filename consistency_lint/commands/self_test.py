@@ -72,6 +72,7 @@ def _test_confirm(project: Project, rules: list[KernelRule], options: Namespace,
     from consistency_lint.confirm.run import choose_backend
     from consistency_lint.confirm.sabotage import with_wrong_stores
     from consistency_lint.confirm.workers import Builds
+    from consistency_lint.kernels.model import Kernel
 
     backend, problems = choose_backend(options.backend, report), []
     firsts = [pinned_in([rule])[0] for rule in rules]
@@ -82,6 +83,9 @@ def _test_confirm(project: Project, rules: list[KernelRule], options: Namespace,
             job = replace(job, kernel=job.kernel.trimmed())
             if before := judge(job).findings:
                 report.findings += before
+                continue
+            if not isinstance(job.kernel, Kernel):
+                report.skipped.append(Skipped(pinned.rule.id, "it passes, but no fault is planted in host code"))
                 continue
             broken = with_wrong_stores(job.kernel)
             seen = broken is not None and bool(judge(replace(job, kernel=broken)).findings)

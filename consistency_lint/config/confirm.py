@@ -25,7 +25,9 @@ def read_confirm(section: Section, context: Context) -> ConfirmSpec | None:
     spec = ConfirmSpec(
         op_name=name,
         op=op.spec,
-        launch=read_launch(section, variables, op.buffers, [*op.optional_buffers, *constants]),
+        launch=read_launch(
+            section, variables, op.buffers, [*op.optional_buffers, *constants], may_be_on_host=context.may_be_on_host
+        ),
         sizes=sizes,
         types=op.types,
         precision=section.choice("precision", keys.precisions) or None if keys.precisions else None,

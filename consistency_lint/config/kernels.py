@@ -23,17 +23,22 @@ def read_kernel(section: Section, name: str, location: Location, quants: Mapping
         launcher=section.get("launcher", (str,)),
         arm=section.get("arm", (str,)),
     )
-    has_code = "source" in section.data or "command" in section.data
+    has_code = bool({"source", "command", "program"} & section.data.keys())
     if not has_code and ("launcher" not in section.data or "confirm" in section.data):
-        section.error("source", "is required, unless the rule has a `command`, or only checks a `launcher`")
+        section.error(
+            "source", "is required, unless the rule has a `command` or a `program`, or only checks a `launcher`"
+        )
+    if rule.program and rule.params is not None:
+        section.error("params", "cannot be checked for a `program`")
     if rule.arm and not rule.launcher:
         section.error("arm", "needs a `launcher`")
     if rule.launcher and not rule.launcher.partition("::")[0].endswith(".rs"):
         section.error("launcher", "must be a Rust file: PATH.rs or PATH.rs::function")
     confirm = section.table("confirm")
-    if not isinstance(section.data.get("confirm"), dict):
-        return rule
-    return rule._replace(confirm=_read_confirms(confirm, rule, quants))
+    specs = _read_confirms(confirm, rule, quants) if isinstance(section.data.get("confirm"), dict) else ()
+    if rule.program and (not specs or specs[0].launch.grid) and not section.errors:
+        section.error("program", "needs a [kernel.confirm], with no `grid` and no `block`")
+    return rule._replace(confirm=specs).launched_as(specs[0].launch) if specs else rule
 
 
 def _read_confirms(section: Section, rule: KernelRule, quants: Mapping[str, Quant]) -> tuple[ConfirmSpec, ...]:
@@ -45,7 +50,7 @@ def _read_confirms(section: Section, rule: KernelRule, quants: Mapping[str, Quan
         data = substitute_all(section.data, values)
         keys.append(repr((data, values.get("quant"))))
         if keys[-1] not in specs:
-            context = Context(values, quants, read_other)
+            context = Context(values, quants, read_other, rule.may_be_on_host)
             specs[keys[-1]] = read_confirm(Section(data, section.path, section.errors), context)
     return tuple(spec for key in keys if (spec := specs[key]))
 
@@ -54,14 +59,16 @@ def _read_code(base: KernelRule, section: Section) -> KernelRule:
     """What the section leaves out is `base`'s, which is how a `same-as` lends its settings to the other kernel."""
     source = section.get("source", (str,))
     command = section.items("command", (str,), required="command" in section.data)
-    if source and command:
-        section.error("command", "cannot be used together with `source`")
-    if not source and not command:
-        source, command = base.source, base.command
+    program = section.items("program", (str,), required="program" in section.data)
+    if command and (source or program):
+        section.error("command", "cannot be used together with `source` or `program`")
+    if not (source or command or program):
+        source, command, program = base.source, base.command, base.program
     entry = section.get("entry", (str,), "", required=True)
     if "\n" in entry:
         section.error("entry", "must be one line")
-    return base._replace(entry=entry, source=source, command=command, settings=_read_settings(section, base.settings))
+    settings = _read_settings(section, base.settings)
+    return base._replace(entry=entry, source=source, command=command, program=program, settings=settings)
 
 
 def _read_settings(section: Section, base: CompileSettings) -> CompileSettings:

@@ -22,7 +22,12 @@ def values_in(arguments: Iterable[Argument]) -> Iterator[Value]:
 
 
 def read_launch(
-    section: Section, variables: list[str], required: Collection[str], optional: Collection[str]
+    section: Section,
+    variables: list[str],
+    required: Collection[str],
+    optional: Collection[str],
+    *,
+    may_be_on_host: bool,
 ) -> LaunchSpec:
     """`required` and `optional` are the names of buffers."""
     items = section.items("args", (*VALUE, list, dict), required=True)
@@ -32,6 +37,10 @@ def read_launch(
     for name in required:
         if args and name not in passed:
             section.error("args", f"must pass `{name}`")
+    if may_be_on_host and not {"grid", "block"} & section.data.keys():
+        if any(isinstance(each, list | Typed) for each in args):
+            section.error("args", "can pass only buffers, numbers and `null` to a function on the host")
+        return LaunchSpec(args, (), ())
     grid, block = (section.items(key, (int, str), required=True) for key in ("grid", "block"))
     for key, values in (("grid", grid), ("block", block)):
         section.check_formulas(key, values, variables)

@@ -9,6 +9,8 @@ from consistency_lint.references import Reference, Written
 
 Value = int | float | str
 
+_HOST_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp")
+
 
 class Contract(NamedTuple):
     """What a rule's `relation` lets a copy be. Another base, sign or packing is always the same table."""
@@ -50,7 +52,7 @@ class LaunchSpec(NamedTuple):
     """Each string is a buffer's name, `null`, or a formula over the sizes."""
 
     args: tuple[Argument, ...]
-    grid: tuple[Value, ...]
+    grid: tuple[Value, ...]  # empty for a function that runs on the host
     block: tuple[Value, ...]
     shared: Value = 0
 
@@ -121,7 +123,7 @@ class ConfirmSpec(NamedTuple):
 
 
 class CompileSettings(NamedTuple):
-    """For CUDA C."""
+    """For C, C++ and CUDA C."""
 
     include: tuple[str, ...] = ()
     defines: tuple[tuple[str, str], ...] = ()
@@ -144,6 +146,15 @@ class KernelRule(NamedTuple):
     launcher: str | None = None
     arm: str | None = None
     confirm: tuple[ConfirmSpec, ...] = ()  # one for each combination
+    program: tuple[str, ...] = ()  # that serves the entry
+    is_on_host: bool = False
+
+    @property
+    def may_be_on_host(self) -> bool:
+        return bool(self.program) or (self.source or "").lower().endswith(_HOST_SUFFIXES)
+
+    def launched_as(self, launch: LaunchSpec) -> "KernelRule":
+        return self._replace(is_on_host=not launch.grid)
 
 
 class Ignore(NamedTuple):

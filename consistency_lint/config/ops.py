@@ -20,6 +20,7 @@ from consistency_lint.formula import names_in
 from consistency_lint.quants import BLOCKWISE, QUANTS, Quant, blockwise
 
 Q8_1 = "Q8_1"
+QUANTISED = (Q8_1, "Q8_0", "Q8_K", "Q8_1_D4", "Q8_1_DS4")  # types of x
 _LARGEST_GROUP = 4096
 
 
@@ -27,6 +28,7 @@ class Context(NamedTuple):
     values: Mapping[str, Value]  # of the sweep
     quants: Mapping[str, Quant]
     read_other: Callable[[Section], KernelRule]
+    may_be_on_host: bool = False
     variables: Sequence[str] = ()  # that a formula may use
     constants: Sequence[str] = ()
 
@@ -82,7 +84,7 @@ def _gemv(section: Section, context: Context) -> Op:
         out_layout=section.choice("out_layout", ("mn", "nm"), "mn"),
         strides={name: stride for name, stride in strides.items() if stride is not None},
     )
-    types = _types(section, out=FLOAT_TYPES, x=(*FLOAT_TYPES, Q8_1))
+    types = _types(section, out=FLOAT_TYPES, x=(*FLOAT_TYPES, *QUANTISED))
     return Op(spec, types, ["out", *quant.buffers, "x"], ["codebook"] if quant.codebook else [])
 
 
@@ -117,9 +119,13 @@ def _same_as(section: Section, context: Context) -> Op:
     if section.data.get("other") == {}:
         section.error("other", "must name the other kernel and its launch")
     rule = context.read_other(other)
-    launch = read_launch(other, [*context.variables], outputs, [*inputs, *context.constants])
+    launch = read_launch(
+        other, [*context.variables], outputs, [*inputs, *context.constants], may_be_on_host=rule.may_be_on_host
+    )
     other.close()
-    spec = SameAs(buffers, rule, launch, section.number("repeat", 3, 1), section.number("ulps", 0, 0))
+    spec = SameAs(
+        buffers, rule.launched_as(launch), launch, section.number("repeat", 3, 1), section.number("ulps", 0, 0)
+    )
     return Op(spec, {}, outputs, inputs)
 
 

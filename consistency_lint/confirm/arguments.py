@@ -18,6 +18,8 @@ from consistency_lint.wording import assignments
 
 Sizes = dict[str, Any]
 
+_NULL_POINTER = Struct(bytes(POINTER_BYTES), POINTER_BYTES)
+
 
 @cache
 def _formula(text: str, variables: tuple[str, ...]) -> Formula:
@@ -40,7 +42,7 @@ def size_of(value: Value, sizes: Sizes) -> int:
 
 
 def dimensions(shape: Sequence[Value], sizes: Sizes) -> Dimensions:
-    x, y, z, *_ = (*(size_of(each, sizes) for each in shape), 1, 1)
+    x, y, z, *_ = (*(size_of(each, sizes) for each in shape), 1, 1, 1)
     return x, y, z
 
 
@@ -50,7 +52,7 @@ def passed(argument: Argument, sizes: Sizes, buffers: Mapping[str, Buffer]) -> B
         return _member(argument, sizes, buffers)
     if argument in buffers:
         return buffers[str(argument)]
-    return 0 if _is_null(argument, sizes) else value_of(argument, sizes)
+    return _NULL_POINTER if _is_null(argument, sizes) else value_of(argument, sizes)
 
 
 def _is_null(argument: Value, sizes: Sizes) -> bool:
@@ -65,7 +67,7 @@ def _member(argument: Argument, sizes: Sizes, buffers: Mapping[str, Buffer]) -> 
     if argument in buffers:
         return Struct(bytes(POINTER_BYTES), POINTER_BYTES, ((0, buffers[str(argument)]),))
     if _is_null(argument, sizes):
-        return Struct(bytes(POINTER_BYTES), POINTER_BYTES)
+        return _NULL_POINTER
     value = value_of(argument, sizes)
     if isinstance(argument, float) or not float(value).is_integer():
         return _number(value, "f32")

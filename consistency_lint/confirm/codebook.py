@@ -34,13 +34,12 @@ def _copies(job: Job, canon: Canon, tables: Sequence[Table]) -> list[Comparison]
 
 def own_codebook(job: Job, canon: Canon) -> Comparison | None:
     """The kernel's copy of the codebook, as its source has it."""
-    module = job.kernel.module
     passed = [each.table for each in job.tables.values() if each.table and each is not canon]
-    used = [*passed, *_tables_in(job, [module.document])]
+    used = [*passed, *_tables_in(job, job.kernel.used_code)]
     # The source may hold a wrong copy that this kernel does not use.
     if (copies := _copies(job, canon, used)) and not any(each.edits or each.lacking for each in copies):
         return copies[0]
-    written = _tables_in(job, module.origin.documents) if module.origin else []
+    written = _tables_in(job, job.kernel.written_code)
     if known := _copies(job, canon, written) + copies:
         return next((each for each in known if each.edits or each.lacking), known[0])
     # An invented grid under a name of its own is still the only table of that size.

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from consistency_lint.backends.interface import Array
-from consistency_lint.config.ops import Q8_1
+from consistency_lint.config.ops import Q8_1, QUANTISED
 from consistency_lint.confirm.buffers import mismatches_at, rounded, versus
 from consistency_lint.confirm.codebook import blame_codebook
 from consistency_lint.confirm.formats.blocks import Format
@@ -54,7 +54,7 @@ def diagnose(job: Job, format: Format, decoded: Decoded) -> Iterator[Finding]:
         cause = f"misreads `{field}`" if field else "decodes wrong weights"
     if field in _MINIMUMS:
         cause += ", the minimum"
-    if (shift or field in _MINIMUMS) and job.spec.types.get("x") == Q8_1:
+    if (shift or field in _MINIMUMS) and job.spec.types.get("x", "").startswith(Q8_1):
         notes.append(_FROM_Q8_1)
     if order is not None:
         cause += " and puts right values in wrong places" if field else ": right values in wrong places"
@@ -160,7 +160,7 @@ def coverage(job: Job, format: Format) -> str:
     bound = f"within {ROUNDINGS} roundings in {job.precision}" if tolerance(job) else "exactly"
     if format.decimals:
         bound += f", with its codebook rounded to {format.decimals} decimals"
-    activations = ", and Q8_1's `d`, `s` and lanes" if job.spec.types.get("x") == Q8_1 else ""
+    activations = f", and the scales and lanes of {kind}" if (kind := job.spec.types.get("x")) in QUANTISED else ""
     return f"decodes {format.name} {bound}: {entries}every position and field{activations}"
 
 

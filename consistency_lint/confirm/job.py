@@ -10,6 +10,7 @@ import numpy as np
 
 from consistency_lint import limits
 from consistency_lint.backends.floats import FLOATS, SIGNIFICANT_BITS
+from consistency_lint.backends.host import HostBackend
 from consistency_lint.backends.interface import Array, Backend, Buffer, Launch, Outputs
 from consistency_lint.config.launch import values_in
 from consistency_lint.config.model import BufferSpec, ConfirmSpec, KernelRule, LaunchSpec
@@ -21,7 +22,7 @@ from consistency_lint.confirm.constants import numbers_buffer, table_buffer
 from consistency_lint.confirm.formats.blocks import Format
 from consistency_lint.errors import CannotRun
 from consistency_lint.findings import Finding, Mismatch
-from consistency_lint.kernels.model import Kernel
+from consistency_lint.kernels.model import HostFunction, Kernel, Runnable
 from consistency_lint.source.templates import Values
 from consistency_lint.tables.match.library import Library
 from consistency_lint.tables.model import Canon
@@ -71,12 +72,13 @@ class Job:
     rule: KernelRule
     spec: ConfirmSpec
     values: Values
-    kernel: Kernel
-    backend: Backend
+    kernel: Runnable
+    backend: Backend[Kernel]
     library: Library
-    other: Kernel | None = None
+    other: Runnable | None = None
     tables: Mapping[str, Canon] = field(default_factory=dict)  # the project's own that `spec` names, by reference
     most_steps: int = limits.KERNEL_STEPS
+    host: HostBackend = field(default_factory=HostBackend)
 
     @property
     def name(self) -> str:
@@ -125,6 +127,10 @@ class Job:
             raise CannotRun(f"{name} = {sizes[name]} is not a whole number of {quant.name} blocks of {quant.weights}")
         return {"block_weights": quant.weights, "block_bytes": quant.size, **sizes, "blocks": blocks}
 
+    @property
+    def is_on_host(self) -> bool:
+        return not self.spec.launch.grid
+
     def is_free(self, name: str) -> bool:
         return name not in self.values and name not in self.spec.sizes
 
@@ -162,8 +168,12 @@ class Job:
         within_limit(buffer.name, padding * len(buffer.data))
         return buffer._replace(data=np.pad(buffer.data, ((0, 0), (0, padding))), padding=padding)
 
-    def run(self, launches: Sequence[Launch], kernel: Kernel | None = None) -> list[Outputs]:
-        results = list(self.backend.run(kernel or self.kernel, launches, self.rule.timeout))
+    def run(self, launches: Sequence[Launch], kernel: Runnable | None = None) -> list[Outputs]:
+        kernel, seconds = kernel or self.kernel, self.rule.timeout
+        if isinstance(kernel, HostFunction):
+            results = list(self.host.run(kernel, launches, seconds))
+        else:
+            results = list(self.backend.run(kernel, launches, seconds))
         for launch, outputs in zip(launches, results, strict=True):
             for name, buffer in launch.buffers.items():
                 if buffer.is_output and buffer.padding:
@@ -186,7 +196,7 @@ class Job:
             shown = {name: size for name, size in sizes.items() if not name.startswith("block_")}
             notes = (
                 f"the first left unwritten is out[{places[0]}], at {assignments(shown)}",
-                "check `args`, `grid` and `block` too",
+                "check `args` too" if self.is_on_host else "check `args`, `grid` and `block` too",
             )
             raise Failed(self.finding("output-mismatch", f"writes {what}", notes, mismatches=tuple(missed)))
         if np.isnan(values).all() and not self.spec.accumulates:

@@ -22,7 +22,9 @@ def judge(job: Job) -> Verdict:
     except KernelFault as fault:
         notes = [*_if_padded(job, fault.overread)] if fault.overread else []
         verdict = Verdict([job.finding("kernel-fault", f": {fault}", notes, location=fault.location)])
-    if verdict.findings and job.backend.name == "cuda":
+    finally:
+        job.host.stop()
+    if verdict.findings and job.backend.name == "cuda" and not job.is_on_host:
         return verdict._replace(findings=[*_with_second_opinion(job, verdict)])
     return verdict
 

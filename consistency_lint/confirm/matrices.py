@@ -9,7 +9,7 @@ from consistency_lint.backends.interface import Array, Buffer, Launch
 from consistency_lint.config.model import Gemv
 from consistency_lint.confirm.arguments import Sizes, size_of
 from consistency_lint.confirm.buffers import poisoned, storage, within_limit
-from consistency_lint.confirm.formats.activations import Rows
+from consistency_lint.confirm.formats.activations import LAYOUTS, Rows
 from consistency_lint.confirm.job import Job
 from consistency_lint.errors import CannotRun
 
@@ -55,6 +55,8 @@ class Matrices:
         # Each run takes m rows of x; the last is filled up with the first ones again.
         runs = -(-len(product.x.data) // m)
         x = self._strided("x", product.x.data.take(range(runs * m), axis=0, mode="wrap"), sizes, 0)
+        if (layout := LAYOUTS.get(job.spec.types["x"])) and layout.is_block_major:
+            x = x[:, : product.x.data.shape[1]].reshape(runs, m, sizes["k"] // layout.lanes, -1).swapaxes(1, 2)
         lines, _, stride = self._out_shape(sizes)
         out = poisoned("out", lines * stride, job.spec.types["out"], zeroed=job.spec.accumulates)
         return job.launch(sizes, [out, *buffers, Buffer("x", x.reshape(runs, -1))], schedule=product.schedule)

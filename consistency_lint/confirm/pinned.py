@@ -17,7 +17,7 @@ from consistency_lint.confirm.workers import Builds, Request, Task
 from consistency_lint.errors import CannotRun, NotAllowed, Unreadable
 from consistency_lint.findings import Finding, KernelResult, Report, Skipped
 from consistency_lint.kernels.lookup import sources_of
-from consistency_lint.kernels.model import Kernel, Source
+from consistency_lint.kernels.model import Kernel, Runnable, Source
 from consistency_lint.project import Project
 from consistency_lint.references import Computed, Known, parse_reference
 from consistency_lint.source.templates import Values
@@ -30,7 +30,7 @@ class Named(NamedTuple):
     source: Source
     entry: str
 
-    def kernel(self, builds: Builds) -> Kernel:
+    def kernel(self, builds: Builds) -> Runnable:
         return builds.of(self.source).kernel(self.entry)
 
 
@@ -58,7 +58,7 @@ class Pinned(NamedTuple):
             return []  # `tasks` reports it
         return [(each.source, [each.entry]) for pair in pairs for each in pair if each]
 
-    def jobs(self, project: Project, builds: Builds, backend: Backend) -> list[Job]:
+    def jobs(self, project: Project, builds: Builds, backend: Backend[Kernel]) -> list[Job]:
         job = partial(Job, self.rule, self.spec, self.values, backend=backend, library=project.library)
         tables = dict(_tables(project, self.spec))
         return [
@@ -66,7 +66,7 @@ class Pinned(NamedTuple):
             for ours, other in self.pairs(project)
         ]
 
-    def tasks(self, project: Project, builds: Builds, backend: Backend) -> list[Task]:
+    def tasks(self, project: Project, builds: Builds, backend: Backend[Kernel]) -> list[Task]:
         try:
             return [partial(self._run, job) for job in self.jobs(project, builds, backend)]
         except (CannotRun, NotAllowed, Unreadable) as error:
@@ -79,7 +79,7 @@ class Pinned(NamedTuple):
         except CannotRun as error:
             return self._not_run(error, job.kernel)
 
-    def _not_run(self, error: Exception, kernel: Kernel | None = None) -> Report:
+    def _not_run(self, error: Exception, kernel: Runnable | None = None) -> Report:
         rule, quant = self.rule, self.spec.quant
         entry, place = substitute(rule.entry, self.values), kernel.location if kernel else rule.location
         op = self.spec.op_name

@@ -11,14 +11,14 @@ from consistency_lint.confirm.pinned import pinned_in
 from consistency_lint.confirm.workers import Builds, as_they_finish
 from consistency_lint.errors import NoDevice
 from consistency_lint.findings import Checked, KernelResult, Report, Skipped
-from consistency_lint.kernels.model import Toolchain
+from consistency_lint.kernels.model import Kernel, Toolchain
 from consistency_lint.project import Project
 
 Listener = Callable[[KernelResult, int, int], None]  # told of each result, its number, and how many there will be
 
 
-def choose_backend(name: str, report: Report) -> Backend:
-    backend: Backend
+def choose_backend(name: str, report: Report) -> Backend[Kernel]:
+    backend: Backend[Kernel]
     try:
         backend = CpuBackend() if name == "cpu" else CudaBackend()
     except NoDevice as error:
@@ -35,7 +35,7 @@ def confirm(
     project: Project,
     rules: Sequence[KernelRule],
     discovery: Discovery | None,
-    backend: Backend,
+    backend: Backend[Kernel],
     toolchain: Toolchain,
     listener: Listener,
 ) -> Report:
@@ -52,7 +52,7 @@ def confirm(
         parts[number] = part
         listener(part.kernels[0], len(parts), len(tasks))
     compilers = {each.compiler for part in parts.values() for each in part.kernels if each.compiler}
-    report.checked += [Checked(f"CUDA C was compiled by {compiler}") for compiler in sorted(compilers)]
+    report.checked += [Checked(f"compiled by {compiler}") for compiler in sorted(compilers)]
     for number in sorted(parts):
         report.add(parts[number])
     report.counts["files"] = len(project.files.named)

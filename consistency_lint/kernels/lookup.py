@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from consistency_lint.config.model import CompileSettings, KernelRule
 from consistency_lint.config.sweeps import substitute
-from consistency_lint.errors import Missing, Unreadable
-from consistency_lint.findings import Location
+from consistency_lint.errors import Missing
 from consistency_lint.kernels.cuda_c.source import cuda_sources_in
-from consistency_lint.kernels.model import Source
+from consistency_lint.kernels.host.source import host_source
+from consistency_lint.kernels.model import NoEntry, Source
 from consistency_lint.kernels.names import bare_name
 from consistency_lint.kernels.ptx.source import PtxSource, modules_in
 from consistency_lint.source.document import Document
@@ -17,14 +17,6 @@ from consistency_lint.source.generated import Commands
 from consistency_lint.source.languages import PTX
 from consistency_lint.source.templates import Values
 from consistency_lint.wording import some, suggestion
-
-
-class NoEntry(Unreadable):
-    """There is code, but none of it declares the rule's entry."""
-
-    def __init__(self, message: str, location: Location) -> None:
-        super().__init__(message)
-        self.location = location
 
 
 def sources_in(
@@ -38,6 +30,8 @@ def sources_in(
 
 def sources_of(rule: KernelRule, values: Values, files: Files, commands: Commands) -> list[Source]:
     """Everything in the rule's source that declares its entry, or may. Raises if nothing does."""
+    if rule.is_on_host:
+        return [host_source(rule, values, _settings(rule.settings, values), files)]
     if rule.command:
         argv = [substitute(word, values) for word in rule.command]
         document, scopes = Document(commands.output(argv, rule.timeout), PTX), []

@@ -3,11 +3,20 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
+from consistency_lint.errors import Unreadable
 from consistency_lint.findings import Location
 from consistency_lint.kernels.names import demangled
 from consistency_lint.kernels.ptx.module import Module
 from consistency_lint.kernels.signature import Parameter, Signature
 from consistency_lint.source.document import Document
+
+
+class NoEntry(Unreadable):
+    """There is code, but none of it declares the rule's entry."""
+
+    def __init__(self, message: str, location: Location) -> None:
+        super().__init__(message)
+        self.location = location
 
 
 class Kernel(NamedTuple):
@@ -40,9 +49,46 @@ class Kernel(NamedTuple):
     def compiler(self) -> str | None:
         return self.module.origin.compiler if self.module.origin else None
 
+    @property
+    def used_code(self) -> Sequence[Document]:
+        """Whose every table the kernel uses, once it is trimmed."""
+        return [self.module.document]
+
+    @property
+    def written_code(self) -> Sequence[Document]:
+        """What it was compiled from."""
+        return self.module.origin.documents if self.module.origin else ()
+
+    def is_same_code(self, other: "Runnable") -> bool:
+        return isinstance(other, Kernel) and (other.entry, other.module.text.value) == (
+            self.entry,
+            self.module.text.value,
+        )
+
     def trimmed(self) -> "Kernel":
         """Without the rest of its module, which may hold hundreds of others."""
         return self._replace(module=self.module.only(self.entry))
+
+
+class HostFunction(NamedTuple):
+    """A function that a child process serves, by the protocol in docs/host.md."""
+
+    argv: tuple[str, ...]
+    folder: str  # in which it runs
+    entry: str
+    location: Location
+    written_code: Sequence[Document] = ()
+    compiler: str | None = None
+    used_code: Sequence[Document] = ()  # unknown
+
+    def is_same_code(self, other: "Runnable") -> bool:
+        return self == other
+
+    def trimmed(self) -> "HostFunction":
+        return self
+
+
+Runnable = Kernel | HostFunction
 
 
 class Toolchain(NamedTuple):
@@ -55,11 +101,11 @@ class Toolchain(NamedTuple):
 class Build(Protocol):
     """A source after compiling, when every name is known."""
 
-    def kernel(self, entry: str) -> Kernel:
+    def kernel(self, entry: str) -> Runnable:
         """Raises `CannotRun` unless exactly one kernel answers to the name."""
 
     def kernels(self) -> dict[str, Kernel]:
-        """All of them, by the names that a rule would use."""
+        """All that are for a GPU, by the names that a rule would use."""
 
 
 class Source(Protocol):

@@ -1,6 +1,7 @@
-"""The `x` of a GEMV, as floats or as Q8_1, crafted so that the right answer is known exactly."""
+"""The `x` of a GEMV, as floats or as blocks of 8-bit lanes, crafted so that the right answer is known exactly."""
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -9,12 +10,35 @@ from consistency_lint.backends.interface import Array
 from consistency_lint.config.ops import Q8_1
 from consistency_lint.confirm.buffers import pack, rounded
 
-LANES = 32  # of a Q8_1 block: `d` and `s` as halves, and then as many signed bytes
-_HEAD_BYTES = 4
+LANES = 32  # that usually share a scale
 _LARGEST_LANE = 127
 # ggml's IQ kernels divide an integer sum by up to this, so only its multiples give exact answers.
 _EXACT_LANE_STEP = 8
 _HOT_LANE = 32
+
+
+def _halves(*fields: Array) -> Array:
+    return np.stack(fields, axis=-1).astype(np.float16)
+
+
+class Layout(NamedTuple):
+    """A block is its head, its signed lanes, and its tail."""
+
+    lanes: int
+    group: int  # lanes that share a scale `d`
+    head: Callable[[Array, Array], Array]  # from each group's `d` and `s`, which is `d` times the sum of its lanes
+    summed_lanes: int = 0  # the tail has a 16-bit sum of each so many
+    is_block_major: bool = False  # the first block of every row comes first
+
+
+LAYOUTS = {
+    "Q8_0": Layout(LANES, LANES, lambda d, s: _halves(d)),
+    Q8_1: Layout(LANES, LANES, _halves),
+    "Q8_K": Layout(256, 256, lambda d, s: d.astype(np.float32), summed_lanes=16),
+    # For ggml's mul_mat_q.
+    "Q8_1_D4": Layout(128, LANES, lambda d, s: d.astype(np.float32), is_block_major=True),
+    "Q8_1_DS4": Layout(128, LANES, _halves, is_block_major=True),
+}
 
 
 class Rows(NamedTuple):
@@ -26,15 +50,13 @@ class Activations(Protocol):
     def one_hot(self, columns: Array, k: int, *, for_tiny_scales: bool = False) -> Rows:
         """A row for each column, with a power of two there."""
 
-    def mixed(self, rng: np.random.Generator, is_set: Array) -> Rows:
-        """Rows of various values, wherever `is_set`."""
-
-    def doubled(self, rows: Rows) -> Rows: ...
+    def mixed(self, rng: np.random.Generator, is_set: Array, gain: int = 1) -> Rows:
+        """Rows of various values, wherever `is_set`. In a quantised row, `gain` changes only the scales."""
 
 
 def activations_for(kind: str, precision: str | None) -> Activations:
-    if kind == Q8_1:
-        return Quantised()
+    if kind in LAYOUTS:
+        return Quantised(LAYOUTS[kind])
     return EightBitFloats(kind) if precision == Q8_1 else Floats(kind)
 
 
@@ -58,44 +80,39 @@ class Floats:
     def _rows(self, values: Array) -> Rows:
         return Rows(rounded(values, self._kind), pack(values, self._kind))
 
-    def doubled(self, rows: Rows) -> Rows:
-        return self._rows(2 * rows.values)
-
     def one_hot(self, columns: Array, k: int, *, for_tiny_scales: bool = False) -> Rows:
         return self._rows(_is_hot(columns, k))
 
-    def mixed(self, rng: np.random.Generator, is_set: Array) -> Rows:
-        return self._rows(rng.uniform(0.1, 1, is_set.shape) * _signs(rng, is_set.shape) * is_set * _shrunk(is_set))
+    def mixed(self, rng: np.random.Generator, is_set: Array, gain: int = 1) -> Rows:
+        values = rng.uniform(0.1, 1, is_set.shape) * _signs(rng, is_set.shape)
+        return self._rows(gain * values * is_set * _shrunk(is_set))
 
 
 class EightBitFloats(Floats):
     """For a kernel that quantises `x` itself: floats that lose nothing by it."""
 
-    def mixed(self, rng: np.random.Generator, is_set: Array) -> Rows:
+    def mixed(self, rng: np.random.Generator, is_set: Array, gain: int = 1) -> Rows:
         group = math.gcd(LANES, is_set.shape[1])
         lanes = (rng.integers(1, _LARGEST_LANE, is_set.shape) * is_set).reshape(len(is_set), -1, group)
         # A quantiser makes each block's largest value 127 steps, so then a step is a power of two.
         lanes = np.where((lanes == lanes.max(axis=2, keepdims=True)) & (lanes > 0), _LARGEST_LANE, lanes)
-        return self._rows(lanes.reshape(is_set.shape) * _signs(rng, is_set.shape) / 128 * _shrunk(is_set))
+        return self._rows(gain * lanes.reshape(is_set.shape) * _signs(rng, is_set.shape) / 128 * _shrunk(is_set))
 
 
 class Quantised:
     """Kernels take a zero point or a minimum from `s`, and may multiply by `d` or `s` in half precision."""
 
+    def __init__(self, layout: Layout) -> None:
+        self.layout = layout
+
     def one_hot(self, columns: Array, k: int, *, for_tiny_scales: bool = False) -> Rows:
         # A tiny scale times a small `d` would vanish in a half.
         return self.rows(_HOT_LANE * _is_hot(columns, k), 1.0 if for_tiny_scales else 1 / _HOT_LANE)
 
-    def mixed(self, rng: np.random.Generator, is_set: Array) -> Rows:
+    def mixed(self, rng: np.random.Generator, is_set: Array, gain: int = 1) -> Rows:
         steps = rng.integers(1, _LARGEST_LANE // _EXACT_LANE_STEP + 1, is_set.shape)
         lanes = _EXACT_LANE_STEP * steps * _signs(rng, is_set.shape) * is_set
-        return self.rows(lanes, 2.0 ** -rng.integers(6, 9, (len(lanes), lanes.shape[1] // LANES)))
-
-    def doubled(self, rows: Rows) -> Rows:
-        """By `d` and `s` alone."""
-        blocks = rows.data.reshape(-1, _HEAD_BYTES + LANES).copy()
-        blocks[:, :_HEAD_BYTES] = (2 * blocks[:, :_HEAD_BYTES].copy().view(np.float16)).view(np.uint8)
-        return Rows(2 * rows.values, blocks.reshape(rows.data.shape))
+        return self.rows(lanes, gain * 2.0 ** -rng.integers(6, 9, (len(lanes), lanes.shape[1] // self.layout.group)))
 
     def awkward(self, rng: np.random.Generator, columns: Array, k: int) -> Rows:
         """One-hot rows whose lane and `d` use all of their bits."""
@@ -105,8 +122,11 @@ class Quantised:
 
     def rows(self, lanes: Array, scale: Array | float) -> Rows:
         """As a real quantiser would, it gives a block of zeros a `d` of zero."""
-        blocks = lanes.reshape(len(lanes), -1, LANES)
-        d = np.where(blocks.any(axis=2), scale, 0)
-        heads = np.stack([d, d * blocks.sum(axis=2)], axis=-1).astype(np.float16).view(np.uint8)
-        data = np.concatenate([heads, blocks.astype(np.int8).view(np.uint8)], axis=2)
-        return Rows((blocks * d[..., None]).reshape(lanes.shape), data.reshape(len(lanes), -1))
+        layout = self.layout
+        groups = lanes.reshape(len(lanes), -1, layout.group)
+        d = np.where(groups.any(axis=2), scale, 0)
+        parts = [layout.head(d, d * groups.sum(axis=2)), lanes.astype(np.int8)]
+        if layout.summed_lanes:
+            parts.append(lanes.reshape(len(lanes), -1, layout.summed_lanes).sum(axis=2).astype(np.int16))
+        data = np.hstack([part.view(np.uint8).reshape(lanes.size // layout.lanes, -1) for part in parts])
+        return Rows((groups * d[..., None]).reshape(lanes.shape), data.reshape(len(lanes), -1))

@@ -20,7 +20,7 @@ from consistency_lint.kernels.cuda_c.declarations import blocks_launched, instan
 from consistency_lint.kernels.cuda_c.source import CudaSource
 from consistency_lint.kernels.launchers import Launcher
 from consistency_lint.kernels.lookup import sources_in
-from consistency_lint.kernels.model import Kernel, Source
+from consistency_lint.kernels.model import Kernel, Runnable, Source
 from consistency_lint.kernels.names import bare_name, demangled
 from consistency_lint.kernels.signature import Block, Parameter, Signature
 from consistency_lint.project import Project
@@ -101,7 +101,7 @@ class Discovery:
         names = [name for name, each in source.signatures.items() if words.op_in(name) or each in _carriers(source)]
         return [] if source.module else instances_of([source.document, *source.headers], names)
 
-    def tasks(self, builds: Builds, backend: Backend, pinned: Sequence[Request], report: Report) -> list[Task]:
+    def tasks(self, builds: Builds, backend: Backend[Kernel], pinned: Sequence[Request], report: Report) -> list[Task]:
         """`pinned` kernels are left to their rules."""
         report.skipped += self._skipped
         seen = {_identity(kernel) for kernel in _kernels_of(pinned, builds)}
@@ -172,11 +172,11 @@ def _may_make_carriers(source: Source) -> bool:
     return bool(words.block_formats_in(" ".join(set(re.findall(r"\w*\d\w*", source.document.code)))))
 
 
-def _identity(kernel: Kernel) -> tuple[object, ...]:
+def _identity(kernel: Runnable) -> tuple[object, ...]:
     return (*kernel.location[:2], demangled(kernel.entry))
 
 
-def _kernels_of(requests: Sequence[Request], builds: Builds) -> Iterator[Kernel]:
+def _kernels_of(requests: Sequence[Request], builds: Builds) -> Iterator[Runnable]:
     for source, entries in requests:
         with suppress(CannotRun, NotAllowed):
             yield from (builds.of(source).kernel(entry) for entry in entries)

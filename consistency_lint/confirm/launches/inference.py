@@ -43,7 +43,7 @@ def not_run(name: str, location: Location, quant: str | None, reason: str, op: s
     return Report(skipped=[Skipped(name, reason, location)], kernels=[result])
 
 
-def confirm_candidate(candidate: Candidate, backend: Backend, library: Library) -> Report:
+def confirm_candidate(candidate: Candidate, backend: Backend[Kernel], library: Library) -> Report:
     try:
         return _Inference(candidate._replace(kernel=candidate.kernel.trimmed()), backend, library).report()
     except (CannotRun, BadArguments) as error:
@@ -54,7 +54,7 @@ def confirm_candidate(candidate: Candidate, backend: Backend, library: Library) 
 
 
 class _Inference:
-    def __init__(self, candidate: Candidate, backend: Backend, library: Library) -> None:
+    def __init__(self, candidate: Candidate, backend: Backend[Kernel], library: Library) -> None:
         self._candidate, self._backend, self._library = candidate, backend, library
         name, usage = candidate.name, usage_of(candidate.kernel)
         quant, *others = candidate.formats
@@ -64,7 +64,7 @@ class _Inference:
         parameters, blocks = candidate.parameters, candidate.launched_with
         self._target = Target(name, op, quant, Q8_1 in others, parameters, usage, blocks, is_named)
 
-    def _job(self, confirm: Table, backend: Backend | None = None) -> Job:
+    def _job(self, confirm: Table, backend: Backend[Kernel] | None = None) -> Job:
         """Read as a config is, so that a rule that `init` writes is the launch that ran."""
         candidate, errors = self._candidate, list[str]()
         rule = KernelRule(candidate.name, candidate.kernel.location, candidate.name, source=None)

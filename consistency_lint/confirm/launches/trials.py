@@ -103,7 +103,7 @@ class Trials:
         """
         rows = tried.confirm.get("sizes", {}).get("n", _LEAST_DEFAULT["gemv"])
         try:
-            once, twice = (self._sample(tried.confirm, rows, is_doubled=each).values for each in (False, True))
+            once, twice = (self._sample(tried.confirm, rows, gain=gain).values for gain in (1, 2))
         except _Unfit:
             return False
         is_finite = np.isfinite(once) & np.isfinite(twice)
@@ -116,13 +116,13 @@ class Trials:
         return self._pool.take(range(count), axis=0, mode="wrap")
 
     @np.errstate(all="ignore")
-    def _sample(self, confirm: Table, units: int, *, k: int = _ROW, m: int = 1, is_doubled: bool = False) -> Sample:
+    def _sample(self, confirm: Table, units: int, *, k: int = _ROW, m: int = 1, gain: int = 1) -> Sample:
         """`units` counts the rows of a GEMV, or the blocks of a dequantiser."""
         job = replace(self._job_for(confirm), most_steps=_MOST_STEPS)
         try:
             if isinstance(job.spec.op, Gemv):
                 blocks = self._blocks(job, units * k // self._weights)
-                return gemv.sample(job, job.spec.op, {"k": k, "n": units, "m": m}, blocks, is_doubled=is_doubled)
+                return gemv.sample(job, job.spec.op, {"k": k, "n": units, "m": m}, blocks, gain)
             return dequantize.sample(job, {"n": units * self._weights}, self._blocks(job, units))
         except KernelFault as fault:
             raise _Unfit(f"{fault}, at {fault.location}") from None

@@ -50,7 +50,7 @@ def _shapes(job: Job) -> list[Sizes]:
     ragged = job.with_block_sizes({**shapes[0], "n": shapes[0]["n"] + weights}, "n")
     per_block = np.prod(job.grid(shapes[0])) / shapes[0]["blocks"]
     covers = np.prod(job.grid(ragged)) >= per_block * ragged["blocks"]
-    return [ragged] if job.is_free("n") and covers else shapes
+    return [ragged] if job.is_free("n") and (covers or job.is_on_host) else shapes
 
 
 def _run(job: Job, sizes: Sizes, blocks: Array) -> Array:

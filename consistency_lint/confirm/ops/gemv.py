@@ -11,7 +11,7 @@ from consistency_lint.config.ops import Q8_1
 from consistency_lint.confirm.arguments import Sizes
 from consistency_lint.confirm.buffers import mismatches_at, roundoff, versus, within_limit
 from consistency_lint.confirm.diagnosis import Decoded, check_awkward_scale, coverage, diagnose
-from consistency_lint.confirm.formats.activations import LANES, Quantised, Rows, activations_for
+from consistency_lint.confirm.formats.activations import LANES, LAYOUTS, Quantised, Rows, activations_for
 from consistency_lint.confirm.job import Job, Sample, Verdict
 from consistency_lint.confirm.matrices import Matrices, Product
 from consistency_lint.confirm.tolerance import (
@@ -36,8 +36,9 @@ _OTHER_LAYOUT = {"row-major": "block-major", "block-major": "row-major"}
 _LAYOUT_AXES = {"row-major": "[n, blocks]", "block-major": "[blocks, n]"}
 
 
-def _default_shapes(block_weights: int) -> list[dict[str, int]]:
-    unit = int(np.lcm(block_weights, LANES))
+def _default_shapes(job: Job) -> list[dict[str, int]]:
+    layout = LAYOUTS.get(job.spec.types["x"])
+    unit = int(np.lcm(job.format.weights, layout.lanes if layout else LANES))
 
     def at_least(k: int) -> int:
         return -(-k // unit)
@@ -54,13 +55,11 @@ def confirm(job: Job, op: Gemv) -> Verdict:
     return _Probes(job, op).verdict()
 
 
-def sample(job: Job, op: Gemv, sizes: Sizes, blocks: Array, *, is_doubled: bool = False) -> Sample:
+def sample(job: Job, op: Gemv, sizes: Sizes, blocks: Array, gain: int = 1) -> Sample:
     """With values of `x` that serve a kernel whether or not it quantises them."""
     matrices, sizes = Matrices(job, op), _completed(job, sizes)
     is_set = np.ones((matrices.batch(sizes), sizes["k"]), bool)
-    activations = activations_for(job.spec.types["x"], Q8_1)
-    x = activations.mixed(np.random.default_rng(1), is_set)
-    x = activations.doubled(x) if is_doubled else x
+    x = activations_for(job.spec.types["x"], Q8_1).mixed(np.random.default_rng(1), is_set, gain)
     weights = job.format.decode(blocks).reshape(sizes["n"], -1)
     (out,) = matrices.run([Product(sizes, blocks.reshape(sizes["n"], sizes["blocks"], -1), x)])
     return job.sampled(out, x.values @ weights.T, SAMPLE_TOLERANCE * np.sqrt(x.values**2 @ weights.T**2))
@@ -68,8 +67,8 @@ def sample(job: Job, op: Gemv, sizes: Sizes, blocks: Array, *, is_doubled: bool 
 
 def _completed(job: Job, sizes: Sizes) -> Sizes:
     sizes = job.with_block_sizes(sizes, "k")
-    if job.spec.types["x"] == Q8_1 and sizes["k"] % LANES:
-        raise CannotRun(f"k = {sizes['k']} is not a whole number of Q8_1 blocks of {LANES}")
+    if (layout := LAYOUTS.get(job.spec.types["x"])) and sizes["k"] % layout.lanes:
+        raise CannotRun(f"k = {sizes['k']} is not a whole number of {job.spec.types['x']} blocks of {layout.lanes}")
     return {**sizes, "row_bytes": sizes["blocks"] * job.format.quant.size}
 
 
@@ -102,7 +101,7 @@ class _Probes:
         return f"{sizes['n']} x {sizes['k']}" + (f", m = {sizes['m']}" if self._op.is_batched else "")
 
     def _shapes(self) -> list[Sizes]:
-        job, defaults = self._job, _default_shapes(self._format.weights)
+        job, defaults = self._job, _default_shapes(self._job)
         if not self._op.is_batched:
             defaults = [{"k": each["k"], "n": each["n"]} for each in defaults]
         shapes = [_completed(job, sizes) for sizes in job.sizes(defaults)]
@@ -110,7 +109,7 @@ class _Probes:
             within_limit("weights", 8 * sizes["k"] * max(sizes["n"], self._matrices.batch(sizes), 4 * _LEAST_COLUMNS))
         # A grid that rounds up promises to serve a ragged last block of rows.
         last = shapes[-1]
-        if job.is_free("n") and job.grid({**last, "n": last["n"] + 1}) != job.grid(last):
+        if job.is_free("n") and (job.is_on_host or job.grid({**last, "n": last["n"] + 1}) != job.grid(last)):
             last["n"] += 1
         return shapes
 
@@ -198,7 +197,7 @@ class _Probes:
             hot = x.values[run].sum()
             values = versus(found[wrong[0]] * hot, expected[wrong[0]] * hot)
             note = f"out[{row}], with only x[{columns[run]}] = {hot:.6g}: {values}"
-            message = "misreads Q8_1 activations when a lane is negative or odd, or `d` is not a power of two"
+            message = "misreads its activations when a lane is negative or odd, or `d` is not a power of two"
             mismatches = mismatches_at(wrong, found, expected)
             yield self._job.finding("decode-mismatch", message, [note], block_field="x", mismatches=mismatches)
 

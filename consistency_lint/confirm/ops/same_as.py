@@ -29,8 +29,7 @@ from consistency_lint.wording import assignments, count
 def confirm(job: Job, op: SameAs) -> Verdict:
     assert job.other
     other_name, other_launch = substitute(op.other.entry, job.values), op.other_launch
-    same_code = job.other.entry == job.kernel.entry and job.other.module.text.value == job.kernel.module.text.value
-    if same_code and other_launch == job.spec.launch:
+    if job.kernel.is_same_code(job.other) and other_launch == job.spec.launch:
         raise CannotRun("both sides are the same kernel with the same launch, which compares nothing")
     rng, repeat = np.random.default_rng(1), op.repeat
     cases = [

@@ -1,8 +1,7 @@
-"""The kernels that a text of CUDA C declares, the headers that it includes, and the blocks that it launches."""
+"""The kernels that a text of CUDA C declares, and the blocks that it launches."""
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from typing import NamedTuple
 
 from consistency_lint.errors import Unreadable
 from consistency_lint.kernels.names import split_at_commas
@@ -19,15 +18,9 @@ _KERNEL = re.compile(
     re.VERBOSE,
 )
 _PARAMETER = re.compile(r"(?P<type>.*?[\s*&>])??(?P<name>\w+)\s*(?P<array>\[\w*\])?\s*(?:=.*)?", re.DOTALL)
-_INCLUDE = re.compile(r'(?m)^[ \t\ufeff]*(?P<hash>#)[ \t]*include[ \t]*(?P<quote>["<])(?P<name>[^">\n]+)')
 _DEFINE = re.compile(r"(?m)^[ \t]*#[ \t]*define\b(?:\\\r?\n|[^\n])*")
 _LONGEST_HEADING = 1000
 _LAUNCH = re.compile(r"\b(?P<name>\w+)\s*(?P<arguments><[^;{}]*?>)?\s*<<<(?P<shape>[^;]*?)>>>")
-
-
-class Include(NamedTuple):
-    name: str
-    is_quoted: bool
 
 
 def signatures_in(document: Document) -> dict[str, Signature]:
@@ -37,7 +30,7 @@ def signatures_in(document: Document) -> dict[str, Signature]:
     return {
         kernel["name"]: Signature(
             kernel["name"],
-            tuple(_parameters(kernel)),
+            tuple(parameters_of(kernel)),
             document.text,
             kernel.start("name"),
             is_template=_template_parameters(document, kernel.start()) is not None,
@@ -54,7 +47,8 @@ def _template_parameters(document: Document, at: int) -> str | None:
     return heading[1] if heading else None
 
 
-def _parameters(kernel: re.Match[str]) -> Iterator[Parameter]:
+def parameters_of(kernel: re.Match[str]) -> Iterator[Parameter]:
+    """From the group `parameters`, which is a C function's list of them."""
     at = kernel.start("parameters")
     for text in split_at_commas(kernel["parameters"]):
         if (parts := _PARAMETER.fullmatch(text)) and parts["name"] != "void":
@@ -92,14 +86,6 @@ def instances_of(documents: Sequence[Document], names: Collection[str]) -> list[
 def _is_in_template(document: Document, at: int) -> bool:
     bodies = re.compile(r"\btemplate\b[^{;]*\{").finditer(document.code, 0, at)
     return any(document.closer(body.end() - 1) > at for body in bodies)
-
-
-def includes_of(document: Document) -> list[Include]:
-    return [
-        Include(match["name"], match["quote"] == '"')
-        for match in _INCLUDE.finditer(document.text.value)
-        if document.code[match.start("hash")] == "#"
-    ]
 
 
 def blocks_launched(document: Document, name: str) -> list[Block]:

@@ -1,15 +1,12 @@
 """CUDA C as the source of kernels: a file with its headers, or a string."""
 
-import os
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from functools import cached_property
-from typing import NamedTuple
 
 from consistency_lint.config.model import CompileSettings
-from consistency_lint.errors import Unreadable
-from consistency_lint.kernels.cuda_c.declarations import Include, includes_of, kernel_macros, signatures_in
+from consistency_lint.kernels.cuda_c.declarations import kernel_macros, signatures_in
+from consistency_lint.kernels.headers import Headers, headers_of, include_folders, preamble
 from consistency_lint.kernels.model import Build, Toolchain
 from consistency_lint.kernels.names import bare_name, demangled, is_instance
 from consistency_lint.kernels.signature import Signature
@@ -19,15 +16,6 @@ from consistency_lint.source.languages import C
 from consistency_lint.source.strings import strings_around
 from consistency_lint.source.templates import Values, fill
 
-_TOOLKIT_HEADER = re.compile(r"(?:cuda|device_|vector_|math|mma|cooperative_|std)\w*\.h")
-
-
-class Includes(NamedTuple):
-    """What a source reaches, outside the toolkit and the system."""
-
-    headers: list[Document]
-    missing: list[str]
-
 
 class CudaSource:
     module = None
@@ -36,33 +24,14 @@ class CudaSource:
     def __init__(self, document: Document, settings: CompileSettings, files: Files) -> None:
         self.document, self.settings, self._files = document, settings, files
         self.identity = document.text.file.key, document.text.value, settings
-        self._folders = [os.path.dirname(document.text.file.key), *map(files.path, settings.include)]
 
     @cached_property
-    def includes(self) -> Includes:
-        found = Includes([], [])
-        own = [*(Include(name, True) for name in self.settings.prelude), *includes_of(self.document)]
-        pending = [(each, self._folders[0]) for each in own]
-        for include, beside in pending:
-            header = self._header(include, beside)
-            if header and header not in found.headers:
-                found.headers.append(header)
-                pending += [(each, os.path.dirname(header.text.file.key)) for each in includes_of(header)]
-            elif not header and include.is_quoted and not _TOOLKIT_HEADER.fullmatch(include.name):
-                found.missing.append(include.name)
-        return found
-
-    def _header(self, include: Include, beside: str) -> Document | None:
-        inside = [folder for folder in self._folders[1:] if not self._files.name(folder).startswith("..")]
-        for folder in [beside, *self._folders] if include.is_quoted else inside:
-            if self._files.inputs.exists(path := os.path.normpath(os.path.join(folder, include.name))):
-                with suppress(Unreadable):
-                    return self._files.header(path)
-        return None
+    def includes(self) -> Headers:
+        return headers_of(self.document, self.settings, self._files)
 
     @property
     def headers(self) -> list[Document]:
-        return self.includes.headers
+        return self.includes.found
 
     @cached_property
     def signatures(self) -> dict[str, Signature]:
@@ -86,11 +55,10 @@ class CudaSource:
         settings = self.settings
         if not toolchain.allows_commands:
             require_harmless(settings.flags)
-        preamble = "".join(f"#define {name} {value}\n" for name, value in settings.defines)
-        preamble += "".join(f'#include "{name}"\n' for name in settings.prelude)
         instances = {entry: self._qualified(demangled(entry).name) for entry in entries if is_instance(entry)}
         wanted = [*dict.fromkeys(instances.values())]
-        unit = Unit(self.document, preamble, self._folders, settings.flags, settings.arch, wanted)
+        folders = include_folders(self.document, settings, self._files)
+        unit = Unit(self.document, preamble(settings), folders, settings.flags, settings.arch, wanted)
         chosen = compilers(toolchain.compiler or settings.compiler, self._files.inputs)
         if "<<<" in self.document.code:
             chosen.sort(key=lambda each: not each.takes_host_code)  # for the instances that host code asks for

@@ -1,6 +1,7 @@
 """`cvt`."""
 
 from collections.abc import Callable
+from fractions import Fraction
 
 import numpy as np
 
@@ -67,7 +68,7 @@ def _to_float(op: Operation, target: str, source: str) -> Callable[[Array], Arra
         values = flushed(values, source) if flush and source == "f32" and target != "f16" else values
         values = whole(values) if whole else values
         if is_long and target == "f64":
-            return np.array([rounded_exactly(each, mode) for each in values.tolist()])
+            return np.array([rounded_exactly(Fraction(each), mode) for each in values.tolist()])
         if is_long:
             values = sum_to_odd((values >> 32).astype(np.float64) * 2**32, (values & 2**32 - 1).astype(np.float64))
         result = from_bits(to_bits(bounded(values.astype(np.float64)), target, mode), target)

@@ -31,14 +31,14 @@ _EXACT: dict[str, Callable[..., Fraction]] = {
 }
 
 
-def rounded_exactly(exact: Fraction | int, mode: str) -> float:
-    sign = -1 if exact < 0 else 1
+def rounded_exactly(exact: Fraction, mode: str) -> float:
+    sign = 1 if exact >= 0 else -1
     nearest = float(exact) if abs(exact) < _OVERFLOW else sign * math.inf
     toward = {"rn": 0, "rz": -sign, "rm": -1, "rp": 1}[mode]
     if math.isinf(nearest):
         return sign * sys.float_info.max if toward == -sign else nearest
-    side = (exact > Fraction(nearest)) - (exact < Fraction(nearest))
-    return math.copysign(math.nextafter(nearest, toward * math.inf), sign) if side * toward > 0 else nearest
+    is_short = (toward == 1 and exact > nearest) or (toward == -1 and exact < nearest)
+    return math.copysign(math.nextafter(nearest, toward * math.inf), sign) if is_short else nearest
 
 
 def exactly(name: str, mode: str, plain: Callable[..., Array]) -> Callable[..., Array]:

@@ -1,0 +1,66 @@
+"""The project's own headers that a text of C, C++ or CUDA C includes."""
+
+import os
+import re
+from contextlib import suppress
+from typing import NamedTuple
+
+from consistency_lint.config.model import CompileSettings
+from consistency_lint.errors import Unreadable
+from consistency_lint.source.document import Document
+from consistency_lint.source.files import Files
+
+_INCLUDE = re.compile(r'(?m)^[ \t\ufeff]*(?P<hash>#)[ \t]*include[ \t]*(?P<quote>["<])(?P<name>[^">\n]+)')
+_TOOLKIT_HEADER = re.compile(r"(?:cuda|device_|vector_|math|mma|cooperative_|std)\w*\.h")
+
+
+class Include(NamedTuple):
+    name: str
+    is_quoted: bool
+    beside: str  # the folder of the file that has it
+
+
+class Headers(NamedTuple):
+    found: list[Document]
+    missing: list[str]
+
+
+def include_folders(document: Document, settings: CompileSettings, files: Files) -> list[str]:
+    return [os.path.dirname(document.text.file.key), *map(files.path, settings.include)]
+
+
+def preamble(settings: CompileSettings) -> str:
+    """The text that stands for `defines` and `prelude`."""
+    defines = "".join(f"#define {name} {value}\n" for name, value in settings.defines)
+    return defines + "".join(f'#include "{name}"\n' for name in settings.prelude)
+
+
+def headers_of(document: Document, settings: CompileSettings, files: Files) -> Headers:
+    """All that it reaches, outside the toolkit and the system."""
+    folders, headers = include_folders(document, settings, files), Headers([], [])
+    pending = [*(Include(name, True, folders[0]) for name in settings.prelude), *_includes(document)]
+    for include in pending:
+        header = _header(include, folders, files)
+        if header and header not in headers.found:
+            headers.found.append(header)
+            pending += _includes(header)
+        elif not header and include.is_quoted and not _TOOLKIT_HEADER.fullmatch(include.name):
+            headers.missing.append(include.name)
+    return headers
+
+
+def _includes(document: Document) -> list[Include]:
+    return [
+        Include(match["name"], match["quote"] == '"', os.path.dirname(document.text.file.key))
+        for match in _INCLUDE.finditer(document.text.value)
+        if document.code[match.start("hash")] == "#"
+    ]
+
+
+def _header(include: Include, folders: list[str], files: Files) -> Document | None:
+    in_project = [folder for folder in folders[1:] if not files.name(folder).startswith("..")]
+    for folder in [include.beside, *folders] if include.is_quoted else in_project:
+        if files.inputs.exists(path := os.path.normpath(os.path.join(folder, include.name))):
+            with suppress(Unreadable):
+                return files.header(path)
+    return None

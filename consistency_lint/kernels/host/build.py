@@ -1,0 +1,95 @@
+"""Compiles a file of C or C++ together with `server.c`, which calls its functions on request."""
+
+import os
+import re
+import shlex
+import subprocess
+import sys
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from consistency_lint.errors import CannotRun
+from consistency_lint.kernels.headers import include_folders, preamble
+from consistency_lint.kernels.model import HostFunction, Kernel
+from consistency_lint.processes import run
+
+if TYPE_CHECKING:
+    from consistency_lint.kernels.host.source import CSource
+
+_SERVER = Path(__file__).with_name("server.c")
+_SECONDS = 600
+# Intrinsics need the machine's own instructions. Functions that no entry reaches are dropped, with all that they call.
+_FLAGS = ("-O2", "-march=native", "-w", "-ffunction-sections", "-fdata-sections")
+_DROP_UNUSED = "-Wl,-dead_strip" if sys.platform == "darwin" else "-Wl,--gc-sections"
+_COMPLAINT = re.compile(r"(?m)^.*(?:\berror\b|undefined reference|Undefined symbols).*")
+
+
+class CBuild:
+    def __init__(self, source: "CSource", entries: Sequence[str]) -> None:
+        self._source = source
+        self._is_c = source.document.text.file.key.lower().endswith((".c", ".h"))
+        self._compiler = shlex.split(os.environ.get("CC", "cc") if self._is_c else os.environ.get("CXX", "c++"))
+        self._folder = tempfile.TemporaryDirectory()
+        self._programs: dict[str, str] = {}
+        self._refused: dict[str, str] = {}
+        self._version = self._run(["--version"]).stdout.decode(errors="replace").partition("\n")[0].strip()
+        calls = {entry: call for entry in entries if (call := self._call(entry))}
+        if calls and not self._link(calls) and len(calls) > 1:
+            for entry, call in calls.items():  # so that one cannot hide the others
+                self._link({entry: call})
+
+    def _call(self, entry: str) -> str | None:
+        """C converts each number to its parameter's type."""
+        signature = self._source.signature_of(entry)
+        if not signature:
+            self._refused[entry] = f"the parameters of {entry} are not in the text; call it from a function that is"
+            return None
+        kinds = ["p" if "*" in each.source_type else "n" for each in signature.parameters]
+        pointer = "pointers[{}]" if self._is_c else "consistency_lint_pointer{{pointers[{}]}}"
+        passed = (pointer.format(at) if kind == "p" else f"numbers[{at}]" for at, kind in enumerate(kinds))
+        name = entry.replace("\\", "").replace('"', "")
+        return f'CONSISTENCY_LINT_ENTRY("{name}", "{"".join(kinds)}", {entry}({", ".join(passed)}))'
+
+    def _link(self, calls: dict[str, str]) -> bool:
+        source, settings = self._source, self._source.settings
+        program = os.path.join(self._folder.name, f"server{len(os.listdir(self._folder.name))}")
+        text = (
+            f"{preamble(settings)}#define main consistency_lint_own_main\n"
+            f'#include "{source.document.text.file.key}"\n#undef main\n'
+            f'#define CONSISTENCY_LINT_ENTRIES {" ".join(calls.values())}\n#include "{_SERVER}"\n'
+        )
+        main = Path(program + (".c" if self._is_c else ".cpp"))
+        main.write_bytes(os.fsencode(text))
+        folders = [f"-I{folder}" for folder in include_folders(source.document, settings, source.files)]
+        result = self._run(
+            [*_FLAGS, "-D_GNU_SOURCE", *folders, str(main), *settings.flags, _DROP_UNUSED, "-lm", "-o", program]
+        )
+        if result.returncode:
+            log = result.stderr.decode(errors="replace")
+            complaint = first[0] if (first := _COMPLAINT.search(log)) else log.strip()[:300]
+            complaint = complaint.replace(os.path.join(source.files.root, ""), "")
+            self._refused |= dict.fromkeys(calls, f"{self._compiler[0]} cannot compile it: {complaint}")
+        else:
+            self._programs |= dict.fromkeys(calls, program)
+        return not result.returncode
+
+    def _run(self, arguments: list[str]) -> subprocess.CompletedProcess[bytes]:
+        try:
+            return run([*self._compiler, *arguments], _SECONDS, cwd=self._source.files.root)
+        except subprocess.TimeoutExpired:
+            raise CannotRun(f"{self._compiler[0]} passed its deadline of {_SECONDS} s") from None
+        except OSError as error:
+            raise CannotRun(f"cannot run {self._compiler[0]}: {error.strerror}; set CC or CXX to a compiler") from None
+
+    def kernel(self, entry: str) -> HostFunction:
+        if entry not in self._programs:
+            raise CannotRun(self._refused[entry])
+        source, signature = self._source, self._source.signature_of(entry)
+        assert signature
+        code = [source.document, *source.headers]
+        return HostFunction((self._programs[entry],), source.files.root, entry, signature.location, code, self._version)
+
+    def kernels(self) -> dict[str, Kernel]:
+        return {}

@@ -1,0 +1,118 @@
+"""A function on the host as the source of a kernel."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+
+from consistency_lint.config.model import CompileSettings, KernelRule
+from consistency_lint.config.sweeps import substitute
+from consistency_lint.errors import NotAllowed
+from consistency_lint.kernels.cuda_c.declarations import parameters_of
+from consistency_lint.kernels.headers import Headers, headers_of
+from consistency_lint.kernels.model import Build, HostFunction, Kernel, NoEntry, Source, Toolchain
+from consistency_lint.kernels.names import bare_name
+from consistency_lint.kernels.signature import Signature
+from consistency_lint.source.document import Document
+from consistency_lint.source.files import Files
+from consistency_lint.source.languages import GENERIC
+from consistency_lint.source.templates import Values
+from consistency_lint.source.text import File
+from consistency_lint.wording import suggestion
+
+_C_FUNCTION = re.compile(
+    r"\b(?!(?:if|for|while|switch)\b)(?P<name>\w++)\s*+\((?P<parameters>(?>[^(){};]|\([^()]*+\))*+)\)[\s\w]*+\{"
+)
+_DEFINITION = r"\b(?:fn|def|func|fun|function)\s+"
+
+
+def _require_permission(toolchain: Toolchain) -> None:
+    if not toolchain.allows_commands:
+        raise NotAllowed("it runs the project's code on this machine; pass --allow-commands if you trust this checkout")
+
+
+class CSource:
+    """A file of C or C++."""
+
+    module = None
+    is_whole = True
+
+    def __init__(self, document: Document, settings: CompileSettings, files: Files) -> None:
+        self.document, self.settings, self.files = document, settings, files
+        self.identity = "host", document.text.file.key, settings
+
+    @cached_property
+    def includes(self) -> Headers:
+        return headers_of(self.document, self.settings, self.files)
+
+    @property
+    def headers(self) -> list[Document]:
+        return self.includes.found
+
+    @cached_property
+    def signatures(self) -> dict[str, Signature]:
+        return {
+            each["name"]: Signature(each["name"], tuple(parameters_of(each)), document.text, each.start("name"))
+            for document in (*self.headers, self.document)
+            for each in _C_FUNCTION.finditer(document.code)
+        }
+
+    def signature_of(self, entry: str) -> Signature | None:
+        return self.signatures.get(bare_name(entry))
+
+    def may_declare(self, entry: str) -> bool:
+        """A macro may make the name, or take it as an argument."""
+        texts = [each.code for each in (self.document, *self.headers)]
+        return bool(self.includes.missing) or any("##" in text or bare_name(entry) in text for text in texts)
+
+    def build(self, entries: Sequence[str], toolchain: Toolchain) -> Build:
+        from consistency_lint.kernels.host.build import CBuild
+
+        _require_permission(toolchain)
+        return CBuild(self, entries)
+
+
+class ProgramSource:
+    """It needs no building, so it is its own `Build`. A `source`, if there is one, says where findings point."""
+
+    module = None
+    is_whole = True
+    headers = ()
+
+    def __init__(self, rule: KernelRule, values: Values, document: Document | None, files: Files) -> None:
+        self._argv, self._folder = tuple(substitute(word, values) for word in rule.program), files.root
+        self._rule_location = rule.location
+        self.document = document or Document(File(rule.location.path, ""), GENERIC)
+        self.identity = self._argv, self.document.text.file.key
+        self.signatures: dict[str, Signature] = {}
+
+    def signature_of(self, entry: str) -> Signature | None:
+        """Where the name is defined, or else first stands. Its parameters are not known."""
+        name, code = re.escape(bare_name(entry)), self.document.code
+        found = re.search(rf"{_DEFINITION}({name})\b", code) or re.search(rf"\b({name})\b", code)
+        return found and Signature(found[1], (), self.document.text, found.start(1))
+
+    def may_declare(self, entry: str) -> bool:
+        return True  # only the program knows which names it answers to
+
+    def build(self, entries: Sequence[str], toolchain: Toolchain) -> "ProgramSource":
+        _require_permission(toolchain)
+        return self
+
+    def kernel(self, entry: str) -> HostFunction:
+        signature = self.signature_of(entry)
+        location = signature.location if signature else self._rule_location
+        return HostFunction(self._argv, self._folder, entry, location, [self.document])
+
+    def kernels(self) -> dict[str, Kernel]:
+        return {}
+
+
+def host_source(rule: KernelRule, values: Values, settings: CompileSettings, files: Files) -> Source:
+    document = files.document(substitute(rule.source, values)) if rule.source else None
+    if rule.program or not document:
+        return ProgramSource(rule, values, document, files)
+    source, entry = CSource(document, settings, files), substitute(rule.entry, values)
+    if not source.signature_of(entry) and not source.may_declare(entry):
+        message = f"{document.text.file.path} defines no function `{entry}`{suggestion(entry, source.signatures)}"
+        raise NoEntry(message, rule.location)
+    return source
