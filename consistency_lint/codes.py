@@ -42,6 +42,16 @@ CODES = {
         "Add the comma, or run `consistency-lint check --fix --unsafe-fixes`. "
         "If a subtraction is meant, write it with a space on both sides of the minus.",
     ),
+    "fact-drift": Code(
+        "A number that is copied under a name, such as a type id or a block size, differs from the original.",
+        "A loader with a wrong id or size reads the right file as other weights.",
+        "Write the expected value. If the numbering is the project's own, say so in an ignore comment.",
+    ),
+    "struct-layout": Code(
+        "A struct is laid out differently on the host and in a kernel, or has not its format's size.",
+        "The bytes are passed as they are, so every field after the first difference is read from the wrong place.",
+        "Add or remove padding at the field that is named, or give it the same type on both sides.",
+    ),
     "ptx-empty": Code(
         "A pinned kernel's source yields no PTX module.",
         "The file is gone, the generator returns an empty string, or its command fails.",

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 
 from consistency_lint.checks.discovery import discover
 from consistency_lint.checks.drift import without_fix
+from consistency_lint.checks.facts import check_facts
 from consistency_lint.checks.ignores import apply_ignores
 from consistency_lint.checks.ledger import Ledger
+from consistency_lint.checks.structs import check_structs
 from consistency_lint.checks.structure import cut_off, missing_commas
 from consistency_lint.checks.summary import summarise
 from consistency_lint.checks.survey import Survey, survey
@@ -27,12 +29,18 @@ def check(project: Project, *, kernels: bool = True) -> tuple[Ledger, Survey]:
     report.findings += discover(found.tables, project.library, ledger)
     report.findings += list(_structure(ledger))
     report.findings = [_sparing_originals(finding, ledger) for finding in report.findings]
+    report.findings += check_facts(project, found.groups, ledger)
+    report.findings += check_structs(project, found.structs, ledger)
     if kernels and (found.modules or project.config.kernels):
         report.findings += _check_kernels(project, found, ledger)
 
     # Without ptxas or its commands, a run cannot tell that an ignore of a PTX finding is unused.
     is_complete = kernels and not ledger.not_assembled
-    judged = [code for code in CODES if code.startswith("table-") or (is_complete and code.startswith("ptx-"))]
+    judged = [
+        code
+        for code in CODES
+        if code.startswith(("table-", "fact-", "struct-")) or (is_complete and code.startswith("ptx-"))
+    ]
     apply_ignores(project, [*found.ignores, *project.config.ignores], report, judged)
     if not project.is_whole:
         report.findings = [finding for finding in report.findings if _involves(project, finding)]

@@ -9,6 +9,8 @@ from typing import NamedTuple
 from consistency_lint.checks.ignores import MARK, ignores_in
 from consistency_lint.config.model import Ignore
 from consistency_lint.errors import Unreadable
+from consistency_lint.facts.model import Group
+from consistency_lint.facts.read import groups_in
 from consistency_lint.findings import Location, Skipped
 from consistency_lint.forks import in_parts
 from consistency_lint.inputs import Stamp
@@ -18,6 +20,9 @@ from consistency_lint.project import Project, is_within
 from consistency_lint.source.files import shown
 from consistency_lint.source.languages import PTX, language_of
 from consistency_lint.source.walk import Walk, is_test_path
+from consistency_lint.structs.model import Struct
+from consistency_lint.structs.read import structs_in
+from consistency_lint.tables.families.explain import with_families
 from consistency_lint.tables.match.recognise import Match, matches_in
 from consistency_lint.tables.model import Table
 from consistency_lint.tables.read.scan import NotRead, scan
@@ -43,6 +48,8 @@ class Survey:
         self.tables: list[Surveyed] = []
         self.not_read: list[Unread] = []
         self.modules: list[Module] = []
+        self.groups: list[Group] = []
+        self.structs: list[Struct] = []
         self.ignores: list[Ignore] = []
         self.skipped: list[Skipped] = []  # files and folders
         self.passed_over: Counter[str] = Counter()  # by kind
@@ -53,6 +60,8 @@ class Survey:
         self.tables = sorted(self.tables + other.tables, key=lambda each: each.table.identity)
         self.not_read = sorted(self.not_read + other.not_read)
         self.modules = sorted(self.modules + other.modules, key=lambda each: each.identity)
+        self.groups = sorted(self.groups + other.groups, key=lambda each: each.identity)
+        self.structs = sorted(self.structs + other.structs, key=lambda each: each.identity)
         self.ignores += other.ignores
         self.skipped = sorted(self.skipped + other.skipped, key=str)
         self.passed_over += other.passed_over
@@ -118,7 +127,10 @@ def _read(project: Project, name: str, result: Survey) -> None:
             location = found.document.text.locate(found.declaration.at)
             result.not_read.append(Unread(location, found.declaration.name or "an unnamed table", found.reason))
         else:
-            result.tables.append(Surveyed(found.configurations[0], matches_in(found.configurations, project.library)))
+            matches = with_families(found.configurations, matches_in(found.configurations, project.library))
+            result.tables.append(Surveyed(found.configurations[0], matches))
+    result.groups += [group for group in groups_in(document) if wanted(group.offset, "test facts")]
+    result.structs += [struct for struct in structs_in(document) if wanted(struct.offset, "test structs")]
     for offset, module in modules_in(document, {}) if document.language.name in HOST_LANGUAGES else ():
         # A `.ptx` file that starts as a module is one, however it goes on.
         if not module.is_complete and not (document.language is PTX and module.has_header):

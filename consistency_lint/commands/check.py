@@ -16,7 +16,7 @@ def run(options: Namespace, inputs: Inputs) -> Result:
         inputs.repeatable = False
         return fix(project, options)
     report = check(project)[0].report
-    compared = any(report.counts[kind] for kind in ("tables", "modules", "kernels"))
+    compared = any(report.counts[kind] for kind in ("tables", "modules", "kernels", "facts", "structs"))
     incomplete = []
     if not compared and (project.config.tables or project.config.kernels) and report.findings:
         incomplete.append("nothing was checked: no rule could be run")

@@ -8,8 +8,10 @@ from typing import Any
 
 from consistency_lint import limits
 from consistency_lint.codes import CODES
+from consistency_lint.config.facts import read_fact_rule
 from consistency_lint.config.model import Config, Contract, Ignore, TableRule
 from consistency_lint.config.section import Section
+from consistency_lint.config.structs import read_struct_rule
 from consistency_lint.errors import CannotRun
 from consistency_lint.findings import Location
 from consistency_lint.inputs import Inputs
@@ -73,6 +75,7 @@ def load(path: str) -> tuple[Config, list[str]]:
         return [(each, (places[at:] or [Location(name)])[0]) for at, each in enumerate(top.tables(key))]
 
     tables, kernels, ignores = located("table"), located("kernel"), located("ignore")
+    facts, structs = located("fact"), located("struct")
     formats = top.tables("format")
     if kernels or formats:
         from consistency_lint.config.formats import read_formats
@@ -88,11 +91,13 @@ def load(path: str) -> tuple[Config, list[str]]:
         tuple(_read_table(section, place) for section, place in tables),
         tuple(read_kernel(section, _id(section), place, quants) for section, place in kernels),
         tuple(_read_ignore(section, place) for section, place in ignores),
+        tuple(read_fact_rule(section, _id(section), place) for section, place in facts),
+        tuple(read_struct_rule(section, _id(section), place) for section, place in structs),
     )
-    for section in (top, *(section for section, _ in tables + kernels + ignores)):
+    for section in (top, *(section for section, _ in tables + kernels + ignores + facts + structs)):
         section.close()
-    for key, rules in (("table", config.tables), ("kernel", config.kernels)):
-        for name, times in Counter(rule.id for rule in rules if rule.id).items():
+    for key, rules in (("table", tables), ("kernel", kernels), ("fact", facts), ("struct", structs)):
+        for name, times in Counter(filter(None, (_id(section) for section, _ in rules))).items():
             if times > 1:
                 top.error(key, f"the id `{name}` is used {times} times")
     kernel_ids = [rule.id for rule in config.kernels]

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from consistency_lint.config.facts import FactRule
+from consistency_lint.config.structs import StructRule
 from consistency_lint.findings import Location
 from consistency_lint.quants import Quant
 from consistency_lint.references import Reference, Written
@@ -174,3 +176,5 @@ class Config(NamedTuple):
     tables: tuple[TableRule, ...] = ()
     kernels: tuple[KernelRule, ...] = ()
     ignores: tuple[Ignore, ...] = ()
+    facts: tuple[FactRule, ...] = ()
+    structs: tuple[StructRule, ...] = ()

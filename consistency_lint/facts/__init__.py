@@ -1,0 +1,1 @@
+"""Facts keyed by name, such as type ids and block sizes."""

@@ -1,0 +1,8 @@
+from typing import NamedTuple
+
+from consistency_lint.findings import Identity
+
+
+class Group(NamedTuple):
+    identity: Identity
+    offset: int  # in the document that it was read from

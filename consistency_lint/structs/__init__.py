@@ -1,0 +1,1 @@
+"""The memory layouts of structs that a host and a kernel share."""

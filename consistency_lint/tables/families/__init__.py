@@ -1,0 +1,1 @@
+"""Tables whose content shows the rule that makes them."""
