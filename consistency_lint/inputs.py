@@ -1,8 +1,16 @@
 """The paths that a run's result depends on, each with its state from just before it was read."""
 
 import os
+import sys
+import time
 
 Stamp = tuple[int, ...]
+
+# How long, in nanoseconds, a file system's clock may stand still. A coarse one gives only round times.
+_FINE_TICK = 50_000_000
+_COARSE_TICK = 2_500_000_000
+_ROUND_TIME = 10_000_000
+_STANDARD = sys.stdlib_module_names
 
 
 def stamp(path: str) -> Stamp:
@@ -19,6 +27,7 @@ class Inputs:
         self.stamps: dict[str, Stamp] = {}
         self.present: dict[str, bool] = {}
         self.repeatable = True  # False once the result rests on more than these paths
+        self._started = time.time_ns()
 
     def note(self, path: str) -> None:
         if path not in self.stamps:
@@ -26,3 +35,18 @@ class Inputs:
 
     def exists(self, path: str) -> bool:
         return self.present.setdefault(path, os.path.exists(path))
+
+    def note_program(self) -> list[str]:
+        """Notes and returns the files of this program, and of the libraries that it has used so far."""
+        modules = [each for name, each in list(sys.modules.items()) if name.partition(".")[0] not in _STANDARD]
+        paths = [str(module.__file__) for module in modules if getattr(module, "__file__", None)]
+        for path in paths:
+            self.note(path)
+        return paths
+
+    def is_settled(self, stamp: Stamp) -> bool:
+        """A second edit within the same tick of the file system's clock would leave a fresh stamp as it is."""
+        if not stamp:
+            return True
+        changed = stamp[0]
+        return changed <= self._started - (_FINE_TICK if changed % _ROUND_TIME else _COARSE_TICK)

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from consistency_lint.config.load import find_config, load
 from consistency_lint.config.model import Config
@@ -11,6 +11,7 @@ from consistency_lint.inputs import Inputs
 from consistency_lint.references import Known
 from consistency_lint.source.files import Files, shown
 from consistency_lint.source.generated import Commands
+from consistency_lint.store import Store
 from consistency_lint.tables.match.library import Library
 
 
@@ -23,6 +24,7 @@ class Project:
     paths: tuple[str, ...] = ()  # what the user asked about, absolute
     include_tests: bool = False
     ptxas: str | None = None  # from the command line
+    store: Store = field(default_factory=Store)
 
     def edited(self, edits: Mapping[str, str]) -> "Project":
         """The project as it would be if these texts stood in for the files on disk."""

@@ -8,7 +8,7 @@ import time
 import pytest
 from samples import GRID, c_table, changed, noise
 
-from consistency_lint import cache
+from consistency_lint import cache, store
 from consistency_lint.commands import check
 
 DRIFTED = c_table(changed(GRID, 3))
@@ -71,7 +71,7 @@ def test_any_input_that_changes(cached, name, text):
 
 def test_another_version_does_not_replay(cached, monkeypatch):
     assert cache.Cache(["check"], False).replay()
-    monkeypatch.setattr(cache, "__version__", "99")
+    monkeypatch.setattr(store, "__version__", "99")
     assert not cache.Cache(["check"], False).replay()
 
 

@@ -11,6 +11,7 @@ from consistency_lint.inputs import Inputs
 from consistency_lint.project import Project, open_project
 from consistency_lint.report.formats import render
 from consistency_lint.report.safe import plain
+from consistency_lint.store import Store, open_store
 
 if TYPE_CHECKING:
     from consistency_lint.kernels.model import Toolchain
@@ -18,7 +19,8 @@ if TYPE_CHECKING:
 
 def project_for(options: Namespace, inputs: Inputs) -> Project:
     project = open_project(options.paths, inputs, allow_commands=options.allow_commands)
-    return replace(project, include_tests=options.include_tests, ptxas=options.ptxas)
+    store = open_store(options.paths) if options.cache else Store()
+    return replace(project, include_tests=options.include_tests, ptxas=options.ptxas, store=store)
 
 
 def toolchain_for(options: Namespace) -> "Toolchain":
