@@ -1,13 +1,11 @@
 """Puts a mended text on disk, or shows it as a patch."""
 
-import difflib
 import os
-import re
 import shutil
 import tempfile
 
 from consistency_lint.errors import CannotRun
-from consistency_lint.report.safe import plain
+from consistency_lint.report.patch import git_patch
 from consistency_lint.source.files import encode, shown
 
 
@@ -37,13 +35,5 @@ def write(path: str, before: str, after: str) -> None:
 
 
 def preview(path: str, before: str, after: str) -> str:
-    name = shown(path)
-    diff = difflib.unified_diff(_lines(before), _lines(after), f"a/{plain(name)}", f"b/{plain(name)}")
-    # Tabs and CRs are kept, so that the diff applies; anything else that a terminal would obey is not.
-    return "".join(re.sub(r"[^\t\r\n]+|\r(?!\n)", lambda part: plain(part[0]), line) for line in diff)
-
-
-def _lines(text: str) -> list[str]:
-    *whole, last = text.split("\n")
-    lines = [line + "\n" for line in whole]
-    return [*lines, f"{last}\n\\ No newline at end of file\n"] if last else lines
+    """What `write` would do, as a patch."""
+    return git_patch(os.path.realpath(path), before, after)

@@ -1,6 +1,7 @@
 """For scripts. Fields are added over time, and never removed."""
 
 import json
+from collections.abc import Sequence
 from typing import Any
 
 from consistency_lint.codes import reason_for
@@ -51,7 +52,7 @@ def _finding(finding: Finding, fingerprint: str) -> dict[str, Any]:
     }
 
 
-def render_json(report: Report, colour: bool) -> str:
+def render_json(report: Report, colour: bool, failures: Sequence[str]) -> str:
     summary = {
         **{name: report.counts[name] for name in ("files", "tables", "entries")},
         **report.counts,
@@ -63,4 +64,5 @@ def render_json(report: Report, colour: bool) -> str:
     }
     findings = [*map(_finding, report.findings, fingerprints(report.findings))]
     kernels = {"kernels": [each._asdict() for each in report.kernels]} if report.backend else {}
-    return dumps({"version": 1, "findings": findings, **kernels, "summary": summary})
+    failed = {"failures": [*failures]} if failures else {}
+    return dumps({"version": 1, **failed, "findings": findings, **kernels, "summary": summary})

@@ -1,16 +1,55 @@
-"""A finding's identity from one run to the next."""
+"""A finding's identity from one run to the next. Baselines store these, so a change here makes them stale."""
 
+import os
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cache
 from hashlib import sha256
 
 from consistency_lint.findings import Finding
+from consistency_lint.report.paths import home_of, names_a_file, relative
+
+_FOLDER = re.compile(r"(?<![^\s/`'(])[^\s/`'(]++/")
+_DOTTED_NAME = re.compile(r"\b\w++(?:\.\w++)+")
+_FACT = re.compile(rf"`[^`]*`|'[^']*'|{_DOTTED_NAME.pattern}|\b\d+\b")
+_LINE_NUMBER = re.compile(r"(?<=\w):\d+(?::\d+)?\b|\b(?:lines? \d+|at \d+:\d+)\b")
 
 
 def fingerprints(findings: Sequence[Finding]) -> Iterator[str]:
-    """They hold no line number, so that a finding keeps its own when the code above it moves."""
+    """One for each finding, in order. None depends on a line number, or on where the tool was run."""
+    name_of = cache(_lasting_name)
     seen: Counter[object] = Counter()
-    for finding in findings:
-        key = finding.code, finding.location.path, finding.symbol, finding.message
+    result = {}
+    # Findings that are alike in every way are numbered, in an order that is the same from every folder.
+    for at, finding in sorted(enumerate(findings), key=lambda pair: _place(pair[1])):
+        key = finding.code, name_of(finding.location.path), finding.rule, finding.symbol, _fault(finding)
         seen[key] += 1
-        yield sha256(ascii((key, seen[key])).encode()).hexdigest()
+        result[at] = sha256(ascii((key, seen[key])).encode()).hexdigest()
+    return (result[at] for at in range(len(findings)))
+
+
+def _place(finding: Finding) -> tuple[str, int, int]:
+    return os.path.abspath(finding.location.path), finding.location.line, finding.location.column
+
+
+def _lasting_name(path: str) -> str:
+    if not names_a_file(path):
+        return path
+    home = home_of(path)
+    return relative(path, home) if home else os.path.basename(path)
+
+
+def _fault(finding: Finding) -> object:
+    """The wrong entries, if there are any: they outlast a new wording, and a new layout of the table."""
+    if finding.mismatches:
+        return tuple((each.index_, each.kind, each.found, each.expected) for each in finding.mismatches)
+    place = finding.location
+    marked = place.snippet[place.indent : place.indent + place.width]
+    return _gist(finding.message), "".join(marked.split())
+
+
+def _gist(message: str) -> str:
+    """Of a message that may name a file, only its names and numbers: nothing shows where a path with spaces starts."""
+    message = _LINE_NUMBER.sub("", _FOLDER.sub("", message))
+    return " ".join(_FACT.findall(message)) if _DOTTED_NAME.search(message) else message

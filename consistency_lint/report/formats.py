@@ -1,6 +1,6 @@
 """The output formats, by the name that `--output-format` takes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from importlib import import_module
 
 from consistency_lint.findings import Report
@@ -16,7 +16,8 @@ FORMATS = {
 }
 
 
-def render(report: Report, name: str, colour: bool) -> str:
-    renderer: Callable[[Report, bool], str]
+def render(report: Report, name: str, colour: bool, failures: Sequence[str] = ()) -> str:
+    """`failures` say why the run did not complete. The formats for people leave them to standard error."""
+    renderer: Callable[[Report, bool, Sequence[str]], str]
     renderer = getattr(import_module(f"consistency_lint.report.{FORMATS[name]}"), f"render_{name}")
-    return str(renderer(report, colour))
+    return str(renderer(report, colour, failures))

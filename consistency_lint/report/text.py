@@ -1,6 +1,6 @@
 """For people: `text` shows each finding in its place, `concise` gives it one line."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from consistency_lint.findings import Finding, Report
 from consistency_lint.report.kernels import kernel_table
@@ -49,7 +49,14 @@ def summary(report: Report, colour: bool = False) -> Iterator[str]:
     yield _paint(verdict + (f" (back end: {report.backend})" if report.backend else ""), "strong", colour)
 
 
-def render_text(report: Report, colour: bool) -> str:
+def never_started(report: Report, failures: Sequence[str]) -> bool:
+    """Then there is no summary, since "0 errors" would mislead."""
+    return bool(failures) and report == Report()
+
+
+def render_text(report: Report, colour: bool, failures: Sequence[str]) -> str:
+    if never_started(report, failures):
+        return ""
     lines = [line for finding in report.findings for line in _finding(finding, colour)]
     return "\n".join([*lines, *summary(report, colour), ""])
 
@@ -64,7 +71,9 @@ def headline(finding: Finding) -> str:
     return finding.message
 
 
-def render_concise(report: Report, colour: bool) -> str:
+def render_concise(report: Report, colour: bool, failures: Sequence[str]) -> str:
+    if never_started(report, failures):
+        return ""
     lines = [
         f"{plain(str(each.location))}: {_heading(each, colour)} {plain(headline(each))}" for each in report.findings
     ]
