@@ -16,10 +16,11 @@ _BRACKETED_ATTRIBUTE = r"\[\[[A-Za-z_][^\];]*\]\]"
 _ATTRIBUTE = rf"\s*+(?:(?:{_ATTRIBUTE_NAME})(?:\s*\([^=;\n]*\))?|{_BRACKETED_ATTRIBUTE})"
 _ANNOTATION = r":(?>[^=;(){}\[\]\n,<]|<[^=;\n]*>|\[(?:[^\[\]=\n]|\[[^=\n]*?\])*\]|\([^=;()\n]*\)){1,200}+"
 _NUMBER_NEXT = r"(?=\s*+[-+]?\.?\d)"
+_FIRST_ENTRY = r'(?:[-+]?\.?\d|[\w:]++\(-?\d\w*+\)\s*+,|[LuU]?" *+"\s*+[,}])'
 _TAILS = (
     rf"(?>{_DIMENSIONS}|{_ATTRIBUTE})*+\s*+(?P<type>{_ANNOTATION})?(?::=|=>(?=\s*(?:\[|new\b))|=(?![=>]))",
     rf"[ \t]++{_DIMENSIONS}++[\w.]++\s*+=",  # Go: var name [4]int =
-    rf"(?P<braces>){_DIMENSIONS}*+\s*+(?=\{{(?:[\s{{]*+[-+]?\.?\d|\}};))",  # C++: name{1, 2}
+    rf"(?P<braces>){_DIMENSIONS}*+\s*+(?=\{{(?:[\s{{]*+{_FIRST_ENTRY}|\}};))",  # C++: name{1, 2}
     r"\s*+:(?=\s*+(?:&?\[|vec!|new\b))(?![^=\n]{0,200}\]\s*=)",  # a key or field
     rf"\s*+,\s*+(?P<size>\w++)\s*+\){_NUMBER_NEXT}",  # BEGIN(type, name, size) 1, 2
     rf"\s*+\){_DIMENSIONS}++\s*+=",  # ALIGNED(16, type, name)[4] =
@@ -27,7 +28,8 @@ _TAILS = (
 _TAIL = re.compile("|".join(_TAILS))
 _NAME = re.compile(r"(?<![\w$])[A-Za-z_$][\w$]*+")
 _KEY = re.compile(r'" *+"\s*+:')
-_AFTER_TYPE = re.compile(r"[\w*&>)](?<!new)(?<!return)(?<!stackalloc)[\s*&]+$")
+_QUALIFIERS = r"(?:\w++(?:<[\w, ]*+>)?::)*+"  # `Class::` before a member's name
+_AFTER_TYPE = re.compile(rf"[\w*&>)](?<!new)(?<!return)(?<!stackalloc)[\s*&]++{_QUALIFIERS}$")
 _KEYWORDS = frozenset(("return", "else", "new", "do", "case", "default", "const"))
 _CONSTANT = re.compile(r"\b(?:const\w*|__constant\w*|final|readonly|define|val)\b")
 _VARIABLE = re.compile(r"\b(?:mut|var)\b")
@@ -97,7 +99,7 @@ def _at(document: Document, start: int, end: int) -> Declaration | None:
         return None if code[end : end + 1] == "(" else Declaration(name, start, end, "define", "")
     if not tail or name in _KEYWORDS or (tail["type"] and document.language.types_first):
         return None
-    lead = code[max(0, start - 40) : start]
+    lead = code[max(0, start - 100) : start]
     typed = document.language is not PYTHON and _AFTER_TYPE.search(lead)
     if tail["braces"] is not None and not typed:
         return None  # `new int[] {1` and `[]byte{1` name a type

@@ -18,6 +18,7 @@ _SCOPE_NAME = re.compile(
     r"\b(?:class|struct|namespace|enum|interface|object|def|func|fun|fn|function)\s+(?:\([^)]*\)\s*)?(\w+)"
     r"|\b(?!(?:if|for|while|switch|catch)\b)(\w+)\s*\("
 )
+_QUALIFIERS = re.compile(r"\b(?:\w++::)++$")  # as in `T Class::name`
 
 
 @cache
@@ -132,7 +133,9 @@ class Document:
         if self.rust:
             return self.rust.scopes(offset)
         heads = self._indented_heads(offset) if self.language is PYTHON else self._braced_heads(offset)
-        return [name[1] or name[2] for head in heads if (name := _SCOPE_NAME.search(head))]
+        qualifiers = _QUALIFIERS.search(self.code, max(0, offset - 200), offset)
+        named = [name[1] or name[2] for head in heads if (name := _SCOPE_NAME.search(head))]
+        return [*named, *(qualifiers[0].split("::")[:-1] if qualifiers else ())]
 
     def _braced_heads(self, offset: int) -> list[str]:
         heads, start = [], 0

@@ -55,6 +55,7 @@ class Arithmetic:
 class Language:
     name: str
     suffixes: str
+    dialects: str = ""  # other names for it, in a config
     comments: tuple[str, ...] = (_LINE, _BLOCK)
     strings: tuple[str, ...] = (_DOUBLE, _CHARACTER)
     raw_quotes: tuple[str, ...] = ()  # strings opened by these have no escapes
@@ -72,7 +73,9 @@ class Language:
 
 C = Language(
     name="C/C++",
-    suffixes=".c .h .cc .cpp .cxx .c++ .hh .hpp .hxx .inc .inl .ipp .tcc .ino .m .mm .def .cu .cuh .hip .metal .cl",
+    suffixes=".c .h .cc .cp .cpp .cxx .c++ .hh .hp .hpp .hxx .h++ .inc .inl .ipp .tcc .tpp .txx .icc .def .ino"
+    " .cppm .ccm .cxxm .c++m .ixx .mpp .m .mm .cu .cuh .cuinl .hip .metal .cl .clh .ocl .ispc .isph",
+    dialects="cpp objective-c cuda hip metal opencl",
     comments=(_CONTINUED_LINE, _BLOCK),
     strings=(_CPP_RAW, _DOUBLE, _CHARACTER),
     preprocessor=True,
@@ -100,7 +103,7 @@ RUST = Language(
 )
 PYTHON = Language(
     name="Python",
-    suffixes=".py .pyi .pyx",
+    suffixes=".py .pyi .pyw .pyx .pxd .pxi",
     comments=(_HASH,),
     strings=(_TRIPLE, _TRIPLE.replace('"', "'"), _DOUBLE, _SINGLE),
     arithmetic=Arithmetic(
@@ -162,7 +165,8 @@ KOTLIN = Language(
 )
 CSHARP = Language(
     name="C#",
-    suffixes=".cs",
+    suffixes=".cs .csx",
+    dialects="csharp",
     comments=(_LINE, _BLOCK, r"#(?:end)?region[^\n]*+"),
     strings=(_VERBATIM, _RAW_TRIPLE, _DOUBLE, _CHARACTER),
     raw_quotes=('"""',),
@@ -205,7 +209,7 @@ GAS_ARITHMETIC = Arithmetic(typing=Typing.EXACT, operators=("+ -", "| & ^", "* /
 NASM_ARITHMETIC = Arithmetic(typing=Typing.EXACT, octal=False)
 ASSEMBLY = Language(
     name="assembly",
-    suffixes=".s .asm .nasm",
+    suffixes=".s .sx .asm .nasm .yasm",
     comments=(
         _LINE,
         _BLOCK,
@@ -220,7 +224,7 @@ ASSEMBLY = Language(
 )
 MARKDOWN = Language(
     name="Markdown",
-    suffixes=".md",
+    suffixes=".md .markdown .mdx",
     comments=(_LINE, r"/\*[^\n]*?\*/", _HASH_AND_SPACE),
     strings=(),
     arithmetic=Arithmetic(typing=Typing.EXACT, octal=False),
@@ -228,7 +232,7 @@ MARKDOWN = Language(
 # For code inside a string, and for a pinned file of unknown kind.
 GENERIC = Language(
     name="generic",
-    suffixes=".tmpl",
+    suffixes=".tmpl .jinja .jinja2",
     comments=(_LINE, _BLOCK, _HASH_AND_SPACE),
     arithmetic=Arithmetic(typing=Typing.EXACT, type_names={"int": None, "uint": None, "char": None}),
     preprocessor=True,
@@ -238,13 +242,15 @@ LANGUAGES = (
     *(C, PTX, RUST, PYTHON, GO, ZIG, JAVA, KOTLIN, CSHARP, JAVASCRIPT, SWIFT, ASSEMBLY, MARKDOWN, GENERIC),
     Language(
         name="GLSL",
-        suffixes=".glsl .comp .vert .frag .geom .hlsl .slang",
+        suffixes=".glsl .glslh .glslinc .comp .vert .frag .geom .tesc .tese .mesh .task .vsh .fsh"
+        " .rgen .rint .rahit .rchit .rmiss .rcall .hlsl .hlsli .fx .fxh .cginc .compute .usf .ush .slang .slangh",
+        dialects="hlsl slang",
         comments=C.comments,
         preprocessor=True,
     ),
     Language(
         name="WGSL",
-        suffixes=".wgsl",
+        suffixes=".wgsl .wesl",
         comments=(_LINE, _NESTED_BLOCK),
         arithmetic=Arithmetic(typing=Typing.EXACT, octal=False),
     ),
@@ -256,12 +262,44 @@ LANGUAGES = (
     ),
 )
 _BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.suffixes.split()}
+_BY_NAME = {
+    name: language for language in LANGUAGES for name in (*language.name.lower().split("/"), *language.dialects.split())
+}
+LANGUAGE_NAMES = tuple(sorted(_BY_NAME))
+# A template is in the language of the file that is made from it: `kernel.cu.jinja`, `config.h.in`.
+_TEMPLATE_SUFFIXES = frozenset(
+    (
+        ".in",
+        ".jinja",
+        ".jinja2",
+        ".j2",
+        ".tmpl",
+        ".tpl",
+        ".template",
+        ".mako",
+        ".erb",
+        ".src",
+        ".tp",
+        ".gyb",
+        ".cmakein",
+    )
+)
 
 
 def _named(name: str) -> Language:
     return next(language for language in LANGUAGES if language.name == name)
 
 
+def language_named(name: str) -> Language | None:
+    """By one of `LANGUAGE_NAMES`, in any letter case."""
+    return _BY_NAME.get(name.lower())
+
+
 def language_of(name: str) -> Language | None:
-    name = name.lower().removesuffix(".in")
-    return _BY_SUFFIX.get(name[name.rfind(".") :])
+    """By a file's suffix."""
+    name = name.lower()
+    dot = name.rfind(".")
+    suffix = name[dot:]
+    if suffix in _TEMPLATE_SUFFIXES and (language := _BY_SUFFIX.get(name[name.rfind(".", 0, dot) : dot])):
+        return language
+    return _BY_SUFFIX.get(suffix)

@@ -1,20 +1,22 @@
 """Tables written as strings: `b"\\x63\\x7c"`, `"0123456789abcdef"`, and `"637c"` as hex."""
 
 import re
+from bisect import bisect_left
 from typing import NamedTuple
 
 from consistency_lint.source.document import Document
+from consistency_lint.source.languages import PYTHON
 from consistency_lint.source.strings import decode, prefix_of
 from consistency_lint.source.text import Piece, Span, Text
 from consistency_lint.tables.model import Notation, Run, check_length
+from consistency_lint.tables.read.alphabets import is_alphabet
 from consistency_lint.tables.read.tree import Entries
 
 _LITERAL = re.compile(r'" *+"')
-_NEXT = re.compile(r'[\s\\]*+(?:\+\+?[\s\\]*+)?[bBrRu]{0,2}(?=")')
+_NEXT = re.compile(r'[\s\\]*+(?:\+\+?[\s\\]*+)?[bBrRuUL]{0,2}(?=")')
 _HEX = re.compile(r"(?>\s*+[\da-fA-F]{2})++\s*+")
 _NUMBER = re.compile(r"0[xX][\da-fA-F]{1,32}")
 _CHARACTER = re.compile(r"'(?:.|\\x\w\w|\\u[\w{}]+|\\\d+|\\.)'")
-_ALPHABETS = re.compile(r"(?:0123456789|abcdef|ABCDEF)+")
 _BYTE_ESCAPE = re.compile(r"\\[x0-7]")
 _LEAST_HEX_DIGITS = 8
 _LEAST_HEX_DIGITS_IN_BYTES = 128  # gguf-py keeps its grids so; a key or a digest, as text, is shorter
@@ -28,7 +30,25 @@ class Characters(NamedTuple):
 
 
 def is_character(document: Document, quote: int) -> bool:
-    return bool(_CHARACTER.fullmatch(document.text.value, quote, document.code.find('"', quote + 1) + 1))
+    end = document.code.find('"', quote + 1) + 1
+    is_joined = document.language is PYTHON and _NEXT.match(document.code, end)
+    return bool(_CHARACTER.fullmatch(document.text.value, quote, end)) and not is_joined
+
+
+def joined_with(document: Document, literal: Span) -> Span:
+    """From the first to the last of the literals that make one string with this one."""
+    spans = document.strings
+    first = last = bisect_left(spans, literal)
+
+    def are_joined(left: int) -> bool:
+        gap = _NEXT.match(document.code, spans[left][1])
+        return gap is not None and gap.end() == spans[left + 1][0]
+
+    while first and are_joined(first - 1):
+        first -= 1
+    while last + 1 < len(spans) and are_joined(last):
+        last += 1
+    return spans[first][0], spans[last][1]
 
 
 def read_string(document: Document, start: int, *, decodes_hex: bool) -> Characters:
@@ -43,7 +63,7 @@ def read_string(document: Document, start: int, *, decodes_hex: bool) -> Charact
             break
         at = following.end()
     text = Text(document.text, pieces)
-    prefix = prefix_of(document, start)
+    prefix = "U" if document.code.endswith("[]rune(", 0, start) else prefix_of(document, start)
     if _NUMBER.fullmatch(text.value):  # how JSON holds 64-bit entries
         notation, found = Notation.LIST, [(int(text.value, 16), text.in_parent(0, len(text.value)))]
     elif _HEX.fullmatch(text.value) and (decodes_hex or _is_hex_dump(text.value, prefix)):
@@ -57,9 +77,8 @@ def read_string(document: Document, start: int, *, decodes_hex: bool) -> Charact
 
 def _is_hex_dump(content: str, prefix: str) -> bool:
     """With nothing beside it to say so: an alphabet of hex digits is not one, and nor is a short bytes literal."""
-    is_alphabet = len(set(content)) == len(content) or _ALPHABETS.fullmatch(content)
     least = _LEAST_HEX_DIGITS_IN_BYTES if "b" in prefix.lower() else _LEAST_HEX_DIGITS
-    return len(content) >= least and not is_alphabet
+    return len(content) >= least and len(set(content)) < len(content) and not is_alphabet(content)
 
 
 def _characters(document: Document, text: Text, prefix: str) -> list[tuple[int, Span]]:

@@ -22,6 +22,8 @@ _EXACT_IN_A_DOUBLE = 2**53
 _IN_A_MACRO = re.compile(rf"(\w+)\(\s*({NUMBER})\s*\)")
 # `-1 -1` and `1 2`, but not `8 - 1`.
 _NO_COMMA = re.compile(r"(?<![\w.])-?\d[\w.]*+\)?(?=(?P<space>\s++)(?P<minus>-?)\d[\w.]*+\s*$)")
+_NO_NUMBER = re.compile(r'" {11,}+"|[Tt]rue|[Ff]alse|None|nil|null(?:ptr)?|NULL')
+_NAME_OR_STRING = re.compile(r'@?" *+"|[&.:]?[A-Za-z_][\w.:]*+')
 _NEARBY = 200  # characters
 # A guess that a list is a table is given up when more of its entries than these two allow are no constants.
 _ODD_ENTRIES = 2
@@ -50,14 +52,24 @@ class EntryReader:
         self.count(length_of(items))
         return items
 
-    def one(self, span: Span, storage: NumberType | None) -> Entries:
+    def one(self, span: Span, storage: NumberType | None, *, in_row: bool = False) -> Entries:
+        may_be_label = in_row and self._is_guess
+        if may_be_label and _NO_NUMBER.fullmatch(self._code, *span):
+            return self._label(span)
         entries = entries_at(self._evaluator, *span, storage)
+        if entries.problem and may_be_label and _NAME_OR_STRING.fullmatch(self._code, *span):
+            return self._label(span, entries.problem.reason)
         if entries.problem and self._is_guess and (literal := self._inside_macro(span)):
             entries = entries_at(self._evaluator, *literal, storage)
         if entries.problem:
             entries = self.unreadable(entries.problem.span, entries.problem.reason)
         self.count(len(entries.values))
         return entries._replace(missing_comma=self._missing_comma(*span))
+
+    def _label(self, span: Span, reason: str = "its rows have fields that are not numbers") -> Entries:
+        """A field of a record that is no number, and says nothing against the others."""
+        self.count(1)
+        return Entries([0], [Run(*span)], Problem(span, reason))
 
     def unreadable(self, span: Span, reason: str) -> Entries:
         if not self._code[slice(*span)].isupper():  # a constant from another file is nothing odd

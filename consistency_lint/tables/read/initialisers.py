@@ -116,6 +116,8 @@ def _read_value(
         length = math.prod(map(int, re.findall(r"\d+", allocation[allocation.lastindex or 0])))
         check_length(length)
         return Group([Item(zeros(length, start))]), allocation.end()
+    if not declaration.name and document.code[start : start + 1] == '"':
+        return reader.string(start)  # what is done with it is another matter, as in `"0123456789abcdef"[digit]`
     if head := list_at(document, start):
         return reader.sequence(head, 0, in_map=holds_map)
     may_be_bare = document.language is PYTHON or not declaration.name or "define" in declaration.before

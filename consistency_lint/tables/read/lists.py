@@ -33,6 +33,7 @@ _CONCATENATION = re.compile(r"[\s\\]*+\+\+?")
 _DIRECTIVE = re.compile(rf"\s*+(#\[[^\]\n]*\]|#{REST_OF_DIRECTIVE})")
 _INERT_DIRECTIVE = re.compile(r"#\s*(?:pragma|define|undef|line)\b")
 _DATA_STRING = re.compile(r"""["'](?:0[xX]|[\da-fA-F ]{8}|[^"'\\\n]{0,16}\\[x\d])""")
+_ONE_CHARACTER = re.compile(r'"(?:\\u\w{4}|\\?.)"')
 _MOST_ARGUMENTS = 5  # of a call that wraps a list
 
 
@@ -102,7 +103,7 @@ class ListReader:
 
     def _bracketed(self, opener: int, wrapper: Wrapper, depth: int, in_map: bool) -> tuple[Group, int]:
         if self._code[opener] == '"':
-            return self._string(opener, decodes_hex=wrapper.decodes_hex)
+            return self.string(opener, decodes_hex=wrapper.decodes_hex)
         if self._code[opener] == "(" and not wrapper.lanes and (call := self._call(opener, wrapper, depth, in_map)):
             return call
         in_map = in_map or (self._code[opener] == "{" and self._document.language is PYTHON)
@@ -133,7 +134,7 @@ class ListReader:
                 return f"`{wrapper.name}` has {wrapper.lanes} lanes"
         return None
 
-    def _string(self, quote: int, *, decodes_hex: bool) -> tuple[Group, int]:
+    def string(self, quote: int, *, decodes_hex: bool = False) -> tuple[Group, int]:
         string = read_string(self._document, quote, decodes_hex=decodes_hex)
         self.notation = string.notation
         self._entries.count(len(string.entries.values))
@@ -156,7 +157,7 @@ class ListReader:
             return None  # the list is one item among others
         options = ", ".join(others)
         if self._code[head.end()] == '"':
-            group, end = self._string(head.end(), decodes_hex=wrapper.decodes_hex or "hex" in options)
+            group, end = self.string(head.end(), decodes_hex=wrapper.decodes_hex or "hex" in options)
             if "base64" in options:
                 self.problems.append(Problem(span, "it is decoded from Base64"))
         else:
@@ -232,20 +233,23 @@ class ListReader:
         head = list_at(self._document, start)
         end = item_end(self._document, head.end() if head else start, limit)
         node: Entries | Group
-        if head and self._is_row(head, end):
+        if head and self._is_row(head, end, depth):
             node, stop = self.sequence(head, depth + 1)
             if stop < end and (rest := self._code[stop:end].strip()):
                 self.problems.append(Problem((stop, end), f"`{rest[:40]}` follows a row"))
         else:
-            node = self.scalar(start, start + len(self._code[start:end].rstrip()))
+            node = self._entries.one(
+                (start, start + len(self._code[start:end].rstrip())), self._storage, in_row=depth > 0
+            )
         return Item(node, key.value if key else None), max(end, start)
 
-    def _is_row(self, head: re.Match[str], end: int) -> bool:
+    def _is_row(self, head: re.Match[str], end: int, depth: int) -> bool:
         """A call to a function computes something; a constructor or an unknown macro lists its arguments."""
         opener, wrapper = head.end(), read_wrapper(self._document, head)
         if self._code[opener] == '"':
-            is_data = wrapper.name == "b" or _DATA_STRING.match(self._document.text.value, opener)
-            return not self._is_guess or bool(is_data)
+            text = self._document.text.value
+            is_letter = not depth and _ONE_CHARACTER.match(text, opener)
+            return not self._is_guess or wrapper.name == "b" or bool(is_letter or _DATA_STRING.match(text, opener))
         if self._code[opener] != "(":
             return True
         if wrapper.name in macros_in(self._document):

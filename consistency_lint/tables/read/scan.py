@@ -1,6 +1,7 @@
 """Finds the tables in a file without being told their names."""
 
 import re
+import sys
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -8,8 +9,11 @@ from consistency_lint.errors import PastLimit, Unreadable
 from consistency_lint.source.declarations import Declaration, declarations_between
 from consistency_lint.source.document import Document
 from consistency_lint.source.languages import ASSEMBLY
+from consistency_lint.source.text import Span
 from consistency_lint.tables.model import Notation, Table
 from consistency_lint.tables.read import signs
+from consistency_lint.tables.read.alphabets import is_alphabet
+from consistency_lint.tables.read.characters import joined_with
 from consistency_lint.tables.read.directives import directive_tables
 from consistency_lint.tables.read.embedded import DEEPEST, embedded_documents
 from consistency_lint.tables.read.initialisers import BARE_LIST, read_configurations, unnamed
@@ -19,7 +23,10 @@ from consistency_lint.tables.read.wrappers import HEAD
 _NAMED_ENTRIES = 8
 _UNNAMED_ENTRIES = 16
 _WIDE_BYTES = 16  # in fewer entries than that
+_SHORT_ENTRIES = 4  # of which all but one are long fractions, as in a quadrature rule
+_LONG_FRACTION_PLACES = 6
 _READABLE_ENTRIES = 48  # however many others are not
+_RECORDS = 16  # so many rows are one table, even with fields that are no numbers
 _UNEXPLAINED_HEX_BYTES = 64  # up to here, a string of hex is a digest
 
 _STRUCTURE = re.compile(r"[()\[\]{};]")
@@ -65,10 +72,14 @@ def scan(document: Document, is_claimed: Callable[[str], bool], depth: int = 0) 
             elif document.in_comment(anchor):
                 at = island[1]
             elif sign in signs.STRINGS:
-                at = max(island[1], finder.around(island[0]))
+                at = finder.around_string(island)
             else:
                 in_strings.append(anchor)
                 at = island[1]
+    at = 0
+    for anchor in sorted(signs.alphabets(text)):
+        if anchor >= at and (island := document.island_at(anchor)) and not document.in_comment(anchor):
+            at = finder.around_string(island)
     for opener in signs.named_lists(text, is_claimed):
         if not document.island_at(opener):
             finder.named(opener, is_claimed)
@@ -88,6 +99,9 @@ def _is_table(table: Table) -> bool:
         return length >= _UNNAMED_ENTRIES and _is_data(table)
     if length >= (_NAMED_ENTRIES if table.name else _UNNAMED_ENTRIES):
         return True
+    fractions = sum(round(value, _LONG_FRACTION_PLACES - 1) != value for value in table.values)
+    if length >= _SHORT_ENTRIES and fractions >= length - 1:
+        return True
     wide_bytes = sum(8 if abs(value) >= 2**32 else 4 for value in table.values if abs(value) >= 2**24)
     return wide_bytes >= _WIDE_BYTES
 
@@ -97,7 +111,9 @@ def _is_data(table: Table) -> bool:
     values, start = table.values, table.entry_span(0)[0]
     if table.notation is Notation.CHARACTERS:
         unprintable = sum(not ord(" ") <= value <= ord("~") for value in values)
-        return max(values) < 256 and unprintable * 4 >= len(values)
+        if max(values) < 256 and unprintable * 4 >= len(values):
+            return True
+        return min(values) >= 0 and max(values) <= sys.maxunicode and is_alphabet("".join(chr(int(v)) for v in values))
     says_hex = "hex" in table.document.code[max(0, start - 40) : start].lower()
     return says_hex or len(values) > _UNEXPLAINED_HEX_BYTES
 
@@ -130,7 +146,7 @@ class _Finder:
                     return max(self._document.closer(declaration.value), self._document.code.find(";", anchor), anchor)
                 continue
             table = tables[0]
-            if table.span[1] <= anchor:
+            if table.span[1] <= anchor or _is_subscripted(table):
                 continue
             if _is_table(table) and not (is_outer and _is_mixed(table)):
                 self.found[declaration.at] = Found(declaration.at, tables)
@@ -142,6 +158,10 @@ class _Finder:
         if failure and self._document.code[anchor] != '"':
             self.found.setdefault(failure.offset, failure)
         return end
+
+    def around_string(self, literal: Span) -> int:
+        start, end = joined_with(self._document, literal)
+        return max(end, self.around(start))
 
     def named(self, opener: int, is_claimed: Callable[[str], bool]) -> None:
         """Record the list that `opener` opens, whose name is claimed."""
@@ -221,5 +241,17 @@ class _Finder:
         return found
 
 
+def _is_subscripted(table: Table) -> bool:
+    """In `digit = "0123456789abcdef"[n]`, the name is not the table's."""
+    return bool(table.name) and table.is_string and table.document.code.startswith("[", table.span[1])
+
+
 def _is_mixed(table: Table) -> bool:
-    return bool(table.unreadable) or (table.notation is Notation.CHARACTERS and bool(table.shape.rows))
+    """Whether a list holds other things beside the table that was seen in it."""
+    rows = table.shape.rows
+    if table.notation is Notation.CHARACTERS and 0 < len(rows) < len(table.values):
+        return True
+    if table.is_string:
+        return bool(table.unreadable if table.name else table.problems)
+    inner_lengths = (stop - first for level in table.shape.levels[1:] for first, stop in level)
+    return bool(table.unreadable) and (len(rows) < _RECORDS or max(inner_lengths, default=0) >= _UNNAMED_ENTRIES)

@@ -7,14 +7,17 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import chain
 
+from consistency_lint.tables.read.alphabets import has_few_repeats, is_alphabet
+
 _GAP = r"(?>\s++|//[^\n]{0,400}+|/\*[^*]{0,200}+\*++/|\#[^\n]{0,200}+)"  # bounded, for files of one line
-_CHARACTER = r"'(?:\\\w{1,3}|\\?.)'"
+_CHARACTER = r"'(?:\\[\w{}]{1,9}|\\?.)'"
 _WRAPPER = r"""(?x:
     ["'],(?=\s*["'])              # the next line of a text that is built from a list
   | [(){}\[\]"'+$&-] | \\n?
   | [A-Za-z_@][\w:<>.]*+[()]      # a call or a cast
   | [A-Za-z_]\w*+[ ]?\{
-  | b(?=')
+  | [bLuU](?=')
+  | new[ ] (?:\w++\[\][ ]?)?
 )"""
 _DESIGNATOR = rf"\[(?:\w++|{_CHARACTER})\]\s*+=\s*+|[A-Z]\w*+:[ \t]++"
 _BEFORE_NUMBER = rf"(?>{_GAP}|{_DESIGNATOR}|(?!{_CHARACTER}){_WRAPPER}){{0,60}}+"
@@ -26,17 +29,30 @@ _NOT_A_VARIABLE = r"(?!\s++[a-z_]\w*+[^\w(:<.'{ ])"
 _EIGHT_NUMBERS = rf"(?:{_ENTRY},){{6}}(?={_ENTRY})"
 _FOUR_WIDE = rf"{_WIDE},{_WIDE},(?={_WIDE})"
 _TWO_VERY_WIDE = r"(?<=[\da-fA-FLU]{16},)(?=\s*+0x[\da-fA-F]{16})|(?<=[\da-fA-F]{13}[uUlL]{3},)(?=\s*+0x)"
-NUMBERS = re.compile(rf",{_NOT_A_VARIABLE}(?:{_EIGHT_NUMBERS}|{_FOUR_WIDE}|{_TWO_VERY_WIDE})", re.ASCII)
+_LONG_FRACTION = rf"{_GAP}*+(?:[\w:<>]++\()?[-+]?\d?\.\d{{6}}[\w+-]*+\)?"
+_FOUR_FRACTIONS = rf"{_LONG_FRACTION}\s*+,(?:{_LONG_FRACTION}|{_GAP}*+0[\w.]*+)\s*+,(?={_ENTRY})"
+# Rows with two numbers or more among their fields: `{"name", 1, 2}`, `Code(bits=1, length=2)`.
+_OTHER_FIELDS = r"""(?>[^\d;(){}\[\]"'\w]++|[A-Za-z_]\w*+|"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+')*+"""
+_ROW = rf"{_GAP}*+(?:new |const )?&?[\w.:]*+ ?[({{\[](?:{_OTHER_FIELDS}\d[\w.]*+){{2,}}+{_OTHER_FIELDS}[)}}\]]"
+_MANY_ROWS = rf"(?<=[)}}\]],)(?={_ROW}(?:,{_ROW}){{22}})"
+NUMBERS = re.compile(
+    rf",{_NOT_A_VARIABLE}(?:{_EIGHT_NUMBERS}|{_FOUR_WIDE}|{_TWO_VERY_WIDE}|{_FOUR_FRACTIONS}|{_MANY_ROWS})", re.ASCII
+)
 
 _FIELD = r"""\s*+[."]?\w++"?\s*+[:=]\s*+-?\d[\w.]*+\s*+,?"""
 RECORDS = re.compile(rf"\}}(?:,\s*+\w*+\s*+\.?\{{(?>{_FIELD})++\s*+\}}){{3}}", re.ASCII)
 
 _BYTE = r"\\[x0-3][\da-fA-F]{2}"
+_LETTER = r"(?:\\u\w{4}|\\?.)"
 STRINGS = (
     re.compile(rf"{_BYTE}(?:(?>[^\\\n,]|\\[^x\d]){{0,6}}+{_BYTE}){{8}}"),
-    re.compile(r'"(?:\s*+[\da-fA-F]{2}){16}'),
+    re.compile(rf'"(?:(?:\s*+[\da-fA-F]{{2}}){{16}}|{_LETTER}"(?:,\s*+"{_LETTER}"){{15}})'),
     re.compile(r"'(?:[\da-fA-F]{2}){16}"),
+    re.compile(r"""\\u[\da-fA-F]{4}(?:(?:["'][^\n,]{0,200}+\n\s*+[+u ]*+["'])?\\[ux][\da-fA-F]{2,4}){7}"""),
 )
+# Letters and digits with no space among them; or as many characters of the scripts that code pages hold.
+_WORDS = [re.compile(rf"{quote}([A-Za-z\d+/.]{{16}}[^\s{quote}]*+)", re.ASCII) for quote in "\"'"]
+_BEYOND_ASCII = re.compile("([\x80-\u0e7f\u2010-\u27ff\ufb00-\ufeff]{16})")
 
 # Any list at all, after a name that is then looked up.
 _LIST_HEAD = r"&?(?:[\w.:]{2,30}+(?:<[\w, ]*+>|\[\w*+\])?\(|vec!|new \w++(?:\[\w*+\] ?|\()|\[[\w.]*+\]\w++)"
@@ -61,6 +77,14 @@ def named_lists(text: str, is_claimed: Callable[[str], bool]) -> Iterator[int]:
         start = max(line_start, hit.start() - _DECLARATION_LENGTH, 0)
         if any(map(is_claimed, _LONG_NAME.findall(text, start, hit.start()))):
             yield hit.end() - 1
+
+
+def alphabets(text: str) -> Iterator[int]:
+    """A place inside each string that may be an alphabet or a code page."""
+    for sign in _WORDS:
+        yield from (hit.start(1) for hit in sign.finditer(text) if is_alphabet(hit[1]))
+    if not text.isascii():
+        yield from (hit.start() for hit in _BEYOND_ASCII.finditer(text) if has_few_repeats(hit[0]))
 
 
 def end_of_short_call(text: str, at: int) -> int | None:

@@ -27,6 +27,7 @@ _CONSTRUCTOR = re.compile(
       | mat\d(?:x\d)?f? | u?int""",
     re.VERBOSE | re.IGNORECASE,
 )
+_COLLECTION = re.compile(r"Array|Buffer|Hex")
 _LISTS_ARGUMENTS = re.compile(r"(?i)|\w*of|aslist|pair|triple|make_\w+|dict|mat\d\w*")
 _INTRINSIC = re.compile(r"_mm\d*_set(?P<in_order>r?)_(?:epi(?P<bits>\d+)x?|p(?P<float>[sd]))")
 _NUMERIC_ARRAY = re.compile(r"\b(?:np|numpy|jnp|cp|mx|tf|torch)\.|(?i:tensor)|vec[234]")
@@ -37,7 +38,7 @@ _OPTION = re.compile(r"(?:dtype|device|requires_grad|copy|non_blocking)\s*=.*|[\
 
 _KEEPS_VALUES = re.compile(
     r"to_vec|into(?:_boxed_slice)?|as_(?:bytes|slice|ref|ptr)|to_owned|clone|copy|contiguous|cuda|cpu|numpy"
-    r"|to(?:list|List|Array|TypedArray|CharArray)|getBytes"
+    r"|[tT]o(?:list|List|Array|TypedArray|CharArray)|getBytes|chars|utf8"
 )
 _FLATTENS = re.compile(r"reshape|flatten|ravel")
 _CONVERTS = re.compile(r"astype|to|type")
@@ -89,6 +90,9 @@ def read_wrapper(document: Document, found: re.Match[str]) -> Wrapper:
     decodes_hex = "hex" in head.lower()
     is_call = (opener == "(" and bool(name)) or bool(plain["macro"])
     is_container = _CONSTRUCTOR.fullmatch(name) or type_named(name, document.language) or vector_named(name)
+    is_object = opener == "(" and head.lstrip().startswith("new ") and name[:1].isupper() and "[" not in head
+    if is_object and not _CONSTRUCTOR.fullmatch(name) and not _COLLECTION.search(name):
+        return Wrapper(name, is_known=False, type=None, is_record=True)
     is_known = not is_call or bool(is_container) or decodes_hex or "[" in head
     is_record = name[:1].isupper() and not plain["macro"] and not _may_be_macro(name, document)
     return Wrapper(
@@ -150,6 +154,8 @@ def read_methods(document: Document, at: int) -> Methods:
             types.append(kind)
         elif _FLATTENS.fullmatch(name) and not re.search(r"""order|["']""", arguments):
             flattens = True
+        elif name == "split" and arguments in ("''", '""'):
+            continue
         elif not _KEEPS_VALUES.fullmatch(name) and not (name == "to" and re.search("device|cuda|cpu", arguments)):
             problem = Problem(following.span("name"), f"`.{name}` may change it")
             return Methods(at, tuple(types), flattens, problem)
