@@ -20,19 +20,34 @@ CONFIGS = Path(__file__).parent / "engines"
 Key = tuple[str, str]  # a kernel's file and entry
 
 
+class Plant(NamedTuple):
+    path: str
+    right: str
+    wrong: str
+
+
 class Engine(NamedTuple):
+    name: str  # of its config
     repo: str
     commit: str
     is_discovered: bool = False
+    plant: Plant | None = None
 
 
 ENGINES = [
-    Engine("ggml-org/ggml", "d99724f2"),
-    Engine("huggingface/candle", "2a13b0f3"),
-    Engine("Isotr0py/ggml-libtorch", "6d883d43"),
-    Engine("DenzoSOFTHub/LLMPlayer", "7276f7fb", is_discovered=True),
-    Engine("jamesburton/dotLLM", "24c95cc3", is_discovered=True),
-    Engine("ml-rust/boostr", "41d7950a", is_discovered=True),
+    Engine("ggml", "ggml-org/ggml", "d99724f2"),
+    Engine(
+        "ggml-mmq",
+        "ggml-org/ggml",
+        "d99724f2",
+        plant=Plant("src/ggml-cuda/mmq-load-tiles.cuh", "0x08080808", "0x08080807"),
+    ),
+    Engine("ggml-cpu", "ggml-org/ggml", "d99724f2"),
+    Engine("candle", "huggingface/candle", "2a13b0f3"),
+    Engine("ggml-libtorch", "Isotr0py/ggml-libtorch", "6d883d43"),
+    Engine("LLMPlayer", "DenzoSOFTHub/LLMPlayer", "7276f7fb", is_discovered=True),
+    Engine("dotLLM", "jamesburton/dotLLM", "24c95cc3", is_discovered=True),
+    Engine("boostr", "ml-rust/boostr", "41d7950a", is_discovered=True),
 ]
 
 
@@ -43,6 +58,7 @@ def cpu_seconds() -> float:
 
 def confirm(tree: Path, label: str) -> dict[Key, dict[str, Any]]:
     command = [sys.executable, "-P", "-m", "consistency_lint", "confirm", "--backend", "cpu", "--output-format", "json"]
+    command.append("--allow-commands")  # for C functions
     start = cpu_seconds()
     result = subprocess.run(command, cwd=tree, capture_output=True, text=True)
     if not result.stdout:
@@ -60,17 +76,34 @@ def verdict(kernel: dict[str, Any]) -> tuple[str, str]:
     return kernel["status"], kernel["reason"].partition(" (")[0] if kernel["status"] == "fail" else ""
 
 
-def measure(engine: Engine, clones: Path, scratch: Path) -> None:
-    name, tree = engine.repo.partition("/")[2], export(clones, engine.repo, engine.commit, scratch)
+def with_rules(name: str, tree: Path, label: str) -> dict[Key, dict[str, Any]]:
     config = tree / "consistency-lint.toml"
     config.write_bytes((CONFIGS / f"{name}.toml").read_bytes())
     try:
-        pinned = confirm(tree, f"{name}, with rules")
+        kernels = confirm(tree, f"{name}, {label}")
     finally:
         config.unlink()
-    for kernel in pinned.values():
+    for kernel in kernels.values():
         if kernel["status"] != "pass":
             print(f"  {kernel['status']}: {kernel['reason']}")
+    return kernels
+
+
+def with_fault(name: str, tree: Path, plant: Plant) -> None:
+    file = tree / plant.path
+    original = file.read_bytes()
+    file.write_bytes(original.replace(plant.right.encode(), plant.wrong.encode(), 1))
+    try:
+        with_rules(name, tree, f"with {plant.wrong} for {plant.right}")
+    finally:
+        file.write_bytes(original)
+
+
+def measure(engine: Engine, clones: Path, scratch: Path) -> None:
+    name, tree = engine.name, export(clones, engine.repo, engine.commit, scratch)
+    pinned = with_rules(name, tree, "with rules")
+    if engine.plant:
+        with_fault(name, tree, engine.plant)
     if not engine.is_discovered:
         return
     found = confirm(tree, f"{name}, with no config")
@@ -90,5 +123,5 @@ if __name__ == "__main__":
     if len(sys.argv) < 3:
         raise SystemExit(__doc__)
     for each in ENGINES:
-        if each.repo.partition("/")[2] in sys.argv[3:] or len(sys.argv) == 3:
+        if each.name in sys.argv[3:] or len(sys.argv) == 3:
             measure(each, *(Path(argument).resolve() for argument in sys.argv[1:3]))

@@ -93,8 +93,8 @@ CODES = {
         "Start from the first differing element and the sizes shown. Check `args`, `grid` and `block` too.",
     ),
     "kernel-fault": Code(
-        "A kernel reads or writes out of bounds, is misaligned, deadlocks, traps or never ends.",
-        "On a GPU these may corrupt memory in silence, or hang.",
+        "A kernel goes out of bounds, uses an undefined value, races, deadlocks, crashes or never ends.",
+        "On a GPU these may work by luck, corrupt memory in silence, or hang.",
         "Mend the line that is shown. A wrong `grid`, `block` or argument order has the same effect.",
     ),
     "not-checked": Code(

@@ -1,5 +1,6 @@
 """The interpreter against what an H200 computed for each form of each instruction. `scripts/hardware` made the recording."""
 
+import importlib
 import json
 import lzma
 import math
@@ -9,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from samples import ROOT
 
 from consistency_lint.backends.cpu.backend import CpuBackend
 from consistency_lint.backends.interface import Buffer, Launch
@@ -92,3 +94,11 @@ def test_a_wrong_result_would_be_seen():
     for name, wrong in (("add.s32", "sub.s32"), ("sin.approx.f32", "cos.approx.f32"), ("add.rz.f32", "add.rn.f32")):
         (form,) = (each for each in FORMS if each["name"] == name)
         assert differences({**form, "ptx": form["ptx"].replace(name, wrong)})
+
+
+def test_the_recorder_makes_the_kernels_and_inputs_of_the_recording(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "scripts/hardware")
+    recorder = importlib.import_module("record")
+    made = set(recorder.all_forms())
+    assert [each["name"] for each in FORMS if tuple(map(each.get, recorder.Form._fields)) not in made] == []
+    assert [name for name, data in HEADER["inputs"].items() if recorder.inputs(name, 1) != b64decode(data)] == []

@@ -89,6 +89,7 @@ PARALLEL = [
     ("and.b32 %r1, %i, 1; setp.eq.u32 %p0, %r1, 1; @%p0 bra FAR; BACK: shfl.sync.bfly.b32 %r0, %r1, 1, 31, -1; bra E; FAR: mov.b32 %r1, 9; bra BACK; E:", lambda i: 0 if i % 2 else 9),
     (f"{SHARED} {OWN_SLOT} st.shared.b32 [%r2], %i; bar.sync 0; xor.b32 %r2, %i, 63; mad.lo.u32 %r2, %r2, 4, %r1; ld.shared.b32 %r0, [%r2];", lambda i: 63 - i),
     (f"{SHARED} st.shared.b32 [s], 0; bar.sync 0; cvta.shared.u64 %d0, s; atom.add.u32 %r1, [%d0], %i; bar.sync 0; ld.shared.b32 %r0, [s];", lambda i: 2016),
+    ("rem.u32 %r1, %i, 2; T: .branchtargets A, B; brx.idx %r1, T; A: mov.b32 %r0, 5; bra E; B: mov.b32 %r0, 6; E:", lambda i: 5 + i % 2),
     ("setp.gt.u32 %p0, %i, 39; @%p0 ret; bar.sync 0; mov.b32 %r0, 1;", lambda i: i < 40),
 ]  # fmt: skip
 
@@ -153,20 +154,18 @@ def test_the_cpu_names_the_line_and_the_thread(body, message):
 
 
 @pytest.mark.parametrize(
-    "body",
-    [
-        "vadd4.u32.u32.u32 %r0, %r1, %r1, %r1;",
-        "add.cc.u32 %r0, 1, 2;",
-        "prmt.b32.f4e %r0, 1, 2, 3;",
-        "mov.u32 %r0, %clock;",
-        "mov.u32 %r9, 1;",
-    ],
+    "body", ["pmevent 1;", "add.unheard_of.u32 %r0, 1, 2;", "mov.u32 %r0, %pm7;", "mov.u32 %r9, 1;"]
 )
 def test_an_unknown_instruction_is_never_skipped_even_if_unreached(body):
     with pytest.raises(CannotRun, match=r"k\.ptx:10:1: the CPU back end cannot run"):
         run_ptx(CpuBackend(), source(f"ret;\n{body}"))
 
 
-def test_another_schedule_exposes_a_missing_barrier():
-    body = f"{SHARED} {OWN_SLOT} st.shared.b32 [%r2], %i; ld.shared.b32 %r0, [s+252];"
+def test_all_that_is_lacking_is_named_at_once():
+    with pytest.raises(CannotRun, match=r"(?s)pmevent.*vmad"):
+        run_ptx(CpuBackend(), source("pmevent 1;\nvmad.u32.u32.u32 %r0, %r0, %r0, %r0;"))
+
+
+def test_another_schedule_exposes_a_race_on_global_memory():
+    body = "ld.param.u64 %d0, [out]; st.global.b32 [%o], %i; ld.global.b32 %r0, [%d0+252];"
     assert run_ptx(CpuBackend(), source(body), 64, schedule=2) != run_ptx(CpuBackend(), source(body), 64)

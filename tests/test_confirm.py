@@ -102,11 +102,11 @@ def test_arguments_are_checked_against_the_parameters(engine, backend, old, new,
 
 
 def test_an_instruction_that_the_cpu_lacks_exits_2_with_its_line(engine):
-    engine.replace(LAYOUT, "neg.f32 %f, %w;", "vabsdiff.u32.u32.u32 %t, %t, %t;")
+    engine.replace(LAYOUT, "neg.f32 %f, %w;", "vmad.u32.u32.u32 %t, %t, %t, %t;")
     run = engine.cli("confirm", "--backend", "cpu")
-    line = engine.read(LAYOUT).partition("vabsdiff")[0].count("\n") + 1
+    line = engine.read(LAYOUT).partition("vmad")[0].count("\n") + 1
     assert run.status == 2
-    assert f"{LAYOUT}:{line}:5: the CPU back end cannot run `vabsdiff" in run.err
+    assert f"{LAYOUT}:{line}:5: the CPU back end cannot run `vmad" in run.err
 
 
 def test_an_endless_kernel_is_a_fault(engine, backend):
@@ -181,7 +181,7 @@ def test_an_unstable_kernel_is_named(kernels):
     kernels.replace(
         "dense.cu",
         "    float2 v = x[",
-        "    __shared__ int last; last = threadIdx.x; __syncthreads();\n    dim += 0 * last; stride = last ? stride : dim;\n    float2 v = x[",
+        "    static volatile int last; last = threadIdx.x; __syncthreads();\n    stride = last ? stride : dim;\n    float2 v = x[",
     )
     assert "is unstable" in kernels.cli("confirm", "--backend", "cpu", "--kernel", "rope").out
 

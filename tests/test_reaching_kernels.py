@@ -280,3 +280,78 @@ def test_ordinary_headers_work_with_nvrtc_alone_and_a_missing_one_is_named(pin):
 def test_the_configs_of_the_benchmark_are_valid(project, config):
     project.config(config.read_text())
     assert project.cli("list").err == ""
+
+
+def test_a_header_that_its_own_headers_include(project, cuda_compiler):
+    project.write("other.cuh", '#pragma once\n#include "k.cuh"\n')
+    project.write(
+        "k.cuh", f'#pragma once\n{HEAD}{Q8_0}#include "other.cuh"\n__global__ void k(float* o, const uint8_t* w) {BODY}'
+    )
+    project.config(f"[[kernel]]\nid = 'k'\nsource = 'k.cuh'\nentry = 'k'\n[kernel.confirm]\n{DEQUANTIZE}")
+    (kernel,) = project.json("confirm", "--backend", "cpu").data["kernels"]
+    assert (kernel["status"], kernel["path"], kernel["line"]) == ("pass", "k.cuh", 6)
+
+
+@pytest.mark.parametrize(("layout", "codes"), [("row_major", []), ("col_major", ["layout-mismatch"])])
+def test_tensor_cores(pin, layout, codes):
+    source = f"""#include <mma.h>
+        using namespace nvcuda::wmma;
+        __global__ void k(float* out, const half* a, const half* b, int n, int depth) {{
+            fragment<matrix_a, 16, 16, 16, half, row_major> left;
+            fragment<matrix_b, 16, 16, 16, half, {layout}> right;
+            fragment<accumulator, 16, 16, 16, float> sum;
+            fill_fragment(sum, 0.f);
+            const bool by_rows = {int(layout == "row_major")};
+            int row = 16 * blockIdx.y, column = 16 * blockIdx.x;
+            for (int i = 0; i < depth; i += 16) {{
+                load_matrix_sync(left, a + row * depth + i, depth);
+                load_matrix_sync(right, by_rows ? b + i * n + column : b + column * depth + i, by_rows ? n : depth);
+                mma_sync(sum, left, right, sum);
+            }}
+            store_matrix_sync(out + row * n + column, sum, n, mem_row_major);
+        }}"""
+    confirm = """op = 'matmul'
+        b_layout = 'kn'
+        types = { a = 'f16', b = 'f16' }
+        sizes = { m = 16, n = 32, k = 48 }
+        args = ['out', 'a', 'b', 'n', 'k']
+        grid = ['n / 16', 'm / 16']
+        block = [32]"""
+    assert pin(source, confirm).codes == codes
+
+
+@pytest.mark.parametrize(
+    ("head", "scale"),
+    [("D4", "((const float*)y)[i % 128 / 32]"), ("DS4", "__half2float(((const half*)y)[i % 128 / 32 * 2])")],
+)
+def test_activations_as_mul_mat_q_takes_them(pin, head, scale):
+    source = f"""__global__ void k(float* out, const uint8_t* w, const uint8_t* x, int depth, int n) {{
+        float sum = 0;
+        for (int i = threadIdx.x; i < depth; i += 32) {{
+            const uint8_t* y = x + (i / 128 * gridDim.y + blockIdx.y) * 144;
+            sum += at(w, blockIdx.x * depth + i) * {scale} * (int8_t)y[16 + i % 128];
+        }}
+        {SUM} out[blockIdx.y * n + blockIdx.x] = sum; }}"""
+    confirm = GEMV.replace("['n']", "['n', 'm']") + f"types.x = 'Q8_1_{head}'\nsizes = {{ k = 256, n = 5, m = 3 }}"
+    assert pin(source, confirm).status == 0
+    assert pin(source.replace("gridDim.y + blockIdx.y", "1 + blockIdx.y * 2"), confirm).status == 1
+
+
+def test_a_failed_assert_is_shown_with_what_was_printed(project, cuda_compiler):
+    check = 'if (threadIdx.x == 3) printf("lane %d of %s: %.1f\\n", threadIdx.x, "k", 1.5); assert(threadIdx.x < 31);'
+    project.write(
+        "k.cu",
+        f"{HEAD}#include <assert.h>\n#include <stdio.h>\n{Q8_0}__global__ void k(float* o, const uint8_t* w) {{ {check} {BODY} }}",
+    )
+    project.config(f"[[kernel]]\nid = 'k'\nsource = 'k.cu'\nentry = 'k'\n[kernel.confirm]\n{DEQUANTIZE}")
+    message = said(project.json("confirm", "--backend", "cpu"))
+    assert "thread (31,0,0) of block (0,0,0) fails the assertion `threadIdx.x < 31`" in message
+    assert "lane 3 of k: 1.5" in message
+
+
+def test_a_clear_fifth_bit_that_adds_one_is_put_down_to_its_field(pin):
+    source = """__global__ void k(float* o, const uint8_t* w) {
+        int i = threadIdx.x; w += blockIdx.x * 22;
+        int code = (w[6 + i % 16] >> i / 16 * 4 & 15) + (w[2 + i / 8] >> i % 8 & 1 ? 16 : 1);
+        o[blockIdx.x * 32 + i] = __half2float(*(const half*)w) * (code - 16); }"""
+    assert "misreads `qh`" in said(pin(source, DEQUANTIZE.replace("Q8_0", "Q5_0")))

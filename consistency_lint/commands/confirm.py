@@ -7,7 +7,7 @@ from consistency_lint.cache import Result
 from consistency_lint.checks.ignores import apply_ignores
 from consistency_lint.commands.common import exit_with, project_for, toolchain_for
 from consistency_lint.confirm.launches.discovery import Discovery
-from consistency_lint.confirm.run import choose_backend, confirm
+from consistency_lint.confirm.run import choose_backend, confirm, runs_on_host
 from consistency_lint.errors import CannotRun
 from consistency_lint.findings import KernelResult, Report, Skipped
 from consistency_lint.inputs import Inputs
@@ -39,7 +39,7 @@ def run(options: Namespace, inputs: Inputs) -> Result:
     discovery = Discovery(project, options.kernel or ()) if discovers else None
 
     report = Report()
-    backend = choose_backend(options.backend, report)
+    backend = choose_backend(options.backend, report, only_on_host=not discovers and all(map(runs_on_host, rules)))
     report.add(confirm(project, rules, discovery, backend, toolchain_for(options), announce))
     for name in unknown:
         if not any(name in each.entry for each in report.kernels):

@@ -50,7 +50,11 @@ def diagnose(job: Job, format: Format, decoded: Decoded) -> Iterator[Finding]:
         field: str | None = shift[0]
         cause = f"misreads `{field}`: its zero point is wrong, so every weight is off by {shift[1]:+g} steps"
     else:
-        field = _misread_scale(format, blocks, found, wrong) or _misread_field(job, format, blocks, found, wrong, slack)
+        field = (
+            _misread_scale(format, blocks, found, wrong)
+            or _deciding_bit(format, blocks, wrong)
+            or _misread_field(job, format, blocks, found, wrong, slack)
+        )
         cause = f"misreads `{field}`" if field else "decodes wrong weights"
     if field in _MINIMUMS:
         cause += ", the minimum"
@@ -129,6 +133,18 @@ def _misread_scale(format: Format, blocks: Array, found: Array, wrong: Array) ->
         return None  # more likely inverted signs than a negated scale
     changed = [name for name, off in zip(names, (np.abs(factors - 1) > 1e-3).any(axis=0), strict=True) if off]
     return changed[0] if len(changed) == 1 else None
+
+
+def _deciding_bit(format: Format, blocks: Array, wrong: Array) -> str | None:
+    """A field of single bits, if weights are wrong just where theirs is set, or just where it is clear."""
+    expected = format.decode(blocks)
+    for name, places in format.fields.items():
+        for bit in (0, 1) if places.shape[1] == 1 else ():
+            flipped = format.decode(format.with_bits(blocks, places, np.full((len(blocks), len(places)), 1 - bit)))
+            has_bit = flipped != expected
+            if has_bit[wrong].all() and wrong[has_bit].mean() >= _LEAST_EXPLAINED:
+                return name
+    return None
 
 
 def _misread_field(job: Job, format: Format, blocks: Array, found: Array, wrong: Array, slack: Array) -> str | None:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from consistency_lint.backends.cpu.backend import CpuBackend
 from consistency_lint.backends.cuda import CudaBackend
 from consistency_lint.backends.interface import Backend
-from consistency_lint.config.model import KernelRule
+from consistency_lint.config.model import KernelRule, SameAs
 from consistency_lint.confirm.launches.discovery import Discovery
 from consistency_lint.confirm.pinned import pinned_in
 from consistency_lint.confirm.workers import Builds, as_they_finish
@@ -17,8 +17,16 @@ from consistency_lint.project import Project
 Listener = Callable[[KernelResult, int, int], None]  # told of each result, its number, and how many there will be
 
 
-def choose_backend(name: str, report: Report) -> Backend[Kernel]:
+def runs_on_host(rule: KernelRule) -> bool:
+    others = [spec.op.other for spec in rule.confirm if isinstance(spec.op, SameAs)]
+    return all(each.is_on_host for each in (rule, *others))
+
+
+def choose_backend(name: str, report: Report, *, only_on_host: bool) -> Backend[Kernel]:
     backend: Backend[Kernel]
+    if only_on_host:
+        report.backend = "host"
+        return CpuBackend()  # which is given nothing to run
     try:
         backend = CpuBackend() if name == "cpu" else CudaBackend()
     except NoDevice as error:

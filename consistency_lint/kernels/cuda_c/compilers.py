@@ -32,6 +32,7 @@ class Unit(NamedTuple):
     flags: Sequence[str]
     arch: str
     instances: Sequence[str]
+    is_included_back: bool  # by one of its own headers
 
 
 class Compiled(NamedTuple):
@@ -72,6 +73,8 @@ def compilers(choice: str | None, inputs: Inputs) -> list[Compiler]:
 
 
 def _text(unit: Unit, source: str) -> str:
+    if unit.is_included_back:  # `#pragma once` knows a file by its place, so a copy would be compiled twice
+        source = f'#include "{unit.document.text.file.key}"'
     only_ascii = re.sub(r"[^\x00-\x7f]", "?", source.lstrip(BOM))
     return f'{unit.preamble}#line 1 "{MAIN_FILE}"\n{only_ascii}\n\n'
 

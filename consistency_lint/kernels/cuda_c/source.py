@@ -58,7 +58,8 @@ class CudaSource:
         instances = {entry: self._qualified(demangled(entry).name) for entry in entries if is_instance(entry)}
         wanted = [*dict.fromkeys(instances.values())]
         folders = include_folders(self.document, settings, self._files)
-        unit = Unit(self.document, preamble(settings), folders, settings.flags, settings.arch, wanted)
+        is_included_back = any(each.text.file.key == self.document.text.file.key for each in self.headers)
+        unit = Unit(self.document, preamble(settings), folders, settings.flags, settings.arch, wanted, is_included_back)
         chosen = compilers(toolchain.compiler or settings.compiler, self._files.inputs)
         if "<<<" in self.document.code:
             chosen.sort(key=lambda each: not each.takes_host_code)  # for the instances that host code asks for

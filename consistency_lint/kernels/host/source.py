@@ -87,8 +87,11 @@ class ProgramSource:
 
     def signature_of(self, entry: str) -> Signature | None:
         """Where the name is defined, or else first stands. Its parameters are not known."""
-        name, code = re.escape(bare_name(entry)), self.document.code
-        found = re.search(rf"{_DEFINITION}({name})\b", code) or re.search(rf"\b({name})\b", code)
+        *owners, name = re.split(r"::|\.", entry.partition("<")[0])
+        word, code = rf"\b({re.escape(name)})\b", self.document.code
+        definitions = list(re.finditer(_DEFINITION + word, code))
+        owned = (each for each in definitions if owners and owners[-1] in self.document.scopes(each.start()))
+        found = next(owned, None) or next(iter(definitions), None) or re.search(word, code)
         return found and Signature(found[1], (), self.document.text, found.start(1))
 
     def may_declare(self, entry: str) -> bool:

@@ -1,0 +1,74 @@
+"""What a GPU may hide, and the interpreter names. Each fault stands beside right code that looks like it."""
+
+import re
+
+import pytest
+from kernels import run_ptx, source
+
+from consistency_lint.backends.cpu.backend import CpuBackend
+from consistency_lint.backends.interface import KernelFault
+
+SHARED = ".shared .align 16 .b32 s[64]; mov.u32 %r1, s; mad.lo.u32 %r2, %i, 4, %r1;"  # %r2 is the thread's own cell
+STORE = SHARED + "st.shared.b32 [%r2], %i;"
+COPY = SHARED + "st.global.b32 [%o], %i; cp.async.ca.shared.global [%r2], [%o], 4; cp.async.commit_group;"
+ODD = "and.b32 %r7, %i, 1; setp.eq.u32 %p0, %r7, 1;"
+
+
+def load_from(partner, kind="shared"):
+    return f"xor.b32 %r3, %i, {partner}; mad.lo.u32 %r3, %r3, 4, %r1; ld.{kind}.b32 %r0, [%r3];"
+
+
+FAULTS = {
+    "unset, to an output": ("add.u32 %r0, %r5, 1;", "writes a value that comes from `%r5`, which is used before it is set"),
+    "unset on one path": (f"{ODD} @%p0 mov.b32 %r5, 1; mov.b32 %r0, %r5;", "thread (0,0,0) of block (0,0,0) writes a value"),
+    "unset sum": ("add.f32 %r5, %r5, 1.0; mov.b32 %r0, %r5;", "comes from `%r5`"),
+    "unset, to an address": ("add.u64 %d0, %o, %d1; ld.global.b32 %r1, [%d0];", "uses an address that comes from `%d1`"),
+    "unset, to a branch": ("setp.eq.u32 %p0, %r5, 0; @%p0 bra E; mov.b32 %r0, 1; E:", "branches on a value"),
+    "unset, through shared memory": (f"{SHARED} st.shared.b32 [%r2], %r5; bar.sync 0; {load_from(1)}", "comes from `%r5`"),
+    "shuffle outside its mask": ("shfl.sync.bfly.b32 %r0, %i, 1, 31, 0xffff;", "lane 16, which is not in the mask 0x0000ffff"),
+    "vote outside its mask": (f"{ODD} vote.sync.ballot.b32 %r0, %p0, 1;", "lane 1, which is not in the mask"),
+    "shuffle from an absent lane": ("setp.gt.u32 %p0, %i, 15; @%p0 ret; shfl.sync.down.b32 %r0, %i, 8, 31, 0xffff;", "thread (8,0,0) of block (0,0,0) writes a value that comes from a shuffle"),
+    "barrier for half a warp": (f"{ODD} @%p0 bra E; bar.sync 0; E:", "goes round this barrier"),
+    "two barriers for one warp": (f"{ODD} @%p0 bra B; bar.sync 0; bra E; B: bar.sync 0; E:", "wait at another barrier"),
+    "read after write": (STORE + load_from(32), "in a race"),
+    "read after write, in a warp": (STORE + load_from(1), "in a race"),
+    "a warp's barrier between warps": (STORE + "bar.warp.sync -1;" + load_from(32), "in a race"),
+    "write after read": (f"{STORE} bar.sync 0; {load_from(32)} st.shared.b32 [%r2], 99;", "reads it with no barrier between"),
+    "two writers": (SHARED + "st.shared.b32 [s], %i;", "writes another value there"),
+    "copy read before its wait": (COPY + "bar.sync 0; ld.shared.b32 %r0, [%r2];", "before the wait for the `cp.async`"),
+    "copy that may be pending": (COPY + "cp.async.wait_group 1; ld.shared.b32 %r0, [%r2];", "before the wait"),
+    "another's copy with no barrier": (COPY + "cp.async.wait_all;" + load_from(32), "in a race"),
+}  # fmt: skip
+
+CLEAN = {
+    "unset and never used": ("add.u32 %r6, %r5, 1;", lambda i: 0),
+    "unset, in the spare half of a word": ("cvt.u16.u32 %h0, %i; mov.b32 %r1, {%h0, %h1}; and.b32 %r0, %r1, 0xffff;", lambda i: i),
+    "unset and not selected": (f"{ODD} @%p0 mov.b32 %r5, 7; selp.b32 %r0, %r5, 2, %p0;", lambda i: 7 if i % 2 else 2),
+    "unused result from an absent lane": ("setp.gt.u32 %p0, %i, 15; @%p0 ret; shfl.sync.down.b32 %r1, %i, 8, 31, 0xffff; setp.lt.u32 %p1, %i, 8; @%p1 mov.b32 %r0, %r1;", lambda i: i + 8 if i < 8 else 0),
+    "exit before a barrier": (f"{ODD} @%p0 ret; bar.sync 0; mov.b32 %r0, 1;", lambda i: 1 - i % 2),
+    "a barrier between": (f"{STORE} bar.sync 0; {load_from(32)}", lambda i: i ^ 32),
+    "a warp's barrier between": (f"{STORE} bar.warp.sync -1; {load_from(1)}", lambda i: i ^ 1),
+    "volatile, in a warp": (f"{SHARED} st.volatile.shared.b32 [%r2], %i; {load_from(1, 'volatile.shared')}", lambda i: i ^ 1),
+    "writers that agree": (SHARED + "st.shared.b32 [s], 3; ld.shared.b32 %r0, [s];", lambda i: 3),
+    "copy after its wait": (COPY + "cp.async.wait_group 0; bar.sync 0;" + load_from(32), lambda i: i ^ 32),
+}  # fmt: skip
+
+
+def module(body):
+    return source(body).replace("sm_75", "sm_80")
+
+
+@pytest.mark.parametrize("case", FAULTS)
+def test_the_fault_is_named(case):
+    body, message = FAULTS[case]
+    with pytest.raises(KernelFault, match=re.escape(message)) as fault:
+        run_ptx(CpuBackend(), module(body), 64)
+    assert re.match(r"thread \(\d+,0,0\)", str(fault.value))
+    assert fault.value.location.line in (9, 10)  # the body, or the store after it
+
+
+@pytest.mark.parametrize("case", CLEAN)
+def test_right_code_is_clean(backend, case):
+    body, expected = CLEAN[case]
+    for schedule in (0, 1):
+        assert run_ptx(backend, module(body), 64, schedule=schedule) == [expected(i) for i in range(64)]
