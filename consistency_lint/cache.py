@@ -6,13 +6,11 @@ This runs before anything heavy is imported, so it uses only modules that are bu
 import marshal
 import os
 
+from consistency_lint.git import ignored_in
 from consistency_lint.inputs import Inputs, stamp
 from consistency_lint.store import open_store
 
-_SETTINGS = (
-    *("PATH", "CUDA_HOME", "CUDA_PATH", "CONSISTENCY_LINT_PTXAS", "PYTHONPATH"),
-    *("HOME", "XDG_CONFIG_HOME"),  # where git finds its own settings
-)
+_SETTINGS = ("PATH", "CUDA_HOME", "CUDA_PATH", "CONSISTENCY_LINT_PTXAS", "PYTHONPATH")
 
 
 class Result:
@@ -29,15 +27,18 @@ class Cache:
     def replay(self) -> Result | None:
         if (data := self._store.get(self._key)) is None:
             return None
-        stamps, present, result = marshal.loads(data)
+        stamps, present, ignored, result = marshal.loads(data)
         if any(stamp(path) != old for path, old in stamps.items()):
             return None
-        return Result(*result) if all(os.path.exists(path) == old for path, old in present.items()) else None
+        if any(os.path.exists(path) != old for path, old in present.items()):
+            return None
+        # What git ignores rests on files that only git can find, so it is asked again.
+        return Result(*result) if all(ignored_in(folder) == old for folder, old in ignored.items()) else None
 
     def store(self, result: Result, inputs: Inputs) -> None:
         if not self._store.is_on or not inputs.repeatable:
             return
         inputs.note_program()
         if all(map(inputs.is_settled, inputs.stamps.values())):
-            kept = inputs.stamps, inputs.present, (result.status, result.output, result.errors)
+            kept = inputs.stamps, inputs.present, inputs.ignored, (result.status, result.output, result.errors)
             self._store.put(self._key, marshal.dumps(kept))

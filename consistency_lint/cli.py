@@ -8,6 +8,9 @@ import sys
 from consistency_lint.cache import Cache, Result
 from consistency_lint.inputs import Inputs
 
+_SKIPPED = 77
+_FAILURE_FORMATS = ("sarif", "github", "gitlab")
+
 
 def main(argv: list[str] | None = None) -> int:
     try:
@@ -40,6 +43,8 @@ def _run(argv: list[str], colour: bool, cache: Cache) -> Result:
 
     from consistency_lint.commands.arguments import parse
     from consistency_lint.errors import CannotRun, Unreadable
+    from consistency_lint.findings import Report
+    from consistency_lint.report.formats import render
     from consistency_lint.report.safe import plain
 
     gc.set_threshold(500_000)  # a run makes many objects and few cycles
@@ -51,9 +56,10 @@ def _run(argv: list[str], colour: bool, cache: Cache) -> Result:
     except (CannotRun, Unreadable, OSError, MemoryError) as error:
         status = error.status if isinstance(error, CannotRun) else 2
         lines = (str(error) or "out of memory").split("\n")
-        return Result(
-            status, "", "".join(f"{'skipped' if status == 77 else 'error'}: {plain(line)}\n" for line in lines)
-        )
+        errors = "".join(f"{'skipped' if status == _SKIPPED else 'error'}: {plain(line)}\n" for line in lines)
+        # A CI service that is given an empty file cannot tell a failed run from a clean one.
+        is_for_ci = getattr(options, "output_format", "") in _FAILURE_FORMATS and status != _SKIPPED
+        return Result(status, render(Report(), options.output_format, False, lines) if is_for_ci else "", errors)
     if options.cache:
         cache.store(result, inputs)
     return result

@@ -107,6 +107,11 @@ CODES = {
         "A stale ignore would hide the next real finding in that place.",
         "Remove it, or write it as `consistency-lint: ignore[code] reason`.",
     ),
+    "stale-baseline": Code(
+        "The baseline holds a finding that is no longer found.",
+        "A stale entry would let the same fault come back unseen.",
+        "Run `consistency-lint check --update-baseline`, and commit the file.",
+    ),
     "self-test": Code(
         "A fault planted by `self-test` was not reported where it was planted.",
         "The rule would miss a real fault of that kind too.",

@@ -26,15 +26,25 @@ class Inputs:
     def __init__(self) -> None:
         self.stamps: dict[str, Stamp] = {}
         self.present: dict[str, bool] = {}
+        self.ignored: dict[str, list[str] | None] = {}  # what git said of each folder
         self.repeatable = True  # False once the result rests on more than these paths
         self._started = time.time_ns()
 
-    def note(self, path: str) -> None:
+    def note(self, path: str) -> Stamp:
         if path not in self.stamps:
             self.stamps[path] = stamp(path)
+        return self.stamps[path]
 
     def exists(self, path: str) -> bool:
         return self.present.setdefault(path, os.path.exists(path))
+
+    def checkout_of(self, folder: str) -> str | None:
+        """The nearest folder, at or above this one, that is the top of a repository, a worktree or a submodule."""
+        while not self.exists(os.path.join(folder, ".git")):
+            folder, name = os.path.split(folder)
+            if not name:
+                return None
+        return folder
 
     def note_program(self) -> list[str]:
         """Notes and returns the files of this program, and of the libraries that it has used so far."""

@@ -11,6 +11,7 @@ from consistency_lint.inputs import Inputs
 from consistency_lint.references import Known
 from consistency_lint.source.files import Files, shown
 from consistency_lint.source.generated import Commands
+from consistency_lint.source.languages import LANGUAGE_NAMES, language_named
 from consistency_lint.store import Store
 from consistency_lint.tables.match.library import Library
 
@@ -24,12 +25,21 @@ class Project:
     paths: tuple[str, ...] = ()  # what the user asked about, absolute
     include_tests: bool = False
     ptxas: str | None = None  # from the command line
+    baseline: str | None = None  # from the command line, absolute
     store: Store = field(default_factory=Store)
 
     def edited(self, edits: Mapping[str, str]) -> "Project":
         """The project as it would be if these texts stood in for the files on disk."""
-        files = Files(self.files.root, self.files.inputs, edits)
+        files = Files(self.files.root, self.files.inputs, edits, self.config.languages)
         return replace(self, files=files, commands=self.commands.over(files))
+
+    def inner(self, config_path: str) -> "Project":
+        """The project of a config further down, in the same run."""
+        config, files, library = _configured(
+            os.path.dirname(config_path), config_path, self.files.inputs, self.files.edits
+        )
+        commands = Commands(files, allowed=self.commands.allowed)
+        return replace(self, files=files, config=config, library=library, commands=commands)
 
     def asked_about(self, path: str) -> bool:
         return any(is_within(os.path.abspath(path), asked) for asked in self.paths)
@@ -38,28 +48,39 @@ class Project:
     def is_whole(self) -> bool:
         return any(is_within(self.files.root, asked) for asked in self.paths)
 
+    @property
+    def is_asked_about(self) -> bool:
+        """As a whole, or in part."""
+        return self.is_whole or any(is_within(asked, self.files.root) for asked in self.paths)
+
 
 def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(os.path.join(folder, ""))
 
 
 def open_project(paths: Sequence[str], inputs: Inputs, *, allow_commands: bool = False) -> Project:
+    """The project that holds all of the paths."""
     absolute = tuple(map(os.path.abspath, paths))
     for path in absolute:
         if not inputs.exists(path):
             raise CannotRun(f"{shown(path)} does not exist")
-    folders = [path if os.path.isdir(path) else os.path.dirname(path) for path in absolute]
-    configs = {find_config(folder, inputs) for folder in folders}
-    if len(configs) > 1:
-        raise CannotRun("these paths belong to different projects; check each project by itself")
-    if config_path := configs.pop():
+    root = os.path.commonpath([path if os.path.isdir(path) else os.path.dirname(path) for path in absolute])
+    if config_path := find_config(root, inputs):
         root = os.path.dirname(config_path)
-        config, errors = load(config_path)
-    else:
-        # A file's siblings are no project: its original may be anywhere under the working directory.
-        loose = absolute and all(map(os.path.isfile, absolute)) and all(is_within(p, os.getcwd()) for p in absolute)
-        root, config, errors = os.getcwd() if loose else os.path.commonpath(folders), Config(), []
-    files = Files(root, inputs)
+    elif all(os.path.isfile(path) and is_within(path, os.getcwd()) for path in absolute):
+        root = os.getcwd()  # a file's siblings are no project: its original may be anywhere under the working directory
+    config, files, library = _configured(root, config_path, inputs, {})
+    return Project(files, config, library, Commands(files, allowed=allow_commands), absolute)
+
+
+def _configured(
+    root: str, config_path: str | None, inputs: Inputs, edits: Mapping[str, str]
+) -> tuple[Config, Files, Library]:
+    config, errors = load(config_path) if config_path else (Config(), [])
+    for pattern, name in config.languages:
+        if not language_named(name):
+            errors.append(f"languages.{pattern}: `{name}` is not one of {', '.join(LANGUAGE_NAMES)}")
+    files = Files(root, inputs, edits, config.languages)
     library = Library(files, config.packs)
     errors += library.errors
     for at, rule in enumerate(config.tables):
@@ -70,4 +91,4 @@ def open_project(paths: Sequence[str], inputs: Inputs, *, allow_commands: bool =
                 errors.append(f"table[{at}].canonical: {error} (a table in the project is PATH::SYMBOL)")
     if errors:
         raise CannotRun("\n".join(f"{shown(config.path or root)}: {error}" for error in errors))
-    return Project(files, config, library, Commands(files, allowed=allow_commands), absolute or (root,))
+    return config, files, library

@@ -1,5 +1,6 @@
 import json
 import shutil
+import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
@@ -74,6 +75,10 @@ class Project:
     def pin(self, canonical, copy, more=""):
         self.config(f"[[table]]\nid = 'rule'\ncanonical = '{canonical}'\ncopies = ['{copy}']\n{more}")
 
+    def git(self, *arguments):
+        command = ["git", "-c", "user.name=test", "-c", "user.email=test@example.com", *arguments]
+        return subprocess.run(command, cwd=self.root, capture_output=True, text=True, check=True).stdout
+
     def copy_fixture(self, name):
         shutil.copytree(FIXTURES / name, self.root, dirs_exist_ok=True)
 
@@ -101,6 +106,8 @@ def project(tmp_path, monkeypatch, capsys):
     root.mkdir()
     monkeypatch.chdir(root)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))  # away from the user's own git settings
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "gitconfig"))
     for name in ("FORCE_COLOR", "NO_COLOR", "CONSISTENCY_LINT_PTXAS"):
         monkeypatch.delenv(name, raising=False)
     return Project(root, capsys)

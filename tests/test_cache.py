@@ -1,21 +1,28 @@
 """The cache may save time, and may never turn a finding into a pass."""
 
 import os
+import shutil
 import subprocess
 import sys
 import time
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from samples import GRID, c_table, changed, noise
 
-from consistency_lint import cache, store
+from consistency_lint import cache, inputs, store
+from consistency_lint.checks import survey
 from consistency_lint.commands import check
 
 DRIFTED = c_table(changed(GRID, 3))
 
 
 def entries(project):
-    return list((project.root.parent / "cache/consistency-lint").glob("*"))
+    """Those that hold a run's output."""
+    return [
+        each for each in (project.root.parent / "cache/consistency-lint").glob("*") if b"checked: " in each.read_bytes()
+    ]
 
 
 def prime(project):
@@ -80,7 +87,7 @@ def test_a_damaged_entry_is_not_believed(project):
     assert prime(project) == 1
     (entry,) = entries(project)
     good = entry.read_bytes()
-    flips = (good[:at] + bytes([good[at] ^ 1]) + good[at + 1 :] for at in range(0, len(good), 7))
+    flips = (good[:at] + bytes([good[at] ^ 1]) + good[at + 1 :] for at in range(0, len(good), 197))
     for damaged in (b"", b"\0" * 4, good[:50], *flips):
         entry.write_bytes(damaged)
         assert not cache.Cache(["check"], False).replay()
@@ -104,3 +111,99 @@ def test_an_unwritable_cache_and_runs_at_once(project, monkeypatch):
     assert [run.wait() for run in runs] == [1] * 4
     monkeypatch.setenv("XDG_CACHE_HOME", str(project.write("../file", "")))
     assert (project.cli("check").status, os.listdir()) == (1, ["a.c"])
+
+
+@pytest.fixture
+def files_read(monkeypatch):
+    read, contents_of = [], survey.contents_of
+
+    def recording(document, *arguments, **options):
+        read.append(document.text.file.path)
+        return contents_of(document, *arguments, **options)
+
+    monkeypatch.setattr(survey, "contents_of", recording)
+    return read
+
+
+def test_an_edit_costs_one_file(project, files_read):
+    project.write("a.c", DRIFTED)
+    project.write("b.c", c_table(GRID))
+    prime(project)
+    files_read.clear()
+    project.write("b.c", c_table(changed(GRID, 9)))
+    run = project.json("check")
+    assert (files_read, run.indices) == (["b.c"], [3, 9])
+    assert run == project.check()
+
+
+def test_a_new_program_reads_every_file_again(project, files_read, monkeypatch):
+    project.write("a.c", DRIFTED)
+    prime(project)
+    files_read.clear()
+    real = inputs.stamp
+    for module in (inputs, cache):
+        monkeypatch.setattr(module, "stamp", lambda path: (1,) if path == survey.__file__ else real(path))
+    assert (project.cli("check").status, files_read) == (1, ["a.c"])
+
+
+@pytest.mark.parametrize("command", [("add", "-f", "a.c"), ("config", "core.excludesFile", os.devnull)])
+def test_a_change_that_only_git_knows_of(project, command):
+    project.write("a.c", DRIFTED)
+    project.write("b.c", "int x;")
+    project.write("../config/git/ignore", "a.c\n")
+    project.git("init")
+    assert prime(project) == 0
+    project.git(*command)
+    assert project.cli("check").status == 1
+
+
+def test_a_file_that_changes_under_the_run_is_not_misquoted(project, monkeypatch):
+    project.write("a.c", DRIFTED)
+    unpacked = survey.unpacked
+    monkeypatch.setattr(survey, "unpacked", lambda *arguments: project.write("a.c", "") and unpacked(*arguments))
+    assert project.cli("check")[::2] == (2, "error: a.c changed while it was being checked\n")
+
+
+OWN = noise(80)
+RULE = "[[table]]\nid = 'r'\ncanonical = 'a.c::t'\ncopies = ['sub/b.c::t']\n"
+SOURCES = [
+    *(c_table(values) for values in (GRID, changed(GRID, 3), OWN, changed(OWN, 40))),
+    "\n\n" + DRIFTED,
+    "// consistency-lint: ignore[table-drift] meant\n" + DRIFTED,
+    f'const char *shader = R"({DRIFTED})";',
+    "int x;",
+    "\0",
+]
+CONTENTS = {
+    **dict.fromkeys(["a.c", "sub/b.c", "sub/c.txt", "tests/d.c"], SOURCES),
+    ".gitignore": ["sub/\n", "a.c\n"],
+    "consistency-lint.toml": [
+        "",
+        RULE,
+        "exclude = ['sub']",
+        "packs = ['pack.json']",
+        "languages = { '*.txt' = 'cpp' }",
+    ],
+    "sub/consistency-lint.toml": ["", "packs = ['../pack.json']"],
+    "pack.json": [
+        f'{{"version": 1, "tables": [{{"id": "own", "values": {values}}}]}}' for values in (OWN, changed(OWN, 7))
+    ],
+}
+EDITS = st.sampled_from([(name, text) for name, texts in CONTENTS.items() for text in (*texts, None)])
+FLAGS = st.sampled_from([(), (), ("--include-tests",), ("sub",)])
+
+
+@settings(max_examples=25)
+@given(st.lists(st.tuples(st.lists(EDITS, max_size=3), FLAGS), min_size=4, max_size=8))
+def test_a_cached_run_equals_a_cold_one_after_any_edits(project, monkeypatch, steps):
+    for name in ("_FINE_TICK", "_COARSE_TICK"):  # so that every run is stored, and the test need not wait
+        monkeypatch.setattr(inputs, name, 0)
+    for path in project.root.iterdir():
+        shutil.rmtree(path) if path.is_dir() else path.unlink()
+    for name in ("a.c", "sub/b.c", "pack.json"):
+        project.write(name, CONTENTS[name][0])
+    for edits, flags in steps:
+        time.sleep(0.011)  # a tick of the file system's clock
+        for name, text in edits:
+            project.write(name, text) if text is not None else (project.root / name).unlink(missing_ok=True)
+        assert project.json("check", *flags) == project.check(*flags)

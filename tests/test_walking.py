@@ -1,7 +1,6 @@
 """Which files are read, which findings are shown, and ignores."""
 
 import os
-import subprocess
 
 import pytest
 from samples import GRID, c_table, changed, listed
@@ -16,21 +15,27 @@ def paths(run):
     return [finding["path"] for finding in run.findings]
 
 
-def test_the_walk_agrees_with_git(project):
+@pytest.mark.parametrize("has_git", [True, False])
+def test_the_walk_agrees_with_git(project, monkeypatch, has_git):
     project.write(
         ".gitignore",
-        "\ufeff*.o\r\n/top.c\r\nbuild/\r\n!keep.o\r\ndoc/**\r\n!doc/a.c\r\nsub/*\r\n!sub/in/\r\n\\\r\n",
+        "\ufeff*.o\r\n/top.c\r\nbuild/\r\n!keep.o\r\ndoc/**\r\n!doc/a.c\r\nsub/*\r\n!sub/in/\r\nsrc/**/\r\n\\\r\n",
     )
     project.write("lib/.gitignore", "gen*\n!*.o\n")
-    names = "top.c a.o keep.o build/x.c lib/top.c lib/build/y.c lib/gen.c lib/z.o doc/a.c doc/b.c sub/q.c sub/in/r.c sub/in/s.o"
+    names = "top.c a.o keep.o build/x.c lib/top.c lib/build/y.c lib/gen.c lib/z.o doc/a.c doc/b.c sub/q.c sub/in/r.c sub/in/s.o src/a.c src/in/b.c"
     for name in names.split():
         project.write(name, "")
-    subprocess.run(["git", "init", "-q"], check=True)
-    project.write(".git/info/exclude", "lib/top.c\n")
-    for folder in (project.root, project.root / "lib"):
-        command = ["git", "-c", "core.excludesFile=", "ls-files", "--others", "--exclude-standard"]
-        listing = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True).stdout
-        assert sorted(Walk(str(folder), (), Inputs()).files()) == sorted(listing.split())
+    project.git("init")
+    expected = {
+        folder: project.git("-C", folder, "ls-files", "--others", "--exclude-standard").split()
+        for folder in (".", "lib")
+    }
+    if not has_git:
+        monkeypatch.setenv("PATH", "")
+    for folder, listing in expected.items():
+        walk = Walk(os.path.abspath(folder), Inputs(), lambda *_: ())
+        assert sorted(walk.files()) == sorted(listing)
+        assert len(walk.skipped) == (0 if has_git else 1)
 
 
 def test_tests_and_excluded_paths_are_skipped_and_counted(project):

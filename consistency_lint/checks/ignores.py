@@ -2,14 +2,15 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 from consistency_lint.codes import CODES
 from consistency_lint.config.model import Ignore
-from consistency_lint.findings import Finding, Report, Skipped
+from consistency_lint.findings import Finding, Location, Report, Skipped
 from consistency_lint.project import Project
 from consistency_lint.source.document import Document
-from consistency_lint.source.walk import covers
+from consistency_lint.source.patterns import Matcher, covers, matcher
 from consistency_lint.wording import count, suggestion
 
 MARK = "consistency-lint:"
@@ -33,27 +34,38 @@ def ignores_in(document: Document) -> Iterator[tuple[int, Ignore]]:
             yield match.start(), Ignore(codes, location, last_line=last)
 
 
-def _covers(project: Project, ignore: Ignore, finding: Finding) -> bool:
-    if finding.code not in ignore.codes:
-        return False
-    places = [(finding.location, finding.lines)]
+def _places(finding: Finding) -> list[tuple[Location, tuple[int, int]]]:
+    """Where an ignore of it may stand."""
+    places = [(finding.location, finding.lines or (finding.location.line, finding.location.line))]
     if finding.related and finding.related_lines:
         places.append((finding.related, finding.related_lines))
-    if ignore.path is not None:
-        names = [project.files.name(os.path.abspath(place.path)) for place, _ in places]
-        return any(covers(ignore.path, name) for name in names) and ignore.symbol in (None, finding.symbol)
+    return places
+
+
+def _comment_covers(ignore: Ignore, finding: Finding) -> bool:
     return any(
         place.path == ignore.location.path and ignore.location.line <= last and ignore.last_line >= first
-        for place, lines in places
-        for first, last in [lines or (place.line, place.line)]
+        for place, (first, last) in _places(finding)
     )
 
 
-def apply_ignores(project: Project, ignores: Sequence[Ignore], report: Report, codes: Sequence[str]) -> None:
+def _rule_covers(project: Project, match: Matcher, ignore: Ignore, finding: Finding) -> bool:
+    names = [project.files.name(os.path.abspath(place.path)) for place, _ in _places(finding)]
+    # A pattern such as `*.c` must not reach a project beside its own.
+    inside = [name for name in names if not name.startswith("../") or (ignore.path or "").startswith("../")]
+    return any(covers(match, name) for name in inside) and ignore.symbol in (None, finding.symbol)
+
+
+def apply_ignores(
+    projects: Sequence[Project], comments: Sequence[Ignore], report: Report, codes: Sequence[str]
+) -> None:
     """Drop what is silenced, and report each ignore of one of `codes` that silenced nothing."""
+    ignores: dict[Ignore, Callable[[Ignore, Finding], bool]] = dict.fromkeys(comments, _comment_covers)
+    for project in projects:
+        ignores |= {each: partial(_rule_covers, project, matcher([each.path or ""])) for each in project.config.ignores}
     used, kept = set(), []
     for finding in report.findings:
-        covering = {ignore for ignore in ignores if _covers(project, ignore, finding)}
+        covering = {each for each, reaches in ignores.items() if finding.code in each.codes and reaches(each, finding)}
         used |= covering
         if not covering:
             kept.append(finding)

@@ -1,7 +1,8 @@
-"""Runs every static rule over a project."""
+"""Runs every static rule over a project, and over the projects inside it."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
 
 from consistency_lint.checks.discovery import discover
 from consistency_lint.checks.drift import without_fix
@@ -13,44 +14,60 @@ from consistency_lint.checks.structure import cut_off, missing_commas
 from consistency_lint.checks.summary import summarise
 from consistency_lint.checks.survey import Survey, survey
 from consistency_lint.codes import CODES
-from consistency_lint.findings import Finding, Skipped
+from consistency_lint.findings import Finding, Identity, Skipped
 from consistency_lint.project import Project
 from consistency_lint.source.languages import PTX, language_of
+from consistency_lint.workspace import Member, Workspace
+
+Item = TypeVar("Item")
 
 
-def check(project: Project, *, kernels: bool = True) -> tuple[Ledger, Survey]:
-    ledger = Ledger()
-    report = ledger.report
-    for rule in project.config.tables:
-        from consistency_lint.checks.pinned_tables import check_table_rule
+def check(project: Project, *, kernels: bool = True, updates_baseline: bool = False) -> tuple[Ledger, Survey]:
+    workspace, ledger = Workspace(project), Ledger()
+    found, report = survey(workspace), ledger.report
+    report.findings += _check_tables(found, ledger)
+    for member in workspace.members:
+        own = member.project
+        report.findings += check_facts(own, _owned(found.groups, own, workspace, lambda each: each.identity), ledger)
+        report.findings += check_structs(own, _owned(found.structs, own, workspace, lambda each: each.identity), ledger)
+        if kernels and (found.modules or own.config.kernels):
+            report.findings += _check_kernels(member, found, ledger)
 
-        report.findings += check_table_rule(project, rule, ledger)
-    found = survey(project)
-    report.findings += discover(found.tables, project.library, ledger)
-    report.findings += list(_structure(ledger))
-    report.findings = [_sparing_originals(finding, ledger) for finding in report.findings]
-    report.findings += check_facts(project, found.groups, ledger)
-    report.findings += check_structs(project, found.structs, ledger)
-    if kernels and (found.modules or project.config.kernels):
-        report.findings += _check_kernels(project, found, ledger)
-
-    # Without ptxas or its commands, a run cannot tell that an ignore of a PTX finding is unused.
-    is_complete = kernels and not ledger.not_assembled
-    judged = [
-        code
-        for code in CODES
-        if code.startswith(("table-", "fact-", "struct-")) or (is_complete and code.startswith("ptx-"))
-    ]
-    apply_ignores(project, [*found.ignores, *project.config.ignores], report, judged)
+    # Without ptxas or its commands, a run cannot tell that a PTX finding has gone.
+    kinds = ("table-", "fact-", "struct-", *(["ptx-"] if kernels and not ledger.not_assembled else []))
+    judged = [code for code in CODES if code.startswith(kinds)]
+    apply_ignores(workspace.projects, found.ignores, report, judged)
     if not project.is_whole:
-        report.findings = [finding for finding in report.findings if _involves(project, finding)]
+        report.findings = [finding for finding in report.findings if _involves(workspace, finding)]
+    if updates_baseline or project.baseline or any(each.config.baseline for each in workspace.projects):
+        from consistency_lint.checks.baselines import apply_baselines
+
+        apply_baselines(found, report, judged, updates=updates_baseline)
     report.findings.sort(key=lambda finding: (finding.location[:3], finding.code))
-    summarise(project, found, ledger)
+    summarise(found, ledger)
     return ledger, found
 
 
-def _structure(ledger: Ledger) -> Iterator[Finding]:
-    drifted = {finding.subject for finding in ledger.report.findings}
+def _owned(items: list[Item], project: Project, workspace: Workspace, place: Callable[[Item], Identity]) -> list[Item]:
+    if len(workspace.members) == 1:
+        return items
+    return [item for item in items if workspace.project_of(place(item).path) is project]
+
+
+def _check_tables(found: Survey, ledger: Ledger) -> Sequence[Finding]:
+    """Pinned rules go first, so that a table which one covers is not reported twice."""
+    findings: list[Finding] = []
+    for project in found.workspace.projects:
+        for rule in project.config.tables:
+            from consistency_lint.checks.pinned_tables import check_table_rule
+
+            findings += check_table_rule(project, rule, ledger)
+    findings += discover(found.tables, found.workspace.top.library, ledger)
+    findings += list(_structure(ledger, drifted={finding.subject for finding in findings}))
+    return [_sparing_originals(finding, ledger) for finding in findings]
+
+
+def _structure(ledger: Ledger, drifted: set[Identity | None]) -> Iterator[Finding]:
     for identity, listed in ledger.inventory.items():
         yield from missing_commas(listed.table)
         # A known table's length is settled by the comparison; two copies may be cut off alike.
@@ -65,30 +82,33 @@ def _sparing_originals(finding: Finding, ledger: Ledger) -> Finding:
     return finding
 
 
-def _check_kernels(project: Project, found: Survey, ledger: Ledger) -> Iterator[Finding]:
+def _check_kernels(member: Member, found: Survey, ledger: Ledger) -> Iterator[Finding]:
     from consistency_lint.checks.fixtures import used_only_by_tests
     from consistency_lint.checks.modules import Subject, check_modules
     from consistency_lint.checks.pinned_kernels import check_kernel_rule
 
+    project = member.project
     pinned: list[Subject] = []
     for rule in project.config.kernels:
         yield from check_kernel_rule(project, rule, pinned, ledger)
     # Several rules may pin entries of one module.
     subjects = {(each.module.identity, each.module.text.value): each for each in pinned}
-    loose = [module for module in found.modules if module.identity not in ledger.pinned]
+    modules = _owned(found.modules, project, found.workspace, lambda each: each.identity)
+    loose = [module for module in modules if module.identity not in ledger.pinned]
     asked = [Subject(module) for module in loose if project.asked_about(module.text.file.path)]
     findings = list(check_modules(project, [*subjects.values(), *asked], ledger))
 
     failing = {each.location.path for each in findings if not each.rule and language_of(each.location.path) is PTX}
     unasked = {path for path in failing if not project.include_tests and os.path.abspath(path) not in project.paths}
-    fixtures = used_only_by_tests(project, unasked, found.sources)
+    fixtures = used_only_by_tests(project, unasked, member.sources)
     ledger.report.skipped += [Skipped(path, "it has faults, but only tests use it") for path in sorted(fixtures)]
     yield from (finding for finding in findings if finding.location.path not in fixtures)
 
 
-def _involves(project: Project, finding: Finding) -> bool:
-    """A rule that could not be run may be about any file, so it is always shown."""
+def _involves(workspace: Workspace, finding: Finding) -> bool:
+    """A rule that could not be run may be about any file of its project."""
     path = os.path.abspath(finding.location.path)
+    project = workspace.project_of(path)
     if finding.rule and (path == project.config.path or not os.path.exists(path)):
-        return True
+        return project.is_asked_about
     return any(project.asked_about(place.path) for place in (finding.location, finding.related) if place)

@@ -3,7 +3,7 @@
 from consistency_lint.checks.ledger import Ledger
 from consistency_lint.checks.survey import Survey
 from consistency_lint.findings import Checked, Skipped
-from consistency_lint.project import Project
+from consistency_lint.source.files import shown
 from consistency_lint.wording import count, some
 
 _PASSED_OVER = {
@@ -12,6 +12,7 @@ _PASSED_OVER = {
     "test facts": ("group of facts", " in test code"),
     "test structs": ("struct", " in test code"),
     "test modules": ("PTX module", " in test code"),
+    "test configs": ("config", " in test code"),
     "fragments": ("PTX fragment", ", not whole modules"),
     "other": ("file", ", binary or in no language read"),
     "excluded": ("ignored or excluded path", ""),
@@ -20,14 +21,14 @@ _PASSED_OVER = {
 _NAMES_SHOWN = 3
 
 
-def summarise(project: Project, found: Survey, ledger: Ledger) -> None:
+def summarise(found: Survey, ledger: Ledger) -> None:
     report, counts = ledger.report, ledger.report.counts
     listed = ledger.inventory.values()
     compared = {each.table.identity for each in listed if each.comparison}
     compared |= {table.identity for each in listed if each.comparison and (table := each.comparison.canon.table)}
     rest = [each.table for each in listed if each.table.identity not in compared]
     unreadable = [table.label for table in rest if table.problems] + [each.name for each in found.not_read]
-    counts["files"] = len({*found.paths, *project.files.named})
+    counts["files"] = len(set(found.paths).union(*(each.files.named for each in found.workspace.projects)))
     counts["tables"] = len(compared)
     counts["entries"] += 0  # so that it is listed
     counts["unmatched"] = sum(not table.problems for table in rest)
@@ -41,6 +42,10 @@ def summarise(project: Project, found: Survey, ledger: Ledger) -> None:
     if counts["modules"]:
         parts.append(f"assembled {counts['assembled']} of {count(counts['modules'], 'PTX module')}")
     report.checked.append(Checked("; ".join(parts)))
+    if inner := [shown(each.config.path) for each in found.workspace.projects[1:] if each.config.path]:
+        report.checked.append(
+            Checked(f"applied {count(len(inner), 'config')} further down: {some(inner, _NAMES_SHOWN)}")
+        )
 
     skipped = report.skipped
     if counts["unmatched"]:

@@ -1,5 +1,6 @@
 """The command line."""
 
+import os
 from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Sequence
 
@@ -23,7 +24,8 @@ def parse(argv: Sequence[str]) -> Namespace:
         formatter_class=RawDescriptionHelpFormatter,
     )
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
-    parser.set_defaults(paths=["."], allow_commands=False, include_tests=False, ptxas=None, strict=False, cache=False)
+    parser.set_defaults(paths=["."], allow_commands=False, include_tests=False, strict=False, cache=False)
+    parser.set_defaults(ptxas=None, baseline=None)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
 
     def command(name: str, module: str, summary: str, *shared: str) -> ArgumentParser:
@@ -38,6 +40,8 @@ def parse(argv: Sequence[str]) -> Namespace:
     mending = check.add_mutually_exclusive_group()
     mending.add_argument("--fix", action="store_true", help="apply the safe fixes")
     mending.add_argument("--diff", action="store_true", help="show what --fix would change; exit 1 if anything")
+    mending.add_argument("--update-baseline", action="store_true", help="accept today's findings, in the baseline")
+    check.add_argument("--baseline", metavar="FILE", type=os.path.abspath, help="report only what this does not hold")
     check.add_argument("--unsafe-fixes", action="store_true", help="with --fix or --diff, the unsafe fixes too")
     check.add_argument(
         "--no-cache", dest="cache", action="store_false", default=True, help="neither read nor write the cache"

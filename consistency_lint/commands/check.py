@@ -1,25 +1,56 @@
 """`check`."""
 
+import os
 from argparse import Namespace
 
 from consistency_lint.cache import Result
 from consistency_lint.checks.run import check
+from consistency_lint.checks.survey import Survey
 from consistency_lint.commands.common import exit_with, project_for
+from consistency_lint.findings import Report
 from consistency_lint.inputs import Inputs
+from consistency_lint.project import is_within
+from consistency_lint.source.files import shown
+
+_COMPARED = ("tables", "modules", "kernels", "facts", "structs")
 
 
 def run(options: Namespace, inputs: Inputs) -> Result:
     project = project_for(options, inputs)
+    if options.fix or options.diff or options.update_baseline:
+        inputs.repeatable = False
     if options.fix or options.diff:
         from consistency_lint.commands.fix import fix
 
-        inputs.repeatable = False
         return fix(project, options)
-    report = check(project)[0].report
-    compared = any(report.counts[kind] for kind in ("tables", "modules", "kernels", "facts", "structs"))
-    incomplete = []
-    if not compared and (project.config.tables or project.config.kernels) and report.findings:
-        incomplete.append("nothing was checked: no rule could be run")
-    elif not compared and not report.counts["files"]:
-        incomplete.append("nothing to check: no source file was read")
-    return exit_with(report, options, incomplete=incomplete)
+    ledger, found = check(project, updates_baseline=options.update_baseline)
+    return conclude(ledger.report, found, options)
+
+
+def conclude(report: Report, found: Survey, options: Namespace) -> Result:
+    if unread := unread_paths(found):
+        return exit_with(report, options, incomplete=unread, even_with_errors=True)
+    has_rules = any(each.config.has_rules for each in found.workspace.projects)
+    if has_rules and report.findings and not any(report.counts[kind] for kind in _COMPARED):
+        return exit_with(report, options, incomplete=["nothing was checked: no rule could be run"])
+    return exit_with(report, options)
+
+
+def unread_paths(found: Survey) -> list[str]:
+    """Why each path that was asked for was not read. A config, a pack or a file that a rule names counts as read."""
+    workspace, read = found.workspace, set(found.paths)
+    for project in workspace.projects:
+        config = project.config
+        own = {project.files.path(name) for name in (config.path, config.baseline, *config.packs) if name}
+        read.update(project.files.named, own if config.has_rules else own.intersection(project.paths))
+    problems = []
+    for asked in workspace.top.paths:
+        if os.path.isdir(asked):
+            if not any(is_within(path, asked) for path in read):
+                problems.append(f"nothing to check: no source file was read in {shown(asked)}")
+        elif asked not in read:
+            why = found.unreadable.get(
+                asked, "it is in no language that is read; `languages` in the config can name one"
+            )
+            problems.append(f"{shown(asked)} was not read: {why}")
+    return problems

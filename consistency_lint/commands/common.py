@@ -20,7 +20,9 @@ if TYPE_CHECKING:
 def project_for(options: Namespace, inputs: Inputs) -> Project:
     project = open_project(options.paths, inputs, allow_commands=options.allow_commands)
     store = open_store(options.paths) if options.cache else Store()
-    return replace(project, include_tests=options.include_tests, ptxas=options.ptxas, store=store)
+    return replace(
+        project, include_tests=options.include_tests, ptxas=options.ptxas, baseline=options.baseline, store=store
+    )
 
 
 def toolchain_for(options: Namespace) -> "Toolchain":
@@ -29,9 +31,12 @@ def toolchain_for(options: Namespace) -> "Toolchain":
     return Toolchain(options.compiler, options.allow_commands)
 
 
-def exit_with(report: Report, options: Namespace, *, incomplete: Sequence[str] = ()) -> Result:
+def exit_with(
+    report: Report, options: Namespace, *, incomplete: Sequence[str] = (), even_with_errors: bool = False
+) -> Result:
     """`incomplete` says why a report without errors is still no pass."""
-    output = render(report, options.output_format, options.colour)
-    if report.total("error") or (options.strict and report.findings):
-        return Result(1, output)
+    has_errors = report.total("error") or (options.strict and report.findings)
+    if has_errors and not even_with_errors:
+        return Result(1, render(report, options.output_format, options.colour))
+    output = render(report, options.output_format, options.colour, incomplete)
     return Result(2 if incomplete else 0, output, "".join(f"error: {plain(why)}\n" for why in incomplete))

@@ -13,6 +13,7 @@ from consistency_lint.findings import KernelResult, Report, Skipped
 from consistency_lint.inputs import Inputs
 from consistency_lint.report.safe import plain
 from consistency_lint.wording import count, suggestion
+from consistency_lint.workspace import Workspace
 
 _NOTHING_FOUND = (
     "nothing to confirm: no kernel here has a format in its name or its types; "
@@ -28,25 +29,29 @@ def announce(result: KernelResult, number: int, total: int) -> None:
 
 
 def run(options: Namespace, inputs: Inputs) -> Result:
-    project = project_for(options, inputs)
-    runnable = {rule.id: rule for rule in project.config.kernels if rule.confirm}
-    discovers = options.discover or not runnable
-    unknown = [name for name in options.kernel or () if name not in runnable]
+    workspace = Workspace(project_for(options, inputs))
+    members = [each for each in workspace.members if each.project.is_asked_about]
+    pinned = [rule for each in members for rule in each.project.config.kernels]
+    runnable = [rule for rule in pinned if rule.confirm]
+    discovers, named = options.discover or not runnable, options.kernel or ()
+    unknown = [name for name in named if all(rule.id != name for rule in runnable)]
     if unknown and not discovers:
-        hint = suggestion(unknown[0], runnable)
+        hint = suggestion(unknown[0], [rule.id for rule in runnable])
         raise CannotRun(f"no [[kernel]] with a [kernel.confirm] has the id `{unknown[0]}`{hint}")
-    rules = [rule for name, rule in runnable.items() if name in (options.kernel or runnable)]
-    discovery = Discovery(project, options.kernel or ()) if discovers else None
+    chosen = [rule for rule in runnable if rule.id in named or not named]
 
-    report = Report()
-    backend = choose_backend(options.backend, report, only_on_host=not discovers and all(map(runs_on_host, rules)))
-    report.add(confirm(project, rules, discovery, backend, toolchain_for(options), announce))
+    report = Report(skipped=[*workspace.skipped] if discovers else [])
+    backend = choose_backend(options.backend, report, only_on_host=not discovers and all(map(runs_on_host, chosen)))
+    for member in members:
+        rules = [rule for rule in member.project.config.kernels if rule in chosen]
+        discovery = Discovery(member, named) if discovers else None
+        report.add(confirm(member.project, rules, discovery, backend, toolchain_for(options), announce))
     for name in unknown:
         if not any(name in each.entry for each in report.kernels):
             raise CannotRun(f"no kernel called `{name}` is pinned, and none was found")
-    if others := sum(rule not in rules for rule in project.config.kernels):
+    if others := len(pinned) - len(chosen):
         report.skipped.append(Skipped(f"{count(others, 'pinned kernel')} not selected, or with no [kernel.confirm]"))
-    apply_ignores(project, project.config.ignores, report, ())
+    apply_ignores(workspace.projects, (), report, ())
     return exit_with(report, options, incomplete=_problems(report))
 
 

@@ -7,7 +7,8 @@ from functools import partial
 
 from consistency_lint.cache import Result
 from consistency_lint.checks.run import check
-from consistency_lint.commands.common import exit_with
+from consistency_lint.commands.check import conclude, unread_paths
+from consistency_lint.errors import CannotRun
 from consistency_lint.findings import Checked, Skipped
 from consistency_lint.fix.engine import Plan, Subject, Trial
 from consistency_lint.fix.writing import preview, write
@@ -31,7 +32,9 @@ def fix(project: Project, options: Namespace) -> Result:
         return _diff(project, plan, refusals)
     for path, text in plan.after.items():
         write(path, plan.before[path], text)
-    report = check(project.edited({}))[0].report
+        del project.files.inputs.stamps[path]  # so that it is read again
+    ledger, found = check(project.edited({}))
+    report = ledger.report
     report.findings = [
         replace(each, help=f"not fixed: {why}") if (why := plan.refused.get(Subject.of(each))) else each
         for each in report.findings
@@ -39,12 +42,15 @@ def fix(project: Project, options: Namespace) -> Result:
     report.counts["fixed"] = len(plan.fixed)
     report.checked += [Checked(f"fixed {each.symbol or 'a table'} at {each.location}") for each in plan.fixed]
     report.skipped += refusals
-    return exit_with(report, options)
+    return conclude(report, found, options)
 
 
 def _diff(project: Project, plan: Plan, refusals: list[Skipped]) -> Result:
     diff = "".join(preview(path, plan.before[path], text) for path, text in plan.after.items())
-    remaining = check(project.edited(plan.after))[0].report.total("error")
+    ledger, found = check(project.edited(plan.after))
+    if unread := unread_paths(found):
+        raise CannotRun("\n".join(unread))
+    remaining = ledger.report.total("error")
     done = f"{count(len(plan.fixed), 'finding')} in {count(len(plan.after), 'file')}"
     notes = [*map(str, refusals), f"would fix {done}, leaving {count(remaining, 'error')}"]
     return Result(1 if diff or remaining else 0, diff, "".join(plain(note) + "\n" for note in notes))

@@ -16,6 +16,7 @@ from consistency_lint.findings import Checked, Finding, Report, Skipped
 from consistency_lint.inputs import Inputs
 from consistency_lint.project import Project
 from consistency_lint.wording import count
+from consistency_lint.workspace import Workspace
 
 Rule = TableRule | KernelRule
 
@@ -96,15 +97,25 @@ def _test_confirm(project: Project, rules: list[KernelRule], options: Namespace,
     return problems
 
 
-def run(options: Namespace, inputs: Inputs) -> Result:
-    project = project_for(options, inputs)
+def _test_project(project: Project, options: Namespace, report: Report) -> list[str]:
+    """Returns why the test is not complete."""
     rules: list[Rule] = [*project.config.tables, *project.config.kernels]
-    if not rules:
-        raise CannotRun("nothing to test: there are no pinned rules; `init` writes some")
-    report = Report()
     sound = [rule for rule in rules if _test_rule(project, rule, report)]
-    problems = [f"{count(len(rules) - len(sound), 'rule')} could not be tested"] * (len(sound) < len(rules))
+    problems = []
+    if len(sound) < len(rules):
+        problems.append(f"{count(len(rules) - len(sound), 'rule')} could not be tested")
     if runnable := [rule for rule in sound if isinstance(rule, KernelRule) and rule.confirm]:
         problems += _test_confirm(project, runnable, options, report)
-    report.counts["files"] = len(project.files.named)
+    if others := len(project.config.facts) + len(project.config.structs):
+        report.skipped.append(Skipped(f"{count(others, 'rule')} of facts or structs", "no fault is planted in those"))
+    report.counts["files"] += len(project.files.named)
+    return problems
+
+
+def run(options: Namespace, inputs: Inputs) -> Result:
+    projects = [each for each in Workspace(project_for(options, inputs)).projects if each.is_asked_about]
+    if not any(each.config.tables or each.config.kernels for each in projects):
+        raise CannotRun("nothing to test: there are no pinned rules of tables or kernels; `init` writes some")
+    report = Report()
+    problems = [problem for project in projects for problem in _test_project(project, options, report)]
     return exit_with(report, options, incomplete=problems)

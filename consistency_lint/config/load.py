@@ -19,21 +19,26 @@ from consistency_lint.references import Computed, InKernel, Written, parse_refer
 from consistency_lint.wording import suggestion
 
 CONFIG_NAME = "consistency-lint.toml"
+CONFIG_NAMES = (CONFIG_NAME, "pyproject.toml")
 _FLAGS = ("reversed", "spaced", "byte-swapped", "rounded", "slice", "padded", "reshaped", "any")
 
 
+def config_in(folder: str, inputs: Inputs) -> str | None:
+    own, shared = (os.path.join(folder, name) for name in CONFIG_NAMES)
+    inputs.note(own)
+    inputs.note(shared)
+    if os.path.lexists(own):
+        return own
+    return shared if os.path.isfile(shared) and _has_section(shared) else None
+
+
 def find_config(folder: str, inputs: Inputs) -> str | None:
-    while True:
-        own, shared = os.path.join(folder, CONFIG_NAME), os.path.join(folder, "pyproject.toml")
-        inputs.note(own)
-        inputs.note(shared)
-        if os.path.lexists(own):
-            return own
-        if os.path.isfile(shared) and _has_section(shared):
-            return shared
+    """The nearest, at or above a folder."""
+    while not (path := config_in(folder, inputs)):
         folder, name = os.path.split(folder)
         if not name:
             return None
+    return path
 
 
 def _has_section(path: str) -> bool:
@@ -76,7 +81,7 @@ def load(path: str) -> tuple[Config, list[str]]:
 
     tables, kernels, ignores = located("table"), located("kernel"), located("ignore")
     facts, structs = located("fact"), located("struct")
-    formats = top.tables("format")
+    formats, languages = top.tables("format"), top.table("languages")
     if kernels or formats:
         from consistency_lint.config.formats import read_formats
         from consistency_lint.config.kernels import read_kernel
@@ -93,6 +98,8 @@ def load(path: str) -> tuple[Config, list[str]]:
         tuple(_read_ignore(section, place) for section, place in ignores),
         tuple(read_fact_rule(section, _id(section), place) for section, place in facts),
         tuple(read_struct_rule(section, _id(section), place) for section, place in structs),
+        top.get("baseline", (str,)),
+        tuple((pattern, name) for pattern in languages.data if (name := languages.get(pattern, (str,)))),
     )
     for section in (top, *(section for section, _ in tables + kernels + ignores + facts + structs)):
         section.close()

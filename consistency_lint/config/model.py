@@ -178,3 +178,9 @@ class Config(NamedTuple):
     ignores: tuple[Ignore, ...] = ()
     facts: tuple[FactRule, ...] = ()
     structs: tuple[StructRule, ...] = ()
+    baseline: str | None = None
+    languages: tuple[tuple[str, str], ...] = ()  # a pattern, and the name of a language
+
+    @property
+    def has_rules(self) -> bool:
+        return bool(self.tables or self.kernels or self.facts or self.structs)

@@ -87,6 +87,8 @@ class Plan:
             raise Unreadable("the file is outside the project")
         if not self._project.asked_about(fix.path):
             raise Unreadable("the file is not among the paths given")
+        if not self._is_in_own_checkout(fix.path):
+            raise Unreadable("the file is in another checkout; give that one's path to fix it")
         if not os.access(fix.path, os.W_OK):
             raise Unreadable("the file is read-only")
         text = self._text(fix.path)
@@ -94,6 +96,12 @@ class Plan:
             raise Unreadable("the file changed while it was being checked")
         patched(text, _by_path([*earlier, fix])[fix.path])  # fails if they overlap
         return fix
+
+    def _is_in_own_checkout(self, path: str) -> bool:
+        checkout_of = self._project.files.inputs.checkout_of
+        return checkout_of(os.path.realpath(path)) in [
+            checkout_of(os.path.realpath(each)) for each in self._project.paths
+        ]
 
 
 def _by_path(fixes: Sequence[Fix]) -> dict[str, set[Patch]]:

@@ -1,13 +1,14 @@
 """Reading a project's files."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from consistency_lint import limits
 from consistency_lint.errors import Missing, Unreadable
 from consistency_lint.inputs import Inputs
 from consistency_lint.source.document import Document
-from consistency_lint.source.languages import GENERIC, C, language_of
+from consistency_lint.source.languages import GENERIC, C, Language, language_named, language_of
+from consistency_lint.source.patterns import covers, matcher
 from consistency_lint.source.text import File
 from consistency_lint.wording import suggestion
 
@@ -25,11 +26,25 @@ def shown(path: str) -> str:
 class Files:
     """The files under a root, by their names relative to it. `edits` stand in for what is on disk."""
 
-    def __init__(self, root: str, inputs: Inputs, edits: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self,
+        root: str,
+        inputs: Inputs,
+        edits: Mapping[str, str] | None = None,
+        languages: Sequence[tuple[str, str]] = (),
+    ) -> None:
+        """`languages` are patterns, each with the name of a language; the last that matches decides."""
         self.root, self.inputs = root, inputs
         self.edits = dict(edits or {})  # by absolute path
         self.named: dict[str, Document] = {}  # those that rules name
         self._headers: dict[str, Document] = {}
+        self._languages = [(matcher([pattern]), language_named(name)) for pattern, name in reversed(languages)]
+
+    def language_of(self, name: str) -> Language | None:
+        for match, language in self._languages:
+            if covers(match, name):
+                return language
+        return language_of(name)
 
     def path(self, name: str) -> str:
         return os.path.normpath(os.path.join(self.root, name))
@@ -65,7 +80,7 @@ class Files:
         if path in self.named:
             return self.named[path]
         file = File(shown(path), self.text(name), on_disk=path)
-        return Document(file, language_of(name) or GENERIC)
+        return Document(file, self.language_of(name) or GENERIC)
 
     def document(self, name: str) -> Document:
         """A file that a rule names. It is parsed once, however many rules do."""

@@ -1,121 +1,142 @@
-"""Which files a project has, as git would list them."""
+"""Which files a project has, as git sees them."""
 
 import os
-import re
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Collection, Iterator, Sequence
+from typing import NamedTuple
 
+from consistency_lint.findings import Skipped
+from consistency_lint.git import ignored_in
 from consistency_lint.inputs import Inputs
+from consistency_lint.source.files import shown
+from consistency_lint.source.patterns import Matcher, folders_above, matcher
+from consistency_lint.source.patterns import is_test_path as is_test_path
 
-_TEST_PATH = re.compile(
-    r"(?:^|/)(?:(?:[^/]*[-_.])?(?i:tests?)(?:[-_.][^/]*)?|[^/]*[a-z]Tests?|__tests__|testdata|testing|benches|regress)/"
-    r"|(?:^|/)(?:tests?(?:[-_][^/]*|\d*)|conftest|[^/]*[-_.](?:tests?(?:_[^/]*)?|unittest)|[^/]*\.spec|[^/]*[a-z\d]Tests?)\.\w+$"
-)
 _VERSION_CONTROL = (".git", ".hg", ".svn", ".jj")
 
-# Says whether a path is ignored, or None if no pattern speaks of it.
-Matcher = Callable[[str], bool | None]
+# Is shown each folder, with the names in it, and returns the patterns that a config there excludes.
+Visitor = Callable[[str, Collection[str]], Sequence[str]]
 
 
-def is_test_path(name: str) -> bool:
-    return ("est" in name or "spec" in name or "bench" in name or "regress" in name) and bool(_TEST_PATH.search(name))
-
-
-def matcher(lines: Sequence[str]) -> Matcher:
-    """Match gitignore patterns against paths relative to where they were written. Folders end in `/`."""
-    from pathspec import GitIgnoreSpec
-
-    patterns: list[Any] = []
-    for line in lines:
-        try:
-            # `dir/**` ignores what is in the folder, not the folder itself.
-            patterns += GitIgnoreSpec.from_lines([line + "/*" if line.endswith("/**") else line]).patterns
-        except (ValueError, re.error):
-            continue  # git, too, lets a malformed pattern match nothing
-    rules = [(pattern.regex, bool(pattern.include)) for pattern in reversed(patterns) if pattern.regex]
-
-    def match(path: str) -> bool | None:
-        for regex, ignored in rules:
-            # A match that ends at an inner `/` is about a folder above, which is judged by itself.
-            if regex.search(path) and any(not m.lastgroup or m.end() == len(path) for m in regex.finditer(path)):
-                return ignored
-        return None
-
-    return match
-
-
-def covers(pattern: str, name: str) -> bool:
-    """Whether a pattern matches a file, or a folder that it is in."""
-    return any(map(matcher([pattern]), [name, *(name[: slash.end()] for slash in re.finditer("/", name))]))
+class _Folder(NamedTuple):
+    name: str  # relative to the root: empty, or ending in `/`
+    excludes: tuple[Matcher, ...] = ()
+    ignores: tuple[Matcher, ...] = ()  # nearest first
+    is_in_checkout: bool = False
+    is_known_to_git: bool = False  # which has then said all that is ignored in it
+    is_only_crossed: bool = False  # it is left out, but for the way to a path that was asked for
 
 
 class Walk:
-    def __init__(self, root: str, exclude: Sequence[str], inputs: Inputs) -> None:
-        self._root, self._inputs = root, inputs
-        self._exclude = matcher(exclude) if exclude else None
+    def __init__(self, root: str, inputs: Inputs, visit: Visitor, asked: Collection[str] = ()) -> None:
+        """`asked` are names, which are reached even if they are ignored or excluded. A folder's ends in `/`."""
+        self._root, self._inputs, self._visit = root, inputs, visit
+        self._asked = set(asked)
+        self._on_the_way = self._asked.union(*map(folders_above, asked))
         self.excluded = 0
         self.links = 0
-        self.unreadable: list[str] = []
+        self.skipped: list[Skipped] = []
 
     def files(self) -> Iterator[str]:
         """Names relative to the root, with `/`, in a stable order."""
-        pending = [("", self._inherited())]
+        pending = [self._top()]
         while pending:
-            folder, ignores = pending.pop()
-            path = os.path.join(self._root, folder)
+            folder = pending.pop()
+            path = os.path.join(self._root, folder.name)
             self._inputs.note(path)
             try:
-                entries = sorted(os.scandir(path), key=lambda entry: entry.name)
+                entries = {entry.name: entry for entry in os.scandir(path)}
             except OSError as error:
-                self.unreadable.append(f"{folder or '.'}: {error.strerror}")
+                self.skipped.append(Skipped(shown(path), error.strerror or ""))
                 continue
-            names = {entry.name for entry in entries}
-            if "pyvenv.cfg" in names and folder:
-                self.excluded += 1
-                continue
-            if ".gitignore" in names:
-                ignores = [*self._load(path + ".gitignore", "", len(folder)), *ignores]
-            for entry in entries:
-                is_folder = entry.is_dir(follow_symlinks=False)
-                name = folder + entry.name + "/" * is_folder
-                if entry.name in _VERSION_CONTROL:
-                    continue
-                if self._ignored(name, ignores):
-                    self.excluded += 1
-                elif is_folder:
-                    pending.append((name, ignores))
-                elif entry.is_file(follow_symlinks=False):
-                    yield name
-                else:
-                    self.links += 1
+            if entered := self._entered(folder, entries):
+                yield from self._contents(entered, entries, pending)
 
-    def _ignored(self, name: str, ignores: list[Matcher]) -> bool:
-        if self._exclude and self._exclude(name):
-            return True
-        return next((verdict for match in ignores if (verdict := match(name)) is not None), False)
-
-    def _load(self, path: str, prefix: str, strip: int) -> list[Matcher]:
-        self._inputs.note(path)
-        if not os.path.isfile(path):
-            return []
-        try:
-            with open(path, encoding="utf-8-sig", errors="surrogateescape") as file:
-                match = matcher(file.read().splitlines())
-        except OSError as error:
-            self.unreadable.append(f"{path}: {error.strerror}")
-            return []
-        return [lambda name: match(prefix + name[strip:])]
-
-    def _inherited(self) -> list[Matcher]:
-        """The patterns that a repository around the root lays on it, nearest first."""
-        ignores: list[Matcher] = []
-        folder, prefix = self._root, ""
-        while not self._inputs.exists(os.path.join(folder, ".git")):
-            folder, name = os.path.split(folder)
-            if not name:
-                return []
-            prefix = f"{name}/{prefix}"
-            ignores += self._load(os.path.join(folder, ".gitignore"), prefix, 0)
-        ignores += self._load(os.path.join(folder, ".git", "info", "exclude"), prefix, 0)
+    def _top(self) -> _Folder:
+        checkout = self._inputs.checkout_of(self._root)
+        if not checkout:
+            return _Folder("")
+        top = self._with_git(_Folder(""))
+        if top.is_known_to_git:
+            return top
+        folder = self._root
+        ignores = []
+        while folder != checkout:
+            folder = os.path.dirname(folder)
+            ignores.append(self._gitignore(folder))
         # A root that is itself ignored was asked for by name.
-        return [] if prefix and any(match("") for match in ignores) else ignores
+        return top if any(match("") for match in ignores) else top._replace(ignores=tuple(ignores))
+
+    def _entered(self, folder: _Folder, names: Collection[str]) -> _Folder | None:
+        """With the patterns that start here; or None, if it is not part of the project."""
+        path = os.path.join(self._root, folder.name)
+        if folder.name and (why := self._is_foreign(folder, names)):
+            if folder.name not in self._on_the_way:
+                self.skipped.append(Skipped(shown(path), why))
+                return None
+            folder = folder._replace(is_only_crossed=folder.name not in self._asked)
+        if folder.name and ".git" in names:
+            folder = self._with_git(folder)
+        if ".gitignore" in names and not folder.is_known_to_git:
+            folder = folder._replace(ignores=(self._gitignore(path), *folder.ignores))
+        if patterns := self._visit(folder.name, names):
+            match, start = matcher(patterns), len(folder.name)
+            folder = folder._replace(excludes=(*folder.excludes, lambda name: match(name[start:])))
+        return folder
+
+    def _is_foreign(self, folder: _Folder, names: Collection[str]) -> str | None:
+        if "pyvenv.cfg" in names:
+            return "it is a virtual environment"
+        if ".git" in names and folder.is_in_checkout:
+            return "it is another checkout; give its path to check it"
+        return None
+
+    def _contents(self, folder: _Folder, entries: dict[str, os.DirEntry[str]], pending: list[_Folder]) -> Iterator[str]:
+        for own in sorted(entries.keys() - _VERSION_CONTROL):
+            entry, name = entries[own], folder.name + own
+            is_on_the_way = name in self._on_the_way or f"{name}/" in self._on_the_way
+            is_folder = entry.is_dir(follow_symlinks=is_on_the_way)
+            name += "/" if is_folder else ""
+            is_left_out = folder.is_only_crossed or self._is_left_out(folder, name)
+            if is_left_out and not is_on_the_way:
+                self.excluded += 1
+            elif is_folder:
+                pending.append(folder._replace(name=name, is_only_crossed=is_left_out and name not in self._asked))
+            elif entry.is_file(follow_symlinks=is_on_the_way):
+                yield name
+            else:
+                self.links += 1
+
+    def _is_left_out(self, folder: _Folder, name: str) -> bool:
+        for match in folder.excludes:
+            if match(name):
+                return True
+        for match in folder.ignores:
+            if (is_ignored := match(name)) is not None:
+                return is_ignored
+        return False
+
+    def _with_git(self, folder: _Folder) -> _Folder:
+        path = os.path.join(self._root, folder.name)
+        listed = self._inputs.ignored[path] = ignored_in(path)
+        folder = folder._replace(ignores=(), is_in_checkout=True, is_known_to_git=False)
+        if listed is None:
+            self.skipped.append(
+                Skipped(f"git's view of {shown(path)}", "git did not answer, so .gitignore alone was used")
+            )
+        if listed is None or "./" in listed:
+            return folder
+        ignored = {folder.name + name for name in listed}
+        return folder._replace(ignores=(lambda name: name in ignored,), is_known_to_git=True)
+
+    def _gitignore(self, folder: str) -> Matcher:
+        """Where git cannot be asked, its patterns are matched here. `folder` may be above the root, or below it."""
+        path, lines = os.path.join(folder, ".gitignore"), []
+        self._inputs.note(path)
+        try:
+            if os.path.isfile(path):
+                with open(path, encoding="utf-8-sig", errors="surrogateescape") as file:
+                    lines = file.read().splitlines()
+        except OSError as error:
+            self.skipped.append(Skipped(shown(path), error.strerror or ""))
+        match, root, start = matcher(lines), os.path.join(self._root, ""), len(os.path.join(folder, ""))
+        return lambda name: match((root + name)[start:].replace(os.sep, "/"))

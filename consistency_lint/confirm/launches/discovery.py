@@ -7,7 +7,6 @@ from contextlib import suppress
 from functools import partial
 
 from consistency_lint.backends.interface import Backend
-from consistency_lint.checks.survey import Survey, source_files
 from consistency_lint.config.model import CompileSettings
 from consistency_lint.config.ops import Q8_1
 from consistency_lint.confirm.launches import words
@@ -26,6 +25,7 @@ from consistency_lint.kernels.signature import Block, Parameter, Signature
 from consistency_lint.project import Project
 from consistency_lint.source.document import Document
 from consistency_lint.source.languages import MARKDOWN, RUST, language_of
+from consistency_lint.workspace import Member, Workspace
 
 _SIGNS = (b"__global__", b".entry")
 _HEADERS = (".cuh", ".h", ".hpp", ".hh", ".inc", ".inl")
@@ -45,12 +45,12 @@ def _carriers(source: Source) -> list[Signature]:
 
 
 class Discovery:
-    def __init__(self, project: Project, wanted: Collection[str] = ()) -> None:
+    def __init__(self, member: Member | Project, wanted: Collection[str] = ()) -> None:
         """`wanted` are the names of the only kernels to run, if it is not empty."""
-        self._project, self._files, self._wanted = project, project.files, wanted
-        survey = Survey()
-        self._names = [name for name in source_files(project, survey) if language_of(name) is not MARKDOWN]
-        self._skipped = survey.skipped
+        member = Workspace(member).members[0] if isinstance(member, Project) else member
+        self._project, self._files, self._wanted = member.project, member.project.files, wanted
+        self._names = [name for name in member.wanted if language_of(name) is not MARKDOWN]
+        self._skipped: list[Skipped] = []
         self._launchers: list[Document] = []
         self._sources = self._worth_building([source for name in self._names for source in self._sources_in(name)])
         self.requests: list[Request] = [(source, self._instances(source)) for source in self._sources]

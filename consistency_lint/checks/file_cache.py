@@ -1,0 +1,87 @@
+"""Keeps what each file yields until that file changes, so that an edit costs one file."""
+
+import io
+import marshal
+import os
+import pickle
+from functools import cached_property
+from typing import Any
+
+from consistency_lint.checks.reading import Contents
+from consistency_lint.errors import CannotRun
+from consistency_lint.inputs import Stamp, stamp
+from consistency_lint.project import Project
+from consistency_lint.source.files import Files
+from consistency_lint.source.text import File
+
+
+class _FileOnDisk(File):
+    """Its text is large and seldom needed, so it is not kept, but read again if a finding quotes it."""
+
+    def __init__(self, path: str, files: Files, name: str) -> None:
+        self.path, self._files, self._name = path, files, name
+        self.key = self.on_disk = files.path(name)
+
+    @cached_property
+    def value(self) -> str:  # type: ignore[override]
+        text = File(self.path, self._files.text(self._name)).value
+        if self.key not in self._files.edits and stamp(self.key) != self._files.inputs.stamps[self.key]:
+            raise CannotRun(f"{self.path} changed while it was being checked")
+        return text
+
+
+def packed(contents: Contents, file: File) -> bytes:
+    """Most files yield nothing, and that is no bytes."""
+    if not any(contents):
+        return b""
+
+    class Packer(pickle.Pickler):
+        def reducer_override(self, value: object) -> Any:
+            return (_FileOnDisk, (file.path,)) if value is file else NotImplemented
+
+    data = io.BytesIO()
+    Packer(data, pickle.HIGHEST_PROTOCOL).dump(contents)
+    return data.getvalue()
+
+
+def unpacked(data: bytes, files: Files, name: str) -> Contents:
+    class Unpacker(pickle.Unpickler):
+        def find_class(self, module: str, wanted: str) -> Any:
+            found = super().find_class(module, wanted)
+            return (lambda path: _FileOnDisk(path, files, name)) if found is _FileOnDisk else found
+
+    contents: Contents = Unpacker(io.BytesIO(data)).load()
+    return contents
+
+
+class FileCache:
+    """One project's entry in the store. It holds for as long as its basis does: this program, and the packs."""
+
+    def __init__(self, project: Project) -> None:
+        self._store, self._inputs, config = project.store, project.files.inputs, project.config
+        self._edited = project.files.edits.keys()
+        self._key = ascii(("files", os.getcwd(), project.files.root, config.packs, config.languages))
+        self._basis: dict[str, Stamp] = {}
+        self._files: dict[str, tuple[Stamp, bool, bytes]] = {}  # with its stamp, and whether its tests were read
+        self._kept: dict[str, tuple[Stamp, bool, bytes]] = {}
+        if data := self._store.get(self._key):
+            basis, files = marshal.loads(data)
+            if all(self._inputs.note(path) == old for path, old in basis.items()):
+                self._basis, self._files = basis, files
+
+    def get(self, path: str, *, with_tests: bool) -> bytes | None:
+        entry = self._files.get(path)
+        if not entry or entry[:2] != (self._inputs.note(path), with_tests):
+            return None
+        self._kept[path] = entry
+        return None if path in self._edited else entry[2]
+
+    def put(self, path: str, data: bytes, *, with_tests: bool) -> None:
+        if path not in self._edited and self._inputs.is_settled(self._inputs.note(path)):
+            self._kept[path] = self._inputs.note(path), with_tests, data
+
+    def save(self, basis: dict[str, Stamp]) -> None:
+        """Files that this run did not ask for are forgotten."""
+        basis = self._basis | basis
+        if self._kept != self._files and all(map(self._inputs.is_settled, basis.values())):
+            self._store.put(self._key, marshal.dumps((basis, self._kept)))

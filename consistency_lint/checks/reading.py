@@ -1,0 +1,76 @@
+"""What one file yields. It depends on that file alone, so it can be kept until the file changes."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from consistency_lint.checks.ignores import MARK, ignores_in
+from consistency_lint.config.model import Ignore
+from consistency_lint.facts.model import Group
+from consistency_lint.facts.read import groups_in
+from consistency_lint.findings import Location
+from consistency_lint.kernels.ptx.module import Module
+from consistency_lint.kernels.ptx.source import HOST_LANGUAGES, modules_in
+from consistency_lint.source.document import Document
+from consistency_lint.source.languages import PTX
+from consistency_lint.structs.model import Struct
+from consistency_lint.structs.read import structs_in
+from consistency_lint.tables.families.explain import with_families
+from consistency_lint.tables.match.library import Library
+from consistency_lint.tables.match.recognise import Match, matches_in
+from consistency_lint.tables.model import Table
+from consistency_lint.tables.read.scan import NotRead, scan
+
+
+class Surveyed(NamedTuple):
+    table: Table
+    matches: list[Match]  # the known tables that it holds
+
+
+class Unread(NamedTuple):
+    """Something that looks like a table."""
+
+    location: Location
+    name: str
+    reason: str
+
+
+class Contents(NamedTuple):
+    tables: Sequence[Surveyed] = ()
+    not_read: Sequence[Unread] = ()
+    modules: Sequence[Module] = ()
+    groups: Sequence[Group] = ()
+    structs: Sequence[Struct] = ()
+    ignores: Sequence[Ignore] = ()
+    passed_over: Sequence[str] = ()  # the kind of each thing that was left out
+
+
+def contents_of(document: Document, library: Library, *, with_tests: bool) -> Contents:
+    passed_over = []
+
+    def is_wanted(offset: int, kind: str) -> bool:
+        if with_tests or not document.in_test(offset):
+            return True
+        passed_over.append(kind)
+        return False
+
+    tables, not_read, modules = [], [], []
+    for found in scan(document, library.is_specific):
+        if not is_wanted(found.offset, "test tables"):
+            continue
+        if isinstance(found, NotRead):
+            location = found.document.text.locate(found.declaration.at)
+            not_read.append(Unread(location, found.declaration.name or "an unnamed table", found.reason))
+        else:
+            matches = with_families(found.configurations, matches_in(found.configurations, library))
+            tables.append(Surveyed(found.configurations[0], matches))
+    for offset, module in modules_in(document, {}) if document.language.name in HOST_LANGUAGES else ():
+        # A `.ptx` file that starts as a module is one, however it goes on.
+        if not module.is_complete and not (document.language is PTX and module.has_header):
+            passed_over.append("fragments")
+        elif is_wanted(offset, "test modules"):
+            modules.append(module)
+    groups = [group for group in groups_in(document) if is_wanted(group.offset, "test facts")]
+    structs = [struct for struct in structs_in(document) if is_wanted(struct.offset, "test structs")]
+    comments = ignores_in(document) if MARK in document.text.value else ()
+    ignores = [ignore for offset, ignore in comments if is_wanted(offset, "test ignores")]
+    return Contents(tables, not_read, modules, groups, structs, ignores, passed_over)

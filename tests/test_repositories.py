@@ -1,0 +1,205 @@
+"""In a real repository: configs further down, what git sees, and paths that were asked for."""
+
+import os
+
+import pytest
+from samples import GRID, c_table, changed, noise
+
+DRIFTED = c_table(changed(GRID, 3))
+CONFIG = "consistency-lint.toml"
+RULE = "[[table]]\nid = 'r'\ncanonical = 'a.c::t'\ncopies = ['b.c::t']\n"
+
+
+def paths(run):
+    return [finding["path"] for finding in run.findings]
+
+
+@pytest.fixture
+def monorepo(project):
+    """Only the rule can tell that these two differ."""
+    project.write("engine/a.c", c_table([1, 2, 3]))
+    project.write("engine/b.c", c_table([1, 2, 4]))
+    project.write(f"engine/{CONFIG}", RULE)
+    project.write("app/main.c", "int x;")
+    return project
+
+
+@pytest.mark.parametrize("top", [None, "", "exclude = ['app']"])
+def test_a_rule_further_down_fails_the_run_at_the_root(monorepo, top):
+    if top is not None:
+        monorepo.config(top)
+    run = monorepo.check()
+    assert (run.status, paths(run)) == (1, ["engine/b.c"])
+    assert monorepo.check("--fix").status == 0
+    assert monorepo.read("engine/b.c") == c_table([1, 2, 3])
+    assert monorepo.cli("self-test").status == 0
+
+
+def test_a_pyproject_further_down_counts_only_with_our_section(monorepo):
+    os.remove(f"engine/{CONFIG}")
+    monorepo.write("app/pyproject.toml", "not even [toml")
+    monorepo.write("engine/pyproject.toml", RULE.replace("[[table]]", "[[tool.consistency-lint.table]]"))
+    assert paths(monorepo.check()) == ["engine/b.c"]
+
+
+def test_paths_may_belong_to_several_projects(monorepo):
+    monorepo.write(f"app/{CONFIG}", RULE)  # whose files are gone
+    monorepo.write("lib/c.c", "int x;")
+    assert paths(monorepo.check("engine/b.c", "lib")) == ["engine/b.c"]
+    assert set(monorepo.check("engine/b.c", "app/main.c").codes) == {"table-drift", "table-missing"}
+
+
+def test_a_bad_config_further_down_is_named(monorepo):
+    monorepo.write(f"app/{CONFIG}", "exlude = []")
+    run = monorepo.cli("check")
+    assert run.status == 2
+    assert f"app/{CONFIG}: exlude" in run.err
+
+
+def test_an_excluded_config_and_one_in_test_code_are_left(monorepo):
+    monorepo.write(f"tests/sample/{CONFIG}", RULE)
+    monorepo.config("exclude = ['engine/']")
+    run = monorepo.check()
+    assert run.status == 0
+    assert "1 config in test code" in run.data["summary"]["skipped"]
+    assert "table-missing" in monorepo.check("--include-tests").codes
+
+
+def test_settings_hold_in_their_own_folder_only(project):
+    own = noise(32)
+    for folder in ("one", "two"):
+        project.write(f"{folder}/old.c", DRIFTED)
+        project.write(f"{folder}/meant.c", DRIFTED)
+        project.write(f"{folder}/own.c", c_table(changed(own, 5)))
+    project.write("one/pack.json", f'{{"version": 1, "tables": [{{"id": "own", "values": {own}}}]}}')
+    ignore = "[[ignore]]\ncode = 'table-drift'\npath = 'meant.c'\nreason = 'meant'"
+    project.write(f"one/{CONFIG}", f"exclude = ['/old.c']\npacks = ['pack.json']\n{ignore}")
+    assert paths(project.check()) == ["one/own.c", "two/meant.c", "two/old.c"]
+    project.config(ignore)  # an outer ignore reaches in
+    assert paths(project.check()) == ["one/own.c", "two/old.c"]
+
+
+def test_copies_are_still_compared_across_projects(project):
+    project.write("one/a.c", c_table(noise(80)))
+    project.write("two/a.c", c_table(changed(noise(80), 40)))
+    project.write(f"two/{CONFIG}", "")
+    assert project.check().indices == [40]
+
+
+def test_confirm_runs_the_kernels_of_a_config_further_down(project):
+    project.copy_fixture("engine-drifted")
+    os.chdir("..")
+    run = project.json("confirm", "--backend", "cpu")
+    assert [(each["rule"], each["path"]) for each in run.findings] == [("iq3s-gemv", "project/src/cuda/layout.rs")]
+
+
+def test_a_tracked_file_is_read_though_a_pattern_ignores_it(project):
+    project.write(".gitignore", "*.c\nbuild/\n")
+    for name in ("é a.c", "b.c", "build/c.c", "build/d.c"):
+        project.write(name, DRIFTED)
+    project.git("init")
+    project.git("add", "-f", "é a.c", "build/c.c")
+    assert paths(project.check()) == ["build/c.c", "é a.c"]
+
+
+def test_a_worktree_obeys_the_repository_and_the_user(project, monkeypatch):
+    project.write("a.c", c_table(GRID))
+    for command in (["init"], ["add", "."], ["commit", "-m", "first"], ["worktree", "add", "../tree"]):
+        project.git(*command)
+    project.write(".git/info/exclude", "local.c\n")
+    project.write("../config/git/ignore", "mine.c\n")
+    for name in ("local.c", "mine.c", "new.c"):
+        project.write(f"../tree/{name}", DRIFTED)
+    monkeypatch.chdir("../tree")
+    assert paths(project.check()) == ["new.c"]
+
+
+def test_under_a_hook_git_is_still_asked_about_the_right_folder(project, monkeypatch):
+    project.write(".gitignore", "*.c\n")
+    project.write("engine/a.c", DRIFTED)
+    project.git("init")
+    project.git("add", "-f", ".")
+    monkeypatch.setenv("GIT_DIR", ".git")
+    monkeypatch.setenv("GIT_INDEX_FILE", ".git/index")
+    assert paths(project.check("engine")) == ["engine/a.c"]
+
+
+@pytest.mark.parametrize("config", [None, ""])
+def test_a_submodule_is_named_and_left_until_it_is_asked_for(project, config):
+    project.write("a.c", "int x;")
+    project.write("vendor/sub/v.c", DRIFTED)
+    if config is not None:
+        project.config(config)
+    project.git("init")
+    project.git("init", "vendor/sub")
+    run = project.check("--fix")
+    assert (run.status, project.read("vendor/sub/v.c")) == (0, DRIFTED)
+    assert "vendor/sub/: it is another checkout; give its path to check it" in run.data["summary"]["skipped"]
+    assert (project.check("--fix", "vendor/sub").status, project.read("vendor/sub/v.c")) == (0, c_table(GRID))
+
+
+def test_a_fix_does_not_enter_another_checkout(project):
+    """Neither for a rule that names a file there, nor in a folder of clones."""
+    project.write("clone/v.c", DRIFTED)
+    project.git("init", "clone")
+    for prepare in (lambda: None, lambda: project.pin("ggml.iq3s_grid", "clone/v.c::t"), lambda: project.git("init")):
+        prepare()
+        run = project.cli("check", "--fix")
+        assert (run.status, project.read("clone/v.c")) == (1, DRIFTED)
+        assert "not fixed: the file is in another checkout" in run.out
+
+
+def test_a_checkout_cannot_make_git_run_a_program(project, monkeypatch):
+    script = "#!/bin/sh\n: > ran\n"
+    for name in ("monitor", "git"):
+        project.write(name, script).chmod(0o755)
+    project.write("a.c", DRIFTED)
+    project.git("init")
+    project.git("add", ".")
+    project.git("config", "core.fsmonitor", "./monitor")
+    project.git("ls-files", "--others")
+    os.remove("ran")  # which shows that git by itself does run it
+    monkeypatch.setenv("PATH", ".", prepend=os.pathsep)
+    assert (project.check().status, os.path.exists("ran")) == (1, False)
+
+
+@pytest.mark.parametrize(
+    ("path", "said"),
+    [
+        ("a.unknown", "a.unknown was not read: it is in no language"),
+        ("wide.c", "wide.c was not read: wide.c holds NUL bytes"),
+        ("notes", "no source file was read in notes"),
+    ],
+)
+@pytest.mark.parametrize("flags", [(), ("--fix",), ("--diff",)])
+def test_a_path_that_was_asked_for_and_not_read(project, path, said, flags):
+    project.write("good.c", DRIFTED)
+    project.write("a.unknown", DRIFTED)
+    project.write("wide.c", DRIFTED.encode("utf-16"))
+    project.write("notes/a.txt", "")
+    run = project.cli("check", *flags, "good.c", path)
+    assert run.status == 2
+    assert said in run.err
+
+
+def test_a_path_that_was_asked_for_is_read_though_it_is_left_out(project):
+    for name in ("old/in/a.c", "old/b.c", "c.c"):
+        project.write(name, DRIFTED)
+    project.config("exclude = ['old/']")
+    assert paths(project.check("old/in")) == ["old/in/a.c"]
+    assert paths(project.check(".", "old/b.c", CONFIG)) == ["c.c", "old/b.c"]
+
+
+def test_the_config_maps_other_names_to_languages(project):
+    project.write("kernel.src", DRIFTED)
+    project.write("shaders/grid", DRIFTED)
+    project.config("[languages]\n'*.src' = 'cuda'\n'shaders/' = 'GLSL'")
+    assert paths(project.check()) == ["kernel.src", "shaders/grid"]
+    project.config("languages = { '*.src' = 'kuda' }")
+    assert "languages.*.src: `kuda` is not one of" in project.cli("check").err
+
+
+def test_a_failed_run_is_failed_in_sarif_too(project):
+    project.config("exlude = []")
+    run = project.cli("check", "--output-format", "sarif")
+    assert (run.status, run.data["runs"][0]["invocations"][0]["executionSuccessful"]) == (2, False)
