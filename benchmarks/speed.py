@@ -1,81 +1,100 @@
-"""Times whole processes, interleaved, and prints medians as ratios. Needs ripgrep; peers on PATH are timed too.
+"""Times whole processes, interleaved, and prints medians as ratios. Needs ripgrep and git.
 
-python benchmarks/speed.py TREE SCRATCH
+python benchmarks/speed.py CLONES SCRATCH [ROUNDS]
 """
 
 import os
-import re
 import shutil
 import statistics
 import subprocess
 import sys
 import time
+from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
+
+from clones import export
+from shapes import SHAPES, ten_times, written
 
 ROUNDS = 11
 NUMBER = r"-?\b(?:0[xX][0-9a-fA-F_]+|[0-9][0-9_.]*(?:[eE][-+]?[0-9]+)?)\w*"
-RUN_OF_16 = rf"(?-u)(?:{NUMBER}\s*,\s*){{15,}}-?[0-9]\w*"
+RIPGREP = ["rg", "-U", "--count-matches", rf"(?-u)(?:{NUMBER}\s*,\s*){{15,}}-?[0-9]\w*", "."]
 LINT = str(Path(sys.executable).with_name("consistency-lint"))
+CACHED, COLD = [LINT, "check"], [LINT, "check", "--no-cache"]
 ENGINE = Path(__file__).parent.parent / "fixtures/engine"
+GGML = "ggml-org/ggml", "d99724f2"
+EDITED = {"one file": "src/ggml-alloc.c", "the file of grids": "src/ggml-common.h"}
+SLOW = [
+    ("raysan5/raylib", "abe23bf8"),
+    ("betaflight/betaflight", "301d01ab"),
+    ("hrydgard/ppsspp", "c09e6bdd"),
+    ("golang/image", "981eaa05"),
+]
 
 
-def ten_times(tree: Path, target: Path) -> Path:
-    """Ten copies. In nine of them each long table has its numbers changed, so that it is a new one."""
-    run = re.compile(rb"(?:\b\d\w*+\s*+,\s*+-?){16,}")
-    number = re.compile(rb"\b(0x[0-9a-fA-F]+|\d+)")
+class Run(NamedTuple):
+    name: str
+    command: list[str]
+    folder: Path
+    against: str | None = None  # the name of the run that it is measured against
+    edited: str | None = None  # a file that gains a line before each run
 
-    def scrambled(literal: re.Match[bytes], copy: int) -> bytes:
-        base = 16 if b"x" in literal[0] else 10
-        value = int(literal[0], base)
-        value = (value * (2 * copy + 1) ^ value >> 3 ^ copy) % (1 << max(7, value.bit_length()))
-        return (hex(value) if base == 16 else str(value)).encode()
 
-    for copy in range(10) if not target.exists() else ():
-        shutil.copytree(tree, target / str(copy), symlinks=True, ignore=shutil.ignore_patterns(".git"))
-        for path in (target / str(copy)).rglob("*") if copy else ():
-            if path.is_file() and not path.is_symlink() and b"\0" not in (data := path.read_bytes()):
-                path.write_bytes(run.sub(lambda m, c=copy: number.sub(lambda n: scrambled(n, c), m[0]), data))
+def checkout(tree: Path, target: Path) -> Path:
+    if not target.exists():
+        shutil.copytree(tree, target)
+        for command in (["init", "-q"], ["add", "-f", "."]):
+            subprocess.run(["git", *command], cwd=target, check=True)
     return target
 
 
-def measure(command: list[str], cwd: Path) -> tuple[float, float]:
+def runs(clones: Path, scratch: Path) -> Iterator[Run]:
+    exported = export(clones, *GGML, scratch)
+    ggml, edited = (checkout(exported, scratch / name) for name in ("unchanged", "edited"))
+    yield Run("ripgrep", RIPGREP, ggml)
+    yield Run("nothing changed", CACHED, ggml, "ripgrep")
+    for name, file in EDITED.items():
+        yield Run(f"after editing {name}", CACHED, edited, "ripgrep", file)
+    yield Run("--no-cache", COLD, ggml, "ripgrep")
+    yield Run("ten times the tree", COLD, ten_times(exported, scratch / "ten"), "--no-cache")
+    for repo, commit in SLOW:
+        yield Run(repo, COLD, export(clones, repo, commit, scratch), "ripgrep")
+    for shape, size in SHAPES.items():
+        name = shape.__name__.replace("_", " ")
+        yield Run(f"{size // 10:,} {name}", COLD, written(shape, size // 10, scratch), "ripgrep")
+        yield Run(f"{size:,} {name}", COLD, written(shape, size, scratch), f"{size // 10:,} {name}")
+    yield Run("import numpy", [sys.executable, "-c", "import numpy"], scratch)
+    yield Run("confirm --backend cpu", [LINT, "confirm", "--backend", "cpu"], ENGINE, "import numpy")
+
+
+def measure(run: Run) -> tuple[float, float]:
     """Seconds, and the peak megabytes of the largest process."""
+    if run.edited:
+        with open(run.folder / run.edited, "a") as file:
+            file.write("// edited\n")
+        time.sleep(0.1)  # or the cache would not trust the file yet, and the next run would read it too
+    silence = subprocess.DEVNULL
     start = time.perf_counter()
-    child = subprocess.Popen(
-        command, cwd=cwd, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    )
+    child = subprocess.Popen(run.command, cwd=run.folder, stdin=silence, stdout=silence, stderr=silence)
     _, status, usage = os.wait4(child.pid, 0)
-    if command[0] == LINT and os.waitstatus_to_exitcode(status) > 1:
-        raise SystemExit(f"{command} could not do its job")
+    if os.waitstatus_to_exitcode(status) not in (0, 1):
+        raise SystemExit(f"{run.name} could not do its job")
     return time.perf_counter() - start, usage.ru_maxrss / 1024
 
 
-def main(tree: Path, scratch: Path) -> None:
+def main(clones: Path, scratch: Path, rounds: int) -> None:
     os.environ["XDG_CACHE_HOME"] = str(scratch / "cache")
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-    peers = {
-        "typos": ["typos", "."],
-        "ast-grep": ["ast-grep", "run", "--lang", "cpp", "--pattern", "int $A[] = {$$$B};", "."],
-        "jscpd": ["jscpd", "--silent", "."],
-    }
-    # Each with the run that it is measured against.
-    runs = {
-        "ripgrep": (["rg", "--count-matches", "--multiline", RUN_OF_16, "."], tree, "ripgrep"),
-        "check --no-cache": ([LINT, "check", "--no-cache"], tree, "ripgrep"),
-        "check, nothing changed": ([LINT, "check"], tree, "ripgrep"),
-        **{name: (command, tree, "ripgrep") for name, command in peers.items() if shutil.which(command[0])},
-        "ten times the tree": ([LINT, "check", "--no-cache"], ten_times(tree, scratch / "ten"), "check --no-cache"),
-        "import numpy": ([sys.executable, "-c", "import numpy"], tree, "import numpy"),
-        "confirm --backend cpu": ([LINT, "confirm", "--backend", "cpu"], ENGINE, "import numpy"),
-    }
-    rounds = [{name: measure(*run[:2]) for name, run in runs.items()} for _ in range(ROUNDS + 1)][1:]
-    seconds = {name: statistics.median(each[name][0] for each in rounds) for name in runs}
-    for name, (_, _, base) in runs.items():
-        peak = max(each[name][1] for each in rounds)
-        print(f"{name:24} {seconds[name]:7.3f} s {seconds[name] / seconds[base]:6.1f} x {base:18} {peak:5.0f} MB")
+    all_runs = list(runs(clones, scratch))
+    _warm_up, *results = [{run.name: measure(run) for run in all_runs} for _ in range(rounds + 1)]
+    seconds = {run.name: statistics.median(each[run.name][0] for each in results) for run in all_runs}
+    for run in all_runs:
+        peak = max(each[run.name][1] for each in results)
+        ratio = f"{seconds[run.name] / seconds[run.against]:6.1f} x {run.against}" if run.against else ""
+        print(f"{run.name:32} {seconds[run.name]:7.3f} s {peak:5.0f} MB {ratio}")
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 3:
+    if len(sys.argv) not in (3, 4):
         raise SystemExit(__doc__)
-    main(*(Path(argument).resolve() for argument in sys.argv[1:]))
+    main(Path(sys.argv[1]).resolve(), Path(sys.argv[2]).resolve(), int(sys.argv[3]) if sys.argv[3:] else ROUNDS)
