@@ -7,10 +7,8 @@ import marshal
 import os
 
 from consistency_lint.git import ignored_in
-from consistency_lint.inputs import Inputs, stamp
+from consistency_lint.inputs import Inputs, settings
 from consistency_lint.store import open_store
-
-_SETTINGS = ("PATH", "CUDA_HOME", "CUDA_PATH", "CONSISTENCY_LINT_PTXAS", "PYTHONPATH")
 
 
 class Result:
@@ -20,17 +18,14 @@ class Result:
 
 class Cache:
     def __init__(self, argv: list[str], colour: bool) -> None:
-        settings = [os.environ.get(name) for name in _SETTINGS]
-        self._key = ascii((os.getcwd(), argv, colour, settings))
+        self._key = ascii((os.getcwd(), argv, colour, settings()))
         self._store = open_store(argv[1:])
 
     def replay(self) -> Result | None:
         if (data := self._store.get(self._key)) is None:
             return None
         stamps, present, ignored, result = marshal.loads(data)
-        if any(stamp(path) != old for path, old in stamps.items()):
-            return None
-        if any(os.path.exists(path) != old for path, old in present.items()):
+        if not Inputs().still_hold(stamps, present):
             return None
         # What git ignores rests on files that only git can find, so it is asked again.
         return Result(*result) if all(ignored_in(folder) == old for folder, old in ignored.items()) else None

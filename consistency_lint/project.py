@@ -41,6 +41,11 @@ class Project:
         commands = Commands(files, allowed=self.commands.allowed)
         return replace(self, files=files, config=config, library=library, commands=commands)
 
+    @property
+    def settings_files(self) -> list[str]:
+        config = self.config
+        return [self.files.path(name) for name in (config.path, config.baseline, *config.packs) if name]
+
     def asked_about(self, path: str) -> bool:
         return any(is_within(os.path.abspath(path), asked) for asked in self.paths)
 

@@ -40,6 +40,9 @@ class Workspace:
         absolute = os.path.abspath(path)
         return next((each for each in reversed(self.projects) if is_within(absolute, each.files.root)), self.top)
 
+    def owns(self, project: Project, path: str) -> bool:
+        return len(self.projects) == 1 or self.project_of(path) is project
+
     def wants_tests(self, path: str) -> bool:
         """Tests are read on request, or inside a path that was asked about and is itself test code."""
         root = self.top.files

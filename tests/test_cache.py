@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from samples import GRID, c_table, changed, noise
 
 from consistency_lint import cache, inputs, store
-from consistency_lint.checks import survey
+from consistency_lint.checks import survey, tables
 from consistency_lint.commands import check
 
 DRIFTED = c_table(changed(GRID, 3))
@@ -48,7 +48,7 @@ def cached(project):
 
 def test_an_unchanged_tree_is_not_checked_again(cached, monkeypatch):
     expected = cached.cli("check", "--no-cache")
-    monkeypatch.setattr(check, "check", None)
+    monkeypatch.setattr(check, "report_on", None)
     assert cached.cli("check") == expected
 
 
@@ -136,13 +136,24 @@ def test_an_edit_costs_one_file(project, files_read):
     assert run == project.check()
 
 
+def test_an_edit_that_bears_on_no_table_judges_none_again(engine, monkeypatch):
+    engine.write("a.c", DRIFTED)
+    prime(engine)
+    expected = engine.cli("check")
+    engine.write("src/lib.rs", "// edited")
+    with monkeypatch.context() as patch:
+        patch.setattr(tables, "check_tables", None)
+        assert engine.cli("check") == expected
+    engine.replace("src/cuda/launch.rs", '"iq3_s_gemv_warp_reduce"', '"renamed"')  # which only a rule reads
+    assert "ptx-entry" in engine.json("check").codes
+
+
 def test_a_new_program_reads_every_file_again(project, files_read, monkeypatch):
     project.write("a.c", DRIFTED)
     prime(project)
     files_read.clear()
     real = inputs.stamp
-    for module in (inputs, cache):
-        monkeypatch.setattr(module, "stamp", lambda path: (1,) if path == survey.__file__ else real(path))
+    monkeypatch.setattr(inputs, "stamp", lambda path: (1,) if path == survey.__file__ else real(path))
     assert (project.cli("check").status, files_read) == (1, ["a.c"])
 
 

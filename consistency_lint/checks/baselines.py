@@ -26,10 +26,7 @@ def apply_baselines(found: Survey, report: Report, codes: Collection[str], *, up
     top, baselines = found.workspace.top, _baselines(found.workspace)
     if updates and not baselines:
         raise CannotRun("--update-baseline needs a file: give --baseline FILE, or set `baseline` in the config")
-    read = {
-        *found.paths,
-        *(path for each in found.workspace.projects for path in (*each.files.named, each.config.path)),
-    }
+    read = {*found.paths, *(each.config.path for each in found.workspace.projects)}
 
     def baseline_of(path: str) -> str | None:
         absolute = os.path.abspath(path)

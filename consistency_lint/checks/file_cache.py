@@ -14,6 +14,8 @@ from consistency_lint.project import Project
 from consistency_lint.source.files import Files
 from consistency_lint.source.text import File
 
+Packed = dict[str, bytes]  # by the kind of thing; most files yield none
+
 
 class _FileOnDisk(File):
     """Its text is large and seldom needed, so it is not kept, but read again if a finding quotes it."""
@@ -30,28 +32,27 @@ class _FileOnDisk(File):
         return text
 
 
-def packed(contents: Contents, file: File) -> bytes:
-    """Most files yield nothing, and that is no bytes."""
-    if not any(contents):
-        return b""
+def packed(contents: Contents, file: File) -> Packed:
+    return {kind: _pickled(things, file) for kind, things in contents._asdict().items() if things}
 
+
+def _pickled(things: object, file: File) -> bytes:
     class Packer(pickle.Pickler):
         def reducer_override(self, value: object) -> Any:
             return (_FileOnDisk, (file.path,)) if value is file else NotImplemented
 
     data = io.BytesIO()
-    Packer(data, pickle.HIGHEST_PROTOCOL).dump(contents)
+    Packer(data, pickle.HIGHEST_PROTOCOL).dump(things)
     return data.getvalue()
 
 
-def unpacked(data: bytes, files: Files, name: str) -> Contents:
+def unpacked(data: bytes, files: Files, name: str) -> list[Any]:
     class Unpacker(pickle.Unpickler):
         def find_class(self, module: str, wanted: str) -> Any:
             found = super().find_class(module, wanted)
             return (lambda path: _FileOnDisk(path, files, name)) if found is _FileOnDisk else found
 
-    contents: Contents = Unpacker(io.BytesIO(data)).load()
-    return contents
+    return list(Unpacker(io.BytesIO(data)).load())
 
 
 class FileCache:
@@ -61,27 +62,26 @@ class FileCache:
         self._store, self._inputs, config = project.store, project.files.inputs, project.config
         self._edited = project.files.edits.keys()
         self._key = ascii(("files", os.getcwd(), project.files.root, config.packs, config.languages))
-        self._basis: dict[str, Stamp] = {}
-        self._files: dict[str, tuple[Stamp, bool, bytes]] = {}  # with its stamp, and whether its tests were read
-        self._kept: dict[str, tuple[Stamp, bool, bytes]] = {}
+        self.basis: dict[str, Stamp] = {}
+        self._files: dict[str, tuple[Stamp, bool, Packed]] = {}  # with its stamp, and whether its tests were read
+        self._kept: dict[str, tuple[Stamp, bool, Packed]] = {}
         if data := self._store.get(self._key):
             basis, files = marshal.loads(data)
-            if all(self._inputs.note(path) == old for path, old in basis.items()):
-                self._basis, self._files = basis, files
+            if self._inputs.still_hold(basis, {}):
+                self.basis, self._files = basis, files
 
-    def get(self, path: str, *, with_tests: bool) -> bytes | None:
+    def get(self, path: str, *, with_tests: bool) -> Packed | None:
         entry = self._files.get(path)
         if not entry or entry[:2] != (self._inputs.note(path), with_tests):
             return None
         self._kept[path] = entry
         return None if path in self._edited else entry[2]
 
-    def put(self, path: str, data: bytes, *, with_tests: bool) -> None:
+    def put(self, path: str, data: Packed, *, with_tests: bool) -> None:
         if path not in self._edited and self._inputs.is_settled(self._inputs.note(path)):
             self._kept[path] = self._inputs.note(path), with_tests, data
 
-    def save(self, basis: dict[str, Stamp]) -> None:
+    def save(self) -> None:
         """Files that this run did not ask for are forgotten."""
-        basis = self._basis | basis
-        if self._kept != self._files and all(map(self._inputs.is_settled, basis.values())):
-            self._store.put(self._key, marshal.dumps((basis, self._kept)))
+        if self._kept != self._files and all(map(self._inputs.is_settled, self.basis.values())):
+            self._store.put(self._key, marshal.dumps((self.basis, self._kept)))

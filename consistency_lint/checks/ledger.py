@@ -1,12 +1,16 @@
 """What the static rules record as they go: the report, and every table with what became of it."""
 
+from __future__ import annotations
+
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from consistency_lint.findings import Identity, Report
-from consistency_lint.tables.match.compare import Comparison
-from consistency_lint.tables.model import Table
+
+if TYPE_CHECKING:
+    from consistency_lint.tables.match.compare import Comparison
+    from consistency_lint.tables.model import Table
 
 
 class Listed(NamedTuple):

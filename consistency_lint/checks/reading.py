@@ -1,24 +1,27 @@
 """What one file yields. It depends on that file alone, so it can be kept until the file changes."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from consistency_lint.checks.ignores import MARK, ignores_in
-from consistency_lint.config.model import Ignore
-from consistency_lint.facts.model import Group
 from consistency_lint.facts.read import groups_in
-from consistency_lint.findings import Location
-from consistency_lint.kernels.ptx.module import Module
 from consistency_lint.kernels.ptx.source import HOST_LANGUAGES, modules_in
-from consistency_lint.source.document import Document
 from consistency_lint.source.languages import PTX
-from consistency_lint.structs.model import Struct
 from consistency_lint.structs.read import structs_in
-from consistency_lint.tables.families.explain import with_families
-from consistency_lint.tables.match.library import Library
-from consistency_lint.tables.match.recognise import Match, matches_in
-from consistency_lint.tables.model import Table
 from consistency_lint.tables.read.scan import NotRead, scan
+
+if TYPE_CHECKING:
+    from consistency_lint.config.model import Ignore
+    from consistency_lint.facts.model import Group
+    from consistency_lint.findings import Location
+    from consistency_lint.kernels.ptx.module import Module
+    from consistency_lint.source.document import Document
+    from consistency_lint.structs.model import Struct
+    from consistency_lint.tables.match.library import Library
+    from consistency_lint.tables.match.recognise import Match
+    from consistency_lint.tables.model import Table
 
 
 class Surveyed(NamedTuple):
@@ -44,6 +47,13 @@ class Contents(NamedTuple):
     passed_over: Sequence[str] = ()  # the kind of each thing that was left out
 
 
+def _surveyed(configurations: Sequence[Table], library: Library) -> Surveyed:
+    from consistency_lint.tables.families.explain import with_families
+    from consistency_lint.tables.match.recognise import matches_in
+
+    return Surveyed(configurations[0], with_families(configurations, matches_in(configurations, library)))
+
+
 def contents_of(document: Document, library: Library, *, with_tests: bool) -> Contents:
     passed_over = []
 
@@ -61,8 +71,7 @@ def contents_of(document: Document, library: Library, *, with_tests: bool) -> Co
             location = found.document.text.locate(found.declaration.at)
             not_read.append(Unread(location, found.declaration.name or "an unnamed table", found.reason))
         else:
-            matches = with_families(found.configurations, matches_in(found.configurations, library))
-            tables.append(Surveyed(found.configurations[0], matches))
+            tables.append(_surveyed(found.configurations, library))
     for offset, module in modules_in(document, {}) if document.language.name in HOST_LANGUAGES else ():
         # A `.ptx` file that starts as a module is one, however it goes on.
         if not module.is_complete and not (document.language is PTX and module.has_header):

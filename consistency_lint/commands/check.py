@@ -4,7 +4,7 @@ import os
 from argparse import Namespace
 
 from consistency_lint.cache import Result
-from consistency_lint.checks.run import check
+from consistency_lint.checks.run import report_on
 from consistency_lint.checks.survey import Survey
 from consistency_lint.commands.common import exit_with, project_for
 from consistency_lint.findings import Report
@@ -23,8 +23,7 @@ def run(options: Namespace, inputs: Inputs) -> Result:
         from consistency_lint.commands.fix import fix
 
         return fix(project, options)
-    ledger, found = check(project, updates_baseline=options.update_baseline)
-    return conclude(ledger.report, found, options)
+    return conclude(*report_on(project, updates_baseline=options.update_baseline), options)
 
 
 def conclude(report: Report, found: Survey, options: Namespace) -> Result:
@@ -40,9 +39,8 @@ def unread_paths(found: Survey) -> list[str]:
     """Why each path that was asked for was not read. A config, a pack or a file that a rule names counts as read."""
     workspace, read = found.workspace, set(found.paths)
     for project in workspace.projects:
-        config = project.config
-        own = {project.files.path(name) for name in (config.path, config.baseline, *config.packs) if name}
-        read.update(project.files.named, own if config.has_rules else own.intersection(project.paths))
+        own = set(project.settings_files)
+        read.update(own if project.config.has_rules else own.intersection(project.paths))
     problems = []
     for asked in workspace.top.paths:
         if os.path.isdir(asked):

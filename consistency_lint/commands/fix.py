@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from consistency_lint.cache import Result
-from consistency_lint.checks.run import check
+from consistency_lint.checks.run import check, report_on
 from consistency_lint.commands.check import conclude, unread_paths
 from consistency_lint.errors import CannotRun
 from consistency_lint.findings import Checked, Skipped
@@ -33,8 +33,7 @@ def fix(project: Project, options: Namespace) -> Result:
     for path, text in plan.after.items():
         write(path, plan.before[path], text)
         del project.files.inputs.stamps[path]  # so that it is read again
-    ledger, found = check(project.edited({}))
-    report = ledger.report
+    report, found = report_on(project.edited({}))
     report.findings = [
         replace(each, help=f"not fixed: {why}") if (why := plan.refused.get(Subject.of(each))) else each
         for each in report.findings
@@ -47,10 +46,10 @@ def fix(project: Project, options: Namespace) -> Result:
 
 def _diff(project: Project, plan: Plan, refusals: list[Skipped]) -> Result:
     diff = "".join(preview(path, plan.before[path], text) for path, text in plan.after.items())
-    ledger, found = check(project.edited(plan.after))
+    report, found = report_on(project.edited(plan.after))
     if unread := unread_paths(found):
         raise CannotRun("\n".join(unread))
-    remaining = ledger.report.total("error")
+    remaining = report.total("error")
     done = f"{count(len(plan.fixed), 'finding')} in {count(len(plan.after), 'file')}"
     notes = [*map(str, refusals), f"would fix {done}, leaving {count(remaining, 'error')}"]
     return Result(1 if diff or remaining else 0, diff, "".join(plain(note) + "\n" for note in notes))

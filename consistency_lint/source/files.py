@@ -89,6 +89,11 @@ class Files:
             self.named[path] = self.open(name)
         return self.named[path]
 
+    def forget(self) -> None:
+        """Files will be read again."""
+        self.named.clear()
+        self._headers.clear()
+
     def header(self, path: str) -> Document:
         """A file that C includes, whatever it is called. Many sources share one."""
         if path not in self._headers:

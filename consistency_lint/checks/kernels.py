@@ -1,0 +1,42 @@
+"""Every static rule about kernels: those that a config pins, and the PTX modules that were found."""
+
+import os
+from collections.abc import Iterator
+
+from consistency_lint.checks.fixtures import used_only_by_tests
+from consistency_lint.checks.ledger import Ledger
+from consistency_lint.checks.modules import Subject, check_modules
+from consistency_lint.checks.pinned_kernels import check_kernel_rule
+from consistency_lint.checks.survey import Survey
+from consistency_lint.findings import Finding, Skipped
+from consistency_lint.source.languages import PTX, language_of
+from consistency_lint.wording import count
+from consistency_lint.workspace import Member
+
+
+def check_kernels(found: Survey, ledger: Ledger) -> None:
+    report = ledger.report
+    for member in found.workspace.members:
+        report.findings += _in_member(member, found, ledger)
+    for why, modules in ledger.not_assembled.items():
+        report.skipped.append(Skipped(f"{count(modules, 'PTX module')} not assembled", why))
+        report.counts["not_assembled"] += modules
+
+
+def _in_member(member: Member, found: Survey, ledger: Ledger) -> Iterator[Finding]:
+    project = member.project
+    pinned: list[Subject] = []
+    for rule in project.config.kernels:
+        yield from check_kernel_rule(project, rule, pinned, ledger)
+    # Several rules may pin entries of one module.
+    subjects = {(each.module.identity, each.module.text.value): each for each in pinned}
+    own = [module for module in found.modules if found.workspace.owns(project, module.identity.path)]
+    loose = [module for module in own if module.identity not in ledger.pinned]
+    asked = [Subject(module) for module in loose if project.asked_about(module.text.file.path)]
+    findings = list(check_modules(project, [*subjects.values(), *asked], ledger)) if subjects or asked else []
+
+    failing = {each.location.path for each in findings if not each.rule and language_of(each.location.path) is PTX}
+    unasked = {path for path in failing if not project.include_tests and os.path.abspath(path) not in project.paths}
+    fixtures = used_only_by_tests(project, unasked, member.sources)
+    ledger.report.skipped += [Skipped(path, "it has faults, but only tests use it") for path in sorted(fixtures)]
+    yield from (finding for finding in findings if finding.location.path not in fixtures)
