@@ -1,6 +1,7 @@
 """A mended table compiles, and the real compiler stores the right values. The reader has no say here."""
 
 import random
+import re
 
 import numpy as np
 import pytest
@@ -76,6 +77,44 @@ COPIES = {
         ("sha256.k", "int32", "const NAME = new Int32Array([LIST]);", "0x{:08x}".format),
         ("keccak.rc", "uint64", "const NAME = [LIST];", "0x{:x}n".format),
     ],
+    "gobjc": [("aes.sbox", "uint8", "@class Other;\nstatic const uint8_t NAME[] = {LIST};", "0x{:02x}".format)],
+    "gdc": [
+        ("aes.sbox", "int8", "enum byte[] NAME = [LIST];", decimal(8)),
+        ("sha256.k", "uint32", "immutable uint[64] NAME = [LIST];", "0x{:09_x}".format),
+        ("keccak.rc", "uint64", "immutable ulong[] NAME = [LIST];", marked("{}", 2**32, "{}UL")),
+        ("nf4", "float32", "immutable float[] NAME = [LIST];", short_float("f")),
+    ],
+    "dart": [
+        ("aes.sbox", "uint8", "final NAME = Uint8List.fromList([LIST]);", "0x{:02x}".format),
+        ("keccak.rc", "int64", "const List<int> NAME = [LIST];", "0x{:016x}".format),
+        ("nf4", "float64", "const NAME = <double>[LIST];", short_float("")),
+    ],
+    "php": [
+        ("aes.sbox", "uint8", "$NAME = array(LIST);", "0x{:02X}".format),
+        ("sha256.k", "int32", "const NAME = [LIST];", decimal(32)),
+        ("keccak.rc", "int64", "$NAME = [LIST];", decimal(64)),
+    ],
+    "lua": [
+        ("aes.sbox", "uint8", "local NAME = {[0] = LIST}", "0x{:02x}".format),
+        ("keccak.rc", "int64", "local NAME = {LIST}", "0x{:016x}".format),
+        ("nf4", "float64", "local NAME = {LIST}", repr),
+    ],
+    "ruby": [
+        ("aes.sbox", "uint8", "NAME = [LIST].freeze", "0{:o}".format),
+        ("keccak.rc", "uint64", "NAME = [LIST]", "0x{:019_x}".format),
+        ("nf4", "float64", "NAME = [LIST]", repr),
+    ],
+    "gfortran": [
+        ("ggml.kvalues_iq4nl", "int8", "integer(int8), parameter :: NAME(*) = [LIST]", "{}_int8".format),
+        ("sha256.k", "int32", "integer :: NAME(64) = (/ LIST /)", decimal(32)),
+        ("nf4", "float64", "double precision :: NAME(16) = [LIST]", "{!r}d0".format),
+        ("nf4", "float64", "real(real64) :: NAME(16) = [LIST]", "{!r}_real64".format),
+        ("nf4", "float32", "real :: NAME(16) = [LIST]", repr),
+    ],
+    "gfortran-fixed": [
+        ("ggml.kvalues_iq4nl", "int32", "      integer NAME(16)\n      data NAME /LIST/", str),
+        ("nf4", "float32", "      real*4 NAME(16)\n      data NAME /LIST/", lambda v: f"{v:.8e}".replace("e", "d")),
+    ],
     "ptxas": [
         ("ggml.kvalues_iq4nl", "uint8", ".visible .global .b8 NAME[16] = {LIST};", str),
         ("nf4", "float32", ".visible .global .f32 NAME[16] = {LIST};", lambda v: f"0f{bits_of(v):08X}"),
@@ -113,11 +152,23 @@ def test_a_mended_table_compiles_to_the_right_values(project, name):
     tables, rules, expected = [], [], []
     for at, (original, dtype, declaration, spell) in enumerate(COPIES[name] * PLANTS):
         source = declaration.replace("LIST", ", ".join(map(spell, planted(ORIGINALS[original], rng))))
+        if toolchain.file.endswith(".f"):
+            source = re.sub(r"([^,]*,[^,]*,)(?=.*,)", r"\1\n     &", source)
         tables.append(Declared(f"T{at}", dtype, source.replace("NAME", f"T{at}")))
         rules.append(f"[[table]]\nid = 't{at}'\ncanonical = '{original}'\ncopies = ['{toolchain.file}::T{at}']")
         expected.append(right_values(original, dtype))
     project.write(toolchain.file, toolchain.source(tables))
     project.config("\n".join(rules))
     run = project.check("--fix")
-    assert (run.data["summary"]["fixed"], run.findings) == (len(tables), [])
+    assert not [(finding["symbol"], finding["message"], finding["notes"]) for finding in run.findings]
+    assert run.data["summary"]["fixed"] == len(tables)
     assert toolchain.stored(project.root, tables) == expected
+
+
+@pytest.mark.parametrize(("indent", "is_mended"), [(61, True), (62, False)])
+def test_a_fix_does_not_push_fixed_form_past_its_last_column(project, indent, is_mended):
+    lines = [f"     &{' ' * indent}-1,", *(f"     & {value}," for value in LEVELS[1:])]
+    project.write("a.f", "\n".join(["      integer t(16)", "      data t /", *lines]).removesuffix(",") + "/\n")
+    project.pin("ggml.kvalues_iq4nl", "a.f::t")
+    project.check("--fix")
+    assert ("-127," in project.read("a.f")) == is_mended

@@ -110,6 +110,33 @@ SPELLINGS = [
     ("a.py", "T = [1, 2] \\\n  + [3]", [1, 2, 3]),
     ("a.go", "const (\n\tA Kind = iota\n\tB // 9\n)\nvar T = [2]int{B: 1, A: 2}", [2, 1]),
     ("a.cs", "static readonly int[,] T = new int[2, 2] {{1, 2}, {3, 4}};", [1, 2, 3, 4]),
+    ("a.m", "NSArray<NSNumber *> *T = @[@1, @0x63, @(-1), @-2, @'a'];", [1, 99, -1, -2, 97]),
+    ("a.m", "NSDictionary *T = @{@1: @20, @0: @10};", [10, 20]),
+    ("a.m", 'NSString *const T = @"a\\n" @"\u0424";', [97, 10, 0x424]),
+    ("a.d", 'immutable T = x"63 7c";', [0x63, 0x7C]),
+    ("a.d", "immutable int[int] T = [1: 20, 5: 10];", [20, 10]),
+    ("a.php", "<?php class A { const B = 2; private static array $T = [self::B, 010]; }", [2, 8]),
+    ("a.php", "<?php return ['other' => [9], 'T' => array(1, 2)];", [1, 2]),
+    ("a.php", "<?php $s = <<<C\nint T[] = {1, 2};\nC;", [1, 2]),
+    ("a.lua", "ffi.cdef[[ int T[] = {1, 2}; ]]", [1, 2]),
+    ("a.lua", "local M = {other = {9}, ['T'] = {1, 0xffffffffffffffffULL}}", [1, 2**64 - 1]),
+    ("a.rb", "source = <<~C\n  int T[] = {1, 2};\nC", [1, 2]),
+    ("a.rb", "T = [1, 2]\n__END__\nT = [9]", [1, 2]),
+    (
+        "a.f",
+        "c     data t /9/\r\n      real t(2)\r\n      DATA t /1.,".ljust(107) + "ABC00010\r\n     & 2./\r\n",
+        [1, 2],
+    ),
+    ("a.f", "      data t(3) /3d0/\n      data t(1) /1d0/\n", [1, 0, 3]),
+    ("a.f90", "t(1) = 0.5d0; w(1) = 9d0\nt(2) = -1.5_wp\nend", [0.5, -1.5]),
+    ("a.f90", "real(wp) :: t(2)\nt = (/ 0.1_wp, 1.0_wp / 4 /)", [0.1, 0.25]),
+    ("a.f90", "character(len=*), parameter :: t = 'a\\' // &\n  \"b\"", [97, 92, 98]),
+    ("a.f90", "integer, parameter :: t = 4 + 32", [36]),
+    (
+        "a.f90",
+        "module m\ninteger(1) :: t(0:1)\ncontains\nsubroutine s\ndata t /z'ff', 1/\nend subroutine\nend",
+        [-1, 1],
+    ),
     ("a.asm", "T db 0FFh, $10 ; 9\n  db 2", [255, 16, 2]),
 ]
 
@@ -180,10 +207,53 @@ def test_spelling(name, text, values):
         ("a.s", "T: .long 1\n.rept 2\n.long 2\n.endr"),
         ("a.s", "T: .long 1\n.balign 16\n.long 2"),
         ("a.py", "T = [x for x in range(4)]"),
+        ("a.m", "NSArray *T = [NSArray arrayWithObjects:@1, @2, nil];"),
+        ("a.d", "immutable float[4] T = [1, 2];"),
+        ("a.d", "enum T = [1, 2].map!(x => x * 2).array;"),
+        ("a.dart", "const T = [1, if (wide) 2, 3];"),
+        ("a.dart", "const T = [1, ...rest];"),
+        ("a.dart", "final T = List.filled(4, 0);"),
+        ("a.dart", "final T = 'a$name';"),
+        ("a.php", "<?php $T = [1, 2] + [3, 4, 5];"),
+        ("a.php", "<?php $T = array_reverse([1, 2]);"),
+        ("a.php", "<?php $T = [1, $a];"),
+        ("a.php", "<?php\n$T = [1, 2];\n$T[] = 3;"),
+        ("a.php", '<?php $T = "a{$name}";'),
+        ("a.lua", "T = {1, unpack(rest)}"),
+        ("a.lua", "T = {1, #rest}"),
+        ("a.lua", "\nT = {1, 2}\nT[0] = 5"),
+        ("a.rb", "T = %w[1 2]\nOTHER = [1, 2]"),
+        ("a.rb", "T = [1, 2].map { |x| x * 2 }"),
+        ("a.rb", "T = Array.new(4, 0)"),
+        ("a.rb", "T = [1, 2]\nT << 3"),
+        ("a.rb", "T = [1, 2]\nT.reverse!"),
+        ("a.rb", 'T = "a#{name}"'),
+        ("a.f90", "integer :: t(4) = [(i, i = 1, 4)]"),
+        ("a.f90", "real :: t(2) = [1.0, sqrt(2.0)]"),
+        ("a.f90", "real :: t(2) = 0.5 * [1.0, 2.0]"),
+        ("a.f90", "real :: t(2) = 0.5"),
+        ("a.f90", "integer :: t(2, 2) = reshape([1, 2, 3, 4], [2, 2], order=[2, 1])"),
+        ("a.f90", "integer :: t(1) = [4000000000]"),
+        ("a.f90", "integer :: t(2) = [1, &\n#ifdef A\n2]\n#endif"),
+        ("a.f", "      integer t(n), u(2)\n      data t, u /1, 2, 3, 4/"),
+        ("a.f", "      integer t(2)\n      data t(3) /1/"),
+        ("a.f", "      data t(1), t(2) /1, 2, 3/"),
+        ("a.f", "\n      data t /1,".ljust(72) + "234/\n"),
     ],
 )
 def test_what_cannot_be_evaluated_is_not_guessed(name, text):
     assert read_table(name, text).problems
+
+
+def test_the_first_of_two_lists_is_not_the_second_name_s():
+    with pytest.raises(Missing):
+        read_table("a.lua", "local other, T = {1, 2}, {3, 4}")
+
+
+@pytest.mark.parametrize(("long_lines", "is_read"), [(5, False), (6, True)])
+def test_many_long_lines_show_that_the_compiler_reads_them_whole(long_lines, is_read):
+    table = read_table("a.f", "      data t /" + f"\n     &{' ' * 70}1," * long_lines + "\n     & 2/")
+    assert (not table.problems) == is_read
 
 
 def test_positions_map_back_through_escapes_and_joins():

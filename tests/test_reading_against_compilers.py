@@ -173,6 +173,145 @@ SPELLINGS = {
             ("uint8", "const NAME = Buffer.from([$D, -$A]);"),
         ),
     ),
+    "gobjc": Spellings(
+        {"UInt8": "uint8", "NSInteger": "int64", "unichar": "uint16"},
+        ["static const TYPE NAME[] = {$L};"],
+        C_INTEGERS,
+        prelude=f"{C_PRELUDE}typedef unsigned char UInt8; typedef long NSInteger; typedef unsigned short unichar;\n@class Other;",
+    ),
+    "gdc": Spellings(
+        {"byte": "int8", "ubyte": "uint8", "ushort": "uint16", "int": "int32", "Word": "uint32", "long": "int64", "ulong": "uint64", "float": "float32", "double": "float64"},
+        [
+            "immutable TYPE[] NAME = [cast(TYPE) ($E), /+ 1, /+ 2, +/ 3, +/ cast(TYPE) ($E)];",
+            "static immutable TYPE[2][3] NAME = [[1, cast(TYPE) ($E)], [2, 3], [cast(TYPE) ($E), 4]];",
+            "enum TYPE[] NAME = [TYPE(1), TYPE(2)] ~ [cast(TYPE) ($E)];",
+            "struct RowNAME { TYPE x, y; }\nimmutable(RowNAME)[] NAME = [RowNAME(1, cast(TYPE) ($E)), RowNAME(2, 3)];",
+        ],
+        split(
+            "$D; -$D; 0x$W; -0x$W; 0x$X; 0x$WUL << 7; 0b$Y_$Y; $Du * 3; 1 << $S; 1L << $S + 9; -1 >>> $S; -1L >>> $S; ~0u >> $S; -$D / $A; -$D % $A; "
+            "cast(byte) 0x$B; cast(ubyte) $D + 1; $A ^^ 3; -$A ^^ 2; 0x$W ^ -$A; 'a' + 1; uint.max; short.min; MASK >> 4; Kind.second; 1_000"
+        ),
+        (*split("$F; -$Ff; 1 / $A; 1.0 / $A; $Ff * 2; 0x1.8p$A; $De-9; $D"),),
+        "alias Word = uint;\nenum MASK = 0xff00ff00;\nenum Kind { first = 3, second }",
+        (
+            ("int32", "immutable int[6] NAME = [3: $A, $D, 0: -$D];"),
+            ("int32", "immutable int[4] NAME = [$D, $A];"),
+            ("int64", "immutable long[] NAME = [$D, -0x$W, 1 << 31, 0x$W];"),
+            ("uint8", 'immutable NAME = "a\\x01\u00e9" ~ r"\\n" ~ `\\t"`;'),
+            ("uint8", 'immutable NAME = cast(immutable(ubyte)[]) hexString!"$B $W";'),
+        ),
+    ),
+    "dart": Spellings(
+        {"Int8": "int8", "Uint16": "uint16", "Int32": "int32", "Uint32": "uint32", "Int64": "int64"},
+        ["final NAME = TYPEList.fromList([$L]);", "final List<int> NAME = new TYPEList.fromList(const <int>[$L]);"],
+        split(
+            "$D; -$D; 0x$W; 0x$X; 0$A; 1 << $S + 32; -1 >>> $S; 0x$X >> $S; -$D ~/ $A; -$D % $A; $D % -$A; 0x$X * $A; ~$D; "
+            "$A | $A & 3 ^ 1; limit - $A; $F ~/ 1"
+        ),
+        prelude="const int limit = 1 << 40; var other = '${{1: 'a'}[1]} // \\'';",
+        others=(
+            ("int64", "const NAME = [$D, 0x$X, /* 1, /* 2, */ */ -$A];"),
+            ("int64", "final NAME = <List<int>>[[$L], <int>[$E, $E]];"),
+            ("int64", "final Map<int, int> NAME = {0: $E, 1: $E};"),
+            ("float64", "const List<double> NAME = [$F, 1 / $A, $A, -$Fe-3];"),
+            ("float32", "final NAME = Float32List.fromList([$F, 1 / $A]);"),
+            ("int64", "final NAME = ('a\\x$B\\u0424' r'\\n' \"'\").codeUnits;"),
+        ),
+    ),
+    "php": Spellings(
+        {"int": "int64"},
+        [
+            "$$NAME = array($L);",
+            "const NAME = [$L, # 1,\n $E, // 2,\n];",
+            "define('NAME', ARRAY($L));",
+            "$$NAME = array(array($E), array($L), [$E, $E]);",
+            "$$NAME = [1 => $E, $E, 0 => $E, $E];",
+            "?>$$NAME = []; it's <?php $$NAME = array(0x0 => $E, 0x1 => $E);",
+        ],
+        split(
+            "$D; -0x$W; 0x$X; 0$O; 0o$O; 0b$Y; 1_000; 1 << $S + 32; -$D >> $A; ~$D; -$D % $A; $D * 6 / 3; -$A ** 2; 2 ** 64; $D * $D * $D; "
+            "9223372036854775807 + $A; $A | $A ^ 3 & 1; LIMIT - $A"
+        ),
+        prelude="const LIMIT = 1 << 40;\n$text = <<<END\n it's \"\n END;\n#[Attribute] class A {}",
+        others=(
+            ("float64", "$$NAME = [$F, 1 / $A, -$Fe-3, $A ** -1, (float) $A, (int) $F, intval($F), ord('a'), (int) 0x$W];"),
+            ("uint8", '$$NAME = "a\\x$B\\101\u00e9" . \'\\n\\\'\';'),
+            ("uint8", "$$NAME = hex2bin('$W$B');"),
+            ("uint8", "$$NAME = pack('H*', '$W' . '$B');"),
+        ),
+    ),
+    "lua": Spellings(
+        {"integer": "int64"},
+        [
+            "NAME = {$L}",
+            "NAME = {$E; $E, -- 1,\n --[==[ 2, ]] ]==] $E,}",
+            "NAME = {[0] = $E, $L}",
+            "NAME = {$E, $E, [0] = $E}",
+            "NAME = {[2] = $E, [1] = $E}",
+            "NAME = {{$L}, {$E, $E}}",
+        ],
+        split(
+            "$D; -0x$W; 0x$X; 0$A; 1 << $S + 32; -1 >> $S; ~$D; $D ~ 0x$W; -$D // $A; -$D % $A; $D % -$A; 2^$S; -2^2; 2^32 - 1; 0x$X * $A; "
+            "$A | $A ~ 3 & 1; 18446744073709551616; LIMIT - $A"
+        ),
+        prelude="local LIMIT <const> = 1 << 40\nlocal text = [[ it's \" ]]",
+        others=(
+            ("float64", "NAME = {$F, 1 / $A, $F // 2, -$F % 3, 2^-$A, 0x1.8p$A}"),
+            ("uint8", "local NAME = 'a\\x$B\\101\\9\\z  b' .. \"\u00e9\" .. [[\\n]]"),
+            ("uint8", "local NAME = string.char(0x$B, $A)"),
+        ),
+    ),
+    "ruby": Spellings(
+        {"Integer": "int64"},
+        [
+            "NAME = [$L].freeze",
+            "NAME = [$E, # 1,\n=begin\n2,\n=end\n $E] * 2 + [$E]",
+            "NAME = [[$L], [$E, $E].freeze]",
+            "NAME = {1 => $E, 0 => $E}",
+            "NAME = 1, 2, $A",
+        ],
+        split("$D; -0x$W; 0x$X; 0$O; 0o$O; 0b$Y; 1_000; 1 << $S + 60; ~$D; -$D / $A; -$D % $A; -$A ** 2; $A | $A ^ 3 & 1; $A ^ $A | 2; 'a'.ord; LIMIT - $A"),
+        prelude="LIMIT = 1 << 40\ntext = <<~END\n it's\nEND\nwords = %w[it's]\nquote = /'/\nboth = \"#{'\"'}\"",
+        others=(
+            ("float64", "NAME = [$F, 1 / $A, 1.0 / $A, -$Fe-3]"),
+            ("uint8", "NAME = \"a\\x$B\\101\" '\\n'"),
+            ("uint8", "NAME = [$D, -$A].pack('C*').freeze"),
+        ),
+    ),
+    "gfortran": Spellings(
+        {"integer": "int32", "integer(int64)": "int64", "INTEGER(kind = ik)": "int64", "real": "float32", "real(wp)": "float64", "double precision": "float64"},
+        [
+            "TYPE, parameter :: NAME(*) = [TYPE :: $L]",
+            "TYPE, dimension(0:3) :: NAME = [TYPE :: $E, & ! 1,\n! 2,\n\n & $E, &\n $E, $E]",
+            "TYPE :: otherNAME = 1, NAME(2, 2) = reshape([TYPE :: $L], [2, 2])",
+        ],
+        split("$D; -$D; 0$A; -$D / $A; 2**$A; -$A**2; 2**(-1); int(z'$W'); INT(Z\"$B\", kind=int16); int(b'$Y'); int(o'$O'); $A_8 * 3; $A_ik; int($F); N + $A; ichar('a')"),
+        (*split("$F; -$Fd0; $FD-03; $Fe1; $F_wp; $F_sp; $A._8; $A.d0 / 3; $F / 3; 1 / $A; $F_wp * $F; real($F); dble($F); real($D, wp); $Fd0**2"),),
+        "integer, parameter :: wp = kind(1.0d0), sp = selected_real_kind(6), ik = selected_int_kind(15), n = 7",
+        (
+            ("int32", "integer :: NAME(4) = (/ $D, (/ $A, -$A /), $D /)"),
+            ("int8", "integer(1), parameter :: NAME(2) = int([$A, -$A], int8)"),
+            ("float64", "real(8) :: NAME(3) = (/ $F, -$F, $F /)"),
+            ("float64", "real(wp) :: NAME(2) = [$F_wp, $Fd0]"),
+        ),
+    ),
+    "gfortran-fixed": Spellings(
+        {"integer": "int32", "INTEGER*8": "int64", "real": "float32", "real*8": "float64", "double precision": "float64"},
+        [
+            "      TYPE NAME(4)\n      data NAME / $E, $E,\nc     1, 2,\n     &  $E, ! 3,\n\n     1  $E /",
+            "      TYPE NAME\n      dimension NAME(0:N)\n      DATA NAME/$E, 2*$E/",
+            "      TYPE NAME(3)\n      data NAME(3) / $E /\n*\n      data NAME (  1) /$E/, NAME(2) /$E/",
+            "      TYPE NAME(2), xNAME\n      data NAME(2), xNAME, NAME(1) /\n     * $E, $E, $E /",
+            "      TYPE NAME(2, 2)\n      data (NAME(i, 2), i = 1, 2) /\n     + $E, $E /\n      data NAME(1:2, 1) / $E, $E /",
+            "      TYPE NAME(2, 2)\n      data ((NAME(i, j), j = 1, 2), i = 1, N) /\n\t1 $E, $E,\n     ! $E, $E /",
+            "      TYPE yNAME(2), NAME(2)\n      data yNAME, NAME / 3*$E, $E /",
+            "      TYPE NAME(2) / $E, $E /",
+        ],
+        split("$D; -$D; +$A; 1 234 $A; 0$A; N"),
+        (*split("$F; -$Fd0; $FD+01; $Fe-1; 0.1234 5678 9$A d0; .5d0; $A"),),
+        "      integer n, i, j\n      parameter (n = 2)",
+        (("int32", "      integer NAME(2)\n      data NAME / z'7$B', b'$Y' /"),),
+    ),
     "ptxas": Spellings(
         {".s8": "int8", ".b8": "uint8", ".u16": "uint16", ".s32": "int32", ".b32": "uint32", ".s64": "int64", ".u64": "uint64"},
         [
@@ -235,6 +374,7 @@ def test_entries_are_what_the_compiler_stores(tmp_path, name):
     source, wrong = document(toolchain.file, text), []
     for declared, stored in zip(tables, toolchain.stored(tmp_path, tables), strict=True):
         table = find_table(source, Selector(declared.name))
-        if table.problems or table.arms or as_stored(table.stored, declared.dtype) != stored:
+        values = map(table.type.stored, table.stored) if table.type and table.type.is_float else table.stored
+        if table.problems or table.arms or as_stored(values, declared.dtype) != stored:
             wrong.append((declared.source, table.problems or table.stored, stored))
     assert not wrong, "\n".join(map(str, wrong[:8]))

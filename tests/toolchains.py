@@ -35,6 +35,8 @@ class Toolchain(NamedTuple):
         for command in self.commands.split("&&"):
             tool, *arguments = command.split()
             result = subprocess.run([locate(tool), *arguments], cwd=folder, capture_output=True, text=True)
+            if "cannot execute" in result.stderr:
+                pytest.skip(f"{tool} has no front end for {self.file}")
             assert result.returncode == 0, result.stdout + result.stderr
         if self.output:
             return [in_object(folder / self.output, table) for table in tables]
@@ -118,6 +120,57 @@ def python_program(declarations, tables):
     return f"from array import array\nimport numpy as np\n{declarations}\n{calls(shown, tables)}\n"
 
 
+def d_program(declarations, tables):
+    show = """void show(T)(T x) {
+    static if (isArray!T) foreach (each; x) show(each);
+    else static if (isFloatingPoint!T) writef("%.17g ", cast(double) x);
+    else static if (is(T == struct)) foreach (each; x.tupleof) show(each);
+    else writef("%d ", x + 0);
+}"""
+    main = calls("show(NAME); writeln();", tables)
+    return f"import std.stdio, std.traits, std.conv;\n{declarations}\n{show}\nvoid main() {{\n{main}\n}}\n"
+
+
+def dart_program(declarations, tables):
+    show = "String show(x) => x is Iterable ? x.map(show).join(' ') : x is Map ? show(x.values) : '$x';"
+    main = calls("print(show(NAME));", tables)
+    return f"import 'dart:typed_data';\n{declarations}\n{show}\nvoid main() {{\n{main}\n}}\n"
+
+
+def php_program(declarations, tables):
+    show = """function show($x) {
+    if (is_string($x)) return show(unpack('C*', $x));
+    if (is_float($x)) return sprintf($x == floor($x) ? '%.0f' : '%.17g', $x);
+    if (is_array($x)) ksort($x);
+    return is_array($x) ? implode(' ', array_map('show', $x)) : "$x";
+}"""
+    main = calls("echo show(defined('NAME') ? constant('NAME') : $NAME), PHP_EOL;", tables)
+    return f"<?php\n{declarations}\n{show}\n{main}\n"
+
+
+def lua_program(declarations, tables):
+    show = """function show(x)
+  if type(x) == 'number' then return (math.type(x) == 'integer' and '%d' or x % 1 == 0 and '%.0f' or '%.17g'):format(x) end
+  if type(x) == 'string' then return show({x:byte(1, -1)}) end
+  local shown = {}
+  for at = x[0] and 0 or 1, #x do shown[#shown + 1] = show(x[at]) end
+  return table.concat(shown, ' ')
+end"""
+    return f"{declarations}\n{show}\n{calls('print(show(NAME))', tables)}\n"
+
+
+def ruby_program(declarations, tables):
+    show = "def show(x) = x.is_a?(String) ? x.bytes : x.is_a?(Hash) ? x.sort.map(&:last) : x.flatten"
+    return f"{declarations}\n{show}\n" + calls("puts show(NAME).join(' ')", tables) + "\n"
+
+
+def fortran_program(declarations, tables):
+    """In a form that is both fixed and free."""
+    formats = {"f": "'(*(es26.17e3))') dble(NAME)", "i": "'(*(i0,1x))') NAME"}
+    shown = [f"      write (*, {formats[each.dtype[0]]}".replace("NAME", each.name) for each in tables]
+    return "\n".join(["      program a", "      use iso_fortran_env", declarations, *shown, "      end", ""])
+
+
 def assembly(section):
     return lambda _, tables: "\n".join([section, *(f"{each.source}\n{each.name}_end:" for each in tables), ""])
 
@@ -130,6 +183,14 @@ TOOLCHAINS = {
     "go": Toolchain("a.go", "go run a.go", go_program),
     "java": Toolchain("A.java", "javac A.java && java A", java_program),
     "node": Toolchain("a.js", "node a.js", node_program),
+    "gobjc": Toolchain("a.m", "gcc -w -std=gnu11 a.m -o a && ./a", c_program),
+    "gdc": Toolchain("a.d", "gdc a.d -o a && ./a", d_program),
+    "dart": Toolchain("a.dart", "dart a.dart", dart_program),
+    "php": Toolchain("a.php", "php -d display_errors=stderr a.php", php_program),
+    "lua": Toolchain("a.lua", "lua a.lua", lua_program),
+    "ruby": Toolchain("a.rb", "ruby a.rb", ruby_program),
+    "gfortran": Toolchain("a.f90", "gfortran -w -ffree-line-length-none a.f90 -o a && ./a", fortran_program),
+    "gfortran-fixed": Toolchain("a.f", "gfortran -w a.f -o a && ./a", fortran_program),
     "ptxas": Toolchain(
         "a.ptx",
         "ptxas -arch sm_75 a.ptx -o a.o",

@@ -6,40 +6,43 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from consistency_lint.source.document import Document
-from consistency_lint.source.languages import GO, JAVASCRIPT, PYTHON, C
+from consistency_lint.source.languages import GO, LUA, PHP, PYTHON, RUBY, C, D
 from consistency_lint.source.rust import span
 from consistency_lint.source.text import Span
 
 _DIMENSIONS = r"(?>\s*+\[[^\[\];\n]{0,80}+\])"
 _ATTRIBUTE_NAME = r"__\w++|PROGMEM|alignas|[A-Z_]*?(?:ALIGN|ATTR|SECTION|UNUSED)\w*+"
 _BRACKETED_ATTRIBUTE = r"\[\[[A-Za-z_][^\];]*\]\]"
-_ATTRIBUTE = rf"\s*+(?:(?:{_ATTRIBUTE_NAME})(?:\s*\([^=;\n]*\))?|{_BRACKETED_ATTRIBUTE})"
+_ATTRIBUTE = rf"\s*+(?:(?:{_ATTRIBUTE_NAME})(?:\s*\([^=;\n]*\))?|{_BRACKETED_ATTRIBUTE}|<const>)"
 _ANNOTATION = r":(?>[^=;(){}\[\]\n,<]|<[^=;\n]*>|\[(?:[^\[\]=\n]|\[[^=\n]*?\])*\]|\([^=;()\n]*\)){1,200}+"
 _NUMBER_NEXT = r"(?=\s*+[-+]?\.?\d)"
 _FIRST_ENTRY = r'(?:[-+]?\.?\d|[\w:]++\(-?\d\w*+\)\s*+,|[LuU]?" *+"\s*+[,}])'
 _TAILS = (
-    rf"(?>{_DIMENSIONS}|{_ATTRIBUTE})*+\s*+(?P<type>{_ANNOTATION})?(?::=|=>(?=\s*(?:\[|new\b))|=(?![=>]))",
+    rf"(?>{_DIMENSIONS}|{_ATTRIBUTE})*+\s*+(?P<type>{_ANNOTATION})?(?::=|=>(?=\s*(?:\[|new\b|array\(|const\b|<))|=(?![=>]))",
     rf"[ \t]++{_DIMENSIONS}++[\w.]++\s*+=",  # Go: var name [4]int =
     rf"(?P<braces>){_DIMENSIONS}*+\s*+(?=\{{(?:[\s{{]*+{_FIRST_ENTRY}|\}};))",  # C++: name{1, 2}
-    r"\s*+:(?=\s*+(?:&?\[|vec!|new\b))(?![^=\n]{0,200}\]\s*=)",  # a key or field
+    r"\s*+:(?=\s*+(?:&?\[|vec!|new\b|const\b))(?![^=\n]{0,200}\]\s*=)",  # a key or field
     rf"\s*+,\s*+(?P<size>\w++)\s*+\){_NUMBER_NEXT}",  # BEGIN(type, name, size) 1, 2
     rf"\s*+\){_DIMENSIONS}++\s*+=",  # ALIGNED(16, type, name)[4] =
 )
 _TAIL = re.compile("|".join(_TAILS))
 _NAME = re.compile(r"(?<![\w$])[A-Za-z_$][\w$]*+")
-_KEY = re.compile(r'" *+"\s*+:')
+_KEY = re.compile(r'" *+"\s*+(?::|=>|\]\s*+=(?=\s*+\{))|(?<=define\()" *+"\s*+,')
 _QUALIFIERS = r"(?:\w++(?:<[\w, ]*+>)?::)*+"  # `Class::` before a member's name
 _AFTER_TYPE = re.compile(rf"[\w*&>)](?<!new)(?<!return)(?<!stackalloc)[\s*&]++{_QUALIFIERS}$")
+_OTHER_TARGETS = re.compile(r"(?:\n|^)[ \t]*+(?:local )?(?:[\w.@]++, *+)++$")
 _KEYWORDS = frozenset(("return", "else", "new", "do", "case", "default", "const"))
-_CONSTANT = re.compile(r"\b(?:const\w*|__constant\w*|final|readonly|define|val)\b")
+_CONSTANT = re.compile(r"\b(?:const\w*|__constant\w*|final|immutable|readonly|define|val)\b")
 _VARIABLE = re.compile(r"\b(?:mut|var)\b")
 # Attributes, whose brackets are no dimensions and whose words are no types.
 _ATTRIBUTES = re.compile(rf"{_BRACKETED_ATTRIBUTE}|#\[[^\]]*\]|\b(?:alignas|_Alignas|__attribute__)\s*\(.*?\)+")
 _BRACKETS = r"\((?:[^()]|\([^()]*\))*\)"
 _LINE_GOES_ON = r"(?<=[-+*/|&<\\])\r?\n|\n(?=\s*[-+*/|&^<>?.])"
 _STATEMENT = re.compile(rf"(?>[^;,(){{}}\[\]\n]|{_BRACKETS}|{_LINE_GOES_ON}){{0,2000}}+")
-_CHANGING_METHOD = r"append|extend|insert|pop|remove|reverse|sort|update|push|shift|unshift|splice|fill|set"
-_CHANGE = rf"(?:\.(?:{_CHANGING_METHOD})\(|(?:\[[^\n=]*\])? *(?:[-+*/|&^]|<<|>>)=|\[[^\n=]*\] *=(?!=))"
+_CHANGING_METHOD = (
+    r"append|extend|insert|pop|remove|reverse|sort|update|push|shift|unshift|splice|fill|set|concat|\w++!"
+)
+_CHANGE = rf"(?:\.(?:{_CHANGING_METHOD})(?:\(|(?<=!))|(?:\[[^\n=]*\])? *(?:[-+*/|&^.]|<<|>>)=| <<|\[[^\n=]*\] *=(?!=))"
 _GO_CONSTANTS = re.compile(r"const \(\s*+(\w++)[\w \t]*+= iota[ \t\r]*+((?>\n\s*+\w++[ \t\r]*+(?=\n))*+)")
 _ENUM = re.compile(r"enum\b(?:\s+class)?\s*(\w*)[\w\s:]*\{([^{}]*)\}")
 
@@ -51,6 +54,7 @@ class Declaration(NamedTuple):
     before: str  # the rest of the head, which holds the type and the length
     after: str
     size: str | None = None  # the length that an opening macro gives
+    is_manifest: bool = False  # D's `enum`, or Lua's `<const>`
 
     @property
     def head(self) -> str:
@@ -59,7 +63,8 @@ class Declaration(NamedTuple):
     @property
     def is_constant(self) -> bool:
         """By a keyword, or by a name in capitals."""
-        return bool(_CONSTANT.search(self.before) or self.name.isupper()) and not _VARIABLE.search(self.before)
+        is_marked = self.is_manifest or _CONSTANT.search(self.before) or self.name.isupper()
+        return bool(is_marked) and not _VARIABLE.search(self.before)
 
 
 class Enumerator(NamedTuple):
@@ -77,9 +82,9 @@ def scalar_span(document: Document, start: int) -> Span:
 
 def later_change(document: Document, declaration: Declaration) -> Span | None:
     """A statement at the top level of a script that changes what a name holds."""
-    if document.language not in (PYTHON, JAVASCRIPT):
+    if not document.language.is_script:
         return None
-    statement = re.compile(rf"\n{re.escape(declaration.name)}{_CHANGE}").search(document.code, declaration.value)
+    statement = re.compile(rf"\n\$?{re.escape(declaration.name)}{_CHANGE}").search(document.code, declaration.value)
     return (statement.start() + 1, statement.end()) if statement else None
 
 
@@ -106,7 +111,13 @@ def _at(document: Document, start: int, end: int) -> Declaration | None:
     if tail[0].startswith("[") and not typed and not code[tail.end() : tail.end() + 40].lstrip().startswith("{"):
         return None  # name[i] = value assigns to an element
     after = _ATTRIBUTES.sub(lambda attribute: " " * len(attribute[0]), tail[0])
-    return Declaration(name, start, tail.end(), _before(document, start), after, tail["size"])
+    if document.language is PHP and name.startswith("$"):
+        name, start = name[1:], start + 1
+    before = _before(document, start)
+    if document.language in (LUA, RUBY) and _OTHER_TARGETS.search(lead):
+        return None  # in `a, b = {1}, {2}`, the first list is not b's
+    is_manifest = "<const>" in after or (document.language is D and "enum" in before.split())
+    return Declaration(name, start, tail.end(), before, after, tail["size"], is_manifest)
 
 
 def _key(document: Document, key: re.Match[str]) -> Declaration:
@@ -138,7 +149,7 @@ def _where_mentioned(document: Document, name: str) -> Iterator[Declaration | No
     while (at := text.find(name, at + 1)) >= 0:
         if at and text[at - 1] in "\"'" and (key := _KEY.match(document.code, at - 1)):
             yield _key(document, key)
-        elif word := _NAME.match(document.code, at):
+        elif word := _NAME.match(document.code, at - 1 if text.startswith("$", at - 1) else at):
             yield _at(document, *word.span())
 
 
@@ -170,7 +181,7 @@ def enumerators_in(document: Document) -> dict[str, Enumerator]:
     found: dict[str, Enumerator] = {}
     for block in _GO_CONSTANTS.finditer(document.code) if document.language is GO else ():
         found |= {name: Enumerator(None, steps) for steps, name in enumerate([block[1], *block[2].split()])}
-    for enum in _ENUM.finditer(document.code) if document.language is C else ():
+    for enum in _ENUM.finditer(document.code) if document.language in (C, D) else ():
         if "#" in enum[2]:
             continue  # the preprocessor decides what the members count from
         enumerator = Enumerator(None, -1)
@@ -183,4 +194,5 @@ def enumerators_in(document: Document) -> dict[str, Enumerator]:
             else:
                 enumerator = Enumerator(enumerator.base, enumerator.steps + 1)
             found[name.strip()] = found[f"{enum[1]}::{name.strip()}"] = enumerator
+            found[f"{enum[1]}.{name.strip()}"] = enumerator
     return found

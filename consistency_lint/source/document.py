@@ -7,15 +7,21 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cache, cached_property
 
-from consistency_lint.source.languages import PYTHON, RUST, ZIG, Language
+from consistency_lint.source.languages import PYTHON, RUBY, RUST, ZIG, Language
 from consistency_lint.source.preprocessor import CONSTANT_CONDITION, Conditional, conditionals
 from consistency_lint.source.rust import RustSyntax, span
 from consistency_lint.source.text import BOM, Span, Text
 
 _QUOTES = "\"'`\\"
+_SIGNS_OF_OWN_LANGUAGE = {
+    ".m": r"#\s*(?:import|include|define)\b|@(?:implementation|interface|import)\b"
+    r"|\bconst\b.{0,200}=\s*@?[{\[]|\bNS[A-Z]\w+ ?[*<]",
+    ".d": r"[;{]",  # and not the dependencies that a compiler lists for make
+    ".f": r"(?im)^[ \t\d]+(?:end|data|subroutine|function|program|integer|real|double)\b|^end\b",  # and not Forth
+}
 _BRACKET = re.compile(r"[()\[\]{}]")
 _SCOPE_NAME = re.compile(
-    r"\b(?:class|struct|namespace|enum|interface|object|def|func|fun|fn|function)\s+(?:\([^)]*\)\s*)?(\w+)"
+    r"\b(?:class|struct|namespace|enum|interface|object|module|def|func|fun|fn|function)\s+(?:\([^)]*\)\s*)?(\w+)"
     r"|\b(?!(?:if|for|while|switch|catch)\b)(\w+)\s*\("
 )
 _QUALIFIERS = re.compile(r"\b(?:\w++::)++$")  # as in `T Class::name`
@@ -23,18 +29,26 @@ _QUALIFIERS = re.compile(r"\b(?:\w++::)++$")  # as in `T Class::name`
 
 @cache
 def _lexer(language: Language) -> re.Pattern[str]:
-    return re.compile("|".join(language.comments + language.strings))
+    return re.compile("|".join(filter(None, (*language.comments, language.fenced, *language.strings))))
 
 
 class Document:
     def __init__(self, text: Text, language: Language) -> None:
         self.text = text
         self.language = language
+        self._quotes = _QUOTES + language.fenced.lstrip("\\")[:1]
         self._closers: dict[int, int] = {}
 
     def __reduce__(self) -> tuple[object, tuple[Text, Language]]:
         """What was lexed is left behind: it is large, and seldom needed again."""
         return Document, (self.text, self.language)
+
+    @property
+    def is_foreign(self) -> bool:
+        """Whether a file only shares its suffix with the language, as MATLAB's do with Objective-C."""
+        path = self.text.file.path if self.text is self.text.file else ""
+        sign = _SIGNS_OF_OWN_LANGUAGE.get(path[path.rfind(".") :].lower())
+        return sign is not None and not re.search(sign, self.text.value)
 
     @cached_property
     def rust(self) -> RustSyntax | None:
@@ -45,13 +59,26 @@ class Document:
         """Every comment, string and stretch of dead code, in order. A string starts at its quote, after any prefix."""
         value = self.text.value
         if not self.rust:
-            islands = [match.span() for match in _lexer(self.language).finditer(value)]
+            first = self._start
+            islands = [match.span() for match in _lexer(self.language).finditer(value, first)]
+            islands = [(0, first), *islands] if first else islands
             has_dead_code = self.language.preprocessor and CONSTANT_CONDITION.search(value)
             return self._with_dead_code(islands) if has_dead_code else islands
         strings = [
             (end - len(value[start:end].lstrip("bcr#")), end) for start, end in map(span, self.rust.nodes("string"))
         ]
         return sorted([*strings, *map(span, self.rust.nodes("comment"))])
+
+    @cached_property
+    def _start(self) -> int:
+        """Where the code starts. Only a whole file has anything before it."""
+        may_have_one = self.language.preamble and self.text is self.text.file
+        preamble = re.match(f"{BOM}?(?:{self.language.preamble})", self.text.value) if may_have_one else None
+        return preamble.end() if preamble else 0
+
+    def _is_string(self, start: int) -> bool:
+        """Of the island that starts here."""
+        return self.text.value[start : start + 1] in self._quotes and start >= self._start
 
     def _with_dead_code(self, islands: list[Span]) -> list[Span]:
         dead = [arm for conditional in conditionals(self._blanked(islands)) for arm in conditional.dead]
@@ -63,8 +90,7 @@ class Document:
 
     @cached_property
     def strings(self) -> list[Span]:
-        value = self.text.value
-        return [island for island in self._islands if value[island[0] : island[0] + 1] in _QUOTES]
+        return [island for island in self._islands if self._is_string(island[0])]
 
     @cached_property
     def code(self) -> str:
@@ -77,9 +103,9 @@ class Document:
         at = 0
         for start, end in islands:
             if start >= at and end - start > 1:
-                quoted = value[start] in _QUOTES
+                quoted = self._is_string(start)
                 # Dead code starts with the line end of its `#if`, which must stay.
-                blank = ("\n" if value[start] == "\n" else " ").ljust(end - start)
+                blank = ("\n" if value[start] == "\n" and self.language.preprocessor else " ").ljust(end - start)
                 parts += value[at:start], f'"{blank[2:]}"' if quoted else blank
                 at = end
         return "".join([*parts, value[at:]]).replace(BOM, " ")
@@ -132,7 +158,7 @@ class Document:
         """The functions, classes and modules around an offset, outermost first."""
         if self.rust:
             return self.rust.scopes(offset)
-        heads = self._indented_heads(offset) if self.language is PYTHON else self._braced_heads(offset)
+        heads = self._indented_heads(offset) if self.language in (PYTHON, RUBY) else self._braced_heads(offset)
         qualifiers = _QUALIFIERS.search(self.code, max(0, offset - 200), offset)
         named = [name[1] or name[2] for head in heads if (name := _SCOPE_NAME.search(head))]
         return [*named, *(qualifiers[0].split("::")[:-1] if qualifiers else ())]
@@ -154,4 +180,4 @@ class Document:
             if (word := line.lstrip()) and word[0] != ")" and len(line) - len(word) < indent:
                 indent = len(line) - len(word)
                 heads.append(word)
-        return [head for head in reversed(heads) if head.startswith(("def ", "class ", "async "))]
+        return [head for head in reversed(heads) if head.startswith(("def ", "class ", "async ", "module "))]

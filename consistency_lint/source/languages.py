@@ -1,29 +1,10 @@
 """What differs between languages: comments, strings, and how numbers behave."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
-from consistency_lint.source.numbers import I8, I32, I64, U8, U16, U32, U64, NumberType
-
-# Every pattern starts with a literal character, which lets `re` skip to it quickly.
-# A string or comment that is never closed ends with its line or file, so that nothing is scanned twice.
-_LINE = r"//[^\n]*+"
-_CONTINUED_LINE = r"//(?>[^\n\\]++|\\[ \t\r]*+\n?)*+"  # a backslash carries it over the next line
-_BLOCK = r"/\*(?s:.*?)(?:\*/|\Z)"
-_NESTED_BLOCK = rf"/\*(?>[^*/]++|{_BLOCK}|\*(?!/)|/)*+(?:\*/|\Z)"
-_HASH = r"#[^\n]*+"
-_HASH_AND_SPACE = r"# [^\n]*+"
-
-_DOUBLE = r'"(?>[^"\\\n]++|\\\r?(?s:.))*+"?'
-_SINGLE = _DOUBLE.replace('"', "'")
-_NOT_IN_A_NUMBER = r"(?<![0-9a-fA-F]{2}')(?<!\d')(?<!0[xX][a-fA-F]')"  # as in 1'000'000
-_CHARACTER = rf"'(?:{_NOT_IN_A_NUMBER}|(?<=u8'))(?:[^'\\\n]|\\[^\n][^'\n]{{0,8}})'"
-_TRIPLE = r'"""(?>[^"\\]++|\\(?s:.)|"(?!""))*+(?:"""|\\?\Z)'
-_RAW_TRIPLE = r'"""(?s:.*?)(?:"""+|\Z)'
-_CPP_RAW = r'"(?<=R")(?P<tag>[^\s()\\"]{0,16})\((?s:.*?)(?:\)(?P=tag)"|\Z)'
-_VERBATIM = r'"(?<=@")(?>[^"]++|"")*+"'
-_TEMPLATE = r"`(?>[^`\\]++|\\(?s:.))*+`?"
-_JS_REGEX = r"/(?:(?<=[(=,:]/)|(?<=[(=,:] /))(?>[^/\\\n\[]|\\.|\[[^\]\n]{0,80}\]){1,200}+/"
+from consistency_lint.source import lexemes as lex
+from consistency_lint.source.numbers import F64, I8, I32, I64, U8, U16, U32, U64, NumberType
 
 
 class Typing(Enum):
@@ -40,13 +21,17 @@ class Arithmetic:
     typing: Typing = Typing.OWN
     operators: tuple[str, ...] = ("|", "^", "&", "<< >>", "+ -", "* / %")  # loosest first
     complement: str = "~"
+    power: str = ""
+    meanings: dict[str, str] = field(default_factory=dict)  # of the operators that differ from C's; see operators.py
     # A literal of its own type takes the first of these that holds it.
     decimal_types: tuple[NumberType, ...] = (I32, I64, U64)
     hex_types: tuple[NumberType, ...] = (I32, U32, I64, U64)
     hex_wraps: bool = False  # 0x80000000 is a negative int
     masks_shifts: bool = False  # 1 << 32 is 1
     widens_mixed_signs: bool = False  # int + uint is a long
-    true_division: bool = False  # 1 / 2 is 0.5
+    overflows_to_float: bool = False  # a literal that no integer holds is a double
+    results_overflow_to_float: bool = False  # and so is a sum or a product
+    rounds_constants: bool = True  # 0.1f is rounded to a float even where it goes into a double
     octal: bool = True  # 010 is eight
     type_names: dict[str, NumberType | None] = field(default_factory=dict)  # those that differ from C's
 
@@ -56,14 +41,21 @@ class Language:
     name: str
     suffixes: str
     dialects: str = ""  # other names for it, in a config
-    comments: tuple[str, ...] = (_LINE, _BLOCK)
-    strings: tuple[str, ...] = (_DOUBLE, _CHARACTER)
+    comments: tuple[str, ...] = (lex.LINE, lex.BLOCK)
+    strings: tuple[str, ...] = (lex.DOUBLE, lex.CHARACTER)
     raw_quotes: tuple[str, ...] = ()  # strings opened by these have no escapes
+    plain_quotes: tuple[str, ...] = ()  # in these, only the quote and the backslash are escaped
+    fenced: str = ""  # a string with no quotes, such as a here document; its content is the group `body`
+    holes: str = ""  # where a string that has escapes takes a value
+    preamble: str = ""  # what is no code at the very start of a file
+    joins: str = r"\+\+?"  # the operator that joins strings and lists
     arithmetic: Arithmetic = field(default_factory=Arithmetic)
     preprocessor: bool = False
     byte_strings: bool = False  # a string holds its UTF-8 bytes
     greedy_hex_escapes: bool = False  # `\x` takes every hex digit that follows
     zero_fills: bool = False  # a short initialiser compiles
+    braces_are_maps: bool = False
+    is_script: bool = False  # statements at the top of a file run, and may change what was declared
     types_first: bool = False  # so `word: int x =` is a label and not an annotation
 
     def __reduce__(self) -> tuple[object, tuple[str]]:
@@ -76,8 +68,8 @@ C = Language(
     suffixes=".c .h .cc .cp .cpp .cxx .c++ .hh .hp .hpp .hxx .h++ .inc .inl .ipp .tcc .tpp .txx .icc .def .ino"
     " .cppm .ccm .cxxm .c++m .ixx .mpp .m .mm .cu .cuh .cuinl .hip .metal .cl .clh .ocl .ispc .isph",
     dialects="cpp objective-c cuda hip metal opencl",
-    comments=(_CONTINUED_LINE, _BLOCK),
-    strings=(_CPP_RAW, _DOUBLE, _CHARACTER),
+    comments=(lex.CONTINUED_LINE, lex.BLOCK),
+    strings=(lex.CPP_RAW, lex.DOUBLE, lex.CHARACTER),
     preprocessor=True,
     byte_strings=True,
     greedy_hex_escapes=True,
@@ -87,7 +79,7 @@ C = Language(
 PTX = Language(
     name="PTX",
     suffixes=".ptx",
-    strings=(_DOUBLE,),
+    strings=(lex.DOUBLE,),
     arithmetic=Arithmetic(
         decimal_types=(I64, U64),
         hex_types=(I64, U64),
@@ -104,20 +96,23 @@ RUST = Language(
 PYTHON = Language(
     name="Python",
     suffixes=".py .pyi .pyw .pyx .pxd .pxi",
-    comments=(_HASH,),
-    strings=(_TRIPLE, _TRIPLE.replace('"', "'"), _DOUBLE, _SINGLE),
+    comments=(lex.HASH,),
+    strings=(lex.TRIPLE, lex.TRIPLE.replace('"', "'"), lex.DOUBLE, lex.SINGLE),
     arithmetic=Arithmetic(
         typing=Typing.EXACT,
         operators=("|", "^", "&", "<< >>", "+ -", "* / // %"),
-        true_division=True,
+        power="**",
+        meanings={"/": "ratio", "%": "modulo"},
         octal=False,
-        type_names={"int": None, "float": NumberType("f", 64)},
+        type_names={"int": None, "float": F64},
     ),
+    braces_are_maps=True,
+    is_script=True,
 )
 GO = Language(
     name="Go",
     suffixes=".go",
-    strings=(r"`[^`]*+`", _DOUBLE, _CHARACTER),
+    strings=(lex.BACKTICKS, lex.DOUBLE, lex.CHARACTER),
     raw_quotes=("`",),
     arithmetic=Arithmetic(
         typing=Typing.EXACT,
@@ -131,8 +126,8 @@ GO = Language(
 ZIG = Language(
     name="Zig",
     suffixes=".zig",
-    comments=(_LINE,),
-    strings=(r"\\\\[^\n]*+", _DOUBLE, _CHARACTER),
+    comments=(lex.LINE,),
+    strings=(r"\\\\[^\n]*+", lex.DOUBLE, lex.CHARACTER),
     raw_quotes=("\\\\",),
     arithmetic=Arithmetic(typing=Typing.EXACT, operators=("| ^ &", "<< >>", "+ -", "* / %"), octal=False),
     byte_strings=True,
@@ -140,7 +135,7 @@ ZIG = Language(
 JAVA = Language(
     name="Java",
     suffixes=".java",
-    strings=(_TRIPLE, _DOUBLE, _CHARACTER),
+    strings=(lex.TRIPLE, lex.DOUBLE, lex.CHARACTER),
     arithmetic=Arithmetic(
         operators=("|", "^", "&", "<< >> >>>", "+ -", "* / %"),
         hex_wraps=True,
@@ -152,11 +147,12 @@ JAVA = Language(
 KOTLIN = Language(
     name="Kotlin",
     suffixes=".kt .kts",
-    comments=(_LINE, _NESTED_BLOCK),
-    strings=(_RAW_TRIPLE, _DOUBLE, _CHARACTER),
+    comments=(lex.LINE, lex.NESTED_BLOCK),
+    strings=(lex.RAW_TRIPLE, lex.DOUBLE, lex.CHARACTER),
     raw_quotes=('"""',),
     arithmetic=Arithmetic(
         operators=("or and xor shl shr ushr", "+ -", "* / %"),
+        meanings={"or": "|", "and": "&", "xor": "^", "shl": "<<", "shr": ">>", "ushr": ">>>"},
         decimal_types=(I32, I64),
         hex_types=(I32, I64),
         masks_shifts=True,
@@ -167,8 +163,8 @@ CSHARP = Language(
     name="C#",
     suffixes=".cs .csx",
     dialects="csharp",
-    comments=(_LINE, _BLOCK, r"#(?:end)?region[^\n]*+"),
-    strings=(_VERBATIM, _RAW_TRIPLE, _DOUBLE, _CHARACTER),
+    comments=(lex.LINE, lex.BLOCK, r"#(?:end)?region[^\n]*+"),
+    strings=(lex.VERBATIM, lex.RAW_TRIPLE, lex.DOUBLE, lex.CHARACTER),
     raw_quotes=('"""',),
     arithmetic=Arithmetic(
         operators=JAVA.arithmetic.operators,
@@ -182,27 +178,146 @@ CSHARP = Language(
 JAVASCRIPT = Language(
     name="JavaScript/TypeScript",
     suffixes=".js .mjs .cjs .jsx .ts .mts .cts .tsx",
-    comments=(_LINE, _BLOCK, _JS_REGEX),
-    strings=(_TEMPLATE, _DOUBLE, _SINGLE),
+    comments=(lex.LINE, lex.BLOCK, lex.JS_REGEX),
+    strings=(lex.TEMPLATE, lex.DOUBLE, lex.SINGLE),
     arithmetic=Arithmetic(
         typing=Typing.DOUBLE,
         operators=JAVA.arithmetic.operators,
         masks_shifts=True,
-        true_division=True,
+        power="**",
         type_names={"int": None, "float": None, "buffer": U8},
     ),
+    is_script=True,
 )
 SWIFT = Language(
     name="Swift",
     suffixes=".swift",
-    comments=(_LINE, _NESTED_BLOCK),
-    strings=(_TRIPLE, _DOUBLE),
+    comments=(lex.LINE, lex.NESTED_BLOCK),
+    strings=(lex.TRIPLE, lex.DOUBLE),
     arithmetic=Arithmetic(
         typing=Typing.CONTEXT,
         operators=("+ - | ^", "* / % &", "<< >>"),
         octal=False,
         type_names={"int": I64, "uint": U64},
     ),
+)
+D = Language(
+    name="D",
+    suffixes=".d .di",
+    comments=(lex.LINE, lex.BLOCK, lex.D_NESTED_BLOCK),
+    strings=(lex.RAW_AFTER_R, lex.BACKTICKS, lex.DOUBLE_OVER_LINES, lex.CHARACTER),
+    raw_quotes=("`",),
+    joins="~",
+    arithmetic=Arithmetic(
+        operators=("|", "^", "&", "<< >> >>>", "+ -", "* / %"),
+        power="^^",
+        meanings={"^^": "**"},
+        rounds_constants=False,
+        octal=False,
+        type_names={"byte": I8, "char": U8, "wchar": U16, "dchar": U32, "real": F64},
+    ),
+    byte_strings=True,
+    zero_fills=True,
+    types_first=True,
+)
+DART = Language(
+    name="Dart",
+    suffixes=".dart",
+    comments=(lex.LINE, lex.NESTED_BLOCK),
+    strings=(
+        *(pattern.replace('"', quote) for pattern in (lex.TRIPLE, lex.RAW_AFTER_R) for quote in "\"'"),
+        *(lex.interpolated(quote, r"\$", ends=r"\n") for quote in "\"'"),
+    ),
+    holes=r"\$[{A-Za-z_]",
+    arithmetic=Arithmetic(
+        operators=("|", "^", "&", "<< >> >>>", "+ -", "* / % ~/"),
+        meanings={"/": "ratio", "%": "euclidean", "~/": "quotient"},
+        decimal_types=(I64,),
+        hex_types=(I64,),
+        hex_wraps=True,
+        octal=False,
+        type_names={"int": I64},
+    ),
+    braces_are_maps=True,
+    types_first=True,
+)
+PHP = Language(
+    name="PHP",
+    suffixes=".php .phtml",
+    comments=(f"//{lex.PHP_LINE}", rf"#(?!\[){lex.PHP_LINE}", lex.BLOCK, rf"\?>{lex.PHP_PAGE}"),
+    strings=(lex.DOUBLE_OVER_LINES, lex.SINGLE_OVER_LINES),
+    plain_quotes=("'",),
+    fenced=lex.PHP_HERE_DOCUMENT,
+    holes=r"\$[{A-Za-z_]",
+    preamble=lex.PHP_PAGE,
+    joins=r"\.",
+    arithmetic=Arithmetic(
+        power="**",
+        meanings={"/": "whole ratio", "%": "integer remainder"},
+        decimal_types=(I64,),
+        hex_types=(I64,),
+        overflows_to_float=True,
+        results_overflow_to_float=True,
+        type_names={"int": I64, "intval": I64, "float": F64},
+    ),
+    byte_strings=True,
+    is_script=True,
+)
+LUA = Language(
+    name="Lua",
+    suffixes=".lua .luau",
+    comments=(lex.LUA_COMMENT,),
+    strings=(lex.DOUBLE, lex.SINGLE),
+    fenced=lex.LUA_LONG_STRING,
+    joins=r"\.\.",
+    arithmetic=Arithmetic(
+        operators=("|", "~", "&", "<< >>", "+ -", "* / // %"),
+        power="^",
+        meanings={"/": "ratio", "%": "modulo", "^": "float power", "~": "^", ">>": ">>>"},
+        decimal_types=(I64,),
+        hex_types=(I64,),
+        hex_wraps=True,
+        overflows_to_float=True,
+        octal=False,
+        type_names={"char": U8},
+    ),
+    byte_strings=True,
+    is_script=True,
+)
+RUBY = Language(
+    name="Ruby",
+    suffixes=".rb",
+    comments=(lex.HASH, lex.RUBY_BLOCK, lex.RUBY_DATA, lex.RUBY_REGEX, lex.RUBY_PERCENT, lex.RUBY_QUOTE_AS_A_NAME),
+    strings=(lex.interpolated('"', "#"), lex.SINGLE_OVER_LINES),
+    plain_quotes=("'",),
+    fenced=lex.RUBY_HERE_DOCUMENT,
+    holes=r"#\{",
+    arithmetic=Arithmetic(
+        typing=Typing.EXACT,
+        operators=("| ^", "&", "<< >>", "+ -", "* / %"),
+        power="**",
+        meanings={"/": "floor of integers", "%": "modulo"},
+        type_names={"float": F64},
+    ),
+    is_script=True,
+)
+# Its two source forms differ only in their comments and in how a statement goes on.
+FORTRAN_ARITHMETIC = Arithmetic(operators=("+ -", "* /"), power="**", octal=False)
+FORTRAN = Language(
+    name="Fortran",
+    suffixes=".f90 .f95 .f03 .f08 .f18 .fypp .cuf",
+    comments=(lex.FORTRAN_COMMENT, lex.FREE_CONTINUATION),
+    strings=lex.FORTRAN_STRINGS,
+    raw_quotes=('"', "'"),
+    joins="//",
+    arithmetic=FORTRAN_ARITHMETIC,
+)
+FIXED_FORM_FORTRAN = replace(
+    FORTRAN,
+    name="Fortran-77",
+    suffixes=".f .for .ftn .f77",
+    comments=(*FORTRAN.comments, lex.FIXED_CONTINUATION, lex.FIXED_COMMENTS, lex.CARD_NUMBER),
+    preamble=lex.FIXED_COMMENT,
 )
 # A suffix does not tell the two assembler syntaxes apart, so each data directive chooses its own arithmetic.
 GAS_ARITHMETIC = Arithmetic(typing=Typing.EXACT, operators=("+ -", "| & ^", "* / % << >>"))
@@ -211,8 +326,8 @@ ASSEMBLY = Language(
     name="assembly",
     suffixes=".s .sx .asm .nasm .yasm",
     comments=(
-        _LINE,
-        _BLOCK,
+        lex.LINE,
+        lex.BLOCK,
         r";(?![ \t]*\.\w+[ \t]+\d)[^\n]*+",  # unless it parts two directives
         r"#(?!define|if|else|elif|endif|include)[^\n]*+",
         r"@[ \t][^\n]*+",
@@ -225,7 +340,7 @@ ASSEMBLY = Language(
 MARKDOWN = Language(
     name="Markdown",
     suffixes=".md .markdown .mdx",
-    comments=(_LINE, r"/\*[^\n]*?\*/", _HASH_AND_SPACE),
+    comments=(lex.LINE, r"/\*[^\n]*?\*/", lex.HASH_AND_SPACE),
     strings=(),
     arithmetic=Arithmetic(typing=Typing.EXACT, octal=False),
 )
@@ -233,13 +348,14 @@ MARKDOWN = Language(
 GENERIC = Language(
     name="generic",
     suffixes=".tmpl .jinja .jinja2",
-    comments=(_LINE, _BLOCK, _HASH_AND_SPACE),
+    comments=(lex.LINE, lex.BLOCK, lex.HASH_AND_SPACE),
     arithmetic=Arithmetic(typing=Typing.EXACT, type_names={"int": None, "uint": None, "char": None}),
     preprocessor=True,
 )
 
 LANGUAGES = (
     *(C, PTX, RUST, PYTHON, GO, ZIG, JAVA, KOTLIN, CSHARP, JAVASCRIPT, SWIFT, ASSEMBLY, MARKDOWN, GENERIC),
+    *(D, DART, PHP, LUA, RUBY, FORTRAN, FIXED_FORM_FORTRAN),
     Language(
         name="GLSL",
         suffixes=".glsl .glslh .glslinc .comp .vert .frag .geom .tesc .tese .mesh .task .vsh .fsh"
@@ -251,13 +367,13 @@ LANGUAGES = (
     Language(
         name="WGSL",
         suffixes=".wgsl .wesl",
-        comments=(_LINE, _NESTED_BLOCK),
+        comments=(lex.LINE, lex.NESTED_BLOCK),
         arithmetic=Arithmetic(typing=Typing.EXACT, octal=False),
     ),
     Language(
         name="JSON",
         suffixes=".json .jsonc .json5",
-        strings=(_DOUBLE,),
+        strings=(lex.DOUBLE,),
         arithmetic=Arithmetic(typing=Typing.EXACT, octal=False),
     ),
 )

@@ -6,25 +6,26 @@ from typing import NamedTuple
 
 from consistency_lint import limits
 from consistency_lint.errors import Unreadable
-from consistency_lint.source.languages import NASM_ARITHMETIC, Arithmetic, Typing
+from consistency_lint.source.languages import FORTRAN_ARITHMETIC, NASM_ARITHMETIC, Arithmetic, Typing
 from consistency_lint.source.numbers import BF16, F16, F32, F64, I32, I64, U32, U64, Number, NumberType
 
 _HEX_TOKEN = r"0[xX][\w']*+(?:\.[\da-fA-F]*+[pP])?(?:(?<=[pP])[-+]?\d+\w*)?"
-_FRACTION = r"\.(?![A-Za-z_]{2}|\.)[\d_]*+"  # not `1.toByte()`, nor `0..4`
-_DECIMAL_TOKEN = rf"(?:\d[\d_']*+(?:{_FRACTION})?|\.\d[\d_]*+)(?:[eE][-+]?\d+)?(?>\w|'(?=\w))*+"
+_FRACTION = r"\.(?![A-Za-z][A-Za-z_]|\.)[\d_]*+"  # not `1.toByte()`, nor `0..4`
+_DECIMAL_TOKEN = rf"(?:\d[\d_']*+(?:{_FRACTION})?|\.\d[\d_]*+)(?:[eE][-+]?\d+|[dD][-+]\d\d++)?(?>\w|'(?=\w))*+"
 LITERAL = rf"\$[\da-fA-F]++\b|{_HEX_TOKEN}|{_DECIMAL_TOKEN}"
 
 INTEGER = re.compile(
     r"""(?P<prefix> \$ | 0[xX] | 0[bB](?=[01_]) | 0[oO] )?
         (?P<digits> (?<=[xX$]) [\da-fA-F_']*[\da-fA-F] | [\d_']*\d )
-        (?P<suffix> _?[uiU][iI]?(?:8|16|32|64|128|size) | [uUlLzZ]{0,3} | [in] )""",
+        (?P<suffix> _?[uiU][iI]?(?:8|16|32|64|128|size) | [uUlLzZ]{0,3} | [in] | (?P<kind> _[A-Za-z]\w* ) )""",
     re.VERBOSE,
 )
 FLOAT = re.compile(
     r"""(?P<digits> (?: \d[\d_']*\.?[\d_']*? | \.\d[\d_]*? ) (?:[eE][-+]?\d+)? )
-        (?P<suffix> _?b?f(?:16|32|64) | [fFdDhHlLm] | [hl]f | )""",
+        (?P<suffix> _?b?f(?:16|32|64) | [fFdDhHlLm] | [hl]f | (?P<kind> [dDqQ][-+]?\d+ | _[A-Za-z]\w* ) | )""",
     re.VERBOSE,
 )
+FORTRAN_LITERAL = re.compile(r"(?P<digits>(?:\d++\.?\d*+|\.\d++)(?:[eEdDqQ][-+]?\d++)?)(?:_(?P<kind>\w++))?")
 BIT_PATTERN = re.compile(r"0[fF][\da-fA-F]{8}|0[dD][\da-fA-F]{16}")  # how PTX writes floats
 _HEX_FLOAT = re.compile(r"(?P<digits>0[xX][\da-fA-F.]+[pP][-+]?\d+)(?P<suffix>[fFlLhH]?)")
 RADIX_LAST = re.compile(r"(?!0[xX])(?P<digits>\d[\da-fA-F_]*)(?P<suffix>[hHbByYqQoOdD])")  # Intel's 0FFh
@@ -64,19 +65,36 @@ def parse_literal(text: str, arithmetic: Arithmetic) -> Typed:
     try:
         if arithmetic is NASM_ARITHMETIC and (intel := RADIX_LAST.fullmatch(text)):
             return Typed(int(without_separators(intel["digits"]), RADIX_LETTERS[intel["suffix"].lower()]))
-        if integer := INTEGER.fullmatch(text):
+        if arithmetic is FORTRAN_ARITHMETIC:
+            return _fortran(text)
+        if (integer := INTEGER.fullmatch(text)) and not integer["kind"]:
             base = base_of(integer, arithmetic)
             return _integer(int(without_separators(integer["digits"]), base), base, integer["suffix"], arithmetic)
         if BIT_PATTERN.fullmatch(text):
             kind = F32 if text[1] in "fF" else F64
             return Typed(kind.from_bits(int(text[2:], 16)), kind)
-        if real := FLOAT.fullmatch(text):
-            return Typed(float(without_separators(real["digits"])), _float_type(real["suffix"]))
+        if (real := FLOAT.fullmatch(text)) and not real["kind"]:
+            own_type = _float_type(real["suffix"]) if arithmetic.rounds_constants else None
+            return Typed(float(without_separators(real["digits"])), own_type)
         if real := _HEX_FLOAT.fullmatch(text):
             return Typed(float.fromhex(real["digits"]), _float_type(real["suffix"]))
     except (ValueError, OverflowError):
         pass
     raise Unreadable(f"`{text}` is not a number in this language")
+
+
+def _fortran(text: str) -> Typed:
+    """A kind gives no type here, since only the file can say what it means."""
+    literal = FORTRAN_LITERAL.fullmatch(text.lower())
+    if not literal:
+        raise ValueError
+    digits = literal["digits"]
+    if digits.isdecimal():
+        return Typed(int(digits), None if literal["kind"] else I32)
+    is_double = "d" in digits or "q" in digits
+    if is_double and literal["kind"]:
+        raise ValueError
+    return Typed(float(re.sub("[dq]", "e", digits)), F64 if is_double else None if literal["kind"] else F32)
 
 
 def _float_type(suffix: str) -> NumberType | None:
@@ -93,9 +111,11 @@ def _integer(value: int, base: int, suffix: str, arithmetic: Arithmetic) -> Type
     if arithmetic.typing is not Typing.OWN and suffix in ("", "n"):
         return Typed(value)
     is_long = "l" in suffix or "z" in suffix
-    if arithmetic.hex_wraps and base != 10:
-        kind = I64 if is_long or value > U32.highest else I32
+    if arithmetic.hex_wraps and base != 10 and "u" not in suffix:
+        kind = I64 if is_long or value > U32.highest else arithmetic.hex_types[0]
         return Typed(kind.convert(value), kind) if value <= U64.highest else Typed(value)
+    if arithmetic.overflows_to_float and value > I64.highest and not suffix:
+        return Typed(value, F64)
     choices = arithmetic.decimal_types if base == 10 else arithmetic.hex_types
     if "u" in suffix:
         choices = tuple(kind for kind in (U32, U64) if kind.bits >= choices[0].bits)

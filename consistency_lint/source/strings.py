@@ -4,10 +4,11 @@ import re
 import sys
 from bisect import bisect_left
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from consistency_lint.source.document import Document
-from consistency_lint.source.languages import PYTHON, RUST
+from consistency_lint.source.languages import LUA, PYTHON, RUST, C, Language
 from consistency_lint.source.text import Piece, Span, Text
 
 _SIMPLE = {"n": "\n", "r": "\r", "t": "\t", "a": "\a", "b": "\b", "f": "\f", "v": "\v", "e": "\x1b"}
@@ -15,11 +16,13 @@ _CODES = r"x[\da-fA-F]{1,2}|u\{[\da-fA-F_]{1,6}\}|u[\da-fA-F]{4}|U[\da-fA-F]{8}"
 _ESCAPE = re.compile(rf"\\({_CODES}|[0-7]{{1,3}}|\r?\n|.)")
 _GREEDY_ESCAPE = re.compile(rf"\\(x[\da-fA-F]+|{_CODES}|[0-7]{{1,3}}|\r?\n|.)")
 _RUST_ESCAPE = re.compile(rf"\\({_CODES}|\r?\n\s*|.)")
+_LUA_ESCAPE = re.compile(rf"\\({_CODES}|[0-9]{{1,3}}|z\s*|\r?\n|.)")  # its numbers are decimal
+_PLAIN_ESCAPE = re.compile(r"\\([\\'])")
 _DOUBLED_QUOTE = re.compile('""')
 _PREFIX = re.compile(r"(?<!\w)(?:[rRbBfFuULc8]{1,3}#*|[$@]{1,2}|String\.raw)$")
 
 _AFFIX = r"(?:[rRbBfFuL8]{1,3}#*|[$@]{1,2})?"
-_ADJACENT = re.compile(rf"(?>\s|\\\r?\n)*+(?:\+\+?|<<)?(?>\s|\\\r?\n)*+{_AFFIX}")
+_SPACE = r"(?>\s++|\\\r?\n)*+"
 _NEXT_ITEM = re.compile(rf"\s*,(?:\s*(?P<number>-?\d+)\s*,)?\s*{_AFFIX}")
 _NEXT_STATEMENT = re.compile(
     r"\s*+(?:\)+(?:\?|\.unwrap\(\))?)?;?\s*+"
@@ -54,12 +57,22 @@ def _unescape(escape: re.Match[str]) -> str:
     return _SIMPLE.get(body, body if body in "\\'\"`$?/" else escape[0])
 
 
+def _unescape_in_lua(escape: re.Match[str]) -> str:
+    body = escape[1]
+    if body[0] in "z\r\n":
+        return "" if body[0] == "z" else "\n"
+    return chr(int(body)) if body.isdecimal() else _unescape(escape)
+
+
 def decode(document: Document, span: Span) -> Iterator[Piece]:
     """The content of one literal."""
     value, language = document.text.value, document.language
     start, end = span
     prefix = prefix_of(document, start)
     quote = value[start]
+    if quote in "<[" and (fenced := re.compile(language.fenced).match(value, start)):
+        yield fenced["body"], *fenced.span("body")
+        return
     if quote == "\\":  # Zig: a line of a multi-line string
         yield from ((value[start + 2 : end], start + 2, end), ("\n", end, end))
         return
@@ -69,13 +82,22 @@ def decode(document: Document, span: Span) -> Iterator[Piece]:
     if "R" in prefix and language is not PYTHON:
         fence = value.find("(", start) + 1 - start
         start, end = start + fence, end - fence
-    if "@" in prefix:
+    if "@" in prefix and language is not C:
         yield from document.text.rewrite(_DOUBLED_QUOTE, lambda _: '"', (start, end))
     elif "r" in prefix.lower() or quote in language.raw_quotes:
         yield value[start:end], start, max(start, end)
+    elif quote in language.plain_quotes:
+        yield from document.text.rewrite(_PLAIN_ESCAPE, lambda escape: escape[1], (start, end))
+    elif language is LUA:
+        yield from document.text.rewrite(_LUA_ESCAPE, _unescape_in_lua, (start, end))
     else:
         escape = _RUST_ESCAPE if language is RUST else _GREEDY_ESCAPE if language.greedy_hex_escapes else _ESCAPE
         yield from document.text.rewrite(escape, _unescape, (start, end))
+
+
+@cache
+def _adjacent(language: Language) -> re.Pattern[str]:
+    return re.compile(rf"{_SPACE}(?:{language.joins}|<<)?{_SPACE}{_AFFIX}")
 
 
 def _joint(document: Document, left: Span, right: Span) -> str | None:
@@ -83,7 +105,7 @@ def _joint(document: Document, left: Span, right: Span) -> str | None:
     if right[0] - left[1] > 400:
         return None
     gap, value = document.code[left[1] : right[0]], document.text.value
-    if _ADJACENT.fullmatch(gap):
+    if _adjacent(document.language).fullmatch(gap):
         return ""
     one_line = "\n" not in value[left[0] : left[1]] and "\n" not in value[right[0] : right[1]]
     if item := _NEXT_ITEM.fullmatch(gap):

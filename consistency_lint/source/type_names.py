@@ -27,6 +27,8 @@ _NAMES = {
     "uint": U32,
     "ulong": U64,
     "usize": U64,
+    "nsinteger": I64,
+    "nsuinteger": U64,
     "size_t": U64,
     "half": F16,
     "bfloat": BF16,
@@ -42,12 +44,13 @@ _KINDS = {
 _WIDTHS = {"u": (8, 16, 32, 64, 128), "i": (8, 16, 32, 64, 128), "f": (16, 32, 64), "bf": (16,)}
 _SIZED = re.compile(rf"(?:\w*_|g|big)??({'|'.join(_KINDS)})(\d+)(?:_t|_c|x\d+)?")
 # `cl_uint`, Kotlin's `toInt` and `intArrayOf`, JavaScript's `Int8Array`.
-_DECORATED = re.compile(r"(?:c_|cl_|to)?(\w+?)(?:array(?:of)?)?")
+_DECORATED = re.compile(r"(?:c_|cl_|to)?(\w+?)(?:array(?:of)?|(?<=\d)list)?")
 _VECTOR = re.compile(r"(?:make_|packed_)?(u?char|u?short|u?int|u?long|half|float|double)([234])")
 _SHADER_VECTOR = re.compile(r"([uif]\d+|[uid]?)vec([234])([uifh]?)")
 _SHADER_LANES = {"u": U32, "i": I32, "f": F32, "d": F64, "h": F16}
 _ALIASES = (
     re.compile(r"typedef (?P<type>[\w \t:]+)[ \t](?P<name>\w+)\s*;"),
+    re.compile(r"alias (?P<name>\w+) ?= ?(?P<type>\w+);"),
     re.compile(r"using (?P<name>\w+) ?= ?(?P<type>[\w \t:]+);"),
     re.compile(r"type(?:alias)? (?P<name>\w+)[ \t=]+(?P<type>\w+)[ \t\r]*[;\n]"),
 )

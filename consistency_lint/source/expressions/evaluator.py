@@ -12,16 +12,17 @@ from consistency_lint.source.document import Document
 from consistency_lint.source.expressions.operators import SHIFTS, binary, convert, unary
 from consistency_lint.source.expressions.syntax import Atom, Binary, Call, Cast, Node, NotConstant, Unary, parse
 from consistency_lint.source.expressions.tokens import SUFFIX_MACRO, expand, tokens_of
-from consistency_lint.source.languages import ASSEMBLY, PYTHON, RUST, Arithmetic, Typing
+from consistency_lint.source.languages import ASSEMBLY, FORTRAN_ARITHMETIC, PHP, PYTHON, RUBY, RUST, Arithmetic, Typing
 from consistency_lint.source.literals import BIG_INT, LITERAL, Typed, parse_literal
 from consistency_lint.source.numbers import F16, I32, I64, U8, U64, Number, NumberType
-from consistency_lint.source.text import File
+from consistency_lint.source.text import File, Text
 from consistency_lint.source.type_names import type_in
 
 _TRANSPARENT = re.compile(r"unchecked|Number|ord|code|Wrapping|@intCast")  # calls that leave a value as it is
 _FROM_FLOAT = re.compile(r"from_f(?:32|64)(?:_const)?|from")
-_LIMIT = re.compile(r"(\w+?)(?:::|_|\.)(MAX|MIN)(?:_VALUE)?")
+_LIMIT = re.compile(r"(\w+?)(?:::|_|\.)(MAX|MIN|(?<=\.)max|(?<=\.)min)(?:_VALUE)?")
 _INFINITY = re.compile(r"(?:\w+(?:::|\.))?(?:INFINITY|Infinity|POSITIVE_INFINITY)|(?:math|np|numpy)\.inf")
+_OWN_CLASS = re.compile(r"^(?:Self|self|static)::")
 _ONE_LITERAL = re.compile(rf"(?=\d)(?:{LITERAL})")
 _SHORT_NAME = 3  # lower-case names this short are variables, and are everywhere
 
@@ -34,6 +35,10 @@ def evaluate(document: Document, start: int, end: int) -> Number:
 @lru_cache(maxsize=4)
 def evaluator_of(document: Document, arithmetic: Arithmetic | None = None) -> "Evaluator":
     """Shared, so that each named constant is looked up once."""
+    if document.language.arithmetic is FORTRAN_ARITHMETIC:
+        from consistency_lint.source.expressions.fortran import FortranEvaluator
+
+        return FortranEvaluator(document, FORTRAN_ARITHMETIC)
     return Evaluator(document, arithmetic or document.language.arithmetic)
 
 
@@ -59,17 +64,21 @@ class Evaluator:
 
     def text(self, text: str, context: NumberType | None) -> list[Typed]:
         """The values that `text` would have in this file."""
-        return self._values(Document(File("", text), self.document.language), 0, len(text), context)
+        fragment = Text(File("", text), [(text, 0, len(text))])
+        return self._values(Document(fragment, self.document.language), 0, len(text), context)
 
     def _values(self, source: Document, start: int, end: int, context: NumberType | None) -> list[Typed]:
         try:
-            tokens = tokens_of(source, start, end)
-            if not tokens:
-                raise NotConstant
-            nodes = parse(expand(tokens, self.document), self.arithmetic, self._is_type)
+            nodes = parse(self._tokens(source, start, end), self.arithmetic, self._is_type)
             return [self._value(self._without_unknown_cast(node), context) for node in nodes]
         except (NotConstant, ArithmeticError, TypeError, ValueError, struct.error, RecursionError):
             raise _failure(source, start, end) from None
+
+    def _tokens(self, source: Document, start: int, end: int) -> list[str]:
+        tokens = tokens_of(source, start, end)
+        if not tokens:
+            raise NotConstant
+        return expand(tokens, self.document)
 
     def _is_type(self, words: str) -> bool:
         return words in ("int", "uint", "char") or type_in(words, self.document) is not None
@@ -137,7 +146,7 @@ class Evaluator:
 
     def _atom(self, token: str) -> Typed:
         if token[0] in "'\"":
-            if token[0] == '"' and self.document.language is not PYTHON:
+            if token[0] == '"' and self.document.language not in (PYTHON, PHP, RUBY):
                 raise NotConstant
             return self._plain_int(ord(token[1:]))
         if token[0].isdecimal() or (len(token) > 1 and token[0] == "."):
@@ -145,15 +154,15 @@ class Evaluator:
         if token[0] == "$" and self.document.language is ASSEMBLY:
             return parse_literal(token, self.arithmetic)
         if (limit := _LIMIT.fullmatch(token)) and (kind := type_in(limit[1], self.document)) and not kind.is_float:
-            return Typed(kind.highest if limit[2] == "MAX" else kind.lowest, kind)
+            return Typed(kind.highest if limit[2].upper() == "MAX" else kind.lowest, kind)
         if _INFINITY.fullmatch(token):
             return Typed(math.inf)
         if not token[0].isalpha() and token[0] != "_":
             raise NotConstant
-        return self._constant(token.removeprefix("Self::"))
+        return self._constant(_OWN_CLASS.sub("", token))
 
     def _plain_int(self, value: int) -> Typed:
-        return Typed(value, I32 if self.arithmetic.typing is Typing.OWN else None)
+        return Typed(value, self.arithmetic.decimal_types[0] if self.arithmetic.typing is Typing.OWN else None)
 
     def _call(self, name: str, arguments: tuple[Node, ...], context: NumberType | None) -> Typed:
         owner, _, function = name.replace("::", ".").rpartition(".") if "<" not in name else ("", "", name)

@@ -11,15 +11,20 @@ from consistency_lint.source.languages import GAS_ARITHMETIC, NASM_ARITHMETIC, P
 from consistency_lint.source.literals import BIG_INT, Typed
 from consistency_lint.source.numbers import F64, I32, I64, U32, U64, Number, NumberType, whole
 
-_WORDS = {"or": "|", "and": "&", "xor": "^", "shl": "<<", "shr": ">>", "ushr": ">>>"}  # Kotlin's
 SHIFTS = ("<<", ">>", ">>>", "shl", "shr", "ushr")
 _BITWISE = ("&", "|", "^", *SHIFTS)
+_GIVE_DOUBLES = ("ratio", "float power")
+# Under C's symbols, or under the name that a language's `meanings` gives to its own.
 _PLAIN: dict[str, Callable[[Any, Any], Number]] = {
     "+": operator.add,
     "-": operator.sub,
     "*": operator.mul,
     "//": operator.floordiv,
     "**": operator.pow,
+    "ratio": operator.truediv,
+    "float power": math.pow,
+    "modulo": operator.mod,
+    "euclidean": lambda left, right: left % abs(right),
     "&": operator.and_,
     "&^": lambda left, right: left & ~right,
     "|": operator.or_,
@@ -52,7 +57,7 @@ def unary(symbol: str, operand: Typed, arithmetic: Arithmetic) -> Typed:
 
 
 def binary(symbol: str, left: Typed, right: Typed, arithmetic: Arithmetic) -> Typed:
-    symbol = _WORDS.get(symbol, symbol)
+    symbol = arithmetic.meanings.get(symbol, symbol)
     if arithmetic.typing is Typing.DOUBLE and left.type != BIG_INT:
         return _in_doubles(symbol, left, right, arithmetic)
     is_assembler = arithmetic is GAS_ARITHMETIC or arithmetic is NASM_ARITHMETIC
@@ -63,9 +68,14 @@ def binary(symbol: str, left: Typed, right: Typed, arithmetic: Arithmetic) -> Ty
         return _shifted(symbol, left, operator.index(right.value), arithmetic)  # type: ignore[arg-type]
     kind = U64 if symbol == "%" and arithmetic is PTX.arithmetic else _common_type(left, right, arithmetic)
     if not kind:
-        return Typed(_apply(symbol, left.value, right.value, true_division=arithmetic.true_division))
-    operands = convert(left, kind).stored, convert(right, kind).stored
-    return Typed(kind.stored(_apply(symbol, *operands, true_division=False)), kind)
+        return Typed(_apply(symbol, left.value, right.value))
+    result = _apply(symbol, convert(left, kind).stored, convert(right, kind).stored)
+    is_promoted = arithmetic.results_overflow_to_float and (isinstance(result, float) or not kind.holds(result))
+    if symbol in _GIVE_DOUBLES or is_promoted:
+        return Typed(float(result), F64)
+    if symbol in ("quotient", "integer remainder"):
+        kind = I64
+    return Typed(kind.stored(result), kind)
 
 
 def _promoted(operand: Typed, arithmetic: Arithmetic) -> Typed:
@@ -108,21 +118,30 @@ def _in_doubles(symbol: str, left: Typed, right: Typed, arithmetic: Arithmetic) 
         return Typed(_shifted(symbol, Typed(word.convert(first), word), int(second), arithmetic).value, F64)
     if symbol in _BITWISE:
         return Typed(_PLAIN[symbol](I32.convert(first), I32.convert(second)), F64)
-    return Typed(whole(_apply(symbol, first, second, true_division=False)), F64)
+    return Typed(whole(_apply(symbol, first, second)), F64)
 
 
-def _apply(symbol: str, left: Number, right: Number, *, true_division: bool) -> Number:
-    if symbol in ("/", "%"):
-        return _divided(symbol, left, right, true_division=true_division)
+def _apply(symbol: str, left: Number, right: Number) -> Number:
+    are_integers = isinstance(left, int) and isinstance(right, int)
+    match symbol:
+        case "/" | "%":
+            return _divided(symbol, left, right)
+        case "floor of integers":
+            return left // right if are_integers else left / right
+        case "whole ratio":
+            return left // right if are_integers and not left % right else left / right
+        case "quotient":
+            return int(_divided("/", left, right))
+        case "integer remainder":
+            return _divided("%", int(left), int(right))
     if symbol in ("*", "**") and isinstance(left, int) and isinstance(right, int):
         _check_size(left.bit_length() * right if symbol == "**" else left.bit_length() + right.bit_length())
     result = _PLAIN[symbol](left, right)
     return result if isinstance(result, int) else float(result)
 
 
-def _divided(symbol: str, left: Number, right: Number, *, true_division: bool) -> Number:
-    if true_division:
-        return left / right if symbol == "/" else left % right
+def _divided(symbol: str, left: Number, right: Number) -> Number:
+    """As C does it, towards zero."""
     if isinstance(left, float) or isinstance(right, float):
         return left / right if symbol == "/" else math.fmod(left, right)
     quotient = abs(left) // abs(right)

@@ -97,6 +97,8 @@ class _Parser:
         if self._depth > limits.NESTING:
             raise PastLimit.nesting()
         node: Node
+        if self._peek() == "@" or (self._peek(), self._peek(1)) == ("cast", "("):  # Objective-C's box; D's cast
+            self._take()
         if self._peek() in ("-", "+"):
             node = Unary(self._take(), self._unary())
         elif self._accept(self._arithmetic.complement):
@@ -128,8 +130,8 @@ class _Parser:
         while self._accept("."):
             name = self._take()
             node = Call(name, (node, *(self.items_until(")") if self._accept("(") else ())))
-        if self._arithmetic.true_division and self._accept("**"):
-            return Binary("**", node, self._unary())
+        if self._arithmetic.power and self._accept(self._arithmetic.power):
+            return Binary(self._arithmetic.power, node, self._unary())
         return node
 
     def _primary(self) -> Node:

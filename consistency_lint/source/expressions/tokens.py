@@ -15,7 +15,7 @@ from consistency_lint.source.text import Span
 _STRING = r'(?:[bLuU]|u8)?" *+"'
 _TEMPLATE_ARGUMENT = r"<[\w: ]++>(?=\s*[({]|::)"
 _NAME = rf"@?[A-Za-z_]\w*+(?>(?:::|\.)[A-Za-z_]\w*+|{_TEMPLATE_ARGUMENT})*+"
-_TOKEN = re.compile(rf"{LITERAL}|{_STRING}|{_NAME}|>>>|<<|>>|//|\*\*|##|&\^|[^\s\\]")
+_TOKEN = re.compile(rf"{LITERAL}|{_STRING}|{_NAME}|>>>|<<|>>|//|\*\*|##|&\^|\^\^|~/|[^\s\\]")
 _DEFINE = re.compile(rf"#[ \t]*+define[ \t]++(\w++)(?:\(([^()]*+)\))?({REST_OF_DIRECTIVE})")
 # Macros that only give a literal its suffix. Projects define them once for each compiler, or in a header.
 SUFFIX_MACRO = re.compile(r"U?LL?(?:64)?|[UC](?:32|64)|W64LIT|[A-Z\d_]*(?:CONST64|U?INT64_C|_ULL|_C32|_C64)|U?INTMAX_C")
@@ -36,11 +36,11 @@ def tokens_of(document: Document, start: int, end: int) -> list[str]:
             tokens.append(document.text.value[quote] + content)
         else:
             tokens.append(token[0])
-        _check_length(tokens)
+        check_length(tokens)
     return tokens
 
 
-def _check_length(tokens: list[str]) -> None:
+def check_length(tokens: list[str]) -> None:
     if len(tokens) > limits.EXPRESSION_TOKENS:
         raise PastLimit(f"an expression passes the limit of {limits.EXPRESSION_TOKENS} tokens")
 
@@ -74,7 +74,7 @@ def expand(tokens: list[str], document: Document, active: tuple[str, ...] = ()) 
             expanded = (expand(argument, document, active) for argument in arguments)
             body = _substituted(body, dict(zip(macro.parameters, expanded, strict=True)))
         result += expand(body, document, (*active, name))
-        _check_length(result)
+        check_length(result)
     return result
 
 
@@ -111,5 +111,5 @@ def _substituted(body: list[str], arguments: dict[str, list[str]]) -> list[str]:
             result[-2:] = [result[-2] + token]
         else:
             result.append(token)
-        _check_length(result)
+        check_length(result)
     return result

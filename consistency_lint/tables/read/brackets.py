@@ -40,7 +40,10 @@ def _has_items(document: Document, head: re.Match[str], nesting: int) -> bool:
     if end < 0:
         return False
     has_comma = document.code.find(",", opener, end) >= 0
-    return bool(has_comma or read_wrapper(document, head).lanes or list_at(document, opener + 1, nesting + 1))
+    if has_comma:
+        return True
+    wrapper = read_wrapper(document, head)
+    return bool(wrapper.lanes or wrapper.is_literal or list_at(document, opener + 1, nesting + 1))
 
 
 def item_end(document: Document, at: int, limit: int) -> int:

@@ -2,18 +2,18 @@
 
 import re
 from bisect import bisect_left
+from functools import cache
 from typing import NamedTuple
 
 from consistency_lint.source.document import Document
-from consistency_lint.source.languages import PYTHON
+from consistency_lint.source.languages import Language
 from consistency_lint.source.strings import decode, prefix_of
 from consistency_lint.source.text import Piece, Span, Text
-from consistency_lint.tables.model import Notation, Run, check_length
+from consistency_lint.tables.model import Notation, Problem, Run, check_length
 from consistency_lint.tables.read.alphabets import is_alphabet
 from consistency_lint.tables.read.tree import Entries
 
 _LITERAL = re.compile(r'" *+"')
-_NEXT = re.compile(r'[\s\\]*+(?:\+\+?[\s\\]*+)?[bBrRuUL]{0,2}(?=")')
 _HEX = re.compile(r"(?>\s*+[\da-fA-F]{2})++\s*+")
 _NUMBER = re.compile(r"0[xX][\da-fA-F]{1,32}")
 _CHARACTER = re.compile(r"'(?:.|\\x\w\w|\\u[\w{}]+|\\\d+|\\.)'")
@@ -29,9 +29,15 @@ class Characters(NamedTuple):
     end: int
 
 
+@cache
+def _joint(language: Language) -> re.Pattern[str]:
+    """What stands between two literals of one string."""
+    return re.compile(rf'[\s\\]*+(?:(?:{language.joins})[\s\\]*+)?[bBrRuULx@]{{0,2}}(?=")')
+
+
 def is_character(document: Document, quote: int) -> bool:
     end = document.code.find('"', quote + 1) + 1
-    is_joined = document.language is PYTHON and _NEXT.match(document.code, end)
+    is_joined = document.language.is_script and _joint(document.language).match(document.code, end)
     return bool(_CHARACTER.fullmatch(document.text.value, quote, end)) and not is_joined
 
 
@@ -41,7 +47,7 @@ def joined_with(document: Document, literal: Span) -> Span:
     first = last = bisect_left(spans, literal)
 
     def are_joined(left: int) -> bool:
-        gap = _NEXT.match(document.code, spans[left][1])
+        gap = _joint(document.language).match(document.code, spans[left][1])
         return gap is not None and gap.end() == spans[left + 1][0]
 
     while first and are_joined(first - 1):
@@ -59,7 +65,7 @@ def read_string(document: Document, start: int, *, decodes_hex: bool) -> Charact
     while literal := _LITERAL.match(document.code, at):
         pieces += decode(document, literal.span())
         end = literal.end()
-        if not (following := _NEXT.match(document.code, end)):
+        if not (following := _joint(document.language).match(document.code, end)):
             break
         at = following.end()
     text = Text(document.text, pieces)
@@ -71,8 +77,16 @@ def read_string(document: Document, start: int, *, decodes_hex: bool) -> Charact
         notation, found = Notation.HEX, [(int(pair[0], 16), text.in_parent(*pair.span())) for pair in pairs]
     else:
         notation, found = Notation.CHARACTERS, _characters(document, text, prefix)
-    entries = Entries([value for value, _ in found], [Run(*span) for _, span in found])
+    entries = Entries([value for value, _ in found], [Run(*span) for _, span in found], _hole(document, start, end))
     return Characters(entries, text.value, notation, end)
+
+
+def _hole(document: Document, start: int, end: int) -> Problem | None:
+    language, value = document.language, document.text.value
+    if not language.holes or value[start] in language.plain_quotes or "r" in prefix_of(document, start):
+        return None
+    hole = re.compile(rf"(?<!\\){language.holes}").search(value, start, end)
+    return Problem(hole.span(), "a value is put into the string") if hole else None
 
 
 def _is_hex_dump(content: str, prefix: str) -> bool:
@@ -82,7 +96,7 @@ def _is_hex_dump(content: str, prefix: str) -> bool:
 
 
 def _characters(document: Document, text: Text, prefix: str) -> list[tuple[int, Span]]:
-    holds_bytes = document.language.byte_strings and prefix not in ("L", "u", "U")
+    holds_bytes = document.language.byte_strings and prefix not in ("L", "u", "U", "@")
     found: list[tuple[int, Span]] = []
     for at, character in enumerate(text.value):
         span = text.in_parent(at, at + 1)

@@ -125,7 +125,9 @@ def _types_matter(text: str, values: list[Number], arithmetic: Arithmetic, stora
         return max(map(abs, values)) > _EXACT_IN_A_DOUBLE
     if storage and not storage.is_float and storage.bits <= I32.bits:
         return "." in text  # whatever their types, integers wrap to the same value
-    if arithmetic.hex_wraps and max(map(abs, values)) > I32.highest:
+    if (arithmetic.hex_wraps or arithmetic.overflows_to_float) and max(map(abs, values)) > arithmetic.hex_types[
+        0
+    ].highest:
         return True
     return "-" in text and bool(_NEGATED_UNSIGNED.search(text))
 

@@ -9,7 +9,7 @@ from consistency_lint.errors import Unreadable
 from consistency_lint.source.declarations import Declaration, later_change, scalar_span
 from consistency_lint.source.document import Document
 from consistency_lint.source.expressions.evaluator import evaluate
-from consistency_lint.source.languages import PTX, PYTHON
+from consistency_lint.source.languages import PTX, PYTHON, RUBY, D
 from consistency_lint.source.preprocessor import REST_OF_DIRECTIVE
 from consistency_lint.source.type_names import type_in, vector_in
 from consistency_lint.tables.model import Notation, Problem, Shape, Table, check_length
@@ -62,7 +62,7 @@ def _read(document: Document, declaration: Declaration, *, arm: int, is_guess: b
     start = scalar_span(document, declaration.value)[0]
     found = HEAD.match(document.code, start)
     head = found[0] if found else ""
-    holds_map = is_map(f"{declaration.head} {head}")
+    holds_map = is_map(f"{declaration.head} {head}") or _is_associative(document, declaration)
     storage = None if holds_map else type_in(declaration.head, document)
     dimensions = [] if holds_map else _dimensions(document, declaration, start + len(head))
     fields = fields_of(document, declaration, head) if dimensions and not storage else ()
@@ -102,11 +102,25 @@ def _read(document: Document, declaration: Declaration, *, arm: int, is_guess: b
         is_constant=declaration.is_constant,
         unconverted=layout.unconverted,
         arms=tuple(reader.arms),
-        problems=(*reader.problems, *layout.problems),
+        problems=(*reader.problems, *layout.problems, *_unknown_fill(document, declaration, layout, size)),
         # With as many entries as declared, `8 -1` is the subtraction that it looks like.
         missing_commas=tuple(layout.missing_commas) if size != len(layout.values) or _has_fill(layout) else (),
     )
     return table, reader.most_arms
+
+
+def _is_associative(document: Document, declaration: Declaration) -> bool:
+    """D's `int[string]`."""
+    keys = _BRACKETED.findall(declaration.before) if document.language is D else []
+    return any(key == "string" or type_in(key, document) for key in keys)
+
+
+def _unknown_fill(document: Document, declaration: Declaration, layout: Layout, size: int | None) -> list[Problem]:
+    """D fills floats with NaN and characters with invalid ones."""
+    is_short = (size or 0) > len(layout.values) or _has_fill(layout)
+    if document.language is D and is_short and re.search(r"\b(?:float|double|real|[wd]?char)\b", declaration.head):
+        return [Problem((declaration.at, declaration.value), "the entries that are not written are not zeros")]
+    return []
 
 
 def _read_value(
@@ -120,7 +134,7 @@ def _read_value(
         return reader.string(start)  # what is done with it is another matter, as in `"0123456789abcdef"[digit]`
     if head := list_at(document, start):
         return reader.sequence(head, 0, in_map=holds_map)
-    may_be_bare = document.language is PYTHON or not declaration.name or "define" in declaration.before
+    may_be_bare = document.language in (PYTHON, RUBY) or not declaration.name or "define" in declaration.before
     if declaration.size and (closing := _MACRO_END.search(document.code, start)):
         root = reader.items(start, closing.start(), 0)
     elif may_be_bare and (bare := BARE_LIST.match(document.code, start)):
@@ -169,7 +183,8 @@ def _dimensions(document: Document, declaration: Declaration, data: int) -> Dime
             found = [(each, offset) for text, offset in texts for each in pattern.finditer(text)]
             spans = [(each.start(each.lastindex or 0) + at, each.end(each.lastindex or 0) + at) for each, at in found]
             if spans:
-                return [_length(document, *span) for span in (spans[::-1] if pattern is _COUNTED else spans)]
+                is_inside_out = pattern is _COUNTED or document.language is D
+                return [_length(document, *span) for span in (spans[::-1] if is_inside_out else spans)]
     return []
 
 

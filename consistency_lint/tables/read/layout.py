@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from consistency_lint.errors import Unreadable
 from consistency_lint.source.document import Document
-from consistency_lint.source.languages import ASSEMBLY, PTX
+from consistency_lint.source.languages import ASSEMBLY, LUA, PTX
 from consistency_lint.source.numbers import Number, NumberType
 from consistency_lint.source.text import Span
 from consistency_lint.tables.model import MissingComma, Path, Problem, Run, Shape, check_length
@@ -107,8 +107,10 @@ class Layout:
         if len(keys) < len(items):
             return single_items(items, self._document)
         latest = {key: node for node, key in items}
-        if latest.keys() == {str(at) for at in range(len(latest))}:  # a map from 0, 1, 2 and so on is an array
-            return [Item(latest[str(at)]) for at in range(len(latest))]
+        first = 1 if self._document.language is LUA and "0" not in latest else 0
+        places = [str(at) for at in range(first, first + len(latest))]
+        if latest.keys() == set(places):  # a map from 0, 1, 2 and so on is an array
+            return [Item(latest[place]) for place in places]
         return [Item(node, key) for key, node in latest.items()]
 
     def _by_place(self, items: list[Item], end: int, depth: int) -> list[Item]:

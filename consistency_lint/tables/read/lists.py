@@ -9,7 +9,7 @@ from consistency_lint.errors import PastLimit, Unreadable
 from consistency_lint.source.document import Document
 from consistency_lint.source.expressions.evaluator import evaluator_of
 from consistency_lint.source.expressions.tokens import macros_in
-from consistency_lint.source.languages import PYTHON, RUST, Typing
+from consistency_lint.source.languages import LUA, PHP, PYTHON, RUST, Typing
 from consistency_lint.source.numbers import F64, NumberType
 from consistency_lint.source.preprocessor import REST_OF_DIRECTIVE
 from consistency_lint.source.text import Span
@@ -18,7 +18,7 @@ from consistency_lint.tables.read import wrappers
 from consistency_lint.tables.read.brackets import arguments, item_end, list_at
 from consistency_lint.tables.read.characters import read_string
 from consistency_lint.tables.read.entries import NUMBER, EntryReader, NotAList, entries_at
-from consistency_lint.tables.read.keys import read_key
+from consistency_lint.tables.read.keys import read_key, with_implied_keys
 from consistency_lint.tables.read.records import Field, type_of_field
 from consistency_lint.tables.read.tree import Entries, Group, Item, length_of, single_items, zeros
 from consistency_lint.tables.read.wrappers import Wrapper, read_wrapper
@@ -29,7 +29,6 @@ _NUMBERS = rf"({_PLAIN}(?>,{_PLAIN})++)"
 _PLAIN_ROW = re.compile(rf"\s*+(?:\{{{_NUMBERS}\}}|\[{_NUMBERS}\]|uvec2\({_NUMBERS}\))\s*+(?=[,)\]}}])", re.ASCII)
 _SPACE = re.compile(r"[\s\\]*+")
 _REPEAT = re.compile(r"(?>[ \t]|\\\r?\n)*+\*\*?[ \t]*+(\w++)")
-_CONCATENATION = re.compile(r"[\s\\]*+\+\+?")
 _DIRECTIVE = re.compile(rf"\s*+(#\[[^\]\n]*\]|#{REST_OF_DIRECTIVE})")
 _INERT_DIRECTIVE = re.compile(r"#\s*(?:pragma|define|undef|line)\b")
 _DATA_STRING = re.compile(r"""["'](?:0[xX]|[\da-fA-F ]{8}|[^"'\\\n]{0,16}\\[x\d])""")
@@ -52,6 +51,7 @@ class ListReader:
         """Of each `#if` in the list, the `arm`-th is read. With `is_guess`, nobody has said that this is a table."""
         self._document, self._code = document, document.code
         self._evaluator = evaluator_of(document)
+        self._joins = re.compile(rf"[\s\\]*+(?:{document.language.joins})")
         self._declared, self._storage = declared, declared.storage
         # A field's type bears on its literals only where they take it, or are widened to it.
         takes_types = document.language.arithmetic.typing is Typing.CONTEXT
@@ -70,7 +70,7 @@ class ListReader:
         if self._nesting > limits.NESTING:
             raise PastLimit.nesting()
         group, end = self._term(head, depth, in_map)
-        while (plus := _CONCATENATION.match(self._code, end)) and wrappers.is_sequence(head):
+        while (plus := self._joins.match(self._code, end)) and wrappers.is_sequence(head):
             following = list_at(self._document, plus.end())
             if not following or not wrappers.is_sequence(following):
                 break
@@ -104,9 +104,10 @@ class ListReader:
     def _bracketed(self, opener: int, wrapper: Wrapper, depth: int, in_map: bool) -> tuple[Group, int]:
         if self._code[opener] == '"':
             return self.string(opener, decodes_hex=wrapper.decodes_hex)
-        if self._code[opener] == "(" and not wrapper.lanes and (call := self._call(opener, wrapper, depth, in_map)):
+        may_wrap = self._code[opener] == "(" and not wrapper.lanes and not wrapper.is_literal
+        if may_wrap and (call := self._call(opener, wrapper, depth, in_map)):
             return call
-        in_map = in_map or (self._code[opener] == "{" and self._document.language is PYTHON)
+        in_map = in_map or (self._code[opener] == "{" and self._document.language.braces_are_maps)
         group = self.items(opener + 1, len(self._code), depth, in_map=in_map)
         if group.end >= len(self._code):
             raise NotAList("its brackets never close")
@@ -120,6 +121,8 @@ class ListReader:
             return f"the arguments of `{wrapper.name}` are not its entries"
         if self._document.language is PYTHON and bracket == "{" and any(key is None for _, key in group.items):
             return "a set has no order"
+        if self._document.language in (PHP, LUA):
+            group.items = with_implied_keys(group.items, self._document)
         if wrapper.is_reversed:
             group.items = single_items(group.items, self._document)[::-1]
             self.notation = Notation.KEYED
@@ -149,9 +152,11 @@ class ListReader:
         bracketed = {span: head for span, head in lists.items() if self._code[head.end()] != '"'}
         if not lists or len(bracketed) > 1 or len(spans) > _MOST_ARGUMENTS:
             return None
-        span, head = next(iter((bracketed or lists).items()))
+        span, head = [*lists.items()][-1] if wrapper.name == "pack" else next(iter((bracketed or lists).items()))
         others = [self._document.text.value[slice(*each)].strip() for each in spans if each != span]
-        takes_options = wrapper.name and not wrapper.name.endswith("Of") and (bracketed or wrapper.name == "from")
+        takes_options = (
+            wrapper.name and not wrapper.name.endswith("Of") and (bracketed or wrapper.name in ("from", "pack"))
+        )
         are_options = takes_options and all(wrappers.is_option(self._document, each) for each in others)
         if others and not are_options and (depth or wrapper.is_known):
             return None  # the list is one item among others
@@ -183,7 +188,7 @@ class ListReader:
                     Item(Group(self._entries.plain(span, self._storage), span[1], is_vector=row[3] is not None))
                 )
                 at = row.end()
-            elif directive := _DIRECTIVE.match(self._code, at, limit):
+            elif self._document.language is not LUA and (directive := _DIRECTIVE.match(self._code, at, limit)):
                 at = self._directive(directive)
                 continue
             elif (at := self._skip_space(at)) < limit and self._code[at] not in ")]}":
@@ -192,13 +197,15 @@ class ListReader:
             if at >= limit or self._code[at] in ")]}":
                 group.end = min(at, limit)
                 return group
-            if self._code[at] == ";":  # Rust's [value; count]
+            if self._code[at] == ";" and self._document.language is LUA:
+                at += 1
+            elif self._code[at] == ";":  # Rust's [value; count]
                 group.end = item_end(self._document, at + 1, limit)
                 if self._code[group.end : group.end + 1] != "]":
                     raise NotAList("it is not a list of constants")
                 self._repeat(group, (at + 1, group.end))
                 return group
-            if self._code[at] == ",":
+            elif self._code[at] == ",":
                 at += 1
 
     def _directive(self, directive: re.Match[str]) -> int:

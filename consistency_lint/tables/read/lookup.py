@@ -9,11 +9,10 @@ from consistency_lint.errors import Missing, Unreadable
 from consistency_lint.references import Selector
 from consistency_lint.source.declarations import declarations_of, declared_names
 from consistency_lint.source.document import Document
-from consistency_lint.source.languages import ASSEMBLY
 from consistency_lint.tables.model import Table
-from consistency_lint.tables.read.directives import directive_tables
 from consistency_lint.tables.read.embedded import DEEPEST, embedded_documents
 from consistency_lint.tables.read.initialisers import read
+from consistency_lint.tables.read.statements import statement_tables
 from consistency_lint.wording import some, suggestion
 
 
@@ -24,10 +23,8 @@ class _Candidate(NamedTuple):
 
 def _candidates(document: Document, name: str, depth: int = 0) -> Iterator[_Candidate]:
     text = document.text
-    if document.language is ASSEMBLY:
-        for table in directive_tables(document):
-            if table.name == name:
-                yield _Candidate(table.identity.offset, partial(lambda found: found, table))
+    if (tables := statement_tables(document, name)) is not None:
+        yield from (_Candidate(table.identity.offset, partial(lambda found: found, table)) for table in tables)
         return
     for declaration in declarations_of(document, name):
         yield _Candidate(text.in_file(declaration.at, declaration.at)[0], partial(read, document, declaration))
@@ -100,7 +97,7 @@ def _selector(document: Document, name: str, candidate: _Candidate, everywhere: 
 
 
 def _names(document: Document) -> set[str]:
-    if document.language is ASSEMBLY:
-        return {table.name for table in directive_tables(document)}
+    if (tables := statement_tables(document)) is not None:
+        return {table.name for table in tables}
     strings = embedded_documents(document, [start for start, end in document.strings if end - start > 20])
     return declared_names(document).union(*(declared_names(inner) for _, inner in strings))

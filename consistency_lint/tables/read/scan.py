@@ -8,15 +8,14 @@ from typing import NamedTuple
 from consistency_lint.errors import PastLimit, Unreadable
 from consistency_lint.source.declarations import Declaration, declarations_between
 from consistency_lint.source.document import Document
-from consistency_lint.source.languages import ASSEMBLY
 from consistency_lint.source.text import Span
 from consistency_lint.tables.model import Notation, Table
 from consistency_lint.tables.read import signs
 from consistency_lint.tables.read.alphabets import is_alphabet
 from consistency_lint.tables.read.characters import joined_with
-from consistency_lint.tables.read.directives import directive_tables
 from consistency_lint.tables.read.embedded import DEEPEST, embedded_documents
 from consistency_lint.tables.read.initialisers import BARE_LIST, read_configurations, unnamed
+from consistency_lint.tables.read.statements import statement_tables
 from consistency_lint.tables.read.wrappers import HEAD
 
 # What makes a list a table.
@@ -54,9 +53,10 @@ class NotRead(NamedTuple):
 
 def scan(document: Document, is_claimed: Callable[[str], bool], depth: int = 0) -> Iterator[Found | NotRead]:
     """`is_claimed` tells the names under which a list counts whatever it holds."""
-    if document.language is ASSEMBLY:
-        tables = [table for table in directive_tables(document) if _is_table(table) or is_claimed(table.name)]
-        yield from (Found(table.span[0], [table]) for table in tables)
+    if document.is_foreign:
+        return
+    if (tables := statement_tables(document)) is not None:
+        yield from _among(tables, is_claimed)
         return
     text = document.text.value
     finder = _Finder(document)
@@ -88,6 +88,15 @@ def scan(document: Document, is_claimed: Callable[[str], bool], depth: int = 0) 
     yield from (finder.found[offset] for offset in sorted(finder.found))
     for string, inner in embedded_documents(document, sorted(in_strings)) if depth < DEEPEST else ():
         yield from (each._replace(offset=string.span[0]) for each in scan(inner, is_claimed, depth + 1))
+
+
+def _among(tables: list[Table], is_claimed: Callable[[str], bool]) -> Iterator[Found | NotRead]:
+    for table in tables:
+        at = table.span[0]
+        if _is_table(table) or (is_claimed(table.name) and table.notation is not Notation.SCALAR):
+            yield Found(at, [table])
+        elif table.name and table.problems and len(table.values) - len(table.unreadable) >= _NAMED_ENTRIES:
+            yield NotRead(at, table.document, Declaration(table.name, at, at, "", ""), table.problems[0].reason)
 
 
 def _is_table(table: Table) -> bool:

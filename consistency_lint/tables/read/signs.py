@@ -9,17 +9,17 @@ from itertools import chain
 
 from consistency_lint.tables.read.alphabets import has_few_repeats, is_alphabet
 
-_GAP = r"(?>\s++|//[^\n]{0,400}+|/\*[^*]{0,200}+\*++/|\#[^\n]{0,200}+)"  # bounded, for files of one line
+_GAP = r"(?>\s++|(?://|--)[^\n]{0,400}+|/\*[^*]{0,200}+\*++/|\#[^\n]{0,200}+)"  # bounded, for files of one line
 _CHARACTER = r"'(?:\\[\w{}]{1,9}|\\?.)'"
 _WRAPPER = r"""(?x:
     ["'],(?=\s*["'])              # the next line of a text that is built from a list
-  | [(){}\[\]"'+$&-] | \\n?
+  | [(){}\[\]"'+$&@-] | \\n?
   | [A-Za-z_@][\w:<>.]*+[()]      # a call or a cast
   | [A-Za-z_]\w*+[ ]?\{
   | [bLuU](?=')
-  | new[ ] (?:\w++\[\][ ]?)?
+  | new[ ] (?:\w++\[\][ ]?)? | const[ ] | <\w++>
 )"""
-_DESIGNATOR = rf"\[(?:\w++|{_CHARACTER})\]\s*+=\s*+|[A-Z]\w*+:[ \t]++"
+_DESIGNATOR = rf"\[(?:\w++|{_CHARACTER})\]\s*+=\s*+|[A-Z]\w*+:[ \t]++|\w++\s*+=>\s*+"
 _BEFORE_NUMBER = rf"(?>{_GAP}|{_DESIGNATOR}|(?!{_CHARACTER}){_WRAPPER}){{0,60}}+"
 _AFTER_NUMBER = rf"(?>[^,;\n=/#]|/(?![/*])){{0,60}}+(?>{_GAP}|[)}}\]])*+"
 _ENTRY = rf"{_BEFORE_NUMBER}(?:\.?\d|{_CHARACTER}){_AFTER_NUMBER}"
@@ -55,9 +55,11 @@ _WORDS = [re.compile(rf"{quote}([A-Za-z\d+/.]{{16}}[^\s{quote}]*+)", re.ASCII) f
 _BEYOND_ASCII = re.compile("([\x80-\u0e7f\u2010-\u27ff\ufb00-\ufeff]{16})")
 
 # Any list at all, after a name that is then looked up.
+_LITERAL_HEAD = r"(?:[&@]|const )?(?:<\w++>)?"
 _LIST_HEAD = r"&?(?:[\w.:]{2,30}+(?:<[\w, ]*+>|\[\w*+\])?\(|vec!|new \w++(?:\[\w*+\] ?|\()|\[[\w.]*+\]\w++)"
 _ANY_LIST = re.compile(
-    rf"=\s*+(?:&?[{{\[]|\.\{{|{_LIST_HEAD}(?:[{{\[]|(?=\s*+\(?-?\d[\w.]*+[,)]))|new \w++\[(?=\d))", re.ASCII
+    rf"=\s*+(?:{_LITERAL_HEAD}[{{\[]|\.\{{|{_LIST_HEAD}(?:[{{\[]|(?=\s*+\(?-?\d[\w.]*+[,)]))|new \w++\[(?=\d))",
+    re.ASCII,
 )
 _EMPTY_BRACES = re.compile(r"\{(?<=[\w\]]\{)(?=0?\};)")
 _OPENED_BY_A_MACRO = re.compile(r"\)\r?\n[ \t]++(?=-?\d\w*+, )")
@@ -65,7 +67,7 @@ _LONG_NAME = re.compile(r"\w{6,}")
 _DECLARATION_LENGTH = 100
 
 _CALL_LENGTH = 600
-_NOT_ONLY_A_CALL = re.compile(r"(?i)[{\"'`]|= ?\[|\[\s*-?\d+,|array|_set")
+_NOT_ONLY_A_CALL = re.compile(r"(?i)[{\"'`]|= ?\[|\[\s*-?\d\w*,|array|_set")
 _NUMBER_ARGUMENT = re.compile(r",[\s(]*(?:\w+[()]\s*)?-?\.?\d")
 _MOST_NUMBER_ARGUMENTS = 14
 

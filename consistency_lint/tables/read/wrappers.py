@@ -4,18 +4,18 @@ import re
 from typing import NamedTuple
 
 from consistency_lint.source.document import Document
-from consistency_lint.source.languages import PYTHON, RUST, SWIFT
+from consistency_lint.source.languages import LUA, PHP, PYTHON, RUST, SWIFT, D
 from consistency_lint.source.numbers import F32, F64, I8, I16, I32, I64, U8, U16, U32, U64, NumberType
 from consistency_lint.source.type_names import type_in, type_named, vector_named
 from consistency_lint.tables.model import Problem
 
 _GENERICS = r"<(?>[^<>;=]|<[^<>;=]*+>){1,80}+>"
 _DIMENSION = r"\[[^\[\],;]{0,40}+\](?=[\w\[(]|\s*\{)|(?<=\w)\[[\d ,]++\](?=\s*\{)"
-_CAST = r"\([\w\s.*\[\]]{1,60}+\)(?=\s*\{|[(&])"
+_CAST = r"(?<=cast)\s*+\((?>[\w\s\[\]]|\(\w++\)){1,60}+\)|\([\w\s.*\[\]]{1,60}+\)(?=\s*\{|[(&])"
 # What may stand between `=` and the data: `&`, `vec!`, `new int[]`, `[_]u8`, `array<u32, 4>`, `(int[])`.
-HEAD = re.compile(rf"(?>[\s&*!.\\]|::|[A-Za-z_@][\w#]*+|{_GENERICS}|{_DIMENSION}|{_CAST}){{0,40}}+(?=[\[{{(\"])")
-_BRACKETED = re.compile(rf"(?:::)?{_GENERICS}|\[[^\]]*\]|\([^)]*\)")
-_KEYWORD = r"new|return|mut|const|comptime|stackalloc"
+HEAD = re.compile(rf"(?>{_CAST}|[\s&*!.\\]|::|[A-Za-z_@][\w#]*+|{_GENERICS}|{_DIMENSION}){{0,40}}+(?=[\[{{(\"])")
+_BRACKETED = re.compile(rf"(?:::)?{_GENERICS}|\[[^\]]*\]|\((?>[^()]|\(\w++\))*+\)")
+_KEYWORD = r"new|return|cast|mut|const|comptime|stackalloc"
 _ONE_NAME = re.compile(rf"[\s&*.\\]*+(?>(?:{_KEYWORD})\b\s*+)*+(?P<name>[\w:.@#]*+)(?P<macro>!?)[\s\\]*+")
 
 _CONSTRUCTOR = re.compile(
@@ -23,7 +23,8 @@ _CONSTRUCTOR = re.compile(
       | (?:small|d)?vec(?:tor)? | (?:array|as)?list | (?:mutable|array)?(?:list|map)of | arrayof | tuple | dict
       | (?:phf_|hash|btree)?map
       | bytes | bytearray | memoryview | uint8clampedarray | data | (?:readonly)?(?:span|memory)
-      | from | of | new | create | wrap | freeze | unmodifiablelist | pair | triple | make_(?:pair|tuple)
+      | from | fromlist | of | new | create | wrap | freeze | unmodifiable(?:list)?
+      | pair | triple | make_(?:pair|tuple)
       | mat\d(?:x\d)?f? | u?int""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -31,6 +32,7 @@ _COLLECTION = re.compile(r"Array|Buffer|Hex")
 _LISTS_ARGUMENTS = re.compile(r"(?i)|\w*of|aslist|pair|triple|make_\w+|dict|mat\d\w*")
 _INTRINSIC = re.compile(r"_mm\d*_set(?P<in_order>r?)_(?:epi(?P<bits>\d+)x?|p(?P<float>[sd]))")
 _NUMERIC_ARRAY = re.compile(r"\b(?:np|numpy|jnp|cp|mx|tf|torch)\.|(?i:tensor)|vec[234]")
+_HEX_FORMAT = re.compile(r"""\(\s*["']H\*["']""")  # of PHP's `pack`
 _MAP = re.compile(r"(?i)map(?:of)?\b|dict")
 _TYPE_CODES = {"b": I8, "B": U8, "h": I16, "H": U16, "i": I32, "I": U32, "q": I64, "Q": U64, "f": F32, "d": F64}
 _NUMPY_CODE = re.compile(r"[<=|]?([uif])([1248])")
@@ -38,7 +40,7 @@ _OPTION = re.compile(r"(?:dtype|device|requires_grad|copy|non_blocking)\s*=.*|[\
 
 _KEEPS_VALUES = re.compile(
     r"to_vec|into(?:_boxed_slice)?|as_(?:bytes|slice|ref|ptr)|to_owned|clone|copy|contiguous|cuda|cpu|numpy"
-    r"|[tT]o(?:list|List|Array|TypedArray|CharArray)|getBytes|chars|utf8"
+    r"|[tT]o(?:list|List|Array|TypedArray|CharArray)|getBytes|chars|utf8|codeUnits|freeze|i?dup|bytes|b|to_a"
 )
 _FLATTENS = re.compile(r"reshape|flatten|ravel")
 _CONVERTS = re.compile(r"astype|to|type")
@@ -60,6 +62,7 @@ class Wrapper(NamedTuple):
     decodes_hex: bool = False
     is_record: bool = False  # a class or a struct, whose arguments are its fields
     is_macro: bool = False
+    is_literal: bool = False  # PHP's `array(..)`, which is no call
     takes_sizes: bool = False  # numbers that it is called with are no entries, as in `bytes(4)`
 
 
@@ -83,11 +86,14 @@ def read_wrapper(document: Document, found: re.Match[str]) -> Wrapper:
     if not plain:
         return Wrapper(" ".join(head.split()), is_known=False, type=None)
     name = re.split(r"::|\.", plain["name"])[-1]
+    if document.language is PHP and name.lower() == "array":
+        return Wrapper(name, is_known=True, type=None, is_literal=True)
     if intrinsic := _INTRINSIC.fullmatch(name):
         kind = NumberType("i", int(intrinsic["bits"])) if intrinsic["bits"] else F32 if "_ps" in name else F64
         return Wrapper(name, is_known=True, type=kind, is_reversed=not intrinsic["in_order"])
     vector = vector_named(name or head.strip(" \t\r\n()")) if "[" not in head else None
-    decodes_hex = "hex" in head.lower()
+    packs_hex = name == "pack" and _HEX_FORMAT.match(document.text.value, found.end())
+    decodes_hex = "hex" in head.lower() or bool(packs_hex) or (name == "x" and document.language is D)
     is_call = (opener == "(" and bool(name)) or bool(plain["macro"])
     is_container = _CONSTRUCTOR.fullmatch(name) or type_named(name, document.language) or vector_named(name)
     is_object = opener == "(" and head.lstrip().startswith("new ") and name[:1].isupper() and "[" not in head
@@ -109,6 +115,8 @@ def read_wrapper(document: Document, found: re.Match[str]) -> Wrapper:
 
 
 def _lists_arguments(name: str, head: str, document: Document) -> bool:
+    if document.language is LUA:
+        return name == "char"  # string.char
     is_array_literal = "[" in head or name.lower() == "array"  # as shaders write one
     return document.language not in (PYTHON, SWIFT) if is_array_literal else bool(_LISTS_ARGUMENTS.fullmatch(name))
 
@@ -154,6 +162,8 @@ def read_methods(document: Document, at: int) -> Methods:
             types.append(kind)
         elif _FLATTENS.fullmatch(name) and not re.search(r"""order|["']""", arguments):
             flattens = True
+        elif name in ("pack", "unpack") and arguments[1:-1] == "C*":
+            types.append(U8)
         elif name == "split" and arguments in ("''", '""'):
             continue
         elif not _KEEPS_VALUES.fullmatch(name) and not (name == "to" and re.search("device|cuda|cpu", arguments)):
