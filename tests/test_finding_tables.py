@@ -118,12 +118,18 @@ def test_fields_that_are_not_numbers_leave_the_others_readable(name, form, row):
         ("a.f", f"create days {joined(MONTHS)} ,"),
         ("a.php", f"<script>days = {MONTHS}</script>"),
         ("a.lua", f"--[[\nT = {{{joined(MONTHS)}}}\n]]"),
+        ("a.dart", f"f(parse('{'d41d8cd98f00b204' * 4}', radix: 16));"),
         ("a.py", "digest = 'd41d8cd98f00b204e9800998ecf8427e'"),
         ("a.c", "struct option few[] = {" + joined(CODES[:8], '{{"a name", {}, {}, NULL}}') + "};"),
     ],
 )  # fmt: skip
 def test_what_is_no_table(name, text):
     assert not tables_in(name, text)
+
+
+def test_a_unittest_block_is_test_code():
+    source = document("a.d", "int a;\n@safe unittest\n{ int b; }\nint c;")
+    assert [source.in_test(source.code.index(f"int {name}")) for name in "abc"] == [False, True, False]
 
 
 def test_a_member_is_pinned_by_its_class():

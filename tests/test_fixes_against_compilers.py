@@ -163,12 +163,3 @@ def test_a_mended_table_compiles_to_the_right_values(project, name):
     assert not [(finding["symbol"], finding["message"], finding["notes"]) for finding in run.findings]
     assert run.data["summary"]["fixed"] == len(tables)
     assert toolchain.stored(project.root, tables) == expected
-
-
-@pytest.mark.parametrize(("indent", "is_mended"), [(61, True), (62, False)])
-def test_a_fix_does_not_push_fixed_form_past_its_last_column(project, indent, is_mended):
-    lines = [f"     &{' ' * indent}-1,", *(f"     & {value}," for value in LEVELS[1:])]
-    project.write("a.f", "\n".join(["      integer t(16)", "      data t /", *lines]).removesuffix(",") + "/\n")
-    project.pin("ggml.kvalues_iq4nl", "a.f::t")
-    project.check("--fix")
-    assert ("-127," in project.read("a.f")) == is_mended

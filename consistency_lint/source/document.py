@@ -7,7 +7,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cache, cached_property
 
-from consistency_lint.source.languages import PYTHON, RUBY, RUST, ZIG, Language
+from consistency_lint.source.languages import PYTHON, RUBY, RUST, Language
 from consistency_lint.source.preprocessor import CONSTANT_CONDITION, Conditional, conditionals
 from consistency_lint.source.rust import RustSyntax, span
 from consistency_lint.source.text import BOM, Span, Text
@@ -147,9 +147,8 @@ class Document:
     def _tests(self) -> list[Span]:
         if self.rust:
             return self.rust.tests
-        if self.language is not ZIG:
-            return []
-        return [(m.start(), self.closer(m.end() - 1)) for m in re.finditer(r'\btest\s*(?:" *"\s*)?\{', self.code)]
+        blocks = re.finditer(self.language.test_blocks, self.code) if self.language.test_blocks else ()
+        return [(block.start(), self.closer(block.end() - 1)) for block in blocks]
 
     def in_test(self, offset: int) -> bool:
         return any(start <= offset < end for start, end in self._tests)

@@ -48,6 +48,8 @@ class Language:
     fenced: str = ""  # a string with no quotes, such as a here document; its content is the group `body`
     holes: str = ""  # where a string that has escapes takes a value
     preamble: str = ""  # what is no code at the very start of a file
+    last_column: int = 0  # compilers drop the rest of a line, unless they are told not to
+    test_blocks: str = ""  # what opens one, up to its brace
     joins: str = r"\+\+?"  # the operator that joins strings and lists
     arithmetic: Arithmetic = field(default_factory=Arithmetic)
     preprocessor: bool = False
@@ -129,6 +131,7 @@ ZIG = Language(
     comments=(lex.LINE,),
     strings=(r"\\\\[^\n]*+", lex.DOUBLE, lex.CHARACTER),
     raw_quotes=("\\\\",),
+    test_blocks=r'\btest\s*(?:" *"\s*)?\{',
     arithmetic=Arithmetic(typing=Typing.EXACT, operators=("| ^ &", "<< >>", "+ -", "* / %"), octal=False),
     byte_strings=True,
 )
@@ -207,6 +210,7 @@ D = Language(
     comments=(lex.LINE, lex.BLOCK, lex.D_NESTED_BLOCK),
     strings=(lex.RAW_AFTER_R, lex.BACKTICKS, lex.DOUBLE_OVER_LINES, lex.CHARACTER),
     raw_quotes=("`",),
+    test_blocks=r"unittest[\s)]*+\{",
     joins="~",
     arithmetic=Arithmetic(
         operators=("|", "^", "&", "<< >> >>>", "+ -", "* / %"),
@@ -309,6 +313,7 @@ FORTRAN = Language(
     comments=(lex.FORTRAN_COMMENT, lex.FREE_CONTINUATION),
     strings=lex.FORTRAN_STRINGS,
     raw_quotes=('"', "'"),
+    last_column=132,
     joins="//",
     arithmetic=FORTRAN_ARITHMETIC,
 )
@@ -318,6 +323,7 @@ FIXED_FORM_FORTRAN = replace(
     suffixes=".f .for .ftn .f77",
     comments=(*FORTRAN.comments, lex.FIXED_CONTINUATION, lex.FIXED_COMMENTS, lex.CARD_NUMBER),
     preamble=lex.FIXED_COMMENT,
+    last_column=72,
 )
 # A suffix does not tell the two assembler syntaxes apart, so each data directive chooses its own arithmetic.
 GAS_ARITHMETIC = Arithmetic(typing=Typing.EXACT, operators=("+ -", "| & ^", "* / % << >>"))

@@ -179,6 +179,8 @@ class Evaluator:
         if owner_type and owner_type.is_float and function == "from_bits":
             pattern = self._value(argument, NumberType("u", owner_type.bits)).value
             return Typed(owner_type.from_bits(int(pattern)), owner_type)
+        if name == "BigInt.from":  # Dart's
+            return Typed(int(self._value(argument, None).value))
         if owner_type and _FROM_FLOAT.fullmatch(function):
             return convert(self._value(argument, None), owner_type)
         if type_in(function, self.document):

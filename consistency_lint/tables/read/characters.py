@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from consistency_lint.source.document import Document
-from consistency_lint.source.languages import Language
+from consistency_lint.source.languages import D, Language
 from consistency_lint.source.strings import decode, prefix_of
 from consistency_lint.source.text import Piece, Span, Text
 from consistency_lint.tables.model import Notation, Problem, Run, check_length
@@ -14,6 +14,7 @@ from consistency_lint.tables.read.alphabets import is_alphabet
 from consistency_lint.tables.read.tree import Entries
 
 _LITERAL = re.compile(r'" *+"')
+_D_SUFFIX = re.compile(r"[cwd]\b")
 _HEX = re.compile(r"(?>\s*+[\da-fA-F]{2})++\s*+")
 _NUMBER = re.compile(r"0[xX][\da-fA-F]{1,32}")
 _CHARACTER = re.compile(r"'(?:.|\\x\w\w|\\u[\w{}]+|\\\d+|\\.)'")
@@ -70,6 +71,8 @@ def read_string(document: Document, start: int, *, decodes_hex: bool) -> Charact
         at = following.end()
     text = Text(document.text, pieces)
     prefix = "U" if document.code.endswith("[]rune(", 0, start) else prefix_of(document, start)
+    if document.language is D and (width := _D_SUFFIX.match(document.code, end)):
+        prefix, end = "" if width[0] == "c" else "U", width.end()
     if _NUMBER.fullmatch(text.value):  # how JSON holds 64-bit entries
         notation, found = Notation.LIST, [(int(text.value, 16), text.in_parent(0, len(text.value)))]
     elif _HEX.fullmatch(text.value) and (decodes_hex or _is_hex_dump(text.value, prefix)):

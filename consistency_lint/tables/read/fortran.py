@@ -11,7 +11,6 @@ from consistency_lint.source.document import Document
 from consistency_lint.source.expressions.evaluator import evaluator_of
 from consistency_lint.source.expressions.fortran import FortranEvaluator
 from consistency_lint.source.fortran import BRACKETS, STATEMENT_START, Variable, items, trimmed, variables_in
-from consistency_lint.source.languages import FIXED_FORM_FORTRAN, FORTRAN
 from consistency_lint.source.numbers import F32
 from consistency_lint.source.text import Span
 from consistency_lint.tables.model import Notation, Problem, Table
@@ -35,7 +34,6 @@ _STATEMENT = re.compile(
 )
 _DATA_SET = re.compile(r"[\s,]*+([^/]++)/([^/]*+)/")
 _NUMBER = re.compile(r"(?i)[-+]? *+\.?\d[\d. ]*+(?:[edq][-+]?\d++)?(?:_\w++)?\s*+")
-_LAST_COLUMNS = {FIXED_FORM_FORTRAN: 72, FORTRAN: 132}
 _MANY_LONG_LINES = 6
 _NAME = re.compile(r"(?P<name>[A-Za-z]\w*+)")
 _HAS_CONSTRUCTOR = re.compile(r"\(/|\[")
@@ -52,7 +50,7 @@ def fortran_tables(document: Document, name: str = "") -> list[Table]:
 
 def _cut_lines(document: Document) -> list[Problem]:
     """Compilers drop the end of a long line, unless told not to. A file with many such lines is built so."""
-    last = _LAST_COLUMNS[document.language]
+    last = document.language.last_column
     ends = (end.span(1) for end in re.finditer(rf"\n.{{{last}}}(.+)", document.text.value))
     cut = [span for span in ends if document.code[slice(*span)].strip()]
     return [Problem(span, f"a line runs past column {last}") for span in cut] if len(cut) < _MANY_LONG_LINES else []

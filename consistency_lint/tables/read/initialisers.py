@@ -89,6 +89,7 @@ def _read(document: Document, declaration: Declaration, *, arm: int, is_guess: b
     size = _size(dimensions, shape, len(layout.values), is_typed=layout.type is not None) if is_countable else None
     if notation is Notation.CHARACTERS and size == len(layout.values) + 1:
         size = len(layout.values)  # the terminator is no entry
+    own_problems = _problems_in_d(declaration, layout, size, notation) if document.language is D else []
     table = Table(
         document=document,
         name=declaration.name,
@@ -102,7 +103,7 @@ def _read(document: Document, declaration: Declaration, *, arm: int, is_guess: b
         is_constant=declaration.is_constant,
         unconverted=layout.unconverted,
         arms=tuple(reader.arms),
-        problems=(*reader.problems, *layout.problems, *_unknown_fill(document, declaration, layout, size)),
+        problems=(*reader.problems, *layout.problems, *own_problems),
         # With as many entries as declared, `8 -1` is the subtraction that it looks like.
         missing_commas=tuple(layout.missing_commas) if size != len(layout.values) or _has_fill(layout) else (),
     )
@@ -115,11 +116,13 @@ def _is_associative(document: Document, declaration: Declaration) -> bool:
     return any(key == "string" or type_in(key, document) for key in keys)
 
 
-def _unknown_fill(document: Document, declaration: Declaration, layout: Layout, size: int | None) -> list[Problem]:
-    """D fills floats with NaN and characters with invalid ones."""
+def _problems_in_d(declaration: Declaration, layout: Layout, size: int | None, notation: Notation) -> list[Problem]:
+    head = declaration.at, declaration.value
     is_short = (size or 0) > len(layout.values) or _has_fill(layout)
-    if document.language is D and is_short and re.search(r"\b(?:float|double|real|[wd]?char)\b", declaration.head):
-        return [Problem((declaration.at, declaration.value), "the entries that are not written are not zeros")]
+    if is_short and re.search(r"\b(?:float|double|real|[wd]?char)\b", declaration.head):
+        return [Problem(head, "the entries that are not written are not zeros")]
+    if notation is Notation.HEX and layout.type and layout.type.bits > 8:
+        return [Problem(head, "its string of hex holds words and not bytes")]
     return []
 
 

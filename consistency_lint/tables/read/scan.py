@@ -262,5 +262,7 @@ def _is_mixed(table: Table) -> bool:
         return True
     if table.is_string:
         return bool(table.unreadable if table.name else table.problems)
+    if table.notation is Notation.KEYED and not table.name and table.document.code[table.span[0]] == "(":
+        return True  # the arguments of a call, as in `parse("637c", radix: 16)`
     inner_lengths = (stop - first for level in table.shape.levels[1:] for first, stop in level)
     return bool(table.unreadable) and (len(rows) < _RECORDS or max(inner_lengths, default=0) >= _UNNAMED_ENTRIES)

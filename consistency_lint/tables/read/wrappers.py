@@ -117,6 +117,8 @@ def read_wrapper(document: Document, found: re.Match[str]) -> Wrapper:
 def _lists_arguments(name: str, head: str, document: Document) -> bool:
     if document.language is LUA:
         return name == "char"  # string.char
+    if document.language is D and name == "tuple":
+        return True
     is_array_literal = "[" in head or name.lower() == "array"  # as shaders write one
     return document.language not in (PYTHON, SWIFT) if is_array_literal else bool(_LISTS_ARGUMENTS.fullmatch(name))
 
