@@ -51,7 +51,7 @@ def test_the_pack_is_valid(project):
 
 
 def test_commands_parse_and_hooks_exist():
-    commands = re.findall(r"consistency-lint ((?:check|confirm|self-test|list|init)\b[\w -]*)", TEXT)
+    commands = re.findall(r"consistency-lint ((?:check|confirm|self-test|list|init)\b(?: [\w.-]*\w)*)", TEXT)
     assert len([parse(command.split()) for command in commands]) > 10
     documents = [yaml.safe_load(block) for block in blocks("yaml")]
     hooks = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
@@ -63,6 +63,37 @@ def test_findings_are_described_as_explain_does():
     assert {name: " ".join(text.split()) for name, text in sections} == {
         name: " ".join(code) for name, code in CODES.items()
     }
+
+
+EXAMPLES = re.findall(
+    r"## ([a-z-]+)\n\n.*?<!-- example: (?:fixtures/(\S+): )?(.*?) -->\n```diff\n(.*?)```", PAGES["findings.md"], re.S
+)
+
+
+def side_of(hunk, sign):
+    return "".join(line[1:] for line in hunk.splitlines(keepends=True) if line[0] in (" ", sign))
+
+
+@pytest.mark.parametrize(("code", "fixture", "command", "diff"), EXAMPLES, ids=[each[0] for each in EXAMPLES])
+def test_each_example_gives_its_finding_before_and_none_after(
+    project, ptxas, cuda_compiler, code, fixture, command, diff
+):
+    hunks = [hunk.split("\n", 1) for hunk in diff.split("@@ ")[1:]]
+    for sign in "-+":
+        if fixture:
+            project.copy_fixture(fixture)
+        for name, hunk in hunks:
+            if fixture:
+                project.replace(name, side_of(hunk, "+"), side_of(hunk, sign))
+            else:
+                project.write(name, side_of(hunk, sign))
+        run = project.json(*command.split())
+        assert set(run.codes) == ({code} if sign == "-" else set())
+    assert run.status == 0
+
+
+def test_every_code_has_an_example():
+    assert [each[0] for each in EXAMPLES] == [*CODES]
 
 
 def test_lists_are_complete():

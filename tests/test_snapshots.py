@@ -67,6 +67,9 @@ CASES = {
     "kernel-fault": edited("engine", LAYOUT, "st.global.f32 [%a], %sum;", "st.global.f32 [%a+2], %sum;", *CONFIRM),
     "not-checked": files({"a.c": "int a;", CONFIG: GENERATED}),
     "unused-ignore": files({"a.c": "// consistency-lint: ignore[table-drift] retrained\n" + c_table(LEVELS, kind="int")}),
+    "fact-drift": files({"a.h": "enum type { F32, F16, Q4_0, Q4_1, Q5_0 = 6, Q5_1, Q8_0, Q8_1, Q2_K, Q3_K, Q4_K, Q5_K, Q6_K = 15 };"}),
+    "struct-layout": files({"a.wgsl": "struct Light { power: f32, colour: vec3<f32> }", "a.rs": "#[repr(C)]\nstruct Light { power: f32, colour: [f32; 3] }"}),
+    "stale-baseline": files({"b.json": '{"version": 1, "findings": [{"path": "a.c", "code": "table-drift", "symbol": "t", "fingerprint": "0"}]}'}, "check", "--baseline", "b.json"),
     "self-test": lambda project: pinned("[0, 0, 0]", "const B: [u8; 3] = [0; 3];")(project) and ("self-test",),
 }  # fmt: skip
 

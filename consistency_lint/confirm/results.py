@@ -30,6 +30,7 @@ def report_of(job: Job, verdict: Verdict, launch: str = "") -> Report:
         report.findings.append(replace(finding, notes=(*finding.notes, *notes), rule=result.rule))
     if not verdict.findings:
         swept = f" ({assignments(job.values)})" if job.values else ""
-        how = f"; {launch}" if launch else "; it ran on the host" if job.is_on_host else ""
+        remark = "it ran on the host" if job.is_on_host else launch
+        how = f"; {remark}" if remark else ""
         report.checked.append(Checked(f"{job.name} {verdict.coverage}{swept}{how}", result.rule))
     return report

@@ -126,7 +126,8 @@ class Discovery:
         return tasks
 
     def _is_wanted(self, name: str) -> bool:
-        return not self._wanted or name in self._wanted or bare_name(name) in self._wanted
+        """Its namespaces, and its template's arguments, may be left out."""
+        return not self._wanted or any(f"::{name}".endswith(f"::{each}") or bare_name(name) == each for each in self._wanted)
 
     def _kernels(self, source: Source, builds: Builds) -> dict[str, Kernel]:
         if not source.is_whole:

@@ -84,10 +84,13 @@ def guesses(target: Target) -> Iterator[Guess]:
     (out,) = outputs
     others = [at for at in range(len(target.parameters)) if at not in (out, *inputs)]
     use = target.usage.parameters[out]
+    accumulating = [False, True] if use.is_read else [False]
+    if use.is_added_to:
+        accumulating = [True]
     dimensions = [
         _inputs(target, inputs),
         _ranked(_float_types(target, out)),
-        _ranked([True] if use.is_added_to else [False, True][: 1 + use.is_read]),
+        _ranked(accumulating),
         _blocks(target),
         _ranked(["xyz".index(axis) for axis in target.usage.block_axes[:2]] or [0]),
         *(_numbers(target, at) for at in others),

@@ -30,6 +30,9 @@ _MANY_BLOCKS = 1024
 _MANY_ROWS = 544
 _MANY_BATCH_ROWS = 40
 _SOME_BLOCKS = 40  # for a kernel that may loop over all of them
+_ROWS_IN_A_LOOP = 9  # more than one round of the likeliest grid, and not a multiple of it
+_UNITS_IN_ONE_BLOCK = 33
+_UNITS_ONE_TO_A_BLOCK = 5
 _RARELY_ZERO = 0.9  # of the sums; in an output that starts as zeros, the rest may well have been written
 _COMPARED_VALUES = 4
 _SHORT_ROW = 256
@@ -151,18 +154,19 @@ class Trials:
         is_gemv = self._target.op == "gemv"
         size, per_unit = ("n", 1) if is_gemv else ("blocks", self._weights)
         if self._target.usage.loops_over_grid and is_gemv:
-            yield from (({"grid": [grid]}, 9) for grid in ("cdiv(n, 4)", "n"))
+            yield from (({"grid": [grid]}, _ROWS_IN_A_LOOP) for grid in ("cdiv(n, 4)", "n"))
             return
-        many = _MANY_ROWS if is_gemv else _SOME_BLOCKS if self._target.usage.loops_over_grid else _MANY_BLOCKS
+        blocks = _SOME_BLOCKS if self._target.usage.loops_over_grid else _MANY_BLOCKS
+        many = _MANY_ROWS if is_gemv else blocks
         sample = self._sample(guess.confirm | {"grid": [1]}, many, k=_SHORT_ROW)
         outputs = _prefix(sample.is_written.ravel())
         units, part = divmod(outputs, per_unit)
         if sample.is_written.all():
-            yield {"grid": [f"cdiv({size}, 16)" if self._target.usage.loops_over_grid else 1]}, 33
+            yield {"grid": [f"cdiv({size}, 16)" if self._target.usage.loops_over_grid else 1]}, _UNITS_IN_ONE_BLOCK
         elif part:
             yield {"grid": [f"cdiv(n, {outputs})"]}, 2 * units + 3
         elif units == 1:
-            yield {"grid": [size]}, 5
+            yield {"grid": [size]}, _UNITS_ONE_TO_A_BLOCK
         else:
             yield {"grid": [f"cdiv({size}, {units})"]}, 2 * units + 1
             exact: Table = {"grid": [f"{size} / {units}"]}
