@@ -16,6 +16,8 @@ _TICKETS = 256
 
 def in_parts(work: Callable[[Iterable[Item]], Part], items: Sequence[Item]) -> list[Part]:
     """`work` of each worker's share of `items`. What it changes besides its result may be lost."""
+    if not items:
+        return []
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else 1
     workers = min(cores, _MOST_WORKERS, len(items) // _LEAST_SHARE)
     if workers < 2:

@@ -17,6 +17,7 @@ from consistency_lint.source.files import encode
 _WORKER = Path(__file__).with_name("cuda_worker.py")
 _STARTUP_SECONDS = 120
 _VERSION = re.compile(r"(?m)^(\s*\.version\s+)(\d+)\.(\d+)")
+_MAJORS_BEHIND = 4  # CUDA 12 has PTX 8
 _LATE_RELEASE = 12, 6  # it brought no new PTX, so the later 12.x are one behind
 
 
@@ -36,7 +37,8 @@ def _exchange(worker: Child, request: dict[str, Any], seconds: float) -> dict[st
 def newest_ptx(driver: tuple[int, int]) -> tuple[int, int]:
     """The newest PTX that a driver loads, from its CUDA release."""
     major, minor = driver
-    return major - 4, minor - (major == _LATE_RELEASE[0] and minor >= _LATE_RELEASE[1])
+    is_behind = major == _LATE_RELEASE[0] and minor >= _LATE_RELEASE[1]
+    return major - _MAJORS_BEHIND, minor - 1 if is_behind else minor
 
 
 def for_driver(kernel: Kernel, driver: tuple[int, int]) -> str:

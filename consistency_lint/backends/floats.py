@@ -7,12 +7,8 @@ import numpy as np
 
 from consistency_lint.backends.interface import Array
 
-FLOATS: dict[str, Any] = {
-    "f16": np.float16,
-    "bf16": np.float32,
-    "f32": np.float32,
-    "f64": np.float64,
-}  # bf16 is held widened
+# How each is held while it is computed with; bf16 is widened.
+FLOATS: dict[str, Any] = {"f16": np.float16, "bf16": np.float32, "f32": np.float32, "f64": np.float64}
 SIGNIFICANT_BITS = {"f16": 11, "bf16": 8, "f32": 24, "f64": 53}
 STORAGE: dict[str, Any] = {"f16": np.uint16, "bf16": np.uint16, "f32": np.uint32, "f64": np.uint64}
 

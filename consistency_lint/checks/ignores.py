@@ -72,16 +72,21 @@ def apply_ignores(
     if silenced := len(report.findings) - len(kept):
         report.counts["ignored"] = silenced
         report.skipped.append(Skipped(f"{count(silenced, 'finding')} silenced by ignores"))
-    for ignore in ignores if codes else ():
-        unknown = [code for code in ignore.codes if code not in CODES]
-        if ignore.location.path.endswith(".md") and ignore not in used:
-            continue  # documentation shows how to write one
-        if unknown:
-            message = f"`{unknown[0]}` is not a finding code{suggestion(unknown[0], CODES)}"
-            message = message if unknown[0] else "an ignore must name a code: ignore[table-drift]"
-        elif ignore not in used and set(ignore.codes) <= set(codes):
-            message = f"this ignore of {', '.join(ignore.codes)} silences nothing"
-        else:
-            continue
-        kept.append(Finding("unused-ignore", message, ignore.location, "warning"))
     report.findings = kept
+    if codes:
+        report.findings += [each for ignore in ignores for each in _useless(ignore, codes, is_used=ignore in used)]
+
+
+def _useless(ignore: Ignore, codes: Sequence[str], *, is_used: bool) -> Iterator[Finding]:
+    if ignore.location.path.endswith(".md") and not is_used:
+        return  # documentation shows how to write one
+    unknown = [code for code in ignore.codes if code not in CODES]
+    if unknown and not unknown[0]:
+        message = "an ignore must name a code: ignore[table-drift]"
+    elif unknown:
+        message = f"`{unknown[0]}` is not a finding code{suggestion(unknown[0], CODES)}"
+    elif not is_used and set(ignore.codes) <= set(codes):
+        message = f"this ignore of {', '.join(ignore.codes)} silences nothing"
+    else:
+        return
+    yield Finding("unused-ignore", message, ignore.location, "warning")

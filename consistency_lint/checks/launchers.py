@@ -13,6 +13,10 @@ from consistency_lint.project import Project
 from consistency_lint.source.document import Document
 from consistency_lint.wording import count, some, suggestion
 
+_LOOKS_ALIKE = 0.6  # from this likeness on, a name is taken for a misspelling of the entry
+_LIKENESS_OF_A_PREFIX = 0.9
+_SHORTEST_PREFIX = 4
+
 
 def read_launcher(project: Project, rule: KernelRule) -> tuple[Document, list[Name], list[LaunchSite]]:
     """The names that the launcher may look up for this rule, and its launches."""
@@ -46,7 +50,7 @@ def check_launcher(project: Project, rule: KernelRule, parameters: int | None, l
     if rule.entry not in {name.text for name in known}:
         nearest = max(known, key=lambda name: _likeness(name.text or "", rule.entry), default=None)
         undecided = next((name for name in names if name.text is None), None)
-        if undecided and (not nearest or _likeness(nearest.text or "", rule.entry) < 0.6):
+        if undecided and (not nearest or _likeness(nearest.text or "", rule.entry) < _LOOKS_ALIKE):
             message = f"cannot tell whether {rule.launcher} looks up `{rule.entry}`: the name is not in this file"
             yield Finding("not-checked", message, locate(*undecided.span), "warning", rule.id)
         elif nearest:
@@ -112,4 +116,6 @@ def _check_block(rule: KernelRule, document: Document, ledger: Ledger) -> Iterat
 
 
 def _likeness(name: str, entry: str) -> float:
-    return max(SequenceMatcher(None, name, entry).ratio(), 0.9 * (len(name) > 3 and entry.startswith(name)))
+    likeness = SequenceMatcher(None, name, entry).ratio()
+    is_prefix = len(name) >= _SHORTEST_PREFIX and entry.startswith(name)
+    return max(likeness, _LIKENESS_OF_A_PREFIX) if is_prefix else likeness

@@ -17,6 +17,8 @@ from consistency_lint.project import Project
 from consistency_lint.source.text import Text
 from consistency_lint.tables.match.compare import Comparison
 
+_PLACES_TRIED = 64
+
 
 class Plant(NamedTuple):
     what: str
@@ -42,7 +44,7 @@ def table_plants(project: Project, rule: TableRule) -> Iterator[Plant]:
         inside = range(max(0, -start), min(len(copy.values), len(comparison.expected) - start))
         needed = [at for at in inside if comparison.is_needed(comparison.source_of(at))]
         orders = needed, needed[::-1], random.Random(str(reference)).sample(needed, len(needed))
-        plants = {plant.what: plant for order in orders if (plant := _wrong_entry(comparison, order[:64]))}
+        plants = {plant.what: plant for order in orders if (plant := _wrong_entry(comparison, order[:_PLACES_TRIED]))}
         yield from plants.values() or [Plant(f"no entry of {copy.label} is written out where it could be changed", {})]
 
 

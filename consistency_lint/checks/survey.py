@@ -93,7 +93,7 @@ class Survey:
         paths = {name: files.path(name) for name in member.wanted}
         results = {name: cache.get(path, with_tests=wants_tests(path)) for name, path in paths.items()}
         changed = [name for name in paths if results[name] is None]
-        for share in in_parts(partial(_read, project, self.workspace), changed) if changed else ():
+        for share in in_parts(partial(_read, project, self.workspace), changed):
             files.inputs.stamps = share.stamps | files.inputs.stamps
             cache.basis |= {path: share.stamps[path] for path in share.basis}
             self.unreadable |= {paths[name]: why for name, why in share.unreadable.items()}

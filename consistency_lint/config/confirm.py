@@ -22,6 +22,7 @@ def read_confirm(section: Section, context: Context) -> ConfirmSpec | None:
     buffers = [*op.buffers, *op.optional_buffers]
     for taken in constants.keys() & {*buffers, *variables} - {"codebook"}:
         section.error(f"constants.{taken}", "this name is taken")
+    precision = section.choice("precision", keys.precisions) if keys.precisions else None
     spec = ConfirmSpec(
         op_name=name,
         op=op.spec,
@@ -30,7 +31,7 @@ def read_confirm(section: Section, context: Context) -> ConfirmSpec | None:
         ),
         sizes=sizes,
         types=op.types,
-        precision=section.choice("precision", keys.precisions) or None if keys.precisions else None,
+        precision=precision or None,
         accumulates=keys.may_accumulate and section.get("accumulates", (bool,), False),
         padding=_read_padding(section, [*buffers, *constants], variables),
         constants=constants,

@@ -20,6 +20,7 @@ from consistency_lint.wording import suggestion
 
 CONFIG_NAME = "consistency-lint.toml"
 CONFIG_NAMES = (CONFIG_NAME, "pyproject.toml")
+_SCALE_OR_OFFSET = re.compile(r"(?P<operator>[x+-])(?P<value>\d{1,20}(?:\.\d{1,20})?(?:e[-+]?\d\d?)?)")
 _FLAGS = ("reversed", "spaced", "byte-swapped", "rounded", "slice", "padded", "reshaped", "any")
 
 
@@ -157,9 +158,12 @@ def _read_contract(section: Section) -> Contract:
 def parse_contract(text: str) -> Contract:
     contract = Contract(text, flags=frozenset())
     for term in text.replace(",", " ").split():
-        if number := re.fullmatch(r"([x+-])(\d{1,20}(?:\.\d{1,20})?(?:e[-+]?\d\d?)?)", term):
-            value = (int if number[2].isdecimal() else float)(number[2].strip()) * (-1 if number[1] == "-" else 1)
-            contract = contract._replace(scale=value) if number[1] == "x" else contract._replace(offset=value)
+        if number := _SCALE_OR_OFFSET.fullmatch(term):
+            value = int(number["value"]) if number["value"].isdecimal() else float(number["value"])
+            if number["operator"] == "x":
+                contract = contract._replace(scale=value)
+            else:
+                contract = contract._replace(offset=value if number["operator"] == "+" else -value)
         elif term in _FLAGS:
             contract = contract._replace(flags=contract.flags | {term})
         elif term != "equal":

@@ -66,7 +66,7 @@ class Section:
         if not self._has(key, required):
             return ()
         if not isinstance(items := self.data[key], list) or (required and not items):
-            self.error(key, "must be a list" + " with at least one item" * required)
+            self.error(key, "must be a list with at least one item" if required else "must be a list")
             return ()
         return tuple(item for at, item in enumerate(items) if self._fits(f"{key}[{at}]", item, types))
 

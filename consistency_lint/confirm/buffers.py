@@ -43,7 +43,7 @@ def poisoned(name: str, length: int, kind: str, *, zeroed: bool = False) -> Buff
     """An output that shows where nothing was written. A kernel that adds to its output starts from zeros."""
     size = length * storage(kind).itemsize
     within_limit(name, size)
-    return Buffer(name, np.resize(_POISON * (not zeroed), (1, size)).astype(np.uint8), True)
+    return Buffer(name, np.zeros((1, size), np.uint8) if zeroed else np.resize(_POISON, (1, size)), True)
 
 
 def unwritten(data: Array, kind: str) -> Array:

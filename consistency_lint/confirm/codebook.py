@@ -1,5 +1,6 @@
 """Blames wrong weights on codebook entries, where the codebook is what is wrong."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -20,6 +21,10 @@ from consistency_lint.tables.read.scan import Found, scan
 from consistency_lint.wording import ranges
 
 _DISTINCTIVE_LENGTH = 256
+_HALF_NOISE = 0.06
+_HALF_RELATIVE_NOISE = 0.005
+_FEW_ENTRIES = 1 / 4  # of the codebook
+_ENTRIES_SHOWN = 4
 
 
 def _tables_in(job: Job, documents: Sequence[Document]) -> list[Table]:
@@ -62,7 +67,7 @@ def _tidied(format: Format, values: Array) -> Array:
     """Without the noise of a kernel that computes in halves, so that one entry reads the same each time."""
     if format.has_fractional_codebook:
         return values.round(7)
-    is_whole = np.abs(values - np.rint(values)) < 0.06 + np.abs(values) / 200
+    is_whole = np.abs(values - np.rint(values)) < _HALF_NOISE + np.abs(values) * _HALF_RELATIVE_NOISE
     return np.where(is_whole, np.rint(values), values.round(2))
 
 
@@ -75,14 +80,14 @@ def blame_codebook(job: Job, format: Format, blocks: Array, found: Array, wrong:
     values = _tidied(format, values)
     seen: dict[int, Counter[tuple[float, ...]]] = {int(entry): Counter() for entry in np.unique(entries[wrong])}
     for entry, lanes in zip(entries[:, ::width].ravel().tolist(), values.reshape(-1, width).tolist(), strict=True):
-        if entry in seen and not any(lane != lane for lane in lanes):
+        if entry in seen and not any(map(math.isnan, lanes)):
             seen[entry][tuple(lanes)] += 1
     copy = own_codebook(job, format.canon)
     places = _misplaced(copy) if copy else {}
     blamed = [entry for entry in seen if entry in places and seen[entry]]
     # With no wrong literal to go by, a few entries that are always wrong in the same way are enough.
     # A lost index bit is as consistent, but touches half of the entries.
-    if not blamed and len(seen) * 4 <= len(format.grid) and all(len(each) == 1 for each in seen.values()):
+    if not blamed and len(seen) <= len(format.grid) * _FEW_ENTRIES and all(len(each) == 1 for each in seen.values()):
         blamed = list(seen)
     if not blamed:
         return None
@@ -111,11 +116,13 @@ def _finding(job: Job, format: Format, decoded: dict[int, tuple[float, ...]], pl
         for at, lanes in decoded.items()
     ]
     wrong = [Mismatch(at, as_entry(lanes), str(canon.values[at]), places.get(at)) for at, lanes in decoded.items()]
-    more = [f"{len(decoded)} of {len(format.grid)} entries decode wrong: {ranges(decoded)}"] * (len(decoded) > 1)
+    notes = lines[1:_ENTRIES_SHOWN]
+    if len(decoded) > 1:
+        notes.append(f"{len(decoded)} of {len(format.grid)} entries decode wrong: {ranges(decoded)}")
     return job.finding(
         "decode-mismatch",
         f": {lines[0]}",
-        [*lines[1:4], *more],
+        notes,
         location=wrong[0].location,
         label=f"index {wrong[0].index_}" if wrong[0].location else "",
         block_field="grid",

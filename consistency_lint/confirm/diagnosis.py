@@ -20,6 +20,9 @@ _MINIMUMS = ("m", "dmin")
 _CODES = ("qs", "ql")  # the fields whose values a zero point is taken from
 _MOST_BLAMED = 0.25  # of the weights; if the codebook explains more, too little is left to judge the logic by
 _LEAST_EXPLAINED = 0.85  # of the wrong weights, which some value of a field must give for it to be named
+# Random values of a field are tried in the blocks with the most wrong weights.
+_TRIALS, _BLOCKS_TRIED = 2048, 6
+_TRIALS_OF_A_WIDE_FIELD, _BLOCKS_FOR_A_WIDE_FIELD = 16384, 2
 _FROM_Q8_1 = "with Q8_1 activations that part is taken from `s`, which is `d` times the sum of the block's lanes"
 
 
@@ -138,8 +141,9 @@ def _misread_scale(format: Format, blocks: Array, found: Array, wrong: Array) ->
 def _deciding_bit(format: Format, blocks: Array, wrong: Array) -> str | None:
     """A field of single bits, if weights are wrong just where theirs is set, or just where it is clear."""
     expected = format.decode(blocks)
-    for name, places in format.fields.items():
-        for bit in (0, 1) if places.shape[1] == 1 else ():
+    single_bits = {name: places for name, places in format.fields.items() if places.shape[1] == 1}
+    for name, places in single_bits.items():
+        for bit in (0, 1):
             flipped = format.decode(format.with_bits(blocks, places, np.full((len(blocks), len(places)), 1 - bit)))
             has_bit = flipped != expected
             if has_bit[wrong].all() and wrong[has_bit].mean() >= _LEAST_EXPLAINED:
@@ -153,16 +157,18 @@ def _misread_field(job: Job, format: Format, blocks: Array, found: Array, wrong:
     A lost ninth index bit could be put down to `qs` too, but `qh` has two values and gives it half the time.
     """
     rng = np.random.default_rng(0)
-    sample = np.argsort(-wrong.sum(axis=1), kind="stable")[:6]
+    sample = np.argsort(-wrong.sum(axis=1), kind="stable")[:_BLOCKS_TRIED]
     likelihoods = {}
     for name, places in format.fields.items():
         if name in format.scales:
             continue
         # With a minimum as well as a scale, twelve bits of `scales` bear on each weight.
-        trials = 16384 if name == "scales" and len(format.scales) > 1 else 2048
+        is_wide = name == "scales" and len(format.scales) > 1
+        trials = _TRIALS_OF_A_WIDE_FIELD if is_wide else _TRIALS
+        tried = sample[wrong[sample].any(axis=1)]
         values = rng.integers(0, 2 ** places.shape[1], (trials, len(places)))
         rates = []
-        for at in sample[wrong[sample].any(axis=1)][: 2 if trials > 2048 else None]:
+        for at in tried[:_BLOCKS_FOR_A_WIDE_FIELD] if is_wide else tried:
             others = format.decode(format.with_bits(np.tile(blocks[at], (trials, 1)), places, values))[:, wrong[at]]
             close = np.abs(rounded(others, job.spec.types["out"]) - found[at, wrong[at]]) <= slack[at, wrong[at]]
             rates += close.mean(axis=0).tolist()

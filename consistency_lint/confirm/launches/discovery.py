@@ -127,7 +127,9 @@ class Discovery:
 
     def _is_wanted(self, name: str) -> bool:
         """Its namespaces, and its template's arguments, may be left out."""
-        return not self._wanted or any(f"::{name}".endswith(f"::{each}") or bare_name(name) == each for each in self._wanted)
+        return not self._wanted or any(
+            f"::{name}".endswith(f"::{each}") or bare_name(name) == each for each in self._wanted
+        )
 
     def _kernels(self, source: Source, builds: Builds) -> dict[str, Kernel]:
         if not source.is_whole:

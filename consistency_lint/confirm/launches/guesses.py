@@ -206,9 +206,13 @@ def _blocks(target: Target) -> list[Choice]:
     if "y" in usage.thread_axes and not usage.has_shuffles:
         usual = [*_TILES, *_WARP_BLOCKS]
     elif "y" in usage.thread_axes:
-        usual = [*([(32, most // 32)] if usage.most_threads and most % 32 == 0 else []), *_WARP_BLOCKS, *_TILES]
+        usual = [*_WARP_BLOCKS, *_TILES]
+        if usage.most_threads and most % 32 == 0:
+            usual.insert(0, (32, most // 32))
+    elif usage.thread_axes:
+        usual = [(most,), *_FLAT_BLOCKS] if usage.most_threads else _FLAT_BLOCKS
     else:
-        usual = [*([(most,)] if usage.most_threads else []), *_FLAT_BLOCKS] if usage.thread_axes else [(1,)]
+        usual = [(1,)]
     launched = [*dict.fromkeys(block for block in target.launched_with if math.prod(block) <= most)]
     usual = [block for block in dict.fromkeys(usual) if math.prod(block) <= most and block not in launched]
     # Another block is tried only if none from a call site gives a launch that works.

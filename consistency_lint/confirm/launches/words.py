@@ -82,7 +82,9 @@ def block_formats_in(text: str) -> list[str]:
 
 def op_in(name: str) -> str | None:
     words = snake_case(name)
-    return "gemv" if _GEMV.search(words) else "dequantize" if _DEQUANTIZE.search(words) else None
+    if _GEMV.search(words):
+        return "gemv"
+    return "dequantize" if _DEQUANTIZE.search(words) else None
 
 
 def does_another_job(name: str) -> bool:

@@ -22,8 +22,9 @@ def confirm(job: Job, op: Dequantize) -> Verdict:
         blocks = format.craft(rng, count)
         decoded = Decoded(blocks, _decode(job, sizes, blocks), 0)
         format = as_rounded_by_kernel(job, decoded.blocks, decoded.found)
-        findings = list(diagnose(job, format, decoded))
-        for name in () if findings else format.scales:
+        if findings := list(diagnose(job, format, decoded)):
+            return Verdict(findings)
+        for name in format.scales:
             blocks = format.craft(rng, count, name, holds_tiny_scales(job))
             found = _decode(job, sizes, blocks).ravel()
             findings += check_awkward_scale(job, format, name, blocks, found, np.arange(found.size))

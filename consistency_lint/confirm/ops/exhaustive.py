@@ -17,6 +17,9 @@ from consistency_lint.findings import Mismatch
 from consistency_lint.formula import Formula
 from consistency_lint.wording import assignments, count, ranges
 
+_LARGEST_FLOAT = 3.4e38
+_CASES_SHOWN = 4
+
 
 def confirm(job: Job, op: Exhaustive) -> Verdict:
     kind, inputs = job.spec.types["out"], op.inputs
@@ -42,7 +45,7 @@ def confirm(job: Job, op: Exhaustive) -> Verdict:
         return Verdict((), f"gives {', '.join(map(str, op.expect))} {bound} on all {n:,} inputs", n)
     mismatches = tuple(Mismatch(int(at), _listed(found[at]), _listed(right[at])) for at in failing[:MOST_MISMATCHES])
     notes = []
-    for at, ours, theirs, *_ in mismatches[:4]:
+    for at, ours, theirs, *_ in mismatches[:_CASES_SHOWN]:
         case = assignments({name: show(column[at].item()) for name, column in columns.items()})
         notes.append(f"{case}: found {ours}, expected {theirs}")
     for name, column in columns.items():
@@ -64,10 +67,9 @@ def _domain(name: str, spec: BufferSpec, sizes: Sizes) -> Array:
     """Every value of the type within the bounds; for a 16-bit float, every finite one."""
     if spec.type in ("f16", "bf16"):
         values = unpack(np.arange(2**16, dtype=np.uint16).view(np.uint8), spec.type)
-        unbounded = spec._replace(
-            low=-3.4e38 if spec.low is None else spec.low, high=3.4e38 if spec.high is None else spec.high
-        )
-        low, high = bounds(name, unbounded, sizes)
+        least = -_LARGEST_FLOAT if spec.low is None else spec.low
+        most = _LARGEST_FLOAT if spec.high is None else spec.high
+        low, high = bounds(name, spec._replace(low=least, high=most), sizes)
         return np.asarray(values[(values >= low) & (values <= high)])
     low, high = bounds(name, spec, sizes)
     if spec.type in FLOATS or high - low >= limits.EXHAUSTIVE_CASES:

@@ -203,7 +203,8 @@ class _Probes:
 
     def _sum(self, sizes: Sizes, schedule: int) -> Product:
         k = sizes["k"]
-        terms = np.minimum([*_TERMS[: 1 if sizes["n"] > _MANY_ROWS else None], k], k)
+        sparse = _TERMS[:1] if sizes["n"] > _MANY_ROWS else _TERMS
+        terms = np.minimum([*sparse, k], k)
         terms = np.resize(terms, max(len(terms), self._matrices.batch(sizes)))
         is_set = self._rng.permuted(np.tile(np.arange(k), (len(terms), 1)), axis=1) < terms[:, None]
         is_set[0, -1] = True  # the end of the row

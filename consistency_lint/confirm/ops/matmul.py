@@ -35,6 +35,7 @@ _SHAPES = (
     (33, 47, 32),
     (32, 64, 65),
 )
+_SCHEDULES = 3
 
 
 class _Case(NamedTuple):
@@ -60,11 +61,8 @@ def confirm(job: Job, op: Matmul) -> Verdict:
     launches = []
     for at, (sizes, a, b) in enumerate(cases):
         out = poisoned("out", sizes["m"] * sizes["n"], types["out"], zeroed=job.spec.accumulates)
-        launches.append(
-            job.launch(
-                sizes, [Buffer("a", pack(a, types["a"])), Buffer("b", pack(b, types["b"])), out], schedule=at % 3
-            )
-        )
+        buffers = [Buffer("a", pack(a, types["a"])), Buffer("b", pack(b, types["b"])), out]
+        launches.append(job.launch(sizes, buffers, schedule=at % _SCHEDULES))
     failures = [
         (case, each)
         for case, outputs in zip(cases, job.run(launches), strict=True)
@@ -102,7 +100,8 @@ def _judge(job: Job, layout: str, case: _Case, outputs: Outputs) -> Iterator[Fin
     found = job.written(outputs["out"], case.sizes)
     expected = case.product(layout)
     bound = (case.sizes["k"] + 2) * roundoff(job.precision) * case.product(layout, absolute=True)
-    bound = (bound + roundoff(job.spec.types["out"]) * np.abs(expected)) * np.array([[0], [1]])
+    bound += roundoff(job.spec.types["out"]) * np.abs(expected)
+    bound[0] = 0  # the run of small integers is exact
     wrong = ~(np.abs(found - expected) <= bound)
     if not wrong.any():
         return

@@ -76,11 +76,15 @@ def instances_of(documents: Sequence[Document], names: Collection[str]) -> list[
             outputs = [each.source_type.partition("*")[0].strip() for each in signature.parameters]
             if name in names and only_type and only_type[1] in outputs:
                 instances.append(f"{name}<float>")
-        for launch in _LAUNCH.finditer(document.code) if "<<<" in document.text.value else ():
+        for launch in _launches_in(document):
             # The arguments of a launch inside a template may be that template's own.
             if launch["name"] in names and launch["arguments"] and not _is_in_template(document, launch.start()):
                 instances.append(launch["name"] + " ".join(launch["arguments"].split()))
     return instances
+
+
+def _launches_in(document: Document) -> list[re.Match[str]]:
+    return list(_LAUNCH.finditer(document.code)) if "<<<" in document.text.value else []
 
 
 def _is_in_template(document: Document, at: int) -> bool:
@@ -90,10 +94,8 @@ def _is_in_template(document: Document, at: int) -> bool:
 
 def blocks_launched(document: Document, name: str) -> list[Block]:
     """The block of each `name<<<grid, block>>>`, where constants say what it is."""
-    if "<<<" not in document.text.value:
-        return []
     blocks = []
-    for launch in _LAUNCH.finditer(document.code):
+    for launch in _launches_in(document):
         shape = split_at_commas(launch["shape"])
         if launch["name"] == name and len(shape) > 1:
             start = launch.start("shape") + len(shape[0]) + 1
@@ -125,13 +127,14 @@ def without_launchers(document: Document) -> str:
     """
     text, done = document.text.value, 0
     host_calls = [each.start() for each in re.finditer(r"<<<|\bcuda[A-Z]\w*\s*\(", document.code)]
-    for body in re.finditer(r"\)\s*\{", document.code) if host_calls else ():
+    if not host_calls:
+        return text
+    for body in re.finditer(r"\)\s*\{", document.code):
         start = body.end()
-        if (
-            start > done
-            and (done := document.closer(start - 1) - 1) > 0
-            and any(start <= at < done for at in host_calls)
-        ):
+        if start <= done:
+            continue  # a block inside the last function
+        done = document.closer(start - 1) - 1
+        if any(start <= at < done for at in host_calls):
             # A directive in the body may open or close a conditional outside it.
             kept = (
                 line if line.lstrip().startswith("#") else re.sub(r"[^\\]", " ", line)

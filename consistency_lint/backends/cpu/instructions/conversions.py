@@ -109,7 +109,7 @@ def _to_tf32(op: Operation) -> Action:
     def converted(values: Array) -> Array:
         bits = bounded(values).view(np.uint32)
         to_even = half - 1 + (bits >> _TF32_SPARE_BITS & 1)
-        step = np.uint32(0) if mode == "rz" else np.uint32(half) if mode == "rna" else to_even
+        step = {"rz": np.uint32(0), "rna": np.uint32(half)}.get(mode, to_even)
         return np.asarray(np.where(np.isnan(values), 2**31 - 1, bits + step) >> _TF32_SPARE_BITS << _TF32_SPARE_BITS)
 
     return op.compute(converted, "b32", "f32")
