@@ -1,0 +1,100 @@
+"""GGML's block structs, which must lie as the blocks of a GGUF file do."""
+
+import re
+from collections import Counter
+from functools import cache
+from typing import NamedTuple
+
+from consistency_lint.findings import Severity
+from consistency_lint.quants import BLOCKWISE, QUANTS, Quant
+from consistency_lint.structs.model import Dialect, Field, Layout, Struct
+from consistency_lint.structs.names import key_of
+
+LEAST_KNOWN_SHARE = 0.5  # of its fields bear GGML's names; with fewer, it is a format of the project's own
+ACTIVATIONS = ("Q8_1", "Q8_K")  # made at run time and never stored, so an engine may lay them out as it likes
+
+_BLOCK_NAME = re.compile(r"(?:ggml|gguf)?(?:block(\w+?)t?|(\w+)block)")
+_SAYS_REPACKED = re.compile(
+    r"(?i)repack|re-pack|reorder|interleav|unpacked|padded|widen|expanded|\bSoA\b|not (?:the )?ggml"
+)
+_UNIONS = {"dm": "d", "ds": "d", "data": "d"}  # ggml's own names for two halves read together
+
+
+class Fault(NamedTuple):
+    field: Field | None  # the first that differs, where the names show it
+    problem: str
+    severity: Severity = "warning"
+
+
+@cache
+def _formats() -> dict[str, Quant]:
+    blocks = (quant for quant in QUANTS.values() if quant.weights > 1 and quant.name not in BLOCKWISE)
+    return {quant.name.replace("_", "").lower(): quant for quant in blocks}
+
+
+def format_named(name: str) -> Quant | None:
+    """`block_q4_K` and `BlockQ4K` are Q4_K. `block_q4_0x8` and `block_q4_K_packed16` are repackings."""
+    parts = _BLOCK_NAME.fullmatch(name.replace("_", "").lower()) if "lock" in name or "LOCK" in name else None
+    return _formats().get(parts[1] or parts[2]) if parts else None
+
+
+@cache
+def _places(quant: Quant) -> dict[str, tuple[int, int]]:
+    """The offset and size of each field that is in one piece."""
+    times = Counter(field.name for field in quant.fields)
+    places, bit = {}, 0
+    for field in quant.fields:
+        bits = field.bits * field.elements
+        if times[field.name] == 1:
+            places[key_of(field.name)] = bit // 8, bits // 8
+        bit += bits
+    return places
+
+
+def fault_in(layout: Layout, quant: Quant) -> Fault | None:
+    """How a struct that was laid out in full differs from a format."""
+    places, fields = _places(quant), layout.shape.fields
+    for at, field in enumerate(fields):
+        offset, size = places.get(key_of(field.name), (field.offset, field.shape.size))
+        if offset != field.offset:
+            return Fault(field, f"`{field.name}` is at offset {field.offset}, and at {offset} in {quant.name}")
+        if size != field.shape.size and _moves_the_rest(layout, at, quant):
+            problem = f"`{field.name}` takes {field.shape.size} bytes, and {size} in {quant.name}"
+            return Fault(field, problem, "error" if _is_slip(layout, field, size, quant) else "warning")
+    if layout.shape.size != quant.size:
+        return Fault(None, f"it takes {layout.shape.size} bytes, and a block of {quant.name} takes {quant.size}")
+    return None
+
+
+def _moves_the_rest(layout: Layout, at: int, quant: Quant) -> bool:
+    """A field of another size may only be cut otherwise: IQ2_S keeps its signs at the end of `qs`."""
+    places = _places(quant)
+    following = (field for field in layout.shape.fields[at + 1 :] if key_of(field.name) in places)
+    if field := next(following, None):
+        return field.offset != places[key_of(field.name)][0]
+    return layout.shape.size != quant.size
+
+
+def _is_slip(layout: Layout, wrong: Field, size: int, quant: Quant) -> bool:
+    """All is GGML's but one array's length, and that is not what unpacking or another block size would give."""
+    places, found = _places(quant), wrong.shape.size
+    others = [field for field in layout.shape.fields if field is not wrong]
+    is_ggml = [key_of(field.name) for field in layout.shape.fields] == [*places]
+    is_ggml = is_ggml and all(field.shape.size == places[key_of(field.name)][1] for field in others)
+    is_rescaled = not found or found % size == 0 or size % found == 0 or (found, size) == (16, 12)
+    return is_ggml and wrong.shape.kind == "array" and not is_rescaled
+
+
+def why_meant(layout: Layout, quant: Quant, comment: str) -> str:
+    """The reason to take a struct that differs for a layout of the project's own, or nothing."""
+    struct: Struct = layout.struct
+    names = {key_of(field.name) for field in quant.fields} | {*_UNIONS}
+    if quant.name in ACTIVATIONS:
+        return "activations are never stored"
+    if sum(key in names for key in struct.keys) < LEAST_KNOWN_SHARE * len(struct.keys):
+        return "its fields are not GGML's"
+    if struct.dialect is Dialect.WGSL:
+        return "WGSL has no bytes"
+    if _SAYS_REPACKED.search(comment):
+        return "its comment says that it is repacked"
+    return ""

@@ -1,0 +1,105 @@
+"""Reading a few places of a file without lexing all of it, which would cost more than the whole check."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from consistency_lint.source.document import Document
+from consistency_lint.source.text import Span
+
+BRACKETS = r"\((?>[^()]++|\((?>[^()]++|\((?>[^()]++|\([^()]*+\))*+\))*+\))*+\)"  # four deep
+_COMMENT = r"//[^\n]*+|/\*(?s:.*?)\*/"
+_STRING = r'"(?>[^"\\\n]++|\\.)*+"' + r"|'(?:[^'\\\n]|\\.)'"
+_COMMENT_OR_STRING = re.compile(f"{_COMMENT}|{_STRING}")
+_DEEPEST_BRACES = 8
+# Stretches that may not be code. Only the lexer can tell, since each opener may itself be in a comment.
+_SUSPECTS = (
+    re.compile(r"/\*(?>[^*]++|\*(?!/))*+"),
+    re.compile(r'R"\w{0,16}\((?>[^)]++|\)(?!\w{0,16}"))*+'),
+    re.compile(r"#if 0\b(?>[^#]++|#(?!endif|if)|#if(?>[^#]++|#(?!endif))*+#endif)*+"),
+)
+_ARM = r"(?>[^#]++|#(?!if|else|endif))*+"
+_SMALL_BLOCKS = re.compile(rf"(#ifdef GGML_QKK_64\b{_ARM}#else)({_ARM})(#endif)")
+_LONGEST_LINE = 400
+_SEPARATOR = re.compile(r"[(\[{<]|[)\]}]|(?<![-=])>|[,;]")
+
+
+def line_before(text: str, offset: int) -> str:
+    return text[max(0, offset - _LONGEST_LINE) : offset].rpartition("\n")[2]
+
+
+def part_by_place(document: Document, offsets: Sequence[int]) -> tuple[list[int], list[int]]:
+    """Of ascending offsets in a file of the C family, those in code and those in strings."""
+    text = document.text.value
+    in_code, in_strings = [], []
+    suspects = [[each.span() for each in pattern.finditer(text, 0, offsets[-1] + 1)] for pattern in _SUSPECTS]
+    for offset in offsets:
+        before = line_before(text, offset)
+        if '"' not in before and "//" in before:
+            if not _covers(suspects[1], offset):
+                continue
+        elif '"' not in before and not any(_covers(spans, offset) for spans in suspects):
+            in_code.append(offset)
+            continue
+        if not document.island_at(offset):
+            in_code.append(offset)
+        elif not document.in_comment(offset):
+            in_strings.append(offset)
+    return in_code, in_strings
+
+
+def _covers(spans: list[Span], offset: int) -> bool:
+    at = bisect_right(spans, (offset, offset))
+    return at > 0 and offset < spans[at - 1][1]
+
+
+@cache
+def _braces() -> re.Pattern[str]:
+    plain = rf"""[^{{}}/"']++|{_COMMENT}|{_STRING}|/(?!\*)|["']"""
+    pattern = rf"\{{(?>{plain})*+\}}"
+    for _ in range(_DEEPEST_BRACES):
+        pattern = rf"\{{(?>{plain}|{pattern})*+\}}"
+    return re.compile(pattern)
+
+
+def closer(text: str, opener: int) -> int:
+    """The offset just past the brace that closes the one at `opener`, or -1."""
+    braces = _braces().match(text, opener)
+    return braces.end() if braces else -1
+
+
+def blanked(text: str) -> str:
+    """With spaces for its comments and strings."""
+    return _COMMENT_OR_STRING.sub(lambda found: " " * len(found[0]), text)
+
+
+def split(text: str, start: int, end: int, *, angles: bool = True) -> Iterator[Span]:
+    """The parts of a span between its outermost commas and semicolons."""
+    depth = 0
+    for mark in _SEPARATOR.finditer(text, start, end):
+        if mark[0] in "<>" and (not angles or "<<" in text[mark.start() - 1 : mark.end() + 1]):
+            continue
+        if mark[0] in "([{<":
+            depth += 1
+        elif mark[0] not in ",;":
+            depth = max(depth - 1, 0)
+        elif not depth:
+            yield start, mark.start()
+            start = mark.end()
+    yield start, end
+
+
+def arguments(text: str) -> list[str]:
+    return [part for start, end in split(text, 0, len(text)) if (part := text[start:end].strip())]
+
+
+def without_small_blocks(text: str) -> str:
+    """Blanks the arms for `GGML_QKK_64`. Many ports still carry that option of ggml's, and no GGUF file uses it."""
+    if "GGML_QKK_64" not in text:
+        return text
+    return _SMALL_BLOCKS.sub(lambda arms: _spaces(arms[1]) + arms[2] + _spaces(arms[3]), text)
+
+
+def _spaces(text: str) -> str:
+    return re.sub(r"[^\n]", " ", text)

@@ -1,0 +1,132 @@
+"""Compares each struct of a kernel with the host struct that it mirrors, with no rule to say which that is."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
+from typing import NamedTuple
+
+from consistency_lint.findings import Identity
+from consistency_lint.structs.blocks import format_named
+from consistency_lint.structs.compare import Difference, Terms, counterparts, first_difference, lane_of
+from consistency_lint.structs.layout import lay_out
+from consistency_lint.structs.model import Dialect, Layout, Struct, Use
+from consistency_lint.structs.pairing import Evidence, Hosts, has_better_claim, is_sure, kernels_among, why_mirrored
+from consistency_lint.structs.read import SERIALISED
+from consistency_lint.structs.scope import Scopes
+from consistency_lint.structs.uses import PACKINGS
+
+MOST_TRIED = 12  # of the host structs that a kernel's may mirror
+LINK_FOLDERS = 2  # how far above the host's folder a file that it names may be; many are called shader.wgsl
+
+Claims = Mapping[Identity, list[Evidence]]
+
+
+class Compared(NamedTuple):
+    host: Layout
+    kernel: Layout
+    difference: Difference | None
+    reason: str = ""  # why one mirrors the other
+
+    @property
+    def fields(self) -> int:
+        return len(counterparts(self.host.shape.fields, self.kernel.shape.fields, by_place=False))
+
+
+class Layouts:
+    """Each struct is laid out once."""
+
+    def __init__(self, scopes: Scopes) -> None:
+        self.scopes = scopes
+        self._layouts: dict[tuple[Identity, str], Layout] = {}
+
+    def of(self, struct: Struct, packing: str = "") -> Layout:
+        key = struct.identity, packing
+        if key not in self._layouts:
+            self._layouts[key] = lay_out(struct, self.scopes.of(struct), packing)
+        return self._layouts[key]
+
+
+def compare(host: Layout, kernel: Struct, uses: Sequence[Use], terms: Terms, layouts: Layouts) -> Compared:
+    """Under the packing that suits the host best: a struct may be in buffers of several, and the host fill one."""
+    packings = {use.packing for use in uses} or (PACKINGS if kernel.dialect is Dialect.GLSL else [""])
+    results = []
+    for packing in sorted(packings):
+        layout = layouts.of(kernel, packing)
+        is_array = any(use.is_array for use in uses if use.packing == packing)
+        results.append(Compared(host, layout, first_difference(host, layout, terms._replace(is_array=is_array))))
+    return max(results, key=_agreeing_bytes)
+
+
+def _agreeing_bytes(compared: Compared) -> float:
+    difference = compared.difference
+    if not difference:
+        return float("inf")
+    return difference.original.offset if difference.original else compared.host.shape.size
+
+
+def mirrors(structs: Sequence[Struct], layouts: Layouts, settled: set[Identity]) -> Iterator[Compared]:
+    """One comparison for each struct of a kernel that has a mirror, and is not `settled` already."""
+    hosts = Hosts([each for each in structs if each.identity not in settled or not format_named(each.name)])
+    kernels = [kernel for kernel in kernels_among(structs) if kernel.struct.identity not in settled]
+    pairs = [hosts.candidates(kernel) for kernel in kernels]
+    claims: dict[Identity, list[Evidence]] = {}  # the kernels that each host struct may be for
+    for evidence in chain.from_iterable(pairs):
+        claims.setdefault(evidence.host.identity, []).append(evidence)
+    for candidates in pairs:
+        if chosen := _choose(candidates, claims, layouts):
+            yield chosen
+
+
+def _choose(candidates: list[Evidence], claims: Claims, layouts: Layouts) -> Compared | None:
+    """The comparison with the likeliest mirror. A difference stands only if nothing else explains it."""
+    likeliest = next(filter(why_mirrored, candidates), None)
+    if not likeliest or _is_serialised(likeliest.host):
+        return None
+    result = _compared(likeliest, layouts)
+    if not result.difference:
+        return result
+    scopes = layouts.scopes
+    is_linked = _is_linked(likeliest, scopes)
+    for other in candidates[:MOST_TRIED]:
+        if other is likeliest or other.share < likeliest.share:
+            continue
+        is_free = not is_linked and not has_better_claim(other, claims[other.host.identity])
+        if other.share > likeliest.share or other.rank >= likeliest.rank or is_free or _is_linked(other, scopes):
+            if _is_serialised(other.host):
+                return None
+            if not (compared := _compared(other, layouts)).difference:
+                return compared if compared.reason else None
+    if _is_another_thing(likeliest, result, scopes):
+        return None
+    return result if is_linked or is_sure(likeliest, claims[likeliest.host.identity]) else None
+
+
+def _compared(evidence: Evidence, layouts: Layouts) -> Compared:
+    terms = Terms(no_overrun=evidence.naming == "same")
+    compared = compare(layouts.of(evidence.host), evidence.kernel.struct, evidence.kernel.uses, terms, layouts)
+    return compared._replace(reason=why_mirrored(evidence))
+
+
+def _is_serialised(host: Struct) -> bool:
+    attributes = host.text.partition("{")[0]
+    return host.dialect is Dialect.RUST and bool(SERIALISED.search(attributes)) and "Pod" not in attributes
+
+
+def _is_linked(evidence: Evidence, scopes: Scopes) -> bool:
+    """The host's file holds the kernel, or names its file as `include_str!` does."""
+    host, path = evidence.host, evidence.kernel.struct.identity.path
+    if host.identity.path == path:
+        return True
+    is_near = evidence.nearness[1] >= host.identity.path.count("/") - LINK_FOLDERS or evidence.nearness[2]
+    return bool(is_near) and bool(re.search(rf"[\"/]{re.escape(os.path.basename(path))}", scopes.of(host).text))
+
+
+def _is_another_thing(evidence: Evidence, compared: Compared, scopes: Scopes) -> bool:
+    """The host's struct has the same fields, and shows that its bytes are not for this kernel."""
+    if evidence.host.dialect is Dialect.C and "sycl" in scopes.of(evidence.host).text:
+        return True  # a port of the kernel, and not its host
+    pairs = counterparts(compared.host.shape.fields, compared.kernel.shape.fields, by_place=False)
+    if evidence.naming == "unrelated":
+        return any(lane_of(ours.shape)[:2] != lane_of(theirs.shape)[:2] for ours, theirs in pairs)
+    return any(ours.shape.kind == "pointer" and theirs.shape.kind == "array" for ours, theirs in pairs)

@@ -1,0 +1,201 @@
+"""The types that each language, or a library that is usual with it, has built in. Hosts are taken to be 64-bit."""
+
+import re
+from functools import lru_cache
+
+from consistency_lint.structs.model import Dialect, Kind, Shape
+
+STD140_ALIGN = 16  # std140 aligns every array element and struct as a vec4
+
+
+def round_up(number: int, align: int) -> int:
+    return -(-number // align) * align
+
+
+def scalar(size: int, kind: Kind = "integer") -> Shape:
+    return Shape(kind, size, size)
+
+
+def vector(lane: Shape, lanes: int, align: int | None = None, size: int | None = None) -> Shape:
+    """Without `align` and `size`, as an array of its lanes."""
+    return Shape("array", size or lane.size * lanes, align or lane.align, lane, lanes, lane.size)
+
+
+def array(element: Shape, length: int, packing: str = "") -> Shape:
+    align = round_up(element.align, STD140_ALIGN) if packing.startswith("std140") else element.align
+    stride = round_up(element.size, align)
+    unpadded = stride - element.size if length and packing.startswith("scalar") else 0
+    return Shape("array", stride * length - unpadded, align, element, length, stride)
+
+
+def simd(lane: Shape, lanes: int) -> Shape:
+    """Metal's, OpenCL's and Apple's vectors, of which three lanes take the room of four."""
+    size = lane.size * (4 if lanes == 3 else lanes)
+    return vector(lane, lanes, size, size)
+
+
+def _shader_vector(lane: Shape, lanes: int) -> Shape:
+    """WGSL's and GLSL's, of which three lanes are aligned as four and leave the fourth free."""
+    return vector(lane, lanes, lane.size * (4 if lanes == 3 else lanes))
+
+
+def _table(kind: Kind, **names_by_size: str) -> dict[str, Shape]:
+    sizes = {"one": 1, "two": 2, "four": 4, "eight": 8}
+    return {name: scalar(sizes[size], kind) for size, names in names_by_size.items() for name in names.split()}
+
+
+POINTER = scalar(8, "pointer")
+_BOOL, _F16, _F32, _F64 = scalar(1, "bool"), scalar(2, "float"), scalar(4, "float"), scalar(8, "float")
+_SIZED = _table("integer", one="i8 u8", two="i16 u16", four="i32 u32", eight="i64 u64")
+_SIZED |= {"f16": _F16, "f32": _F32, "f64": _F64}
+_STDINT = {f"{sign}int{8 * size}_t": scalar(size) for sign in ("", "u") for size in (1, 2, 4, 8)}
+_LANES = _table("integer", one="char uchar", two="short ushort", four="int uint", eight="long ulong longlong ulonglong")
+_LANES |= {"half": _F16, "bfloat": _F16, "float": _F32, "double": _F64, "bool": _BOOL}
+
+_C = {name: shape for name, shape in _LANES.items() if name not in ("half", "bfloat")} | _STDINT | {"_Bool": _BOOL}
+_C |= _table(
+    "float", two="_Float16 __fp16 __bf16 __half __nv_bfloat16 nv_bfloat16 sycl::half c10::Half at::Half", four="GLfloat"
+)
+_C |= _table("integer", one="byte GLubyte __nv_fp8_e4m3 __nv_fp8_e5m2", four="VkBool32 GLint GLuint Uint32 Sint32")
+_C |= _table("integer", eight="size_t ssize_t ptrdiff_t intptr_t uintptr_t VkDeviceAddress VkDeviceSize GLuint64")
+_C |= _table("integer", eight="CUdeviceptr cudaTextureObject_t cudaSurfaceObject_t OptixTraversableHandle")
+_C |= dict.fromkeys(("__half2", "__nv_bfloat162", "nv_bfloat162", "sycl::half2"), simd(_F16, 2))
+_C |= {"MTLPackedFloat3": vector(_F32, 3), "dim3": vector(scalar(4), 3)}
+_RUST = _SIZED | {
+    "bool": _BOOL,
+    "bf16": _F16,
+    "c_float": _F32,
+    "c_double": _F64,
+    "u128": scalar(16),
+    "i128": scalar(16),
+}
+_RUST |= _table("integer", one="c_char c_schar c_uchar", two="c_short c_ushort", four="c_int c_uint")
+_RUST |= _table("integer", eight="usize isize c_long c_ulong c_longlong c_ulonglong")
+_GLSL = _STDINT | {"int": scalar(4), "uint": scalar(4), "bool": scalar(4, "bool"), "float": _F32, "double": _F64}
+_GLSL |= {"float16_t": _F16, "bfloat16_t": _F16, "float32_t": _F32, "float64_t": _F64}
+_GLM_LANES = _SIZED | {"": _F32, "f": _F32, "d": _F64, "i": scalar(4), "u": scalar(4), "b": _BOOL}
+_WGSL_LANES = {"f": _F32, "h": _F16, "i": scalar(4), "u": scalar(4)}
+
+_COUNTED = re.compile(r"(?P<packed>packed_)?(?P<lane>[a-z]+?)(?P<n>16|[12348])(?:x(?P<rows>[234]))?")
+_VEC_OR_MAT = re.compile(r"(?P<lane>\w*?)(?P<kind>vec|mat)(?P<n>[234])(?:x(?P<rows>[234]))?(?P<suffix>[fhiu]?)")
+_APPLE = re.compile(r"(?:simd_|simd::|vector_|matrix_)(\w+)")
+_DIRECTX = re.compile(r"(?:DirectX::)?XM(?P<lane>FLOAT|INT|UINT)(?P<n>[234])(?:X(?P<rows>[34]))?(?P<aligned>A?)")
+_GLAM = re.compile(r"(?P<lane>[DIU]?|[IU](?:8|16|64))(?P<kind>Vec|Mat)(?P<n>[234])(?P<aligned>A?)")
+_GENERIC = re.compile(r"(?P<kind>Vector|Point|Matrix)(?P<n>[234])")
+_GLAM_CRATES = ("glam", "bevy", "bevy_math")
+_GENERIC_CRATES = ("cgmath", "nalgebra", "na", "mint")
+
+
+@lru_cache(maxsize=1024)
+def built_in(name: str, dialect: Dialect, packing: str = "") -> Shape | None:
+    """A type that is one word, perhaps qualified. `packing` is GLSL's."""
+    if dialect in (Dialect.RUST, Dialect.ZIG):
+        return _RUST.get(name.rpartition("::")[2]) or _rust_library(name)
+    if dialect is Dialect.WGSL:
+        return _SIZED.get(name) or wgsl_vector(name, None)
+    if dialect is Dialect.GLSL:
+        return _GLSL.get(name) or _glsl_vector(name, packing)
+    name = name.removeprefix("std::").removeprefix("metal::")
+    if dialect is Dialect.OPENCL and name in ("bool", "size_t", "ptrdiff_t", "intptr_t", "uintptr_t"):
+        return None  # each device has its own size for these
+    if known := _C.get(name) or _c_library(name):
+        return known
+    if dialect is Dialect.CUDA:
+        return _LANES.get(name) or _cuda_vector(name)
+    return None if dialect is Dialect.C else _metal_type(name.removeprefix("atomic_"))
+
+
+def _metal_type(name: str) -> Shape | None:
+    """OpenCL's vectors have the same names and rules."""
+    parts = _COUNTED.fullmatch(name)
+    if not parts or parts["lane"] not in _LANES or parts["n"] == "1":
+        return _LANES.get(name)
+    lane, count = _LANES[parts["lane"]], int(parts["n"])
+    if parts["rows"]:
+        return array(simd(lane, int(parts["rows"])), count)
+    return vector(lane, count) if parts["packed"] else simd(lane, count)
+
+
+def _cuda_vector(name: str) -> Shape | None:
+    parts = _COUNTED.fullmatch(name)
+    if not parts or parts["lane"] not in _LANES or parts["packed"] or parts["rows"] or int(parts["n"]) > 4:
+        return None
+    lane, count = _LANES[parts["lane"]], int(parts["n"])
+    if parts["lane"] in ("half", "bfloat", "bool") and name != "half2":
+        return None  # projects define these themselves
+    return vector(lane, count, lane.size if count == 3 else min(lane.size * count, 16))
+
+
+def _c_library(name: str) -> Shape | None:
+    if apple := _APPLE.fullmatch(name):
+        if apple[1].startswith("packed_"):
+            return None  # unlike Metal's, these are aligned differently from one release to the next
+        return simd(_F32, 4) if apple[1] == "quatf" else _metal_type(apple[1])
+    if name.startswith("cl_"):
+        return scalar(4) if name == "cl_bool" else _metal_type(name.removeprefix("cl_"))
+    if directx := _DIRECTX.fullmatch(name):
+        lanes = int(directx["n"]) * int(directx["rows"] or 1)
+        shape = vector(_F32 if directx["lane"] == "FLOAT" else scalar(4), lanes)
+        return shape._replace(size=round_up(shape.size, 16), align=16) if directx["aligned"] else shape
+    return _glm_type(name.removeprefix("glm::")) if name.startswith("glm::") else None
+
+
+def _glm_type(name: str) -> Shape | None:
+    make = simd if name.startswith("aligned_") else vector
+    name = name.removeprefix("aligned_")
+    parts = _VEC_OR_MAT.fullmatch("vec4" if name == "quat" else name)
+    if not parts or parts["lane"] not in _GLM_LANES:
+        return _C.get(name) or _C.get(f"{name}_t")
+    column = make(_GLM_LANES[parts["lane"]], int(parts["rows"] or parts["n"]))
+    return column if parts["kind"] == "vec" else array(column, int(parts["n"]))
+
+
+def _glsl_vector(name: str, packing: str) -> Shape | None:
+    parts = _VEC_OR_MAT.fullmatch(name)
+    if not parts or parts["suffix"] or parts["lane"] not in _GLM_LANES:
+        return None
+    lane = _GLSL["bool"] if parts["lane"] == "b" else _GLM_LANES[parts["lane"]]
+    make = vector if packing.startswith("scalar") else _shader_vector
+    columns, rows = int(parts["n"]), int(parts["rows"] or parts["n"])
+    if parts["kind"] == "vec":
+        return make(lane, columns)
+    if packing.endswith("row_major"):
+        columns, rows = rows, columns
+    return array(make(lane, rows), columns, packing)
+
+
+def wgsl_vector(name: str, lane: Shape | None) -> Shape | None:
+    """`vec3f`, or `vec3` with the type of its lanes."""
+    parts = _VEC_OR_MAT.fullmatch(name)
+    lane = lane or _WGSL_LANES.get(parts["suffix"] if parts else "")
+    if not parts or parts["lane"] or not lane:
+        return None
+    column = _shader_vector(lane, int(parts["rows"] or parts["n"]))
+    return column if parts["kind"] == "vec" else array(column, int(parts["n"]))
+
+
+def _rust_library(path: str) -> Shape | None:
+    crate, name = path.partition("::")[0], path.rpartition("::")[2]
+    parts = _GLAM.fullmatch("Vec4" if name == "Quat" else name)
+    if not parts or crate not in (*_GLAM_CRATES, "ultraviolet"):
+        return None
+    lane, count = _GLM_LANES[parts["lane"].lower()], int(parts["n"])
+    is_simd = crate in _GLAM_CRATES and not parts["lane"] and (parts["aligned"] or count == 4 or name == "Mat2")
+    if name == "Mat2" and is_simd:
+        return simd(lane, 4)
+    column = simd(lane, count) if is_simd else vector(lane, count)
+    return column if parts["kind"] == "Vec" else array(column, count)
+
+
+def generic(path: str, lane: Shape, dialect: Dialect) -> Shape | None:
+    """A built-in type that takes one other type, such as `vec3<f32>`, `atomic<uint>` or `Matrix4<f32>`."""
+    crate, name = path.partition("::")[0], path.rpartition("::")[2]
+    if name in ("atomic", "MaybeUninit", "ManuallyDrop", "UnsafeCell", "Cell", "Wrapping"):
+        return lane
+    if dialect is Dialect.WGSL:
+        return wgsl_vector(name, lane)
+    parts = _GENERIC.fullmatch("Vector4" if name == "Quaternion" else name)
+    if not parts or crate not in _GENERIC_CRATES:
+        return None
+    column = vector(lane, int(parts["n"]))
+    return array(column, column.length) if parts["kind"] == "Matrix" else column
