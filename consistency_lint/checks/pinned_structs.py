@@ -1,7 +1,7 @@
 """`[[struct]]` rules. Whatever cannot be compared is a finding, never a pass."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 
 from consistency_lint.checks.ledger import Ledger
@@ -13,20 +13,19 @@ from consistency_lint.project import Project
 from consistency_lint.quants import Quant
 from consistency_lint.references import InFile, Known
 from consistency_lint.structs.blocks import fault_in, format_named
+from consistency_lint.structs.buffers import Buffers
 from consistency_lint.structs.compare import Terms, counterparts
+from consistency_lint.structs.find import placed_structs
 from consistency_lint.structs.mirrors import Layouts, compare
 from consistency_lint.structs.model import Dialect, Layout, Struct, Use
-from consistency_lint.structs.read import placed_structs
 from consistency_lint.wording import count, some, suggestion
 
 _REASON = "a rule pins it"
 
 
 class PinnedStructs:
-    def __init__(
-        self, project: Project, layouts: Layouts, uses: Mapping[Identity, tuple[Use, ...]], ledger: Ledger
-    ) -> None:
-        self._project, self._layouts, self._uses, self._ledger = project, layouts, uses, ledger
+    def __init__(self, project: Project, layouts: Layouts, buffers: Buffers, ledger: Ledger) -> None:
+        self._project, self._layouts, self._buffers, self._ledger = project, layouts, buffers, ledger
         self._places = Places(project.files)
         self.covered: set[Identity] = set()  # which need no other comparison
         self.compared: set[Identity] = set()
@@ -60,7 +59,7 @@ class PinnedStructs:
 
     def _find(self, reference: InFile) -> Struct:
         document, selector = self._project.files.document(reference.path), reference.selector
-        structs = [placed.struct for placed in placed_structs(document, every=True) if placed.struct.name]
+        structs = [placed.struct for placed in placed_structs(document, every=True)]
         named = [struct for struct in structs if struct.name == selector.name]
         if selector.scopes:
             named = [each for each in named if set(selector.scopes) <= set(document.scopes(each.offset))]
@@ -75,7 +74,7 @@ class PinnedStructs:
         return named[0]
 
     def _uses_of(self, rule: StructRule, struct: Struct) -> tuple[Use, ...]:
-        uses = self._uses.get(struct.identity, struct.uses)
+        uses = () if struct.dialect in (Dialect.RUST, Dialect.ZIG) else self._buffers.holding(struct).uses
         is_array = rule.is_array or any(use.is_array for use in uses)
         if struct.dialect is not Dialect.GLSL:
             return (Use(struct.name, "", is_array),)

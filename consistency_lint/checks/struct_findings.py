@@ -7,9 +7,9 @@ from consistency_lint.quants import Quant
 from consistency_lint.source.files import Files
 from consistency_lint.structs.blocks import Fault
 from consistency_lint.structs.compare import Difference
+from consistency_lint.structs.find import Placed, placed_structs
 from consistency_lint.structs.mirrors import Compared
 from consistency_lint.structs.model import HOSTS, Field, Layout, Struct
-from consistency_lint.structs.read import Placed, placed_structs
 from consistency_lint.wording import some
 
 CODE = "struct-layout"
@@ -26,7 +26,7 @@ class Places:
         path = struct.identity.path
         if path not in self._placed:
             found = placed_structs(self._files.open(os.path.abspath(path)), every=True)
-            self._placed[path] = {each.struct.identity: each for each in found if each.struct.name}
+            self._placed[path] = {each.struct.identity: each for each in found}
         return self._placed[path].get(struct.identity)
 
     def location(self, struct: Struct, field: Field | None = None) -> Location:

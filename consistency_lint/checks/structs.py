@@ -1,90 +1,48 @@
-"""Struct layouts: pinned rules, GGML's blocks, and the structs that a kernel mirrors from its host."""
+"""Checks struct layouts. Most edits to a file leave its structs as they were, and then the last result still holds."""
 
-from collections.abc import Iterator, Sequence
+import marshal
+import os
+import pickle
+from collections.abc import Sequence
 
 from consistency_lint.checks.ledger import Ledger
-from consistency_lint.checks.struct_findings import Places, block_finding, mirror_finding
-from consistency_lint.findings import Checked, Finding, Identity, Location, Skipped
+from consistency_lint.findings import Finding, Report
 from consistency_lint.project import Project
-from consistency_lint.structs.blocks import fault_in, format_named, why_meant
-from consistency_lint.structs.mirrors import Layouts, mirrors
-from consistency_lint.structs.model import Dialect, Layout, Struct
-from consistency_lint.structs.pairing import kernels_among
-from consistency_lint.structs.scope import Scopes
-from consistency_lint.wording import count, some
-
-_NAMES_SHOWN = 3
-
-
-class _Tally:
-    def __init__(self) -> None:
-        self.compared: set[Identity] = set()
-        self.settled: set[Identity] = set()  # by a rule or a format, so that no mirror is looked for
-        self.unresolved: dict[Identity, str] = {}
-        self.repacked: list[str] = []
-
-    def note_unresolved(self, layout: Layout) -> None:
-        if layout.unresolved:
-            self.unresolved[layout.struct.identity] = f"{layout.struct.name} ({layout.unresolved})"
+from consistency_lint.structs.model import HOSTS, Struct
 
 
 def check_structs(project: Project, found: Sequence[Struct], ledger: Ledger) -> list[Finding]:
-    layouts, places, tally = Layouts(Scopes(project.files, found)), Places(project.files), _Tally()
-    findings: list[Finding] = []
-    if project.config.structs:
-        from consistency_lint.checks.pinned_structs import PinnedStructs
-
-        uses = {kernel.struct.identity: kernel.uses for kernel in kernels_among(found)}
-        pinned = PinnedStructs(project, layouts, uses, ledger)
-        findings += [finding for rule in project.config.structs for finding in pinned.check(rule)]
-        tally.settled |= pinned.covered
-        tally.compared |= pinned.compared
-    findings += _check_blocks(found, layouts, places, tally)
-    findings += _check_mirrors(found, layouts, places, tally, {each.location for each in findings})
-    _summarise(tally, ledger)
-    return findings
+    has_kernels = any(struct.dialect not in HOSTS or "block" in struct.name.lower() for struct in found)
+    if not project.config.structs and not has_kernels and len({struct.dialect for struct in found}) < 2:
+        return []
+    can_be_kept = project.store.is_on and not project.config.structs and not project.files.edits
+    report = _remembered(project, found) if can_be_kept else _report(project, found)
+    ledger.report.counts.update(report.counts)
+    ledger.report.checked += report.checked
+    ledger.report.skipped += report.skipped
+    return report.findings
 
 
-def _check_blocks(found: Sequence[Struct], layouts: Layouts, places: Places, tally: _Tally) -> Iterator[Finding]:
-    for struct in found:
-        quant = format_named(struct.name)
-        if not quant or struct.identity in tally.settled:
-            continue
-        layout = layouts.of(struct, "scalar" if struct.dialect is Dialect.GLSL else "")
-        tally.note_unresolved(layout)
-        fault = None if layout.unresolved else fault_in(layout, quant)
-        if fault and (why := why_meant(layout, quant, places.comments(struct))):
-            tally.repacked.append(f"{struct.name} ({why})")
-            continue
-        tally.settled.add(struct.identity)
-        if not layout.unresolved:
-            tally.compared.add(struct.identity)
-        if fault:
-            yield block_finding(layout, quant, fault, places)
+def _report(project: Project, found: Sequence[Struct]) -> Report:
+    from consistency_lint.checks.struct_layouts import check_layouts
+
+    ledger = Ledger()
+    ledger.report.findings = check_layouts(project, found, ledger)
+    return ledger.report
 
 
-def _check_mirrors(
-    found: Sequence[Struct], layouts: Layouts, places: Places, tally: _Tally, reported: set[Location]
-) -> Iterator[Finding]:
-    for compared in mirrors(found, layouts, tally.settled):
-        tally.note_unresolved(compared.host)
-        tally.note_unresolved(compared.kernel)
-        if compared.fields:
-            tally.compared |= {compared.host.struct.identity, compared.kernel.struct.identity}
-        finding = mirror_finding(compared, compared.difference, places) if compared.difference else None
-        if finding and finding.location not in reported:  # a struct is met again in each that holds it
-            reported.add(finding.location)
-            yield finding
-
-
-def _summarise(tally: _Tally, ledger: Ledger) -> None:
-    report = ledger.report
-    if tally.compared:
-        report.counts["structs"] = len(tally.compared)
-        report.checked.append(Checked(f"compared the layouts of {count(len(tally.compared), 'struct')}"))
-    if tally.unresolved:
-        what = f"{count(len(tally.unresolved), 'struct')} that cannot be laid out in full"
-        report.skipped.append(Skipped(what, some(dict.fromkeys(tally.unresolved.values()), _NAMES_SHOWN)))
-    if tally.repacked:
-        what = f"{count(len(tally.repacked), 'GGML block')} with a layout of the project's own"
-        report.skipped.append(Skipped(what, some(dict.fromkeys(tally.repacked), _NAMES_SHOWN)))
+def _remembered(project: Project, found: Sequence[Struct]) -> Report:
+    """A struct's place matters only in a file that is read again, and the result rests on each of those."""
+    inputs, key = project.files.inputs, ascii(("struct layouts", os.getcwd(), project.files.root))
+    given = [(each.identity.path, each.dialect.value, each.text, each.source) for each in found]
+    if data := project.store.get(key):
+        was_given, stamps, kept = marshal.loads(data)
+        if was_given == given and inputs.still_hold(stamps, {}):
+            report: Report = pickle.loads(kept)
+            return report
+    mark = inputs.mark
+    report = _report(project, found)
+    stamps = {path: inputs.note(path) for path in (*inputs.noted_since(mark), *inputs.note_program())}
+    if all(map(inputs.is_settled, stamps.values())):
+        project.store.put(key, marshal.dumps((given, stamps, pickle.dumps(report))))
+    return report

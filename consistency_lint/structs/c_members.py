@@ -59,7 +59,7 @@ def _body(text: str, start: int, opener: int, expand: Expand) -> Body:
         tail = attributes_of(text[end:].partition(";")[0], expand)
         if re.search(r"(?<!:):(?!:)", head.rest):
             raise Unreadable("it has a base class")
-        if re.search(r"\bvirtual\b", text[opener:end]):
+        if "virtual " in text[opener:end]:
             raise Unreadable("it has virtual methods")
     except Unreadable as error:
         return Body((), unresolved=str(error))

@@ -90,7 +90,9 @@ def _differences(original: Shape, copy: Shape, prefix: str, terms: Terms) -> Ite
         if not _lies_on_data(field, copy):
             yield Difference("only in original", prefix + field.name, field, None)
     stride = -(-copy.size // copy.align) * copy.align
-    if terms.is_array and original.size != stride:
+    # A host may only set bytes aside for a struct that the kernel alone fills.
+    is_opaque = any(ours.shape.kind == "array" and theirs.shape.kind == "struct" for ours, theirs in pairs[-1:])
+    if terms.is_array and original.size != stride and not (is_opaque and original.size > stride):
         yield Difference("struct size", "", None, None, (original.size, stride))
 
 

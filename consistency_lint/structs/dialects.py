@@ -1,6 +1,7 @@
 """Which language's rules lay out the structs of a file or a string."""
 
 import re
+from functools import lru_cache
 
 from consistency_lint.source.languages import GENERIC, language_of
 from consistency_lint.structs.model import Dialect
@@ -18,14 +19,13 @@ _SUFFIXES = {
 }
 _BY_SUFFIX = {suffix: dialect for dialect, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
 _SIGNS = {
-    Dialect.WGSL: re.compile(
-        r"@(?:group|binding|compute|vertex|fragment)\b|var<|: *(?:vec[234]|mat[234]x[234])[<fiuh]"
-    ),
-    Dialect.METAL: re.compile(r"metal_stdlib|namespace metal\b|\[\[ *(?:buffer\(|thread_position_in)"),
-    Dialect.CUDA: re.compile(r"__(?:global|device|constant)__"),
-    Dialect.OPENCL: re.compile(r"__kernel\b|__global\b|get_global_id\("),
-    Dialect.GLSL: re.compile(r"#version \d|layout *\( *(?:std[14]|binding|set\b|push_constant|local_size|scalar)"),
+    Dialect.WGSL: r"@(?:group|binding|compute|vertex|fragment)\b|var<|: *(?:vec[234]|mat[234]x[234])[<fiuh]",
+    Dialect.METAL: r"metal_stdlib|namespace metal\b|\[\[ *(?:buffer\(|thread_position_in)",
+    Dialect.CUDA: r"__(?:global|device|constant)__",
+    Dialect.OPENCL: r"__kernel\b|__global\b|get_global_id\(",
+    Dialect.GLSL: r"#version \d|layout *\( *(?:std[14]|binding|set\b|push_constant|local_size|scalar)",
 }
+_HLSL_WORDS = (": register", "SV_", "[[vk::", "cbuffer")
 _SIGN_WORDS = (
     "@group",
     "var<",
@@ -39,6 +39,7 @@ _SIGN_WORDS = (
 )
 
 
+@lru_cache(maxsize=4096)
 def dialect_of_file(path: str) -> Dialect | None:
     """A template such as `a.cu.jinja` goes by the suffix before its last."""
     *_, before, last = ["", "", *path.lower().rpartition("/")[2].split(".")[1:]]
@@ -53,8 +54,17 @@ def has_kernel_signs(text: str) -> bool:
 
 def dialect_of_code(code: str) -> Dialect | None:
     """The kernel language that a text shows signs of, if there is only one."""
-    found = [dialect for dialect, sign in _SIGNS.items() if sign.search(code)]
+    found = [dialect for dialect, sign in _SIGNS.items() if re.search(sign, code)]
     return found[0] if len(found) == 1 else None
+
+
+def is_hlsl(path: str, code: str) -> bool:
+    """Its rules are not GLSL's, though projects give both the same suffixes."""
+    if path.endswith((".hlsl", ".hlsli", ".slang")):
+        return True
+    return (
+        dialect_of_file(path) is Dialect.GLSL and "#version" not in code and any(word in code for word in _HLSL_WORDS)
+    )
 
 
 def dialect_of_header(code: str) -> Dialect:

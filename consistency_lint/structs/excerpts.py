@@ -3,24 +3,24 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from functools import cache
 
 from consistency_lint.source.document import Document
 from consistency_lint.source.text import Span
 
 BRACKETS = r"\((?>[^()]++|\((?>[^()]++|\((?>[^()]++|\([^()]*+\))*+\))*+\))*+\)"  # four deep
-_COMMENT = r"//[^\n]*+|/\*(?s:.*?)\*/"
+_COMMENT = r"//[^\n]*+|/\*(?>[^*]++|\*(?!/))*+(?:\*/)?"
 _STRING = r'"(?>[^"\\\n]++|\\.)*+"' + r"|'(?:[^'\\\n]|\\.)'"
 _COMMENT_OR_STRING = re.compile(f"{_COMMENT}|{_STRING}")
-_DEEPEST_BRACES = 8
+_TO_A_BRACE = re.compile(rf"""(?>[^{{}}/"']++|{_COMMENT}|{_STRING}|[/"'])*+([{{}}]?)""")
+_DEEPEST_BRACES = 16
 # Stretches that may not be code. Only the lexer can tell, since each opener may itself be in a comment.
-_SUSPECTS = (
-    re.compile(r"/\*(?>[^*]++|\*(?!/))*+"),
-    re.compile(r'R"\w{0,16}\((?>[^)]++|\)(?!\w{0,16}"))*+'),
-    re.compile(r"#if 0\b(?>[^#]++|#(?!endif|if)|#if(?>[^#]++|#(?!endif))*+#endif)*+"),
-)
+_SUSPECTS = {
+    "/*": r"/\*(?>[^*]++|\*(?!/))*+",
+    'R"': r'R"\w{0,16}\((?>[^)]++|\)(?!\w{0,16}"))*+',
+    "#if 0": r"#if 0\b(?>[^#]++|#(?!endif|if)|#if(?>[^#]++|#(?!endif))*+#endif)*+",
+}
 _ARM = r"(?>[^#]++|#(?!if|else|endif))*+"
-_SMALL_BLOCKS = re.compile(rf"(#ifdef GGML_QKK_64\b{_ARM}#else)({_ARM})(#endif)")
+_SMALL_BLOCKS = rf"(#ifdef GGML_QKK_64\b{_ARM}#else)({_ARM})(#endif)"
 _LONGEST_LINE = 400
 _SEPARATOR = re.compile(r"[(\[{<]|[)\]}]|(?<![-=])>|[,;]")
 
@@ -33,20 +33,23 @@ def part_by_place(document: Document, offsets: Sequence[int]) -> tuple[list[int]
     """Of ascending offsets in a file of the C family, those in code and those in strings."""
     text = document.text.value
     in_code, in_strings = [], []
-    suspects = [[each.span() for each in pattern.finditer(text, 0, offsets[-1] + 1)] for pattern in _SUSPECTS]
+    comments, raw_strings, dead = (_stretches(text, opener, offsets[-1]) for opener in _SUSPECTS)
     for offset in offsets:
         before = line_before(text, offset)
-        if '"' not in before and "//" in before:
-            if not _covers(suspects[1], offset):
-                continue
-        elif '"' not in before and not any(_covers(spans, offset) for spans in suspects):
-            in_code.append(offset)
+        may_be_quoted = '"' in before or _covers(raw_strings, offset)
+        if not may_be_quoted and "//" in before:
             continue
-        if not document.island_at(offset):
+        is_suspect = may_be_quoted or _covers(comments, offset) or _covers(dead, offset)
+        if not is_suspect or not document.island_at(offset):
             in_code.append(offset)
         elif not document.in_comment(offset):
             in_strings.append(offset)
     return in_code, in_strings
+
+
+def _stretches(text: str, opener: str, last: int) -> list[Span]:
+    first = text.find(opener, 0, last)
+    return [each.span() for each in re.compile(_SUSPECTS[opener]).finditer(text, first, last + 1)] if first >= 0 else []
 
 
 def _covers(spans: list[Span], offset: int) -> bool:
@@ -54,19 +57,16 @@ def _covers(spans: list[Span], offset: int) -> bool:
     return at > 0 and offset < spans[at - 1][1]
 
 
-@cache
-def _braces() -> re.Pattern[str]:
-    plain = rf"""[^{{}}/"']++|{_COMMENT}|{_STRING}|/(?!\*)|["']"""
-    pattern = rf"\{{(?>{plain})*+\}}"
-    for _ in range(_DEEPEST_BRACES):
-        pattern = rf"\{{(?>{plain}|{pattern})*+\}}"
-    return re.compile(pattern)
-
-
 def closer(text: str, opener: int) -> int:
     """The offset just past the brace that closes the one at `opener`, or -1."""
-    braces = _braces().match(text, opener)
-    return braces.end() if braces else -1
+    depth = 0
+    for brace in _TO_A_BRACE.finditer(text, opener):
+        depth += 1 if brace[1] == "{" else -1
+        if not brace[1] or depth > _DEEPEST_BRACES:
+            break
+        if not depth:
+            return brace.end()
+    return -1
 
 
 def blanked(text: str) -> str:
@@ -98,7 +98,7 @@ def without_small_blocks(text: str) -> str:
     """Blanks the arms for `GGML_QKK_64`. Many ports still carry that option of ggml's, and no GGUF file uses it."""
     if "GGML_QKK_64" not in text:
         return text
-    return _SMALL_BLOCKS.sub(lambda arms: _spaces(arms[1]) + arms[2] + _spaces(arms[3]), text)
+    return re.sub(_SMALL_BLOCKS, lambda arms: _spaces(arms[1]) + arms[2] + _spaces(arms[3]), text)
 
 
 def _spaces(text: str) -> str:

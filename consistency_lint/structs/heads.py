@@ -1,10 +1,11 @@
 """Where each language defines a struct, with its name and the names of its fields. Nothing is parsed yet."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from consistency_lint.structs.excerpts import BRACKETS, blanked, closer, line_before
+from consistency_lint.structs.excerpts import BRACKETS, blanked, closer
+from consistency_lint.structs.model import Dialect
 
 
 class Definition(NamedTuple):
@@ -14,53 +15,84 @@ class Definition(NamedTuple):
     fields: list[str]
 
 
+# Each file needs few of these, so `re` compiles them when they are first used.
 _GAP = r'(?>\s++|//[^\n]*+|/\*[^*\n]*+\*/|\\n"\s*+")*+'  # the last is a line's end in a quoted kernel
-_C_WORDS = rf"(?>{_GAP}(?:\w++(?:\s*+{BRACKETS})?|\[\[[^\]]*+\]\])){{0,5}}+"
-_C_HEAD = rf"\b(?P<words>{_C_WORDS}){_GAP}(?::[^;{{}}()]{{1,200}}+)?\{{"
-C_STRUCT = re.compile(rf"struct{_C_HEAD}")
-C_RECORD = re.compile(rf"(?:struct|union|class){_C_HEAD}")
+_C_WORDS = rf"(?>\s*+(?:\w++(?:\s*+{BRACKETS})?|\[\[[^\]]*+\]\])){{0,5}}+"
+_C_HEAD = rf"\b(?P<words>{_C_WORDS}){_GAP}(?P<base>:[^;{{}}()]{{1,200}}+)?\{{"
+_GLSL_BLOCK = rf"\s++(?:(?:readonly|writeonly|restrict|coherent)\s++)*+(?P<block>\w++){_GAP}\{{"
+_GLSL_QUALIFIERS = r"layout\s*\([^;{}]*\)[\w\s]*$"
+_WGSL_STRUCT = r"struct\s++(\w++)\s*+\{"
+_RUST_STRUCT = r"(?:struct|union)\s++(\w++)\s*+(<[^;{}]{0,400}+)?([({])"
+_RUST_ATTRIBUTES = r"(?:#\[(?>[^\[\]]++|\[[^\[\]]*+\])*+\]\s*+)*+(?:pub\s*+(?:\([^()]*+\)\s*+)?)?"
+_ZIG_STRUCT = r"const\s++(\w++)\s*+=\s*+(?:(?:extern|packed)\s++)?(?:struct|union)\s*+\{"
+_ZIG_DECLARATION = r"\b(?:fn|const|var)\s[^;}]*+|\([^()]*+\)"
+_NAMED_FIELD = r"(?<![\w:])(\w++)\s*+:(?!:)"
+_NOT_A_NAME = rf"\[\[.*?\]\]|\w+\s*{BRACKETS}|\bfinal\b|\b\w*(?:PACKED|packed\b|_ALIGN)\w*"
+_NUMBER = r"(?:packed_)?(?:u?(?:char|short|int|long)|float|half|double|bool|void)\d*(?:_t)?"
+
 _C_TAIL = re.compile(r"[^;{}#]{0,200}+;")
-_TYPEDEF = re.compile(r"\btypedef\s[\w\s()]{0,60}$")
-_NOT_A_NAME = re.compile(rf"\[\[.*?\]\]|\w+\s*{BRACKETS}|\bfinal\b|\b\w*(?:PACKED|packed\b|_ALIGN)\w*")
+_TYPEDEF = re.compile(r"typedef\s[\w\s()]{0,60}$")
 _NO_FIELDS = re.compile(r"=[^;,{}]*+|\[[^\]]*+\]++|\([^()]*+\)[\w\s]*+")  # values, lengths and parameters
 _INNER_BRACES = re.compile(r"\{[^{}]*+\}")
 _C_FIELD = re.compile(r"[;,]\s*+(\w++)")  # in reversed text, where a pattern can start with a literal
-_NAMED_FIELD = re.compile(r"(?<![\w:])(\w++)\s*+:(?!:)")
-
-GLSL_BLOCK = re.compile(rf"(?:uniform|buffer)\s++(?:(?:readonly|writeonly|restrict|coherent)\s++)*+(\w++){_GAP}\{{")
-_GLSL_QUALIFIERS = re.compile(r"(?:layout\s*\([^;{}]*\)[\w\s]*)$")
-_WGSL_STRUCT = re.compile(r"struct\s++(\w++)\s*+\{")
-_RUST_STRUCT = re.compile(r"(?:struct|union)\s++(\w++)\s*+(<[^;{}]*+)?([({])")
-_RUST_ATTRIBUTES = re.compile(r"(?:#\[(?>[^\[\]]++|\[[^\[\]]*+\])*+\]\s*+)*+(?:pub\s*+(?:\([^()]*+\)\s*+)?)?$")
-_ZIG_STRUCT = re.compile(r"const\s++(\w++)\s*+=\s*+(?:(?:extern|packed)\s++)?(?:struct|union)\s*+\{")
-_ZIG_DECLARATION = re.compile(r"\b(?:fn|const|var)\s[^;}]*+|\([^()]*+\)")
+_OWNS_MEMORY = re.compile(r"std::(?!array|u?int|size_t|byte)|virtual ")
 _LONGEST_ATTRIBUTES = 2000
 
 
-def c_definition(text: str, head: re.Match[str]) -> Definition | None:
-    """`head` is a match of `C_STRUCT` or `C_RECORD`."""
+def is_number(name: str) -> bool:
+    return bool(re.fullmatch(_NUMBER, name))
+
+
+def c_heads(code: str, dialect: Dialect, every: bool) -> Iterator[re.Match[str]]:
+    """A pattern that starts with one word is many times as fast as one that starts with a choice."""
+    for keyword in ("struct", "union", "class") if every else ("struct",):
+        yield from re.finditer(keyword + _C_HEAD, code)
+    for keyword in ("uniform", "buffer") if dialect is Dialect.GLSL else ():
+        yield from re.finditer(keyword + _GLSL_BLOCK, code)
+
+
+def c_definitions(code: str, found: Iterable[re.Match[str]], every: bool) -> list[Definition]:
+    """Without `every`, what no kernel could mirror is left out: most of C++'s structs, and blocks of one array."""
+    definitions = []
+    for head in found:
+        before = code[max(0, head.start() - 1) : head.start()]
+        end = -1 if before.isalnum() or before == "_" else closer(code, head.end() - 1)
+        if end < 0:
+            continue
+        if "block" in head.re.groupindex:
+            if every or code.count(";", head.end(), end) + code.count(",", head.end(), end) > 1:
+                definitions.append(_glsl_block(code, head, end))
+        elif every or not (head["base"] or _OWNS_MEMORY.search(code, head.end(), end)):
+            definitions += _c_struct(code, head, end)
+    return definitions
+
+
+def _c_struct(code: str, head: re.Match[str], end: int) -> list[Definition]:
     start = head.start()
-    lead = text[max(0, start - 80) : start]
-    end = closer(text, head.end() - 1)
-    if end < 0 or lead[-1:].isalnum() or lead.rstrip().endswith(("_", "(", "enum")):
-        return None
-    tail = _C_TAIL.match(blanked(text[end : end + 200]))
-    if not tail:
-        return None  # a function that returns a struct
-    typedef = _TYPEDEF.search(lead) if "typedef" in lead else None
-    tags = re.findall(r"\w+", _NOT_A_NAME.sub("", blanked(head["words"])))
-    aliases = re.findall(r"(?<![*\w])\w+", _NOT_A_NAME.sub("", tail[0].partition(",")[0])) if typedef else []
-    if not aliases and not tags:
-        return None
+    lead = code[max(0, start - 80) : start]
+    tail = _C_TAIL.match(code, end)
+    if not tail or "/" in tail[0]:
+        tail = _C_TAIL.match(blanked(code[end : end + 200]))
+    if not tail or lead.rstrip().endswith(("(", "enum")):
+        return []  # a function that returns a struct, a cast, or an `enum class`
+    typedef = _TYPEDEF.search(lead)
+    name = (typedef and _last_name(tail[0][:-1].partition(",")[0])) or _last_name(head["words"])
     start -= len(typedef[0]) if typedef else 0
-    whole = blanked(text[start:end]) + tail[0]
-    return Definition(start, (aliases or tags)[-1], whole, _c_fields(whole[head.end() - start : end - start - 1]))
+    whole = blanked(code[start:end]) + tail[0]
+    return [Definition(start, name, whole, _c_fields(whole[head.end() - start : end - start - 1]))] if name else []
+
+
+def _last_name(words: str) -> str:
+    if (name := words.strip()).isidentifier():
+        return name
+    return "".join(re.findall(r"(?<![*\w])\w+", re.sub(_NOT_A_NAME, "", words))[-1:]) if name else ""
 
 
 def _c_fields(body: str) -> list[str]:
     if "(" in body:
         body = _without_braces(body)  # of methods; an anonymous union's members are worth keeping
-    return [name[::-1] for name in reversed(_C_FIELD.findall(_NO_FIELDS.sub(_dropped, body)[::-1]))]
+    backwards = _C_FIELD.findall(_NO_FIELDS.sub(_dropped, body)[::-1])
+    return " ".join(backwards)[::-1].split()
 
 
 def _dropped(found: re.Match[str]) -> str:
@@ -74,33 +106,31 @@ def _without_braces(body: str, mark: str = "") -> str:
     return body
 
 
-def glsl_block(text: str, head: re.Match[str]) -> Definition | None:
-    end = closer(text, head.end() - 1)
-    if end < 0 or line_before(text, head.start())[-1:].isalnum():
-        return None
-    qualifiers = _GLSL_QUALIFIERS.search(blanked(text[max(0, head.start() - 200) : head.start()]))
+def _glsl_block(code: str, head: re.Match[str], end: int) -> Definition:
+    qualifiers = re.search(_GLSL_QUALIFIERS, blanked(code[max(0, head.start() - 200) : head.start()]))
     start = head.start() - (len(qualifiers[0]) if qualifiers else 0)
-    whole = blanked(text[start:end])
+    whole = blanked(code[start:end])
     body = re.sub(r"layout\s*\([^()]*\)", "", whole[head.end() - start :])
-    return Definition(start, head[1], whole, _c_fields(body))
+    return Definition(start, head["block"], whole, _c_fields(body))
 
 
 def wgsl_definitions(code: str) -> Iterator[Definition]:
-    for head in _WGSL_STRUCT.finditer(code):
+    for head in re.finditer(_WGSL_STRUCT, code):
         if (end := closer(code, head.end() - 1)) >= 0:
-            yield Definition(
-                head.start(), head[1], code[head.start() : end], _NAMED_FIELD.findall(code, head.end(), end)
-            )
+            text = code[head.start() : end]
+            yield Definition(head.start(), head[1], text, re.findall(_NAMED_FIELD, text))
 
 
 def rust_definitions(code: str) -> Iterator[Definition]:
-    for head in _RUST_STRUCT.finditer(code):
+    for head in re.finditer(_RUST_STRUCT, code):
         opener = head.end() - 1
-        brackets = re.compile(BRACKETS).match(code, opener)
-        end = brackets.end() if brackets else closer(code, opener)
+        if code[opener] == "{":
+            end = closer(code, opener)
+        else:
+            end = brackets.end() if (brackets := re.compile(BRACKETS).match(code, opener)) else -1
         if end >= 0:
             start = rust_item_start(code, head.start())
-            yield Definition(start, head[1], code[start:end], _NAMED_FIELD.findall(code, opener, end))
+            yield Definition(start, head[1], code[start:end], re.findall(_NAMED_FIELD, code[opener:end]))
 
 
 def rust_item_start(code: str, keyword: int) -> int:
@@ -108,11 +138,11 @@ def rust_item_start(code: str, keyword: int) -> int:
     first = max(0, keyword - _LONGEST_ATTRIBUTES)
     first = max(first, code.rfind("}", first, keyword), code.rfind(";", first, keyword))
     at = code.find("#[", first, keyword)
-    return at if at >= 0 and _RUST_ATTRIBUTES.match(code, at, keyword) else keyword
+    return at if at >= 0 and re.fullmatch(_RUST_ATTRIBUTES, blanked(code[at:keyword])) else keyword
 
 
 def zig_definitions(code: str) -> Iterator[Definition]:
-    for head in _ZIG_STRUCT.finditer(code):
+    for head in re.finditer(_ZIG_STRUCT, code):
         if (end := closer(code, head.end() - 1)) >= 0:
-            body = _ZIG_DECLARATION.sub("", _without_braces(code[head.end() : end - 1], ";"))
-            yield Definition(head.start(), head[1], code[head.start() : end], _NAMED_FIELD.findall(body))
+            body = re.sub(_ZIG_DECLARATION, "", _without_braces(code[head.end() : end - 1], ";"))
+            yield Definition(head.start(), head[1], code[head.start() : end], re.findall(_NAMED_FIELD, body))

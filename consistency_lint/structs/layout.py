@@ -6,7 +6,6 @@ from consistency_lint.errors import Unreadable
 from consistency_lint.structs.c_members import c_body
 from consistency_lint.structs.members import body_of
 from consistency_lint.structs.model import NAME_FIRST, Body, Dialect, Field, Layout, Member, Shape, Struct
-from consistency_lint.structs.read import UNKNOWN_PACK
 from consistency_lint.structs.resolve import Resolver
 from consistency_lint.structs.scope import Scope
 from consistency_lint.structs.shapes import STD140_ALIGN, round_up
@@ -19,10 +18,10 @@ def lay_out(struct: Struct, scope: Scope, packing: str = "", depth: int = 0) -> 
     resolver = Resolver(scope, packing, _nested, depth)
     if struct.dialect in NAME_FIRST:
         body = body_of(struct.text, struct.dialect)
-    elif struct.pack == UNKNOWN_PACK:
+    elif (pack := scope.scopes.of(struct).pack_at(struct)) is None:
         body = Body((), unresolved="its `#pragma pack` is not a number")
     else:
-        body = c_body(struct.text, resolver.expand)
+        body = c_body(struct.text, resolver.expand)._replace(pack=pack)
     return _place(body, struct, resolver)
 
 
@@ -43,7 +42,7 @@ def _place(body: Body, struct: Struct, resolver: Resolver) -> Layout:
     end, align = 0, STD140_ALIGN if packing.startswith("std140") else 1
     try:
         for member in body.members:
-            shape = _shape_of(member, struct, resolver)
+            shape = _shape_of(member, body, struct, resolver)
             alignment = _alignment(member, shape, body, struct, resolver)
             start = resolver.number(member.offset) if member.offset else 0 if body.is_union else end
             offset = round_up(start, alignment) if member.aligns or not member.offset else start
@@ -62,12 +61,12 @@ def _place(body: Body, struct: Struct, resolver: Resolver) -> Layout:
     return Layout(struct, Shape("struct", size, align, fields=tuple(fields)), packing, unresolved)
 
 
-def _shape_of(member: Member, struct: Struct, resolver: Resolver) -> Shape:
+def _shape_of(member: Member, body: Body, struct: Struct, resolver: Resolver) -> Shape:
     if member.order:
         order = " row_major" if member.order == "row_major" else ""
         resolver = resolver.within(resolver.scope, resolver.packing.partition(" ")[0] + order)
     if member.inline:
-        inner = _place(member.inline, struct, resolver)
+        inner = _place(member.inline._replace(pack=body.pack), struct, resolver)
         if inner.unresolved:
             raise Unreadable(inner.unresolved)
         shape = inner.shape
@@ -83,8 +82,7 @@ def _alignment(member: Member, shape: Shape, body: Body, struct: Struct, resolve
     if member.aligns:
         stated = max(_stated(each, resolver) for each in member.aligns)
         align = stated if struct.dialect in (Dialect.ZIG, Dialect.WGSL) else max(align, stated)
-    most = body.pack or struct.pack
-    return min(align, most) if most else align
+    return min(align, body.pack) if body.pack else align
 
 
 def _stated(alignment: str, resolver: Resolver) -> int:

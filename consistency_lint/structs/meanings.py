@@ -27,7 +27,9 @@ _C_CONSTANT = re.compile(r"\b(?:const|constexpr|_*constant)\b[\w\s:]*$")
 _C_ENUM = re.compile(r"\benum(?:\s+class|\s+struct)?\s*(?P<name>\w*)\s*(?::(?P<type>[\w\s:]*))?$")
 _NS_ENUM = re.compile(r"\bNS_(?:ENUM|OPTIONS)\((\w+),\s*$")
 _NAME_FIRST_KEYWORD = re.compile(r"\b(const|type|alias|enum|struct|union)\s+$")
+_PRAGMA_PACK = re.compile(r"#[ \t]*+pragma pack\s*+\(([^()]*+)\)")
 _WORD_CHARACTER = re.compile(r"\w")
+_NOT_A_DEFINITION = re.compile(r"[\w\]*+>.]|\)(?!\s*\{)")  # after a name
 _LONGEST_ENUM = 8000
 
 
@@ -51,7 +53,7 @@ def meanings_in(text: str, name: str, dialect: Dialect) -> list[Meaning]:
 def _places(text: str, name: str) -> Iterator[int]:
     at = -1
     while (at := text.find(name, at + 1)) >= 0:
-        if not _WORD_CHARACTER.match(text, at + len(name)) and not (at and _WORD_CHARACTER.match(text, at - 1)):
+        if not _NOT_A_DEFINITION.match(text, at + len(name)) and not (at and _WORD_CHARACTER.match(text, at - 1)):
             yield at
 
 
@@ -118,3 +120,22 @@ def _enumerator(text: str, start: int, end: int) -> Meaning | None:
         return None
     base, _, rest = earlier.rpartition("=")[2].partition(",") if "=" in earlier else ("-1", "", earlier)
     return Meaning("definition", f"({base.strip()}) + {rest.count(',') + 1}")
+
+
+def packs_in(text: str) -> list[tuple[int, int | None]]:
+    """Each `#pragma pack`, with the packing from there on: 0 for none, and None if it is not a number."""
+    found: list[tuple[int, int | None]] = []
+    saved: list[int | None] = []
+    pack: int | None = 0
+    for pragma in _PRAGMA_PACK.finditer(blanked(text)) if "pragma pack" in text else ():
+        words = re.findall(r"\w+", pragma[1])
+        if words[:1] == ["push"]:
+            saved.append(pack)
+        if words[:1] == ["pop"]:
+            pack = saved.pop() if saved else 0
+        elif not words:
+            pack = 0
+        elif words != ["push"]:
+            pack = int(words[-1]) if re.fullmatch(r"[0-9]{1,2}", words[-1]) else None
+        found.append((pragma.start(), pack))
+    return found

@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 from consistency_lint.findings import Identity
 from consistency_lint.structs.blocks import format_named
+from consistency_lint.structs.buffers import Buffers
 from consistency_lint.structs.compare import Difference, Terms, counterparts, first_difference, lane_of
+from consistency_lint.structs.find import SERIALISERS
 from consistency_lint.structs.layout import lay_out
 from consistency_lint.structs.model import Dialect, Layout, Struct, Use
-from consistency_lint.structs.pairing import Evidence, Hosts, has_better_claim, is_sure, kernels_among, why_mirrored
-from consistency_lint.structs.read import SERIALISED
+from consistency_lint.structs.pairing import Evidence, Hosts, has_better_claim, is_sure, may_be_mirror, why_mirrored
 from consistency_lint.structs.scope import Scopes
 from consistency_lint.structs.uses import PACKINGS
 
@@ -65,10 +66,12 @@ def _agreeing_bytes(compared: Compared) -> float:
     return difference.original.offset if difference.original else compared.host.shape.size
 
 
-def mirrors(structs: Sequence[Struct], layouts: Layouts, settled: set[Identity]) -> Iterator[Compared]:
+def mirrors(
+    structs: Sequence[Struct], layouts: Layouts, buffers: Buffers, settled: set[Identity]
+) -> Iterator[Compared]:
     """One comparison for each struct of a kernel that has a mirror, and is not `settled` already."""
-    hosts = Hosts([each for each in structs if each.identity not in settled or not format_named(each.name)])
-    kernels = [kernel for kernel in kernels_among(structs) if kernel.struct.identity not in settled]
+    hosts = Hosts([each for each in structs if each.identity not in settled or not format_named(each.name)], buffers)
+    kernels = [each for each in structs if may_be_mirror(each) and each.identity not in settled]
     pairs = [hosts.candidates(kernel) for kernel in kernels]
     claims: dict[Identity, list[Evidence]] = {}  # the kernels that each host struct may be for
     for evidence in chain.from_iterable(pairs):
@@ -104,18 +107,18 @@ def _choose(candidates: list[Evidence], claims: Claims, layouts: Layouts) -> Com
 
 def _compared(evidence: Evidence, layouts: Layouts) -> Compared:
     terms = Terms(no_overrun=evidence.naming == "same")
-    compared = compare(layouts.of(evidence.host), evidence.kernel.struct, evidence.kernel.uses, terms, layouts)
+    compared = compare(layouts.of(evidence.host), evidence.kernel, evidence.uses, terms, layouts)
     return compared._replace(reason=why_mirrored(evidence))
 
 
 def _is_serialised(host: Struct) -> bool:
     attributes = host.text.partition("{")[0]
-    return host.dialect is Dialect.RUST and bool(SERIALISED.search(attributes)) and "Pod" not in attributes
+    return host.dialect is Dialect.RUST and any(word in attributes for word in SERIALISERS) and "Pod" not in attributes
 
 
 def _is_linked(evidence: Evidence, scopes: Scopes) -> bool:
     """The host's file holds the kernel, or names its file as `include_str!` does."""
-    host, path = evidence.host, evidence.kernel.struct.identity.path
+    host, path = evidence.host, evidence.kernel.identity.path
     if host.identity.path == path:
         return True
     is_near = evidence.nearness[1] >= host.identity.path.count("/") - LINK_FOLDERS or evidence.nearness[2]

@@ -32,20 +32,14 @@ class Use(NamedTuple):
 
 
 class Struct(NamedTuple):
-    """Its members are parsed only if it is compared.
-
-    One with no name holds only `uses`: those of structs that its file takes from elsewhere.
-    """
+    """Its members are parsed only if it is compared."""
 
     identity: Identity
-    offset: int  # in the document that it was read from
+    offset: int  # in the file
     name: str
     dialect: Dialect
-    text: str = ""  # the definition with its attributes, comments blanked
-    keys: tuple[str, ...] = ()  # of its fields, without padding; see `names.key_of`
-    pack: int = 0  # the `#pragma pack` in force
-    uses: tuple[Use, ...] = ()
-    is_private: bool = False  # its file works with it, and no buffer there holds it
+    text: str  # the definition with its attributes, comments blanked
+    keys: tuple[str, ...]  # of its fields, without padding; see `names.key_of`
     source: str = ""  # the whole program, if that stands in a string
 
 

@@ -2,11 +2,12 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import takewhile
 from typing import Literal, NamedTuple
 
+from consistency_lint.structs.buffers import Buffers, Held
 from consistency_lint.structs.model import HOSTS, Dialect, Struct, Use
 from consistency_lint.structs.names import stem_of, words_of
 
@@ -28,21 +29,15 @@ Naming = Literal["same", "akin", "unrelated"]
 _NAMINGS: tuple[Naming, ...] = ("unrelated", "akin", "same")
 
 
-class Kernel(NamedTuple):
-    """A struct on the kernel's side, with the buffers of the whole project that hold it."""
-
-    struct: Struct
-    uses: tuple[Use, ...]
-
-
 class Evidence(NamedTuple):
     host: Struct
-    kernel: Kernel
+    kernel: Struct
     naming: Naming
     shared: int
     share: float
     is_same_order: bool
     nearness: tuple[int, ...]
+    uses: tuple[Use, ...] = ()  # of the kernel's struct
 
     @property
     def has_same_fields(self) -> bool:
@@ -57,67 +52,58 @@ class Evidence(NamedTuple):
         return self.nearness[0], _NAMINGS.index(self.naming), self.nearness, self.share
 
 
-def kernels_among(structs: Sequence[Struct]) -> Iterator[Kernel]:
-    borrowed: dict[tuple[Dialect, str], set[Use]] = {}
-    for struct in structs:
-        for use in () if struct.name else struct.uses:
-            borrowed.setdefault((struct.dialect, use.name), set()).add(use)
-    c_family = (Dialect.CUDA, Dialect.METAL, Dialect.OPENCL)
-    for struct in structs:
-        if struct.dialect is Dialect.C:  # a header that kernels include
-            if uses := [use for dialect in c_family for use in borrowed.get((dialect, struct.name), ())]:
-                yield Kernel(struct, tuple(sorted(uses)))
-        elif struct.name and struct.dialect not in HOSTS and not _is_stage_io(struct):
-            yield Kernel(struct, struct.uses or tuple(sorted(borrowed.get((struct.dialect, struct.name), ()))))
-
-
-def _is_stage_io(struct: Struct) -> bool:
-    """Vertex attributes and what passes between stages are placed by a descriptor, not by their offsets."""
-    if struct.dialect is Dialect.WGSL:
-        return not struct.uses and ("@location" in struct.text or "@builtin" in struct.text)
-    return struct.dialect is Dialect.METAL and "[[" in struct.text
+def may_be_mirror(struct: Struct) -> bool:
+    """A C header's may, since kernels include those. Vertex attributes are placed by a descriptor, not by offsets."""
+    if struct.dialect is Dialect.METAL:
+        return "[[" not in struct.text
+    return struct.dialect not in (Dialect.RUST, Dialect.ZIG) and len(struct.keys) >= FEWEST_SHARED
 
 
 class Hosts:
     """The host's structs, by the names of their fields."""
 
-    def __init__(self, structs: Sequence[Struct]) -> None:
+    def __init__(self, structs: Sequence[Struct], buffers: Buffers) -> None:
+        self._buffers = buffers
         self._by_key: dict[str, list[Struct]] = {}
         for struct in structs:
-            if struct.dialect in HOSTS:
+            if struct.dialect in HOSTS and "sycl" not in struct.identity.path:  # that is a port of the kernel
                 for key in struct.keys:
                     self._by_key.setdefault(key, []).append(struct)
+        self._explicit = {stem_of(struct.name) for struct in structs if struct.dialect in (Dialect.RUST, Dialect.ZIG)}
 
-    def candidates(self, kernel: Kernel) -> list[Evidence]:
-        """Those that it may mirror, the likeliest first."""
-        keys = kernel.struct.keys
+    def candidates(self, struct: Struct) -> list[Evidence]:
+        """Those that a kernel's struct may mirror, the likeliest first."""
+        if struct.dialect is Dialect.C and not (self._explicit and stem_of(struct.name) in self._explicit):
+            return []
+        keys = set(struct.keys)
         # A candidate has most of the fields, so it has one of the rarer half.
-        holders = sorted((self._by_key.get(key, []) for key in keys), key=len)[: len(keys) // 2 + 1]
+        holders = sorted((self._by_key.get(key, []) for key in struct.keys), key=len)[: len(keys) // 2 + 1]
         hosts = {host.identity: host for each in holders if len(each) <= MOST_CANDIDATES for host in each}
-        found = (_evidence(host, kernel) for host in hosts.values())
-        return sorted(filter(None, found), key=lambda each: each.rank, reverse=True)
+        found = [evidence for host in hosts.values() if (evidence := _evidence(host, struct, keys))]
+        if not any(why_mirrored(each._replace(uses=(Use(struct.name),))) for each in found):
+            return []  # whatever holds it, which costs more to find out
+        held = self._buffers.holding(struct)
+        found = [each._replace(uses=held.uses) for each in found if _can_meet(each.host, struct, held)]
+        return sorted(found, key=lambda each: each.rank, reverse=True)
 
 
-def _evidence(host: Struct, kernel: Kernel) -> Evidence | None:
-    struct = kernel.struct
+def _evidence(host: Struct, struct: Struct, keys: set[str]) -> Evidence | None:
     longest = max(len(host.keys), len(struct.keys))
-    if min(len(host.keys), len(struct.keys)) < LEAST_SHARE * longest or not _can_meet(host, kernel):
-        return None
-    shared = len(set(host.keys).intersection(struct.keys))
-    if shared < FEWEST_SHARED or shared < LEAST_SHARE * longest:
+    shared = len(keys.intersection(host.keys))
+    if shared < FEWEST_SHARED or shared < LEAST_SHARE * longest or host.dialect is struct.dialect:
         return None
     naming = _naming(host.name, struct.name)
     near = nearness(host.identity.path, struct.identity.path)
-    return Evidence(host, kernel, naming, shared, shared / longest, host.keys == struct.keys, near)
+    return Evidence(host, struct, naming, shared, shared / longest, host.keys == struct.keys, near)
 
 
-def _can_meet(host: Struct, kernel: Kernel) -> bool:
-    struct = kernel.struct
-    if struct.dialect is Dialect.C:
-        return host.dialect is not Dialect.C
+def _can_meet(host: Struct, struct: Struct, held: Held) -> bool:
+    if held.uses:
+        return True
+    if struct.dialect is Dialect.C or "@location" in struct.text or "@builtin" in struct.text:
+        return False
     # CUDA's kernels are often made by macros, which hide what they take. `repr(C)` says that bytes are shared.
-    is_vouched_for = host.dialect is not Dialect.C and struct.dialect is Dialect.CUDA
-    return bool(kernel.uses) or not struct.is_private or is_vouched_for
+    return not held.is_private or (host.dialect is not Dialect.C and struct.dialect is Dialect.CUDA)
 
 
 @lru_cache(maxsize=4096)
@@ -142,7 +128,7 @@ def why_mirrored(evidence: Evidence) -> str:
     fields = f"share {shared} fields"
     if evidence.naming == "same":
         return f"the two structs have one name, and {fields}"
-    if not evidence.kernel.uses:
+    if not evidence.uses:
         return ""
     if evidence.is_alike and evidence.nearness[0]:
         return f"the two structs are in one file, and {fields}"
@@ -155,8 +141,8 @@ def why_mirrored(evidence: Evidence) -> str:
 
 def has_better_claim(evidence: Evidence, claims: Sequence[Evidence]) -> bool:
     """The host's struct has a kernel in the same language that is nearer to it."""
-    dialect = evidence.kernel.struct.dialect
-    rivals = (each for each in claims if each.kernel.struct.dialect is dialect and each.share >= evidence.share)
+    dialect = evidence.kernel.dialect
+    rivals = (each for each in claims if each.kernel.dialect is dialect and each.share >= evidence.share)
     return any(each.nearness > evidence.nearness for each in rivals)
 
 
@@ -165,7 +151,7 @@ def is_sure(evidence: Evidence, claims: Sequence[Evidence]) -> bool:
     if has_better_claim(evidence, claims):
         return False
     if evidence.has_same_fields:
-        is_twin = evidence.host.dialect is Dialect.C and not evidence.kernel.uses  # such as a CPU version's
+        is_twin = evidence.host.dialect is Dialect.C and not evidence.uses  # such as a CPU version's
         return evidence.is_alike or not is_twin
     if evidence.naming == "same" and not _COMMON_NAME.fullmatch(evidence.host.name):
         return evidence.shared >= FEWEST_SHARED_ALIKE or not any(each.share > evidence.share for each in claims)

@@ -11,10 +11,10 @@ from typing import NamedTuple
 from consistency_lint.errors import Unreadable
 from consistency_lint.source.files import Files, shown
 from consistency_lint.structs import imports
-from consistency_lint.structs.excerpts import without_small_blocks
-from consistency_lint.structs.meanings import Meaning, meanings_in
+from consistency_lint.structs.excerpts import blanked, without_small_blocks
+from consistency_lint.structs.find import placed_structs
+from consistency_lint.structs.meanings import Meaning, meanings_in, packs_in
 from consistency_lint.structs.model import NAME_FIRST, Dialect, Shape, Struct
-from consistency_lint.structs.read import placed_structs
 
 MOST_IMPORTS = 64  # files that are searched for one name
 
@@ -29,6 +29,7 @@ class Scopes:
 
     def __init__(self, files: Files, structs: Sequence[Struct]) -> None:
         self.files = files
+        self._here = os.getcwd()
         self.by_name: dict[str, list[Struct]] = {}
         for struct in structs:
             self.by_name.setdefault(struct.name, []).append(struct)
@@ -36,7 +37,7 @@ class Scopes:
         self._texts: dict[str, str | None] = {}
 
     def of(self, struct: Struct) -> Scope:
-        return self.at(os.path.abspath(struct.identity.path), struct.dialect, struct.source)
+        return self.at(os.path.normpath(os.path.join(self._here, struct.identity.path)), struct.dialect, struct.source)
 
     def at(self, path: str, dialect: Dialect, source: str = "") -> Scope:
         key = path, dialect, source
@@ -44,11 +45,24 @@ class Scopes:
             self._scopes[key] = Scope(self, *key)
         return self._scopes[key]
 
+    def beside(self, folder: str) -> list[str]:
+        """The paths in a folder of the project."""
+        if not self._is_inside(os.path.join(folder, "")):
+            return []
+        self.files.inputs.note(folder)
+        try:
+            return [entry.path for entry in os.scandir(folder)]
+        except OSError:
+            return []
+
+    def _is_inside(self, path: str) -> bool:
+        return path.startswith(os.path.join(self.files.root, "")) or path in self.files.named
+
     def text(self, path: str) -> str | None:
         """None for a file that cannot be read, or that is outside the project."""
         if path not in self._texts:
             self._texts[path] = None
-            if path.startswith(os.path.join(self.files.root, "")) or path in self.files.named:
+            if self._is_inside(path):
                 self.files.inputs.note(path)  # the result changes if it appears
                 try:
                     self._texts[path] = self.files.text(path) if os.path.isfile(path) else None
@@ -68,6 +82,17 @@ class Scope:
     @cached_property
     def text(self) -> str:
         return without_small_blocks(self.source or self.scopes.text(self.path) or "")
+
+    @cached_property
+    def _packs(self) -> list[tuple[int, int | None]]:
+        return packs_in(self.text)
+
+    def pack_at(self, struct: Struct) -> int | None:
+        """The `#pragma pack` in force at one of this file's structs."""
+        if not self._packs:
+            return 0
+        start = blanked(self.text).find(struct.text) if self.source else struct.offset
+        return [0, *(pack for at, pack in self._packs if at < start)][-1]
 
     def look_up(self, name: str) -> list[Found]:
         """Several, where the preprocessor or a namespace chooses among them."""
@@ -95,8 +120,7 @@ class Scope:
         return self._own[name]
 
     def _structs(self, name: str, *, is_certain: bool) -> list[Struct]:
-        path = shown(self.path)
-        known = [each for each in self.scopes.by_name.get(name, ()) if each.identity.path == path]
+        known = [each for each in self.scopes.by_name.get(name, ()) if each.identity.path == shown(self.path)]
         if known := [each for each in known if each.source == self.source]:
             return known
         return [each for each in self._every_struct if each.name == name] if is_certain else []
