@@ -1,10 +1,29 @@
+"""Numbers that are copied under a name: the `[[fact]]` rules, and then every group that is a known fact."""
+
 from collections.abc import Sequence
 
 from consistency_lint.checks.ledger import Ledger
 from consistency_lint.facts.model import Group
-from consistency_lint.findings import Finding
+from consistency_lint.findings import Checked, Finding
 from consistency_lint.project import Project
+from consistency_lint.wording import count
 
 
 def check_facts(project: Project, found: Sequence[Group], ledger: Ledger) -> list[Finding]:
-    return []
+    if not found and not project.config.facts:
+        return []
+    from consistency_lint.checks.fact_findings import Tally
+    from consistency_lint.checks.known_facts import check_known_facts
+
+    report, tally = ledger.report, Tally()
+    findings: list[Finding] = []
+    if project.config.facts:
+        from consistency_lint.checks.pinned_facts import check_fact_rules
+
+        findings += check_fact_rules(project, tally, report)
+    findings += check_known_facts(project, found, tally, report)
+    if tally.groups:
+        report.counts["facts"] = tally.groups
+        what = f"compared {count(tally.groups, 'group')} of named numbers ({count(tally.numbers, 'number')})"
+        report.checked.append(Checked(what))
+    return findings

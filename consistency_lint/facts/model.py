@@ -1,8 +1,49 @@
+"""Numbers under names, as one enum, switch, map or run of constants gives them. All of it is plain data."""
+
 from typing import NamedTuple
 
 from consistency_lint.findings import Identity
+from consistency_lint.source.text import Span
+
+# Columns that are not among a member's own values. Those are called by their field, or else "0", "1", ...
+KEY = "(key)"  # the number that leads to the name, as in `12 => Q4_K`
+PLACE = "(place)"  # how many items stand before it in its list
+
+IS_TEXT = "it is text, and not a number"
+
+
+class Cell(NamedTuple):
+    """One of a member's numbers."""
+
+    column: str
+    value: int | None  # None: `problem` says why
+    span: Span  # in the file
+    literal: str  # empty for a value that is counted and not written
+    problem: str = ""
+
+
+class Member(NamedTuple):
+    name: str  # as written; digits where a number is all that names it
+    span: Span  # of the name, in the file
+    cells: tuple[Cell, ...]
+    remark: str = ""  # the comment on its line
 
 
 class Group(NamedTuple):
     identity: Identity
     offset: int  # in the document that it was read from
+    symbol: str  # the enum, function or variable, or a pattern such as `TYPE_*`
+    span: Span  # in the file
+    members: tuple[Member, ...]
+    is_conditional: bool = False  # `#if` or `#[cfg]` chooses among the members
+
+    @property
+    def label(self) -> str:
+        return self.symbol or "an unnamed group"
+
+    def columns(self) -> dict[str, list[tuple[Member, Cell]]]:
+        columns: dict[str, list[tuple[Member, Cell]]] = {}
+        for member in self.members:
+            for cell in member.cells:
+                columns.setdefault(cell.column, []).append((member, cell))
+        return columns

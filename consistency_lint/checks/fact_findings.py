@@ -1,0 +1,121 @@
+"""Words a finding about a group of named numbers."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from consistency_lint.facts.model import Cell, Group, Member
+from consistency_lint.facts.policy import Verdict
+from consistency_lint.findings import Finding, Identity, Mismatch
+from consistency_lint.source.text import File, Span
+
+_SHOWN = 8
+_LONGEST_HEAD = 1000  # characters from a function's name to its switch
+_NO_FIX = "the code that uses the number, or files written with it, may have to change too"
+
+
+class Tally:
+    """The numbers that were compared, so that one which a rule pins is not reported or counted again."""
+
+    def __init__(self) -> None:
+        self._groups: dict[tuple[str, Span, str], Identity] = {}
+
+    def add(self, group: Group, member: Member, cell: Cell) -> None:
+        self._groups.setdefault((group.identity.path, member.span, cell.column), group.identity)
+
+    def has(self, group: Group, member: Member, cell: Cell) -> bool:
+        return (group.identity.path, member.span, cell.column) in self._groups
+
+    @property
+    def numbers(self) -> int:
+        return len(self._groups)
+
+    @property
+    def groups(self) -> int:
+        return len(set(self._groups.values()))
+
+
+class Wrong(NamedTuple):
+    member: Member
+    cell: Cell | None  # None: the member is in the canonical group alone
+    expected: int | None  # None: the member is in the copy alone
+    index_: int  # the type id, or the place in the canonical group
+    source: str  # the known fact's id, or the canonical member's place
+    name: str = ""  # where the member's own is a number
+    unit: str = ""
+    remark: str = ""
+
+    @property
+    def label(self) -> str:
+        return (
+            f"type {self.member.name} ({self.name})" if self.member.name.isdecimal() and self.name else self.member.name
+        )
+
+    @property
+    def found(self) -> int | None:
+        return self.cell.value if self.cell else None
+
+
+def fact_finding(file: File, group: Group, wrong: Sequence[Wrong], original: str, verdict: Verdict) -> Finding:
+    """`wrong` starts with the member that the finding points at."""
+    first, members = wrong[0], len({each.member for each in wrong})
+    more = f" (and {members - 1} more)" if members > 1 else ""
+    notes = [_note(file, each) for each in wrong[:_SHOWN]]
+    if len(wrong) > _SHOWN:
+        notes.append(f"and {len(wrong) - _SHOWN:,} more; `--output-format json` lists them all")
+    return Finding(
+        "fact-drift",
+        f"{group.label} differs from {original}: {_headline(first)}{more}",
+        file.location(*(first.cell.span if first.cell else group.members[0].span)),
+        verdict.severity or "error",
+        symbol=group.symbol or None,
+        mismatches=tuple(_mismatch(file, each) for each in wrong),
+        label=first.label if first.cell else "",
+        notes=tuple(notes),
+        reason=verdict.reason,
+        lines=lines_of(file, group),
+        no_fix=_NO_FIX,
+    )
+
+
+def lines_of(file: File, group: Group) -> tuple[int, int]:
+    """From the line that names the group, so that an ignore comment may stand above its function."""
+    start, end = group.span
+    mentions = re.compile(rf"\b{re.escape(group.symbol)}\b").finditer(file.value, max(0, start - _LONGEST_HEAD), start)
+    return file.lines(max((mention.start() for mention in mentions), default=start), end)
+
+
+def _headline(wrong: Wrong) -> str:
+    if wrong.cell is None:
+        return f"{wrong.label} is missing"
+    if wrong.expected is None:
+        return f"{wrong.label} is only in the copy"
+    verb = "has" if wrong.unit else "is"
+    return f"{wrong.label} {verb} {wrong.found}{wrong.unit}, not {wrong.expected}"
+
+
+def _note(file: File, wrong: Wrong) -> str:
+    if wrong.cell is None:
+        return f"{wrong.label}: found nothing, expected {wrong.expected} from {wrong.source}"
+    place = file.point(wrong.cell.span[0])
+    start = f"{wrong.label} at {place.line}:{place.column}"
+    if wrong.expected is None:
+        return f"{start}: {wrong.source} has no such member"
+    how = f" (`{wrong.cell.literal}`)" if wrong.cell.literal else " (by counting)"
+    found = f"{wrong.found}{'' if wrong.cell.literal == str(wrong.found) else how}"
+    remark = f"; {wrong.remark}" if wrong.remark else ""
+    return f"{start}: found {found}, expected {wrong.expected} from {wrong.source}{remark}"
+
+
+def _mismatch(file: File, wrong: Wrong) -> Mismatch:
+    cell = wrong.cell
+    found, expected = (None if value is None else str(value) for value in (wrong.found, wrong.expected))
+    return Mismatch(
+        index_=wrong.index_,
+        found=found,
+        expected=expected,
+        location=file.point(cell.span[0]) if cell else None,
+        kind="dropped" if not cell else "surplus" if expected is None else "changed",
+        literal=cell.literal if cell and cell.literal != found else "",
+        place=wrong.label,
+    )

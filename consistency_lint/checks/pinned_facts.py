@@ -1,0 +1,164 @@
+"""`[[fact]]` rules. Whatever cannot be compared is a finding, never a pass."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from consistency_lint.checks.fact_constants import Constants
+from consistency_lint.checks.fact_findings import Tally, Wrong, fact_finding, lines_of
+from consistency_lint.config.facts import FactRule
+from consistency_lint.errors import Missing, Unreadable
+from consistency_lint.facts import policy
+from consistency_lint.facts.compare import Compared, as_group, compare, numeric_columns
+from consistency_lint.facts.known import FACTS, TYPE_WITH_ID, Kind
+from consistency_lint.facts.lookup import find_group
+from consistency_lint.facts.model import Cell, Group, Member
+from consistency_lint.facts.pairing import pair_names
+from consistency_lint.findings import Checked, Finding, Report, Skipped
+from consistency_lint.project import Project
+from consistency_lint.references import InFile, Known
+from consistency_lint.source.text import File
+from consistency_lint.wording import count, some, suggestion
+
+
+class Side(NamedTuple):
+    group: Group
+    columns: list[str]
+    file: File | None  # None for a known fact
+
+    @property
+    def names(self) -> list[str]:
+        return [*dict.fromkeys(member.name for member in self.group.members)]
+
+    def place_of(self, member: Member) -> str:
+        return f"{self.file.path}:{self.file.line_at(member.span[0])}" if self.file else self.group.symbol
+
+
+def check_fact_rules(project: Project, tally: Tally, report: Report) -> Iterator[Finding]:
+    constants = Constants(project)
+    for rule in project.config.facts:
+        canon = None
+        try:
+            canon = _side(project, rule.canonical, constants)
+        except Unreadable as error:
+            yield _cannot_compare(rule, error)
+        for reference in rule.copies:
+            try:
+                copy = _side(project, reference, constants)
+                yield from _check_copy(rule, copy, canon, tally, report) if canon else ()
+            except Unreadable as error:
+                yield _cannot_compare(rule, error)
+
+
+def _cannot_compare(rule: FactRule, error: Unreadable) -> Finding:
+    code = "table-missing" if isinstance(error, Missing) else "table-unreadable"
+    return Finding(code, str(error), rule.location, rule=rule.id, canonical=str(rule.canonical))
+
+
+def _side(project: Project, reference: InFile | Known, constants: Constants) -> Side:
+    if isinstance(reference, Known):
+        if reference.id not in FACTS:
+            hint = suggestion(reference.id, FACTS) or f"; those are {', '.join(FACTS)}"
+            raise Missing(f"`{reference.id}` is neither PATH::SYMBOL nor a known fact{hint}")
+        return Side(as_group(FACTS[reference.id]), ["0"], None)
+    document = project.files.document(reference.path)
+    name, _, field = reference.selector.name.partition(".")
+    group = find_group(document, reference.selector._replace(name=name), constants.seen_from(document))
+    return Side(group, numeric_columns(group, field or reference.selector.row), document.text.file)
+
+
+def _names(rule: FactRule, copy: Side, canon: Side) -> dict[str, str]:
+    """The canonical name for each of the copy's that has one."""
+    names = pair_names([name for name in copy.names if not name.isdecimal()], canon.names)
+    numbers = [name for name in copy.names if name.isdecimal()]
+    if not canon.file and FACTS[canon.group.symbol].kind is not Kind.ID:  # sizes may be keyed by type id
+        names |= {number: TYPE_WITH_ID[number] for number in numbers if number in TYPE_WITH_ID}
+    names |= {number: number for number in numbers if number in canon.names}
+    for own, other in rule.renamed:
+        if other not in canon.names:
+            raise Missing(f"{canon.group.label} has no `{other}` to rename{suggestion(other, canon.names)}")
+        names |= {own: other} if own in copy.names else {}
+    return names
+
+
+def _check_copy(rule: FactRule, copy: Side, canon: Side, tally: Tally, report: Report) -> Iterator[Finding]:
+    assert copy.file
+    label = copy.group.label
+    if canon.file and _place(copy) == _place(canon):
+        raise Unreadable(f"{label} is compared with itself")
+    paired = _names(rule, copy, canon)
+    left_out = {*rule.excepted, *(name for pair in paired.items() if {*pair} & {*rule.excepted} for name in pair)}
+    names = {own: other for own, other in paired.items() if own not in left_out}
+    if not names:
+        raise Unreadable(
+            f"{label} and {canon.group.label} have no names in common: "
+            f"one has {some(copy.names, 3)}, and the other {some(canon.names, 3)}"
+        )
+    compared = compare(copy.group, copy.columns, canon.group, canon.columns, names)
+    for each in compared:
+        tally.add(copy.group, each.member, each.cell)
+    only_copy = [each for each in copy.group.members if each.name not in names and each.name not in left_out]
+    taken = left_out | {*names.values()}
+    only_canon = [each for each in canon.group.members if each.name not in taken]
+
+    findings = list(_unreadable(rule, copy, canon, compared))
+    wrong = _differing(canon, compared) + (_unshared(canon, only_copy, only_canon) if rule.is_complete else [])
+    if wrong:
+        finding = fact_finding(copy.file, copy.group, wrong, canon.group.label, policy.PINNED)
+        original = next((each.expected for each in compared if each.cell == wrong[0].cell), None)
+        related = canon.file.location(*original.span) if canon.file and original else None
+        findings.append(replace(finding, rule=rule.id, canonical=str(rule.canonical), related=related))
+    if not findings:
+        extent = f"{len({*names.values()})} of its {count(len(canon.names), 'member')}"
+        report.checked.append(Checked(f"{label} agrees with {canon.group.label} ({extent})", rule.id))
+    if only_copy and not rule.is_complete:
+        what = f"{count(len(only_copy), 'member')} of {label} that {canon.group.label} lacks"
+        report.skipped.append(Skipped(what, some(each.name for each in only_copy)))
+    yield from findings
+
+
+def _place(side: Side) -> tuple[str, int, list[str]]:
+    return os.path.realpath(side.group.identity.path), side.group.identity.offset, side.columns
+
+
+def _index(canon: Side, member: Member) -> int:
+    return canon.group.members.index(member)
+
+
+def _differing(canon: Side, compared: Sequence[Compared]) -> list[Wrong]:
+    differing = sorted(
+        (each for each in compared if each.is_readable and not each.agrees), key=lambda each: each.cell.span
+    )
+    return [
+        Wrong(member, cell, expected.value, _index(canon, original), canon.place_of(original), original.name)
+        for member, cell, original, expected in differing
+    ]
+
+
+def _unshared(canon: Side, only_copy: Sequence[Member], only_canon: Sequence[Member]) -> list[Wrong]:
+    def cell_of(member: Member) -> Cell:
+        return member.cells[0] if member.cells else Cell("0", None, member.span, "")
+
+    surplus = [Wrong(each, cell_of(each), None, len(canon.group.members), canon.group.label) for each in only_copy]
+    dropped = [Wrong(each, None, cell_of(each).value, _index(canon, each), canon.place_of(each)) for each in only_canon]
+    return surplus + dropped
+
+
+def _unreadable(rule: FactRule, copy: Side, canon: Side, compared: Sequence[Compared]) -> Iterator[Finding]:
+    ours = [(each.member, each.cell) for each in compared if each.cell.value is None]
+    theirs = [(each.original, each.expected) for each in compared if each.expected.value is None]
+    for side, cells in ((copy, ours), (canon, theirs)):
+        if cells and side.file:
+            (member, cell), *rest = cells
+            yield Finding(
+                "table-unreadable",
+                f"{member.name} in {side.group.label} cannot be evaluated: {cell.problem}",
+                side.file.location(*cell.span),
+                rule=rule.id,
+                symbol=side.group.symbol,
+                canonical=str(rule.canonical),
+                notes=(f"nor can {some(each.name for each, _ in rest)}",) if rest else (),
+                help="name it in the rule's `except` if it need not be compared",
+                lines=lines_of(side.file, side.group),
+            )

@@ -1,0 +1,89 @@
+"""Compares a group with another, or with a known fact, as a rule asks."""
+
+from collections.abc import Mapping, Sequence
+from itertools import product
+from typing import NamedTuple
+
+from consistency_lint.errors import Missing
+from consistency_lint.facts.known import Fact
+from consistency_lint.facts.model import IS_TEXT, KEY, PLACE, Cell, Group, Member
+from consistency_lint.findings import Identity
+from consistency_lint.wording import some
+
+
+class Compared(NamedTuple):
+    """One of the copy's cells beside the canonical one. A cell that its member lacks has no value."""
+
+    member: Member
+    cell: Cell
+    original: Member
+    expected: Cell
+
+    @property
+    def is_readable(self) -> bool:
+        return self.cell.value is not None and self.expected.value is not None
+
+    @property
+    def agrees(self) -> bool:
+        return self.is_readable and self.cell.value == self.expected.value
+
+
+def as_group(fact: Fact) -> Group:
+    members = (Member(name, (0, 0), (Cell("0", value, (0, 0), ""),)) for name, value in fact.values.items())
+    return Group(Identity("", 0), 0, fact.id, (0, 0), tuple(members))
+
+
+def numeric_columns(group: Group, wanted: str | int | None) -> list[str]:
+    """Those that a rule compares. A row's place counts only if the row has no number, since it may agree by chance."""
+    columns = group.columns()
+    numeric = [name for name, cells in columns.items() if any(cell.value is not None for _, cell in cells)]
+    written = [name for name in numeric if name != PLACE]
+    if wanted is None:
+        unknown = [name for name, cells in columns.items() if name not in numeric and cells[0][1].problem != IS_TEXT]
+        return (written + unknown if written else numeric) or unknown[:1] or ["0"]
+    own = [name for name in written if name != KEY]
+    choices: dict[str | int, str] = {**dict(enumerate(own)), **{name.strip("()"): name for name in columns}}
+    if wanted not in choices:
+        fields = some(f"`.{name.strip('()')}`" for name in numeric if not name[0].isdecimal())
+        offer = f"it has {len(own)}, counted from 0" + (f", and {fields}" if fields else "")
+        raise Missing(f"{group.label} has no column `{wanted}`: {offer}")
+    return [choices[wanted]]
+
+
+def compare(
+    copy: Group, copy_columns: Sequence[str], canon: Group, canon_columns: Sequence[str], names: Mapping[str, str]
+) -> list[Compared]:
+    """Each column of the side that has fewer is compared with the one of the other side that it is most like."""
+    originals: dict[str, list[Member]] = {}
+    for member in canon.members:
+        originals.setdefault(member.name, []).append(member)
+    shared = [(member, originals[names[member.name]]) for member in copy.members if member.name in names]
+    options = {
+        (own, other): [_compared(member, own, candidates, other) for member, candidates in shared]
+        for own, other in product(copy_columns, canon_columns)
+    }
+
+    def likeness(columns: tuple[str, str]) -> tuple[bool, int, int, bool]:
+        (own, other), cells = columns, options[columns]
+        is_same_field = own == other and own[0].isalpha()
+        return is_same_field, sum(each.agrees for each in cells), sum(each.is_readable for each in cells), own == other
+
+    chosen = []
+    while options:
+        own, other = max(options, key=likeness)
+        chosen.append(options[own, other])
+        options = {columns: each for columns, each in options.items() if columns[0] != own and columns[1] != other}
+    # Two columns with no number on either side, such as two of functions, are not what the rule is about.
+    numbered = [cells for cells in chosen if any({each.cell.value, each.expected.value} != {None} for each in cells)]
+    return [each for cells in numbered or chosen[:1] for each in cells]
+
+
+def _compared(member: Member, column: str, originals: Sequence[Member], their_column: str) -> Compared:
+    """A name may lead to several numbers on the canonical side, and then any of them is right."""
+    options = [Compared(member, _cell(member, column), each, _cell(each, their_column)) for each in originals]
+    return next((each for each in options if each.agrees), options[0])
+
+
+def _cell(member: Member, column: str) -> Cell:
+    absent = Cell(column, None, member.span, "", "it has no number where the other members have one")
+    return next((cell for cell in member.cells if cell.column == column), absent)

@@ -1,0 +1,136 @@
+"""Tells a value that is wrong from one that is, or may be, meant to differ."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from consistency_lint.facts import policy
+from consistency_lint.facts.claims import OTHER_LAYOUT
+from consistency_lint.facts.known import BLOCK_BYTES, BLOCK_WEIGHTS, PLAIN, TYPE_IDS, Fact, Kind
+from consistency_lint.facts.model import KEY, Cell, Group, Member
+from consistency_lint.facts.names import words
+from consistency_lint.facts.policy import Difference
+
+_ALIGNMENTS = (4, 8, 16, 32, 64, 128, 256)
+_OFTEN_PADDED = ("Q8_0", "Q3_K", "Q6_K")  # engines align these for a GPU, and leave the others as they are
+_SMALL_BLOCK = 32
+_BLOCK_LENGTHS = (32, 64, 128, 256)
+# Forks had types of these names, with other ids and layouts, before GGML did.
+_FORKED = frozenset(("Q1_0", "Q2_0", "NVFP4"))
+_FORKS_VALUES: dict[str, dict[str, tuple[int, ...]]] = {
+    TYPE_IDS.id: {"MXFP4": (4,)},  # Ollama's
+    BLOCK_BYTES.id: {"Q1_0": (6,), "Q2_0": (10, 34), "NVFP4": (9, 18)},
+    BLOCK_WEIGHTS.id: {"Q1_0": (32,), "Q2_0": (32, 128), "NVFP4": (16, 32)},
+}
+_INTEGERS = ("I8", "I16", "I32")
+_LAST_OLD_INTEGER_ID = 24  # until 2024 the integers followed the last quantised type
+
+
+class Pair(NamedTuple):
+    """A cell beside the fact's value for its member."""
+
+    member: Member
+    cell: Cell
+    type: str
+    found: int
+    expected: int
+
+    @property
+    def agrees(self) -> bool:
+        return self.found == self.expected
+
+
+class Explained(NamedTuple):
+    difference: Difference
+    why: str = ""
+
+
+_MEANT = Explained(Difference.MEANT)
+
+
+def explain(pair: Pair, column: Sequence[Pair], fact: Fact, group: Group, described: str) -> Explained:
+    is_also_right = any(other.type == pair.type and other.agrees for other in column)
+    is_sentinel = pair.found < 0 or (pair.found == 0 and fact.kind is not Kind.ID)
+    if is_sentinel or pair.found in _FORKS_VALUES.get(fact.id, {}).get(pair.type, ()):
+        return _MEANT
+    if (is_also_right and group.is_conditional) or _has_another_shape(pair, column):
+        return _MEANT
+    if fact.kind is Kind.ID:
+        return _explain_id(pair, column, fact, is_also_right=is_also_right)
+    return _explain_size(pair, column, fact, described)
+
+
+def _has_another_shape(pair: Pair, column: Sequence[Pair]) -> bool:
+    """Its row is longer or shorter than any that agrees, and has the right value in another place."""
+    widths = {len(other.member.cells) for other in column if other.agrees}
+    return len(pair.member.cells) not in widths and any(cell.value == pair.expected for cell in pair.member.cells)
+
+
+def _explain_id(pair: Pair, column: Sequence[Pair], fact: Fact, *, is_also_right: bool) -> Explained:
+    if pair.type in _FORKED or pair.found > policy.HIGHEST_COPIED_ID:
+        return _MEANT
+    if is_also_right and pair.cell.column == KEY:
+        if pair.found not in fact.values.values():
+            return _MEANT  # a retired id, or a fork's, is read as its nearest relative
+        return Explained(Difference.DOUBTFUL, "the right id leads there too, so this may be a fallback")
+    if fact is TYPE_IDS and pair.type in _INTEGERS and _has_old_integers(column):
+        return Explained(Difference.STALE, "GGML renumbered its integer types in 2024")
+    return Explained(Difference.WRONG)
+
+
+def _has_old_integers(column: Sequence[Pair]) -> bool:
+    firsts = {pair.found - _INTEGERS.index(pair.type) for pair in column if pair.type in _INTEGERS}
+    return len(firsts) == 1 and TYPE_IDS.values["Q8_K"] < firsts.pop() < _LAST_OLD_INTEGER_ID
+
+
+def _explain_size(pair: Pair, column: Sequence[Pair], fact: Fact, described: str) -> Explained:
+    if pair.type in PLAIN and pair.found in [length * pair.expected for length in _BLOCK_LENGTHS]:
+        return _MEANT  # plain numbers can be taken in blocks of any length
+    if _is_regrouped(pair) or OTHER_LAYOUT.search(described) or OTHER_LAYOUT.search(pair.member.remark):
+        return _MEANT
+    other = BLOCK_WEIGHTS if fact is BLOCK_BYTES else BLOCK_BYTES
+    if pair.found == other.values[pair.type] and "size" in words(pair.member.name):
+        return _MEANT  # one constant's BLOCK_SIZE is in bytes, and another's in weights
+    if pair.type in _FORKED:
+        return Explained(Difference.DOUBTFUL, "forks have other layouts under this name")
+    if fact is BLOCK_BYTES and (pair.type, pair.found) == ("Q8_1", 40):
+        return Explained(Difference.STALE, "its two scales were once 32 bits wide, as the `gguf` package still says")
+    return _explain_bytes(pair, column) if fact is BLOCK_BYTES else Explained(Difference.WRONG)
+
+
+def _explain_bytes(pair: Pair, column: Sequence[Pair]) -> Explained:
+    """What several members do alike is a design. In one member, it may be."""
+    padded, rescaled = _padded_alike(column), [each for each in column if _is_rescaled(each)]
+    if any(pair in alike and len(alike) >= policy.MEMBERS_OF_A_DESIGN for alike in (padded, rescaled)):
+        return _MEANT
+    if pair in padded or (pair.type in _OFTEN_PADDED and any(_is_padded(pair, to) for to in _ALIGNMENTS)):
+        return Explained(Difference.DOUBTFUL, "it may be padded")
+    if pair in rescaled:
+        return Explained(Difference.DOUBTFUL, "it may count the bytes of 32 weights")
+    return Explained(Difference.WRONG)
+
+
+def _is_rescaled(pair: Pair) -> bool:
+    weights = BLOCK_WEIGHTS.values[pair.type]
+    return weights > _SMALL_BLOCK and abs(pair.found - pair.expected * _SMALL_BLOCK / weights) < 1
+
+
+def _is_padded(pair: Pair, alignment: int) -> bool:
+    return not pair.agrees and pair.found == pair.expected + -pair.expected % alignment
+
+
+def _is_regrouped(pair: Pair) -> bool:
+    """Its row has the right bytes for its weights, as 144 for 256 weights of Q4_0."""
+    numbers = [cell.value for cell in pair.member.cells if cell.value and cell.value > 0]
+    size, weights = BLOCK_BYTES.values[pair.type], BLOCK_WEIGHTS.values[pair.type]
+    return any(a * weights == b * size and pair.found in (a, b) and b != weights for a in numbers for b in numbers)
+
+
+def _padded_alike(column: Sequence[Pair]) -> list[Pair]:
+    """The blocks that are rounded up, if one alignment explains them and holds for every block that is right."""
+    blocks = [pair for pair in column if pair.type not in PLAIN]
+    found = [
+        [pair for pair in blocks if _is_padded(pair, alignment)]
+        for alignment in _ALIGNMENTS
+        if all(pair.found % alignment == 0 for pair in blocks if pair.agrees)
+    ]
+    return max(found, key=len, default=[])

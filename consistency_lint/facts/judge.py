@@ -1,0 +1,144 @@
+"""Finds which known fact each column of a group is, and which members differ from it."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from consistency_lint.facts import policy
+from consistency_lint.facts.claims import claims, description, says_file_type, says_only_weights
+from consistency_lint.facts.differences import Explained, Pair, explain
+from consistency_lint.facts.known import (
+    FACTS,
+    GGML_FILE_TYPES,
+    LLAMA_FILE_TYPES,
+    RETIRED_FIRST,
+    TYPE_IDS,
+    TYPE_WITH_ID,
+    VALUE_TYPES,
+    Fact,
+    Kind,
+)
+from consistency_lint.facts.model import KEY, PLACE, Cell, Group, Member
+from consistency_lint.facts.names import last_part, typed
+from consistency_lint.facts.policy import Difference, Evidence, Verdict
+
+
+class Judged(NamedTuple):
+    """One column beside one fact."""
+
+    fact: Fact
+    column: str
+    pairs: list[Pair]
+    differing: list[tuple[Pair, Explained]]  # without those that are meant to
+    excused: list[Pair]  # those that are
+    evidence: Evidence
+
+    @property
+    def verdict(self) -> Verdict:
+        return policy.identify(self.evidence)
+
+
+def judge(group: Group) -> list[Judged]:
+    """The columns that are a known fact."""
+    candidates = {column: list(_candidates(group, column, cells)) for column, cells in group.columns().items()}
+    sure = {column for column, found in candidates.items() if any(_is_sure(each) for each in found)}
+    judged = []
+    for column, found in candidates.items():
+        if sure - {column}:
+            found = [
+                each._replace(evidence=each.evidence._replace(has_partner=each.fact.kind is not Kind.ID))
+                for each in found
+            ]
+        if found := [each for each in found if each.verdict.severity]:
+            judged.append(max(found, key=_fit))
+    # A row holds each fact once. Another column that is like it, such as a tile's size, is something else.
+    best = {each.fact.id: each for each in sorted(judged, key=_fit)}
+    return [each for each in judged if best[each.fact.id] is each or not _overlap(each, best[each.fact.id])]
+
+
+def _is_sure(judged: Judged) -> bool:
+    return judged.fact.kind is not Kind.WEIGHTS and judged.verdict.severity == "error"
+
+
+def _fit(judged: Judged) -> tuple[int, bool]:
+    return judged.evidence.agreeing - judged.evidence.differing, judged.evidence.is_named
+
+
+def _overlap(first: Judged, second: Judged) -> bool:
+    return bool({pair.member.span for pair in first.pairs} & {pair.member.span for pair in second.pairs})
+
+
+def type_of(member: Member) -> str | None:
+    name = typed(member.name)
+    return name.type if name else TYPE_WITH_ID.get(member.name)
+
+
+def _candidates(group: Group, column: str, cells: Sequence[tuple[Member, Cell]]) -> Iterator[Judged]:
+    described = description(group, column)
+    types = {type_of(member) for member in group.members}
+    for fact in FACTS.values():
+        if not _may_be(fact, column, described, types):
+            continue
+        pairs = [
+            Pair(member, cell, name, cell.value, fact.values[name])
+            for member, cell in cells
+            if (name := type_of(member)) in fact.values
+            and name
+            and cell.value is not None
+            and _speaks_of(fact, member, cell)
+        ]
+        explained = [(pair, explain(pair, pairs, fact, group, described)) for pair in pairs if not pair.agrees]
+        differing = [(pair, why) for pair, why in explained if why.difference is not Difference.MEANT]
+        if pairs:
+            evidence = _evidence(fact, pairs, [pair for pair, _ in differing], described)
+            excused = [pair for pair, why in explained if why.difference is Difference.MEANT]
+            yield Judged(fact, column, pairs, differing, excused, evidence)
+
+
+def _may_be(fact: Fact, column: str, described: str, types: set[str | None]) -> bool:
+    if fact.kind is not Kind.ID:
+        return column not in (KEY, PLACE)
+    if column.endswith(("*", "/")):
+        return False
+    if fact is VALUE_TYPES:
+        return {"STRING", "ARRAY"} <= types
+    # The file types are numbered much as the type ids are. `Q4_K_M` is only a file type, and `Q8_K` only a type.
+    has_mixes = any(name in LLAMA_FILE_TYPES.values and name not in TYPE_IDS.values for name in types)
+    has_only_types = any(name in TYPE_IDS.values and name not in GGML_FILE_TYPES.values for name in types)
+    if says_file_type(described):
+        return fact is not TYPE_IDS
+    if fact is TYPE_IDS:
+        return True
+    says_type = claims(described, TYPE_IDS)
+    if fact is LLAMA_FILE_TYPES:
+        return has_mixes or not (says_type or has_only_types or "Q4_K" in types)
+    return not (says_type or has_only_types)
+
+
+def _speaks_of(fact: Fact, member: Member, cell: Cell) -> bool:
+    """A number that only an id names cannot be that id; and `FTYPE_Q4_0 => TYPE_Q4_0` copies no number."""
+    if fact.kind is not Kind.ID:
+        return True
+    return not member.name.isdecimal() and not typed(last_part(cell.literal))
+
+
+def _evidence(fact: Fact, pairs: Sequence[Pair], differing: Sequence[Pair], described: str) -> Evidence:
+    right = {pair.type: pair.found for pair in pairs if pair.agrees}
+    wrong = {pair.type for pair in differing}
+    telling = {name: value for name, value in right.items() if name not in fact.obvious}
+    numbers = sorted(pair.found for pair in pairs)
+    return Evidence(
+        kind=fact.kind,
+        agreeing=len(right),
+        differing=len(wrong),
+        telling_agreeing=len(telling),
+        telling_differing=len(wrong - fact.obvious),
+        is_named=claims(described, fact),
+        is_counted=not any(pair.cell.literal for pair in pairs),
+        starts_right=len(fact.obvious & right.keys()) >= policy.OBVIOUS_AT_THE_START and not fact.obvious & wrong,
+        starts_wrong=bool(fact.obvious & wrong),
+        fills_gap=any(pair.found in RETIRED_FIRST for pair in differing),
+        is_dense=fact is not VALUE_TYPES and numbers == list(range(numbers[0], numbers[0] + len(numbers))),
+        varies=len(set(telling.values())) > 1,
+        is_uniform=len({pair.expected for pair in pairs if pair.type not in fact.obvious}) == 1,
+        says_only_weights=says_only_weights(described),
+    )

@@ -1,0 +1,65 @@
+"""Pairs the members of two groups by name, whatever prefix, suffix and letter case each side has."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import product
+
+from consistency_lint.facts.names import spelled, words
+
+Words = tuple[str, ...]
+Affixes = tuple[Words, Words]
+
+_LONGEST_AFFIX = 8  # words
+
+
+def pair_names(copy: Sequence[str], canonical: Sequence[str]) -> dict[str, str]:
+    """For each of the copy's names that the canonical side has too, that name there."""
+    ours, theirs = ([_stripped(names, affixes) for affixes in _affixes(names)] for names in (copy, canonical))
+    # `max` takes the first of equals, which strips the least.
+    return max((_paired(own, other) for own, other in product(ours, theirs)), key=len)
+
+
+def _affixes(names: Sequence[str]) -> Iterator[Affixes]:
+    """What at least half of the names start and end with."""
+    split = [words(name) for name in dict.fromkeys(names)]
+    prefixes = _shared(split)
+    suffixes = [suffix[::-1] for suffix in _shared([each[::-1] for each in split])]
+    return product(prefixes, suffixes)
+
+
+def _shared(split: Sequence[Words]) -> list[Words]:
+    shared: list[Words] = [()]
+    for length in range(1, _LONGEST_AFFIX + 1):
+        starts = Counter(each[:length] for each in split if len(each) > length)
+        shared += [
+            start for start, times in starts.items() if times * 2 >= len(split) and (times > 1 or len(split) == 1)
+        ]
+    return shared
+
+
+def _stripped(names: Sequence[str], affixes: Affixes) -> dict[str, Words]:
+    prefix, suffix = affixes
+    stripped = {}
+    for name in names:
+        rest = words(name)
+        if len(rest) > len(prefix) and rest[: len(prefix)] == prefix:
+            rest = rest[len(prefix) :]
+        if suffix and len(rest) > len(suffix) and rest[-len(suffix) :] == suffix:
+            rest = rest[: -len(suffix)]
+        stripped[name] = rest
+    return stripped
+
+
+def _paired(copy: dict[str, Words], canonical: dict[str, Words]) -> dict[str, str]:
+    """By the same words if possible, so that `V1_10` is not taken for `V11_0`."""
+    exactly = {rest: name for name, rest in reversed(canonical.items())}
+    loosely = {spelled(rest): name for name, rest in reversed(canonical.items())}
+    pairs = {
+        name: exactly.get(rest) or loosely.get(spelled(rest)) for name, rest in copy.items() if _is_a_name(name, rest)
+    }
+    return {name: other for name, other in pairs.items() if other}
+
+
+def _is_a_name(name: str, rest: Words) -> bool:
+    """What is left of `Q4_0` and `Q5_0` without `Q` and `_0` says too little to pair them with anything."""
+    return bool(rest) and not (len(rest) == 1 and rest[0].isdecimal() and words(name)[-1:] != rest)

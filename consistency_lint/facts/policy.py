@@ -1,0 +1,121 @@
+"""From evidence to a verdict. Every threshold that decides a finding about a fact is named here."""
+
+from enum import Enum, auto
+from typing import NamedTuple
+
+from consistency_lint.facts.known import Kind
+from consistency_lint.findings import Severity
+
+# A telling member is one whose value no other numbering or table of sizes would share: `Q4_K = 12`, but not `F16 = 1`.
+TELLING_IF_UNNAMED = 2  # so many must agree, under a name that says nothing
+TELLING_IF_NAMED = 1  # and so many under a name that claims the fact
+TELLING_BEYOND_DOUBT = 5  # with so many, a named group is that fact even if most of it is wrong
+OBVIOUS_AT_THE_START = 3  # so many of the other members must agree, for a numbering to start as the fact does
+MEMBERS_OF_A_DESIGN = 2  # so many blocks that are padded or rescaled alike are meant to be
+HIGHEST_COPIED_ID = 63  # a larger id is put out of upstream's way on purpose
+
+
+class Difference(Enum):
+    """Why a member differs, as far as that can be told."""
+
+    WRONG = auto()
+    MEANT = auto()  # a sentinel, a fork's value, a padded or regrouped block, the other arm of an `#if`
+    STALE = auto()  # it was right once
+    DOUBTFUL = auto()  # it may be meant
+
+
+class Evidence(NamedTuple):
+    """About one column of a group, beside one fact."""
+
+    kind: Kind
+    agreeing: int
+    differing: int  # without those that are meant to
+    telling_agreeing: int
+    telling_differing: int
+    is_named: bool  # its name claims the fact
+    is_counted: bool  # no value is written
+    starts_right: bool  # the members before the first gap in the numbering agree
+    starts_wrong: bool  # one of them does not
+    fills_gap: bool  # a member has an id that is retired
+    is_dense: bool  # it numbers its members 0, 1, 2, ... with no gap
+    varies: bool  # the telling members that agree have more than one value
+    is_uniform: bool  # the fact has one value for all the telling members that are here
+    says_only_weights: bool
+    has_partner: bool = False  # another column of the group is surely a fact
+
+
+class Verdict(NamedTuple):
+    severity: Severity | None  # of a wrong member; None: the group is not that fact
+    reason: str
+
+
+PINNED = Verdict("error", "a rule pins it")
+_OWN = Verdict(None, "its numbers are the project's own")
+
+
+def identify(evidence: Evidence) -> Verdict:
+    """Is this column surely that fact?"""
+    if evidence.kind is Kind.ID and _is_in_step_by_chance(evidence):
+        return _OWN
+    if evidence.kind is Kind.WEIGHTS:
+        return _identify_weights(evidence)
+    agreement = f"{evidence.agreeing} of its {evidence.agreeing + evidence.differing} members agree"
+    if _is_sure_by_content(evidence):
+        return Verdict("error", agreement)
+    if _is_sure_by_name(evidence):
+        return Verdict("error", f"its name says what it holds, and {agreement}")
+    if _is_renumbered(evidence):
+        return Verdict("warning", f"its name says what it holds, but only {agreement}")
+    return _OWN
+
+
+def _is_in_step_by_chance(evidence: Evidence) -> bool:
+    """Any list in the usual order agrees from Q5_0 on, if it happens to have six members before that."""
+    if evidence.is_counted:
+        return not evidence.starts_right
+    return evidence.starts_wrong and evidence.fills_gap and evidence.differing > 1
+
+
+def _has_majority(evidence: Evidence) -> bool:
+    return evidence.agreeing > evidence.differing
+
+
+def _is_sure_by_content(evidence: Evidence) -> bool:
+    is_mostly_right = _has_majority(evidence) and evidence.telling_agreeing > evidence.telling_differing
+    return is_mostly_right and evidence.telling_agreeing >= TELLING_IF_UNNAMED and evidence.varies
+
+
+def _is_sure_by_name(evidence: Evidence) -> bool:
+    if not (evidence.is_named or evidence.has_partner):
+        return False
+    if evidence.telling_agreeing >= TELLING_BEYOND_DOUBT:
+        return True
+    is_own_numbering = evidence.kind is Kind.ID and evidence.is_dense
+    return _has_majority(evidence) and evidence.telling_agreeing >= TELLING_IF_NAMED and not is_own_numbering
+
+
+def _is_renumbered(evidence: Evidence) -> bool:
+    """Ids that are written out under GGML's own name, start as GGML's do, and then go their own way."""
+    return evidence.kind is Kind.ID and evidence.is_named and evidence.starts_right and not evidence.is_counted
+
+
+def _identify_weights(evidence: Evidence) -> Verdict:
+    """32 and 256 are also sizes of tiles and thread groups, so the content alone is never enough for an error."""
+    agreement = f"{evidence.agreeing} of its {evidence.agreeing + evidence.differing} members agree"
+    if not _has_majority(evidence) or evidence.telling_agreeing <= evidence.telling_differing:
+        return _OWN
+    if evidence.has_partner:
+        return Verdict("error", f"it stands beside ids or bytes, and {agreement}")
+    if evidence.is_named and (evidence.varies or (evidence.is_uniform and evidence.says_only_weights)):
+        return Verdict("error", f"its name says what it holds, and {agreement}")
+    if evidence.is_named and evidence.is_uniform:
+        return Verdict("warning", f"{agreement}, though a block may also be one of threads")
+    if evidence.varies and evidence.telling_agreeing >= TELLING_BEYOND_DOUBT:
+        return Verdict("warning", f"{agreement}, though its name does not say what it holds")
+    return _OWN
+
+
+def severity_of(verdict: Verdict, difference: Difference, *, is_prose: bool) -> Severity:
+    """Of a member that differs, and is not meant to."""
+    is_sure = verdict.severity == "error" and difference is Difference.WRONG
+    return "error" if is_sure and not is_prose else "warning"
