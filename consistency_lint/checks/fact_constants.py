@@ -1,10 +1,10 @@
 """Follows a constant that a pinned group uses to the file that defines it."""
 
 import os
+from dataclasses import replace
 from functools import cached_property, partial
 
 from consistency_lint import limits
-from consistency_lint.checks.survey import Survey, source_files
 from consistency_lint.errors import PastLimit, Unreadable
 from consistency_lint.facts.lookup import definitions
 from consistency_lint.facts.names import last_part
@@ -13,6 +13,7 @@ from consistency_lint.project import Project
 from consistency_lint.source.document import Document
 from consistency_lint.source.languages import MARKDOWN
 from consistency_lint.wording import some
+from consistency_lint.workspace import Workspace
 
 
 class Constants:
@@ -27,7 +28,8 @@ class Constants:
     @cached_property
     def _documents(self) -> list[Document]:
         documents = []
-        for name in source_files(self._project, Survey()):
+        whole = replace(self._project, paths=(self._project.files.root,))
+        for name in Workspace(whole).members[0].wanted:
             try:
                 documents.append(self._project.files.open(name))
             except Unreadable:

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from consistency_lint.checks.fact_findings import Tally
+from consistency_lint.checks.known_facts import check_known_facts
 from consistency_lint.checks.ledger import Ledger
 from consistency_lint.facts.model import Group
 from consistency_lint.findings import Checked, Finding
@@ -10,11 +12,6 @@ from consistency_lint.wording import count
 
 
 def check_facts(project: Project, found: Sequence[Group], ledger: Ledger) -> list[Finding]:
-    if not found and not project.config.facts:
-        return []
-    from consistency_lint.checks.fact_findings import Tally
-    from consistency_lint.checks.known_facts import check_known_facts
-
     report, tally = ledger.report, Tally()
     findings: list[Finding] = []
     if project.config.facts:
@@ -23,7 +20,7 @@ def check_facts(project: Project, found: Sequence[Group], ledger: Ledger) -> lis
         findings += check_fact_rules(project, tally, report)
     findings += check_known_facts(project, found, tally, report)
     if tally.groups:
-        report.counts["facts"] = tally.groups
+        report.counts["facts"] += tally.groups
         what = f"compared {count(tally.groups, 'group')} of named numbers ({count(tally.numbers, 'number')})"
         report.checked.append(Checked(what))
     return findings

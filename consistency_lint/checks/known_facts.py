@@ -13,7 +13,7 @@ from consistency_lint.facts.names import last_part
 from consistency_lint.findings import Finding, Report, Severity, Skipped
 from consistency_lint.project import Project
 from consistency_lint.source.files import shown
-from consistency_lint.source.languages import MARKDOWN, language_of
+from consistency_lint.source.languages import MARKDOWN
 from consistency_lint.wording import count, some
 
 _NAMES_SHOWN = 3
@@ -45,16 +45,16 @@ def check_known_facts(project: Project, groups: Sequence[Group], tally: Tally, r
 
 
 def _finding(project: Project, group: Group, differing: Sequence[tuple[Judged, Pair, Explained]]) -> Finding:
-    path = group.identity.path
+    document = project.files.open(project.files.name(group.identity.path))
 
     def severity(each: tuple[Judged, Pair, Explained]) -> Severity:
-        return policy.severity_of(each[0].verdict, each[2].difference, is_prose=language_of(path) is MARKDOWN)
+        return policy.severity_of(each[0].verdict, each[2].difference, is_prose=document.language is MARKDOWN)
 
     in_order = sorted(differing, key=lambda each: (severity(each) != "error", each[1].cell.span))
     first, _, why = in_order[0]
     reason = first.verdict.reason + (f"; {why.why}" if why.why else "")
     finding = fact_finding(
-        project.files.open(path).text.file,
+        document.text.file,
         group,
         [_wrong(*each) for each in in_order],
         first.fact.title,

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from consistency_lint.facts.brackets import head_of, openers_around, outside_brackets, parts, trimmed
+from consistency_lint.facts.brackets import head_of, openers_around, outside_brackets, parts, trimmed, unwrapped
 from consistency_lint.facts.entries import keyed, row
 from consistency_lint.facts.enums import ENUM_HEAD, read_enum, read_go_constants
 from consistency_lint.facts.listing import Entry, Listing
 from consistency_lint.source.document import Document
-from consistency_lint.source.languages import GO, PYTHON
+from consistency_lint.source.languages import FORTRAN, GO, LUA, PYTHON, RUBY
 from consistency_lint.source.text import Span
 
 _REACH = 20_000  # characters back to the function that holds a switch
@@ -30,7 +30,8 @@ _FUNCTION = re.compile(
       \b(?:fn|func|fun|function|def|var|val) \s+ (?:\([^)]*\)\s*)? (?:\w+\.)? (\w+)
     | \b(?!(?:if|for|while|switch|catch|match|when|return|pub|inline|cfg|derive|allow|Some|Ok)\b) (\w+) \s*\("""
 )
-_PYTHON_SCOPE = re.compile(r"(?:def|class)\s+(\w+)")
+_SCOPE = re.compile(r"(?i)\b(?:def|class|function|subroutine)\s+(?:\w+[.:])?(\w+)")
+_WITHOUT_BRACES = (PYTHON, LUA, RUBY, FORTRAN)
 
 
 def read_declarations(document: Document, opener: int) -> Listing | None:
@@ -51,7 +52,7 @@ def read_block(document: Document, opener: int) -> Listing | None:
     if declarations := read_declarations(document, opener):
         return declarations
     head, body = head_of(code, opener), (opener + 1, closer - 1)
-    if code[opener] == "{" and document.language is not PYTHON and _ARMS_HEAD.search(head):
+    if code[opener] == "{" and document.language not in _WITHOUT_BRACES and _ARMS_HEAD.search(head):
         entries = list(_cases(document, body)) or list(_arrows(document, body))
         return Listing(_last_function(head) or function_around(document, opener), body, _present(entries))
     if _STATEMENT.match(code, *body) or next(outside_brackets(document, body, ";"), None):
@@ -99,14 +100,9 @@ def _items(document: Document, body: Span, *, in_pairs: bool) -> Iterator[Entry 
     for place, (start, end) in enumerate(items):
         if mark := next(outside_brackets(document, (start, end), _KEY_MARK), None):
             has_places = False
-            yield keyed(document, _without_designator(code, trimmed(code, start, mark.start())), (mark.end(), end))
+            yield keyed(document, unwrapped(code, trimmed(code, start, mark.start()), "[]"), (mark.end(), end))
         else:
             yield row(document, (start, end), place if has_places else None)
-
-
-def _without_designator(code: str, key: Span) -> Span:
-    start, end = key
-    return trimmed(code, start + 1, end - 1) if code[start : start + 1] + code[end - 1 : end] == "[]" else key
 
 
 def _variable(document: Document, opener: int, head: str) -> str:
@@ -132,8 +128,8 @@ def _last_function(head: str) -> str:
 
 def function_around(document: Document, offset: int) -> str:
     code = document.code
-    if document.language is PYTHON:
-        return _python_scope(code, offset)
+    if document.language in _WITHOUT_BRACES:
+        return _indented_scope(code, offset)
     for _, opener in zip(range(_DEEPEST_SCOPE), openers_around(code, offset, _REACH), strict=False):
         head = head_of(code, opener)
         is_statement = re.search(r"\b(?:if|else|for|while|switch|match)\b", head)
@@ -142,12 +138,12 @@ def function_around(document: Document, offset: int) -> str:
     return ""
 
 
-def _python_scope(code: str, offset: int) -> str:
+def _indented_scope(code: str, offset: int) -> str:
     *above, own = code[max(0, offset - _REACH) : offset + 1].split("\n")
     indent = len(own) - len(own.lstrip())
     for line in reversed(above):
         if line.strip() and (depth := len(line) - len(line.lstrip())) < indent and line.lstrip()[0] != ")":
             indent = depth
-            if scope := _PYTHON_SCOPE.search(line):
+            if scope := _SCOPE.search(line):
                 return scope[1]
     return ""

@@ -57,6 +57,11 @@ def trimmed(code: str, start: int, end: int) -> Span:
     return start, start + len(code[start:end].rstrip())
 
 
+def unwrapped(code: str, span: Span, brackets: str) -> Span:
+    start, end = span
+    return trimmed(code, start + 1, end - 1) if code[start : start + 1] + code[end - 1 : end] == brackets else span
+
+
 def parts(document: Document, span: Span, separators: str = ",") -> list[Span]:
     """The items of a list. If a line end is among the separators, it parts only what does not go on."""
     code, found = document.code, []

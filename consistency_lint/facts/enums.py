@@ -7,7 +7,7 @@ from consistency_lint.facts.entries import leaves, values_of
 from consistency_lint.facts.listing import Entry, Listing, Value
 from consistency_lint.facts.model import PLACE
 from consistency_lint.source.document import Document
-from consistency_lint.source.languages import JAVA, KOTLIN, RUST, SWIFT, ZIG
+from consistency_lint.source.languages import JAVA, KOTLIN, PHP, RUST, SWIFT, ZIG
 from consistency_lint.source.text import Span
 
 ENUM_HEAD = re.compile(
@@ -61,7 +61,7 @@ def read_enum(document: Document, head: re.Match[str], body: Span) -> Listing:
 def _members(document: Document, body: Span) -> list[Span]:
     """Methods may follow the members, or in Swift and Zig stand among them."""
     code = document.code
-    if document.language is SWIFT:
+    if document.language in (SWIFT, PHP):
         cases = outside_brackets(document, body, r"\bcase\b(?:[^\n;,]++|,\s*+)++")
         return [member for case in cases for member in parts(document, case.span())]
     if document.language is ZIG:
@@ -79,7 +79,7 @@ def _has_numbers(document: Document, head: re.Match[str], entries: list[Entry]) 
         return bool(head["tag"])
     if document.language is SWIFT:
         return "Int" in (head["base"] or "")
-    return document.language not in (JAVA, KOTLIN) or bool(_USES_ORDINALS.search(document.code))
+    return document.language not in (JAVA, KOTLIN, PHP) or bool(_USES_ORDINALS.search(document.code))
 
 
 def read_go_constants(document: Document, body: Span) -> Listing:

@@ -11,7 +11,7 @@ from consistency_lint.facts.judge import judge
 from consistency_lint.facts.known import CONSTANTS as KNOWN_CONSTANTS
 from consistency_lint.facts.known import TYPE_WITH_ID
 from consistency_lint.facts.listing import Entry, Listing
-from consistency_lint.facts.model import Group
+from consistency_lint.facts.model import PLACE, Group
 from consistency_lint.facts.names import last_part, pattern_of, typed
 from consistency_lint.facts.signs import signs_in
 from consistency_lint.facts.statements import CONSTANTS, read_statements
@@ -24,6 +24,8 @@ from consistency_lint.source.text import Span
 FEWEST_MEMBERS = 3
 _MOST_REPEATS = 3  # rows for each name; with more, the name is not what they are keyed by
 _REACH = 6000  # characters back from a sign to the bracket that opens its list
+_OWN_SIGN = 100  # characters between a member's name and a sign that belongs to it
+_LONGEST_ARM = 200  # characters, on average, in a list that holds no other
 _DEEPEST_SIGN = 4  # brackets between a list and a name in it
 _STATEMENTS_AROUND = 1500  # characters on each side of a sign
 _LONGEST_NAME = 200
@@ -68,30 +70,35 @@ def _in_strings(document: Document, signs: list[int]) -> Iterator[Group]:
 
 def _listings(document: Document, signs: Sequence[int]) -> Iterator[Listing]:
     """Those of brackets come first, since an enum's members also look like constants."""
-    taken: set[int] = set()
-    seen: set[int] = set()
+    taken: set[int] = set()  # where the names stand that brackets have accounted for
+    blocks: dict[int, Listing | None] = {}  # by opening bracket
     loose, covered = [], 0
     for sign in signs:
         if sign < covered:
             continue
         for opener in islice(openers_around(document.code, sign, _REACH), _DEEPEST_SIGN):
-            listing = read_block(document, opener) if opener not in seen else None
-            seen.add(opener)
-            if listing and (families := list(_families(listing))):
-                taken.update(entry.at[0] for entry in listing.entries)
-                yield from families if listing.has_numbers else ()
-                is_member = any(abs(entry.at[0] - sign) < 100 for entry in listing.entries)
-                covered = listing.span[1] if is_member and _is_flat(document, listing) else covered
-                if is_member:
-                    break
+            if opener not in blocks:
+                block = read_block(document, opener)
+                families = list(_families(block)) if block else []
+                yield from families if block and block.has_numbers else ()
+                blocks[opener] = block if block and families and _has_values(block) else None
+            if (block := blocks[opener]) and any(abs(entry.at[0] - sign) < _OWN_SIGN for entry in block.entries):
+                taken.update(entry.at[0] for entry in block.entries)
+                covered = block.span[1] if _is_flat(block) else covered
+                break
         else:
             loose.append(sign)
     yield from _from_statements(document, loose, taken)
 
 
-def _is_flat(document: Document, listing: Listing) -> bool:
+def _has_values(listing: Listing) -> bool:
+    """A list of names alone may be the labels of an `if`."""
+    return any(value.column != PLACE for entry in listing.entries for value in entry.values)
+
+
+def _is_flat(listing: Listing) -> bool:
     """No arm is long enough to hold a list of its own."""
-    return listing.span[1] - listing.span[0] < 200 * len(listing.entries)
+    return listing.span[1] - listing.span[0] < _LONGEST_ARM * len(listing.entries)
 
 
 def _from_statements(document: Document, signs: Sequence[int], taken: set[int]) -> Iterator[Listing]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from consistency_lint.facts.blocks import function_around, labels_in
-from consistency_lint.facts.brackets import indent_at, outside_brackets, trimmed
+from consistency_lint.facts.brackets import indent_at, outside_brackets, trimmed, unwrapped
 from consistency_lint.facts.entries import keyed, leaves, row, values_of
 from consistency_lint.facts.listing import Entry, Listing, Value
 from consistency_lint.source.document import Document
@@ -19,10 +19,11 @@ _STATEMENT = re.compile(
     rf"""(?mx) (?: ^ | (?<=[;{{]) ) [ \t]*+ (?:\}}[ \t]*+)? (?:
         (?: \#[ \t]*+define | %define | \.equ | \.set ) [ \t]++ (?P<defined>\w++) [ \t,]++
       | (?: else[ \t]*+ )? (?: el(?:s|se)? )? if \b (?P<condition>)
-      | (?: case | when ) [ \t]++ (?P<labels> [^\n]{{1,400}}? ) [ \t\r]*+ (?: :(?!:)(?<![\s:]:) | \bthen\b | $ )
+      | (?i: case | when ) [ \t]++ (?P<labels> [^\n]{{1,400}}? ) [ \t\r]*+ (?: :(?!:)(?<![\s:]:) | \bthen\b | $ )
       | (?P<map> [\w.]++ ) \[ (?P<key> [^\]\n]{{1,100}}+ ) \] [ \t]*+ (?P<field>\.\w++)? [ \t]*+ =(?!=)
-      | (?!pub\() (?P<callee> [\w.]++ ) (?=\()
-      | (?P<modifiers>{_MODIFIERS}) (?P<constant> \w++ ) (?: [ \t]*+ : [ \t]*+ [\w.\[\]]++ | [ \t]++ u?int\d*+ )?
+      | (?!(?i:pub|integer)\() (?P<callee> [\w.]++ ) (?=\()
+      | (?P<modifiers>{_MODIFIERS}) (?:\w++\.|\$)? (?P<constant> \w++ )
+        (?: [ \t]*+ : [ \t]*+ [\w.\[\]]++ | [ \t]++ u?int\d*+ )?
         [ \t]*+ (?: :?=(?![=>]) | \b(?i:equ)\b )
     )"""
 )
@@ -96,7 +97,9 @@ def _statements(document: Document, span: Span) -> Iterator[Statement]:
         elif match["condition"] is not None:
             yield from _condition(document, start, match.end())
         elif match["labels"]:
-            yield _arm(document, "case", start, labels_in(code, match.span("labels")), match.end())
+            yield _arm(
+                document, "case", start, labels_in(code, unwrapped(code, match.span("labels"), "()")), match.end()
+            )
         elif match["map"]:
             form = f"map {match['map']}{match['field'] or ''}"
             yield _arm(document, form, start, [trimmed(code, *match.span("key"))], match.end())
