@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 _SELECTOR = re.compile(r"(?P<name>.*?)(?:\[(?P<row>\d{1,9})\])?(?:#(?P<ordinal>\d{1,9}))?", re.DOTALL)
+_WITHIN = re.compile(r"\swithin\s+((?:\d{1,20}\.?\d{0,40}|\.\d{1,40})(?:[eE][-+]?\d\d?)?)\s*$")
 
 
 class Selector(NamedTuple):
@@ -39,10 +40,13 @@ class InKernel(NamedTuple):
 
 
 class Computed(NamedTuple):
+    """`formula:EXPRESSION`, or `formula:EXPRESSION within TOLERANCE`."""
+
     formula: str
+    tolerance: float = 0  # how far an entry may be from the formula's value
 
     def __str__(self) -> str:
-        return f"formula:{self.formula}"
+        return f"formula:{self.formula} within {self.tolerance:.12g}" if self.tolerance else f"formula:{self.formula}"
 
 
 class Known(NamedTuple):
@@ -58,7 +62,9 @@ Reference = Written | Computed | Known
 
 def parse_reference(text: str) -> Reference:
     if text.startswith("formula:"):
-        return Computed(text.removeprefix("formula:"))
+        formula = text.removeprefix("formula:")
+        within = _WITHIN.search(formula)
+        return Computed(formula[: within.start()], float(within[1])) if within else Computed(formula)
     place, separator, symbol = text.partition("::")
     if not separator:
         return Known(text)

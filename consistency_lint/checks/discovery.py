@@ -6,8 +6,10 @@ from dataclasses import replace
 
 from consistency_lint.checks.drift import drift_finding, without_fix
 from consistency_lint.checks.ledger import Ledger, Listed
+from consistency_lint.checks.structure import cut_off
 from consistency_lint.checks.survey import Surveyed
 from consistency_lint.findings import Finding, Skipped
+from consistency_lint.references import Computed, parse_reference
 from consistency_lint.tables.match.library import Library
 from consistency_lint.tables.match.pairs import pairs_among
 from consistency_lint.tables.match.recognise import Match
@@ -21,8 +23,9 @@ def discover(tables: Sequence[Surveyed], library: Library, ledger: Ledger) -> It
         if table.identity in ledger.pinned:
             continue
         ledger.inventory[table.identity] = Listed(table)
+        loose = [match for match in matches if match.comparison.table.identity not in ledger.pinned]  # rows may be
         # A wrong entry outside an `#if` is found once with each arm.
-        yield from {each.location: each for match in matches for each in _known(match, ledger)}.values()
+        yield from {each.location: each for match in loose for each in _known(match, ledger)}.values()
         if not matches:
             unknown.append(table)
         if not matches and library.is_specific(table.name):
@@ -50,6 +53,8 @@ def _known(match: Match, ledger: Ledger) -> Iterator[Finding]:
         ledger.report.skipped.append(Skipped(table.label, why, table.location))
     else:
         ledger.record(comparison, differs=False)
+        if isinstance(parse_reference(known_as), Computed):  # a rule has any length, so it does not settle this
+            yield from cut_off(table)
 
 
 def _pairs(tables: Sequence[Table], ledger: Ledger) -> Iterator[Finding]:

@@ -48,7 +48,7 @@ def check_table_rule(project: Project, rule: TableRule, ledger: Ledger) -> Itera
                     yield from _check_copy(project, rule, against, copy, ledger)
         except (Unreadable, Unusable, NotAllowed) as error:
             yield _cannot_compare(rule, error)
-    if is_usable and not canon:
+    if is_usable and not canon and not rule.length:
         ledger.report.skipped.append(Skipped(f"the length of {rule.id}", "its formula has no `length`"))
 
 

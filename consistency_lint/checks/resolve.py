@@ -6,7 +6,7 @@ from consistency_lint.findings import Location
 from consistency_lint.project import Project
 from consistency_lint.references import Computed, InFile, InKernel, Known, Written
 from consistency_lint.source.document import Document
-from consistency_lint.source.numbers import whole
+from consistency_lint.tables.families.values import entries_for
 from consistency_lint.tables.model import Canon, Notation, Table
 from consistency_lint.tables.read.lookup import find_table
 
@@ -53,7 +53,7 @@ def _usable(table: Table) -> Table:
 
 
 def canon_for(project: Project, rule: TableRule, copy: Table | None = None) -> Canon | None:
-    """None for a formula whose length only the copy can give."""
+    """None for a formula that needs the copy: for its length, or to see which entries are within its tolerance."""
     reference = rule.canonical
     if isinstance(reference, Known):
         return project.library.get(reference.id)
@@ -63,5 +63,7 @@ def canon_for(project: Project, rule: TableRule, copy: Table | None = None) -> C
 
     formula = Formula(reference.formula, ["i"])
     length = rule.length or (len(copy.stored) if copy else 0)
-    values = tuple(whole(formula({"i": i})) for i in range(length))
-    return Canon(id=str(reference), values=values) if values else None
+    if not length or (reference.tolerance and not copy):
+        return None
+    exact = [formula({"i": i}) for i in range(length)]
+    return Canon(id=str(reference), values=entries_for(exact, reference.tolerance, copy.values if copy else ()))

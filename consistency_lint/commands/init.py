@@ -17,6 +17,7 @@ from consistency_lint.inputs import Inputs
 from consistency_lint.kernels.names import demangled
 from consistency_lint.kernels.ptx.module import Module
 from consistency_lint.project import Project
+from consistency_lint.references import Computed, parse_reference
 from consistency_lint.report.safe import plain
 from consistency_lint.source.files import shown
 from consistency_lint.source.languages import MARKDOWN
@@ -54,7 +55,8 @@ def _relation_keys(comparison: Comparison, *, differs: bool) -> str:
     if is_zero_padded and "padded" not in terms:
         terms.append("padded")
     keys = f"relation = {toml_value(', '.join(terms) or 'equal')}\n"
-    return f"{keys}length = {len(comparison.entries)}\n" if "slice" in terms else keys
+    needs_length = "slice" in terms or isinstance(parse_reference(comparison.canon.id), Computed)
+    return f"{keys}length = {len(comparison.entries)}\n" if needs_length else keys
 
 
 class _Writer:
@@ -93,7 +95,8 @@ class _Writer:
                 continue
             undecided = bool(canon.table) and status == "differs"
             keys = _relation_keys(comparison, differs=status == "differs")
-            groups[canon.label, original, keys, undecided].append(copy)
+            label = table.bare_name if isinstance(parse_reference(original), Computed) else canon.label
+            groups[label, original, keys, undecided].append(copy)
         for (label, original, keys, undecided), copies in groups.items():
             listed = "".join(f"    {toml_value(copy)},\n" for copy in copies)
             rule = f"[[table]]\nid = {self._id(label)}\ncanonical = {toml_value(original)}\ncopies = [\n{listed}]\n"

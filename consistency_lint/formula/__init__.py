@@ -6,11 +6,12 @@ import operator
 import re
 import struct
 from collections.abc import Callable, Iterable, Mapping
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from consistency_lint import limits
 from consistency_lint.errors import CannotRun, Unreadable
+from consistency_lint.formula import sequences
 from consistency_lint.wording import assignments, suggestion
 
 
@@ -20,7 +21,8 @@ def _bounded(bits: float) -> None:
 
 
 def _power(base: Any, exponent: Any) -> Any:
-    _bounded(abs(exponent) * math.log2(max(abs(base), 1)))
+    if isinstance(base, int):  # a float overflows by itself
+        _bounded(abs(exponent) * math.log2(max(abs(base), 1)))
     return base**exponent
 
 
@@ -38,9 +40,20 @@ def _from_bits(code: str, value: int) -> float:
     return float(struct.unpack("<" + code, value.to_bytes(struct.calcsize(code), "little"))[0])
 
 
+def _quadrature(name: str, points: int, index: int) -> float:
+    from consistency_lint.formula import quadrature  # which loads `decimal` and `fractions`
+
+    return float(getattr(quadrature, name)(points, index))
+
+
 _MATH = "ceil floor trunc isqrt sqrt exp log log2 log10 sin cos tan atan tanh erf gcd"
+_SEQUENCES = """bit_length trailing_zeros reverse_bits gf_product gf_power gf_log
+                prime days_in_month days_before_month decades"""
+_QUADRATURE = "gauss_node gauss_weight kronrod_node kronrod_weight"
 FUNCTIONS: dict[str, Callable[..., Any]] = {
     **{name: getattr(math, name) for name in _MATH.split()},
+    **{name: getattr(sequences, name) for name in _SEQUENCES.split()},
+    **{name: partial(_quadrature, name) for name in _QUADRATURE.split()},
     **{f"{kind}{bits}": partial(_wrap, bits, kind == "i") for kind in "iu" for bits in (4, 8, 16, 32, 64)},
     "abs": abs,
     "min": min,
@@ -91,6 +104,13 @@ class Formula:
         except (ArithmeticError, ValueError, TypeError, AttributeError, InvalidExpression) as error:
             where = f" at {assignments(values)}" if values else ""
             raise CannotRun(f"cannot evaluate `{self.text}`{where}: {error}") from None
+
+
+@lru_cache(maxsize=1024)
+def compiled(text: str) -> Callable[[int], int | float]:
+    """A formula over `i` that this program wrote, at full speed. It has none of the limits that a config's needs."""
+    function: Callable[[int], int | float] = eval(f"lambda i: {text}", {"__builtins__": {}, **_CONSTANTS, **FUNCTIONS})
+    return function
 
 
 def names_in(text: str) -> set[str]:

@@ -1,0 +1,176 @@
+"""How a table scales and rounds a smooth function, and how closely it follows it."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from consistency_lint.formula import FUNCTIONS, compiled
+from consistency_lint.source.numbers import Number
+from consistency_lint.tables.families import policy
+from consistency_lint.tables.families.model import Rule, Sample, plus, scaled
+from consistency_lint.tables.families.regression import Point, Solution, line_through, nearest, spread
+from consistency_lint.tables.match.rounding import decimals
+from consistency_lint.tables.model import Values
+
+Line = tuple[Number, Number]  # a scale and an offset
+
+_SAMPLE = 48  # points on which a guess is tried first
+_DOUBLE_NOISE = 2e-15  # of the largest value: two maths libraries differ by this much
+_SINGLE_NOISE = 2e-7
+_NEAR_TIE = 0.05  # of a unit
+_MOST_EXACT = 3  # formulas that are tried on the whole table
+
+
+def unit_of(values: Values) -> float:
+    """The last decimal place of the larger entries. Small ones may have more, and round ones have fewer."""
+    sizes = sorted({abs(value) for value in values[:: len(values) // _SAMPLE | 1]}, reverse=True)
+    places = sorted(map(decimals, sizes[: max(4, len(sizes) // 2)]))
+    return 10.0 ** -places[(len(places) - 1) * 3 // 4]
+
+
+def allowance(unit: float, size: float) -> float:
+    """How far a table may stray from a curve of this size, and still be that curve."""
+    return max(policy.NOISE_UNITS * unit, policy.NOISE_SHARE * abs(size))
+
+
+def fitted_rules(shapes: Iterable[str], sample: Sample, first: int = 0) -> Iterator[Rule]:
+    """For each shape that the entries from `first` on follow, under some scale and offset."""
+    points = list(enumerate(sample.values))[first:]
+    unit = 1.0 if sample.is_whole else unit_of(sample.values)
+    some = spread(points, _SAMPLE)
+    for shape in shapes:
+        function = compiled(shape)
+        kept = nearest(some, _scaled_to(function, some))
+        fitted = line_through(kept, function)
+        is_near = fitted.error < allowance(unit, max(abs(value) for _, value in kept)) / 2
+        if is_near and (rule := curve_rule(shape, fitted, points, unit, is_named=sample.is_named)):
+            yield rule
+
+
+def _scaled_to(function: Callable[[int], float], points: Sequence[Point]) -> Callable[[int], float]:
+    """By medians, which a wrong entry at the steep end cannot pull away."""
+    pairs = [(function(at), value) for at, value in points]
+    slopes = sorted((y2 - y1) / (x2 - x1) for (x1, y1), (x2, y2) in zip(pairs, pairs[len(pairs) // 2 :], strict=False))
+    scale = slopes[len(slopes) // 2]
+    offset = sorted(y - scale * x for x, y in pairs)[len(pairs) // 2]
+    return lambda at: scale * function(at) + offset
+
+
+def curve_rule(shape: str, fitted: Solution, points: Sequence[Point], unit: float, *, is_named: bool) -> Rule | None:
+    """`fitted` holds the scale and the offset, roughly, under which the points follow `shape`."""
+    function, sample = compiled(shape), spread(points, _SAMPLE)
+    heights = [(function(at), value) for at, value in sample]
+    size = sorted(abs(value) for _, value in sample)[-2]
+    slacks = (2 * fitted.error + unit + size * _DOUBLE_NOISE * 8, allowance(unit, size))
+    scales, offsets = (_round_numbers(factor, slacks, unit) for factor in fitted.factors)
+    errors = {
+        (scale, offset): sorted(abs(scale * x + offset - y) for x, y in heights)[len(heights) * 3 // 4]
+        for offset in offsets
+        for scale in filter(None, scales)
+    }
+    if not errors:
+        return None
+    rule = _exact(shape, [line for line in errors if errors[line] <= 1], points) if unit == 1 else None
+    if not rule:
+        # Odd digits must be earned by a fit to the last place. Any near-sine could be fitted somewhat better with them.
+        least = max(min(errors.values()), unit / 3, size * _DOUBLE_NOISE)
+        good_enough = least * 1.5 if least <= max(unit, size * _DOUBLE_NOISE) else max(least, slacks[1] / 2)
+        rule = tolerant(scaled(shape, *next(line for line in errors if errors[line] <= good_enough)), points, unit)
+    if not rule:
+        return None
+    bend = abs(fitted.factors[0]) * bend_of([(at, function(at)) for at, _ in sample])
+    return rule if policy.is_telling(bend / (rule.tolerance or 0.5), len(points), is_named=is_named) else None
+
+
+def bend_of(curve: Sequence[Point]) -> float:
+    """How far a curve departs from the straight line between its ends."""
+    (first, start), (last, end) = curve[0], curve[-1]
+    return max(abs(start + (end - start) * (at - first) / (last - first) - height) for at, height in curve)
+
+
+def _round_numbers(estimate: float, slacks: Sequence[float], unit: float) -> list[Number]:
+    """The plainest within each slack of `estimate`, and for integers the nearest halves. The plainest come first."""
+    size = abs(estimate)
+    power = 2.0 ** min(1000, round(math.log2(size))) if size else 0
+    plain = [0, power, *[power - 1] * (unit == 1), *(float(f"{size:.{digits}g}") for digits in range(1, 17))]
+    chosen = {
+        each for slack in slacks for each in [each for each in dict.fromkeys(plain) if abs(each - size) <= slack][:2]
+    }
+    if size <= slacks[0]:
+        chosen = {0}
+    near = [each for each in plain if each in chosen]
+    if unit == 1:
+        halves = [round(size * 2) / 2 + step for step in (0, -0.5, 0.5, -1, 1)]
+        near = [each for each in near if each % 1 == 0] + sorted(halves, key=lambda each: each % 1) + near
+    return [math.copysign(1, estimate) * each + 0.0 for each in dict.fromkeys(near)]
+
+
+def tolerant(formula: str, points: Sequence[Point], unit: float) -> Rule | None:
+    """The formula, with a tolerance for the table's own noise. A wrong entry stands clear of that."""
+    function = compiled(formula)
+    deviations = sorted(abs(function(at) - value) for at, value in points)
+    size = sorted(abs(value) for _, value in points)[-2]
+    least = max(unit / 2, size * _DOUBLE_NOISE)
+    noise = max(deviations[(len(points) - 1) * 3 // 4], least)
+    for deviation in deviations:
+        if noise < deviation <= noise * policy.NOISE_GAP:
+            noise = deviation
+    if noise > allowance(unit, size):
+        return None
+    step = 10.0 ** math.floor(math.log10(noise))
+    tolerance = float(f"{math.ceil(noise / step - 1e-7) * step:.1g}")
+    doubt = tolerance * policy.DOUBT
+    is_noisy = noise > least * policy.DOUBT  # then it was not worked out to the digits that it shows
+    return Rule(formula, tolerance, max(doubt, allowance(unit, size)) if is_noisy else doubt)
+
+
+def _exact(shape: str, lines: Sequence[Line], points: Sequence[Point]) -> Rule | None:
+    """A formula that gives the integers to the last digit."""
+    sample = spread(points, _SAMPLE)
+    heights = [(compiled(shape)(at), value) for at, value in sample]
+    guesses: dict[str, tuple[int, Line]] = {}
+    for scale, offset in lines:
+        for mode, outside in _roundings(offset):
+            rounded = FUNCTIONS[mode]
+            misses = sum(rounded(scale * x + (offset - outside)) + outside != y for x, y in heights if abs(x) != 1)
+            guesses[plus(f"{mode}({scaled(shape, scale, offset - outside)})", outside)] = misses, (scale, offset)
+    likely = [formula for formula, (misses, _) in guesses.items() if misses <= 1 + len(sample) * policy.SLIP_SHARE]
+    for formula in sorted(likely, key=lambda each: guesses[each][0])[:_MOST_EXACT]:
+        clamped = _clamped(formula, points)
+        differences = _differences(clamped, points)
+        off_by_one = [at for at, difference in differences if abs(difference) == 1]
+        most_misses = 1 if len(points) >= policy.LAST_DIGIT_LENGTH else 0
+        if len(off_by_one) > most_misses or len(differences) > max(1, len(points) * policy.SLIP_SHARE):
+            continue
+        if len(differences) > 1 and any(abs(difference) == 2 for _, difference in differences):
+            continue
+        # One entry that is off by one is a fault, unless other arithmetic could have rounded it so.
+        _, (scale, offset) = guesses[formula]
+        tie = 0.5 if formula.startswith("round") else 0
+        from_tie = (abs(math.remainder(scale * compiled(shape)(at) + offset - tie, 1)) for at in off_by_one)
+        if all(distance > _NEAR_TIE + abs(scale) * _SINGLE_NOISE for distance in from_tie):
+            return Rule(clamped, doubt=1)
+    return None
+
+
+def _differences(formula: str, points: Sequence[Point]) -> list[Point]:
+    function = compiled(formula)
+    return [(at, difference) for at, value in points if (difference := value - function(at))]
+
+
+def _roundings(offset: Number) -> Iterator[tuple[str, Number]]:
+    """A function, and how much of the offset is added after it."""
+    yield from ((mode, 0) for mode in ("round", "trunc", "floor", "ceil"))
+    if offset and offset % 1 == 0:
+        yield "trunc", offset
+
+
+def _clamped(formula: str, points: Sequence[Point]) -> str:
+    """32768 does not fit 16 bits, so a table has 32767 at its peak, and may have -32767 to match."""
+    function = compiled(formula)
+    pairs = [(function(at), value) for at, value in points]
+    for pick, limit, step in ((max, "min", -1), (min, "max", 1)):
+        peak = pick(pairs)[0]
+        found = [value for exact, value in pairs if exact == peak]
+        if found.count(peak + step) > found.count(peak):
+            formula = f"{limit}({peak + step}, {formula})"
+    return formula

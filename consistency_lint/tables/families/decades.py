@@ -1,0 +1,42 @@
+"""Series that repeat in each decade, as an instrument's ranges do: 1-2-5, 1-2.5-5, 1-3 and 1-5."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from consistency_lint.tables.families.model import Family, Kind, Rule, Sample, index
+
+_SERIES = ((1, 2, 5), (1, 2.5, 5), (1, 3), (1, 5))
+_HEAD = 12  # entries that are looked at
+_FEWEST = 5  # of them in step
+
+
+def rules(sample: Sample) -> Iterator[Rule]:
+    head = sample.values[:_HEAD]
+    if not sample.is_smooth or len(head) < _FEWEST:
+        return
+    tenfold = sum(0 < a * 9.99 < b < a * 10.01 for gap in (2, 3) for a, b in _apart(head, gap))
+    if tenfold < _FEWEST - 3:
+        return
+    written = [f"{value:.5e}".split("e") for value in head]
+    for leads in _SERIES:
+        steps = {
+            at: int(exponent) * len(leads) + leads.index(float(lead))
+            for at, (lead, exponent) in enumerate(written)
+            if float(lead) in leads
+        }
+        for direction in (1, -1):
+            starts = Counter(step - direction * at for at, step in steps.items())
+            for start, votes in starts.most_common(1):
+                if votes >= max(_FEWEST, math.ceil(len(head) / 2)):
+                    yield Rule(f"decades({index(start, direction)}, {', '.join(map(str, leads))})")
+
+
+def _apart(values: tuple[float, ...], gap: int) -> Iterator[tuple[float, float]]:
+    """Pairs of entries, in the order in which the series rises."""
+    rising = values if values[1] < values[-2] else values[::-1]
+    return zip(rising, rising[gap:], strict=False)
+
+
+FAMILY = Family("a series of decades", Kind.MENU, re.compile(r"decade|125\b|\b1 2 5\b"), rules)

@@ -1,0 +1,79 @@
+"""What a family is: a function from a table's values to the formulas that might have made them."""
+
+import re
+from collections.abc import Callable, Iterable
+from enum import Enum, auto
+from itertools import pairwise
+from operator import ne
+from typing import NamedTuple
+
+from consistency_lint.source.numbers import Number, whole
+from consistency_lint.tables.model import Values
+
+SMOOTH_HEAD = 14  # entries
+
+
+class Kind(Enum):
+    """What the policy needs to know about a family."""
+
+    MENU = auto()  # a series from which people also pick and choose, such as sizes and ranges
+    CALENDAR = auto()
+    SCATTERED = auto()  # integers that look random
+    COUNTS = auto()  # a few small integers, many times over
+    CURVE = auto()  # a smooth function, scaled and rounded
+    FRACTIONS = auto()  # long ones, at one scale
+
+
+class Rule(NamedTuple):
+    formula: str  # over the index `i`, as a config would give it
+    tolerance: float = 0  # how far a right entry may be from the formula's value
+    doubt: float = 0  # how far a wrong one may be, and still come from other rounding
+
+
+class Sample(NamedTuple):
+    values: Values  # finite, and at least three
+    is_whole: bool  # then each is an `int`
+    is_named: bool  # the table's name has one of the family's words
+    is_smooth: bool  # as `is_smooth` says; most tables are not, and most families need look no further
+
+
+class Family(NamedTuple):
+    what: str  # as in "its content is ..."
+    kind: Kind
+    words: re.Pattern[str]  # looked for in a name's words, in lower case and joined by spaces
+    rules: Callable[[Sample], Iterable[Rule]]  # guesses, which are then checked; it must give up on most tables at once
+    may_leave_out: bool = False  # a list may skip some on purpose
+    comes_in_pairs: bool = False  # two may share one table, entry by entry
+
+
+def is_smooth(values: Values) -> bool:
+    """Whether the first entries turn as seldom as a short wave with a wrong entry does. Noise turns twice as often."""
+    rises = [a < b for a, b in pairwise(values[:SMOOTH_HEAD]) if a != b]
+    return sum(map(ne, rises, rises[1:])) <= (4 if len(rises) > 9 else 3)
+
+
+def number(value: Number) -> str:
+    return repr(whole(value) if abs(value) < 2**53 else value)
+
+
+def plus(term: str, offset: Number) -> str:
+    return f"{term}{'+' if offset > 0 else ''}{number(offset)}" if offset else term
+
+
+def index(start: Number = 0, step: int = 1) -> str:
+    """`i+1`, or with a step of -1, `7-i`."""
+    if step > 0:
+        return plus("i", start)
+    return f"{number(start)}-i" if start else "-i"
+
+
+def grouped(term: str) -> str:
+    return term if term == "i" else f"({term})"
+
+
+def scaled(term: str, scale: Number, offset: Number = 0) -> str:
+    """`term` must bind at least as tightly as a product does."""
+    product = term if abs(scale) == 1 else f"{number(abs(scale))}*{term}"
+    if scale > 0:
+        return plus(product, offset)
+    return f"{number(offset) if offset else ''}-{product}"

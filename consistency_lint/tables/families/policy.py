@@ -1,0 +1,159 @@
+"""What a difference from an inferred rule means. Every threshold that decides a family's verdict is here.
+
+The rule comes from the table itself, and many tables leave theirs on purpose. So beside "is this surely that rule?" and
+"does it look like a mistake?" stands a third question: would anyone choose this value?
+"""
+
+import math
+from enum import IntEnum, auto
+from typing import NamedTuple
+
+from consistency_lint.tables.families.model import Kind
+from consistency_lint.tables.match.policy import AGREES, Verdict
+
+
+class Enough(NamedTuple):
+    """Entries that must follow a rule."""
+
+    listed: int  # to say that a table with no fault follows it; and for a fault under a name that says so
+    near: int  # for a warning under a neutral name
+    sure: int  # for an error under any name
+
+
+# Is this surely that rule?
+ENOUGH = {
+    Kind.MENU: Enough(listed=6, near=7, sure=9),
+    Kind.CALENDAR: Enough(listed=10, near=10, sure=11),
+    Kind.SCATTERED: Enough(listed=8, near=14, sure=24),
+    Kind.COUNTS: Enough(listed=14, near=15, sure=60),
+    Kind.CURVE: Enough(listed=7, near=11, sure=15),
+    Kind.FRACTIONS: Enough(listed=2, near=2, sure=3),
+}
+NEAR_VALUES = 4  # distinct ones, for a warning under a neutral name; a short run of two values is too easily met
+NOISE_UNITS = 2.5  # of the last place, that a right entry may stray from a curve
+NOISE_SHARE = 2e-5  # or this share of its height, as single precision or a short pi leave
+
+NAMED_BEND = 6  # times the tolerance, that a curve must depart from a straight line if the name says which it is
+BEND = 20  # and under a neutral name
+CURVE_BITS = 40  # of agreement, beyond what four free parameters would give any smooth table
+
+# Does the difference look like a mistake?
+SLIP_SHARE = 1 / 8  # of the entries; with more wrong ones, it is another table
+CALENDAR_SLIPS = 2
+STRAY_SLIPS = 2  # more wrong entries that are not typos have a reason
+NOISE_GAP = 3  # a wrong entry is this many times further from a curve than any right one
+DOUBT = 10  # and up to this many times the tolerance, it may still be rounding
+LAST_DIGIT_LENGTH = 32  # entries that must be exact, for one that is off by one to stand out
+TYPO_DIGITS = 3  # in a shorter number, any other number is a digit away
+
+# Would anyone choose it?
+ROUND_DIGITS = 2  # significant ones
+NUDGE_SHARE = 0.01  # of a curve's range, by which a peak or a zero may be moved on purpose
+LONG_TABLE = 64  # entries; nobody tunes one of so many
+
+
+def is_telling(bend: float, entries: int, *, is_named: bool) -> bool:
+    """Whether to follow a curve says anything. To within a unit or two, any ramp or bump of small numbers does."""
+    if is_named:
+        return bend >= NAMED_BEND
+    return bend >= BEND and (entries - 4) * math.log2(bend) >= CURVE_BITS
+
+
+class End(NamedTuple):
+    """About equal entries at one end of a table, which do not follow its rule."""
+
+    kind: Kind
+    is_named: bool
+    is_start: bool
+    entries: int
+    is_marker: bool  # 0, 1, -1, the most that fits, the first entry again, or a number out of all range
+    is_repeated: bool  # the last right entry, held
+    is_zero_for_one: bool
+    is_typo: bool
+
+
+def is_sentinel(end: End) -> bool:
+    if end.is_zero_for_one and end.is_named and end.entries == 1:
+        return False  # pow10[0] is 1
+    if end.entries > 1 or end.is_marker:
+        return True
+    if end.is_repeated:
+        return not end.is_named
+    if end.kind is Kind.MENU:
+        return not end.is_typo
+    return end.kind is Kind.COUNTS and end.is_start  # the code treats 0 apart
+
+
+class Fault(IntEnum):
+    """From the plainest mistake to the likeliest choice. A table is judged by its last."""
+
+    NONE = 0
+    TYPO = auto()  # a digit, a sign or a zero in a long number
+    STRAY = auto()  # any other value, a swap, or a dropped or doubled run, where nobody would want it
+    AT_AN_END = auto()
+    LAST_DIGIT = auto()
+    LEFT_OUT = auto()  # of a list from which one may pick
+    DOUBTFUL = auto()  # a hole, a repeat, another order or a moved boundary; or mirrored entries that differ alike
+    CHOSEN = auto()  # a round number in its place in the order, or a stretch of other values
+
+
+class Evidence(NamedTuple):
+    what: str
+    kind: Kind
+    is_named: bool
+    right: int  # entries
+    values: int  # distinct ones among them
+    slips: int
+    fault: Fault
+    is_exact: bool  # the rule gives the other entries to the last digit
+    is_generated: bool
+    is_prose: bool
+
+
+_MAY_BE_MEANT = {
+    Fault.AT_AN_END: "the entry is at an end, and may be a sentinel",
+    Fault.LAST_DIGIT: "only the last digit differs, which other rounding may explain",
+    Fault.LEFT_OUT: "what it leaves out or adds may be meant",
+    Fault.DOUBTFUL: "the difference may be meant",
+}
+
+
+def judge(evidence: Evidence) -> Verdict | None:
+    """None: the table only looks as if it followed the rule."""
+    if evidence.right < ENOUGH[evidence.kind].listed:
+        return None
+    if evidence.fault is Fault.NONE:
+        return AGREES
+    verdict = _fault(evidence)
+    if verdict and evidence.is_prose:
+        return Verdict("warning", f"{verdict.reason}; but it stands in prose", "unsafe")
+    if verdict and evidence.is_generated:  # the generator would write it back
+        return verdict._replace(fix="unsafe") if verdict.severity == "error" else None
+    return verdict
+
+
+def _fault(evidence: Evidence) -> Verdict | None:
+    fault, enough = evidence.fault, ENOUGH[evidence.kind]
+    most_slips = CALENDAR_SLIPS if evidence.kind is Kind.CALENDAR else (evidence.right + evidence.slips) * SLIP_SHARE
+    if fault is Fault.CHOSEN or evidence.slips > max(1, most_slips):
+        return None
+    if fault is not Fault.TYPO and evidence.slips > STRAY_SLIPS:
+        if fault is not Fault.STRAY:
+            return None
+        fault = Fault.DOUBTFUL
+    is_sure = evidence.is_named or evidence.right >= enough.sure
+    content = f"its name and its content say that it is {evidence.what}"
+    if not evidence.is_named:
+        content = f"the rest of it is {evidence.what}"
+    if fault <= Fault.STRAY and is_sure:
+        return Verdict("error", f"{content}, and the difference is a slip", "safe")
+    if fault <= Fault.STRAY and evidence.right >= enough.near and _is_varied(evidence):
+        return Verdict("warning", f"{content}, but it is short and its name does not say so", "unsafe")
+    is_long = evidence.right >= LONG_TABLE and (evidence.is_exact or fault is not Fault.LAST_DIGIT)
+    if fault > Fault.STRAY and (evidence.is_named or is_long):
+        return Verdict("warning", f"{content}, but {_MAY_BE_MEANT[fault]}", "unsafe")
+    return None
+
+
+def _is_varied(evidence: Evidence) -> bool:
+    return evidence.kind is not Kind.COUNTS or evidence.values >= NEAR_VALUES

@@ -1,0 +1,69 @@
+"""Powers of a whole number, rising or falling, and the masks made from them: `10**i`, `2**i-1`, `256-2**(8-i)`."""
+
+import math
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from consistency_lint.source.numbers import Number
+from consistency_lint.tables.families.model import Family, Kind, Rule, Sample, grouped, index, scaled
+
+_HEAD = 14  # entries that are looked at
+_SPOILED = 4  # ratios of steps, by one wrong entry and one sentinel
+_ENOUGH_RATIOS = 5
+_LARGEST_BASE = 2**16
+_ROUNDING = 0.01  # relative
+
+
+def _base(step: Number, next_step: Number) -> int:
+    """The ratio of two steps, which no offset changes. Negative if they shrink, and 0 if it is not whole."""
+    small, large = sorted((abs(step), abs(next_step)))
+    if (step > 0) != (next_step > 0) or not small < large <= small * _LARGEST_BASE:
+        return 0
+    base = round(large / small)
+    if base < 2 or abs(large / small - base) > _ROUNDING:
+        return 0
+    return base if large == abs(next_step) else -base
+
+
+def rules(sample: Sample) -> Iterator[Rule]:
+    if not sample.is_smooth:
+        return
+    head = sample.values[:_HEAD]
+    steps = [b - a for a, b in pairwise(head)]
+    if len(set(steps)) < _ENOUGH_RATIOS:
+        return
+    bases = [_base(*pair) for pair in pairwise(steps)]
+    base = max(set(bases) - {0}, key=bases.count, default=0)
+    starts = [at for at, each in enumerate(bases) if each == base]  # of three entries in a row that follow it
+    if not base or len(starts) < max(1, min(_ENOUGH_RATIOS, len(bases) - _SPOILED)):
+        return
+    for at in dict.fromkeys((starts[0], starts[-1])):  # these differ if an entry between them is dropped
+        small, large = (at, at + 1) if base > 0 else (at + 2, at + 1)
+        if formula := _formula(sample, small, head[large] - head[small], base):
+            yield Rule(formula)
+
+
+def _formula(sample: Sample, at: int, step: Number, signed_base: int) -> str | None:
+    """`step` leads from entry `at` to the next larger power."""
+    base, direction = abs(signed_base), 1 if signed_base > 0 else -1
+    value = sample.values[at]
+    if isinstance(step, int) and isinstance(value, int) and sample.is_whole and abs(step) > base - 2:
+        scale, remainder = divmod(step, base - 1)
+        if not remainder:
+            offset, exponent = value - scale, 0
+            while scale % base == 0:
+                scale, exponent = scale // base, exponent + 1
+            return scaled(f"{base}**{grouped(index(exponent - direction * at, direction))}", scale, offset)
+    power = step / (base - 1)
+    if abs(value - power) > abs(power) * _ROUNDING:
+        return None  # only integers are offset
+    exponent = round(math.log(abs(value), base))
+    if math.isclose(abs(value), float(base) ** exponent, rel_tol=_ROUNDING / 10):
+        value = math.copysign(1, value)
+    else:
+        exponent = 0
+    return scaled(f"{base}.0**{grouped(index(exponent - direction * at, direction))}", value)
+
+
+FAMILY = Family("a series of powers", Kind.MENU, re.compile(r"pow|mask|\btens\b|\b(?:exp|p) ?10"), rules)

@@ -1,0 +1,73 @@
+"""The nodes and weights of Gauss-Legendre and Gauss-Kronrod rules: whole or half, on [-1, 1] or [0, 1]."""
+
+import math
+import re
+from collections.abc import Iterator
+
+from consistency_lint.formula import compiled
+from consistency_lint.tables.families.curves import tolerant, unit_of
+from consistency_lint.tables.families.model import Family, Kind, Rule, Sample, index, scaled
+from consistency_lint.tables.model import Values
+
+_MOST_POINTS = {"gauss": 128, "kronrod": 101}
+_COARSEST = 1e-5  # a last decimal place; with fewer digits, too much looks alike
+_ROUGHNESS = 0.06  # of an estimate, relative to the distance between nodes
+_ESTIMATED = 6  # entries
+
+
+def _orders(length: int) -> Iterator[tuple[int, str]]:
+    """How many points the rule has, and a formula for which of them each entry is."""
+    for points in (length, 2 * length, 2 * length - 1, 2 * length + 1):  # the last leaves out the middle
+        for start, step in dict.fromkeys(((0, 1), (points - 1, -1), (points - length, 1), (length - 1, -1))):
+            yield points, index(start, step)
+    # From the middle outwards, each negative node before its positive twin.
+    yield length, f"{length // 2}+" + ("(i+1)//2*(-1)**i" if length % 2 else "(i//2 if i%2 else -1-i//2)")
+
+
+def _estimate(method: str, part: str, points: int, point: float) -> float:
+    """The nodes are nearly evenly spaced in angle, and each weight is nearly the distance between them."""
+    spacing = math.pi / (points + 0.5 if method == "gauss" else points)
+    angle = math.pi / 2 + (point - (points - 1) / 2) * spacing
+    return -math.cos(angle) if part == "node" else spacing * math.sin(angle)
+
+
+def rules(sample: Sample) -> Iterator[Rule]:
+    values = sample.values
+    if sample.is_whole or len(values) > _MOST_POINTS["gauss"] or not _is_smooth(values):
+        return
+    unit = unit_of(values)
+    if unit > _COARSEST:
+        return
+    written = max(at for at, value in enumerate(values) if value) + 1
+    for length in {written, min(written + 1, len(values))}:  # a row is padded with zeros, and a node may be one
+        for formula in _formulas(values[:length]):
+            if rule := tolerant(formula, list(enumerate(values[:length])), unit):
+                yield rule
+
+
+def _is_smooth(values: Values) -> bool:
+    """The sizes turn once at most, and twice more for a wrong entry."""
+    sizes = [abs(value) for value in values[:16] if value]
+    rises = [b > a for a, b in zip(sizes, sizes[1:], strict=False) if a != b]
+    turns = sum(a != b for a, b in zip(rises, rises[1:], strict=False))
+    return bool(rises) and sorted(sizes)[-2] < 1 and turns <= 3
+
+
+def _formulas(values: Values) -> Iterator[str]:
+    places = range(0, len(values), len(values) // _ESTIMATED + 1)
+    for points, text in _orders(len(values)):
+        point = compiled(text)
+        for method, most in _MOST_POINTS.items():
+            if not 3 <= points <= most or (method == "kronrod" and points % 2 == 0):
+                continue
+            for part, scale, offset in (("node", 1, 0), ("weight", 1, 0), ("node", 0.5, 0.5), ("weight", 0.5, 0)):
+                slack = _ROUGHNESS * scale * math.pi / points
+                far = (
+                    abs(scale * _estimate(method, part, points, point(i)) + offset - values[i]) > slack for i in places
+                )
+                if not (any(far) and any(far)):  # one may be wrong
+                    yield scaled(f"{method}_{part}({points}, {text})", scale, offset)
+
+
+_WORDS = r"gauss|legendre|kronrod|quad|absciss|node|weight|\b[wx]gk?\b"
+FAMILY = Family("a Gauss rule's nodes or weights", Kind.FRACTIONS, re.compile(_WORDS), rules, comes_in_pairs=True)

@@ -1,0 +1,132 @@
+"""Tries each family on a table's values, read in each way that the family is found in."""
+
+import math
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from consistency_lint.source.numbers import NumberType
+from consistency_lint.tables.families import (
+    decades,
+    exponentials,
+    galois,
+    log2,
+    logarithms,
+    months,
+    popcount,
+    powers,
+    primes,
+    quadrature,
+    reversal,
+    sine,
+)
+from consistency_lint.tables.families.fit import Fit, fit_of
+from consistency_lint.tables.families.model import SMOOTH_HEAD, Family, Kind, Rule, Sample, is_smooth
+from consistency_lint.tables.match.names import words_of
+from consistency_lint.tables.model import Values
+
+# The exact ones come first, since the search ends at a rule that explains everything.
+FAMILIES = (
+    months.FAMILY,
+    powers.FAMILY,
+    decades.FAMILY,
+    log2.FAMILY,
+    popcount.FAMILY,
+    reversal.FAMILY,
+    galois.FAMILY,
+    primes.FAMILY,
+    quadrature.FAMILY,
+    exponentials.FAMILY,
+    logarithms.FAMILY,
+    sine.FAMILY,
+)
+_LENGTHS = range(3, 2**17 + 1)
+_WIDTHS = (8, 16, 32, 64)
+_WIDTH_SAMPLE = 32  # entries
+_EXACT_FLOATS = 2**53
+
+
+@lru_cache(maxsize=256)
+def _named_by(name: str) -> list[Family]:
+    words = " ".join(words_of(name))
+    return [family for family in FAMILIES if family.words.search(words)]
+
+
+def best_fit(values: Values, kind: NumberType | None, name: str) -> Fit | None:
+    if len(values) not in _LENGTHS:
+        return None
+    is_whole = isinstance(sum(values), int)
+    if not is_whole and not all(map(math.isfinite, values)):
+        return None
+    if not is_whole and all(value % 1 == 0 and abs(value) < _EXACT_FLOATS for value in values):
+        values, is_whole = tuple(map(int, values)), True
+    sample, named = Sample(values, is_whole, is_named=False, is_smooth=is_smooth(values)), _named_by(name)
+    best = None
+    for family in FAMILIES:
+        for fit in _fits(family, sample._replace(is_named=True) if family in named else sample, kind):
+            if not best or fit.cost < best.cost:
+                best = fit
+        if best and best.is_whole_story:
+            break
+    return best
+
+
+def _fits(family: Family, sample: Sample, kind: NumberType | None) -> list[Fit]:
+    fits = [fit for rule in _rules(family, sample) if (fit := fit_of(family, rule, sample))]
+    if sample.is_whole and (word := _word(family, sample, kind)):
+        fits += _of_other_sign(family, sample, word)
+    return fits
+
+
+def _rules(family: Family, sample: Sample) -> list[Rule]:
+    rules = list(dict.fromkeys(family.rules(sample)))
+    return rules if rules or not family.comes_in_pairs else _interleaved(family, sample)
+
+
+def _interleaved(family: Family, sample: Sample) -> list[Rule]:
+    """Two tables in turn, as cosines and sines are, or nodes and weights."""
+    values = sample.values
+    if len(values) % 2 or len(values) < 2 * _LENGTHS.start or (sample.is_smooth and len(values) > SMOOTH_HEAD):
+        return []
+    if not all(is_smooth(values[start : 2 * SMOOTH_HEAD : 2]) for start in (0, 1)):
+        return []
+    columns = []
+    for start in (0, 1):
+        rule = next(iter(family.rules(sample._replace(values=values[start::2], is_smooth=True))), None)
+        if not rule:
+            return []
+        columns.append(rule)
+    even, odd = (re.sub(r"\bi\b", "(i//2)", rule.formula) for rule in columns)
+    tolerance, doubt = max(rule.tolerance for rule in columns), max(rule.doubt for rule in columns)
+    return [Rule(f"({odd} if i%2 else {even})", tolerance, doubt)]
+
+
+def _word(family: Family, sample: Sample, kind: NumberType | None) -> NumberType | None:
+    """The type that holds the entries, if it gives some of them another sign than the rule would."""
+    values = sample.values
+    if family is sine.FAMILY:
+        spread = values[:: len(values) // _WIDTH_SAMPLE | 1]
+        largest = max(spread)
+        bits = next((bits for bits in _WIDTHS if 2**bits * 0.8 < largest < 2**bits), 0)
+        return NumberType("u", bits) if bits and min(spread) >= 0 else None
+    is_of_bits = family in (powers.FAMILY, reversal.FAMILY, galois.FAMILY)
+    return kind if is_of_bits and kind and kind.is_signed and min(values) < 0 else None
+
+
+def _of_other_sign(family: Family, sample: Sample, word: NumberType) -> Iterator[Fit]:
+    """A wave in two's complement, or bit patterns in Java's signed bytes."""
+    low, span = word.other_sign.lowest, 1 << word.bits
+
+    def converted(values: Values) -> Values:
+        return tuple([(value - low) % span + low for value in values])
+
+    head = converted(sample.values[: 2 * SMOOTH_HEAD])
+    if family.kind is not Kind.SCATTERED and not (is_smooth(head) or is_smooth(head[::2])):
+        return
+    other = sample._replace(values=converted(sample.values), is_smooth=is_smooth(head))
+    for rule in _rules(family, other):
+        rounded = f"round({rule.formula})" if rule.tolerance else rule.formula
+        wrapped = Rule(f"{word}({rounded})", rule.tolerance and int(rule.tolerance + 0.5), rule.doubt)
+        unwrapped, fit = fit_of(family, rule, other), fit_of(family, wrapped, sample)
+        if fit and unwrapped and fit.slips <= unwrapped.slips:  # -1 is within 1 of 0, and 65535 is not
+            yield fit

@@ -1,0 +1,65 @@
+"""Whether a number that differs from the expected one looks mistyped, or looks chosen."""
+
+from consistency_lint.source.numbers import Number, whole
+from consistency_lint.tables.families import policy
+from consistency_lint.tables.match.rounding import decimals
+
+_WIDTHS = (7, 8, 15, 16, 31, 32, 63, 64)
+_MARKERS = {0, 1, -1, *(2**bits - 1 for bits in _WIDTHS), *(-(2**bits) for bits in _WIDTHS[::2])}
+
+
+def is_marker(value: Number) -> bool:
+    """A value that stands for none, or for as much as fits."""
+    return value in _MARKERS
+
+
+def _digits(value: Number) -> str:
+    """The significant ones."""
+    return repr(whole(value) if abs(value) < 2**53 else value).partition("e")[0].replace(".", "").strip("-0")
+
+
+def is_round(value: Number) -> bool:
+    """A number that people pick: 25, 1500, 48, 0x600, 255."""
+    value = whole(value)
+    if len(_digits(value)) <= policy.ROUND_DIGITS:
+        return True
+    if not isinstance(value, int):
+        return False
+    return len(f"{abs(value):b}".strip("0")) <= policy.ROUND_DIGITS + 1 or (value + 1).bit_count() == 1
+
+
+def has_other_zeros(found: Number, expected: Number) -> bool:
+    """A zero is lost or added, or the point or the exponent is wrong; or an F is, in a mask."""
+    found, expected = whole(found), whole(expected)
+    if not found or not expected or (found < 0) != (expected < 0):
+        return False
+    if isinstance(found, int) and isinstance(expected, int):
+        small, large = sorted((abs(found), abs(expected)))
+        if large >= 2**8 and large in (small * 16, small * 16 + 15):
+            return True
+    return _digits(found) == _digits(expected)
+
+
+def is_shortened(found: Number, expected: Number) -> bool:
+    """The same fraction with fewer digits, as 0.707 is."""
+    places = decimals(found)
+    is_shorter = 0 < places < decimals(expected) - 1 and len(_digits(found)) >= policy.ROUND_DIGITS
+    return is_shorter and abs(found - expected) < 10.0**-places
+
+
+def is_typo(found: Number, expected: Number) -> bool:
+    """One digit of a long number is wrong, lost or doubled, or two are swapped; or its sign or zeros are wrong."""
+    from rapidfuzz.distance import OSA
+
+    if found == -expected or has_other_zeros(found, expected):
+        return True
+    found, expected = whole(found), whole(expected)
+    if isinstance(found, int) and isinstance(expected, int):
+        spellings = [(str(found), str(expected)), (f"{found:x}", f"{expected:x}")]
+    else:
+        places = max(decimals(found), 1)
+        spellings = [(f"{found:.{places}f}", f"{expected:.{each}f}") for each in (places - 1, places, places + 1)]
+    return any(
+        len(right.lstrip("-0.")) >= policy.TYPO_DIGITS and OSA.distance(written, right) <= 1
+        for written, right in spellings
+    )
