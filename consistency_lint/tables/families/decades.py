@@ -1,6 +1,5 @@
 """Series that repeat in each decade, as an instrument's ranges do: 1-2-5, 1-2.5-5, 1-3 and 1-5."""
 
-import math
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -9,7 +8,8 @@ from consistency_lint.tables.families.model import Family, Kind, Rule, Sample, i
 
 _SERIES = ((1, 2, 5), (1, 2.5, 5), (1, 3), (1, 5))
 _HEAD = 12  # entries that are looked at
-_FEWEST = 5  # of them in step
+_FEWEST = 5  # of them in the series
+_STRAYS = 6  # a wrong entry, and padding
 
 
 def rules(sample: Sample) -> Iterator[Rule]:
@@ -28,8 +28,8 @@ def rules(sample: Sample) -> Iterator[Rule]:
         }
         for direction in (1, -1):
             starts = Counter(step - direction * at for at, step in steps.items())
-            for start, votes in starts.most_common(1):
-                if votes >= max(_FEWEST, math.ceil(len(head) / 2)):
+            for start, votes in starts.most_common(2):  # there are two if an entry is dropped
+                if votes >= 2 and len(steps) >= max(_FEWEST, len(head) - _STRAYS):
                     yield Rule(f"decades({index(start, direction)}, {', '.join(map(str, leads))})")
 
 

@@ -8,7 +8,14 @@ from consistency_lint.tables.families import policy
 from consistency_lint.tables.families.fit import Fit
 from consistency_lint.tables.families.model import Kind
 from consistency_lint.tables.families.policy import Evidence, Fault
-from consistency_lint.tables.families.slips import has_other_zeros, is_marker, is_round, is_shortened, is_typo
+from consistency_lint.tables.families.slips import (
+    has_other_zeros,
+    is_decimal,
+    is_marker,
+    is_round,
+    is_shortened,
+    is_typo,
+)
 from consistency_lint.tables.match.align import Edit, count_slips
 from consistency_lint.tables.match.compare import Comparison
 from consistency_lint.tables.match.origins import is_generated
@@ -29,9 +36,19 @@ def gather(fit: Fit, comparison: Comparison) -> Evidence:
         slips=1 if _is_swap(comparison) else count_slips(edits),
         fault=_fault(fit, comparison) if edits else Fault.NONE,
         is_exact=not fit.rule.tolerance,
+        resolution=_resolution(fit, right),
+        has_rival=fit.has_rival,
         is_generated=bool(edits) and is_generated(table),
         is_prose=table.document.language is MARKDOWN,
     )
+
+
+def _resolution(fit: Fit, right: list[Number]) -> float:
+    return (max(right) - min(right)) / (fit.rule.tolerance or 0.5) if right and fit.family.kind is Kind.CURVE else 0
+
+
+def _is_long(fit: Fit) -> bool:
+    return len(fit.body) >= policy.ENOUGH[fit.family.kind].long
 
 
 def _is_swap(comparison: Comparison) -> bool:
@@ -51,7 +68,7 @@ def _fault(fit: Fit, comparison: Comparison) -> Fault:
         return _shifted(fit, comparison)
     if _is_swap(comparison):
         # The order of a few bits or lanes may be how they are wired.
-        is_wiring = kind in (Kind.MENU, Kind.SCATTERED, Kind.COUNTS) and len(fit.body) < policy.LONG_TABLE
+        is_wiring = kind is Kind.MENU or (kind in (Kind.SCATTERED, Kind.COUNTS) and not _is_long(fit))
         is_slight = all(abs(found - expected) <= fit.rule.doubt for found, expected in _pairs(comparison, edits))
         return Fault.DOUBTFUL if is_wiring or is_slight else Fault.STRAY
     fault = max(_changed(fit, comparison, edit) for edit in edits)
@@ -80,18 +97,20 @@ def _changed(fit: Fit, comparison: Comparison, edit: Edit) -> Fault:
     kind, at = fit.family.kind, edit.at
     if abs(found - expected) <= fit.rule.doubt:
         return Fault.LAST_DIGIT
-    if is_shortened(found, expected) or _has_wrapped(fit, found, expected):
+    if is_shortened(found, expected) or (_has_wrapped(fit, found, expected) and not comparison.table.unconverted):
         return Fault.CHOSEN
     beside = [comparison.found[place] for place in (at - 1, at + 1) if place in fit.body]
     if len(beside) < 2:
-        return _at_an_end(kind, found, expected, beside)
+        fault = _at_an_end(kind, found, expected, beside)
+        is_by_a_sentinel = 0 < at < len(comparison.found) - 1  # so the table starts or ends in a way of its own
+        return Fault.CHOSEN if is_by_a_sentinel and fault is Fault.AT_AN_END else fault
     if kind is Kind.CURVE and _is_nudged(comparison, found, expected):
         return Fault.DOUBTFUL
-    if found in (0, -1) and kind is Kind.SCATTERED and len(fit.body) < policy.LONG_TABLE:
+    if found in (0, -1) and kind is Kind.SCATTERED and not _is_long(fit):
         return Fault.DOUBTFUL  # a hole
     is_between = min(beside) <= found <= max(beside)
     if kind is Kind.MENU:
-        return _in_a_menu(found, expected, beside)
+        return _in_a_menu(found, expected, beside, [comparison.expected[place] for place in fit.body])
     if kind is Kind.COUNTS and is_between and min(beside) <= expected <= max(beside) and _is_sorted(comparison):
         return Fault.DOUBTFUL  # the boundary between two buckets has moved
     return Fault.TYPO if is_typo(found, expected) else Fault.STRAY
@@ -99,7 +118,7 @@ def _changed(fit: Fit, comparison: Comparison, edit: Edit) -> Fault:
 
 def _has_wrapped(fit: Fit, found: Number, expected: Number) -> bool:
     """In two's complement, 65535 is next to 0."""
-    words = (word for word in (2**8, 2**16, 2**32) if min(found, expected) >= 0 and max(found, expected) < word)
+    words = (word for word in (2**8, 2**16, 2**32) if min(found, expected) >= 0 and max(found, expected) <= word)
     return fit.family.kind is Kind.CURVE and any(word - abs(found - expected) <= fit.rule.doubt for word in words)
 
 
@@ -115,7 +134,7 @@ def _is_sorted(comparison: Comparison) -> bool:
 
 
 def _at_an_end(kind: Kind, found: Number, expected: Number, beside: list[Number]) -> Fault:
-    if kind is Kind.CALENDAR:
+    if kind is Kind.CALENDAR or (kind is Kind.FRACTIONS and not is_marker(found)):
         return Fault.STRAY
     if is_marker(found) or found in beside or not is_typo(found, expected):
         return Fault.AT_AN_END
@@ -124,13 +143,15 @@ def _at_an_end(kind: Kind, found: Number, expected: Number, beside: list[Number]
     return Fault.TYPO
 
 
-def _in_a_menu(found: Number, expected: Number, beside: list[Number]) -> Fault:
+def _in_a_menu(found: Number, expected: Number, beside: list[Number], series: list[Number]) -> Fault:
     if min(beside) < found < max(beside):
         if is_round(found):
             return Fault.CHOSEN
         return Fault.TYPO if is_typo(found, expected) else Fault.DOUBTFUL
     if has_other_zeros(found, expected):
         return Fault.TYPO
-    if found in beside or found in (0, -1) or is_round(found) or is_marker(found):
-        return Fault.DOUBTFUL  # a code that is reserved, or means the same as another
+    if found in series or is_marker(found):
+        return Fault.DOUBTFUL  # a code that means the same as another, or is reserved
+    if is_round(found) and found > 0 and not all(map(is_decimal, series)):
+        return Fault.DOUBTFUL  # among single flags, a few together
     return Fault.TYPO if is_typo(found, expected) else Fault.STRAY

@@ -1,20 +1,27 @@
 """Lays a rule along a table: which entries follow it, which are the table's own sentinels, and how many are dropped."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator
+from itertools import combinations
 from typing import NamedTuple
 
-from consistency_lint.source.numbers import Number
 from consistency_lint.tables.families import policy
 from consistency_lint.tables.families.model import Family, Kind, Rule, Sample, number
 from consistency_lint.tables.families.slips import is_marker, is_typo
 from consistency_lint.tables.families.values import is_within, tabulate
-from consistency_lint.tables.model import Values
+from consistency_lint.tables.match.changes import is_doubled
 
 _MOST_SHIFT = 32  # entries dropped or doubled in a row
+_ROUNDING = 0.005  # relative; the comparison itself decides whether floats this near are rounded or wrong
 _SIGN_BITS = (2**15, 2**31)
 _MOST_WRAPPED = 2
-_ROUNDING = 0.005  # relative; the comparison itself decides whether floats this near are rounded or wrong
+_MOST_SEARCHED = 12  # wrong entries, among which two that have changed places are looked for
+
+# What an explanation costs. The cheapest is believed.
+_SLIP, _MARKER, _OTHER_SENTINEL = 1.0, 0.25, 0.75
+_INSERTED = 2.5  # entries that are surplus, and not just said twice
+_EACH_MORE_SHIFTED = 0.125
+_ODD_LENGTH = 0.5  # one more or less than a power of two, where the table is indexed by bits
 
 
 class Fit(NamedTuple):
@@ -24,93 +31,110 @@ class Fit(NamedTuple):
     length: int  # that the table should have
     body: range  # the entries of the rule that are no sentinels
     slips: int
-
-    @property
-    def is_whole_story(self) -> bool:
-        return not self.slips and (len(self.body) == self.length or not self.rule.tolerance)
-
-    @property
-    def cost(self) -> tuple[int, int, float]:
-        """A sentinel counts against a rule as a slip does. Between equals, the one that reports less wins."""
-        return self.slips + self.length - len(self.body), self.slips, self.rule.tolerance
+    cost: float
+    has_rival: bool = False  # another explanation is nearly as good, and would mend it otherwise
 
 
-def fit_of(family: Family, rule: Rule, sample: Sample) -> Fit | None:
-    """None if too much of the table does not follow the rule."""
-    values = sample.values
-    most_shift = min(_MOST_SHIFT, len(values) // 6) if family.kind is not Kind.MENU else 1
-    exact = tabulate(rule.formula, len(values) + most_shift)
+class _End(NamedTuple):
+    """The entries at one end that hold a value of the table's own, such as a terminator, padding or a limit."""
 
-    def agrees(at: int, source: int) -> bool:
-        found, expected = values[at], exact[source]
+    entries: int = 0
+    cost: float = 0
+
+
+def fits_of(family: Family, rule: Rule, sample: Sample) -> Iterator[Fit]:
+    """With every entry in its place, and with a run dropped or doubled, as far as either explains the table."""
+    return _Trial(family, rule, sample).fits()
+
+
+class _Trial:
+    def __init__(self, family: Family, rule: Rule, sample: Sample) -> None:
+        self._family, self._rule, self._sample, self._values = family, rule, sample, sample.values
+        length = len(sample.values)
+        self._most_shift = 1 if family.kind is Kind.MENU else min(_MOST_SHIFT, length // 6)
+        self._exact = tabulate(rule.formula, length + self._most_shift)
+        wrong = [at for at in range(length) if not self._agrees(at, at)]
+        # -32768 is often written `(q15_t) 0x8000`, with a type that only another file defines.
+        wrapped = [at for at in wrong if self._values[at] in _SIGN_BITS and self._exact[at] == -self._values[at]]
+        self._wrapped = wrapped[:_MOST_WRAPPED]
+        self._wrong = [at for at in wrong if at not in self._wrapped]
+
+    def _agrees(self, at: int, source: int) -> bool:
+        found, expected = self._values[at], self._exact[source]
         if expected is None or found == expected:
             return expected is not None
-        if rule.tolerance:
-            return is_within(found, expected, rule.tolerance)
-        return isinstance(found, float) and abs(expected) < 2**1000 and math.isclose(found, expected, rel_tol=_ROUNDING)
+        if self._rule.tolerance:
+            return is_within(found, expected, self._rule.tolerance)
+        is_float = isinstance(found, float) and abs(expected) < 2**1000
+        return is_float and math.isclose(found, expected, rel_tol=_ROUNDING)
 
-    wrong = [at for at in range(len(values)) if not agrees(at, at)]
-    # -32768 is often written `(q15_t) 0x8000`, with a type that only another file defines.
-    wrapped = [at for at in wrong if values[at] in _SIGN_BITS and exact[at] == -values[at]][:_MOST_WRAPPED]
-    wrong = [at for at in wrong if at not in wrapped]
-    first = _sentinels(family, sample, exact, wrong, is_start=True)
-    stop = len(values) - _sentinels(family, sample, exact, wrong, is_start=False)
-    wrong = [at for at in wrong if first <= at < stop]
-    shift = _shift(values, wrong, most_shift, agrees) if len(wrong) > 1 else 0
-    if shift:
-        last = len(values) - 1
-        stop = len(values) - (not agrees(last, last + shift))
-    slips = 1 if shift else len(wrong)
-    body = range(first, stop + shift)
-    if slips > max(policy.CALENDAR_SLIPS, len(body) * policy.SLIP_SHARE) or len(body) < 2:
-        return None
-    if None in exact[body.start : body.stop]:
-        return None
-    formula = "".join(f"{values[at]} if i == {at} else " for at in wrapped) + rule.formula
-    if stop < len(values):
-        formula = f"{number(values[-1])} if i >= {body.stop} else {formula}"
-    if first:
-        formula = f"{number(values[0])} if i {'== 0' if first == 1 else f'< {first}'} else {formula}"
-    return Fit(family, rule._replace(formula=formula), sample.is_named, len(values) + shift, body, slips)
+    def fits(self) -> Iterator[Fit]:
+        length, swapped = len(self._values), self._swapped()
+        head = _End() if 0 in swapped else self._end(range(length), 0)
+        tail = _End() if length - 1 in swapped else self._end(range(length)[::-1], 0)
+        wrong = [at for at in self._wrong if head.entries <= at < length - tail.entries]
+        slips = len(wrong) - bool(swapped)
+        if slips <= max(policy.CALENDAR_SLIPS, length * policy.SLIP_SHARE):
+            yield from self._fit(head, tail, 0, slips, slips * _SLIP)
+        for size in range(1, self._most_shift + 1) if wrong else ():
+            yield from self._shifted(head, wrong[0], size)
+            yield from self._shifted(head, wrong[0], -size)
 
+    def _swapped(self) -> tuple[int, ...]:
+        pairs = combinations(self._wrong, 2) if len(self._wrong) <= _MOST_SEARCHED else iter(())
+        return next(((a, b) for a, b in pairs if self._agrees(a, b) and self._agrees(b, a)), ())
 
-def _shift(values: Values, wrong: list[int], most: int, agrees: Callable[[int, int], bool]) -> int:
-    """How many entries are dropped where the first wrong one is, if that explains the rest. Negative: doubled."""
-    stop = len(values) - is_marker(values[-1])
-    for size in range(1, most + 1):
-        for shift in (size, -size):
-            rest = range(wrong[0] + max(0, -shift), stop)
-            if len(rest) > size and all(agrees(at, at + shift) for at in rest):
-                return shift
-    return 0
+    def _shifted(self, head: _End, first: int, dropped: int) -> Iterator[Fit]:
+        """If that many entries are dropped at `first`, or are surplus there if it is negative."""
+        length, start = len(self._values), first + max(0, -dropped)
+        if start >= length or not self._agrees(start, start + dropped):
+            return
+        tail = self._end(range(start, length)[::-1], dropped)
+        rest = range(start, length - tail.entries)
+        if len(rest) >= abs(dropped) and all(self._agrees(at, at + dropped) for at in rest):
+            is_inserted = dropped < 0 and not is_doubled(self._values, first, -dropped)
+            cost = (_INSERTED if is_inserted else _SLIP) + _EACH_MORE_SHIFTED * abs(dropped)
+            yield from self._fit(head, tail, dropped, 1, cost)
 
+    def _fit(self, head: _End, tail: _End, dropped: int, slips: int, cost: float) -> Iterator[Fit]:
+        values, length = self._values, len(self._values) + dropped
+        body = range(head.entries, length - tail.entries)
+        if len(body) < 2 or None in self._exact[body.start : body.stop]:
+            return
+        own = [(values[at], f"== {at}") for at in self._wrapped]
+        if head.entries:
+            own.append((values[0], "== 0" if head.entries == 1 else f"< {head.entries}"))
+        if tail.entries:
+            own.append((values[-1], f">= {body.stop}"))
+        formula = "".join(f"{number(value)} if i {test} else " for value, test in own) + self._rule.formula
+        cost += head.cost + tail.cost
+        if slips and self._family.kind in (Kind.COUNTS, Kind.SCATTERED) and length.bit_count() > 1:
+            cost += _ODD_LENGTH
+        yield Fit(self._family, self._rule._replace(formula=formula), self._sample.is_named, length, body, slips, cost)
 
-def _sentinels(
-    family: Family, sample: Sample, exact: Sequence[Number | None], wrong: list[int], *, is_start: bool
-) -> int:
-    """How many entries at one end hold a value of the table's own, such as a terminator, padding or a limit."""
-    values = sample.values
-    places = range(len(values)) if is_start else range(len(values) - 1, -1, -1)
-    found, expected, is_wrong = values[places[0]], exact[places[0]], set(wrong)
-    alike = next((count for count, at in enumerate(places) if values[at] != found), len(values))
-    run = max((count + 1 for count in range(alike) if places[count] in is_wrong), default=0)
-    if not run or alike == len(values):
-        return 0
-    if expected is None or (sample.is_whole and not isinstance(expected, int) and abs(expected) < 1):
-        return run  # the rule has nothing to put there
-    if places[0] not in is_wrong:
-        return 0
-    defined = [each for each in exact if each is not None]
-    is_mistyped = is_typo(found, expected)
-    is_far_out = not min(defined) <= found <= max(defined) and not is_mistyped
-    evidence = policy.End(
-        kind=family.kind,
-        is_named=sample.is_named,
-        is_start=is_start,
-        entries=run,
-        is_marker=is_marker(found) or is_far_out or (not is_start and found == values[0]),
-        is_repeated=run < alike,
-        is_zero_for_one=is_start and (found, expected) == (0, 1),
-        is_typo=is_mistyped,
-    )
-    return run if policy.is_sentinel(evidence) else 0
+    def _end(self, places: range, shift: int) -> _End:
+        """`places` run inwards from that end."""
+        values, is_start = self._values, places.step > 0
+        found, expected = values[places[0]], self._exact[places[0] + shift]
+        if self._agrees(places[0], places[0] + shift) or places[0] in self._wrapped:
+            return _End()
+        alike = next((count for count, at in enumerate(places) if values[at] != found), len(places))
+        entries = max(count + 1 for count in range(alike) if not self._agrees(places[count], places[count] + shift))
+        if expected is None or (self._sample.is_whole and 0 < abs(expected) < 1 and not self._rule.tolerance):
+            return _End(entries, _MARKER)  # the rule has nothing to put there
+        defined = [each for each in self._exact if each is not None]
+        is_mistyped = is_typo(found, expected)
+        is_far_out = not min(defined) <= found <= max(defined) and not is_mistyped
+        end = policy.End(
+            kind=self._family.kind,
+            is_named=self._sample.is_named,
+            is_start=is_start,
+            entries=entries,
+            is_marker=is_marker(found) or is_far_out or (not is_start and found == values[0]),
+            is_repeated=entries < alike,
+            is_zero_for_one=is_start and (found, expected) == (0, 1),
+            is_typo=is_mistyped,
+        )
+        if not policy.is_sentinel(end):
+            return _End()
+        return _End(entries, _MARKER if is_marker(found) and not end.is_repeated else _OTHER_SENTINEL)

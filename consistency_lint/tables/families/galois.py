@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 from typing import cast
 
 from consistency_lint.formula.sequences import LARGEST_FIELD, gf_power, gf_product
@@ -21,7 +22,7 @@ def rules(sample: Sample) -> Iterator[Rule]:
         return
     values = cast(tuple[int, ...], sample.values)
     for base, start in _starts(values):
-        steps = dict(zip(values[:_HEAD], values[1:], strict=False))
+        steps = dict(pairwise(values[:_HEAD]))
         for polynomial in _polynomials(base, steps):
             yield Rule(f"gf_power({base}, {index(start)}, {polynomial:#x})")
     if _turns_products_into_sums(values):
@@ -48,7 +49,7 @@ def _polynomials(base: int, steps: Mapping[int, int]) -> Iterator[int]:
         # Where a product overflows, the polynomial is what was taken off it.
         votes = Counter(value << 1 ^ (value if base == 3 else 0) ^ after for value, after in steps.items() if value > 0)
         enough = max(2, len(steps) // 16)
-        likely = [each for each, times in votes.most_common(3) if times >= enough or each == _AES]
+        likely = [each for each, times in votes.items() if times >= enough or each == _AES]
     else:
         pairs = [pair for pair in steps.items() if 0 < pair[0] < 2**_BYTE][2:4]
         odd = range(2**_BYTE + 1, 2 ** (_BYTE + 1), 2) if len(pairs) == 2 else ()

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from consistency_lint.tables.families.model import Family, Kind, Rule, Sample, grouped, index, scaled
 from consistency_lint.tables.model import Values
@@ -19,7 +20,7 @@ def rules(sample: Sample) -> Iterator[Rule]:
     values = sample.values
     if not sample.is_whole or len(values) not in _LENGTHS:
         return
-    steps = [b - a for a, b in zip(values, values[1:], strict=False)]
+    steps = [b - a for a, b in pairwise(values)]
     for day in _DAYS:
         if values.count(31 * day) >= _FEWEST:
             yield from (Rule(scaled(term, day)) for term in _lengths(values))

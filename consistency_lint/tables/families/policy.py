@@ -18,21 +18,23 @@ class Enough(NamedTuple):
     listed: int  # to say that a table with no fault follows it; and for a fault under a name that says so
     near: int  # for a warning under a neutral name
     sure: int  # for an error under any name
+    long: int  # for a warning, under a neutral name, of a difference that may be meant
 
 
 # Is this surely that rule?
 ENOUGH = {
-    Kind.MENU: Enough(listed=6, near=7, sure=9),
-    Kind.CALENDAR: Enough(listed=10, near=10, sure=11),
-    Kind.SCATTERED: Enough(listed=8, near=14, sure=24),
-    Kind.COUNTS: Enough(listed=14, near=15, sure=60),
-    Kind.CURVE: Enough(listed=7, near=11, sure=15),
-    Kind.FRACTIONS: Enough(listed=2, near=2, sure=3),
+    Kind.MENU: Enough(listed=6, near=7, sure=9, long=18),
+    Kind.CALENDAR: Enough(listed=10, near=10, sure=11, long=11),
+    Kind.SCATTERED: Enough(listed=8, near=14, sure=24, long=60),
+    Kind.COUNTS: Enough(listed=14, near=15, sure=60, long=60),
+    Kind.CURVE: Enough(listed=7, near=11, sure=15, long=60),
+    Kind.FRACTIONS: Enough(listed=2, near=2, sure=3, long=6),
 }
 NEAR_VALUES = 4  # distinct ones, for a warning under a neutral name; a short run of two values is too easily met
 NOISE_UNITS = 2.5  # of the last place, that a right entry may stray from a curve
 NOISE_SHARE = 2e-5  # or this share of its height, as single precision or a short pi leave
 
+PRECISE = 10_000  # times the tolerance, that a curve spans if even a short one is sure
 NAMED_BEND = 6  # times the tolerance, that a curve must depart from a straight line if the name says which it is
 BEND = 20  # and under a neutral name
 CURVE_BITS = 40  # of agreement, beyond what four free parameters would give any smooth table
@@ -49,7 +51,6 @@ TYPO_DIGITS = 3  # in a shorter number, any other number is a digit away
 # Would anyone choose it?
 ROUND_DIGITS = 2  # significant ones
 NUDGE_SHARE = 0.01  # of a curve's range, by which a peak or a zero may be moved on purpose
-LONG_TABLE = 64  # entries; nobody tunes one of so many
 
 
 def is_telling(bend: float, entries: int, *, is_named: bool) -> bool:
@@ -106,6 +107,8 @@ class Evidence(NamedTuple):
     slips: int
     fault: Fault
     is_exact: bool  # the rule gives the other entries to the last digit
+    resolution: float  # the range of the right entries, over the tolerance
+    has_rival: bool  # it could be mended in another way
     is_generated: bool
     is_prose: bool
 
@@ -141,15 +144,16 @@ def _fault(evidence: Evidence) -> Verdict | None:
         if fault is not Fault.STRAY:
             return None
         fault = Fault.DOUBTFUL
-    is_sure = evidence.is_named or evidence.right >= enough.sure
+    is_precise = evidence.kind is Kind.CURVE and evidence.resolution >= PRECISE
+    is_sure = evidence.is_named or is_precise or evidence.right >= enough.sure
     content = f"its name and its content say that it is {evidence.what}"
     if not evidence.is_named:
         content = f"the rest of it is {evidence.what}"
     if fault <= Fault.STRAY and is_sure:
-        return Verdict("error", f"{content}, and the difference is a slip", "safe")
+        return Verdict("error", f"{content}, and the difference is a slip", "unsafe" if evidence.has_rival else "safe")
     if fault <= Fault.STRAY and evidence.right >= enough.near and _is_varied(evidence):
         return Verdict("warning", f"{content}, but it is short and its name does not say so", "unsafe")
-    is_long = evidence.right >= LONG_TABLE and (evidence.is_exact or fault is not Fault.LAST_DIGIT)
+    is_long = evidence.right >= enough.long and (evidence.is_exact or fault is not Fault.LAST_DIGIT)
     if fault > Fault.STRAY and (evidence.is_named or is_long):
         return Verdict("warning", f"{content}, but {_MAY_BE_MEANT[fault]}", "unsafe")
     return None

@@ -38,17 +38,17 @@ def rules(sample: Sample) -> Iterator[Rule]:
     starts = [at for at, each in enumerate(bases) if each == base]  # of three entries in a row that follow it
     if not base or len(starts) < max(1, min(_ENOUGH_RATIOS, len(bases) - _SPOILED)):
         return
-    for at in dict.fromkeys((starts[0], starts[-1])):  # these differ if an entry between them is dropped
-        small, large = (at, at + 1) if base > 0 else (at + 2, at + 1)
-        if formula := _formula(sample, small, head[large] - head[small], base):
+    at = starts[0] if base > 0 else starts[0] + 2
+    value, larger = head[at], head[starts[0] + 1]
+    for moved in (0, 1, -1) if starts[0] else (0,):  # an entry before these may be dropped or doubled
+        if formula := _formula(at + moved, value, larger - value, base):
             yield Rule(formula)
 
 
-def _formula(sample: Sample, at: int, step: Number, signed_base: int) -> str | None:
-    """`step` leads from entry `at` to the next larger power."""
+def _formula(at: int, value: Number, step: Number, signed_base: int) -> str | None:
+    """`step` leads from the value at index `at` to the next larger power."""
     base, direction = abs(signed_base), 1 if signed_base > 0 else -1
-    value = sample.values[at]
-    if isinstance(step, int) and isinstance(value, int) and sample.is_whole and abs(step) > base - 2:
+    if isinstance(step, int) and isinstance(value, int):
         scale, remainder = divmod(step, base - 1)
         if not remainder:
             offset, exponent = value - scale, 0

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from consistency_lint.formula import compiled
 from consistency_lint.tables.families.curves import tolerant, unit_of
@@ -48,8 +49,8 @@ def rules(sample: Sample) -> Iterator[Rule]:
 def _is_smooth(values: Values) -> bool:
     """The sizes turn once at most, and twice more for a wrong entry."""
     sizes = [abs(value) for value in values[:16] if value]
-    rises = [b > a for a, b in zip(sizes, sizes[1:], strict=False) if a != b]
-    turns = sum(a != b for a, b in zip(rises, rises[1:], strict=False))
+    rises = [b > a for a, b in pairwise(sizes) if a != b]
+    turns = sum(a != b for a, b in pairwise(rises))
     return bool(rises) and sorted(sizes)[-2] < 1 and turns <= 3
 
 

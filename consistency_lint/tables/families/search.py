@@ -20,8 +20,9 @@ from consistency_lint.tables.families import (
     reversal,
     sine,
 )
-from consistency_lint.tables.families.fit import Fit, fit_of
+from consistency_lint.tables.families.fit import Fit, fits_of
 from consistency_lint.tables.families.model import SMOOTH_HEAD, Family, Kind, Rule, Sample, is_smooth
+from consistency_lint.tables.families.values import tabulate
 from consistency_lint.tables.match.names import words_of
 from consistency_lint.tables.model import Values
 
@@ -43,6 +44,7 @@ FAMILIES = (
 _LENGTHS = range(3, 2**17 + 1)
 _WIDTHS = (8, 16, 32, 64)
 _WIDTH_SAMPLE = 32  # entries
+_CLEAR_LEAD = 0.5  # in cost, of the explanation that a safe fix follows over any other
 _EXACT_FLOATS = 2**53
 
 
@@ -61,18 +63,37 @@ def best_fit(values: Values, kind: NumberType | None, name: str) -> Fit | None:
     if not is_whole and all(value % 1 == 0 and abs(value) < _EXACT_FLOATS for value in values):
         values, is_whole = tuple(map(int, values)), True
     sample, named = Sample(values, is_whole, is_named=False, is_smooth=is_smooth(values)), _named_by(name)
-    best = None
+    fits: list[Fit] = []
     for family in FAMILIES:
-        for fit in _fits(family, sample._replace(is_named=True) if family in named else sample, kind):
-            if not best or fit.cost < best.cost:
-                best = fit
-        if best and best.is_whole_story:
+        fits += _fits(family, sample._replace(is_named=True) if family in named else sample, kind)
+        if fits and any(map(_ends_the_search, fits)):
             break
-    return best
+    return _cheapest(fits) if fits else None
+
+
+def _ends_the_search(fit: Fit) -> bool:
+    """A Gauss rule is nearly a sine, whose wider tolerance would hide its fault."""
+    explains_all = not fit.slips and not (fit.cost and fit.rule.tolerance)
+    return explains_all or fit.family.kind is Kind.FRACTIONS
+
+
+def _cheapest(fits: list[Fit]) -> Fit:
+    """Between equals, the one that reports less."""
+    best = min(fits, key=lambda fit: (fit.cost, fit.slips, fit.rule.tolerance))
+    rivals = [fit for fit in fits if best.slips and fit.cost < best.cost + _CLEAR_LEAD]
+    return best._replace(has_rival=any(_mends_otherwise(fit, best) for fit in rivals))
+
+
+def _mends_otherwise(one: Fit, other: Fit) -> bool:
+    if (one.length, one.slips) != (other.length, other.slips):
+        return True
+    slack = one.rule.tolerance + other.rule.tolerance + (one.family.kind is Kind.CURVE and one.rule.doubt == 1)
+    pairs = zip(*(tabulate(fit.rule.formula, fit.length) for fit in (one, other)), strict=True)
+    return any(a is None or b is None or abs(a - b) > slack + abs(a) / _EXACT_FLOATS * 8 for a, b in pairs)
 
 
 def _fits(family: Family, sample: Sample, kind: NumberType | None) -> list[Fit]:
-    fits = [fit for rule in _rules(family, sample) if (fit := fit_of(family, rule, sample))]
+    fits = [fit for rule in _rules(family, sample) for fit in fits_of(family, rule, sample)]
     if sample.is_whole and (word := _word(family, sample, kind)):
         fits += _of_other_sign(family, sample, word)
     return fits
@@ -127,6 +148,6 @@ def _of_other_sign(family: Family, sample: Sample, word: NumberType) -> Iterator
     for rule in _rules(family, other):
         rounded = f"round({rule.formula})" if rule.tolerance else rule.formula
         wrapped = Rule(f"{word}({rounded})", rule.tolerance and int(rule.tolerance + 0.5), rule.doubt)
-        unwrapped, fit = fit_of(family, rule, other), fit_of(family, wrapped, sample)
-        if fit and unwrapped and fit.slips <= unwrapped.slips:  # -1 is within 1 of 0, and 65535 is not
-            yield fit
+        # -1 is within 1 of 0, and 65535 is not.
+        most_slips = min((fit.slips for fit in fits_of(family, rule, other)), default=-1)
+        yield from (fit for fit in fits_of(family, wrapped, sample) if fit.slips <= most_slips)

@@ -1,9 +1,13 @@
 """Whether a number that differs from the expected one looks mistyped, or looks chosen."""
 
+import math
+
 from consistency_lint.source.numbers import Number, whole
 from consistency_lint.tables.families import policy
 from consistency_lint.tables.match.rounding import decimals
 
+_SAME_DIGITS = 1e-5  # relative; two fractions may be rounded apart by this much
+_MOST_PLACES = 12  # beyond these, the last digits of a double are noise
 _WIDTHS = (7, 8, 15, 16, 31, 32, 63, 64)
 _MARKERS = {0, 1, -1, *(2**bits - 1 for bits in _WIDTHS), *(-(2**bits) for bits in _WIDTHS[::2])}
 
@@ -18,10 +22,15 @@ def _digits(value: Number) -> str:
     return repr(whole(value) if abs(value) < 2**53 else value).partition("e")[0].replace(".", "").strip("-0")
 
 
+def is_decimal(value: Number) -> bool:
+    """Round in base ten."""
+    return len(_digits(value)) <= policy.ROUND_DIGITS
+
+
 def is_round(value: Number) -> bool:
     """A number that people pick: 25, 1500, 48, 0x600, 255."""
     value = whole(value)
-    if len(_digits(value)) <= policy.ROUND_DIGITS:
+    if is_decimal(value):
         return True
     if not isinstance(value, int):
         return False
@@ -35,9 +44,14 @@ def has_other_zeros(found: Number, expected: Number) -> bool:
         return False
     if isinstance(found, int) and isinstance(expected, int):
         small, large = sorted((abs(found), abs(expected)))
-        if large >= 2**8 and large in (small * 16, small * 16 + 15):
-            return True
-    return _digits(found) == _digits(expected)
+        is_in_hex = large >= 2**8 and large in (small * 16, small * 16 + 15)
+        return is_in_hex or _digits(found) == _digits(expected)
+    gap = math.log10(abs(found)) - math.log10(abs(expected))
+    return bool(round(gap)) and abs(gap - round(gap)) < _SAME_DIGITS
+
+
+def _is_about(one: Number, other: Number) -> bool:
+    return one == other or (isinstance(one, float) and abs(one - other) < abs(one) * _SAME_DIGITS)
 
 
 def is_shortened(found: Number, expected: Number) -> bool:
@@ -51,7 +65,7 @@ def is_typo(found: Number, expected: Number) -> bool:
     """One digit of a long number is wrong, lost or doubled, or two are swapped; or its sign or zeros are wrong."""
     from rapidfuzz.distance import OSA
 
-    if found == -expected or has_other_zeros(found, expected):
+    if _is_about(found, -expected) or has_other_zeros(found, expected):
         return True
     found, expected = whole(found), whole(expected)
     if isinstance(found, int) and isinstance(expected, int):
@@ -59,6 +73,7 @@ def is_typo(found: Number, expected: Number) -> bool:
     else:
         places = max(decimals(found), 1)
         spellings = [(f"{found:.{places}f}", f"{expected:.{each}f}") for each in (places - 1, places, places + 1)]
+        spellings += [(f"{found:.{_MOST_PLACES}f}", f"{expected:.{_MOST_PLACES}f}")] if places > _MOST_PLACES else []
     return any(
         len(right.lstrip("-0.")) >= policy.TYPO_DIGITS and OSA.distance(written, right) <= 1
         for written, right in spellings

@@ -28,7 +28,7 @@ class Wave(NamedTuple):
     offset: float
     error: float
 
-    def __call__(self, at: int) -> float:
+    def value(self, at: int) -> float:
         return self.height * math.sin(math.tau * at / self.period + self.phase) + self.offset
 
 
@@ -86,13 +86,13 @@ def fit(points: Sequence[Point], periods: Sequence[float]) -> tuple[Wave, Sequen
 
     few = spread(points, _FEW)
     start = min((_robust(few, period) for period in periods), key=lambda wave: wave.error)
-    rough = _refined(start.period, nearest(points, start))
-    kept = nearest(points, rough)
+    rough = _refined(start.period, nearest(points, start.value))
+    kept = nearest(points, rough.value)
     return _refined(rough.period, kept), kept
 
 
 def _robust(points: Sequence[Point], period: float) -> Wave:
-    return at_period(nearest(points, at_period(points, period)), period)
+    return at_period(nearest(points, at_period(points, period).value), period)
 
 
 def _refined(period: float, points: Sequence[Point]) -> Wave:
@@ -101,7 +101,8 @@ def _refined(period: float, points: Sequence[Point]) -> Wave:
     for _ in range(_MOST_STEPS):
         frequency = math.tau / wave.period
         slopes = [at * wave.height * math.cos(frequency * at + wave.phase) for at, _ in points]
-        change = solve([*_columns(points, wave.period), slopes], [value - wave(at) for at, value in points]).factors[-1]
+        residuals = [value - wave.value(at) for at, value in points]
+        change = solve([*_columns(points, wave.period), slopes], residuals).factors[-1]
         if not _SETTLED < abs(change) / frequency < 0.9:
             break
         better = at_period(points, math.tau / (frequency + change))
