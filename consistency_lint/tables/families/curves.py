@@ -27,13 +27,21 @@ def unit_of(values: Values) -> float:
     return 10.0 ** -places[(len(places) - 1) * 3 // 4]
 
 
-def allowance(unit: float, size: float) -> float:
-    """How far a table may stray from a curve of this size, and still be that curve."""
-    return max(policy.NOISE_UNITS * unit, policy.NOISE_SHARE * abs(size))
+def span_of(points: Sequence[Point]) -> float:
+    """From the least value to the greatest, but for one of each, which may be wrong."""
+    ordered = sorted(value for _, value in points)
+    return ordered[-2] - ordered[1]
 
 
-def fitted_rules(shapes: Iterable[str], sample: Sample, first: int = 0) -> Iterator[Rule]:
-    """For each shape that the entries from `first` on follow, under some scale and offset."""
+def allowance(unit: float, span: float) -> float:
+    """How far a table may stray from a curve, and still be that curve."""
+    return max(policy.NOISE_UNITS * unit, policy.NOISE_SHARE * span)
+
+
+def fitted_rules(
+    shapes: Iterable[str], sample: Sample, first: int = 0, accepts: Callable[[float, float], bool] = lambda *_: True
+) -> Iterator[Rule]:
+    """For each shape that the entries from `first` on follow, under a scale and an offset that `accepts`."""
     points = list(enumerate(sample.values))[first:]
     unit = 1.0 if sample.is_whole else unit_of(sample.values)
     some = spread(points, _SAMPLE)
@@ -41,8 +49,12 @@ def fitted_rules(shapes: Iterable[str], sample: Sample, first: int = 0) -> Itera
         function = compiled(shape)
         kept = nearest(some, _scaled_to(function, some))
         fitted = line_through(kept, function)
-        is_near = fitted.error < allowance(unit, max(abs(value) for _, value in kept)) / 2
-        if is_near and (rule := curve_rule(shape, fitted, points, unit, is_named=sample.is_named)):
+        is_near = fitted.error < allowance(unit, span_of(kept)) / 2
+        if (
+            is_near
+            and accepts(*fitted.factors)
+            and (rule := curve_rule(shape, fitted, points, unit, is_named=sample.is_named))
+        ):
             yield rule
 
 
@@ -60,7 +72,7 @@ def curve_rule(shape: str, fitted: Solution, points: Sequence[Point], unit: floa
     function, sample = compiled(shape), spread(points, _SAMPLE)
     heights = [(function(at), value) for at, value in sample]
     size = sorted(abs(value) for _, value in sample)[-2]
-    slacks = (2 * fitted.error + unit + size * _DOUBLE_NOISE * 8, allowance(unit, size))
+    slacks = (2 * fitted.error + unit + size * _DOUBLE_NOISE * 8, allowance(unit, span_of(sample)))
     scales, offsets = (_round_numbers(factor, slacks, unit) for factor in fitted.factors)
     errors = {
         (scale, offset): sorted(abs(scale * x + offset - y) for x, y in heights)[len(heights) * 3 // 4]
@@ -114,13 +126,14 @@ def tolerant(formula: str, points: Sequence[Point], unit: float) -> Rule | None:
     for deviation in deviations:
         if noise < deviation <= noise * policy.NOISE_GAP:
             noise = deviation
-    if noise > allowance(unit, size):
+    most = allowance(unit, span_of(points))
+    if noise > most:
         return None
     step = 10.0 ** math.floor(math.log10(noise))
     tolerance = float(f"{math.ceil(noise / step - 1e-7) * step:.1g}")
     doubt = tolerance * policy.DOUBT
-    is_noisy = noise > least * policy.DOUBT  # then it was not worked out to the digits that it shows
-    return Rule(formula, tolerance, max(doubt, allowance(unit, size)) if is_noisy else doubt)
+    is_noisy = noise > least * policy.DOUBT
+    return Rule(formula, tolerance, max(doubt, most) if is_noisy else doubt, is_noisy)
 
 
 def _exact(shape: str, lines: Sequence[Line], points: Sequence[Point]) -> Rule | None:

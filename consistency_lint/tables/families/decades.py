@@ -39,4 +39,4 @@ def _apart(values: tuple[float, ...], gap: int) -> Iterator[tuple[float, float]]
     return zip(rising, rising[gap:], strict=False)
 
 
-FAMILY = Family("a series of decades", Kind.MENU, re.compile(r"decade|125\b|\b1 2 5\b"), rules)
+FAMILY = Family("a series of decades", Kind.MENU, re.compile(r"decade|125\b|\b1 2 5\b"), rules, is_picked_from=True)

@@ -25,7 +25,8 @@ _STRETCH = 3  # wrong entries in a row
 
 def gather(fit: Fit, comparison: Comparison) -> Evidence:
     edits, table = comparison.edits, comparison.table
-    wrong = {edit.source for edit in edits if edit.kind != "surplus"}
+    is_swap = _is_swap(comparison)  # then both entries are there
+    wrong = set() if is_swap else {edit.source for edit in edits if edit.kind != "surplus"}
     right = [comparison.expected[at] for at in fit.body if at not in wrong]
     return Evidence(
         what=fit.family.what,
@@ -33,11 +34,11 @@ def gather(fit: Fit, comparison: Comparison) -> Evidence:
         is_named=fit.is_named,
         right=len(right),
         values=len(set(right)),
-        slips=1 if _is_swap(comparison) else count_slips(edits),
+        slips=1 if is_swap else count_slips(edits),
         fault=_fault(fit, comparison) if edits else Fault.NONE,
         is_exact=not fit.rule.tolerance,
         resolution=_resolution(fit, right),
-        has_rival=fit.has_rival,
+        is_fix_unsure=fit.has_rival or (fit.rule.is_noisy and fit.length != len(table.values)),
         is_generated=bool(edits) and is_generated(table),
         is_prose=table.document.language is MARKDOWN,
     )
@@ -84,7 +85,7 @@ def _fault(fit: Fit, comparison: Comparison) -> Fault:
 def _shifted(fit: Fit, comparison: Comparison) -> Fault:
     if fit.family.kind is Kind.MENU:
         return Fault.LEFT_OUT
-    if fit.family.may_leave_out and any(edit.kind == "dropped" for edit in comparison.edits):
+    if fit.family.is_picked_from and any(edit.kind == "dropped" for edit in comparison.edits):
         return Fault.LEFT_OUT
     if fit.family.kind is Kind.COUNTS and _is_sorted(comparison):
         return Fault.DOUBTFUL  # one bucket is wider or narrower
@@ -110,7 +111,7 @@ def _changed(fit: Fit, comparison: Comparison, edit: Edit) -> Fault:
         return Fault.DOUBTFUL  # a hole
     is_between = min(beside) <= found <= max(beside)
     if kind is Kind.MENU:
-        return _in_a_menu(found, expected, beside, [comparison.expected[place] for place in fit.body])
+        return _in_a_menu(fit, found, expected, beside, [comparison.expected[place] for place in fit.body])
     if kind is Kind.COUNTS and is_between and min(beside) <= expected <= max(beside) and _is_sorted(comparison):
         return Fault.DOUBTFUL  # the boundary between two buckets has moved
     return Fault.TYPO if is_typo(found, expected) else Fault.STRAY
@@ -134,7 +135,11 @@ def _is_sorted(comparison: Comparison) -> bool:
 
 
 def _at_an_end(kind: Kind, found: Number, expected: Number, beside: list[Number]) -> Fault:
-    if kind is Kind.CALENDAR or (kind is Kind.FRACTIONS and not is_marker(found)):
+    if (
+        kind in (Kind.CALENDAR, Kind.FRACTIONS)
+        and not is_marker(found)
+        and (found not in beside or abs(found - expected) <= 1)
+    ):
         return Fault.STRAY
     if is_marker(found) or found in beside or not is_typo(found, expected):
         return Fault.AT_AN_END
@@ -143,12 +148,12 @@ def _at_an_end(kind: Kind, found: Number, expected: Number, beside: list[Number]
     return Fault.TYPO
 
 
-def _in_a_menu(found: Number, expected: Number, beside: list[Number], series: list[Number]) -> Fault:
+def _in_a_menu(fit: Fit, found: Number, expected: Number, beside: list[Number], series: list[Number]) -> Fault:
     if min(beside) < found < max(beside):
         if is_round(found):
-            return Fault.CHOSEN
+            return Fault.CHOSEN if fit.family.is_picked_from else Fault.DOUBTFUL
         return Fault.TYPO if is_typo(found, expected) else Fault.DOUBTFUL
-    if has_other_zeros(found, expected):
+    if has_other_zeros(found, expected) or (found == -expected and not is_marker(found)):
         return Fault.TYPO
     if found in series or is_marker(found):
         return Fault.DOUBTFUL  # a code that means the same as another, or is reserved

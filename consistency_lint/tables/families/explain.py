@@ -51,7 +51,7 @@ def _by_rows(table: Table) -> list[Match]:
 
 
 def _match(table: Table, fit: Fit) -> Match | None:
-    formula, tolerance, _ = fit.rule
+    formula, tolerance = fit.rule.formula, fit.rule.tolerance
     exact = cast(Sequence[Number], tabulate(formula, fit.length))
     canon = Canon(id=str(Computed(formula, tolerance)), values=entries_for(exact, tolerance, table.values))
     comparison = compare(table, canon, Relation(), leeway=Leeway(rounding=not tolerance))

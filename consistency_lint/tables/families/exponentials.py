@@ -14,6 +14,7 @@ _STRIDES = 7
 _UNEVEN = 0.06  # relative; rounding leaves so much difference between the ratios of strides
 _LEAST_GROWTH = 0.6  # the natural logarithm of the ratio from end to end; this is nearly an octave
 _MOST_GROWTH = 100
+_OFFSET_SLACK = 0.005  # relative
 _SLACK = 0.03  # relative, on the steps to an octave or a decade
 
 
@@ -47,7 +48,15 @@ def rules(sample: Sample) -> Iterator[Rule]:
     ratio = math.exp(growth)
     if not sample.is_whole and abs(round(ratio, 3) - ratio) < 1e-4:
         shapes.append(f"{round(ratio, 3)}**i")
-    yield from fitted_rules(shapes, sample)
+    for rule in fitted_rules(shapes, sample, accepts=_has_plain_offset):
+        # Fractions that span many decades are written to so many digits, which no one tolerance checks.
+        if sample.is_whole or rule.tolerance * 2 < sorted(map(abs, values))[1]:
+            yield rule
+
+
+def _has_plain_offset(scale: float, offset: float) -> bool:
+    """None, or one that makes it start at 0. With any other, too many curves would pass."""
+    return min(abs(offset), abs(scale + offset)) <= max(1.5, abs(scale) * _OFFSET_SLACK)
 
 
 _WORDS = r"pow|\bexp(?:\b|\d|on|tab)|semitone"

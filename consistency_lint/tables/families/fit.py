@@ -13,6 +13,7 @@ from consistency_lint.tables.match.changes import is_doubled
 
 _MOST_SHIFT = 32  # entries dropped or doubled in a row
 _ROUNDING = 0.005  # relative; the comparison itself decides whether floats this near are rounded or wrong
+_MONTHS = 12
 _SIGN_BITS = (2**15, 2**31)
 _MOST_WRAPPED = 2
 _MOST_SEARCHED = 12  # wrong entries, among which two that have changed places are looked for
@@ -21,7 +22,7 @@ _MOST_SEARCHED = 12  # wrong entries, among which two that have changed places a
 _SLIP, _MARKER, _OTHER_SENTINEL = 1.0, 0.25, 0.75
 _INSERTED = 2.5  # entries that are surplus, and not just said twice
 _EACH_MORE_SHIFTED = 0.125
-_ODD_LENGTH = 0.5  # one more or less than a power of two, where the table is indexed by bits
+_ODD_LENGTH = 0.5  # no power of two, for a table that is indexed by bits; or not twelve months
 
 
 class Fit(NamedTuple):
@@ -110,6 +111,8 @@ class _Trial:
         cost += head.cost + tail.cost
         if slips and self._family.kind in (Kind.COUNTS, Kind.SCATTERED) and length.bit_count() > 1:
             cost += _ODD_LENGTH
+        if dropped and self._family.kind is Kind.CALENDAR and len(body) != _MONTHS:
+            cost += _ODD_LENGTH
         yield Fit(self._family, self._rule._replace(formula=formula), self._sample.is_named, length, body, slips, cost)
 
     def _end(self, places: range, shift: int) -> _End:
@@ -134,6 +137,7 @@ class _Trial:
             is_repeated=entries < alike,
             is_zero_for_one=is_start and (found, expected) == (0, 1),
             is_typo=is_mistyped,
+            has_a_year=len(values) - entries >= _MONTHS,
         )
         if not policy.is_sentinel(end):
             return _End()

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from consistency_lint.source.numbers import Number, whole
 from consistency_lint.tables.model import Values
 
+EXACT_FLOATS = 2**53  # a float holds every integer up to here
 SMOOTH_HEAD = 14  # entries
 
 
@@ -28,6 +29,7 @@ class Rule(NamedTuple):
     formula: str  # over the index `i`, as a config would give it
     tolerance: float = 0  # how far a right entry may be from the formula's value
     doubt: float = 0  # how far a wrong one may be, and still come from other rounding
+    is_noisy: bool = False  # the table was not worked out to the digits that it shows
 
 
 class Sample(NamedTuple):
@@ -42,7 +44,7 @@ class Family(NamedTuple):
     kind: Kind
     words: re.Pattern[str]  # looked for in a name's words, in lower case and joined by spaces
     rules: Callable[[Sample], Iterable[Rule]]  # guesses, which are then checked; it must give up on most tables at once
-    may_leave_out: bool = False  # a list may skip some on purpose
+    is_picked_from: bool = False  # even a long list may skip or replace one on purpose
     comes_in_pairs: bool = False  # two may share one table, entry by entry
 
 
@@ -52,8 +54,13 @@ def is_smooth(values: Values) -> bool:
     return sum(map(ne, rises, rises[1:])) <= (4 if len(rises) > 9 else 3)
 
 
+def plain(value: Number) -> Number:
+    """2 for 2.0; but 1e23 stays a float, since it is not exactly 10**23."""
+    return whole(value) if abs(value) < EXACT_FLOATS else value
+
+
 def number(value: Number) -> str:
-    return repr(whole(value) if abs(value) < 2**53 else value)
+    return repr(plain(value))
 
 
 def plus(term: str, offset: Number) -> str:

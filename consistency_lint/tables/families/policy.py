@@ -71,11 +71,14 @@ class End(NamedTuple):
     is_repeated: bool  # the last right entry, held
     is_zero_for_one: bool
     is_typo: bool
+    has_a_year: bool  # twelve entries are left without these
 
 
 def is_sentinel(end: End) -> bool:
     if end.is_zero_for_one and end.is_named and end.entries == 1:
         return False  # pow10[0] is 1
+    if end.kind is Kind.CALENDAR and not end.has_a_year:
+        return False
     if end.entries > 1 or end.is_marker:
         return True
     if end.is_repeated:
@@ -94,8 +97,8 @@ class Fault(IntEnum):
     AT_AN_END = auto()
     LAST_DIGIT = auto()
     LEFT_OUT = auto()  # of a list from which one may pick
-    DOUBTFUL = auto()  # a hole, a repeat, another order or a moved boundary; or mirrored entries that differ alike
-    CHOSEN = auto()  # a round number in its place in the order, or a stretch of other values
+    DOUBTFUL = auto()  # a hole, a repeat, a round number, another order, a moved boundary, or mirrored faults
+    CHOSEN = auto()  # a round number among an instrument's ranges, a shorter fraction, or a stretch of other values
 
 
 class Evidence(NamedTuple):
@@ -108,7 +111,7 @@ class Evidence(NamedTuple):
     fault: Fault
     is_exact: bool  # the rule gives the other entries to the last digit
     resolution: float  # the range of the right entries, over the tolerance
-    has_rival: bool  # it could be mended in another way
+    is_fix_unsure: bool  # it could be mended in another way, or a new entry would be a guess
     is_generated: bool
     is_prose: bool
 
@@ -150,7 +153,9 @@ def _fault(evidence: Evidence) -> Verdict | None:
     if not evidence.is_named:
         content = f"the rest of it is {evidence.what}"
     if fault <= Fault.STRAY and is_sure:
-        return Verdict("error", f"{content}, and the difference is a slip", "unsafe" if evidence.has_rival else "safe")
+        return Verdict(
+            "error", f"{content}, and the difference is a slip", "unsafe" if evidence.is_fix_unsure else "safe"
+        )
     if fault <= Fault.STRAY and evidence.right >= enough.near and _is_varied(evidence):
         return Verdict("warning", f"{content}, but it is short and its name does not say so", "unsafe")
     is_long = evidence.right >= enough.long and (evidence.is_exact or fault is not Fault.LAST_DIGIT)

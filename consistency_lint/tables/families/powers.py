@@ -21,7 +21,8 @@ def _base(step: Number, next_step: Number) -> int:
     if (step > 0) != (next_step > 0) or not small < large <= small * _LARGEST_BASE:
         return 0
     base = round(large / small)
-    if base < 2 or abs(large / small - base) > _ROUNDING:
+    is_exact = large == small * base
+    if base < 2 or not (is_exact or (isinstance(step + next_step, float) and abs(large / small - base) <= _ROUNDING)):
         return 0
     return base if large == abs(next_step) else -base
 
@@ -38,11 +39,11 @@ def rules(sample: Sample) -> Iterator[Rule]:
     starts = [at for at, each in enumerate(bases) if each == base]  # of three entries in a row that follow it
     if not base or len(starts) < max(1, min(_ENOUGH_RATIOS, len(bases) - _SPOILED)):
         return
-    at = starts[0] if base > 0 else starts[0] + 2
-    value, larger = head[at], head[starts[0] + 1]
-    for moved in (0, 1, -1) if starts[0] else (0,):  # an entry before these may be dropped or doubled
-        if formula := _formula(at + moved, value, larger - value, base):
-            yield Rule(formula)
+    for start in (starts[0], starts[-1]):
+        at = start if base > 0 else start + 2
+        for moved in (0, 1, -1) if starts[0] else (0,):  # an entry before these may be dropped or doubled
+            if formula := _formula(at + moved, head[at], head[start + 1] - head[at], base):
+                yield Rule(formula)
 
 
 def _formula(at: int, value: Number, step: Number, signed_base: int) -> str | None:
@@ -66,4 +67,5 @@ def _formula(at: int, value: Number, step: Number, signed_base: int) -> str | No
     return scaled(f"{base}.0**{grouped(index(exponent - direction * at, direction))}", value)
 
 
-FAMILY = Family("a series of powers", Kind.MENU, re.compile(r"pow|mask|\btens\b|\b(?:exp|p) ?10"), rules)
+_WORDS = r"^(?!.*zero).*(?:pow|mask|\btens\b|\b(?:exp|p) ?10)"  # but not `zero_or_powers_of_10`
+FAMILY = Family("a series of powers", Kind.MENU, re.compile(_WORDS), rules)

@@ -31,4 +31,4 @@ def rules(sample: Sample) -> Iterator[Rule]:
         yield from (Rule(f"prime({index(start)})") for start, _ in likely)
 
 
-FAMILY = Family("the primes in turn", Kind.SCATTERED, re.compile(r"prime"), rules, may_leave_out=True)
+FAMILY = Family("the primes in turn", Kind.SCATTERED, re.compile(r"prime"), rules, is_picked_from=True)

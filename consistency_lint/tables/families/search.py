@@ -21,7 +21,7 @@ from consistency_lint.tables.families import (
     sine,
 )
 from consistency_lint.tables.families.fit import Fit, fits_of
-from consistency_lint.tables.families.model import SMOOTH_HEAD, Family, Kind, Rule, Sample, is_smooth
+from consistency_lint.tables.families.model import EXACT_FLOATS, SMOOTH_HEAD, Family, Kind, Rule, Sample, is_smooth
 from consistency_lint.tables.families.values import tabulate
 from consistency_lint.tables.match.names import words_of
 from consistency_lint.tables.model import Values
@@ -45,7 +45,6 @@ _LENGTHS = range(3, 2**17 + 1)
 _WIDTHS = (8, 16, 32, 64)
 _WIDTH_SAMPLE = 32  # entries
 _CLEAR_LEAD = 0.5  # in cost, of the explanation that a safe fix follows over any other
-_EXACT_FLOATS = 2**53
 
 
 @lru_cache(maxsize=256)
@@ -60,21 +59,22 @@ def best_fit(values: Values, kind: NumberType | None, name: str) -> Fit | None:
     is_whole = isinstance(sum(values), int)
     if not is_whole and not all(map(math.isfinite, values)):
         return None
-    if not is_whole and all(value % 1 == 0 and abs(value) < _EXACT_FLOATS for value in values):
+    if not is_whole and all(value % 1 == 0 and abs(value) < EXACT_FLOATS for value in values):
         values, is_whole = tuple(map(int, values)), True
     sample, named = Sample(values, is_whole, is_named=False, is_smooth=is_smooth(values)), _named_by(name)
     fits: list[Fit] = []
     for family in FAMILIES:
-        fits += _fits(family, sample._replace(is_named=True) if family in named else sample, kind)
-        if fits and any(map(_ends_the_search, fits)):
+        if fits and any(_ends_the_search(fit, family) for fit in fits):
             break
+        fits += _fits(family, sample._replace(is_named=True) if family in named else sample, kind)
     return _cheapest(fits) if fits else None
 
 
-def _ends_the_search(fit: Fit) -> bool:
-    """A Gauss rule is nearly a sine, whose wider tolerance would hide its fault."""
+def _ends_the_search(fit: Fit, following: Family) -> bool:
+    """A curve's tolerance would hide an exact rule's fault: a Gauss rule is nearly a sine."""
     explains_all = not fit.slips and not (fit.cost and fit.rule.tolerance)
-    return explains_all or fit.family.kind is Kind.FRACTIONS
+    is_exact = fit.family.kind is not Kind.CURVE and len(fit.body) * 2 > fit.length
+    return explains_all or (is_exact and following.kind is Kind.CURVE)
 
 
 def _cheapest(fits: list[Fit]) -> Fit:
@@ -89,7 +89,7 @@ def _mends_otherwise(one: Fit, other: Fit) -> bool:
         return True
     slack = one.rule.tolerance + other.rule.tolerance + (one.family.kind is Kind.CURVE and one.rule.doubt == 1)
     pairs = zip(*(tabulate(fit.rule.formula, fit.length) for fit in (one, other)), strict=True)
-    return any(a is None or b is None or abs(a - b) > slack + abs(a) / _EXACT_FLOATS * 8 for a, b in pairs)
+    return any(a is None or b is None or abs(a - b) > slack + abs(a) / EXACT_FLOATS * 8 for a, b in pairs)
 
 
 def _fits(family: Family, sample: Sample, kind: NumberType | None) -> list[Fit]:
@@ -118,8 +118,8 @@ def _interleaved(family: Family, sample: Sample) -> list[Rule]:
             return []
         columns.append(rule)
     even, odd = (re.sub(r"\bi\b", "(i//2)", rule.formula) for rule in columns)
-    tolerance, doubt = max(rule.tolerance for rule in columns), max(rule.doubt for rule in columns)
-    return [Rule(f"({odd} if i%2 else {even})", tolerance, doubt)]
+    looser = max(columns, key=lambda rule: rule.tolerance)
+    return [looser._replace(formula=f"({odd} if i%2 else {even})")]
 
 
 def _word(family: Family, sample: Sample, kind: NumberType | None) -> NumberType | None:
@@ -147,7 +147,7 @@ def _of_other_sign(family: Family, sample: Sample, word: NumberType) -> Iterator
     other = sample._replace(values=converted(sample.values), is_smooth=is_smooth(head))
     for rule in _rules(family, other):
         rounded = f"round({rule.formula})" if rule.tolerance else rule.formula
-        wrapped = Rule(f"{word}({rounded})", rule.tolerance and int(rule.tolerance + 0.5), rule.doubt)
+        wrapped = rule._replace(formula=f"{word}({rounded})", tolerance=int(rule.tolerance + 0.5))
         # -1 is within 1 of 0, and 65535 is not.
         most_slips = min((fit.slips for fit in fits_of(family, rule, other)), default=-1)
         yield from (fit for fit in fits_of(family, wrapped, sample) if fit.slips <= most_slips)

@@ -2,8 +2,9 @@
 
 import math
 
-from consistency_lint.source.numbers import Number, whole
+from consistency_lint.source.numbers import Number
 from consistency_lint.tables.families import policy
+from consistency_lint.tables.families.model import plain
 from consistency_lint.tables.match.rounding import decimals
 
 _SAME_DIGITS = 1e-5  # relative; two fractions may be rounded apart by this much
@@ -19,7 +20,7 @@ def is_marker(value: Number) -> bool:
 
 def _digits(value: Number) -> str:
     """The significant ones."""
-    return repr(whole(value) if abs(value) < 2**53 else value).partition("e")[0].replace(".", "").strip("-0")
+    return repr(plain(value)).partition("e")[0].replace(".", "").strip("-0")
 
 
 def is_decimal(value: Number) -> bool:
@@ -29,7 +30,7 @@ def is_decimal(value: Number) -> bool:
 
 def is_round(value: Number) -> bool:
     """A number that people pick: 25, 1500, 48, 0x600, 255."""
-    value = whole(value)
+    value = plain(value)
     if is_decimal(value):
         return True
     if not isinstance(value, int):
@@ -39,7 +40,7 @@ def is_round(value: Number) -> bool:
 
 def has_other_zeros(found: Number, expected: Number) -> bool:
     """A zero is lost or added, or the point or the exponent is wrong; or an F is, in a mask."""
-    found, expected = whole(found), whole(expected)
+    found, expected = plain(found), plain(expected)
     if not found or not expected or (found < 0) != (expected < 0):
         return False
     if isinstance(found, int) and isinstance(expected, int):
@@ -67,7 +68,7 @@ def is_typo(found: Number, expected: Number) -> bool:
 
     if _is_about(found, -expected) or has_other_zeros(found, expected):
         return True
-    found, expected = whole(found), whole(expected)
+    found, expected = plain(found), plain(expected)
     if isinstance(found, int) and isinstance(expected, int):
         spellings = [(str(found), str(expected)), (f"{found:x}", f"{expected:x}")]
     else:

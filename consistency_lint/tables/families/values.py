@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from consistency_lint.formula import compiled
-from consistency_lint.source.numbers import Number, whole
+from consistency_lint.source.numbers import Number
+from consistency_lint.tables.families.model import plain
 from consistency_lint.tables.match.rounding import decimals
 from consistency_lint.tables.model import Values
 
@@ -16,13 +17,10 @@ _SAMPLE = 64
 
 def tidy(value: Number) -> Number:
     """1e-05 for the 9.999999999999999e-06 that float arithmetic makes of it, and 2 for 2.0."""
-    if isinstance(value, int) or not math.isfinite(value):
-        return value
+    if isinstance(plain(value), int) or not math.isfinite(value):
+        return plain(value)
     short = float(f"{value:.{_SHORT_DIGITS}g}")
-    if abs(value) < 2**53 and value.is_integer():
-        return int(value)
-    value = short if abs(short - value) <= 2 * math.ulp(value) else value
-    return whole(value) if abs(value) < 2**53 else value
+    return plain(short) if abs(short - value) <= 2 * math.ulp(value) else value
 
 
 @lru_cache(maxsize=64)
