@@ -92,7 +92,7 @@ class _Trial:
             return
         tail = self._end(range(start, length)[::-1], dropped)
         rest = range(start, length - tail.entries)
-        if len(rest) >= abs(dropped) and all(self._agrees(at, at + dropped) for at in rest):
+        if len(rest) >= abs(dropped) + bool(tail.entries) and all(self._agrees(at, at + dropped) for at in rest):
             is_inserted = dropped < 0 and not is_doubled(self._values, first, -dropped)
             cost = (_INSERTED if is_inserted else _SLIP) + _EACH_MORE_SHIFTED * abs(dropped)
             yield from self._fit(head, tail, dropped, 1, cost)
