@@ -36,6 +36,11 @@ def run(
         return subprocess.CompletedProcess(argv, child.returncode, *texts)
 
 
+def usable_cores() -> int:
+    """A container or `taskset` may allow fewer than the machine has."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def last_words(result: subprocess.CompletedProcess[bytes]) -> str:
     lines = result.stderr.decode(errors="replace").strip().splitlines()
     return f"exit status {result.returncode}" + (f": {lines[-1][:300]}" if lines else "")

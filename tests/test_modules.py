@@ -66,7 +66,7 @@ def test_a_module_that_is_not_assembled_is_counted_and_can_be_an_error(project, 
     )
     project.write("a.rs", HOSTS["format.rs"](text).replace("ret;", "{body}" if cause == "holes" else "ret;"))
     if cause == "no ptxas":
-        monkeypatch.setattr(modules, "find_tool", lambda *_: None)
+        monkeypatch.setattr(modules, "find_tools", lambda *_: [])
     run = project.check()
     assert (run.status, run.data["summary"]["not_assembled"]) == (0, 1)
     project.config("require-ptxas = true")

@@ -1,19 +1,27 @@
-"""What any PTX module must be: ASCII, and accepted by ptxas."""
+"""What any PTX module must be: ASCII, whole, for a version and target that exist, and accepted by ptxas."""
 
 import os
 import re
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import NamedTuple
+from unicodedata import name
 
 from consistency_lint.checks.ledger import Ledger
 from consistency_lint.errors import CannotRun
 from consistency_lint.findings import Finding, Skipped
+from consistency_lint.kernels.ptx.assemblers import Answers, Assembler, find_tools
 from consistency_lint.kernels.ptx.module import Module, line_span
-from consistency_lint.kernels.ptx.ptxas import Assembly, assemble, find_tool
+from consistency_lint.kernels.ptx.ptxas import Assembly, assemble_with_any
+from consistency_lint.kernels.ptx.releases import unreleased_target, unreleased_version
+from consistency_lint.processes import usable_cores
 from consistency_lint.project import Project
 from consistency_lint.source.templates import Values
 from consistency_lint.wording import assignments, some
+
+_SAID_BETTER = ("Unsupported .version", "Unsupported .target")
+_RETURNS = re.compile(r"[;:{}]\s*(?:ret|exit)(?:\.uni)?\s*;\Z")
 
 
 class Subject(NamedTuple):
@@ -22,7 +30,8 @@ class Subject(NamedTuple):
     values: Values | None = None
 
 
-def find_ptxas(project: Project, ledger: Ledger) -> str | None:
+def find_ptxas(project: Project, ledger: Ledger) -> list[str]:
+    """The one that the user chose, or else all that are installed."""
     setting = project.ptxas or os.environ.get("CONSISTENCY_LINT_PTXAS")
     if not setting and project.config.ptxas:
         # The config comes with the checkout, so a program that it names is one of the checkout's commands.
@@ -36,22 +45,12 @@ def find_ptxas(project: Project, ledger: Ledger) -> str | None:
         project.files.inputs.note(setting := os.path.abspath(setting))
         if not os.path.isfile(setting):
             raise CannotRun(f"there is no ptxas at {setting}")
-    return setting or find_tool("ptxas", project.files.inputs)
+    return [setting] if setting else [*find_tools("ptxas", project.files.inputs)]
 
 
 def check_modules(project: Project, subjects: Sequence[Subject], ledger: Ledger) -> Iterator[Finding]:
-    from concurrent.futures import ThreadPoolExecutor
-
-    ptxas = find_ptxas(project, ledger)
-
-    def attempt(module: Module) -> Assembly:
-        if module.holes:
-            return Assembly(not_assembled="a template whose holes have no values")
-        return assemble(ptxas, module) if ptxas else Assembly(not_assembled="ptxas was not found")
-
     distinct = {subject.module.text.value: subject.module for subject in subjects}
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        results = dict(zip(distinct, pool.map(attempt, distinct.values()), strict=True))
+    results = dict(zip(distinct, _assemble_all(project, [*distinct.values()], ledger), strict=True))
     sweeps: dict[Finding, list[Values]] = {}
     for module, rule, values in subjects:
         assembly = results[module.text.value]
@@ -59,12 +58,39 @@ def check_modules(project: Project, subjects: Sequence[Subject], ledger: Ledger)
         ledger.report.counts["assembled" if assembly.arch else "not_assembled"] += 1
         if assembly.not_assembled:
             ledger.not_assembled[assembly.not_assembled] += 1
-            project.files.inputs.repeatable &= not assembly.is_late
-        for finding in (*_non_ascii(module), *_assembly(project, module, assembly)):
-            finding = replace(finding, rule=rule, symbol=next(iter(module.entries), None), lines=module.lines)
+            project.files.inputs.repeatable &= not assembly.is_temporary
+        faults = [*_unreleased(module, assembly), *_cut_off(module, assembly, is_pinned=bool(rule))]
+        if assembly.not_assembled and project.config.require_ptxas and not faults:
+            faults.append(_required(module, assembly))
+        for finding in (*_non_ascii(module), *faults, *_rejections(module, assembly)):
+            first, last = module.lines
+            line = finding.location.line  # outside them if the fault is in a constant that the module borrows
+            lines = (first, last) if first <= line <= last else (line, line)
+            finding = replace(finding, rule=rule, symbol=next(iter(module.entries), None), lines=lines)
             sweeps.setdefault(finding, []).extend([values] if values else [])
     for finding, where in sweeps.items():
         yield with_values(finding, where)
+
+
+def _assemble_all(project: Project, modules: Sequence[Module], ledger: Ledger) -> list[Assembly]:
+    answers = Answers(project.store)
+    assemblers = [Assembler(path, answers) for path in find_ptxas(project, ledger)]
+
+    def attempt(module: Module) -> Assembly:
+        if module.holes:
+            return Assembly(not_assembled="a template whose holes have no values")
+        if not assemblers:
+            return Assembly(not_assembled="ptxas was not found")
+        assembly = assemble_with_any(assemblers, module)
+        if assembly.not_assembled and any(_unreleased(module, assembly)):
+            return Assembly(not_assembled="its version or target does not exist")
+        return assembly
+
+    try:
+        with ThreadPoolExecutor(usable_cores()) as pool:
+            return [*pool.map(attempt, modules)]
+    finally:
+        answers.save()  # an interrupted run keeps what it has learnt
 
 
 def with_values(finding: Finding, where: Sequence[Values]) -> Finding:
@@ -74,8 +100,8 @@ def with_values(finding: Finding, where: Sequence[Values]) -> Finding:
 
 def _non_ascii(module: Module) -> Iterator[Finding]:
     """The first such character on each line."""
-    from unicodedata import name
-
+    if module.text.value.isascii():
+        return
     for match in re.finditer(r"([^\x00-\x7f])[^\n]*", module.text.value):
         point = ord(match[1])
         what = f"U+{point:04X} {name(match[1], '')}".strip()
@@ -85,16 +111,52 @@ def _non_ascii(module: Module) -> Iterator[Finding]:
         yield Finding("ptx-non-ascii", message, module.text.locate(*match.span(1)))
 
 
-def _assembly(project: Project, module: Module, assembly: Assembly) -> Iterator[Finding]:
-    if assembly.not_assembled and project.config.require_ptxas:
-        message = f"the module was not assembled, and `require-ptxas` is set: {assembly.not_assembled}"
-        notes: tuple[str, ...] = (f"holes: {some(module.holes)}",) if module.holes else ()
-        yield Finding("ptx-assembly", message, module.location, notes=notes)
-    fallback = f"assembled for {assembly.arch}, since this ptxas has no {module.target}"
+def _unreleased(module: Module, assembly: Assembly) -> Iterator[Finding]:
+    """It takes no ptxas to tell; but one that accepts the module knows better."""
+    is_accepted = assembly.arch and not any(error.text.startswith(_SAID_BETTER) for error in assembly.errors)
+    if is_accepted or module.version is None:
+        return
+    if why := unreleased_version(module.version):
+        yield Finding("ptx-assembly", why, module.locate_directive(".version"), reason="ptxas and the driver refuse it")
+    if module.target and (why := unreleased_target(module.target, module.version)):
+        yield Finding("ptx-assembly", why, module.locate_directive(".target"), reason="ptxas and the driver refuse it")
+
+
+def _cut_off(module: Module, assembly: Assembly, *, is_pinned: bool) -> Iterator[Finding]:
+    if module.holes or (assembly.arch and not assembly.errors) or (at := module.unfinished) is None:
+        return
+    code = module.document.code.rstrip("\0 \t\r\n")
+    what = "this `{` is never closed" if code[at] == "{" else "this statement never ends"
+    # Code in another file may add the rest to a string that stops between two statements.
+    may_go_on = code.endswith((";", "{", "}", ":", ")")) and not _RETURNS.search(code[-100:])
+    is_sure = is_pinned or module.is_a_file or not may_go_on
+    yield Finding(
+        "ptx-assembly",
+        f"the module is cut off: {what}",
+        module.text.locate(at, at + 1),
+        "error" if is_sure else "warning",
+        notes=(f"it ends on line {module.text.position(len(code) - 1).line}",),
+        reason="it starts as a module, and nothing in this file adds to it" + ("" if is_sure else "; but another may"),
+    )
+
+
+def _required(module: Module, assembly: Assembly) -> Finding:
+    message = f"the module was not assembled, and `require-ptxas` is set: {assembly.not_assembled}"
+    notes = (f"holes: {some(module.holes)}",) if module.holes else ()
+    return Finding("ptx-assembly", message, module.location, notes=notes)
+
+
+def _rejections(module: Module, assembly: Assembly) -> Iterator[Finding]:
+    """One for each line, without what has been said in better words."""
+    said: tuple[str, ...] = _SAID_BETTER if any(_unreleased(module, assembly)) else ()
+    if assembly.errors and module.unfinished is not None:
+        said += ("Parsing error",)
     by_line: dict[int | None, list[str]] = {}
     for line, text in assembly.errors:
-        by_line.setdefault(line, []).append(text)
-    for line, (text, *more) in by_line.items():
+        if not text.startswith(said):
+            by_line.setdefault(line, []).append(text)
+    for line, (text, *notes) in by_line.items():
+        if module.target not in (None, assembly.arch):
+            notes.append(f"assembled for {assembly.arch}, since this ptxas has no {module.target}")
         location = module.text.locate(*line_span(module.document, line)) if line else module.location
-        notes = (*more, *[fallback] * (module.target not in (None, assembly.arch)))
-        yield Finding("ptx-assembly", f"ptxas: {text}", location, notes=notes)
+        yield Finding("ptx-assembly", f"ptxas: {text}", location, notes=tuple(notes))

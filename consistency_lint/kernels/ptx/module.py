@@ -10,15 +10,24 @@ from consistency_lint.kernels.ptx.trimming import Parts
 from consistency_lint.kernels.signature import Parameter
 from consistency_lint.source.document import Document
 from consistency_lint.source.languages import PTX
-from consistency_lint.source.text import Text
+from consistency_lint.source.text import Span, Text
 
 TYPE = re.compile(r"\.(pred|[usb](?:8|16|32|64|128)|b?f16(?:x2)?|f32|f64)\b")
+_NAME = r"(?>[\w$%]|\{[^{}\s]*\})++"  # a template's may have holes
 _HEADING = re.compile(
-    r"\.(?P<kind>entry|func)\b\s*+(?:\((?P<returns>[^()]*+)\)\s*+)?(?P<name>(?>[\w$%]|\$?\{[^{}\s]*\})++)"
+    rf"\.(?P<kind>entry|func)\b\s*+(?:\((?P<returns>[^()]*+)\)\s*+)?(?P<name>{_NAME})"
     r"\s*+(?:\((?P<params>[^()]*+)\))?"
 )
-_PARAM = re.compile(r"(?P<name>(?>[\w$%]|\{[^{}\s]*\})++)\s*+(?:\[\s*(?P<length>\d{1,9})\s*\])?\s*+$")
+_ENTRY = re.compile(rf"\.entry\s++{_NAME}\s*+(?:[({{]|\.[a-z])")
+_PARAM = re.compile(r"(?<![\w$%])(?P<name>(?>[\w$%]|\{[^{}\s]*\})++)\s*+(?:\[\s*(?P<length>\d{1,9})\s*\])?\s*+$")
 _ALIGN = re.compile(r"\.align\s+([1-9]\d{0,3})")
+_VERSION = re.compile(r"\.version\s++(\d{1,4})\.(\d{1,4})\b")
+_TARGET = re.compile(r"\.target\s[^\n]*?\b(?:sm|compute)_(\d+[af]?)(?![\w{])")
+_NEEDS_NO_SEMICOLON = re.compile(
+    r"(?>[\s\0]++|\.(?:version|address_size)\s++[\d.]++|\.target\s++\w++(?>\s*,\s*\w+)*+|\.(?:file|loc)\b[^\n]*+)*+"
+)
+_HOLE_FOR_A_HEADER = re.compile(r"(?i)\s*+\{\w*(?:header|hdr|prelude|preamble)\w*\}")
+_PROTOTYPE_END = re.compile(r"\s*+(?:\.noreturn\s*+)?;")
 _FIRST_LINE = re.compile(r"[^{;]*+\{[^}]*?\.loc\s+(\d+)\s+(\d+)")
 
 
@@ -55,41 +64,95 @@ def line_span(document: Document, line: int) -> tuple[int, int]:
 
 
 class Module:
-    def __init__(self, text: Text, holes: tuple[str, ...] = (), origin: Origin | None = None) -> None:
+    def __init__(
+        self, text: Text, holes: tuple[str, ...] = (), origin: Origin | None = None, *, span: Span | None = None
+    ) -> None:
         self.text, self.holes, self.origin = text, holes, origin
         self.document = Document(text, PTX)
+        self.span = span or (0, len(text.file.value))  # in the file: the expression that builds it
+        self.is_piece = False  # of a module that the program puts together as it runs
 
-    @property
+    @cached_property
     def identity(self) -> Identity:
-        return Identity(self.text.file.path, self.text.in_file(self._start, self._start)[0])
-
-    @property
-    def _start(self) -> int:
-        return max(0, self.document.code.find(".version"))
+        """Where it says `.version`, unless that is in a constant, which other modules may share."""
+        version = max(0, self.document.code.find(".version"))
+        at = self.text.in_file(version, version)[0]
+        return Identity(self.text.file.path, at if self.span[0] <= at < self.span[1] else self.span[0])
 
     @property
     def location(self) -> Location:
-        return self.text.locate(self._start)
+        return self.text.file.locate(self.identity.offset)
 
     @property
     def lines(self) -> tuple[int, int]:
-        return self.text.lines(0, len(self.text.value))
+        return self.text.file.lines(*self.span)
 
     @property
+    def is_a_file(self) -> bool:
+        """As opposed to a string in one."""
+        return self.span == (0, len(self.text.file.value))
+
+    @cached_property
+    def version(self) -> int | None:
+        """78 for 7.8."""
+        version = _VERSION.search(self.document.code)
+        return 10 * int(version[1]) + int(version[2]) if version else None
+
+    @cached_property
     def target(self) -> str | None:
-        target = re.search(r"\.target\s[^\n]*?\b(?:sm|compute)_(\d+[af]?)\b", self.document.code)
+        target = _TARGET.search(self.document.code)
         return f"sm_{target[1]}" if target else None
 
-    @property
+    def locate_directive(self, name: str) -> Location:
+        """The line that says `.version`, or the like."""
+        start = self.document.code.find(name)
+        return self.text.locate(*line_span(self.document, self.text.value.count("\n", 0, start) + 1))
+
+    @cached_property
     def has_header(self) -> bool:
-        return self.document.code.lstrip().startswith(".version")
+        return bool(re.match(r"\s*+\.version\b", self.document.code))
+
+    @property
+    def has_entry(self) -> bool:
+        """As opposed to a sentence about one."""
+        return bool(_ENTRY.search(self.document.code))
 
     @property
     def is_complete(self) -> bool:
-        """A whole module, as opposed to one piece of a module that the program puts together."""
-        code = self.document.code.strip("\0 \t\r\n")
-        balanced = code.count("{") == code.count("}") and code.endswith(("}", ";"))
-        return self.has_header and ".target" in code and bool(self.entries) and balanced
+        """All that the program will load, be it right or not. A template's header may be one of its holes."""
+        starts_as_one = self.has_header or (self.holes and _HOLE_FOR_A_HEADER.match(self.document.code))
+        return bool(starts_as_one) and not self.is_piece
+
+    @property
+    def seems_whole(self) -> bool:
+        """Going by its text alone."""
+        code = self.document.code
+        is_balanced = 0 < code.count("{") == code.count("}")
+        return is_balanced and self.unfinished is None and not (".func" in code and self._awaits_a_function())
+
+    @cached_property
+    def unfinished(self) -> int | None:
+        """If it is cut off: where the `{` that is never closed stands, or else the statement that never ends."""
+        code = self.document.code
+        if code.count("{") > code.count("}"):
+            opened: list[int] = []
+            for brace in re.finditer(r"[{}]", code):
+                if brace[0] == "{":
+                    opened.append(brace.start())
+                else:
+                    del opened[-1:]
+            return opened[0]
+        rest = _NEEDS_NO_SEMICOLON.match(code, max(code.rfind("}"), code.rfind(";")) + 1)
+        return rest.end() if rest and rest.end() < len(code) else None
+
+    def _awaits_a_function(self) -> bool:
+        code = self.document.code
+        declared = {each.name for each in self.headings if _PROTOTYPE_END.match(code, each.end)}
+        for each in self.headings if declared else ():
+            is_extern = code[max(0, each.start - 40) : each.start].rstrip().endswith(".extern")
+            if is_extern or not _PROTOTYPE_END.match(code, each.end):
+                declared.discard(each.name)
+        return bool(declared)
 
     @cached_property
     def headings(self) -> list[Heading]:
@@ -127,7 +190,7 @@ class Module:
         """The module without the functions and tables that `entry` does not use."""
         value = self.text.value
         pieces = [(value[start:end], start, end) for start, end in self.parts.needed_by(entry)]
-        return Module(Text(self.text, pieces), self.holes, self.origin)
+        return Module(Text(self.text, pieces), self.holes, self.origin, span=self.span)
 
     def _parameters(self, start: int, end: int) -> Iterator[Parameter]:
         for text in self.document.code[start:end].split(","):

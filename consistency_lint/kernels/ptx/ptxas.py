@@ -1,84 +1,131 @@
-"""Assembles a module with NVIDIA's ptxas."""
+"""Has ptxas judge a module, and tells the module's faults from the limits of that ptxas."""
 
-import os
 import re
-import subprocess
-import sys
-import tempfile
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from consistency_lint.errors import CannotRun
 from consistency_lint.inputs import Inputs
+from consistency_lint.kernels.ptx.assemblers import Answers, Assembler, Unanswered, find_tools
 from consistency_lint.kernels.ptx.module import Module
-from consistency_lint.processes import last_words, run
+from consistency_lint.kernels.ptx.releases import number_of
+from consistency_lint.store import Store
 
-_SECONDS = 300
 _MESSAGE = re.compile(r"(?m)^ptxas (?:.*?, line (?P<line>\d+); )?(?:error|fatal)\s*: (?P<text>.*?)\r?$")
+_VERSION_REFUSED = re.compile(r"Unsupported \.version \S+; current version is '(\d+)\.(\d+)'")
+_NOT_FOR_THIS_PTXAS = re.compile(r"cannot be compiled (?:for|to)|32-Bit .* (?:no longer|not) supported")
+_UNRESOLVED = re.compile(r"Unresolved extern \w+ '(?P<name>[^']*)'")
+_EXTERN = re.compile(r"\.extern\s+\.(?P<kind>func|global|const)\b[^;{]*;")
+
+
+class Error(NamedTuple):
+    line: int | None  # in the module
+    text: str
+
+
+_CRASH = Error(None, "ptxas crashed on it")
 
 
 class Assembly(NamedTuple):
-    errors: tuple[tuple[int | None, str], ...] = ()  # each with its line in the module
+    errors: tuple[Error, ...] = ()
     arch: str | None = None
     not_assembled: str | None = None  # why
-    is_late: bool = False  # so another run may do better
+    is_temporary: bool = False  # so another run may do better
 
 
 def find_tool(name: str, inputs: Inputs) -> str | None:
-    """A CUDA tool from PATH, the CUDA home or NVIDIA's wheels."""
-    homes = [os.environ.get("CUDA_HOME"), os.environ.get("CUDA_PATH"), "/usr/local/cuda"]
-    homes += [os.path.join(site, "nvidia", wheel) for site in _sites() for wheel in ("cu13", "cuda_nvcc")]
-    for folder in (*os.get_exec_path(), *(os.path.join(home, "bin") for home in homes if home)):
-        path = os.path.join(folder, name + ".exe" * (os.name == "nt"))
-        # A relative folder on PATH would let the checkout supply the tool.
-        if os.path.isabs(path):
-            inputs.note(path)
-            if os.path.isfile(path) and os.access(path, os.X_OK):
-                return path
-    return None
-
-
-def _sites() -> Iterator[str]:
-    return (folder for folder in sys.path if folder.endswith(("site-packages", "dist-packages")))
-
-
-@cache
-def _architectures(ptxas: str) -> list[str]:
-    try:
-        listed = run([ptxas, "--help"], 30).stdout.decode(errors="replace")
-    except (OSError, subprocess.TimeoutExpired) as error:
-        raise CannotRun(f"cannot run ptxas at {ptxas}: {error}") from None
-    if not (names := set(re.findall(r"'(sm_\d+[af]?)'", listed))):
-        raise CannotRun(f"{ptxas} does not answer --help as ptxas does")
-    return sorted(names, key=lambda name: (_number(name), name))
-
-
-def _number(arch: str) -> int:
-    return int(arch[3:].rstrip("af")[:9])
+    return next(find_tools(name, inputs), None)
 
 
 def assemble(ptxas: str, module: Module) -> Assembly:
-    known = _architectures(ptxas)
-    target = module.target or known[0]
-    arch = target if target in known else next((name for name in known if _number(name) > _number(target)), None)
-    if not arch:
-        return Assembly(not_assembled=f"this ptxas is too old for {target}")
-    # Other characters are reported by themselves; left in, they would hide every other error.
-    text = re.sub(r"[^\x00-\x7f]", " ", module.text.value).rstrip("\0")
-    with tempfile.TemporaryDirectory() as folder:
-        with open(os.path.join(folder, "module.ptx"), "wb") as file:
-            file.write(text.encode() + b"\n")
-        # --compile-only lets a module refer to functions that are linked later.
-        linking = ["--compile-only"] if re.search(r"\.extern\s+\.(?:func|global|const)", text) else []
-        try:
-            result = run([ptxas, f"-arch={arch}", "-O0", *linking, "module.ptx", "-o", "out"], _SECONDS, cwd=folder)
-        except subprocess.TimeoutExpired:
-            return Assembly(not_assembled=f"ptxas passed its deadline of {_SECONDS} s", is_late=True)
-    if not result.returncode:
-        return Assembly(arch=arch)
-    messages = list(_MESSAGE.finditer((result.stderr + result.stdout).decode(errors="replace")))
-    if any(message["text"].startswith("Unsupported .version") for message in messages):
-        return Assembly(not_assembled="this ptxas is too old for the module's .version")
-    errors = [(int(m["line"]) if m["line"] else None, m["text"]) for m in messages if "aborted" not in m["text"]]
-    return Assembly(tuple(dict.fromkeys(errors)) or ((None, f"ptxas failed with {last_words(result)}"),), arch)
+    """With this ptxas alone, remembering nothing."""
+    return assemble_with_any([Assembler(ptxas, Answers(Store()))], module)
+
+
+def assemble_with_any(assemblers: Sequence[Assembler], module: Module) -> Assembly:
+    """The first that takes the module has the last word."""
+    refusals = []
+    try:
+        for assembler, arch in _choices(assemblers, module.target):
+            assembly = _assemble(assembler, arch, module)
+            if not assembly.not_assembled:
+                return assembly
+            refusals.append(assembly)
+    except Unanswered as error:
+        return Assembly(not_assembled=str(error), is_temporary=True)
+    if refusals or not module.target:
+        return refusals[0]
+    if number_of(module.target) > number_of(assemblers[0].architectures[-1]):
+        return Assembly(not_assembled=f"this ptxas is too old for {module.target}")
+    return Assembly(not_assembled=f"this ptxas has no {module.target}, and no other architecture runs its code")
+
+
+def _choices(assemblers: Sequence[Assembler], target: str | None) -> Iterator[tuple[Assembler, str]]:
+    """First each ptxas that has the target. Then each with the next architecture, to which a driver would take it."""
+    for assembler in assemblers:
+        if not target or target in assembler.architectures:
+            yield assembler, target or assembler.architectures[0]
+    if not target or target.endswith(("a", "f")):  # such code is for one chip, or one family
+        return
+    for assembler in assemblers:
+        newer = [name for name in assembler.architectures if number_of(name) > number_of(target)]
+        if newer and target not in assembler.architectures:
+            yield assembler, newer[0]
+
+
+def _assemble(assembler: Assembler, arch: str, module: Module) -> Assembly:
+    errors = _errors(assembler, arch, module.text.value)
+    if _CRASH in errors:
+        return Assembly(not_assembled=_CRASH.text)
+    for error in errors:
+        if refusal := _refusal(error.text, module):
+            return Assembly(not_assembled=refusal)
+    if any(_is_linked_later(error, module) for error in errors):
+        # ptxas stops there, before it counts what each kernel uses; and with --compile-only it never counts.
+        later = _errors(assembler, arch, _with_externs_defined(module))
+        errors = [error for error in errors if not _is_linked_later(error, module)]
+        errors += [error for error in later if "uses too much" in error.text]
+    return Assembly(tuple(dict.fromkeys(errors)), arch)
+
+
+def _errors(assembler: Assembler, arch: str, text: str) -> list[Error]:
+    if not text.isascii():  # those characters are reported by themselves; left in, they would hide every other error
+        text = re.sub(r"[^\x00-\x7f]", " ", text)
+    answer = assembler.ask([f"-arch={arch}", "-O0"], text.rstrip("\0 \t\r\n").encode() + b"\n")
+    if not answer.status:
+        return []
+    if answer.is_a_crash:
+        return [_CRASH]
+    messages = [each for each in _MESSAGE.finditer(answer.output) if "aborted" not in each["text"]]
+    last_line = answer.output.strip().rpartition("\n")[2][:300]
+    unexplained = Error(None, f"it failed with exit status {answer.status}: {last_line}".removesuffix(": "))
+    return [Error(int(each["line"]) if each["line"] else None, each["text"]) for each in messages] or [unexplained]
+
+
+def _refusal(message: str, module: Module) -> str | None:
+    """Why another ptxas may take what this one does not."""
+    if refused := _VERSION_REFUSED.match(message):
+        is_newer = (module.version or 0) > 10 * int(refused[1]) + int(refused[2])
+        return "this ptxas is too old for the module's .version" if is_newer else None
+    if module.target and message == f"Unsupported .target '{module.target}'":
+        return f"this ptxas is too old for {module.target}"
+    return f"this ptxas cannot take it ({message.strip()})" if _NOT_FOR_THIS_PTXAS.search(message) else None
+
+
+def _is_linked_later(error: Error, module: Module) -> bool:
+    unresolved = _UNRESOLVED.match(error.text)
+    if not unresolved:
+        return False
+    return any(unresolved["name"] in re.findall(r"[\w$%]+", each[0]) for each in _EXTERN.finditer(module.document.code))
+
+
+def _with_externs_defined(module: Module) -> str:
+    def define(extern: re.Match[str]) -> str:
+        declaration = extern[0].removeprefix(".extern").removesuffix(";")
+        return declaration + " { trap; }" if extern["kind"] == "func" else re.sub(r"\[\s*\]", "[1]", declaration) + ";"
+
+    parts: list[str] = []
+    text, at = module.text.value, 0
+    for extern in _EXTERN.finditer(module.document.code):
+        parts += text[at : extern.start()], define(extern)
+        at = extern.end()
+    return "".join([*parts, text[at:]])

@@ -10,26 +10,25 @@ from consistency_lint.kernels.names import answers_to, is_instance
 from consistency_lint.kernels.ptx.module import Module
 from consistency_lint.kernels.signature import Signature
 from consistency_lint.source.document import Document
-from consistency_lint.source.languages import PTX
-from consistency_lint.source.strings import strings_around
-from consistency_lint.source.templates import Values, fill
+from consistency_lint.source.languages import LANGUAGES, PTX
+from consistency_lint.source.templates import Values
 from consistency_lint.wording import some
 
-HOST_LANGUAGES = ("PTX", "Rust", "C/C++", "Python")
+HOST_LANGUAGES = frozenset(language.name for language in LANGUAGES)
+# The directive, and not a field or a method such as `map.entry(key)`. Few files pass this.
+_ENTRY = re.compile(r"\.entry(?:(?<![\w)\]?]\.entry)|(?<=\\[nt]\.entry)|(?<=visible\.entry))(?=\s|\\[nt])")
 
 
 def modules_in(document: Document, values: Values) -> Iterator[tuple[int, Module]]:
     """Each text that declares an entry, whole module or not, with its offset in the file."""
     if document.language is PTX:
-        yield 0, Module(document.text)
-        return
-    value = document.text.value
-    offsets = [match.start() for match in re.finditer(r"\.entry\b", value)] if ".entry" in value else []
-    for string in strings_around(document, offsets):
-        filled = fill(document, string, values)
-        module = Module(filled.text, filled.holes)
-        if module.entries:
-            yield string.span[0], module
+        from consistency_lint.kernels.ptx.embedded import module_of_file
+
+        yield 0, module_of_file(document, values)
+    elif entries := [match.start() for match in _ENTRY.finditer(document.text.value)]:
+        from consistency_lint.kernels.ptx.embedded import Embedded
+
+        yield from Embedded(document, values).modules(entries)
 
 
 class PtxSource:

@@ -1,0 +1,140 @@
+"""Finding and running ptxas. What it says is remembered between runs, by content."""
+
+import json
+import os
+import re
+import signal
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from hashlib import sha256
+from subprocess import TimeoutExpired
+from threading import Lock
+from typing import NamedTuple
+
+from consistency_lint.errors import CannotRun
+from consistency_lint.inputs import Inputs, stamp
+from consistency_lint.kernels.ptx.releases import number_of
+from consistency_lint.processes import run
+from consistency_lint.store import Store
+
+_SECONDS = 300
+_STORE_KEY = "ptxas"
+MOST_REMEMBERED = 8192
+LONGEST_REMEMBERED = 2**16  # characters of output
+_REJECTED = re.compile(r"(?m)^ptxas .*(?:error|fatal)\s*:")
+_MACHINE_FAILED = re.compile(r"(?i)fatal\s*: .*(?:could not be opened|memory allocation|out of memory|no space left)")
+
+
+class Unanswered(Exception):
+    """ptxas was stopped, or the machine failed it. That says nothing about the module."""
+
+
+class Answer(NamedTuple):
+    status: int
+    output: str
+
+    @property
+    def is_a_crash(self) -> bool:
+        """Some modules do that to ptxas, every time."""
+        return -self.status in (signal.SIGSEGV, signal.SIGABRT)
+
+
+def find_tools(name: str, inputs: Inputs) -> Iterator[str]:
+    """Every copy of a CUDA tool: on PATH, in the CUDA home, and in NVIDIA's wheels for CUDA 13 and 12."""
+    sites = [folder for folder in sys.path if folder.endswith(("site-packages", "dist-packages"))]
+    homes = [os.environ.get("CUDA_HOME"), os.environ.get("CUDA_PATH"), "/usr/local/cuda"]
+    homes += [os.path.join(site, "nvidia", wheel) for site in sites for wheel in ("cu13", "cuda_nvcc")]
+    seen = set()
+    for folder in (*os.get_exec_path(), *(os.path.join(home, "bin") for home in homes if home)):
+        path = os.path.join(folder, name + ".exe" * (os.name == "nt"))
+        if not os.path.isabs(path):  # a relative folder on PATH would let the checkout supply the tool
+            continue
+        inputs.note(path)
+        if os.path.isfile(path) and os.access(path, os.X_OK) and os.path.realpath(path) not in seen:
+            seen.add(os.path.realpath(path))
+            yield path
+
+
+class Answers:
+    """What ptxas has said, the least recently used first. One entry of the store holds it all."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._answers = {key: Answer(*answer) for key, answer in json.loads(store.get(_STORE_KEY) or "{}").items()}
+        self._lock = Lock()
+        self._has_grown = False
+
+    def get(self, key: str) -> Answer | None:
+        with self._lock:
+            if key in self._answers:
+                self._answers[key] = self._answers.pop(key)
+            return self._answers.get(key)
+
+    def put(self, key: str, answer: Answer) -> None:
+        if len(answer.output) <= LONGEST_REMEMBERED:
+            with self._lock:
+                self._answers[key] = answer
+                self._has_grown = True
+
+    def save(self) -> None:
+        with self._lock:
+            if self._has_grown:
+                self._store.put(_STORE_KEY, json.dumps(dict([*self._answers.items()][-MOST_REMEMBERED:])).encode())
+
+
+class Assembler:
+    """One ptxas."""
+
+    def __init__(self, path: str, answers: Answers) -> None:
+        self.path, self._answers = path, answers
+
+    @cached_property
+    def architectures(self) -> list[str]:
+        """Oldest first."""
+        try:
+            names = set(re.findall(r"'(sm_\d+[af]?)'", self.ask(["--help"]).output))
+        except Unanswered as error:
+            raise CannotRun(f"cannot run ptxas at {self.path}: {error}") from None
+        if not names:
+            raise CannotRun(f"{self.path} does not answer --help as ptxas does")
+        return sorted(names, key=lambda name: (number_of(name), name))
+
+    def ask(self, arguments: Sequence[str], ptx: bytes | None = None) -> Answer:
+        key = sha256(ascii((self._identity, arguments)).encode() + (ptx or b"")).hexdigest()
+        if answer := self._answers.get(key):
+            return answer
+        answer = self._run(arguments, ptx)
+        if answer.status == 0 or answer.is_a_crash or _REJECTED.search(answer.output):
+            self._answers.put(key, answer)
+        return answer
+
+    @cached_property
+    def _identity(self) -> object:
+        try:
+            with open(self.path, "rb") as file:
+                script = file.read() if file.read(2) == b"#!" else None
+        except OSError as error:
+            raise CannotRun(f"cannot run ptxas at {self.path}: {error.strerror}") from None
+        # A wrapper stays as it is when the ptxas behind it is replaced.
+        return stamp(self.path), script, self._run(["--version"], None) if script else None
+
+    def _run(self, arguments: Sequence[str], ptx: bytes | None) -> Answer:
+        with tempfile.TemporaryDirectory() as folder:
+            if ptx is not None:
+                with open(os.path.join(folder, "module.ptx"), "wb") as file:
+                    file.write(ptx)
+                arguments = [*arguments, "module.ptx", "-o", "out"]
+            try:
+                result = run([self.path, *arguments], _SECONDS, cwd=folder)
+            except TimeoutExpired:
+                raise Unanswered(f"ptxas passed its deadline of {_SECONDS} s") from None
+            except OSError as error:
+                raise CannotRun(f"cannot run ptxas at {self.path}: {error.strerror}") from None
+        answer = Answer(result.returncode, (result.stderr + result.stdout).decode(errors="replace"))
+        if answer.status < 0 and not answer.is_a_crash:
+            raise Unanswered(f"ptxas was stopped by signal {-answer.status}")
+        if failure := _MACHINE_FAILED.search(answer.output):
+            raise Unanswered(f"ptxas could not work: {failure[0].partition(': ')[2]}")
+        return answer
