@@ -7,7 +7,6 @@ from samples import document, module
 
 from consistency_lint import limits
 from consistency_lint.kernels.ptx.source import modules_in
-from consistency_lint.source.languages import language_of
 
 HEAD = ".version 7.5\n.target sm_70\n.address_size 64\n"
 OPENING = ".visible .entry k()\n{\n"
@@ -17,8 +16,6 @@ WHOLE = HEAD + KERNEL
 
 
 def found(name, text, **values):
-    if not language_of(name):
-        pytest.skip(f"{name} is in no language that is read")
     return [each for _, each in modules_in(document(name, text), values)]
 
 
@@ -121,6 +118,9 @@ TEMPLATES = [
     ("a.c", "#define P(n) " + quoted(holed('" #n "'))),
     ("a.c", "const char *p = " + quoted(holed('" STR(n) "')) + ";"),
     ("a.rs", "const P: &str = concat!(" + quoted(holed('", stringify!(n), "')) + ");"),
+    ("a.php", "<?php $p = " + quoted(holed('" . $n . "')) + ";"),
+    ("a.lua", "p = " + quoted(holed('" .. tostring(n) .. "'))),
+    ("a.d", "auto p = `" + holed("` ~ n ~ `") + "`;"),
     ("a.ptx.in", holed("@n@")),
     ("a.rb", f"p = <<~PTX\n{holed('#{n}')}PTX\n"),
     ("a.php", f'<?php $p = "{holed("{$n}")}";'),

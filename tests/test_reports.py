@@ -1,5 +1,6 @@
 import json
 import re
+import subprocess
 from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import unquote
@@ -79,14 +80,13 @@ def test_colour_obeys_the_environment(project, drifted, monkeypatch):
     assert "\x1b" not in drifted("text")
 
 
-def checkout(project, monkeypatch, kind, folder="engine"):
-    """The working directory is then a folder of it."""
+def checkout(project, monkeypatch, kind):
+    """The working directory is then its folder `engine`."""
     if kind == "repository":
         (project.root / ".git").mkdir()
     elif kind == "worktree":
         project.write(".git", "gitdir: ../elsewhere\n")
-    (project.root / folder).mkdir(exist_ok=True)
-    monkeypatch.chdir(project.root / folder)
+    monkeypatch.chdir("engine")
 
 
 @pytest.mark.parametrize("name", CI_FORMATS)
@@ -113,8 +113,9 @@ def test_what_is_no_path_stays_as_it_is(project, monkeypatch, words):
 
 
 def test_a_file_above_the_working_directory_is_named_from_the_root(project, drifted, monkeypatch):
+    subprocess.run(["git", "init", "-q"], check=True)
     at_the_root = {name: drifted(name) for name in CI_FORMATS}
-    checkout(project, monkeypatch, "repository", "src/cuda")
+    monkeypatch.chdir("src/cuda")
     for name in CI_FORMATS:
         assert project.cli("check", "../..", "--no-cache", "--output-format", name).out == at_the_root[name]
     assert project.check("../..").findings[0]["path"] == "layout.rs"

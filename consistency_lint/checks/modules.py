@@ -55,10 +55,11 @@ def check_modules(project: Project, subjects: Sequence[Subject], ledger: Ledger)
     for module, rule, values in subjects:
         assembly = results[module.text.value]
         ledger.report.counts["modules"] += 1
-        ledger.report.counts["assembled" if assembly.arch else "not_assembled"] += 1
         if assembly.not_assembled:
             ledger.not_assembled[assembly.not_assembled] += 1
             project.files.inputs.repeatable &= not assembly.is_temporary
+        else:
+            ledger.report.counts["assembled"] += 1
         faults = [*_unreleased(module, assembly), *_cut_off(module, assembly, is_pinned=bool(rule))]
         if assembly.not_assembled and project.config.require_ptxas and not faults:
             faults.append(_required(module, assembly))

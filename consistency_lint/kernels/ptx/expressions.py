@@ -14,8 +14,6 @@ from consistency_lint.source.text import Span
 _SPACE = r"(?>\s|\\\r?\n)*+"
 _PREFIX = r"(?:[rRbBfFuLc8]{1,3}#*|[$@]{1,2}|String\.raw)?"
 _LITERAL = re.compile(rf'{_PREFIX}(?=")')
-# PHP's dot, Lua's two, D's tilde and Fortran's slashes, besides the usual ones.
-_OPERATOR = re.compile(rf"{_SPACE}&?{_SPACE}(?:\+\+?(?!=)|<<|\.\.|\.(?=[\s$\"])|~|//){_SPACE}(?:&{_SPACE})?")
 _COMMA = re.compile(r"\s*,\s*(?=[^\s)])")
 _NEXT_IN_C = re.compile(rf'{_SPACE}(?=[A-Z_][A-Z\d_]*+\b|"|#(?!if|el|endif|define|include|pragma|undef)\w)')
 _BRACKETS = r'[(\[](?>[^()\[\]"]|[(\[][^()\[\]"]*+[)\]]){0,400}+[)\]]'
@@ -48,13 +46,14 @@ class Operand(NamedTuple):
 class Expressions:
     def __init__(self, document: Document) -> None:
         self._document = document
+        self._operator = re.compile(rf"{_SPACE}(?:{document.language.joins}|<<)(?!=){_SPACE}")
         self._constants: dict[str, String | int | None] = {}
         self._left_to_lend = limits.FILE_BYTES
 
     def after(self, first: String | Operand) -> Iterator[String | Operand]:
         """What the expression goes on to join."""
         code, at = self._document.code, first.span[1]
-        joints = [_OPERATOR]
+        joints = [self._operator]
         if self._document.language.preprocessor:
             joints.append(_NEXT_IN_C)
         elif self._document.rust and self._document.rust.macro_around(first.span[0]) in _CONCATENATING_MACROS:
