@@ -1,6 +1,7 @@
 """Cheap signs of a table in raw text, so that most files are never lexed.
 
-Each pattern starts with a literal character, which lets `re` skip to it quickly.
+Each pattern starts with a literal character, which lets `re` skip to it quickly. Even so, a pass over a project costs
+about a tenth of what ripgrep does, so signs that start alike share a pattern.
 """
 
 import re
@@ -9,7 +10,7 @@ from itertools import chain
 
 from consistency_lint.tables.read.alphabets import has_few_repeats, is_alphabet
 
-_GAP = r"(?>\s++|(?://|--)[^\n]{0,400}+|/\*[^*]{0,200}+\*++/|\#[^\n]{0,200}+)"  # bounded, for files of one line
+_GAP = r"(?>\s++|(?://|--|\#)[^\n]{0,400}+|/\*[^*]{0,200}+\*++/)"  # bounded, for files of one line
 _CHARACTER = r"'(?:\\[\w{}]{1,9}|\\?.)'"
 _WRAPPER = r"""(?x:
     ["'],(?=\s*["'])              # the next line of a text that is built from a list
@@ -22,43 +23,58 @@ _WRAPPER = r"""(?x:
 _DESIGNATOR = rf"\[(?:\w++|{_CHARACTER})\]\s*+=\s*+|[A-Z]\w*+:[ \t]++|\w++\s*+=>\s*+"
 _BEFORE_NUMBER = rf"(?>{_GAP}|{_DESIGNATOR}|(?!{_CHARACTER}){_WRAPPER}){{0,60}}+"
 _AFTER_NUMBER = rf"(?>[^,;\n=/#]|/(?![/*])){{0,60}}+(?>{_GAP}|[)}}\]])*+"
-_ENTRY = rf"{_BEFORE_NUMBER}(?:\.?\d|{_CHARACTER}){_AFTER_NUMBER}"
-_WIDE = rf"{_GAP}*+(?:[A-Z]\w*+\()?-?(?:0[xX][\da-fA-F_]{{7}}|\d{{8}})\w*+\)?"
+_ENTRY = rf"{_BEFORE_NUMBER}(?:\.?\d|{_CHARACTER})"
+_EIGHT_NUMBERS = rf"(?>\s*+-?\d[\w.]*+,|{_ENTRY}{_AFTER_NUMBER},){{6}}(?={_ENTRY})"
 
-_NOT_A_VARIABLE = r"(?!\s++[a-z_]\w*+[^\w(:<.'{ ])"
-_EIGHT_NUMBERS = rf"(?:{_ENTRY},){{6}}(?={_ENTRY})"
-_FOUR_WIDE = rf"{_WIDE},{_WIDE},(?={_WIDE})"
+_WIDE = rf"{_GAP}*+(?:[A-Z]\w*+\()?-?(?:0[xX][\da-fA-F_]{{7}}|\d{{8}})\w*+\)?"
+_FOUR_WIDE = rf"(?:{_WIDE},){{2}}(?={_WIDE})"
 _TWO_VERY_WIDE = r"(?<=[\da-fA-FLU]{16},)(?=\s*+0x[\da-fA-F]{16})|(?<=[\da-fA-F]{13}[uUlL]{3},)(?=\s*+0x)"
-_LONG_FRACTION = rf"{_GAP}*+(?:[\w:<>]++\()?[-+]?\d?\.\d{{6}}[\w+-]*+\)?"
-_FOUR_FRACTIONS = rf"{_LONG_FRACTION}\s*+,(?:{_LONG_FRACTION}|{_GAP}*+0[\w.]*+)\s*+,(?={_ENTRY})"
+_LONG_FRACTION = r"(?:[\w:<>]++\()?[-+]?\d?\.\d{6}[\w+-]*+\)?"
+_FOUR_FRACTIONS = rf"{_GAP}*+{_LONG_FRACTION}\s*+,{_GAP}*+(?:{_LONG_FRACTION}|0[\w.]*+)\s*+,(?={_GAP}*+[-+.\w])"
+
 # Rows with two numbers or more among their fields: `{"name", 1, 2}`, `Code(bits=1, length=2)`.
 _OTHER_FIELDS = r"""(?>[^\d;(){}\[\]"'\w]++|[A-Za-z_]\w*+|"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+')*+"""
-_ROW = rf"{_GAP}*+(?:new |const )?&?[\w.:]*+ ?[({{\[](?:{_OTHER_FIELDS}\d[\w.]*+){{2,}}+{_OTHER_FIELDS}[)}}\]]"
-_MANY_ROWS = rf"(?<=[)}}\]],)(?={_ROW}(?:,{_ROW}){{22}})"
-NUMBERS = re.compile(
-    rf",{_NOT_A_VARIABLE}(?:{_EIGHT_NUMBERS}|{_FOUR_WIDE}|{_TWO_VERY_WIDE}|{_FOUR_FRACTIONS}|{_MANY_ROWS})", re.ASCII
-)
-
+_ROW = rf"{_GAP}*+(?:new |const )?&?[\w.:]*+ ?[({{\[]{_OTHER_FIELDS}(?:\d[\w.]*+{_OTHER_FIELDS}){{2,}}+[)}}\]]"
+_MANY_ROWS = rf"(?=(?:{_ROW},?){{23}})"
 _FIELD = r"""\s*+[."]?\w++"?\s*+[:=]\s*+-?\d[\w.]*+\s*+,?"""
-RECORDS = re.compile(rf"\}}(?:,\s*+\w*+\s*+\.?\{{(?>{_FIELD})++\s*+\}}){{3}}", re.ASCII)
+_FOUR_RECORDS = rf"(?=(?:\s*+\w*+\s*+\.?\{{(?>{_FIELD})++\s*+\}},?){{3}})"
 
-_BYTE = r"\\[x0-3][\da-fA-F]{2}"
-_LETTER = r"(?:\\u\w{4}|\\?.)"
-STRINGS = (
-    re.compile(rf"{_BYTE}(?:(?>[^\\\n,]|\\[^x\d]){{0,6}}+{_BYTE}){{8}}"),
-    re.compile(rf'"(?:(?:\s*+[\da-fA-F]{{2}}){{16}}|{_LETTER}"(?:,\s*+"{_LETTER}"){{15}})'),
-    re.compile(r"'(?:[\da-fA-F]{2}){16}"),
-    re.compile(r"""\\u[\da-fA-F]{4}(?:(?:["'][^\n,]{0,200}+\n\s*+[+u ]*+["'])?\\[ux][\da-fA-F]{2,4}){7}"""),
+# Nearly all commas part arguments, which the next few words show at a small part of the cost.
+_VARIABLE = r"""(?x:
+    [A-Za-z_][\w.]*+ (?: [,;\[-] | \)[,;)\ \n] | :\ [a-z] | \ (?<!new\ ) (?! [{=(] | (?<=const\ )[A-Z<\[] ) )
+  | [&*][a-z]\w*+[^\w(]
+)"""
+_NO_ENTRY = rf"\s*+(?:/(?:/[^\n]{{0,400}}+|\*[^*]{{0,200}}+\*/)\s*+{_VARIABLE}|\(\w++\) ?{_VARIABLE}|{_VARIABLE})"
+_SOON_NO_ENTRY = rf"(?:\s*+-?\d[\w.]{{0,6}}+,){{0,5}}+[^,;/#'-]{{0,200}}+(?:;(?! *\w+\])|,{_NO_ENTRY})"
+_IS_LONG = r"(?=\s*+(?:[^\w-]|[-\w.:<>(]{8}))"
+
+NUMBERS = re.compile(
+    rf",(?!{_NO_ENTRY})"
+    rf"(?:(?!{_SOON_NO_ENTRY})(?:{_EIGHT_NUMBERS}|{_IS_LONG}(?:{_FOUR_WIDE}|{_FOUR_FRACTIONS}))"
+    rf"|(?<=[)}}\]],)(?:{_MANY_ROWS}|{_FOUR_RECORDS})|{_TWO_VERY_WIDE})",
+    re.ASCII,
 )
-# Letters and digits with no space among them; or as many characters of the scripts that code pages hold.
-_WORDS = [re.compile(rf"{quote}([A-Za-z\d+/.]{{16}}[^\s{quote}]*+)", re.ASCII) for quote in "\"'"]
-_BEYOND_ASCII = re.compile("([\x80-\u0e7f\u2010-\u27ff\ufb00-\ufeff]{16})")
+
+_BYTE = r"[x0-3][\da-fA-F]{2}"
+_ESCAPED_BYTES = rf"{_BYTE}(?:(?>[^\\\n,]|\\[^x\d]){{0,6}}+\\{_BYTE}){{8}}"
+_ESCAPED_CHARACTERS = r"""u[\da-fA-F]{4}(?:(?:["'][^\n,]{0,200}+\n\s*+[+u ]*+["'])?\\[ux][\da-fA-F]{2,4}){7}"""
+_HEX = r"(?:\s*+[\da-fA-F]{2}){16}(?=[\s\da-fA-F]*+[\"'\\])"
+_LETTER = r"(?:\\u\w{4}|\\?.)"
+_WORD = r"(?P<word>[A-Za-z\d+/.]{16}[^\s\"']*+)"
+_STRINGS = {
+    "\\": re.compile(rf"\\(?:{_ESCAPED_BYTES}|{_ESCAPED_CHARACTERS})", re.ASCII),
+    '"': re.compile(rf'"(?:{_HEX}|{_LETTER}"(?:,\s*+"{_LETTER}"){{15}}|{_WORD})', re.ASCII),
+    "'": re.compile(rf"'(?:{_HEX}|{_WORD})", re.ASCII),
+}
+_CODE_PAGE_RUN = 16  # characters beyond ASCII
+_CODE_PAGE_SCRIPTS = ("\x80", "\u0e7f"), ("\u2010", "\u27ff"), ("\ufb00", "\ufeff")
 
 # Any list at all, after a name that is then looked up.
 _LITERAL_HEAD = r"(?:[&@]|const )?(?:<\w++>)?"
 _LIST_HEAD = r"&?(?:[\w.:]{2,30}+(?:<[\w, ]*+>|\[\w*+\])?\(|vec!|new \w++(?:\[\w*+\] ?|\()|\[[\w.]*+\]\w++)"
 _ANY_LIST = re.compile(
-    rf"=\s*+(?:{_LITERAL_HEAD}[{{\[]|\.\{{|{_LIST_HEAD}(?:[{{\[]|(?=\s*+\(?-?\d[\w.]*+[,)]))|new \w++\[(?=\d))",
+    r"=\s*+(?!\w*+[-+*;,)\n]|\w++ [^\w\[<]|\()"  # as most are not
+    rf"(?:{_LITERAL_HEAD}[{{\[]|\.\{{|{_LIST_HEAD}(?:[{{\[]|(?=\s*+\(?-?\d[\w.]*+[,)]))|new \w++\[(?=\d))",
     re.ASCII,
 )
 _EMPTY_BRACES = re.compile(r"\{(?<=[\w\]]\{)(?=0?\};)")
@@ -72,21 +88,29 @@ _NUMBER_ARGUMENT = re.compile(r",[\s(]*(?:\w+[()]\s*)?-?\.?\d")
 _MOST_NUMBER_ARGUMENTS = 14
 
 
+def strings(text: str) -> list[int]:
+    """A place inside each string that may hold bytes, hex, an alphabet or a code page; in order."""
+    hits = (hit for first, sign in _STRINGS.items() if first in text for hit in sign.finditer(text))
+    places = [hit.end() - 1 for hit in hits if not hit.lastgroup or is_alphabet(hit["word"])]
+    return sorted(places if text.isascii() else [*places, *_code_pages(text)])
+
+
+def _code_pages(text: str) -> Iterator[int]:
+    marked, at = text.encode("ascii", "replace"), 0  # one `?` for each character beyond ASCII
+    while (at := marked.find(b"?" * _CODE_PAGE_RUN, at)) >= 0:
+        run = text[at : at + _CODE_PAGE_RUN]
+        if has_few_repeats(run) and all(any(low <= each <= high for low, high in _CODE_PAGE_SCRIPTS) for each in run):
+            yield at
+        at += _CODE_PAGE_RUN
+
+
 def named_lists(text: str, is_claimed: Callable[[str], bool]) -> Iterator[int]:
     """The opening bracket of each list, however short or odd, whose name claims a known table."""
     for hit in chain(*(sign.finditer(text) for sign in (_ANY_LIST, _EMPTY_BRACES, _OPENED_BY_A_MACRO))):
-        line_start = text.rfind("\n", max(0, hit.start() - _DECLARATION_LENGTH), hit.start())
-        start = max(line_start, hit.start() - _DECLARATION_LENGTH, 0)
-        if any(map(is_claimed, _LONG_NAME.findall(text, start, hit.start()))):
+        end = hit.start()
+        start = end - _DECLARATION_LENGTH if end > _DECLARATION_LENGTH else 0
+        if any(map(is_claimed, _LONG_NAME.findall(text, text.rfind("\n", start, end) + 1 or start, end))):
             yield hit.end() - 1
-
-
-def alphabets(text: str) -> Iterator[int]:
-    """A place inside each string that may be an alphabet or a code page."""
-    for sign in _WORDS:
-        yield from (hit.start(1) for hit in sign.finditer(text) if is_alphabet(hit[1]))
-    if not text.isascii():
-        yield from (hit.start() for hit in _BEYOND_ASCII.finditer(text) if has_few_repeats(hit[0]))
 
 
 def end_of_short_call(text: str, at: int) -> int | None:

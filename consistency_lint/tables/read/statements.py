@@ -1,8 +1,14 @@
 """The languages whose tables are made of statements, and which therefore have readers of their own."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from consistency_lint.source.document import Document
 from consistency_lint.source.languages import ASSEMBLY, FORTRAN_ARITHMETIC
-from consistency_lint.tables.model import Table
+
+if TYPE_CHECKING:
+    from consistency_lint.tables.model import Table
 
 
 def statement_tables(document: Document, name: str = "") -> list[Table] | None:

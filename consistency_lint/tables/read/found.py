@@ -1,0 +1,26 @@
+"""What a search for tables yields."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from consistency_lint.source.declarations import Declaration
+    from consistency_lint.source.document import Document
+    from consistency_lint.tables.model import Table
+
+
+class Found(NamedTuple):
+    """A table: once, or once for each arm of the `#if` blocks inside it."""
+
+    offset: int  # in the file
+    configurations: list[Table]
+
+
+class NotRead(NamedTuple):
+    """Something that looks like a table, and why it could not be read."""
+
+    offset: int  # in the file
+    document: Document
+    declaration: Declaration
+    reason: str

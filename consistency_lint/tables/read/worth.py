@@ -1,0 +1,73 @@
+"""Which lists and strings count as tables."""
+
+import sys
+from collections.abc import Callable, Iterator
+
+from consistency_lint.source.declarations import Declaration
+from consistency_lint.tables.model import Notation, Table
+from consistency_lint.tables.read.alphabets import is_alphabet
+from consistency_lint.tables.read.found import Found, NotRead
+
+NAMED_ENTRIES = 8
+_UNNAMED_ENTRIES = 16
+_WIDE_BYTES = 16  # in fewer entries than that
+_SHORT_ENTRIES = 4  # of which all but one are long fractions, as in a quadrature rule
+_LONG_FRACTION_PLACES = 6
+_READABLE_ENTRIES = 48  # however many others are not
+_RECORDS = 16  # so many rows are one table, even with fields that are no numbers
+_UNEXPLAINED_HEX_BYTES = 64  # up to here, a string of hex is a digest
+
+
+def tables_among(tables: list[Table], is_claimed: Callable[[str], bool]) -> Iterator[Found | NotRead]:
+    for table in tables:
+        at = table.span[0]
+        if is_table(table) or (is_claimed(table.name) and table.notation is not Notation.SCALAR):
+            yield Found(at, [table])
+        elif table.name and table.problems and len(table.values) - len(table.unreadable) >= NAMED_ENTRIES:
+            yield NotRead(at, table.document, Declaration(table.name, at, at, "", ""), table.problems[0].reason)
+
+
+def is_table(table: Table) -> bool:
+    """Enough entries, or enough bits, and nearly all of them numbers."""
+    length, unreadable = len(table.values), len(table.unreadable)
+    if unreadable * 4 > length and length - unreadable < _READABLE_ENTRIES:
+        return False
+    if table.is_string:
+        return length >= _UNNAMED_ENTRIES and _is_data(table)
+    if length >= (NAMED_ENTRIES if table.name else _UNNAMED_ENTRIES):
+        return True
+    fractions = sum(round(value, _LONG_FRACTION_PLACES - 1) != value for value in table.values)
+    if length >= _SHORT_ENTRIES and fractions >= length - 1:
+        return True
+    wide_bytes = sum(8 if abs(value) >= 2**32 else 4 for value in table.values if abs(value) >= 2**24)
+    return wide_bytes >= _WIDE_BYTES
+
+
+def _is_data(table: Table) -> bool:
+    """Tell strings that hold a table from text and from digests."""
+    values, start = table.values, table.entry_span(0)[0]
+    if table.notation is Notation.CHARACTERS:
+        unprintable = sum(not ord(" ") <= value <= ord("~") for value in values)
+        if max(values) < 256 and unprintable * 4 >= len(values):
+            return True
+        return min(values) >= 0 and max(values) <= sys.maxunicode and is_alphabet("".join(chr(int(v)) for v in values))
+    says_hex = "hex" in table.document.code[max(0, start - 40) : start].lower()
+    return says_hex or len(values) > _UNEXPLAINED_HEX_BYTES
+
+
+def is_subscripted(table: Table) -> bool:
+    """In `digit = "0123456789abcdef"[n]`, the name is not the table's."""
+    return bool(table.name) and table.is_string and table.document.code.startswith("[", table.span[1])
+
+
+def is_mixed(table: Table) -> bool:
+    """Whether a list holds other things beside the table that was seen in it."""
+    rows = table.shape.rows
+    if table.notation is Notation.CHARACTERS and 0 < len(rows) < len(table.values):
+        return True
+    if table.is_string:
+        return bool(table.unreadable if table.name else table.problems)
+    if table.notation is Notation.KEYED and not table.name and table.document.code[table.span[0]] == "(":
+        return True  # the arguments of a call, as in `parse("637c", radix: 16)`
+    inner_lengths = (stop - first for level in table.shape.levels[1:] for first, stop in level)
+    return bool(table.unreadable) and (len(rows) < _RECORDS or max(inner_lengths, default=0) >= _UNNAMED_ENTRIES)
