@@ -181,7 +181,7 @@ def enumerators_in(document: Document) -> dict[str, Enumerator]:
     found: dict[str, Enumerator] = {}
     for block in _GO_CONSTANTS.finditer(document.code) if document.language is GO else ():
         found |= {name: Enumerator(None, steps) for steps, name in enumerate([block[1], *block[2].split()])}
-    for enum in _ENUM.finditer(document.code) if document.language in (C, D) else ():
+    for enum in document.matches("enum", _ENUM) if document.language in (C, D) else ():
         if "#" in enum[2]:
             continue  # the preprocessor decides what the members count from
         enumerator = Enumerator(None, -1)

@@ -76,10 +76,6 @@ class Document:
         preamble = re.match(f"{BOM}?(?:{self.language.preamble})", self.text.value) if may_have_one else None
         return preamble.end() if preamble else 0
 
-    def _is_string(self, start: int) -> bool:
-        """Of the island that starts here."""
-        return self.text.value[start : start + 1] in self._quotes and start >= self._start
-
     def _with_dead_code(self, islands: list[Span]) -> list[Span]:
         dead = [arm for conditional in conditionals(self._blanked(islands)) for arm in conditional.dead]
         outermost: list[Span] = []
@@ -90,7 +86,10 @@ class Document:
 
     @cached_property
     def strings(self) -> list[Span]:
-        return [island for island in self._islands if self._is_string(island[0])]
+        value, quotes = self.text.value, self._quotes
+        return [
+            (start, end) for start, end in self._islands if value[start : start + 1] in quotes and start >= self._start
+        ]
 
     @cached_property
     def code(self) -> str:
@@ -98,17 +97,22 @@ class Document:
         return self._blanked(self._islands)
 
     def _blanked(self, islands: list[Span]) -> str:
-        value = self.text.value
-        parts: list[str] = []
-        at = 0
+        value, quotes = self.text.value, self._quotes
+        parts, at = [" " * self._start], self._start
         for start, end in islands:
-            if start >= at and end - start > 1:
-                quoted = self._is_string(start)
-                # Dead code starts with the line end of its `#if`, which must stay.
-                blank = ("\n" if value[start] == "\n" and self.language.preprocessor else " ").ljust(end - start)
-                parts += value[at:start], f'"{blank[2:]}"' if quoted else blank
-                at = end
-        return "".join([*parts, value[at:]]).replace(BOM, " ")
+            if start < at or end - start < 2:
+                continue
+            first = value[start]
+            if first in quotes:
+                blank = '"'.ljust(end - start - 1) + '"'
+            elif first == "\n" and self.language.preprocessor:
+                blank = "\n".ljust(end - start)  # dead code starts with the line end of its `#if`, which must stay
+            else:
+                blank = " " * (end - start)
+            parts += value[at:start], blank
+            at = end
+        parts.append(value[at:])
+        return "".join(parts).replace(BOM, " ")
 
     @cached_property
     def conditionals(self) -> dict[int, Conditional]:
@@ -122,6 +126,15 @@ class Document:
     def in_comment(self, offset: int) -> bool:
         island = self.island_at(offset)
         return island is not None and self.code[island[0]] != '"'
+
+    def matches(self, start: str, pattern: re.Pattern[str]) -> Iterator[re.Match[str]]:
+        """Those in the code of a pattern that starts with a word. `find` gets to them several times faster."""
+        at = 0
+        while (at := self.code.find(start, at)) >= 0:
+            match = pattern.match(self.code, at)
+            at = match.end() if match else at + 1
+            if match:
+                yield match
 
     def items(self, start: int, end: int) -> Iterator[Span]:
         """The comma-separated parts of a span that holds no brackets, without the space around them."""

@@ -30,6 +30,7 @@ _NEXT_STATEMENT = re.compile(
     rf"\s*(?:&?format!\(\s*)?{_AFFIX}"
 )
 _ENDS_LINE = re.compile(r"(?i)ln!|line|push\(|add\(")
+_FORMAT_CALL = re.compile(r"[\s)]*\.format\b")
 _FORMAT_MACROS = ("format", "formatcp", "formatdoc", "write", "writeln", "print", "println", "format_args")
 
 
@@ -40,6 +41,8 @@ class String(NamedTuple):
 
 
 def prefix_of(document: Document, start: int) -> str:
+    if document.text.value[start - 1 : start].isspace():  # as before most
+        return ""
     prefix = _PREFIX.search(document.text.value, max(0, start - 12), start)
     return prefix[0] if prefix else ""
 
@@ -122,7 +125,7 @@ def _formats(document: Document, span: Span) -> bool:
     if document.rust:
         return document.rust.macro_around(span[0]) in _FORMAT_MACROS
     marked = {"f", "F", "$"} & {*prefix_of(document, span[0])}
-    return bool(marked or re.match(r"[\s)]*\.format\b", document.code[span[1] : span[1] + 40]))
+    return bool(marked or _FORMAT_CALL.match(document.code, span[1], span[1] + 40))
 
 
 def strings_around(document: Document, offsets: list[int]) -> Iterator[String]:

@@ -6,7 +6,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from consistency_lint.findings import Location
 
@@ -44,6 +44,14 @@ class Text:
     def in_parent(self, start: int, end: int) -> Span:
         first = self._origin(start)[0]
         return first, self._origin(end - 1)[1] if end > start else first
+
+    def origins(self) -> list[Span]:
+        """Where the parent spells each character."""
+        spans: list[Span] = []
+        for text, start, end in self._pieces:
+            is_copied = len(text) == end - start
+            spans += pairwise(range(start, end + 1)) if is_copied else [(start, end)] * len(text)
+        return spans
 
     def in_file(self, start: int, end: int) -> Span:
         return self._parent.in_file(*self.in_parent(start, end))

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from consistency_lint.source.document import Document
-from consistency_lint.source.languages import Language
+from consistency_lint.source.languages import C, Language
 from consistency_lint.source.numbers import BF16, F16, F32, F64, I8, I16, I32, I64, U8, U16, U32, U64, NumberType
 
 _NAMES = {
@@ -48,12 +48,12 @@ _DECORATED = re.compile(r"(?:c_|cl_|to)?(\w+?)(?:array(?:of)?|(?<=\d)list)?")
 _VECTOR = re.compile(r"(?:make_|packed_)?(u?char|u?short|u?int|u?long|half|float|double)([234])")
 _SHADER_VECTOR = re.compile(r"([uif]\d+|[uid]?)vec([234])([uifh]?)")
 _SHADER_LANES = {"u": U32, "i": I32, "f": F32, "d": F64, "h": F16}
-_ALIASES = (
-    re.compile(r"typedef (?P<type>[\w \t:]+)[ \t](?P<name>\w+)\s*;"),
-    re.compile(r"alias (?P<name>\w+) ?= ?(?P<type>\w+);"),
-    re.compile(r"using (?P<name>\w+) ?= ?(?P<type>[\w \t:]+);"),
-    re.compile(r"type(?:alias)? (?P<name>\w+)[ \t=]+(?P<type>\w+)[ \t\r]*[;\n]"),
-)
+_TYPEDEF = re.compile(r"typedef (?P<type>[\w \t:]+)[ \t](?P<name>\w+)\s*;")
+_USING = re.compile(r"using (?P<name>\w+) ?= ?(?P<type>[\w \t:]+);")
+_ALIAS = re.compile(r"alias (?P<name>\w+) ?= ?(?P<type>\w+);")
+_TYPE = re.compile(r"type(?:alias)? (?P<name>\w+)[ \t=]+(?P<type>\w+)[ \t\r]*[;\n]")
+_C_ALIASES = {"typedef ": _TYPEDEF, "using ": _USING}  # by how each starts
+_ALIASES = {**_C_ALIASES, "alias ": _ALIAS, "type": _TYPE}
 _LONGEST_CHAIN = 4  # of aliases that name each other
 _WORD = re.compile(r"[A-Za-z_]\w*")
 
@@ -98,8 +98,16 @@ def vector_in(text: str) -> Vector | None:
 
 def type_in(text: str, document: Document) -> NumberType | None:
     """The one number type that a declaration or a cast mentions."""
-    words = _WORD.findall(text)
-    return _type_of(words, document.language) or _type_of(_without_aliases(words, document), document.language)
+    known = _types_in(document)
+    if text not in known:
+        words, language = _WORD.findall(text), document.language
+        known[text] = _type_of(words, language) or _type_of(_without_aliases(words, document), language)
+    return known[text]
+
+
+@lru_cache(maxsize=4)
+def _types_in(document: Document) -> dict[str, NumberType | None]:
+    return {}
 
 
 def _type_of(words: list[str], language: Language) -> NumberType | None:
@@ -124,7 +132,8 @@ def _without_aliases(words: list[str], document: Document) -> list[str]:
 def _aliases(document: Document) -> dict[str, list[str]]:
     """The file's own names for types. One that is defined in two ways stands for nothing."""
     aliases: dict[str, list[str]] = {}
-    for alias in (each for pattern in _ALIASES for each in pattern.finditer(document.code)):
+    patterns = _C_ALIASES if document.language is C else _ALIASES
+    for alias in (each for start, pattern in patterns.items() for each in document.matches(start, pattern)):
         name, words = alias["name"], _WORD.findall(alias["type"])
         aliases[name] = words if aliases.get(name, words) == words else []
     return aliases

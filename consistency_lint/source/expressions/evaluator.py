@@ -24,6 +24,8 @@ _LIMIT = re.compile(r"(\w+?)(?:::|_|\.)(MAX|MIN|(?<=\.)max|(?<=\.)min)(?:_VALUE)
 _INFINITY = re.compile(r"(?:\w+(?:::|\.))?(?:INFINITY|Infinity|POSITIVE_INFINITY)|(?:math|np|numpy)\.inf")
 _OWN_CLASS = re.compile(r"^(?:Self|self|static)::")
 _ONE_LITERAL = re.compile(rf"(?=\d)(?:{LITERAL})")
+_HOLE = "0hole"  # one token, that starts as a number does
+_NOT_CONSTANT = (NotConstant, ArithmeticError, TypeError, ValueError, struct.error, RecursionError)
 _SHORT_NAME = 3  # lower-case names this short are variables, and are everywhere
 
 
@@ -48,6 +50,7 @@ class Evaluator:
     def __init__(self, document: Document, arithmetic: Arithmetic) -> None:
         self.document, self.arithmetic = document, arithmetic
         self._constants: dict[str, Typed | None] = {}
+        self._wrappings: dict[tuple[str, str], Node] = {}  # by what stands before and after the literal
         self._depth = 0
 
     def one(self, start: int, end: int, context: NumberType | None = None) -> Typed:
@@ -64,14 +67,28 @@ class Evaluator:
 
     def text(self, text: str, context: NumberType | None) -> list[Typed]:
         """The values that `text` would have in this file."""
-        fragment = Text(File("", text), [(text, 0, len(text))])
-        return self._values(Document(fragment, self.document.language), 0, len(text), context)
+        return self._values(self._fragment(text), 0, len(text), context)
+
+    def _fragment(self, text: str) -> Document:
+        return Document(Text(File("", text), [(text, 0, len(text))]), self.document.language)
+
+    def wrapped(self, before: str, literal: str, after: str, context: NumberType | None) -> Typed | None:
+        """The value of a literal in a cast or a macro, if it has one. What wraps it is parsed once for all."""
+        try:
+            if (before, after) not in self._wrappings:
+                text = before + _HOLE + after
+                tokens = self._tokens(self._fragment(text), 0, len(text))
+                (node,) = parse(tokens, self.arithmetic, self._is_type)
+                self._wrappings[before, after] = self._without_unknown_cast(node)
+            return self._value(_filled(self._wrappings[before, after], literal), context)
+        except (Unreadable, *_NOT_CONSTANT):
+            return None
 
     def _values(self, source: Document, start: int, end: int, context: NumberType | None) -> list[Typed]:
         try:
             nodes = parse(self._tokens(source, start, end), self.arithmetic, self._is_type)
             return [self._value(self._without_unknown_cast(node), context) for node in nodes]
-        except (NotConstant, ArithmeticError, TypeError, ValueError, struct.error, RecursionError):
+        except _NOT_CONSTANT:
             raise _failure(source, start, end) from None
 
     def _tokens(self, source: Document, start: int, end: int) -> list[str]:
@@ -238,6 +255,20 @@ class Evaluator:
         if self.arithmetic.typing is Typing.DOUBLE or not kind:
             return typed
         return convert(typed, kind)
+
+
+def _filled(node: Node, literal: str) -> Node:
+    match node:
+        case Atom():
+            return Atom(node.token.replace(_HOLE, literal))
+        case Unary():
+            return Unary(node.symbol, _filled(node.operand, literal))
+        case Cast():
+            return Cast(node.type_name, _filled(node.operand, literal))
+        case Binary():
+            return Binary(node.symbol, _filled(node.left, literal), _filled(node.right, literal))
+        case Call():
+            return Call(node.name, tuple(_filled(each, literal) for each in node.arguments))
 
 
 def _failure(document: Document, start: int, end: int) -> Unreadable:

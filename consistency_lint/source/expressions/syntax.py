@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 from consistency_lint import limits
@@ -52,11 +53,16 @@ def parse(tokens: list[str], arithmetic: Arithmetic, is_type: Callable[[str], bo
     return _Parser(tokens, arithmetic, is_type).items_until("")
 
 
+@cache
+def _levels(arithmetic: Arithmetic) -> dict[str, int]:
+    return {symbol: at for at, level in enumerate(arithmetic.operators) for symbol in level.split()}
+
+
 class _Parser:
     def __init__(self, tokens: list[str], arithmetic: Arithmetic, is_type: Callable[[str], bool]) -> None:
         self._rest = tokens[::-1]
         self._arithmetic, self._is_type = arithmetic, is_type
-        self._levels = {symbol: at for at, level in enumerate(arithmetic.operators) for symbol in level.split()}
+        self._levels = _levels(arithmetic)
         self._depth = 0
 
     def _peek(self, ahead: int = 0) -> str:

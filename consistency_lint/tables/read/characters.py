@@ -2,7 +2,9 @@
 
 import re
 from bisect import bisect_left
+from collections.abc import Sequence
 from functools import cache
+from itertools import starmap
 from typing import NamedTuple
 
 from consistency_lint.source.document import Document
@@ -73,14 +75,16 @@ def read_string(document: Document, start: int, *, decodes_hex: bool) -> Charact
     prefix = "U" if document.code.endswith("[]rune(", 0, start) else prefix_of(document, start)
     if document.language is D and (width := _D_SUFFIX.match(document.code, end)):
         prefix, end = "" if width[0] == "c" else "U", width.end()
+    values: Sequence[int]
     if _NUMBER.fullmatch(text.value):  # how JSON holds 64-bit entries
-        notation, found = Notation.LIST, [(int(text.value, 16), text.in_parent(0, len(text.value)))]
+        notation, values, spans = Notation.LIST, [int(text.value, 16)], [text.in_parent(0, len(text.value))]
     elif _HEX.fullmatch(text.value) and (decodes_hex or _is_hex_dump(text.value, prefix)):
-        pairs = re.finditer(r"\S\S", text.value)
-        notation, found = Notation.HEX, [(int(pair[0], 16), text.in_parent(*pair.span())) for pair in pairs]
+        digits = [span for digit, span in zip(text.value, text.origins(), strict=True) if not digit.isspace()]
+        spans = [(high[0], low[1]) for high, low in zip(digits[::2], digits[1::2], strict=True)]
+        notation, values = Notation.HEX, [*bytes.fromhex("".join(text.value.split()))]
     else:
-        notation, found = Notation.CHARACTERS, _characters(document, text, prefix)
-    entries = Entries([value for value, _ in found], [Run(*span) for _, span in found], _hole(document, start, end))
+        notation, (values, spans) = Notation.CHARACTERS, _characters(document, text, prefix)
+    entries = Entries(values, [*starmap(Run, spans)], _hole(document, start, end))
     return Characters(entries, text.value, notation, end)
 
 
@@ -98,13 +102,15 @@ def _is_hex_dump(content: str, prefix: str) -> bool:
     return len(content) >= least and len(set(content)) < len(content) and not is_alphabet(content)
 
 
-def _characters(document: Document, text: Text, prefix: str) -> list[tuple[int, Span]]:
+def _characters(document: Document, text: Text, prefix: str) -> tuple[list[int], list[Span]]:
     holds_bytes = document.language.byte_strings and prefix not in ("L", "u", "U", "@")
-    found: list[tuple[int, Span]] = []
-    for at, character in enumerate(text.value):
-        span = text.in_parent(at, at + 1)
-        if holds_bytes and not character.isascii() and not _BYTE_ESCAPE.match(document.text.value, span[0]):
-            found += [(byte, span) for byte in character.encode("utf-8", "replace")]
-        else:
-            found.append((ord(character), span))
-    return found
+    if not holds_bytes or text.value.isascii():
+        return [*map(ord, text.value)], text.origins()
+    values: list[int] = []
+    spans: list[Span] = []
+    for character, span in zip(text.value, text.origins(), strict=True):
+        is_byte = character.isascii() or _BYTE_ESCAPE.match(document.text.value, span[0])
+        codes = [ord(character)] if is_byte else [*character.encode("utf-8", "replace")]
+        values += codes
+        spans += [span] * len(codes)
+    return values, spans

@@ -3,16 +3,17 @@
 import math
 import re
 from collections.abc import Iterator
+from itertools import repeat
 
 from consistency_lint import limits
 from consistency_lint.errors import Unreadable
 from consistency_lint.source.expressions.evaluator import Evaluator
 from consistency_lint.source.languages import Arithmetic, Typing
-from consistency_lint.source.literals import Typed
+from consistency_lint.source.literals import LITERAL, Typed
 from consistency_lint.source.numbers import I32, Number, NumberType, whole
 from consistency_lint.source.text import Span
 from consistency_lint.tables.model import Problem, Run, check_length
-from consistency_lint.tables.read.tree import Entries, Item, length_of
+from consistency_lint.tables.read.tree import Entries, Group, Item, length_of
 
 NUMBER = rf"[-+]?\.?[0-9][\w.]{{0,{limits.LITERAL_CHARS}}}+(?:(?<=[eE])[-+]\d++\w*+)?"
 _INTEGER_SUFFIX = re.compile(r"[uUlL]++\b|_?[ui](?:8|16|32|64)\b")
@@ -20,6 +21,11 @@ _NEGATED_UNSIGNED = re.compile(r"-(?:0[xX][\da-fA-F]{8}|\w*[uU])")
 _SINGLE_SUFFIX = re.compile(r"[\d.][fF]")
 _EXACT_IN_A_DOUBLE = 2**53
 _IN_A_MACRO = re.compile(rf"(\w+)\(\s*({NUMBER})\s*\)")
+# A literal in a call, after a cast or before one: `UINT64_C(1)`, `(q15_t)-1`, `0x80 as i8`, `0x80.toByte()`.
+_WRAPPED = re.compile(
+    rf"\s*+(?P<before>(?:\([\w ]++\) ?|(?P<call>[A-Za-z_][\w:.]*+\( ?))?+-?)(?=\d)(?P<literal>{LITERAL})"
+    r"(?P<after>(?(call) ?\)|(?: as \w++|\.to\w++\(\))?))\s*+(?=[,)\]}])"
+)
 # `-1 -1` and `1 2`, but not `8 - 1`.
 _NO_COMMA = re.compile(r"(?<![\w.])-?\d[\w.]*+\)?(?=(?P<space>\s++)(?P<minus>-?)\d[\w.]*+\s*$)")
 _NO_NUMBER = re.compile(r'" {11,}+"|[Tt]rue|[Ff]alse|None|nil|null(?:ptr)?|NULL')
@@ -41,6 +47,7 @@ class EntryReader:
         self._evaluator, self._code = evaluator, evaluator.document.code
         self._problems, self._is_guess = problems, is_guess
         self._entries = self._odd_entries = 0
+        self._wrappings: set[tuple[str, str]] = set()  # what has stood before and after the literal of an entry
         self._macro = ""  # an unknown one that stands around every entry
 
     def count(self, more: int) -> None:
@@ -52,6 +59,46 @@ class EntryReader:
         self.count(length_of(items))
         return items
 
+    def rows(self, rows: list[re.Match[str]], storage: NumberType | None) -> list[Item]:
+        """Rows of bare numbers, whose last group holds them. They are converted all at once where they can be."""
+        texts = [row[row.lastindex or 0] for row in rows]
+        text = ",".join(texts)
+        values = _bare_numbers(text)
+        is_plain = values is not None and not _types_matter(text, values, self._evaluator.arithmetic, storage)
+        items, first = [], 0
+        for row, numbers in zip(rows, texts, strict=True):
+            start, end = row.span(row.lastindex or 0)
+            if values and is_plain:
+                length = numbers.count(",") + 1
+                run = Run(end - len(numbers.lstrip()), start + len(numbers.rstrip()), length)
+                entries = [Item(Entries(values[first : first + length], [run]))]
+                first += length
+            else:
+                entries = self.plain((start, end), storage)
+            items.append(Item(Group(entries, end, is_vector=row.lastgroup == "vector", is_plain=is_plain)))
+        self.count(first)
+        return items
+
+    def wrapped(self, at: int, limit: int, storage: NumberType | None) -> tuple[Entries, int] | None:
+        """A run of literals, each wrapped as an earlier entry was, and where it ends."""
+        values: list[Number] = []
+        runs: list[Run] = []
+        end = at
+        while entry := _WRAPPED.match(self._code, at, limit):
+            before, literal, after = entry.group("before", "literal", "after")
+            is_known = (before, after) in self._wrappings
+            typed = self._evaluator.wrapped(before, literal, after, storage) if is_known else None
+            if not typed or (value := _whole_value(typed, storage)) is None:
+                break
+            values.append(value)
+            runs.append(Run(entry.start("before"), entry.end("after")))
+            end = entry.end()
+            if self._code[end] != ",":
+                break
+            at = end + 1
+        self.count(len(values))
+        return (Entries(values, runs), end) if values else None
+
     def one(self, span: Span, storage: NumberType | None, *, in_row: bool = False) -> Entries:
         may_be_label = in_row and self._is_guess
         if may_be_label and _NO_NUMBER.fullmatch(self._code, *span):
@@ -59,6 +106,8 @@ class EntryReader:
         entries = entries_at(self._evaluator, *span, storage)
         if entries.problem and may_be_label and _NAME_OR_STRING.fullmatch(self._code, *span):
             return self._label(span, entries.problem.reason)
+        if not entries.problem and (entry := _WRAPPED.match(self._code, span[0])) and entry.end("after") == span[1]:
+            self._wrappings.add((entry["before"], entry["after"]))
         if entries.problem and self._is_guess and (literal := self._inside_macro(span)):
             entries = entries_at(self._evaluator, *literal, storage)
         if entries.problem:
@@ -112,7 +161,7 @@ def _bare_numbers(text: str) -> list[Number] | None:
         if "." in text:
             return [float(item.rstrip().rstrip("fF")) if "." in item else int(item, 0) for item in text.split(",")]
         has_suffixes = any(letter in text for letter in "uUlLi")
-        return [int(item, 0) for item in (_INTEGER_SUFFIX.sub("", text) if has_suffixes else text).split(",")]
+        return [*map(int, (_INTEGER_SUFFIX.sub("", text) if has_suffixes else text).split(","), repeat(0))]
     except ValueError:
         return None
 
@@ -141,6 +190,15 @@ def entries_at(evaluator: Evaluator, start: int, end: int, storage: NumberType |
         return Entries([0], [Run(start, end)], Problem((start, end), str(error)))
     is_cut = len(typed) == 1 and isinstance(typed[0].value, int) and typed[0].value != values[0]
     return Entries(values, [Run(start, end)] * len(values), literal_value=typed[0].value if is_cut else None)
+
+
+def _whole_value(typed: Typed, storage: NumberType | None) -> Number | None:
+    """The entry's value, if there is nothing more to say of it."""
+    try:
+        value = entry_value(typed, storage)
+    except Unreadable:
+        return None
+    return None if isinstance(typed.value, int) and typed.value != value else value
 
 
 def entry_value(typed: Typed, storage: NumberType | None) -> Number:

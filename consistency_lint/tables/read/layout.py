@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import accumulate, pairwise
 
 from consistency_lint.errors import Unreadable
 from consistency_lint.source.document import Document
@@ -55,6 +56,8 @@ class Layout:
     def _place(self, group: Group, path: Path, types: Types, fields: Sequence[Field]) -> None:
         types = group.types + types
         items = self._arranged(group, len(path), fields)
+        if not self._is_named and self._place_plain_rows(items, len(path), types):
+            return
         is_array_of_records = self._fields and len(path) + 1 == len(self._dimensions)
         row_fields = self._fields if is_array_of_records else _fields_among(items) if self._is_named else ()
         field_types = dict(fields)
@@ -71,6 +74,23 @@ class Layout:
                 self._paths += [(*path, step) for step in steps]
             self._add(node, own_types)
             position += len(node.values)
+
+    def _place_plain_rows(self, items: list[Item], level: int, types: Types) -> bool:
+        """All at once, if they are all rows of bare numbers that need no filling, as in most large tables."""
+        rows = [node for node, _ in items if isinstance(node, Group) and node.is_plain]
+        if len(rows) < len(items) or len(rows) < 2:
+            return False
+        runs = [entries for row in rows if isinstance(entries := row.items[0].node, Entries)]
+        lengths = [len(run.values) for run in runs]
+        if min(lengths) < self._width(level + 1):
+            return False
+        if level == len(self._levels):
+            self._levels.append([])
+        if self._packed_from is None and any(row.is_vector for row in rows):
+            self._packed_from = level
+        self._levels[level] += pairwise(accumulate(lengths, initial=len(self.values)))
+        self._add(Entries([value for run in runs for value in run.values], [run.runs[0] for run in runs]), types)
+        return True
 
     def _row(self, group: Group, path: Path, types: Types, fields: Sequence[Field]) -> None:
         first, level = len(self.values), len(path) - 1
@@ -186,7 +206,8 @@ class Layout:
 
 def _has_names(group: Group) -> bool:
     return group.is_map or any(
-        isinstance(key, str) or (isinstance(node, Group) and _has_names(node)) for node, key in group.items
+        isinstance(key, str) or (isinstance(node, Group) and not node.is_plain and _has_names(node))
+        for node, key in group.items
     )
 
 

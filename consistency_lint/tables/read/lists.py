@@ -25,8 +25,10 @@ from consistency_lint.tables.read.wrappers import Wrapper, read_wrapper
 
 _PLAIN = rf"\s*+{NUMBER}\s*+(?=[,)\]}}#]|\Z)"
 _PLAIN_RUN = re.compile(rf"{_PLAIN}(?>,{_PLAIN})*+", re.ASCII)
-_NUMBERS = rf"({_PLAIN}(?>,{_PLAIN})++)"
-_PLAIN_ROW = re.compile(rf"\s*+(?:\{{{_NUMBERS}\}}|\[{_NUMBERS}\]|uvec2\({_NUMBERS}\))\s*+(?=[,)\]}}])", re.ASCII)
+_NUMBERS = rf"\s*+{NUMBER}(?>\s*+,\s*+{NUMBER})++\s*+"
+_PLAIN_ROW = re.compile(
+    rf"\s*+(?:\{{({_NUMBERS})\}}|\[({_NUMBERS})\]|uvec2\((?P<vector>{_NUMBERS})\))\s*+(?=[,)\]}}])", re.ASCII
+)
 _SPACE = re.compile(r"[\s\\]*+")
 _REPEAT = re.compile(r"(?>[ \t]|\\\r?\n)*+\*\*?[ \t]*+(\w++)")
 _DIRECTIVE = re.compile(rf"\s*+(#\[[^\]\n]*\]|#{REST_OF_DIRECTIVE})")
@@ -182,12 +184,12 @@ class ListReader:
             if not self._has_typed_fields and (run := _PLAIN_RUN.match(self._code, at, limit)):
                 group.items += self._entries.plain(run.span(), self._storage)
                 at = run.end()
-            elif not self._has_typed_fields and (row := _PLAIN_ROW.match(self._code, at, limit)):
-                span = row.span(row.lastindex or 0)
-                group.items.append(
-                    Item(Group(self._entries.plain(span, self._storage), span[1], is_vector=row[3] is not None))
-                )
-                at = row.end()
+            elif not self._has_typed_fields and (rows := self._plain_rows(at, limit)):
+                group.items += self._entries.rows(rows, self._storage)
+                at = rows[-1].end()
+            elif not self._has_typed_fields and (wrapped := self._entries.wrapped(at, limit, self._storage)):
+                group.items.append(Item(wrapped[0]))
+                at = wrapped[1]
             elif self._document.language is not LUA and (directive := _DIRECTIVE.match(self._code, at, limit)):
                 at = self._directive(directive)
                 continue
@@ -207,6 +209,15 @@ class ListReader:
                 return group
             elif self._code[at] == ",":
                 at += 1
+
+    def _plain_rows(self, at: int, limit: int) -> list[re.Match[str]]:
+        rows = []
+        while row := _PLAIN_ROW.match(self._code, at, limit):
+            rows.append(row)
+            at = row.end() + 1
+            if self._code[row.end()] != ",":
+                break
+        return rows
 
     def _directive(self, directive: re.Match[str]) -> int:
         """Where the list goes on."""

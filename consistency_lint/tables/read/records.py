@@ -60,7 +60,7 @@ def type_of_field(fields: Sequence[Field], keys: Sequence[object]) -> NumberType
 def _struct_bodies(document: Document) -> dict[str, list[str]]:
     """By tag, by alias, and by the name of a variable that is declared with the struct."""
     bodies: dict[str, list[str]] = {}
-    for struct in _STRUCT.finditer(document.code):
+    for struct in document.matches("struct", _STRUCT):
         before = _NAME_BEFORE.search(document.code, max(0, struct.start() - 100), struct.start())
         names = [before[1]] if before else [struct["tag"], struct["after"] if document.language is C else ""]
         for name in filter(None, names):

@@ -34,6 +34,7 @@ class Group:
     types: tuple[NumberType, ...] = ()  # what its entries are converted to, in turn
     is_vector: bool = False
     is_map: bool = False
+    is_plain: bool = False  # it holds one run of bare numbers
     text: str | None = None  # for a string
 
 
