@@ -65,6 +65,8 @@ SILENT = {
     "padded by comment": switch(BYTES | {"Q6_K": 224}).replace("224;", "224; // aligned for the GPU"),
     "blocks regrouped": rows(GEOMETRY | {"Q4_0": (256, 144), "F16": (32, 64)}),
     "bytes of 32 weights": switch(BYTES | {"Q4_K": 18, "Q6_K": 26}),
+    "the gguf package's Q8_1": switch(BYTES | {"Q8_1": 40}),
+    "threads beside ids": rows({name: (IDS[name], 256) for name in ("Q4_0", "Q8_0", "Q4_K", "Q5_K", "Q6_K")}),
     "unsupported types": switch(BYTES | {"F32": 0, "F16": 0, "Q5_K": -1}),
     "bits a weight": switch({"F32": 32, "F16": 16, "Q2_K": 2, "Q3_K": 3, "Q4_0": 4, "Q4_K": 4, "Q6_K": 6, "Q8_0": 8}),
     "fractional bits a weight": switch(
@@ -105,7 +107,7 @@ REPORTED = {
     "a swap at the start": (enum(IDS | {"Q4_0": 3, "Q4_1": 2}), "error", "K_Q4_0", "K_Q4_1"),
     "GGML's name on other numbers": (enum(numbered("F32 F16 Q4_0 Q4_1 Q8_0"), "ggml_type"), "warning", "K_Q8_0"),
     "the old integer ids": (enum(IDS | {"I8": 16, "I16": 17}), "warning", "K_I8", "K_I16"),
-    "the old Q8_1": (switch(BYTES | {"Q8_1": 40}), "warning", "T_Q8_1"),
+    "the old Q8_1 beside a fault": (switch(BYTES | {"Q8_1": 40, "Q2_K": 82}), "error", "T_Q2_K", "T_Q8_1"),
     "one padded block": (switch(BYTES | {"Q8_0": 36}), "warning", "T_Q8_0"),
     "a neighbour's size": (switch(BYTES | {"Q4_0": 20}), "error", "T_Q4_0"),
     "a forked type": (switch(BYTES | {"Q2_0": 17}), "warning", "T_Q2_0"),
@@ -157,6 +159,7 @@ THRESHOLDS = {  # what is just enough, and what is just too little
         (switch(BYTES | {"Q4_K": 18, "Q5_K": 22}), []),
         (switch(BYTES | {"Q4_K": 18}), ["warning"]),
     ),
+    "LARGEST_SIZE": ((switch(BYTES | {"Q2_K": 65535}), ["error"]), (switch(BYTES | {"Q2_K": 65536}), [])),
     "HIGHEST_COPIED_ID": ((enum(IDS | {"BF16": 63}), ["error"]), (enum(IDS | {"BF16": 64}), [])),
     "OBVIOUS_AT_THE_START": (
         (
@@ -318,3 +321,36 @@ def test_a_file_cut_anywhere_is_read_without_a_traceback(project, text):
             project.write(f"head{at}.{suffix}", text[:at])
             project.write(f"tail{at}.{suffix}", text[at:])
     assert project.check().status in (0, 1)
+
+
+def test_a_switch_in_an_enums_method_is_a_group_of_its_own(project):
+    members = "".join(f"    {name.lower()} = {value},\n" for name, value in IDS.items())
+    arms = "".join(f"            .{name.lower()} => {value},\n" for name, value in BAD.items())
+    text = f"const K = enum(u32) {{\n{members}\n    fn size(k: K) usize {{\n        return switch (k) {{\n{arms}        }};\n    }}\n}};"
+    assert verdicts(project, text, "a.zig") == [("error", "q6_k")]
+
+
+def test_sizes_in_terms_of_the_block_size_or_the_enums_own_constants(project):
+    sizes = {"Q4_0": "2 + blockSize/2", "Q8_0": "2 + blockSize", "Q4_K": "16 + blockSize/2", "Q6_K": "2 + blockSize/2"}
+    assert verdicts(project, switch(sizes)) == [("error", "T_Q6_K")]
+    members = "Q4_0(K.HALF + 16), Q8_0(Short.BYTES + 32), Q4_K(2 * K.HALF + 140), Q6_K(K.HALF + 200)"
+    project.write("a.c", "")
+    assert verdicts(project, f"enum K {{ {members};\n static final int HALF = 2; }}", "K.java") == [("error", "Q6_K")]
+
+
+def test_the_order_of_rows_means_nothing_where_they_have_keys_or_ids(project):
+    swapped = ["U8", "I8", "U16", "I16", "U32", "I32", "F32", "BOOL", "STRING", "ARRAY", "I64", "U64", "F64"]
+    keyed = "".join(f"  {{GGUF_TYPE_{name}, 1}},\n" for name in swapped)
+    with_ids = "".join(f'  {{"{name}", {VALUES[name]}}},\n' for name in swapped)
+    assert verdicts(project, f"map<int, int> sizes = {{\n{keyed}}};\nstruct row gguf_types[] = {{\n{with_ids}}};") == []
+    names = ", ".join(f'"{name}"' for name in swapped)
+    assert verdicts(project, f"char *gguf_types[] = {{{names}}};") == [("warning", "I64", "U64")]
+
+
+def test_a_type_that_is_stored_or_read_as_another(project):
+    assert verdicts(project, switch(IDS | {"BF16": 1})) == [("warning", "T_BF16")]
+    assert verdicts(project, switch(IDS).replace("case T_Q4_K:", "case T_IQ4_XS: case T_Q4_K:")) == [
+        ("warning", "T_IQ4_XS")
+    ]
+    arms = "".join(f"case {value}: return T_{name};\n" for name, value in IDS.items())
+    assert verdicts(project, f"int f(int t) {{ switch (t) {{ {arms} case 30: return T_F32; }} }}") == []

@@ -2,7 +2,7 @@
 
 import os
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 
 from consistency_lint import limits
 from consistency_lint.errors import PastLimit, Unreadable
@@ -23,7 +23,7 @@ class Constants:
         self._depth = 0
 
     def seen_from(self, document: Document) -> Outside:
-        return partial(self._value, document)
+        return lambda name, _member: self._value(document, name)
 
     @cached_property
     def _documents(self) -> list[Document]:

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from consistency_lint.facts import policy
 from consistency_lint.facts.claims import OTHER_LAYOUT
-from consistency_lint.facts.known import BLOCK_BYTES, BLOCK_WEIGHTS, PLAIN, TYPE_IDS, Fact, Kind
-from consistency_lint.facts.model import KEY, Cell, Group, Member
+from consistency_lint.facts.known import BLOCK_BYTES, BLOCK_WEIGHTS, PLAIN, TYPE_IDS, VALUE_TYPES, Fact, Kind
+from consistency_lint.facts.model import KEY, PLACE, Cell, Group, Member
 from consistency_lint.facts.names import words
 from consistency_lint.facts.policy import Difference
 
@@ -21,6 +21,7 @@ _FORKS_VALUES: dict[str, dict[str, tuple[int, ...]]] = {
     BLOCK_BYTES.id: {"Q1_0": (6,), "Q2_0": (10, 34), "NVFP4": (9, 18)},
     BLOCK_WEIGHTS.id: {"Q1_0": (32,), "Q2_0": (32, 128), "NVFP4": (16, 32)},
 }
+_FLOATS = frozenset(("F16", "BF16", "F32", "F64"))
 _INTEGERS = ("I8", "I16", "I32")
 _LAST_OLD_INTEGER_ID = 24  # until 2024 the integers followed the last quantised type
 
@@ -49,7 +50,7 @@ _MEANT = Explained(Difference.MEANT)
 
 def explain(pair: Pair, column: Sequence[Pair], fact: Fact, group: Group, described: str) -> Explained:
     is_also_right = any(other.type == pair.type and other.agrees for other in column)
-    is_sentinel = pair.found < 0 or (pair.found == 0 and fact.kind is not Kind.ID)
+    is_sentinel = pair.found < 0 or (fact.kind is not Kind.ID and not 0 < pair.found <= policy.LARGEST_SIZE)
     if is_sentinel or pair.found in _FORKS_VALUES.get(fact.id, {}).get(pair.type, ()):
         return _MEANT
     if (is_also_right and group.is_conditional) or _has_another_shape(pair, column):
@@ -69,9 +70,15 @@ def _explain_id(pair: Pair, column: Sequence[Pair], fact: Fact, *, is_also_right
     if pair.type in _FORKED or pair.found > policy.HIGHEST_COPIED_ID:
         return _MEANT
     if is_also_right and pair.cell.column == KEY:
-        if pair.found not in fact.values.values():
-            return _MEANT  # a retired id, or a fork's, is read as its nearest relative
+        # A retired id is read as its nearest relative, and a plain number as a wider one.
+        if pair.found not in fact.values.values() or pair.type in PLAIN or fact is VALUE_TYPES:
+            return _MEANT
         return Explained(Difference.DOUBTFUL, "the right id leads there too, so this may be a fallback")
+    owners = [other for other in column if other.agrees and other.found == pair.found]
+    if any(other.cell.span == pair.cell.span or {other.type, pair.type} <= _FLOATS for other in owners):
+        return Explained(Difference.DOUBTFUL, f"it may be stored as {owners[0].type}")
+    if fact is VALUE_TYPES and pair.cell.column == PLACE:
+        return Explained(Difference.DOUBTFUL, "the order of the list may not matter")
     if fact is TYPE_IDS and pair.type in _INTEGERS and _has_old_integers(column):
         return Explained(Difference.STALE, "GGML renumbered its integer types in 2024")
     return Explained(Difference.WRONG)
@@ -93,7 +100,7 @@ def _explain_size(pair: Pair, column: Sequence[Pair], fact: Fact, described: str
     if pair.type in _FORKED:
         return Explained(Difference.DOUBTFUL, "forks have other layouts under this name")
     if fact is BLOCK_BYTES and (pair.type, pair.found) == ("Q8_1", 40):
-        return Explained(Difference.STALE, "its two scales were once 32 bits wide, as the `gguf` package still says")
+        return Explained(Difference.HARMLESS, "its two scales were once 32 bits wide, as the `gguf` package still says")
     return _explain_bytes(pair, column) if fact is BLOCK_BYTES else Explained(Difference.WRONG)
 
 

@@ -118,7 +118,10 @@ def _named_within(
     )
     if known or (own and not (is_only_numbers and number and number.column == KEY)):
         leaf, name = (known or own)[0]
-        return Entry(name.text, name.span, (*lead, *values_of([each for each in found if each is not leaf])))
+        values = values_of([each for each in found if each is not leaf])
+        is_a_key = values and document.text.value[leaf.span[1] - 1] not in "\"'"  # so the rows may be in any order
+        has_place = number and number.column == PLACE
+        return Entry(name.text, name.span, values if is_a_key and has_place else (*lead, *values))
     if not number or not fallback or not values_of(found):
         return None
     return Entry(fallback.text, fallback.span, values_of(found), is_named_by_place=number.column == PLACE)

@@ -1,6 +1,7 @@
 """Reads what stands around each sign, and parts it into groups whose names are alike but for the type."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import islice
@@ -8,8 +9,8 @@ from itertools import islice
 from consistency_lint.facts.blocks import read_block
 from consistency_lint.facts.brackets import openers_around
 from consistency_lint.facts.judge import judge
+from consistency_lint.facts.known import BLOCK_WEIGHTS, TYPE_WITH_ID
 from consistency_lint.facts.known import CONSTANTS as KNOWN_CONSTANTS
-from consistency_lint.facts.known import TYPE_WITH_ID
 from consistency_lint.facts.listing import Entry, Listing
 from consistency_lint.facts.model import PLACE, Group
 from consistency_lint.facts.names import last_part, pattern_of, typed
@@ -26,8 +27,10 @@ _MOST_REPEATS = 3  # rows for each name; with more, the name is not what they ar
 _REACH = 6000  # characters back from a sign to the bracket that opens its list
 _OWN_SIGN = 100  # characters between a member's name and a sign that belongs to it
 _LONGEST_ARM = 200  # characters, on average, in a list that holds no other
+_LONG_LIST = 100  # entries; such a list is passed in one step, whatever it holds
 _DEEPEST_SIGN = 4  # brackets between a list and a name in it
 _STATEMENTS_AROUND = 1500  # characters on each side of a sign
+_WORDS_OF_A_NAME = 2  # a longer string is a message
 _LONGEST_NAME = 200
 
 Affixes = tuple[tuple[str, ...], tuple[str, ...]]
@@ -45,9 +48,11 @@ def groups_at(document: Document, signs: list[int]) -> list[Group]:
     return groups
 
 
-def _ggmls_constant(document: Document, name: str) -> int | None:
+def _ggmls_constant(document: Document, name: str, member: str) -> int | None:
     """Unless the file has its own, which it may define in two ways."""
-    name = last_part(name)
+    name, held = last_part(name), typed(member)
+    if held and name in ("blockSize", "block_size"):  # as in `case Q4_0: return 2 + blockSize/2`
+        return BLOCK_WEIGHTS.values.get(held.type)
     if name not in KNOWN_CONSTANTS or re.search(rf"define[ \t]+{name}\b|{name}\b[\w :]*=(?!=)", document.code):
         return None
     return KNOWN_CONSTANTS[name]
@@ -71,20 +76,22 @@ def _in_strings(document: Document, signs: list[int]) -> Iterator[Group]:
 def _listings(document: Document, signs: Sequence[int]) -> Iterator[Listing]:
     """Those of brackets come first, since an enum's members also look like constants."""
     taken: set[int] = set()  # where the names stand that brackets have accounted for
-    blocks: dict[int, Listing | None] = {}  # by opening bracket
-    loose, covered = [], 0
+    blocks: dict[int, list[int]] = {}  # for each opening bracket, where the names of its members stand
+    loose, done = [], 0
     for sign in signs:
-        if sign < covered:
+        if sign < done:
             continue
         for opener in islice(openers_around(document.code, sign, _REACH), _DEEPEST_SIGN):
             if opener not in blocks:
-                block = read_block(document, opener)
-                families = list(_families(block)) if block else []
-                yield from families if block and block.has_numbers else ()
-                blocks[opener] = block if block and families and _has_values(block) else None
-            if (block := blocks[opener]) and any(abs(entry.at[0] - sign) < _OWN_SIGN for entry in block.entries):
-                taken.update(entry.at[0] for entry in block.entries)
-                covered = block.span[1] if _is_flat(block) else covered
+                block = read_block(document, opener) or Listing("", (opener, opener), [])
+                families = list(_families(block))
+                yield from families if block.has_numbers else ()
+                is_data = bool(families and _has_values(block)) or len(block.entries) > _LONG_LIST
+                blocks[opener] = [entry.at[0] for entry in block.entries] if is_data else []
+                taken.update(blocks[opener])
+            if _is_beside(sign, names := blocks[opener]):
+                is_flat = names[-1] - names[0] < _LONGEST_ARM * len(names)
+                done = names[-1] if is_flat else done
                 break
         else:
             loose.append(sign)
@@ -96,9 +103,8 @@ def _has_values(listing: Listing) -> bool:
     return any(value.column != PLACE for entry in listing.entries for value in entry.values)
 
 
-def _is_flat(listing: Listing) -> bool:
-    """No arm is long enough to hold a list of its own."""
-    return listing.span[1] - listing.span[0] < _LONGEST_ARM * len(listing.entries)
+def _is_beside(sign: int, names: list[int]) -> bool:
+    return bisect(names, sign - _OWN_SIGN) < bisect(names, sign + _OWN_SIGN)
 
 
 def _from_statements(document: Document, signs: Sequence[int], taken: set[int]) -> Iterator[Listing]:
@@ -135,7 +141,7 @@ def _families(listing: Listing, *, own_span: bool = False) -> Iterator[Listing]:
     """`TYPE_Q4_K` and `BYTES_Q4_K` belong to different facts, though one enum may hold both."""
     families: dict[Affixes | None, list[Entry]] = {}
     for entry in listing.entries:
-        if name := typed(entry.name):
+        if name := typed(entry.name) if len(entry.name.split()) <= _WORDS_OF_A_NAME else None:
             if not any(word.isdecimal() for word in name.suffix):  # Q4_0_R8 and Q4_0_4_4 are other layouts
                 families.setdefault((name.prefix, name.suffix), []).append(entry)
         elif entry.name in TYPE_WITH_ID and entry.values:

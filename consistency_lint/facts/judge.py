@@ -39,6 +39,13 @@ class Judged(NamedTuple):
 
 def judge(group: Group) -> list[Judged]:
     """The columns that are a known fact."""
+    judged = _identified(group)
+    if policy.is_worth_a_finding(why.difference for each in judged for _, why in each.differing):
+        return judged
+    return [each._replace(differing=[], excused=[*each.excused, *dict(each.differing)]) for each in judged]
+
+
+def _identified(group: Group) -> list[Judged]:
     candidates = {column: list(_candidates(group, column, cells)) for column, cells in group.columns().items()}
     sure = {column for column, found in candidates.items() if any(_is_sure(each) for each in found)}
     judged = []
@@ -49,7 +56,9 @@ def judge(group: Group) -> list[Judged]:
                 for each in found
             ]
         if found := [each for each in found if each.verdict.severity]:
-            judged.append(max(found, key=_fit))
+            judged.append(max(found, key=_preference))
+    if any(each.fact.kind is Kind.ID and each.column != PLACE for each in judged):
+        judged = [each for each in judged if each.column != PLACE]  # rows that give their ids may be in any order
     # A row holds each fact once. Another column that is like it, such as a tile's size, is something else.
     best = {each.fact.id: each for each in sorted(judged, key=_fit)}
     return [each for each in judged if best[each.fact.id] is each or not _overlap(each, best[each.fact.id])]
@@ -61,6 +70,11 @@ def _is_sure(judged: Judged) -> bool:
 
 def _fit(judged: Judged) -> tuple[int, bool]:
     return judged.evidence.agreeing - judged.evidence.differing, judged.evidence.is_named
+
+
+def _preference(judged: Judged) -> tuple[bool, bool, tuple[int, bool]]:
+    """Ids that are right for no fact are held to the one that their name claims."""
+    return not judged.differing, judged.evidence.is_named and _is_sure(judged), _fit(judged)
 
 
 def _overlap(first: Judged, second: Judged) -> bool:

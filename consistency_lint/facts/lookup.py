@@ -63,10 +63,19 @@ def _named(document: Document, name: str) -> list[Listing]:
     """A function or class may hold lists of all sorts, so those that give numbers to several names come first."""
     found = [*_in_brackets(document, name)]
     if not any(_gives_numbers(document, listing) for listing in found):
-        statements = read_statements(document, (0, len(document.code)))
+        statements = read_statements(document, _extent(document, name))
         found += [listing for _, listing in statements if listing.symbol == name and listing.entries]
     several = [listing for listing in found if _gives_numbers(document, listing)]
     return _outermost(several or [listing for listing in found if listing.is_declaration] or found)
+
+
+def _extent(document: Document, name: str) -> Span:
+    """From the line of a name's first mention to the end of what its last one starts."""
+    starts = [start for start, _ in _mentions(document, name)]
+    if not starts:
+        return 0, 0
+    end = max(_end_of_construct(document, start) for start in (starts[0], starts[-1]))
+    return document.code.rfind("\n", 0, starts[0]) + 1, end
 
 
 def _in_brackets(document: Document, name: str) -> Iterator[Listing]:

@@ -1,5 +1,6 @@
 """From evidence to a verdict. Every threshold that decides a finding about a fact is named here."""
 
+from collections.abc import Iterable
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ TELLING_IF_NAMED = 1  # and so many under a name that claims the fact
 TELLING_BEYOND_DOUBT = 5  # with so many, a named group is that fact even if most of it is wrong
 OBVIOUS_AT_THE_START = 3  # so many of the other members must agree, for a numbering to start as the fact does
 MEMBERS_OF_A_DESIGN = 2  # so many blocks that are padded or rescaled alike are meant to be
+LARGEST_SIZE = 65_535  # a larger one, such as INT_MAX, marks a type that is not supported
 HIGHEST_COPIED_ID = 63  # a larger id is put out of upstream's way on purpose
 
 
@@ -20,6 +22,7 @@ class Difference(Enum):
 
     WRONG = auto()
     MEANT = auto()  # a sentinel, a fork's value, a padded or regrouped block, the other arm of an `#if`
+    HARMLESS = auto()  # it is wrong, but so common and so far from use that it is only named beside another fault
     STALE = auto()  # it was right once
     DOUBTFUL = auto()  # it may be meant
 
@@ -104,8 +107,10 @@ def _identify_weights(evidence: Evidence) -> Verdict:
     agreement = f"{evidence.agreeing} of its {evidence.agreeing + evidence.differing} members agree"
     if not _has_majority(evidence) or evidence.telling_agreeing <= evidence.telling_differing:
         return _OWN
-    if evidence.has_partner:
+    if evidence.has_partner and (evidence.varies or evidence.is_uniform or evidence.differing == 1):
         return Verdict("error", f"it stands beside ids or bytes, and {agreement}")
+    if evidence.telling_agreeing < TELLING_IF_UNNAMED:
+        return _OWN
     if evidence.is_named and (evidence.varies or (evidence.is_uniform and evidence.says_only_weights)):
         return Verdict("error", f"its name says what it holds, and {agreement}")
     if evidence.is_named and evidence.is_uniform:
@@ -113,6 +118,10 @@ def _identify_weights(evidence: Evidence) -> Verdict:
     if evidence.varies and evidence.telling_agreeing >= TELLING_BEYOND_DOUBT:
         return Verdict("warning", f"{agreement}, though its name does not say what it holds")
     return _OWN
+
+
+def is_worth_a_finding(differences: Iterable[Difference]) -> bool:
+    return any(difference is not Difference.HARMLESS for difference in differences)
 
 
 def severity_of(verdict: Verdict, difference: Difference, *, is_prose: bool) -> Severity:

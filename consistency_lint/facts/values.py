@@ -11,8 +11,8 @@ from consistency_lint.source.document import Document
 from consistency_lint.source.expressions.evaluator import evaluator_of
 from consistency_lint.source.text import Span
 
-# The value of a name that the file does not define, which may be qualified; or None.
-Outside = Callable[[str], int | None]
+# The value of a name that the file does not define, or None. It is given that name and the member that uses it.
+Outside = Callable[[str, str], int | None]
 
 _LONGEST_LITERAL = 60
 _LONGEST_REMARK = 120
@@ -81,12 +81,12 @@ class _Values:
         try:
             if value.problem:
                 raise Unreadable(value.problem)
-            base = self._number(value.expression, value.iota) if value.expression else 0
+            base = self._number(value.expression, value.iota, entry.name) if value.expression else 0
         except Unreadable as error:
             return Cell(value.column, None, span, literal, str(error))
         return Cell(value.column, base + value.steps, span, literal)
 
-    def _number(self, span: Span, iota: int | None) -> int:
+    def _number(self, span: Span, iota: int | None, member: str) -> int:
         expression = self._document.code[slice(*span)]
         if _DECIMAL.fullmatch(expression):
             return int(expression)
@@ -96,24 +96,31 @@ class _Values:
             found = [self._evaluator.one(*span)]
         else:
             expression = _SIZE_OF.sub(_size_of, expression)
-            expression = _REFERENCE.sub(lambda name: self._substitute(name[0], iota), expression)
+            expression = _REFERENCE.sub(lambda name: self._substitute(name[0], iota, member), expression)
             found = self._evaluator.text(expression, None)
         if len(found) != 1 or found[0].value % 1 != 0:
             raise Unreadable("it is not one whole number")
         return int(found[0].value)
 
-    def _substitute(self, name: str, iota: int | None) -> str:
+    def _substitute(self, name: str, iota: int | None, member: str) -> str:
         """The name itself, where the evaluator knows it or nothing does."""
         if name == "iota" and iota is not None:
             return str(iota)
         if name in self._earlier:
             return f"({self._earlier[name]})"
+        if self._is_known(name):
+            return name
+        qualifier, _, own = name.replace("::", ".").rpartition(".")
+        if qualifier in (self._listing.symbol, "self", "this") and self._is_known(own):
+            return own
+        value = self._outside(name, member)
+        return name if value is None else f"({value})"
+
+    def _is_known(self, name: str) -> bool:
         try:
-            self._evaluator.text(name, None)
+            return bool(self._evaluator.text(name, None))
         except Unreadable:
-            if (value := self._outside(name)) is not None:
-                return f"({value})"
-        return name
+            return False
 
 
 def _size_of(match: re.Match[str]) -> str:
