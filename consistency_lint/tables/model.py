@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
@@ -35,6 +36,15 @@ class Notation(Enum):
     HEX = auto()  # a string with two digits a byte
 
 
+class Kind(Enum):
+    """What sort of thing a known table is, which decides how copies of it are found and judged."""
+
+    NUMBERS = "numbers"
+    RECORDS = "records"  # a copy may hold any of its columns, in any order, among others
+    CODE_PAGE = "code page"
+    ALPHABET = "alphabet"
+
+
 class Run(NamedTuple):
     """Entries that stand side by side, split by commas. An empty span holds zeros that nobody wrote."""
 
@@ -64,6 +74,7 @@ class Shape:
     paths: tuple[Path, ...] = ()  # one for each entry, if there are keys or field names
     packed_from: int | None = None  # from this level on, rows are short vectors and mean nothing
     names_are_written: bool = False  # and not only taken from the definition of a struct
+    labels: Mapping[int, str] = field(default_factory=dict, hash=False)  # what single entries are called
 
     @property
     def rows(self) -> tuple[Span, ...]:
@@ -82,6 +93,8 @@ class Shape:
 
     def describe(self, entry: int) -> str:
         """`row 3, field x`, or nothing for a flat table."""
+        if entry in self.labels:
+            return self.labels[entry]
         if entry < len(self.paths):
             return ", ".join(_step(depth, step) for depth, step in enumerate(self.paths[entry]))
         if not self.rows or self.packed_from == 0:
@@ -208,6 +221,25 @@ class Table:
             problems=tuple(problems),
         )
 
+    def column(self, number: int) -> Table:
+        """The same entry of each row, if rows are equally long. It keeps the name and the place of the whole."""
+        rows = self.shape.rows
+        entries = {first + number: row for row, (first, _) in enumerate(rows)}
+        problems = [each for each in self.problems if each.entry is None]
+        problems += [each._replace(entry=entries[each.entry]) for each in self.problems if each.entry in entries]
+        return Table(
+            document=self.document,
+            name=self.name,
+            span=self.span,
+            values=tuple(self.values[entry] for entry in entries),
+            runs=tuple(Run(*self.entry_span(entry)) for entry in entries),
+            type=self.type,
+            shape=Shape(labels={row: self.shape.describe(entry) for entry, row in entries.items()}),
+            notation=Notation.KEYED,
+            arms=self.arms,
+            problems=tuple(problems),
+        )
+
     def row(self, number: int) -> Table:
         return self.part(*self.shape.rows[number], str(number))
 
@@ -232,6 +264,13 @@ class Canon:
     sentinels: frozenset[str] = frozenset()  # "before", "after": where copies often have entries of their own
     discover: str = "value"  # or name, never
     is_crc: bool = False
+    kind: Kind = Kind.NUMBERS
+    columns: tuple[str, ...] = ()  # of records, whose `loose` counts rows
+    key: str = ""  # the column by which rows may be found in any order
+    variants: Mapping[int, frozenset[Number]] = field(default_factory=dict)  # other right values of an entry
+    # These two are set when a known table has been laid out as one copy is.
+    unchecked: frozenset[int] = frozenset()  # entries of the copy's own, which are not compared
+    indices: tuple[int, ...] = ()  # the index by which each entry is reported
 
     @staticmethod
     def of(table: Table) -> Canon:
@@ -248,4 +287,6 @@ class Canon:
 
     def index_of(self, entry: int) -> int:
         """Rows of unequal length have no flat index that a reader could use, so there each row counts as one."""
+        if self.indices:
+            return self.indices[min(entry, len(self.indices) - 1)]
         return self.shape.row_of(entry) if self.shape.is_ragged else entry

@@ -11,7 +11,7 @@ from consistency_lint.tables.match.align import Alignment, Edit, align
 from consistency_lint.tables.match.relation import Relation
 from consistency_lint.tables.match.rounding import Precision, Rounding
 from consistency_lint.tables.match.shapes import Regrouping, places_by_name, regrouping
-from consistency_lint.tables.model import Canon, Table
+from consistency_lint.tables.model import Canon, Kind, Table
 
 _SHORTEST_REPEATED = 4  # entries in a table that a copy is seen to hold several times
 
@@ -35,21 +35,36 @@ class Comparison:
     """`expected` is the whole canonical table as this copy would write it, and `found` the copy in those terms."""
 
     def __init__(
-        self, table: Table, canon: Canon, relation: Relation, expected: Sequence[Number], start: int, leeway: Leeway
+        self,
+        table: Table,
+        canon: Canon,
+        relation: Relation,
+        expected: Sequence[Number],
+        start: int,
+        leeway: Leeway,
+        alignment: Alignment | None = None,
     ) -> None:
+        """With an `alignment`, the caller has settled which entries differ."""
         self.table, self.canon, self.relation, self.leeway = table, canon, relation, leeway
         self.period = len(expected)  # less than all that is expected, if the copy holds the table several times
-        self.expected = self._repeated(self._with_fillers(expected))
+        self.expected = expected
+        self.found: Sequence[Number] = table.values
         self.precision: Precision | None = None
         self.is_rounded = False
+        self._places: list[int | None] | None = None
+        self.alignment = alignment or self._aligned(start)
+        self.edits = self.alignment.edits
+
+    def _aligned(self, start: int) -> Alignment:
+        self.expected = self._repeated(self._with_fillers(self.expected))
         self._places = self._places_by_name()
         start = 0 if self.repeats > 1 else start
         self.found = self._found(start)
         alignment = self._align_by_name(self._places) if self._places else align(self.found, self.expected, (0, start))
-        if canon.free:
-            edits = [edit for edit in alignment.edits if edit.kind != "changed" or self.is_needed(edit.source)]
-            alignment = alignment._replace(edits=edits)
-        self.alignment, self.edits = alignment, alignment.edits
+        if not self.canon.free:
+            return alignment
+        edits = [edit for edit in alignment.edits if edit.kind != "changed" or self.is_needed(edit.source)]
+        return alignment._replace(edits=edits)
 
     def _with_fillers(self, expected: Sequence[Number]) -> Sequence[Number]:
         """Where any value will do, expect the one that the copy uses most, so that a shift still lines up."""
@@ -195,7 +210,7 @@ class Comparison:
         return at + self.alignment.before if named is None else named
 
     def is_needed(self, source: int) -> bool:
-        return not self.canon.free.issuperset(self.entries_of(source))
+        return source not in self.canon.unchecked and not self.canon.free.issuperset(self.entries_of(source))
 
     @property
     def covered(self) -> range:
@@ -255,7 +270,7 @@ class Comparison:
         """The canonical entries that were compared and found right."""
         sources = {edit.source for edit in self.edits if edit.kind != "surplus"}
         sources |= {at + self.alignment.before for at in self.table.unreadable}
-        wrong = self.canon.free.union(*map(self.entries_of, sources))
+        wrong = self.canon.free.union(self.canon.unchecked, *map(self.entries_of, sources))
         span, values = self.entries, self.canon.values
         return [values[at] for at in span if at not in wrong] if wrong else values[span.start : span.stop]
 
@@ -293,7 +308,8 @@ class Comparison:
             words.append(f"repeated {self.repeats} times")
         if self.is_rounded:
             words.append("rounded")
-        if self.table.shape.names_are_written and not self.canon.shape.paths and self.table.shape.paths:
+        is_unnamed = not self.canon.shape.paths and self.canon.kind is Kind.NUMBERS
+        if is_unnamed and self.table.shape.names_are_written and self.table.shape.paths:
             words.append("in the order written")
         if ends and self.lacking:
             words.append(f"entries {self.entries.start}-{self.entries.stop - 1}")

@@ -5,8 +5,8 @@ A guess only says what is worth comparing. `policy` decides what a comparison me
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import compress
-from operator import eq, sub
+from itertools import chain, compress
+from operator import eq, itemgetter, sub
 from typing import NamedTuple
 
 from consistency_lint.source.numbers import U8, Number, NumberType
@@ -15,21 +15,42 @@ from consistency_lint.tables.match.scaling import PROBE, fit_scale, outlines
 from consistency_lint.tables.match.views import AS_IS, View, views_of, word_widths
 from consistency_lint.tables.model import Canon, Values
 
-_RUN = 4  # equal values in a row that lead to a guess
+RUN = 4  # equal values in a row that lead to a guess
 _SHORT = 32  # up to this length, every run is indexed
 _SHIFTED = 128  # up to this length, a scaled copy may have lost or gained an early entry
 _STRIDE = 8  # longer tables index one run in this many
-_CROWD = 8  # a run that more tables share says nothing about which one a copy is
+CROWD = 8  # a run that more tables share says nothing about which one a copy is
 _FEW_VALUES = 4  # with so few, a third of the entries agree by chance
 _ENOUGH_VALUES = 6  # distinct ones that agree, and bear a guess out
 _LARGEST_SCALED = 2**24  # nobody scales a hash constant
 _SHORTEST_SPACED = 16
 
 
+Key = tuple[Number, ...]  # a run, an outline or one word, by which tables are looked up
+
+
 class Guess(NamedTuple):
     canon: Canon
     relation: Relation
     start: int = 0  # where the copy begins, in entries as it writes them
+
+
+class Probe(NamedTuple):
+    """A short stretch of a copy, read in one way."""
+
+    view: View
+    lanes: Sequence[Number]
+    first: int  # the entry at which it starts
+    length: int  # of the whole copy, in lanes
+    step: int  # 2 if a zero follows each entry
+    outlines: list[tuple[int, tuple[int, ...]]]
+
+    @property
+    def words(self) -> Sequence[Number]:
+        return self.lanes if not self.first and self.length <= 3 * RUN else ()
+
+    def keys(self) -> Iterator[Key]:
+        return chain(runs_of(self.lanes), zip(self.words), map(itemgetter(1), self.outlines))
 
 
 class _Reading(NamedTuple):
@@ -50,8 +71,8 @@ def plain_views(canon: Canon) -> Iterator[View]:
             yield View(word, canon.lane)
 
 
-def _runs(lanes: Sequence[Number], step: int = 1) -> Iterator[tuple[Number, ...]]:
-    return zip(*[lanes[first::step] for first in range(_RUN)], strict=False)
+def runs_of(lanes: Sequence[Number], step: int = 1) -> Iterator[Key]:
+    return zip(*[lanes[first::step] for first in range(RUN)], strict=False)
 
 
 class Index:
@@ -60,9 +81,9 @@ class Index:
     def __init__(self, *, transforms: bool = True) -> None:
         """Without `transforms`, only other packings are guessed: no scale, offset or reversal."""
         self._transforms = transforms
-        self._runs: dict[tuple[Number, ...], list[tuple[_Reading, int]]] = defaultdict(list)
+        self._runs: dict[Key, list[tuple[_Reading, int]]] = defaultdict(list)
         self._words: dict[Number, list[tuple[_Reading, int]]] = defaultdict(list)
-        self._outlines: dict[tuple[int, ...], list[tuple[_Reading, int]]] = defaultdict(list)
+        self._outlines: dict[Key, list[tuple[_Reading, int]]] = defaultdict(list)
 
     def add(self, canon: Canon, views: Iterable[View]) -> None:
         for view in views:
@@ -79,12 +100,12 @@ class Index:
     def _add(self, reading: _Reading) -> None:
         is_short = reading.length <= _SHORT
         step = 1 if is_short else _STRIDE
-        for at, run in enumerate(_runs(reading.lanes, step)):
-            if len(set(run)) > 2 and len(bucket := self._runs[run]) <= _CROWD:
+        for at, run in enumerate(runs_of(reading.lanes, step)):
+            if len(set(run)) > 2 and len(bucket := self._runs[run]) <= CROWD:
                 bucket.append((reading, at * step))
         canon = reading.canon
         # One slip can break every run of so short a table, but its words are rare enough by themselves.
-        if reading.length <= 2 * _RUN and reading.relation == Relation():
+        if reading.length <= 2 * RUN and reading.relation == Relation():
             for at, word in enumerate(reading.lanes):
                 if abs(word) >= _LARGEST_SCALED:
                     self._words[word].append((reading, at))
@@ -94,57 +115,76 @@ class Index:
                 for _, outline in outlines(reading.lanes, shift):
                     self._outlines[outline].append((reading, shift))
 
+    def keys(self) -> Iterator[Key]:
+        """A probe that has none of these finds nothing here."""
+        return chain(self._runs, zip(self._words), self._outlines)
+
     def guesses(self, values: Values, kind: NumberType | None) -> list[Guess]:
-        """Plainest first."""
-        votes: dict[tuple[Canon, Relation], list[int]] = defaultdict(list)
-        may_be_spaced = self._transforms and len(values) >= _SHORTEST_SPACED and _is_spaced(values)
-        for step in (1, 2) if may_be_spaced else (1,):
-            entries = values[::step]
-            for view in views_of(entries, kind):
-                for canon, relation, start in self._probe(entries, view):
-                    votes[canon, relation._replace(spaced=step == 2)].append(start * step)
-        guesses = [Guess(*key, max(starts, key=starts.count)) for key, starts in votes.items()]
-        return sorted(guesses, key=lambda guess: (guess.relation.complexity, -len(votes[guess[:2]])))
+        found = (self.look_up(probe) for probe in probes_of(values, kind, transforms=self._transforms))
+        return ranked(chain.from_iterable(found))
 
-    def _probe(self, values: Sequence[Number], view: View) -> Iterator[Guess]:
-        """Look at the start, a quarter of the way in, half way, and near the end."""
-        length = view.lanes_in(len(values))
-        if length < _RUN or (view.lane.is_float and not _holds_fractions(view.decode(values[:16]))):
+    def look_up(self, probe: Probe) -> Iterator[Guess]:
+        for canon, relation, start in chain(self._scaled(probe), self._equal(probe)):
+            yield Guess(canon, relation._replace(target=probe.view, spaced=probe.step == 2), start * probe.step)
+
+    def _equal(self, probe: Probe) -> Iterator[Guess]:
+        lanes = probe.lanes
+        for word in probe.words:
+            yield from (Guess(reading.canon, Relation()) for reading, _ in self._words.get(word, ()))
+        if self._runs.keys().isdisjoint(runs_of(lanes)):
             return
-        span = -(-PROBE * len(values) // length)
-        quarter = len(values) // 4 // _STRIDE * _STRIDE
-        further = (quarter, 2 * quarter, 3 * quarter) if view == AS_IS else (quarter, 2 * quarter)
-        # An entry too many or too few, early on, puts every later word out of step.
-        out_of_step = len(values) % max(1, view.entries_for(1))
-        for first in dict.fromkeys((0, out_of_step, *(at + out_of_step for at in further if at >= span))):
-            lanes = view.decode(values[first : first + span])
-            if not first and self._transforms and (view.lane.bits <= U8.bits or view.lane.is_float):
-                yield from self._scaled(lanes, view, length)
-            if not first and length <= 3 * _RUN:
-                for reading, _ in (each for lane in lanes for each in self._words.get(lane, ())):
-                    yield Guess(reading.canon, Relation(target=view))
-            if self._runs.keys().isdisjoint(_runs(lanes)):
-                continue
-            for place, run in enumerate(_runs(lanes)):
-                bucket = self._runs.get(run, ())
-                if len(bucket) > _CROWD:
-                    continue
-                for reading, at in bucket:
-                    if _bears_out(reading.lanes, lanes, at - place):
-                        start = view.entries_for(at - place) - first
-                        yield Guess(reading.canon, reading.relation._replace(target=view), start)
+        tried = set()  # the runs of a true copy all say the same
+        for place, run in enumerate(runs_of(lanes)):
+            bucket = self._runs.get(run, ())
+            for reading, at in bucket if len(bucket) <= CROWD else ():
+                if (id(reading), at - place) not in tried and _bears_out(reading.lanes, lanes, at - place):
+                    yield Guess(reading.canon, reading.relation, probe.view.entries_for(at - place) - probe.first)
+                tried.add((id(reading), at - place))
 
-    def _scaled(self, lanes: Sequence[Number], view: View, length: int) -> Iterator[Guess]:
+    def _scaled(self, probe: Probe) -> Iterator[Guess]:
         fitted = set()
-        for at, outline in outlines(lanes):
+        for at, outline in probe.outlines:
             for reading, shift in self._outlines.get(outline, ()):
                 # A part of a table, transformed as well, is too weak a claim.
-                is_whole = length * 16 >= reading.length * 15
-                fit = is_whole and id(reading) not in fitted and fit_scale(reading.lanes, lanes, at, shift)
+                is_whole = probe.length * 16 >= reading.length * 15
+                fit = is_whole and id(reading) not in fitted and fit_scale(reading.lanes, probe.lanes, at, shift)
                 # Random bits, read as floats, are a few huge numbers among tiny ones, which some offset always fits.
-                if fit and not (view.lane.is_float and fit[1]):
+                if fit and not (probe.view.lane.is_float and fit[1]):
                     fitted.add(id(reading))
-                    yield Guess(reading.canon, reading.relation._replace(target=view, scale=fit[0], offset=fit[1]))
+                    yield Guess(reading.canon, reading.relation._replace(scale=fit[0], offset=fit[1]))
+
+
+def ranked(guesses: Iterable[Guess]) -> list[Guess]:
+    """Each guess once, with its likeliest start. Plainest first."""
+    votes: dict[tuple[Canon, Relation], list[int]] = defaultdict(list)
+    for canon, relation, start in guesses:
+        votes[canon, relation].append(start)
+    distinct = [Guess(*key, max(starts, key=starts.count)) for key, starts in votes.items()]
+    return sorted(distinct, key=lambda guess: (guess.relation.complexity, -len(votes[guess[:2]])))
+
+
+def probes_of(values: Values, kind: NumberType | None, *, transforms: bool = True) -> Iterator[Probe]:
+    may_be_spaced = transforms and len(values) >= _SHORTEST_SPACED and _is_spaced(values)
+    for step in (1, 2) if may_be_spaced else (1,):
+        entries = values[::step]
+        for view in views_of(entries, kind):
+            yield from _probes(entries, view, step, transforms)
+
+
+def _probes(values: Values, view: View, step: int, transforms: bool) -> Iterator[Probe]:
+    """Look at the start, a quarter of the way in, half way, and near the end."""
+    length = view.lanes_in(len(values))
+    if length < RUN or (view.lane.is_float and not _holds_fractions(view.decode(values[:16]))):
+        return
+    span = -(-PROBE * len(values) // length)
+    quarter = len(values) // 4 // _STRIDE * _STRIDE
+    further = (quarter, 2 * quarter, 3 * quarter) if view == AS_IS else (quarter, 2 * quarter)
+    # An entry too many or too few, early on, puts every later word out of step.
+    out_of_step = len(values) % max(1, view.entries_for(1))
+    may_be_scaled = transforms and (view.lane.bits <= U8.bits or view.lane.is_float)
+    for first in dict.fromkeys((0, out_of_step, *(at + out_of_step for at in further if at >= span))):
+        lanes = view.decode(values[first : first + span])
+        yield Probe(view, lanes, first, length, step, list(outlines(lanes)) if may_be_scaled and not first else [])
 
 
 def _is_spaced(values: Sequence[Number]) -> bool:

@@ -1,19 +1,23 @@
 """The known tables: the packs in `rules/`, a project's own, and every CRC."""
 
 import os
-import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, lru_cache
 
 from consistency_lint.errors import Missing, Unreadable
 from consistency_lint.source.files import Files
 from consistency_lint.source.numbers import NumberType
+from consistency_lint.tables.match.columns import column_keys
 from consistency_lint.tables.match.crc import ALIASES, crc_named
-from consistency_lint.tables.match.index import Guess, Index, plain_views
-from consistency_lint.tables.match.names import SHORTEST_PART, Claim, claim_of, normalise, words_of
-from consistency_lint.tables.match.packs import read_pack
-from consistency_lint.tables.model import Canon, Values
+from consistency_lint.tables.match.index import Guess, probes_of, ranked
+from consistency_lint.tables.match.names import Claim, claim_of, normalise, words_of
+from consistency_lint.tables.match.packs import Packed, read_pack
+from consistency_lint.tables.match.shelf import Shelf, indexed_shelf, shelf_of
+from consistency_lint.tables.model import Canon, Table, Values
 from consistency_lint.wording import suggestion
+
+# A project's pack may take an id from any other built-in one, since it may have had that id first.
+_FIRST_PACKS = ("codebooks.json", "codecs.json", "crypto.json", "ggml.json")
 
 
 def builtin_folder() -> str:
@@ -25,41 +29,70 @@ def builtin_folder() -> str:
 
 class Library:
     def __init__(self, files: Files, packs: Iterable[str] = ()) -> None:
-        folder = builtin_folder()
-        files.inputs.note(folder)
-        builtin = [os.path.join(folder, name) for name in sorted(os.listdir(folder)) if name.endswith(".json")]
-        self.tables: list[Canon] = []
-        self._by_id: dict[str, Canon] = {}
-        self.errors = [f"packs: {pack}: {error}" for pack in [*builtin, *packs] for error in self._load(files, pack)]
-        self._specific_names = {name for canon in self.tables for name in canon.names}
+        self._files, self._folder = files, builtin_folder()
+        self.errors: list[str] = []
+        files.inputs.note(self._folder)
+        names = sorted(name for name in os.listdir(self._folder) if name.endswith(".json"))
+        builtin = indexed_shelf(files, self._folder, names) or self._read(map(self._in_folder, names), set())
+        own = [self._read(packs, self._first_ids())] if packs else []
+        self._shelves = [*own, builtin]
+        self._specific_names = {name for shelf in self._shelves for name in shelf.catalogue.names}
 
-    def _load(self, files: Files, name: str) -> Iterator[str]:
+    def _in_folder(self, name: str) -> str:
+        return os.path.join(self._folder, name)
+
+    def _first_ids(self) -> set[str]:
+        tables = (table for name in _FIRST_PACKS for table in read_pack(self._files.read(self._in_folder(name))))
+        return {name for table in tables if not isinstance(table, str) for name in (table.canon.id, *table.aliases)}
+
+    def _read(self, packs: Iterable[str], taken: set[str]) -> Shelf:
+        tables: list[Packed] = []
+        for pack in packs:
+            self.errors += [f"packs: {pack}: {error}" for error in self._add(pack, tables, taken)]
+        return shelf_of(tables)
+
+    def _add(self, pack: str, tables: list[Packed], taken: set[str]) -> Iterator[str]:
         """Add a pack's tables, and yield its errors."""
         try:
-            data = files.read(name)
+            data = self._files.read(pack)
         except Unreadable as error:
             yield str(error)
             return
-        for at, entry in enumerate(read_pack(data)):
-            if isinstance(entry, str):
-                yield entry
+        for at, table in enumerate(read_pack(data)):
+            if isinstance(table, str):
+                yield table
                 continue
-            canon, aliases = entry
-            self.tables.append(canon)
-            if canon.form:
-                continue
-            for known_as in (canon.id, *aliases):
-                if self._by_id.setdefault(known_as, canon) is not canon:
-                    yield f"tables[{at}]: `{known_as}` is already defined"
+            tables.append(table)
+            ids = [] if table.canon.form else dict.fromkeys([table.canon.id, *table.aliases])
+            yield from (f"tables[{at}]: `{name}` is already defined" for name in ids if name in taken)
+            taken.update(ids)
+
+    @cached_property
+    def tables(self) -> list[Canon]:
+        """This opens every one."""
+        ids = dict.fromkeys(name for shelf in reversed(self._shelves) for name in shelf.catalogue.forms)
+        return [canon for name in ids for canon in self._encodings(name)]
+
+    def _encodings(self, name: str) -> list[Canon]:
+        found: list[Canon] = []
+        for shelf in self._shelves:
+            found = [*map(shelf.table, shelf.catalogue.forms.get(name, ())), *found]
+            if name in shelf.catalogue.ids:
+                break
+        return found
 
     def get(self, name: str) -> Canon:
-        if canon := self._by_id.get(name) or crc_named(name):
+        for shelf in self._shelves:
+            if name in shelf.catalogue.ids:
+                return shelf.table(shelf.catalogue.ids[name])
+        if canon := crc_named(name):
             return canon
-        raise Missing(f"`{name}` is not a known table{suggestion(name, [*self._by_id, *ALIASES])}")
+        ids = [each for shelf in self._shelves for each in shelf.catalogue.ids]
+        raise Missing(f"`{name}` is not a known table{suggestion(name, [*ids, *ALIASES])}")
 
     def forms(self, canon: Canon) -> list[Canon]:
         """Every encoding of a table, this one first."""
-        return [canon, *(other for other in self.tables if other is not canon and other.id == canon.id)]
+        return [canon, *(other for other in self._encodings(canon.id) if other is not canon)]
 
     def is_specific(self, name: str) -> bool:
         """Whether only a known table is called that."""
@@ -67,31 +100,50 @@ class Library:
 
     def claimed_by(self, name: str) -> list[tuple[Canon, Claim]]:
         """The known tables that a name says anything about."""
-        words = (*words_of(name), normalise(name))
-        if not self._any_claim.search("".join(words)) and self._first_words.isdisjoint(words):
-            return []
-        claims = ((canon, claim_of(name, canon)) for canon in self._named)
-        return [(canon, claim) for canon, claim in claims if claim]
+        words = (*words_of(name.partition("[")[0]), normalise(name))
+        canons = (canon for shelf in self._shelves for canon in self._visible(shelf, shelf.spoken_of(words)))
+        return [(canon, claim) for canon in canons if (claim := claim_of(name, canon))]
 
-    @cached_property
-    def _first_words(self) -> set[str]:
-        """A name that has none of these says nothing, which is quickly seen."""
-        phrases = [phrase for canon in self.tables for phrase in (*canon.claims, *canon.hints)]
-        return self._specific_names.union(*(phrase[0] for phrase in phrases))
-
-    @cached_property
-    def _any_claim(self) -> re.Pattern[str]:
-        return re.compile("|".join(re.escape(word) for word in self._first_words if len(word) >= SHORTEST_PART))
-
-    @cached_property
-    def _named(self) -> list[Canon]:
-        return [canon for canon in self.tables if canon.names or canon.claims or canon.hints]
+    def _visible(self, shelf: Shelf, canons: Iterable[Canon]) -> list[Canon]:
+        """Without those whose ids the project's own packs have taken."""
+        first = self._shelves[0]
+        return [canon for canon in canons if shelf is first or canon.id not in first.catalogue.ids]
 
     @cached_property
     def guesses(self) -> Callable[[Values, NumberType | None], list[Guess]]:
         """Projects repeat their small tables, so recent answers are kept."""
-        index = Index()
-        for canon in self.tables:
-            if canon.discover == "value":
-                index.add(canon, plain_views(canon))
-        return lru_cache(maxsize=512)(index.guesses)
+        return lru_cache(maxsize=512)(self._guesses)
+
+    def _guesses(self, values: Values, kind: NumberType | None) -> list[Guess]:
+        probes, guesses = list(probes_of(values, kind)), []
+        for shelf in self._shelves:
+            found = [guess for probe in probes for guess in shelf.look_up(probe)]
+            guesses += [guess for guess in found if self._visible(shelf, [guess.canon])]
+        return ranked(guesses)
+
+    def in_columns(self, table: Table) -> list[Canon]:
+        """The known tables of which a few entries stand one below another in this one."""
+        found = []
+        for shelf in self._shelves:
+            numbers = shelf.holding(column_keys(table, shelf.catalogue.record_counts))
+            found += self._visible(shelf, map(shelf.table, numbers))
+        return found
+
+    @cached_property
+    def alphabets(self) -> list[Canon]:
+        return [
+            each
+            for shelf in self._shelves
+            for each in self._visible(shelf, map(shelf.table, shelf.catalogue.alphabets))
+        ]
+
+    @cached_property
+    def pages(self) -> tuple[Canon, ...]:
+        return tuple(
+            each for shelf in self._shelves for each in self._visible(shelf, map(shelf.table, shelf.catalogue.pages))
+        )
+
+    @cached_property
+    def page_characters(self) -> set[int]:
+        """Those that are too large for a byte."""
+        return {each for shelf in self._shelves for each in shelf.catalogue.page_characters}

@@ -1,7 +1,9 @@
 """The format of a pack of known tables."""
 
 import json
+import sys
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any, NamedTuple
 
 from consistency_lint import limits
@@ -10,12 +12,14 @@ from consistency_lint.source.numbers import Number, NumberType
 from consistency_lint.source.text import Span
 from consistency_lint.source.type_names import type_named
 from consistency_lint.tables.match.names import normalise
-from consistency_lint.tables.model import Canon, Path, Phrase, Shape
+from consistency_lint.tables.model import Canon, Kind, Path, Phrase, Shape
 from consistency_lint.wording import suggestion
 
+PAGE_BYTES = 256
 _KEYS = {
     *("id", "aliases", "source", "type", "lane", "values", "form"),
     *("names", "claims", "hints", "dialect", "loose", "sentinels", "discover"),
+    *("kind", "columns", "key", "variants"),
 }
 
 
@@ -36,9 +40,14 @@ def read_pack(data: bytes) -> Iterator[Packed | str]:
         return
     for at, entry in enumerate(pack["tables"]):
         try:
-            yield Packed(_canon(entry), _list(entry, "aliases", str))
+            yield read_table(entry)
         except ValueError as error:
             yield f"tables[{at}]: {error}"
+
+
+def read_table(entry: Any) -> Packed:
+    """Raises `ValueError` with what is wrong."""
+    return Packed(_canon(entry), _list(entry, "aliases", str))
 
 
 def _canon(entry: Any) -> Canon:
@@ -46,7 +55,8 @@ def _canon(entry: Any) -> Canon:
         raise ValueError("each table needs an `id`")
     for key in entry.keys() - _KEYS:
         raise ValueError(f"unknown key `{key}`{suggestion(key, _KEYS)}")
-    flat = _Flattened(entry.get("values", []))
+    columns = tuple(_list(entry, "columns", str))
+    flat = _Flattened(_cells(entry, columns) if columns else entry.get("values", []))
     values = flat.values
     free = frozenset(at for at, value in enumerate(values) if value is None) if None in values else frozenset()
     if not len(free) < len(values) <= limits.TABLE_ENTRIES:
@@ -60,7 +70,7 @@ def _canon(entry: Any) -> Canon:
         raise ValueError("`sentinels` may hold only before and after")
     return Canon(
         id=entry["id"],
-        values=tuple(value if value is not None else 0 for value in values),
+        values=tuple([value if value is not None else 0 for value in values]),
         type=_type(entry, "type"),
         shape=flat.shape,
         lane=_type(entry, "lane"),
@@ -73,7 +83,45 @@ def _canon(entry: Any) -> Canon:
         loose=frozenset(_list(entry, "loose", int)),
         sentinels=sentinels,
         discover=entry.get("discover", "value"),
+        kind=_kind(entry, values),
+        columns=columns,
+        key=entry.get("key", ""),
+        variants=_variants(entry),
     )
+
+
+def _cells(entry: dict[str, Any], columns: tuple[str, ...]) -> list[Any]:
+    rows = entry.get("values")
+    if not isinstance(rows, list) or not all(isinstance(row, list) and len(row) == len(columns) for row in rows):
+        raise ValueError("with `columns`, `values` must be rows that have a number or null for each")
+    cells = list(chain.from_iterable(rows))
+    if not {*map(type, cells)} <= {int, type(None)}:
+        raise ValueError("with `columns`, `values` may hold only whole numbers and null")
+    return cells
+
+
+def _kind(entry: dict[str, Any], values: list[Number | None]) -> Kind:
+    if "key" in entry and entry["key"] not in entry.get("columns", ()):
+        raise ValueError("`key` must be one of `columns`")
+    if "kind" not in entry:
+        return Kind.RECORDS if entry.get("columns") else Kind.NUMBERS
+    if entry["kind"] not in (Kind.ALPHABET.value, Kind.CODE_PAGE.value) or "columns" in entry:
+        raise ValueError("`kind` must be alphabet or code page, and goes without `columns`")
+    kind, characters = Kind(entry["kind"]), [value for value in values if value is not None]
+    if float in map(type, characters) or min(characters) < 0 or max(characters) > sys.maxunicode:
+        raise ValueError(f"the `values` of {kind.value}s must be characters")
+    if kind is Kind.CODE_PAGE and len(values) != PAGE_BYTES:
+        raise ValueError(f"a code page has {PAGE_BYTES} `values`, with null where a byte is undefined")
+    return kind
+
+
+def _variants(entry: dict[str, Any]) -> dict[int, frozenset[Number]]:
+    variants = entry.get("variants", {})
+    if not isinstance(variants, dict) or not all(map(str.isdecimal, variants)):
+        raise ValueError('`variants` must give lists of numbers by index, as {"164": [8364]} does')
+    if variants and entry.get("kind") != Kind.CODE_PAGE.value:
+        raise ValueError("only a code page has `variants`")
+    return {int(index): frozenset(_list(variants, index, int)) for index in variants}
 
 
 class _Flattened:
@@ -83,7 +131,9 @@ class _Flattened:
         self.values: list[Number | None] = []
         self._levels: list[list[Span]] = []
         self._paths: list[Path] = []
-        if isinstance(values, list) and {*map(type, values)} <= {int, float, type(None)}:
+        if isinstance(values, str):
+            self.values = [*map(ord, values)]
+        elif isinstance(values, list) and {*map(type, values)} <= {int, float, type(None)}:
             self.values = values
         else:
             self._add(values, ())

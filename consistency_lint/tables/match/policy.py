@@ -22,12 +22,27 @@ NEAR_IRREGULAR = 7  # those among them that do not just count on, if there is mo
 COPY_VALUES = 4  # distinct values in an exact copy under a neutral name
 COUNT_IRREGULAR = 3  # irregular ones, if it is scaled, reversed or part of a longer table as well
 PART_IRREGULAR = 12  # irregular ones in a part of a table
+SURE_COLUMNS = 3  # known ones side by side identify a long table, however few their values
+SURE_ROWS = 48  # right in every field, under their keys, identify a table whatever the rest holds
 
 # Does the difference look like a mistake?
 SLIP_SHARE = 1 / 8  # of the entries; more wrong ones are a stale or another table
 END_SHARE = 1 / 6  # of the entries; more missing or surplus at an end are a part, or a neighbour
 OTHER_WIDE_RUN = 2  # wholly other words in a row, which nobody types by accident
 OTHER_SMALL_RUN = 3
+
+# Is a field of these records a known column?
+COLUMN_IRREGULAR = 5  # irregular values that agree show it by themselves
+PLAIN_COLUMN_CELLS = 24  # beside such a field, so many must agree in one that mostly counts or repeats
+LACKING_ROW_SHARE = 1 / 32  # of the rows; a copy that lacks more was meant to
+
+# Is this a code page, and is it meant to differ?
+PAGE_IRREGULAR = 5  # characters past ASCII that agree and do not just count on
+PAGE_SLIPS = 3  # more characters that look mistyped are another language's letters
+LOST_LETTERS = 4  # whose other case is still there; no dialect loses so many
+
+# Is this an alphabet, and is it meant to differ?
+SURE_ALPHABET = 58  # characters; a shorter one may be a list of anything, unless its name says otherwise
 
 # Is a copy rounded?
 LEAST_ROUNDED = 2  # entries; one short entry is a wrong one
@@ -86,6 +101,8 @@ class Evidence(NamedTuple):
     may_be_miscounted: bool  # its entries are out of step, and what was not understood may be why
     is_generated: bool
     is_prose: bool
+    columns: int = 1  # known ones that the copy holds
+    keyed_rows: int = 0  # wholly right ones, if rows were found by their keys
 
 
 class PairEvidence(NamedTuple):
@@ -139,13 +156,16 @@ def judge(evidence: Evidence) -> Verdict | None:
     if not evidence.is_wholly_read:  # a name alone can convict only a table whose every entry is known
         evidence = evidence._replace(name=min(evidence.name, Claim.CLAIMS))
     verdict = _error(evidence) or _warning(evidence)
-    if not verdict:
-        return None
-    if evidence.is_prose:  # which abbreviates and illustrates, and does not run
+    return verdict and softened(verdict, is_generated=evidence.is_generated, is_prose=evidence.is_prose)
+
+
+def softened(verdict: Verdict, *, is_generated: bool, is_prose: bool) -> Verdict:
+    """What becomes of a finding's verdict where the table stands."""
+    if is_prose:  # which abbreviates and illustrates, and does not run
         return Verdict("warning", f"{verdict.reason}; but it stands in prose", verdict.fix and "unsafe")
-    if evidence.is_generated and verdict.severity == "warning":
+    if is_generated and verdict.severity == "warning":
         return Verdict(None, "it is generated")
-    if evidence.is_generated:
+    if is_generated:
         return verdict._replace(fix="unsafe")  # the generator would write it back
     return verdict
 
@@ -170,7 +190,8 @@ def _identity(evidence: Evidence) -> str | None:
         return None
     if evidence.name >= Claim.DESCRIBES:
         return "its name and its content say which table it is"
-    is_long = evidence.length >= LONG_TABLE and (evidence.values >= SURE_SMALL_VALUES or evidence.is_crc)
+    is_distinctive = evidence.values >= SURE_SMALL_VALUES or evidence.is_crc or evidence.columns >= SURE_COLUMNS
+    is_long = evidence.length >= LONG_TABLE and is_distinctive
     if is_long or evidence.wide_values >= SURE_WIDE_VALUES:
         return "its content can be no other table"
     return None
@@ -198,6 +219,8 @@ def _error(evidence: Evidence) -> Verdict | None:
     if evidence.name is Claim.SPECIFIC:
         content = "only zeros" if difference is Difference.ZEROS else "other content"
         return Verdict("error", f"it bears that table's own name, and has {content}", "unsafe")
+    if difference is Difference.MANY and evidence.keyed_rows >= SURE_ROWS:
+        return Verdict("error", "so many whole rows are that table's that it can be no other, and many are wrong")
     if evidence.name is Claim.CLAIMS and _is_half_right(evidence):
         return Verdict("error", "its name claims that table, and much of it is right and much is not", "unsafe")
     return None

@@ -1,34 +1,22 @@
 """Finds the known tables that an unpinned table holds, right or drifted."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from consistency_lint.tables.match import policy
-from consistency_lint.tables.match.align import Edit
 from consistency_lint.tables.match.compare import Comparison, compare
 from consistency_lint.tables.match.crc import crc_guesses
 from consistency_lint.tables.match.evidence import gather
+from consistency_lint.tables.match.kinds import as_characters, as_records, known_columns
 from consistency_lint.tables.match.library import Library
 from consistency_lint.tables.match.names import Claim, claim_of
 from consistency_lint.tables.match.origins import is_filled_later
-from consistency_lint.tables.match.policy import Verdict
+from consistency_lint.tables.match.outcome import Match as Match
 from consistency_lint.tables.match.relate import relate
 from consistency_lint.tables.model import Canon, Table
 
 _SHORTEST_PART = 8  # entries that are looked up by themselves, beside a known table
 _SHORTEST_ROW = 16  # entries, on average, in rows that are looked up by themselves
 _MOST_PARTS = 32
-
-
-class Match(NamedTuple):
-    comparison: Comparison
-    verdict: Verdict
-    edits: Sequence[Edit] = ()  # the faults
-    only_runs_on: bool = False  # all of the known table is right, and more entries follow it
-
-    @property
-    def is_fault(self) -> bool:
-        return self.verdict.severity is not None
 
 
 def matches_in(configurations: Sequence[Table], library: Library) -> list[Match]:
@@ -53,11 +41,22 @@ def _matches(table: Table, library: Library) -> list[Match]:
     has_long_rows = 0 < len(rows) <= _MOST_PARTS and len(table.values) >= _SHORTEST_ROW * len(rows)
     has_more = match and match.comparison.excess > match.comparison.period * policy.END_SHARE
     is_invented = match and match.is_fault and len(match.comparison.agreeing) * 2 < len(match.comparison.entries)
+    if (not match or is_invented or match.comparison.lacking) and (found := _in_columns(table, library)):
+        return found
     if has_long_rows and (not match or has_more or is_invented):
         parts = [table.row(row) for row, (first, stop) in enumerate(rows) if stop - first >= _SHORTEST_PART]
         if found := [each for part in parts if (each := recognise(part, library))]:
             return found
     return _with_neighbours(match, table, range(len(table.values)), library, _MOST_PARTS) if match else []
+
+
+def _in_columns(table: Table, library: Library) -> list[Match]:
+    """Known records in some layout of the copy's own; or else known tables, each as one field of its rows."""
+    holders = library.in_columns(table)
+    if match := as_records(table, holders):
+        return [match]
+    matches = (recognise(column, library) for column in known_columns(table, holders, library))
+    return [match for match in matches if match and len(match.comparison.agreeing) * 2 > len(match.comparison.found)]
 
 
 def _with_neighbours(match: Match, table: Table, span: range, library: Library, most: int) -> list[Match]:
@@ -77,6 +76,8 @@ def _with_neighbours(match: Match, table: Table, span: range, library: Library, 
 
 def recognise(table: Table, library: Library) -> Match | None:
     """The known table that explains this one best."""
+    if match := as_characters(table, library):
+        return match
     claims = dict(library.claimed_by(table.name))
     own = [canon for canon, claim in claims.items() if claim is Claim.SPECIFIC]
     own_ids = {canon.id for canon in own}

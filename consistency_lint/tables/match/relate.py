@@ -4,12 +4,14 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 
 from consistency_lint.source.numbers import U8, NumberType
+from consistency_lint.tables.match.columns import columns_of
 from consistency_lint.tables.match.compare import Comparison, Leeway, compare
 from consistency_lint.tables.match.index import Guess, Index, plain_views
+from consistency_lint.tables.match.kinds import fit_to
 from consistency_lint.tables.match.relation import Relation
 from consistency_lint.tables.match.scaling import scale_of_extremes
 from consistency_lint.tables.match.views import AS_IS, View, views_of, word_widths
-from consistency_lint.tables.model import Canon, Table
+from consistency_lint.tables.model import Canon, Kind, Table
 
 _FEWEST_FOR_A_GUESS = 4  # entries that bear out a packing
 _FEWEST_FOR_A_SCALE = 8
@@ -40,6 +42,17 @@ def same_size_guesses(table: Table, canon: Canon, transform: Relation) -> Iterat
 
 def relate(table: Table, canon: Canon, transform: Relation | None = None, leeway: Leeway | None = None) -> Comparison:
     """With a `transform`, only the packing is inferred."""
+    if canon.kind is not Kind.NUMBERS and (fitted := fit_to(table, canon)):
+        return fitted
+    whole = _relate(table, canon, transform, leeway)
+    # A table in the project is copied with its shape. A known one may be one field of the copy's rows.
+    columns = [] if canon.table or whole.is_exact else columns_of(table)
+    in_rows = (_relate(column, canon, transform, leeway) for column in columns)
+    believable = (each for each in in_rows if len(each.agreeing) * 2 > len(each.found))
+    return min([whole, *believable], key=lambda each: each.cost)
+
+
+def _relate(table: Table, canon: Canon, transform: Relation | None, leeway: Leeway | None) -> Comparison:
     fixed = transform or Relation()
     plain, same_size = Guess(canon, fixed), list(same_size_guesses(table, canon, fixed))
     inferred = _inferred(table, canon)

@@ -1,0 +1,92 @@
+"""Lays a known table out as one copy is, so that the two can be compared, reported and mended entry for entry."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from consistency_lint.source.languages import MARKDOWN
+from consistency_lint.source.numbers import Number
+from consistency_lint.tables.match import policy
+from consistency_lint.tables.match.align import Alignment, Edit
+from consistency_lint.tables.match.compare import Comparison, Leeway
+from consistency_lint.tables.match.origins import is_generated
+from consistency_lint.tables.match.policy import Verdict
+from consistency_lint.tables.match.relation import Relation
+from consistency_lint.tables.model import Canon, Shape, Table
+
+
+class Absent(NamedTuple):
+    """A value that the copy lacks."""
+
+    before: int  # the entry of the copy that would follow it
+    value: Number
+    reported_at: int  # the index
+    label: str = ""
+
+
+@dataclass
+class Fitting:
+    """What a known table says of a copy's entries. It says nothing of those that are not mentioned."""
+
+    right: set[int] = field(default_factory=set)
+    wrong: dict[int, Number] = field(default_factory=dict)  # with what each should be
+    surplus: set[int] = field(default_factory=set)
+    dropped: list[Absent] = field(default_factory=list)
+    before: list[Absent] = field(default_factory=list)  # what lies beyond the copy's ends
+    after: list[Absent] = field(default_factory=list)
+    labels: dict[int, str] = field(default_factory=dict)  # of wrong entries
+
+
+def fitted(table: Table, known: Canon, fitting: Fitting, form: str, index_of: Callable[[int], int] = int) -> Comparison:
+    """`index_of` gives the index by which an entry of the copy is reported."""
+    expected: list[Number] = []
+    indices: list[int] = []
+    labels: dict[int, str] = {}
+    edits: list[Edit] = []
+    unchecked = set()
+
+    def add(value: Number, index: int, label: str) -> None:
+        if label:
+            labels[len(expected)] = label
+        expected.append(value)
+        indices.append(index)
+
+    dropped = defaultdict(list)
+    for absent in fitting.dropped:
+        dropped[absent.before].append(absent)
+    for absent in fitting.before:
+        add(*absent[1:])
+    for at in range(len(table.values) + 1):
+        for absent in dropped.get(at, ()):
+            edits.append(Edit("dropped", at, len(expected)))
+            add(*absent[1:])
+        if at in fitting.surplus:
+            edits.append(Edit("surplus", at, len(expected)))
+        elif at < len(table.values):
+            if at in fitting.wrong:
+                edits.append(Edit("changed", at, len(expected)))
+            elif at not in fitting.right:
+                unchecked.add(len(expected))
+            add(fitting.wrong.get(at, table.values[at]), index_of(at), fitting.labels.get(at, ""))
+    for absent in fitting.after:
+        add(*absent[1:])
+
+    canon = Canon(
+        id=known.id,
+        values=tuple(expected),
+        type=known.type,
+        shape=Shape(labels=labels),
+        form=form,
+        kind=known.kind,
+        unchecked=frozenset(unchecked),
+        indices=tuple(indices),
+    )
+    alignment = Alignment(edits, len(fitting.before), len(fitting.after))
+    return Comparison(table, canon, Relation(), canon.values, 0, Leeway(), alignment)
+
+
+def in_its_place(verdict: Verdict, table: Table) -> Verdict:
+    if not verdict.severity:
+        return verdict
+    return policy.softened(verdict, is_generated=is_generated(table), is_prose=table.document.language is MARKDOWN)

@@ -1,0 +1,74 @@
+"""The gates to the matchers of code pages, alphabets and records. Most tables pass none, and load none of them."""
+
+from collections.abc import Sequence
+
+from consistency_lint.tables.match import policy
+from consistency_lint.tables.match.columns import columns_of, row_width
+from consistency_lint.tables.match.compare import Comparison
+from consistency_lint.tables.match.library import Library
+from consistency_lint.tables.match.outcome import Match
+from consistency_lint.tables.match.packs import PAGE_BYTES
+from consistency_lint.tables.model import Canon, Kind, Table, Values
+
+_PAGE_LENGTHS = range(24, PAGE_BYTES + 17)  # up to a row too many
+_ALPHABET_LENGTHS = range(15, 97)
+_PRINTABLE = frozenset(range(ord(" "), ord("~") + 1))
+_SPARE_CHARACTERS = 3  # in an alphabet: a doubled one, padding and a terminator
+
+
+def as_characters(table: Table, library: Library) -> Match | None:
+    if _may_be_alphabet(table.values):
+        from consistency_lint.tables.match.alphabets import match_alphabet
+
+        return match_alphabet(table, library.alphabets)
+    if _may_be_page(table.values, library):
+        from consistency_lint.tables.match.pages.judge import match_page
+
+        return match_page(table, library.pages)
+    return None
+
+
+def _may_be_alphabet(values: Values) -> bool:
+    return len(values) in _ALPHABET_LENGTHS and len(_PRINTABLE.intersection(values)) >= len(values) - _SPARE_CHARACTERS
+
+
+def _may_be_page(values: Values, library: Library) -> bool:
+    if len(values) not in _PAGE_LENGTHS:
+        return False
+    known = len(library.page_characters.intersection(values))
+    return known >= policy.PAGE_IRREGULAR and known * 2 > len({value for value in values if value >= PAGE_BYTES})
+
+
+def as_records(table: Table, holders: Sequence[Canon]) -> Match | None:
+    """`holders` are the known tables that its columns lead to."""
+    records = [canon for canon in holders if canon.kind is Kind.RECORDS]
+    if not records:
+        return None
+    from consistency_lint.tables.match.records.judge import match_records
+
+    return match_records(table, records)
+
+
+def known_columns(table: Table, holders: Sequence[Canon], library: Library) -> list[Table]:
+    """Its columns, if one of them may be a known table."""
+    width = row_width(table)
+    has_numbers = any(canon.kind is Kind.NUMBERS for canon in holders)
+    has_page = len(table.shape.rows) in _PAGE_LENGTHS and any(
+        _may_be_page(table.values[number::width], library) for number in range(width)
+    )
+    return columns_of(table) if has_numbers or has_page else []
+
+
+def fit_to(table: Table, canon: Canon) -> Comparison | None:
+    """For a table that a rule says is a copy. None if it is nothing like."""
+    if canon.kind is Kind.RECORDS:
+        from consistency_lint.tables.match.records.judge import compare_records
+
+        return compare_records(table, canon)
+    if canon.kind is Kind.CODE_PAGE:
+        from consistency_lint.tables.match.pages.judge import compare_page
+
+        return compare_page(table, canon)
+    from consistency_lint.tables.match.alphabets import compare_alphabet
+
+    return compare_alphabet(table, canon)

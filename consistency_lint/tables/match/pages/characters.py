@@ -1,0 +1,81 @@
+"""Why a copy of a code page may have another character than the page has."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from enum import Enum, auto
+from itertools import pairwise
+
+from consistency_lint.source.numbers import Number
+from consistency_lint.tables.match.changes import Change
+from consistency_lint.tables.match.differences import is_digit_slip
+from consistency_lint.tables.match.pages.placing import UPPER_HALF, Placing
+from consistency_lint.tables.model import Table
+
+_BLANKS = frozenset({-1, 0, 0x1A, ord(" "), ord("."), ord("?"), ord("_"), 0xFFFD, 0xFFFE, 0xFFFF, 2**32 - 1})
+_EURO = 0x20AC  # which later editions of most pages put somewhere
+_PRIVATE = range(0xE000, 0xF900)
+_BLOCK = 0x100
+_WRITTEN_AS_A_CODE = re.compile(r"\d\w|\d$|\\[ux]")
+
+
+class Cause(Enum):
+    BLANK = auto()  # the copy does without that character
+    FOLDED = auto()  # it has the other case, or the letter without its accent
+    CHOSEN = auto()  # it is another character altogether, as in a dialect
+    DOUBTFUL = auto()  # it looks mistyped, but may be a look-alike, or it stands twice
+    MISTYPED = auto()
+
+
+def character(value: Number) -> str:
+    return chr(int(value)) if value in range(0x110000) else "\ufffd"
+
+
+def is_letter(value: Number) -> bool:
+    return unicodedata.category(character(value)) in ("Lu", "Ll", "Lo")
+
+
+def causes_of(table: Table, placing: Placing) -> dict[int, Cause]:
+    """For each wrong entry."""
+    expected = {at: placing.page.values[placing.bytes[at] or 0] for at in placing.wrong}
+    found = {at: table.values[at] for at in placing.wrong}
+    right = {value for at, value in enumerate(table.values) if at not in found}
+    causes = {at: _cause(table, at, placing.bytes[at] or 0, expected[at], right) for at in found}
+    # Another language's letters come in both cases, and may be a digit from those that they replace.
+    new_letters = {character(value) for value in found.values() if value not in right}.difference(
+        map(character, expected.values())
+    )
+    for at, value in found.items():
+        if character(value).swapcase() in new_letters - {character(value)}:
+            causes[at] = Cause.CHOSEN
+    for at, following in pairwise(placing.wrong):
+        if following == at + 1 and (found[at], found[following]) == (expected[following], expected[at]):
+            causes[at] = causes[following] = Cause.MISTYPED
+    return causes
+
+
+def _cause(table: Table, at: int, byte: int, expected: Number, right: set[Number]) -> Cause:
+    value = table.values[at]
+    ours, theirs = character(value), character(expected)
+    if value in _BLANKS or value == byte or value in _PRIVATE:
+        return Cause.BLANK
+    if value == _EURO or (byte < UPPER_HALF and not theirs.isalnum() and value not in right):
+        return Cause.CHOSEN  # countries differ in ASCII's punctuation too
+    is_repeated = value in right
+    is_neighbours = is_repeated and value in table.values[max(0, at - 1) : at] + table.values[at + 1 : at + 2]
+    is_code = bool(_WRITTEN_AS_A_CODE.search(table.literal(at)))
+    is_a_digit_off = is_code and is_digit_slip(Change(byte, "changed", (value,), (expected,), at))
+    if ours in (theirs.swapcase(), unicodedata.normalize("NFKD", theirs)[0]):
+        return Cause.FOLDED
+    if is_a_digit_off or is_neighbours:
+        may_look_alike = not is_letter(expected) and not is_letter(value) and value // _BLOCK == expected // _BLOCK
+        is_equivalent = unicodedata.normalize("NFKC", ours) == unicodedata.normalize("NFKC", theirs)
+        return Cause.CHOSEN if is_equivalent else Cause.DOUBTFUL if may_look_alike else Cause.MISTYPED
+    return Cause.DOUBTFUL if is_repeated and is_letter(value) and is_letter(expected) else Cause.CHOSEN
+
+
+def lost_letters(found: Sequence[Number], expected: Sequence[Number]) -> int:
+    """How many of the expected letters are gone while their other case is still there."""
+    present = set(map(character, found))
+    letters = (character(value) for value in expected if is_letter(value))
+    return sum(letter not in present and letter.swapcase() in present for letter in letters)

@@ -1,0 +1,115 @@
+"""Which code page a copy is nearest to, and which byte each of its entries stands for."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import accumulate
+from typing import NamedTuple
+
+from consistency_lint.source.numbers import Number
+from consistency_lint.tables.match.packs import PAGE_BYTES
+from consistency_lint.tables.model import Canon, Table
+
+UPPER_HALF = 0x80
+_ROW = 16  # copies start at a row of the chart, and at most a row is dropped or doubled
+_OTHER_STARTS = (0x01, 0x21, 0xA1)  # after NUL, or after a space
+_USUAL_STOPS = (0xA0, PAGE_BYTES)
+_SHIFT_COST = 1.5  # a shift must explain two wrong entries
+_MOST_PAGES = 8
+
+
+class Placing(NamedTuple):
+    page: Canon
+    bytes: Sequence[int | None]  # for each entry; None for a surplus one
+    wrong: list[int]  # entries
+    dropped: range = range(0)  # bytes
+    split: int = 0  # the entry before which they would stand
+
+    @property
+    def is_shifted(self) -> bool:
+        return bool(self.dropped) or None in self.bytes
+
+    @property
+    def cost(self) -> float:
+        return len(self.wrong) + _SHIFT_COST * self.is_shifted
+
+
+def placings(table: Table, pages: tuple[Canon, ...]) -> list[Placing]:
+    """The best for each of the likeliest pages, the best of all first."""
+    keys, places = _keys(table), _places(pages)
+    votes = Counter(
+        (page, byte - (keys[at] if keys else at))
+        for at, value in enumerate(table.values)
+        for page, byte in places.get(value, ())
+    )
+    likeliest = votes.most_common(_MOST_PAGES)
+    starts: dict[Canon, list[int]] = defaultdict(list)
+    for (page, start), count in likeliest:
+        if count * 2 >= likeliest[0][1]:
+            starts[page].append(start)
+    found = []
+    for page in starts:
+        options = [_in_place(table, page, keys)] if keys else list(_options(table, page, starts[page]))
+        found += [min(options, key=lambda each: each.cost)] if options else []
+    return sorted(found, key=lambda each: each.cost)
+
+
+@lru_cache(maxsize=4)
+def _places(pages: tuple[Canon, ...]) -> dict[Number, list[tuple[Canon, int]]]:
+    """Where each character stands, unless it is just the byte's own number."""
+    places = defaultdict(list)
+    for page in pages:
+        for byte in range(UPPER_HALF, PAGE_BYTES):
+            if page.values[byte] not in (0, byte):
+                places[page.values[byte]].append((page, byte))
+    return places
+
+
+def _keys(table: Table) -> list[int]:
+    """Of a map from bytes to characters."""
+    keys = [str(path[0]) for path in table.shape.paths if len(path) == 1]
+    are_bytes = len(keys) == len(table.values) and all(key.isdecimal() and int(key) < PAGE_BYTES for key in keys)
+    return [*map(int, keys)] if are_bytes else []
+
+
+def _is_right(value: Number, page: Canon, byte: int) -> bool:
+    if byte >= PAGE_BYTES or byte in page.free:
+        return True
+    # A signed type holds a large character as a negative number.
+    return page.values[byte] in (value, value + 2**16) or value in page.variants.get(byte, ())
+
+
+def _wrongs(table: Table, page: Canon, bytes_: Sequence[int]) -> list[bool]:
+    pairs = enumerate(zip(table.values, bytes_, strict=False))
+    return [byte < 0 or not (_is_right(value, page, byte) or at in table.unreadable) for at, (value, byte) in pairs]
+
+
+def _in_place(table: Table, page: Canon, bytes_: Sequence[int]) -> Placing:
+    return Placing(page, bytes_, [at for at, is_wrong in enumerate(_wrongs(table, page, bytes_)) if is_wrong])
+
+
+def _options(table: Table, page: Canon, voted: list[int]) -> Iterator[Placing]:
+    """After a dropped or doubled entry, most characters may say that the copy starts elsewhere than it does."""
+    length = len(table.values)
+    rows = {start // _ROW * _ROW + step for start in voted for step in (0, _ROW, -_ROW)}
+    for start in sorted(rows.union(set(voted).intersection(_OTHER_STARTS))):
+        if start < 0:
+            continue
+        if start + length <= PAGE_BYTES + 1:  # a terminator may follow
+            yield _in_place(table, page, range(start, start + length))
+        for stop in _USUAL_STOPS:
+            if 0 < abs(stop - start - length) <= _ROW and table.has_known_length:
+                yield _shifted(table, page, start, stop)
+
+
+def _shifted(table: Table, page: Canon, start: int, stop: int) -> Placing:
+    """The first entries count on from `start`, and the last ones back from `stop`."""
+    length = len(table.values)
+    early, late = range(start, start + length), range(stop - length, stop)
+    surplus = max(0, early.start - late.start)
+    before = [0, *accumulate(_wrongs(table, page, early))]
+    after = [0, *accumulate(reversed(_wrongs(table, page, late)))][::-1]
+    split = min(reversed(range(length - surplus + 1)), key=lambda at: before[at] + after[at + surplus])
+    bytes_ = [*early[:split], *[None] * surplus, *late[split + surplus :]]
+    wrong = _in_place(table, page, [PAGE_BYTES if byte is None else byte for byte in bytes_]).wrong
+    return Placing(page, bytes_, wrong, range(start + split, late.start + split), split)

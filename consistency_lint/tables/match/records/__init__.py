@@ -1,0 +1,1 @@
+"""Known columns among a copy's rows and fields."""

@@ -1,0 +1,192 @@
+"""Which known row each of a copy's records is, and which known column each of its fields."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from consistency_lint.source.numbers import Number
+from consistency_lint.tables.match import policy
+from consistency_lint.tables.match.align import align
+from consistency_lint.tables.match.columns import Column, is_telling, known_columns_of
+from consistency_lint.tables.match.differences import count_irregular, is_wide
+from consistency_lint.tables.match.index import RUN
+from consistency_lint.tables.match.records.layouts import Field, Series
+from consistency_lint.tables.model import Canon, Table
+
+_SHIFT_COST = 1.5  # a dropped or surplus record must explain two wrong fields
+
+
+class Known(NamedTuple):
+    canon: Canon
+    columns: list[Column]
+    runs: dict[tuple[Number | None, ...], list[tuple[int, int]]]  # the column and the row at which each starts
+
+    @property
+    def length(self) -> int:
+        return len(self.columns[0])
+
+
+class Rows(NamedTuple):
+    of: dict[int, int]  # the known row of each record that has one
+    surplus: tuple[int, ...] = ()  # records
+    dropped: tuple[tuple[int, int], ...] = ()  # each row, after the record that would follow it
+    by_key: bool = False
+
+
+class Pair(NamedTuple):
+    """A field of the copy, and the known column that it holds."""
+
+    field: Field
+    column: int
+    right: list[int]  # records
+    wrong: list[int]
+    absent: list[int]
+    rivals: tuple[int, ...] = ()  # columns that fit as well
+
+    @property
+    def score(self) -> int:
+        return len(self.right) - len(self.wrong) - len(self.absent)
+
+
+class Pairing(NamedTuple):
+    series: Series
+    rows: Rows
+    pairs: list[Pair]
+
+    @property
+    def score(self) -> float:
+        right = sum(len(pair.right) - (len(pair.wrong) + len(pair.absent)) / 2 for pair in self.pairs)
+        return right - _SHIFT_COST * bool(self.rows.surplus or self.rows.dropped) - self.rows.by_key / 2
+
+
+@lru_cache(maxsize=16)
+def known_records(canon: Canon) -> Known:
+    columns, runs = known_columns_of(canon), defaultdict(list)
+    for number, column in enumerate(columns):
+        for row, run in enumerate(zip(*[column[first:] for first in range(RUN)], strict=False)):
+            runs[run].append((number, row))
+    return Known(canon, columns, runs)
+
+
+def pairing_of(table: Table, series: Series, known: Known) -> Pairing | None:
+    options = [*_in_order(table, series, known), *_by_key(table, series, known)]
+    pairings = [Pairing(series, rows, pairs) for rows in options if (pairs := _pairs(table, series, known, rows))]
+    best = max(pairings, key=lambda each: each.score, default=None)
+    return _with_keys_mended(table, best, known) if best and best.rows.by_key else best
+
+
+def _in_order(table: Table, series: Series, known: Known) -> Iterator[Rows]:
+    """Runs of values say where the records start. The field with most of them shows a dropped or doubled record."""
+    records, fields = series.records, list(series.fields.values())
+    votes: dict[tuple[int, int], Counter[int]] = defaultdict(Counter)
+    for number, field in enumerate(fields):
+        values = [table.values[field[record]] if record in field else None for record in records]
+        for record, run in zip(records, zip(*[values[first:] for first in range(RUN)], strict=False), strict=False):
+            if run in known.runs and is_telling(run):
+                for column, row in known.runs[run]:
+                    votes[number, column][row - record] += 1
+    if not votes:
+        return
+    number, column = max(votes, key=lambda pair: votes[pair].total())
+    offsets = [offset for offset, _ in votes[number, column].most_common(2)]
+    yield Rows({record: record + offsets[0] for record in records if 0 <= record + offsets[0] < known.length})
+    if not series.is_keyed and records[-1] + 1 == len(records):
+        found = [table.values[fields[number][record]] if record in fields[number] else 0 for record in records]
+        expected = [value or 0 for value in known.columns[column]]
+        for offset in {offsets[0] - 1, offsets[0] + 1, *offsets}:
+            if rows := _shifted(found, expected, offset):
+                yield rows
+
+
+def _shifted(found: list[Number], expected: list[Number], offset: int) -> Rows | None:
+    """Only the records from where the known rows start are aligned, since spare ones often stand in front."""
+    first = max(0, -offset)
+    alignment = align(found[first:], expected, [max(0, offset)])
+    surplus = tuple(first + edit.at for edit in alignment.edits if edit.kind == "surplus")
+    dropped = tuple((first + edit.at, edit.source) for edit in alignment.edits if edit.kind == "dropped")
+    if not surplus and not dropped:
+        return None
+    records = [record for record in range(first + max(0, -alignment.before), len(found)) if record not in surplus]
+    gone = {row for _, row in dropped}
+    rows = [row for row in range(max(0, alignment.before), len(expected)) if row not in gone]
+    return Rows(dict(zip(records, rows, strict=False)), surplus, dropped)
+
+
+def _by_key(table: Table, series: Series, known: Known) -> Iterator[Rows]:
+    if not known.canon.key:
+        return
+    keys = known.columns[known.canon.columns.index(known.canon.key)]
+    row_of = {key: row for row, key in enumerate(keys)}
+    for field in series.fields.values():
+        rows = {record: row_of[table.values[entry]] for record, entry in field.items() if table.values[entry] in row_of}
+        if len(set(rows.values())) >= len(field) * policy.SURE_SHARE:
+            yield Rows(rows, by_key=True)
+
+
+def _with_keys_mended(table: Table, pairing: Pairing, known: Known) -> Pairing:
+    """If a record's other fields are those of a row that the copy lacks, it is the key that is wrong."""
+    others = [pair for pair in pairing.pairs if known.canon.columns[pair.column] != known.canon.key]
+    lacking = set(range(known.length)).difference(pairing.rows.of.values(), known.canon.loose)
+    by_fields = defaultdict(list)
+    for row in lacking:
+        by_fields[tuple(known.columns[pair.column][row] for pair in others)].append(row)
+    rows = dict(pairing.rows.of)
+    for record in {record for pair in others for record in pair.wrong}.union(set(pairing.series.records) - {*rows}):
+        fields = tuple(table.values[pair.field[record]] if record in pair.field else None for pair in others)
+        if len(by_fields[fields]) == 1:
+            rows[record] = by_fields[fields][0]
+    mended = Rows(rows, by_key=True)
+    return Pairing(pairing.series, mended, _pairs(table, pairing.series, known, mended))
+
+
+def _pairs(table: Table, series: Series, known: Known, rows: Rows) -> list[Pair]:
+    """None unless a field shows by itself which column it is."""
+    nearest = [pair for field in series.fields.values() if (pair := _nearest(table, field, known, rows))]
+    key = known.canon.key if rows.by_key else None  # which agrees with itself
+    sure = [pair for pair in nearest if known.canon.columns[pair.column] != key and _is_sure(table, pair, rows)]
+    return [pair for pair in nearest if pair in sure or _is_likely(table, pair)] if sure else []
+
+
+def _nearest(table: Table, field: Field, known: Known, rows: Rows) -> Pair | None:
+    cells = [(rows.of[record], table.values[entry]) for record, entry in field.items() if record in rows.of]
+    agreeing = [sum([column[row] == value for row, value in cells]) for column in known.columns]
+    if not any(agreeing):
+        return None
+    likely = [number for number, count in enumerate(agreeing) if count * 4 >= max(agreeing) * 3]
+    pairs = [_pair(table, field, number, known, rows) for number in likely]
+    best, *rivals = [pair for pair in pairs if pair.score == max(each.score for each in pairs)]
+    return best._replace(rivals=tuple(pair.column for pair in rivals))
+
+
+def _pair(table: Table, field: Field, column: int, known: Known, rows: Rows) -> Pair:
+    pair = Pair(field, column, [], [], [])
+    for record, row in rows.of.items():
+        expected, entry = known.columns[column][row], field.get(record)
+        if expected is None or entry in table.unreadable:
+            continue
+        # A signed type holds a large word as a negative number.
+        if entry is not None and expected in (table.values[entry], table.values[entry] + 2**32):
+            pair.right.append(record)
+        elif row not in known.canon.loose and (expected or entry is not None):
+            (pair.absent if entry is None else pair.wrong).append(record)
+    return pair
+
+
+def _is_sure(table: Table, pair: Pair, rows: Rows) -> bool:
+    values = [table.values[pair.field[record]] for record in pair.right]
+    faults = len(pair.wrong) + len(pair.absent)
+    if count_irregular(values) < policy.COLUMN_IRREGULAR:
+        return False
+    if faults <= max(1, (len(values) + faults) * policy.SLIP_SHARE):
+        return True
+    # Columns of small numbers have relatives that agree in many rows.
+    is_distinctive = rows.by_key or sum(map(is_wide, set(values))) >= policy.SURE_WIDE_VALUES
+    return is_distinctive and len(values) >= (len(values) + faults) * policy.CLAIMED_SHARE
+
+
+def _is_likely(table: Table, pair: Pair) -> bool:
+    """For a field beside a sure one."""
+    values = {table.values[pair.field[record]] for record in pair.right}
+    is_borne_out = len(pair.right) >= policy.PLAIN_COLUMN_CELLS or len(values) >= policy.COPY_VALUES
+    return is_borne_out and any(values) and len(pair.wrong) + len(pair.absent) <= 1

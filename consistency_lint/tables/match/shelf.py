@@ -1,0 +1,82 @@
+"""Some known tables, each of which is opened and indexed when a look-up first leads to it."""
+
+import json
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, cached_property
+
+from consistency_lint.errors import Unreadable
+from consistency_lint.source.files import Files
+from consistency_lint.tables.match.catalogue import (
+    KEYS_FILE,
+    NAMES_FILE,
+    Catalogue,
+    Group,
+    catalogue_of,
+    fingerprints,
+    groups_of,
+    hash_sample,
+    index_of,
+)
+from consistency_lint.tables.match.index import Guess, Key, Probe
+from consistency_lint.tables.match.names import SHORTEST_PART
+from consistency_lint.tables.match.packs import Packed, read_table
+from consistency_lint.tables.model import Canon
+
+
+class Shelf:
+    def __init__(self, catalogue: Catalogue, table: Callable[[int], Canon], groups: Callable[[], list[Group]]) -> None:
+        self.catalogue, self._groups = catalogue, groups
+        self.table = cache(table)
+        self._index = cache(lambda number: index_of(self.table(number)))
+        self._long_words = [word for word in catalogue.words if len(word) >= SHORTEST_PART]
+
+    @cached_property
+    def _holders(self) -> dict[int, list[int]]:
+        holders = {}
+        for numbers, prints in self._groups():
+            holders.update(dict.fromkeys(prints, numbers))
+        return holders
+
+    def holding(self, keys: Iterable[Key]) -> list[int]:
+        """The tables that any of these keys leads to."""
+        found = list(filter(None, map(self._holders.get, fingerprints(keys))))
+        return sorted(set[int]().union(*found)) if found else []
+
+    def look_up(self, probe: Probe) -> Iterator[Guess]:
+        for number in self.holding(probe.keys()):
+            yield from self._index(number).look_up(probe)
+
+    def spoken_of(self, words: Sequence[str]) -> list[Canon]:
+        """The tables that a name with these words may say something about."""
+        by_word, joined = self.catalogue.words, "".join(words)
+        said = [*filter(joined.__contains__, self._long_words), *filter(by_word.__contains__, words)]
+        return [self.table(number) for number in sorted({number for word in said for number in by_word[word]})]
+
+
+def shelf_of(tables: Sequence[Packed]) -> Shelf:
+    return Shelf(catalogue_of(tables), lambda number: tables[number].canon, lambda: groups_of(tables))
+
+
+def indexed_shelf(files: Files, folder: str, packs: Sequence[str]) -> Shelf | None:
+    """None if the index in `folder` is not that of these packs, or was written by another kind of Python."""
+    paths = {name: os.path.join(folder, name) for name in (*packs, NAMES_FILE, KEYS_FILE)}
+    for path in paths.values():
+        files.inputs.note(path)
+    try:
+        index = json.loads(files.read(paths[NAMES_FILE]))
+        sizes = {name: os.path.getsize(paths[name]) for name in packs}
+    except (Unreadable, OSError, ValueError):
+        return None
+    if index["sizes"] != sizes or index["hash"] != hash_sample():
+        return None
+    lines_of = cache(lambda name: files.read(paths[name]).split(b"\n"))
+
+    def table(number: int) -> Canon:
+        name, line = index["places"][number]
+        return read_table(json.loads(lines_of(name)[line].removesuffix(b","))).canon
+
+    def groups() -> list[Group]:
+        return [Group(*group) for group in json.loads(files.read(paths[KEYS_FILE]))]
+
+    return Shelf(Catalogue(**index["catalogue"]), table, groups)
