@@ -4,8 +4,9 @@ import base64
 import binascii
 import hashlib
 import io
-import runpy
 import struct
+import subprocess
+import sys
 import zlib
 from statistics import NormalDist
 
@@ -16,10 +17,18 @@ from PIL import Image
 from samples import LIBRARY, ROOT, known
 
 
-def test_the_packs_are_what_the_script_writes():
-    script = runpy.run_path(str(ROOT / "scripts/make_packs.py"))
-    written = {f"{pack.__name__}.json": script["render"](pack()) for pack in script["PACKS"]}
-    assert written == {path.name: path.read_text() for path in (ROOT / "rules").iterdir()}
+def test_the_packs_and_their_index_are_what_the_script_writes(tmp_path):
+    def texts(folder):
+        return {path.relative_to(folder): path.read_text() for path in folder.rglob("*.json")}
+
+    subprocess.run([sys.executable, ROOT / "scripts/make_packs.py", tmp_path], check=True)
+    written, shipped = texts(tmp_path), texts(ROOT / "rules")
+    assert [name for name in written.keys() | shipped.keys() if written.get(name) != shipped.get(name)] == []
+
+
+def test_the_notice_covers_every_pack():
+    notice = (ROOT / "rules/NOTICE.md").read_text()
+    assert [path.name for path in (ROOT / "rules").glob("*.json") if f"`{path.name}`" not in notice] == []
 
 
 @pytest.mark.parametrize("name", ["IQ2_XXS", "IQ2_XS", "IQ2_S", "IQ3_XXS", "IQ3_S", "IQ1_S"])

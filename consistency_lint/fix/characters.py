@@ -10,12 +10,18 @@ from consistency_lint.source.numbers import Number
 from consistency_lint.tables.model import Notation, Table
 
 _NEEDS_NO_ESCAPE = re.compile(r"[ -~](?<![\"'`\\{}$%?])")
+_UNICODE_ESCAPE = re.compile(r"\\u(?P<brace>\{?)(?P<digits>[\da-fA-F]+)")
+_LAST_ASCII, _LAST_BYTE, _LAST_OF_16_BITS = 0x7F, 0xFF, 0xFFFF
 _OCTAL_ESCAPE = re.compile(r"\\[0-7]{3}")
 _CHARACTERS_ARE_NUMBERS = (C, JAVA, GO, ZIG, ASSEMBLY)
 _HAVE_HEX_ESCAPES = (C, ASSEMBLY, PYTHON, RUST, GO, ZIG, JAVASCRIPT)
 
 
-def as_character(value: Number, prefix: str, language: Language) -> str:
+def as_character(value: Number, prefix: str, language: Language, examples: Sequence[str] = ()) -> str:
+    """`examples` are how other entries are written."""
+    holds_any = prefix != "b" and (language is not C or bool(prefix))
+    if value > _LAST_ASCII and holds_any and not all(each.isascii() and "\\u" not in each for each in examples):
+        return f"{prefix}'{_past_ascii(int(value), examples)}'"
     if value in range(128) and _NEEDS_NO_ESCAPE.fullmatch(chr(int(value))):
         return f"{prefix}'{chr(int(value))}'"
     if value in range(128) and (prefix or language in _CHARACTERS_ARE_NUMBERS):
@@ -23,8 +29,24 @@ def as_character(value: Number, prefix: str, language: Language) -> str:
     raise Unreadable(f"no plain character has the code {value}")
 
 
+def _past_ascii(code: int, examples: Sequence[str]) -> str:
+    """As the nearest of the examples that is past ASCII is written: as itself, or as an escape."""
+    escapes = [escape for each in examples if (escape := _UNICODE_ESCAPE.search(each))]
+    nearest = next((each for each in examples if not each.isascii() or _UNICODE_ESCAPE.search(each)), "")
+    if code > _LAST_OF_16_BITS:
+        raise Unreadable(f"U+{code:X} may need two units")
+    if not nearest.isascii() and chr(code).isprintable():
+        return chr(code)
+    if not escapes:
+        raise Unreadable(f"U+{code:04X} needs an escape, and no other entry shows how one is written")
+    digits = in_case_of(f"{code:04x}", (f"0x{escape['digits']}" for escape in escapes))
+    return f"\\u{{{digits}}}" if escapes[0]["brace"] else f"\\u{digits}"
+
+
 def in_string(table: Table, value: Number, examples: Sequence[str]) -> str:
     """`examples` are how other entries of the string are written."""
+    if value > _LAST_ASCII and max(table.values) > _LAST_BYTE:  # then it is text, and not bytes
+        return _past_ascii(int(value), examples)
     if value not in range(256):
         raise Unreadable(f"a string cannot hold {value}")
     code, language = int(value), table.document.language

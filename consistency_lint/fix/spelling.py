@@ -71,8 +71,8 @@ class Speller:
         text = self._table.literal(model)
         if self._table.is_string:
             return in_string(self._table, value, [text, *self._literals])
-        if character := re.fullmatch(r"(b?)'.+'", text):
-            return as_character(value, character[1], self._language)
+        if character := re.fullmatch(r"([bLuU]?)'.+'", text):
+            return as_character(value, character[1], self._language, [text, *self._literals])
         own = self._parse(model)
         if not own:
             raise Unreadable(f"`{' '.join(text.split())[:40]}` is an expression or a name, not a literal")

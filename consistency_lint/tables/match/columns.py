@@ -69,8 +69,11 @@ def column_keys(table: Table, record_counts: Sequence[int]) -> Iterator[Key]:
     if not FEWEST_ROWS < len(values) <= _MOST_ENTRIES or isinstance(values[-1], float):
         return iter(())
     if not levels:
-        return chain.from_iterable(_down(values, stride) for stride in strides_of(len(values), record_counts))
-    keys = [_down(values, 1)]
+        last_quarter = values[len(values) - len(values) // ROWS_IN_A_GROUP :]  # if one column follows another
+        strides = strides_of(len(values), record_counts)
+        return chain(*(_down(values, stride) for stride in strides), _down(last_quarter, 1))
+    # Each of a few long rows may be a column.
+    keys = [_down(values[first:stop], 1) for first, stop in table.shape.rows[:ROWS_IN_A_GROUP]] or [_down(values, 1)]
     for rows in levels:
         top = rows[: _ROWS_PROBED * ROWS_IN_A_GROUP]
         widths = {stop - first for first, stop in top}

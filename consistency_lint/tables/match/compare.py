@@ -311,7 +311,7 @@ class Comparison:
         is_unnamed = not self.canon.shape.paths and self.canon.kind is Kind.NUMBERS
         if is_unnamed and self.table.shape.names_are_written and self.table.shape.paths:
             words.append("in the order written")
-        if ends and self.lacking:
+        if ends and self.lacking and self.canon.kind is not Kind.RECORDS:
             words.append(f"entries {self.entries.start}-{self.entries.stop - 1}")
         if ends and self.excess:
             words.append(f"with {self.excess} more")

@@ -3,7 +3,7 @@
 A guess only says what is worth comparing. `policy` decides what a comparison means.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, compress
 from operator import eq, itemgetter, sub
@@ -24,7 +24,9 @@ _FEW_VALUES = 4  # with so few, a third of the entries agree by chance
 _ENOUGH_VALUES = 6  # distinct ones that agree, and bear a guess out
 _LARGEST_SCALED = 2**24  # nobody scales a hash constant
 _SHORTEST_SPACED = 16
+_MOST_FITS = 4  # tries at a scale, for one reading of a table
 
+_STRAIGHT = {outline[1:] for line in (range(PROBE), range(0, -PROBE, -1)) for _, outline in outlines(line)}
 
 Key = tuple[Number, ...]  # a run, an outline or one word, by which tables are looked up
 
@@ -112,7 +114,9 @@ class Index:
         is_small = max(map(abs, reading.lanes), default=0) < _LARGEST_SCALED
         if self._transforms and not reading.relation.byte_swapped and (canon.lane or canon.table or is_small):
             for shift in (0, 1, -1) if reading.length <= _SHIFTED else (0,):
-                for _, outline in outlines(reading.lanes, shift):
+                found = [outline for _, outline in outlines(reading.lanes, shift)]
+                # A straight line has the outline of every other, so it counts only where there is nothing else.
+                for outline in [outline for outline in found if outline[1:] not in _STRAIGHT] or found:
                     self._outlines[outline].append((reading, shift))
 
     def keys(self) -> Iterator[Key]:
@@ -142,15 +146,18 @@ class Index:
                 tried.add((id(reading), at - place))
 
     def _scaled(self, probe: Probe) -> Iterator[Guess]:
-        fitted = set()
+        tries: Counter[int] = Counter()
         for at, outline in probe.outlines:
             for reading, shift in self._outlines.get(outline, ()):
                 # A part of a table, transformed as well, is too weak a claim.
                 is_whole = probe.length * 16 >= reading.length * 15
-                fit = is_whole and id(reading) not in fitted and fit_scale(reading.lanes, probe.lanes, at, shift)
+                if not is_whole or tries[id(reading)] >= _MOST_FITS:
+                    continue
+                tries[id(reading)] += 1
+                fit = fit_scale(reading.lanes, probe.lanes, at, shift)
                 # Random bits, read as floats, are a few huge numbers among tiny ones, which some offset always fits.
                 if fit and not (probe.view.lane.is_float and fit[1]):
-                    fitted.add(id(reading))
+                    tries[id(reading)] = _MOST_FITS
                     yield Guess(reading.canon, reading.relation._replace(scale=fit[0], offset=fit[1]))
 
 

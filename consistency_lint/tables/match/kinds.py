@@ -8,6 +8,7 @@ from consistency_lint.tables.match.compare import Comparison
 from consistency_lint.tables.match.library import Library
 from consistency_lint.tables.match.outcome import Match
 from consistency_lint.tables.match.packs import PAGE_BYTES
+from consistency_lint.tables.match.pages.text import by_character
 from consistency_lint.tables.model import Canon, Kind, Table, Values
 
 _PAGE_LENGTHS = range(24, PAGE_BYTES + 17)  # up to a row too many
@@ -21,6 +22,7 @@ def as_characters(table: Table, library: Library) -> Match | None:
         from consistency_lint.tables.match.alphabets import match_alphabet
 
         return match_alphabet(table, library.alphabets)
+    table = by_character(table)
     if _may_be_page(table.values, library):
         from consistency_lint.tables.match.pages.judge import match_page
 
@@ -68,7 +70,7 @@ def fit_to(table: Table, canon: Canon) -> Comparison | None:
     if canon.kind is Kind.CODE_PAGE:
         from consistency_lint.tables.match.pages.judge import compare_page
 
-        return compare_page(table, canon)
+        return compare_page(by_character(table), canon)
     from consistency_lint.tables.match.alphabets import compare_alphabet
 
     return compare_alphabet(table, canon)

@@ -1,6 +1,7 @@
 """Finds the known tables that an unpinned table holds, right or drifted."""
 
 from collections.abc import Iterator, Sequence
+from operator import xor
 
 from consistency_lint.tables.match import policy
 from consistency_lint.tables.match.compare import Comparison, compare
@@ -17,6 +18,7 @@ from consistency_lint.tables.model import Canon, Table
 _SHORTEST_PART = 8  # entries that are looked up by themselves, beside a known table
 _SHORTEST_ROW = 16  # entries, on average, in rows that are looked up by themselves
 _MOST_PARTS = 32
+_LINEAR_SAMPLE = 64
 
 
 def matches_in(configurations: Sequence[Table], library: Library) -> list[Match]:
@@ -118,10 +120,20 @@ def _by_content(table: Table, library: Library) -> Iterator[Comparison]:
     guesses = library.guesses(table.values, table.type)
     if table.unconverted:
         guesses = guesses + library.guesses(table.unconverted, None)
-    for guess in [*guesses, *crc_guesses(table)]:
+    for guess in [*guesses, *(crc_guesses(table) if _may_be_linear(table) else ())]:
         comparison = compare(table, *guess)
         if comparison and (table.unconverted or not _is_hopeless(comparison)):
             yield comparison
+
+
+def _may_be_linear(table: Table) -> bool:
+    """Neighbours in a CRC table differ in few ways, and so do those of any one byte of its words."""
+    values = table.unconverted or table.values
+    for parts in (1, 2, 4, 8):
+        lane = [int(value) for value in values[: _LINEAR_SAMPLE * parts : parts] if abs(value) < 2**64]
+        if len(set(map(xor, lane, lane[1:]))) * 3 < len(lane) * 2:
+            return True
+    return False
 
 
 def _is_hopeless(comparison: Comparison) -> bool:

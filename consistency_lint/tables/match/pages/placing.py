@@ -7,6 +7,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from consistency_lint.source.numbers import Number
+from consistency_lint.tables.match import policy
 from consistency_lint.tables.match.packs import PAGE_BYTES
 from consistency_lint.tables.model import Canon, Table
 
@@ -45,7 +46,7 @@ def placings(table: Table, pages: tuple[Canon, ...]) -> list[Placing]:
     likeliest = votes.most_common(_MOST_PAGES)
     starts: dict[Canon, list[int]] = defaultdict(list)
     for (page, start), count in likeliest:
-        if count * 2 >= likeliest[0][1]:
+        if count * 4 >= likeliest[0][1] * 3 or page in starts:
             starts[page].append(start)
     found = []
     for page in starts:
@@ -72,16 +73,18 @@ def _keys(table: Table) -> list[int]:
     return [*map(int, keys)] if are_bytes else []
 
 
-def _is_right(value: Number, page: Canon, byte: int) -> bool:
-    if byte >= PAGE_BYTES or byte in page.free:
-        return True
-    # A signed type holds a large character as a negative number.
-    return page.values[byte] in (value, value + 2**16) or value in page.variants.get(byte, ())
-
-
 def _wrongs(table: Table, page: Canon, bytes_: Sequence[int]) -> list[bool]:
-    pairs = enumerate(zip(table.values, bytes_, strict=False))
-    return [byte < 0 or not (_is_right(value, page, byte) or at in table.unreadable) for at, (value, byte) in pairs]
+    """A signed type holds a large character as a negative number."""
+    characters, free, variants, unreadable = page.values, page.free, page.variants, table.unreadable
+    return [
+        byte < 0
+        or (
+            byte < PAGE_BYTES
+            and characters[byte] not in (value, value + 2**16)
+            and not (byte in free or at in unreadable or value in variants.get(byte, ()))
+        )
+        for at, (value, byte) in enumerate(zip(table.values, bytes_, strict=False))
+    ]
 
 
 def _in_place(table: Table, page: Canon, bytes_: Sequence[int]) -> Placing:
@@ -95,11 +98,14 @@ def _options(table: Table, page: Canon, voted: list[int]) -> Iterator[Placing]:
     for start in sorted(rows.union(set(voted).intersection(_OTHER_STARTS))):
         if start < 0:
             continue
-        if start + length <= PAGE_BYTES + 1:  # a terminator may follow
+        if start in voted and start + length <= PAGE_BYTES + 1:  # a terminator may follow
             yield _in_place(table, page, range(start, start + length))
         for stop in _USUAL_STOPS:
-            if 0 < abs(stop - start - length) <= _ROW and table.has_known_length:
-                yield _shifted(table, page, start, stop)
+            is_borne_out = start in voted or stop - length in voted
+            if is_borne_out and 0 < abs(stop - start - length) <= _ROW and table.has_known_length:
+                shifted = _shifted(table, page, start, stop)
+                if len(shifted.wrong) <= policy.PAGE_SLIPS:
+                    yield shifted
 
 
 def _shifted(table: Table, page: Canon, start: int, stop: int) -> Placing:

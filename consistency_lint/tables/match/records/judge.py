@@ -150,7 +150,10 @@ class _Fit:
         others = sum(len(each.fields) for each in self._reading.layout.series) - sum(len(p.pairs) for p in pairings)
         if others:
             form += f", beside {count(others, 'other field')}"
-        return form + (f", by {self._known.canon.key}" if pairings[0].rows.by_key else "")
+        if pairings[0].rows.by_key:
+            form += f", by {self._known.canon.key}"
+        held = len(set(pairings[0].rows.of.values()))
+        return f"{form}, {held} of {self._known.length} rows" if self._fitting.before or self._fitting.after else form
 
     def evidence(self, faults: int) -> Evidence:
         table, fitting, pairings = self._table, self._fitting, self._reading.pairings

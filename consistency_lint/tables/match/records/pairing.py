@@ -145,7 +145,7 @@ def _pairs(table: Table, series: Series, known: Known, rows: Rows) -> list[Pair]
     nearest = [pair for field in series.fields.values() if (pair := _nearest(table, field, known, rows))]
     key = known.canon.key if rows.by_key else None  # which agrees with itself
     sure = [pair for pair in nearest if known.canon.columns[pair.column] != key and _is_sure(table, pair, rows)]
-    return [pair for pair in nearest if pair in sure or _is_likely(table, pair)] if sure else []
+    return [pair for pair in nearest if pair in sure or _is_likely(table, pair, rows)] if sure else []
 
 
 def _nearest(table: Table, field: Field, known: Known, rows: Rows) -> Pair | None:
@@ -185,8 +185,9 @@ def _is_sure(table: Table, pair: Pair, rows: Rows) -> bool:
     return is_distinctive and len(values) >= (len(values) + faults) * policy.CLAIMED_SHARE
 
 
-def _is_likely(table: Table, pair: Pair) -> bool:
+def _is_likely(table: Table, pair: Pair, rows: Rows) -> bool:
     """For a field beside a sure one."""
     values = {table.values[pair.field[record]] for record in pair.right}
     is_borne_out = len(pair.right) >= policy.PLAIN_COLUMN_CELLS or len(values) >= policy.COPY_VALUES
-    return is_borne_out and any(values) and len(pair.wrong) + len(pair.absent) <= 1
+    most_faults = len(rows.of) * (1 - policy.CLAIMED_SHARE) if rows.by_key else 1
+    return is_borne_out and any(values) and len(pair.wrong) + len(pair.absent) <= most_faults
