@@ -58,7 +58,14 @@ def _in_columns(table: Table, library: Library) -> list[Match]:
     if match := as_records(table, holders):
         return [match]
     matches = (recognise(column, library) for column in known_columns(table, holders, library))
-    return [match for match in matches if match and len(match.comparison.agreeing) * 2 > len(match.comparison.found)]
+    return [match for match in matches if match and _fills_its_column(match)]
+
+
+def _fills_its_column(match: Match) -> bool:
+    """With so many columns to try, one that is transformed and wrong as well is likely to be chance."""
+    comparison = match.comparison
+    is_far_fetched = bool(match.edits and comparison.relation.terms)
+    return len(comparison.agreeing) * 2 > len(comparison.found) and not is_far_fetched
 
 
 def _with_neighbours(match: Match, table: Table, span: range, library: Library, most: int) -> list[Match]:
