@@ -5,7 +5,7 @@ import random
 from typing import NamedTuple
 
 import pytest
-from samples import c_table, changed, noise
+from samples import c_table, changed, known, noise
 
 from consistency_lint.tables.match import policy
 
@@ -36,6 +36,37 @@ def against_pack(original, copy, name="t"):
 
 def with_slips(original, *places):
     return against_pack(original, wrong_in(original, places))
+
+
+def against_records(columns, rows, **more):
+    """`columns` are the known ones, and `rows` the copy."""
+    names = [f"c{at}" for at in range(len(columns))]
+    table = {"id": "own.table", "columns": names, "values": [*map(list, zip(*columns, strict=True))], **more}
+    pack = json.dumps({"version": 1, "tables": [table]})
+    return {"own.pack": pack, "consistency-lint.toml": "packs = ['own.pack']", "a.py": f"T = {[*map(list, rows)]}"}
+
+
+def records_with_a_slip(columns, wrong=0):
+    copy = [changed(column, 20, 999) if at == wrong else column for at, column in enumerate(columns)]
+    return against_records(columns, zip(*copy, strict=True))
+
+
+def rows_right_by_key(right):
+    codes = distinct(100)
+    rows = [(key, code + 1000 * (key >= right)) for key, code in enumerate(codes)]
+    return against_records([range(100), codes], sorted(rows, key=lambda row: row[1]), key="c0")
+
+
+def against_page(irregular):
+    upper = [0x400 + value for value in counting_on(irregular, 128)]
+    pack = {"version": 1, "tables": [{"id": "own.page", "kind": "code page", "values": [None] * 128 + upper}]}
+    return {"own.pack": json.dumps(pack), "consistency-lint.toml": "packs = ['own.pack']", "a.c": c_table(changed(upper, 127, upper[127] + 0x1000), spell=hex)}  # fmt: skip
+
+
+def against_alphabet(length):
+    digits = distinct(length, 40, 123)
+    pack = {"version": 1, "tables": [{"id": "own.digits", "kind": "alphabet", "values": digits}]}
+    return {"own.pack": json.dumps(pack), "consistency-lint.toml": "packs = ['own.pack']", "a.c": c_table(changed(digits, 9, digits[0]))}  # fmt: skip
 
 
 def pinned(original, copy):
@@ -70,6 +101,8 @@ class Sides(NamedTuple):
 WORDS = noise(128)
 BYTES = distinct(200)
 ROOTS = [n**0.5 for n in (2, 3, 5, 6, 7, 8)]
+CP866 = known("codepage.cp866")[128:]
+FEW = [from_few(48, 12)[at:] + from_few(48, 12)[:at] for at in (0, 7, 19)]
 CASES = {
     "WIDE": Sides(lambda low: with_slips(distinct(16, low, low + 2**15), 5), {2**16: "error", 2**15: "warning"}),
     "SURE_WIDE_VALUES": Sides(lambda n: with_slips(BYTES[:16] + WORDS[:n], 5), {4: "error", 3: "warning"}),
@@ -83,6 +116,15 @@ CASES = {
     "COPY_VALUES": Sides(lambda n: with_slips(from_few(24, n)), {4: "equal", 3: "unmatched"}),
     "COUNT_IRREGULAR": Sides(lambda n: against_pack(counting_on(n, 16), [7 * v for v in counting_on(n, 16)]), {3: "equal", 2: "unmatched"}),
     "PART_IRREGULAR": Sides(lambda n: against_pack(WORDS, WORDS[: n + 2]), {12: "equal", 11: "unmatched"}),
+    "SURE_COLUMNS": Sides(lambda n: records_with_a_slip(FEW[:n]), {3: "error", 2: "warning"}),
+    "SURE_ROWS": Sides(rows_right_by_key, {48: "error", 47: "warning"}),
+    "COLUMN_IRREGULAR": Sides(lambda n: records_with_a_slip([counting_on(n, 32), [0] * 32], wrong=None), {5: "equal", 4: "unmatched"}),
+    "PLAIN_COLUMN_CELLS": Sides(lambda n: records_with_a_slip([WORDS[: n + 1], [7] * (n + 1)], wrong=1), {24: "error", 23: "equal"}),
+    "LACKING_ROW_SHARE": Sides(lambda n: against_records([WORDS, BYTES[:128]], zip(WORDS[:-n], BYTES, strict=False)), {4: "error", 5: "equal"}),
+    "PAGE_IRREGULAR": Sides(against_page, {5: "error", 4: "unmatched"}),
+    "PAGE_SLIPS": Sides(lambda n: {"a.c": c_table(wrong_in(CP866, range(2, 2 + 4 * n, 4)), spell=hex)}, {3: "error", 4: "unmatched"}),
+    "LOST_LETTERS": Sides(lambda n: {"a.c": c_table(replaced(CP866, 2, [0x3B1 + 2 * at for at in range(n)]), "cp866", spell=hex)}, {4: "error", 3: "unmatched"}),
+    "SURE_ALPHABET": Sides(against_alphabet, {58: "error", 57: "warning"}),
     "SLIP_SHARE": Sides(lambda n: with_slips(WORDS[:64], *range(10, 10 + 3 * n, 3)), {8: "error", 9: "warning"}),
     "END_SHARE": Sides(lambda n: against_pack(WORDS[:64], WORDS[: 64 - n]), {10: "error", 11: "equal"}),
     "OTHER_WIDE_RUN": Sides(lambda n: against_pack(WORDS, replaced(WORDS, 9, noise(n, seed=1))), {2: "warning", 1: "error"}),

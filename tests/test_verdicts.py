@@ -210,7 +210,7 @@ def test_unsafe_fixes_need_their_flag(project):
     project.write("a.c", text := c_table(in_lanes(K), "sha256_k"))
     assert "--unsafe-fixes applies it" in project.cli("check", "--fix").out
     assert (project.cli("check", "--diff").out, project.read("a.c")) == ("", text)
-    assert project.cli("check", "--diff", "--unsafe-fixes").out.startswith("--- a/a.c")
+    assert project.cli("check", "--diff", "--unsafe-fixes").out.startswith("diff --git a/a.c")
     assert project.check("--fix", "--unsafe-fixes").findings == []
     assert project.read("a.c") == c_table(K, "sha256_k")
 

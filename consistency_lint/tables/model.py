@@ -268,7 +268,8 @@ class Canon:
     columns: tuple[str, ...] = ()  # of records, whose `loose` counts rows
     key: str = ""  # the column by which rows may be found in any order
     variants: Mapping[int, frozenset[Number]] = field(default_factory=dict)  # other right values of an entry
-    # These two are set when a known table has been laid out as one copy is.
+    # These are set when a known table has been laid out as one copy is.
+    fitted_from: Canon | None = None
     unchecked: frozenset[int] = frozenset()  # entries of the copy's own, which are not compared
     indices: tuple[int, ...] = ()  # the index by which each entry is reported
 

@@ -26,6 +26,7 @@ class Catalogue(NamedTuple):
     forms: dict[str, list[int]]  # every encoding of an id
     names: list[str]  # that only a known table bears
     words: dict[str, list[int]]  # a name that has none of a table's words says nothing about it
+    lengths: list[int]  # of every table
     alphabets: list[int]
     pages: list[int]
     page_characters: list[int]  # those that are too large for a byte
@@ -75,6 +76,7 @@ def catalogue_of(tables: Sequence[Packed]) -> Catalogue:
         forms=dict(forms),
         names=sorted({name for canon, _ in tables for name in canon.names}),
         words=dict(words),
+        lengths=[len(canon.values) for canon, _ in tables],
         alphabets=list(of_kind[Kind.ALPHABET]),
         pages=list(pages),
         page_characters=sorted({int(each) for page in pages.values() for each in page.values if each >= PAGE_BYTES}),

@@ -79,6 +79,7 @@ def fitted(table: Table, known: Canon, fitting: Fitting, form: str, index_of: Ca
         shape=Shape(labels=labels),
         form=form,
         kind=known.kind,
+        fitted_from=known,
         unchecked=frozenset(unchecked),
         indices=tuple(indices),
     )

@@ -6,7 +6,7 @@ A guess only says what is worth comparing. `policy` decides what a comparison me
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, compress
-from operator import eq, itemgetter, sub
+from operator import eq, sub
 from typing import NamedTuple
 
 from consistency_lint.source.numbers import U8, Number, NumberType
@@ -52,7 +52,7 @@ class Probe(NamedTuple):
         return self.lanes if not self.first and self.length <= 3 * RUN else ()
 
     def keys(self) -> Iterator[Key]:
-        return chain(runs_of(self.lanes), zip(self.words), map(itemgetter(1), self.outlines))
+        return chain(runs_of(self.lanes), zip(self.words))
 
 
 class _Reading(NamedTuple):
@@ -101,7 +101,8 @@ class Index:
 
     def _add(self, reading: _Reading) -> None:
         is_short = reading.length <= _SHORT
-        step = 1 if is_short else _STRIDE
+        # A run that holds a free entry is seldom met.
+        step = 1 if is_short else RUN if reading.canon.free else _STRIDE
         for at, run in enumerate(runs_of(reading.lanes, step)):
             if len(set(run)) > 2 and len(bucket := self._runs[run]) <= CROWD:
                 bucket.append((reading, at * step))

@@ -42,6 +42,7 @@ def same_size_guesses(table: Table, canon: Canon, transform: Relation) -> Iterat
 
 def relate(table: Table, canon: Canon, transform: Relation | None = None, leeway: Leeway | None = None) -> Comparison:
     """With a `transform`, only the packing is inferred."""
+    canon = canon.fitted_from or canon
     if canon.kind is not Kind.NUMBERS and (fitted := fit_to(table, canon)):
         return fitted
     whole = _relate(table, canon, transform, leeway)

@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, cached_property
+from itertools import chain
 
 from consistency_lint.errors import Unreadable
 from consistency_lint.source.files import Files
@@ -21,6 +22,7 @@ from consistency_lint.tables.match.catalogue import (
 from consistency_lint.tables.match.index import Guess, Key, Probe
 from consistency_lint.tables.match.names import SHORTEST_PART
 from consistency_lint.tables.match.packs import Packed, read_table
+from consistency_lint.tables.match.scaling import PROBE
 from consistency_lint.tables.model import Canon
 
 
@@ -44,8 +46,17 @@ class Shelf:
         return sorted(set[int]().union(*found)) if found else []
 
     def look_up(self, probe: Probe) -> Iterator[Guess]:
-        for number in self.holding(probe.keys()):
+        numbers = self.holding(probe.keys())
+        if probe.outlines:
+            numbers = sorted({*numbers, *self._shaped_like(probe)})
+        for number in numbers:
             yield from self._index(number).look_up(probe)
+
+    def _shaped_like(self, probe: Probe) -> list[int]:
+        """One outline is often shared by chance, and a long table has enough of them to ask for two."""
+        found = filter(None, map(self._holders.get, fingerprints([outline for _, outline in probe.outlines])))
+        numbers = list(chain.from_iterable(found))
+        return [each for each in numbers if self.catalogue.lengths[each] < PROBE or numbers.count(each) > 1]
 
     def spoken_of(self, words: Sequence[str]) -> list[Canon]:
         """The tables that a name with these words may say something about."""

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from consistency_lint.source.numbers import Number
 from consistency_lint.tables.match import policy
+from consistency_lint.tables.match.changes import is_doubled
 from consistency_lint.tables.match.packs import PAGE_BYTES
 from consistency_lint.tables.model import Canon, Table
 
@@ -16,23 +17,21 @@ _ROW = 16  # copies start at a row of the chart, and at most a row is dropped or
 _OTHER_STARTS = (0x01, 0x21, 0xA1)  # after NUL, or after a space
 _USUAL_STOPS = (0xA0, PAGE_BYTES)
 _SHIFT_COST = 1.5  # a shift must explain two wrong entries
-_MOST_PAGES = 8
+_MOST_PAGES = 12
+_CHARACTERS = range(PAGE_BYTES, 0xE000)  # and not what copies write for an undefined byte
 
 
 class Placing(NamedTuple):
     page: Canon
     bytes: Sequence[int | None]  # for each entry; None for a surplus one
     wrong: list[int]  # entries
+    cost: float  # how much it leaves unexplained
     dropped: range = range(0)  # bytes
     split: int = 0  # the entry before which they would stand
 
     @property
     def is_shifted(self) -> bool:
         return bool(self.dropped) or None in self.bytes
-
-    @property
-    def cost(self) -> float:
-        return len(self.wrong) + _SHIFT_COST * self.is_shifted
 
 
 def placings(table: Table, pages: tuple[Canon, ...]) -> list[Placing]:
@@ -57,11 +56,11 @@ def placings(table: Table, pages: tuple[Canon, ...]) -> list[Placing]:
 
 @lru_cache(maxsize=4)
 def _places(pages: tuple[Canon, ...]) -> dict[Number, list[tuple[Canon, int]]]:
-    """Where each character stands, unless it is just the byte's own number."""
+    """Where each character stands that is too large for a byte."""
     places = defaultdict(list)
     for page in pages:
         for byte in range(UPPER_HALF, PAGE_BYTES):
-            if page.values[byte] not in (0, byte):
+            if page.values[byte] >= PAGE_BYTES:
                 places[page.values[byte]].append((page, byte))
     return places
 
@@ -88,7 +87,12 @@ def _wrongs(table: Table, page: Canon, bytes_: Sequence[int]) -> list[bool]:
 
 
 def _in_place(table: Table, page: Canon, bytes_: Sequence[int]) -> Placing:
-    return Placing(page, bytes_, [at for at, is_wrong in enumerate(_wrongs(table, page, bytes_)) if is_wrong])
+    wrong = [at for at, is_wrong in enumerate(_wrongs(table, page, bytes_)) if is_wrong]
+    # Anything may stand in an undefined byte, but a page that defines it explains more.
+    undefined = (
+        value for value, byte in zip(table.values, bytes_, strict=False) if byte in page.free and byte >= UPPER_HALF
+    )
+    return Placing(page, bytes_, wrong, len(wrong) + sum(value in _CHARACTERS for value in undefined))
 
 
 def _options(table: Table, page: Canon, voted: list[int]) -> Iterator[Placing]:
@@ -115,7 +119,15 @@ def _shifted(table: Table, page: Canon, start: int, stop: int) -> Placing:
     surplus = max(0, early.start - late.start)
     before = [0, *accumulate(_wrongs(table, page, early))]
     after = [0, *accumulate(reversed(_wrongs(table, page, late)))][::-1]
-    split = min(reversed(range(length - surplus + 1)), key=lambda at: before[at] + after[at + surplus])
+
+    def cost(at: int) -> tuple[int, bool]:
+        """Anything fits an undefined byte, so it may be that one which was left out."""
+        return before[at] + after[at + surplus], start + at not in page.free
+
+    split = min(reversed(range(length - surplus + 1)), key=cost)
     bytes_ = [*early[:split], *[None] * surplus, *late[split + surplus :]]
-    wrong = _in_place(table, page, [PAGE_BYTES if byte is None else byte for byte in bytes_]).wrong
-    return Placing(page, bytes_, wrong, range(start + split, late.start + split), split)
+    placed = _in_place(table, page, [PAGE_BYTES if byte is None else byte for byte in bytes_])
+    unexplained = _SHIFT_COST + (0 if is_doubled(table.values, split, surplus) else surplus)
+    return Placing(
+        page, bytes_, placed.wrong, placed.cost + unexplained, range(start + split, late.start + split), split
+    )

@@ -78,13 +78,13 @@ class _Fit:
     def _add_cells(self, pairing: Pairing) -> None:
         fitting, columns, rows = self._fitting, self._known.columns, pairing.rows.of
         regrouped = self._regrouped(pairing)
-        faulty = set()
+        faulty: Counter[int] = Counter()
         for pair in pairing.pairs:
             fitting.right.update(pair.field[record] for record in pair.right)
             for record in sorted({*pair.wrong, *pair.absent} - regrouped):
                 row = rows[record]
                 value, label = columns[pair.column][row] or 0, self._label(row, pair.column)
-                faulty.add(record)
+                faulty[record] += 1
                 if record in pair.field:
                     fitting.wrong[pair.field[record]], fitting.labels[pair.field[record]] = value, label
                 else:
@@ -95,6 +95,8 @@ class _Fit:
                 if is_blank or any(columns[rival][row] != value for rival in pair.rivals):
                     self.can_be_mended = False
         self._slips += len(faulty)
+        if max(faulty.values(), default=0) > 1 and len(pairing.pairs) < len(pairing.series.fields):
+            self.can_be_mended = False  # the whole record may be out of place, its other fields too
         if pairing.rows.by_key:
             self._keyed_rows = len(rows) - len(faulty)
             self.can_be_mended &= len(faulty) < 2  # two may have changed keys, and their order may matter

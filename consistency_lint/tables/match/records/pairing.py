@@ -15,6 +15,7 @@ from consistency_lint.tables.match.records.layouts import Field, Series
 from consistency_lint.tables.model import Canon, Table
 
 _SHIFT_COST = 1.5  # a dropped or surplus record must explain two wrong fields
+_BY_KEY_WEIGHT = 0.9  # records that are nearly all in order were meant to be
 
 
 class Known(NamedTuple):
@@ -57,7 +58,9 @@ class Pairing(NamedTuple):
     @property
     def score(self) -> float:
         right = sum(len(pair.right) - (len(pair.wrong) + len(pair.absent)) / 2 for pair in self.pairs)
-        return right - _SHIFT_COST * bool(self.rows.surplus or self.rows.dropped) - self.rows.by_key / 2
+        if self.rows.by_key:
+            return right * _BY_KEY_WEIGHT
+        return right - _SHIFT_COST * bool(self.rows.surplus or self.rows.dropped)
 
 
 @lru_cache(maxsize=16)
