@@ -39,7 +39,10 @@ def test_a_port_is_compared_by_name(net, copy):
     net.write(path, PORTS[copy].replace("@", "9"))
     run = pin(net, "net.h::net_op", copy)
     assert run.findings == []
-    assert f"rule: {copy.partition('::')[2]} agrees with net_op (4 of its 4 members)" in run.data["summary"]["checked"]
+    assert (
+        f"rule: {copy.partition('::')[2]} in {path} agrees with net_op (4 of its 4 members)"
+        in run.data["summary"]["checked"]
+    )
     net.write(path, PORTS[copy].replace("@", "10"))
     run = net.check()
     assert (run.codes, wrong(run), run.indices) == (["fact-drift"], [("10", "9")], [3])
@@ -122,7 +125,7 @@ def test_a_column_that_cannot_be_evaluated_at_all_is_not_passed_over(project):
 def test_members_that_one_side_lacks(net):
     net.replace("op.rs", "KeepAlive", "Ping")
     run = pin(net, "net.h::net_op", "op.rs::Op")
-    assert "rule: Op agrees with net_op (3 of its 4 members)" in run.data["summary"]["checked"]
+    assert "rule: Op in op.rs agrees with net_op (3 of its 4 members)" in run.data["summary"]["checked"]
     assert "1 member of Op that net_op lacks: Ping" in run.data["summary"]["skipped"]
     assert wrong(pin(net, "net.h::net_op", "op.rs::Op", "complete = true")) == [("8", None), (None, "8")]
     assert (
@@ -180,3 +183,18 @@ def test_errors_in_the_config(project):
         "did you mean `except`",
     ):
         assert key in run.err
+
+
+def test_variables_and_types_are_not_followed_as_constants(project):
+    project.write(
+        "a.rs",
+        "fn size(k: K, n: usize) -> usize {\n    match k {\n        Q4_0 => n / 32 * 18,\n        Q6_K => n / 256 * (BYTES as usize),\n    }\n}",
+    )
+    project.write("b.rs", "const BYTES: u8 = 208;\nfn f() {\n    let n = 64;\n}")
+    project.write("c.zig", "const T = enum(u8) { usize = 1, as = 2 };")
+    assert wrong(pin(project, "ggml.block_bytes", "a.rs::size")) == [("208", "210")]
+
+
+def test_ggmls_own_spellings_pair_with_a_known_fact(project):
+    project.write("a.h", "#define QK_K 256\n#define QK4_0 32\n#define QK8_0 16\n#define QK_MXFP4 32\n")
+    assert wrong(pin(project, "ggml.block_weights", "a.h::QK*")) == [("16", "32")]

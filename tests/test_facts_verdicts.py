@@ -354,3 +354,13 @@ def test_a_type_that_is_stored_or_read_as_another(project):
     ]
     arms = "".join(f"case {value}: return T_{name};\n" for name, value in IDS.items())
     assert verdicts(project, f"int f(int t) {{ switch (t) {{ {arms} case 30: return T_F32; }} }}") == []
+
+
+def test_an_old_ggml_is_its_own_original(project):
+    assert verdicts(project, enum(IDS | {"I8": 19, "I16": 20, "I32": 21}, "ggml_type"), "ggml.h") == []
+
+
+def test_rows_with_a_line_for_each_field(project):
+    row = '  {{\n    name: "{}",\n    about: "small, fast",\n    bits: 5,\n    bytes: {},\n  }},\n'
+    text = "const formats = [\n" + "".join(row.format(*each) for each in BAD.items()) + "];"
+    assert verdicts(project, text, "a.ts") == [("error", "Q6_K")]

@@ -14,7 +14,7 @@ from consistency_lint.facts.compare import Compared, as_group, compare, numeric_
 from consistency_lint.facts.known import FACTS, TYPE_WITH_ID, Kind
 from consistency_lint.facts.lookup import find_group
 from consistency_lint.facts.model import Cell, Group, Member
-from consistency_lint.facts.pairing import pair_names
+from consistency_lint.facts.pairing import pair_names, pair_types
 from consistency_lint.findings import Checked, Finding, Report, Skipped
 from consistency_lint.project import Project
 from consistency_lint.references import InFile, Known
@@ -71,6 +71,9 @@ def _side(project: Project, reference: InFile | Known, constants: Constants) -> 
 def _names(rule: FactRule, copy: Side, canon: Side) -> dict[str, str]:
     """The canonical name for each of the copy's that has one."""
     names = pair_names([name for name in copy.names if not name.isdecimal()], canon.names)
+    if not canon.file:
+        untaken = {*canon.names} - {*names.values()}
+        names |= {own: other for own, other in pair_types(copy.names).items() if other in untaken and own not in names}
     numbers = [name for name in copy.names if name.isdecimal()]
     if not canon.file and FACTS[canon.group.symbol].kind is not Kind.ID:  # sizes may be keyed by type id
         names |= {number: TYPE_WITH_ID[number] for number in numbers if number in TYPE_WITH_ID}
@@ -111,7 +114,9 @@ def _check_copy(rule: FactRule, copy: Side, canon: Side, tally: Tally, report: R
         findings.append(replace(finding, rule=rule.id, canonical=str(rule.canonical), related=related))
     if not findings:
         extent = f"{len({*names.values()})} of its {count(len(canon.names), 'member')}"
-        report.checked.append(Checked(f"{label} agrees with {canon.group.label} ({extent})", rule.id))
+        report.checked.append(
+            Checked(f"{label} in {copy.file.path} agrees with {canon.group.label} ({extent})", rule.id)
+        )
     if only_copy and not rule.is_complete:
         what = f"{count(len(only_copy), 'member')} of {label} that {canon.group.label} lacks"
         report.skipped.append(Skipped(what, some(each.name for each in only_copy)))

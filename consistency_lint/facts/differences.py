@@ -1,5 +1,6 @@
 """Tells a value that is wrong from one that is, or may be, meant to differ."""
 
+import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -56,7 +57,7 @@ def explain(pair: Pair, column: Sequence[Pair], fact: Fact, group: Group, descri
     if (is_also_right and group.is_conditional) or _has_another_shape(pair, column):
         return _MEANT
     if fact.kind is Kind.ID:
-        return _explain_id(pair, column, fact, is_also_right=is_also_right)
+        return _explain_id(pair, column, fact, group, is_also_right=is_also_right)
     return _explain_size(pair, column, fact, described)
 
 
@@ -66,7 +67,7 @@ def _has_another_shape(pair: Pair, column: Sequence[Pair]) -> bool:
     return len(pair.member.cells) not in widths and any(cell.value == pair.expected for cell in pair.member.cells)
 
 
-def _explain_id(pair: Pair, column: Sequence[Pair], fact: Fact, *, is_also_right: bool) -> Explained:
+def _explain_id(pair: Pair, column: Sequence[Pair], fact: Fact, group: Group, *, is_also_right: bool) -> Explained:
     if pair.type in _FORKED or pair.found > policy.HIGHEST_COPIED_ID:
         return _MEANT
     if is_also_right and pair.cell.column == KEY:
@@ -80,6 +81,8 @@ def _explain_id(pair: Pair, column: Sequence[Pair], fact: Fact, *, is_also_right
     if fact is VALUE_TYPES and pair.cell.column == PLACE:
         return Explained(Difference.DOUBTFUL, "the order of the list may not matter")
     if fact is TYPE_IDS and pair.type in _INTEGERS and _has_old_integers(column):
+        if os.path.basename(group.identity.path) == "ggml.h":
+            return _MEANT  # an old GGML is its own original
         return Explained(Difference.STALE, "GGML renumbered its integer types in 2024")
     return Explained(Difference.WRONG)
 

@@ -109,7 +109,7 @@ def _named_within(
     names = [(leaf, name) for leaf in found if (name := name_at(document, leaf.span))]
     # `uint32(18)` and `as_str("Q4_0")` are conversions, though their names hold types.
     known = [pair for pair in names if (held := typed(pair[1].text)) and (not pair[0].is_callee or "Q" in held.type)]
-    own = [pair for pair in names if not pair[0].is_callee and not _is_word_of_the_language(pair[1].text)]
+    own = [pair for pair in names if not pair[0].is_callee and not _is_word_of_the_language(document, pair[0])]
     lead = (number,) if number else ()
     if not known and (name := _commented_name(document, span)):
         return Entry(name.text, name.span, (*lead, *values_of(found)))
@@ -127,8 +127,9 @@ def _named_within(
     return Entry(fallback.text, fallback.span, values_of(found), is_named_by_place=number.column == PLACE)
 
 
-def _is_word_of_the_language(name: str) -> bool:
-    return name.lower() in ("true", "false", "null", "nullptr", "nil", "none", "undefined", "_")
+def _is_word_of_the_language(document: Document, leaf: Leaf) -> bool:
+    word = document.text.value[slice(*leaf.span)]
+    return word.lower() in ("true", "false", "null", "nullptr", "nil", "none", "undefined", "_")
 
 
 def _commented_name(document: Document, span: Span) -> Name | None:

@@ -31,7 +31,7 @@ _LONG_LIST = 100  # entries; such a list is passed in one step, whatever it hold
 _DEEPEST_SIGN = 4  # brackets between a list and a name in it
 _STATEMENTS_AROUND = 1500  # characters on each side of a sign
 _WORDS_OF_A_NAME = 2  # a longer string is a message
-_LONGEST_NAME = 200
+_LEAD = 200  # characters before a string that tell whether it is a docstring
 
 Affixes = tuple[tuple[str, ...], tuple[str, ...]]
 
@@ -40,7 +40,7 @@ def groups_at(document: Document, signs: list[int]) -> list[Group]:
     strings = {sign: _string_at(document, sign) for sign in signs}
     in_lines = [sign for sign, string in strings.items() if "\n" in string or string.endswith('\\n"')]
     groups = list(_in_strings(document, in_lines)) if document.text is document.text.file else []
-    in_code = [sign for sign, string in strings.items() if len(string) < _LONGEST_NAME and " " not in string]
+    in_code = [sign for sign, string in strings.items() if not re.search(r"[\s\\]", string)]
     for listing in _listings(document, in_code):
         group = evaluated(document, listing, partial(_ggmls_constant, document))
         if judge(group):
@@ -66,7 +66,7 @@ def _string_at(document: Document, sign: int) -> str:
 def _in_strings(document: Document, signs: list[int]) -> Iterator[Group]:
     """The groups in shaders and kernels that the file holds as strings."""
     for string in strings_around(document, signs):
-        lead = document.code[max(0, string.span[0] - _LONGEST_NAME) : string.span[0]].rstrip("rf").rstrip()
+        lead = document.code[max(0, string.span[0] - _LEAD) : string.span[0]].rstrip("rf").rstrip()
         is_docstring = document.language is PYTHON and not lead.endswith(("=", "(", ","))
         if string.text.value.count("\n") >= FEWEST_MEMBERS and not is_docstring:
             inner = groups_at(Document(string.text, GENERIC), signs_in(string.text.value, ""))

@@ -21,6 +21,8 @@ from consistency_lint.wording import some, suggestion
 _REACH = 200_000  # characters from a member back to the start of its enum
 _LONGEST_LINE = 400
 _OPENER = re.compile(r"[(\[{]")
+_CONSTANT = re.compile(r"(?i)\b(?:const\w*|define|final|readonly|parameter|val)\b")
+_PLACEHOLDERS = ("_", "else")
 _ASSIGNS = re.compile(r"[ \t]*+=")
 _NUMBER_OR_CONSTANT = re.compile(r"(?<![\w.])\d|\b[A-Z][A-Z\d_]+\b")
 
@@ -40,7 +42,9 @@ def find_group(document: Document, selector: Selector, outside: Outside) -> Grou
         )
     if not 1 <= (ordinal := 1 if selector.ordinal is None else selector.ordinal) <= len(found):
         raise Missing(f"{path} has no `{name}#{ordinal}`: the last is #{len(found)}")
-    return evaluated(document, found[ordinal - 1], outside)
+    listing = found[ordinal - 1]
+    members = [entry for entry in listing.entries if entry.name not in _PLACEHOLDERS] or listing.entries
+    return evaluated(document, listing._replace(entries=members), outside)
 
 
 def _why_not(document: Document, selector: Selector) -> str:
@@ -160,4 +164,12 @@ def definitions(document: Document, name: str) -> Iterator[tuple[Listing, Entry]
     may_define = re.compile(rf"define[ \t]+{name}\b|\b{name}\b(?:\s*+[,}}]|[ \t\r]*+\n|[^\n=(){{}};]{{0,40}}=(?!=))")
     offsets = [match.start() for match in may_define.finditer(document.text.value)]
     for listing in _declarations(document, offsets) if offsets else ():
-        yield from ((listing, entry) for entry in listing.entries if entry.name == name)
+        named = (entry for entry in listing.entries if entry.name == name)
+        yield from ((listing, entry) for entry in named if _is_constant(document, listing, entry))
+
+
+def _is_constant(document: Document, listing: Listing, entry: Entry) -> bool:
+    """By a capital in its name, by a keyword, or as an enum's member."""
+    line = document.code[max(0, entry.at[0] - _LONGEST_LINE) : entry.at[0]].rpartition("\n")[2]
+    is_in_brackets = document.code[listing.span[0] - 1 : listing.span[0]] in ("{", "(")
+    return entry.name[0].isupper() or is_in_brackets or bool(_CONSTANT.search(line))

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import product
 
-from consistency_lint.facts.names import spelled, words
+from consistency_lint.facts.names import spelled, typed, words
 
 Words = tuple[str, ...]
 Affixes = tuple[Words, Words]
@@ -17,6 +17,13 @@ def pair_names(copy: Sequence[str], canonical: Sequence[str]) -> dict[str, str]:
     ours, theirs = ([_stripped(names, affixes) for affixes in _affixes(names)] for names in (copy, canonical))
     # `max` takes the first of equals, which strips the least.
     return max((_paired(own, other) for own, other in product(ours, theirs)), key=len)
+
+
+def pair_types(names: Sequence[str]) -> dict[str, str]:
+    """The known type in each name, if no more follows it than follows most: `Q4_0_R8` is not `Q4_0`."""
+    held = {name: found for name in names if (found := typed(name))}
+    usual = Counter(each.suffix for each in held.values()).most_common(1)
+    return {name: each.type for name, each in held.items() if each.suffix == usual[0][0]}
 
 
 def _affixes(names: Sequence[str]) -> Iterator[Affixes]:

@@ -10,6 +10,7 @@ from consistency_lint.findings import Identity
 from consistency_lint.source.document import Document
 from consistency_lint.source.expressions.evaluator import evaluator_of
 from consistency_lint.source.text import Span
+from consistency_lint.source.type_names import type_in
 
 # The value of a name that the file does not define, or None. It is given that name and the member that uses it.
 Outside = Callable[[str, str], int | None]
@@ -108,7 +109,8 @@ class _Values:
             return str(iota)
         if name in self._earlier:
             return f"({self._earlier[name]})"
-        if self._is_known(name):
+        is_a_type = name.isidentifier() and name.islower() and type_in(name, self._document)
+        if is_a_type or name == "as" or self._is_known(name):
             return name
         qualifier, _, own = name.replace("::", ".").rpartition(".")
         if qualifier in (self._listing.symbol, "self", "this") and self._is_known(own):
