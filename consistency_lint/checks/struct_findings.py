@@ -10,7 +10,7 @@ from consistency_lint.structs.compare import Difference
 from consistency_lint.structs.find import Placed, placed_structs
 from consistency_lint.structs.mirrors import Compared
 from consistency_lint.structs.model import HOSTS, Field, Layout, Struct
-from consistency_lint.wording import some
+from consistency_lint.wording import count, some
 
 CODE = "struct-layout"
 
@@ -69,7 +69,7 @@ def _problem(difference: Difference, original: str, copy: str) -> str:
     name, (ours, theirs) = f"`{difference.path}`", difference.numbers
     return {
         "offset": f"{name} is at offset {ours} {original} and {theirs} {copy}",
-        "size": f"{name} takes {ours} bytes {original} and {theirs} {copy}",
+        "size": f"{name} takes {count(ours, 'byte')} {original} and {theirs} {copy}",
         "stride": f"the elements of {name} are {ours} bytes apart {original} and {theirs} {copy}",
         "struct size": f"an array's elements are {ours} bytes apart {original} and {theirs} {copy}",
         "only in copy": f"{name} is declared {copy}, and nothing is there {original}",
@@ -81,7 +81,7 @@ def _label(difference: Difference) -> str:
     ours, theirs = difference.numbers
     if difference.kind == "offset":
         return f"offset {theirs}, not {ours}"
-    return f"{theirs} bytes, not {ours}" if ours != theirs else ""
+    return f"{count(theirs, 'byte')}, not {ours}" if ours != theirs else ""
 
 
 def _help(difference: Difference) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from consistency_lint.structs.model import Field, Layout, Shape
-from consistency_lint.structs.names import key_of
+from consistency_lint.structs.names import key_of, may_be_data
 
 WIDEST_VECTOR = 4  # lanes; a host may fill all of them where the kernel reads fewer
 
@@ -32,13 +32,13 @@ def counterparts(original: Sequence[Field], copy: Sequence[Field], *, by_place: 
     """By name. With `by_place`, also the runs of other names that are equally long and between the same fields."""
     by_key = {key: field for field in original if (key := key_of(field.name))}
     by_name = {field.name: field for field in original}
-    real = [field for field in copy if key_of(field.name)]
-    pairs = {
-        field.name: other for field in real if (other := by_name.get(field.name) or by_key.get(key_of(field.name)))
-    }
+    # `grid_padding` may be filler or data. On both sides, it is data.
+    real = [field for field in copy if key_of(field.name) or (field.name in by_name and may_be_data(field.name))]
+    others = {field.name: by_name.get(field.name) or by_key.get(key_of(field.name)) for field in real}
+    pairs = {name: other for name, other in others.items() if other}
     if by_place:
         taken = {field.name: field.name for field in pairs.values()}
-        runs = _runs([field for field in original if key_of(field.name)], taken)
+        runs = _runs([field for field in original if key_of(field.name) or field.name in taken], taken)
         for anchor, run in _runs(real, {name: field.name for name, field in pairs.items()}).items():
             if len(run) == len(runs.get(anchor, ())):
                 pairs |= {field.name: other for field, other in zip(run, runs[anchor], strict=True)}

@@ -33,6 +33,7 @@ _SIGN_WORDS = (
     "metal_stdlib",
     "[[buffer",
     "__global",
+    "__kernel",
     "__device__",
     "_global_id",
     "#version",

@@ -26,13 +26,14 @@ _RUST_STRUCT = r"(?:struct|union)\s++(\w++)\s*+(<[^;{}]{0,400}+)?([({])"
 _RUST_ATTRIBUTES = r"(?:#\[(?>[^\[\]]++|\[[^\[\]]*+\])*+\]\s*+)*+(?:pub\s*+(?:\([^()]*+\)\s*+)?)?"
 _ZIG_STRUCT = r"const\s++(\w++)\s*+=\s*+(?:(?:extern|packed)\s++)?(?:struct|union)\s*+\{"
 _ZIG_DECLARATION = r"\b(?:fn|const|var)\s[^;}]*+|\([^()]*+\)"
+_METHOD_END = r"\)(?:\s*+(?:const|noexcept|override)\b)*+\s*+(?:;|\$|:(?>[^;$]++|\$\s*+,)*+\$)"  # `$` is a body
 _NAMED_FIELD = r"(?<![\w:])(\w++)\s*+:(?!:)"
 _NOT_A_NAME = rf"\[\[.*?\]\]|\w+\s*{BRACKETS}|\bfinal\b|\b\w*(?:PACKED|packed\b|_ALIGN)\w*"
 _NUMBER = r"(?:packed_)?(?:u?(?:char|short|int|long)|float|half|double|bool|void)\d*(?:_t)?"
 
 _C_TAIL = re.compile(r"[^;{}#]{0,200}+;")
 _TYPEDEF = re.compile(r"typedef\s[\w\s()]{0,60}$")
-_NO_FIELDS = re.compile(r"=[^;,{}]*+|\[[^\]]*+\]++|\([^()]*+\)[\w\s]*+")  # values, lengths and parameters
+_NO_FIELDS = re.compile(r"=[^;,{}]*+|\[[^\]]*+\]++|<[^<>;]*+>|static [^;]*+|using [^;]*+")
 _INNER_BRACES = re.compile(r"\{[^{}]*+\}")
 _C_FIELD = re.compile(r"[;,]\s*+(\w++)")  # in reversed text, where a pattern can start with a literal
 _OWNS_MEMORY = re.compile(r"std::(?!array|u?int|size_t|byte)|virtual ")
@@ -90,13 +91,10 @@ def _last_name(words: str) -> str:
 
 def _c_fields(body: str) -> list[str]:
     if "(" in body:
-        body = _without_braces(body)  # of methods; an anonymous union's members are worth keeping
-    backwards = _C_FIELD.findall(_NO_FIELDS.sub(_dropped, body)[::-1])
+        body = re.sub(BRACKETS, "()", _without_braces(body, "$"))  # an anonymous union's members are lost too
+        body = re.sub(r"__attribute__\s*\(\)|\$", "", re.sub(_METHOD_END, ");", body))
+    backwards = _C_FIELD.findall(_NO_FIELDS.sub("", body)[::-1])
     return " ".join(backwards)[::-1].split()
-
-
-def _dropped(found: re.Match[str]) -> str:
-    return ")" if found[0][0] == "(" else ""
 
 
 def _without_braces(body: str, mark: str = "") -> str:

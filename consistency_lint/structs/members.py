@@ -14,7 +14,7 @@ _RUST_FIELD = re.compile(
 )
 _WGSL_FIELD = re.compile(rf"(?s)\s*+(?P<attributes>(?:@\w+\s*(?:{BRACKETS})?\s*)*)(?P<name>\w+)\s*:(?P<type>[^#]+)")
 _ZIG_FIELD = re.compile(r"\s*+(?P<name>\w++)\s*+:\s*+")
-_ZIG_IN_PLACE = re.compile(r"extern\s+(struct|union)\s*\{")
+_ZIG_IN_PLACE = re.compile(r"((?:\[[^\]]+\]\s*)*)extern\s+(?:struct|union)\s*\{")
 _ZIG_PLAIN = re.compile(rf"(?>[^{{}}(\[,;=]++|{BRACKETS}|\[[^\]]*+\])*+")
 _ZIG_BLOCK = re.compile(r"\s*+(?:(?:pub|inline|export)\s++)*+(?:fn|test|comptime)\b")
 _ZIG_ALIGN = re.compile(rf"\balign\s*({BRACKETS})\s*$")
@@ -111,7 +111,8 @@ def _zig_members(text: str, at: int, end: int) -> Iterator[Member]:
         in_place = _ZIG_IN_PLACE.match(kind)
         inline = _zig_body(text, field.end(), field.end() + in_place.end() - 1) if in_place else None
         kind = " ".join(kind[: align.start() if align else None].partition("{")[0].split())
-        yield Member(field["name"], field.start("name"), kind, aligns=(align[1],) if align else (), inline=inline)
+        lengths = tuple(re.findall(r"\[([^\]]+)\]", in_place[1])) if in_place else ()
+        yield Member(field["name"], field.start("name"), kind, lengths, (align[1],) if align else (), inline=inline)
         at = _zig_end(text, at, end, ",") + 1
 
 

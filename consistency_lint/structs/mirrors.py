@@ -15,10 +15,14 @@ from consistency_lint.structs.layout import lay_out
 from consistency_lint.structs.model import Dialect, Layout, Struct, Use
 from consistency_lint.structs.pairing import Evidence, Hosts, has_better_claim, is_sure, may_be_mirror, why_mirrored
 from consistency_lint.structs.scope import Scopes
+from consistency_lint.structs.shapes import ALIGNED_GLM
 from consistency_lint.structs.uses import PACKINGS
 
 MOST_TRIED = 12  # of the host structs that a kernel's may mirror
 LINK_FOLDERS = 2  # how far above the host's folder a file that it names may be; many are called shader.wgsl
+
+_GLM_MACRO = "GLM_FORCE_DEFAULT_ALIGNED_GENTYPES"
+_BUILD_FILES = ("CMakeLists.txt", "src/CMakeLists.txt", "meson.build", "premake5.lua", "xmake.lua", "Makefile")
 
 Claims = Mapping[Identity, list[Evidence]]
 
@@ -50,13 +54,29 @@ class Layouts:
 
 def compare(host: Layout, kernel: Struct, uses: Sequence[Use], terms: Terms, layouts: Layouts) -> Compared:
     """Under the packing that suits the host best: a struct may be in buffers of several, and the host fill one."""
+    results = list(_under_each_packing(host, kernel, uses, terms, layouts))
+    if all(each.difference for each in results) and _may_align_glm(host.struct, layouts.scopes):
+        results += _under_each_packing(layouts.of(host.struct, ALIGNED_GLM), kernel, uses, terms, layouts)
+    return max(results, key=_agreeing_bytes)
+
+
+def _under_each_packing(
+    host: Layout, kernel: Struct, uses: Sequence[Use], terms: Terms, layouts: Layouts
+) -> Iterator[Compared]:
     packings = {use.packing for use in uses} or (PACKINGS if kernel.dialect is Dialect.GLSL else [""])
-    results = []
     for packing in sorted(packings):
         layout = layouts.of(kernel, packing)
         is_array = any(use.is_array for use in uses if use.packing == packing)
-        results.append(Compared(host, layout, first_difference(host, layout, terms._replace(is_array=is_array))))
-    return max(results, key=_agreeing_bytes)
+        yield Compared(host, layout, first_difference(host, layout, terms._replace(is_array=is_array)))
+
+
+def _may_align_glm(host: Struct, scopes: Scopes) -> bool:
+    """The macro has its effect only with some compilers and flags, so both layouts are then possible."""
+    if host.dialect is not Dialect.C or not re.search(r"(?:vec|mat)[234]", host.text):
+        return False
+    if any(_GLM_MACRO in (scopes.text(scopes.files.path(name)) or "") for name in _BUILD_FILES):
+        return True
+    return any(scope.own(_GLM_MACRO) for scope in scopes.of(host).with_includes())
 
 
 def _agreeing_bytes(compared: Compared) -> float:
@@ -86,10 +106,10 @@ def _choose(candidates: list[Evidence], claims: Claims, layouts: Layouts) -> Com
     likeliest = next(filter(why_mirrored, candidates), None)
     if not likeliest or _is_serialised(likeliest.host):
         return None
-    result = _compared(likeliest, layouts)
+    scopes, result = layouts.scopes, _compared(likeliest, layouts)
+    is_mirror = is_sure(likeliest, candidates, claims[likeliest.host.identity]) or _is_linked(likeliest, scopes)
     if not result.difference:
-        return result
-    scopes = layouts.scopes
+        return result if is_mirror else None
     is_linked = _is_linked(likeliest, scopes)
     for other in candidates[:MOST_TRIED]:
         if other is likeliest or other.share < likeliest.share:
@@ -100,9 +120,7 @@ def _choose(candidates: list[Evidence], claims: Claims, layouts: Layouts) -> Com
                 return None
             if not (compared := _compared(other, layouts)).difference:
                 return compared if compared.reason else None
-    if _is_another_thing(likeliest, result, scopes):
-        return None
-    return result if is_linked or is_sure(likeliest, claims[likeliest.host.identity]) else None
+    return result if is_mirror and not _is_another_thing(likeliest, result, scopes) else None
 
 
 def _compared(evidence: Evidence, layouts: Layouts) -> Compared:

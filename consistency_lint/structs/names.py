@@ -31,6 +31,10 @@ def key_of(field: str) -> str:
     return field[prefix.end() if prefix else 0 :].replace("_", "").lower()
 
 
+def may_be_data(padding: str) -> bool:
+    return bool(re.fullmatch(r"[a-z]\w+(?:_padding|Padding|_align(?:ment)?)", padding))
+
+
 def keys_of(fields: Iterable[str]) -> tuple[str, ...]:
     return tuple(filter(None, map(key_of, fields)))
 

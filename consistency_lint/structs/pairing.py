@@ -49,7 +49,7 @@ class Evidence(NamedTuple):
 
     @property
     def rank(self) -> tuple[object, ...]:
-        return self.nearness[0], _NAMINGS.index(self.naming), self.nearness, self.share
+        return self.nearness[0], self.has_same_fields, self.nearness, _NAMINGS.index(self.naming), self.share
 
 
 def may_be_mirror(struct: Struct) -> bool:
@@ -146,13 +146,19 @@ def has_better_claim(evidence: Evidence, claims: Sequence[Evidence]) -> bool:
     return any(each.nearness > evidence.nearness for each in rivals)
 
 
-def is_sure(evidence: Evidence, claims: Sequence[Evidence]) -> bool:
-    """Whether two structs that differ, and that no file name links, are still each other's mirror."""
-    if has_better_claim(evidence, claims):
+def is_sure(evidence: Evidence, candidates: Sequence[Evidence], claims: Sequence[Evidence]) -> bool:
+    """Whether two structs that no file name links are still each other's mirror.
+
+    `candidates` are all the hosts of its kernel's struct, and `claims` all the kernels of its host's.
+    """
+    is_specific = evidence.naming == "same" and not _COMMON_NAME.fullmatch(evidence.host.name)
+    is_unique = is_specific and sum(each.naming == "same" for each in candidates) == 1
+    if not is_unique and has_better_claim(evidence, claims):
         return False
     if evidence.has_same_fields:
-        is_twin = evidence.host.dialect is Dialect.C and not evidence.uses  # such as a CPU version's
-        return evidence.is_alike or not is_twin
-    if evidence.naming == "same" and not _COMMON_NAME.fullmatch(evidence.host.name):
-        return evidence.shared >= FEWEST_SHARED_ALIKE or not any(each.share > evidence.share for each in claims)
-    return evidence.is_alike and not any(each.share > evidence.share for each in claims)
+        may_be_twin = evidence.host.dialect is Dialect.C and not evidence.uses  # such as a CPU version's
+        return evidence.is_alike or not may_be_twin
+    fits_best = all(each.share <= evidence.share for each in claims)
+    if is_specific:
+        return fits_best or evidence.shared >= FEWEST_SHARED_ALIKE
+    return fits_best and evidence.is_alike

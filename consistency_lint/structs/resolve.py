@@ -31,6 +31,7 @@ _SUFFIX = re.compile(r"(?<=[0-9a-fA-F])_?(?:[iu](?:size|8|16|32|64)|[iu])\b")
 _NAME = re.compile(r"(?<![\w.])[A-Za-z_]\w*(?:(?:::|\.)[A-Za-z_]\w*)*")
 _CUDA_HEADER = re.compile(r"<(?:cuda_runtime|vector_types|cuda_fp16|optix|hip/hip_runtime)\w*\.h>")
 _NAMESPACE = re.compile(r"using namespace (glm|simd|DirectX)\b")
+_PORTABLE_VECTOR = 16  # bytes; Zig's back ends and targets disagree about the others
 _LARGEST = 2**31  # of a length, an offset or an alignment
 
 
@@ -85,7 +86,9 @@ class Resolver:
         if last == "array" and len(given) in (1, 2):
             return self.array(self.shape(given[0]), "".join(given[1:]))
         if len(given) == 2 and (name == "@Vector" or (last == "vec" and self.scope.dialect is Dialect.METAL)):
-            return shapes.simd(self.shape(given[0]), self.number(given[1]))
+            vector = shapes.simd(self.shape(given[0]), self.number(given[1]))
+            if name != "@Vector" or vector.size == _PORTABLE_VECTOR:
+                return vector
         paths = self.scope.full_paths(name) if self.scope.dialect is Dialect.RUST else []
         for path in [*paths, name] if len(given) == 1 else ():
             if known := shapes.generic(path, self.shape(given[0]), self.scope.dialect):
@@ -118,7 +121,7 @@ class Resolver:
             if scope.own(name):
                 return None
             for namespace in _NAMESPACE.findall(scope.text):
-                if known := shapes.built_in(f"{namespace}::{name}", Dialect.C):
+                if known := shapes.built_in(f"{namespace}::{name}", Dialect.C, self.packing):
                     return known
             if _CUDA_HEADER.search(scope.text) and (known := shapes.built_in(name, Dialect.CUDA)):
                 return known

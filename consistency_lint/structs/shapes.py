@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from consistency_lint.structs.model import Dialect, Kind, Shape
 
+ALIGNED_GLM = "aligned glm"  # the packing of a host that sets GLM_FORCE_DEFAULT_ALIGNED_GENTYPES
 STD140_ALIGN = 16  # std140 aligns every array element and struct as a vec4
 
 
@@ -88,13 +89,15 @@ _GENERIC_CRATES = ("cgmath", "nalgebra", "na", "mint")
 
 @lru_cache(maxsize=1024)
 def built_in(name: str, dialect: Dialect, packing: str = "") -> Shape | None:
-    """A type that is one word, perhaps qualified. `packing` is GLSL's."""
+    """A type that is one word, perhaps qualified. `packing` is GLSL's, or `ALIGNED_GLM`."""
     if dialect in (Dialect.RUST, Dialect.ZIG):
         return _RUST.get(name.rpartition("::")[2]) or _rust_library(name)
     if dialect is Dialect.WGSL:
         return _SIZED.get(name) or wgsl_vector(name, None)
     if dialect is Dialect.GLSL:
         return _GLSL.get(name) or _glsl_vector(name, packing)
+    if packing == ALIGNED_GLM and _VEC_OR_MAT.search(name):
+        name = name.replace("glm::", "glm::aligned_").replace("aligned_aligned_", "aligned_")
     name = name.removeprefix("std::").removeprefix("metal::")
     if dialect is Dialect.OPENCL and name in ("bool", "size_t", "ptrdiff_t", "intptr_t", "uintptr_t"):
         return None  # each device has its own size for these
