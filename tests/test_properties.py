@@ -24,6 +24,12 @@ HOSTS = [
     ("copy.ts", "export const T = new Uint32Array([{body}]);"),
     ("copy.ts", "const source = `static const uint T[] = {{{body}}};`;"),
     ("copy.py", 'SOURCE = """\n__constant__ unsigned T[{n}] = {{{body}}};\n"""'),
+    ("copy.d", "immutable uint[{n}] T = [{body}];"),
+    ("copy.dart", "final T = Uint32List.fromList(const <int>[{body}]);"),
+    ("copy.php", "<?php\nclass A {{ private static $T = array({body}); }}"),
+    ("copy.lua", "local T = {{[0] = {body}}}"),
+    ("copy.rb", "T = [\n{body}\n].freeze"),
+    ("copy.m", "#import <a.h>\nstatic const UInt32 T[] = {{{body}}};"),
     ("copy.json", '{{"T": [{body}]}}'),
 ]
 NUMBERS = ["{}", "0x{:08x}", "0x{:08X}", "0X{:08x}"]
@@ -31,12 +37,13 @@ SEPARATORS = [", ", ",", ",\t", ",\r\n", ", /* 1, 2 é */ ", ", // 3, 4\n"]
 
 tables = st.lists(st.integers(0, 2**32 - 1), min_size=16, max_size=40, unique=True)
 styles = st.tuples(st.sampled_from(HOSTS), st.sampled_from(NUMBERS), st.sampled_from(SEPARATORS)).filter(
-    lambda style: not (style[0][0].endswith(".zig") and "/*" in style[2])  # Zig has no such comments
+    lambda style: not (style[0][0].endswith((".zig", ".lua", ".rb")) and "/*" in style[2])  # they have no such comments
 )
 
 
 def spell(style, values, size):
-    (_, host), number, separator = style
+    (name, host), number, separator = style
+    separator = separator.replace("//", {"copy.lua": "--", "copy.rb": "#"}.get(name, "//"))
     return host.format(n=size, body=separator.join(map(number.format, values))) + "\n"
 
 

@@ -18,6 +18,9 @@ from consistency_lint.backends.cpu.backend import CpuBackend
 from consistency_lint.backends.interface import BadArguments, KernelFault
 from consistency_lint.errors import CannotRun, Unreadable
 from consistency_lint.formula import Formula
+from consistency_lint.tables.read import finder
+from consistency_lint.tables.read.initialisers import read_configurations
+from consistency_lint.tables.read.scan import scan
 
 SAVED = {
     "CRLF": lambda text: text.replace("\n", "\r\n").encode(),
@@ -42,6 +45,28 @@ def test_files_as_people_save_them(project, how):
         assert (run.indices, run.findings[0]["line"]) == ([7], 12)
 
 
+@pytest.mark.parametrize(("name", "text", "values"), SPELLINGS, ids=[text[:50] for _, text, _ in SPELLINGS])
+def test_every_spelling_with_a_bom_and_crlf(name, text, values):
+    table = read_table(name, "\ufeff" + text.replace("\r\n", "\n").replace("\n", "\r\n") + "\r\n")
+    assert (list(table.stored), table.problems) == (values, ())
+
+
+@pytest.mark.parametrize(
+    ("name", "line"),
+    [
+        ("rows.inc", "{{{0}, 2, 3}},"),
+        ("pads.h", '"{0:032x},Pad {0},a:b0,b:b1",'),
+        ("files.json", '{{"name": "file", "digest": "{0:064x}"}},'),
+        ("source.h", '"{0}, 2, 3,\\n"'),
+    ],
+)
+def test_thousands_of_like_lines_are_not_read_one_by_one(monkeypatch, name, line):
+    attempts = []
+    monkeypatch.setattr(finder, "read_configurations", lambda *given: attempts.append(1) or read_configurations(*given))
+    list(scan(document(name, "\n".join(line.format(3**at % 2**20) for at in range(2000))), lambda _: False))
+    assert len(attempts) <= 2
+
+
 @pytest.mark.parametrize(
     ("name", "text", "words"),
     [
@@ -53,6 +78,9 @@ def test_files_as_people_save_them(project, how):
         ("a.c", f"int T[] = {'{' * 5000}1{'}' * 5000};", "32 levels"),
         ("a.c", f"int T[] = {{{'-' * 200}1}};", "32 levels"),
         ("a.c", f"int T[] = {{{'1+' * 5000}1}};", "512 tokens"),
+        ("a.f", "      data T /2000000000*1/", "table length limit"),
+        ("a.f", "      data (T(i), i = 1, 2000000000) /1/", "more or fewer values"),
+        ("a.f90", f"integer :: T(1) = {'[' * 60}1{']' * 60}", "32 levels"),
         ("a.py", "T = [9 ** 9 ** 9]", "800 bits"),
     ],
     ids=lambda value: value[:24],

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from consistency_lint.source.document import Document
 from consistency_lint.source.languages import GO, LUA, PHP, PYTHON, RUBY, C, D
+from consistency_lint.source.lazy import lazy
 from consistency_lint.source.rust import span
 from consistency_lint.source.text import Span
 
 _DIMENSIONS = r"(?>\s*+\[[^\[\];\n]{0,80}+\])"
-_ATTRIBUTE_NAME = r"__\w++|PROGMEM|alignas|[A-Z_]*?(?:ALIGN|ATTR|SECTION|UNUSED)\w*+"
+_ATTRIBUTE_NAME = r"__\w++|PROGMEM|alignas|(?=[A-Z_])[A-Z_]*?(?:ALIGN|ATTR|SECTION|UNUSED)\w*+"
 _BRACKETED_ATTRIBUTE = r"\[\[[A-Za-z_][^\];]*\]\]"
 _ATTRIBUTE = rf"\s*+(?:(?:{_ATTRIBUTE_NAME})(?:\s*\([^=;\n]*\))?|{_BRACKETED_ATTRIBUTE}|<const>)"
 _ANNOTATION = r":(?>[^=;(){}\[\]\n,<]|<[^=;\n]*>|\[(?:[^\[\]=\n]|\[[^=\n]*?\])*\]|\([^=;()\n]*\)){1,200}+"
@@ -25,26 +26,26 @@ _TAILS = (
     rf"\s*+,\s*+(?P<size>\w++)\s*+\){_NUMBER_NEXT}",  # BEGIN(type, name, size) 1, 2
     rf"\s*+\){_DIMENSIONS}++\s*+=",  # ALIGNED(16, type, name)[4] =
 )
-_TAIL = re.compile("|".join(_TAILS))
-_NAME = re.compile(r"(?<![\w$])[A-Za-z_$][\w$]*+")
-_KEY = re.compile(r'" *+"\s*+(?::|=>|\]\s*+=(?=\s*+\{))|(?<=define\()" *+"\s*+,')
+_TAIL = lazy(rf"(?!\s*+[-+*/;.(\]}}&|>])(?:{'|'.join(_TAILS)})")  # most names are seen at once to have none
+_NAME = lazy(r"(?<![\w$])[A-Za-z_$][\w$]*+")
+_KEY = lazy(r'" *+"\s*+(?::|=>|\]\s*+=(?=\s*+\{))|(?<=define\()" *+"\s*+,')
 _QUALIFIERS = r"(?:\w++(?:<[\w, ]*+>)?::)*+"  # `Class::` before a member's name
-_AFTER_TYPE = re.compile(rf"[\w*&>)](?<!new)(?<!return)(?<!stackalloc)[\s*&]++{_QUALIFIERS}$")
-_OTHER_TARGETS = re.compile(r"(?:\n|^)[ \t]*+(?:local )?(?:[\w.@]++, *+)++$")
+_AFTER_TYPE = lazy(rf"[\w*&>)](?<!new)(?<!return)(?<!stackalloc)[\s*&]++{_QUALIFIERS}$")
+_OTHER_TARGETS = lazy(r"(?:\n|^)[ \t]*+(?:local )?(?:[\w.@]++, *+)++$")
 _KEYWORDS = frozenset(("return", "else", "new", "do", "case", "default", "const"))
-_CONSTANT = re.compile(r"\b(?:const\w*|__constant\w*|final|immutable|readonly|define|val)\b")
-_VARIABLE = re.compile(r"\b(?:mut|var)\b")
+_CONSTANT = lazy(r"\b(?:const\w*|__constant\w*|final|immutable|readonly|define|val)\b")
+_VARIABLE = lazy(r"\b(?:mut|var)\b")
 # Attributes, whose brackets are no dimensions and whose words are no types.
-_ATTRIBUTES = re.compile(rf"{_BRACKETED_ATTRIBUTE}|#\[[^\]]*\]|\b(?:alignas|_Alignas|__attribute__)\s*\(.*?\)+")
+_ATTRIBUTES = lazy(rf"{_BRACKETED_ATTRIBUTE}|#\[[^\]]*\]|\b(?:alignas|_Alignas|__attribute__)\s*\(.*?\)+")
 _BRACKETS = r"\((?:[^()]|\([^()]*\))*\)"
 _LINE_GOES_ON = r"(?<=[-+*/|&<\\])\r?\n|\n(?=\s*[-+*/|&^<>?.])"
-_STATEMENT = re.compile(rf"(?>[^;,(){{}}\[\]\n]|{_BRACKETS}|{_LINE_GOES_ON}){{0,2000}}+")
+_STATEMENT = lazy(rf"(?>[^;,(){{}}\[\]\n]|{_BRACKETS}|{_LINE_GOES_ON}){{0,2000}}+")
 _CHANGING_METHOD = (
     r"append|extend|insert|pop|remove|reverse|sort|update|push|shift|unshift|splice|fill|set|concat|\w++!"
 )
 _CHANGE = rf"(?:\.(?:{_CHANGING_METHOD})(?:\(|(?<=!))|(?:\[[^\n=]*\])? *(?:[-+*/|&^.]|<<|>>)=| <<|\[[^\n=]*\] *=(?!=))"
-_GO_CONSTANTS = re.compile(r"const \(\s*+(\w++)[\w \t]*+= iota[ \t\r]*+((?>\n\s*+\w++[ \t\r]*+(?=\n))*+)")
-_ENUM = re.compile(r"enum\b(?:\s+class)?\s*(\w*)[\w\s:]*\{([^{}]*)\}")
+_GO_CONSTANTS = lazy(r"const \(\s*+(\w++)[\w \t]*+= iota[ \t\r]*+((?>\n\s*+\w++[ \t\r]*+(?=\n))*+)")
+_ENUM = lazy(r"enum\b(?:\s+class)?\s*(\w*)[\w\s:]*\{([^{}]*)\}")
 
 
 class Declaration(NamedTuple):
@@ -99,13 +100,15 @@ def _before(document: Document, name: int) -> str:
 
 def _at(document: Document, start: int, end: int) -> Declaration | None:
     code = document.code
-    name, tail = code[start:end], _TAIL.match(code, end)
+    name = code[start:end]
     if code[max(0, start - 40) : start].rstrip(" \t").endswith("define"):
         return None if code[end : end + 1] == "(" else Declaration(name, start, end, "define", "")
+    tail = _TAIL.match(code, end)
     if not tail or name in _KEYWORDS or (tail["type"] and document.language.types_first):
         return None
     lead = code[max(0, start - 100) : start]
-    typed = document.language is not PYTHON and _AFTER_TYPE.search(lead)
+    needs_type = tail["braces"] is not None or tail[0].startswith("[")
+    typed = needs_type and document.language is not PYTHON and _AFTER_TYPE.search(lead)
     if tail["braces"] is not None and not typed:
         return None  # `new int[] {1` and `[]byte{1` name a type
     if tail[0].startswith("[") and not typed and not code[tail.end() : tail.end() + 40].lstrip().startswith("{"):
@@ -129,7 +132,7 @@ def declarations_between(document: Document, start: int, end: int) -> Iterator[D
     """The declarations whose names stand in a span, last first."""
     found = [*_NAME.finditer(document.code, start, end), *_KEY.finditer(document.code, start, end)]
     for match in sorted(found, key=re.Match.start, reverse=True):
-        if match.re is _KEY:
+        if match[0][0] == '"':
             yield _key(document, match)
         elif declaration := _at(document, *match.span()):
             yield declaration

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from functools import cache, cached_property
 
 from consistency_lint.source.languages import PYTHON, RUBY, RUST, Language
+from consistency_lint.source.lazy import lazy
 from consistency_lint.source.preprocessor import CONSTANT_CONDITION, Conditional, conditionals
 from consistency_lint.source.rust import RustSyntax, span
 from consistency_lint.source.text import BOM, Span, Text
@@ -19,17 +20,26 @@ _SIGNS_OF_OWN_LANGUAGE = {
     ".d": r"[;{]",  # and not the dependencies that a compiler lists for make
     ".f": r"(?im)^[ \t\d]+(?:end|data|subroutine|function|program|integer|real|double)\b|^end\b",  # and not Forth
 }
-_BRACKET = re.compile(r"[()\[\]{}]")
-_SCOPE_NAME = re.compile(
+_BRACKET = lazy(r"[()\[\]{}]")
+_SCOPE_NAME = lazy(
     r"\b(?:class|struct|namespace|enum|interface|object|module|def|func|fun|fn|function)\s+(?:\([^)]*\)\s*)?(\w+)"
     r"|\b(?!(?:if|for|while|switch|catch)\b)(\w+)\s*\("
 )
-_QUALIFIERS = re.compile(r"\b(?:\w++::)++$")  # as in `T Class::name`
+_QUALIFIERS = lazy(r"\b(?:\w++::)++$")  # as in `T Class::name`
 
 
 @cache
 def _lexer(language: Language) -> re.Pattern[str]:
     return re.compile("|".join(filter(None, (*language.comments, language.fenced, *language.strings))))
+
+
+def _outermost(spans: list[Span]) -> list[Span]:
+    """In order, without those that start inside another."""
+    outermost: list[Span] = []
+    for start, end in sorted(spans, key=lambda span: (span[0], -span[1])):
+        if not outermost or start >= outermost[-1][1]:
+            outermost.append((start, end))
+    return outermost
 
 
 class Document:
@@ -78,11 +88,7 @@ class Document:
 
     def _with_dead_code(self, islands: list[Span]) -> list[Span]:
         dead = [arm for conditional in conditionals(self._blanked(islands)) for arm in conditional.dead]
-        outermost: list[Span] = []
-        for start, end in sorted(islands + dead):
-            if not outermost or start >= outermost[-1][1]:
-                outermost.append((start, end))
-        return outermost
+        return _outermost(islands + dead)
 
     @cached_property
     def strings(self) -> list[Span]:
@@ -159,12 +165,13 @@ class Document:
     @cached_property
     def _tests(self) -> list[Span]:
         if self.rust:
-            return self.rust.tests
+            return _outermost(self.rust.tests)
         blocks = re.finditer(self.language.test_blocks, self.code) if self.language.test_blocks else ()
-        return [(block.start(), self.closer(block.end() - 1)) for block in blocks]
+        return _outermost([(block.start(), self.closer(block.end() - 1)) for block in blocks])
 
     def in_test(self, offset: int) -> bool:
-        return any(start <= offset < end for start, end in self._tests)
+        at = bisect_left(self._tests, (offset + 1, 0)) - 1
+        return at >= 0 and offset < self._tests[at][1]
 
     def scopes(self, offset: int) -> list[str]:
         """The functions, classes and modules around an offset, outermost first."""

@@ -7,12 +7,13 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from consistency_lint.source.document import Document
+from consistency_lint.source.lazy import lazy
 from consistency_lint.source.text import Span
 
 BRACKETS = r"\((?>[^()\n]++|\((?>[^()\n]++|\([^()\n]*+\))*+\))*+\)"
 STATEMENT_START = r"(?:^|(?<=;))[ \t\d]*+"  # with its label
 _FLAGS = re.IGNORECASE | re.MULTILINE | re.VERBOSE
-_DECLARATION = re.compile(
+_DECLARATION = lazy(
     rf"""{STATEMENT_START}
         (?: parameter [ \t]*+ (?P<parameter> \( ) | dimension\b (?: [ \t]*+ :: )? | common [ \t]*+ / [ \t\w]*+ /
           | (?P<base> integer | real | double [ \t]*+ precision | byte | character | logical | complex )\b [ \t]*+
@@ -21,17 +22,18 @@ _DECLARATION = re.compile(
         )""",
     _FLAGS,
 )
-_ENTITY = re.compile(rf"[ \t\r,]*+(?P<name>[A-Za-z]\w*+)[ \t]*+(?P<bounds>{BRACKETS})?(?:\*\d++)?[ \t\r]*+")
-_DIMENSION = re.compile(rf"(?i)dimension[ \t]*+({BRACKETS})")
-_END_OF_UNIT = re.compile(
+_ENTITY = lazy(rf"[ \t\r,]*+(?P<name>[A-Za-z]\w*+)[ \t]*+(?P<bounds>{BRACKETS})?(?:\*\d++)?[ \t\r]*+")
+_DIMENSION = lazy(rf"(?i)dimension[ \t]*+({BRACKETS})")
+_END_OF_UNIT = lazy(
     rf"""{STATEMENT_START}
         (?: (contains) | end (?: [ \t]*+ (?:subroutine|function|program|module|block\ ?data) [ \t\w]*+ )? )
         [ \t\r]*+ $""",
     _FLAGS,
 )
-_SLASHES = re.compile(r"/[^/\n]*+/")
-_COMMA = re.compile(r"[ \t\r]*+,")
-_DELIMITER = re.compile(r"[,;\n()\[\]]")
+_MOST_HOSTS = 64  # units with `contains` that are looked through, nearest first
+_SLASHES = lazy(r"/[^/\n]*+/")
+_COMMA = lazy(r"[ \t\r]*+,")
+_DELIMITER = lazy(r"[,;\n()\[\]]")
 
 
 class Variable(NamedTuple):
@@ -90,7 +92,8 @@ class Variables:
     def seen_from(self, offset: int, name: str) -> Variable | None:
         """The unit's own, or else that of the module or program that contains the unit."""
         by_unit, unit = self.by_name.get(name.lower(), {}), self.unit_at(offset)
-        hosts = reversed(self._hosts[: bisect_left(self._hosts, unit)])
+        nearest = bisect_left(self._hosts, unit)
+        hosts = reversed(self._hosts[max(0, nearest - _MOST_HOSTS) : nearest])
         return by_unit.get(unit) or next((by_unit[host] for host in hosts if host in by_unit), None)
 
     def _add(self, new: Variable) -> None:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from consistency_lint import limits
 from consistency_lint.errors import Unreadable
 from consistency_lint.source.languages import FORTRAN_ARITHMETIC, NASM_ARITHMETIC, Arithmetic, Typing
+from consistency_lint.source.lazy import lazy
 from consistency_lint.source.numbers import BF16, F16, F32, F64, I32, I64, U32, U64, Number, NumberType
 
 _HEX_TOKEN = r"0[xX][\w']*+(?:\.[\da-fA-F]*+[pP])?(?:(?<=[pP])[-+]?\d+\w*)?"
@@ -14,23 +15,23 @@ _FRACTION = r"\.(?![A-Za-z][A-Za-z_]|\.)[\d_]*+"  # not `1.toByte()`, nor `0..4`
 _DECIMAL_TOKEN = rf"(?:\d[\d_']*+(?:{_FRACTION})?|\.\d[\d_]*+)(?:[eE][-+]?\d+|[dD][-+]\d\d++)?(?>\w|'(?=\w))*+"
 LITERAL = rf"\$[\da-fA-F]++\b|{_HEX_TOKEN}|{_DECIMAL_TOKEN}"
 
-INTEGER = re.compile(
+INTEGER = lazy(
     r"""(?P<prefix> \$ | 0[xX] | 0[bB](?=[01_]) | 0[oO] )?
         (?P<digits> (?<=[xX$]) [\da-fA-F_']*[\da-fA-F] | [\d_']*\d )
         (?P<suffix> _?[uiU][iI]?(?:8|16|32|64|128|size) | [uUlLzZ]{0,3} | [in] | (?P<kind> _[A-Za-z]\w* ) )""",
     re.VERBOSE,
 )
-FLOAT = re.compile(
+FLOAT = lazy(
     r"""(?P<digits> (?: \d[\d_']*\.?[\d_']*? | \.\d[\d_]*? ) (?:[eE][-+]?\d+)? )
         (?P<suffix> _?b?f(?:16|32|64) | [fFdDhHlLm] | [hl]f | (?P<kind> [dDqQ][-+]?\d+ | _[A-Za-z]\w* ) | )""",
     re.VERBOSE,
 )
-FORTRAN_LITERAL = re.compile(r"(?P<digits>(?:\d++\.?\d*+|\.\d++)(?:[eEdDqQ][-+]?\d++)?)(?:_(?P<kind>\w++))?")
-BIT_PATTERN = re.compile(r"0[fF][\da-fA-F]{8}|0[dD][\da-fA-F]{16}")  # how PTX writes floats
-_HEX_FLOAT = re.compile(r"(?P<digits>0[xX][\da-fA-F.]+[pP][-+]?\d+)(?P<suffix>[fFlLhH]?)")
-RADIX_LAST = re.compile(r"(?!0[xX])(?P<digits>\d[\da-fA-F_]*)(?P<suffix>[hHbByYqQoOdD])")  # Intel's 0FFh
+FORTRAN_LITERAL = lazy(r"(?P<digits>(?:\d++\.?\d*+|\.\d++)(?:[eEdDqQ][-+]?\d++)?)(?:_(?P<kind>\w++))?")
+BIT_PATTERN = lazy(r"0[fF][\da-fA-F]{8}|0[dD][\da-fA-F]{16}")  # how PTX writes floats
+_HEX_FLOAT = lazy(r"(?P<digits>0[xX][\da-fA-F.]+[pP][-+]?\d+)(?P<suffix>[fFlLhH]?)")
+RADIX_LAST = lazy(r"(?!0[xX])(?P<digits>\d[\da-fA-F_]*)(?P<suffix>[hHbByYqQoOdD])")  # Intel's 0FFh
 
-_SIZED_SUFFIX = re.compile(r"([ui])i?(\d+|size)")
+_SIZED_SUFFIX = lazy(r"([ui])i?(\d+|size)")
 RADIX_LETTERS = {"h": 16, "x": 16, "$": 16, "b": 2, "y": 2, "q": 8, "o": 8, "d": 10}
 _FLOAT_SUFFIXES = {"f": F32, "f32": F32, "h": F16, "hf": F16, "f16": F16, "bf16": BF16, "f64": F64}
 BIG_INT = NumberType("i", 2 * limits.INTEGER_BITS)  # JavaScript's 1n

@@ -39,7 +39,9 @@ class NumberType(NamedTuple):
         return NumberType("u" if self.is_signed else "i", self.bits)
 
     def holds(self, value: Number) -> bool:
-        return self.is_float or self.lowest <= value <= self.highest
+        if self.kind == "u":
+            return 0 <= value <= (1 << self.bits) - 1
+        return self.kind != "i" or -(1 << self.bits - 1) <= value <= (1 << self.bits - 1) - 1
 
     def convert(self, value: Number) -> Number:
         """An integer wraps. A float keeps its written digits, which `stored` rounds."""

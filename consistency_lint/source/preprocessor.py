@@ -4,11 +4,12 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
+from consistency_lint.source.lazy import lazy
 from consistency_lint.source.text import Span
 
 REST_OF_DIRECTIVE = r"(?>[^\n\\]++|\\\r?\n?)*+"
-_DIRECTIVE = re.compile(rf"#[ \t]*+(if(?:n?def)?|elif(?:n?def)?|else|endif)\b({REST_OF_DIRECTIVE})")
-CONSTANT_CONDITION = re.compile(r"#[ \t]*+(?:el)?if[ \t(]++[01]\b")
+_DIRECTIVE = lazy(rf"#[ \t]*+(if(?:n?def)?|elif(?:n?def)?|else|endif)\b({REST_OF_DIRECTIVE})")
+CONSTANT_CONDITION = lazy(r"#[ \t]*+(?:el)?if[ \t(]++[01]\b")
 _CONSTANTS = {"0": False, "1": True}
 
 

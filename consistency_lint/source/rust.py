@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
+from consistency_lint.source.lazy import lazy
 from consistency_lint.source.text import BOM, Span
 
 if TYPE_CHECKING:
@@ -24,7 +25,7 @@ _CAPTURES = """
 (let_declaration value: (_)) @let
 """
 # `cfg(not(test))` and `cfg(any(test, ..))` also hold outside tests.
-_TEST = re.compile(r"#!?\[(?:(?:\w+::)*(?:test|bench|rstest)\b|cfg\((?:all\((?:[^()]*,)?)?test[,)])")
+_TEST = lazy(r"#!?\[(?:(?:\w+::)*(?:test|bench|rstest)\b|cfg\((?:all\((?:[^()]*,)?)?test[,)])")
 _NAMED_SCOPES = {"function_item": "name", "mod_item": "name", "trait_item": "name", "impl_item": "type"}
 
 

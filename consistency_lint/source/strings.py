@@ -9,28 +9,29 @@ from typing import NamedTuple
 
 from consistency_lint.source.document import Document
 from consistency_lint.source.languages import LUA, PYTHON, RUST, C, Language
+from consistency_lint.source.lazy import lazy
 from consistency_lint.source.text import Piece, Span, Text
 
 _SIMPLE = {"n": "\n", "r": "\r", "t": "\t", "a": "\a", "b": "\b", "f": "\f", "v": "\v", "e": "\x1b"}
 _CODES = r"x[\da-fA-F]{1,2}|u\{[\da-fA-F_]{1,6}\}|u[\da-fA-F]{4}|U[\da-fA-F]{8}"
-_ESCAPE = re.compile(rf"\\({_CODES}|[0-7]{{1,3}}|\r?\n|.)")
-_GREEDY_ESCAPE = re.compile(rf"\\(x[\da-fA-F]+|{_CODES}|[0-7]{{1,3}}|\r?\n|.)")
-_RUST_ESCAPE = re.compile(rf"\\({_CODES}|\r?\n\s*|.)")
-_LUA_ESCAPE = re.compile(rf"\\({_CODES}|[0-9]{{1,3}}|z\s*|\r?\n|.)")  # its numbers are decimal
-_PLAIN_ESCAPE = re.compile(r"\\([\\'])")
-_DOUBLED_QUOTE = re.compile('""')
-_PREFIX = re.compile(r"(?<!\w)(?:[rRbBfFuULc8]{1,3}#*|[$@]{1,2}|String\.raw)$")
+_ESCAPE = lazy(rf"\\({_CODES}|[0-7]{{1,3}}|\r?\n|.)")
+_GREEDY_ESCAPE = lazy(rf"\\(x[\da-fA-F]+|{_CODES}|[0-7]{{1,3}}|\r?\n|.)")
+_RUST_ESCAPE = lazy(rf"\\({_CODES}|\r?\n\s*|.)")
+_LUA_ESCAPE = lazy(rf"\\({_CODES}|[0-9]{{1,3}}|z\s*|\r?\n|.)")  # its numbers are decimal
+_PLAIN_ESCAPE = lazy(r"\\([\\'])")
+_DOUBLED_QUOTE = lazy('""')
+_PREFIX = lazy(r"(?<!\w)(?:[rRbBfFuULc8]{1,3}#*|[$@]{1,2}|String\.raw)$")
 
 _AFFIX = r"(?:[rRbBfFuL8]{1,3}#*|[$@]{1,2})?"
 _SPACE = r"(?>\s++|\\\r?\n)*+"
-_NEXT_ITEM = re.compile(rf"\s*,(?:\s*(?P<number>-?\d+)\s*,)?\s*{_AFFIX}")
-_NEXT_STATEMENT = re.compile(
+_NEXT_ITEM = lazy(rf"\s*,(?:\s*(?P<number>-?\d+)\s*,)?\s*{_AFFIX}")
+_NEXT_STATEMENT = lazy(
     r"\s*+(?:\)+(?:\?|\.unwrap\(\))?)?;?\s*+"
     r"(?:\w+\s*(?:\+=|<<)|(?P<call>write(?:ln)?!\(\s*(?:&mut )?\w+,|\w*\.(?i:push_str|push|append\w*|write\w*|add)\())"
     rf"\s*(?:&?format!\(\s*)?{_AFFIX}"
 )
-_ENDS_LINE = re.compile(r"(?i)ln!|line|push\(|add\(")
-_FORMAT_CALL = re.compile(r"[\s)]*\.format\b")
+_ENDS_LINE = lazy(r"(?i)ln!|line|push\(|add\(")
+_FORMAT_CALL = lazy(r"[\s)]*\.format\b")
 _FORMAT_MACROS = ("format", "formatcp", "formatdoc", "write", "writeln", "print", "println", "format_args")
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from consistency_lint.errors import CannotRun
 from consistency_lint.source.document import Document
+from consistency_lint.source.lazy import lazy
 from consistency_lint.source.strings import String
 from consistency_lint.source.text import Text
 
@@ -16,10 +17,10 @@ _FORMAT = r"\{\{|\}\}|\{(?P<name>[^{}:\n]*+)(?::(?P<spec>[^{}\n]*+))?\}"
 _PRINTF = r"%%|%(?:\((?P<name>\w+)\))?(?P<spec>[-#0]*\d*(?:\.\d+)?(?:ll|l|z)?[diuxXsfg])"
 _PLACEHOLDER = r"\$?\{(?P<name>[A-Za-z_]\w*+)\}(?P<spec>)"
 # A template that is filled far from its literal shows itself by its escapes.
-_DOUBLED_BRACE = re.compile(r"\)\s*\{\{")
-_DOUBLED_PERCENT = re.compile(r"%%[a-z]")
-_REPLACE = re.compile(r"""\.replace(?:All|n)?\(\s*["']([^"'\n]{3,60})["']""")
-_ARGUMENT = re.compile(r"\s*,\s*([^,()]*(?:\([^()]*\)[^,()]*)*)")
+_DOUBLED_BRACE = lazy(r"\)\s*\{\{")
+_DOUBLED_PERCENT = lazy(r"%%[a-z]")
+_REPLACE = lazy(r"""\.replace(?:All|n)?\(\s*["']([^"'\n]{3,60})["']""")
+_ARGUMENT = lazy(r"\s*,\s*([^,()]*(?:\([^()]*\)[^,()]*)*)")
 
 
 class Filled(NamedTuple):

@@ -1,11 +1,11 @@
 """The names that languages give to number types, and to short vectors of them."""
 
-import re
 from functools import lru_cache
 from typing import NamedTuple
 
 from consistency_lint.source.document import Document
 from consistency_lint.source.languages import C, Language
+from consistency_lint.source.lazy import lazy
 from consistency_lint.source.numbers import BF16, F16, F32, F64, I8, I16, I32, I64, U8, U16, U32, U64, NumberType
 
 _NAMES = {
@@ -42,20 +42,20 @@ _KINDS = {
     **dict.fromkeys(("bf", "bfloat"), "bf"),
 }
 _WIDTHS = {"u": (8, 16, 32, 64, 128), "i": (8, 16, 32, 64, 128), "f": (16, 32, 64), "bf": (16,)}
-_SIZED = re.compile(rf"(?:\w*_|g|big)??({'|'.join(_KINDS)})(\d+)(?:_t|_c|x\d+)?")
+_SIZED = lazy(rf"(?:\w*_|g|big)??({'|'.join(_KINDS)})(\d+)(?:_t|_c|x\d+)?")
 # `cl_uint`, Kotlin's `toInt` and `intArrayOf`, JavaScript's `Int8Array`.
-_DECORATED = re.compile(r"(?:c_|cl_|to)?(\w+?)(?:array(?:of)?|(?<=\d)list)?")
-_VECTOR = re.compile(r"(?:make_|packed_)?(u?char|u?short|u?int|u?long|half|float|double)([234])")
-_SHADER_VECTOR = re.compile(r"([uif]\d+|[uid]?)vec([234])([uifh]?)")
+_DECORATED = lazy(r"(?:c_|cl_|to)?(\w+?)(?:array(?:of)?|(?<=\d)list)?")
+_VECTOR = lazy(r"(?:make_|packed_)?(u?char|u?short|u?int|u?long|half|float|double)([234])")
+_SHADER_VECTOR = lazy(r"([uif]\d+|[uid]?)vec([234])([uifh]?)")
 _SHADER_LANES = {"u": U32, "i": I32, "f": F32, "d": F64, "h": F16}
-_TYPEDEF = re.compile(r"typedef (?P<type>[\w \t:]+)[ \t](?P<name>\w+)\s*;")
-_USING = re.compile(r"using (?P<name>\w+) ?= ?(?P<type>[\w \t:]+);")
-_ALIAS = re.compile(r"alias (?P<name>\w+) ?= ?(?P<type>\w+);")
-_TYPE = re.compile(r"type(?:alias)? (?P<name>\w+)[ \t=]+(?P<type>\w+)[ \t\r]*[;\n]")
+_TYPEDEF = lazy(r"typedef (?P<type>[\w \t:]+)[ \t](?P<name>\w+)\s*;")
+_USING = lazy(r"using (?P<name>\w+) ?= ?(?P<type>[\w \t:]+);")
+_ALIAS = lazy(r"alias (?P<name>\w+) ?= ?(?P<type>\w+);")
+_TYPE = lazy(r"type(?:alias)? (?P<name>\w+)[ \t=]+(?P<type>\w+)[ \t\r]*[;\n]")
 _C_ALIASES = {"typedef ": _TYPEDEF, "using ": _USING}  # by how each starts
 _ALIASES = {**_C_ALIASES, "alias ": _ALIAS, "type": _TYPE}
 _LONGEST_CHAIN = 4  # of aliases that name each other
-_WORD = re.compile(r"[A-Za-z_]\w*")
+_WORD = lazy(r"[A-Za-z_]\w*")
 
 
 class Vector(NamedTuple):

@@ -13,17 +13,18 @@ from consistency_lint.source.expressions.operators import SHIFTS, binary, conver
 from consistency_lint.source.expressions.syntax import Atom, Binary, Call, Cast, Node, NotConstant, Unary, parse
 from consistency_lint.source.expressions.tokens import SUFFIX_MACRO, expand, tokens_of
 from consistency_lint.source.languages import ASSEMBLY, FORTRAN_ARITHMETIC, PHP, PYTHON, RUBY, RUST, Arithmetic, Typing
+from consistency_lint.source.lazy import lazy
 from consistency_lint.source.literals import BIG_INT, LITERAL, Typed, parse_literal
 from consistency_lint.source.numbers import F16, I32, I64, U8, U64, Number, NumberType
 from consistency_lint.source.text import File, Text
 from consistency_lint.source.type_names import type_in
 
-_TRANSPARENT = re.compile(r"unchecked|Number|ord|code|Wrapping|@intCast")  # calls that leave a value as it is
-_FROM_FLOAT = re.compile(r"from_f(?:32|64)(?:_const)?|from")
-_LIMIT = re.compile(r"(\w+?)(?:::|_|\.)(MAX|MIN|(?<=\.)max|(?<=\.)min)(?:_VALUE)?")
-_INFINITY = re.compile(r"(?:\w+(?:::|\.))?(?:INFINITY|Infinity|POSITIVE_INFINITY)|(?:math|np|numpy)\.inf")
-_OWN_CLASS = re.compile(r"^(?:Self|self|static)::")
-_ONE_LITERAL = re.compile(rf"(?=\d)(?:{LITERAL})")
+_TRANSPARENT = lazy(r"unchecked|Number|ord|code|Wrapping|@intCast")  # calls that leave a value as it is
+_FROM_FLOAT = lazy(r"from_f(?:32|64)(?:_const)?|from")
+_LIMIT = lazy(r"(\w+?)(?:::|_|\.)(MAX|MIN|(?<=\.)max|(?<=\.)min)(?:_VALUE)?")
+_INFINITY = lazy(r"(?:\w+(?:::|\.))?(?:INFINITY|Infinity|POSITIVE_INFINITY)|(?:math|np|numpy)\.inf")
+_OWN_CLASS = lazy(r"^(?:Self|self|static)::")
+_ONE_LITERAL = lazy(rf"(?=\d)(?:{LITERAL})")
 _HOLE = "0hole"  # one token, that starts as a number does
 _NOT_CONSTANT = (NotConstant, ArithmeticError, TypeError, ValueError, struct.error, RecursionError)
 _SHORT_NAME = 3  # lower-case names this short are variables, and are everywhere
@@ -40,7 +41,7 @@ def evaluator_of(document: Document, arithmetic: Arithmetic | None = None) -> "E
     if document.language.arithmetic is FORTRAN_ARITHMETIC:
         from consistency_lint.source.expressions.fortran import FortranEvaluator
 
-        return FortranEvaluator(document, FORTRAN_ARITHMETIC)
+        return FortranEvaluator(document)
     return Evaluator(document, arithmetic or document.language.arithmetic)
 
 
@@ -242,6 +243,8 @@ class Evaluator:
     def _declared(self, name: str) -> Typed | None:
         if len(name) <= _SHORT_NAME and name.islower():
             return None
+        if self.document.language is ASSEMBLY and name not in _assigned_names(self.document):
+            return None  # a label, as in every table of vectors
         declarations = declarations_of(self.document, name, many=len(self._constants) > 64)
         values = {self._initial_value(each) if self._is_fixed(each) else None for each in declarations}
         return values.pop() if len(values) == 1 else None
@@ -255,6 +258,11 @@ class Evaluator:
         if self.arithmetic.typing is Typing.DOUBLE or not kind:
             return typed
         return convert(typed, kind)
+
+
+@lru_cache(maxsize=4)
+def _assigned_names(document: Document) -> set[str]:
+    return set(re.findall(r"\b(\w++)[ \t]*+=", document.code))
 
 
 def _filled(node: Node, literal: str) -> Node:

@@ -10,16 +10,18 @@ from consistency_lint.source.expressions.operators import convert
 from consistency_lint.source.expressions.syntax import Atom, Call, Node, NotConstant
 from consistency_lint.source.expressions.tokens import check_length
 from consistency_lint.source.fortran import Variable, variables_in
+from consistency_lint.source.languages import FORTRAN_ARITHMETIC
+from consistency_lint.source.lazy import lazy
 from consistency_lint.source.literals import FORTRAN_LITERAL, Typed, parse_literal
 from consistency_lint.source.numbers import F32, F64, I8, I32, NumberType
 
-_TOKEN = re.compile(rf"{FORTRAN_LITERAL.pattern}|[a-z]\w*+|\*\*|.", re.IGNORECASE)
-_PREFIXED = re.compile(r"0[xob]\w+")
-_STRING = re.compile(r'(?i)([boxz]?)(" *+")([xz]?)')
+_TOKEN = lazy(rf"{FORTRAN_LITERAL.pattern}|[a-z]\w*+|\*\*|.", re.IGNORECASE)
+_PREFIXED = lazy(r"0[xob]\w+")
+_STRING = lazy(r'(?i)([boxz]?)(" *+")([xz]?)')
 _BASES = {"b": "0b", "o": "0o", "x": "0x", "z": "0x"}
-_KEYWORD_ARGUMENT = re.compile(r"\b(?:kind|p|r)=")
-_SIZED_KIND = re.compile(r"(?:c_)?(?:int|real)(8|16|32|64|128)(?:_t)?")
-_SELECTED_KIND = re.compile(r"selected_(int|real)_kind\((\d{1,3})(?:,(\d{1,4}))?\)")
+_KEYWORD_ARGUMENT = lazy(r"\b(?:kind|p|r)=")
+_SIZED_KIND = lazy(r"(?:c_)?(?:int|real)(8|16|32|64|128)(?:_t)?")
+_SELECTED_KIND = lazy(r"selected_(int|real)_kind\((\d{1,3})(?:,(\d{1,4}))?\)")
 _C_KINDS = {"c_float": 32, "c_double": 64, "c_signed_char": 8, "c_short": 16, "c_int": 32, "c_long_long": 64}
 _INTEGER_DIGITS = {8: 2, 16: 4, 32: 9, 64: 18}  # that each width always holds
 _SINGLE_DIGITS, _SINGLE_EXPONENT = 6, 37
@@ -28,6 +30,10 @@ _DEFAULTS = {"integer": I32, "byte": I8, "real": F32, "double": F64}
 
 
 class FortranEvaluator(Evaluator):
+    def __init__(self, document: Document) -> None:
+        super().__init__(document, FORTRAN_ARITHMETIC)
+        self._widths: dict[str, int] = {}  # in bits, by kind; 0 if it is not known
+
     def all(self, start: int, end: int, context: NumberType | None = None) -> list[Typed]:
         if FORTRAN_LITERAL.fullmatch(self.document.code, start, end):  # as most are
             return [self._atom(self.document.code[start:end].lower())]
@@ -38,7 +44,9 @@ class FortranEvaluator(Evaluator):
         default = _DEFAULTS.get(base)
         if not default or not kind:
             return default
-        bits = self._bits(kind, 0)
+        if kind not in self._widths:
+            self._widths[kind] = self._bits(kind, 0)
+        bits = self._widths[kind]
         if default.is_float:
             return None if not bits else F32 if bits == F32.bits else F64
         return NumberType("i", bits) if bits in (8, 16, 32, 64, 128) else None

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from consistency_lint import limits
 from consistency_lint.errors import PastLimit, Unreadable
 from consistency_lint.source.document import Document
+from consistency_lint.source.lazy import lazy
 from consistency_lint.source.literals import LITERAL
 from consistency_lint.source.preprocessor import REST_OF_DIRECTIVE
 from consistency_lint.source.strings import decode
@@ -15,10 +16,10 @@ from consistency_lint.source.text import Span
 _STRING = r'(?:[bLuU]|u8)?" *+"'
 _TEMPLATE_ARGUMENT = r"<[\w: ]++>(?=\s*[({]|::)"
 _NAME = rf"@?[A-Za-z_]\w*+(?>(?:::|\.)[A-Za-z_]\w*+|{_TEMPLATE_ARGUMENT})*+"
-_TOKEN = re.compile(rf"{LITERAL}|{_STRING}|{_NAME}|>>>|<<|>>|//|\*\*|##|&\^|\^\^|~/|[^\s\\]")
-_DEFINE = re.compile(rf"#[ \t]*+define[ \t]++(\w++)(?:\(([^()]*+)\))?({REST_OF_DIRECTIVE})")
+_TOKEN = lazy(rf"{LITERAL}|{_STRING}|{_NAME}|>>>|<<|>>|//|\*\*|##|&\^|\^\^|~/|[^\s\\]")
+_DEFINE = lazy(rf"#[ \t]*+define[ \t]++(\w++)(?:\(([^()]*+)\))?({REST_OF_DIRECTIVE})")
 # Macros that only give a literal its suffix. Projects define them once for each compiler, or in a header.
-SUFFIX_MACRO = re.compile(r"U?LL?(?:64)?|[UC](?:32|64)|W64LIT|[A-Z\d_]*(?:CONST64|U?INT64_C|_ULL|_C32|_C64)|U?INTMAX_C")
+SUFFIX_MACRO = lazy(r"U?LL?(?:64)?|[UC](?:32|64)|W64LIT|[A-Z\d_]*(?:CONST64|U?INT64_C|_ULL|_C32|_C64)|U?INTMAX_C")
 
 
 class Macro(NamedTuple):

@@ -1,11 +1,12 @@
 """Tells an alphabet, such as Base64's or a code page, from text and from a dump in hex."""
 
-import re
 from itertools import pairwise
+
+from consistency_lint.source.lazy import lazy
 
 _REPEATED_SHARE = 1 / 8  # so that one with a slip is still seen
 _SHORTEST_UNORDERED = 32  # a shorter run of distinct letters may be a word
-_HEX_ALPHABETS = re.compile(r"(?:0123456789|abcdef|ABCDEF)+")
+_HEX_ALPHABETS = lazy(r"(?:0123456789|abcdef|ABCDEF)+")
 _UNASSIGNED = str.maketrans("", "", "\0?\ufffd\ufffe\uffff")  # what code pages write in their gaps
 
 

@@ -5,14 +5,15 @@ from collections.abc import Iterator
 
 from consistency_lint import limits
 from consistency_lint.source.document import Document
+from consistency_lint.source.lazy import lazy
 from consistency_lint.source.text import Span
 from consistency_lint.source.type_names import type_named, vector_named
 from consistency_lint.tables.read.characters import is_character
 from consistency_lint.tables.read.wrappers import HEAD, read_wrapper
 
-_DELIMITER = re.compile(r"[,;()\[\]{}#]")
-_BRACED_NUMBER = re.compile(r"\s*+(?:\w++::)?(\w++)\s*+\{[^{},]++\}")  # C++'s `uint8_t{1}`
-_GIVES_ONE_NUMBER = re.compile(r"@as|.*from_[bln]e_bytes")
+_DELIMITER = lazy(r"[,;()\[\]{}#]")
+_BRACED_NUMBER = lazy(r"\s*+(?:\w++::)?(\w++)\s*+\{[^{},]++\}")  # C++'s `uint8_t{1}`
+_GIVES_ONE_NUMBER = lazy(r"@as|.*from_[bln]e_bytes")
 
 
 def list_at(document: Document, start: int, nesting: int = 0) -> re.Match[str] | None:

@@ -9,18 +9,19 @@ from typing import NamedTuple
 
 from consistency_lint.source.document import Document
 from consistency_lint.source.languages import D, Language
+from consistency_lint.source.lazy import lazy
 from consistency_lint.source.strings import decode, prefix_of
 from consistency_lint.source.text import Piece, Span, Text
 from consistency_lint.tables.model import Notation, Problem, Run, check_length
 from consistency_lint.tables.read.alphabets import is_alphabet
 from consistency_lint.tables.read.tree import Entries
 
-_LITERAL = re.compile(r'" *+"')
-_D_SUFFIX = re.compile(r"[cwd]\b")
-_HEX = re.compile(r"(?>\s*+[\da-fA-F]{2})++\s*+")
-_NUMBER = re.compile(r"0[xX][\da-fA-F]{1,32}")
-_CHARACTER = re.compile(r"'(?:.|\\x\w\w|\\u[\w{}]+|\\\d+|\\.)'")
-_BYTE_ESCAPE = re.compile(r"\\[x0-7]")
+_LITERAL = lazy(r'" *+"')
+_D_SUFFIX = lazy(r"[cwd]\b")
+_HEX = lazy(r"(?>\s*+[\da-fA-F]{2})++\s*+")
+_NUMBER = lazy(r"0[xX][\da-fA-F]{1,32}")
+_CHARACTER = lazy(r"'(?:.|\\x\w\w|\\u[\w{}]+|\\\d+|\\.)'")
+_BYTE_ESCAPE = lazy(r"\\[x0-7]")
 _LEAST_HEX_DIGITS = 8
 _LEAST_HEX_DIGITS_IN_BYTES = 128  # gguf-py keeps its grids so; a key or a digest, as text, is shorter
 

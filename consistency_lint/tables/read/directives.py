@@ -7,6 +7,7 @@ from consistency_lint.errors import Unreadable
 from consistency_lint.source.document import Document
 from consistency_lint.source.expressions.evaluator import Evaluator, evaluator_of
 from consistency_lint.source.languages import ASSEMBLY, GAS_ARITHMETIC, GO, NASM_ARITHMETIC, Arithmetic
+from consistency_lint.source.lazy import lazy
 from consistency_lint.source.numbers import F32, F64, U8, U16, U32, U64, NumberType
 from consistency_lint.source.text import Span
 from consistency_lint.tables.model import Notation, Problem, Run, Table, check_length
@@ -26,7 +27,7 @@ _TYPES: dict[str, NumberType | None] = {
 }
 _FILLS = (".zero", ".skip", ".space", ".fill")
 _DATA = "|".join(map(re.escape, [*_TYPES, *_FILLS]))
-_STATEMENT = re.compile(
+_STATEMENT = lazy(
     rf"""(?: ^ | (?<=;) ) [ \t]*+
         (?: (?P<label>[\w.$]++) (?: : | (?=[ \t]+(?:dc?[bwdq]|times)\b) ) [ \t]*+ )?
         (?: (?: times [ \t]++ (?P<times>[^;\r\n]+?) [ \t]++ )? (?P<directive>{_DATA}) [ \t]++ (?P<operands>[^;\r\n]++)
@@ -36,13 +37,13 @@ _STATEMENT = re.compile(
         )?""",
     re.MULTILINE | re.IGNORECASE | re.VERBOSE,
 )
-_ANY_DATA = re.compile(
+_ANY_DATA = lazy(
     r"\.(?i:byte|[hxd]?word|short|half|[248]byte|value|long|int|quad|float|single|double|asci[iz]|string)[ \t]"
     r"|\nDATA\b|[ \t:](?i:dc?[bwdq])[ \t]"
 )
-_INERT = re.compile(r"(?i)\.(?:type|size|globa?l|hidden)\b|#define")
-_ALIGNS = re.compile(r"(?i)\.?(?:p2|b)?align")
-_LEAVES_SECTION = re.compile(r"(?i)\.?(?:text|data|section|previous|popsection)\b|GLOBL")
+_INERT = lazy(r"(?i)\.(?:type|size|globa?l|hidden)\b|#define")
+_ALIGNS = lazy(r"(?i)\.?(?:p2|b)?align")
+_LEAVES_SECTION = lazy(r"(?i)\.?(?:text|data|section|previous|popsection)\b|GLOBL")
 
 
 class _Pending:

@@ -1,18 +1,18 @@
 """Code that stands inside another language's string."""
 
-import re
 from collections.abc import Iterator
 
 from consistency_lint.source.document import Document
 from consistency_lint.source.languages import ASSEMBLY, GENERIC, PTX, C
+from consistency_lint.source.lazy import lazy
 from consistency_lint.source.strings import String, strings_around
 from consistency_lint.source.templates import fill
 
 # What gives a string's language away.
 _SIGNS = {
-    PTX: re.compile(r"\.version\s+\d|\.(?:global|const)\s+\."),
-    ASSEMBLY: re.compile(r"(?m)^\s*(?:\w+:\s*)?\.(?:byte|hword|short|word|long|quad)\s+[-\d]"),
-    C: re.compile(r"__(?:global|device|constant)__|#include <"),
+    PTX: lazy(r"\.version\s+\d|\.(?:global|const)\s+\."),
+    ASSEMBLY: lazy(r"(?m)^\s*(?:\w+:\s*)?\.(?:byte|hword|short|word|long|quad)\s+[-\d]"),
+    C: lazy(r"__(?:global|device|constant)__|#include <"),
 }
 DEEPEST = 2  # code in a string, in code in a string
 

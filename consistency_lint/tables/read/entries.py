@@ -2,13 +2,14 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import repeat
 
 from consistency_lint import limits
 from consistency_lint.errors import Unreadable
 from consistency_lint.source.expressions.evaluator import Evaluator
 from consistency_lint.source.languages import Arithmetic, Typing
+from consistency_lint.source.lazy import lazy
 from consistency_lint.source.literals import LITERAL, Typed
 from consistency_lint.source.numbers import I32, Number, NumberType, whole
 from consistency_lint.source.text import Span
@@ -16,20 +17,20 @@ from consistency_lint.tables.model import Problem, Run, check_length
 from consistency_lint.tables.read.tree import Entries, Group, Item, length_of
 
 NUMBER = rf"[-+]?\.?[0-9][\w.]{{0,{limits.LITERAL_CHARS}}}+(?:(?<=[eE])[-+]\d++\w*+)?"
-_INTEGER_SUFFIX = re.compile(r"[uUlL]++\b|_?[ui](?:8|16|32|64)\b")
-_NEGATED_UNSIGNED = re.compile(r"-(?:0[xX][\da-fA-F]{8}|\w*[uU])")
-_SINGLE_SUFFIX = re.compile(r"[\d.][fF]")
+_SIZED_SUFFIX = lazy(r"_?[ui](?:8|16|32|64)\b")
+_NEGATED_UNSIGNED = lazy(r"-(?:0[xX][\da-fA-F]{8}|\w*[uU])")
+_SINGLE_SUFFIX = lazy(r"[\d.][fF]")
 _EXACT_IN_A_DOUBLE = 2**53
-_IN_A_MACRO = re.compile(rf"(\w+)\(\s*({NUMBER})\s*\)")
+_IN_A_MACRO = lazy(rf"(\w+)\(\s*({NUMBER})\s*\)")
 # A literal in a call, after a cast or before one: `UINT64_C(1)`, `(q15_t)-1`, `0x80 as i8`, `0x80.toByte()`.
-_WRAPPED = re.compile(
+_WRAPPED = lazy(
     rf"\s*+(?P<before>(?:\([\w ]++\) ?|(?P<call>[A-Za-z_][\w:.]*+\( ?))?+-?)(?=\d)(?P<literal>{LITERAL})"
     r"(?P<after>(?(call) ?\)|(?: as \w++|\.to\w++\(\))?))\s*+(?=[,)\]}])"
 )
 # `-1 -1` and `1 2`, but not `8 - 1`.
-_NO_COMMA = re.compile(r"(?<![\w.])-?\d[\w.]*+\)?(?=(?P<space>\s++)(?P<minus>-?)\d[\w.]*+\s*$)")
-_NO_NUMBER = re.compile(r'" {11,}+"|[Tt]rue|[Ff]alse|None|nil|null(?:ptr)?|NULL')
-_NAME_OR_STRING = re.compile(r'@?" *+"|[&.:]?[A-Za-z_][\w.:]*+')
+_NO_COMMA = lazy(r"(?<![\w.])-?\d[\w.]*+\)?(?=(?P<space>\s++)(?P<minus>-?)\d[\w.]*+\s*$)")
+_NO_NUMBER = lazy(r'" {11,}+"|[Tt]rue|[Ff]alse|None|nil|null(?:ptr)?|NULL')
+_NAME_OR_STRING = lazy(r'@?" *+"|[&.:]?[A-Za-z_][\w.:]*+')
 _NEARBY = 200  # characters
 # A guess that a list is a table is given up when more of its entries than these two allow are no constants.
 _ODD_ENTRIES = 2
@@ -160,8 +161,12 @@ def _bare_numbers(text: str) -> list[Number] | None:
     try:
         if "." in text:
             return [float(item.rstrip().rstrip("fF")) if "." in item else int(item, 0) for item in text.split(",")]
-        has_suffixes = any(letter in text for letter in "uUlLi")
-        return [*map(int, (_INTEGER_SUFFIX.sub("", text) if has_suffixes else text).split(","), repeat(0))]
+        if "i" in text or any(suffix in text for suffix in ("u8", "u16", "u32", "u64")):
+            text = _SIZED_SUFFIX.sub("", text)
+        items: Iterable[str] = text.split(",")
+        if any(letter in text for letter in "uUlL"):
+            items = map(str.rstrip, items, repeat("uUlL \t\r\n"))
+        return [*map(int, items, repeat(0))]
     except ValueError:
         return None
 

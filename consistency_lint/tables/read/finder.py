@@ -7,17 +7,18 @@ from typing import NamedTuple
 from consistency_lint.errors import PastLimit, Unreadable
 from consistency_lint.source.declarations import Declaration, declarations_between
 from consistency_lint.source.document import Document
+from consistency_lint.source.lazy import lazy
 from consistency_lint.source.text import Span
 from consistency_lint.tables.model import Notation, Table
 from consistency_lint.tables.read.characters import joined_with
 from consistency_lint.tables.read.found import Found, NotRead
 from consistency_lint.tables.read.initialisers import BARE_LIST, read_configurations, unnamed
-from consistency_lint.tables.read.worth import NAMED_ENTRIES, is_mixed, is_subscripted, is_table
+from consistency_lint.tables.read.worth import NAMED_ENTRIES, is_digest, is_mixed, is_subscripted, is_table
 from consistency_lint.tables.read.wrappers import HEAD
 
-_STRUCTURE = re.compile(r"[()\[\]{};]")
-_REPEAT_COUNT = re.compile(r";\s*\w+\]")
-_SHORT_ROWS = re.compile(r"(?:\s*+,?\s*+[{\[](?:\s*+-?\d[\w.]{0,6}+\s*+,?){1,15}+\s*+[}\]](?=\s*+,))++", re.ASCII)
+_STRUCTURE = lazy(r"[()\[\]{};]")
+_REPEAT_COUNT = lazy(r";\s*\w+\]")
+_SHORT_ROWS = lazy(r"(?:\s*+,?\s*+[{\[](?:\s*+-?\d[\w.]{0,6}+\s*+,?){1,15}+\s*+[}\]](?=\s*+,))++", re.ASCII)
 _STATEMENT_LENGTH = 4000
 _HEAD_LENGTH = 160
 _MOST_BRACKETS = 5
@@ -68,7 +69,7 @@ class Finder:
 
     def around_string(self, literal: Span) -> int:
         start, end = joined_with(self._document, literal)
-        return max(end, self.around(start))
+        return end if is_digest(self._document, start, end) else max(end, self.around(start))
 
     def named(self, opener: int, is_claimed: Callable[[str], bool]) -> None:
         """Record the list that `opener` opens, whose name is claimed."""

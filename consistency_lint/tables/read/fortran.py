@@ -11,6 +11,7 @@ from consistency_lint.source.document import Document
 from consistency_lint.source.expressions.evaluator import evaluator_of
 from consistency_lint.source.expressions.fortran import FortranEvaluator
 from consistency_lint.source.fortran import BRACKETS, STATEMENT_START, Variable, items, trimmed, variables_in
+from consistency_lint.source.lazy import lazy
 from consistency_lint.source.numbers import F32
 from consistency_lint.source.text import Span
 from consistency_lint.tables.model import Notation, Problem, Table
@@ -20,10 +21,14 @@ from consistency_lint.tables.read.fortran_values import Subscripts, Values
 from consistency_lint.tables.read.layout import Layout
 from consistency_lint.tables.read.tree import Entries, Group, Item, zeros
 
-_ANY_TABLE = re.compile(
-    r"""\(/|\[|\n[ \t\d]*+(?:data|DATA|Data)|\( *[01] *\) *= *[-+]? *\.?\d|\) *+/ *[-.\d]|::.*=[\s&]*["']"""
+_SIGNS = (
+    lazy(r"\((?:/| *+[01] *+\) *+= *+[-+]? *+\.?\d)"),  # a constructor, or `x(1) = 0.5`
+    lazy(r"\["),
+    lazy(r"\n[ \t\d]*+(?i:data)"),
+    lazy(r"\) *+/ *+[-.\d][^,/()\n]*+,"),  # values after a declaration
+    lazy(r"""=[\s&]*+["'][^\s"']{16}"""),
 )
-_STATEMENT = re.compile(
+_STATEMENT = lazy(
     rf"""{STATEMENT_START}
         (?: data (?= [ \t]++ [a-z] | [ \t]*+ \( [^\n;]* \) [ \t]*+ / ) (?! {BRACKETS} [ \t]*+ = ) (?P<data> [^\n;]++ )
           | (?P<name> [a-z]\w*+ ) [ \t]*+ (?: \( [ \t]*+ (?P<place> \d{{1,9}}+ ) [ \t]*+ \) | (?P<part> {BRACKETS} ) )?
@@ -32,16 +37,17 @@ _STATEMENT = re.compile(
         )""",
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )
-_DATA_SET = re.compile(r"[\s,]*+([^/]++)/([^/]*+)/")
-_NUMBER = re.compile(r"(?i)[-+]? *+\.?\d[\d. ]*+(?:[edq][-+]?\d++)?(?:_\w++)?\s*+")
+_DATA_SET = lazy(r"[\s,]*+([^/]++)/([^/]*+)/")
+_NUMBER = lazy(r"(?i)[-+]? *+\.?\d[\d. ]*+(?:[edq][-+]?\d++)?(?:_\w++)?\s*+")
 _MANY_LONG_LINES = 6
-_NAME = re.compile(r"(?P<name>[A-Za-z]\w*+)")
-_HAS_CONSTRUCTOR = re.compile(r"\(/|\[")
+_NAME = lazy(r"(?P<name>[A-Za-z]\w*+)")
+_HAS_CONSTRUCTOR = lazy(r"\(/|\[")
 
 
 def fortran_tables(document: Document, name: str = "") -> list[Table]:
     """All the arrays; or whatever has this name, even a scalar."""
-    if not name and not _ANY_TABLE.search(document.text.value):
+    text = "\n" + document.text.value
+    if not name and not any(sign.search(text) for sign in _SIGNS):
         return []
     tables = sorted(_Reader(document, name.lower()).tables(), key=lambda table: table.span)
     cut = _cut_lines(document) if tables else []

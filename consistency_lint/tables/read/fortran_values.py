@@ -9,6 +9,7 @@ from consistency_lint import limits
 from consistency_lint.errors import PastLimit, Unreadable
 from consistency_lint.source.expressions.fortran import FortranEvaluator
 from consistency_lint.source.fortran import BRACKETS, items, trimmed, variables_in
+from consistency_lint.source.lazy import lazy
 from consistency_lint.source.numbers import F32, NumberType
 from consistency_lint.source.text import Span
 from consistency_lint.tables.model import check_length
@@ -17,12 +18,12 @@ from consistency_lint.tables.read.tree import Entries
 
 Subscripts = tuple[int, ...]
 
-_OPENING = re.compile(r"(?i)(?P<call>reshape|int|real|dble)\s*+\(|(?P<list>\(/|\[)")
-_TYPED = re.compile(rf"(?i)\s*+(?P<base>integer|real|double)(?:\s*precision)?\s*+(?P<kind>{BRACKETS})?\s*+::")
-_REPEAT = re.compile(r"(\w[\w ]*+)\*\s*+")
-_SINGLE_PRECISION = re.compile(r"[-+\d\s,*eE]*+\.[-+\d\s,.*eE]*+")
-_ELEMENT = re.compile(rf"(?P<name>[A-Za-z]\w*+)\s*+(?P<subscripts>{BRACKETS})?")
-_LOOP = re.compile(r"([A-Za-z]\w*+)\s*+=")
+_OPENING = lazy(r"(?i)(?P<call>reshape|int|real|dble)\s*+\(|(?P<list>\(/|\[)")
+_TYPED = lazy(rf"(?i)\s*+(?P<base>integer|real|double)(?:\s*precision)?\s*+(?P<kind>{BRACKETS})?\s*+::")
+_REPEAT = lazy(r"(\w[\w ]*+)\*\s*+")
+_SINGLE_PRECISION = lazy(r"[-+\d\s,*eE]*+\.[-+\d\s,.*eE]*+")
+_ELEMENT = lazy(rf"(?P<name>[A-Za-z]\w*+)\s*+(?P<subscripts>{BRACKETS})?")
+_LOOP = lazy(r"([A-Za-z]\w*+)\s*+=")
 _MOST_LOOPS = 7  # one in another, as an array has dimensions
 _BASES = {"int": "integer", "dble": "double"}
 

@@ -10,6 +10,7 @@ from consistency_lint.source.declarations import Declaration, later_change, scal
 from consistency_lint.source.document import Document
 from consistency_lint.source.expressions.evaluator import evaluate
 from consistency_lint.source.languages import PTX, PYTHON, RUBY, D
+from consistency_lint.source.lazy import lazy
 from consistency_lint.source.preprocessor import REST_OF_DIRECTIVE
 from consistency_lint.source.type_names import type_in, vector_in
 from consistency_lint.tables.model import Notation, Problem, Shape, Table, check_length
@@ -21,18 +22,18 @@ from consistency_lint.tables.read.records import fields_of
 from consistency_lint.tables.read.tree import Group, Item, zeros
 from consistency_lint.tables.read.wrappers import HEAD, is_map
 
-BARE_LIST = re.compile(rf"(?<![\w.]){NUMBER}(?>[\s\\]*+,[\s\\]*+{NUMBER})++")
-_MACRO_END = re.compile(r"\b\w*END\w*|;")
-_MORE_ON_THE_LINE = re.compile(r"[ \t]*+,?[ \t]*+[^\s;,)\]}]")
+BARE_LIST = lazy(rf"(?<![\w.]){NUMBER}(?>[\s\\]*+,[\s\\]*+{NUMBER})++")
+_MACRO_END = lazy(r"\b\w*END\w*|;")
+_MORE_ON_THE_LINE = lazy(r"[ \t]*+,?[ \t]*+[^\s;,)\]}]")
 # An array of zeros: `np.zeros((512, 4))`, `new Uint32Array(512)`, `new int[512]`.
-_ALLOCATION = re.compile(
+_ALLOCATION = lazy(
     r"""(?: \w+\.zeros\( ( \d{1,9} | [(\[] \d{1,9} (?:,\ ?\d{1,9})*,? [)\]] ) (?:,[^()]*)? \)
           | new\ \w+Array\( (\d{1,9}) \) | new\ \w+ ((?:\[\d{1,9}\])+)
         ) (?= ; | [ \t\r]*(?:\n(?!\s*[.{])|\Z) )""",
     re.VERBOSE,
 )
-_BRACKETED = re.compile(r"\[([^\[\];]*)\]")
-_COUNTED = re.compile(r";([^\[\];]*)\]|,([\w\s*+]*)>")
+_BRACKETED = lazy(r"\[([^\[\];]*)\]")
+_COUNTED = lazy(r";([^\[\];]*)\]|,([\w\s*+]*)>")
 _MOST_CONFIGURATIONS = 4
 
 Dimensions = list[int | None]

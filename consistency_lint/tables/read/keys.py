@@ -7,19 +7,20 @@ from consistency_lint.errors import Unreadable
 from consistency_lint.source.document import Document
 from consistency_lint.source.expressions.evaluator import Evaluator
 from consistency_lint.source.languages import GO, JAVASCRIPT, LUA, D
+from consistency_lint.source.lazy import lazy
 from consistency_lint.source.strings import decode
 from consistency_lint.source.text import Span
 from consistency_lint.tables.model import check_length
 from consistency_lint.tables.read.tree import Item, single_items
 
-_KEY = re.compile(
+_KEY = lazy(
     r"""(?: \[ (?P<place>[^\[\],]++) \] \s*+ (?: =(?![=>]) | :(?!:) )
           | \. (?P<field>[A-Za-z_]\w*+) \s*+ =(?!=)
           | (?P<word> [-:@]?(?>\w|::|\.\w)++ | [bL@]?"\ *+" ) \s*+ (?P<sign> :(?!:) | => | =(?!=) | (?<=\s)to\b )
         ) \s*+""",
     re.VERBOSE,
 )
-_INDEX = re.compile(r"[0-9]{1,18}")
+_INDEX = lazy(r"[0-9]{1,18}")
 
 
 class Key(NamedTuple):

@@ -10,6 +10,7 @@ from consistency_lint.source.document import Document
 from consistency_lint.source.expressions.evaluator import evaluator_of
 from consistency_lint.source.expressions.tokens import macros_in
 from consistency_lint.source.languages import LUA, PHP, PYTHON, RUST, Typing
+from consistency_lint.source.lazy import lazy
 from consistency_lint.source.numbers import F64, NumberType
 from consistency_lint.source.preprocessor import REST_OF_DIRECTIVE
 from consistency_lint.source.text import Span
@@ -24,17 +25,17 @@ from consistency_lint.tables.read.tree import Entries, Group, Item, length_of, s
 from consistency_lint.tables.read.wrappers import Wrapper, read_wrapper
 
 _PLAIN = rf"\s*+{NUMBER}\s*+(?=[,)\]}}#]|\Z)"
-_PLAIN_RUN = re.compile(rf"{_PLAIN}(?>,{_PLAIN})*+", re.ASCII)
-_NUMBERS = rf"\s*+{NUMBER}(?>\s*+,\s*+{NUMBER})++\s*+"
-_PLAIN_ROW = re.compile(
+_PLAIN_RUN = lazy(rf"{_PLAIN}(?>,{_PLAIN})*+", re.ASCII)
+_NUMBERS = rf"\s*+{NUMBER}(?>\s*+,\s*+{NUMBER}){{1,63}}+\s*+"  # a longer row is read as any list is
+_PLAIN_ROW = lazy(
     rf"\s*+(?:\{{({_NUMBERS})\}}|\[({_NUMBERS})\]|uvec2\((?P<vector>{_NUMBERS})\))\s*+(?=[,)\]}}])", re.ASCII
 )
-_SPACE = re.compile(r"[\s\\]*+")
-_REPEAT = re.compile(r"(?>[ \t]|\\\r?\n)*+\*\*?[ \t]*+(\w++)")
-_DIRECTIVE = re.compile(rf"\s*+(#\[[^\]\n]*\]|#{REST_OF_DIRECTIVE})")
-_INERT_DIRECTIVE = re.compile(r"#\s*(?:pragma|define|undef|line)\b")
-_DATA_STRING = re.compile(r"""["'](?:0[xX]|[\da-fA-F ]{8}|[^"'\\\n]{0,16}\\[x\d])""")
-_ONE_CHARACTER = re.compile(r'"(?:\\u\w{4}|\\?.)"')
+_SPACE = lazy(r"[\s\\]*+")
+_REPEAT = lazy(r"(?>[ \t]|\\\r?\n)*+\*\*?[ \t]*+(\w++)")
+_DIRECTIVE = lazy(rf"\s*+(#\[[^\]\n]*\]|#{REST_OF_DIRECTIVE})")
+_INERT_DIRECTIVE = lazy(r"#\s*(?:pragma|define|undef|line)\b")
+_DATA_STRING = lazy(r"""["'](?:0[xX]|[\da-fA-F ]{8}|[^"'\\\n]{0,16}\\[x\d])""")
+_ONE_CHARACTER = lazy(r'"(?:\\u\w{4}|\\?.)"')
 _MOST_ARGUMENTS = 5  # of a call that wraps a list
 
 

@@ -8,17 +8,18 @@ from typing import NamedTuple
 from consistency_lint.source.declarations import Declaration
 from consistency_lint.source.document import Document
 from consistency_lint.source.languages import GO, RUST, ZIG, C
+from consistency_lint.source.lazy import lazy
 from consistency_lint.source.numbers import NumberType
 from consistency_lint.source.type_names import type_in
 
-_STRUCT = re.compile(r"struct\b\s*+(?P<tag>\w*+)\s*+\{(?P<body>[^{}]*+)\}\s*+(?P<after>\w*+)")
-_NAME_BEFORE = re.compile(r"(?:type|const) (\w+)[ =]+(?:extern |packed )?$")
+_STRUCT = lazy(r"struct\b\s*+(?P<tag>\w*+)\s*+\{(?P<body>[^{}]*+)\}\s*+(?P<after>\w*+)")
+_NAME_BEFORE = lazy(r"(?:type|const) (\w+)[ =]+(?:extern |packed )?$")
 _NAMES = r"(?P<names>\w+(?:\s*,\s*\w+)*)"
-_NAME_FIRST = re.compile(r"(?:pub(?:\(\w+\))? )?(?P<names>\w+)\s*:(?P<type>[^\[(<=]+)")
+_NAME_FIRST = lazy(r"(?:pub(?:\(\w+\))? )?(?P<names>\w+)\s*:(?P<type>[^\[(<=]+)")
 # For each language: what parts two members, and what a member of one plain value looks like.
 _MEMBERS = {
-    C: (";", re.compile(rf"(?P<type>[\w\s:]+?[\s*]+){_NAMES}")),
-    GO: ("[;\n]", re.compile(rf"{_NAMES}\s+(?P<type>[\w.*]+)")),
+    C: (";", lazy(rf"(?P<type>[\w\s:]+?[\s*]+){_NAMES}")),
+    GO: ("[;\n]", lazy(rf"{_NAMES}\s+(?P<type>[\w.*]+)")),
     RUST: (",", _NAME_FIRST),
     ZIG: (",", _NAME_FIRST),
 }

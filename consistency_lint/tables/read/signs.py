@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import chain
 
+from consistency_lint.source.lazy import lazy
 from consistency_lint.tables.read.alphabets import has_few_repeats, is_alphabet
 
 _GAP = r"(?>\s++|(?://|--|\#)[^\n]{0,400}+|/\*[^*]{0,200}+\*++/)"  # bounded, for files of one line
@@ -48,7 +49,7 @@ _NO_ENTRY = rf"\s*+(?:/(?:/[^\n]{{0,400}}+|\*[^*]{{0,200}}+\*/)\s*+{_VARIABLE}|\
 _SOON_NO_ENTRY = rf"(?:\s*+-?\d[\w.]{{0,6}}+,){{0,5}}+[^,;/#'-]{{0,200}}+(?:;(?! *\w+\])|,{_NO_ENTRY})"
 _IS_LONG = r"(?=\s*+(?:[^\w-]|[-\w.:<>(]{8}))"
 
-NUMBERS = re.compile(
+NUMBERS = lazy(
     rf",(?!{_NO_ENTRY})"
     rf"(?:(?!{_SOON_NO_ENTRY})(?:{_EIGHT_NUMBERS}|{_IS_LONG}(?:{_FOUR_WIDE}|{_FOUR_FRACTIONS}))"
     rf"|(?<=[)}}\]],)(?:{_MANY_ROWS}|{_FOUR_RECORDS})|{_TWO_VERY_WIDE})",
@@ -62,9 +63,9 @@ _HEX = r"(?:\s*+[\da-fA-F]{2}){16}(?=[\s\da-fA-F]*+[\"'\\])"
 _LETTER = r"(?:\\u\w{4}|\\?.)"
 _WORD = r"(?P<word>[A-Za-z\d+/.]{16}[^\s\"']*+)"
 _STRINGS = {
-    "\\": re.compile(rf"\\(?:{_ESCAPED_BYTES}|{_ESCAPED_CHARACTERS})", re.ASCII),
-    '"': re.compile(rf'"(?:{_HEX}|{_LETTER}"(?:,\s*+"{_LETTER}"){{15}}|{_WORD})', re.ASCII),
-    "'": re.compile(rf"'(?:{_HEX}|{_WORD})", re.ASCII),
+    "\\": lazy(rf"\\(?:{_ESCAPED_BYTES}|{_ESCAPED_CHARACTERS})", re.ASCII),
+    '"': lazy(rf'"(?:{_HEX}|{_LETTER}"(?:,\s*+"{_LETTER}"){{15}}|{_WORD})', re.ASCII),
+    "'": lazy(rf"'(?:{_HEX}|{_WORD})", re.ASCII),
 }
 _CODE_PAGE_RUN = 16  # characters beyond ASCII
 _CODE_PAGE_SCRIPTS = ("\x80", "\u0e7f"), ("\u2010", "\u27ff"), ("\ufb00", "\ufeff")
@@ -72,19 +73,19 @@ _CODE_PAGE_SCRIPTS = ("\x80", "\u0e7f"), ("\u2010", "\u27ff"), ("\ufb00", "\ufef
 # Any list at all, after a name that is then looked up.
 _LITERAL_HEAD = r"(?:[&@]|const )?(?:<\w++>)?"
 _LIST_HEAD = r"&?(?:[\w.:]{2,30}+(?:<[\w, ]*+>|\[\w*+\])?\(|vec!|new \w++(?:\[\w*+\] ?|\()|\[[\w.]*+\]\w++)"
-_ANY_LIST = re.compile(
+_ANY_LIST = lazy(
     r"=\s*+(?!\w*+[-+*;,)\n]|\w++ [^\w\[<]|\()"  # as most are not
     rf"(?:{_LITERAL_HEAD}[{{\[]|\.\{{|{_LIST_HEAD}(?:[{{\[]|(?=\s*+\(?-?\d[\w.]*+[,)]))|new \w++\[(?=\d))",
     re.ASCII,
 )
-_EMPTY_BRACES = re.compile(r"\{(?<=[\w\]]\{)(?=0?\};)")
-_OPENED_BY_A_MACRO = re.compile(r"\)\r?\n[ \t]++(?=-?\d\w*+, )")
-_LONG_NAME = re.compile(r"\w{6,}")
+_EMPTY_BRACES = lazy(r"\{(?<=[\w\]]\{)(?=0?\};)")
+_OPENED_BY_A_MACRO = lazy(r"\)\r?\n[ \t]++(?=-?\d\w*+, )")
+_LONG_NAME = lazy(r"\w{6,}")
 _DECLARATION_LENGTH = 100
 
 _CALL_LENGTH = 600
-_NOT_ONLY_A_CALL = re.compile(r"(?i)[{\"'`]|= ?\[|\[\s*-?\d\w*,|array|_set")
-_NUMBER_ARGUMENT = re.compile(r",[\s(]*(?:\w+[()]\s*)?-?\.?\d")
+_NOT_ONLY_A_CALL = lazy(r"(?i)[{\"'`]|= ?\[|\[\s*-?\d\w*,|array|_set")
+_NUMBER_ARGUMENT = lazy(r",[\s(]*(?:\w+[()]\s*)?-?\.?\d")
 _MOST_NUMBER_ARGUMENTS = 14
 
 

@@ -4,6 +4,8 @@ import sys
 from collections.abc import Callable, Iterator
 
 from consistency_lint.source.declarations import Declaration
+from consistency_lint.source.document import Document
+from consistency_lint.source.lazy import lazy
 from consistency_lint.tables.model import Notation, Table
 from consistency_lint.tables.read.alphabets import is_alphabet
 from consistency_lint.tables.read.found import Found, NotRead
@@ -16,6 +18,9 @@ _LONG_FRACTION_PLACES = 6
 _READABLE_ENTRIES = 48  # however many others are not
 _RECORDS = 16  # so many rows are one table, even with fields that are no numbers
 _UNEXPLAINED_HEX_BYTES = 64  # up to here, a string of hex is a digest
+
+_HEX_DIGITS = lazy(r"[\da-fA-F]++")
+_NEXT_IS_A_STRING = lazy(r'\s*+,\s*+" *+"\s*+[,)]')
 
 
 def tables_among(tables: list[Table], is_claimed: Callable[[str], bool]) -> Iterator[Found | NotRead]:
@@ -51,8 +56,20 @@ def _is_data(table: Table) -> bool:
         if max(values) < 256 and unprintable * 4 >= len(values):
             return True
         return min(values) >= 0 and max(values) <= sys.maxunicode and is_alphabet("".join(chr(int(v)) for v in values))
-    says_hex = "hex" in table.document.code[max(0, start - 40) : start].lower()
-    return says_hex or len(values) > _UNEXPLAINED_HEX_BYTES
+    return _says_hex(table.document, start) or len(values) > _UNEXPLAINED_HEX_BYTES
+
+
+def _says_hex(document: Document, start: int) -> bool:
+    return "hex" in document.code[max(0, start - 40) : start].lower()
+
+
+def is_digest(document: Document, start: int, end: int) -> bool:
+    """A short string of hex that is a key's value or a call's argument. A file may hold thousands."""
+    digits = document.text.value[start + 1 : end - 1]
+    if len(digits) > 2 * _UNEXPLAINED_HEX_BYTES or not _HEX_DIGITS.fullmatch(digits) or is_alphabet(digits):
+        return False
+    is_alone = document.code[max(0, start - 4) : start].rstrip(" ").endswith((":", "("))
+    return is_alone and not _says_hex(document, start + 1) and not _NEXT_IS_A_STRING.match(document.code, end)
 
 
 def is_subscripted(table: Table) -> bool:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from consistency_lint.source.document import Document
 from consistency_lint.source.languages import LUA, PHP, PYTHON, RUST, SWIFT, D
+from consistency_lint.source.lazy import lazy
 from consistency_lint.source.numbers import F32, F64, I8, I16, I32, I64, U8, U16, U32, U64, NumberType
 from consistency_lint.source.type_names import type_in, type_named, vector_named
 from consistency_lint.tables.model import Problem
@@ -13,12 +14,12 @@ _GENERICS = r"<(?>[^<>;=]|<[^<>;=]*+>){1,80}+>"
 _DIMENSION = r"\[[^\[\],;]{0,40}+\](?=[\w\[(]|\s*\{)|(?<=\w)\[[\d ,]++\](?=\s*\{)"
 _CAST = r"(?<=cast)\s*+\((?>[\w\s\[\]]|\(\w++\)){1,60}+\)|\([\w\s.*\[\]]{1,60}+\)(?=\s*\{|[(&])"
 # What may stand between `=` and the data: `&`, `vec!`, `new int[]`, `[_]u8`, `array<u32, 4>`, `(int[])`.
-HEAD = re.compile(rf"(?>{_CAST}|[\s&*!.\\]|::|[A-Za-z_@][\w#]*+|{_GENERICS}|{_DIMENSION}){{0,40}}+(?=[\[{{(\"])")
-_BRACKETED = re.compile(rf"(?:::)?{_GENERICS}|\[[^\]]*\]|\((?>[^()]|\(\w++\))*+\)")
+HEAD = lazy(rf"(?>{_CAST}|[\s&*!.\\]|::|[A-Za-z_@][\w#]*+|{_GENERICS}|{_DIMENSION}){{0,40}}+(?=[\[{{(\"])")
+_BRACKETED = lazy(rf"(?:::)?{_GENERICS}|\[[^\]]*\]|\((?>[^()]|\(\w++\))*+\)")
 _KEYWORD = r"new|return|cast|mut|const|comptime|stackalloc"
-_ONE_NAME = re.compile(rf"[\s&*.\\]*+(?>(?:{_KEYWORD})\b\s*+)*+(?P<name>[\w:.@#]*+)(?P<macro>!?)[\s\\]*+")
+_ONE_NAME = lazy(rf"[\s&*.\\]*+(?>(?:{_KEYWORD})\b\s*+)*+(?P<name>[\w:.@#]*+)(?P<macro>!?)[\s\\]*+")
 
-_CONSTRUCTOR = re.compile(
+_CONSTRUCTOR = lazy(
     r"""(?:as|to_|make_|nd|contiguous|immutable)?array | (?:as_|float|half|int|long|byte|char)?tensor | constant
       | (?:small|d)?vec(?:tor)? | (?:array|as)?list | (?:mutable|array)?(?:list|map)of | arrayof | tuple | dict
       | (?:phf_|hash|btree)?map
@@ -28,26 +29,26 @@ _CONSTRUCTOR = re.compile(
       | mat\d(?:x\d)?f? | u?int""",
     re.VERBOSE | re.IGNORECASE,
 )
-_COLLECTION = re.compile(r"Array|Buffer|Hex")
-_LISTS_ARGUMENTS = re.compile(r"(?i)|\w*of|aslist|pair|triple|make_\w+|dict|mat\d\w*")
-_INTRINSIC = re.compile(r"_mm\d*_set(?P<in_order>r?)_(?:epi(?P<bits>\d+)x?|p(?P<float>[sd]))")
-_NUMERIC_ARRAY = re.compile(r"\b(?:np|numpy|jnp|cp|mx|tf|torch)\.|(?i:tensor)|vec[234]")
-_HEX_FORMAT = re.compile(r"""\(\s*["']H\*["']""")  # of PHP's `pack`
-_MAP = re.compile(r"(?i)map(?:of)?\b|dict")
+_COLLECTION = lazy(r"Array|Buffer|Hex")
+_LISTS_ARGUMENTS = lazy(r"(?i)|\w*of|aslist|pair|triple|make_\w+|dict|mat\d\w*")
+_INTRINSIC = lazy(r"_mm\d*_set(?P<in_order>r?)_(?:epi(?P<bits>\d+)x?|p(?P<float>[sd]))")
+_NUMERIC_ARRAY = lazy(r"\b(?:np|numpy|jnp|cp|mx|tf|torch)\.|(?i:tensor)|vec[234]")
+_HEX_FORMAT = lazy(r"""\(\s*["']H\*["']""")  # of PHP's `pack`
+_MAP = lazy(r"(?i)map(?:of)?\b|dict")
 _TYPE_CODES = {"b": I8, "B": U8, "h": I16, "H": U16, "i": I32, "I": U32, "q": I64, "Q": U64, "f": F32, "d": F64}
-_NUMPY_CODE = re.compile(r"[<=|]?([uif])([1248])")
-_OPTION = re.compile(r"(?:dtype|device|requires_grad|copy|non_blocking)\s*=.*|[\w.]+", re.DOTALL)
+_NUMPY_CODE = lazy(r"[<=|]?([uif])([1248])")
+_OPTION = lazy(r"(?:dtype|device|requires_grad|copy|non_blocking)\s*=.*|[\w.]+", re.DOTALL)
 
-_KEEPS_VALUES = re.compile(
+_KEEPS_VALUES = lazy(
     r"to_vec|into(?:_boxed_slice)?|as_(?:bytes|slice|ref|ptr)|to_owned|clone|copy|contiguous|cuda|cpu|numpy"
     r"|[tT]o(?:list|List|Array|TypedArray|CharArray)|getBytes|chars|utf8|codeUnits|freeze|i?dup|bytes|b|to_a"
 )
-_FLATTENS = re.compile(r"reshape|flatten|ravel")
-_CONVERTS = re.compile(r"astype|to|type")
-_METHOD = re.compile(r"\s*+\.(?P<name>[A-Za-z_]\w*+)(?:\((?P<arguments>(?>[^()]|\([^()]*+\))*+)\))?")
-_INERT = re.compile(r"\s*+\.\*|\s++as\s++[\w&]++(?:\[[^\]]*\])?|u8\b|\[(?::|\.\.)\]")
+_FLATTENS = lazy(r"reshape|flatten|ravel")
+_CONVERTS = lazy(r"astype|to|type")
+_METHOD = lazy(r"\s*+\.(?P<name>[A-Za-z_]\w*+)(?:\((?P<arguments>(?>[^()]|\([^()]*+\))*+)\))?")
+_INERT = lazy(r"\s*+\.\*|\s++as\s++[\w&]++(?:\[[^\]]*\])?|u8\b|\[(?::|\.\.)\]")
 # Anything but the end of the line, the statement or an enclosing list; or an operator that starts the next line.
-_GOES_ON = re.compile(r"(?>[ \t]|\\\r?\n)*+[^\s;,)\]}#\\`]|\s++[+?](?![+])")
+_GOES_ON = lazy(r"(?>[ \t]|\\\r?\n)*+[^\s;,)\]}#\\`]|\s++[+?](?![+])")
 
 
 class Wrapper(NamedTuple):
@@ -154,7 +155,7 @@ def read_methods(document: Document, at: int) -> Methods:
     flattens = False
     while following := _INERT.match(document.code, at) or _METHOD.match(document.code, at):
         at = following.end()
-        if following.re is _INERT:
+        if not following.lastgroup:
             continue
         name, is_called = following["name"], following["arguments"] is not None
         arguments = document.text.value[slice(*following.span("arguments"))] if is_called else ""

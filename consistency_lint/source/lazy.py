@@ -1,0 +1,20 @@
+"""Patterns that are compiled when they are first used. Compiling all at import would take longer than a short run."""
+
+import re
+from typing import cast
+
+
+class _Pattern:
+    def __init__(self, pattern: str, flags: int) -> None:
+        self.pattern, self._flags = pattern, flags
+
+    def __getattr__(self, name: str) -> object:
+        """Called once for each method, which is then kept."""
+        method = getattr(re.compile(self.pattern, self._flags), name)
+        setattr(self, name, method)
+        return method
+
+
+def lazy(pattern: str, flags: int = 0) -> re.Pattern[str]:
+    """As `re.compile`, but that a match's `re` is another object."""
+    return cast("re.Pattern[str]", _Pattern(pattern, flags))
