@@ -163,6 +163,13 @@ def test_what_is_linked_later_is_no_error_and_hides_none(project, ptxas, extern,
     assert "too much shared data" in message
 
 
+@pytest.mark.parametrize(("callee", "codes"), [("_optix_get_ray_tmax", []), ("get_ray_tmax", ["ptx-assembly"])])
+def test_a_program_for_optix_is_not_for_ptxas(project, ptxas, callee, codes):
+    project.write("a.ptx", module(f".reg .f32 %f;\ncall (%f), {callee}, ();\nret;"))
+    run = project.check()
+    assert (run.codes, "OptiX" in run.out) == (codes, not codes)
+
+
 def test_a_function_that_is_neither_defined_nor_extern_is_an_error(project, ptxas):
     project.write("a.ptx", module("call f;\nret;", head=".func f();\n// .extern .func f();"))
     assert messages(project.check()) == ["ptxas: Unresolved extern function 'f'"]

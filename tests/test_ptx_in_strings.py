@@ -3,6 +3,8 @@
 import pickle
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from samples import document, module
 
 from consistency_lint import limits
@@ -265,6 +267,10 @@ PIECES = {
     "a template": ("a.js", f"const p = `{OPEN}${{rest}}`;"),
     "a template in a template": ("a.js", f"const p = `{OPEN}${{rows.map(row => `x`)}}}}`;"),
     "an arm of #if": ("a.c", f"const char *p = {quoted(OPEN)}\n#if A\nEND\n#endif\n;"),
+    "returned by a function so named": ("a.py", f'def prologue():\n    return """{OPEN}"""'),
+    "returned half done": ("a.py", f'def f():\n    return """{HEAD}{OPENING}"""'),
+    "passed to a builder": ("a.go", f"const p = `{OPEN}`\nfunc f() {{ b.WriteString(\n p,\n) }}"),
+    "beside a macro": ("a.c", f"#define P {quoted(OPEN)}\nstatic char *q = P REST;"),
     "no header": ("a.go", f"const p = `{KERNEL}`"),
     "its target is added": ("a.go", f"f(`.version 7.5\n{KERNEL}`)"),
     "a function is yet to come": ("a.go", f"const p = `{HEAD}.func f();\n{KERNEL}`\nvar q = p + helpers"),
@@ -283,8 +289,45 @@ def test_a_piece_is_no_module(kind):
     assert {each.is_complete for each in found(*PIECES[kind])} == {False}
 
 
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.rs", f'const ADD: &str = "{OPEN}";\nfn f() {{ launch(\n a + b,\n ADD,\n "add",\n) }}'),
+        ("a.rs", f'fn f() -> String {{ String::from(r"{OPEN}") }}'),
+        ("a.rs", f'fn f() -> String {{ r#"{OPEN}"#.to_string() }}'),
+        ("a.py", f'def f():\n    return """{OPEN}"""\n'),
+        ("a.c", f"cuModuleLoadData(&m, {quoted(HEAD + OPENING)});"),
+        ("a.zig", f"const a ={zig(OPEN)};\nconst b ={zig(WHOLE)};"),
+    ],
+)
+def test_a_string_that_nothing_adds_to_is_cut_off(name, text):
+    first = found(name, text)[0]
+    assert first.is_complete
+    assert first.text.value[first.unfinished] == "{"
+
+
+@pytest.mark.parametrize(("name", "is_complete"), [("MULTI_HEAD_ATTENTION", True), ("kernelHeadPTX", False)])
+def test_only_the_ends_of_a_name_make_a_piece(name, is_complete):
+    assert [each.is_complete for each in found("a.go", f"const {name} = `{OPEN}`")] == [is_complete]
+
+
 @pytest.mark.parametrize("text", ["map.entry(key)", "let x = self.entry as u8;", "f().entry .or(1)", '"a.entry b"'])
 def test_most_files_are_not_even_lexed(text):
     rust = document("a.rs", text)
     assert [*modules_in(rust, {})] == []
     assert "rust" not in vars(rust)
+
+
+SAMPLES = [*PLAIN, *TEMPLATES, *PIECES.values()]
+JUNK = [*"{}()[]%$\"'`\\\n,+", "${", "{{", "%%", ".version 1", ".entry k(", "N", "é"]
+
+
+@given(st.sampled_from(SAMPLES), st.lists(st.tuples(st.integers(0, 200), st.integers(0, 9), st.sampled_from(JUNK))))
+def test_any_edit_leaves_places_that_are_in_the_file(sample, edits):
+    name, text = sample
+    for at, length, junk in edits:
+        text = text[:at] + junk + text[at + length :]
+    for each in found(name, text):
+        for at in (0, each.unfinished or 0, len(each.text.value) - 1):
+            assert 0 <= each.text.in_file(at, at)[0] <= len(text)
+        assert each.lines[0] <= each.location.line <= each.lines[1]

@@ -21,7 +21,6 @@ from consistency_lint.source.templates import Values
 from consistency_lint.wording import assignments, some
 
 _SAID_BETTER = ("Unsupported .version", "Unsupported .target")
-_RETURNS = re.compile(r"[;:{}]\s*(?:ret|exit)(?:\.uni)?\s*;\Z")
 
 
 class Subject(NamedTuple):
@@ -129,7 +128,7 @@ def _cut_off(module: Module, assembly: Assembly, *, is_pinned: bool) -> Iterator
     code = module.document.code.rstrip("\0 \t\r\n")
     what = "this `{` is never closed" if code[at] == "{" else "this statement never ends"
     # Code in another file may add the rest to a string that stops between two statements.
-    may_go_on = code.endswith((";", "{", "}", ":", ")")) and not _RETURNS.search(code[-100:])
+    may_go_on = code.endswith((";", "{", "}", ":", ")")) and not module.ends_by_returning
     is_sure = is_pinned or module.is_a_file or not may_go_on
     yield Finding(
         "ptx-assembly",

@@ -23,6 +23,7 @@ _CONVERTED = re.compile(
 )
 _CONCATENATING_MACROS = ("concat", "concatcp")
 
+_LONGEST_DECLARATION = 200  # characters
 _ASSIGNED = re.compile(
     r"\b(?P<name>[A-Za-z_]\w*+)(?:[ \t]*+:[^=;,(){}\n]{1,60}+|[ \t]*+\[\w*+\]|[ \t]++string)?\s*+[-+*|:]?=(?![=>])"
     r"|#[ \t]*+define[ \t]++(?P<macro>\w++)[ \t]"
@@ -96,11 +97,15 @@ class Expressions:
         """The name that is set to the string, and to no more than that."""
         code = self._document.code
         start, end = string.span
-        assignments = [*_ASSIGNED.finditer(code, max(0, start - 200), start)]
+        assignments = [*_ASSIGNED.finditer(code, max(0, start - _LONGEST_DECLARATION), start)]
         if not assignments or not _VALUE_END.match(code, end):
             return None
         between = code[assignments[-1].end() : start]
         return _name_in(assignments[-1]) if re.fullmatch(_SPACE + _PREFIX, between) else None
+
+    def defines(self, at: int, string: Span) -> bool:
+        """Whether the name at `at` is the one that is set to the string."""
+        return 0 < string[0] - at < _LONGEST_DECLARATION and self._document.code.count("\n", at, string[0]) <= 1
 
     def uses(self, name: str) -> Iterator[int]:
         """Where the code names it."""
@@ -119,7 +124,11 @@ class Expressions:
         if string := self.string_at(at):
             return string if string.span[0] >= at and _VALUE_END.match(code, string.span[1]) else None
         integer = _INTEGER.match(code, at)
-        if not integer or not _VALUE_END.match(code, integer.end()) or _FLOAT_TYPE.search(code, max(0, at - 80), at):
+        if (
+            not integer
+            or not _VALUE_END.match(code, integer.end())
+            or _FLOAT_TYPE.search(code, max(0, at - _LONGEST_DECLARATION), at)
+        ):
             return None
         return int(integer["digits"], 0)
 

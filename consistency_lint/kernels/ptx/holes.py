@@ -5,8 +5,9 @@ PTX has its own use for `%`, `$` and braces, so a spelling counts only where PTX
 
 import re
 from collections.abc import Iterator
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import count
+from string import digits
 from typing import NamedTuple
 
 from consistency_lint.source.document import Document
@@ -147,7 +148,14 @@ def _is_declared(name: str, value: str) -> bool:
 
 
 def _is_register(name: str, value: str) -> bool:
-    return bool(re.search(rf"\.reg\b[^;]*?[\s,]{re.escape(name.rstrip('0123456789'))}\d*\s*[,;<]", value))
+    return name.rstrip(digits) in _register_stems(value)
+
+
+@lru_cache(maxsize=1)
+def _register_stems(value: str) -> frozenset[str]:
+    """`%r` for `%r<8>`, and for `%r1`."""
+    declarations = " ".join(re.findall(r"\.reg\b[^;]*+;", value))
+    return frozenset(name.rstrip(digits) for name in re.findall(r"[\s,]([\w$%]++)\s*+(?=[,;<])", declarations))
 
 
 def _is_printf(value: str) -> bool:
@@ -163,7 +171,6 @@ class _Reader:
     def __init__(self, document: Document, string: String) -> None:
         self._document, self._string, self._value = document, string, string.text.value
         self._positions = count()
-        self._is_register = cache(lambda name: _is_register(name, self._value))
         self._is_declared = cache(lambda name: _is_declared(name, self._value))
 
     def read(self, pattern: str) -> Iterator[Hole | Escape]:
@@ -187,7 +194,7 @@ class _Reader:
             return Escape(start, end, "$")
         if kind == "dollar" and self._is_plain_dollar(match):
             return None
-        if kind == "braced" and self._is_register(body):  # an operand of one element
+        if kind == "braced" and _is_register(body, self._value):  # an operand of one element
             return None
         if kind == "underscored" and self._is_declared(match[0]):
             return None

@@ -27,6 +27,7 @@ _NEEDS_NO_SEMICOLON = re.compile(
     r"(?>[\s\0]++|\.(?:version|address_size)\s++[\d.]++|\.target\s++\w++(?>\s*,\s*\w+)*+|\.(?:file|loc)\b[^\n]*+)*+"
 )
 _HOLE_FOR_A_HEADER = re.compile(r"(?i)\s*+\{\w*(?:header|hdr|prelude|preamble)\w*\}")
+_RETURNS = re.compile(r"[;:{}]\s*+(?:ret|exit)(?:\.uni)?\s*;\Z")
 _PROTOTYPE_END = re.compile(r"\s*+(?:\.noreturn\s*+)?;")
 _FIRST_LINE = re.compile(r"[^{;]*+\{[^}]*?\.loc\s+(\d+)\s+(\d+)")
 
@@ -144,6 +145,11 @@ class Module:
             return opened[0]
         rest = _NEEDS_NO_SEMICOLON.match(code, max(code.rfind("}"), code.rfind(";")) + 1)
         return rest.end() if rest and rest.end() < len(code) else None
+
+    @property
+    def ends_by_returning(self) -> bool:
+        """Then a text that is cut off lacks only its last brace."""
+        return bool(_RETURNS.search(self.document.code.rstrip("\0 \t\r\n")[-1000:]))
 
     def _awaits_a_function(self) -> bool:
         code = self.document.code

@@ -13,6 +13,7 @@ from consistency_lint.store import Store
 _MESSAGE = re.compile(r"(?m)^ptxas (?:.*?, line (?P<line>\d+); )?(?:error|fatal)\s*: (?P<text>.*?)\r?$")
 _VERSION_REFUSED = re.compile(r"Unsupported \.version \S+; current version is '(\d+)\.(\d+)'")
 _NOT_FOR_THIS_PTXAS = re.compile(r"cannot be compiled (?:for|to)|32-Bit .* (?:no longer|not) supported")
+_OPTIX_CALL = re.compile(r"'_(?:optix|rt)_\w+'")
 _UNRESOLVED = re.compile(r"Unresolved extern \w+ '(?P<name>[^']*)'")
 _EXTERN = re.compile(r"\.extern\s+\.(?P<kind>func|global|const)\b[^;{]*;")
 
@@ -102,7 +103,9 @@ def _errors(assembler: Assembler, arch: str, text: str) -> list[Error]:
 
 
 def _refusal(message: str, module: Module) -> str | None:
-    """Why another ptxas may take what this one does not."""
+    """Why the error is no fault of the module's."""
+    if _OPTIX_CALL.search(message):
+        return "it calls OptiX, which compiles it in ptxas's place"
     if refused := _VERSION_REFUSED.match(message):
         is_newer = (module.version or 0) > 10 * int(refused[1]) + int(refused[2])
         return "this ptxas is too old for the module's .version" if is_newer else None
