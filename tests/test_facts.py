@@ -246,6 +246,18 @@ SIZE_SHAPES = {
     ),
     "javascript Map": ("a.js", "const sizes = new Map([\n@]);", "  ['<N>', <v>],\n", "sizes"),
     "swift switch": ("a.swift", "var size: Int {\n  switch self {\n@  }\n}", "  case .<n>: return <v>\n", "size"),
+    "wide rows": ("a.c", "struct fmt formats[] = {\n@};", "  {T_<N>, <id>, 5, <w>, <v>, 1},\n", "formats"),
+    "x-macro": ("a.h", "#define TYPES(X) \\\n@", "  X(<N>, <id>, <w>, <v>) \\\n", "X"),
+    "conditional operators": ("a.c", "int f(int k) {\n  return @0;\n}", "k == T_<N> ? <v> :\n    ", "f"),
+    "braced constants": ("a.cpp", "@", "constexpr int k<C>Bytes{<v>};\n", "k*Bytes"),
+    "python tuples": ("a.py", "class Kind(Enum):\n@", "    <N> = <id>, <w>, <v>\n", "Kind"),
+    "rows with two names": ("a.c", "struct fmt formats[] = {\n@};", '  {"<n>", GGML_TYPE_<N>, <w>, <v>},\n', "formats"),
+    "documented constants": (
+        "a.rs",
+        "mod sizes {\n@}",
+        "    /// <N> has <v> bytes.\n    pub const <N>: usize = <v>;\n",
+        "sizes",
+    ),
     "d switch": (
         "a.d",
         "size_t size(Kind k) {\n  final switch (k) {\n@  }\n}",
@@ -295,11 +307,13 @@ def test_each_shape_is_silent_when_right_and_names_one_wrong_member(project, sha
     project.write(path, saved(listed(frame, item, values) + "\n"))
     run = project.check()
     assert (run.findings, run.data["summary"].get("facts", 0) > 0) == ([], True)
+    assert not any("named number" in line for line in run.data["summary"]["skipped"])
     project.write(path, saved(listed(frame, item, values | {"Q5_K": slip}) + "\n"))
     run = project.check()
     assert wrong(run) == [(str(slip), str(values["Q5_K"]))]
     assert [(each["code"], each["severity"], each["symbol"]) for each in run.findings] == [
         ("fact-drift", "error", symbol)
     ]
+    assert f"of its {len(values)} members" in run.findings[0]["reason"] or shape == "ids, rust dispatch"
     line = project.read(path).lstrip("\ufeff").split("\n")[run.findings[0]["line"] - 1]
     assert line[run.findings[0]["column"] - 1 :].startswith(str(slip))

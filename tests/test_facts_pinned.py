@@ -198,3 +198,11 @@ def test_variables_and_types_are_not_followed_as_constants(project):
 def test_ggmls_own_spellings_pair_with_a_known_fact(project):
     project.write("a.h", "#define QK_K 256\n#define QK4_0 32\n#define QK8_0 16\n#define QK_MXFP4 32\n")
     assert wrong(pin(project, "ggml.block_weights", "a.h::QK*")) == [("16", "32")]
+
+
+def test_attributes_and_payloads_do_not_hide_a_members_value(net):
+    net.replace("net.h", "ALIVE = 8", "ALIVE [[deprecated]] = 8")
+    net.replace("op.rs", "KeepAlive = 8", "KeepAlive(u32) = 7")
+    assert wrong(pin(net, "net.h::net_op", "op.rs::Op")) == [("7", "8")]
+    net.replace("net.h", "[[deprecated]]", "SINCE(2, 0)")
+    assert net.check().codes == ["table-unreadable"]

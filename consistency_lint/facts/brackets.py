@@ -33,9 +33,9 @@ def head_of(code: str, opener: int) -> str:
     return re.split(r"[;{}]", code[max(0, opener - _HEAD) : opener])[-1].rstrip()
 
 
-def indent_at(code: str, offset: int) -> int:
-    start = max(code.rfind("\n", max(0, offset - _HEAD), offset) + 1, offset - _HEAD)
-    line = code[start : offset + 1]
+def indent_at(document: Document, offset: int) -> int:
+    """From the text, since blanking a comment may take a line end with it."""
+    line = document.text.value[max(0, offset - _HEAD) : offset + 1].rpartition("\n")[2]
     return len(line) - len(line.lstrip())
 
 

@@ -21,8 +21,11 @@ ENUM_HEAD = re.compile(
 )
 _TYPEDEF_NAME = re.compile(r"\s*+(\w++)\s*+;")
 _MEMBER = re.compile(
-    r"""(?:case\s++)?(?P<name>\w++|"[^"\n]*+")\s*+(?:=\s*+(?P<value>.+)|(?P<row>\(.*\)).*|\{.*)?""", re.S
+    r"""(?xs) (?: case\s++ | @\w++\([^()]*+\)\s*+ )? (?P<name> \w++ | "[^"\n]*+" ) \s*+
+    (?: (?: \[\[[^\]]*+\]\] | __attribute__\s*+\(\(.*?\)\) | [A-Z_]*DEPRECATED\w*+ ) \s*+ )?
+    (?: (?:\([^()]*+\)\s*+)? = \s*+ (?P<value>.+) | (?P<row>\(.*\)) .* | \{.* )?"""
 )
+_FIRST_WORD = re.compile(r"\w*+")
 _GO_MEMBER = re.compile(r"(?P<name>\w++)[ \t]*+(?P<type>[\w.]*+)\s*+(?:=\s*+(?P<value>.+))?", re.S)
 _BRANCH = re.compile(r"#\s*+(?:if|el|endif)|#\[cfg\(")
 _USES_ORDINALS = re.compile(r"\bordinal\b|values\(\)\s*\[|(?:entries|VALUES)\s*\[")
@@ -40,6 +43,9 @@ def read_enum(document: Document, head: re.Match[str], body: Span) -> Listing:
             counter = counter._replace(problem=_UNCOUNTED if member else _AFTER_A_MACRO)
         previous_end = end
         if not member:
+            word = _FIRST_WORD.match(code, start, end)
+            unread = Value("0", None, problem="it is not written as an enum's member usually is")
+            entries += [Entry(word[0], word.span(), (unread,))] if word and word[0] else []
             continue
         counter = counter._replace(steps=counter.steps + 1)
         values: tuple[Value, ...] = (counter,)

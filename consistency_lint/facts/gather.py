@@ -28,6 +28,7 @@ _REACH = 6000  # characters back from a sign to the bracket that opens its list
 _OWN_SIGN = 100  # characters between a member's name and a sign that belongs to it
 _LONGEST_ARM = 200  # characters, on average, in a list that holds no other
 _LONG_LIST = 100  # entries; such a list is passed in one step, whatever it holds
+_LONGEST_ROW = 12  # numbers; more may be a size for each type id
 _DEEPEST_SIGN = 4  # brackets between a list and a name in it
 _STATEMENTS_AROUND = 1500  # characters on each side of a sign
 _WORDS_OF_A_NAME = 2  # a longer string is a message
@@ -144,7 +145,7 @@ def _families(listing: Listing, *, own_span: bool = False) -> Iterator[Listing]:
         if name := typed(entry.name) if len(entry.name.split()) <= _WORDS_OF_A_NAME else None:
             if not any(word.isdecimal() for word in name.suffix):  # Q4_0_R8 and Q4_0_4_4 are other layouts
                 families.setdefault((name.prefix, name.suffix), []).append(entry)
-        elif entry.name in TYPE_WITH_ID and entry.values:
+        elif entry.name in TYPE_WITH_ID and (len(listing.entries) > _LONGEST_ROW or not entry.is_named_by_place):
             families.setdefault(None, []).append(entry)
     if None in families and len(families.get(((), ()), ())) > 1:  # where only some numbers have a comment
         families[(), ()] = sorted(families[(), ()] + families.pop(None), key=lambda entry: entry.at)

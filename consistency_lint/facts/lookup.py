@@ -123,7 +123,7 @@ def _outermost(listings: list[Listing]) -> list[Listing]:
 def _end_of_construct(document: Document, start: int) -> int:
     """Of the declaration or function that goes on from `start`."""
     code = document.code
-    next_statement = rf"\n[ \t]{{0,{indent_at(code, start)}}}(?=[^\s{{])"
+    next_statement = rf"\n[ \t]{{0,{indent_at(document, start)}}}(?=[^\s{{])"
     ends = outside_brackets(document, (start, len(code)), rf"[;\]}}]|\)(?!\s*+\{{)|{next_statement}")
     return next((end.start() for end in ends), len(code))
 

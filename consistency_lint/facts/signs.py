@@ -34,11 +34,11 @@ _END_OF_KEY = r"""(?:
       ["'\])]++ (?: [ ]==[ ]0\) )?                       # quotes, brackets, strcmp
     | [ \t]*+ :? [ \t]*+ [\w.\[\]]++ (?=[ \t]*+=)        # a constant's type
 )?"""
-_SEPARATOR = r"(?: => | ->(?=\s) | :?= | [:,{(] | to\b | then\b | (?i:eQu)\b | (?=return) | (?<=\s\s)(?=\w++[ ]=) )"
+_SEPARATOR = r"(?: => | ->(?=\s) | :?= | [:,{(?] | to\b | then\b | (?i:eQu)\b | (?=return) | (?<=\s\s)(?=\w++[ ]=) )"
 _WRAPPER = r"""
       return\b | new\b | [(\[{&*.]
     | [\w.:]++ (?=[ ]?[({])                              # a constructor
-    | [\w.>"-]++ [ ]*+ [:=](?![:=])                      # a field
+    | (?!\d) [\w.>"-]++ [ ]*+ [:=](?![:=])               # a field
     | (?: "[^"\n]*+" | true | false | QK\w++ ) ,         # another value
     | //[^\n]*+
 """
@@ -49,7 +49,7 @@ _UP_TO_VALUE = rf"""(?:
 _TIMES = r"(?: \d[ ]?\*[ ]? )?"
 _SUM = rf"(?: {_TIMES} (?: \d++ | @?size[oO]f\(\w++\) | (?:\w++\.)?[A-Z_]++ ) | QK\w++[ /\d]*+ ) [ ]? \+"
 _FORMULA = rf"{_SUM} | {_TIMES} [\w.:]*? (?:BYTES|Bytes) \b (?![(\[])"
-_LITERAL = r"\d | [\w.]++ \)? [ ]? (?: //? | [*+] ) [ (]*+ \d"  # 18, or n / 32 * 18
+_LITERAL = r"\d | (?:@as\(\w++,[ ])? [\w.]++ \)? [ ]? (?: //? | [*+] ) [ (]*+ \d"  # 18, or n / 32 * 18
 _END_OF_ITEM = r"""(?<![a-jmn-rt-z]) ["'`)]*+ [ \t]*+ (?: [,;}\r\n(] | :[ ]\d | \.to | \.into | \*/ | \Z )"""
 _FOLLOWED = rf"""(?x) {_TYPE} {_NOT_A_VARIABLE} {_NOT_REPEATED} (?=
       (?P<listed>{_Q4_1_IS_NEXT}) | (?P<counted>{_STARTS_A_COUNT}) | (?P<arm>{_WEIGHTS_ARM})
@@ -66,7 +66,7 @@ _PRECEDED = rf"""(?x) \d (?<![\w.]\d) \w*+ (?:
     | [^\n/\#]{{0,50}}+ (?: // | /\* | \# ) [ \t]*+ \w*+ \Z                  # 144, // Q4_K
 )"""
 _STARTS_A_ROW = r"""(?x)
-    (?: [({\[=:] | \.eQu | \.set | Map\.of\([^()]*, ) \s*+ (?: [\w.:]++ , \s*+ )?
+    (?: [({\[=:] | \.eQu | \.set | Map\.of\([^()]*, ) \s*+ (?: [\w.:"']++ , \s*+ )?
     ["']? (?: [\w.:]* [_.:a-z] )? [IiTt]? \Z
 """
 _AFTER_F16_IS_1 = r"16\b[\w :]*+=[ ]*+1\b"

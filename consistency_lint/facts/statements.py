@@ -24,10 +24,13 @@ _STATEMENT = re.compile(
       | (?!(?i:pub|integer)\() (?P<callee> [\w.]++ ) (?=\()
       | (?P<modifiers>{_MODIFIERS}) (?:\w++\.|\$)? (?P<constant> \w++ )
         (?: [ \t]*+ : [ \t]*+ [\w.\[\]]++ | [ \t]++ u?int\d*+ )?
-        [ \t]*+ (?: :?=(?![=>]) | \b(?i:equ)\b )
+        [ \t]*+ (?: :?=(?![=>]) | \b(?i:equ)\b | (?=\{{[^{{}}\n]*+\}};) )
     )"""
 )
 _NEXT_CONSTANT = re.compile(r",\s*+(?P<constant>\w++)[ \t]*+=(?![=>])")
+_END_OF_MACRO = r"(?<!\\)(?<!\\\r)\n"
+# A value may stand on the next line, go on there after an operator, or be a tuple with no brackets.
+_END_OF_CONSTANT = r";|,(?![ \t]*+\d)|(?<![-+*/=\s])[ \t\r]*+\n(?!\s*+[-+*/] )"
 _SUBJECT = r"[\w.>*()-]++"
 _LABEL = r"""\.?\w++(?:(?:\.|::)\w++)*+|"[ ]*+\""""
 _TEST = re.compile(
@@ -37,6 +40,7 @@ _TEST = re.compile(
       | !? str(?:case)?cmp \( (?P<compared>{_SUBJECT}) , \s*+ (?P<string>"[ ]*+") \) (?:\s*+==\s*+0)?
     ) \s*+ \)* \s*+"""
 )
+_CHOICE = re.compile(rf"\b(?P<subject>\w++)\s*+===?\s*+(?P<label>{_LABEL})[\s)]*+\?(?P<value>[^?:;]{{1,100}}+):")
 _OR = re.compile(r"(?:\|\||or\b)\s*+")
 _THEN = re.compile(r"(?::|then\b)?")
 _AUTO = re.compile(r"(?:enum\.)?auto\(\)")
@@ -53,15 +57,27 @@ def read_statements(document: Document, span: Span) -> Iterator[tuple[str, Listi
     runs: dict[str, list[list[Statement]]] = {}
     for statement in _statements(document, span):
         alike = runs.setdefault(statement.form, [])
-        if not alike or _leaves_scope(document.code, alike[-1][-1].span[0], statement.span[0]):
+        if not alike or _leaves_scope(document, alike[-1][-1].span[0], statement.span[0]):
             alike.append([])
         alike[-1].append(statement)
+    runs["choice"] = _choices(document, span)
     for form, alike in runs.items():
         for run in alike:
             entries = _counted(document.code, [entry for statement in run for entry in statement.entries])
             start = run[0].span[0]
             symbol = _class_around(document, start) if form == CONSTANTS else _symbol(document, form, start)
             yield form, Listing(symbol, (start, run[-1].span[1]), entries, is_declaration=form == CONSTANTS)
+
+
+def _choices(document: Document, span: Span) -> list[list[Statement]]:
+    """Chains such as `t == A ? 18 : t == B ? 34 : 0`."""
+    chains: list[list[Statement]] = []
+    for match in _CHOICE.finditer(document.code, *span):
+        if not chains or document.code[chains[-1][-1].span[1] : match.start()].strip("( \t\r\n"):
+            chains.append([])
+        entry = keyed(document, match.span("label"), match.span("value"))
+        chains[-1].append(Statement("choice", match.span(), [entry] if entry else []))
+    return chains
 
 
 def _symbol(document: Document, form: str, start: int) -> str:
@@ -71,18 +87,18 @@ def _symbol(document: Document, form: str, start: int) -> str:
 
 def _class_around(document: Document, start: int) -> str:
     """The name on the nearest line above that is indented less."""
-    indent = indent_at(document.code, start)
+    indent = indent_at(document, start)
     above = document.code[max(0, start - 5000) : start].split("\n")[:-1] if indent else []
     heads = (line for line in reversed(above) if len(line) - len(line.lstrip()) < indent and re.search(r"\w", line))
     name = re.search(r"\b(?:class|struct|namespace|interface|object|module|mod|impl|enum)\s+(\w+)", next(heads, ""))
     return name[1] if name else ""
 
 
-def _leaves_scope(code: str, earlier: int, later: int) -> bool:
-    indent = indent_at(code, earlier)
-    if indent != indent_at(code, later):
+def _leaves_scope(document: Document, earlier: int, later: int) -> bool:
+    indent = indent_at(document, earlier)
+    if indent != indent_at(document, later):
         return True
-    return bool(indent and re.compile(rf"\n[ \t]{{0,{indent - 1}}}[^\s#]").search(code, earlier, later))
+    return bool(indent and re.compile(rf"\n[ \t]{{0,{indent - 1}}}[^\s#]").search(document.code, earlier, later))
 
 
 def _statements(document: Document, span: Span) -> Iterator[Statement]:
@@ -97,9 +113,8 @@ def _statements(document: Document, span: Span) -> Iterator[Statement]:
         elif match["condition"] is not None:
             yield from _condition(document, start, match.end())
         elif match["labels"]:
-            yield _arm(
-                document, "case", start, labels_in(code, unwrapped(code, match.span("labels"), "()")), match.end()
-            )
+            labels = labels_in(code, unwrapped(code, match.span("labels"), "()"))
+            yield _arm(document, "case", start, labels, match.end())
         elif match["map"]:
             form = f"map {match['map']}{match['field'] or ''}"
             yield _arm(document, form, start, [trimmed(code, *match.span("key"))], match.end())
@@ -119,8 +134,7 @@ def _up_to(document: Document, start: int, ends: str) -> Span:
 def _constants(document: Document, first: re.Match[str], group: str) -> Iterator[Statement]:
     code = document.code
     match: re.Match[str] | None = first
-    # A value may stand on the next line, or go on there after an operator.
-    ends = r"(?<!\\)(?<!\\\r)\n" if group == "defined" else r"[;,]|(?<![-+*/=\s])[ \t\r]*+\n(?!\s*+[-+*/] )"
+    ends = _END_OF_MACRO if group == "defined" else _END_OF_CONSTANT
     while match:
         value = _up_to(document, match.end(), ends)
         entry = Entry(match[group], match.span(group), values_of(list(leaves(document, value))))
@@ -164,7 +178,7 @@ def _arm(document: Document, form: str, start: int, labels: list[Span], at: int)
     if code[first : first + 1] == "{":
         value = first, max(first, document.closer(first))
     elif "\n" in code[at:first]:  # an indented block
-        value = _up_to(document, first, rf"\n[ \t]{{0,{indent_at(code, start)}}}(?=\S)")
+        value = _up_to(document, first, rf"\n[ \t]{{0,{indent_at(document, start)}}}(?=\S)")
     else:
         value = _up_to(document, first, r"[;\n]|\bend\b")
     entries = [entry for label in labels if (entry := keyed(document, label, value))]
