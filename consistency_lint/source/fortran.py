@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from consistency_lint.source.document import Document
@@ -11,7 +11,7 @@ from consistency_lint.source.lazy import lazy
 from consistency_lint.source.text import Span
 
 BRACKETS = r"\((?>[^()\n]++|\((?>[^()\n]++|\([^()\n]*+\))*+\))*+\)"
-STATEMENT_START = r"(?:^|(?<=;))[ \t\d]*+"  # with its label
+STATEMENT_START = r"[ \t\d]*+"  # with its label
 _FLAGS = re.IGNORECASE | re.MULTILINE | re.VERBOSE
 _DECLARATION = lazy(
     rf"""{STATEMENT_START}
@@ -78,13 +78,18 @@ def trimmed(document: Document, start: int, end: int) -> Span:
 class Variables:
     def __init__(self, document: Document) -> None:
         self._document = document
-        ends = list(_END_OF_UNIT.finditer(document.code))
+        self._starts = [0, *(end.end() for end in re.finditer("[\n;]", document.code))]
+        ends = list(self.statements(_END_OF_UNIT))
         self._ends = [end.end() for end in ends]
         self._hosts = [unit for unit, end in enumerate(ends) if end[1]]
         self.by_name: dict[str, dict[int, Variable]] = {}  # in lower case; then by unit
-        for statement in _DECLARATION.finditer(document.code):
+        for statement in self.statements(_DECLARATION):
             for variable in self._declared(statement):
                 self._add(variable)
+
+    def statements(self, pattern: re.Pattern[str]) -> Iterator[re.Match[str]]:
+        """Those that start as the pattern says."""
+        return filter(None, map(partial(pattern.match, self._document.code), self._starts))
 
     def unit_at(self, offset: int) -> int:
         return bisect_left(self._ends, offset)

@@ -67,7 +67,7 @@ class Language:
 
 C = Language(
     name="C/C++",
-    suffixes=".c .h .cc .cp .cpp .cxx .c++ .hh .hp .hpp .hxx .h++ .inc .inl .ipp .tcc .tpp .txx .icc .def .ino"
+    suffixes=".c .h .cc .cp .cpp .cxx .c++ .hh .hp .hpp .hxx .h++ .inc .inl .ipp .tcc .tpp .txx .def .ino"
     " .cppm .ccm .cxxm .c++m .ixx .mpp .m .mm .cu .cuh .cuinl .hip .metal .cl .clh .ocl .ispc .isph",
     dialects="cpp objective-c cuda hip metal opencl",
     comments=(lex.CONTINUED_LINE, lex.BLOCK),

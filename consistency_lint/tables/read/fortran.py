@@ -21,9 +21,12 @@ from consistency_lint.tables.read.fortran_values import Subscripts, Values
 from consistency_lint.tables.read.layout import Layout
 from consistency_lint.tables.read.tree import Entries, Group, Item, zeros
 
+_NO_CODE = r"(?>[\s&]++|![^\n]*+|(?<=\n)[cC*][^\n]*+)*+"
+_FIRST_ENTRY = rf"""{_NO_CODE}(?:[-+.\d'"\[(*$]|[\w ]++(?:[('"]|::|,[\s&]*+[-+.\d]))"""
 _SIGNS = (
-    lazy(r"\((?:/| *+[01] *+\) *+= *+[-+]? *+\.?\d)"),  # a constructor, or `x(1) = 0.5`
-    lazy(r"\["),
+    lazy(rf"\[{_FIRST_ENTRY}"),
+    # A constructor; or a run of assignments that is long, or has long fractions.
+    lazy(r"\((?:/| *+7 *+\) *+= *+[-+]? *+\.?\d| *+[23] *+\) *+= *+[-+]? *+\d*+\.\d{5})"),
     lazy(r"\n[ \t\d]*+(?i:data)"),
     lazy(r"\) *+/ *+[-.\d][^,/()\n]*+,"),  # values after a declaration
     lazy(r"""=[\s&]*+["'][^\s"']{16}"""),
@@ -95,7 +98,7 @@ class _Reader:
             elif variable.value:
                 yield from self._whole(variable, variable.value)
         assigned: dict[str, _Filled] = {}  # by a run of statements such as `x(1) = 0.5d0`
-        for statement in _STATEMENT.finditer(self._document.code):
+        for statement in self._variables.statements(_STATEMENT):
             if statement["place"] and _NUMBER.fullmatch(statement["value"]):
                 yield from self._assign(statement, assigned)
                 continue
