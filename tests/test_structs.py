@@ -1,6 +1,10 @@
 """Structs that a kernel mirrors from its host, found with no config."""
 
+import shutil
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from consistency_lint.structs import mirrors, pairing
 
@@ -77,6 +81,8 @@ DIFFERING = {
     "OpenCL in quoted lines": ({"a.c": 'struct Frame { float time; float tint[4]; };\nchar *code = "struct Frame\\n"\n"{ float time;\\n"\n" float4 tint; };\\n"\n"__kernel void k(struct Frame f) {}";'}, TINT),
     "a GLSL block in a string": ({"a.cpp": f'struct Frame {{ float time; float tint[4]; }};\nauto code = R"glsl({glsl("float time; vec4 tint;")})glsl";'}, TINT),
     "methods and initialisers": ({"a.hpp": "struct Frame {\npublic:\n  Frame() : time{0}, tint{} {}\n  static int count;\n  float time = f(1, 2);\n  float get() const { return time; }\n  std::array<float, 4> tint{1, 2, 3, 4};\n  bool operator<(const Frame &) const;\n};", "a.frag": glsl("float time; vec4 tint;")}, TINT),
+    "a GLSL header called .h": ({"a.cpp": "using glm::vec4;\nstruct Frame { float time; vec4 tint; };", "shaders/types.h": "struct Frame { float time; vec4 tint; };", "shaders/a.comp": glsl("Frame[] all;", "All", storage="buffer")}, TINT),
+    "an enum and static methods": ({"a.hpp": "struct Frame final { static Frame of(int a = 1) { return {a}; } enum class Kind : uint8_t { A = 0, B }; Kind kind; Kind other; };", "a.comp": glsl("uint kind; uint other;")}, "`kind` takes 1 byte on the host and 4"),
     "CRLF, a BOM and accents": ({"a.rs": "\ufeff// é\r\n" + HOST.replace("\n", "\r\n"), "a.metal": "\ufeff" + metal("/* é */\r\n\tfloat time; // {\r\n\tfloat4 tint;\r\n")}, TINT),
 }  # fmt: skip
 
@@ -121,6 +127,9 @@ AGREEING = {
     "a project's own float4": {"a.cpp": "struct float4 { float x, y, z, w; };\nstruct Frame { float t; float4 b; };", "a.cu": cuda("float t; float b[4];")},
     "an alignment in a macro": {"a.h": "#ifdef _MSC_VER\n#define ALIGN(n) __declspec(align(n))\n#else\n#define ALIGN(n) alignas(n)\n#endif\nstruct Frame { float t; ALIGN(16) float b[4]; };", "a.cu": cuda("float t; float4 b;")},
     "a Zig alias from another file": {"m.zig": "pub const Mat = [4]Row;\nconst Row = @Vector(4, f32);", "a.zig": 'const m = @import("m.zig");\nconst Frame = extern struct { t: f32, view: m.Mat };', "a.metal": metal("float t; float4x4 view;")},
+    "zmath, and a constant from another file": {"n.zig": "pub const most = 2;", "a.zig": 'const zm = @import("zmath");\nconst n = @import("n.zig");\nconst Frame = extern struct { t: f32, view: [n.most]zm.Mat };', "a.metal": metal("float t; float4x4 view[2];")},
+    "names that differ only in case": {"a.rs": rust("n: u32, m: u32, depth: u32, k: u32"), "a.cu": cuda("int n, m, K, k;")},
+    "comments among attributes": {"a.rs": "/// #[doc] a; b }\n#[repr(C)] // one; two\n/// More.\n#[derive(Clone)]\npub struct Frame { a: u32, // b: u8,\n b: u32 }\n// #[repr(C)]\n// struct Frame { b: u32, a: u32 }", "a.wgsl": wgsl("a: u32, b: u32")},
     "a shader that reads only the first fields": {"a.rs": rust(numbered(4)), "a.wgsl": wgsl(numbered(3))},
     "an array of run-time length": {"a.rs": rust("n: u32, items: [u32; 64]"), "a.wgsl": wgsl("n: atomic<u32>, items: array<u32>")},
     "a pointer to one struct": {"a.rs": rust("at: [f32; 4], mass: f32"), "a.metal": "struct Frame { float4 at; float mass; };\nkernel void k(device Frame *one) { one[0].mass = one->at.x; }"},
@@ -149,6 +158,7 @@ UNRELATED = {
     "two hosts": {"a.rs": HOST, "a.h": "struct Frame { double time; float tint[4]; };"},
     "two kernels": {"a.wgsl": SHADER, "a.cu": cuda("float time; float tint[4];")},
     "a port to SYCL": {"a.cpp": "#include <sycl/sycl.hpp>\nstruct Frame { int a; int b; int c; };", "a.cu": cuda("int a; int c; int b;")},
+    "another back end's struct": {"metal/params.h": "struct Frame { int a, b, tiles, c, d; };", "cuda/a.cu": cuda("int a, b, c, d;")},
     "pointers to the fields": {"a.cpp": "struct Frame { float *a; float *b; };", "a.comp": glsl("float a[64]; float b[64];")},
     "documentation": {"a.rs": HOST, "a.md": f"```wgsl\n{SHADER}```"},
     "test code": {"a.rs": f"#[cfg(test)]\nmod tests {{\n{HOST}}}", "a.wgsl": SHADER},
@@ -198,6 +208,13 @@ def test_each_of_many_params_is_compared_with_its_own(project):
     project.write("src/shaders/mul.wgsl", files["src/shaders/add.wgsl"])
     (finding,) = project.check().findings
     assert (finding["path"], finding["related"]["path"]) == ("src/shaders/mul.wgsl", "src/mul.rs")
+
+
+def test_one_file_may_hold_many_kernels_with_params(project):
+    shaders = (wgsl(fields, "Params") for fields in ("n: u32, m: u32, k: u32", "batch: u32, n: u32, m: u32, k: u32"))
+    code = "".join(f'const CODE{at}: &str = "{shader}";\n' for at, shader in enumerate(shaders))
+    run = check(project, {"a.rs": rust("n: u32, m: u32, k: u32", "Params") + code})
+    assert (run.findings, run.data["summary"]["structs"]) == ([], 2)
 
 
 def test_a_sibling_crate_does_not_excuse_a_difference(project):
@@ -307,3 +324,38 @@ def test_each_threshold_decides_its_cases(project, monkeypatch, threshold):
     assert check(project, silent).codes == []
     monkeypatch.setattr(*threshold, looser)
     assert project.check().codes == ["struct-layout"]
+
+
+DAMAGE = [
+    "",
+    "{",
+    "}",
+    "(",
+    ")",
+    "[",
+    "]",
+    "<",
+    ";",
+    ",",
+    ":",
+    "=",
+    "#",
+    '"',
+    "/*",
+    "0",
+    "²",
+    "struct ",
+    "\n#pragma pack(",
+    "@size(",
+]
+
+
+@given(st.sampled_from([*AGREEING.values(), *(files for files, _ in DIFFERING.values())]), st.randoms())
+def test_damaged_sources_end_in_a_report(project, files, rng):
+    for old in list(project.root.iterdir()):
+        shutil.rmtree(old) if old.is_dir() else old.unlink()
+    name = rng.choice(sorted(files))
+    at = rng.randrange(len(files[name]))
+    damaged = files[name][:at] + rng.choice(DAMAGE) + files[name][at + rng.randrange(4) :]
+    run = check(project, files | {name: damaged})
+    assert (run.status, run.err) == (0, "")

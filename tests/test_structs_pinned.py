@@ -75,6 +75,11 @@ def test_one_of_two_structs_is_chosen_by_scope_or_number(project):
     assert pinned(project, files, "a.rs::Frame#1").codes == ["struct-layout"]
 
 
+def test_a_host_and_the_kernel_in_its_string_may_have_one_name(project):
+    run = pinned(project, {"a.rs": f'const CODE: &str = "{SHADER}";\n{HOST}'}, copy="a.rs::Frame")
+    assert "offset 4 on the host and 16 in WGSL" in run.findings[0]["message"]
+
+
 def test_a_rule_may_tie_two_hosts_or_a_block_in_a_string(project):
     files = {
         "a.rs": RIGHT,

@@ -38,7 +38,7 @@ class PinnedStructs:
             yield _cannot_compare(rule, error)
         for reference in rule.copies:
             try:
-                copy = self._find(reference)
+                copy = self._find(reference, original.struct if isinstance(original, Layout) else None)
                 self.covered.add(copy.identity)
                 if original and (finding := self._check_copy(rule, original, copy)):
                     yield replace(
@@ -57,7 +57,8 @@ class PinnedStructs:
             return quant
         raise Missing(f"`{rule.canonical}` is not a block format that is known, such as ggml.block_q4_K")
 
-    def _find(self, reference: InFile) -> Struct:
+    def _find(self, reference: InFile, original: Struct | None = None) -> Struct:
+        """Of a file's own struct and one in its strings, the first is the original and the second the copy."""
         document, selector = self._project.files.document(reference.path), reference.selector
         structs = [placed.struct for placed in placed_structs(document, every=True)]
         named = [struct for struct in structs if struct.name == selector.name]
@@ -68,6 +69,10 @@ class PinnedStructs:
         if not named:
             nearest = suggestion(selector.name, (struct.name for struct in structs))
             raise Missing(f"{reference.path} has no struct `{selector}` in a language whose layout is known{nearest}")
+        if original:
+            named = [each for each in named if each != original] or named
+        else:
+            named = [each for each in named if not each.source] or named
         if len(named) > 1:
             lines = some(document.text.file.line_at(struct.offset) for struct in named)
             raise Unreadable(f"{reference} is ambiguous (lines {lines}); choose one with {selector.name}#1")

@@ -32,7 +32,10 @@ class Buffers:
             return Held((block_use(struct.name, struct.text, scope.text),))
         own = () if struct.dialect in HOSTS else tuple(self._in(scope).get(struct.name, ()))
         uses = own if own or _is_a_program(scope) else tuple(sorted({*self._elsewhere(struct, scope)}))
-        return Held(uses, not uses and blanked(scope.text).count(struct.name) > struct.text.count(struct.name))
+        if uses or struct.dialect in HOSTS:
+            return Held(uses)
+        name = re.compile(rf"{struct.name}\b(?<!\w{struct.name})")
+        return Held((), len(name.findall(blanked(scope.text))) > len(name.findall(struct.text)))
 
     def _in(self, scope: Scope) -> dict[str, list[Use]]:
         if scope not in self._uses:

@@ -1,10 +1,13 @@
 """The first place at which a kernel's struct lies differently from the host's."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import takewhile
 from typing import Literal, NamedTuple
 
 from consistency_lint.structs.model import Field, Layout, Shape
 from consistency_lint.structs.names import key_of, may_be_data
+from consistency_lint.structs.shapes import round_up
 
 WIDEST_VECTOR = 4  # lanes; a host may fill all of them where the kernel reads fewer
 
@@ -30,7 +33,9 @@ class Terms(NamedTuple):
 
 def counterparts(original: Sequence[Field], copy: Sequence[Field], *, by_place: bool) -> list[tuple[Field, Field]]:
     """By name. With `by_place`, also the runs of other names that are equally long and between the same fields."""
-    by_key = {key: field for field in original if (key := key_of(field.name))}
+    # A key that two fields of one struct have, as `K` and `k` do, pairs nothing.
+    times = Counter(key_of(field.name) for field in original) | Counter(key_of(field.name) for field in copy)
+    by_key = {key: field for field in original if (key := key_of(field.name)) and times[key] == 1}
     by_name = {field.name: field for field in original}
     # `grid_padding` may be filler or data. On both sides, it is data.
     real = [field for field in copy if key_of(field.name) or (field.name in by_name and may_be_data(field.name))]
@@ -58,7 +63,8 @@ def _runs(fields: Sequence[Field], anchors: dict[str, str]) -> dict[str, list[Fi
 
 def first_difference(original: Layout, copy: Layout, terms: Terms) -> Difference | None:
     is_complete = not original.unresolved and not copy.unresolved
-    return next(_differences(original.shape, _rebased(original, copy), "", terms if is_complete else Terms()), None)
+    pair = _Pair(original.shape, _rebased(original, copy), terms if is_complete else Terms(), set())
+    return next(pair.differences(""), None)
 
 
 def _rebased(original: Layout, copy: Layout) -> Shape:
@@ -71,101 +77,126 @@ def _rebased(original: Layout, copy: Layout) -> Shape:
     return copy.shape._replace(size=copy.shape.size - shift, fields=fields)
 
 
-def _differences(original: Shape, copy: Shape, prefix: str, terms: Terms) -> Iterator[Difference]:
-    pairs = counterparts(original.fields, copy.fields, by_place=terms.every_field)
-    for ours, theirs in pairs:
-        path = prefix + theirs.name
-        if ours.offset != theirs.offset:
-            surplus = _surplus(original, copy, pairs, (ours, theirs))
-            yield Difference("offset", path, ours, theirs, (ours.offset, theirs.offset), surplus)
-        elif ours.shape != theirs.shape:
-            yield from _inside(ours, theirs, path, terms)
-            if not _sizes_agree(ours, theirs, original, copy, pairs):
-                yield Difference("size", path, ours, theirs, (ours.shape.size, theirs.shape.size))
-    for field in _unpaired(copy, [theirs for _, theirs in pairs]):
-        overruns = terms.no_overrun and field.end > original.size
-        if overruns or (terms.every_field and not _lies_on_data(field, original)):
-            yield Difference("only in copy", prefix + field.name, None, field)
-    for field in _unpaired(original, [ours for ours, _ in pairs]) if terms.whole else ():
-        if not _lies_on_data(field, copy):
-            yield Difference("only in original", prefix + field.name, field, None)
-    stride = -(-copy.size // copy.align) * copy.align
-    # A host may only set bytes aside for a struct that the kernel alone fills.
-    is_opaque = any(ours.shape.kind == "array" and theirs.shape.kind == "struct" for ours, theirs in pairs[-1:])
-    if terms.is_array and original.size != stride and not (is_opaque and original.size > stride):
-        yield Difference("struct size", "", None, None, (original.size, stride))
+class _Side:
+    def __init__(self, struct: Shape, paired: Iterable[Field]) -> None:
+        self.fields, self.size = struct.fields, struct.size
+        self.paired = {field.name for field in paired}
+        self._places = {field.name: at for at, field in enumerate(struct.fields)}
+
+    def unpaired(self) -> list[Field]:
+        return [field for field in self.fields if field.name not in self.paired and key_of(field.name)]
+
+    def has_data_under(self, other: Field) -> bool:
+        """As a `position` lies under `x`, `y` and `z`."""
+        return any(key_of(each.name) and each.offset < other.end and other.offset < each.end for each in self.fields)
+
+    def after(self, field: Field, end: int) -> list[Field]:
+        """The fields that follow one, and start before an offset."""
+        following = (self.fields[at] for at in range(self._places[field.name] + 1, len(self.fields)))
+        return [each for each in takewhile(lambda each: each.offset < end, following) if each.offset >= field.end]
+
+    def surplus_before(self, field: Field, other: "_Side") -> tuple[Field, ...]:
+        """The fields between one and the last that both sides have."""
+        earlier = reversed(self.fields[: self._places[field.name]])
+        run = list(takewhile(lambda each: each.name not in self.paired, earlier))
+        return tuple(each for each in reversed(run) if each.name not in other._places)
 
 
-def _unpaired(struct: Shape, paired: list[Field]) -> list[Field]:
-    names = {field.name for field in paired}
-    return [field for field in struct.fields if field.name not in names and key_of(field.name)]
+class _Pair:
+    """Two structs. `seen` holds the inner structs that were compared already, by their ids."""
+
+    def __init__(self, original: Shape, copy: Shape, terms: Terms, seen: set[tuple[int, int]]) -> None:
+        self._terms, self._seen = terms, seen
+        self._pairs = counterparts(original.fields, copy.fields, by_place=terms.every_field)
+        self._original = _Side(original, (ours for ours, _ in self._pairs))
+        self._copy = _Side(copy, (theirs for _, theirs in self._pairs))
+        self._strides = round_up(original.size, original.align), round_up(copy.size, copy.align)
+
+    def differences(self, prefix: str) -> Iterator[Difference]:
+        for ours, theirs in self._pairs:
+            path = prefix + theirs.name
+            if ours.offset != theirs.offset:
+                yield Difference(
+                    "offset", path, ours, theirs, (ours.offset, theirs.offset), self._surplus(ours, theirs)
+                )
+            elif ours.shape != theirs.shape:
+                yield from self._inside(ours, theirs, path)
+                if not self._sizes_agree(ours, theirs):
+                    yield Difference("size", path, ours, theirs, (ours.shape.size, theirs.shape.size))
+        yield from self._one_sided(prefix)
+        if self._terms.is_array and self._strides[0] != self._strides[1] and not self._ends_in_scratch_space():
+            yield Difference("struct size", "", None, None, self._strides)
+
+    def _one_sided(self, prefix: str) -> Iterator[Difference]:
+        terms = self._terms
+        for field in self._copy.unpaired():
+            overruns = terms.no_overrun and field.end > self._original.size
+            if overruns or (terms.every_field and not self._original.has_data_under(field)):
+                yield Difference("only in copy", prefix + field.name, None, field)
+        for field in self._original.unpaired() if terms.whole else ():
+            if not self._copy.has_data_under(field):
+                yield Difference("only in original", prefix + field.name, field, None)
+
+    def _surplus(self, ours: Field, theirs: Field) -> tuple[Field, ...]:
+        if theirs.offset > ours.offset:
+            return self._copy.surplus_before(theirs, self._original)
+        return self._original.surplus_before(ours, self._copy)
+
+    def _ends_in_scratch_space(self) -> bool:
+        """A host may only set enough bytes aside for a struct that the kernel alone fills."""
+        kinds = [(ours.shape.kind, theirs.shape.kind) for ours, theirs in self._pairs[-1:]]
+        return kinds == [("array", "struct")] and self._strides[0] > self._strides[1]
+
+    def _inside(self, ours: Field, theirs: Field, path: str) -> Iterator[Difference]:
+        """Within two structs, or within the elements of two arrays."""
+        a, b = ours.shape, theirs.shape
+        while a.element and b.element and _are_one_series(a, b):
+            if a.element.kind == b.element.kind == "struct":
+                yield from self._of_structs(a.element, b.element, f"{path}[0].")
+            if a.stride != b.stride and (a.length, b.length) != (1, 1):
+                yield Difference("stride", path, ours, theirs, (a.stride, b.stride))
+            a, b, path = a.element, b.element, f"{path}[0]"
+        if a.kind == b.kind == "struct":
+            yield from self._of_structs(a, b, f"{path}.")
+
+    def _of_structs(self, original: Shape, copy: Shape, prefix: str) -> Iterator[Difference]:
+        if (id(original), id(copy)) not in self._seen:
+            self._seen.add((id(original), id(copy)))
+            yield from _Pair(original, copy, Terms(), self._seen).differences(prefix)
+
+    def _sizes_agree(self, ours: Field, theirs: Field) -> bool:
+        """Or differ in a way that moves no data."""
+        a, b = ours.shape, theirs.shape
+        if a.size == b.size or _differ_only_at_the_end(a, b):
+            return True
+        our_lane, their_lane = lane_of(a), lane_of(b)
+        if our_lane.size != their_lane.size and "float" in (our_lane.kind, their_lane.kind):
+            return False
+        reads_less = b.size < a.size
+        shorter, longer, side = (theirs, ours, self._copy) if reads_less else (ours, theirs, self._original)
+        after = side.after(shorter, longer.end)
+        if any(field.name in side.paired for field in after):
+            return False
+        is_spelled_out = shorter.end + sum(field.shape.size for field in after) >= longer.end  # as padding or fields
+        reads_low_byte = reads_less and b.kind == "bool"
+        is_vector = our_lane.size == their_lane.size and longer.shape.size <= WIDEST_VECTOR * our_lane.size
+        return is_spelled_out or reads_low_byte or (is_vector and (reads_less or a.length == 3))
 
 
-def _lies_on_data(field: Field, other: Shape) -> bool:
-    """As `x`, `y` and `z` lie on a `position`."""
-    return any(key_of(each.name) and each.offset < field.end and field.offset < each.end for each in other.fields)
+def _are_one_series(a: Shape, b: Shape) -> bool:
+    """Whether two arrays count the same things, as `[f32; 16]` and `array<vec4f, 4>` do not."""
+    if a.length == b.length:
+        return True
+    kinds = {each.element.kind for each in (a, b) if each.element}
+    return kinds == {"struct"} or (len(kinds) == 1 and kinds != {"integer"} and not (a.length and b.length))
 
 
-def _surplus(
-    original: Shape, copy: Shape, pairs: list[tuple[Field, Field]], at: tuple[Field, Field]
-) -> tuple[Field, ...]:
-    """On the side where the field comes later, the fields between it and the last that both have."""
-    side = int(at[1].offset > at[0].offset)
-    paired = {pair[side].name for pair in pairs}
-    run: list[Field] = []
-    for field in (original, copy)[side].fields:
-        if field.name == at[side].name:
-            break
-        run = [] if field.name in paired else [*run, field]
-    others = {field.name for field in (copy, original)[side].fields}
-    return tuple(field for field in run if field.name not in others)
-
-
-def _inside(ours: Field, theirs: Field, path: str, terms: Terms) -> Iterator[Difference]:
-    """Differences within two structs, or within the elements of two arrays."""
-    a, b = ours.shape, theirs.shape
-    while a.element and b.element:
-        is_same_series = a.length == b.length or not a.length or not b.length
-        if a.element.kind == "struct" == b.element.kind:
-            yield from _differences(a.element, b.element, f"{path}[0].", Terms())
-        elif not is_same_series or (a.length != b.length and a.element.kind != b.element.kind):
-            return
-        if a.stride != b.stride and max(a.length, b.length) != 1:
-            yield Difference("stride", path, ours, theirs, (a.stride, b.stride))
-        a, b, path = a.element, b.element, f"{path}[0]"
-        if a.kind == "struct":
-            return
-    if a.kind == "struct" == b.kind:
-        yield from _differences(a, b, f"{path}.", Terms())
+def _differ_only_at_the_end(a: Shape, b: Shape) -> bool:
+    """In padding, or in a length that is known only at run time. If that matters, the next field has moved."""
+    if not a.size or not b.size or "struct" in (a.kind, b.kind):
+        return True
+    return a.kind == b.kind == "array" and (a.length, a.stride) == (b.length, b.stride)
 
 
 def lane_of(shape: Shape) -> Shape:
     return lane_of(shape.element) if shape.element else shape
-
-
-def _sizes_agree(ours: Field, theirs: Field, original: Shape, copy: Shape, pairs: list[tuple[Field, Field]]) -> bool:
-    a, b = ours.shape, theirs.shape
-    if a.size == b.size or not a.size or not b.size:
-        return True  # an array whose length is known only at run time has no size
-    if "struct" in (a.kind, b.kind):
-        return True  # what differs at its end is padding, unless the next field moves
-    if a.element and b.element and (a.length, a.stride) == (b.length, b.stride):
-        return True  # the last element's padding
-    lanes = lane_of(a), lane_of(b)
-    if (
-        lanes[0].size != lanes[1].size
-        and "float" in (lanes[0].kind, lanes[1].kind)
-        and "struct" not in (lanes[0].kind, lanes[1].kind)
-    ):
-        return False
-    shorter, longer, struct, side = (ours, theirs, original, 0) if a.size < b.size else (theirs, ours, copy, 1)
-    paired = {pair[side].name for pair in pairs}
-    after = [field for field in struct.fields if shorter.end <= field.offset < longer.end]
-    if any(field.name in paired for field in after):
-        return False
-    if after and shorter.end + sum(field.shape.size for field in after) >= longer.end:
-        return True  # the shorter side spells the rest out, as padding or as fields of its own
-    if lanes[1].kind == "bool" and side:
-        return True  # the low byte of the host's integer
-    is_vector = lanes[0].size == lanes[1].size and longer.shape.size <= WIDEST_VECTOR * lanes[0].size
-    return is_vector and (bool(side) or shorter.shape.length == 3)

@@ -25,11 +25,14 @@ _SIGNS = {
     Dialect.OPENCL: r"__kernel\b|__global\b|get_global_id\(",
     Dialect.GLSL: r"#version \d|layout *\( *(?:std[14]|binding|set\b|push_constant|local_size|scalar)",
 }
+_NOT_GLSL = r"__cplusplus|#pragma once|#include <|::|\btypedef\b|\bnamespace\b|\btemplate\b"
 _HLSL_WORDS = (": register", "SV_", "[[vk::", "cbuffer")
 _SIGN_WORDS = (
     "@group",
     "var<",
-    ": vec",
+    ": vec2",
+    ": vec3",
+    ": vec4",
     "metal_stdlib",
     "[[buffer",
     "__global",
@@ -68,8 +71,10 @@ def is_hlsl(path: str, code: str) -> bool:
     )
 
 
-def dialect_of_header(code: str) -> Dialect:
+def dialect_of_header(path: str, code: str) -> Dialect:
     """A `.h` file may be for kernels alone. One that both sides include counts as the host's."""
     if "using namespace metal" in code and "__METAL_VERSION__" not in code and "#include <simd" not in code:
         return Dialect.METAL
+    if re.search("(?i)shader|glsl", path) and re.search(r"\s[iu]?(?:vec|mat)[234] ", code):
+        return Dialect.C if re.search(_NOT_GLSL, code) else Dialect.GLSL
     return Dialect.CUDA if "__global__" in code else Dialect.C

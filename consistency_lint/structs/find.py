@@ -16,7 +16,7 @@ from consistency_lint.structs.dialects import (
     has_kernel_signs,
     is_hlsl,
 )
-from consistency_lint.structs.excerpts import blanked, part_by_place, without_small_blocks
+from consistency_lint.structs.excerpts import blanked, line_before, part_by_place, without_small_blocks
 from consistency_lint.structs.heads import Definition
 from consistency_lint.structs.model import Dialect, Struct
 from consistency_lint.structs.names import keys_of
@@ -56,14 +56,16 @@ def placed_structs(document: Document, *, every: bool = False) -> list[Placed]:
     return sorted([*own, *_in_strings(document, quoted, every)], key=lambda placed: placed.struct.offset)
 
 
-def _fixed_layouts(document: Document, dialect: Dialect, every: bool) -> Iterator[Definition]:
-    words = _LAYOUT_WORDS[dialect]
-    if every or any(word in document.text.value for word in words):
-        reader = heads.rust_definitions if dialect is Dialect.RUST else heads.zig_definitions
-        for definition in reader(document.code):
-            head = definition.text.partition("{")[0]
-            if every or any(word in head for word in words):
-                yield definition
+def _fixed_layouts(document: Document, dialect: Dialect, every: bool) -> list[Definition]:
+    text, words = document.text.value, _LAYOUT_WORDS[dialect]
+    if not every and not any(word in text for word in words):
+        return []
+    if dialect is Dialect.ZIG:
+        found = heads.zig_definitions(document.code)
+    else:  # parsing Rust costs more than all the rest, and is needed only if something may hide a struct
+        found = heads.rust_definitions(document.code if every or "/*" in text or 'r#"' in text else text)
+    visible = (each for each in found if "//" not in line_before(text, each.start))
+    return [each for each in visible if every or any(word in each.text.partition("{")[0] for word in words)]
 
 
 def _of_c_family(document: Document, dialect: Dialect, every: bool) -> tuple[list[Placed], list[int]]:
@@ -73,7 +75,7 @@ def _of_c_family(document: Document, dialect: Dialect, every: bool) -> tuple[lis
     in_code, in_strings = part_by_place(document, sorted(found)) if found else ([], [])
     definitions = heads.c_definitions(text, [found[offset] for offset in in_code], every)
     if dialect is Dialect.C and definitions and ".h" in document.text.file.path[-4:] and not in_strings:
-        dialect = dialect_of_header(text)
+        dialect = dialect_of_header(document.text.file.path, text)
     if dialect is Dialect.C and (in_strings or "#version" in text):
         in_strings = _quoted_heads(text)
     return _placed(document.text, definitions, dialect), in_strings

@@ -90,6 +90,8 @@ def _last_name(words: str) -> str:
 
 
 def _c_fields(body: str) -> list[str]:
+    if "enum" in body:
+        body = re.sub(r"enum\b[^;{}]*+\{[^{}]*+\}", "", body)
     if "(" in body:
         body = re.sub(BRACKETS, "()", _without_braces(body, "$"))  # an anonymous union's members are lost too
         body = re.sub(r"__attribute__\s*\(\)|\$", "", re.sub(_METHOD_END, ");", body))
@@ -119,24 +121,27 @@ def wgsl_definitions(code: str) -> Iterator[Definition]:
             yield Definition(head.start(), head[1], text, re.findall(_NAMED_FIELD, text))
 
 
-def rust_definitions(code: str) -> Iterator[Definition]:
-    for head in re.finditer(_RUST_STRUCT, code):
+def rust_definitions(text: str) -> Iterator[Definition]:
+    """Its comments need not be blanked, though a struct inside a block comment or a string is then found too."""
+    for head in re.finditer(_RUST_STRUCT, text):
         opener = head.end() - 1
-        if code[opener] == "{":
-            end = closer(code, opener)
+        if text[opener] == "{":
+            end = closer(text, opener)
         else:
-            end = brackets.end() if (brackets := re.compile(BRACKETS).match(code, opener)) else -1
+            end = brackets.end() if (brackets := re.compile(BRACKETS).match(text, opener)) else -1
         if end >= 0:
-            start = rust_item_start(code, head.start())
-            yield Definition(start, head[1], code[start:end], re.findall(_NAMED_FIELD, code[opener:end]))
+            start = rust_item_start(text, head.start())
+            code = blanked(text[start:end])
+            yield Definition(start, head[1], code, re.findall(_NAMED_FIELD, code[opener - start :]))
 
 
-def rust_item_start(code: str, keyword: int) -> int:
+def rust_item_start(text: str, keyword: int) -> int:
     """Where the attributes before a keyword begin."""
     first = max(0, keyword - _LONGEST_ATTRIBUTES)
-    first = max(first, code.rfind("}", first, keyword), code.rfind(";", first, keyword))
-    at = code.find("#[", first, keyword)
-    return at if at >= 0 and re.fullmatch(_RUST_ATTRIBUTES, blanked(code[at:keyword])) else keyword
+    first = max(first, text.rfind("\n}", first, keyword))
+    lead = blanked(text[first:keyword])
+    at = lead.find("#[", max(lead.rfind("}"), lead.rfind(";"), 0))
+    return first + at if at >= 0 and re.fullmatch(_RUST_ATTRIBUTES, lead[at:]) else keyword
 
 
 def zig_definitions(code: str) -> Iterator[Definition]:

@@ -83,6 +83,8 @@ def _c_meaning(text: str, before: str, start: int, end: int) -> Meaning | None:
     last = before.rstrip()[-1:]
     if last in ("[", "(", "*", "/", "+", "<", "="):
         return None  # as most places are: uses of the name
+    if before.lstrip().startswith("using ") and before.endswith("::") and text.startswith(";", end):
+        return Meaning("definition", before.split()[-1] + text[start:end])
     if "typedef" in before and (typedef := _TYPEDEF.search(before)) and (lengths := _LENGTHS.match(text, end)):
         kind = re.sub(r"\b(?:struct|enum|union|const)\b", "", typedef[1]).strip()
         return None if kind == text[start:end] else Meaning("definition", kind + lengths[1])

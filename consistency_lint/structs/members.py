@@ -46,7 +46,8 @@ def _cannot_parse(text: str) -> Unreadable:
 
 def _rust_body(text: str) -> Body:
     head = _RUST_HEAD.search(text)
-    assert head  # it was found by these words
+    if not head:
+        return Body((), unresolved="it cannot be parsed")
     attributes = text[: head.start()]
     representation = " ".join(re.findall(rf"\brepr\s*({BRACKETS})", attributes))
     if not re.search(r"\b(?:C|transparent)\b", representation):

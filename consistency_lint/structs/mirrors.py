@@ -106,21 +106,38 @@ def _choose(candidates: list[Evidence], claims: Claims, layouts: Layouts) -> Com
     likeliest = next(filter(why_mirrored, candidates), None)
     if not likeliest or _is_serialised(likeliest.host):
         return None
-    scopes, result = layouts.scopes, _compared(likeliest, layouts)
-    is_mirror = is_sure(likeliest, candidates, claims[likeliest.host.identity]) or _is_linked(likeliest, scopes)
+    scopes, rivals = layouts.scopes, claims[likeliest.host.identity]
+    is_mirror = is_sure(likeliest, candidates, rivals) or _is_tied(likeliest, rivals, scopes)
+    result = _compared(likeliest, layouts)
     if not result.difference:
         return result if is_mirror else None
+    for other in _alternatives(likeliest, candidates[:MOST_TRIED], claims, scopes):
+        if _is_serialised(other.host):
+            return None
+        if not (compared := _compared(other, layouts)).difference:
+            return compared if compared.reason else None
+    return result if is_mirror and not _is_another_thing(likeliest, result, scopes) else None
+
+
+def _alternatives(
+    likeliest: Evidence, candidates: list[Evidence], claims: Claims, scopes: Scopes
+) -> Iterator[Evidence]:
+    """The other host structs that the kernel's could as well be filled from."""
     is_linked = _is_linked(likeliest, scopes)
-    for other in candidates[:MOST_TRIED]:
+    for other in candidates:
         if other is likeliest or other.share < likeliest.share:
             continue
-        is_free = not is_linked and not has_better_claim(other, claims[other.host.identity])
-        if other.share > likeliest.share or other.rank >= likeliest.rank or is_free or _is_linked(other, scopes):
-            if _is_serialised(other.host):
-                return None
-            if not (compared := _compared(other, layouts)).difference:
-                return compared if compared.reason else None
-    return result if is_mirror and not _is_another_thing(likeliest, result, scopes) else None
+        is_as_likely = other.share > likeliest.share or (other.rank >= likeliest.rank and not is_linked)
+        has_no_kernel = not is_linked and not has_better_claim(other, claims[other.host.identity])
+        is_beside = other.host.identity.path == likeliest.host.identity.path
+        if is_as_likely or has_no_kernel or is_beside or _is_linked(other, scopes):
+            yield other
+
+
+def _is_tied(evidence: Evidence, rivals: list[Evidence], scopes: Scopes) -> bool:
+    """One file may load many kernels, each with its own `Params`. The host's is for the one that it fits best."""
+    better = (each for each in rivals if each.share > evidence.share and not evidence.has_specific_name)
+    return _is_linked(evidence, scopes) and not any(_is_linked(each, scopes) for each in better)
 
 
 def _compared(evidence: Evidence, layouts: Layouts) -> Compared:
@@ -149,5 +166,6 @@ def _is_another_thing(evidence: Evidence, compared: Compared, scopes: Scopes) ->
         return True  # a port of the kernel, and not its host
     pairs = counterparts(compared.host.shape.fields, compared.kernel.shape.fields, by_place=False)
     if evidence.naming == "unrelated":
-        return any(lane_of(ours.shape)[:2] != lane_of(theirs.shape)[:2] for ours, theirs in pairs)
+        lanes = [(lane_of(ours.shape), lane_of(theirs.shape)) for ours, theirs in pairs]
+        return any(a.kind != b.kind or (a.size != b.size and a.kind != "struct") for a, b in lanes)
     return any(ours.shape.kind == "pointer" and theirs.shape.kind == "array" for ours, theirs in pairs)

@@ -36,7 +36,7 @@ def may_be_data(padding: str) -> bool:
 
 
 def keys_of(fields: Iterable[str]) -> tuple[str, ...]:
-    return tuple(filter(None, map(key_of, fields)))
+    return tuple(dict.fromkeys(filter(None, map(key_of, fields))))
 
 
 def words_of(name: str) -> list[str]:

@@ -22,8 +22,17 @@ MOST_CANDIDATES = 200  # hosts with a field of one name; past this, the name tel
 # Names that say nothing of which kernel a struct is for.
 _COMMON_NAME = re.compile(
     r"(?i)(?:gpu|shader|kernel|launch|compute|push|_|param(?:eter)?s?|arg(?:ument)?s|uniforms?|ubo|buffer|object|block"
-    r"|const(?:ant)?s|data|config|settings|globals|locals|meta(?:data)?|info|dims|vertex|t|pc)+"
+    r"|const(?:ant)?s|data|config|settings|globals|locals|meta|info|dims|vertex|t|pc)+"
 )
+_BACK_ENDS = {
+    "metal": (Dialect.METAL, Dialect.C),
+    "cuda": (Dialect.CUDA, Dialect.C),
+    "opencl": (Dialect.OPENCL, Dialect.C),
+    "vulkan": (Dialect.GLSL, Dialect.WGSL),
+    "opengl": (Dialect.GLSL,),
+    "wgpu": (Dialect.WGSL, Dialect.GLSL),
+    "webgpu": (Dialect.WGSL,),
+}
 
 Naming = Literal["same", "akin", "unrelated"]
 _NAMINGS: tuple[Naming, ...] = ("unrelated", "akin", "same")
@@ -46,6 +55,10 @@ class Evidence(NamedTuple):
     @property
     def is_alike(self) -> bool:
         return self.shared >= FEWEST_SHARED_ALIKE and self.share >= LEAST_SHARE_ALIKE
+
+    @property
+    def has_specific_name(self) -> bool:
+        return self.naming == "same" and not _COMMON_NAME.fullmatch(self.host.name)
 
     @property
     def rank(self) -> tuple[object, ...]:
@@ -92,9 +105,18 @@ def _evidence(host: Struct, struct: Struct, keys: set[str]) -> Evidence | None:
     shared = len(keys.intersection(host.keys))
     if shared < FEWEST_SHARED or shared < LEAST_SHARE * longest or host.dialect is struct.dialect:
         return None
+    if shared < longest and _is_for_another_back_end(host, struct):
+        return None
     naming = _naming(host.name, struct.name)
     near = nearness(host.identity.path, struct.identity.path)
     return Evidence(host, struct, naming, shared, shared / longest, host.keys == struct.keys, near)
+
+
+def _is_for_another_back_end(host: Struct, struct: Struct) -> bool:
+    """As `metal/params.h` is to `cuda/attention.cu`."""
+    own = set(words_of(host.identity.path)) - set(words_of(struct.identity.path))
+    named = [dialects for word, dialects in _BACK_ENDS.items() if word in own]
+    return bool(named) and not any(struct.dialect in dialects for dialects in named)
 
 
 def _can_meet(host: Struct, struct: Struct, held: Held) -> bool:
@@ -151,14 +173,13 @@ def is_sure(evidence: Evidence, candidates: Sequence[Evidence], claims: Sequence
 
     `candidates` are all the hosts of its kernel's struct, and `claims` all the kernels of its host's.
     """
-    is_specific = evidence.naming == "same" and not _COMMON_NAME.fullmatch(evidence.host.name)
-    is_unique = is_specific and sum(each.naming == "same" for each in candidates) == 1
+    is_unique = evidence.has_specific_name and sum(each.naming == "same" for each in candidates) == 1
     if not is_unique and has_better_claim(evidence, claims):
         return False
     if evidence.has_same_fields:
         may_be_twin = evidence.host.dialect is Dialect.C and not evidence.uses  # such as a CPU version's
         return evidence.is_alike or not may_be_twin
     fits_best = all(each.share <= evidence.share for each in claims)
-    if is_specific:
+    if evidence.has_specific_name:
         return fits_best or evidence.shared >= FEWEST_SHARED_ALIKE
     return fits_best and evidence.is_alike

@@ -28,7 +28,7 @@ _C_INTEGER = re.compile(r"(?:(?:signed|unsigned|short|long|int|char)\b ?)+")
 _SIZEOF = re.compile(r"(?:sizeof|@sizeOf)\s*\(([^()]+)\)|(?:\w+::)*size_of::<([^()]+)>\(\)")
 _CAST = re.compile(r"\bas\s+[iu]\w+|\(\s*(?:size_t|u?int\w*|unsigned)\s*\)|\b(?:u?int|[iu]32|size_t)(?=\s*\()")
 _SUFFIX = re.compile(r"(?<=[0-9a-fA-F])_?(?:[iu](?:size|8|16|32|64)|[iu])\b")
-_NAME = re.compile(r"(?<![\w.])[A-Za-z_]\w*(?:(?:::|\.)[A-Za-z_]\w*)*")
+_NAME = re.compile(r"(?<![\w.])(?:@import\(\"[^\"]*\"\)|[A-Za-z_]\w*)(?:(?:::|\.)[A-Za-z_]\w*)*")
 _CUDA_HEADER = re.compile(r"<(?:cuda_runtime|vector_types|cuda_fp16|optix|hip/hip_runtime)\w*\.h>")
 _NAMESPACE = re.compile(r"using namespace (glm|simd|DirectX)\b")
 _PORTABLE_VECTOR = 16  # bytes; Zig's back ends and targets disagree about the others
@@ -96,7 +96,7 @@ class Resolver:
         raise Unreadable(f"the type `{spelled}` is not known")
 
     def _named(self, name: str) -> Shape:
-        if not re.fullmatch(r'[\w:.@("/)]+', name):
+        if not re.fullmatch(r'[\w:.@("/)-]+', name):
             raise Unreadable(f"the type `{name}` is not known")
         if self.scope.dialect is Dialect.RUST and not self.scope.own(name):
             for path in self.scope.full_paths(name):

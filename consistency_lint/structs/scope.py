@@ -177,7 +177,7 @@ class Scope:
         if not rest:
             return [Found(meaning, self) for meaning in own]
         modules = [each.text for each in own if isinstance(each, Meaning) and each.text.startswith("@import(")]
-        return self.look_up(f"{modules[0]}.{rest}") if len(modules) == 1 else []
+        return [Found(Meaning("definition", f"{module}.{rest}"), self) for module in modules]
 
     def _only_struct(self, name: str) -> list[Found]:
         """For a header on the build's include path, a crate of the workspace, or shaders that are joined."""

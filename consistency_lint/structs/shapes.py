@@ -72,6 +72,8 @@ _RUST = _SIZED | {
 }
 _RUST |= _table("integer", one="c_char c_schar c_uchar", two="c_short c_ushort", four="c_int c_uint")
 _RUST |= _table("integer", eight="usize isize c_long c_ulong c_longlong c_ulonglong")
+_ZMATH = {f'@import("zmath").{name}': simd(_F32, 4) for name in ("Vec", "F32x4", "Quat")}
+_ZMATH['@import("zmath").Mat'] = array(simd(_F32, 4), 4)
 _GLSL = _STDINT | {"int": scalar(4), "uint": scalar(4), "bool": scalar(4, "bool"), "float": _F32, "double": _F64}
 _GLSL |= {"float16_t": _F16, "bfloat16_t": _F16, "float32_t": _F32, "float64_t": _F64}
 _GLM_LANES = _SIZED | {"": _F32, "f": _F32, "d": _F64, "i": scalar(4), "u": scalar(4), "b": _BOOL}
@@ -82,7 +84,7 @@ _VEC_OR_MAT = re.compile(r"(?P<lane>\w*?)(?P<kind>vec|mat)(?P<n>[234])(?:x(?P<ro
 _APPLE = re.compile(r"(?:simd_|simd::|vector_|matrix_)(\w+)")
 _DIRECTX = re.compile(r"(?:DirectX::)?XM(?P<lane>FLOAT|INT|UINT)(?P<n>[234])(?:X(?P<rows>[34]))?(?P<aligned>A?)")
 _GLAM = re.compile(r"(?P<lane>[DIU]?|[IU](?:8|16|64))(?P<kind>Vec|Mat)(?P<n>[234])(?P<aligned>A?)")
-_GENERIC = re.compile(r"(?P<kind>Vector|Point|Matrix)(?P<n>[234])")
+_GENERIC = re.compile(r"(?:Column|Row)?(?P<kind>Vector|Point|Matrix)(?P<n>[234])")
 _GLAM_CRATES = ("glam", "bevy", "bevy_math")
 _GENERIC_CRATES = ("cgmath", "nalgebra", "na", "mint")
 
@@ -91,7 +93,7 @@ _GENERIC_CRATES = ("cgmath", "nalgebra", "na", "mint")
 def built_in(name: str, dialect: Dialect, packing: str = "") -> Shape | None:
     """A type that is one word, perhaps qualified. `packing` is GLSL's, or `ALIGNED_GLM`."""
     if dialect in (Dialect.RUST, Dialect.ZIG):
-        return _RUST.get(name.rpartition("::")[2]) or _rust_library(name)
+        return _RUST.get(name.rpartition("::")[2]) or _ZMATH.get(name) or _rust_library(name)
     if dialect is Dialect.WGSL:
         return _SIZED.get(name) or wgsl_vector(name, None)
     if dialect is Dialect.GLSL:
@@ -148,7 +150,7 @@ def _glm_type(name: str) -> Shape | None:
     name = name.removeprefix("aligned_")
     parts = _VEC_OR_MAT.fullmatch("vec4" if name == "quat" else name)
     if not parts or parts["lane"] not in _GLM_LANES:
-        return _C.get(name) or _C.get(f"{name}_t")
+        return _C.get(name) or _C.get(f"{name}_t") or _SIZED.get(name)
     column = make(_GLM_LANES[parts["lane"]], int(parts["rows"] or parts["n"]))
     return column if parts["kind"] == "vec" else array(column, int(parts["n"]))
 

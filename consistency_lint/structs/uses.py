@@ -24,7 +24,7 @@ _ADDRESS_SPACES = {
 }
 _PARAMETERS = rf"(?>[\w\s]{{0,80}}?__launch_bounds__\s*+{BRACKETS})?[\w\s]{{0,200}}+(?P<parameters>{BRACKETS})"
 _KERNEL = re.compile(rf"(?:__global__|kernel\s){_PARAMETERS}")
-_C_MEMBER = re.compile(r"\b(?P<type>\w++)\s++\w++\s*+(?P<array>\[)?")
+_C_MEMBER = re.compile(r"\b(?P<type>\w++)(?=\s*+(?:(?:\w++\s*+)?(?P<array>\[)|\w))")
 _KERNEL_LENGTH = 20_000  # how far after a pointer its indexing is looked for
 
 
