@@ -39,6 +39,7 @@ def discover(tables: Sequence[Surveyed], library: Library, ledger: Ledger) -> It
 def _known(match: Match, ledger: Ledger) -> Iterator[Finding]:
     comparison, table = match.comparison, match.comparison.table
     known_as = comparison.canon.id
+    is_rule = isinstance(parse_reference(known_as), Computed)
     if match.only_runs_on:
         ledger.nearly_equal.add(table.identity)
     if match.is_fault:
@@ -50,10 +51,11 @@ def _known(match: Match, ledger: Ledger) -> Iterator[Finding]:
     elif table.problems:
         ledger.nearly_equal.add(table.identity)
         why = f"it cannot be evaluated, since {table.problems[0].reason}; its literals agree with {known_as}"
-        ledger.report.skipped.append(Skipped(table.label, why, table.location))
+        if not is_rule:  # those may be hundreds, and the summary counts them
+            ledger.report.skipped.append(Skipped(table.label, why, table.location))
     else:
         ledger.record(comparison, differs=False)
-        if isinstance(parse_reference(known_as), Computed):  # a rule has any length, so it does not settle this
+        if is_rule:  # a rule has any length, so it does not settle this
             yield from cut_off(table)
 
 

@@ -17,6 +17,7 @@ _SAMPLE = 48  # points on which a guess is tried first
 _DOUBLE_NOISE = 2e-15  # of the largest value: two maths libraries differ by this much
 _SINGLE_NOISE = 2e-7
 _NEAR_TIE = 0.05  # of a unit
+_MOST_PLACES = 200
 _MOST_EXACT = 3  # formulas that are tried on the whole table
 
 
@@ -24,7 +25,7 @@ def unit_of(values: Values) -> float:
     """The last decimal place of the larger entries. Small ones may have more, and round ones have fewer."""
     sizes = sorted({abs(value) for value in values[:: len(values) // _SAMPLE | 1]}, reverse=True)
     places = sorted(map(decimals, sizes[: max(4, len(sizes) // 2)]))
-    return 10.0 ** -places[(len(places) - 1) * 3 // 4]
+    return 10.0 ** -min(places[(len(places) - 1) * 3 // 4], _MOST_PLACES)
 
 
 def span_of(points: Sequence[Point]) -> float:
@@ -184,6 +185,6 @@ def _clamped(formula: str, points: Sequence[Point]) -> str:
     for pick, limit, step in ((max, "min", -1), (min, "max", 1)):
         peak = pick(pairs)[0]
         found = [value for exact, value in pairs if exact == peak]
-        if found.count(peak + step) > found.count(peak):
+        if int(peak).bit_count() == 1 and found.count(peak + step) > found.count(peak):
             formula = f"{limit}({peak + step}, {formula})"
     return formula

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from consistency_lint.source.languages import MARKDOWN
-from consistency_lint.source.numbers import Number
+from consistency_lint.source.numbers import Number, NumberType
 from consistency_lint.tables.families import policy
 from consistency_lint.tables.families.fit import Fit
 from consistency_lint.tables.families.model import Kind
@@ -27,7 +27,7 @@ def gather(fit: Fit, comparison: Comparison) -> Evidence:
     edits, table = comparison.edits, comparison.table
     is_swap = _is_swap(comparison)  # then both entries are there
     wrong = set() if is_swap else {edit.source for edit in edits if edit.kind != "surplus"}
-    right = [comparison.expected[at] for at in fit.body if at not in wrong]
+    right = [comparison.expected[at] for at in fit.body if at not in wrong and at not in table.unreadable]
     return Evidence(
         what=fit.family.what,
         kind=fit.family.kind,
@@ -78,8 +78,10 @@ def _fault(fit: Fit, comparison: Comparison) -> Fault:
         return Fault.CHOSEN
     sizes = {(abs(found), abs(expected)) for found, expected in _pairs(comparison, edits)}
     is_mirrored = kind in (Kind.CURVE, Kind.FRACTIONS) and len(sizes) < len(edits)
-    is_one_value = len({found for found, _ in sizes}) == 1 < len(sizes)  # which may mark entries as unused
-    return max(fault, Fault.DOUBTFUL) if is_one_value or (is_mirrored and fault is not Fault.TYPO) else fault
+    is_one_value = fault > Fault.OVERFLOW and len({found for found, _ in sizes}) == 1 < len(
+        sizes
+    )  # which may mark entries as unused
+    return max(fault, Fault.DOUBTFUL) if is_one_value or (is_mirrored and fault > Fault.TYPO) else fault
 
 
 def _shifted(fit: Fit, comparison: Comparison) -> Fault:
@@ -96,10 +98,12 @@ def _shifted(fit: Fit, comparison: Comparison) -> Fault:
 def _changed(fit: Fit, comparison: Comparison, edit: Edit) -> Fault:
     ((found, expected),) = _pairs(comparison, [edit])
     kind, at = fit.family.kind, edit.at
+    if kind is Kind.CURVE and _overflows(fit, comparison.table.type, found, expected):
+        return Fault.OVERFLOW
+    if is_shortened(found, expected) or (kind is Kind.CURVE and _has_wrapped(fit, found, expected)):
+        return Fault.CHOSEN
     if abs(found - expected) <= fit.rule.doubt:
         return Fault.LAST_DIGIT
-    if is_shortened(found, expected) or (_has_wrapped(fit, found, expected) and not comparison.table.unconverted):
-        return Fault.CHOSEN
     beside = [comparison.found[place] for place in (at - 1, at + 1) if place in fit.body]
     if len(beside) < 2:
         fault = _at_an_end(kind, found, expected, beside)
@@ -117,10 +121,15 @@ def _changed(fit: Fit, comparison: Comparison, edit: Edit) -> Fault:
     return Fault.TYPO if is_typo(found, expected) else Fault.STRAY
 
 
+def _overflows(fit: Fit, kind: NumberType | None, found: Number, expected: Number) -> bool:
+    """As 32768 does in 16 signed bits, and 256 in a byte."""
+    return bool(kind and not kind.holds(expected) and abs(found - kind.convert(expected)) <= fit.rule.doubt)
+
+
 def _has_wrapped(fit: Fit, found: Number, expected: Number) -> bool:
     """In two's complement, 65535 is next to 0."""
     words = (word for word in (2**8, 2**16, 2**32) if min(found, expected) >= 0 and max(found, expected) <= word)
-    return fit.family.kind is Kind.CURVE and any(word - abs(found - expected) <= fit.rule.doubt for word in words)
+    return any(word - abs(found - expected) <= fit.rule.doubt for word in words)
 
 
 def _is_nudged(comparison: Comparison, found: Number, expected: Number) -> bool:

@@ -23,7 +23,7 @@ _MOST_ROWS_UNEXPLAINED = 3  # before any is explained, as the rules with fewest 
 def with_families(configurations: Sequence[Table], known: list[Match]) -> list[Match]:
     """`known` are the known tables that the table holds. A rule takes their place only if it explains more."""
     table = configurations[0]
-    if table.problems or table.arms or table.missing_commas or not all(_is_loose(table, each) for each in known):
+    if table.arms or table.missing_commas or not all(_is_loose(table, each) for each in known):
         return known
     if (fit := best_fit(table.values, table.type, table.name)) and (match := _match(table, fit)):
         return [match] if not known or _right(match) > sum(map(_right, known)) else known
@@ -57,5 +57,7 @@ def _match(table: Table, fit: Fit) -> Match | None:
     comparison = compare(table, canon, Relation(), leeway=Leeway(rounding=not tolerance))
     if not comparison or comparison.lacking or comparison.excess:
         return None
+    if comparison.is_shifted and not table.has_known_length:
+        return None  # what was not understood may stand for the entries that seem to be missing
     verdict = policy.judge(gather(fit, comparison))
     return Match(comparison, verdict, comparison.edits) if verdict else None

@@ -9,6 +9,7 @@ from consistency_lint.tables.families.curves import fitted_rules
 from consistency_lint.tables.families.model import Family, Kind, Rule, Sample
 from consistency_lint.tables.model import Values
 
+_FUNCTIONS = {"2**": math.log(2), "exp": 1, "10**": math.log(10)}  # and the natural logarithm of each base
 _SHORTEST = 8
 _STRIDES = 7
 _UNEVEN = 0.06  # relative; rounding leaves so much difference between the ratios of strides
@@ -41,10 +42,10 @@ def rules(sample: Sample) -> Iterator[Rule]:
     if not growth or not _LEAST_GROWTH <= abs(growth) * len(values) <= _MOST_GROWTH:
         return
     sign, shapes = "-" if growth < 0 else "", []
-    for base in (2, 10):
-        steps = math.log(base) / abs(growth)
+    for function, unit in _FUNCTIONS.items():
+        steps = unit / abs(growth)
         choices = dict.fromkeys((round(steps), len(values), len(values) - 1, 2 ** round(math.log2(max(1, steps)))))
-        shapes += [f"{base}**({sign}i/{each})" for each in choices if each > 1 and abs(each / steps - 1) < _SLACK]
+        shapes += [f"{function}({sign}i/{each})" for each in choices if each > 1 and abs(each / steps - 1) < _SLACK]
     ratio = math.exp(growth)
     if not sample.is_whole and abs(round(ratio, 3) - ratio) < 1e-4:
         shapes.append(f"{round(ratio, 3)}**i")

@@ -75,7 +75,7 @@ class _Trial:
         tail = _End() if length - 1 in swapped else self._end(range(length)[::-1], 0)
         wrong = [at for at in self._wrong if head.entries <= at < length - tail.entries]
         slips = len(wrong) - bool(swapped)
-        if slips <= max(policy.CALENDAR_SLIPS, length * policy.SLIP_SHARE):
+        if slips <= policy.most_slips(self._family.kind, length):
             yield from self._fit(head, tail, 0, slips, slips * _SLIP)
         for size in range(1, self._most_shift + 1) if wrong else ():
             yield from self._shifted(head, wrong[0], size)

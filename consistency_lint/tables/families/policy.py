@@ -81,8 +81,8 @@ def is_sentinel(end: End) -> bool:
         return False
     if end.entries > 1 or end.is_marker:
         return True
-    if end.is_repeated:
-        return not end.is_named
+    if end.is_repeated:  # after a curve, that is a guard for interpolation
+        return not end.is_named or end.kind is Kind.CURVE
     if end.kind is Kind.MENU:
         return not end.is_typo
     return end.kind is Kind.COUNTS and end.is_start  # the code treats 0 apart
@@ -92,6 +92,7 @@ class Fault(IntEnum):
     """From the plainest mistake to the likeliest choice. A table is judged by its last."""
 
     NONE = 0
+    OVERFLOW = auto()  # the value is right, and its type cannot hold it
     TYPO = auto()  # a digit, a sign or a zero in a long number
     STRAY = auto()  # any other value, a swap, or a dropped or doubled run, where nobody would want it
     AT_AN_END = auto()
@@ -132,37 +133,57 @@ def judge(evidence: Evidence) -> Verdict | None:
         return AGREES
     verdict = _fault(evidence)
     if verdict and evidence.is_prose:
-        return Verdict("warning", f"{verdict.reason}; but it stands in prose", "unsafe")
+        return Verdict("warning", f"{verdict.reason}; but it stands in prose", verdict.fix and "unsafe")
     if verdict and evidence.is_generated:  # the generator would write it back
-        return verdict._replace(fix="unsafe") if verdict.severity == "error" else None
+        return verdict._replace(fix=verdict.fix and "unsafe") if verdict.severity == "error" else None
     return verdict
 
 
 def _fault(evidence: Evidence) -> Verdict | None:
-    fault, enough = evidence.fault, ENOUGH[evidence.kind]
-    most_slips = CALENDAR_SLIPS if evidence.kind is Kind.CALENDAR else (evidence.right + evidence.slips) * SLIP_SHARE
-    if fault is Fault.CHOSEN or evidence.slips > max(1, most_slips):
+    fault = evidence.fault
+    if _is_another_table(evidence):
         return None
-    if fault is not Fault.TYPO and evidence.slips > STRAY_SLIPS:
-        if fault is not Fault.STRAY:
-            return None
+    if fault is Fault.STRAY and evidence.slips > STRAY_SLIPS:
         fault = Fault.DOUBTFUL
-    is_precise = evidence.kind is Kind.CURVE and evidence.resolution >= PRECISE
-    is_sure = evidence.is_named or is_precise or evidence.right >= enough.sure
-    content = f"its name and its content say that it is {evidence.what}"
-    if not evidence.is_named:
-        content = f"the rest of it is {evidence.what}"
-    if fault <= Fault.STRAY and is_sure:
-        return Verdict(
-            "error", f"{content}, and the difference is a slip", "unsafe" if evidence.is_fix_unsure else "safe"
-        )
-    if fault <= Fault.STRAY and evidence.right >= enough.near and _is_varied(evidence):
-        return Verdict("warning", f"{content}, but it is short and its name does not say so", "unsafe")
-    is_long = evidence.right >= enough.long and (evidence.is_exact or fault is not Fault.LAST_DIGIT)
-    if fault > Fault.STRAY and (evidence.is_named or is_long):
-        return Verdict("warning", f"{content}, but {_MAY_BE_MEANT[fault]}", "unsafe")
-    return None
+    content = f"the rest of it is {evidence.what}"
+    if evidence.is_named:
+        content = f"its name and its content say that it is {evidence.what}"
+    if fault > Fault.STRAY:
+        reason = f"{content}, but {_MAY_BE_MEANT[fault]}"
+        return Verdict("warning", reason, "unsafe") if _is_worth_a_look(evidence, fault) else None
+    if not _is_sure(evidence):
+        reason = f"{content}, but it is short and its name does not say so"
+        return Verdict("warning", reason, "unsafe") if _is_near(evidence) else None
+    if fault is Fault.OVERFLOW:
+        return Verdict("error", f"{content}, and its type cannot hold the peak")
+    return Verdict("error", f"{content}, and the difference is a slip", "unsafe" if evidence.is_fix_unsure else "safe")
 
 
-def _is_varied(evidence: Evidence) -> bool:
-    return evidence.kind is not Kind.COUNTS or evidence.values >= NEAR_VALUES
+def most_slips(kind: Kind, length: int) -> float:
+    return CALENDAR_SLIPS if kind is Kind.CALENDAR else max(1, length * SLIP_SHARE)
+
+
+def _is_another_table(evidence: Evidence) -> bool:
+    if evidence.fault is Fault.CHOSEN or evidence.slips > most_slips(evidence.kind, evidence.right + evidence.slips):
+        return True
+    return evidence.fault > Fault.STRAY and evidence.slips > STRAY_SLIPS
+
+
+def _is_precise(evidence: Evidence) -> bool:
+    return evidence.kind is Kind.CURVE and evidence.resolution >= PRECISE
+
+
+def _is_sure(evidence: Evidence) -> bool:
+    return evidence.is_named or _is_precise(evidence) or evidence.right >= ENOUGH[evidence.kind].sure
+
+
+def _is_near(evidence: Evidence) -> bool:
+    is_varied = evidence.kind is not Kind.COUNTS or evidence.values >= NEAR_VALUES
+    return is_varied and evidence.right >= ENOUGH[evidence.kind].near
+
+
+def _is_worth_a_look(evidence: Evidence, fault: Fault) -> bool:
+    """Another curve that is nearly this one parts from it by a little, and at the ends."""
+    if fault in (Fault.LAST_DIGIT, Fault.AT_AN_END) and not evidence.is_exact:
+        return evidence.is_named and (evidence.kind is not Kind.CURVE or _is_precise(evidence))
+    return evidence.is_named or evidence.right >= ENOUGH[evidence.kind].long

@@ -45,7 +45,7 @@ def _rules(points: list[Point], unit: float, is_named: bool) -> list[Rule]:
     shapes = [
         shape
         for period in _periods(wave.period, length, is_precise=is_precise)
-        for shape in _shapes(waves.at_period(kept, period), is_free=is_precise or length >= period)
+        for shape in _shapes(waves.at_period(kept, period), is_free=is_precise or length * 2 >= period)
     ]
     lines = {shape: line_through(kept, compiled(shape)) for shape in shapes}
     good = [shape for shape in lines if lines[shape].error < most]

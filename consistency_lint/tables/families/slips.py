@@ -58,8 +58,10 @@ def _is_about(one: Number, other: Number) -> bool:
 def is_shortened(found: Number, expected: Number) -> bool:
     """The same fraction with fewer digits, as 0.707 is."""
     places = decimals(found)
-    is_shorter = 0 < places < decimals(expected) - 1 and len(_digits(found)) >= policy.ROUND_DIGITS
-    return is_shorter and abs(found - expected) < 10.0**-places
+    if not 0 < places < decimals(expected) or len(_digits(found)) < policy.ROUND_DIGITS:
+        return False
+    may_be_cut = places < decimals(expected) - 1  # one digit less may as well be a mistyped 0
+    return abs(found - expected) <= 10.0**-places * (1 if may_be_cut else 0.5)
 
 
 def is_typo(found: Number, expected: Number) -> bool:

@@ -6,10 +6,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from consistency_lint.tables.families import policy
-from consistency_lint.tables.families.curves import bend_of
+from consistency_lint.tables.families.curves import bend_of, unit_of
 from consistency_lint.tables.families.model import Sample
 from consistency_lint.tables.families.regression import Point, nearest, solve, spread
-from consistency_lint.tables.match.rounding import decimals
 
 _GATE_SAMPLES = 16  # up to twice as many are taken
 _SPOILED = 6  # equations, by one wrong entry and a sentinel at each end
@@ -49,7 +48,7 @@ def may_be_wave(sample: Sample) -> bool:
     _, low, *_, high, _ = ordered = sorted(samples)
     if not -_LARGEST < ordered[0] <= low < high <= ordered[-1] < _LARGEST:
         return False
-    unit = 1 if sample.is_whole else 10.0 ** -max(map(decimals, ordered[-4:]))
+    unit = 1 if sample.is_whole else unit_of(tuple(ordered[-4:]))
     is_short = len(samples) < _SHORTEST_TESTED
     # The middle of each three is no wrong entry. This flattens peaks and ends, which the factor allows for.
     smoothed = [sorted(samples[at : at + 3])[1] for at in range(len(samples) - 2)]
