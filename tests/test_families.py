@@ -6,6 +6,8 @@ import pickle
 from itertools import accumulate
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from numpy.polynomial.legendre import leggauss
 from samples import changed, listed, read_table
 
@@ -288,3 +290,62 @@ def test_must_not_fire(project, case):
 def test_a_ramp_is_not_called_a_curve(project, values):
     project.write("a.py", source(values))
     assert [row["status"] for row in project.tables()] == ["unmatched"]
+
+
+def test_a_peak_that_overflows_its_type_is_an_error_with_no_fix(project):
+    project.write("a.c", f"const int16_t window[] = {{{listed(wave(1024, 1024, -16384, 16384, function=math.cos))}}};")
+    (finding,) = project.check().findings
+    assert (finding["severity"], finding["fix"], finding["mismatches"][0]["expected"]) == ("error", None, "32768")
+
+
+def test_literals_inside_an_unknown_macro_are_judged_but_not_counted_as_agreeing(project):
+    values, _, index, wrong = CASES["Q15 sine"]
+    for entries, indices in ((values, []), (changed(values, index, wrong), [index])):
+        project.write("a.c", f"const fixed t[] = {{{listed(entries, lambda value: f'STC({value})')}}};")
+        assert project.check().indices == indices
+        assert project.tables()[0]["status"] != "equal"
+
+
+def test_each_arm_of_an_if_is_judged_unless_it_is_there_to_differ(project):
+    coarse, fine = wave(64, 64, 127), changed(wave(64, 64, 32767), 5, 14546)
+    project.write("a.c", f"const int t[] = {{\n#if A\n{listed(coarse)}\n#else\n{listed(fine)}\n#endif\n}};")
+    assert project.check().indices == [5]
+    project.write(
+        "a.c",
+        f"const int t[] = {{{listed(coarse[:9])},\n#if A\n0,\n#else\n{coarse[9]},\n#endif\n{listed(coarse[10:])}}};",
+    )
+    assert project.check().findings == []
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "expected"), [("a.py", "# @generated\n{}", "error"), ("a.md", "```python\n{}```", "warning")]
+)
+def test_no_safe_fix_touches_generated_code_or_prose(project, name, text, expected):
+    project.write(name, text.format(source(changed(REVERSED, 1, 129))))
+    assert [(each["severity"], each["fix"]) for each in project.check().findings] == [(expected, "unsafe")]
+
+
+def verdicts(values, name="t"):
+    return [match.verdict.severity for match in with_families([read_table("a.py", source(values, name), name)], [])]
+
+
+@given(
+    period=st.integers(24, 400),
+    part=st.sampled_from([0.25, 0.5, 1, 1.25]),
+    start=st.sampled_from([0, 0.5, 1]),
+    scale=st.integers(200, 2**31),
+    is_raised=st.booleans(),
+    cut=st.sampled_from([round, math.trunc, math.floor, math.ceil]),
+)
+def test_any_sine_is_right_and_a_stray_entry_in_it_is_not(period, part, start, scale, is_raised, cut):
+    values = wave(int(4 * period * part), 4 * period, scale, scale * is_raised, start, cut=cut)
+    assert verdicts(values) == [None]
+    assert verdicts(changed(values, 7, values[7] + scale // 3)) == ["error"]
+
+
+@given(st.sampled_from(list(CASES)), st.integers(0, 9), st.sampled_from([0, -1, 2**700, 1e308, -1e308, 5e-324, 0.5]))
+def test_an_extreme_entry_is_no_error_at_any_other_index(case, index, value):
+    values = CASES[case][0]
+    table = read_table("a.py", source(changed(values, index % len(values), value), "T"))
+    errors = [match for match in with_families([table], []) if match.verdict.fix == "safe"]
+    assert {edit.at for match in errors for edit in match.edits} <= {index % len(values)}

@@ -67,7 +67,8 @@ def details(comparison: Comparison, changes: Sequence[Change], mismatches: Seque
         change, mismatch = run[0]
         original = original_of(comparison, change)
         source = f"{original.path}:{original.line}" if original else comparison.canon.id
-        expected = _in_both_bases(change.expected, hex_digits, hex_first=bool(_HEX.search(mismatch.literal)))
+        right = tuple(map(float, change.expected)) if _is_among_floats(comparison, change) else change.expected
+        expected = _in_both_bases(right, hex_digits, hex_first=bool(_HEX.search(mismatch.literal)))
         note = f"found {_found(comparison, change, mismatch, hex_digits)}, expected {expected}"
         note += f", ... from {source}" if len(run) > 1 else f" from {source}"
         if len(changes) > 1 and mismatch.location:
@@ -78,6 +79,15 @@ def details(comparison: Comparison, changes: Sequence[Change], mismatches: Seque
     if hidden:
         notes.append(f"and {hidden:,} more; `--output-format json` lists them all")
     return notes
+
+
+def _is_among_floats(comparison: Comparison, change: Change) -> bool:
+    """Then a whole number is no bit pattern, and is not shown in hex."""
+    return (
+        _is_whole_entry(comparison, change)
+        and float in map(type, change.found)
+        and max(map(abs, change.expected), default=0) < 2**53
+    )
 
 
 def _found(comparison: Comparison, change: Change, mismatch: Mismatch, hex_digits: int) -> str:

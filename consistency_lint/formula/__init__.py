@@ -11,7 +11,7 @@ from typing import Any
 
 from consistency_lint import limits
 from consistency_lint.errors import CannotRun, Unreadable
-from consistency_lint.formula import sequences
+from consistency_lint.formula import quadrature, sequences
 from consistency_lint.wording import assignments, suggestion
 
 
@@ -40,12 +40,6 @@ def _from_bits(code: str, value: int) -> float:
     return float(struct.unpack("<" + code, value.to_bytes(struct.calcsize(code), "little"))[0])
 
 
-def _quadrature(name: str, points: int, index: int) -> float:
-    from consistency_lint.formula import quadrature  # which loads `decimal` and `fractions`
-
-    return float(getattr(quadrature, name)(points, index))
-
-
 _MATH = "ceil floor trunc isqrt sqrt exp log log2 log10 sin cos tan atan tanh erf gcd"
 _SEQUENCES = """bit_length trailing_zeros reverse_bits gf_product gf_power gf_log
                 prime days_in_month days_before_month decades"""
@@ -53,7 +47,7 @@ _QUADRATURE = "gauss_node gauss_weight kronrod_node kronrod_weight"
 FUNCTIONS: dict[str, Callable[..., Any]] = {
     **{name: getattr(math, name) for name in _MATH.split()},
     **{name: getattr(sequences, name) for name in _SEQUENCES.split()},
-    **{name: partial(_quadrature, name) for name in _QUADRATURE.split()},
+    **{name: getattr(quadrature, name) for name in _QUADRATURE.split()},
     **{f"{kind}{bits}": partial(_wrap, bits, kind == "i") for kind in "iu" for bits in (4, 8, 16, 32, 64)},
     "abs": abs,
     "min": min,

@@ -6,14 +6,13 @@ Nodes count from 0, in rising order.
 import math
 from collections.abc import Callable, Sequence
 from decimal import Decimal, localcontext
-from fractions import Fraction
 from functools import lru_cache, partial
 from itertools import pairwise
 from typing import NamedTuple
 
 MOST_GAUSS_POINTS = 128
 MOST_KRONROD_POINTS = 101
-_DIGITS = 60  # sums of powers lose about a third of these to cancellation
+_DIGITS = 76  # sums of powers lose up to half of these to cancellation
 _SETTLED = Decimal("1e-15")  # a step of Newton's method this small leaves an error of about its square
 _MOST_STEPS = 50
 
@@ -61,20 +60,20 @@ def _gauss(points: int) -> list[Point]:
         return half + [Point(-x, weight) for x, weight in reversed(half[: points // 2])]
 
 
-def _moment(degree: int, power: int) -> Fraction:
+def _moment(degree: int, power: int) -> Decimal:
     """The integral of x**power times the Legendre polynomial, where the power is the degree, or 2, 4, ... more."""
     above, total = (power - degree) // 2, (power + degree) // 2
     numerator = 2 ** (degree + 1) * math.factorial(power) * math.factorial(total)
-    return Fraction(numerator, math.factorial(above) * math.factorial(power + degree + 1))
+    return Decimal(numerator) / (math.factorial(above) * math.factorial(power + degree + 1))
 
 
-def _stieltjes(degree: int) -> list[Fraction]:
+def _stieltjes(degree: int) -> list[Decimal]:
     """The polynomial whose roots Kronrod adds. Times the Legendre polynomial, it is orthogonal to all lower powers."""
     moments = [_moment(degree, degree + 2 * k) for k in range(degree // 2 + 2)]
-    terms = [Fraction(1)]  # of every other power, from degree + 1 down
+    terms = [Decimal(1)]  # of every other power, from degree + 1 down
     for k in range(1, (degree + 1) // 2 + 1):
         terms.append(-sum(term * moments[k - at] for at, term in enumerate(terms)) / moments[0])
-    return [each for term in terms for each in (term, Fraction(0))][: degree + 2]
+    return [each for term in terms for each in (term, Decimal(0))][: degree + 2]
 
 
 @lru_cache
@@ -84,9 +83,7 @@ def _kronrod(points: int) -> list[Point]:
     degree = points // 2
     gauss = _gauss(degree)
     with localcontext(prec=_DIGITS):
-        exact = [_moment(degree, degree), *_stieltjes(degree)]
-        moment, *coefficients = (Decimal(each.numerator) / each.denominator for each in exact)
-        stieltjes = partial(_horner, coefficients)
+        moment, stieltjes = _moment(degree, degree), partial(_horner, _stieltjes(degree))
         # One new node lies between each two of Gauss's, and one beyond each end.
         half_step = math.pi / (degree + 0.5) / 2
         angles = [-half_step / 2, *(math.acos(-x) for x, _ in gauss), math.pi + half_step / 2]

@@ -3,29 +3,26 @@
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from consistency_lint.formula import FUNCTIONS, compiled
+from consistency_lint.formula import compiled
 from consistency_lint.source.numbers import Number
 from consistency_lint.tables.families import policy
-from consistency_lint.tables.families.model import Rule, Sample, plus, scaled
+from consistency_lint.tables.families.integers import exact_rule
+from consistency_lint.tables.families.model import Rule, Sample, scaled
 from consistency_lint.tables.families.regression import Point, Solution, line_through, nearest, spread
 from consistency_lint.tables.match.rounding import decimals
 from consistency_lint.tables.model import Values
 
-Line = tuple[Number, Number]  # a scale and an offset
-
 _SAMPLE = 48  # points on which a guess is tried first
 _DOUBLE_NOISE = 2e-15  # of the largest value: two maths libraries differ by this much
-_SINGLE_NOISE = 2e-7
-_NEAR_TIE = 0.05  # of a unit
-_MOST_PLACES = 200
-_MOST_EXACT = 3  # formulas that are tried on the whole table
+_MOST_PLACES, _MOST_EXPONENT = 200, 1000  # in base ten and two; well inside what a float holds
 
 
 def unit_of(values: Values) -> float:
     """The last decimal place of the larger entries. Small ones may have more, and round ones have fewer."""
     sizes = sorted({abs(value) for value in values[:: len(values) // _SAMPLE | 1]}, reverse=True)
     places = sorted(map(decimals, sizes[: max(4, len(sizes) // 2)]))
-    return 10.0 ** -min(places[(len(places) - 1) * 3 // 4], _MOST_PLACES)
+    usual = places[-1] if len(places) < 4 else places[(len(places) - 1) * 3 // 4]
+    return 10.0 ** -min(usual, _MOST_PLACES)
 
 
 def span_of(points: Sequence[Point]) -> float:
@@ -82,7 +79,7 @@ def curve_rule(shape: str, fitted: Solution, points: Sequence[Point], unit: floa
     }
     if not errors:
         return None
-    rule = _exact(shape, [line for line in errors if errors[line] <= 1], points) if unit == 1 else None
+    rule = exact_rule(shape, [line for line in errors if errors[line] <= 1], points) if unit == 1 else None
     if not rule:
         # Odd digits must be earned by a fit to the last place. Any near-sine could be fitted somewhat better with them.
         least = max(min(errors.values()), unit / 3, size * _DOUBLE_NOISE)
@@ -101,19 +98,19 @@ def bend_of(curve: Sequence[Point]) -> float:
 
 
 def _round_numbers(estimate: float, slacks: Sequence[float], unit: float) -> list[Number]:
-    """The plainest within each slack of `estimate`, and for integers the nearest halves. The plainest come first."""
+    """The two plainest within each slack of `estimate`, and for integers the nearest halves; plainest first."""
     size = abs(estimate)
-    power = 2.0 ** min(1000, round(math.log2(size))) if size else 0
-    plain = [0, power, *[power - 1] * (unit == 1), *(float(f"{size:.{digits}g}") for digits in range(1, 17))]
-    chosen = {
-        each for slack in slacks for each in [each for each in dict.fromkeys(plain) if abs(each - size) <= slack][:2]
-    }
-    if size <= slacks[0]:
-        chosen = {0}
+    power = 2.0 ** min(round(math.log2(size)), _MOST_EXPONENT) if size else 0
+    in_binary = [power, power - 1] if unit == 1 else [power]
+    in_decimal = [float(f"{size:.{digits}g}") for digits in range(1, 17)]
+    plain = [0.0] if size <= slacks[0] else list(dict.fromkeys([0.0, *in_binary, *in_decimal]))
+    chosen = set()
+    for slack in slacks:
+        chosen.update([each for each in plain if abs(each - size) <= slack][:2])
     near = [each for each in plain if each in chosen]
     if unit == 1:
-        halves = [round(size * 2) / 2 + step for step in (0, -0.5, 0.5, -1, 1)]
-        near = [each for each in near if each % 1 == 0] + sorted(halves, key=lambda each: each % 1) + near
+        near += [round(size * 2) / 2 + step for step in (0, -0.5, 0.5, -1, 1)]
+        near.sort(key=lambda each: (each * 2 % 1 != 0, each % 1 != 0))
     return [math.copysign(1, estimate) * each + 0.0 for each in dict.fromkeys(near)]
 
 
@@ -135,56 +132,3 @@ def tolerant(formula: str, points: Sequence[Point], unit: float) -> Rule | None:
     doubt = tolerance * policy.DOUBT
     is_noisy = noise > least * policy.DOUBT
     return Rule(formula, tolerance, max(doubt, most) if is_noisy else doubt, is_noisy)
-
-
-def _exact(shape: str, lines: Sequence[Line], points: Sequence[Point]) -> Rule | None:
-    """A formula that gives the integers to the last digit."""
-    sample = spread(points, _SAMPLE)
-    heights = [(compiled(shape)(at), value) for at, value in sample]
-    guesses: dict[str, tuple[int, Line]] = {}
-    for scale, offset in lines:
-        for mode, outside in _roundings(offset):
-            rounded = FUNCTIONS[mode]
-            misses = sum(rounded(scale * x + (offset - outside)) + outside != y for x, y in heights if abs(x) != 1)
-            guesses[plus(f"{mode}({scaled(shape, scale, offset - outside)})", outside)] = misses, (scale, offset)
-    likely = [formula for formula, (misses, _) in guesses.items() if misses <= 1 + len(sample) * policy.SLIP_SHARE]
-    for formula in sorted(likely, key=lambda each: guesses[each][0])[:_MOST_EXACT]:
-        clamped = _clamped(formula, points)
-        differences = _differences(clamped, points)
-        off_by_one = [at for at, difference in differences if abs(difference) == 1]
-        most_misses = 1 if len(points) >= policy.LAST_DIGIT_LENGTH else 0
-        if len(off_by_one) > most_misses or len(differences) > max(1, len(points) * policy.SLIP_SHARE):
-            continue
-        if len(differences) > 1 and any(abs(difference) == 2 for _, difference in differences):
-            continue
-        # One entry that is off by one is a fault, unless other arithmetic could have rounded it so.
-        _, (scale, offset) = guesses[formula]
-        tie = 0.5 if formula.startswith("round") else 0
-        from_tie = (abs(math.remainder(scale * compiled(shape)(at) + offset - tie, 1)) for at in off_by_one)
-        if all(distance > _NEAR_TIE + abs(scale) * _SINGLE_NOISE for distance in from_tie):
-            return Rule(clamped, doubt=1)
-    return None
-
-
-def _differences(formula: str, points: Sequence[Point]) -> list[Point]:
-    function = compiled(formula)
-    return [(at, difference) for at, value in points if (difference := value - function(at))]
-
-
-def _roundings(offset: Number) -> Iterator[tuple[str, Number]]:
-    """A function, and how much of the offset is added after it."""
-    yield from ((mode, 0) for mode in ("round", "trunc", "floor", "ceil"))
-    if offset and offset % 1 == 0:
-        yield "trunc", offset
-
-
-def _clamped(formula: str, points: Sequence[Point]) -> str:
-    """32768 does not fit 16 bits, so a table has 32767 at its peak, and may have -32767 to match."""
-    function = compiled(formula)
-    pairs = [(function(at), value) for at, value in points]
-    for pick, limit, step in ((max, "min", -1), (min, "max", 1)):
-        peak = pick(pairs)[0]
-        found = [value for exact, value in pairs if exact == peak]
-        if int(peak).bit_count() == 1 and found.count(peak + step) > found.count(peak):
-            formula = f"{limit}({peak + step}, {formula})"
-    return formula

@@ -36,6 +36,7 @@ def gather(fit: Fit, comparison: Comparison) -> Evidence:
         values=len(set(right)),
         slips=1 if is_swap else count_slips(edits),
         fault=_fault(fit, comparison) if edits else Fault.NONE,
+        is_in_the_middle=all(edit.source in fit.body[_STRETCH:-_STRETCH] for edit in edits),
         is_exact=not fit.rule.tolerance,
         resolution=_resolution(fit, right),
         is_fix_unsure=fit.has_rival or (fit.rule.is_noisy and fit.length != len(table.values)),

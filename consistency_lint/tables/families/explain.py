@@ -23,8 +23,10 @@ _MOST_ROWS_UNEXPLAINED = 3  # before any is explained, as the rules with fewest 
 def with_families(configurations: Sequence[Table], known: list[Match]) -> list[Match]:
     """`known` are the known tables that the table holds. A rule takes their place only if it explains more."""
     table = configurations[0]
-    if table.arms or table.missing_commas or not all(_is_loose(table, each) for each in known):
+    if table.missing_commas or not all(_is_loose(table, each) for each in known):
         return known
+    if len(configurations) > 1 or table.arms:
+        return known or _in_every_arm(configurations)
     if (fit := best_fit(table.values, table.type, table.name)) and (match := _match(table, fit)):
         return [match] if not known or _right(match) > sum(map(_right, known)) else known
     return known or _by_rows(table)
@@ -36,6 +38,26 @@ def _is_loose(table: Table, known: Match) -> bool:
 
 def _right(match: Match) -> int:
     return len(match.comparison.covered) - len(match.comparison.edits)
+
+
+def _in_every_arm(configurations: Sequence[Table]) -> list[Match]:
+    """Nothing, unless a rule explains the table with each arm of its `#if` blocks."""
+    matches = []
+    for table in configurations:
+        fit = best_fit(table.values, table.type, table.name)
+        match = _match(table, fit) if fit else None
+        if not match or any(_is_in_a_short_arm(table, edit.at) for edit in match.edits):
+            return []
+        matches.append(match)
+    return matches
+
+
+def _is_in_a_short_arm(table: Table, at: int) -> bool:
+    """An `#if` around a few entries is there to make them differ."""
+    for start, end in table.arms:
+        if start <= table.entry_span(at)[0] < end:
+            return sum(run.entries for run in table.runs if start <= run.start < end) * 2 < len(table.values)
+    return False
 
 
 def _by_rows(table: Table) -> list[Match]:

@@ -126,7 +126,7 @@ class _Trial:
         if expected is None or (self._sample.is_whole and 0 < abs(expected) < 1 and not self._rule.tolerance):
             return _End(entries, _MARKER)  # the rule has nothing to put there
         defined = [each for each in self._exact if each is not None]
-        is_mistyped = is_typo(found, expected)
+        is_mistyped = not is_marker(found) and is_typo(found, expected)
         is_far_out = not min(defined) <= found <= max(defined) and not is_mistyped
         end = policy.End(
             kind=self._family.kind,

@@ -108,4 +108,4 @@ def _multiples(values: tuple[int, ...]) -> Iterator[Rule]:
 
 
 _WORDS = r"\bgf|galois|log|exp|pow|alpha|index ?of|rcon|mul|xtime"
-FAMILY = Family("arithmetic in a finite field", Kind.SCATTERED, re.compile(_WORDS), rules)
+FAMILY = Family("arithmetic in a finite field", Kind.SCATTERED, re.compile(_WORDS), rules, is_of_bits=True)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from consistency_lint.tables.families.curves import fitted_rules
 from consistency_lint.tables.families.model import Family, Kind, Rule, Sample, index
+from consistency_lint.tables.model import Values
 
 _SHORTEST = 16
 _UNEVEN = 0.05  # relative, between steps that should be equal
@@ -17,18 +18,25 @@ def rules(sample: Sample) -> Iterator[Rule]:
     if length < _SHORTEST or not sample.is_smooth:
         return
     for start in (0, 1):  # doubling the argument adds the same amount, wherever it is done
-        octaves = sorted(values[2 * k - start] - values[k - start] for k in (2, 3, 5, 7, (length - 1) // 2))
-        if octaves[2] and octaves[3] - octaves[1] <= abs(octaves[2]) * _UNEVEN:
-            yield from fitted_rules([f"{_base(octaves[2])}({index(start)})"], sample, first=1 - start)
-    for start in (0, 1, 2):  # one of these may meet a wrong entry
-        first, middle, last = values[start], values[length // 2 + start - 1], values[length + start - 3]
-        rise = math.log((length * 3 // 2 + start - 1) / (length + start)) / math.log(
-            (2 * length + start - 3) / (length + start)
+        _, less, octave, more, _ = sorted(
+            values[2 * k - start] - values[k - start] for k in (2, 3, 5, 7, (length - 1) // 2)
         )
-        if first != last and abs((middle - first) / (last - first) - rise) < _UNEVEN / 4:
-            base = _base((last - first) * length / (length - 2.2))
-            yield from fitted_rules([f"{base}(1+i/{steps})" for steps in (length, length - 1)], sample)
-            return
+        if octave and more - less <= abs(octave) * _UNEVEN:
+            yield from fitted_rules([f"{_base(octave)}({index(start)})"], sample, first=1 - start)
+    if octave := _from_one_to_two(values):
+        yield from fitted_rules([f"{_base(octave)}(1+i/{steps})" for steps in (length, length - 1)], sample)
+
+
+def _from_one_to_two(values: Values) -> float:
+    """How much the table rises in all, if its middle stands where log2(1.5) would; or else 0."""
+    length = len(values)
+    for start in (0, 1, 2):  # one of these may meet a wrong entry
+        first, middle, last = start, length // 2 + start - 1, length + start - 3
+        whole_way, half_way = (math.log2((length + at) / (length + first)) for at in (last, middle))
+        octave = (values[last] - values[first]) / whole_way
+        if abs(values[middle] - values[first] - octave * half_way) < abs(octave) * _UNEVEN / 4:
+            return octave
+    return 0
 
 
 def _base(octave: float) -> str:

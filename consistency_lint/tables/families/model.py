@@ -46,6 +46,8 @@ class Family(NamedTuple):
     rules: Callable[[Sample], Iterable[Rule]]  # guesses, which are then checked; it must give up on most tables at once
     is_picked_from: bool = False  # even a long list may skip or replace one on purpose
     comes_in_pairs: bool = False  # two may share one table, entry by entry
+    swings: bool = False  # below zero, which an unsigned table then holds in two's complement
+    is_of_bits: bool = False  # which a signed table may hold as negative numbers
 
 
 def is_smooth(values: Values) -> bool:

@@ -110,6 +110,7 @@ class Evidence(NamedTuple):
     values: int  # distinct ones among them
     slips: int
     fault: Fault
+    is_in_the_middle: bool  # no wrong entry is near an end
     is_exact: bool  # the rule gives the other entries to the last digit
     resolution: float  # the range of the right entries, over the tolerance
     is_fix_unsure: bool  # it could be mended in another way, or a new entry would be a guess
@@ -184,6 +185,6 @@ def _is_near(evidence: Evidence) -> bool:
 
 def _is_worth_a_look(evidence: Evidence, fault: Fault) -> bool:
     """Another curve that is nearly this one parts from it by a little, and at the ends."""
-    if fault in (Fault.LAST_DIGIT, Fault.AT_AN_END) and not evidence.is_exact:
+    if fault in (Fault.LAST_DIGIT, Fault.AT_AN_END) and not (evidence.is_exact or evidence.is_in_the_middle):
         return evidence.is_named and (evidence.kind is not Kind.CURVE or _is_precise(evidence))
     return evidence.is_named or evidence.right >= ENOUGH[evidence.kind].long

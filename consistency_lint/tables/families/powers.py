@@ -68,4 +68,4 @@ def _formula(at: int, value: Number, step: Number, signed_base: int) -> str | No
 
 
 _WORDS = r"^(?!.*zero).*(?:pow|mask|\btens\b|\b(?:exp|p) ?10)"  # but not `zero_or_powers_of_10`
-FAMILY = Family("a series of powers", Kind.MENU, re.compile(_WORDS), rules)
+FAMILY = Family("a series of powers", Kind.MENU, re.compile(_WORDS), rules, is_of_bits=True)

@@ -3,14 +3,16 @@
 import math
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import islice, pairwise, product
 
 from consistency_lint.formula import compiled
+from consistency_lint.formula.quadrature import MOST_GAUSS_POINTS, MOST_KRONROD_POINTS
 from consistency_lint.tables.families.curves import tolerant, unit_of
 from consistency_lint.tables.families.model import Family, Kind, Rule, Sample, index, scaled
 from consistency_lint.tables.model import Values
 
-_MOST_POINTS = {"gauss": 128, "kronrod": 101}
+_FEWEST_POINTS = 3
+_FORMS = (("node", 1, 0), ("weight", 1, 0), ("node", 0.5, 0.5), ("weight", 0.5, 0))  # with a scale and an offset
 _COARSEST = 1e-5  # a last decimal place; with fewer digits, too much looks alike
 _ROUGHNESS = 0.06  # of an estimate, relative to the distance between nodes
 _ESTIMATED = 6  # entries
@@ -34,7 +36,7 @@ def _estimate(method: str, part: str, points: int, point: float) -> float:
 
 def rules(sample: Sample) -> Iterator[Rule]:
     values = sample.values
-    if sample.is_whole or len(values) > _MOST_POINTS["gauss"] or not _is_smooth(values):
+    if sample.is_whole or len(values) > MOST_GAUSS_POINTS or not _is_smooth(values):
         return
     unit = unit_of(values)
     if unit > _COARSEST:
@@ -55,19 +57,23 @@ def _is_smooth(values: Values) -> bool:
 
 
 def _formulas(values: Values) -> Iterator[str]:
+    """Those that a rough estimate does not rule out, since working out a rule takes a while."""
     places = range(0, len(values), len(values) // _ESTIMATED + 1)
-    for points, text in _orders(len(values)):
-        point = compiled(text)
-        for method, most in _MOST_POINTS.items():
-            if not 3 <= points <= most or (method == "kronrod" and points % 2 == 0):
-                continue
-            for part, scale, offset in (("node", 1, 0), ("weight", 1, 0), ("node", 0.5, 0.5), ("weight", 0.5, 0)):
-                slack = _ROUGHNESS * scale * math.pi / points
-                far = (
-                    abs(scale * _estimate(method, part, points, point(i)) + offset - values[i]) > slack for i in places
-                )
-                if not (any(far) and any(far)):  # one may be wrong
-                    yield scaled(f"{method}_{part}({points}, {text})", scale, offset)
+    for points, order in _orders(len(values)):
+        point = compiled(order)
+        for method, (part, scale, offset) in product(_methods(points), _FORMS):
+            slack = _ROUGHNESS * scale * math.pi / points
+            errors = (abs(scale * _estimate(method, part, points, point(i)) + offset - values[i]) for i in places)
+            first_two_misses = list(islice((error for error in errors if error > slack), 2))
+            if len(first_two_misses) < 2:  # one entry may be wrong
+                yield scaled(f"{method}_{part}({points}, {order})", scale, offset)
+
+
+def _methods(points: int) -> Iterator[str]:
+    if _FEWEST_POINTS <= points <= MOST_GAUSS_POINTS:
+        yield "gauss"
+    if _FEWEST_POINTS <= points <= MOST_KRONROD_POINTS and points % 2:
+        yield "kronrod"
 
 
 _WORDS = r"gauss|legendre|kronrod|quad|absciss|node|weight|\b[wx]gk?\b"

@@ -25,4 +25,5 @@ def rules(sample: Sample) -> Iterator[Rule]:
             yield Rule(scaled(f"reverse_bits(i, {bits})", scale, offset))
 
 
-FAMILY = Family("the index with its bits reversed", Kind.SCATTERED, re.compile(r"rev|mirror|reflect|flip|swap"), rules)
+_WORDS = r"rev|mirror|reflect|flip|swap"
+FAMILY = Family("the index with its bits reversed", Kind.SCATTERED, re.compile(_WORDS), rules, is_of_bits=True)

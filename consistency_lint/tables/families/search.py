@@ -22,7 +22,7 @@ from consistency_lint.tables.families import (
 )
 from consistency_lint.tables.families.fit import Fit, fits_of
 from consistency_lint.tables.families.model import EXACT_FLOATS, SMOOTH_HEAD, Family, Kind, Rule, Sample, is_smooth
-from consistency_lint.tables.families.values import tabulate
+from consistency_lint.tables.families.values import tabulate, tidy
 from consistency_lint.tables.match.names import words_of
 from consistency_lint.tables.model import Values
 
@@ -42,6 +42,7 @@ FAMILIES = (
     sine.FAMILY,
 )
 _LENGTHS = range(3, 2**17 + 1)
+_NEARLY_FULL = 0.8  # of a word, as a small negative number is in two's complement
 _WIDTHS = (8, 16, 32, 64)
 _WIDTH_SAMPLE = 32  # entries
 _CLEAR_LEAD = 0.5  # in cost, of the explanation that a safe fix follows over any other
@@ -87,13 +88,17 @@ def _cheapest(fits: list[Fit]) -> Fit:
 def _mends_otherwise(one: Fit, other: Fit) -> bool:
     if (one.length, one.slips) != (other.length, other.slips):
         return True
-    slack = one.rule.tolerance + other.rule.tolerance + (one.family.kind is Kind.CURVE and one.rule.doubt == 1)
-    pairs = zip(*(tabulate(fit.rule.formula, fit.length) for fit in (one, other)), strict=True)
-    return any(a is None or b is None or abs(a - b) > slack + abs(a) / EXACT_FLOATS * 8 for a, b in pairs)
+    slack = one.rule.doubt + other.rule.doubt
+    pairs = zip(tabulate(one.rule.formula, one.length), tabulate(other.rule.formula, other.length), strict=True)
+    return any(a is None or b is None or abs(tidy(a) - tidy(b)) > slack for a, b in pairs)
 
 
 def _fits(family: Family, sample: Sample, kind: NumberType | None) -> list[Fit]:
-    fits = [fit for rule in _rules(family, sample) for fit in fits_of(family, rule, sample)]
+    fits: list[Fit] = []
+    for rule in _rules(family, sample):
+        fits += fits_of(family, rule, sample)
+        if fits and not fits[-1].cost and not rule.tolerance:
+            return fits  # none could be better
     if sample.is_whole and (word := _word(family, sample, kind)):
         fits += _of_other_sign(family, sample, word)
     return fits
@@ -125,13 +130,12 @@ def _interleaved(family: Family, sample: Sample) -> list[Rule]:
 def _word(family: Family, sample: Sample, kind: NumberType | None) -> NumberType | None:
     """The type that holds the entries, if it gives some of them another sign than the rule would."""
     values = sample.values
-    if family is sine.FAMILY:
+    if family.swings:
         spread = values[:: len(values) // _WIDTH_SAMPLE | 1]
         largest = max(spread)
-        bits = next((bits for bits in _WIDTHS if 2**bits * 0.8 < largest < 2**bits), 0)
+        bits = next((bits for bits in _WIDTHS if 2**bits * _NEARLY_FULL < largest < 2**bits), 0)
         return NumberType("u", bits) if bits and min(spread) >= 0 else None
-    is_of_bits = family in (powers.FAMILY, reversal.FAMILY, galois.FAMILY)
-    return kind if is_of_bits and kind and kind.is_signed and min(values) < 0 else None
+    return kind if family.is_of_bits and kind and kind.is_signed and min(values) < 0 else None
 
 
 def _of_other_sign(family: Family, sample: Sample, word: NumberType) -> Iterator[Fit]:

@@ -95,4 +95,4 @@ def _across_gap(values: Values, unit: float) -> list[Point] | None:
 
 
 _WORDS = r"\b[a-z]?(?:sin|cos)(?:e|ine|us)?(?:\b|\d|tab|lut|tbl|cos|wave)|twiddle|\bhann"
-FAMILY = Family("a sine wave", Kind.CURVE, re.compile(_WORDS), rules, comes_in_pairs=True)
+FAMILY = Family("a sine wave", Kind.CURVE, re.compile(_WORDS), rules, comes_in_pairs=True, swings=True)

@@ -6,14 +6,15 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from consistency_lint.tables.families import policy
-from consistency_lint.tables.families.curves import bend_of, unit_of
+from consistency_lint.tables.families.curves import allowance, bend_of, unit_of
 from consistency_lint.tables.families.model import Sample
 from consistency_lint.tables.families.regression import Point, nearest, solve, spread
 
 _GATE_SAMPLES = 16  # up to twice as many are taken
 _SPOILED = 6  # equations, by one wrong entry and a sentinel at each end
 _SHORTEST_TESTED = 13
-_ROUGH_UNITS, _ROUGH_SHARE = 4.5, 1e-4  # of the last place and of the range; what rounding leaves in an equation
+_ROUGHNESS = 2.5  # times one entry's noise, that the four entries in an equation may add up to
+_RATIOS = (-1, 2.4)  # twice the cosine of the angle between two samples, with room for rounding
 _LARGEST = 1e30
 _FEW = 16  # points that choose among the first guesses at a period
 _MOST_STEPS = 8
@@ -48,7 +49,7 @@ def may_be_wave(sample: Sample) -> bool:
     _, low, *_, high, _ = ordered = sorted(samples)
     if not -_LARGEST < ordered[0] <= low < high <= ordered[-1] < _LARGEST:
         return False
-    unit = 1 if sample.is_whole else unit_of(tuple(ordered[-4:]))
+    unit = 1 if sample.is_whole else unit_of(samples)
     is_short = len(samples) < _SHORTEST_TESTED
     # The middle of each three is no wrong entry. This flattens peaks and ends, which the factor allows for.
     smoothed = [sorted(samples[at : at + 3])[1] for at in range(len(samples) - 2)]
@@ -58,9 +59,10 @@ def may_be_wave(sample: Sample) -> bool:
     if is_short and (sample.is_named or (low >= -1 and high <= 1)):
         return True  # one wrong entry would spoil most of its equations
     ratio, left = _recurrence(samples)
-    if not -1 < ratio < 2.2 or (ratio == 2 and left.count(0) * 2 > len(left)):  # that is a straight line
+    is_straight = is_short and ratio == 2 and left.count(0) * 2 > len(left)
+    if is_straight or not _RATIOS[0] < ratio < _RATIOS[1]:
         return False
-    slack = _ROUGH_UNITS * unit + (high - low) * _ROUGH_SHARE
+    slack = _ROUGHNESS * allowance(unit, high - low)
     return sum(each > slack for each in left) <= min(_SPOILED, len(left) // 2)
 
 
