@@ -3,7 +3,7 @@
 import string
 
 import pytest
-from samples import document, read_table
+from samples import ROOT, document, read_table
 
 from consistency_lint.source.languages import LANGUAGE_NAMES, LANGUAGES, C, language_named, language_of
 from consistency_lint.tables.read.scan import Found, scan
@@ -154,6 +154,11 @@ def test_a_suffix_gives_the_language(file, name):
 @pytest.mark.parametrize("file", ["Makefile.in", "c", "in", ".in", "a.c/README", "a.html.erb", "a.c.orig"])
 def test_other_files_have_none(file):
     assert language_of(file) is None
+
+
+def test_the_manual_lists_every_suffix():
+    manual = (ROOT / "docs/reading.md").read_text("utf-8")
+    assert not [suffix for each in LANGUAGES for suffix in each.suffixes.split() if f"`{suffix}`" not in manual]
 
 
 def test_every_language_has_a_name_and_no_suffix_has_two_languages():
