@@ -30,7 +30,8 @@ class Catalogue(NamedTuple):
     alphabets: list[int]
     pages: list[int]
     page_characters: list[int]  # those that are too large for a byte
-    record_counts: list[int]
+    records: list[int]
+    record_counts: list[int]  # their numbers of rows
 
 
 class Group(NamedTuple):
@@ -80,6 +81,7 @@ def catalogue_of(tables: Sequence[Packed]) -> Catalogue:
         alphabets=list(of_kind[Kind.ALPHABET]),
         pages=list(pages),
         page_characters=sorted({int(each) for page in pages.values() for each in page.values if each >= PAGE_BYTES}),
+        records=list(of_kind[Kind.RECORDS]),
         record_counts=sorted({len(each.values) // len(each.columns) for each in of_kind[Kind.RECORDS].values()}),
     )
 

@@ -9,8 +9,8 @@ from consistency_lint.tables.model import Canon, Table
 
 FEWEST_ROWS = 7
 ROWS_IN_A_GROUP = 4  # QR tables have a row for each of a version's four levels, in an order of their own
-_ROWS_PROBED = 12
-_ROWS_INDEXED = 16
+ROWS_PROBED = 14
+_ROWS_INDEXED = 20
 _MOST_ENTRIES = 2**13
 _MOST_FIELDS = 8  # in a row whose columns are looked up one by one
 _WIDEST_ROW = 64
@@ -43,18 +43,18 @@ def record_keys(canon: Canon) -> Iterator[Key]:
             yield from filter(is_telling, runs_of([column[row] for row in order[:_ROWS_INDEXED]]))
 
 
-def row_width(table: Table) -> int:
-    """0 unless it is all rows, of one length."""
+def count_fields(table: Table) -> int:
+    """0 unless it is all short rows, of one length."""
     rows = table.shape.rows
-    width = len(table.values) // len(rows) if rows else 0
-    return width if width and rows[-1][1] == width * len(rows) == len(table.values) and not table.shape.is_ragged else 0
+    if len(rows) < FEWEST_ROWS or table.is_string or table.missing_commas:
+        return 0
+    width = len(table.values) // len(rows)
+    is_all_rows = rows[-1][1] - rows[0][0] == width * len(rows) == len(table.values)
+    return width if 1 < width <= _MOST_FIELDS and is_all_rows and not table.shape.is_ragged else 0
 
 
 def columns_of(table: Table) -> list[Table]:
-    """Each field of a table of short rows, as a table."""
-    width = row_width(table)
-    has_columns = 1 < width <= _MOST_FIELDS and len(table.shape.rows) >= FEWEST_ROWS and not table.missing_commas
-    return [table.column(number) for number in range(width)] if has_columns and not table.is_string else []
+    return [table.column(number) for number in range(count_fields(table))]
 
 
 def strides_of(length: int, record_counts: Sequence[int]) -> list[int]:
@@ -75,7 +75,7 @@ def column_keys(table: Table, record_counts: Sequence[int]) -> Iterator[Key]:
     # Each of a few long rows may be a column.
     keys = [_down(values[first:stop], 1) for first, stop in table.shape.rows[:ROWS_IN_A_GROUP]] or [_down(values, 1)]
     for rows in levels:
-        top = rows[: _ROWS_PROBED * ROWS_IN_A_GROUP]
+        top = rows[: ROWS_PROBED * ROWS_IN_A_GROUP]
         widths = {stop - first for first, stop in top}
         if len(top) < FEWEST_ROWS or max(widths) > _WIDEST_ROW:
             continue
@@ -90,5 +90,5 @@ def column_keys(table: Table, record_counts: Sequence[int]) -> Iterator[Key]:
 
 
 def _down(values: Sequence[Number], stride: int) -> Iterator[Key]:
-    top = values[: _ROWS_PROBED * stride]
+    top = values[: ROWS_PROBED * stride]
     return zip(*[top[row * stride :] for row in range(RUN)], strict=False)

@@ -319,7 +319,7 @@ class Comparison:
 
 
 @lru_cache(maxsize=256)
-def _expected(canon: Canon, relation: Relation) -> Sequence[Number] | None:
+def expected_under(canon: Canon, relation: Relation) -> Sequence[Number] | None:
     lanes = relation.lanes(canon)
     return relation.entries(lanes) if lanes else None
 
@@ -328,7 +328,7 @@ def compare(
     table: Table, canon: Canon, relation: Relation, start: int = 0, leeway: Leeway | None = None
 ) -> Comparison | None:
     """None if the canonical table cannot be written under `relation` at all."""
-    expected = _expected(canon, relation)
+    expected = expected_under(canon, relation)
     # A word that packs a free entry with a needed one has no one right value.
     if not expected or (canon.free and len(expected) < len(canon.values)):
         return None

@@ -89,7 +89,7 @@ def kind_of(comparison: Comparison, changes: Sequence[Change], edits: Sequence[E
         return Difference.LOOSE_ENTRY
     if found == expected and len(changes) > 2:
         return Difference.REORDERED
-    if any(_SUM.search(comparison.table.literal(change.at)) for change in changed) and slips <= most_slips:
+    if slips <= most_slips and any(_SUM.search(comparison.table.literal(change.at)) for change in changed):
         return Difference.OTHER_WORDS  # the source says so itself
     if is_only_changed and len(changed) * 2 < length and all(map(is_sign_slip, changed)):
         return Difference.SLIP  # one misunderstanding, however often it shows

@@ -40,6 +40,8 @@ def ends_of(comparison: Comparison, *, is_meant_whole: bool) -> Ends:
 
 
 def _short(comparison: Comparison, most: float, *, is_meant_whole: bool) -> Ends:
+    if comparison.lacking > most and not is_meant_whole:
+        return _RIGHT
     canon, missing = comparison.canon, comparison.missing
     entries = {entry for edit in missing for entry in comparison.entries_of(edit.source)}
     if entries <= canon.dialect | canon.loose and not any(map(is_wide, canon.values)):

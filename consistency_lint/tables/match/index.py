@@ -4,7 +4,7 @@ A guess only says what is worth comparing. `policy` decides what a comparison me
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, compress
 from operator import eq, sub
 from typing import NamedTuple
@@ -24,6 +24,7 @@ _FEW_VALUES = 4  # with so few, a third of the entries agree by chance
 _ENOUGH_VALUES = 6  # distinct ones that agree, and bear a guess out
 _LARGEST_SCALED = 2**24  # nobody scales a hash constant
 _SHORTEST_SPACED = 16
+_WIDEST_CODEBOOK = 256  # from its least level to its greatest
 _MOST_FITS = 4  # tries at a scale, for one reading of a table
 
 _STRAIGHT = {outline[1:] for line in (range(PROBE), range(0, -PROBE, -1)) for _, outline in outlines(line)}
@@ -101,8 +102,7 @@ class Index:
 
     def _add(self, reading: _Reading) -> None:
         is_short = reading.length <= _SHORT
-        # A run that holds a free entry is seldom met.
-        step = 1 if is_short else RUN if reading.canon.free else _STRIDE
+        step = 1 if is_short else _stride_for(reading.canon)
         for at, run in enumerate(runs_of(reading.lanes, step)):
             if len(set(run)) > 2 and len(bucket := self._runs[run]) <= CROWD:
                 bucket.append((reading, at * step))
@@ -112,8 +112,9 @@ class Index:
             for at, word in enumerate(reading.lanes):
                 if abs(word) >= _LARGEST_SCALED:
                     self._words[word].append((reading, at))
-        is_small = max(map(abs, reading.lanes), default=0) < _LARGEST_SCALED
-        if self._transforms and not reading.relation.byte_swapped and (canon.lane or canon.table or is_small):
+        if not self._transforms or reading.relation.byte_swapped:
+            return
+        if canon.lane or canon.table or max(map(abs, reading.lanes), default=0) < _LARGEST_SCALED:
             for shift in (0, 1, -1) if reading.length <= _SHIFTED else (0,):
                 found = [outline for _, outline in outlines(reading.lanes, shift)]
                 # A straight line has the outline of every other, so it counts only where there is nothing else.
@@ -124,8 +125,9 @@ class Index:
         """A probe that has none of these finds nothing here."""
         return chain(self._runs, zip(self._words), self._outlines)
 
-    def guesses(self, values: Values, kind: NumberType | None) -> list[Guess]:
-        found = (self.look_up(probe) for probe in probes_of(values, kind, transforms=self._transforms))
+    def guesses(self, values: Values, kind: NumberType | None, is_wanted: Callable[[View], bool] = bool) -> list[Guess]:
+        """`is_wanted` tells the readings of the copy that are worth a look."""
+        found = map(self.look_up, probes_of(values, kind, is_wanted, transforms=self._transforms))
         return ranked(chain.from_iterable(found))
 
     def look_up(self, probe: Probe) -> Iterator[Guess]:
@@ -162,6 +164,12 @@ class Index:
                     yield Guess(reading.canon, reading.relation._replace(scale=fit[0], offset=fit[1]))
 
 
+def _stride_for(canon: Canon) -> int:
+    """A run that holds a free entry is seldom met, so a table with many of those needs more runs."""
+    whole = sum(canon.free.isdisjoint(range(at, at + RUN)) for at in range(0, len(canon.values), _STRIDE) if canon.free)
+    return RUN if canon.free and whole < RUN else _STRIDE
+
+
 def ranked(guesses: Iterable[Guess]) -> list[Guess]:
     """Each guess once, with its likeliest start. Plainest first."""
     votes: dict[tuple[Canon, Relation], list[int]] = defaultdict(list)
@@ -171,25 +179,28 @@ def ranked(guesses: Iterable[Guess]) -> list[Guess]:
     return sorted(distinct, key=lambda guess: (guess.relation.complexity, -len(votes[guess[:2]])))
 
 
-def probes_of(values: Values, kind: NumberType | None, *, transforms: bool = True) -> Iterator[Probe]:
+def probes_of(
+    values: Values, kind: NumberType | None, is_wanted: Callable[[View], bool] = bool, *, transforms: bool = True
+) -> Iterator[Probe]:
     may_be_spaced = transforms and len(values) >= _SHORTEST_SPACED and _is_spaced(values)
     for step in (1, 2) if may_be_spaced else (1,):
         entries = values[::step]
-        for view in views_of(entries, kind):
+        for view in filter(is_wanted, views_of(entries, kind)):
             yield from _probes(entries, view, step, transforms)
 
 
 def _probes(values: Values, view: View, step: int, transforms: bool) -> Iterator[Probe]:
     """Look at the start, a quarter of the way in, half way, and near the end."""
     length = view.lanes_in(len(values))
-    if length < RUN or (view.lane.is_float and not _holds_fractions(view.decode(values[:16]))):
+    floats = view.decode(values[:16]) if view.lane.is_float else ()
+    if length < RUN or not _holds_fractions(floats):
         return
     span = -(-PROBE * len(values) // length)
     quarter = len(values) // 4 // _STRIDE * _STRIDE
     further = (quarter, 2 * quarter, 3 * quarter) if view == AS_IS else (quarter, 2 * quarter)
     # An entry too many or too few, early on, puts every later word out of step.
     out_of_step = len(values) % max(1, view.entries_for(1))
-    may_be_scaled = transforms and (view.lane.bits <= U8.bits or view.lane.is_float)
+    may_be_scaled = transforms and (_are_of_one_size(floats) if view.lane.is_float else view.lane.bits <= U8.bits)
     for first in dict.fromkeys((0, out_of_step, *(at + out_of_step for at in further if at >= span))):
         lanes = view.decode(values[first : first + span])
         yield Probe(view, lanes, first, length, step, list(outlines(lanes)) if may_be_scaled and not first else [])
@@ -203,6 +214,13 @@ def _is_spaced(values: Sequence[Number]) -> bool:
 def _holds_fractions(lanes: Sequence[Number]) -> bool:
     """Integers read as bit patterns are mostly huge or tiny."""
     return sum(not lane or 1e-9 < abs(lane) < 1e9 for lane in lanes) * 4 >= len(lanes) * 3
+
+
+def _are_of_one_size(lanes: Sequence[Number]) -> bool:
+    """As a codebook's levels are. Other bits, read as floats, are a few huge numbers among tiny ones."""
+    sizes = [abs(lane) for lane in lanes[:16] if lane]
+    least = max(sizes, default=0) / _WIDEST_CODEBOOK
+    return sum(size >= least for size in sizes) * 4 >= len(sizes) * 3
 
 
 def _bears_out(theirs: Sequence[Number], ours: Sequence[Number], offset: int) -> bool:

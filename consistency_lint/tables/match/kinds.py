@@ -1,10 +1,11 @@
 """The gates to the matchers of code pages, alphabets and records. Most tables pass none, and load none of them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 
 from consistency_lint.tables.match import policy
-from consistency_lint.tables.match.columns import columns_of, row_width
+from consistency_lint.tables.match.columns import ROWS_PROBED, count_fields, is_telling
 from consistency_lint.tables.match.compare import Comparison
+from consistency_lint.tables.match.index import runs_of
 from consistency_lint.tables.match.library import Library
 from consistency_lint.tables.match.outcome import Match
 from consistency_lint.tables.match.packs import PAGE_BYTES
@@ -41,24 +42,24 @@ def _may_be_page(values: Values, library: Library) -> bool:
     return known >= policy.PAGE_IRREGULAR and known * 2 > len({value for value in values if value >= PAGE_BYTES})
 
 
-def as_records(table: Table, holders: Sequence[Canon]) -> Match | None:
-    """`holders` are the known tables that its columns lead to."""
-    records = [canon for canon in holders if canon.kind is Kind.RECORDS]
-    if not records:
+def as_records(table: Table, library: Library) -> Match | None:
+    if not (records := library.records_in(table)):
         return None
     from consistency_lint.tables.match.records.judge import match_records
 
     return match_records(table, records)
 
 
-def known_columns(table: Table, holders: Sequence[Canon], library: Library) -> list[Table]:
-    """Its columns, if one of them may be a known table."""
-    width = row_width(table)
-    has_numbers = any(canon.kind is Kind.NUMBERS for canon in holders)
-    has_page = len(table.shape.rows) in _PAGE_LENGTHS and any(
-        _may_be_page(table.values[number::width], library) for number in range(width)
-    )
-    return columns_of(table) if has_numbers or has_page else []
+def known_columns(table: Table, library: Library) -> Iterator[Table]:
+    """Each of its columns that may be a known table."""
+    width = count_fields(table)
+    for number in range(width):
+        top = table.values[number : ROWS_PROBED * width : width]
+        has_known_run = library.has_any([*runs_of(top)]) and library.has_any([*filter(is_telling, runs_of(top))])
+        if has_known_run or (
+            len(table.shape.rows) in _PAGE_LENGTHS and _may_be_page(table.values[number::width], library)
+        ):
+            yield table.column(number)
 
 
 def fit_to(table: Table, canon: Canon) -> Comparison | None:

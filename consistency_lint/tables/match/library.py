@@ -1,7 +1,7 @@
 """The known tables: the packs in `rules/`, a project's own, and every CRC."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 
 from consistency_lint.errors import Missing, Unreadable
@@ -9,7 +9,7 @@ from consistency_lint.source.files import Files
 from consistency_lint.source.numbers import NumberType
 from consistency_lint.tables.match.columns import column_keys
 from consistency_lint.tables.match.crc import ALIASES, crc_named
-from consistency_lint.tables.match.index import Guess, probes_of, ranked
+from consistency_lint.tables.match.index import Guess, Key, probes_of, ranked
 from consistency_lint.tables.match.names import Claim, claim_of, normalise, words_of
 from consistency_lint.tables.match.packs import Packed, read_pack
 from consistency_lint.tables.match.shelf import Shelf, indexed_shelf, shelf_of
@@ -121,11 +121,15 @@ class Library:
             guesses += [guess for guess in found if self._visible(shelf, [guess.canon])]
         return ranked(guesses)
 
-    def in_columns(self, table: Table) -> list[Canon]:
-        """The known tables of which a few entries stand one below another in this one."""
+    def has_any(self, runs: Sequence[Key]) -> bool:
+        """Whether a known table may hold one of these runs."""
+        return any(shelf.holding(runs) for shelf in self._shelves)
+
+    def records_in(self, table: Table) -> list[Canon]:
+        """The known records of which some entries stand one below another in this table."""
         found = []
         for shelf in self._shelves:
-            numbers = shelf.holding(column_keys(table, shelf.catalogue.record_counts))
+            numbers = shelf.records_holding(column_keys(table, shelf.catalogue.record_counts))
             found += self._visible(shelf, map(shelf.table, numbers))
         return found
 

@@ -9,15 +9,13 @@ from consistency_lint.tables.match import policy
 from consistency_lint.tables.match.changes import changes_of
 from consistency_lint.tables.match.compare import Comparison, Leeway
 from consistency_lint.tables.match.differences import count_irregular, is_digit_slip, kind_of, slips_in
-from consistency_lint.tables.match.index import Guess, Index, plain_views
-from consistency_lint.tables.match.names import normalise
+from consistency_lint.tables.match.originals import Originals, have_one_name
 from consistency_lint.tables.match.origins import is_compiled, is_generated
 from consistency_lint.tables.match.policy import Difference, PairEvidence, Verdict
 from consistency_lint.tables.match.recognise import Match
 from consistency_lint.tables.match.relate import best
-from consistency_lint.tables.model import Canon, Table
+from consistency_lint.tables.model import Table
 
-_MOST_GUESSES = 8
 _FAMILY = Verdict(None, "they are a family of variants")
 
 
@@ -47,36 +45,29 @@ def _file_of(match: Match) -> str | None:
 
 def _copies(tables: Sequence[Table]) -> Iterator[Match]:
     """Each table is looked up among the earlier ones that were not copies themselves."""
-    index = Index(transforms=False)
+    originals = Originals()
     for table in tables:
         # Even as 32-bit words of bytes, a shorter one could not have enough values in common.
         if table.problems or table.arms or len(table.values) * 4 < policy.PAIR_VALUES or is_compiled(table):
             continue
-        guesses = index.guesses(table.values, table.type)[:_MOST_GUESSES]
-        comparison = best(table, (guess for guess in guesses if _is_about_as_long(table, guess)), Leeway())
+        comparison = best(table, originals.guesses(table), Leeway())
         match = _judge(comparison) if comparison else None
         if match:
             yield match
         if (not match or (not match.is_fault and match.edits)) and len(set(table.values)) >= policy.PAIR_VALUES:
-            canon = Canon.of(table)
-            index.add(canon, plain_views(canon))
-
-
-def _is_about_as_long(table: Table, guess: Guess) -> bool:
-    theirs = guess.relation.source.lanes_in(len(guess.canon.values))
-    return abs(guess.relation.target.lanes_in(len(table.stored)) - theirs) <= theirs * policy.END_SHARE
+            originals.add(table)
 
 
 def _judge(comparison: Comparison) -> Match | None:
     table, other = comparison.table, comparison.canon.table
     assert other
-    has_same_name = bool(table.name) and normalise(table.name) == normalise(other.name)
+    has_same_name = have_one_name(table, other)
     has_other_ends = comparison.lacking or comparison.excess
     if len(comparison.edits) > len(comparison.expected) * policy.PAIR_SHARE:
         return None
-    if len(set(comparison.agreeing)) < policy.PAIR_VALUES or (
-        has_other_ends and (comparison.edits or not has_same_name)
-    ):
+    if has_other_ends and (comparison.edits or not has_same_name):
+        return None
+    if len(set(comparison.agreeing)) < policy.PAIR_VALUES:
         return None
     if comparison.is_exact:
         return Match(comparison, policy.AGREES)

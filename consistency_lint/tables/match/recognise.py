@@ -54,10 +54,9 @@ def _matches(table: Table, library: Library) -> list[Match]:
 
 def _in_columns(table: Table, library: Library) -> list[Match]:
     """Known records in some layout of the copy's own; or else known tables, each as one field of its rows."""
-    holders = library.in_columns(table)
-    if match := as_records(table, holders):
+    if match := as_records(table, library):
         return [match]
-    matches = (recognise(column, library) for column in known_columns(table, holders, library))
+    matches = (recognise(column, library) for column in known_columns(table, library))
     return [match for match in matches if match and _fills_its_column(match)]
 
 

@@ -25,6 +25,8 @@ from consistency_lint.tables.match.packs import Packed, read_table
 from consistency_lint.tables.match.scaling import PROBE
 from consistency_lint.tables.model import Canon
 
+_FEWEST_RUNS = 3
+
 
 class Shelf:
     def __init__(self, catalogue: Catalogue, table: Callable[[int], Canon], groups: Callable[[], list[Group]]) -> None:
@@ -44,6 +46,12 @@ class Shelf:
         """The tables that any of these keys leads to."""
         found = list(filter(None, map(self._holders.get, fingerprints(keys))))
         return sorted(set[int]().union(*found)) if found else []
+
+    def records_holding(self, keys: Iterable[Key]) -> list[int]:
+        """Small numbers share a run or two with some column by chance."""
+        hits = self._holders.keys() & fingerprints(keys)
+        numbers = [number for hit in hits for number in self._holders[hit]] if len(hits) >= _FEWEST_RUNS else []
+        return [number for number in self.catalogue.records if numbers.count(number) >= _FEWEST_RUNS]
 
     def look_up(self, probe: Probe) -> Iterator[Guess]:
         numbers = self.holding(probe.keys())

@@ -19,6 +19,7 @@ from consistency_lint.tables.model import Canon, Table
 from consistency_lint.wording import count
 
 _MOST_COLUMNS_NAMED = 3
+_NEARLY_ALL = 0.95  # of the entries; no other reading need be tried
 
 
 class _Reading(NamedTuple):
@@ -50,6 +51,9 @@ def _best_reading(table: Table, canons: Sequence[Canon]) -> _Reading | None:
         for layout in layouts_of(table, known.length):
             if pairings := [pairing for series in layout.series if (pairing := pairing_of(table, series, known))]:
                 readings.append(_Reading(known, layout, pairings))
+                is_whole = sum(each.score for each in pairings) >= len(table.values) * _NEARLY_ALL
+                if is_whole and all(each.is_flawless for each in pairings):
+                    return readings[-1]
     return max(readings, key=lambda reading: sum(each.score for each in reading.pairings), default=None)
 
 

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 from consistency_lint.source.numbers import Number
@@ -15,6 +16,7 @@ from consistency_lint.tables.match.records.layouts import Field, Series
 from consistency_lint.tables.model import Canon, Table
 
 _SHIFT_COST = 1.5  # a dropped or surplus record must explain two wrong fields
+_FEWEST_RUNS = 2
 _BY_KEY_WEIGHT = 0.9  # records that are nearly all in order were meant to be
 
 
@@ -56,6 +58,11 @@ class Pairing(NamedTuple):
     pairs: list[Pair]
 
     @property
+    def is_flawless(self) -> bool:
+        is_in_step = not self.rows.surplus and not self.rows.dropped and len(self.pairs) == len(self.series.fields)
+        return is_in_step and not any(pair.wrong or pair.absent for pair in self.pairs)
+
+    @property
     def score(self) -> float:
         right = sum(len(pair.right) - (len(pair.wrong) + len(pair.absent)) / 2 for pair in self.pairs)
         if self.rows.by_key:
@@ -73,8 +80,12 @@ def known_records(canon: Canon) -> Known:
 
 
 def pairing_of(table: Table, series: Series, known: Known) -> Pairing | None:
-    options = [*_in_order(table, series, known), *_by_key(table, series, known)]
-    pairings = [Pairing(series, rows, pairs) for rows in options if (pairs := _pairs(table, series, known, rows))]
+    pairings = []
+    for rows in chain(_in_order(table, series, known), _by_key(table, series, known)):
+        if pairs := _pairs(table, series, known, rows):
+            pairings.append(Pairing(series, rows, pairs))
+            if pairings[-1].is_flawless:
+                break
     best = max(pairings, key=lambda each: each.score, default=None)
     return _with_keys_mended(table, best, known) if best and best.rows.by_key else best
 
@@ -89,7 +100,7 @@ def _in_order(table: Table, series: Series, known: Known) -> Iterator[Rows]:
             if run in known.runs and is_telling(run):
                 for column, row in known.runs[run]:
                     votes[number, column][row - record] += 1
-    if not votes:
+    if max((count for offsets in votes.values() for count in offsets.values()), default=0) < _FEWEST_RUNS:
         return
     number, column = max(votes, key=lambda pair: votes[pair].total())
     offsets = [offset for offset, _ in votes[number, column].most_common(2)]
