@@ -1,7 +1,7 @@
 """Writes an entry the way that the table's other entries are written, in a form that compiles."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Hashable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -24,6 +24,7 @@ _ENTRY = re.compile(
     re.VERBOSE,
 )
 _NEIGHBOURS = 64  # on each side
+_EXACT = 2**53  # from here up, a language without integers rounds some of them
 
 
 class Form(NamedTuple):
@@ -65,6 +66,7 @@ class Speller:
         self._literals = [table.literal(at) for at in examples]
         self._others = [written for at in examples if (written := self._parse(at))]
         self._digits = Digits([each.literal for each in self._others], self._arithmetic, table)
+        self._proven: dict[Hashable, tuple[Number, Form]] = {}  # what to add to a value to wrap it, and its form
 
     def spell(self, model: int, value: Number) -> str:
         """`value`, as much like entry `model` as it can be."""
@@ -79,12 +81,29 @@ class Speller:
         is_float_literal = isinstance(own.number, float) and not BIT_PATTERN.fullmatch(own.literal)
         holds_integers = self._table.type and not self._table.type.is_float
         wanted = float(value) if is_float_literal and not holds_integers else whole(value)
+        plus, likeness = "+" if text.startswith("+") else "", self._likeness(own, wanted)
+        if likeness in self._proven:
+            shift, form = self._proven[likeness]
+            return self._entry(own, plus, wanted + shift, form)
         for number, form in self._candidates(own, wanted):
-            sign = "-" if number < 0 else "+" if text.startswith("+") else ""
-            entry = self._entry(own, sign, number, form)
+            entry = self._entry(own, plus, number, form)
             if self._compiles(number, form, entry) and self._stores(entry, value, wraps=number != value, form=form):
+                if likeness:
+                    self._proven[likeness] = number - wanted, form
                 return entry
         raise Unreadable(f"{self._table.type or 'the table'} cannot hold {value}")
+
+    def _likeness(self, own: _Written, value: Number) -> Hashable:
+        """Every limit on an integer is a power of two, so a form that is proven for one serves all of its size."""
+        kind = self._table.type
+        if (
+            isinstance(value, float)
+            or isinstance(own.number, float)
+            or (kind.is_float if kind else abs(value) >= _EXACT)
+        ):
+            return None
+        prefix = own.literal[:2] if own.literal.startswith("0") else ""
+        return own.form, prefix, value < 0, value.bit_length(), (value + 1).bit_length() if value < 0 else 0
 
     def _parse(self, at: int) -> _Written | None:
         entry = _ENTRY.fullmatch(self._table.literal(at))
@@ -125,9 +144,10 @@ class Speller:
                 yield from ((wrapped, form) for form in forms)
         yield from ((value, form) for form in forms)
 
-    def _entry(self, own: _Written, sign: str, number: Number, form: Form) -> str:
+    def _entry(self, own: _Written, plus: str, number: Number, form: Form) -> str:
         if BIT_PATTERN.fullmatch(own.literal):
             return self._digits.bit_pattern(number, own.literal)
+        sign = "-" if number < 0 else plus
         return f"{form.before}{sign}{self._digits.like(own.literal, abs(number))}{form.suffix}{form.after}"
 
     def _compiles(self, number: Number, form: Form, text: str) -> bool:
