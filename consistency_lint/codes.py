@@ -73,7 +73,7 @@ CODES = {
         "Replace the character.",
     ),
     "ptx-assembly": Code(
-        "ptxas rejects a module, or `require-ptxas` is set and the module was not assembled.",
+        "A module is cut off or ptxas rejects it, or `require-ptxas` is set and it was not assembled.",
         "PTX in a string is first compiled when the program loads it on a GPU.",
         "Mend the line that is shown. For a template, give its holes values with `sweep`.",
     ),

@@ -8,6 +8,7 @@ from re import _parser
 from samples import ROOT
 
 from consistency_lint.source.languages import LANGUAGES
+from consistency_lint.source.lazy import lazy
 
 
 def test_check_imports_nothing_of_the_device_stage(engine):
@@ -27,11 +28,11 @@ def test_possessive_groups_are_atomic():
         for child in node if isinstance(node, tuple | list | _parser.SubPattern) else ():
             yield from plain_groups(child)
 
-    patterns = [pattern for language in LANGUAGES for pattern in language.comments + language.strings]
+    patterns = [re.compile(pattern) for language in LANGUAGES for pattern in language.comments + language.strings]
     for module in pkgutil.walk_packages([str(ROOT / "consistency_lint")], "consistency_lint."):
         if not module.name.endswith(("__main__", "cuda_worker")):
             values = vars(importlib.import_module(module.name)).values()
             values = [each for value in values for each in (value if isinstance(value, tuple) else [value])]
-            patterns += [value.pattern for value in values if isinstance(value, re.Pattern)]
-    assert len(patterns) > 100
-    assert [pattern for pattern in patterns if list(plain_groups(_parser.parse(pattern)))] == []
+            patterns += [value for value in values if isinstance(value, re.Pattern | type(lazy("")))]
+    assert len(patterns) > 400
+    assert [each.pattern for each in patterns if list(plain_groups(_parser.parse(each.pattern, each.flags)))] == []

@@ -6,7 +6,8 @@ import pytest
 from samples import ROOT, document, read_table
 
 from consistency_lint.source.languages import LANGUAGE_NAMES, LANGUAGES, C, language_named, language_of
-from consistency_lint.tables.read.scan import Found, scan
+from consistency_lint.tables.read.found import Found
+from consistency_lint.tables.read.scan import scan
 
 WEIGHTS = [0.1012285362903763, 0.2223810344533745, 0.3137066458778873, 0.362683783378362]
 NODES = [-0.906179845938664, -0.538469310105683, 0, 0.538469310105683, 0.906179845938664]

@@ -85,6 +85,7 @@ def test_output(project, snapshot, ptxas, cuda_compiler, case):
 def without_versions(output):
     """What a toolchain's release decides is not this project's output."""
     output = re.sub(r"(compiled by) \w+ [\d.]+", r"\1 ...", output)
+    output = re.sub(r" *= assembled for sm_\w+, since .*\n", "", output)
     return re.sub(r"(?m)^(error\[ptx-assembly\]: ptxas: ).*", r"\1...", output)
 
 

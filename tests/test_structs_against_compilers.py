@@ -254,9 +254,12 @@ def test_glsl(tmp_path, seed, packing):
 def webgpu():
     wgpu = pytest.importorskip("wgpu")
     try:
-        return wgpu, wgpu.gpu.request_adapter_sync().request_device_sync()
+        adapter = wgpu.gpu.request_adapter_sync()
     except (RuntimeError, AttributeError) as error:
         pytest.skip(f"no WebGPU adapter: {error}")
+    if adapter.info["backend_type"].startswith("OpenGL"):
+        pytest.skip("the only WebGPU adapter is OpenGL, for which naga drops @size")
+    return wgpu, adapter.request_device_sync()
 
 
 def words_read(webgpu, source, reads):

@@ -6,13 +6,13 @@ from dataclasses import replace
 
 from consistency_lint.checks.drift import drift_finding, without_fix
 from consistency_lint.checks.ledger import Ledger, Listed
+from consistency_lint.checks.reading import Surveyed
 from consistency_lint.checks.structure import cut_off
-from consistency_lint.checks.survey import Surveyed
 from consistency_lint.findings import Finding, Skipped
 from consistency_lint.references import Computed, parse_reference
 from consistency_lint.tables.match.library import Library
+from consistency_lint.tables.match.outcome import Match
 from consistency_lint.tables.match.pairs import pairs_among
-from consistency_lint.tables.match.recognise import Match
 from consistency_lint.tables.model import Table
 from consistency_lint.wording import count
 

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from consistency_lint.checks.ignores import MARK, ignores_in
 from consistency_lint.facts.read import groups_in
-from consistency_lint.kernels.ptx.source import HOST_LANGUAGES, modules_in
-from consistency_lint.source.languages import PTX
+from consistency_lint.kernels.ptx.source import modules_in
 from consistency_lint.structs.read import structs_in
-from consistency_lint.tables.read.scan import NotRead, scan
+from consistency_lint.tables.read.found import NotRead
+from consistency_lint.tables.read.scan import scan
 
 if TYPE_CHECKING:
     from consistency_lint.config.model import Ignore
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from consistency_lint.source.document import Document
     from consistency_lint.structs.model import Struct
     from consistency_lint.tables.match.library import Library
-    from consistency_lint.tables.match.recognise import Match
+    from consistency_lint.tables.match.outcome import Match
     from consistency_lint.tables.model import Table
 
 
@@ -72,9 +72,8 @@ def contents_of(document: Document, library: Library, *, with_tests: bool) -> Co
             not_read.append(Unread(location, found.declaration.name or "an unnamed table", found.reason))
         else:
             tables.append(_surveyed(found.configurations, library))
-    for offset, module in modules_in(document, {}) if document.language.name in HOST_LANGUAGES else ():
-        # A `.ptx` file that starts as a module is one, however it goes on.
-        if not module.is_complete and not (document.language is PTX and module.has_header):
+    for offset, module in modules_in(document, {}):
+        if not module.is_complete:
             passed_over.append("fragments")
         elif is_wanted(offset, "test modules"):
             modules.append(module)

@@ -53,8 +53,8 @@ def cut_off(table: Table) -> Iterator[Finding]:
         return
     if table.missing_commas or table.problems or table.arms or table.literal(0).startswith("'"):
         return
-    # 32 of 64, 20 of 256 and 256 of 257 are whole tables with room to spare.
-    has_room_to_spare = written.bit_count() == 1 or written * 2 <= size or size.bit_count() > 1
+    # 32 of 64, 20 of 256 and 256 of 257 are whole tables with room to spare. So is half a window with its middle.
+    has_room_to_spare = written.bit_count() == 1 or written <= size // 2 + 1 or size.bit_count() > 1
     is_constant = table.is_constant or table.document.language is PTX
     if has_room_to_spare or not is_constant or not _is_dense(table) or _is_explained(table):
         return
@@ -85,6 +85,5 @@ def _is_explained(table: Table) -> bool:
     """By a comment after the last entry; by a generator, which does not lose count; or by being any old bytes."""
     last = table.runs[-1].end
     is_arbitrary = len(table.stored) < policy.PLAINLY_CUT_OFF_SIZE and _ARBITRARY.intersection(words_of(table.name))
-    return bool(is_arbitrary or _SAYS_ZEROS.search(table.document.text.value, last, table.span[1])) or is_generated(
-        table
-    )
+    says_zeros = _SAYS_ZEROS.search(table.document.text.value, last, table.span[1])
+    return bool(is_arbitrary or says_zeros) or is_generated(table)

@@ -24,8 +24,6 @@ if TYPE_CHECKING:
     from consistency_lint.kernels.ptx.module import Module
     from consistency_lint.structs.model import Struct
 
-__all__ = ["Survey", "Surveyed", "Unread"]
-
 
 class _Yield(NamedTuple):
     files: Files

@@ -5,9 +5,11 @@ import re
 from argparse import Namespace
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from textwrap import indent
 
 from consistency_lint.cache import Result
-from consistency_lint.checks.ledger import Ledger
+from consistency_lint.checks.ledger import Listed
 from consistency_lint.checks.run import check
 from consistency_lint.commands.common import project_for, toolchain_for
 from consistency_lint.config.load import CONFIG_NAME
@@ -26,6 +28,7 @@ from consistency_lint.tables.match.compare import Comparison
 from consistency_lint.tables.model import Table
 from consistency_lint.tables.read.lookup import selector_for
 from consistency_lint.wording import count, toml_value
+from consistency_lint.workspace import Member
 
 _HEADER = """\
 # A pinned table or kernel fails the check when it drifts, and also when it is renamed or removed.
@@ -68,7 +71,7 @@ class _Writer:
     def _id(self, name: str) -> str:
         name = re.sub(r"[\W_]+", "-", name.lower()).strip("-")
         self._ids[name] += 1
-        return toml_value(name + f".{self._ids[name]}" * (self._ids[name] > 1))
+        return toml_value(name if self._ids[name] == 1 else f"{name}.{self._ids[name]}")
 
     def _reference(self, table: Table) -> str | None:
         name = self._files.name(table.document.text.file.key)
@@ -83,9 +86,9 @@ class _Writer:
         selector = selector_for(self._files.document(name), table)
         return f"{name}::{selector}" if selector else None
 
-    def table_rules(self, ledger: Ledger) -> Iterator[str]:
+    def table_rules(self, tables: Sequence[Listed]) -> Iterator[str]:
         groups: dict[tuple[str, str, str, bool], list[str]] = defaultdict(list)
-        for _, (table, status, comparison) in sorted(ledger.inventory.items()):
+        for table, status, comparison in tables:
             if not comparison:
                 continue
             canon, copy = comparison.canon, self._reference(table)
@@ -102,9 +105,7 @@ class _Writer:
             rule = f"[[table]]\nid = {self._id(label)}\ncanonical = {toml_value(original)}\ncopies = [\n{listed}]\n"
             rule += keys
             if undecided:
-                rule = "# These differ. Make the right one canonical, then uncomment the rule.\n" + re.sub(
-                    r"(?m)^(?=.)", "# ", rule
-                )
+                rule = "# These differ. Make the right one canonical, then uncomment the rule.\n" + indent(rule, "# ")
             self.tables += 0 if undecided else len(copies)
             yield rule
 
@@ -151,13 +152,13 @@ def _confirm_table(result: KernelResult) -> str:
     return f"\n{warning}[kernel.confirm]\n{_lines(result.inferred['confirm'])}"
 
 
-def _launches(project: Project, options: Namespace) -> list[KernelResult]:
+def _launches(member: Member, options: Namespace) -> list[KernelResult]:
     from consistency_lint.backends.cpu.backend import CpuBackend
     from consistency_lint.commands.confirm import announce
     from consistency_lint.confirm.launches.discovery import Discovery
     from consistency_lint.confirm.run import confirm
 
-    return confirm(project, (), Discovery(project), CpuBackend(), toolchain_for(options), announce).kernels
+    return confirm(member.project, (), Discovery(member), CpuBackend(), toolchain_for(options), announce).kernels
 
 
 def run(options: Namespace, inputs: Inputs) -> Result:
@@ -166,8 +167,12 @@ def run(options: Namespace, inputs: Inputs) -> Result:
         raise CannotRun(f"{shown(project.config.path)} already holds a config; remove it to start again")
     ledger, found = check(project, kernels=False)
     writer = _Writer(project)
-    results = _launches(project, options)
-    parts = [_HEADER, *writer.table_rules(ledger), *writer.kernel_rules(found.modules, results)]
+    results = _launches(found.workspace.members[0], options)
+    # What stands below another config is that one's to pin.
+    owns = partial(found.workspace.owns, project)
+    tables = [each for identity, each in sorted(ledger.inventory.items()) if owns(identity.path)]
+    modules = [each for each in found.modules if owns(each.identity.path)]
+    parts = [_HEADER, *writer.table_rules(tables), *writer.kernel_rules(modules, results)]
     not_run = [each for each in results if each.status == "not-run"]
     if not_run:
         lines = (plain(f"{each.entry} at {each.path}:{each.line}: {each.reason}") for each in not_run)

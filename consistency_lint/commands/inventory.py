@@ -5,8 +5,8 @@ from typing import Any
 
 from consistency_lint.cache import Result
 from consistency_lint.checks.ledger import Listed
+from consistency_lint.checks.reading import Unread
 from consistency_lint.checks.run import check
-from consistency_lint.checks.survey import Unread
 from consistency_lint.commands.common import project_for
 from consistency_lint.inputs import Inputs
 from consistency_lint.report.as_json import dumps

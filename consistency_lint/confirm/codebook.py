@@ -17,7 +17,8 @@ from consistency_lint.tables.match.recognise import recognise
 from consistency_lint.tables.match.relate import relate
 from consistency_lint.tables.match.views import View
 from consistency_lint.tables.model import Canon, Table
-from consistency_lint.tables.read.scan import Found, scan
+from consistency_lint.tables.read.found import Found
+from consistency_lint.tables.read.scan import scan
 from consistency_lint.wording import ranges
 
 _DISTINCTIVE_LENGTH = 256

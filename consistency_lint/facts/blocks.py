@@ -16,7 +16,7 @@ _REACH = 20_000  # characters back to the function that holds a switch
 _DEEPEST_SCOPE = 4
 
 _ARMS_HEAD = re.compile(r"\b(?:switch|match|when)\b(?:[^\n]*+|\s*+\(.*\))\Z", re.DOTALL)
-_CASE = r"\bcase\b(?P<labels>(?:[^:;{}-]|::|-(?!>)){1,2000}+)(?::|->)|\bdefault\s*+(?::|->)"
+_CASE = r"\bcase\b(?P<labels>(?>[^:;{}-]|::|-(?!>)){1,2000}+)(?::|->)|\bdefault\s*+(?::|->)"
 _BETWEEN_LABELS = re.compile(r"\||\bor\b|,")
 _ARROW = r"=>|->(?=\s)"
 _KEY_MARK = r"=>|->(?=\s)|(?<![=!<>])=(?!=)|(?<!:):(?!:)(?<=[^\s,{(]:)|(?<=\s):(?=\s)|\sto\s"

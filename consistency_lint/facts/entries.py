@@ -14,12 +14,12 @@ from consistency_lint.source.text import Span
 _LONGEST_VALUE = 1500  # characters; a longer one is a program, not a row
 _DEEPEST_VALUE = 4
 
-_KEYWORD = re.compile(r"(?:(?:return|yield|break|try|then|new|let|const|var|val)\b\s*+|&|:\w++\s)*+")
+_KEYWORD = re.compile(r"(?>(?:return|yield|break|try|then|new|let|const|var|val)\b\s*+|&|:\w++\s)*+")
 _FIELD = re.compile(r"""[*.]?(?:[\w.>-]++\s++)*?(?P<field>[\w.>-]++|"[^"\n]*+")\s*+(?::=|=>|=(?!=)|:(?!:))\s*+""")
 _WRAPPER = re.compile(r"(?P<name>[\w.:!@]*+)(?:<[\w:, ]*+>|[\w:]*+>|\[[\w ]*+\]\w++)?\s*+(?=[(\[{])")
 _FUNCTION = re.compile(r"(?:[a-z]\w*+|[A-Z][A-Z_]++)\(")  # `KB(4)` is not 4, as `Some(4)` is
 _SIZE_OF = re.compile(r"(?i)size_?of")
-_IDENTIFIER = r"[A-Za-z_]\w*+(?:(?:::|\.)[A-Za-z_]\w*+)*+"
+_IDENTIFIER = r"[A-Za-z_]\w*+(?>(?:::|\.)[A-Za-z_]\w*+)*+"
 _NAME = re.compile(rf"""(?:[.:]|::)?(?P<bare>{_IDENTIFIER})|[a-zL@]?(?P<quote>["'`])(?P<quoted>[^"'`\n]*+)(?P=quote)""")
 _CONVERSION = re.compile(r"(?:\.(?:to_\w+|into|value|rawValue|id|code|ordinal)(?:\(\))?|\s+as\s+\w+)\Z")
 _NUMBER = re.compile(r"-?\d\w*+")

@@ -68,7 +68,7 @@ def _members(document: Document, body: Span) -> list[Span]:
     """Methods may follow the members, or in Swift and Zig stand among them."""
     code = document.code
     if document.language in (SWIFT, PHP):
-        cases = outside_brackets(document, body, r"\bcase\b(?:[^\n;,]++|,\s*+)++")
+        cases = outside_brackets(document, body, r"\bcase\b(?>[^\n;,]++|,\s*+)++")
         return [member for case in cases for member in parts(document, case.span())]
     if document.language is ZIG:
         return [part for part in parts(document, body, ",\n") if _MEMBER.fullmatch(code, *part)]

@@ -43,7 +43,7 @@ _WRAPPER = r"""
     | //[^\n]*+
 """
 _UP_TO_VALUE = rf"""(?:
-      {_END_OF_KEY} \s*+ {_SEPARATOR} (?: \s*+ (?:{_WRAPPER}) ){{0,10}}+ \s*+
+      {_END_OF_KEY} \s*+ {_SEPARATOR} (?> \s*+ (?:{_WRAPPER}) ){{0,10}}+ \s*+
     | [ \t]++ \(? (?= [^\n]{{0,60}} [\w)] {_COMMENT} (?:\r?\n|\\n) )         # a macro's value
 )"""
 _TIMES = r"(?: \d[ ]?\*[ ]? )?"
@@ -62,7 +62,7 @@ _FIRST_IN_A_ROW = r"(?: (?<=[({]\d) | (?<=[({:=][\d ]\d) | (?<=[({:=][ ]\d\d) ) 
 _AROUND_A_NAME = r"""return\b | [({\[.:"'] | [\w.:]++ (?=[ ]?[({]) | \w++ (?:::|\.) | \w++ [ ]*+ [=:]"""
 _PRECEDED = rf"""(?x) \d (?<![\w.]\d) \w*+ (?:
       (?: \]? [ ]*+ (?: => | -> | [:=)] ) | {_FIRST_IN_A_ROW} )
-      (?: \s*+ (?:{_AROUND_A_NAME}) ){{0,6}}+ \s*+ \w*+ \Z                   # 12 => Ok(Self::Q4K)
+      (?> \s*+ (?:{_AROUND_A_NAME}) ){{0,6}}+ \s*+ \w*+ \Z                   # 12 => Ok(Self::Q4K)
     | [^\n/\#]{{0,50}}+ (?: // | /\* | \# ) [ \t]*+ \w*+ \Z                  # 144, // Q4_K
 )"""
 _STARTS_A_ROW = r"""(?x)

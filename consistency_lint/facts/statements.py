@@ -32,7 +32,7 @@ _END_OF_MACRO = r"(?<!\\)(?<!\\\r)\n"
 # A value may stand on the next line, go on there after an operator, or be a tuple with no brackets.
 _END_OF_CONSTANT = r";|,(?![ \t]*+\d)|(?<![-+*/=\s])[ \t\r]*+\n(?!\s*+[-+*/] )"
 _SUBJECT = r"[\w.>*()-]++"
-_LABEL = r"""\.?\w++(?:(?:\.|::)\w++)*+|"[ ]*+\""""
+_LABEL = r"""\.?\w++(?>(?:\.|::)\w++)*+|"[ ]*+\""""
 _TEST = re.compile(
     rf"""(?x) \(* \s*+ (?:
         (?P<subject>{_SUBJECT}) \s*+ (?: ===? | \bis\b ) \s*+ (?P<label>{_LABEL})

@@ -18,7 +18,7 @@ Outside = Callable[[str, str], int | None]
 _LONGEST_LITERAL = 60
 _LONGEST_REMARK = 120
 _DECIMAL = re.compile(r"0|[1-9]\d{0,17}")
-_REFERENCE = re.compile(r"(?<![\w.@])[A-Za-z_]\w*+(?:(?:::|\.)[A-Za-z_]\w*+)*+(?!\s*+[(<])")
+_REFERENCE = re.compile(r"(?<![\w.@])[A-Za-z_]\w*+(?>(?:::|\.)[A-Za-z_]\w*+)*+(?!\s*+[(<])")
 _SIZE_OF = re.compile(
     r"""(?x)
       (?:sizeof|@sizeOf) \s*\(\s* (\w+) \s*\)
@@ -29,7 +29,7 @@ _SIZE_OF = re.compile(
 _BITS_OF = {"byte": 8, "char": 8, "half": 16, "short": 16, "float": 32, "int": 32, "integer": 32, "double": 64}
 _BRANCH = re.compile(r"#[ \t]*+(?:if|el)|#\[cfg\(")
 # `n / 256 * 144` holds a block's weights and its bytes, though it is no constant.
-_TERM = r"(?:\d\w*+|(?:\w++(?:::|\.))*+[A-Z]\w*+(?![.(]))"
+_TERM = r"(?:\d\w*+|(?>\w++(?:::|\.))*+[A-Z]\w*+(?![.(]))"
 _DIVISOR = re.compile(rf"(?://?|div_ceil\()\s*+({_TERM})")
 _FACTOR = re.compile(rf"\*\s*+({_TERM}|\([^()]*+\))(?=\s*+(?:/|\Z))")
 

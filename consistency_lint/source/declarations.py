@@ -29,9 +29,9 @@ _TAILS = (
 _TAIL = lazy(rf"(?!\s*+[-+*/;.(\]}}&|>])(?:{'|'.join(_TAILS)})")  # most names are seen at once to have none
 _NAME = lazy(r"(?<![\w$])[A-Za-z_$][\w$]*+")
 _KEY = lazy(r'" *+"\s*+(?::|=>|\]\s*+=(?=\s*+\{))|(?<=define\()" *+"\s*+,')
-_QUALIFIERS = r"(?:\w++(?:<[\w, ]*+>)?::)*+"  # `Class::` before a member's name
+_QUALIFIERS = r"(?>\w++(?:<[\w, ]*+>)?::)*+"  # `Class::` before a member's name
 _AFTER_TYPE = lazy(rf"[\w*&>)](?<!new)(?<!return)(?<!stackalloc)[\s*&]++{_QUALIFIERS}$")
-_OTHER_TARGETS = lazy(r"(?:\n|^)[ \t]*+(?:local )?(?:[\w.@]++, *+)++$")
+_OTHER_TARGETS = lazy(r"(?:\n|^)[ \t]*+(?:local )?(?>[\w.@]++, *+)++$")
 _KEYWORDS = frozenset(("return", "else", "new", "do", "case", "default", "const"))
 _CONSTANT = lazy(r"\b(?:const\w*|__constant\w*|final|immutable|readonly|define|val)\b")
 _VARIABLE = lazy(r"\b(?:mut|var)\b")

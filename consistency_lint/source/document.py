@@ -25,7 +25,7 @@ _SCOPE_NAME = lazy(
     r"\b(?:class|struct|namespace|enum|interface|object|module|def|func|fun|fn|function)\s+(?:\([^)]*\)\s*)?(\w+)"
     r"|\b(?!(?:if|for|while|switch|catch)\b)(\w+)\s*\("
 )
-_QUALIFIERS = lazy(r"\b(?:\w++::)++$")  # as in `T Class::name`
+_QUALIFIERS = lazy(r"\b(?>\w++::)++$")  # as in `T Class::name`
 
 
 @cache

@@ -21,7 +21,7 @@ TRIPLE = r'"""(?>[^"\\]++|\\(?s:.)|"(?!""))*+(?:"""|\\?\Z)'
 RAW_TRIPLE = r'"""(?s:.*?)(?:"""+|\Z)'
 RAW_AFTER_R = r'"(?<=\br")(?!"")[^"]*+"?'
 CPP_RAW = r'"(?<=R")(?P<tag>[^\s()\\"]{0,16})\((?s:.*?)(?:\)(?P=tag)"|\Z)'
-VERBATIM = r'"(?<=@")(?>[^"]++|"")*+"'
+VERBATIM = r'"(?:(?<=@")|(?<=@\$"))(?>[^"]++|"")*+"'
 TEMPLATE = r"`(?>[^`\\]++|\\(?s:.))*+`?"
 BACKTICKS = r"`[^`]*+`"
 _REGEX_BODY = r"(?>[^/\\\n\[]|\\.|\[[^\]\n]{0,80}\]){1,200}+/"
@@ -60,10 +60,10 @@ RUBY_PERCENT = "|".join(
 # In Fortran, what joins two lines is blanked with the comments, so that each statement is one line of code.
 FORTRAN_COMMENT = r"![^\n]*+"
 _NO_CODE = r"[ \t\r]*+(?:![^\n]*+)?(?=\n|\Z)"
-FREE_CONTINUATION = rf"&{_NO_CODE}(?:\n{_NO_CODE})*+\n?[ \t]*+&?"
+FREE_CONTINUATION = rf"&{_NO_CODE}(?>\n{_NO_CODE})*+\n?[ \t]*+&?"
 FIXED_COMMENT = r"(?:[cC*]|[dD] )[^\n]*+"
 _NO_FIXED_CODE = rf"(?>{FIXED_COMMENT}|(?!     !){_NO_CODE})"
-FIXED_CONTINUATION = rf"\n(?:{_NO_FIXED_CODE}\n)*+(?:     [^\s0]|\t[1-9])"
-FIXED_COMMENTS = rf"\n{_NO_FIXED_CODE}(?:\n{_NO_FIXED_CODE})*+"
+FIXED_CONTINUATION = rf"\n(?>{_NO_FIXED_CODE}\n)*+(?:     [^\s0]|\t[1-9])"
+FIXED_COMMENTS = rf"\n{_NO_FIXED_CODE}(?>\n{_NO_FIXED_CODE})*+"
 CARD_NUMBER = r"(?<=\n.{72})(?:[A-Za-z][A-Za-z\d ]{6}|0\d{6})\d(?=\r?\n)"  # columns 73 to 80
 FORTRAN_STRINGS = tuple(rf"{quote}(?>[^{quote}\n&]++|&[ \t\r]*+\n?)*+{quote}?" for quote in "'\"")

@@ -9,7 +9,6 @@ from consistency_lint.git import ignored_in
 from consistency_lint.inputs import Inputs
 from consistency_lint.source.files import shown
 from consistency_lint.source.patterns import Matcher, folders_above, matcher
-from consistency_lint.source.patterns import is_test_path as is_test_path
 
 _VERSION_CONTROL = (".git", ".hg", ".svn", ".jj")
 

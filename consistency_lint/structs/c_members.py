@@ -14,9 +14,9 @@ Expand = Callable[[str, str], list[str]]
 _PLAIN_MEMBER = re.compile(r"\s*+(\w++(?:::\w++)?)\s++(\w++)\s*+(?:\[([^\][]*+)\]\s*+)?;")  # as most are
 _STATEMENT = re.compile(rf"(?>[^;{{}}(#]++|{BRACKETS})*+")
 _REST_OF_STATEMENT = re.compile(r"(?>[^;{}]++|\{[^{}]*+\})*+")
-_REST_OF_CONSTRUCTOR = re.compile(r"(?:\s*+,[^{};]*+\{[^{}]*+\})*+(?:\s*+\{[^{}]*+\})?")  # after `: a{0}`
+_REST_OF_CONSTRUCTOR = re.compile(r"(?>\s*+,[^{};]*+\{[^{}]*+\})*+(?:\s*+\{[^{}]*+\})?")  # after `: a{0}`
 _BEFORE_VALUE = re.compile(rf"(?>[^={{(]++|{BRACKETS})*+")
-_NOISE = re.compile(r"(?:\s++|;|(?:public|private|protected)\s*+:|#\s*+(?:define|undef|pragma (?!pack))[^\n]*+)*+")
+_NOISE = re.compile(r"(?>\s++|;|(?:public|private|protected)\s*+:|#\s*+(?:define|undef|pragma (?!pack))[^\n]*+)*+")
 _NO_STORAGE = re.compile(r"\s*(?:static|using|typedef|friend|template|static_assert|_Static_assert)\b|.*?\boperator\b")
 _RECORD = re.compile(r"\b(struct|union|class|enum)\b")
 _ATTRIBUTE = re.compile(
@@ -33,7 +33,7 @@ _QUALIFIERS = re.compile(
     r"\b(?:const|volatile|mutable|struct|union|enum|restrict|__restrict_*|__extension__|highp|mediump|lowp|precise"
     r"|readonly|writeonly|coherent)\b"
 )
-_DECLARATOR = re.compile(r"(?s)(?P<type>.*?)(?P<name>\b[A-Za-z_]\w*+)\s*+(?P<lengths>(?:\[[^\][]*+\]\s*+)*+)")
+_DECLARATOR = re.compile(r"(?s)(?P<type>.*?)(?P<name>\b[A-Za-z_]\w*+)\s*+(?P<lengths>(?>\[[^\][]*+\]\s*+)*+)")
 _FUNCTION_POINTER = re.compile(r"[^()]*\(\s*\*\s*(\w+)\s*\)\s*\(")
 _LENGTH = re.compile(r"\[([^\][]*)\]")
 

@@ -27,7 +27,7 @@ _LAYOUT_WORDS = {
     Dialect.RUST: ("repr(C", "repr(transparent", "repr(packed", "repr(align", *SERIALISERS),
     Dialect.ZIG: ("extern struct",),
 }
-_QUOTED_STRUCT = re.compile(r"struct\b[ \t\w()]{0,80}+(?:\\n|[\s\\\"])*+\{")
+_QUOTED_STRUCT = re.compile(r"struct\b[ \t\w()]{0,80}+(?>\\n|[\s\\\"])*+\{")
 _QUOTED_BLOCK = re.compile(r"layout ?\([^()\n]*+\)[ \w]*?(?:uniform|buffer) ")
 
 

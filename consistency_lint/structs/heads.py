@@ -19,14 +19,14 @@ class Definition(NamedTuple):
 _GAP = r'(?>\s++|//[^\n]*+|/\*[^*\n]*+\*/|\\n"\s*+")*+'  # the last is a line's end in a quoted kernel
 _C_WORDS = rf"(?>\s*+(?:\w++(?:\s*+{BRACKETS})?|\[\[[^\]]*+\]\])){{0,5}}+"
 _C_HEAD = rf"\b(?P<words>{_C_WORDS}){_GAP}(?P<base>:[^;{{}}()]{{1,200}}+)?\{{"
-_GLSL_BLOCK = rf"\s++(?:(?:readonly|writeonly|restrict|coherent)\s++)*+(?P<block>\w++){_GAP}\{{"
+_GLSL_BLOCK = rf"\s++(?>(?:readonly|writeonly|restrict|coherent)\s++)*+(?P<block>\w++){_GAP}\{{"
 _GLSL_QUALIFIERS = r"layout\s*\([^;{}]*\)[\w\s]*$"
 _WGSL_STRUCT = r"struct\s++(\w++)\s*+\{"
 _RUST_STRUCT = r"(?:struct|union)\s++(\w++)\s*+(<[^;{}]{0,400}+)?([({])"
-_RUST_ATTRIBUTES = r"(?:#\[(?>[^\[\]]++|\[[^\[\]]*+\])*+\]\s*+)*+(?:pub\s*+(?:\([^()]*+\)\s*+)?)?"
+_RUST_ATTRIBUTES = r"(?>#\[(?>[^\[\]]++|\[[^\[\]]*+\])*+\]\s*+)*+(?:pub\s*+(?:\([^()]*+\)\s*+)?)?"
 _ZIG_STRUCT = r"const\s++(\w++)\s*+=\s*+(?:(?:extern|packed)\s++)?(?:struct|union)\s*+\{"
 _ZIG_DECLARATION = r"\b(?:fn|const|var)\s[^;}]*+|\([^()]*+\)"
-_METHOD_END = r"\)(?:\s*+(?:const|noexcept|override)\b)*+\s*+(?:;|\$|:(?>[^;$]++|\$\s*+,)*+\$)"  # `$` is a body
+_METHOD_END = r"\)(?>\s*+(?:const|noexcept|override)\b)*+\s*+(?:;|\$|:(?>[^;$]++|\$\s*+,)*+\$)"  # `$` is a body
 _NAMED_FIELD = r"(?<![\w:])(\w++)\s*+:(?!:)"
 _NOT_A_NAME = rf"\[\[.*?\]\]|\w+\s*{BRACKETS}|\bfinal\b|\b\w*(?:PACKED|packed\b|_ALIGN)\w*"
 _NUMBER = r"(?:packed_)?(?:u?(?:char|short|int|long)|float|half|double|bool|void)\d*(?:_t)?"

@@ -19,10 +19,10 @@ class Meaning(NamedTuple):
 
 _DEFINE = re.compile(r"\s*#\s*define\s+")
 _MACRO = re.compile(rf"(?:\(([^()]*)\))?({REST_OF_DIRECTIVE})")
-_VALUE = re.compile(r"\s*+(?::(?:[^=;\[]|\[[^\]]*\])*+)?=\s*+((?>[^;\[{]++|\[[^\]]*+\]+)*+)[;{]")
+_VALUE = re.compile(r"\s*+(?::(?>[^=;\[]|\[[^\]]*\])*+)?=\s*+((?>[^;\[{]++|\[[^\]]*+\]+)*+)[;{]")
 _C_VALUE = re.compile(r"\s*+(?:=\s*+([^;,{}]++)[;,}]|\{([^;,{}]++)\}\s*;)")
 _TYPEDEF = re.compile(r"\btypedef\s+([^;{}]*)$")
-_LENGTHS = re.compile(r"\s*+((?:\[[^\]]*+\]\s*+)*+);")
+_LENGTHS = re.compile(r"\s*+((?>\[[^\]]*+\]\s*+)*+);")
 _C_CONSTANT = re.compile(r"\b(?:const|constexpr|_*constant)\b[\w\s:]*$")
 _C_ENUM = re.compile(r"\benum(?:\s+class|\s+struct)?\s*(?P<name>\w*)\s*(?::(?P<type>[\w\s:]*))?$")
 _NS_ENUM = re.compile(r"\bNS_(?:ENUM|OPTIONS)\((\w+),\s*$")

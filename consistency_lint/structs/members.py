@@ -16,7 +16,7 @@ _WGSL_FIELD = re.compile(rf"(?s)\s*+(?P<attributes>(?:@\w+\s*(?:{BRACKETS})?\s*)
 _ZIG_FIELD = re.compile(r"\s*+(?P<name>\w++)\s*+:\s*+")
 _ZIG_IN_PLACE = re.compile(r"((?:\[[^\]]+\]\s*)*)extern\s+(?:struct|union)\s*\{")
 _ZIG_PLAIN = re.compile(rf"(?>[^{{}}(\[,;=]++|{BRACKETS}|\[[^\]]*+\])*+")
-_ZIG_BLOCK = re.compile(r"\s*+(?:(?:pub|inline|export)\s++)*+(?:fn|test|comptime)\b")
+_ZIG_BLOCK = re.compile(r"\s*+(?>(?:pub|inline|export)\s++)*+(?:fn|test|comptime)\b")
 _ZIG_ALIGN = re.compile(rf"\balign\s*({BRACKETS})\s*$")
 
 

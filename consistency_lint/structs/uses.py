@@ -12,10 +12,10 @@ from consistency_lint.structs.model import Dialect, Use
 PACKINGS = ("std140", "std430", "scalar")
 
 _WGSL_BUFFER = re.compile(r"var\s*+<\s*+(?:uniform|storage|push_constant|immediate)[^>]*+>\s*+\w++\s*+(:[^;]++)")
-_WGSL_TYPE = re.compile(r":\s*+(?P<array>(?:array\s*+<\s*+)*+)(?:\w++::)*+(?P<type>\w++)")
+_WGSL_TYPE = re.compile(r":\s*+(?P<array>(?>array\s*+<\s*+)*+)(?>\w++::)*+(?P<type>\w++)")
 _QUALIFIERS = r"(?>\s*+(?:const|volatile|restrict|__restrict(?:__)?|struct|__grid_constant__)\b)*+\s*+"
 _DECLARED = re.compile(
-    rf"{_QUALIFIERS}(?:\w++::)*+(?P<type>\w++){_QUALIFIERS}(?P<sign>[*&]?){_QUALIFIERS}(?P<name>\w++)"
+    rf"{_QUALIFIERS}(?>\w++::)*+(?P<type>\w++){_QUALIFIERS}(?P<sign>[*&]?){_QUALIFIERS}(?P<name>\w++)"
 )
 _ADDRESS_SPACES = {
     Dialect.METAL: ("constant", "device"),

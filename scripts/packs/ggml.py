@@ -62,8 +62,9 @@ def tables() -> Iterator[Entry]:
     # With one of so few entries wrong, the scale could not be found.
     yield table("ggml.kvalues_mxfp4", "f32", e2m1()[:8], source, form="E2M1's magnitudes", **by_name)
     source = "ggml-common.h in ggml (MIT)"
-    for quant, sizes in gguf.GGML_QUANT_SIZES.items():
-        # gguf's Q8_1 still has two f32 fields, where ggml's has two f16.
-        weights, size = (32, 36) if quant.name == "Q8_1" else sizes
-        for suffix, value in (("bytes", size), ("size", weights)) if weights > 1 else ():
-            yield table(f"ggml.{quant.name.lower()}_block_{suffix}", "u32", [value], source, discover="never")
+    sizes = {quant.name: pair for quant, pair in gguf.GGML_QUANT_SIZES.items() if pair[0] > 1}
+    # gguf's Q8_1 still has two f32 fields, where ggml's has two f16; and it lacks Q2_0.
+    sizes |= {"Q8_1": (32, 36), "Q2_0": (64, 18)}
+    for name, (weights, size) in sizes.items():
+        for suffix, value in (("bytes", size), ("size", weights)):
+            yield table(f"ggml.{name.lower()}_block_{suffix}", "u32", [value], source, discover="never")

@@ -82,7 +82,7 @@ def _decoded(symbol: int) -> dict[str, int | None]:
     if symbol < 256:
         return {"op": 0, "value": symbol}
     if symbol == 256:
-        return {"op": 96, "value": 0}
+        return {"op": 96, "value": None}  # the end of a block has no value
     if symbol >= 285:
         return {"op": None, "value": None}
     return {"op": 16 + _LENGTH_EXTRA[symbol - 257], "value": 3 + _starts(_LENGTH_EXTRA)[symbol - 257]}

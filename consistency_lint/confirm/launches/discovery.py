@@ -22,10 +22,9 @@ from consistency_lint.kernels.lookup import sources_in
 from consistency_lint.kernels.model import Kernel, Runnable, Source
 from consistency_lint.kernels.names import bare_name, demangled
 from consistency_lint.kernels.signature import Block, Parameter, Signature
-from consistency_lint.project import Project
 from consistency_lint.source.document import Document
 from consistency_lint.source.languages import MARKDOWN, RUST, language_of
-from consistency_lint.workspace import Member, Workspace
+from consistency_lint.workspace import Member
 
 _SIGNS = (b"__global__", b".entry")
 _HEADERS = (".cuh", ".h", ".hpp", ".hh", ".inc", ".inl")
@@ -45,9 +44,8 @@ def _carriers(source: Source) -> list[Signature]:
 
 
 class Discovery:
-    def __init__(self, member: Member | Project, wanted: Collection[str] = ()) -> None:
+    def __init__(self, member: Member, wanted: Collection[str] = ()) -> None:
         """`wanted` are the names of the only kernels to run, if it is not empty."""
-        member = Workspace(member).members[0] if isinstance(member, Project) else member
         self._project, self._files, self._wanted = member.project, member.project.files, wanted
         self._names = [name for name in member.wanted if language_of(name) is not MARKDOWN]
         self._skipped: list[Skipped] = []

@@ -10,11 +10,10 @@ from consistency_lint.kernels.names import answers_to, is_instance
 from consistency_lint.kernels.ptx.module import Module
 from consistency_lint.kernels.signature import Signature
 from consistency_lint.source.document import Document
-from consistency_lint.source.languages import LANGUAGES, PTX
+from consistency_lint.source.languages import PTX
 from consistency_lint.source.templates import Values
 from consistency_lint.wording import some
 
-HOST_LANGUAGES = frozenset(language.name for language in LANGUAGES)
 # The directive, and not a field or a method such as `map.entry(key)`. Few files pass this.
 _ENTRY = re.compile(r"\.entry(?:(?<![\w)\]?]\.entry)|(?<=\\[nt]\.entry)|(?<=visible\.entry))(?=\s|\\[nt])")
 

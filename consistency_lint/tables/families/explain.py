@@ -12,7 +12,7 @@ from consistency_lint.tables.families.search import best_fit
 from consistency_lint.tables.families.values import entries_for, tabulate
 from consistency_lint.tables.match.compare import Leeway, compare
 from consistency_lint.tables.match.names import Claim, claim_of
-from consistency_lint.tables.match.recognise import Match
+from consistency_lint.tables.match.outcome import Match
 from consistency_lint.tables.match.relation import Relation
 from consistency_lint.tables.model import Canon, Table
 

@@ -77,6 +77,10 @@ class Comparison:
     def _filler(self) -> Number:
         return Counter(self.relation.target.unsigned(self.table.stored)).most_common(1)[0][0]
 
+    def is_filler(self, at: int) -> bool:
+        """Whether an entry holds what the copy has in the places where any value will do."""
+        return self.found[at] == self._filler
+
     def _repeated(self, expected: Sequence[Number]) -> Sequence[Number]:
         """Vector code holds a table once for each lane group, and a slip may be in any of them."""
         times = round(len(self.table.values) / self.period)

@@ -99,6 +99,8 @@ def _is_variant(comparison: Comparison, changes: list[Change]) -> bool:
     if any(change.kind != "changed" for change in changes):
         return False
     entries = {change.entry for change in changes}
+    if canon.free and sum(comparison.is_filler(edit.at) for edit in comparison.edits) >= policy.DISUSED_SYMBOLS:
+        return True
     if entries <= canon.loose:
         return not any(is_mistyped(comparison, change) for change in changes)
     # A symbol of an alphabet may move; but if one alone is gone, it was forgotten.

@@ -11,8 +11,8 @@ from consistency_lint.tables.match.compare import Comparison, Leeway
 from consistency_lint.tables.match.differences import count_irregular, is_digit_slip, kind_of, slips_in
 from consistency_lint.tables.match.originals import Originals, have_one_name
 from consistency_lint.tables.match.origins import is_compiled, is_generated
+from consistency_lint.tables.match.outcome import Match
 from consistency_lint.tables.match.policy import Difference, PairEvidence, Verdict
-from consistency_lint.tables.match.recognise import Match
 from consistency_lint.tables.match.relate import best
 from consistency_lint.tables.model import Table
 

@@ -30,6 +30,7 @@ SLIP_SHARE = 1 / 8  # of the entries; more wrong ones are a stale or another tab
 END_SHARE = 1 / 6  # of the entries; more missing or surplus at an end are a part, or a neighbour
 OTHER_WIDE_RUN = 2  # wholly other words in a row, which nobody types by accident
 OTHER_SMALL_RUN = 3
+DISUSED_SYMBOLS = 3  # a decoding table that does without so many has an alphabet of its own
 
 # Is a field of these records a known column?
 COLUMN_IRREGULAR = 5  # irregular values that agree show it by themselves

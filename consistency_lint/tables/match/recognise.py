@@ -11,7 +11,7 @@ from consistency_lint.tables.match.kinds import as_characters, as_records, known
 from consistency_lint.tables.match.library import Library
 from consistency_lint.tables.match.names import Claim, claim_of
 from consistency_lint.tables.match.origins import is_filled_later
-from consistency_lint.tables.match.outcome import Match as Match
+from consistency_lint.tables.match.outcome import Match
 from consistency_lint.tables.match.relate import relate
 from consistency_lint.tables.model import Canon, Table
 

@@ -24,7 +24,7 @@ _EXACT_IN_A_DOUBLE = 2**53
 _IN_A_MACRO = lazy(rf"(\w+)\(\s*({NUMBER})\s*\)")
 # A literal in a call, after a cast or before one: `UINT64_C(1)`, `(q15_t)-1`, `0x80 as i8`, `0x80.toByte()`.
 _WRAPPED = lazy(
-    rf"\s*+(?P<before>(?:\([\w ]++\) ?|(?P<call>[A-Za-z_][\w:.]*+\( ?))?+-?)(?=\d)(?P<literal>{LITERAL})"
+    rf"\s*+(?P<before>(?>\([\w ]++\) ?|(?P<call>[A-Za-z_][\w:.]*+\( ?))?+-?)(?=\d)(?P<literal>{LITERAL})"
     r"(?P<after>(?(call) ?\)|(?: as \w++|\.to\w++\(\))?))\s*+(?=[,)\]}])"
 )
 # `-1 -1` and `1 2`, but not `8 - 1`.

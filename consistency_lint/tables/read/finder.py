@@ -18,7 +18,7 @@ from consistency_lint.tables.read.wrappers import HEAD
 
 _STRUCTURE = lazy(r"[()\[\]{};]")
 _REPEAT_COUNT = lazy(r";\s*\w+\]")
-_SHORT_ROWS = lazy(r"(?:\s*+,?\s*+[{\[](?:\s*+-?\d[\w.]{0,6}+\s*+,?){1,15}+\s*+[}\]](?=\s*+,))++", re.ASCII)
+_SHORT_ROWS = lazy(r"(?>\s*+,?\s*+[{\[](?>\s*+-?\d[\w.]{0,6}+\s*+,?){1,15}+\s*+[}\]](?=\s*+,))++", re.ASCII)
 _STATEMENT_LENGTH = 4000
 _HEAD_LENGTH = 160
 _MOST_BRACKETS = 5

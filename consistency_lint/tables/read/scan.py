@@ -17,8 +17,6 @@ from consistency_lint.tables.read.statements import statement_tables
 if TYPE_CHECKING:
     from consistency_lint.tables.read.finder import Finder
 
-__all__ = ["Found", "NotRead", "scan"]
-
 
 def scan(document: Document, is_claimed: Callable[[str], bool], depth: int = 0) -> Iterator[Found | NotRead]:
     """`is_claimed` tells the names under which a list counts whatever it holds."""

@@ -34,8 +34,8 @@ _LONG_FRACTION = r"(?:[\w:<>]++\()?[-+]?\d?\.\d{6}[\w+-]*+\)?"
 _FOUR_FRACTIONS = rf"{_GAP}*+{_LONG_FRACTION}\s*+,{_GAP}*+(?:{_LONG_FRACTION}|0[\w.]*+)\s*+,(?={_GAP}*+[-+.\w])"
 
 # Rows with two numbers or more among their fields: `{"name", 1, 2}`, `Code(bits=1, length=2)`.
-_OTHER_FIELDS = r"""(?>[^\d;(){}\[\]"'\w]++|[A-Za-z_]\w*+|"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+')*+"""
-_ROW = rf"{_GAP}*+(?:new |const )?&?[\w.:]*+ ?[({{\[]{_OTHER_FIELDS}(?:\d[\w.]*+{_OTHER_FIELDS}){{2,}}+[)}}\]]"
+_OTHER_FIELDS = r"""(?>[^\d;(){}\[\]"'\w]++|[A-Za-z_]\w*+|"(?>[^"\\\n]|\\.)*+"|'(?>[^'\\\n]|\\.)*+')*+"""
+_ROW = rf"{_GAP}*+(?:new |const )?&?[\w.:]*+ ?[({{\[]{_OTHER_FIELDS}(?>\d[\w.]*+{_OTHER_FIELDS}){{2,}}+[)}}\]]"
 _MANY_ROWS = rf"(?=(?:{_ROW},?){{23}})"
 _FIELD = r"""\s*+[."]?\w++"?\s*+[:=]\s*+-?\d[\w.]*+\s*+,?"""
 _FOUR_RECORDS = rf"(?=(?:\s*+\w*+\s*+\.?\{{(?>{_FIELD})++\s*+\}},?){{3}})"
@@ -46,7 +46,7 @@ _VARIABLE = r"""(?x:
   | [&*][a-z]\w*+[^\w(]
 )"""
 _NO_ENTRY = rf"\s*+(?:/(?:/[^\n]{{0,400}}+|\*[^*]{{0,200}}+\*/)\s*+{_VARIABLE}|\(\w++\) ?{_VARIABLE}|{_VARIABLE})"
-_SOON_NO_ENTRY = rf"(?:\s*+-?\d[\w.]{{0,6}}+,){{0,5}}+[^,;/#'-]{{0,200}}+(?:;(?! *\w+\])|,{_NO_ENTRY})"
+_SOON_NO_ENTRY = rf"(?>\s*+-?\d[\w.]{{0,6}}+,){{0,5}}+[^,;/#'-]{{0,200}}+(?:;(?! *\w+\])|,{_NO_ENTRY})"
 _IS_LONG = r"(?=\s*+(?:[^\w-]|[-\w.:<>(]{8}))"
 
 NUMBERS = lazy(

@@ -161,6 +161,11 @@ class _Fit:
         held = len(set(pairings[0].rows.of.values()))
         return f"{form}, {held} of {self._known.length} rows" if self._fitting.before or self._fitting.after else form
 
+    def _is_a_convention(self) -> bool:
+        """Nobody mistypes one value in the same way wherever it stands."""
+        wrong = self._fitting.wrong
+        return len(wrong) > 1 and len({(self._table.values[at], value) for at, value in wrong.items()}) == 1
+
     def evidence(self, faults: int) -> Evidence:
         table, fitting, pairings = self._table, self._fitting, self._reading.pairings
         columns = [[table.values[pair.field[each]] for each in pair.right] for one in pairings for pair in one.pairs]
@@ -168,6 +173,8 @@ class _Fit:
         records = sum(len(pairing.rows.of) for pairing in pairings)
         if not faults:
             difference = Difference.NONE
+        elif self._is_a_convention():
+            difference = Difference.OTHER_WORDS
         else:
             difference = Difference.SLIP if self._slips <= max(1, records * policy.SLIP_SHARE) else Difference.MANY
         cells = len(fitting.right) + len(fitting.wrong) + len(fitting.dropped)
