@@ -33,8 +33,9 @@ def in_parts(work: Callable[[Iterable[Item]], Part], items: Sequence[Item]) -> l
         while ticket := os.read(tickets, 1):
             yield from items[ticket[0] :: _TICKETS]
 
-    def serve(writer: int) -> NoReturn:
+    def serve(reader: int, writer: int) -> NoReturn:
         try:
+            os.close(reader)  # or else, were the parent killed, the write would wait for ever
             with open(writer, "wb") as pipe:
                 pickle.dump(work(share()), pipe, pickle.HIGHEST_PROTOCOL)
         finally:
@@ -44,7 +45,7 @@ def in_parts(work: Callable[[Iterable[Item]], Part], items: Sequence[Item]) -> l
     try:
         for _ in range(workers - 1):
             reader, writer = os.pipe()
-            children.append((os.fork() or serve(writer), os.fdopen(reader, "rb")))
+            children.append((os.fork() or serve(reader, writer), os.fdopen(reader, "rb")))
             os.close(writer)
         return [work(share()), *(pickle.load(pipe) for _, pipe in children)]
     except (EOFError, pickle.UnpicklingError):  # a child died; here, whatever killed it can be seen

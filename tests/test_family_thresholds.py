@@ -55,7 +55,7 @@ CASES = {
     "NOISE_UNITS": (lambda by: outcome(wobbling(wave(256, 256, 2000), by)), {1.4: "equal", 3: "unmatched"}),
     "NOISE_SHARE": (lambda by: outcome(wobbling(wave(256, 256, 10**7), by)), {130: "equal", 320: "unmatched"}),
     "PRECISE": (lambda height: outcome(off(half_wave(14, height), 1, height // 9)), {6000: "error", 4000: "warning"}),
-    "NAMED_BEND": (lambda height: outcome(wave(32, 32, height), "sine"), {4: "equal", 2.6: "unmatched"}),
+    "NAMED_BEND": (lambda height: outcome(wave(64, 256, height), "sine"), {20: "equal", 11: "unmatched"}),
     "BEND": (lambda height: outcome(wave(64, 256, height)), {60: "equal", 40: "unmatched"}),
     "CURVE_BITS": (lambda height: outcome(half_wave(9, height)), {250: "equal", 100: "unmatched"}),
     "SLIP_SHARE": (lambda n: outcome([value * 10 if at in range(20, 20 + 3 * n, 3) else value for at, value in enumerate(PRIMES[:40])]), {5: "error", 6: "unmatched"}),

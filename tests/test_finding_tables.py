@@ -52,6 +52,7 @@ TABLES = [
     ("a.c", f'static const char T[] =\n  "{BASE64[:26]}"\n  "{BASE64[26:52]}"\n  "{BASE64[52:]}";', codes(BASE64)),
     ("a.rs", f'const T: &[u8; 64] = b"{BASE64}";', codes(BASE64)),
     ("a.cs", f'static char[] T = "{BASE64}".ToCharArray();', codes(BASE64)),
+    ("a.cs", f'string s = @$"{{x}}\\"; static char[] T = "{BASE64}".ToCharArray();', codes(BASE64)),
     ("a.py", f"T = '{BECH32}'", codes(BECH32)),
     ("a.swift", "let T: [Character] = [" + joined(BECH32, '"{}"') + "]", codes(BECH32)),
     ("a.go", 'const T = "0123456789abcdee"', codes("0123456789abcdee")),

@@ -148,6 +148,18 @@ def test_right_copies(project, case):
     assert (project.check().findings, [each["status"] for each in project.tables()]) == ([], ["equal"])
 
 
+def test_a_field_that_means_nothing_may_hold_anything(project):
+    fixed = [row | {"value": 256} if row["value"] is None else row for row in rows_of("zlib.lenfix")]
+    project.write("a.c", "int t[][3] = {" + each("{{{op}, {bits}, {value}}}".format_map, fixed) + "};")
+    assert (project.check().findings, project.tables()[0]["status"]) == ([], "equal")
+
+
+def test_one_value_changed_alike_wherever_it_stands_is_no_error(project):
+    rows = [row | {"bits": 31} if row["bits"] == 30 else row for row in HPACK]
+    project.write("a.c", structs(rows))
+    assert [(each["severity"], each["fix"]) for each in project.check().findings] == [("warning", "unsafe")]
+
+
 def test_any_known_table_is_found_as_a_field(project):
     def write(bases):
         rows = (f"{{ .extra = {extra}, .base = {base} }}" for extra, base in zip(known("deflate.distance_extra"), bases, strict=True))  # fmt: skip

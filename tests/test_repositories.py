@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from samples import GRID, c_table, changed, noise
+from samples import GRID, c_table, changed, known, noise
 
 DRIFTED = c_table(changed(GRID, 3))
 CONFIG = "consistency-lint.toml"
@@ -33,6 +33,14 @@ def test_a_rule_further_down_fails_the_run_at_the_root(monorepo, top):
     assert monorepo.check("--fix").status == 0
     assert monorepo.read("engine/b.c") == c_table([1, 2, 3])
     assert monorepo.cli("self-test").status == 0
+
+
+def test_init_leaves_a_subtree_to_its_own_config(monorepo):
+    monorepo.write("engine/k.c", c_table(known("sha256.k"), "inner"))
+    monorepo.write("app/k.c", c_table(known("sha256.k"), "outer"))
+    assert monorepo.cli("init").status == 0
+    assert "app/k.c::outer" in monorepo.read(CONFIG)
+    assert "engine/" not in monorepo.read(CONFIG)
 
 
 def test_a_pyproject_further_down_counts_only_with_our_section(monorepo):

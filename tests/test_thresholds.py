@@ -69,6 +69,11 @@ def against_alphabet(length):
     return {"own.pack": json.dumps(pack), "consistency-lint.toml": "packs = ['own.pack']", "a.c": c_table(changed(digits, 9, digits[0]))}  # fmt: skip
 
 
+def among_namesakes(count):
+    tables = [noise(16, seed=seed) for seed in range(1, count - 1)] + [noise(128), changed(noise(128), 7)]
+    return {"a.json": json.dumps([{"wire": table} for table in tables])}
+
+
 def pinned(original, copy):
     rule = "[[table]]\nid = 'r'\ncanonical = 'a.py::A'\ncopies = ['a.py::B']"
     return {"a.py": f"A = {original}\nB = {copy}", "consistency-lint.toml": rule}
@@ -139,6 +144,7 @@ CASES = {
     "PAIR_SLIPS": Sides(lambda n: pair(WORDS, wrong_in(WORDS, range(9, 9 + 9 * n, 9)), "other"), {2: "warning", 3: "unmatched"}),
     "PAIR_SHARE": Sides(lambda n: pair(WORDS, wrong_in(WORDS, range(128 - n, 128))), {32: "warning", 33: "unmatched"}),
     "BLOB_BYTES": Sides(lambda n: pair(noise(n, 8), replaced(noise(n, 8), 99, noise(9, 8, 1))), {256: "warning", 257: "unmatched"}),
+    "RECORDS": Sides(among_namesakes, {32: "warning", 33: "unmatched"}),
     "FAMILY": Sides(lambda n: {f"{'abcde'[at]}.c": c_table(wrong_in(WORDS, [at * 9 or None])) for at in range(n + 1)}, {3: "warning", 4: "unmatched"}),
     "CUT_OFF_ENTRIES": Sides(lambda n: alone(WORDS[:n], 2 ** n.bit_length()), {18: "warning", 15: "unmatched"}),
     "PLAINLY_CUT_OFF_SIZE": Sides(lambda size: alone(WORDS[: size - 3], size), {64: "error", 32: "warning"}),

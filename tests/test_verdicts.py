@@ -37,6 +37,7 @@ SAFE_ERRORS = {
     "a swap in a table of eight": (c_table([known("sha256.h")[at] for at in (0, 1, 2, 4, 3, 5, 6, 7)]), [3, 4]),
     "a later slice of a CRC table": (c_table(changed(known("crc32.poly04c11db7_reflected_x4"), 700)), [700]),
     "a doubled letter in a short alphabet": (c_table(changed(BASE64, 61, -2)[:71] + BASE64[70:128], kind="int"), [70]),
+    "a comment that is about other code": ("// deliberate\nint on_purpose;\n" + c_table(changed(K, 20), "tweaked"), [20]),
     "a stray word": (c_table(changed(K, 20, 0x12345678)), [20]),
     "a doubled first row": (c_table(K[:8] + K), [*range(8)]),
     "a doubled last row": (c_table(K + K[-8:]), [*range(56, 64)]),
@@ -120,6 +121,10 @@ WARNINGS = {
     "a sum that the source spells out": {"a.c": c_table(changed(K, 15, f"{K[15]} + 256"))},
     "a reordering": {"a.c": c_table(in_lanes(K), "sha256_k")},
     "stale under a neutral name": {"a.c": c_table([value ^ 2 * (at % 4 == 0) for at, value in enumerate(GRID)])},
+    "a comment above that says it is meant": {"a.c": "/* One entry is tweaked. */\n\n" + c_table(changed(SBOX, 3))},
+    "a comment in one row that says so": {
+        "a.c": f"int t[2][256] = {{{{{listed(SBOX)}}}, // on purpose:\n{{{listed(changed(SBOX, 3))}}}}};"
+    },
     "prose": {"a.md": c_table(changed(SBOX, 3))},
     "two copies a digit apart": {"a.c": c_table(OWN, "first"), "b.c": c_table(changed(OWN, 7), "second")},
     "two copies of one name": {"a.c": c_table(OWN, "key"), "b.c": c_table(noise(9, seed=1) + OWN[9:], "key")},
@@ -151,6 +156,8 @@ NOTHING = {
     "the low halves, under the table's name": {"a.c": c_table([rc % 2**32 for rc in KECCAK], "keccakf_rndc")},
     "Deflate64 with padding": {"a.c": c_table([*known("deflate.length_extra")[:-1], 16, 0, 0], "bits")},
     "a long count that starts like a known table": {"a.c": c_table([-1, 0, *(at // 2 for at in range(61))], kind="int")},
+    "the upper half of a decoding table": {"a.c": c_table(BASE64[64:128], kind="int") + c_table(BASE64[127:63:-1], "u", "int")},
+    "half a window and its middle": {"a.c": c_table(noise(257, 14), "window", size=512)},
     "a short key": {"a.c": c_table(noise(28, 8), "test_key", size=32)},
     "a table whose comment says that zeros follow": {"a.c": c_table([*noise(199), "7 /* the rest are zero */"], size=256)},
     "a terminator": {"a.c": c_table([*K, 0]) + c_table([*KECCAK, 2**64 - 1], "u", "uint64_t")},

@@ -49,9 +49,12 @@ class Contents(NamedTuple):
 
 def _surveyed(configurations: Sequence[Table], library: Library) -> Surveyed:
     from consistency_lint.tables.families.explain import with_families
+    from consistency_lint.tables.match.outcome import heeding_comments
     from consistency_lint.tables.match.recognise import matches_in
 
-    return Surveyed(configurations[0], with_families(configurations, matches_in(configurations, library)))
+    table = configurations[0]
+    matches = with_families(configurations, matches_in(configurations, library))
+    return Surveyed(table, [heeding_comments(match, table) for match in matches])
 
 
 def contents_of(document: Document, library: Library, *, with_tests: bool) -> Contents:

@@ -40,7 +40,9 @@ def ends_of(comparison: Comparison, *, is_meant_whole: bool) -> Ends:
 
 
 def _short(comparison: Comparison, most: float, *, is_meant_whole: bool) -> Ends:
-    if comparison.lacking > most and not is_meant_whole:
+    # The entries that may hold anything count too: the upper half of a decoding table lacks only its digits.
+    is_part = max(comparison.lacking, comparison.covered.start) > most
+    if is_part and not is_meant_whole:
         return _RIGHT
     canon, missing = comparison.canon, comparison.missing
     entries = {entry for edit in missing for entry in comparison.entries_of(edit.source)}

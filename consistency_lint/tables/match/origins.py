@@ -1,4 +1,4 @@
-"""Signs that nobody typed a table, or that the program fills it in."""
+"""Signs that nobody typed a table, that it differs on purpose, or that the program fills it in."""
 
 import re
 
@@ -9,6 +9,7 @@ _GENERATED = re.compile(
     r"(?i)@generated|do not (?:edit|modify)|auto(?:matically)?[- ]?generated|machine[- ]generated"
     r"|(?:code|file)(?: is| was)? generated|generated (?:by|from|with|using|automatically|file|code)"
 )
+_ON_PURPOSE = re.compile(r"(?i)\b(?:deliberate|intentional|on purpose|tweaked|non-?standard|not a typo)")
 _HEADER_LENGTH = 2000
 _COMMENT_LENGTH = 300
 # How compiled shaders, programs, images, archives and fonts start.
@@ -25,6 +26,15 @@ def is_generated(table: Table) -> bool:
     is_in_a_string = table.document.text is not table.document.text.file  # then this is the generator
     marked = _GENERATED.search(text, 0, _HEADER_LENGTH) or _GENERATED.search(text, max(0, at - _COMMENT_LENGTH), at)
     return bool(marked) and not is_in_a_string
+
+
+def is_said_to_be_meant(table: Table) -> bool:
+    """By a comment in the table, or between it and the code before it."""
+    document = table.document
+    line = document.text.value.rfind("\n", 0, table.span[0]) + 1
+    start = len(document.code[:line].rstrip())
+    words = _ON_PURPOSE.finditer(document.text.value, start, table.span[1])
+    return any(document.in_comment(word.start()) for word in words)
 
 
 def is_compiled(table: Table) -> bool:

@@ -21,7 +21,8 @@ _FAMILY = Verdict(None, "they are a family of variants")
 
 def pairs_among(tables: Sequence[Table]) -> list[Match]:
     """Each table that is a copy, right or not, of an earlier one."""
-    matches = list(_copies(tables))
+    namesakes = Counter((table.identity.path, table.name) for table in tables)
+    matches = list(_copies([each for each in tables if namesakes[each.identity.path, each.name] <= policy.RECORDS]))
     variants = {(match.comparison.canon, match.comparison.table.values) for match in matches if match.edits}
     of_one_table = Counter(canon for canon, _ in variants)
     in_one_file = Counter(_file_of(match) for match in matches if match.edits)

@@ -57,6 +57,7 @@ PAIR_IRREGULAR = 48
 PAIR_SLIPS = 2  # under different names
 PAIR_SHARE = 1 / 4  # of the entries may differ, under one name
 BLOB_BYTES = 256  # a longer list of bytes may be an embedded file
+RECORDS = 32  # more tables of one name in one file are a field of some data, and not copies
 FAMILY = 3  # more near copies than this, of one table or in one file, differ on purpose
 
 # Is a table with no original cut off?
@@ -169,6 +170,12 @@ def softened(verdict: Verdict, *, is_generated: bool, is_prose: bool) -> Verdict
     if is_generated:
         return verdict._replace(fix="unsafe")  # the generator would write it back
     return verdict
+
+
+def said_to_be_meant(verdict: Verdict) -> Verdict:
+    """The comment may be about something else, so the difference is still reported."""
+    reason = f"{verdict.reason}; but a comment says that something in it is deliberate"
+    return Verdict("warning", reason, verdict.fix and "unsafe")
 
 
 def _is_a_copy(evidence: Evidence) -> bool:
