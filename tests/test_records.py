@@ -149,7 +149,9 @@ def test_right_copies(project, case):
 
 
 def test_a_field_that_means_nothing_may_hold_anything(project):
-    fixed = [row | {"value": 256} if row["value"] is None else row for row in rows_of("zlib.lenfix")]
+    fixed = [
+        row | {"op": row["op"] or 64, "value": 256} if row["value"] is None else row for row in rows_of("zlib.lenfix")
+    ]
     project.write("a.c", "int t[][3] = {" + each("{{{op}, {bits}, {value}}}".format_map, fixed) + "};")
     assert (project.check().findings, project.tables()[0]["status"]) == ([], "equal")
 

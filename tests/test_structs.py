@@ -96,6 +96,7 @@ def test_the_first_difference_is_named(project, files, says):
 
 
 AGREEING = {
+    "a host whose methods use the standard library": {"a.hpp": "struct Frame { float time, pad[3], tint[4];\nFrame() { time = std::sin(1); }\nbool operator==(const Frame&) const = default; };", "a.wgsl": SHADER},
     "padding on the host only": {"a.rs": rust("time: f32, _pad: [u32; 3], tint: [f32; 4]"), "a.wgsl": SHADER},
     "padding in the kernel only": {"a.h": "struct Frame { float time; alignas(16) float tint[4]; };", "a.metal": metal("float time; float pad0, pad1, pad2; float4 tint;")},
     "other padding on each side": {"a.rs": rust("a: u32, _pad0: [u32; 3], b: u32"), "a.wgsl": wgsl("a: u32, _pad0: u32, _pad1: vec2u, b: u32")},

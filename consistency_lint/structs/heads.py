@@ -33,7 +33,7 @@ _NUMBER = r"(?:packed_)?(?:u?(?:char|short|int|long)|float|half|double|bool|void
 
 _C_TAIL = re.compile(r"[^;{}#]{0,200}+;")
 _TYPEDEF = re.compile(r"typedef\s[\w\s()]{0,60}$")
-_NO_FIELDS = re.compile(r"=[^;,{}]*+|\[[^\]]*+\]++|<[^<>;]*+>|static [^;]*+|using [^;]*+")
+_NO_FIELDS = re.compile(r"=[^;,{}]*+|\[[^\]]*+\]++|<[^<>;]*+>|static [^;]*+|using [^;]*+|operator\b[^;]*+")
 _INNER_BRACES = re.compile(r"\{[^{}]*+\}")
 _C_FIELD = re.compile(r"[;,]\s*+(\w++)")  # in reversed text, where a pattern can start with a literal
 _OWNS_MEMORY = re.compile(r"std::(?!array|u?int|size_t|byte)|virtual ")
@@ -63,9 +63,16 @@ def c_definitions(code: str, found: Iterable[re.Match[str]], every: bool) -> lis
         if "block" in head.re.groupindex:
             if every or code.count(";", head.end(), end) + code.count(",", head.end(), end) > 1:
                 definitions.append(_glsl_block(code, head, end))
-        elif every or not (head["base"] or _OWNS_MEMORY.search(code, head.end(), end)):
+        elif every or not (head["base"] or _owns_memory(code[head.end() : end - 1])):
             definitions += _c_struct(code, head, end)
     return definitions
+
+
+def _owns_memory(body: str) -> bool:
+    """By its fields. What its methods call says nothing of them."""
+    sign = _OWNS_MEMORY.search(body)
+    may_be_in_a_method = sign is not None and "{" in body[: sign.start()]
+    return bool(_OWNS_MEMORY.search(_without_braces(body, "$")) if may_be_in_a_method else sign)
 
 
 def _c_struct(code: str, head: re.Match[str], end: int) -> list[Definition]:
