@@ -102,7 +102,7 @@ def test_lists_are_complete():
         for value, name in re.findall(r"\| ([\d,]+) \| `(\w+)` \|", PAGES["limits.md"])
     }
     assert stated == {name: value for name, value in vars(limits).items() if name.isupper()}
-    assert all(f"`{name}`" in PAGES["config.md"] + PAGES["families.md"] for name in FUNCTIONS)
+    assert all(re.search(f"`{name}[`(]", PAGES["config.md"] + PAGES["families.md"]) for name in FUNCTIONS)
     assert all(name in PAGES["formats.md"] for name in QUANTS)
     assert (ROOT / "benchmarks/engines/ggml.toml").read_text() in PAGES["engines.md"]
     assert all(LIBRARY.get(name) for name in re.findall(r"`([a-z]\w+\.\w+)`", PAGES["known-tables.md"]))

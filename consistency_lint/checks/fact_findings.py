@@ -110,12 +110,14 @@ def _note(file: File, wrong: Wrong) -> str:
 def _mismatch(file: File, wrong: Wrong) -> Mismatch:
     cell = wrong.cell
     found, expected = (None if value is None else str(value) for value in (wrong.found, wrong.expected))
+    if not cell:
+        return Mismatch(wrong.index_, found, expected, location=None, kind="dropped", place=wrong.label)
     return Mismatch(
         index_=wrong.index_,
         found=found,
         expected=expected,
-        location=file.point(cell.span[0]) if cell else None,
-        kind="dropped" if not cell else "surplus" if expected is None else "changed",
-        literal=cell.literal if cell and cell.literal != found else "",
+        location=file.point(cell.span[0]),
+        kind="surplus" if expected is None else "changed",
+        literal=cell.literal if cell.literal != found else "",
         place=wrong.label,
     )

@@ -46,7 +46,8 @@ def check_fact_rules(project: Project, tally: Tally, report: Report) -> Iterator
         for reference in rule.copies:
             try:
                 copy = _side(project, reference, constants)
-                yield from _check_copy(rule, copy, canon, tally, report) if canon else ()
+                if canon:
+                    yield from _check_copy(rule, copy, canon, tally, report)
             except Unreadable as error:
                 yield _cannot_compare(rule, error)
 

@@ -166,9 +166,11 @@ def _misread_field(job: Job, format: Format, blocks: Array, found: Array, wrong:
         is_wide = name == "scales" and len(format.scales) > 1
         trials = _TRIALS_OF_A_WIDE_FIELD if is_wide else _TRIALS
         tried = sample[wrong[sample].any(axis=1)]
+        if is_wide:
+            tried = tried[:_BLOCKS_FOR_A_WIDE_FIELD]
         values = rng.integers(0, 2 ** places.shape[1], (trials, len(places)))
         rates = []
-        for at in tried[:_BLOCKS_FOR_A_WIDE_FIELD] if is_wide else tried:
+        for at in tried:
             others = format.decode(format.with_bits(np.tile(blocks[at], (trials, 1)), places, values))[:, wrong[at]]
             close = np.abs(rounded(others, job.spec.types["out"]) - found[at, wrong[at]]) <= slack[at, wrong[at]]
             rates += close.mean(axis=0).tolist()

@@ -122,8 +122,10 @@ def _variable(document: Document, opener: int, head: str) -> str:
 def _last_function(head: str) -> str:
     """For a function whose body is one expression, as in `fun bytes(type: Type) = when (type) {`."""
     declared = [match[1] for match in _FUNCTION.finditer(head) if match[1]]
+    if declared:
+        return declared[-1]
     arrow = _FUNCTION.search(head) if "=>" in head else None
-    return declared[-1] if declared else (arrow[2] if arrow else "")
+    return arrow[2] if arrow else ""
 
 
 def function_around(document: Document, offset: int) -> str:

@@ -56,7 +56,10 @@ def leaves(document: Document, span: Span, field: str = "", depth: int = 0) -> I
             yield Leaf("", wrapper.span("name"), is_callee=True)
             inner = list(leaves(document, (wrapper.end() + 1, end - 1), own_field, depth + 1))
             computes = _FUNCTION.fullmatch(code, wrapper.start(), wrapper.end() + 1) and len(inner) == 1
-            yield from [Leaf(own_field, (start, end))] if computes and not name_at(document, inner[0].span) else inner
+            if computes and not name_at(document, inner[0].span):
+                yield Leaf(own_field, (start, end))
+            else:
+                yield from inner
         elif start < end:
             yield Leaf(own_field, (start, end))
 

@@ -86,7 +86,8 @@ def _listings(document: Document, signs: Sequence[int]) -> Iterator[Listing]:
             if opener not in blocks:
                 block = read_block(document, opener) or Listing("", (opener, opener), [])
                 families = list(_families(block))
-                yield from families if block.has_numbers else ()
+                if block.has_numbers:
+                    yield from families
                 is_data = bool(families and _has_values(block)) or len(block.entries) > _LONG_LIST
                 blocks[opener] = [entry.at[0] for entry in block.entries] if is_data else []
                 taken.update(blocks[opener])

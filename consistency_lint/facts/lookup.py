@@ -99,7 +99,8 @@ def _in_brackets(document: Document, name: str) -> Iterator[Listing]:
         listing = read_block(document, opener)
         if listing and listing.symbol == name and listing.entries:
             is_a_call = code[opener] == "(" and not listing.is_declaration
-            yield from [listing] if not is_a_call or _gives_numbers(document, listing) else []
+            if not is_a_call or _gives_numbers(document, listing):
+                yield listing
 
 
 def _gives_numbers(document: Document, listing: Listing) -> bool:
@@ -163,9 +164,10 @@ def definitions(document: Document, name: str) -> Iterator[tuple[Listing, Entry]
     """Where a file gives a constant or an enum's member its value."""
     may_define = re.compile(rf"define[ \t]+{name}\b|\b{name}\b(?:\s*+[,}}]|[ \t\r]*+\n|[^\n=(){{}};]{{0,40}}=(?!=))")
     offsets = [match.start() for match in may_define.finditer(document.text.value)]
-    for listing in _declarations(document, offsets) if offsets else ():
-        named = (entry for entry in listing.entries if entry.name == name)
-        yield from ((listing, entry) for entry in named if _is_constant(document, listing, entry))
+    if offsets:
+        for listing in _declarations(document, offsets):
+            named = (entry for entry in listing.entries if entry.name == name)
+            yield from ((listing, entry) for entry in named if _is_constant(document, listing, entry))
 
 
 def _is_constant(document: Document, listing: Listing, entry: Entry) -> bool:

@@ -72,7 +72,8 @@ class _Values:
             for part, pattern in (("/", _DIVISOR), ("*", _FACTOR)):
                 if len(terms := [*pattern.finditer(self._document.code, *value.expression)]) == 1:
                     term = self._cell(entry, Value(value.column + part, terms[0].span(1)))
-                    yield from [term] if term.value is not None else []
+                    if term.value is not None:
+                        yield term
 
     def _cell(self, entry: Entry, value: Value) -> Cell:
         text = self._document.text

@@ -96,11 +96,8 @@ class Speller:
     def _likeness(self, own: _Written, value: Number) -> Hashable:
         """Every limit on an integer is a power of two, so a form that is proven for one serves all of its size."""
         kind = self._table.type
-        if (
-            isinstance(value, float)
-            or isinstance(own.number, float)
-            or (kind.is_float if kind else abs(value) >= _EXACT)
-        ):
+        may_be_rounded = kind.is_float if kind else abs(value) >= _EXACT
+        if may_be_rounded or isinstance(value, float) or isinstance(own.number, float):
             return None
         prefix = own.literal[:2] if own.literal.startswith("0") else ""
         return own.form, prefix, value < 0, value.bit_length(), (value + 1).bit_length() if value < 0 else 0

@@ -4,7 +4,7 @@
 def plain(text: str) -> str:
     """One line, with control characters spelled out. A tab becomes one space, so that columns hold."""
     if not text.isprintable():
-        text = "".join(each if each.isprintable() else " " if each == "\t" else _spelled(each) for each in text)
+        text = "".join(each if each.isprintable() else _spelled(each) for each in text.replace("\t", " "))
     # CI runners obey `##[command]` anywhere in a line, and `::command::` at its start.
     text = text.replace("##[", "##\\x5b").replace("##vso[", "##vso\\x5b")
     return text.replace("::", "\\x3a:", 1) if text.lstrip().startswith("::") else text

@@ -22,6 +22,12 @@ from consistency_lint.source.text import File
 Json = dict[str, Any]
 
 
+def _related_as(finding: Finding) -> str:
+    if finding.canonical:
+        return "the canonical entry"
+    return "the rule" if finding.rule else "the other side"
+
+
 def _text(*lines: str) -> Json:
     text = "\n".join(map(plain, lines))
     # `[text](target)` would become a link, and `{0}` a placeholder.
@@ -58,7 +64,7 @@ class _Writer:
             "partialFingerprints": {"consistencyLint/v1": fingerprint},
         }
         if finding.related:
-            what = "the canonical entry" if finding.canonical else "the rule" if finding.rule else "the other side"
+            what = _related_as(finding)
             result["relatedLocations"] = [{"id": 1, **self._location(finding.related), "message": _text(what)}]
         if finding.fix and finding.fix.safety == "safe" and (change := self._change(finding.fix)):
             result["fixes"] = [{"description": _text("Write the expected values."), "artifactChanges": [change]}]

@@ -158,12 +158,13 @@ def _where_mentioned(document: Document, name: str) -> Iterator[Declaration | No
 
 def _rust_items(document: Document, name: str) -> Iterator[Declaration]:
     rust = document.rust
-    for item in rust.nodes("constant") if rust else ():
-        label, value = item.child_by_field_name("name"), item.child_by_field_name("value")
-        if label and value and document.code[slice(*span(label))] == name:
-            before = document.code[item.start_byte : label.start_byte]
-            after = document.code[label.end_byte : value.start_byte]
-            yield Declaration(name, label.start_byte, value.start_byte, before, after)
+    if rust:
+        for item in rust.nodes("constant"):
+            label, value = item.child_by_field_name("name"), item.child_by_field_name("value")
+            if label and value and document.code[slice(*span(label))] == name:
+                before = document.code[item.start_byte : label.start_byte]
+                after = document.code[label.end_byte : value.start_byte]
+                yield Declaration(name, label.start_byte, value.start_byte, before, after)
 
 
 @lru_cache(maxsize=4)
@@ -182,20 +183,22 @@ def declared_names(document: Document) -> set[str]:
 def enumerators_in(document: Document) -> dict[str, Enumerator]:
     """The members of C's enums, by their plain and their qualified names, and what Go's `iota` counts."""
     found: dict[str, Enumerator] = {}
-    for block in _GO_CONSTANTS.finditer(document.code) if document.language is GO else ():
-        found |= {name: Enumerator(None, steps) for steps, name in enumerate([block[1], *block[2].split()])}
-    for enum in document.matches("enum", _ENUM) if document.language in (C, D) else ():
-        if "#" in enum[2]:
-            continue  # the preprocessor decides what the members count from
-        enumerator = Enumerator(None, -1)
-        for start, end in document.items(*enum.span(2)):
-            name, equals, _ = document.code[start:end].partition("=")
-            if not name.strip().isidentifier():
-                break
-            if equals:
-                enumerator = Enumerator((start + len(name) + 1, end), 0)
-            else:
-                enumerator = Enumerator(enumerator.base, enumerator.steps + 1)
-            found[name.strip()] = found[f"{enum[1]}::{name.strip()}"] = enumerator
-            found[f"{enum[1]}.{name.strip()}"] = enumerator
+    if document.language is GO:
+        for block in _GO_CONSTANTS.finditer(document.code):
+            found |= {name: Enumerator(None, steps) for steps, name in enumerate([block[1], *block[2].split()])}
+    if document.language in (C, D):
+        for enum in document.matches("enum", _ENUM):
+            if "#" in enum[2]:
+                continue  # the preprocessor decides what the members count from
+            enumerator = Enumerator(None, -1)
+            for start, end in document.items(*enum.span(2)):
+                name, equals, _ = document.code[start:end].partition("=")
+                if not name.strip().isidentifier():
+                    break
+                if equals:
+                    enumerator = Enumerator((start + len(name) + 1, end), 0)
+                else:
+                    enumerator = Enumerator(enumerator.base, enumerator.steps + 1)
+                found[name.strip()] = found[f"{enum[1]}::{name.strip()}"] = enumerator
+                found[f"{enum[1]}.{name.strip()}"] = enumerator
     return found

@@ -389,23 +389,10 @@ _BY_NAME = {
 }
 LANGUAGE_NAMES = tuple(sorted(_BY_NAME))
 # A template is in the language of the file that is made from it: `kernel.cu.jinja`, `config.h.in`.
-_TEMPLATE_SUFFIXES = frozenset(
-    (
-        ".in",
-        ".jinja",
-        ".jinja2",
-        ".j2",
-        ".tmpl",
-        ".tpl",
-        ".template",
-        ".mako",
-        ".erb",
-        ".src",
-        ".tp",
-        ".gyb",
-        ".cmakein",
-    )
-)
+_TEMPLATE_SUFFIXES = {
+    *(".in", ".jinja", ".jinja2", ".j2", ".tmpl", ".tpl", ".template", ".mako"),
+    *(".erb", ".src", ".tp", ".gyb", ".cmakein"),
+}
 
 
 def _named(name: str) -> Language:

@@ -16,5 +16,5 @@ class _Pattern:
 
 
 def lazy(pattern: str, flags: int = 0) -> re.Pattern[str]:
-    """As `re.compile`, but that a match's `re` is another object."""
+    """Stands in for `re.compile`. It only acts as a pattern, so `match.re is pattern` does not hold."""
     return cast("re.Pattern[str]", _Pattern(pattern, flags))

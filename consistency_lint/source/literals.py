@@ -95,7 +95,10 @@ def _fortran(text: str) -> Typed:
     is_double = "d" in digits or "q" in digits
     if is_double and literal["kind"]:
         raise ValueError
-    return Typed(float(re.sub("[dq]", "e", digits)), F64 if is_double else None if literal["kind"] else F32)
+    value = float(re.sub("[dq]", "e", digits))
+    if literal["kind"]:
+        return Typed(value)
+    return Typed(value, F64 if is_double else F32)
 
 
 def _float_type(suffix: str) -> NumberType | None:

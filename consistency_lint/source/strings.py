@@ -94,8 +94,10 @@ def decode(document: Document, span: Span) -> Iterator[Piece]:
         yield from document.text.rewrite(_PLAIN_ESCAPE, lambda escape: escape[1], (start, end))
     elif language is LUA:
         yield from document.text.rewrite(_LUA_ESCAPE, _unescape_in_lua, (start, end))
+    elif language is RUST:
+        yield from document.text.rewrite(_RUST_ESCAPE, _unescape, (start, end))
     else:
-        escape = _RUST_ESCAPE if language is RUST else _GREEDY_ESCAPE if language.greedy_hex_escapes else _ESCAPE
+        escape = _GREEDY_ESCAPE if language.greedy_hex_escapes else _ESCAPE
         yield from document.text.rewrite(escape, _unescape, (start, end))
 
 

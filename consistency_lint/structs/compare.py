@@ -133,9 +133,10 @@ class _Pair:
             overruns = terms.no_overrun and field.end > self._original.size
             if overruns or (terms.every_field and not self._original.has_data_under(field)):
                 yield Difference("only in copy", prefix + field.name, None, field)
-        for field in self._original.unpaired() if terms.whole else ():
-            if not self._copy.has_data_under(field):
-                yield Difference("only in original", prefix + field.name, field, None)
+        if terms.whole:
+            for field in self._original.unpaired():
+                if not self._copy.has_data_under(field):
+                    yield Difference("only in original", prefix + field.name, field, None)
 
     def _surplus(self, ours: Field, theirs: Field) -> tuple[Field, ...]:
         if theirs.offset > ours.offset:

@@ -28,18 +28,8 @@ _SIGNS = {
 _NOT_GLSL = r"__cplusplus|#pragma once|#include <|::|\btypedef\b|\bnamespace\b|\btemplate\b"
 _HLSL_WORDS = (": register", "SV_", "[[vk::", "cbuffer")
 _SIGN_WORDS = (
-    "@group",
-    "var<",
-    ": vec2",
-    ": vec3",
-    ": vec4",
-    "metal_stdlib",
-    "[[buffer",
-    "__global",
-    "__kernel",
-    "__device__",
-    "_global_id",
-    "#version",
+    *("@group", "var<", ": vec2", ": vec3", ": vec4", "metal_stdlib", "[[buffer", "__global"),
+    *("__kernel", "__device__", "_global_id", "#version"),
 )
 
 

@@ -46,10 +46,12 @@ def is_number(name: str) -> bool:
 
 def c_heads(code: str, dialect: Dialect, every: bool) -> Iterator[re.Match[str]]:
     """A pattern that starts with one word is many times as fast as one that starts with a choice."""
-    for keyword in ("struct", "union", "class") if every else ("struct",):
+    keywords = ("struct", "union", "class") if every else ("struct",)
+    for keyword in keywords:
         yield from re.finditer(keyword + _C_HEAD, code)
-    for keyword in ("uniform", "buffer") if dialect is Dialect.GLSL else ():
-        yield from re.finditer(keyword + _GLSL_BLOCK, code)
+    if dialect is Dialect.GLSL:
+        for keyword in ("uniform", "buffer"):
+            yield from re.finditer(keyword + _GLSL_BLOCK, code)
 
 
 def c_definitions(code: str, found: Iterable[re.Match[str]], every: bool) -> list[Definition]:

@@ -44,7 +44,8 @@ def _place(body: Body, struct: Struct, resolver: Resolver) -> Layout:
         for member in body.members:
             shape = _shape_of(member, body, struct, resolver)
             alignment = _alignment(member, shape, body, struct, resolver)
-            start = resolver.number(member.offset) if member.offset else 0 if body.is_union else end
+            first_free = 0 if body.is_union else end
+            start = resolver.number(member.offset) if member.offset else first_free
             offset = round_up(start, alignment) if member.aligns or not member.offset else start
             if member.name:
                 fields.append(Field(member.name, offset, shape, _spelled(member), struct, member.at))

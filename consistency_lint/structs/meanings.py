@@ -129,15 +129,16 @@ def packs_in(text: str) -> list[tuple[int, int | None]]:
     found: list[tuple[int, int | None]] = []
     saved: list[int | None] = []
     pack: int | None = 0
-    for pragma in _PRAGMA_PACK.finditer(blanked(text)) if "pragma pack" in text else ():
-        words = re.findall(r"\w+", pragma[1])
-        if words[:1] == ["push"]:
-            saved.append(pack)
-        if words[:1] == ["pop"]:
-            pack = saved.pop() if saved else 0
-        elif not words:
-            pack = 0
-        elif words != ["push"]:
-            pack = int(words[-1]) if re.fullmatch(r"[0-9]{1,2}", words[-1]) else None
-        found.append((pragma.start(), pack))
+    if "pragma pack" in text:
+        for pragma in _PRAGMA_PACK.finditer(blanked(text)):
+            words = re.findall(r"\w+", pragma[1])
+            if words[:1] == ["push"]:
+                saved.append(pack)
+            if words[:1] == ["pop"]:
+                pack = saved.pop() if saved else 0
+            elif not words:
+                pack = 0
+            elif words != ["push"]:
+                pack = int(words[-1]) if re.fullmatch(r"[0-9]{1,2}", words[-1]) else None
+            found.append((pragma.start(), pack))
     return found

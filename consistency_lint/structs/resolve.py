@@ -90,9 +90,10 @@ class Resolver:
             if name != "@Vector" or vector.size == _PORTABLE_VECTOR:
                 return vector
         paths = self.scope.full_paths(name) if self.scope.dialect is Dialect.RUST else []
-        for path in [*paths, name] if len(given) == 1 else ():
-            if known := shapes.generic(path, self.shape(given[0]), self.scope.dialect):
-                return known
+        if len(given) == 1:
+            for path in [*paths, name]:
+                if known := shapes.generic(path, self.shape(given[0]), self.scope.dialect):
+                    return known
         raise Unreadable(f"the type `{spelled}` is not known")
 
     def _named(self, name: str) -> Shape:

@@ -50,10 +50,11 @@ def _declarations(code: str, dialect: Dialect) -> Iterator[re.Match[str]]:
             declared = _DECLARED.match(code, space.end())
             if declared and (declared["sign"] or dialect is Dialect.CUDA):
                 yield declared
-    for kernel in _KERNEL.finditer(code) if dialect in (Dialect.CUDA, Dialect.OPENCL) else ():
-        start = kernel.start("parameters")
-        starts = (start + mark.end() for mark in re.finditer("[(,]", kernel["parameters"]))
-        yield from filter(None, (_DECLARED.match(code, start) for start in starts))
+    if dialect in (Dialect.CUDA, Dialect.OPENCL):
+        for kernel in _KERNEL.finditer(code):
+            start = kernel.start("parameters")
+            starts = (start + mark.end() for mark in re.finditer("[(,]", kernel["parameters"]))
+            yield from filter(None, (_DECLARED.match(code, start) for start in starts))
 
 
 def _is_array(code: str, declared: re.Match[str]) -> bool:

@@ -11,6 +11,7 @@ from consistency_lint.backends.cpu.races import Races, Touch
 from consistency_lint.backends.cpu.threads import Fault, Group, UndefinedWrite
 from consistency_lint.backends.interface import Array
 from consistency_lint.errors import CannotRun
+from consistency_lint.wording import count
 
 SHARED, LOCAL, PARAMS, FIRST_VARIABLE = 1, 2, 3, 4
 WINDOWS = {"shared": SHARED, "local": LOCAL}  # spaces whose own addresses are bare offsets
@@ -196,7 +197,7 @@ class Memory:
                 f"{access.verb} the address {int(address[0]) % 2**64:#x}, which is in no buffer", int(group.ids[0])
             )
         offset = (address & _OFFSET).astype(np.uint32).view(np.int32).astype(np.int64)
-        what = f"{access.verb} {size} byte{'s' * (size > 1)} at offset {{}} of {region.name}"
+        what = f"{access.verb} {count(size, 'byte')} at offset {{}} of {region.name}"
         denied = "read-only" if access.space in (None, region.space) else f"not in .{access.space}"
         problems = (
             ((offset < 0) | (offset + size > region.size), f"{what}, which has {region.size}: out of bounds"),

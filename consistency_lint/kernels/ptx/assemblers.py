@@ -48,7 +48,7 @@ def find_tools(name: str, inputs: Inputs) -> Iterator[str]:
     homes += [os.path.join(site, "nvidia", wheel) for site in sites for wheel in ("cu13", "cuda_nvcc")]
     seen = set()
     for folder in (*os.get_exec_path(), *(os.path.join(home, "bin") for home in homes if home)):
-        path = os.path.join(folder, name + ".exe" * (os.name == "nt"))
+        path = os.path.join(folder, f"{name}.exe" if os.name == "nt" else name)
         if not os.path.isabs(path):  # a relative folder on PATH would let the checkout supply the tool
             continue
         inputs.note(path)

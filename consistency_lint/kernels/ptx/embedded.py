@@ -65,11 +65,12 @@ class Embedded:
         """Where a constant that is the start of a module is joined to the rest."""
         if _holds_a_module(string.text.value) or not (name := self._expressions.name_of(string)):
             return
-        for at in self._expressions.uses(name) if self._expressions.constant(name) else ():
-            operand = self._expressions.operand_at(at)
-            is_a_use = operand and operand.name == name and not self._expressions.defines(at, string.span)
-            if operand and is_a_use and any(self._expressions.after(operand)):
-                yield operand
+        if self._expressions.constant(name):
+            for at in self._expressions.uses(name):
+                operand = self._expressions.operand_at(at)
+                is_a_use = operand and operand.name == name and not self._expressions.defines(at, string.span)
+                if operand and is_a_use and any(self._expressions.after(operand)):
+                    yield operand
 
     def _module(self, first: String | Operand) -> Module:
         filler = Filler(self._document, self._templates, self._expressions, self._values)

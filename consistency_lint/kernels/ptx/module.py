@@ -154,10 +154,11 @@ class Module:
     def _awaits_a_function(self) -> bool:
         code = self.document.code
         declared = {each.name for each in self.headings if _PROTOTYPE_END.match(code, each.end)}
-        for each in self.headings if declared else ():
-            is_extern = code[max(0, each.start - 40) : each.start].rstrip().endswith(".extern")
-            if is_extern or not _PROTOTYPE_END.match(code, each.end):
-                declared.discard(each.name)
+        if declared:
+            for each in self.headings:
+                is_extern = code[max(0, each.start - 40) : each.start].rstrip().endswith(".extern")
+                if is_extern or not _PROTOTYPE_END.match(code, each.end):
+                    declared.discard(each.name)
         return bool(declared)
 
     @cached_property

@@ -54,7 +54,9 @@ class Variable(NamedTuple):
 
 
 def bits_of(kind: str) -> int:
-    return 1 if kind == "pred" else 32 if kind.endswith("x2") else int(kind.lstrip("usbf"))
+    if kind == "pred":
+        return 1
+    return 32 if kind.endswith("x2") else int(kind.lstrip("usbf"))
 
 
 class Scope:

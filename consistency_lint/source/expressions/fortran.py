@@ -47,8 +47,8 @@ class FortranEvaluator(Evaluator):
         if kind not in self._widths:
             self._widths[kind] = self._bits(kind, 0)
         bits = self._widths[kind]
-        if default.is_float:
-            return None if not bits else F32 if bits == F32.bits else F64
+        if default.is_float and bits:
+            return F32 if bits == F32.bits else F64
         return NumberType("i", bits) if bits in (8, 16, 32, 64, 128) else None
 
     def _bits(self, written: str, depth: int) -> int:
@@ -56,7 +56,9 @@ class FortranEvaluator(Evaluator):
         if kind.isdecimal():
             return 8 * int(kind[:3])
         if kind.startswith("kind(") and (literal := FORTRAN_LITERAL.fullmatch(kind[5:-1])):
-            return 0 if literal["kind"] else F64.bits if re.search("[dq]", literal[0]) else F32.bits
+            if literal["kind"]:
+                return 0
+            return F64.bits if re.search("[dq]", literal[0]) else F32.bits
         if selected := _SELECTED_KIND.fullmatch(kind):
             digits, exponent = int(selected[2]), int(selected[3] or 0)
             if selected[1] == "int":

@@ -49,9 +49,10 @@ def check_length(tokens: list[str]) -> None:
 @lru_cache(maxsize=4)
 def macros_in(document: Document) -> dict[str, list[Macro]]:
     macros: dict[str, list[Macro]] = {}
-    for define in _DEFINE.finditer(document.code) if document.language.preprocessor else ():
-        parameters = None if define[2] is None else tuple(re.findall(r"\w+|\.\.\.", define[2]))
-        macros.setdefault(define[1], []).append(Macro(parameters, define.span(3)))
+    if document.language.preprocessor:
+        for define in _DEFINE.finditer(document.code):
+            parameters = None if define[2] is None else tuple(re.findall(r"\w+|\.\.\.", define[2]))
+            macros.setdefault(define[1], []).append(Macro(parameters, define.span(3)))
     return macros
 
 

@@ -79,9 +79,8 @@ def _fault(fit: Fit, comparison: Comparison) -> Fault:
         return Fault.CHOSEN
     sizes = {(abs(found), abs(expected)) for found, expected in _pairs(comparison, edits)}
     is_mirrored = kind in (Kind.CURVE, Kind.FRACTIONS) and len(sizes) < len(edits)
-    is_one_value = fault > Fault.OVERFLOW and len({found for found, _ in sizes}) == 1 < len(
-        sizes
-    )  # which may mark entries as unused
+    # One value in the place of several may mark them as unused.
+    is_one_value = fault > Fault.OVERFLOW and len(sizes) > 1 and len({found for found, _ in sizes}) == 1
     return max(fault, Fault.DOUBTFUL) if is_one_value or (is_mirrored and fault > Fault.TYPO) else fault
 
 

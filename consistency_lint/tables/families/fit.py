@@ -77,9 +77,10 @@ class _Trial:
         slips = len(wrong) - bool(swapped)
         if slips <= policy.most_slips(self._family.kind, length):
             yield from self._fit(head, tail, 0, slips, slips * _SLIP)
-        for size in range(1, self._most_shift + 1) if wrong else ():
-            yield from self._shifted(head, wrong[0], size)
-            yield from self._shifted(head, wrong[0], -size)
+        if wrong:
+            for size in range(1, self._most_shift + 1):
+                yield from self._shifted(head, wrong[0], size)
+                yield from self._shifted(head, wrong[0], -size)
 
     def _swapped(self) -> tuple[int, ...]:
         pairs = combinations(self._wrong, 2) if len(self._wrong) <= _MOST_SEARCHED else iter(())

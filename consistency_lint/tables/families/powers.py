@@ -41,7 +41,8 @@ def rules(sample: Sample) -> Iterator[Rule]:
         return
     for start in (starts[0], starts[-1]):
         at = start if base > 0 else start + 2
-        for moved in (0, 1, -1) if starts[0] else (0,):  # an entry before these may be dropped or doubled
+        moves = (0, 1, -1) if starts[0] else (0,)  # an entry before these may be dropped or doubled
+        for moved in moves:
             if formula := _formula(at + moved, head[at], head[start + 1] - head[at], base):
                 yield Rule(formula)
 

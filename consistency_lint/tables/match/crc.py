@@ -92,10 +92,11 @@ def crc_guesses(table: Table) -> Iterator[Guess]:
             continue
         entries = [int(entry) for entry in head if 0 <= entry < 1 << WIDTHS[-1]]  # a wrong one may be neither
         slices = round(lanes / _BYTE_ENTRIES)
-        for crc in _parameters(entries) if len(entries) * 8 >= len(head) * 7 else ():
-            if 1 < slices <= _MOST_SLICES:
-                yield Guess(crc_table(crc, slices), Relation(target=view))
-            yield Guess(crc_table(crc), Relation(target=view))
+        if len(entries) * 8 >= len(head) * 7:
+            for crc in _parameters(entries):
+                if 1 < slices <= _MOST_SLICES:
+                    yield Guess(crc_table(crc, slices), Relation(target=view))
+                yield Guess(crc_table(crc), Relation(target=view))
 
 
 def _parameters(entries: list[int]) -> Iterator[Parameters]:

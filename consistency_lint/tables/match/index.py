@@ -115,7 +115,8 @@ class Index:
         if not self._transforms or reading.relation.byte_swapped:
             return
         if canon.lane or canon.table or max(map(abs, reading.lanes), default=0) < _LARGEST_SCALED:
-            for shift in (0, 1, -1) if reading.length <= _SHIFTED else (0,):
+            shifts = (0, 1, -1) if reading.length <= _SHIFTED else (0,)
+            for shift in shifts:
                 found = [outline for _, outline in outlines(reading.lanes, shift)]
                 # A straight line has the outline of every other, so it counts only where there is nothing else.
                 for outline in [outline for outline in found if outline[1:] not in _STRAIGHT] or found:
@@ -143,10 +144,11 @@ class Index:
         tried = set()  # the runs of a true copy all say the same
         for place, run in enumerate(runs_of(lanes)):
             bucket = self._runs.get(run, ())
-            for reading, at in bucket if len(bucket) <= CROWD else ():
-                if (id(reading), at - place) not in tried and _bears_out(reading.lanes, lanes, at - place):
-                    yield Guess(reading.canon, reading.relation, probe.view.entries_for(at - place) - probe.first)
-                tried.add((id(reading), at - place))
+            if len(bucket) <= CROWD:
+                for reading, at in bucket:
+                    if (id(reading), at - place) not in tried and _bears_out(reading.lanes, lanes, at - place):
+                        yield Guess(reading.canon, reading.relation, probe.view.entries_for(at - place) - probe.first)
+                    tried.add((id(reading), at - place))
 
     def _scaled(self, probe: Probe) -> Iterator[Guess]:
         tries: Counter[int] = Counter()
@@ -183,7 +185,8 @@ def probes_of(
     values: Values, kind: NumberType | None, is_wanted: Callable[[View], bool] = bool, *, transforms: bool = True
 ) -> Iterator[Probe]:
     may_be_spaced = transforms and len(values) >= _SHORTEST_SPACED and _is_spaced(values)
-    for step in (1, 2) if may_be_spaced else (1,):
+    steps = (1, 2) if may_be_spaced else (1,)
+    for step in steps:
         entries = values[::step]
         for view in filter(is_wanted, views_of(entries, kind)):
             yield from _probes(entries, view, step, transforms)

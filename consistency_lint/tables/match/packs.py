@@ -155,7 +155,8 @@ class _Flattened:
         first = len(self.values)
         if len(self._levels) < len(path):
             self._levels.append([])
-        for step, child in node.items() if isinstance(node, dict) else enumerate(node):
+        children = node.items() if isinstance(node, dict) else enumerate(node)
+        for step, child in children:
             self._add(child, (*path, step))
         if path:
             self._levels[len(path) - 1].append((first, len(self.values)))

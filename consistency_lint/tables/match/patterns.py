@@ -38,7 +38,9 @@ def _substitution(
     if len(pairs) != 1:
         return None
     (right, wrong), times = pairs.popitem()
-    noun = "magnitude" if comparison.canon.lane else "byte" if view.word else "value"
+    noun = "byte" if view.word else "value"
+    if comparison.canon.lane:
+        noun = "magnitude"
     is_everywhere = view.decode(comparison.expected).count(right) == times
     relation = comparison.relation
     if relation.is_scaled:
@@ -51,5 +53,11 @@ def sketch(indices: Iterable[int], length: int) -> str:
     step = -(-length // _SKETCH_CELLS)
     wrong = Counter(index // step for index in set(indices) if index < length)
     sizes = (min(step, length - first) for first in range(0, length, step))
-    cells = "".join("#" if wrong[at] == size else "+" if wrong[at] else "." for at, size in enumerate(sizes))
+    cells = "".join(_cell(wrong[at], size) for at, size in enumerate(sizes))
     return f"[{cells}] {count(step, 'entry')} a cell"
+
+
+def _cell(wrong: int, size: int) -> str:
+    if wrong == size:
+        return "#"
+    return "+" if wrong else "."

@@ -89,8 +89,8 @@ def directive_tables(document: Document) -> Iterator[Table]:
         return
     pending = _Pending(document, "", None)
     for statement in _STATEMENT.finditer(document.code):
-        label = "label" if statement["label"] else "symbol" if statement["symbol"] not in (None, pending.name) else ""
-        if label:
+        if statement["label"] or statement["symbol"] not in (None, pending.name):
+            label = "label" if statement["label"] else "symbol"
             yield from pending.table()
             pending = _Pending(document, statement[label], statement.start(label))
         if other := statement["other"]:

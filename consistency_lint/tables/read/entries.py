@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import repeat
 
 from consistency_lint import limits
@@ -31,6 +32,7 @@ _WRAPPED = lazy(
 _NO_COMMA = lazy(r"(?<![\w.])-?\d[\w.]*+\)?(?=(?P<space>\s++)(?P<minus>-?)\d[\w.]*+\s*$)")
 _NO_NUMBER = lazy(r'" {11,}+"|[Tt]rue|[Ff]alse|None|nil|null(?:ptr)?|NULL')
 _NAME_OR_STRING = lazy(r'@?" *+"|[&.:]?[A-Za-z_][\w.:]*+')
+_REMEMBERED_LITERALS = 2**14  # a wave says each of its values several times
 _NEARBY = 200  # characters
 # A guess that a list is a table is given up when more of its entries than these two allow are no constants.
 _ODD_ENTRIES = 2
@@ -87,9 +89,9 @@ class EntryReader:
         end = at
         while entry := _WRAPPED.match(self._code, at, limit):
             before, literal, after = entry.group("before", "literal", "after")
-            is_known = (before, after) in self._wrappings
-            typed = self._evaluator.wrapped(before, literal, after, storage) if is_known else None
-            if not typed or (value := _whole_value(typed, storage)) is None:
+            if (before, after) not in self._wrappings:
+                break
+            if (value := _wrapped_value(self._evaluator, before, literal, after, storage)) is None:
                 break
             values.append(value)
             runs.append(Run(entry.start("before"), entry.end("after")))
@@ -179,9 +181,8 @@ def _types_matter(text: str, values: list[Number], arithmetic: Arithmetic, stora
         return max(map(abs, values)) > _EXACT_IN_A_DOUBLE
     if storage and not storage.is_float and storage.bits <= I32.bits:
         return "." in text  # whatever their types, integers wrap to the same value
-    if (arithmetic.hex_wraps or arithmetic.overflows_to_float) and max(map(abs, values)) > arithmetic.hex_types[
-        0
-    ].highest:
+    may_overflow = arithmetic.hex_wraps or arithmetic.overflows_to_float
+    if may_overflow and max(map(abs, values)) > arithmetic.hex_types[0].highest:
         return True
     return "-" in text and bool(_NEGATED_UNSIGNED.search(text))
 
@@ -197,8 +198,13 @@ def entries_at(evaluator: Evaluator, start: int, end: int, storage: NumberType |
     return Entries(values, [Run(start, end)] * len(values), literal_value=typed[0].value if is_cut else None)
 
 
-def _whole_value(typed: Typed, storage: NumberType | None) -> Number | None:
+@lru_cache(maxsize=_REMEMBERED_LITERALS)
+def _wrapped_value(
+    evaluator: Evaluator, before: str, literal: str, after: str, storage: NumberType | None
+) -> Number | None:
     """The entry's value, if there is nothing more to say of it."""
+    if not (typed := evaluator.wrapped(before, literal, after, storage)):
+        return None
     try:
         value = entry_value(typed, storage)
     except Unreadable:

@@ -219,7 +219,9 @@ class _Reader:
         if lists.are_single(self._evaluator, [*filter(None, spans)]):
             values.pass_through(F32)
         entries = [values.entry(span) if span else zeros(1, filled.end) for span in spans]
-        notation = Notation.SCALAR if () in filled.elements else Notation.LIST if filled.is_one_list else Notation.KEYED
+        notation = Notation.LIST if filled.is_one_list else Notation.KEYED
+        if () in filled.elements:
+            notation = Notation.SCALAR
         variable = variable if is_data else variable._replace(bounds=None)
         return self._table(variable, filled.end, entries, values, notation, problems)
 

@@ -59,7 +59,11 @@ class Layout:
         if not self._is_named and self._place_plain_rows(items, len(path), types):
             return
         is_array_of_records = self._fields and len(path) + 1 == len(self._dimensions)
-        row_fields = self._fields if is_array_of_records else _fields_among(items) if self._is_named else ()
+        row_fields: Sequence[Field] = ()
+        if is_array_of_records:
+            row_fields = self._fields
+        elif self._is_named:
+            row_fields = _fields_among(items)
         field_types = dict(fields)
         position = 0
         for node, key in items:
@@ -154,7 +158,8 @@ class Layout:
         given: dict[str, Entries | Group] = {}
         place = 0
         for node, key in single_items(items, self._document):
-            place = names.index(key) if key in names else place if key is None else len(names)
+            if key is not None:
+                place = names.index(key) if key in names else len(names)
             if place >= len(names):
                 return items  # not a record of that struct after all
             given[names[place]] = node

@@ -35,8 +35,9 @@ def scan(document: Document, is_claimed: Callable[[str], bool], depth: int = 0) 
     if search.in_strings:
         from consistency_lint.tables.read.embedded import DEEPEST, embedded_documents
 
-        for string, inner in embedded_documents(document, sorted(search.in_strings)) if depth < DEEPEST else ():
-            yield from (each._replace(offset=string.span[0]) for each in scan(inner, is_claimed, depth + 1))
+        if depth < DEEPEST:
+            for string, inner in embedded_documents(document, sorted(search.in_strings)):
+                yield from (each._replace(offset=string.span[0]) for each in scan(inner, is_claimed, depth + 1))
 
 
 class _Search:

@@ -90,7 +90,8 @@ def read_wrapper(document: Document, found: re.Match[str]) -> Wrapper:
     if document.language is PHP and name.lower() == "array":
         return Wrapper(name, is_known=True, type=None, is_literal=True)
     if intrinsic := _INTRINSIC.fullmatch(name):
-        kind = NumberType("i", int(intrinsic["bits"])) if intrinsic["bits"] else F32 if "_ps" in name else F64
+        float_type = F32 if "_ps" in name else F64
+        kind = NumberType("i", int(intrinsic["bits"])) if intrinsic["bits"] else float_type
         return Wrapper(name, is_known=True, type=kind, is_reversed=not intrinsic["in_order"])
     vector = vector_named(name or head.strip(" \t\r\n()")) if "[" not in head else None
     packs_hex = name == "pack" and _HEX_FORMAT.match(document.text.value, found.end())
@@ -102,10 +103,11 @@ def read_wrapper(document: Document, found: re.Match[str]) -> Wrapper:
         return Wrapper(name, is_known=False, type=None, is_record=True)
     is_known = not is_call or bool(is_container) or decodes_hex or "[" in head
     is_record = name[:1].isupper() and not plain["macro"] and not _may_be_macro(name, document)
+    spelled_type = type_in(head, document) if opener != '"' else None
     return Wrapper(
         name,
         is_known,
-        U8 if name in ("bytes", "bytearray") else type_in(head, document) if opener != '"' else None,
+        U8 if name in ("bytes", "bytearray") else spelled_type,
         lanes=vector.lanes if vector else 0,
         is_map=is_map(head),
         decodes_hex=decodes_hex,

@@ -68,9 +68,10 @@ def _cause(table: Table, at: int, byte: int, expected: Number, right: set[Number
     if ours in (theirs.swapcase(), unicodedata.normalize("NFKD", theirs)[0]):
         return Cause.FOLDED
     if is_a_digit_off or is_neighbours:
+        if unicodedata.normalize("NFKC", ours) == unicodedata.normalize("NFKC", theirs):
+            return Cause.CHOSEN
         may_look_alike = not is_letter(expected) and not is_letter(value) and value // _BLOCK == expected // _BLOCK
-        is_equivalent = unicodedata.normalize("NFKC", ours) == unicodedata.normalize("NFKC", theirs)
-        return Cause.CHOSEN if is_equivalent else Cause.DOUBTFUL if may_look_alike else Cause.MISTYPED
+        return Cause.DOUBTFUL if may_look_alike else Cause.MISTYPED
     return Cause.DOUBTFUL if is_repeated and is_letter(value) and is_letter(expected) else Cause.CHOSEN
 
 
