@@ -189,6 +189,39 @@ def test_a_meant_layout_is_left_alone(project, files):
     assert check(project, files).findings == []
 
 
+SMALL_Q4_K = "half d[2]; uint8_t scales[2], qs[QK_K / 2];"
+ARMS = {
+    "#if QK_K == 64": (SMALL_Q4_K, Q4_K),
+    "#if defined(GGML_QKK_64) // old": (SMALL_Q4_K, Q4_K),
+    "#if QK_K == 256": (Q4_K, SMALL_Q4_K),
+    "#ifndef GGML_QKK_64": (Q4_K, SMALL_Q4_K),
+}
+
+
+@pytest.mark.parametrize("file", ["a.h", "a.cu", "a.metal"])
+@pytest.mark.parametrize("condition", ARMS)
+def test_only_the_arm_for_blocks_of_256_is_laid_out(project, condition, file):
+    first, second = ARMS[condition]
+    text = f"#define QK_K 256\nstruct block_q4_K {{\n{condition}\n{first}\n#else\n{second}\n#endif\n}};"
+    run = check(project, {file: text})
+    assert (run.findings, run.data["summary"]["structs"]) == ([], 1)
+    assert check(project, {file: text.replace("12]", "13]")}).codes == ["struct-layout"]
+
+
+def test_a_struct_is_right_if_it_is_right_in_one_arm(project):
+    def arms(name, first, second):
+        return f"#ifdef WIDE\n{cuda(first, name)}\n#else\n{cuda(second, name)}\n#endif\n"
+
+    wide, right = "float d; uint8_t qs[16];", "half d; uint8_t qs[16];"
+    assert check(project, {"a.cu": arms("block_q4_0", wide, right)}).codes == []
+    assert check(project, {"a.cu": arms("block_q4_0", wide, wide)}).codes == ["struct-layout"] * 2
+    apart = f"namespace a {{ {cuda(wide, 'block_q4_0')} }}\nnamespace b {{ {cuda(right, 'block_q4_0')} }}"
+    assert check(project, {"a.cu": apart}).codes == ["struct-layout"]
+    kernel = arms("Frame", "double time; float gain, bias;", "float time, gain, bias;")
+    assert check(project, {"a.rs": rust("time: f32, gain: f32, bias: f32"), "a.cu": kernel}).codes == []
+    assert check(project, {"a.rs": rust("gain: f32, time: f32, bias: f32")}).codes == ["struct-layout"] * 2
+
+
 def test_half_of_a_blocks_fields_must_be_ggmls(project, monkeypatch):
     assert check(project, block("float scale; uint8_t qs[16];", "block_q4_0")).codes == ["struct-layout"]
     assert check(project, block("float scale, bias; uint8_t qs[16];", "block_q4_0")).codes == []

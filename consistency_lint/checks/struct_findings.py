@@ -5,8 +5,10 @@ import os
 from consistency_lint.findings import Finding, Identity, Location
 from consistency_lint.quants import Quant
 from consistency_lint.source.files import Files
+from consistency_lint.source.preprocessor import conditionals
 from consistency_lint.structs.blocks import Fault
 from consistency_lint.structs.compare import Difference
+from consistency_lint.structs.excerpts import blanked
 from consistency_lint.structs.find import Placed, placed_structs
 from consistency_lint.structs.mirrors import Compared
 from consistency_lint.structs.model import HOSTS, Field, Layout, Struct
@@ -43,6 +45,19 @@ class Places:
     def lines(self, struct: Struct, field: Field | None = None) -> tuple[int, int] | None:
         placed = self._of(field.owner if field else struct)
         return placed.text.lines(placed.start, placed.start + len(placed.struct.text)) if placed else None
+
+    def are_alternatives(self, one: Struct, other: Struct) -> bool:
+        """Two definitions of one name, in different arms of one `#if`."""
+        if (one.identity.path, one.source, one.name) != (other.identity.path, other.source, other.name):
+            return False
+        ours, theirs = self._of(one), self._of(other)
+        if not ours or not theirs:
+            return False
+        for conditional in conditionals(blanked(ours.text.value)):
+            holding = [(start <= ours.start < end, start <= theirs.start < end) for start, end in conditional.arms]
+            if (True, False) in holding and (False, True) in holding:
+                return True
+        return False
 
     def comments(self, struct: Struct) -> str:
         """The struct's text with its comments, and the lines above it as far as a blank one or another's end."""

@@ -1,10 +1,10 @@
 """Struct layouts: pinned rules, GGML's blocks, and the structs that a kernel mirrors from its host."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 from consistency_lint.checks.ledger import Ledger
 from consistency_lint.checks.struct_findings import Places, block_finding, mirror_finding
-from consistency_lint.findings import Checked, Finding, Identity, Location, Skipped
+from consistency_lint.findings import Checked, Finding, Identity, Skipped
 from consistency_lint.project import Project
 from consistency_lint.structs.blocks import fault_in, format_named, why_meant
 from consistency_lint.structs.buffers import Buffers
@@ -22,6 +22,8 @@ class _Tally:
         self.settled: set[Identity] = set()  # by a rule or a format, so that no mirror is looked for
         self.unresolved: dict[Identity, str] = {}
         self.repacked: list[str] = []
+        self.unfaulted: list[Struct] = []
+        self.faulted: list[tuple[Struct, Finding]] = []
 
     def note_unresolved(self, layout: Layout) -> None:
         if layout.unresolved:
@@ -39,15 +41,19 @@ def check_layouts(project: Project, found: Sequence[Struct], ledger: Ledger) -> 
         findings += [finding for rule in project.config.structs for finding in pinned.check(rule)]
         tally.settled |= pinned.covered
         tally.compared |= pinned.compared
-    findings += _check_blocks(found, layouts, places, tally)
-    findings += _check_mirrors(
-        mirrors(found, layouts, buffers, tally.settled), places, tally, {each.location for each in findings}
-    )
+    _check_blocks(found, layouts, places, tally)
+    _check_mirrors(mirrors(found, layouts, buffers, tally.settled), places, tally)
+    reported = {each.location for each in findings}  # a struct is met again in each that holds it
+    for struct, finding in tally.faulted:
+        is_one_option = any(places.are_alternatives(struct, other) for other in tally.unfaulted)
+        if finding.location not in reported and not is_one_option:
+            reported.add(finding.location)
+            findings.append(finding)
     _summarise(tally, ledger)
     return findings
 
 
-def _check_blocks(found: Sequence[Struct], layouts: Layouts, places: Places, tally: _Tally) -> Iterator[Finding]:
+def _check_blocks(found: Sequence[Struct], layouts: Layouts, places: Places, tally: _Tally) -> None:
     for struct in found:
         quant = format_named(struct.name)
         if not quant or struct.identity in tally.settled:
@@ -62,21 +68,21 @@ def _check_blocks(found: Sequence[Struct], layouts: Layouts, places: Places, tal
         if not layout.unresolved:
             tally.compared.add(struct.identity)
         if fault:
-            yield block_finding(layout, quant, fault, places)
+            tally.faulted.append((struct, block_finding(layout, quant, fault, places)))
+        else:
+            tally.unfaulted.append(struct)
 
 
-def _check_mirrors(
-    comparisons: Iterable[Compared], places: Places, tally: _Tally, reported: set[Location]
-) -> Iterator[Finding]:
+def _check_mirrors(comparisons: Iterable[Compared], places: Places, tally: _Tally) -> None:
     for compared in comparisons:
         tally.note_unresolved(compared.host)
         tally.note_unresolved(compared.kernel)
         if compared.fields:
             tally.compared |= {compared.host.struct.identity, compared.kernel.struct.identity}
-        finding = mirror_finding(compared, compared.difference, places) if compared.difference else None
-        if finding and finding.location not in reported:  # a struct is met again in each that holds it
-            reported.add(finding.location)
-            yield finding
+        if compared.difference:
+            tally.faulted.append((compared.kernel.struct, mirror_finding(compared, compared.difference, places)))
+        else:
+            tally.unfaulted.append(compared.kernel.struct)
 
 
 def _summarise(tally: _Tally, ledger: Ledger) -> None:

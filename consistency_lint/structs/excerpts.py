@@ -19,8 +19,13 @@ _SUSPECTS = {
     'R"': r'R"\w{0,16}\((?>[^)]++|\)(?!\w{0,16}"))*+',
     "#if 0": r"#if 0\b(?>[^#]++|#(?!endif|if)|#if(?>[^#]++|#(?!endif))*+#endif)*+",
 }
-_ARM = r"(?>[^#]++|#(?!if|else|endif))*+"
-_SMALL_BLOCKS = rf"(#ifdef GGML_QKK_64\b{_ARM}#else)({_ARM})(#endif)"
+_ARM = r"(?>[^#]++|#(?!if|el|endif))*+"
+_IF_SMALL = r"ifdef GGML_QKK_64|if defined[ (]GGML_QKK_64\)?|if QK_K == 64"
+_IF_USUAL = r"ifndef GGML_QKK_64|if !defined[ (]GGML_QKK_64\)?|if QK_K == 256|if QK_K != 64"
+_BLOCK_SIZES = (
+    rf"#(?:(?P<small>{_IF_SMALL})|{_IF_USUAL})(?=[ \t\r]*+[\n/])"
+    rf"(?P<first>{_ARM})(?:#else)?(?P<second>{_ARM})#endif"
+)
 _LONGEST_LINE = 400
 _SEPARATOR = re.compile(r"[(\[{<]|[)\]}]|(?<![-=])>|[,;]")
 
@@ -95,10 +100,16 @@ def arguments(text: str) -> list[str]:
 
 
 def without_small_blocks(text: str) -> str:
-    """Blanks the arms for `GGML_QKK_64`. Many ports still carry that option of ggml's, and no GGUF file uses it."""
-    if "GGML_QKK_64" not in text:
+    """Blanks the arms for a `QK_K` of 64. Many ports still carry that option of ggml's, and no GGUF file uses it."""
+    if "QKK_64" not in text and "if QK_K" not in text:
         return text
-    return re.sub(_SMALL_BLOCKS, lambda arms: _spaces(arms[1]) + arms[2] + _spaces(arms[3]), text)
+    return re.sub(_BLOCK_SIZES, _usual_arm, text)
+
+
+def _usual_arm(arms: re.Match[str]) -> str:
+    start, end = arms.span("second" if arms["small"] else "first")
+    text = arms.string
+    return _spaces(text[arms.start() : start]) + text[start:end] + _spaces(text[end : arms.end()])
 
 
 def _spaces(text: str) -> str:

@@ -70,7 +70,7 @@ def _fixed_layouts(document: Document, dialect: Dialect, every: bool) -> list[De
 
 def _of_c_family(document: Document, dialect: Dialect, every: bool) -> tuple[list[Placed], list[int]]:
     """Its own structs, and where its strings may hold more."""
-    text = document.text.value if dialect is Dialect.C else without_small_blocks(document.text.value)
+    text = without_small_blocks(document.text.value)
     found = {head.start(): head for head in heads.c_heads(text, dialect, every)}
     in_code, in_strings = part_by_place(document, sorted(found)) if found else ([], [])
     definitions = heads.c_definitions(text, [found[offset] for offset in in_code], every)
