@@ -66,6 +66,13 @@ def bugs() -> None:
         print(f"bug     {row['repo']:32} {row['symbol']:28} {found}, {len(indices)} wrong  {fixed}")
 
 
+def reports() -> None:
+    for row in rows("reports"):
+        found = {each["severity"] for each in table_findings(row, "commit")}
+        fixed = "" if not row["fixed_commit"] else "NOISY" if table_findings(row, "fixed_commit") else "silent"
+        print(f"report  {row['repo']:32} {row['symbol']:28} {min(found, default='MISSED')}  {fixed}")
+
+
 def copies() -> None:
     equal = [row for row in rows("copies") if row["status"] == "equal"]
     status = []
@@ -122,5 +129,5 @@ if __name__ == "__main__":
     if len(sys.argv) != 3:
         raise SystemExit(__doc__)
     CLONES, SCRATCH = (Path(argument).resolve() for argument in sys.argv[1:])
-    for part in (bugs, copies, modules, projects):
+    for part in (bugs, reports, copies, modules, projects):
         part()

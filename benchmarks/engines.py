@@ -3,7 +3,7 @@
 python benchmarks/engines.py CLONES SCRATCH [NAME...]
 
 Each engine has a config in `engines/`, which a model wrote from the engine's own launchers. For some, the verdicts with
-no config are then compared with those. ggml needs nvcc, and cuBLAS's headers where nvcc finds them.
+no config are then compared with those. ggml needs nvcc.
 """
 
 import json

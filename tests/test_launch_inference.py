@@ -149,10 +149,10 @@ def test_a_kernel_with_no_launch_is_not_run_and_the_run_confirms_nothing(kernel,
 
 
 def test_one_source_that_does_not_compile_hides_no_other(found):
-    found.write("broken.cu", '#include "torch/all.h"\n__global__ void dequant_q4_0(float* o) {}')
+    found.write("broken.cu", '#include "other/all.h"\n__global__ void dequant_q4_0(float* o) {}')
     run = found.cli("confirm", "--backend", "cpu", "--kernel", "dequant_q4_0", "--kernel", "dequantize_q8_0_f32")
     assert run.status == 0
-    assert "cannot find the header torch/all.h" in run.out
+    assert "cannot find the header other/all.h" in run.out
     assert "Q4_0    1 not run\nQ8_0    1 pass\nall     1 pass, 1 not run" in run.out
     assert "not-run dequant_q4_0 (Q4_0)" in run.err
 
@@ -185,3 +185,32 @@ def test_a_project_with_no_such_kernel_exits_2(project):
 )
 def test_formats_in_names(name, formats):
     assert words.formats_in(name) == formats
+
+
+def test_a_blocks_bytes_and_weights_may_be_arguments(kernel):
+    source = "__global__ void dequant_q8_0(const uint8_t* w, float* o, int blk_size, int ele_per_blk) { o[blockIdx.x * ele_per_blk + threadIdx.x] = at(w + blockIdx.x * blk_size, threadIdx.x); }"
+    assert launch(kernel(source))["args"] == ["weights", "out", "block_bytes", "block_weights"]
+
+
+Q6_K = """struct Q6K { uint8_t ql[128], qh[64]; int8_t scales[16]; half d; };
+struct Q81 { half d, s; int8_t qs[32]; };
+__device__ float weight(const Q6K& b, int i) {
+    int h = i / 128, q = i / 32 % 4, l = i % 32;
+    int bits = (b.ql[h * 64 + q % 2 * 32 + l] >> q / 2 * 4 & 15) | (b.qh[h * 32 + l] >> 2 * q & 3) << 4;
+    return __half2float(b.d) * b.scales[i / 16] * (bits - 32); }
+template <int M, class T> __global__ void matvec_q6_k_q8_1(const void* w, const void* x, T* o, int k, int n) {
+    for (int m = 0; m < M; m++) { float sum = 0;
+        for (int i = threadIdx.x; i < k; i += 32) { const Q81& a = ((const Q81*)x)[(m * k + i) / 32];
+            sum += weight(((const Q6K*)w)[(blockIdx.x * k + i) / 256], i % 256) * __half2float(a.d) * a.qs[i % 32]; }
+        WARP_SUM o[m * n + blockIdx.x] = sum; } }
+void run(void* p) { matvec_q6_k_q8_1<ARGUMENTS><<<1, 32>>>(p, p, 0, 0, 0); }""".replace("WARP_SUM", WARP_SUM)
+
+
+def test_a_template_may_fix_the_batch(kernel):
+    source = Q6_K.replace("ARGUMENTS", "3, float")
+    assert launch(kernel(source))["sizes"] == {"m": 3}
+    assert statuses(kernel(source.replace("(m * k + i)", "(m / 2 * k + i)"))) != {"matvec_q6_k_q8_1<3, float>": "pass"}
+
+
+def test_long_sums_of_large_weights_fit_an_output_of_halves(kernel):
+    assert launch(kernel(Q6_K.replace("ARGUMENTS", "1, half")))["types"] == {"x": "Q8_1", "out": "f16"}

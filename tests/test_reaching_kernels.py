@@ -271,8 +271,9 @@ void launch(float* o, const uint8_t* w) { k<<<1, 32>>>(o, w); cudaDeviceSynchron
 def test_ordinary_headers_work_with_nvrtc_alone_and_a_missing_one_is_named(pin):
     run = pin(ORDINARY, more="compiler = 'nvrtc'")
     assert (run.status, run.err) == (0, "")
-    run = pin("#include <vector>\n" + ORDINARY, more="compiler = 'nvrtc'")
-    assert (run.status, "cannot find the header vector: add its folder to `include`" in run.err) == (2, True)
+    assert pin("#include <vector>\nstd::vector<int> sizes;\n" + ORDINARY, more="compiler = 'nvrtc'").status == 0
+    run = pin("#include <regex>\n" + ORDINARY, more="compiler = 'nvrtc'")
+    assert (run.status, "cannot find the header regex: add its folder to `include`" in run.err) == (2, True)
     assert "there is no compiler at" in pin(ORDINARY, DEQUANTIZE, "--compiler", "/nowhere").err
 
 

@@ -15,7 +15,7 @@ _PASSED_OVER = {
     "fragments": ("PTX fragment", ", not whole modules"),
     "other": ("file", ", binary or in no language read"),
     "excluded": ("ignored or excluded path", ""),
-    "links": ("link or special file", ""),
+    "links": ("file", ", linked or special"),
 }
 _NAMES_SHOWN = 3
 

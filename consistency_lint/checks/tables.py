@@ -47,7 +47,8 @@ def _count(found: Survey, ledger: Ledger) -> None:
     compared = {each.table.identity for each in listed if each.comparison}
     compared |= {table.identity for each in listed if each.comparison and (table := each.comparison.canon.table)}
     rest = [each.table for each in listed if each.table.identity not in compared]
-    unreadable = [table.label for table in rest if table.problems] + [each.name for each in found.not_read]
+    unreadable = [table.name or f"one at {table.location}" for table in rest if table.problems]
+    unreadable += [each.name for each in found.not_read]
     counts["tables"] = len(compared)
     counts["unmatched"] = sum(not table.problems for table in rest)
     counts["unreadable"] = len(unreadable)
@@ -55,4 +56,4 @@ def _count(found: Survey, ledger: Ledger) -> None:
         skipped.append(Skipped(f"{count(counts['unmatched'], 'table')} with no original to compare with (see `list`)"))
     if unreadable:
         what = f"{count(len(unreadable), 'table')} that cannot be evaluated (`list` says why)"
-        skipped.append(Skipped(what, some(unreadable, _NAMES_SHOWN)))
+        skipped.append(Skipped(what, some(dict.fromkeys(unreadable), _NAMES_SHOWN)))

@@ -50,7 +50,7 @@ class Activations(Protocol):
     def one_hot(self, columns: Array, k: int, *, for_tiny_scales: bool = False) -> Rows:
         """A row for each column, with a power of two there."""
 
-    def mixed(self, rng: np.random.Generator, is_set: Array, gain: int = 1) -> Rows:
+    def mixed(self, rng: np.random.Generator, is_set: Array, gain: Array | int = 1) -> Rows:
         """Rows of various values, wherever `is_set`. In a quantised row, `gain` changes only the scales."""
 
 
@@ -64,7 +64,7 @@ def _is_hot(columns: Array, k: int) -> Array:
     return np.asarray(np.arange(k) == columns[:, None])
 
 
-def _shrunk(is_set: Array) -> Array:
+def shrunk(is_set: Array) -> Array:
     """For each row, a power of two that keeps its sum within what a half holds."""
     return np.asarray(2.0 ** -np.ceil(np.log2(is_set.sum(axis=1, keepdims=True)) / 2))
 
@@ -83,20 +83,20 @@ class Floats:
     def one_hot(self, columns: Array, k: int, *, for_tiny_scales: bool = False) -> Rows:
         return self._rows(_is_hot(columns, k))
 
-    def mixed(self, rng: np.random.Generator, is_set: Array, gain: int = 1) -> Rows:
+    def mixed(self, rng: np.random.Generator, is_set: Array, gain: Array | int = 1) -> Rows:
         values = rng.uniform(0.1, 1, is_set.shape) * _signs(rng, is_set.shape)
-        return self._rows(gain * values * is_set * _shrunk(is_set))
+        return self._rows(gain * values * is_set * shrunk(is_set))
 
 
 class EightBitFloats(Floats):
     """For a kernel that quantises `x` itself: floats that lose nothing by it."""
 
-    def mixed(self, rng: np.random.Generator, is_set: Array, gain: int = 1) -> Rows:
+    def mixed(self, rng: np.random.Generator, is_set: Array, gain: Array | int = 1) -> Rows:
         group = math.gcd(LANES, is_set.shape[1])
         lanes = (rng.integers(1, _LARGEST_LANE, is_set.shape) * is_set).reshape(len(is_set), -1, group)
         # A quantiser makes each block's largest value 127 steps, so then a step is a power of two.
         lanes = np.where((lanes == lanes.max(axis=2, keepdims=True)) & (lanes > 0), _LARGEST_LANE, lanes)
-        return self._rows(gain * lanes.reshape(is_set.shape) * _signs(rng, is_set.shape) / 128 * _shrunk(is_set))
+        return self._rows(gain * lanes.reshape(is_set.shape) * _signs(rng, is_set.shape) / 128 * shrunk(is_set))
 
 
 class Quantised:
@@ -109,7 +109,7 @@ class Quantised:
         # A tiny scale times a small `d` would vanish in a half.
         return self.rows(_HOT_LANE * _is_hot(columns, k), 1.0 if for_tiny_scales else 1 / _HOT_LANE)
 
-    def mixed(self, rng: np.random.Generator, is_set: Array, gain: int = 1) -> Rows:
+    def mixed(self, rng: np.random.Generator, is_set: Array, gain: Array | int = 1) -> Rows:
         steps = rng.integers(1, _LARGEST_LANE // _EXACT_LANE_STEP + 1, is_set.shape)
         lanes = _EXACT_LANE_STEP * steps * _signs(rng, is_set.shape) * is_set
         return self.rows(lanes, gain * 2.0 ** -rng.integers(6, 9, (len(lanes), lanes.shape[1] // self.layout.group)))

@@ -30,6 +30,7 @@ _CONFUSED = {"gemv": ("n", "k", "m"), "dequantize": ("n", "blocks")}  # engines 
 _ROW_LENGTHS = ("k", "blocks", "row_bytes")
 _DYNAMIC_SHARED = {"gemv": "4 * k + 4096", "dequantize": 16384}  # room for x as floats, and for partial sums
 _MOST_INPUTS = 5
+_LARGEST_FIXED_BATCH = 16
 _MOST_COMBINATIONS = 20_000
 
 
@@ -93,11 +94,12 @@ def guesses(target: Target) -> Iterator[Guess]:
         _ranked(accumulating),
         _blocks(target),
         _ranked(["xyz".index(axis) for axis in target.usage.block_axes[:2]] or [0]),
+        _ranked([None, *_fixed_batches(target)], 0, _NEXT_BLOCK),
         *(_numbers(target, at) for at in others),
     ]
-    for cost, ((buffers, x_type), out_type, accumulates, block, axis, *numbers) in _cheapest_first(dimensions):
+    for cost, ((buffers, x_type), out_type, accumulates, block, axis, batch, *numbers) in _cheapest_first(dimensions):
         passed = dict(zip(others, numbers, strict=True))
-        if not _is_sensible(target, passed):
+        if not _is_sensible(target, passed) or (batch and "m" in numbers):
             continue
         passed |= buffers | {out: "out"}
         args = [passed.get(at, NULL) for at in range(len(target.parameters))]
@@ -109,6 +111,7 @@ def guesses(target: Target) -> Iterator[Guess]:
             "accumulates": accumulates and target.op == "gemv",
             "args": [1 if each == "m" else each for each in args],
             "block": list(block),
+            "sizes": {"m": batch} if batch else {},
             "shared": _DYNAMIC_SHARED[target.op] if target.usage.has_dynamic_shared else 0,
         }
         is_supported = (
@@ -196,6 +199,12 @@ def _x_types(target: Target, at: int) -> list[str]:
     if target.takes_q8_1 or words.is_bytes(source_type):
         return [Q8_1]
     return [*([Q8_1] if target.usage.has_dp4a else []), *_float_types(target, at)]
+
+
+def _fixed_batches(target: Target) -> list[int]:
+    """A template's argument may be the number of rows of x, as in ggml's `mul_mat_vec_q<type, 4>`."""
+    numbers = map(int, re.findall(r"[<,] ?(\d+)u?(?=[,>])", target.name)) if target.op == "gemv" else ()
+    return [each for each in dict.fromkeys(numbers) if 1 < each <= _LARGEST_FIXED_BATCH]
 
 
 def _blocks(target: Target) -> list[Choice]:

@@ -121,6 +121,7 @@ class Trials:
     @np.errstate(all="ignore")
     def _sample(self, confirm: Table, units: int, *, k: int = _ROW, m: int = 1, gain: int = 1) -> Sample:
         """`units` counts the rows of a GEMV, or the blocks of a dequantiser."""
+        m = confirm.get("sizes", {}).get("m", m)
         job = replace(self._job_for(confirm), most_steps=_MOST_STEPS)
         try:
             if isinstance(job.spec.op, Gemv):
@@ -159,7 +160,7 @@ class Trials:
         blocks = _SOME_BLOCKS if self._target.usage.loops_over_grid else _MANY_BLOCKS
         many = _MANY_ROWS if is_gemv else blocks
         sample = self._sample(guess.confirm | {"grid": [1]}, many, k=_SHORT_ROW)
-        outputs = _prefix(sample.is_written.ravel())
+        outputs = _prefix(sample.is_written[0] if is_gemv else sample.is_written.ravel())
         units, part = divmod(outputs, per_unit)
         if sample.is_written.all():
             yield {"grid": [f"cdiv({size}, 16)" if self._target.usage.loops_over_grid else 1]}, _UNITS_IN_ONE_BLOCK
@@ -171,7 +172,8 @@ class Trials:
             yield {"grid": [f"cdiv({size}, {units})"]}, 2 * units + 1
             exact: Table = {"grid": [f"{size} / {units}"]}
             if _LEAST_DEFAULT[self._target.op] % units:
-                exact["sizes"] = {"n": math.lcm(_LEAST_DEFAULT[self._target.op], units) * per_unit}
+                least = math.lcm(_LEAST_DEFAULT[self._target.op], units) * per_unit
+                exact["sizes"] = guess.confirm.get("sizes", {}) | {"n": least}
             yield exact, 2 * units
 
     def _batched(self, tried: Tried) -> Tried:

@@ -22,11 +22,16 @@ BUFFER_NAMES = {
     "scales": re.compile(r"scale|absmax"),
     "codebook": re.compile(r"code|grid|lut|table|levels|values|datatype"),
 }
+_BLOCK_MEASURES: dict[str, tuple[str | int, ...]] = {
+    r"bytes_per_(?:block|blk)|(?:block|blk)_bytes|type_size": ("block_bytes",),
+    r"^(?:n_|num_)?(?:ele\w*|weights|values)_per_(?:block|blk)|group_?size|^qk$": ("block_weights",),
+    r"(?:block|blk)_?size": ("block_weights", "block_bytes"),
+}
 # For each op, a pattern of names and what to pass for them. The first that fits counts.
 SCALAR_NAMES: dict[str, dict[str, tuple[str | int, ...]]] = {
     "gemv": {
         r"^(?:add|acc|use|has|is|with)|offset|^ids|channel|sample": (0,),
-        r"(?:block|group)_?size|^qk$": ("block_weights",),
+        **_BLOCK_MEASURES,
         r"row_bytes|bytes_per_row|^nb01$": ("row_bytes",),
         r"block|^nb$|stride_row_x": ("blocks",),
         r"stride_col_y": ("k / 32",),
@@ -37,7 +42,7 @@ SCALAR_NAMES: dict[str, dict[str, tuple[str | int, ...]]] = {
     },
     "dequantize": {
         r"offset|^s\d+$": (0,),
-        r"(?:block|group)_?size|^qk$": ("block_weights",),
+        **_BLOCK_MEASURES,
         r"bytes": ("blocks * block_bytes",),
         r"block|^nb\d*$|groups": ("blocks",),
         r"rows|^m$|^ne0*[1-9]": (1, "blocks"),

@@ -11,7 +11,7 @@ from consistency_lint.config.ops import Q8_1
 from consistency_lint.confirm.arguments import Sizes
 from consistency_lint.confirm.buffers import mismatches_at, roundoff, versus, within_limit
 from consistency_lint.confirm.diagnosis import Decoded, check_awkward_scale, coverage, diagnose
-from consistency_lint.confirm.formats.activations import LANES, LAYOUTS, Quantised, Rows, activations_for
+from consistency_lint.confirm.formats.activations import LANES, LAYOUTS, Quantised, Rows, activations_for, shrunk
 from consistency_lint.confirm.job import Job, Sample, Verdict
 from consistency_lint.confirm.matrices import Matrices, Product
 from consistency_lint.confirm.tolerance import (
@@ -208,7 +208,10 @@ class _Probes:
         terms = np.resize(terms, max(len(terms), self._matrices.batch(sizes)))
         is_set = self._rng.permuted(np.tile(np.arange(k), (len(terms), 1)), axis=1) < terms[:, None]
         is_set[0, -1] = True  # the end of the row
-        return Product(sizes, self._matrix(sizes), self._activations.mixed(self._rng, is_set), schedule)
+        may_overflow = isinstance(self._activations, Quantised) and self._job.spec.types["out"] == "f16"
+        matrix = self._matrix(sizes)
+        x = self._activations.mixed(self._rng, is_set, shrunk(is_set) if may_overflow else 1)
+        return Product(sizes, matrix, x, schedule)
 
     def _sums(self, shapes: list[Sizes]) -> Iterator[Finding]:
         """One-hot inputs never add two terms. These do: a few at a time, and all at once."""

@@ -4,9 +4,11 @@ import os
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from consistency_lint.errors import CannotRun
 from consistency_lint.kernels.cuda_c.compilers import MAIN_FILE, Compiled, Compiler, Failure, Unit
+from consistency_lint.kernels.cuda_c.host_libraries import LEFT_OUT, libraries_to_leave_out, without
 from consistency_lint.kernels.model import Kernel
 from consistency_lint.kernels.names import answers_to, bare_name, demangled
 from consistency_lint.kernels.ptx.module import Module, Origin, line_span
@@ -21,6 +23,24 @@ _ERROR = re.compile(
     r"(?m)^(?:(?P<file>.*?)(?:\((?P<line>\d+)\)|:(?P<gcc_line>\d+):\d+): )?(?P<text>.*\b(?:error|fatal)\b.*)"
 )
 _NO_HEADER = re.compile(r'open source file "([^"]+)"|fatal error: (.+?): No such file')
+
+
+class _Attempt(NamedTuple):
+    result: Compiled | Failure
+    compiler: Compiler
+    refused: dict[str, str]  # the instances that do not compile, and why
+
+
+def _missing_header(result: Compiled | Failure) -> str:
+    header = _NO_HEADER.search(result.log) if isinstance(result, Failure) else None
+    return header[1] or header[2] if header else ""
+
+
+def _not_found(header: str, compiler: Compiler) -> str:
+    remedy = "add its folder to `include` in a rule"
+    if not compiler.takes_host_code:
+        remedy += "; if it is part of the C++ library, compile with nvcc"
+    return f"{compiler.name} cannot find the header {header}: {remedy}"
 
 
 def _culprits(compiler: Compiler, unit: Unit, failure: Failure) -> dict[str, str]:
@@ -49,29 +69,40 @@ class CudaBuild:
         """`instances` holds, for each entry that is one, how C++ spells it."""
         self._documents = [unit.document, *headers]
         self._instances, self._signatures = instances, signatures
-        attempts = []
-        for compiler in compilers:
-            self._refused: dict[str, str] = {}  # instances that do not compile, and why
-            attempts.append((self._compile(compiler, unit), compiler, self._refused))
-            if isinstance(attempts[-1][0], Compiled) and not self._refused:
-                break
-        # If all fail, the complaint to show is that of the compiler that takes the whole language.
-        result, compiler, self._refused = min(
-            attempts, key=lambda each: (isinstance(each[0], Failure), len(each[2]), not each[1].takes_host_code)
-        )
+        result, compiler, self._refused = self._best_attempt(compilers, unit)
+        self._missing_header = _missing_header(result)
+        if libraries := libraries_to_leave_out(self._missing_header, takes_host_code=compiler.takes_host_code):
+            with without(libraries, unit, headers) as blanked:
+                result, compiler, self._refused = self._best_attempt([compiler], blanked)
+            if isinstance(result, Failure):
+                rest = self._explained(result.log, compiler)
+                raise CannotRun(f"{_not_found(self._missing_header, compiler)}. Without it, {rest}")
         if isinstance(result, Failure):
             raise CannotRun(self._explained(result.log, compiler))
         self._symbols = result.symbols
         self._module = self._module_of(result.ptx, compiler, unit.arch)
 
-    def _compile(self, compiler: Compiler, unit: Unit) -> Compiled | Failure:
+    def _best_attempt(self, compilers: Sequence[Compiler], unit: Unit) -> _Attempt:
+        attempts = []
+        for compiler in compilers:
+            attempts.append(attempt := self._attempt(compiler, unit))
+            if isinstance(attempt.result, Compiled) and not attempt.refused:
+                break
+        # If all fail, the complaint to show is that of the compiler that takes the whole language.
+        return min(
+            attempts,
+            key=lambda each: (isinstance(each.result, Failure), len(each.refused), not each.compiler.takes_host_code),
+        )
+
+    def _attempt(self, compiler: Compiler, unit: Unit) -> _Attempt:
         """An instance that does not compile is left out, so that it cannot hide the others."""
+        refused: dict[str, str] = {}
         while True:
-            unit = unit._replace(instances=[each for each in unit.instances if each not in self._refused])
+            unit = unit._replace(instances=[each for each in unit.instances if each not in refused])
             result = compiler.compile(unit)
             if isinstance(result, Compiled) or not (culprits := result.culprits or _culprits(compiler, unit, result)):
-                return result
-            self._refused |= {name: self._explained(log, compiler) for name, log in culprits.items()}
+                return _Attempt(result, compiler, refused)
+            refused |= {name: self._explained(log, compiler) for name, log in culprits.items()}
 
     def _document_at(self, path: str) -> Document | None:
         if os.path.basename(path) == MAIN_FILE:
@@ -81,10 +112,7 @@ class CudaBuild:
 
     def _explained(self, log: str, compiler: Compiler) -> str:
         if header := _NO_HEADER.search(log):
-            remedy = "add its folder to `include`"
-            if not compiler.takes_host_code:
-                remedy += "; if it is part of the C++ library, compile with nvcc"
-            return f"{compiler.name} cannot find the header {header[1] or header[2]}: {remedy}"
+            return _not_found(header[1] or header[2], compiler)
         if not (error := _ERROR.search(log)):
             return f"{compiler.name} cannot compile it: {log.strip()[:300]}"
         place, line = "", int(error["line"] or error["gcc_line"] or 0)
@@ -98,11 +126,18 @@ class CudaBuild:
         # The banner has the patch release, which NVRTC's own version lacks. Miscompiles come and go by it.
         release = _RELEASE.search(ptx, 0, 1000)
         name = f"{compiler.name.split()[0]} {release[1]}" if release else compiler.name
-        files = ((int(number), self._document_at(path)) for number, path in _FILE.findall(ptx))
-        origin = Origin(f"{name} for {arch}", self._documents, {number: each for number, each in files if each})
+        files = {int(number): each for number, path in _FILE.findall(ptx) if (each := self._document_at(path))}
+        left_out = f", without the code that needs {self._missing_header}" if self._missing_header else ""
+        origin = Origin(f"{name} for {arch}{left_out}", self._documents, files)
         return Module(File(f"<PTX from {name}>", ptx), origin=origin)
 
     def kernel(self, entry: str) -> Kernel:
+        kernel = self._named(entry)
+        if self._missing_header and LEFT_OUT in kernel.trimmed().module.text.value:
+            raise CannotRun(f"{entry} needs the header {self._missing_header}: add its folder to `include`")
+        return kernel
+
+    def _named(self, entry: str) -> Kernel:
         entries, instance = self._module.entries, self._instances.get(entry, "")
         if entry in entries:
             return self._kernel(entry)

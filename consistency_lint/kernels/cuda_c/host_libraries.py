@@ -1,0 +1,191 @@
+"""Compiles a source without the libraries that only its host code needs, such as PyTorch, when one is not installed.
+
+Whatever names such a library is blanked, in copies of the source and its headers. No kernel can change unnoticed: one
+that needs a blanked declaration does not compile, and one that needs a blanked body calls `LEFT_OUT`.
+"""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from consistency_lint.kernels.cuda_c.compilers import Unit
+from consistency_lint.kernels.cuda_c.outline import Declaration, declarations, names_declared
+from consistency_lint.source.document import Document
+from consistency_lint.source.languages import C
+from consistency_lint.source.preprocessor import REST_OF_DIRECTIVE
+from consistency_lint.source.text import BOM, File, Span
+
+LEFT_OUT = "code_that_needs_a_missing_library"  # a function that is declared and never defined
+
+
+class Library(NamedTuple):
+    headers: str  # a pattern of their names
+    words: str  # a pattern of what they declare, as `_WORD` finds it
+
+
+_LIBRARIES = [
+    Library(
+        headers=r"(?:torch|ATen|c10|THC)/.*",
+        words=r"(?:torch|at|c10)::|namespace (?:torch|at|c10)|(?:STABLE_|STD_)?(?:TORCH|AT|C10)_\w+|CUDA_KERNEL_ASSERT",
+    ),
+    Library(
+        headers=r"pybind11/.*|nanobind/.*|Python\.h",
+        words=r"py::|nb::|(?:pybind11|nanobind)(?:::)?|(?:PYBIND11|NB)_MODULE|Py[A-Z_]\w+",
+    ),
+    Library(
+        headers=r"(?:cublas|cudnn|cufft|cusparse|cusolver|nccl|nvml|nvToolsExt|cuda_profiler)\w*\.h|curand\.h|nvtx3/.*",
+        words=r"(?:cublas|cudnn|cufft|cusparse|cusolver|curand|nccl|nvml|nvtx|cudaProfiler)[A-Z]\w*"
+        r"|(?:CUBLAS|CUBLASLT|CUDNN|CUFFT|CUSPARSE|CURAND)_[A-Z]+_\w+",
+    ),
+]
+_HOST_STANDARD_HEADERS = (
+    "algorithm|any|atomic|chrono|condition_variable|deque|exception|filesystem|fstream|functional|future|iomanip"
+    "|iostream|list|map|memory|mutex|numeric|optional|queue|random|set|sstream|stdexcept|string|string_view|thread"
+    "|tuple|unordered_map|unordered_set|variant|vector"
+)
+_STANDARD_LIBRARY = Library(  # which NVRTC lacks
+    _HOST_STANDARD_HEADERS,
+    rf"std::(?:{_HOST_STANDARD_HEADERS}|function|\w+_ptr|\w+stream|\w+_error|cout|cerr|to_string|sort|\w+_lock|lock_guard)",
+)
+# What those libraries would have included, and kernels take for granted.
+_PREAMBLE = (
+    "".join(f"#include <{name}>\n" for name in ("cassert", "cfloat", "cstdint", "cstdio", "limits", "type_traits"))
+    + "#include <cuda_bf16.h>\n#include <cuda_fp16.h>\n"
+    + "#ifndef __CUDACC_RTC__\n"
+    + "".join(f"#include <{name}>\n" for name in ("algorithm", "iostream", "optional", "string", "vector"))
+    + f'#endif\nextern "C" __host__ __device__ void {LEFT_OUT}();\n'
+)
+_DEVICE_WORDS = {"__device__", "__global__", "__constant__", "constexpr"}
+_WORD = re.compile(r"std::\w+|namespace \w+|\w+(?:::)?")
+_DIRECTIVE = re.compile(rf"(?m)^[ \t{BOM}]*+#[ \t]*+(?:define[ \t]++(?P<macro>\w+))?(?P<rest>{REST_OF_DIRECTIVE})")
+_INCLUDED = re.compile(r'#[ \t]*include[ \t]*["<]([^">\n]+)')
+
+
+def libraries_to_leave_out(missing_header: str, *, takes_host_code: bool) -> list[Library]:
+    """All of them if it is one's header, since the next would be missed as soon; otherwise none."""
+    libraries = _LIBRARIES if takes_host_code else [*_LIBRARIES, _STANDARD_LIBRARY]
+    return libraries if any(re.fullmatch(each.headers, missing_header) for each in libraries) else []
+
+
+@contextmanager
+def without(libraries: Sequence[Library], unit: Unit, headers: Sequence[Document]) -> Iterator[Unit]:
+    """The same unit over blanked copies, which lie in a temporary folder as the originals do under the root."""
+    sources = [_Source(document) for document in (unit.document, *headers)]
+    _leave_out(sources, re.compile("|".join(each.words for each in libraries)))
+    included = re.compile("|".join(each.headers for each in libraries))
+    with TemporaryDirectory() as root:
+
+        def moved(path: str) -> str:
+            return root + os.path.splitdrive(os.path.abspath(path))[1]
+
+        for folder in unit.folders:
+            os.makedirs(moved(folder), exist_ok=True)
+        for source in sources[1:]:
+            path = source.document.text.file.key
+            os.makedirs(os.path.dirname(moved(path)), exist_ok=True)
+            with open(moved(path), "w", encoding="utf-8", errors="replace", newline="") as file:
+                file.write(f'#line 1 "{path}"\n{source.text(included)}')
+        yield unit._replace(
+            document=Document(File(moved(unit.document.text.file.key), sources[0].text(included)), C),
+            preamble=_PREAMBLE + unit.preamble,
+            folders=[*map(moved, unit.folders), *unit.folders],
+        )
+
+
+class _Source:
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.directives = list(_DIRECTIVE.finditer(document.code))
+        self.code = _DIRECTIVE.sub(lambda directive: _spaces(directive[0]), document.code)
+        self.kept = list(declarations(self.code))
+        self.dropped: list[Span] = []
+        self.emptied: list[Span] = []
+
+    def outside_bodies(self, declaration: Declaration) -> str:
+        edges = [declaration.span[0], *(at for each in declaration.functions for at in each.body), declaration.span[1]]
+        return "".join(self.code[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+
+    def words(self, span: Span) -> set[str]:
+        return _words(self.code[span[0] : span[1]])
+
+    def text(self, included: re.Pattern[str]) -> str:
+        """Directives stay, but for those that include a library; and every line stays where it was."""
+        original = self.document.text.value.replace(BOM, " ")
+        characters = list(original)
+        for start, end in (*self.dropped, *self.emptied):
+            characters[start:end] = _spaces(original[start:end])
+        for directive in self.directives:
+            start, end = directive.span()
+            header = _INCLUDED.search(original, start, end)
+            is_left_out = header and included.fullmatch(header[1])
+            characters[start:end] = _spaces(original[start:end]) if is_left_out else original[start:end]
+        for start, _ in self.emptied:
+            characters[start - 1] = f"{{ {LEFT_OUT}();"
+        return "".join(characters)
+
+
+def _spaces(text: str) -> str:
+    return re.sub(r"[^\n]", " ", text)
+
+
+def _words(text: str) -> set[str]:
+    return set(_WORD.findall(text))
+
+
+def _with_macros(words: set[str], macros: Sequence[tuple[str, set[str]]]) -> set[str]:
+    """And every macro that uses one of them, however indirectly."""
+    while more := {name for name, uses in macros if name not in words and uses & words}:
+        words = words | more
+    return words
+
+
+def _leave_out(sources: Sequence[_Source], library_word: re.Pattern[str]) -> None:
+    """Drops each declaration that names a library, or a type that was dropped; then empties the bodies that do."""
+    macros = [
+        (each["macro"], _words(each["rest"])) for source in sources for each in source.directives if each["macro"]
+    ]
+    all_words = set[str]().union(*(_words(source.document.code) for source in sources))
+    gone_types = set(filter(library_word.fullmatch, all_words))
+    if gone_types & {"namespace at", "namespace torch"}:
+        gone_types.add("Tensor")  # which `using namespace` lets stand alone
+    gone_names: set[str] = set()  # of the host's functions and variables, which mean nothing to device code
+    device_words = _with_macros(_DEVICE_WORDS, macros)
+    while True:
+        gone_types = _with_macros(gone_types, macros)
+        more = _drop(sources, gone_types, gone_names)
+        if more <= gone_types:
+            break
+        gone_types |= more
+    gone_names = _with_macros(gone_names | gone_types, macros)
+    for source in sources:
+        for function in (each for declaration in source.kept for each in declaration.functions):
+            is_for_the_device = source.words(function.head) & device_words
+            if source.words(function.body) & (gone_types if is_for_the_device else gone_names):
+                source.emptied.append(function.body)
+
+
+def _drop(sources: Sequence[_Source], gone_types: set[str], gone_names: set[str]) -> set[str]:
+    """Adds to `gone_names`, and gives the types that went."""
+    types: set[str] = set()
+    for source in sources:
+        kept = []
+        for declaration in source.kept:
+            text = source.outside_bodies(declaration)
+            if not _words(text) & gone_types:
+                kept.append(declaration)
+                continue
+            source.dropped.append(declaration.span)
+            names, are_types = names_declared(text)
+            if not _specialises_for(text, gone_types):
+                (types if are_types else gone_names).update(names, (f"{name}::" for name in names))
+        source.kept = kept
+    return types
+
+
+def _specialises_for(text: str, gone_types: set[str]) -> bool:
+    """As `template <> struct traits<at::Half>` does. The template's other forms are no less whole without it."""
+    arguments = re.search(r"\btemplate\s*<[^{;]*>\s*(?:struct|class)\s+\w+\s*<([^{;]*)>", text)
+    return bool(arguments and _words(arguments[1]) & gone_types)
