@@ -90,6 +90,7 @@ PARALLEL = [
     (f"{SHARED} {OWN_SLOT} st.shared.b32 [%r2], %i; bar.sync 0; xor.b32 %r2, %i, 63; mad.lo.u32 %r2, %r2, 4, %r1; ld.shared.b32 %r0, [%r2];", lambda i: 63 - i),
     (f"{SHARED} st.shared.b32 [s], 0; bar.sync 0; cvta.shared.u64 %d0, s; atom.add.u32 %r1, [%d0], %i; bar.sync 0; ld.shared.b32 %r0, [s];", lambda i: 2016),
     ("rem.u32 %r1, %i, 2; T: .branchtargets A, B; brx.idx %r1, T; A: mov.b32 %r0, 5; bra E; B: mov.b32 %r0, 6; E:", lambda i: 5 + i % 2),
+    (f"{SHARED} {OWN_SLOT} st.shared.b32 [%r2], %i; shr.u32 %r0, %i, 5; bar.sync %r0, 32; xor.b32 %r2, %i, 31; mad.lo.u32 %r2, %r2, 4, %r1; ld.shared.b32 %r0, [%r2];", lambda i: i ^ 31),
     ("setp.gt.u32 %p0, %i, 39; @%p0 ret; bar.sync 0; mov.b32 %r0, 1;", lambda i: i < 40),
 ]  # fmt: skip
 
@@ -143,6 +144,7 @@ def test_a_fault_does_not_take_the_next_kernel_down(backend, body):
         ("mov.b64 %d0, 0;\nld.global.b32 %r0, [%d0];", "in no buffer"),
         ("setp.lt.u32 %p0, %i, 32;\n@%p0 bar.sync 0; @!%p0 bar.sync 1;", "never arrive"),
         ("\nbar.sync 0, 128;", "never arrive"),
+        ("shr.u32 %r1, %i, 5;\nbar.sync %r1, 64;", "never arrive"),
         ("setp.gt.u32 %p0, %i, 31; @%p0 ret;\nbar.sync 0, 64;", "never arrive"),
         ("setp.eq.u32 %p0, %i, 5;\nL: @%p0 bra L;", "thread (5,0,0) of block (0,0,0) is still in this loop"),
     ],

@@ -21,7 +21,10 @@ namespace ops { static void run(Tensor out, /* a comment
     k<<<1, 32>>>(out.data_ptr<float>(), w.data_ptr<uint8_t>());
 #endif
 } }
-static int checked(int n) { CHECK(n > 0); return n; }
+constexpr int checked(int n) { CHECK(n > 0); return n; }
+static_assert(checked(2) == 2, "");
+#define SYNC() C10_CUDA_CHECK(0)
+static void wait() { SYNC(); }
 static void twice(scalar<float>::type n) { ops::run({}, {}); }
 PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) { m.def("run", &ops::run); }
 """
@@ -60,8 +63,9 @@ def test_a_pytorch_extension_is_confirmed_without_pytorch(confirm, saved):
     assert kernel["compiler"].endswith("without the code that needs torch/not_installed.h")
 
 
-def test_a_fault_in_a_header_is_placed_in_the_users_own_file(confirm):
-    source = '#include "common.cuh"\n#include "../include/common.cuh"\n' + KERNEL
+def test_a_fault_in_a_header_is_placed_in_the_users_own_file(project, confirm):
+    project.write("src/beside.cuh", '#include "../include/common.cuh"\n')
+    source = '#include "common.cuh"\n#include <beside.cuh>\n' + KERNEL
     assert confirm(source, BLAS + CONTEXT + AT).status == 0
     (finding,) = confirm(source, BLAS + CONTEXT + AT.replace("* 34", "* 3400")).findings
     assert (finding["code"], finding["path"], finding["line"]) == ("kernel-fault", "include/common.cuh", 6)

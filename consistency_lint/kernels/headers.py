@@ -58,7 +58,7 @@ def _includes(document: Document) -> list[Include]:
 
 
 def _header(include: Include, folders: list[str], files: Files) -> Document | None:
-    in_project = [folder for folder in folders[1:] if not files.name(folder).startswith("..")]
+    in_project = [folder for folder in folders if not files.name(folder).startswith("..")]
     searched = [include.beside, *folders] if include.is_quoted else in_project
     for folder in searched:
         if files.inputs.exists(path := os.path.normpath(os.path.join(folder, include.name))):

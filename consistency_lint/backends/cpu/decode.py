@@ -1,5 +1,7 @@
 """Turns an entry, and the functions that it calls, into one list of steps. Each is decoded once."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from consistency_lint import limits
@@ -15,6 +17,7 @@ from consistency_lint.kernels.ptx.parser import Function, Instruction, Program
 from consistency_lint.wording import count
 
 _PARAM_ALIGN = 16  # enough for any vector load
+_BARRIERS = 16  # in a block
 _MOST_STEPS = 200_000
 _MOST_LACKING_NAMED = 20
 
@@ -85,7 +88,7 @@ class Decoder:
         if op.name == "call":
             self._call(op, step, depth)
         elif op.name in ("bar", "barrier"):
-            _decode_barrier(op, step)
+            self.steps += _decode_barrier(op, step)
         elif op.name in reals.ARITHMETIC and op.types and op.types[-1].startswith(("f", "bf")):
             step.action = reals.arithmetic(op)
         elif op.name in INSTRUCTIONS:
@@ -142,12 +145,13 @@ def _label(name: str, instruction: Instruction) -> int:
     raise Unsupported(f"there is no label `{name}`")
 
 
-def _decode_barrier(op: Operation, step: Step) -> None:
+def _decode_barrier(op: Operation, step: Step) -> list[Step]:
+    """Gives the steps that must follow this one."""
     op.take("cta")
     is_aligned, mode = bool(op.take("aligned")) or op.name == "bar", op.take("sync", "arrive", "red")
     if mode == "sync" and op.take("warp"):
         step.kind, step.members = "warp", op.reader(op.expect(1)[0], "b32")
-        return
+        return []
     if mode == "red":
         target, *operands, vote = op.expect(3, 4)
         step.vote, step.action = op.reader(vote, "pred"), _reduction(op, target)
@@ -156,7 +160,25 @@ def _decode_barrier(op: Operation, step: Step) -> None:
     else:
         raise Unsupported
     step.kind, step.is_aligned = ("arrival", False) if mode == "arrive" else ("barrier", is_aligned)
-    step.target, step.expected = int(constant(operands[0])), int(constant(operands[1])) if operands[1:] else 0
+    step.expected = int(constant(operands[1])) if operands[1:] else 0
+    if mode != "red" and step.instruction.scope.find(operands[0]):
+        return _one_for_each_number(op, step, operands[0])
+    step.target = int(constant(operands[0]))
+    return []
+
+
+def _one_for_each_number(op: Operation, step: Step, register: str) -> list[Step]:
+    """A barrier whose number is in a register, as one guarded barrier for each number that it may hold."""
+    read, guard = op.reader(register, "u32"), step.guard
+    steps = []
+    for number in range(_BARRIERS):
+
+        def is_chosen(group: Group, number: int = number) -> Array:
+            return np.asarray((read(group) % _BARRIERS == number) & (guard(group) if guard else True))
+
+        steps.append(replace(step, guard=is_chosen, target=number, reads=op.reads, guard_reads=op.reads))
+    step.kind, step.is_aligned, step.guard = "plain", False, None
+    return steps
 
 
 def _reduction(op: Operation, target: str) -> Action:

@@ -29,7 +29,8 @@ class Library(NamedTuple):
 _LIBRARIES = [
     Library(
         headers=r"(?:torch|ATen|c10|THC)/.*",
-        words=r"(?:torch|at|c10)::|namespace (?:torch|at|c10)|(?:STABLE_|STD_)?(?:TORCH|AT|C10)_\w+|CUDA_KERNEL_ASSERT",
+        words=r"(?:torch|at|c10)::|namespace (?:torch|at|c10)|CUDA_KERNEL_ASSERT"
+        r"|(?!\w*TORCH_CHECK$)(?:STABLE_|STD_)?(?:TORCH|AT|C10)_\w+",
     ),
     Library(
         headers=r"pybind11/.*|nanobind/.*|Python\.h",
@@ -55,8 +56,10 @@ _PREAMBLE = (
     "".join(f"#include <{name}>\n" for name in ("cassert", "cfloat", "cstdint", "cstdio", "limits", "type_traits"))
     + "#include <cuda_bf16.h>\n#include <cuda_fp16.h>\n"
     + "#ifndef __CUDACC_RTC__\n"
-    + "".join(f"#include <{name}>\n" for name in ("algorithm", "iostream", "optional", "string", "vector"))
-    + f'#endif\nextern "C" __host__ __device__ void {LEFT_OUT}();\n'
+    + "".join(f"#include <{name}>\n" for name in ("algorithm", "iostream", "optional", "string", "variant", "vector"))
+    + "#endif\n"
+    + "#define TORCH_CHECK(...)\n#define STD_TORCH_CHECK(...)\n"  # so that a constexpr function may keep its body
+    + f'extern "C" __host__ __device__ void {LEFT_OUT}();\n'
 )
 _DEVICE_WORDS = {"__device__", "__global__", "__constant__", "constexpr"}
 _WORD = re.compile(r"std::\w+|namespace \w+|\w+(?:::)?")
