@@ -230,3 +230,20 @@ def test_a_users_own_pack(project):
     project.write("pack.json", '{"version": 1, "tables": [{"id": "x", "values": ["1"]}, {"id": "nf4", "values": [1]}]}')
     run = project.check()
     assert (run.status, len(run.err.splitlines())) == (2, 2)
+
+
+def test_a_short_form_of_the_original_does_not_claim_a_whole_copy(project):
+    levels = [level / 2 for level in known("ggml.kvalues_mxfp4")]
+    project.config("[[table]]\nid = 'a'\ncanonical = 'ggml.kvalues_mxfp4'\ncopies = ['a.py::T']\nrelation = 'x0.5'")
+    project.write("a.py", f"T = {levels}")
+    assert project.check().findings == []
+    project.write("a.py", f"T = {[*levels[:14], -5.0, -6.0]}")
+    assert (project.check().codes, project.check().indices) == (["table-drift"], [14])
+
+
+def test_a_part_that_lacks_the_rules_scale_does_not_agree(project):
+    project.config("[[table]]\nid = 'a'\ncanonical = 'ima.step'\ncopies = ['a.py::T']\nrelation = 'x3, slice'")
+    project.write("a.py", f"T = {known('ima.step')[:40]}")
+    assert project.check().status == 1
+    project.write("a.py", f"T = {[3 * step for step in known('ima.step')[:40]]}")
+    assert project.check().status == 0

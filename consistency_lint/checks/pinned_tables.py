@@ -115,13 +115,18 @@ def under_contract(project: Project, copy: Table, canon: Canon, contract: Contra
     leeway = Leeway(rounding=contract.allows("rounded"), reshaping="reshaped" in flags)
     forms = project.library.forms(canon)
     comparisons = (relate(copy, form, None if contract.infers else transform, leeway) for form in forms)
-    comparison = min(comparisons, key=lambda each: each.cost)
+    # A shorter form may agree with the start of a copy, so what the contract does not excuse counts first.
+    held = (Held(each, _faults(each, contract)) for each in comparisons)
+    return min(held, key=lambda each: (len(each.faults), each.comparison.cost))
+
+
+def _faults(comparison: Comparison, contract: Contract) -> list[Edit]:
     faults = list(comparison.edits)
     if not contract.allows("slice") or len(comparison.covered) < min(_SHORTEST_SLICE, len(comparison.found)):
         faults += comparison.missing
     if not contract.allows("padded"):
         faults += comparison.extra
-    return Held(comparison, faults)
+    return faults
 
 
 def _place(table: Table) -> tuple[str, int]:

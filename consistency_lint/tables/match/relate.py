@@ -63,7 +63,9 @@ def _relate(table: Table, canon: Canon, transform: Relation | None, leeway: Leew
     same_size = list(filter(believable, same_size))
     result = best(table, dict.fromkeys([plain, *same_size, *filter(believable, inferred)]), leeway)
     if not result or _is_coincidence(result):
-        result = best(table, same_size[:1], leeway) or best(table, [plain, Guess(canon, Relation())], leeway)
+        # The transform is given up only if the table cannot be written under it.
+        last_resorts = (*same_size[:1], plain, Guess(canon, Relation()))
+        result = next(filter(None, (compare(table, *guess, leeway) for guess in last_resorts)), None)
     assert result  # entries taken as they are can always be written
     return result
 
