@@ -1,7 +1,7 @@
 """Configs, and the commands other than check and confirm."""
 
 import pytest
-from samples import GRID, LAYOUT, LEVELS, c_table, changed, noise
+from samples import GRID, LAYOUT, LEVELS, c_table, changed, known, noise
 
 from consistency_lint.checks import pinned_tables
 
@@ -89,6 +89,15 @@ def test_init_does_not_bless_a_drifted_copy(project):
     )
     project.cli("init")
     assert [each["rule"] is not None for each in project.check().findings] == [True] * 3
+
+
+def test_init_does_not_pin_a_difference_that_may_be_meant(project):
+    source = c_table(changed(known("jpeg.quant_luminance"), 40), "vp3_dequant")
+    project.write("a.c", source)
+    assert "pins 0 tables" in project.cli("init").out
+    assert '# canonical = "jpeg.quant_luminance"' in project.read("consistency-lint.toml")
+    assert [each["severity"] for each in project.check("--fix").findings] == ["warning"]
+    assert project.read("a.c") == source
 
 
 def test_list(project):

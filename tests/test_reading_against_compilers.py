@@ -92,6 +92,8 @@ SPELLINGS = {
             "[[maybe_unused]] alignas(8) static const TYPE NAME[2][3]{{1, (TYPE)($E)}, {(TYPE)($E)}};",
             "const std::array<TYPE, 4> NAME = {{(TYPE)($E), (TYPE)($E), 7}};",
             "std::array<std::array<TYPE, 2>, 2> NAME{{{1, (TYPE)($E)}, {(TYPE)($E)}}};",
+            "std::array<TYPE, 2> NAME[] = {{1, (TYPE)($E)}, {(TYPE)($E)}, {5, 6}};",
+            "std::array<TYPE, 2> NAME[3] = {{1, (TYPE)($E)}, {(TYPE)($E)}};",
         ],
         [*C_INTEGERS, *split("0b$Y'$Y; 1'000'$A; 0xA'$B; int8_t($D); uint16_t{$A}; u8'a'")],
         C_FLOATS,

@@ -14,7 +14,7 @@ from consistency_lint.checks.run import check
 from consistency_lint.commands.common import project_for, toolchain_for
 from consistency_lint.config.load import CONFIG_NAME
 from consistency_lint.errors import CannotRun
-from consistency_lint.findings import KernelResult
+from consistency_lint.findings import Finding, KernelResult
 from consistency_lint.inputs import Inputs
 from consistency_lint.kernels.names import demangled
 from consistency_lint.kernels.ptx.module import Module
@@ -46,6 +46,8 @@ _CONFIRM = """\
 # grid = ["n"]
 # block = [32]
 """
+_EITHER_MAY_BE_RIGHT = "These differ. Make the right one canonical, then uncomment the rule."
+_MAY_BE_MEANT = "This differs from the original, which may be meant. If it is not, uncomment the rule."
 
 
 def _relation_keys(comparison: Comparison, *, differs: bool) -> str:
@@ -86,8 +88,9 @@ class _Writer:
         selector = selector_for(self._files.document(name), table)
         return f"{name}::{selector}" if selector else None
 
-    def table_rules(self, tables: Sequence[Listed]) -> Iterator[str]:
-        groups: dict[tuple[str, str, str, bool], list[str]] = defaultdict(list)
+    def table_rules(self, tables: Sequence[Listed], findings: Sequence[Finding]) -> Iterator[str]:
+        surely_wrong = {each.subject for each in findings if each.severity == "error"}
+        groups: dict[tuple[str, str, str, str], list[str]] = defaultdict(list)
         for table, status, comparison in tables:
             if not comparison:
                 continue
@@ -96,18 +99,20 @@ class _Writer:
             if not copy or not original:
                 yield f"# Not pinned, since a rule cannot name it: {plain(f'{table.label} at {table.location}')}\n"
                 continue
-            undecided = bool(canon.table) and status == "differs"
+            doubt = ""  # a rule would make the difference an error, and its fix safe
+            if status == "differs" and canon.table:
+                doubt = _EITHER_MAY_BE_RIGHT
+            elif status == "differs" and table.identity not in surely_wrong:
+                doubt = _MAY_BE_MEANT
             keys = _relation_keys(comparison, differs=status == "differs")
             label = table.bare_name if isinstance(parse_reference(original), Computed) else canon.label
-            groups[label, original, keys, undecided].append(copy)
-        for (label, original, keys, undecided), copies in groups.items():
+            groups[label, original, keys, doubt].append(copy)
+        for (label, original, keys, doubt), copies in groups.items():
             listed = "".join(f"    {toml_value(copy)},\n" for copy in copies)
             rule = f"[[table]]\nid = {self._id(label)}\ncanonical = {toml_value(original)}\ncopies = [\n{listed}]\n"
             rule += keys
-            if undecided:
-                rule = "# These differ. Make the right one canonical, then uncomment the rule.\n" + indent(rule, "# ")
-            self.tables += 0 if undecided else len(copies)
-            yield rule
+            self.tables += 0 if doubt else len(copies)
+            yield indent(f"{doubt}\n{rule}", "# ") if doubt else rule
 
     def kernel_rules(self, modules: list[Module], results: Sequence[KernelResult]) -> Iterator[str]:
         """Every entry of a PTX module, and every other kernel for which a launch was found."""
@@ -172,7 +177,7 @@ def run(options: Namespace, inputs: Inputs) -> Result:
     owns = partial(found.workspace.owns, project)
     tables = [each for identity, each in sorted(ledger.inventory.items()) if owns(identity.path)]
     modules = [each for each in found.modules if owns(each.identity.path)]
-    parts = [_HEADER, *writer.table_rules(tables), *writer.kernel_rules(modules, results)]
+    parts = [_HEADER, *writer.table_rules(tables, ledger.report.findings), *writer.kernel_rules(modules, results)]
     not_run = [each for each in results if each.status == "not-run"]
     if not_run:
         lines = (plain(f"{each.entry} at {each.path}:{each.line}: {each.reason}") for each in not_run)

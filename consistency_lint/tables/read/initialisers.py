@@ -183,13 +183,18 @@ def _dimensions(document: Document, declaration: Declaration, data: int) -> Dime
         (document.code[declaration.value : data], declaration.value),
     ]
     for texts in (pieces[:2], pieces[2:]):
-        for pattern in (_COUNTED, _BRACKETED):
-            found = [(each, offset) for text, offset in texts for each in pattern.finditer(text)]
-            spans = [(each.start(each.lastindex or 0) + at, each.end(each.lastindex or 0) + at) for each, at in found]
-            if spans:
-                is_inside_out = pattern is _COUNTED or document.language is D
-                return [_length(document, *span) for span in (spans[::-1] if is_inside_out else spans)]
+        counted, bracketed = _lengths(document, _COUNTED, texts)[::-1], _lengths(document, _BRACKETED, texts)
+        if counted and document.language.types_first:
+            return _lengths(document, _BRACKETED, texts[1:]) + counted  # as in `std::array<int, 8> rows[4]`
+        if counted or bracketed:
+            return counted or (bracketed[::-1] if document.language is D else bracketed)
     return []
+
+
+def _lengths(document: Document, pattern: re.Pattern[str], texts: Sequence[tuple[str, int]]) -> Dimensions:
+    """Each text comes with its offset."""
+    found = [(each.span(each.lastindex or 0), offset) for text, offset in texts for each in pattern.finditer(text)]
+    return [_length(document, start + offset, end + offset) for (start, end), offset in found]
 
 
 def _length(document: Document, start: int, end: int) -> int | None:
