@@ -100,6 +100,14 @@ def test_init_does_not_pin_a_difference_that_may_be_meant(project):
     assert project.read("a.c") == source
 
 
+def test_init_does_not_pin_ptx_that_only_tests_use(project):
+    for name in ("broken", "real"):
+        project.write(f"{name}.ptx", f".version 7.0\n.target sm_75\n.address_size 64\n.entry {name}() {{ ret; }}")
+    project.write("tests/a.py", "load('broken.ptx')")
+    assert "and 1 kernel" in project.cli("init").out
+    assert "broken" not in project.read("consistency-lint.toml")
+
+
 def test_list(project):
     project.write("a.c", "\n" + c_table(changed(GRID, 1), "a") + c_table(noise(16), "b"))
     assert project.tables() == [

@@ -29,11 +29,14 @@ def within(shown, actual):
     )
 
 
-@pytest.mark.parametrize(
-    ("fixture", "command", "shown"), re.findall(r"<!-- run: fixtures/(\S+): (.*?) -->\n```\w*\n(.*?)```", TEXT, re.S)
-)
-def test_output_is_as_shown(project, fixture, command, shown):
+RUNS = re.findall(r"<!-- run: fixtures/(\S+?)( with no config)?: (.*?) -->\n```\w*\n(.*?)```", TEXT, re.S)
+
+
+@pytest.mark.parametrize(("fixture", "has_no_config", "command", "shown"), RUNS)
+def test_output_is_as_shown(project, fixture, has_no_config, command, shown):
     project.copy_fixture(fixture)
+    if has_no_config:
+        (project.root / "consistency-lint.toml").unlink()
     run = project.cli(*command.split())
     assert within(json.loads(shown), run.data) if "json" in command else run.out.startswith(shown)
 

@@ -83,7 +83,7 @@ def _load(path: str) -> tuple[str, list[Entry]]:
             text = file.read()
         data = json.loads(text)
         if data["version"] != VERSION:
-            raise CannotRun(f"the baseline {shown(path)} has version {data['version']}; this release reads {VERSION}")
+            raise CannotRun(f"the baseline {shown(path)} has version {data['version']!r}; this release reads {VERSION}")
         return text, [Entry(*(str(each[key]) for key in Entry._fields)) for each in data["findings"]]
     except (ValueError, KeyError, TypeError, RecursionError) as error:
         problem = f"it lacks the key {error}" if isinstance(error, KeyError) else str(error)

@@ -9,6 +9,7 @@ from functools import partial
 from textwrap import indent
 
 from consistency_lint.cache import Result
+from consistency_lint.checks.fixtures import used_only_by_tests
 from consistency_lint.checks.ledger import Listed
 from consistency_lint.checks.run import check
 from consistency_lint.commands.common import project_for, toolchain_for
@@ -22,7 +23,7 @@ from consistency_lint.project import Project
 from consistency_lint.references import Computed, parse_reference
 from consistency_lint.report.safe import plain
 from consistency_lint.source.files import shown
-from consistency_lint.source.languages import MARKDOWN
+from consistency_lint.source.languages import MARKDOWN, PTX, language_of
 from consistency_lint.tables.match import policy
 from consistency_lint.tables.match.compare import Comparison
 from consistency_lint.tables.model import Table
@@ -172,11 +173,15 @@ def run(options: Namespace, inputs: Inputs) -> Result:
         raise CannotRun(f"{shown(project.config.path)} already holds a config; remove it to start again")
     ledger, found = check(project, kernels=False)
     writer = _Writer(project)
-    results = _launches(found.workspace.members[0], options)
+    top = found.workspace.members[0]
+    results = _launches(top, options)
     # What stands below another config is that one's to pin.
     owns = partial(found.workspace.owns, project)
     tables = [each for identity, each in sorted(ledger.inventory.items()) if owns(identity.path)]
     modules = [each for each in found.modules if owns(each.identity.path)]
+    ptx_files = {each.identity.path for each in modules if language_of(each.identity.path) is PTX}
+    fixtures = () if project.include_tests else used_only_by_tests(project, ptx_files, top.sources)
+    modules = [each for each in modules if each.identity.path not in fixtures]
     parts = [_HEADER, *writer.table_rules(tables, ledger.report.findings), *writer.kernel_rules(modules, results)]
     not_run = [each for each in results if each.status == "not-run"]
     if not_run:

@@ -62,7 +62,7 @@ def _canon(entry: Any) -> Canon:
     if not len(free) < len(values) <= limits.TABLE_ENTRIES:
         raise ValueError(f"`values` must hold between 1 and {limits.TABLE_ENTRIES:,} numbers")
     if not max(map(abs, filter(None, values)), default=0) < 2**limits.INTEGER_BITS:
-        raise ValueError(f"a value passes the limit of {limits.INTEGER_BITS} bits")
+        raise ValueError(f"a value is not finite, or passes the limit of {limits.INTEGER_BITS} bits")
     if entry.get("discover", "value") not in ("value", "name", "never"):
         raise ValueError("`discover` must be value, name or never")
     sentinels = frozenset(_list(entry, "sentinels", str))
