@@ -1,9 +1,10 @@
 """Plants single edits in real copies of known tables, and counts those that `check` names with no config.
 
-python benchmarks/planted.py [--seed N] TREE...
+python benchmarks/planted.py [--seed N] [--families] TREE...
 
 Each copy that is not generated gets, as plain text, a wrong digit, a swap, a doubled and a dropped entry,
-each at a random place; and a wrong digit at each end.
+each at a random place; and a wrong digit at each end. With `--families`, the tables that a formula explains
+get them instead. Results are given for each kind of edit and each pack.
 """
 
 import argparse
@@ -101,37 +102,45 @@ def severity_of(project: Project, comparison: Comparison, plant: Plant) -> str:
     return next((each.severity for each in own if entries & {one.index_ for one in each.mismatches}), "missed")
 
 
-def real_copies(project: Project) -> list[Comparison]:
+def pack_of(copy: Comparison) -> str:
+    return re.split("[.:]", copy.canon.id)[0]
+
+
+def real_copies(project: Project, families: bool) -> list[Comparison]:
     """A project that holds one table hundreds of times counts it once for each name and spelling."""
     inventory = check(project, kernels=False)[0].inventory.values()
     agreeing = [each.comparison for each in inventory if each.comparison and each.status == "equal"]
     copies = [each for each in agreeing if not each.canon.table and not is_generated(each.table)]
+    copies = [each for each in copies if (pack_of(each) == "formula") == families]
     return [*{(each.table.name, each.canon.id, each.describe()): each for each in copies}.values()]
 
 
-def summary(kind: str, severities: Counter[str]) -> str:
+def summary(label: str, severities: Counter[str]) -> str:
     total = severities.total()
     named = total - severities["missed"]
-    return f"{kind:8} {named} of {total} named ({named / total:.1%}), {severities['error']} as errors"
+    return f"{label:10} {named} of {total} named ({named / total:.1%}), {severities['error']} as errors"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("trees", nargs="+")
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--families", action="store_true")
     options = parser.parse_args()
-    results: dict[str, Counter[str]] = defaultdict(Counter)
+    by_edit: dict[str, Counter[str]] = defaultdict(Counter)
+    by_pack: dict[str, Counter[str]] = defaultdict(Counter)
     for tree in options.trees:
         project = open_project([tree], Inputs())
-        for copy in real_copies(project):
+        for copy in real_copies(project, options.families):
             what = f"{copy.table.label}, a copy of {copy.canon.id} ({copy.describe()})"
             for plant in plants(copy, random.Random(f"{options.seed} {what}")):
                 severity = severity_of(project, copy, plant)
-                results[plant.kind][severity] += 1
+                by_edit[plant.kind][severity] += 1
+                by_pack[pack_of(copy)][severity] += 1
                 if severity == "missed":
                     print(f"missed: {plant.kind} at {plant.at} in {what}, at {copy.table.location}")
-    results["all"] = sum(results.values(), Counter())
-    print(*(summary(kind, severities) for kind, severities in results.items()), sep="\n")
+    for label, severities in [*by_edit.items(), *sorted(by_pack.items()), ("all", sum(by_edit.values(), Counter()))]:
+        print(summary(label, severities))
 
 
 if __name__ == "__main__":
