@@ -90,9 +90,9 @@ def severity_of(project: Project, comparison: Comparison, plant: Plant) -> str:
     while last + 1 < len(table.values) and table.values[last + 1] == table.values[plant.at]:
         last += 1
     sources = range(first + comparison.alignment.before, last + comparison.alignment.before + 2)
-    entries = {entry for source in sources for entry in comparison.entries_of(source)}
+    entries = {comparison.canon.index_of(entry) for source in sources for entry in comparison.entries_of(source)}
     if sources.stop > len(comparison.expected):
-        entries.add(len(comparison.canon.values))
+        entries.add(comparison.canon.length)
     with TemporaryDirectory() as folder:
         (Path(folder) / os.path.basename(file.path)).write_bytes(encode(patched(file.value, plant.patches)))
         alone = replace(project, files=Files(folder, Inputs()), paths=(folder,), include_tests=True)

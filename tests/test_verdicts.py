@@ -13,6 +13,9 @@ K, MD5, CRC32, LUMA = known("sha256.k"), known("md5.k"), known("crc32"), known("
 MXFP4, STEPS, KECCAK = known("ggml.kvalues_mxfp4"), known("ima.step"), known("keccak.rc")
 BASE64 = [value if value or at == ord("A") else -1 for at, value in enumerate(known("base64.decode"))]
 OWN = noise(128)
+BLOWFISH_P, BLAKE512 = known("blowfish.p"), known("blake512.c")
+BLOWFISH_S = [known(f"blowfish.s{box}") for box in range(4)]
+E2M1 = [value / 2 for value in MXFP4]
 
 
 def signed(values):
@@ -21,6 +24,11 @@ def signed(values):
 
 def alphabet(symbols, filler=-1):
     return [symbols.index(chr(code)) if chr(code) in symbols else filler for code in range(256)]
+
+
+def blowfish_state(boxes):
+    rows = ", ".join(f"{{{listed(box, hex)}}}" for box in boxes)
+    return f"static const struct state t = {{{{{rows}}}, {{{listed(BLOWFISH_P, hex)}}}}};"
 
 
 def in_lanes(values):
@@ -45,6 +53,13 @@ SAFE_ERRORS = {
     "no first entry": (c_table(K[1:]), [0]),
     "no last row": (c_table(K[:56]), [*range(56, 64)]),
     "the second table in one array": (c_table(SBOX + changed(known("aes.inv_sbox"), 9)), [9]),
+    "the first of the tables in one field": (blowfish_state([changed(BLOWFISH_S[0], 9), *BLOWFISH_S[1:]]), [9]),
+    "the last of the tables in one field": (blowfish_state([*BLOWFISH_S[:3], changed(BLOWFISH_S[3], 9)]), [9]),
+    "a slip after a start that is another table": (c_table(changed(BLOWFISH_P, 17), spell=hex), [17]),
+    "a swap after a start that is another table": (c_table(BLOWFISH_P[:16] + BLOWFISH_P[:15:-1], spell=hex), [16, 17]),
+    "a slip after a start that packs another table": (c_table(changed(BLAKE512, 15), kind="uint64_t", spell=hex), [15]),
+    "a slip after the magnitudes": (c_table(changed(E2M1, 14, -8.0), "kvalues_mxfp4_f", "float"), [14]),
+    "no second zero, under the table's own name": (c_table(MXFP4[:8] + MXFP4[9:], "kvalues_mxfp4", "int8_t"), [8]),
     "a table after one that is not known": (c_table(noise(256, 8) + changed(SBOX, 9)), [9]),
     "a short table whose name says what it is": (c_table(changed(known("deflate.length_extra"), 3, 9), "length_extra"), [3]),
     "a table too short to be seen by its length": (c_table([1, 2, 4, 8, 32, 64, 128], "kmask_iq2xs", size=8), [4]),
@@ -169,6 +184,10 @@ NOTHING = {
     "each entry for every lane": {"a.c": c_table([k for k in K for _ in range(4)], "sha256_k")},
     "each byte spread over a word": {"a.c": c_table([each * 0x01010101 for each in SBOX], "aes_sbox")},
     "byte-swapped": {"a.c": c_table([int.from_bytes(k.to_bytes(4), "little") for k in K], "sha256_k")},
+    "a struct of several right tables": {"a.c": blowfish_state(BLOWFISH_S)},
+    "a table that starts a longer one, and other words": {"a.c": c_table(BLOWFISH_P[:16] + noise(2)) + c_table([*BLOWFISH_P[:16], 0], "u")},
+    "FP4's levels with one zero": {"a.c": c_table(E2M1[:8] + E2M1[9:], "e2m1_values", "float")},
+    "the magnitudes, and zeros for the other lanes": {"a.c": c_table(MXFP4[:8] + [0] * 8, "kvalues_fp4")},
     "only the magnitudes": {"a.c": c_table(MXFP4[:8], "kvalues_fp4")},
     "zeros that are filled later": {
         "a.cu": "__constant__ uint32_t iq3s_grid[512] = {0};\nvoid f() { cudaMemcpyToSymbol(iq3s_grid, host, 2048); }",

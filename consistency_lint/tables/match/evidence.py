@@ -52,6 +52,7 @@ def gather(comparison: Comparison, name: Claim, forms: Sequence[Canon]) -> Gathe
     # Two entries that have changed places are both there.
     agreeing = meant if is_swap(comparison, changes) else (literal or comparison).agreeing
     values = set(agreeing)
+    is_variant = bool(changes) and not literal and _is_variant(comparison, changes)
     evidence = Evidence(
         name=name,
         difference=difference,
@@ -66,7 +67,7 @@ def gather(comparison: Comparison, name: Claim, forms: Sequence[Canon]) -> Gathe
         share_beyond=comparison.excess / comparison.period,
         is_transformed=bool(comparison.relation.terms),
         is_crc=canon.is_crc,
-        is_variant=bool(changes) and not literal and _is_variant(comparison, changes),
+        is_variant=is_variant or (not is_meant_whole and _lists_the_values(comparison)),
         is_derived=difference is Difference.MANY and any(is_derived(table, form) for form in forms),
         is_wholly_read=not table.problems and not table.arms,
         may_be_miscounted=bool(changes) and not table.has_known_length and comparison.is_shifted,
@@ -84,6 +85,12 @@ def _before_conversion(comparison: Comparison) -> Comparison | None:
     literals = replace(table, values=table.unconverted, type=None, unconverted=())
     result = compare(literals, comparison.canon, comparison.relation)
     return result if result and len(result.edits) < len(comparison.edits) * policy.SLIP_SHARE else None
+
+
+def _lists_the_values(comparison: Comparison) -> bool:
+    """Each value once, in order. A quantiser's list of FP4's levels leaves out the second zero."""
+    is_shorter = len(comparison.found) < len(comparison.expected)
+    return is_shorter and list(comparison.found) == list(dict.fromkeys(comparison.expected))
 
 
 def _is_variant(comparison: Comparison, changes: list[Change]) -> bool:

@@ -6,6 +6,7 @@ from operator import xor
 from consistency_lint.tables.match import policy
 from consistency_lint.tables.match.compare import Comparison, compare
 from consistency_lint.tables.match.crc import crc_guesses
+from consistency_lint.tables.match.differences import is_swap
 from consistency_lint.tables.match.evidence import gather
 from consistency_lint.tables.match.kinds import as_characters, as_records, known_columns
 from consistency_lint.tables.match.library import Library
@@ -46,10 +47,15 @@ def _matches(table: Table, library: Library) -> list[Match]:
     if (not match or is_invented or match.comparison.lacking) and (found := _in_columns(table, library)):
         return found
     if has_long_rows and (not match or has_more or is_invented):
-        parts = [table.row(row) for row, (first, stop) in enumerate(rows) if stop - first >= _SHORTEST_PART]
-        if found := [each for part in parts if (each := recognise(part, library))]:
+        if found := list(_in_rows(table, library)):
             return found
     return _with_neighbours(match, table, range(len(table.values)), library, _MOST_PARTS) if match else []
+
+
+def _in_rows(table: Table, library: Library) -> Iterator[Match]:
+    for row, (first, stop) in enumerate(table.shape.rows):
+        if stop - first >= _SHORTEST_PART and (match := recognise(table.row(row), library)):
+            yield from _with_neighbours(match, table, range(first, stop), library, _MOST_PARTS)
 
 
 def _in_columns(table: Table, library: Library) -> list[Match]:
@@ -94,7 +100,7 @@ def recognise(table: Table, library: Library) -> Match | None:
         claim = Claim.SPECIFIC if comparison.canon.id in own_ids else claim_of(table.name, comparison.canon)
         if match := _judge(comparison, claim, library):
             matches.append(match)
-            if not (comparison.edits or comparison.lacking):
+            if comparison.is_exact:
                 break
 
     identified = {match.comparison.canon.id for match in matches}
@@ -107,8 +113,19 @@ def recognise(table: Table, library: Library) -> Match | None:
     elif is_unexplained:
         tried = [match.comparison.canon for match in matches]
         matches += _by_loose_name(table, {each: claims[each] for each in claims if each not in tried}, library)
-    best = _best(matches)
+    best = _best([match for match in matches if not any(_is_part_of(match, other) for other in matches)])
     return None if not best or best.verdict is policy.VARIANT else best
+
+
+def _is_part_of(match: Match, other: Match) -> bool:
+    """Blowfish's P starts with BLAKE-256's constants. A right copy of those must not hide a slip in the rest."""
+    shorter, longer = match.comparison, other.comparison
+    if match.edits or not other.is_fault or longer.excess >= shorter.excess:
+        return False
+    if len(other.edits) > len(longer.expected) * policy.SLIP_SHARE:
+        return False
+    entries_present = len(longer.covered) if is_swap(longer, ()) else _entries_right(other)
+    return entries_present > _entries_right(match)
 
 
 def _best(matches: list[Match]) -> Match | None:
