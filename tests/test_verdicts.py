@@ -188,6 +188,7 @@ NOTHING = {
     "a table that starts a longer one, and other words": {"a.c": c_table(BLOWFISH_P[:16] + noise(2)) + c_table([*BLOWFISH_P[:16], 0], "u")},
     "FP4's levels with one zero": {"a.c": c_table(E2M1[:8] + E2M1[9:], "e2m1_values", "float")},
     "the magnitudes, and zeros for the other lanes": {"a.c": c_table(MXFP4[:8] + [0] * 8, "kvalues_fp4")},
+    "rounds that an #if adds, comma first": {"a.c": c_table([*KECCAK[:17], f"{KECCAK[17]}u\n#if B\n, {listed(KECCAK[18:])}\n#endif"], kind="uint64_t", size=24)},
     "only the magnitudes": {"a.c": c_table(MXFP4[:8], "kvalues_fp4")},
     "zeros that are filled later": {
         "a.cu": "__constant__ uint32_t iq3s_grid[512] = {0};\nvoid f() { cudaMemcpyToSymbol(iq3s_grid, host, 2048); }",

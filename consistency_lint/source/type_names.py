@@ -1,5 +1,6 @@
 """The names that languages give to number types, and to short vectors of them."""
 
+import re
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -46,6 +47,10 @@ _SIZED = lazy(rf"(?:\w*_|g|big)??({'|'.join(_KINDS)})(\d+)(?:_t|_c|x\d+)?")
 # `cl_uint`, Kotlin's `toInt` and `intArrayOf`, JavaScript's `Int8Array`.
 _DECORATED = lazy(r"(?:c_|cl_|to)?(\w+?)(?:array(?:of)?|(?<=\d)list)?")
 _VECTOR = lazy(r"(?:make_|packed_)?(u?char|u?short|u?int|u?long|half|float|double)([234])")
+# In OpenCL, and in CUDA ported from it, `uint8` is eight `uint`s and not a byte.
+_WIDE_VECTOR = lazy(r"(?:make_)?(?P<name>(?P<lane>u?int|ulong|float)(?:8|16))")
+_OPENCL_SUFFIXES = (".cl", ".clh", ".ocl")
+_FOUR_LANES = r"(?:[^(){},]*+,){3}"
 _SHADER_VECTOR = lazy(r"([uif]\d+|[uid]?)vec([234])([uifh]?)")
 _SHADER_LANES = {"u": U32, "i": I32, "f": F32, "d": F64, "h": F16}
 _TYPEDEF = lazy(r"typedef (?P<type>[\w \t:]+)[ \t](?P<name>\w+)\s*;")
@@ -100,7 +105,7 @@ def type_in(text: str, document: Document) -> NumberType | None:
     """The one number type that a declaration or a cast mentions."""
     known = _types_in(document)
     if text not in known:
-        words, language = _WORD.findall(text), document.language
+        words, language = [_lane_or_word(word, document) for word in _WORD.findall(text)], document.language
         known[text] = _type_of(words, language) or _type_of(_without_aliases(words, document), language)
     return known[text]
 
@@ -108,6 +113,20 @@ def type_in(text: str, document: Document) -> NumberType | None:
 @lru_cache(maxsize=4)
 def _types_in(document: Document) -> dict[str, NumberType | None]:
     return {}
+
+
+def _lane_or_word(word: str, document: Document) -> str:
+    wide = _WIDE_VECTOR.fullmatch(word) if document.language is C else None
+    return wide["lane"] if wide and _is_used_as_a_vector(wide["name"], document) else word
+
+
+@lru_cache(maxsize=16)
+def _is_used_as_a_vector(name: str, document: Document) -> bool:
+    if document.text.file.path.lower().endswith(_OPENCL_SUFFIXES):
+        return True
+    # Each starts with plain text, which is quick to search for.
+    openings = rf"make_{name}\s*\(", rf"\({name}\)\s*\(", rf"{name}(?<!\w{name})\s+\w+\s*=\s*\{{"
+    return any(re.search(opening + _FOUR_LANES, document.code) for opening in openings)
 
 
 def _type_of(words: list[str], language: Language) -> NumberType | None:

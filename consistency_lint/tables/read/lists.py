@@ -181,6 +181,7 @@ class ListReader:
     def items(self, at: int, limit: int, depth: int, *, in_map: bool = False) -> Group:
         """Comma-separated items, up to a closing bracket or `limit`, which is then the group's `end`."""
         group = Group(is_map=in_map)
+        separated = 0  # items that a comma has followed; the comma may stand after an `#if`
         while True:
             if not self._has_typed_fields and (run := _PLAIN_RUN.match(self._code, at, limit)):
                 group.items += self._entries.plain(run.span(), self._storage)
@@ -195,8 +196,9 @@ class ListReader:
                 at = self._directive(directive)
                 continue
             elif (at := self._skip_space(at)) < limit and self._code[at] not in ")]}":
-                item, at = self._item(at, limit, depth, group)
-                group.items.append(item)
+                if self._code[at] != "," or separated == len(group.items):
+                    item, at = self._item(at, limit, depth, group)
+                    group.items.append(item)
             if at >= limit or self._code[at] in ")]}":
                 group.end = min(at, limit)
                 return group
@@ -209,7 +211,7 @@ class ListReader:
                 self._repeat(group, (at + 1, group.end))
                 return group
             elif self._code[at] == ",":
-                at += 1
+                at, separated = at + 1, len(group.items)
 
     def _plain_rows(self, at: int, limit: int) -> list[re.Match[str]]:
         rows = []
