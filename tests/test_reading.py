@@ -87,6 +87,7 @@ SPELLINGS = [
     ("a.h", "const int8 T[1] = {(int8)(-700, 1, 2, 3, 4, 5, 6, 7)};", [-700, 1, 2, 3, 4, 5, 6, 7]),
     ("a.cu", "four_uint8 x = {1, 2, 3, 4};\nconst uint8 T[] = {300, 1, 2, 3};", [44, 1, 2, 3]),
     ("a.c", "int x = make_uint16(1, 2);\nconst uint16 T[] = {70000, 1, 2, 3};", [4464, 1, 2, 3]),
+    ("a.py", 'T = ["d1310ba6", "98dfb5ac"]', [0xD1, 0x31, 0x0B, 0xA6, 0x98, 0xDF, 0xB5, 0xAC]),
     ("a.c", "#if 0 || defined(X)\nint T[] = {1, 2};\n#endif", [1, 2]),
     ("a.c", "#if 0\n#ifdef X\n#endif\nint T[] = {9};\n#endif\nint T[] = {1,\n#pragma once\n2};", [1, 2]),
     ("a.c", 'const char T[] = "0123456789abcdef";', [*b"0123456789abcdef"]),

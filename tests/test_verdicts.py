@@ -1,5 +1,6 @@
 """What is an error, what is a warning, and what is nothing; and which fixes are safe."""
 
+import json
 import pickle
 
 import pytest
@@ -16,6 +17,7 @@ OWN = noise(128)
 BLOWFISH_P, BLAKE512 = known("blowfish.p"), known("blake512.c")
 BLOWFISH_S = [known(f"blowfish.s{box}") for box in range(4)]
 E2M1 = [value / 2 for value in MXFP4]
+OTHER_FP4 = [value / 8 if abs(value) == 0.5 else value for value in E2M1]
 
 
 def signed(values):
@@ -60,6 +62,8 @@ SAFE_ERRORS = {
     "a slip after a start that packs another table": (c_table(changed(BLAKE512, 15), kind="uint64_t", spell=hex), [15]),
     "a slip after the magnitudes": (c_table(changed(E2M1, 14, -8.0), "kvalues_mxfp4_f", "float"), [14]),
     "no second zero, under the table's own name": (c_table(MXFP4[:8] + MXFP4[9:], "kvalues_mxfp4", "int8_t"), [8]),
+    "a word dropped in front of a pool of others": (c_table([*K[:15], *K[16:], *noise(15)]), [15]),
+    "a codebook's zero swapped with its neighbour": (c_table([*NF4[:6], 0.0, NF4[6], *NF4[8:]], "nf4_lut", "double"), [6, 7]),
     "a table after one that is not known": (c_table(noise(256, 8) + changed(SBOX, 9)), [9]),
     "a short table whose name says what it is": (c_table(changed(known("deflate.length_extra"), 3, 9), "length_extra"), [3]),
     "a table too short to be seen by its length": (c_table([1, 2, 4, 8, 32, 64, 128], "kmask_iq2xs", size=8), [4]),
@@ -83,6 +87,7 @@ def test_a_slip_in_a_sure_table_is_an_error_that_fix_mends(project, case):
 
 UNSAFE_ERRORS = {
     "stale": ("a.c", c_table([value ^ 2 * (at % 3 == 0) for at, value in enumerate(GRID)], "iq3s_grid")),
+    "another subnormal": ("a.c", c_table(OTHER_FP4, "kvalues_mxfp4", "float")),
     "cut off": ("a.c", c_table(GRID[:256], "iq3s_grid")),
     "invented": ("a.c", c_table(noise(512, 28), "IQ3S_GRID")),
     "invented, and narrower": ("a.c", c_table(noise(512, 12), "iq3s_grid", "uint16_t")),
@@ -134,6 +139,18 @@ WARNINGS = {
     "half wrong under a name that describes it": {"a.c": c_table(HALF_WRONG, "luma_quant")},
     "a slip in a part of a table": {"a.c": c_table(changed(STEPS[8:57], 20))},
     "a sum that the source spells out": {"a.c": c_table(changed(K, 15, f"{K[15]} + 256"))},
+    "a word that has moved into a pool of others": {
+        "a.c": c_table([*K[:15], *K[16:], *noise(9), K[15], *noise(5, seed=1)], "K")
+    },
+    "a codebook with its zero put first": {
+        "a.c": c_table([0.0, *NF4[1:7], NF4[0], *NF4[8:]], "nf4_dequant_lut", "float")
+    },
+    "FP4 with another subnormal": {"a.c": c_table(OTHER_FP4, "fp4_e2m1_lut", "float")},
+    "FP4 with another subnormal, negated in single precision": {
+        "a.c": c_table(
+            [f"{'-1.f * ' * (at > 7)}{abs(value) / 6}f" for at, value in enumerate(OTHER_FP4)], "e2m1_lut", "float"
+        )
+    },
     "a reordering": {"a.c": c_table(in_lanes(K), "sha256_k")},
     "stale under a neutral name": {"a.c": c_table([value ^ 2 * (at % 4 == 0) for at, value in enumerate(GRID)])},
     "a comment above that says it is meant": {"a.c": "/* One entry is tweaked. */\n\n" + c_table(changed(SBOX, 3))},
@@ -189,6 +206,7 @@ NOTHING = {
     "FP4's levels with one zero": {"a.c": c_table(E2M1[:8] + E2M1[9:], "e2m1_values", "float")},
     "the magnitudes, and zeros for the other lanes": {"a.c": c_table(MXFP4[:8] + [0] * 8, "kvalues_fp4")},
     "rounds that an #if adds, comma first": {"a.c": c_table([*KECCAK[:17], f"{KECCAK[17]}u\n#if B\n, {listed(KECCAK[18:])}\n#endif"], kind="uint64_t", size=24)},
+    "words as strings of hex": {"A.java": f"String[] t = {{{listed(BLOWFISH_S[2], lambda word: json.dumps(f'{word:08x}'))}}};"},
     "only the magnitudes": {"a.c": c_table(MXFP4[:8], "kvalues_fp4")},
     "zeros that are filled later": {
         "a.cu": "__constant__ uint32_t iq3s_grid[512] = {0};\nvoid f() { cudaMemcpyToSymbol(iq3s_grid, host, 2048); }",

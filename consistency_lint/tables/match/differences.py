@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby, zip_longest
 
-from consistency_lint.source.numbers import Number
+from consistency_lint.source.numbers import F32, Number
 from consistency_lint.tables.match import policy
 from consistency_lint.tables.match.align import Edit, count_slips
 from consistency_lint.tables.match.changes import Change, is_doubled
@@ -75,6 +75,8 @@ def kind_of(comparison: Comparison, changes: Sequence[Change], edits: Sequence[E
     """Of the differences inside the stretch that both sides cover."""
     if not changes:
         return Difference.NONE
+    if _puts_zero_first(comparison, changes) or _has_moved_past_the_end(comparison, edits):
+        return Difference.REORDERED
     if is_swap(comparison, changes):
         return Difference.SLIP
     changed = [change for change in changes if change.kind == "changed"]
@@ -87,6 +89,8 @@ def kind_of(comparison: Comparison, changes: Sequence[Change], edits: Sequence[E
         each.entry in comparison.canon.loose and not is_wide(each.expected[0]) for each in changed
     ):
         return Difference.LOOSE_ENTRY
+    if is_only_changed and _has_another_subnormal(comparison, changed):
+        return Difference.SUBNORMAL
     if found == expected and len(changes) > 2:
         return Difference.REORDERED
     if slips <= most_slips and any(_SUM.search(comparison.table.literal(change.at)) for change in changed):
@@ -96,6 +100,31 @@ def kind_of(comparison: Comparison, changes: Sequence[Change], edits: Sequence[E
     if max(slips, min(len(changed), len(edits))) > most_slips:
         return Difference.MANY
     return Difference.OTHER_WORDS if _has_other_words(comparison, changed) else Difference.SLIP
+
+
+def _puts_zero_first(comparison: Comparison, changes: Sequence[Change]) -> bool:
+    """A codebook may trade its first entry for its zero, so that padding decodes to nothing."""
+    first, last = changes[0], changes[-1]
+    is_far_swap = is_swap(comparison, changes) and last.entry > 1
+    return is_far_swap and first.entry == 0 and not any(first.found) and min(comparison.canon.values) < 0
+
+
+def _has_another_subnormal(comparison: Comparison, changed: Sequence[Change]) -> bool:
+    """Makers of FP4 codebooks disagree on it, and nobody mistypes two entries alike."""
+    found = [value for change in changed for value in change.found]
+    if len(found) != 2 or F32.stored(found[0]) != F32.stored(-found[1]):
+        return False
+    values = comparison.canon.values
+    smallest = min(filter(None, map(abs, values)), default=0)
+    return {values[change.entry] for change in changed} == {smallest, -smallest}
+
+
+def _has_moved_past_the_end(comparison: Comparison, edits: Sequence[Edit]) -> bool:
+    """In a pool of constants, a word that seems dropped stands among the others, and the code indexes it there."""
+    found = comparison.found
+    others = {*found[: comparison.leading], *found[len(found) - comparison.trailing :]}
+    missing = [comparison.expected[edit.source] for edit in edits if edit.kind == "dropped"]
+    return len(missing) == len(edits) and all(is_wide(value) and value in others for value in missing)
 
 
 def _has_other_words(comparison: Comparison, changed: Sequence[Change]) -> bool:

@@ -71,6 +71,7 @@ class Difference(Enum):
     NONE = auto()
     SLIP = auto()  # a digit, a sign, a swap, a stray entry, a dropped or doubled run
     LOOSE_ENTRY = auto()  # a slip in a small number that variants change
+    SUBNORMAL = auto()  # the smallest magnitude is another, in both signs
     LOST_BITS = auto()  # the literals are right, and their type cannot hold them
     ZEROS = auto()
     CUT_OFF = auto()
@@ -138,6 +139,7 @@ PINNED = Verdict("error", "a rule pins it", "safe")
 _MAY_BE_MEANT = {
     Difference.SLIP: "the difference looks like a slip",
     Difference.LOOSE_ENTRY: "the difference looks like a slip, but it is in an entry that variants change",
+    Difference.SUBNORMAL: "only its smallest magnitude differs, as between dialects of a format",
     Difference.SHIFTED: "every entry stands at another index",
     Difference.CUT_OFF: "it stops short",
     Difference.TAIL: "other values follow it, which may be meant",
@@ -250,6 +252,8 @@ def _warning(evidence: Evidence) -> Verdict | None:
         return Verdict("warning", f"it bears that table's own name, but {what}", "unsafe")
     if evidence.difference is Difference.LOOSE_ENTRY:
         return Verdict("warning", what, "unsafe") if _is_near_miss(evidence) else None
+    if evidence.difference is Difference.SUBNORMAL:
+        return Verdict("warning", what, "unsafe") if _identity(evidence) or _is_near_miss(evidence) else None
     if evidence.difference in (Difference.SLIP, Difference.SHIFTED):
         reason = f"{what}, but the numbers are small and the name does not say which table it is"
         return Verdict("warning", reason, "unsafe") if _is_near_miss(evidence) else None

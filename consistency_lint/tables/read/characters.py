@@ -22,6 +22,7 @@ _HEX = lazy(r"(?>\s*+[\da-fA-F]{2})++\s*+")
 _NUMBER = lazy(r"0[xX][\da-fA-F]{1,32}")
 _CHARACTER = lazy(r"'(?:.|\\x\w\w|\\u[\w{}]+|\\\d+|\\.)'")
 _BYTE_ESCAPE = lazy(r"\\[x0-7]")
+_HEX_DIGITS = "0123456789abcdef"
 _LEAST_HEX_DIGITS = 8
 _LEAST_HEX_DIGITS_IN_BYTES = 128  # gguf-py keeps its grids so; a key or a digest, as text, is shorter
 
@@ -61,7 +62,7 @@ def joined_with(document: Document, literal: Span) -> Span:
     return spans[first][0], spans[last][1]
 
 
-def read_string(document: Document, start: int, *, decodes_hex: bool) -> Characters:
+def read_string(document: Document, start: int, *, decodes_hex: bool, in_list: bool = False) -> Characters:
     """The string whose quote is at `start`, with any that are joined to it."""
     check_length((document.code.find('"', start + 1) - start) // 4)
     pieces: list[Piece] = []
@@ -79,7 +80,7 @@ def read_string(document: Document, start: int, *, decodes_hex: bool) -> Charact
     values: Sequence[int]
     if _NUMBER.fullmatch(text.value):  # how JSON holds 64-bit entries
         notation, values, spans = Notation.LIST, [int(text.value, 16)], [text.in_parent(0, len(text.value))]
-    elif _HEX.fullmatch(text.value) and (decodes_hex or _is_hex_dump(text.value, prefix)):
+    elif _HEX.fullmatch(text.value) and (decodes_hex or _is_hex_dump(text.value, prefix, in_list)):
         digits = [span for digit, span in zip(text.value, text.origins(), strict=True) if not digit.isspace()]
         spans = [(high[0], low[1]) for high, low in zip(digits[::2], digits[1::2], strict=True)]
         notation, values = Notation.HEX, [*bytes.fromhex("".join(text.value.split()))]
@@ -97,9 +98,11 @@ def _hole(document: Document, start: int, end: int) -> Problem | None:
     return Problem(hole.span(), "a value is put into the string") if hole else None
 
 
-def _is_hex_dump(content: str, prefix: str) -> bool:
+def _is_hex_dump(content: str, prefix: str, in_list: bool) -> bool:
     """With nothing beside it to say so: an alphabet of hex digits is not one, and nor is a short bytes literal."""
     least = _LEAST_HEX_DIGITS_IN_BYTES if "b" in prefix.lower() else _LEAST_HEX_DIGITS
+    if in_list and least <= len(content) < len(_HEX_DIGITS):
+        return content.lower() not in _HEX_DIGITS  # one word among others, whose digits may all differ by chance
     return len(content) >= least and len(set(content)) < len(content) and not is_alphabet(content)
 
 

@@ -106,7 +106,7 @@ class ListReader:
 
     def _bracketed(self, opener: int, wrapper: Wrapper, depth: int, in_map: bool) -> tuple[Group, int]:
         if self._code[opener] == '"':
-            return self.string(opener, decodes_hex=wrapper.decodes_hex)
+            return self.string(opener, decodes_hex=wrapper.decodes_hex, in_list=depth > 0)
         may_wrap = self._code[opener] == "(" and not wrapper.lanes and not wrapper.is_literal
         if may_wrap and (call := self._call(opener, wrapper, depth, in_map)):
             return call
@@ -140,8 +140,8 @@ class ListReader:
                 return f"`{wrapper.name}` has {wrapper.lanes} lanes"
         return None
 
-    def string(self, quote: int, *, decodes_hex: bool = False) -> tuple[Group, int]:
-        string = read_string(self._document, quote, decodes_hex=decodes_hex)
+    def string(self, quote: int, *, decodes_hex: bool = False, in_list: bool = False) -> tuple[Group, int]:
+        string = read_string(self._document, quote, decodes_hex=decodes_hex, in_list=in_list)
         self.notation = string.notation
         self._entries.count(len(string.entries.values))
         return Group([Item(string.entries)], string.end - 1, text=string.text), string.end
