@@ -46,9 +46,8 @@ def _matches(table: Table, library: Library) -> list[Match]:
     is_invented = match and match.is_fault and len(match.comparison.agreeing) * 2 < len(match.comparison.entries)
     if (not match or is_invented or match.comparison.lacking) and (found := _in_columns(table, library)):
         return found
-    if has_long_rows and (not match or has_more or is_invented):
-        if found := list(_in_rows(table, library)):
-            return found
+    if has_long_rows and (not match or has_more or is_invented) and (found := list(_in_rows(table, library))):
+        return found
     return _with_neighbours(match, table, range(len(table.values)), library, _MOST_PARTS) if match else []
 
 

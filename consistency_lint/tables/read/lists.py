@@ -181,7 +181,7 @@ class ListReader:
     def items(self, at: int, limit: int, depth: int, *, in_map: bool = False) -> Group:
         """Comma-separated items, up to a closing bracket or `limit`, which is then the group's `end`."""
         group = Group(is_map=in_map)
-        separated = 0  # items that a comma has followed; the comma may stand after an `#if`
+        separated = 0  # how many items a comma has followed
         while True:
             if not self._has_typed_fields and (run := _PLAIN_RUN.match(self._code, at, limit)):
                 group.items += self._entries.plain(run.span(), self._storage)
@@ -195,10 +195,11 @@ class ListReader:
             elif self._document.language is not LUA and (directive := _DIRECTIVE.match(self._code, at, limit)):
                 at = self._directive(directive)
                 continue
-            elif (at := self._skip_space(at)) < limit and self._code[at] not in ")]}":
-                if self._code[at] != "," or separated == len(group.items):
-                    item, at = self._item(at, limit, depth, group)
-                    group.items.append(item)
+            elif self._code.startswith(",", at := self._skip_space(at)) and separated < len(group.items):
+                pass  # the last item's comma, which stands after a directive
+            elif at < limit and self._code[at] not in ")]}":
+                item, at = self._item(at, limit, depth, group)
+                group.items.append(item)
             if at >= limit or self._code[at] in ")]}":
                 group.end = min(at, limit)
                 return group
