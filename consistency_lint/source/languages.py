@@ -65,10 +65,11 @@ class Language:
         return _named, (self.name,)
 
 
+OPENCL_SUFFIXES = (".cl", ".clh", ".ocl")
 C = Language(
     name="C/C++",
     suffixes=".c .h .cc .cp .cpp .cxx .c++ .hh .hp .hpp .hxx .h++ .inc .inl .ipp .tcc .tpp .txx .def .ino"
-    " .cppm .ccm .cxxm .c++m .ixx .mpp .m .mm .cu .cuh .cuinl .hip .metal .cl .clh .ocl .ispc .isph",
+    " .cppm .ccm .cxxm .c++m .ixx .mpp .m .mm .cu .cuh .cuinl .hip .metal .ispc .isph " + " ".join(OPENCL_SUFFIXES),
     dialects="cpp objective-c cuda hip metal opencl",
     comments=(lex.CONTINUED_LINE, lex.BLOCK),
     strings=(lex.CPP_RAW, lex.DOUBLE, lex.CHARACTER),

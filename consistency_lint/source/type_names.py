@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from consistency_lint.source.document import Document
-from consistency_lint.source.languages import C, Language
+from consistency_lint.source.languages import OPENCL_SUFFIXES, C, Language
 from consistency_lint.source.lazy import lazy
 from consistency_lint.source.numbers import BF16, F16, F32, F64, I8, I16, I32, I64, U8, U16, U32, U64, NumberType
 
@@ -49,7 +49,6 @@ _DECORATED = lazy(r"(?:c_|cl_|to)?(\w+?)(?:array(?:of)?|(?<=\d)list)?")
 _VECTOR = lazy(r"(?:make_|packed_)?(u?char|u?short|u?int|u?long|half|float|double)([234])")
 # In OpenCL, and in CUDA ported from it, `uint8` is eight `uint`s and not a byte.
 _WIDE_VECTOR = lazy(r"(?:make_)?(?P<name>(?P<lane>u?int|ulong|float)(?:8|16))")
-_OPENCL_SUFFIXES = (".cl", ".clh", ".ocl")
 _FOUR_LANES = r"(?:[^(){},]*+,){3}"
 _SHADER_VECTOR = lazy(r"([uif]\d+|[uid]?)vec([234])([uifh]?)")
 _SHADER_LANES = {"u": U32, "i": I32, "f": F32, "d": F64, "h": F16}
@@ -122,7 +121,7 @@ def _lane_or_word(word: str, document: Document) -> str:
 
 @lru_cache(maxsize=16)
 def _is_used_as_a_vector(name: str, document: Document) -> bool:
-    if document.text.file.path.lower().endswith(_OPENCL_SUFFIXES):
+    if document.text.file.path.lower().endswith(OPENCL_SUFFIXES):
         return True
     # Each starts with plain text, which is quick to search for.
     openings = rf"make_{name}\s*\(", rf"\({name}\)\s*\(", rf"{name}(?<!\w{name})\s+\w+\s*=\s*\{{"

@@ -75,10 +75,10 @@ def kind_of(comparison: Comparison, changes: Sequence[Change], edits: Sequence[E
     """Of the differences inside the stretch that both sides cover."""
     if not changes:
         return Difference.NONE
-    if _puts_zero_first(comparison, changes) or _has_moved_past_the_end(comparison, edits):
-        return Difference.REORDERED
     if is_swap(comparison, changes):
-        return Difference.SLIP
+        return Difference.REORDERED if _puts_zero_first(comparison, changes) else Difference.SLIP
+    if _has_moved_past_the_end(comparison, edits):
+        return Difference.REORDERED
     changed = [change for change in changes if change.kind == "changed"]
     found = Counter(comparison.found[edit.at] for edit in edits if edit.kind != "dropped")
     expected = Counter(comparison.expected[edit.source] for edit in edits if edit.kind != "surplus")
@@ -102,11 +102,11 @@ def kind_of(comparison: Comparison, changes: Sequence[Change], edits: Sequence[E
     return Difference.OTHER_WORDS if _has_other_words(comparison, changed) else Difference.SLIP
 
 
-def _puts_zero_first(comparison: Comparison, changes: Sequence[Change]) -> bool:
+def _puts_zero_first(comparison: Comparison, swapped: Sequence[Change]) -> bool:
     """A codebook may trade its first entry for its zero, so that padding decodes to nothing."""
-    first, last = changes[0], changes[-1]
-    is_far_swap = is_swap(comparison, changes) and last.entry > 1
-    return is_far_swap and first.entry == 0 and not any(first.found) and min(comparison.canon.values) < 0
+    first, last = swapped[0], swapped[-1]
+    are_apart = last.entry > 1
+    return are_apart and first.entry == 0 and not any(first.found) and min(comparison.canon.values) < 0
 
 
 def _has_another_subnormal(comparison: Comparison, changed: Sequence[Change]) -> bool:
@@ -121,10 +121,12 @@ def _has_another_subnormal(comparison: Comparison, changed: Sequence[Change]) ->
 
 def _has_moved_past_the_end(comparison: Comparison, edits: Sequence[Edit]) -> bool:
     """In a pool of constants, a word that seems dropped stands among the others, and the code indexes it there."""
+    if any(edit.kind != "dropped" for edit in edits):
+        return False
     found = comparison.found
     others = {*found[: comparison.leading], *found[len(found) - comparison.trailing :]}
-    missing = [comparison.expected[edit.source] for edit in edits if edit.kind == "dropped"]
-    return len(missing) == len(edits) and all(is_wide(value) and value in others for value in missing)
+    missing = [comparison.expected[edit.source] for edit in edits]
+    return all(is_wide(value) and value in others for value in missing)
 
 
 def _has_other_words(comparison: Comparison, changed: Sequence[Change]) -> bool:
