@@ -6,12 +6,12 @@ import subprocess
 import sys
 
 import pytest
+from backends.test_backends import PARALLEL, SCALAR
 from hypothesis import given
 from hypothesis import strategies as st
-from kernels import run_ptx, source
+from launching import run_ptx, source
 from samples import GRID, LAYOUT, LEVELS, NF4, c_table, changed, document, read_table
-from test_backends import PARALLEL, SCALAR
-from test_reading import SPELLINGS
+from tables.read.test_reading import SPELLINGS
 
 from consistency_lint import limits
 from consistency_lint.backends.cpu.backend import CpuBackend

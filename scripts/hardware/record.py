@@ -3,7 +3,8 @@
 python scripts/hardware/record.py SEED OUT.jsonl.xz
 
 The first line of the output is {"inputs": {name: base64}}. Each other line is a `Form`, with its `output` in base64.
-`tests/hardware/h200.jsonl.xz` was made with the seed 1, on an H200 with driver 580.178.04 (CUDA 13.0) and CuPy 14.2.
+`tests/backends/hardware/h200.jsonl.xz` was made with the seed 1, on an H200 with driver 580.178.04 (CUDA 13.0)
+and CuPy 14.2.
 """
 
 import json

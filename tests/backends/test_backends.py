@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from kernels import run_ptx, source
+from launching import run_ptx, source
 
 from consistency_lint.backends.cpu.backend import CpuBackend
 from consistency_lint.backends.interface import KernelFault
