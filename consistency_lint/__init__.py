@@ -1,3 +1,3 @@
 """Finds the wrong entry in a hand-copied constant table, and confirms what a GPU kernel decodes."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
