@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import subprocess
 from pathlib import Path
@@ -26,6 +27,16 @@ settings.register_profile(
 )
 settings.register_profile("long", settings.get_profile("quick"), derandomize=False, max_examples=3000)
 settings.load_profile("quick")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    """With REQUIRE_TOOLS set, a test that lacks a tool fails. Only those on the GPU may still skip."""
+    report = yield
+    on_gpu = hasattr(item, "callspec") and item.callspec.params.get("backend") == "cuda"
+    if report.skipped and os.environ.get("REQUIRE_TOOLS") and not on_gpu and not hasattr(report, "wasxfail"):
+        report.outcome, report.longrepr = "failed", f"REQUIRE_TOOLS is set. {report.longrepr[-1]}"
+    return report
 
 
 class Run(NamedTuple):

@@ -47,7 +47,9 @@ class Toolchain(NamedTuple):
 def locate(tool):
     if tool.startswith("./"):
         return tool
-    path = sys.executable if tool == "python" else find_tool(tool, Inputs()) if tool == "ptxas" else shutil.which(tool)
+    if tool == "python":
+        return sys.executable
+    path = find_tool(tool, Inputs()) if tool in ("nvcc", "ptxas") else shutil.which(tool)
     return path or pytest.skip(f"{tool} is not installed")
 
 

@@ -5,11 +5,11 @@ STRUCT_ROUNDS=20 generates more of them.
 
 import os
 import random
-import shutil
 import struct
 import subprocess
 
 import pytest
+from toolchains import locate
 
 from consistency_lint.inputs import Inputs
 from consistency_lint.source.files import Files
@@ -20,10 +20,6 @@ from consistency_lint.structs.scope import Scopes
 SEEDS = range(int(os.environ.get("STRUCT_ROUNDS", "1")))
 STRUCTS = 60
 NESTED = 8  # only the first few structs are put inside others, which keeps them all small
-
-
-def tool(name):
-    return shutil.which(name) or pytest.skip(f"{name} is not installed")
 
 
 def layouts_of(path, source, packing=""):
@@ -99,12 +95,12 @@ def test_c(tmp_path, seed):
     types = [*C_TYPES, "uint8_t", "int16_t", "uint64_t", "size_t", "_Bool", "char *", "float *"]
     source = "#include <stdint.h>\n#include <stddef.h>\n" + c_source(random.Random(seed), types)
     shapes = layouts_of(tmp_path / "a.c", source)
-    holds([tool("gcc"), "-fsyntax-only", "-w"], tmp_path / "b.c", source + c_asserts(shapes))
+    holds([locate("gcc"), "-fsyntax-only", "-w"], tmp_path / "b.c", source + c_asserts(shapes))
 
 
 def test_a_wrong_offset_would_be_seen(tmp_path):
     with pytest.raises(AssertionError):
-        holds([tool("gcc"), "-fsyntax-only"], tmp_path / "b.c", '_Static_assert(sizeof(int) == 3, "");')
+        holds([locate("gcc"), "-fsyntax-only"], tmp_path / "b.c", '_Static_assert(sizeof(int) == 3, "");')
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -118,7 +114,7 @@ def test_cuda(tmp_path, seed):
     halves = structs_in(files.open("a.cu"))[-1]
     shapes["Halves"] = lay_out(halves, Scopes(files, []).of(halves)).shape
     asserts = c_asserts(shapes, "offsetof({}, {})", "static_assert")
-    holds([tool("nvcc"), "-ptx", "-w"], tmp_path / "b.cu", source + asserts)
+    holds([locate("nvcc"), "-ptx", "-w"], tmp_path / "b.cu", source + asserts)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -126,7 +122,7 @@ def test_opencl(tmp_path, seed):
     types = ["char", "ushort", "uint", "long", "float", *vectors("uchar short int ulong float", (2, 3, 4, 8, 16))]
     source = c_source(random.Random(seed), types, packs=False)
     shapes = layouts_of(tmp_path / "a.cl", source)
-    command = [tool("clang"), "-fsyntax-only", "-w", "-cl-std=CL2.0", "-target", "spir64"]
+    command = [locate("clang"), "-fsyntax-only", "-w", "-cl-std=CL2.0", "-target", "spir64"]
     holds(command, tmp_path / "b.cl", source + c_asserts(shapes))
 
 
@@ -145,7 +141,7 @@ def test_metal_as_clang_vectors(tmp_path, seed):
                 types.append(f"{name}{columns}x{count}")
     source = c_source(random.Random(seed), types)
     shapes = layouts_of(tmp_path / "a.metal", source)
-    command = [tool("clang"), "-fsyntax-only", "-w", "-target", "x86_64-linux-gnu"]
+    command = [locate("clang"), "-fsyntax-only", "-w", "-target", "x86_64-linux-gnu"]
     holds(command, tmp_path / "b.c", prelude + source + c_asserts(shapes))
 
 
@@ -171,7 +167,7 @@ def test_rust(tmp_path, seed):
     wanted = facts(shapes, "core::mem::offset_of!({}, {})", "size_of::<{}>()", "align_of::<{}>()")
     asserts = "".join(f"const _: () = assert!({fact});\n" for fact in wanted)
     holds(
-        [tool("rustc"), "--edition=2021", "--crate-type=lib", "--emit=metadata", "-Awarnings"],
+        [locate("rustc"), "--edition=2021", "--crate-type=lib", "--emit=metadata", "-Awarnings"],
         tmp_path / "b.rs",
         source + asserts,
     )
@@ -202,7 +198,7 @@ def test_zig(tmp_path, seed):
     wanted = facts(shapes, '@offsetOf({}, "{}")', "@sizeOf({})", "@alignOf({})")
     asserts = "".join(f'comptime {{ if (!({fact})) @compileError("differs"); }}\n' for fact in wanted)
     caches = ["--cache-dir", str(tmp_path), "--global-cache-dir", str(tmp_path)]
-    holds([tool("zig"), "build-obj", "-fno-emit-bin", *caches], tmp_path / "b.zig", source + asserts)
+    holds([locate("zig"), "build-obj", "-fno-emit-bin", *caches], tmp_path / "b.zig", source + asserts)
 
 
 def spirv_offsets(binary):
@@ -244,7 +240,7 @@ def test_glsl(tmp_path, seed, packing):
             lines.append(f"struct S{index} {{ {' '.join(body)} }};")
     source = "\n".join([*lines, "void main() {}", ""])
     shapes = layouts_of(tmp_path / "a.comp", source, packing)
-    holds([tool("glslangValidator"), "-V", "-o", "a.spv"], tmp_path / "a.comp", source)
+    holds([locate("glslangValidator"), "-V", "-o", "a.spv"], tmp_path / "a.comp", source)
     compiled = spirv_offsets((tmp_path / "a.spv").read_bytes())
     for name in list(shapes)[NESTED:]:
         assert [field.offset for field in shapes[name].fields] == compiled[name], name
