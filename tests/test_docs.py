@@ -13,7 +13,8 @@ from consistency_lint.commands.arguments import parse
 from consistency_lint.formula import FUNCTIONS
 from consistency_lint.quants import QUANTS
 
-PAGES = {path.name: path.read_text("utf-8") for path in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))}
+_PATHS = ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))
+PAGES = {path.name: path.read_text("utf-8") for path in _PATHS}
 TEXT = "\n".join(PAGES.values())
 
 
