@@ -15,8 +15,9 @@ CODES = {
     "table-drift": Code(
         "A copy of a table differs from the original.",
         "A wrong entry compiles, runs and gives plausible numbers. It is an error if a rule pins the table, or if "
-        "it is surely a known one and the difference looks like a mistake. A near miss that may be meant is a warning.",
-        "Run `consistency-lint check --fix`, with `--unsafe-fixes` if the finding asks for it. If the difference "
+        "it is surely a known one and the difference looks like a mistake. A near miss that may be meant is a warning, "
+        "and so is a break in a formula that was inferred from the table.",
+        "Run `consistency-lint check --fix`, with `--unsafe-fixes` unless a rule pins the table. If the difference "
         "is meant, write `consistency-lint: ignore[table-drift] <reason>` in a comment above the table.",
     ),
     "table-length": Code(

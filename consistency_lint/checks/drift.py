@@ -1,5 +1,6 @@
 """Words a comparison that failed as a finding, and plans its fix."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -7,6 +8,7 @@ from consistency_lint.checks.mismatches import details, mismatch_of, original_of
 from consistency_lint.errors import Unreadable
 from consistency_lint.findings import Finding, Fix, Mismatch, Safety
 from consistency_lint.fix.edits import fix_of, repairs
+from consistency_lint.source.numbers import I8, I16, I32, U8, U16, U32, Number
 from consistency_lint.tables.match.align import Edit
 from consistency_lint.tables.match.changes import Change, changes_of
 from consistency_lint.tables.match.compare import Comparison
@@ -16,6 +18,7 @@ from consistency_lint.tables.match.shapes import Regrouping
 from consistency_lint.wording import count, ranges
 
 _MOST_WITHOUT_A_SKETCH = 5
+_NARROW_TYPES = (I8, U8, I16, U16, I32, U32)
 _HELP: dict[Safety, str] = {
     "safe": "`consistency-lint check --fix` rewrites it",
     "unsafe": "if it is wrong, `consistency-lint check --fix --unsafe-fixes` rewrites it",
@@ -79,10 +82,25 @@ def _planned(finding: Finding, comparison: Comparison, edits: Sequence[Edit], sa
         return without_fix(finding, "a comma is missing", "add the missing comma first")
     if not safety:
         return without_fix(finding, "its type must change") if table.unconverted else finding
+    if (value := _too_large(comparison, edits)) is not None:
+        return without_fix(finding, f"its type may not hold {value}")
     try:
         return with_fix(finding, fix_of(table, repairs(comparison, edits), safety))
     except Unreadable as error:
         return without_fix(finding, str(error))
+
+
+def _too_large(comparison: Comparison, edits: Sequence[Edit]) -> Number | None:
+    """A new entry that overflows a float; or, if the type is an unknown alias, any integer that holds the others."""
+    table, kind = comparison.table, comparison.table.type
+    new = [comparison.as_written(comparison.expected[edit.source]) for edit in edits if edit.kind != "surplus"]
+    if kind:
+        return next((value for value in new if kind.is_float and math.isinf(kind.stored(value))), None)
+    if not table.document.language.preprocessor or float in map(type, table.values):
+        return None
+    low, high = min(table.values, default=0), max(table.values, default=0)
+    possible = [each for each in _NARROW_TYPES if each.holds(low) and each.holds(high) and (low or high)]
+    return next((value for value in new if not all(each.holds(value) for each in possible)), None)
 
 
 def _label(mismatch: Mismatch) -> str:

@@ -1,19 +1,23 @@
 """Groups that are one of GGML's facts, with no config."""
 
+import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from consistency_lint.checks.fact_findings import Tally, Wrong, fact_finding
 from consistency_lint.facts import policy
+from consistency_lint.facts.claims import says_ggml
 from consistency_lint.facts.differences import Explained, Pair
 from consistency_lint.facts.judge import Judged, judge
 from consistency_lint.facts.known import TYPE_IDS, Kind
 from consistency_lint.facts.model import Group
 from consistency_lint.facts.names import last_part
-from consistency_lint.findings import Finding, Report, Severity, Skipped
+from consistency_lint.findings import Finding, Report, Skipped
 from consistency_lint.project import Project
+from consistency_lint.source.document import Document
 from consistency_lint.source.files import shown
 from consistency_lint.source.languages import MARKDOWN
+from consistency_lint.tables.match.origins import is_marked_as_generated
 from consistency_lint.wording import count, some
 
 _NAMES_SHOWN = 3
@@ -28,6 +32,9 @@ def check_known_facts(project: Project, groups: Sequence[Group], tally: Tally, r
         for column in columns
         for pair, _ in column.differing
     }
+    right = {
+        (group.identity.path, column.fact.id) for group, columns in judged for column in columns if not column.differing
+    }
     for group, columns in judged:
         wrong = [
             (column, pair, why)
@@ -38,28 +45,41 @@ def check_known_facts(project: Project, groups: Sequence[Group], tally: Tally, r
             and (group.identity.path, last_part(pair.cell.literal), pair.found) not in wrong_constants
         ]
         if wrong:
-            yield _finding(project, group, wrong)
+            document = project.files.open(project.files.name(group.identity.path))
+            finding = _finding(document, group, wrong, right)
+            if finding.severity == "warning" and is_marked_as_generated(document.text.value, group.span[0]):
+                why = f"it differs from {finding.canonical}, but it is generated"
+                report.skipped.append(Skipped(group.label, why, finding.location))
+            else:
+                yield finding
         for pair in (pair for column in columns for pair in column.pairs if pair not in column.excused):
             tally.add(group, pair.member, pair.cell)
     report.skipped += _not_compared([each for each in judged if project.asked_about(each[0].identity.path)], tally)
 
 
-def _finding(project: Project, group: Group, differing: Sequence[tuple[Judged, Pair, Explained]]) -> Finding:
-    document = project.files.open(project.files.name(group.identity.path))
+def _finding(
+    document: Document, group: Group, differing: Sequence[tuple[Judged, Pair, Explained]], right: set[tuple[str, str]]
+) -> Finding:
+    """`right` holds each file and fact for which some group has no fault."""
+    path = group.identity.path
+    file_says_ggml = says_ggml(os.path.basename(path)) or says_ggml(document.text.value)
 
-    def severity(each: tuple[Judged, Pair, Explained]) -> Severity:
-        return policy.severity_of(each[0].verdict, each[2].difference, is_prose=document.language is MARKDOWN)
+    def verdict_of(each: tuple[Judged, Pair, Explained]) -> policy.Verdict:
+        column, pair, why = each
+        setting = policy.Setting(
+            group_says_ggml=says_ggml(f"{group.symbol} {pair.member.name} {pair.cell.column}"),
+            file_says_ggml=file_says_ggml,
+            has_right_sibling=(path, column.fact.id) in right,
+            is_prose=document.language is MARKDOWN,
+        )
+        return policy.judge_member(column.evidence, why.difference, setting)
 
-    in_order = sorted(differing, key=lambda each: (severity(each) != "error", each[1].cell.span))
+    in_order = sorted(differing, key=lambda each: (verdict_of(each).severity != "error", each[1].cell.span))
     first, _, why = in_order[0]
-    reason = first.verdict.reason + (f"; {why.why}" if why.why else "")
-    finding = fact_finding(
-        document.text.file,
-        group,
-        [_wrong(*each) for each in in_order],
-        first.fact.title,
-        policy.Verdict(severity(in_order[0]), reason),
-    )
+    verdict = verdict_of(in_order[0])
+    if why.why:
+        verdict = verdict._replace(reason=f"{verdict.reason}; {why.why}")
+    finding = fact_finding(document.text.file, group, [_wrong(*each) for each in in_order], first.fact.title, verdict)
     return replace(finding, canonical=first.fact.id, help=_HELP)
 
 

@@ -8,9 +8,11 @@ from consistency_lint.findings import Location, Mismatch
 from consistency_lint.source.numbers import Number
 from consistency_lint.tables.match.changes import Change
 from consistency_lint.tables.match.compare import Comparison
+from consistency_lint.tables.model import Notation
 from consistency_lint.wording import ranges
 
 _SHOWN = 5
+_PRINTABLE = range(ord("!"), ord("~") + 1)
 _LONGEST_LITERAL = 60
 _DECIMAL = re.compile(r"-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]?\d+)?")
 _HEX = re.compile(r"0[xX]([\da-fA-F_']+)")
@@ -19,7 +21,8 @@ _HEX = re.compile(r"0[xX]([\da-fA-F_']+)")
 def mismatch_of(comparison: Comparison, change: Change) -> Mismatch:
     table, canon = comparison.table, comparison.canon
     literal = " ".join(table.literal(change.at).split())[:_LONGEST_LITERAL] if change.found else ""
-    found = literal if _is_whole_entry(comparison, change) and _DECIMAL.fullmatch(literal) else _listed(change.found)
+    is_number = _is_whole_entry(comparison, change) and _DECIMAL.fullmatch(literal) and not table.is_string
+    found = literal if is_number else _listed(change.found)
     own_place = table.shape.describe(change.at) if change.found else ""
     place = canon.shape.describe(change.entry) if change.expected else ""
     if own_place and (not place or (table.shape.paths and not canon.shape.paths)):
@@ -69,6 +72,8 @@ def details(comparison: Comparison, changes: Sequence[Change], mismatches: Seque
         source = f"{original.path}:{original.line}" if original else comparison.canon.id
         right = tuple(map(float, change.expected)) if _is_among_floats(comparison, change) else change.expected
         expected = _in_both_bases(right, hex_digits, hex_first=bool(_HEX.search(mismatch.literal)))
+        if comparison.table.notation is Notation.CHARACTERS and len(right) == 1 and right[0] in _PRINTABLE:
+            expected = f"{chr(int(right[0]))} ({right[0]})"  # as the character that was found is shown
         note = f"found {_found(comparison, change, mismatch, hex_digits)}, expected {expected}"
         note += f", ... from {source}" if len(run) > 1 else f" from {source}"
         if len(changes) > 1 and mismatch.location:

@@ -58,18 +58,15 @@ def cut_off(table: Table) -> Iterator[Finding]:
     is_constant = table.is_constant or table.document.language is PTX
     if has_room_to_spare or not is_constant or not _is_dense(table) or _is_explained(table):
         return
-    stops_at_a_quarter = written % (size // 4) == 0
-    is_plain = size >= policy.PLAINLY_CUT_OFF_SIZE and not table.shape.rows and not stops_at_a_quarter
-    doubt = "" if is_plain else "; but it may be meant to stop there"
     yield Finding(
         "table-length",
         f"{table.label} is declared with {size:,} entries and only {written:,} are written",
         table.locate(written - 1),
-        "error" if is_plain else "warning",
+        "warning",
         symbol=table.name,
         label="the last one",
         notes=("the compiler fills the rest with zeros",),
-        reason=f"it is a constant table with few zeros, and stops short of a power of two{doubt}",
+        reason="it is a constant table with few zeros, and stops short of a power of two; but that may be meant",
         help="restore the missing entries, or write the zeros out",
         lines=table.lines,
     )
@@ -84,6 +81,6 @@ def _is_dense(table: Table) -> bool:
 def _is_explained(table: Table) -> bool:
     """By a comment after the last entry; by a generator, which does not lose count; or by being any old bytes."""
     last = table.runs[-1].end
-    is_arbitrary = len(table.stored) < policy.PLAINLY_CUT_OFF_SIZE and _ARBITRARY.intersection(words_of(table.name))
+    is_arbitrary = _ARBITRARY.intersection(words_of(table.name))
     says_zeros = _SAYS_ZEROS.search(table.document.text.value, last, table.span[1])
     return bool(is_arbitrary or says_zeros) or is_generated(table)

@@ -1,4 +1,4 @@
-"""`init`: writes a config that pins what `check` finds."""
+"""`init`: writes a config that pins what `check` finds to agree."""
 
 import os
 import re
@@ -15,7 +15,7 @@ from consistency_lint.checks.run import check
 from consistency_lint.commands.common import project_for, toolchain_for
 from consistency_lint.config.load import CONFIG_NAME
 from consistency_lint.errors import CannotRun
-from consistency_lint.findings import Finding, KernelResult
+from consistency_lint.findings import KernelResult
 from consistency_lint.inputs import Inputs
 from consistency_lint.kernels.names import demangled
 from consistency_lint.kernels.ptx.module import Module
@@ -48,7 +48,7 @@ _CONFIRM = """\
 # block = [32]
 """
 _EITHER_MAY_BE_RIGHT = "These differ. Make the right one canonical, then uncomment the rule."
-_MAY_BE_MEANT = "This differs from the original, which may be meant. If it is not, uncomment the rule."
+_MAY_BE_MEANT = "This differs from the original. Unless that is meant, uncomment the rule, and `check --fix` mends it."
 
 
 def _relation_keys(comparison: Comparison, *, differs: bool) -> str:
@@ -89,8 +89,7 @@ class _Writer:
         selector = selector_for(self._files.document(name), table)
         return f"{name}::{selector}" if selector else None
 
-    def table_rules(self, tables: Sequence[Listed], findings: Sequence[Finding]) -> Iterator[str]:
-        surely_wrong = {each.subject for each in findings if each.severity == "error"}
+    def table_rules(self, tables: Sequence[Listed]) -> Iterator[str]:
         groups: dict[tuple[str, str, str, str], list[str]] = defaultdict(list)
         for table, status, comparison in tables:
             if not comparison:
@@ -103,7 +102,7 @@ class _Writer:
             doubt = ""  # a rule would make the difference an error, and its fix safe
             if status == "differs" and canon.table:
                 doubt = _EITHER_MAY_BE_RIGHT
-            elif status == "differs" and table.identity not in surely_wrong:
+            elif status == "differs":
                 doubt = _MAY_BE_MEANT
             keys = _relation_keys(comparison, differs=status == "differs")
             label = table.bare_name if isinstance(parse_reference(original), Computed) else canon.label
@@ -182,7 +181,7 @@ def run(options: Namespace, inputs: Inputs) -> Result:
     ptx_files = {each.identity.path for each in modules if language_of(each.identity.path) is PTX}
     fixtures = () if project.include_tests else used_only_by_tests(project, ptx_files, top.sources)
     modules = [each for each in modules if each.identity.path not in fixtures]
-    parts = [_HEADER, *writer.table_rules(tables, ledger.report.findings), *writer.kernel_rules(modules, results)]
+    parts = [_HEADER, *writer.table_rules(tables), *writer.kernel_rules(modules, results)]
     not_run = [each for each in results if each.status == "not-run"]
     if not_run:
         lines = (plain(f"{each.entry} at {each.path}:{each.line}: {each.reason}") for each in not_run)

@@ -28,6 +28,7 @@ _CLAIMS = {
 }
 # "Block size" also means bytes, and threads. These words mean weights and nothing else.
 _ONLY_WEIGHTS = re.compile(rf"\b{_BLOCK} {_WEIGHTS}\b|\b{_WEIGHTS} per {_BLOCK}\b|\bqk\b")
+_GGML = re.compile(r"(?i)ggml|gguf|llama[._]?cpp|\bftypes?\b|_ftype|mostly_[fq]")
 OTHER_LAYOUT = re.compile(r"(?i)pad(?:ded|ding|s)?\b|align|repack|interleav|\bsoa\b|reorder|tiled")
 
 
@@ -40,6 +41,11 @@ def description(group: Group, column: str) -> str:
 
 def claims(described: str, fact: Fact) -> bool:
     return bool(_CLAIMS[fact.id].search(described))
+
+
+def says_ggml(text: str) -> bool:
+    """Of a name, or of a whole file."""
+    return bool(_GGML.search(text))
 
 
 def says_only_weights(described: str) -> bool:

@@ -124,7 +124,21 @@ def is_worth_a_finding(differences: Iterable[Difference]) -> bool:
     return any(difference is not Difference.HARMLESS for difference in differences)
 
 
-def severity_of(verdict: Verdict, difference: Difference, *, is_prose: bool) -> Severity:
+class Setting(NamedTuple):
+    """What stands around a group."""
+
+    group_says_ggml: bool
+    file_says_ggml: bool
+    has_right_sibling: bool  # another group in the file is the same fact, with no fault
+    is_prose: bool
+
+
+def judge_member(evidence: Evidence, difference: Difference, setting: Setting) -> Verdict:
     """Of a member that differs, and is not meant to."""
-    is_sure = verdict.severity == "error" and difference is Difference.WRONG
-    return "error" if is_sure and not is_prose else "warning"
+    verdict = identify(evidence)
+    # Block sizes follow from the formats. Ids are anybody's to choose, and an inner enum often starts as GGML's does.
+    is_tied = setting.group_says_ggml or (setting.file_says_ggml and not setting.has_right_sibling)
+    if evidence.kind is Kind.ID and not is_tied:
+        return Verdict("warning", f"{verdict.reason}, but nothing says that its numbers must be GGML's")
+    is_sure = difference is Difference.WRONG and not setting.is_prose
+    return verdict if is_sure else verdict._replace(severity="warning")

@@ -263,6 +263,7 @@ class Canon:
     loose: frozenset[int] = frozenset()  # entries that variants change, in which only a typing slip is a fault
     sentinels: frozenset[str] = frozenset()  # "before", "after": where copies often have entries of their own
     discover: str = "value"  # or name, never
+    is_by_round: bool = False  # its entries are a cipher's rounds, in turn
     is_crc: bool = False
     kind: Kind = Kind.NUMBERS
     columns: tuple[str, ...] = ()  # of records, whose `loose` counts rows

@@ -63,9 +63,17 @@ def tables() -> Iterator[Entry]:
         names=["sha256_k"],
         claims=["sha256 k|round|const"],
         hints=["k|k256|round"],
+        rounds=True,
     )
     yield table(
-        "sha512.k", "u64", cubes, source, names=["sha512_k"], claims=["sha512 k|round|const"], hints=["k|k512|round"]
+        "sha512.k",
+        "u64",
+        cubes,
+        source,
+        names=["sha512_k"],
+        claims=["sha512 k|round|const"],
+        hints=["k|k512|round"],
+        rounds=True,
     )
     # BLAKE2 uses these too, often with its parameter block folded into the first word.
     yield table("sha256.h", "u32", [h >> 32 for h in squares[:8]], source, loose=[0])
@@ -81,18 +89,21 @@ def tables() -> Iterator[Entry]:
         "RFC 1321, 3.4",
         names=["md5_k", "md5_t"],
         claims=["md5 k|t|sine|const"],
+        rounds=True,
         sentinels=["before"],
     )
     rounds = ((7, 12, 17, 22), (5, 9, 14, 20), (4, 11, 16, 23), (6, 10, 15, 21))
     shifts = [shift for row in rounds for shift in row * 4]
-    yield table("md5.shifts", "u8", shifts, "RFC 1321, 3.4", claims=["md5 s|r|shift|rot"], sentinels=["before"])
+    yield table(
+        "md5.shifts", "u8", shifts, "RFC 1321, 3.4", claims=["md5 s|r|shift|rot"], rounds=True, sentinels=["before"]
+    )
 
     names = ["keccakf_rndc", "keccak_rc", "keccak_round_constants"]
     constants, source = list(keccak_round_constants()), "FIPS 202, 3.2.5"
-    yield table("keccak.rc", "u64", constants, source, names=names)
+    yield table("keccak.rc", "u64", constants, source, names=names, rounds=True)
     order = [*range(0, 64, 2), *range(1, 64, 2)]
     interleaved = [pack_lanes([constant >> bit & 1 for bit in order], 1) for constant in constants]
-    yield table("keccak.rc", "u64", interleaved, source, names=names, form="bit-interleaved")
+    yield table("keccak.rc", "u64", interleaved, source, names=names, form="bit-interleaved", rounds=True)
     walk = [(1, 0)]
     for _ in range(24):
         x, y = walk[-1]

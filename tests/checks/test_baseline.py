@@ -26,7 +26,7 @@ def held(project, name=FILE):
 def test_what_it_holds_passes_and_is_counted(adopted):
     run = adopted.check("--strict")
     assert (run.status, run.data["summary"]["baselined"], held(adopted)) == (0, 2, ["lib/b.c", "src/a.c"])
-    assert adopted.check("--fix").status == 0
+    assert adopted.check("--fix", "--unsafe-fixes").status == 0
     assert adopted.read("src/a.c") == DRIFTED
 
 

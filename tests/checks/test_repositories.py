@@ -30,7 +30,7 @@ def test_a_rule_further_down_fails_the_run_at_the_root(monorepo, top):
         monorepo.config(top)
     run = monorepo.check()
     assert (run.status, paths(run)) == (1, ["engine/b.c"])
-    assert monorepo.check("--fix").status == 0
+    assert monorepo.check("--fix", "--unsafe-fixes").status == 0
     assert monorepo.read("engine/b.c") == c_table([1, 2, 3])
     assert monorepo.cli("self-test").status == 0
 
@@ -140,10 +140,13 @@ def test_a_submodule_is_named_and_left_until_it_is_asked_for(project, config):
         project.config(config)
     project.git("init")
     project.git("init", "vendor/sub")
-    run = project.check("--fix")
+    run = project.check("--fix", "--unsafe-fixes")
     assert (run.status, project.read("vendor/sub/v.c")) == (0, DRIFTED)
     assert "vendor/sub/: it is another checkout; give its path to check it" in run.data["summary"]["skipped"]
-    assert (project.check("--fix", "vendor/sub").status, project.read("vendor/sub/v.c")) == (0, c_table(GRID))
+    assert (project.check("--fix", "--unsafe-fixes", "vendor/sub").status, project.read("vendor/sub/v.c")) == (
+        0,
+        c_table(GRID),
+    )
 
 
 def test_a_fix_does_not_enter_another_checkout(project):
@@ -152,7 +155,7 @@ def test_a_fix_does_not_enter_another_checkout(project):
     project.git("init", "clone")
     for prepare in (lambda: None, lambda: project.pin("ggml.iq3s_grid", "clone/v.c::t"), lambda: project.git("init")):
         prepare()
-        run = project.cli("check", "--fix")
+        run = project.cli("check", "--fix", "--unsafe-fixes")
         assert (run.status, project.read("clone/v.c")) == (1, DRIFTED)
         assert "not fixed: the file is in another checkout" in run.out
 

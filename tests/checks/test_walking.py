@@ -87,7 +87,7 @@ def test_a_comment_silences_its_table_only(project, text):
 def test_an_ignore_in_the_config(project):
     project.write("vendor/a.c", DRIFTED)
     project.config("[[ignore]]\ncode = 'table-drift'\npath = 'vendor/'\nsymbol = 't'\nreason = 'retrained'")
-    assert project.check("--fix").findings == []
+    assert project.check("--fix", "--unsafe-fixes").findings == []
     assert project.read("vendor/a.c") == DRIFTED
     project.write("vendor/a.c", c_table(GRID))
     assert project.check().codes == ["unused-ignore"]
@@ -115,4 +115,4 @@ def test_a_large_tree_gives_the_same_report_on_one_core_as_on_several(project, m
         reports.append(project.check())
     assert reports[0] == reports[1]
     assert sorted(reports[1].indices) == list(range(0, 300, 50))
-    assert project.check("--fix").status == 0
+    assert project.check("--fix", "--unsafe-fixes").status == 0

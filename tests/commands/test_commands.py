@@ -1,5 +1,7 @@
 """Configs, and the commands other than check and confirm."""
 
+import re
+
 import pytest
 from samples import GRID, LAYOUT, LEVELS, c_table, changed, known, noise
 
@@ -82,12 +84,17 @@ def test_init_pins_what_it_finds(engine):
     assert engine.cli("init").status == 2
 
 
-def test_init_does_not_bless_a_drifted_copy(project):
+def test_init_neither_pins_nor_blesses_a_drifted_copy(project):
     project.write(
         "a.c",
         c_table(GRID[:300], "iq3s_grid") + c_table(changed(GRID, 3), "u") + c_table([*GRID, GRID[-1]], "v"),
     )
-    project.cli("init")
+    assert "pins 0 tables" in project.cli("init").out
+    assert [each["rule"] for each in project.check("--fix").findings] == [None] * 3
+    rules = re.sub(
+        r"(?m)^# (?=\[\[table|id |canonical|copies|    |\]|relation)", "", project.read("consistency-lint.toml")
+    )
+    project.config(rules)
     assert [each["rule"] is not None for each in project.check().findings] == [True] * 3
 
 

@@ -33,7 +33,7 @@ def test_every_other_byte_and_the_mode_are_kept(project):
 
     path = project.write("a.c", saved(changed(GRID, 9)))
     path.chmod(0o751)
-    assert project.check("--fix").data["summary"]["fixed"] == 1
+    assert project.check("--fix", "--unsafe-fixes").data["summary"]["fixed"] == 1
     assert (path.read_bytes(), path.stat().st_mode & 0o777, os.listdir()) == (saved(GRID), 0o751, ["a.c"])
 
 
@@ -98,5 +98,5 @@ def test_an_interrupted_fix_leaves_the_old_file(project, monkeypatch):
 
     project.write("a.c", text := c_table(changed(GRID, 9)))
     monkeypatch.setattr(os, "fsync", interrupt)
-    assert project.cli("check", "--fix").status == 130
+    assert project.cli("check", "--fix", "--unsafe-fixes").status == 130
     assert (project.read("a.c"), os.listdir()) == (text, ["a.c"])

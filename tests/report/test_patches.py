@@ -38,7 +38,7 @@ def test_a_file_as_users_save_it(project, kind):
     saved = (READABLE | NOT_FOR_A_TERMINAL)[kind]
     for name in ("a.c", "b.c"):
         project.write(name, saved(c_table(changed(changed(GRID, 0), 511)).encode())).chmod(0o755)
-    patch = project.cli("check", "--diff").out
+    patch = project.cli("check", "--diff", "--unsafe-fixes").out
     git(project.root, "apply", text=patch)
     for path in project.root.glob("*.c"):
         assert (path.read_bytes(), path.stat().st_mode & 0o100) == (saved(c_table(GRID).encode()), 0o100)
@@ -53,7 +53,7 @@ def test_one_patch_serves_the_root_and_the_folder(project, monkeypatch, name, ap
     git(project.root, "init")
     path = project.write(f"engine/{name}", c_table(changed(GRID, 9)))
     monkeypatch.chdir("engine")
-    git(project.root / applied_in, "apply", text=project.cli("check", "--diff").out)
+    git(project.root / applied_in, "apply", text=project.cli("check", "--diff", "--unsafe-fixes").out)
     assert path.read_text() == c_table(GRID)
 
 
@@ -62,7 +62,7 @@ def test_a_patch_made_from_outside_applies_in_the_repository(project, monkeypatc
     path = project.write("src/a.c", c_table(changed(GRID, 9)))
     (outside := project.root.parent / "outside").mkdir()
     monkeypatch.chdir(outside)
-    git(project.root, "apply", text=project.cli("check", "--diff", project.root).out)
+    git(project.root, "apply", text=project.cli("check", "--diff", "--unsafe-fixes", project.root).out)
     assert path.read_text() == c_table(GRID)
 
 
@@ -70,5 +70,5 @@ def test_a_patch_names_the_file_behind_a_link(project):
     path = project.write("table.txt", c_table(changed(GRID, 9)))
     (project.root / "link.c").symlink_to("table.txt")
     project.pin("ggml.iq3s_grid", "link.c::t")
-    git(project.root, "apply", text=project.cli("check", "--diff").out)
+    git(project.root, "apply", text=project.cli("check", "--diff", "--unsafe-fixes").out)
     assert path.read_text() == c_table(GRID)

@@ -153,7 +153,7 @@ def test_a_sarif_fix_does_what_fix_does(project, line_end, wrong):
     path = project.write("é b.c", text)
     (result,) = valid_run(json.loads(project.cli("check", "--output-format", "sarif").out))["results"]
     (change,) = result["fixes"][0]["artifactChanges"]
-    assert project.check("--fix").status == 0
+    assert project.check("--fix", "--unsafe-fixes").status == 0
     assert change["artifactLocation"]["uri"] == "%C3%A9%20b.c"
     assert as_sarif_applies(text.encode(), change["replacements"]) == path.read_bytes()
 

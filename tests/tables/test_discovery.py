@@ -79,7 +79,7 @@ def test_a_copy_is_recognised_and_its_drift_found_and_fixed(project, relation):
     project.write("a.c", spell(changed(values, 11, values[11] + (0.01 if values is NF4 else 2))))
     run = project.check()
     assert (run.status, run.indices) == (1, [11])
-    assert project.check("--fix").status == 0
+    assert project.check("--fix", "--unsafe-fixes").status == 0
     assert project.read("a.c") == spell(values)
 
 
@@ -185,7 +185,7 @@ def test_each_row_of_a_table_of_tables_is_checked(project):
     project.write("a.c", f"const int q[2][64] = {{{{{listed(rows[0])}}}, {{{listed(rows[1])}}}}};")
     run = project.check()
     assert (run.findings[0]["symbol"], run.indices) == ("q[1]", [9])
-    assert project.check("--fix").status == 0
+    assert project.check("--fix", "--unsafe-fixes").status == 0
 
 
 @pytest.mark.parametrize(
@@ -212,7 +212,7 @@ def test_each_row_of_a_table_of_tables_is_checked(project):
 def test_other_notations_are_found_and_fixed(project, name, spell):
     project.write(name, spell(changed(SBOX, 4)))
     assert project.check().indices == [4]
-    assert project.check("--fix").status == 0
+    assert project.check("--fix", "--unsafe-fixes").status == 0
     assert project.read(name) == spell(SBOX)
 
 
@@ -244,7 +244,7 @@ def test_a_type_is_not_taken_for_the_name(project, name, head):
 def test_a_cut_off_initialiser(project):
     project.write("a.c", c_table(noise(200), size=256))
     run = project.check()
-    assert (run.status, run.codes) == (1, ["table-length"])
+    assert (run.status, run.codes) == (0, ["table-length"])
 
 
 def test_a_missing_comma_is_found_and_fixed(project):

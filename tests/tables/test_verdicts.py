@@ -9,6 +9,7 @@ from samples import GRID, LEVELS, NF4, SBOX, c_table, changed, known, listed, mo
 from consistency_lint.checks.run import check
 from consistency_lint.inputs import Inputs
 from consistency_lint.project import open_project
+from consistency_lint.source.numbers import F32
 
 K, MD5, CRC32, LUMA = known("sha256.k"), known("md5.k"), known("crc32"), known("jpeg.quant_luminance")
 MXFP4, STEPS, KECCAK = known("ggml.kvalues_mxfp4"), known("ima.step"), known("keccak.rc")
@@ -40,7 +41,7 @@ def in_lanes(values):
 LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
 HALF_WRONG = [value + 3 * (at >= 32) for at, value in enumerate(LUMA)]
 
-SAFE_ERRORS = {
+SLIPS = {
     "a wrong first entry": (c_table(changed(K, 0), spell=hex), [0]),
     "a wrong last entry": (c_table(changed(K, 63), spell=hex), [63]),
     "a wrong first word of a hash's state": (c_table(changed(known("sha256.h"), 0), spell=hex), [0]),
@@ -48,7 +49,9 @@ SAFE_ERRORS = {
     "a later slice of a CRC table": (c_table(changed(known("crc32.poly04c11db7_reflected_x4"), 700)), [700]),
     "a doubled letter in a short alphabet": (c_table(changed(BASE64, 61, -2)[:71] + BASE64[70:128], kind="int"), [70]),
     "a comment that is about other code": ("// deliberate\nint on_purpose;\n" + c_table(changed(K, 20), "tweaked"), [20]),
-    "a stray word": (c_table(changed(K, 20, 0x12345678)), [20]),
+    "a stray word under a name that claims the table": (c_table(changed(K, 20, 0x12345678), "SHA256_CONSTS"), [20]),
+    "levels without their signs": (c_table(MXFP4[:8] * 2, "kvalues_fp4", "int8_t"), [*range(9, 16)]),
+    "a float that is two steps off": (c_table(changed(NF4, 1, -0.69619292), "nf4", "float"), [1]),
     "a doubled first row": (c_table(K[:8] + K), [*range(8)]),
     "a doubled last row": (c_table(K + K[-8:]), [*range(56, 64)]),
     "no last row of a short table": (c_table(KECCAK[:20], kind="uint64_t"), [*range(20, 24)]),
@@ -67,7 +70,7 @@ SAFE_ERRORS = {
     "a table after one that is not known": (c_table(noise(256, 8) + changed(SBOX, 9)), [9]),
     "a short table whose name says what it is": (c_table(changed(known("deflate.length_extra"), 3, 9), "length_extra"), [3]),
     "a table too short to be seen by its length": (c_table([1, 2, 4, 8, 32, 64, 128], "kmask_iq2xs", size=8), [4]),
-    "a CRC in signed decimals": (c_table(changed(changed(signed(CRC32), 3, 17), 200, -signed(CRC32)[200]), kind="int"), [3, 200]),
+    "a CRC in signed decimals": (c_table(changed(changed(signed(CRC32), 3, 17), 200, -signed(CRC32)[200]), "crc", "int"), [3, 200]),
     "a CRC with an entry too wide": (c_table(changed(signed(CRC32), 2, signed(CRC32)[2] * 10), kind="long"), [2]),
     "a forgotten symbol": (c_table(changed(BASE64, ord("+"), -1), kind="int"), [43]),
     "an entry outside an #if": (c_table(changed(changed(SBOX, 9), 100, f"\n#if A\n1,\n#else\n{SBOX[100]},\n#endif\n{SBOX[101]}")[:101] + SBOX[102:]), [9]),
@@ -75,17 +78,17 @@ SAFE_ERRORS = {
 }  # fmt: skip
 
 
-@pytest.mark.parametrize("case", SAFE_ERRORS)
+@pytest.mark.parametrize("case", SLIPS)
 def test_a_slip_in_a_sure_table_is_an_error_that_fix_mends(project, case):
-    text, indices = SAFE_ERRORS[case]
+    text, indices = SLIPS[case]
     project.write("a.c", text)
     run = project.check()
-    assert ([(each["severity"], each["fix"]) for each in run.findings], run.indices) == ([("error", "safe")], indices)
+    assert ([(each["severity"], each["fix"]) for each in run.findings], run.indices) == ([("error", "unsafe")], indices)
     assert "slip" in run.findings[0]["reason"]
-    assert project.check("--fix").findings == []
+    assert project.check("--fix", "--unsafe-fixes").findings == []
 
 
-UNSAFE_ERRORS = {
+OTHER_ERRORS = {
     "stale": ("a.c", c_table([value ^ 2 * (at % 3 == 0) for at, value in enumerate(GRID)], "iq3s_grid")),
     "another subnormal": ("a.c", c_table(OTHER_FP4, "kvalues_mxfp4", "float")),
     "cut off": ("a.c", c_table(GRID[:256], "iq3s_grid")),
@@ -114,19 +117,20 @@ UNSAFE_ERRORS = {
         "int t[][16] = {" + ",".join(f"{{{listed(SBOX[max(0, at) :][:16])}}}" for at in range(-16, 256, 16)) + "};",
     ),
     "a surplus first entry": ("a.c", c_table([0, *SBOX])),
-    "no first row": ("a.c", c_table(K[8:])),
+    "no first row": ("a.c", c_table(SBOX[16:])),
+    "no first rounds, though there is room for them": ("a.c", c_table(K[8:], size=64)),
     "more than its end": ("a.c", c_table(K + noise(8), "K")),
     "literals that JavaScript rounds": ("a.js", f"const t = [{listed(known('sha512.k'), hex)}];"),
     "literals that the type cuts": ("a.c", c_table(CRC32, kind="uint16_t")),
 }
 
 
-@pytest.mark.parametrize("case", UNSAFE_ERRORS)
+@pytest.mark.parametrize("case", OTHER_ERRORS)
 def test_other_errors_have_no_safe_fix(project, case):
-    project.write(*UNSAFE_ERRORS[case])
+    project.write(*OTHER_ERRORS[case])
     run = project.check("--fix")
     assert [(each["severity"], each["fix"] == "safe") for each in run.findings] == [("error", False)]
-    assert project.read(UNSAFE_ERRORS[case][0]) == UNSAFE_ERRORS[case][1]
+    assert project.read(OTHER_ERRORS[case][0]) == OTHER_ERRORS[case][1]
 
 
 WARNINGS = {
@@ -134,6 +138,11 @@ WARNINGS = {
     "small numbers under another standard's name": {"a.c": c_table(changed(LUMA, 35), "vp3_luma_quant")},
     "a short codebook under a neutral name": {"a.c": c_table(changed(LEVELS, 5), kind="int")},
     "a run of other words": {"a.c": c_table(noise(4) + MD5[4:], "md5_k")},
+    "a stray word": {"a.c": c_table(changed(K, 20, 0x12345678), "K")},
+    "a stray word in a short table": {"a.c": c_table(changed(known("sha256.h"), 3, 0x12345678))},
+    "the next float": {"a.c": c_table(changed(NF4, 1, -0.69619286), "nf4_values", "float")},
+    "the next float, as bits": {"a.c": c_table([F32.to_bits(v) + (at == 1) for at, v in enumerate(NF4)], "nf4")},
+    "a guessed length": {"a.c": c_table(noise(120), size=128)},
     "another first word": {"a.c": c_table(noise(1) + MD5[1:])},
     "an entry that variants change": {"a.c": c_table(changed(known("deflate.length_base"), 28, 268), "length_base")},
     "half wrong under a name that describes it": {"a.c": c_table(HALF_WRONG, "luma_quant")},
@@ -197,6 +206,8 @@ NOTHING = {
     "a series taken further": {"a.c": c_table([*range(7), *STEPS])},
     "a clamped copy": {"a.c": c_table([min(4 * step, 32764) for step in STEPS])},
     "the first rounds": {"a.c": c_table(K[:16], "K") + c_table(KECCAK[12:], "RC", "uint64_t")},
+    "the last rounds": {"a.c": c_table(K[8:]) + c_table(KECCAK[4:], "u", "uint64_t")},
+    "the last rounds, under the table's name": {"a.c": c_table(KECCAK[12:], "keccak_rc", "uint64_t") + c_table(K[4:], "sha256_k")},
     "the low bytes, under the table's name": {"a.c": c_table([rc & 255 for rc in KECCAK[:18]], "keccak_rc", "uint8_t")},
     "each entry for every lane": {"a.c": c_table([k for k in K for _ in range(4)], "sha256_k")},
     "each byte spread over a word": {"a.c": c_table([each * 0x01010101 for each in SBOX], "aes_sbox")},
@@ -240,24 +251,46 @@ def test_a_module_that_the_program_uses_too_is_reported(project, ptxas):
     assert project.check().codes == ["ptx-assembly"]
 
 
-def test_a_slip_in_a_generated_file_is_left_to_the_generator(project):
+def test_a_slip_in_a_generated_file_is_still_an_error(project):
     project.write("a.c", GENERATED + c_table(changed(CRC32, 9)))
     assert [(each["severity"], each["fix"]) for each in project.check().findings] == [("error", "unsafe")]
 
 
 def test_the_fix_of_a_slip_leaves_what_follows_the_table(project):
     project.write("a.c", c_table(changed(K, 9) + noise(4)))
-    project.check("--fix")
+    project.check("--fix", "--unsafe-fixes")
     assert project.read("a.c") == c_table(K + noise(4))
 
 
 def test_unsafe_fixes_need_their_flag(project):
-    project.write("a.c", text := c_table(in_lanes(K), "sha256_k"))
+    project.write("a.c", text := c_table(changed(K, 9), "sha256_k"))
+    assert "--unsafe-fixes" in project.cli("check").out
     assert "--unsafe-fixes applies it" in project.cli("check", "--fix").out
     assert (project.cli("check", "--diff").out, project.read("a.c")) == ("", text)
     assert project.cli("check", "--diff", "--unsafe-fixes").out.startswith("diff --git a/a.c")
     assert project.check("--fix", "--unsafe-fixes").findings == []
     assert project.read("a.c") == c_table(K, "sha256_k")
+
+
+@pytest.mark.parametrize(
+    ("original", "copy", "reason"),
+    [
+        ("int a[] = {1, 32768, -3};", "q15 b[] = {1, 32760, -3};", "its type may not hold 32768"),
+        ("double a[] = {1, 1e60, 3};", "float b[] = {1, 1e30, 3};", "its type may not hold"),
+    ],
+)
+def test_no_fix_writes_what_the_type_may_not_hold(project, original, copy, reason):
+    project.write("a.c", original + copy)
+    project.pin("a.c::a", "a.c::b")
+    assert reason in project.cli("check", "--fix", "--unsafe-fixes").out
+    assert project.read("a.c") == original + copy
+
+
+def test_a_wrong_character_is_not_quoted_as_a_number(project):
+    project.write("a.c", 'const char a[] = "1.4.2";\nconst char b[] = "1.4.1";')
+    project.pin("a.c::a", "a.c::b")
+    assert [(each["found"], each["expected"]) for each in project.check().findings[0]["mismatches"]] == [("49", "50")]
+    assert "found 1 (49), expected 2 (50)" in project.cli("check").out
 
 
 def test_a_rule_makes_any_difference_an_error_with_a_safe_fix(project):
@@ -295,7 +328,7 @@ def test_a_report_is_plain_data(project):
         "a.c", c_table(changed(SBOX, 3)) + c_table(changed(NF4, 3, 0.5), "u", "float") + c_table(noise(9), "v")
     )
     report = check(open_project(["."], Inputs()))[0].report
-    assert [finding.fix.safety for finding in report.findings] == ["safe", "safe"]
+    assert [finding.fix.safety for finding in report.findings] == ["unsafe", "unsafe"]
     assert pickle.loads(pickle.dumps(report)) == report
     assert len(pickle.dumps(report)) < 4000  # so it holds no document
 

@@ -130,5 +130,5 @@ def tolerant(formula: str, points: Sequence[Point], unit: float) -> Rule | None:
     step = 10.0 ** math.floor(math.log10(noise))
     tolerance = float(f"{math.ceil(noise / step - 1e-7) * step:.1g}")
     doubt = tolerance * policy.DOUBT
-    is_noisy = noise > least * policy.DOUBT
-    return Rule(formula, tolerance, max(doubt, most) if is_noisy else doubt, is_noisy)
+    is_noisy = noise > least * policy.DOUBT  # it was not worked out to the digits that it shows
+    return Rule(formula, tolerance, max(doubt, most) if is_noisy else doubt)

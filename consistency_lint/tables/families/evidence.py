@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from consistency_lint.source.languages import MARKDOWN
 from consistency_lint.source.numbers import Number, NumberType
 from consistency_lint.tables.families import policy
 from consistency_lint.tables.families.fit import Fit
@@ -39,9 +38,7 @@ def gather(fit: Fit, comparison: Comparison) -> Evidence:
         is_in_the_middle=all(edit.source in fit.body[_STRETCH:-_STRETCH] for edit in edits),
         is_exact=not fit.rule.tolerance,
         resolution=_resolution(fit, right),
-        is_fix_unsure=fit.has_rival or (fit.rule.is_noisy and fit.length != len(table.values)),
         is_generated=bool(edits) and is_generated(table),
-        is_prose=table.document.language is MARKDOWN,
     )
 
 
@@ -73,6 +70,8 @@ def _fault(fit: Fit, comparison: Comparison) -> Fault:
         is_wiring = kind is Kind.MENU or (kind in (Kind.SCATTERED, Kind.COUNTS) and not _is_long(fit))
         is_slight = all(abs(found - expected) <= fit.rule.doubt for found, expected in _pairs(comparison, edits))
         return Fault.DOUBTFUL if is_wiring or is_slight else Fault.STRAY
+    if kind is Kind.CURVE and len(edits) > 1 and _are_peaks_pulled_in(fit, comparison):
+        return Fault.CHOSEN
     fault = max(_changed(fit, comparison, edit) for edit in edits)
     places = [edit.at for edit in edits]
     if fault > Fault.TYPO and any(b - a == _STRETCH - 1 for a, b in zip(places, places[_STRETCH - 1 :], strict=False)):
@@ -104,13 +103,13 @@ def _changed(fit: Fit, comparison: Comparison, edit: Edit) -> Fault:
         return Fault.CHOSEN
     if abs(found - expected) <= fit.rule.doubt:
         return Fault.LAST_DIGIT
+    if kind is Kind.CURVE and _is_nudged(comparison, found, expected):
+        return Fault.DOUBTFUL
     beside = [comparison.found[place] for place in (at - 1, at + 1) if place in fit.body]
     if len(beside) < 2:
         fault = _at_an_end(kind, found, expected, beside)
         is_by_a_sentinel = 0 < at < len(comparison.found) - 1  # so the table starts or ends in a way of its own
         return Fault.CHOSEN if is_by_a_sentinel and fault is Fault.AT_AN_END else fault
-    if kind is Kind.CURVE and _is_nudged(comparison, found, expected):
-        return Fault.DOUBTFUL
     if found in (0, -1) and kind is Kind.SCATTERED and not _is_long(fit):
         return Fault.DOUBTFUL  # a hole
     is_between = min(beside) <= found <= max(beside)
@@ -135,7 +134,16 @@ def _has_wrapped(fit: Fit, found: Number, expected: Number) -> bool:
 def _is_nudged(comparison: Comparison, found: Number, expected: Number) -> bool:
     """A peak that is kept inside some range, or a zero that is kept from being one."""
     low, high = min(comparison.expected), max(comparison.expected)
-    return expected in (low, 0, high) and abs(found - expected) <= (high - low) * policy.NUDGE_SHARE
+    is_peak = expected in (low, high) or is_marker(expected) or is_marker(-expected)  # those, in two's complement
+    return is_peak and abs(found - expected) <= (high - low) * policy.NUDGE_SHARE
+
+
+def _are_peaks_pulled_in(fit: Fit, comparison: Comparison) -> bool:
+    """Nobody mistypes every peak, and nothing else. But a type that is too small spoils them all."""
+    return all(
+        _is_nudged(comparison, found, expected) and not _overflows(fit, comparison.table.type, found, expected)
+        for found, expected in _pairs(comparison, comparison.edits)
+    )
 
 
 def _is_sorted(comparison: Comparison) -> bool:

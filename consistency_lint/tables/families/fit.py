@@ -33,7 +33,6 @@ class Fit(NamedTuple):
     body: range  # the entries of the rule that are no sentinels
     slips: int
     cost: float
-    has_rival: bool = False  # another explanation is nearly as good, and would mend it otherwise
 
 
 class _End(NamedTuple):

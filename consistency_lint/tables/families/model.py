@@ -29,7 +29,6 @@ class Rule(NamedTuple):
     formula: str  # over the index `i`, as a config would give it
     tolerance: float = 0  # how far a right entry may be from the formula's value
     doubt: float = 0  # how far a wrong one may be, and still come from other rounding
-    is_noisy: bool = False  # the table was not worked out to the digits that it shows
 
 
 class Sample(NamedTuple):

@@ -37,7 +37,10 @@ def _lengths(values: Values) -> Iterator[str]:
         if values[february] in _NO_FEBRUARY:
             yield f"({values[february]} if i == {february} else days_in_month({index(start)}))"
         yield from (f"days_in_month({index(start)}{year})" for year in _YEARS)
-    for start in (0, 2, _MONTHS - 1):  # going round from January, March or December
+    starts = [0, 2, _MONTHS - 1]  # going round from January, March or December
+    if len(values) == _MONTHS:  # a fiscal year starts anywhere, and February shows where
+        starts.append((1 - values.index(min(values))) % _MONTHS)
+    for start in starts:
         yield from (f"days_in_month({grouped(index(start))}%12+1{year})" for year in _YEARS)
     if len(values) == 2 * _MONTHS:
         yield "days_in_month(i%12+1, i//12)"

@@ -1,7 +1,8 @@
 """What a difference from an inferred rule means. Every threshold that decides a family's verdict is here.
 
 The rule comes from the table itself, and many tables leave theirs on purpose. So beside "is this surely that rule?" and
-"does it look like a mistake?" stands a third question: would anyone choose this value?
+"does it look like a mistake?" stands a third question: would anyone choose this value? Even so, the answer is
+never more than a warning.
 """
 
 import math
@@ -9,7 +10,7 @@ from enum import IntEnum, auto
 from typing import NamedTuple
 
 from consistency_lint.tables.families.model import Kind
-from consistency_lint.tables.match.policy import AGREES, Verdict
+from consistency_lint.tables.match.policy import AGREES, Verdict, softened
 
 
 class Enough(NamedTuple):
@@ -17,24 +18,23 @@ class Enough(NamedTuple):
 
     listed: int  # to say that a table with no fault follows it; and for a fault under a name that says so
     near: int  # for a warning under a neutral name
-    sure: int  # for an error under any name
     long: int  # for a warning, under a neutral name, of a difference that may be meant
 
 
 # Is this surely that rule?
 ENOUGH = {
-    Kind.MENU: Enough(listed=6, near=7, sure=9, long=18),
-    Kind.CALENDAR: Enough(listed=10, near=10, sure=11, long=11),
-    Kind.SCATTERED: Enough(listed=8, near=14, sure=24, long=60),
-    Kind.COUNTS: Enough(listed=14, near=15, sure=60, long=60),
-    Kind.CURVE: Enough(listed=7, near=11, sure=15, long=60),
-    Kind.FRACTIONS: Enough(listed=2, near=2, sure=3, long=6),
+    Kind.MENU: Enough(listed=6, near=7, long=18),
+    Kind.CALENDAR: Enough(listed=10, near=10, long=11),
+    Kind.SCATTERED: Enough(listed=8, near=14, long=60),
+    Kind.COUNTS: Enough(listed=14, near=15, long=60),
+    Kind.CURVE: Enough(listed=7, near=11, long=60),
+    Kind.FRACTIONS: Enough(listed=2, near=2, long=6),
 }
 NEAR_VALUES = 4  # distinct ones, for a warning under a neutral name; a short run of two values is too easily met
 NOISE_UNITS = 2.5  # of the last place, that a right entry may stray from a curve
 NOISE_SHARE = 2e-5  # or this share of its height, as single precision or a short pi leave
 
-PRECISE = 10_000  # times the tolerance, that a curve spans if even a short one is sure
+PRECISE = 10_000  # times the tolerance, that a curve spans if even a short one is worth a warning
 NAMED_BEND = 6  # times the tolerance, that a curve must depart from a straight line if the name says which it is
 BEND = 20  # and under a neutral name
 CURVE_BITS = 40  # of agreement, beyond what four free parameters would give any smooth table
@@ -113,9 +113,7 @@ class Evidence(NamedTuple):
     is_in_the_middle: bool  # no wrong entry is near an end
     is_exact: bool  # the rule gives the other entries to the last digit
     resolution: float  # the range of the right entries, over the tolerance
-    is_fix_unsure: bool  # it could be mended in another way, or a new entry would be a guess
     is_generated: bool
-    is_prose: bool
 
 
 _MAY_BE_MEANT = {
@@ -133,11 +131,7 @@ def judge(evidence: Evidence) -> Verdict | None:
     if evidence.fault is Fault.NONE:
         return AGREES
     verdict = _fault(evidence)
-    if verdict and evidence.is_prose:
-        return Verdict("warning", f"{verdict.reason}; but it stands in prose", verdict.fix and "unsafe")
-    if verdict and evidence.is_generated:  # the generator would write it back
-        return verdict._replace(fix=verdict.fix and "unsafe") if verdict.severity == "error" else None
-    return verdict
+    return verdict and softened(verdict, is_generated=evidence.is_generated, is_prose=False)
 
 
 def _fault(evidence: Evidence) -> Verdict | None:
@@ -151,13 +145,12 @@ def _fault(evidence: Evidence) -> Verdict | None:
         content = f"its name and its content say that it is {evidence.what}"
     if fault > Fault.STRAY:
         reason = f"{content}, but {_MAY_BE_MEANT[fault]}"
-        return Verdict("warning", reason, "unsafe") if _is_worth_a_look(evidence, fault) else None
-    if not _is_sure(evidence):
-        reason = f"{content}, but it is short and its name does not say so"
-        return Verdict("warning", reason, "unsafe") if _is_near(evidence) else None
+        return Verdict("warning", reason) if _is_worth_a_look(evidence, fault) else None
+    if not (evidence.is_named or _is_precise(evidence) or _is_near(evidence)):
+        return None
     if fault is Fault.OVERFLOW:
-        return Verdict("error", f"{content}, and its type cannot hold the peak")
-    return Verdict("error", f"{content}, and the difference is a slip", "unsafe" if evidence.is_fix_unsure else "safe")
+        return Verdict("warning", f"{content}, and its type cannot hold the peak", None)
+    return Verdict("warning", f"{content}, and the difference looks like a slip")
 
 
 def most_slips(kind: Kind, length: int) -> float:
@@ -174,13 +167,10 @@ def _is_precise(evidence: Evidence) -> bool:
     return evidence.kind is Kind.CURVE and evidence.resolution >= PRECISE
 
 
-def _is_sure(evidence: Evidence) -> bool:
-    return evidence.is_named or _is_precise(evidence) or evidence.right >= ENOUGH[evidence.kind].sure
-
-
 def _is_near(evidence: Evidence) -> bool:
+    enough = ENOUGH[evidence.kind]
     is_varied = evidence.kind is not Kind.COUNTS or evidence.values >= NEAR_VALUES
-    return is_varied and evidence.right >= ENOUGH[evidence.kind].near
+    return evidence.right >= (enough.near if is_varied else enough.long)
 
 
 def _is_worth_a_look(evidence: Evidence, fault: Fault) -> bool:

@@ -22,7 +22,7 @@ from consistency_lint.tables.families import (
 )
 from consistency_lint.tables.families.fit import Fit, fits_of
 from consistency_lint.tables.families.model import EXACT_FLOATS, SMOOTH_HEAD, Family, Kind, Rule, Sample, is_smooth
-from consistency_lint.tables.families.values import tabulate, tidy
+from consistency_lint.tables.families.values import tabulate
 from consistency_lint.tables.match.names import words_of
 from consistency_lint.tables.model import Values
 
@@ -45,7 +45,6 @@ _LENGTHS = range(3, 2**17 + 1)
 _NEARLY_FULL = 0.8  # of a word, as a small negative number is in two's complement
 _WIDTHS = (8, 16, 32, 64)
 _WIDTH_SAMPLE = 32  # entries
-_CLEAR_LEAD = 0.5  # in cost, of the explanation that a safe fix follows over any other
 
 
 @lru_cache(maxsize=256)
@@ -68,7 +67,8 @@ def best_fit(values: Values, kind: NumberType | None, name: str) -> Fit | None:
         if fits and any(_ends_the_search(fit, family) for fit in fits):
             break
         fits += _fits(family, sample._replace(is_named=True) if family in named else sample, kind)
-    return _cheapest(fits) if fits else None
+    # Between equals, the one that reports less.
+    return min(fits, key=lambda fit: (fit.cost, fit.slips, fit.rule.tolerance), default=None)
 
 
 def _ends_the_search(fit: Fit, following: Family) -> bool:
@@ -76,21 +76,6 @@ def _ends_the_search(fit: Fit, following: Family) -> bool:
     explains_all = not fit.slips and not (fit.cost and fit.rule.tolerance)
     is_exact = fit.family.kind is not Kind.CURVE and len(fit.body) * 2 > fit.length
     return explains_all or (is_exact and following.kind is Kind.CURVE)
-
-
-def _cheapest(fits: list[Fit]) -> Fit:
-    """Between equals, the one that reports less."""
-    best = min(fits, key=lambda fit: (fit.cost, fit.slips, fit.rule.tolerance))
-    rivals = [fit for fit in fits if best.slips and fit.cost < best.cost + _CLEAR_LEAD]
-    return best._replace(has_rival=any(_mends_otherwise(fit, best) for fit in rivals))
-
-
-def _mends_otherwise(one: Fit, other: Fit) -> bool:
-    if (one.length, one.slips) != (other.length, other.slips):
-        return True
-    slack = one.rule.doubt + other.rule.doubt
-    pairs = zip(tabulate(one.rule.formula, one.length), tabulate(other.rule.formula, other.length), strict=True)
-    return any(a is None or b is None or abs(tidy(a) - tidy(b)) > slack for a, b in pairs)
 
 
 def _fits(family: Family, sample: Sample, kind: NumberType | None) -> list[Fit]:
@@ -138,6 +123,12 @@ def _word(family: Family, sample: Sample, kind: NumberType | None) -> NumberType
     return kind if family.is_of_bits and kind and kind.is_signed and min(values) < 0 else None
 
 
+def _lacks_an_overflow(formula: str, values: Values, word: NumberType) -> bool:
+    """Whether the table has kept clear of a peak that would wrap round. A fix must not make cos(0) -32768."""
+    pairs = zip(tabulate(formula, len(values)), values, strict=True)
+    return any(exact is not None and word.other_sign.highest < exact != found for exact, found in pairs)
+
+
 def _of_other_sign(family: Family, sample: Sample, word: NumberType) -> Iterator[Fit]:
     """A wave in two's complement, or bit patterns in Java's signed bytes."""
     low, span = word.other_sign.lowest, 1 << word.bits
@@ -151,6 +142,8 @@ def _of_other_sign(family: Family, sample: Sample, word: NumberType) -> Iterator
     other = sample._replace(values=converted(sample.values), is_smooth=is_smooth(head))
     for rule in _rules(family, other):
         rounded = f"round({rule.formula})" if rule.tolerance else rule.formula
+        if family.swings and _lacks_an_overflow(rounded, sample.values, word):
+            rounded = f"min({word.other_sign.highest}, {rounded})"
         wrapped = rule._replace(formula=f"{word}({rounded})", tolerance=int(rule.tolerance + 0.5))
         # -1 is within 1 of 0, and 65535 is not.
         most_slips = min((fit.slips for fit in fits_of(family, rule, other)), default=-1)

@@ -106,20 +106,20 @@ def _judge(reading: _Reading, table: Table) -> Verdict | None:
     if slip is Slip.OWN_SYMBOLS:
         is_ambiguous = len(set(_characters(table, alphabet))) < len(alphabet.values)
         reason = f"its name says which alphabet it is, but {_WHAT[Slip.REPEATED]}, where variants differ"
-        return Verdict("warning", reason, "unsafe") if is_named and is_ambiguous else None
+        return Verdict("warning", reason) if is_named and is_ambiguous else None
     what = _WHAT[slip]
     if slip is Slip.STRAY and _keeps_the_order(table.values, at):
         return None  # it leaves out another letter than this alphabet does
     is_at_an_end = slip is Slip.DROPPED and (at in (0, len(alphabet.values) - 1) or at in alphabet.loose)
     if is_named and (slip is Slip.STRAY or is_at_an_end):
-        return Verdict("warning", f"its name says which alphabet it is, but {what}, which may be meant", "unsafe")
+        return Verdict("warning", f"its name says which alphabet it is, but {what}, which may be meant")
     if is_named:
-        return Verdict("error", f"its name and its content say which alphabet it is, and {what}", "safe")
+        return Verdict("error", f"its name and its content say which alphabet it is, and {what}")
     if is_long and slip is Slip.REPEATED:
-        return Verdict("error", f"its content can be no other alphabet, and {what}", "safe")
+        return Verdict("error", f"its content can be no other alphabet, and {what}")
     may_be_chosen = slip in (Slip.DROPPED, Slip.STRAY) and (is_at_an_end or alphabet.values[at] in _EASILY_MISREAD)
     if (is_long and not may_be_chosen) or slip is Slip.REPEATED:
-        return Verdict("warning", f"{what}, but the name does not say which alphabet it is", "unsafe")
+        return Verdict("warning", f"{what}, but the name does not say which alphabet it is")
     return None
 
 

@@ -10,6 +10,7 @@ from consistency_lint.tables.match import policy
 from consistency_lint.tables.match.align import Edit, count_slips
 from consistency_lint.tables.match.changes import Change, is_doubled
 from consistency_lint.tables.match.compare import Comparison
+from consistency_lint.tables.match.names import Claim
 from consistency_lint.tables.match.policy import Difference
 
 _WRAPS = {2**8, 2**16, 2**32, 2**64, 2**64 - 2**32}
@@ -71,7 +72,7 @@ def slips_in(comparison: Comparison, changes: Sequence[Change], edits: Sequence[
     return 1 if is_swap(comparison, changes) else min(len(changes), count_slips(edits))
 
 
-def kind_of(comparison: Comparison, changes: Sequence[Change], edits: Sequence[Edit]) -> Difference:
+def kind_of(comparison: Comparison, changes: Sequence[Change], edits: Sequence[Edit], name: Claim) -> Difference:
     """Of the differences inside the stretch that both sides cover."""
     if not changes:
         return Difference.NONE
@@ -89,6 +90,8 @@ def kind_of(comparison: Comparison, changes: Sequence[Change], edits: Sequence[E
         each.entry in comparison.canon.loose and not is_wide(each.expected[0]) for each in changed
     ):
         return Difference.LOOSE_ENTRY
+    if is_only_changed and all(_is_next_float(comparison, change) for change in changed):
+        return Difference.LAST_BIT
     if is_only_changed and _has_another_subnormal(comparison, changed):
         return Difference.SUBNORMAL
     if found == expected and len(changes) > 2:
@@ -99,7 +102,7 @@ def kind_of(comparison: Comparison, changes: Sequence[Change], edits: Sequence[E
         return Difference.SLIP  # one misunderstanding, however often it shows
     if max(slips, min(len(changed), len(edits))) > most_slips:
         return Difference.MANY
-    return Difference.OTHER_WORDS if _has_other_words(comparison, changed) else Difference.SLIP
+    return Difference.OTHER_WORDS if has_other_words(comparison, changed, name) else Difference.SLIP
 
 
 def _puts_zero_first(comparison: Comparison, swapped: Sequence[Change]) -> bool:
@@ -107,6 +110,17 @@ def _puts_zero_first(comparison: Comparison, swapped: Sequence[Change]) -> bool:
     first, last = swapped[0], swapped[-1]
     are_apart = last.entry > 1
     return are_apart and first.entry == 0 and not any(first.found) and min(comparison.canon.values) < 0
+
+
+def _is_next_float(comparison: Comparison, change: Change) -> bool:
+    """In single precision, from which most tables were printed, or in the copy's own."""
+    if len(change.found) != 1 or len(change.expected) != 1:
+        return False
+    (found,), (expected,) = change.found, change.expected
+    if comparison.relation.target.lane.is_float and isinstance(found, int):  # it is written as bits
+        return abs(found - expected) == 1
+    kinds = [kind for kind in (comparison.table.type, F32) if kind and kind.is_float]
+    return isinstance(found, float) and any(abs(kind.to_bits(found) - kind.to_bits(expected)) == 1 for kind in kinds)
 
 
 def _has_another_subnormal(comparison: Comparison, changed: Sequence[Change]) -> bool:
@@ -129,12 +143,14 @@ def _has_moved_past_the_end(comparison: Comparison, edits: Sequence[Edit]) -> bo
     return all(is_wide(value) and value in others for value in missing)
 
 
-def _has_other_words(comparison: Comparison, changed: Sequence[Change]) -> bool:
-    """Such as a hash's constants with something added in. That is done to a run, or to the first or the last."""
+def has_other_words(comparison: Comparison, changes: Sequence[Change], name: Claim) -> bool:
+    """Such as a hash's constants with something added in. Under its name, that is done to a run or at an end."""
     canon = comparison.canon
+    others = [change for change in changes if not is_digit_slip(change) and not _is_copied(comparison, change)]
+    if name < Claim.CLAIMS and any(is_wide(canon.values[change.entry]) for change in others):
+        return True
     if canon.is_crc:
         return False  # whose structure leaves no room for it
-    others = [change for change in changed if not is_digit_slip(change) and not _is_copied(comparison, change)]
     for _, group in groupby(enumerate(others), key=lambda pair: pair[1].entry - pair[0]):
         run = [change.entry for _, change in group]
         is_of_words = isinstance(canon.values[run[0]], int) and any(is_wide(canon.values[entry]) for entry in run)

@@ -39,6 +39,12 @@ def ends_of(comparison: Comparison, *, is_meant_whole: bool) -> Ends:
     return _RIGHT if difference is Difference.NONE else Ends(difference, comparison.extra)
 
 
+def holds_the_last_rounds(comparison: Comparison) -> bool:
+    """A cipher with fewer rounds leaves out the first ones. One entry alone is more likely dropped."""
+    canon, entries = comparison.canon, comparison.entries
+    return canon.is_by_round and entries.start > 1 and entries.stop == len(canon.values) and not comparison.excess
+
+
 def _short(comparison: Comparison, most: float, *, is_meant_whole: bool) -> Ends:
     # The entries that may hold anything count too: the upper half of a decoding table lacks only its digits.
     is_part = max(comparison.lacking, comparison.covered.start) > most

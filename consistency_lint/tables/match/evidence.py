@@ -12,7 +12,7 @@ from consistency_lint.tables.match.compare import Comparison, compare
 from consistency_lint.tables.match.crc import is_other_linear_table
 from consistency_lint.tables.match.derived import is_derived
 from consistency_lint.tables.match.differences import count_irregular, is_mistyped, is_swap, is_wide, kind_of, slips_in
-from consistency_lint.tables.match.ends import Ends, ends_of
+from consistency_lint.tables.match.ends import Ends, ends_of, holds_the_last_rounds
 from consistency_lint.tables.match.names import Claim
 from consistency_lint.tables.match.origins import is_generated
 from consistency_lint.tables.match.policy import Difference, Evidence
@@ -29,10 +29,13 @@ class Gathered(NamedTuple):
 def gather(comparison: Comparison, name: Claim, forms: Sequence[Canon]) -> Gathered:
     """`forms` are all the encodings of the known table."""
     table, canon = comparison.table, comparison.canon
-    is_meant_whole = name is Claim.SPECIFIC or len(table.values) < len(comparison.expected) == table.size
+    is_declared_whole = len(table.values) < len(comparison.expected) == table.size
+    is_meant_whole = is_declared_whole or name is Claim.SPECIFIC
     ends = ends_of(comparison, is_meant_whole=is_meant_whole)
+    if holds_the_last_rounds(comparison) and not is_declared_whole:
+        ends = Ends(Difference.NONE, [])
     changes = changes_of(comparison, comparison.edits)
-    inside = kind_of(comparison, changes, comparison.edits)
+    inside = kind_of(comparison, changes, comparison.edits, name)
     literal = _before_conversion(comparison) if inside is Difference.MANY else None
     if ends.difference is Difference.TAIL and changes:
         ends = Ends(Difference.NONE, [])  # the fix of a slip must not take away what may be meant

@@ -21,11 +21,14 @@ _MAGIC_WORDS = {int.from_bytes(magic, "little") for magic in _MAGIC_BYTES if len
 
 
 def is_generated(table: Table) -> bool:
-    """By the head of its file, or by the comment above it."""
-    text, at = table.document.text.file.value, table.identity.offset
-    is_in_a_string = table.document.text is not table.document.text.file  # then this is the generator
-    marked = _GENERATED.search(text, 0, _HEADER_LENGTH) or _GENERATED.search(text, max(0, at - _COMMENT_LENGTH), at)
-    return bool(marked) and not is_in_a_string
+    text = table.document.text
+    is_in_a_string = text is not text.file  # then this is the generator
+    return not is_in_a_string and is_marked_as_generated(text.file.value, table.identity.offset)
+
+
+def is_marked_as_generated(text: str, at: int) -> bool:
+    """By the head of the file, or by the comment above that place."""
+    return bool(_GENERATED.search(text, 0, _HEADER_LENGTH) or _GENERATED.search(text, max(0, at - _COMMENT_LENGTH), at))
 
 
 def is_said_to_be_meant(table: Table) -> bool:

@@ -18,7 +18,7 @@ from consistency_lint.wording import suggestion
 PAGE_BYTES = 256
 _KEYS = {
     *("id", "aliases", "source", "type", "lane", "values", "form"),
-    *("names", "claims", "hints", "dialect", "loose", "sentinels", "discover"),
+    *("names", "claims", "hints", "dialect", "loose", "sentinels", "rounds", "discover"),
     *("kind", "columns", "key", "variants"),
 }
 
@@ -68,6 +68,8 @@ def _canon(entry: Any) -> Canon:
     sentinels = frozenset(_list(entry, "sentinels", str))
     if not sentinels <= {"before", "after"}:
         raise ValueError("`sentinels` may hold only before and after")
+    if not isinstance(entry.get("rounds", False), bool):
+        raise ValueError("`rounds` must be true or false")
     return Canon(
         id=entry["id"],
         values=tuple([value if value is not None else 0 for value in values]),
@@ -82,6 +84,7 @@ def _canon(entry: Any) -> Canon:
         dialect=frozenset(_list(entry, "dialect", int)),
         loose=frozenset(_list(entry, "loose", int)),
         sentinels=sentinels,
+        is_by_round=entry.get("rounds", False),
         discover=entry.get("discover", "value"),
         kind=_kind(entry, values),
         columns=columns,

@@ -77,7 +77,7 @@ def _judge(comparison: Comparison) -> Match | None:
     is_bytes = max(table.values) < 256 and max(other.values) < 256 and min(table.values) >= -128
     evidence = PairEvidence(
         has_same_name=has_same_name,
-        difference=Difference.CUT_OFF if has_other_ends else kind_of(comparison, changes, edits),
+        difference=Difference.CUT_OFF if has_other_ends else kind_of(comparison, changes, edits, Claim.NONE),
         slips=slips_in(comparison, changes, edits),
         is_at_an_end={change.entry for change in changes} <= {0, len(comparison.canon.values) - 1},
         is_digit_slips=len(changes) <= len(comparison.entries) * policy.SLIP_SHARE and all(map(is_digit_slip, changes)),

@@ -28,7 +28,7 @@ SURE_ROWS = 48  # right in every field, under their keys, identify a table whate
 # Does the difference look like a mistake?
 SLIP_SHARE = 1 / 8  # of the entries; more wrong ones are a stale or another table
 END_SHARE = 1 / 6  # of the entries; more missing or surplus at an end are a part, or a neighbour
-OTHER_WIDE_RUN = 2  # wholly other words in a row, which nobody types by accident
+OTHER_WIDE_RUN = 2  # wholly other words in a row, which may be meant even where the name claims the table
 OTHER_SMALL_RUN = 3
 DISUSED_SYMBOLS = 3  # a decoding table that does without so many has an alphabet of its own
 
@@ -61,8 +61,7 @@ RECORDS = 32  # more tables of one name in one file are a field of some data, an
 FAMILY = 3  # more near copies than this, of one table or in one file, differ on purpose
 
 # Is a table with no original cut off?
-CUT_OFF_ENTRIES = 16  # written, for a warning
-PLAINLY_CUT_OFF_SIZE = 64  # declared, for an error
+CUT_OFF_ENTRIES = 16  # written
 DENSE_ZERO_SHARE = 1 / 8  # with more zeros, a few more are to be expected
 DENSE_VALUES = 16  # distinct ones, or a quarter of a short table
 
@@ -71,6 +70,7 @@ class Difference(Enum):
     NONE = auto()
     SLIP = auto()  # a digit, a sign, a swap, a stray entry, a dropped or doubled run
     LOOSE_ENTRY = auto()  # a slip in a small number that variants change
+    LAST_BIT = auto()  # each wrong entry is the next float
     SUBNORMAL = auto()  # the smallest magnitude is another, in both signs
     LOST_BITS = auto()  # the literals are right, and their type cannot hold them
     ZEROS = auto()
@@ -127,7 +127,7 @@ class PairEvidence(NamedTuple):
 class Verdict(NamedTuple):
     severity: Severity | None  # None: there is nothing to report
     reason: str
-    fix: Safety | None = None
+    fix: Safety | None = "unsafe"  # content shows where a table came from, never that it was meant to follow it
 
 
 AGREES = Verdict(None, "it agrees")
@@ -139,6 +139,7 @@ PINNED = Verdict("error", "a rule pins it", "safe")
 _MAY_BE_MEANT = {
     Difference.SLIP: "the difference looks like a slip",
     Difference.LOOSE_ENTRY: "the difference looks like a slip, but it is in an entry that variants change",
+    Difference.LAST_BIT: "it differs only in the last bit of a float, which rounding may explain",
     Difference.SUBNORMAL: "only its smallest magnitude differs, as between dialects of a format",
     Difference.SHIFTED: "every entry stands at another index",
     Difference.CUT_OFF: "it stops short",
@@ -166,18 +167,16 @@ def judge(evidence: Evidence) -> Verdict | None:
 def softened(verdict: Verdict, *, is_generated: bool, is_prose: bool) -> Verdict:
     """What becomes of a finding's verdict where the table stands."""
     if is_prose:  # which abbreviates and illustrates, and does not run
-        return Verdict("warning", f"{verdict.reason}; but it stands in prose", verdict.fix and "unsafe")
+        return verdict._replace(severity="warning", reason=f"{verdict.reason}; but it stands in prose")
     if is_generated and verdict.severity == "warning":
         return Verdict(None, "it is generated")
-    if is_generated:
-        return verdict._replace(fix="unsafe")  # the generator would write it back
     return verdict
 
 
 def said_to_be_meant(verdict: Verdict) -> Verdict:
     """The comment may be about something else, so the difference is still reported."""
     reason = f"{verdict.reason}; but a comment says that something in it is deliberate"
-    return Verdict("warning", reason, verdict.fix and "unsafe")
+    return verdict._replace(severity="warning", reason=reason)
 
 
 def _is_a_copy(evidence: Evidence) -> bool:
@@ -214,25 +213,25 @@ def _is_half_right(evidence: Evidence) -> bool:
 def _error(evidence: Evidence) -> Verdict | None:
     identity, difference = _identity(evidence), evidence.difference
     if identity and difference is Difference.SLIP:
-        return Verdict("error", f"{identity}, and the difference is a slip", "safe")
+        return Verdict("error", f"{identity}, and the difference is a slip")
     if identity and difference is Difference.SHIFTED:
-        return Verdict("error", f"{identity}, and every entry stands at another index", "unsafe")
+        return Verdict("error", f"{identity}, and every entry stands at another index")
     if identity and difference is Difference.LOST_BITS:
-        return Verdict("error", "its literals are that table's, and their type cannot hold them")
+        return Verdict("error", "its literals are that table's, and their type cannot hold them", None)
     if identity and difference is Difference.CUT_OFF:
-        return Verdict("error", f"{identity}, and it is cut off", "unsafe")
+        return Verdict("error", f"{identity}, and it is cut off")
     if difference is Difference.TAIL:
         is_named = evidence.name >= Claim.DESCRIBES
-        return Verdict("error", f"{identity}, and it goes on past its end", "unsafe") if identity and is_named else None
-    if difference in (Difference.REORDERED, Difference.OTHER_WORDS, Difference.LOOSE_ENTRY):
+        return Verdict("error", f"{identity}, and it goes on past its end") if identity and is_named else None
+    if difference in (Difference.REORDERED, Difference.OTHER_WORDS, Difference.LOOSE_ENTRY, Difference.LAST_BIT):
         return None
     if evidence.name is Claim.SPECIFIC:
         content = "only zeros" if difference is Difference.ZEROS else "other content"
-        return Verdict("error", f"it bears that table's own name, and has {content}", "unsafe")
+        return Verdict("error", f"it bears that table's own name, and has {content}")
     if difference is Difference.MANY and evidence.keyed_rows >= SURE_ROWS:
-        return Verdict("error", "so many whole rows are that table's that it can be no other, and many are wrong")
+        return Verdict("error", "so many whole rows are that table's that it can be no other, and many are wrong", None)
     if evidence.name is Claim.CLAIMS and _is_half_right(evidence):
-        return Verdict("error", "its name claims that table, and much of it is right and much is not", "unsafe")
+        return Verdict("error", "its name claims that table, and much of it is right and much is not")
     return None
 
 
@@ -249,19 +248,20 @@ def _warning(evidence: Evidence) -> Verdict | None:
     if not what:
         return None
     if evidence.name is Claim.SPECIFIC:
-        return Verdict("warning", f"it bears that table's own name, but {what}", "unsafe")
+        return Verdict("warning", f"it bears that table's own name, but {what}")
     if evidence.difference is Difference.LOOSE_ENTRY:
-        return Verdict("warning", what, "unsafe") if _is_near_miss(evidence) else None
-    if evidence.difference is Difference.SUBNORMAL:
-        return Verdict("warning", what, "unsafe") if _identity(evidence) or _is_near_miss(evidence) else None
+        return Verdict("warning", what) if _is_near_miss(evidence) else None
+    is_one_word = evidence.difference is Difference.OTHER_WORDS and evidence.slips == 1
+    if is_one_word or evidence.difference in (Difference.SUBNORMAL, Difference.LAST_BIT):
+        return Verdict("warning", what) if _identity(evidence) or _is_near_miss(evidence) else None
     if evidence.difference in (Difference.SLIP, Difference.SHIFTED):
         reason = f"{what}, but the numbers are small and the name does not say which table it is"
-        return Verdict("warning", reason, "unsafe") if _is_near_miss(evidence) else None
+        return Verdict("warning", reason) if _is_near_miss(evidence) else None
     identity = _identity(evidence)
     if identity and (evidence.length >= CLAIMED_LENGTH or evidence.wide_values >= SURE_WIDE_VALUES):
-        return Verdict("warning", f"{identity}, but {what}", "unsafe")
+        return Verdict("warning", f"{identity}, but {what}")
     if evidence.name >= Claim.DESCRIBES and _is_half_right(evidence):
-        return Verdict("warning", f"its name describes that table, but {what}", "unsafe")
+        return Verdict("warning", f"its name describes that table, but {what}")
     return None
 
 

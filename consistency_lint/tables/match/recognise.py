@@ -177,7 +177,11 @@ def _by_specific_name(table: Table, canons: list[Canon], library: Library) -> li
     """The name promises a table that the content does not show by itself."""
     if not table.stored or (not any(table.values) and is_filled_later(table)):
         return []
-    comparison = min((relate(table, canon) for canon in canons), key=lambda each: each.cost)
+    comparisons = [relate(table, canon) for canon in canons]
+    if any(len(canon.values) == len(table.values) for canon in canons):
+        # Half of a signed table, twice over, is that table without its signs.
+        comparisons = [each for each in comparisons if each.repeats == 1] or comparisons
+    comparison = min(comparisons, key=lambda each: each.cost)
     match = _judge(comparison, Claim.SPECIFIC, library)
     return [match] if match else []
 

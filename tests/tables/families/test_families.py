@@ -115,8 +115,8 @@ def test_the_rule_is_listed_and_a_wrong_entry_is_named_and_mended(project, case)
 
     project.write("a.py", source(changed(values, index, wrong)))
     run = project.check()
-    assert (run.status, run.indices, run.findings[0]["fix"]) == (1, [index], "safe")
-    assert project.cli("check", "--fix").status == 0
+    assert (run.status, run.indices, run.findings[0]["fix"]) == (0, [index], "unsafe")
+    assert project.cli("check", "--fix", "--unsafe-fixes").status == 0
     assert read_table("a.py", project.read("a.py"), "t").values == tuple(values)
 
 
@@ -166,14 +166,28 @@ def test_entries_that_have_moved_are_put_back(project, case, kind):
     }
     project.write("a.py", source(values[:at] + middle[kind] + values[at + 2 :]))
     (finding,) = project.check().findings
-    assert (finding["severity"], finding["mismatches"][0]["kind"]) == ("error", kind)
+    assert (finding["severity"], finding["mismatches"][0]["kind"]) == ("warning", kind)
     project.cli("check", "--fix", "--unsafe-fixes")
     assert read_table("a.py", project.read("a.py"), "t").values == tuple(values)
 
 
-def test_a_fault_that_can_be_mended_in_two_ways_has_no_safe_fix(project):
-    project.write("a.py", source([31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 31, 30, 31], "days"))
-    assert [(each["severity"], each["fix"]) for each in project.check().findings] == [("error", "unsafe")]
+@pytest.mark.parametrize("first", range(12))
+def test_a_year_may_start_in_any_month(project, first):
+    project.write("a.py", source(MONTHS[first:] + MONTHS[:first], "days"))
+    assert [row["status"] for row in project.tables()] == ["equal"]
+
+
+@pytest.mark.parametrize("kind", ["q15", "int16_t", "uint16_t"])
+def test_peaks_may_be_pulled_in(project, kind):
+    grid = [32760, *(int(32768 * math.cos(math.pi * i / 50)) for i in range(1, 50)), -32760]
+    project.write("a.c", f"const {kind} grid[] = {{{listed(grid)}}};")
+    assert project.check().findings == []
+
+
+def test_a_peak_in_twos_complement_is_not_mended_into_a_trough(project):
+    grid = [12345, *(round(32768 * math.cos(math.pi * i / 50)) % 2**16 for i in range(1, 51))]
+    project.write("a.c", f"const uint16_t cosines[] = {{{listed(grid)}}};")
+    assert [each["expected"] for each in project.check().findings[0]["mismatches"]] == ["32767"]
 
 
 def test_signed_bytes_are_mended_as_they_are_written(project):
@@ -182,7 +196,7 @@ def test_signed_bytes_are_mended_as_they_are_written(project):
 
     project.write("A.java", java(changed(REVERSED, 5, 0xA1)))
     assert project.check().indices == [5]
-    project.cli("check", "--fix")
+    project.cli("check", "--fix", "--unsafe-fixes")
     assert project.read("A.java") == java(REVERSED)
 
 
@@ -292,7 +306,7 @@ def test_a_ramp_is_not_called_a_curve(project, values):
     assert [row["status"] for row in project.tables()] == ["unmatched"]
 
 
-def test_a_peak_that_overflows_its_type_is_an_error_with_no_fix(project):
+def test_a_peak_that_overflows_its_type_is_a_warning_with_no_fix(project):
     project.write("a.c", f"const int16_t window[] = {{{listed(wave(1024, 1024, -16384, 16384, function=math.cos))}}};")
     (finding,) = project.check().findings
     assert (finding["severity"], finding["fix"], finding["mismatches"][0]["expected"]) == ("error", None, "32768")
@@ -340,12 +354,12 @@ def verdicts(values, name="t"):
 def test_any_sine_is_right_and_a_stray_entry_in_it_is_not(period, part, start, scale, is_raised, cut):
     values = wave(int(4 * period * part), 4 * period, scale, scale * is_raised, start, cut=cut)
     assert verdicts(values) == [None]
-    assert verdicts(changed(values, 7, values[7] + scale // 3)) == ["error"]
+    assert verdicts(changed(values, 7, values[7] + scale // 3)) == ["warning"]
 
 
 @given(st.sampled_from(list(CASES)), st.integers(0, 9), st.sampled_from([0, -1, 2**700, 1e308, -1e308, 5e-324, 0.5]))
-def test_an_extreme_entry_is_no_error_at_any_other_index(case, index, value):
+def test_an_extreme_entry_is_no_slip_at_any_other_index(case, index, value):
     values = CASES[case][0]
     table = read_table("a.py", source(changed(values, index % len(values), value), "T"))
-    errors = [match for match in with_families([table], []) if match.verdict.fix == "safe"]
-    assert {edit.at for match in errors for edit in match.edits} <= {index % len(values)}
+    slips = [match for match in with_families([table], []) if match.verdict.reason.endswith("like a slip")]
+    assert {edit.at for match in slips for edit in match.edits} <= {index % len(values)}

@@ -12,8 +12,12 @@ from consistency_lint.tables.families.model import Kind
 
 
 def outcome(values, name="t"):
+    """ "slip", or "doubt" for a warning that says that the difference may be meant."""
     matches = with_families([read_table("a.py", source(values, name), name)], [])
-    return matches[0].verdict.severity or "equal" if matches else "unmatched"
+    if not matches or not matches[0].is_fault:
+        return "equal" if matches else "unmatched"
+    assert matches[0].verdict.severity == "warning"
+    return "slip" if matches[0].verdict.reason.endswith("like a slip") else "doubt"
 
 
 def popcounts(length):
@@ -51,22 +55,22 @@ RANGES = [lead * 10**i for i in range(7) for lead in (1, 2, 5)]
 
 # For each threshold: a function of one number, and what it gives on each side.
 CASES = {
-    "NEAR_VALUES": (lambda two: outcome(off([each % 2 if two else each for each in popcounts(16)], 12, 1)), {False: "warning", True: "unmatched"}),
+    "NEAR_VALUES": (lambda two: outcome(off([each % 2 if two else each for each in popcounts(16)], 12, 1)), {False: "slip", True: "unmatched"}),
     "NOISE_UNITS": (lambda by: outcome(wobbling(wave(256, 256, 2000), by)), {1.4: "equal", 3: "unmatched"}),
     "NOISE_SHARE": (lambda by: outcome(wobbling(wave(256, 256, 10**7), by)), {130: "equal", 320: "unmatched"}),
-    "PRECISE": (lambda height: outcome(off(half_wave(14, height), 1, height // 9)), {6000: "error", 4000: "warning"}),
+    "PRECISE": (lambda height: outcome(off(half_wave(11, height), 1, height // 9)), {6000: "slip", 4000: "unmatched"}),
     "NAMED_BEND": (lambda height: outcome(wave(64, 256, height), "sine"), {20: "equal", 11: "unmatched"}),
     "BEND": (lambda height: outcome(wave(64, 256, height)), {60: "equal", 40: "unmatched"}),
     "CURVE_BITS": (lambda height: outcome(half_wave(9, height)), {250: "equal", 100: "unmatched"}),
-    "SLIP_SHARE": (lambda n: outcome([value * 10 if at in range(20, 20 + 3 * n, 3) else value for at, value in enumerate(PRIMES[:40])]), {5: "error", 6: "unmatched"}),
-    "CALENDAR_SLIPS": (lambda n: outcome(moved(MONTHS * 2, 4, *(4, 14, 21)[:n]), "days"), {2: "error", 3: "unmatched"}),
-    "STRAY_SLIPS": (lambda n: outcome(moved(popcounts(256), 3, *(50, 100, 200)[:n])), {2: "error", 3: "warning"}),
-    "NOISE_GAP": (lambda by: outcome(off(DECIMALS, 20, by), "sine"), {1e-6: "equal", 2e-6: "warning"}),
-    "DOUBT": (lambda by: outcome(off(DECIMALS, 20, by), "sine"), {4e-6: "warning", 7e-6: "error"}),
-    "LAST_DIGIT_LENGTH": (lambda length: outcome(off(wave(length, length, 32767), 3, 1), "sine"), {32: "warning", 30: "equal"}),
-    "TYPO_DIGITS": (lambda wrong: outcome(changed([7**i for i in range(10)], *wrong)), {(3, 353): "error", (2, 149): "unmatched"}),
-    "ROUND_DIGITS": (lambda value: outcome(changed(RANGES, 7, value)), {210: "unmatched", 201: "error"}),
-    "NUDGE_SHARE": (lambda by: outcome(off(SINE, 64, -by)), {600: "warning", 700: "error"}),
+    "SLIP_SHARE": (lambda n: outcome([value * 10 if at in range(20, 20 + 3 * n, 3) else value for at, value in enumerate(PRIMES[:40])]), {5: "slip", 6: "unmatched"}),
+    "CALENDAR_SLIPS": (lambda n: outcome(moved(MONTHS * 2, 4, *(4, 14, 21)[:n]), "days"), {2: "slip", 3: "unmatched"}),
+    "STRAY_SLIPS": (lambda n: outcome(moved(popcounts(256), 3, *(50, 100, 200)[:n])), {2: "slip", 3: "doubt"}),
+    "NOISE_GAP": (lambda by: outcome(off(DECIMALS, 20, by), "sine"), {1e-6: "equal", 2e-6: "doubt"}),
+    "DOUBT": (lambda by: outcome(off(DECIMALS, 20, by), "sine"), {4e-6: "doubt", 7e-6: "slip"}),
+    "LAST_DIGIT_LENGTH": (lambda length: outcome(off(wave(length, length, 32767), 3, 1), "sine"), {32: "doubt", 30: "equal"}),
+    "TYPO_DIGITS": (lambda wrong: outcome(changed([7**i for i in range(10)], *wrong)), {(3, 353): "slip", (2, 149): "unmatched"}),
+    "ROUND_DIGITS": (lambda value: outcome(changed(RANGES, 7, value)), {210: "unmatched", 201: "slip"}),
+    "NUDGE_SHARE": (lambda by: outcome(off(SINE, 64, -by)), {600: "doubt", 700: "slip"}),
 }  # fmt: skip
 
 # For each kind: a table of so many entries that follow its rule; then one with a slip, and one with a doubtful fault.
@@ -106,14 +110,9 @@ def test_every_threshold_has_cases():
 @pytest.mark.parametrize("kind", KINDS)
 def test_how_many_entries_are_enough(kind):
     enough, (right, slipped, doubtful) = policy.ENOUGH[kind], KINDS[kind]
-    assert [outcome(slipped(n)) for n in (enough.sure, enough.sure - 1)] == ["error", "warning"]
+    assert outcome(slipped(enough.near)) == "slip"
     if right:
         assert [outcome(right(n)) for n in (enough.listed, enough.listed - 1)] == ["equal", "unmatched"]
     if doubtful:
-        assert [outcome(slipped(n)) for n in (enough.near, enough.near - 1)] == ["warning", "unmatched"]
-        assert [outcome(doubtful(n)) for n in (enough.long, enough.long - 1)] == ["warning", "unmatched"]
-
-
-def test_two_wrong_months_need_a_name_to_be_an_error():
-    one, two = moved(MONTHS, 4, 4), moved(MONTHS, 4, 4, 9)
-    assert [outcome(one), outcome(two), outcome(two, "days")] == ["error", "warning", "error"]
+        assert outcome(slipped(enough.near - 1)) == "unmatched"
+        assert [outcome(doubtful(n)) for n in (enough.long, enough.long - 1)] == ["doubt", "unmatched"]

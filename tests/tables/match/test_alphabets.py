@@ -33,8 +33,8 @@ def test_errors_that_fix_mends(project, case, write):
     name, characters, old, new, indices = ERRORS[case]
     project.write("a.c", write(name, characters.replace(old, new)))
     run = project.check()
-    assert ([(each["severity"], each["fix"]) for each in run.findings], run.indices) == ([("error", "safe")], indices)
-    assert project.check("--fix").findings == []
+    assert ([(each["severity"], each["fix"]) for each in run.findings], run.indices) == ([("error", "unsafe")], indices)
+    assert project.check("--fix", "--unsafe-fixes").findings == []
     assert project.read("a.c") == write(name, characters)
 
 

@@ -44,7 +44,7 @@ def test_a_slip_is_named_and_mended_in_the_copys_own_spelling(project, spelling)
     run = project.check()
     assert [(each["canonical"], each["severity"]) for each in run.findings] == [("codepage.cp866", "error")]
     assert run.indices == [20]
-    assert project.check("--fix").findings == []
+    assert project.check("--fix", "--unsafe-fixes").findings == []
     assert project.read(name) == write(CP866)
 
 
@@ -75,8 +75,8 @@ ERRORS = {
 def test_errors_that_fix_mends(project, case):
     project.write("a.c", ERRORS[case][0])
     run = project.check()
-    assert ([(each["severity"], each["fix"]) for each in run.findings], run.indices) == ([("error", "safe")], ERRORS[case][1])  # fmt: skip
-    assert project.check("--fix").findings == []
+    assert ([(each["severity"], each["fix"]) for each in run.findings], run.indices) == ([("error", "unsafe")], ERRORS[case][1])  # fmt: skip
+    assert project.check("--fix", "--unsafe-fixes").findings == []
 
 
 def test_a_finding_names_the_byte_and_the_character(project):

@@ -81,10 +81,10 @@ def test_a_wrong_cell_is_named_and_mended(project, case):
     name, write, rows, cell, index = LAYOUTS[case]
     project.write(name, write(with_cell(rows, *cell)))
     run = project.check()
-    assert ([(each["severity"], each["fix"]) for each in run.findings], run.indices) == ([("error", "safe")], [index])
+    assert ([(each["severity"], each["fix"]) for each in run.findings], run.indices) == ([("error", "unsafe")], [index])
     place = run.findings[0]["mismatches"][0]["place"]
     assert place.endswith(cell[1]) or place.startswith(("row ", "key "))
-    assert project.check("--fix").findings == []
+    assert project.check("--fix", "--unsafe-fixes").findings == []
     assert project.read(name) == write(rows)
 
 
@@ -172,7 +172,7 @@ def test_any_known_table_is_found_as_a_field(project):
     (project.root / "consistency-lint.toml").unlink()
     write(changed(known("deflate.distance_base"), 17))
     assert "index 17 (row 17, field base)" in project.cli("check").out
-    assert (project.check("--fix").findings, project.read("a.c")) == ([], right)
+    assert (project.check("--fix", "--unsafe-fixes").findings, project.read("a.c")) == ([], right)
 
 
 @pytest.mark.parametrize(

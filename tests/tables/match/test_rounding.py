@@ -103,5 +103,5 @@ def test_a_rounded_copy_in_another_encoding(project, text):
 def test_a_fix_writes_the_copys_precision(project):
     right = c_table(NF4, kind="float", spell="{:.4f}f".format)
     project.write("a.c", right.replace("0.7230f", "0.7320f"))
-    assert project.check("--fix").status == 0
+    assert project.check("--fix", "--unsafe-fixes").status == 0
     assert project.read("a.c") == right

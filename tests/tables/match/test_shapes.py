@@ -98,7 +98,7 @@ def test_a_rule_can_allow_another_shape(project, original, copy):
 def test_a_keyed_entry_is_mended_where_it_stands(project):
     pin(project, SIZES, ("py", 'T = {"q8": 34, "q5": 24, "q4": 18}'))
     assert project.cli("self-test").status == 1
-    assert project.check("--fix").status == 0
+    assert project.check("--fix", "--unsafe-fixes").status == 0
     assert project.read("b.py") == 'T = {"q8": 34, "q5": 22, "q4": 18}'
     assert project.cli("self-test").status == 0
 
@@ -113,7 +113,7 @@ def test_keyed_entries_are_discovered_in_any_order(project, name, head, entry):
 
     project.write(name, spell(changed(SBOX, 7)))
     assert project.check().indices == [7]
-    assert project.check("--fix").status == 0
+    assert project.check("--fix", "--unsafe-fixes").status == 0
     assert project.read(name) == spell(SBOX)
 
 

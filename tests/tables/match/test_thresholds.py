@@ -132,7 +132,7 @@ CASES = {
     "SURE_ALPHABET": Sides(against_alphabet, {58: "error", 57: "warning"}),
     "SLIP_SHARE": Sides(lambda n: with_slips(WORDS[:64], *range(10, 10 + 3 * n, 3)), {8: "error", 9: "warning"}),
     "END_SHARE": Sides(lambda n: against_pack(WORDS[:64], WORDS[: 64 - n]), {10: "error", 11: "equal"}),
-    "OTHER_WIDE_RUN": Sides(lambda n: against_pack(WORDS, replaced(WORDS, 9, noise(n, seed=1))), {2: "warning", 1: "error"}),
+    "OTHER_WIDE_RUN": Sides(lambda n: against_pack(WORDS, replaced(WORDS, 9, noise(n, seed=1)), "claimed"), {2: "warning", 1: "error"}),
     "OTHER_SMALL_RUN": Sides(lambda n: against_pack(BYTES, replaced(BYTES, 9, [(v + 119) % 256 for v in BYTES[9 : 9 + n]])), {3: "warning", 2: "error"}),
     "DISUSED_SYMBOLS": Sides(lambda n: against_pack([None] * 99 + BYTES[:99], [999] * 99 + [999 if at in range(9, 9 + 9 * n, 9) else v for at, v in enumerate(BYTES[:99])]), {2: "error", 3: "unmatched"}),
     "LEAST_ROUNDED": Sides(lambda n: pinned([0.5, *ROOTS[:n]], [0.5, *(round(v, 4) for v in ROOTS[:n])]), {2: "equal", 1: "error"}),
@@ -147,9 +147,8 @@ CASES = {
     "RECORDS": Sides(among_namesakes, {32: "warning", 33: "unmatched"}),
     "FAMILY": Sides(lambda n: {f"{'abcde'[at]}.c": c_table(wrong_in(WORDS, [at * 9 or None])) for at in range(n + 1)}, {3: "warning", 4: "unmatched"}),
     "CUT_OFF_ENTRIES": Sides(lambda n: alone(WORDS[:n], 2 ** n.bit_length()), {18: "warning", 15: "unmatched"}),
-    "PLAINLY_CUT_OFF_SIZE": Sides(lambda size: alone(WORDS[: size - 3], size), {64: "error", 32: "warning"}),
-    "DENSE_ZERO_SHARE": Sides(lambda n: alone([0] * n + WORDS[n:120], 128), {15: "error", 16: "unmatched"}),
-    "DENSE_VALUES": Sides(lambda n: alone([value + 1 for value in from_few(120, n)], 128), {16: "error", 15: "unmatched"}),
+    "DENSE_ZERO_SHARE": Sides(lambda n: alone([0] * n + WORDS[n:120], 128), {15: "warning", 16: "unmatched"}),
+    "DENSE_VALUES": Sides(lambda n: alone([value + 1 for value in from_few(120, n)], 128), {16: "warning", 15: "unmatched"}),
 }  # fmt: skip
 
 

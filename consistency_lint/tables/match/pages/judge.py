@@ -25,10 +25,10 @@ _MOST_WORDS = 4  # in a page's name
 _INVISIBLE = (0xA0, 0xAD)
 
 _DIALECT = Verdict(None, "it may be a dialect of that page")
-_MISTYPED = Verdict("error", "its content can be no other code page, and the difference is a slip", "safe")
-_DOUBTFUL = Verdict("warning", "the difference looks like a slip, but code pages have dialects", "unsafe")
-_LOST = Verdict("error", "its name says which code page it is, and it has lost letters that the page needs", "unsafe")
-_SHIFTED = Verdict("warning", "later characters stand at other bytes, which matters if bytes index it", "unsafe")
+_MISTYPED = Verdict("error", "its content can be no other code page, and the difference is a slip")
+_DOUBTFUL = Verdict("warning", "the difference looks like a slip, but code pages have dialects")
+_LOST = Verdict("error", "its name says which code page it is, and it has lost letters that the page needs")
+_SHIFTED = Verdict("warning", "later characters stand at other bytes, which matters if bytes index it")
 
 
 def match_page(table: Table, pages: tuple[Canon, ...]) -> Match | None:

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from consistency_lint.source.languages import MARKDOWN
 from consistency_lint.tables.match import policy
+from consistency_lint.tables.match.changes import changes_of
 from consistency_lint.tables.match.compare import Comparison
-from consistency_lint.tables.match.differences import count_irregular, is_wide
+from consistency_lint.tables.match.differences import count_irregular, has_other_words, is_wide
 from consistency_lint.tables.match.fitted import Absent, Fitting, fitted
-from consistency_lint.tables.match.names import claim_of
+from consistency_lint.tables.match.names import Claim, claim_of
 from consistency_lint.tables.match.origins import is_generated
 from consistency_lint.tables.match.outcome import Match
 from consistency_lint.tables.match.policy import Difference, Evidence
@@ -166,21 +167,27 @@ class _Fit:
         wrong = self._fitting.wrong
         return len(wrong) > 1 and len({(self._table.values[at], value) for at, value in wrong.items()}) == 1
 
+    def _has_a_stray_word(self, name: Claim) -> bool:
+        comparison = self.comparison
+        is_lone = len(comparison.edits) == 1 and name < Claim.CLAIMS
+        return is_lone and has_other_words(comparison, changes_of(comparison, comparison.edits), name)
+
     def evidence(self, faults: int) -> Evidence:
         table, fitting, pairings = self._table, self._fitting, self._reading.pairings
         columns = [[table.values[pair.field[each]] for each in pair.right] for one in pairings for pair in one.pairs]
         values = set[float]().union(*columns)
         records = sum(len(pairing.rows.of) for pairing in pairings)
+        name = claim_of(table.name, self._known.canon)
         if not faults:
             difference = Difference.NONE
-        elif self._is_a_convention():
+        elif self._is_a_convention() or self._has_a_stray_word(name):
             difference = Difference.OTHER_WORDS
         else:
             difference = Difference.SLIP if self._slips <= max(1, records * policy.SLIP_SHARE) else Difference.MANY
         cells = len(fitting.right) + len(fitting.wrong) + len(fitting.dropped)
         is_shifted = bool(fitting.dropped or fitting.surplus)
         return Evidence(
-            name=claim_of(table.name, self._known.canon),
+            name=name,
             difference=difference,
             slips=self._slips,
             length=cells,
