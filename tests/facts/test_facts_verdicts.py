@@ -360,7 +360,7 @@ def test_sizes_in_terms_of_the_block_size_or_the_enums_own_constants(project):
     sizes = {"Q4_0": "2 + blockSize/2", "Q8_0": "2 + blockSize", "Q4_K": "16 + blockSize/2", "Q6_K": "2 + blockSize/2"}
     assert verdicts(project, switch(sizes)) == [("error", "T_Q6_K")]
     members = "Q4_0(K.HALF + 16), Q8_0(Short.BYTES + 32), Q4_K(2 * K.HALF + 140), Q6_K(K.HALF + 200)"
-    project.write("a.c", "")
+    project.write("gguf.c", "")
     assert verdicts(project, f"enum K {{ {members};\n static final int HALF = 2; }}", "K.java") == [("error", "Q6_K")]
 
 

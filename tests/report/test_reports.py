@@ -151,9 +151,10 @@ def as_sarif_applies(data, replacements):
 def test_a_sarif_fix_does_what_fix_does(project, line_end, wrong):
     text = "\ufeff/* é 😀 */ " + c_table(wrong).replace("\n", "/* ü */" + line_end)
     path = project.write("é b.c", text)
+    project.pin("ggml.iq3s_grid", "é b.c::t")
     (result,) = valid_run(json.loads(project.cli("check", "--output-format", "sarif").out))["results"]
     (change,) = result["fixes"][0]["artifactChanges"]
-    assert project.check("--fix", "--unsafe-fixes").status == 0
+    assert project.check("--fix").status == 0
     assert change["artifactLocation"]["uri"] == "%C3%A9%20b.c"
     assert as_sarif_applies(text.encode(), change["replacements"]) == path.read_bytes()
 

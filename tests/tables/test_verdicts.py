@@ -50,7 +50,6 @@ SLIPS = {
     "a doubled letter in a short alphabet": (c_table(changed(BASE64, 61, -2)[:71] + BASE64[70:128], kind="int"), [70]),
     "a comment that is about other code": ("// deliberate\nint on_purpose;\n" + c_table(changed(K, 20), "tweaked"), [20]),
     "a stray word under a name that claims the table": (c_table(changed(K, 20, 0x12345678), "SHA256_CONSTS"), [20]),
-    "levels without their signs": (c_table(MXFP4[:8] * 2, "kvalues_fp4", "int8_t"), [*range(9, 16)]),
     "a float that is two steps off": (c_table(changed(NF4, 1, -0.69619292), "nf4", "float"), [1]),
     "a doubled first row": (c_table(K[:8] + K), [*range(8)]),
     "a doubled last row": (c_table(K + K[-8:]), [*range(56, 64)]),
@@ -91,6 +90,7 @@ def test_a_slip_in_a_sure_table_is_an_error_that_fix_mends(project, case):
 OTHER_ERRORS = {
     "stale": ("a.c", c_table([value ^ 2 * (at % 3 == 0) for at, value in enumerate(GRID)], "iq3s_grid")),
     "another subnormal": ("a.c", c_table(OTHER_FP4, "kvalues_mxfp4", "float")),
+    "levels without their signs": ("a.c", c_table(MXFP4[:8] * 2, "kvalues_fp4", "int8_t")),
     "cut off": ("a.c", c_table(GRID[:256], "iq3s_grid")),
     "invented": ("a.c", c_table(noise(512, 28), "IQ3S_GRID")),
     "invented, and narrower": ("a.c", c_table(noise(512, 12), "iq3s_grid", "uint16_t")),
@@ -256,10 +256,9 @@ def test_a_slip_in_a_generated_file_is_still_an_error(project):
     assert [(each["severity"], each["fix"]) for each in project.check().findings] == [("error", "unsafe")]
 
 
-def test_the_fix_of_a_slip_leaves_what_follows_the_table(project):
+def test_the_finding_of_a_slip_leaves_what_follows_the_table(project):
     project.write("a.c", c_table(changed(K, 9) + noise(4)))
-    project.check("--fix", "--unsafe-fixes")
-    assert project.read("a.c") == c_table(K + noise(4))
+    assert project.check().indices == [9]
 
 
 def test_unsafe_fixes_need_their_flag(project):

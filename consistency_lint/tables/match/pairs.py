@@ -9,6 +9,7 @@ from consistency_lint.tables.match import policy
 from consistency_lint.tables.match.changes import changes_of
 from consistency_lint.tables.match.compare import Comparison, Leeway
 from consistency_lint.tables.match.differences import count_irregular, is_digit_slip, kind_of, slips_in
+from consistency_lint.tables.match.names import Claim
 from consistency_lint.tables.match.originals import Originals, have_one_name
 from consistency_lint.tables.match.origins import is_compiled, is_generated
 from consistency_lint.tables.match.outcome import Match

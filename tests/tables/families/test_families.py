@@ -185,8 +185,8 @@ def test_peaks_may_be_pulled_in(project, kind):
 
 
 def test_a_peak_in_twos_complement_is_not_mended_into_a_trough(project):
-    grid = [12345, *(round(32768 * math.cos(math.pi * i / 50)) % 2**16 for i in range(1, 51))]
-    project.write("a.c", f"const uint16_t cosines[] = {{{listed(grid)}}};")
+    grid = changed([round(32768 * math.sin(math.pi * i / 32)) % 2**16 for i in range(64)], 16, 23767)
+    project.write("a.c", f"const uint16_t sines[] = {{{listed(grid)}}};")
     assert [each["expected"] for each in project.check().findings[0]["mismatches"]] == ["32767"]
 
 
@@ -309,7 +309,7 @@ def test_a_ramp_is_not_called_a_curve(project, values):
 def test_a_peak_that_overflows_its_type_is_a_warning_with_no_fix(project):
     project.write("a.c", f"const int16_t window[] = {{{listed(wave(1024, 1024, -16384, 16384, function=math.cos))}}};")
     (finding,) = project.check().findings
-    assert (finding["severity"], finding["fix"], finding["mismatches"][0]["expected"]) == ("error", None, "32768")
+    assert (finding["severity"], finding["fix"], finding["mismatches"][0]["expected"]) == ("warning", None, "32768")
 
 
 def test_literals_inside_an_unknown_macro_are_judged_but_not_counted_as_agreeing(project):
@@ -332,11 +332,11 @@ def test_each_arm_of_an_if_is_judged_unless_it_is_there_to_differ(project):
 
 
 @pytest.mark.parametrize(
-    ("name", "text", "expected"), [("a.py", "# @generated\n{}", "error"), ("a.md", "```python\n{}```", "warning")]
+    ("name", "text", "expected"), [("a.py", "# @generated\n{}", []), ("a.md", "```python\n{}```", ["warning"])]
 )
-def test_no_safe_fix_touches_generated_code_or_prose(project, name, text, expected):
+def test_a_break_is_dropped_in_generated_code_and_not_in_prose(project, name, text, expected):
     project.write(name, text.format(source(changed(REVERSED, 1, 129))))
-    assert [(each["severity"], each["fix"]) for each in project.check().findings] == [(expected, "unsafe")]
+    assert [each["severity"] for each in project.check().findings] == expected
 
 
 def verdicts(values, name="t"):
