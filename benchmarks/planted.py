@@ -20,12 +20,12 @@ from typing import NamedTuple
 
 from consistency_lint.checks.run import check
 from consistency_lint.findings import Patch
-from consistency_lint.fix.edits import patched
 from consistency_lint.inputs import Inputs
 from consistency_lint.project import Project, open_project
 from consistency_lint.source.files import Files, encode
 from consistency_lint.tables.match.compare import Comparison
 from consistency_lint.tables.match.origins import is_generated
+from consistency_lint.tables.mend.edits import patched
 from consistency_lint.tables.model import Notation
 
 LITERAL = re.compile(r"0[xX](?P<hex>[\da-fA-F]+)|0[fF](?P<bits>[\da-fA-F]{8})|\b(?P<decimal>\d+(?:\.\d{1,3})?)")

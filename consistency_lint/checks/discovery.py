@@ -2,14 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
-from consistency_lint.checks.drift import drift_finding, without_fix
 from consistency_lint.checks.ledger import Ledger, Listed
 from consistency_lint.checks.reading import Surveyed
-from consistency_lint.checks.structure import cut_off
 from consistency_lint.findings import Finding, Skipped
 from consistency_lint.references import Computed, parse_reference
+from consistency_lint.tables.findings.drift import drift_finding
+from consistency_lint.tables.findings.structure import cut_off
+from consistency_lint.tables.findings.unpinned import not_settled, only_named, pair_finding
 from consistency_lint.tables.match.library import Library
 from consistency_lint.tables.match.outcome import Match
 from consistency_lint.tables.match.pairs import pairs_among
@@ -29,8 +29,7 @@ def discover(tables: Sequence[Surveyed], library: Library, ledger: Ledger) -> It
         if not matches:
             unknown.append(table)
         if not matches and library.is_specific(table.name):
-            why = table.problems[0].reason if table.problems else "it is filled later, or in a form not understood"
-            ledger.report.skipped.append(Skipped(table.name, f"it has a known table's name, but {why}", table.location))
+            ledger.report.skipped.append(only_named(table))
     # A pinned original goes first, so that it is the right side of any pair; then words, before their byte dumps.
     unknown.sort(key=lambda table: (table.identity not in ledger.originals, max(table.values, default=0) < 256))
     yield from _pairs(unknown, ledger)
@@ -38,21 +37,18 @@ def discover(tables: Sequence[Surveyed], library: Library, ledger: Ledger) -> It
 
 def _known(match: Match, ledger: Ledger) -> Iterator[Finding]:
     comparison, table = match.comparison, match.comparison.table
-    known_as = comparison.canon.id
-    is_rule = isinstance(parse_reference(known_as), Computed)
+    is_rule = isinstance(parse_reference(comparison.canon.id), Computed)
     if match.only_runs_on:
         ledger.nearly_equal.add(table.identity)
     if match.is_fault:
         ledger.record(comparison, differs=True)
         yield drift_finding(comparison, match.edits, match.verdict)
     elif match.edits:
-        why = f"it differs from {known_as}, but {match.verdict.reason}"
-        ledger.report.skipped.append(Skipped(table.label, why, table.location))
+        ledger.report.skipped.append(not_settled(match))
     elif table.problems:
         ledger.nearly_equal.add(table.identity)
-        why = f"it cannot be evaluated, since {table.problems[0].reason}; its literals agree with {known_as}"
         if not is_rule:  # those may be hundreds, and the summary counts them
-            ledger.report.skipped.append(Skipped(table.label, why, table.location))
+            ledger.report.skipped.append(not_settled(match))
     else:
         ledger.record(comparison, differs=False)
         if is_rule:  # a rule has any length, so it does not settle this
@@ -71,15 +67,7 @@ def _pairs(tables: Sequence[Table], ledger: Ledger) -> Iterator[Finding]:
         difference = comparison.canon, comparison.table.values
         if match.is_fault and difference not in reported:
             reported.add(difference)
-            yield _pair_finding(match)
+            yield pair_finding(match)
     ledger.report.skipped += [
         Skipped(count(pairs, "pair") + " of similar tables", why) for why, pairs in excused.items()
     ]
-
-
-def _pair_finding(match: Match) -> Finding:
-    other = match.comparison.canon.table
-    assert other
-    finding = drift_finding(match.comparison, match.edits, match.verdict)
-    finding = replace(finding, notes=(*finding.notes, f"the other is at {other.location}"), related_lines=other.lines)
-    return without_fix(finding, "neither side is known to be right", "pin the right one with a [[table]] rule")

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from consistency_lint.checks.drift import drift_finding, regrouped_finding, without_fix
 from consistency_lint.checks.ledger import Ledger, Listed
 from consistency_lint.checks.resolve import Unusable, canon_for, tables_at
 from consistency_lint.config.model import Contract, TableRule
 from consistency_lint.errors import Missing, NotAllowed, Unreadable
 from consistency_lint.findings import Checked, Finding, Skipped
 from consistency_lint.project import Project
+from consistency_lint.tables.findings.drift import drift_finding, regrouped_finding, without_fix
 from consistency_lint.tables.match import policy
 from consistency_lint.tables.match.align import Edit
 from consistency_lint.tables.match.compare import Comparison, Leeway

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from consistency_lint.checks.discovery import discover
-from consistency_lint.checks.drift import without_fix
 from consistency_lint.checks.ledger import Ledger
-from consistency_lint.checks.structure import cut_off, missing_commas
 from consistency_lint.checks.survey import Survey
 from consistency_lint.findings import Finding, Identity, Skipped
+from consistency_lint.tables.findings.drift import without_fix
+from consistency_lint.tables.findings.structure import cut_off, missing_commas
 from consistency_lint.wording import count, some
 
 _NAMES_SHOWN = 3

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from consistency_lint.checks.drift import with_fix, without_fix
 from consistency_lint.errors import Unreadable
 from consistency_lint.findings import Finding, Mismatch
-from consistency_lint.fix.edits import fix_of, patch_at
 from consistency_lint.source.languages import MARKDOWN, PTX
+from consistency_lint.tables.findings.drift import with_fix, without_fix
 from consistency_lint.tables.match import policy
 from consistency_lint.tables.match.names import words_of
 from consistency_lint.tables.match.origins import is_generated
+from consistency_lint.tables.mend.edits import fix_of, patch_at
 from consistency_lint.tables.model import Notation, Table
 
 _ARBITRARY = frozenset(("key", "nonce", "salt", "seed"))

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 
 from consistency_lint.errors import Unreadable
-from consistency_lint.fix.digits import in_case_of
 from consistency_lint.source.languages import ASSEMBLY, GO, JAVA, JAVASCRIPT, PYTHON, RUST, ZIG, C, Language
 from consistency_lint.source.numbers import Number
+from consistency_lint.tables.mend.digits import in_case_of
 from consistency_lint.tables.model import Notation, Table
 
 _NEEDS_NO_ESCAPE = re.compile(r"[ -~](?<![\"'`\\{}$%?])")

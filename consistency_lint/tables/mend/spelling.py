@@ -6,12 +6,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 from consistency_lint.errors import Unreadable
-from consistency_lint.fix.characters import as_character, in_string
-from consistency_lint.fix.digits import Digits
 from consistency_lint.source.expressions.evaluator import evaluator_of
 from consistency_lint.source.languages import ASSEMBLY, CSHARP, JAVA, KOTLIN, C
 from consistency_lint.source.literals import BIT_PATTERN, FLOAT, INTEGER, LITERAL, parse_literal
 from consistency_lint.source.numbers import F32, I8, I16, I32, I64, U32, Number, whole
+from consistency_lint.tables.mend.characters import as_character, in_string
+from consistency_lint.tables.mend.digits import Digits
 from consistency_lint.tables.model import Table
 from consistency_lint.tables.read.directives import arithmetic_at
 from consistency_lint.tables.read.entries import entry_value

@@ -1,0 +1,1 @@
+"""Words what is wrong with a table as a finding."""

@@ -1,0 +1,1 @@
+"""Spells entries, and plans the patches that mend a table."""
