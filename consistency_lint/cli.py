@@ -23,7 +23,8 @@ def main(argv: list[str] | None = None) -> int:
                 stream.flush()
             except BrokenPipeError:  # the reader has seen enough; the status still holds
                 os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
-    except KeyboardInterrupt:
+    except KeyboardInterrupt as interrupt:
+        sys.stderr.writelines(f"interrupted; {note}\n" for note in getattr(interrupt, "__notes__", ()))
         return 130
     if argv is None:
         gc.freeze()  # the process is about to end, so a last collection would be wasted
@@ -55,7 +56,7 @@ def _run(argv: list[str], colour: bool, cache: Cache) -> Result:
         result: Result = import_module(f"consistency_lint.commands.{options.module}").run(options, inputs)
     except (CannotRun, Unreadable, OSError, MemoryError) as error:
         status = error.status if isinstance(error, CannotRun) else 2
-        lines = (str(error) or "out of memory").split("\n")
+        lines = (str(error) or "out of memory").split("\n") + getattr(error, "__notes__", [])
         errors = "".join(f"{'skipped' if status == _SKIPPED else 'error'}: {plain(line)}\n" for line in lines)
         # A CI service that is given an empty file cannot tell a failed run from a clean one.
         is_for_ci = getattr(options, "output_format", "") in _FAILURE_FORMATS and status != _SKIPPED

@@ -101,7 +101,8 @@ CODES = {
     "not-checked": Code(
         "A pinned rule, or a part of one, could not be decided.",
         "It needs `--allow-commands`, a value is only known at run time, or the back end cannot run the kernel.",
-        "Supply what the message names. `--strict` makes the warning fail.",
+        "Supply what the message names. If nothing of the rule was checked, the run exits 2; otherwise `--strict` "
+        "makes the warning fail.",
     ),
     "unused-ignore": Code(
         "An ignore silences nothing, or is malformed.",
@@ -119,6 +120,10 @@ CODES = {
         "Check that the rule names the table or kernel that the program really uses.",
     ),
 }
+
+
+# What a rule reports when it has nothing to compare, as opposed to a fault that it found.
+UNDECIDED = ("not-checked", "table-missing", "table-unreadable", "ptx-empty")
 
 
 def reason_for(finding: Finding) -> str:

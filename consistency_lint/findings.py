@@ -72,6 +72,8 @@ class Finding:
     subject: Identity | None = None  # of the table
     fix: Fix | None = None
     no_fix: str = ""  # why a table's finding has none
+    other_faults: tuple[str, ...] = ()  # all else that is wrong with the same thing, so that no baseline hides it
+    first_wording: str = ""  # of a message that has been reworded, since baselines know the finding by it
 
 
 class Checked(NamedTuple):
@@ -117,6 +119,8 @@ class Report:
     skipped: list[Skipped] = field(default_factory=list)
     backend: str | None = None
     kernels: list[KernelResult] = field(default_factory=list)
+    rules_run: set[tuple[Location, str]] = field(default_factory=set)  # the place and id of each that compared anything
+    failures: list[str] = field(default_factory=list)  # why it is no pass, even with no errors
 
     def add(self, other: "Report") -> None:
         """What the combinations of a sweep all say is said once."""

@@ -1,9 +1,9 @@
-"""Asks git what it ignores. Only git knows the index, a worktree's excludes and the user's own."""
+"""Asks git what only it knows: the index, a worktree's excludes and the user's own."""
 
 import os
 
 _SECONDS = 120
-_LIST_IGNORED = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+_LINK_TO_A_SUBMODULE = "160000"  # as the mode of an entry in the index
 # A checkout's own settings could name programs for git to run: a monitor, hooks, or a transport that fetches objects.
 _NO_PROGRAMS = ("-c", "core.fsmonitor=", "-c", f"core.hooksPath={os.devnull}", "--no-pager", "--no-optional-locks")
 _NO_FETCHING = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
@@ -11,8 +11,27 @@ _NO_FETCHING = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
 _SET_FOR_HOOKS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_PREFIX")
 
 
-def ignored_in(folder: str) -> list[str] | None:
-    """Names below a folder of a checkout; those of folders end in `/`. None if git is absent, or will not say."""
+def ignored_in(folder: str) -> list[str] | str:
+    """Names below a folder of a checkout; those of folders end in `/`. Or else why git will not say."""
+    return _list_files(folder, "--others", "--ignored", "--exclude-standard", "--directory")
+
+
+def not_checked_out(checkout: str) -> list[str]:
+    """The paths that a sparse checkout leaves out, and submodules that were not fetched. Any, if git will not say."""
+    listed = _list_files(checkout, "-t", "--stage")
+    if isinstance(listed, str):
+        return [checkout]
+    paths = []
+    for line in listed:
+        about, _, name = line.partition("\t")
+        tag, mode, *_ = about.split()
+        path = os.path.normpath(os.path.join(checkout, name))
+        if tag == "S" or (mode == _LINK_TO_A_SUBMODULE and not os.path.exists(os.path.join(path, ".git"))):
+            paths.append(path)
+    return paths
+
+
+def _list_files(folder: str, *options: str) -> list[str] | str:
     import subprocess
 
     environment = {name: value for name, value in os.environ.items() if name not in _SET_FOR_HOOKS} | _NO_FETCHING
@@ -20,12 +39,15 @@ def ignored_in(folder: str) -> list[str] | None:
     name = "git.exe" if os.name == "nt" else "git"
     places = (os.path.join(each, name) for each in os.get_exec_path() if os.path.isabs(each))
     if not (program := next(filter(os.path.isfile, places), None)):
-        return None
-    command = [program, "-C", folder, *_NO_PROGRAMS, *_LIST_IGNORED]
+        return "git is not on PATH"
+    command = [program, "-C", folder, *_NO_PROGRAMS, "ls-files", "-z", *options]
     try:
         result = subprocess.run(
             command, env=environment, stdin=subprocess.DEVNULL, capture_output=True, timeout=_SECONDS
         )
-    except (OSError, subprocess.TimeoutExpired):
-        return None
-    return None if result.returncode else os.fsdecode(result.stdout).split("\0")[:-1]
+    except (OSError, subprocess.TimeoutExpired) as error:
+        return f"git could not be run ({error})"
+    if result.returncode:
+        lines = os.fsdecode(result.stderr).strip().splitlines() or [f"exit status {result.returncode}"]
+        return f"git said `{next((line for line in lines if line.startswith('fatal:')), lines[0])}`"
+    return os.fsdecode(result.stdout).split("\0")[:-1]

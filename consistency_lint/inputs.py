@@ -32,7 +32,7 @@ class Inputs:
     def __init__(self) -> None:
         self.stamps: dict[str, Stamp] = {}
         self.present: dict[str, bool] = {}
-        self.ignored: dict[str, list[str] | None] = {}  # what git said of each folder
+        self.ignored: dict[str, list[str] | str] = {}  # what git said of each folder
         self.repeatable = True  # False once the result rests on more than these paths
         self._recorded: list[str] = []
         self._started = time.time_ns()

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from consistency_lint.config.load import find_config, load
-from consistency_lint.config.model import Config
+from consistency_lint.config.model import Config, Rule, places_of
 from consistency_lint.errors import CannotRun, Missing
 from consistency_lint.inputs import Inputs
 from consistency_lint.references import Known
@@ -33,8 +33,10 @@ class Project:
         files = Files(self.files.root, self.files.inputs, edits, self.config.languages)
         return replace(self, files=files, commands=self.commands.over(files))
 
-    def inner(self, config_path: str) -> "Project":
-        """The project of a config further down, in the same run."""
+    def of_config(self, config_path: str) -> "Project":
+        """The project of a config further in or further out, in the same run."""
+        if config_path == self.config.path:
+            return self
         config, files, library = _configured(
             os.path.dirname(config_path), config_path, self.files.inputs, self.files.edits
         )
@@ -45,6 +47,9 @@ class Project:
     def settings_files(self) -> list[str]:
         config = self.config
         return [self.files.path(name) for name in (config.path, config.baseline, *config.packs) if name]
+
+    def files_of(self, rule: Rule) -> list[str]:
+        return [self.files.path(place.path) for place in places_of(rule)]
 
     def asked_about(self, path: str) -> bool:
         return any(is_within(os.path.abspath(path), asked) for asked in self.paths)

@@ -5,9 +5,12 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from consistency_lint.config.load import CONFIG_NAMES, config_in
+from consistency_lint.config.load import CONFIG_NAMES, config_in, outermost_config
+from consistency_lint.config.model import Rule
+from consistency_lint.errors import CannotRun
 from consistency_lint.findings import Skipped
 from consistency_lint.project import Project, is_within
+from consistency_lint.source.files import shown
 from consistency_lint.source.patterns import is_test_path
 from consistency_lint.source.walk import Walk
 
@@ -19,21 +22,34 @@ class Member(NamedTuple):
 
 
 class Workspace:
-    def __init__(self, top: Project) -> None:
-        self.top = top
+    def __init__(self, nearest: Project) -> None:
+        """It starts at the outermost config, so that a path changes what is shown, and never what is found."""
+        config = nearest.config.path
+        self.nearest = nearest
+        self.top = top = nearest.of_config(outermost_config(config, nearest.files.inputs)) if config else nearest
         self.passed_over: Counter[str] = Counter()  # by kind
+        self.skipped: list[Skipped] = []
+        self.read_as: dict[str, str] = {}  # for a file that has two paths, the one that is read
         self._members = {"": Member(top, [], [])}  # by folder
         self._owners = {"": ""}  # for each folder, that of its member
+        self._home = "" if nearest is top else self._name(nearest.files.root)
         asked = [self._name(path) for path in top.paths if path != top.files.root]
-        self._asked_tests = [name for name in asked if is_test_path(name)]
+        self._asked_tests = [name for name in asked if self._is_test(name)]
 
-        walk = Walk(top.files.root, top.files.inputs, self._visit, asked)
-        for name in sorted(walk.files()):
+        walk = Walk(top.files.root, top.files.inputs, self._visit, [*asked, self._home] if self._home else asked)
+        for name in self._each_once(sorted(walk.files())):
             self._add(name)
         self.passed_over.update(excluded=walk.excluded, links=walk.links)
-        self.skipped: list[Skipped] = walk.skipped
+        self.skipped += walk.skipped
         self.members = [self._members[folder] for folder in sorted(self._members)]  # the top one first
         self.projects = [member.project for member in self.members]
+
+    def is_asked_about(self, project: Project) -> bool:
+        """As a whole or in part. A config further out than the nearest only lends its settings."""
+        return project.is_asked_about and is_within(project.files.root, self.nearest.files.root)
+
+    def asks_for(self, project: Project, rule: Rule) -> bool:
+        return self.is_asked_about(project) or any(map(project.asked_about, project.files_of(rule)))
 
     def project_of(self, path: str) -> Project:
         """A file outside them all goes with the top one."""
@@ -51,21 +67,46 @@ class Workspace:
     def _name(self, path: str) -> str:
         return self.top.files.name(path) + ("/" if os.path.isdir(path) else "")
 
+    def _is_test(self, name: str) -> bool:
+        """A project that was asked for is no test code, wherever it lies."""
+        return not self._home.startswith(name) and is_test_path(name.removeprefix(self._home))
+
+    def _each_once(self, names: list[str]) -> list[str]:
+        """A link that was asked for may lead to a file that is read anyway."""
+        files, real_root = self.top.files, os.path.realpath(self.top.files.root)
+        if all(
+            os.path.realpath(path) == os.path.normpath(f"{real_root}/{files.name(path)}") for path in self.top.paths
+        ):
+            return names
+        first: dict[str, str] = {}
+        paths = map(files.path, names)
+        for path in sorted(paths, key=lambda path: (not self.top.asked_about(path), os.path.islink(path))):
+            if (chosen := first.setdefault(os.path.realpath(path), path)) != path:
+                self.read_as[path] = chosen
+        return [name for name in names if files.path(name) not in self.read_as]
+
     def _visit(self, folder: str, names: Collection[str]) -> Sequence[str]:
         if not folder:
             return self.top.config.exclude
         self._owners[folder] = self._owners[folder[: folder.rfind("/", 0, -1) + 1]]
-        path = self.top.files.path(folder)
         if not any(name in names for name in CONFIG_NAMES):
             return ()
-        if is_test_path(folder) and not self.wants_tests(path):  # such a config may be broken on purpose
+        path = self.top.files.path(folder)
+        if self._is_test(folder) and not self.wants_tests(path):  # such a config may be broken on purpose
             self.passed_over["test configs"] += CONFIG_NAMES[0] in names
             return ()
-        if not (config := config_in(path, self.top.files.inputs)):
-            return ()
+        try:
+            if not (config := config_in(path, self.top.files.inputs)):
+                return ()
+            project = self.nearest.of_config(config)
+        except CannotRun as error:
+            if folder.startswith(self._home) or self._home.startswith(folder):
+                raise
+            self.skipped.append(Skipped(shown(path), str(error).partition("\n")[0]))  # it is beside the project
+            return ["*"]
         self._owners[folder] = folder
-        self._members[folder] = Member(self.top.inner(config), [], [])
-        return self._members[folder].project.config.exclude
+        self._members[folder] = Member(project, [], [])
+        return project.config.exclude
 
     def _add(self, name: str) -> None:
         folder = self._owners[name[: name.rfind("/") + 1]]
@@ -74,7 +115,7 @@ class Workspace:
             self.passed_over["other"] += 1
             return
         member.sources.append(own_name)
-        if is_test_path(name) and not self.wants_tests(self.top.files.path(name)):
+        if self._is_test(name) and not self.wants_tests(self.top.files.path(name)):
             self.passed_over["test"] += 1
         else:
             member.wanted.append(own_name)

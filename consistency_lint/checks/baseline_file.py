@@ -3,30 +3,33 @@
 import json
 import os
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from consistency_lint.errors import CannotRun
 from consistency_lint.findings import Finding, Location, Report, Skipped
+from consistency_lint.fix.writing import Rewrite
 from consistency_lint.inputs import Inputs
 from consistency_lint.report.fingerprints import fingerprints
 from consistency_lint.report.paths import names_a_file, relative
 from consistency_lint.source.files import shown
-from consistency_lint.wording import count
+from consistency_lint.wording import count, some
 
 VERSION = 1
 _MAKE_IT = "`consistency-lint check --update-baseline` writes it"
 
-# Says whether this run would have reported a finding of some code in some file.
-WasJudged = Callable[[str, str], bool]
-
 
 class Entry(NamedTuple):
-    """Only the fingerprint is matched. The rest is for those who review the file."""
+    """Only the fingerprint is matched. The rest says where it was found, for reviewers and for runs that read less."""
 
     path: str  # relative to the baseline
     code: str
     symbol: str
     fingerprint: str
+    against: str | None = None  # PATH::SYMBOL, or empty. Release 0.2 wrote none, and fingerprints of first faults only
+
+
+# Says whether this run would have found an entry, whose paths start at some folder.
+Covers = Callable[[Entry, str], bool]
 
 
 class Baseline:
@@ -34,38 +37,55 @@ class Baseline:
         self._path, self._folder = path, os.path.dirname(path)
         if not inputs.note(path) and not may_be_absent:
             raise CannotRun(f"the baseline {shown(path)} does not exist; {_MAKE_IT}")
-        self._text, self._entries = _load(path) if inputs.note(path) else ("", [])
+        self._text: str | None
+        self._text, self._entries = _load(path) if inputs.note(path) else (None, [])
 
-    def new_among(self, findings: Sequence[Finding], was_judged: WasJudged, report: Report) -> list[Finding]:
+    def new_among(self, findings: Sequence[Finding], covers: Covers, report: Report) -> list[Finding]:
         """The findings that it does not hold, and a warning for each of its entries that is no longer found."""
-        marks, held = list(fingerprints(findings)), {entry.fingerprint for entry in self._entries}
-        new = [finding for finding, mark in zip(findings, marks, strict=True) if mark not in held]
+        holders = self._holders(findings)
+        new = [finding for finding, holder in zip(findings, holders, strict=True) if not holder]
         if accepted := len(findings) - len(new):
             report.counts["baselined"] += accepted
             report.skipped.append(Skipped(f"{count(accepted, 'finding')} held in the baseline {shown(self._path)}"))
-        gone = held.difference(marks)
-        stale = [each for each in self._entries if each.fingerprint in gone and self._is_judged(each, was_judged)]
-        return [*new, *map(self._stale, stale)]
+        pairs = zip(findings, holders, strict=True)
+        if loose := [each.symbol for each, holder in pairs if holder and holder.against is None and each.other_faults]:
+            why = f"the baseline knows only the first, so new ones would pass; {_MAKE_IT} anew"
+            report.skipped.append(Skipped(f"further differences in {some(loose)}", why))
+        return [*new, *(self._stale(each) for each in self._not_among(holders) if covers(each, self._folder))]
 
-    def update(self, findings: Sequence[Finding], was_judged: WasJudged) -> None:
+    def updated(self, findings: Sequence[Finding], covers: Covers) -> Rewrite:
         """An entry that this run could not have found again is kept."""
-        entries = {each.fingerprint: each for each in self._entries if not self._is_judged(each, was_judged)}
-        for finding, mark in zip(findings, fingerprints(findings), strict=True):
-            path = finding.location.path
-            name = relative(path, self._folder) if names_a_file(path) else path
-            entries[mark] = Entry(name, finding.code, finding.symbol or finding.rule or "", mark)
-        self._entries = sorted(entries.values())
+        kept = [each for each in self._not_among(self._holders(findings)) if not covers(each, self._folder)]
+        entries = {each.fingerprint: each for each in (*kept, *map(self._entry, findings, fingerprints(findings)))}
+        self._entries = sorted(entries.values(), key=lambda each: each[:4])
         # One line for each, so that two branches' changes merge.
-        lines = ",".join(f"\n    {json.dumps(entry._asdict())}" for entry in self._entries)
-        self._text = f'{{\n  "version": {VERSION},\n  "findings": [{lines}\n  ]\n}}\n'
-        with open(self._path, "w", encoding="ascii", newline="\n") as file:
-            file.write(self._text)
+        records = ({key: text for key, text in each._asdict().items() if text is not None} for each in self._entries)
+        lines = ",".join(f"\n    {json.dumps(record)}" for record in records)
+        before, self._text = self._text, f'{{\n  "version": {VERSION},\n  "findings": [{lines}\n  ]\n}}\n'
+        return Rewrite(self._path, before, self._text)
 
-    def _is_judged(self, entry: Entry, was_judged: WasJudged) -> bool:
-        return was_judged(entry.code, os.path.normpath(os.path.join(self._folder, entry.path)))
+    def _holders(self, findings: Sequence[Finding]) -> list[Entry | None]:
+        held = {each.fingerprint: each for each in self._entries}
+        older = {each.fingerprint: each for each in self._entries if each.against is None}
+        marks = zip(fingerprints(findings), fingerprints(findings, first_fault_only=True), strict=True)
+        return [held.get(whole) or older.get(first) for whole, first in marks]
+
+    def _not_among(self, holders: Sequence[Entry | None]) -> list[Entry]:
+        matched = {each.fingerprint for each in holders if each}
+        return [each for each in self._entries if each.fingerprint not in matched]
+
+    def _entry(self, finding: Finding, fingerprint: str) -> Entry:
+        against = ""
+        if finding.related and finding.canonical:
+            against = f"{self._name(finding.related.path)}::{finding.canonical.rpartition('::')[2]}"
+        symbol = finding.symbol or finding.rule or ""
+        return Entry(self._name(finding.location.path), finding.code, symbol, fingerprint, against)
+
+    def _name(self, path: str) -> str:
+        return relative(path, self._folder) if names_a_file(path) else path
 
     def _stale(self, entry: Entry) -> Finding:
-        line = self._text.partition(entry.fingerprint)[0].count("\n") + 1
+        line = (self._text or "").partition(entry.fingerprint)[0].count("\n") + 1
         what = f"{entry.code} of {entry.symbol}" if entry.symbol else entry.code
         return Finding(
             "stale-baseline",
@@ -78,13 +98,20 @@ class Baseline:
 
 
 def _load(path: str) -> tuple[str, list[Entry]]:
+    if not os.path.isfile(path):
+        raise CannotRun(f"{shown(path)} is not a baseline: it is not a file")
     try:
-        with open(path, encoding="utf-8-sig") as file:
+        with open(path, encoding="utf-8", newline="") as file:
             text = file.read()
-        data = json.loads(text)
+        data = json.loads(text.removeprefix("\ufeff"))
         if data["version"] != VERSION:
             raise CannotRun(f"the baseline {shown(path)} has version {data['version']!r}; this release reads {VERSION}")
-        return text, [Entry(*(str(each[key]) for key in Entry._fields)) for each in data["findings"]]
+        return text, [*map(_read_entry, data["findings"])]
     except (ValueError, KeyError, TypeError, RecursionError) as error:
         problem = f"it lacks the key {error}" if isinstance(error, KeyError) else str(error)
         raise CannotRun(f"{shown(path)} is not a baseline: {problem}") from None
+
+
+def _read_entry(record: dict[str, Any]) -> Entry:
+    path, code, symbol, fingerprint = (str(record[key]) for key in ("path", "code", "symbol", "fingerprint"))
+    return Entry(path, code, symbol, fingerprint, str(record["against"]) if "against" in record else None)

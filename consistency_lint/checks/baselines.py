@@ -1,13 +1,14 @@
 """Gives each finding to the baseline that covers it: that of the command line, or of the nearest config with one."""
 
 import os
-from collections.abc import Collection
 
 from consistency_lint.checks.baseline_file import Baseline
-from consistency_lint.checks.survey import Survey
+from consistency_lint.checks.reach import Reach
 from consistency_lint.errors import CannotRun
 from consistency_lint.findings import Checked, Finding, Report
-from consistency_lint.project import is_within
+from consistency_lint.fix.writing import write_all
+from consistency_lint.project import Project, is_within
+from consistency_lint.report.paths import names_a_file
 from consistency_lint.source.files import shown
 from consistency_lint.wording import count
 from consistency_lint.workspace import Workspace
@@ -17,34 +18,51 @@ def _baselines(workspace: Workspace) -> dict[str, str]:
     """By the folder that each covers, outermost first."""
     if workspace.top.baseline:
         return {workspace.top.files.root: workspace.top.baseline}
-    projects = (each for each in workspace.projects if each.is_asked_about)
+    projects = workspace.projects
     return {each.files.root: each.files.path(each.config.baseline) for each in projects if each.config.baseline}
 
 
-def apply_baselines(found: Survey, report: Report, codes: Collection[str], *, updates: bool) -> None:
-    """`codes` are those that this run has looked for in full."""
-    top, baselines = found.workspace.top, _baselines(found.workspace)
-    if updates and not baselines:
-        raise CannotRun("--update-baseline needs a file: give --baseline FILE, or set `baseline` in the config")
-    read = {*found.paths, *(each.config.path for each in found.workspace.projects)}
+def apply_baselines(workspace: Workspace, report: Report, reach: Reach, *, updates: bool) -> None:
+    top, files = workspace.top, _baselines(workspace)
 
     def baseline_of(path: str) -> str | None:
         absolute = os.path.abspath(path)
-        covering = [file for folder, file in baselines.items() if is_within(absolute, folder)]
-        return covering[-1] if covering else baselines.get(top.files.root)
+        covering = [file for folder, file in files.items() if is_within(absolute, folder)]
+        return covering[-1] if covering else None
 
-    def was_judged(code: str, path: str) -> bool:
-        was_seen = path in read or not top.files.inputs.exists(path)
-        is_looked_for = code in codes or not code.startswith("ptx-")
-        return was_seen and is_looked_for and top.asked_about(path)
-
-    shares: dict[str | None, list[Finding]] = {file: [] for file in (None, *baselines.values())}
+    # The others only hold findings that a path's copy or original brings with it.
+    asked = {*map(baseline_of, top.paths), *(file for folder, file in files.items() if top.asked_about(folder))}
+    if updates and not any(asked):
+        raise CannotRun("--update-baseline needs a file: give --baseline FILE, or set `baseline` in the config")
+    shares: dict[str | None, list[Finding]] = {file: [] for file in (None, *files.values())}
+    outside = baseline_of(workspace.nearest.files.root)
     for finding in report.findings:
-        shares[baseline_of(finding.location.path)].append(finding)
-    report.findings = shares[None]
-    for file in dict.fromkeys(baselines.values()):
-        baseline = Baseline(file, top.files.inputs, may_be_absent=updates)
-        if updates:
-            baseline.update(shares[file], was_judged)
-            report.checked.append(Checked(f"wrote {count(len(shares[file]), 'finding')} to {shown(file)}"))
-        report.findings += baseline.new_among(shares[file], was_judged, report)
+        is_inside = names_a_file(finding.location.path) and is_within(
+            os.path.abspath(finding.location.path), top.files.root
+        )
+        shares[baseline_of(finding.location.path) if is_inside else outside].append(finding)
+    report.findings = shares.pop(None)
+
+    to_write = [file for file in dict.fromkeys(files.values()) if updates and file in asked]
+    for file in to_write:
+        _require_inside(top, file)
+    baselines = {
+        file: Baseline(file, top.files.inputs, may_be_absent=updates or file not in asked) for file in files.values()
+    }
+    write_all([baselines[file].updated(shares[file], reach.covers) for file in to_write])
+    report.checked += [Checked(f"wrote {count(len(shares[file]), 'finding')} to {shown(file)}") for file in to_write]
+    for file, baseline in baselines.items():
+        report.findings += baseline.new_among(shares[file], reach.covers, report)
+
+
+def _require_inside(top: Project, file: str) -> None:
+    """With no config, the folder that was checked is only a part of the project, in which the user stands."""
+    roots = [top.files.root]
+    if top.baseline:
+        roots += [top.files.inputs.checkout_of(top.files.root) or top.files.root]
+        roots += [os.getcwd()] if is_within(top.files.root, os.getcwd()) and not top.config.path else []
+    real = os.path.realpath(file)
+    root = next((root for root in map(os.path.realpath, roots) if is_within(real, root)), None)
+    if not root or ".git" in os.path.relpath(real, root).lower().split(os.sep):
+        through = f", which leads to {real}," if real != file else ""
+        raise CannotRun(f"the baseline {shown(file)}{through} is outside the project, and was not written")

@@ -61,6 +61,7 @@ def check_launcher(project: Project, rule: KernelRule, parameters: int | None, l
         else:
             yield Finding("ptx-entry", f"{rule.launcher} looks up no entry by name", rule.location, rule=rule.id)
         return
+    ledger.report.rules_run.add((rule.location, rule.id))
     yield from _check_block(rule, document, ledger)
     # A launch that may name several kernels can be any one's.
     own = [launch for launch in launches if {name.text for name in launch.names} == {rule.entry}]

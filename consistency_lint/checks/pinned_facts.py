@@ -15,11 +15,13 @@ from consistency_lint.facts.known import FACTS, TYPE_WITH_ID, Kind
 from consistency_lint.facts.lookup import find_group
 from consistency_lint.facts.model import Cell, Group, Member
 from consistency_lint.facts.pairing import pair_names, pair_types
-from consistency_lint.findings import Checked, Finding, Report, Skipped
+from consistency_lint.findings import Checked, Finding, Report
 from consistency_lint.project import Project
 from consistency_lint.references import InFile, Known
 from consistency_lint.source.text import File
 from consistency_lint.wording import count, some, suggestion
+
+_NO_ORIGINAL = "mend the name of a member that has no original, or list it in the rule's `rename` or `except`"
 
 
 class Side(NamedTuple):
@@ -102,25 +104,25 @@ def _check_copy(rule: FactRule, copy: Side, canon: Side, tally: Tally, report: R
     compared = compare(copy.group, copy.columns, canon.group, canon.columns, names)
     for each in compared:
         tally.add(copy.group, each.member, each.cell)
+    if any(each.is_readable for each in compared):
+        report.rules_run.add((rule.location, rule.id))
     only_copy = [each for each in copy.group.members if each.name not in names and each.name not in left_out]
     taken = left_out | {*names.values()}
     only_canon = [each for each in canon.group.members if each.name not in taken]
 
     findings = list(_unreadable(rule, copy, canon, compared))
-    wrong = _differing(canon, compared) + (_unshared(canon, only_copy, only_canon) if rule.is_complete else [])
+    wrong = _differing(canon, compared) + _unshared(canon, only_copy, only_canon if rule.is_complete else [])
     if wrong:
         finding = fact_finding(copy.file, copy.group, wrong, canon.group.label, policy.PINNED)
         original = next((each.expected for each in compared if each.cell == wrong[0].cell), None)
         related = canon.file.location(*original.span) if canon.file and original else None
-        findings.append(replace(finding, rule=rule.id, canonical=str(rule.canonical), related=related))
+        advice = _NO_ORIGINAL if only_copy else ""
+        findings.append(replace(finding, rule=rule.id, canonical=str(rule.canonical), related=related, help=advice))
     if not findings:
         extent = f"{len({*names.values()})} of its {count(len(canon.names), 'member')}"
         report.checked.append(
             Checked(f"{label} in {copy.file.path} agrees with {canon.group.label} ({extent})", rule.id)
         )
-    if only_copy and not rule.is_complete:
-        what = f"{count(len(only_copy), 'member')} of {label} that {canon.group.label} lacks"
-        report.skipped.append(Skipped(what, some(each.name for each in only_copy)))
     yield from findings
 
 

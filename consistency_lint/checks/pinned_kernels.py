@@ -32,7 +32,7 @@ def check_kernel_rule(project: Project, rule: KernelRule, subjects: list[Subject
     sweeps: dict[Finding, list[Values]] = {}
     parameters = None if rule.params is None else len(rule.params)
     combinations = rule.combinations if rule.source or rule.command else ()
-    variants, is_hidden = set(), False
+    variants, is_hidden, was_read = set(), False, False
     for values in combinations:
         findings: list[Finding] = []
         entry = substitute(rule.entry, values)
@@ -43,11 +43,13 @@ def check_kernel_rule(project: Project, rule: KernelRule, subjects: list[Subject
                     findings += _check_params(rule, signature)
                     parameters = len(signature.parameters)
                 is_hidden |= not signature
+                was_read |= bool(signature or source.module)
                 if source.module:
                     ledger.pinned.add(source.module.identity)
                     subjects.append(Subject(source.module, rule.id, values))
         except (Unreadable, NotAllowed) as error:
             findings.append(no_kernel(rule, error))
+            was_read |= isinstance(error, NoEntry)
             values = {} if isinstance(error, NotAllowed) else values
         for finding in findings:
             sweeps.setdefault(replace(finding, symbol=rule.entry), []).extend([values] if values else [])
@@ -56,22 +58,29 @@ def check_kernel_rule(project: Project, rule: KernelRule, subjects: list[Subject
     if len(combinations) > 1 and len(variants) == 1 and not result and not rule.confirm:
         message = f"the sweep of {rule.id} changes nothing: every combination gives the same code"
         result.append(Finding("not-checked", message, rule.location, "warning", rule.id))
-    if rule.program and not rule.source:
+    if is_served := bool(rule.program and not rule.source):
         ledger.report.skipped.append(Skipped(rule.id, "only `confirm` runs its program"))
-        return result
     if is_hidden:
         result += _hidden(rule, ledger)
     if rule.launcher:
         result += check_launcher(project, rule, parameters, ledger)
-    if not result and (rule.launcher or not is_hidden):
+    # No flag could make `check` run these, so they are the promise of `confirm`, which exits 2 if it cannot.
+    is_left_to_confirm = is_served or (is_hidden and _needs_no_check(rule))
+    if was_read or is_left_to_confirm:
+        ledger.report.rules_run.add((rule.location, rule.id))
+    if not result and (rule.launcher or not is_left_to_confirm):
         ledger.report.checked.append(Checked(f"{rule.entry} is as pinned ({_what(rule, is_hidden)})", rule.id))
     ledger.report.counts["kernels"] += bool(variants or rule.launcher)
     return result
 
 
+def _needs_no_check(rule: KernelRule) -> bool:
+    return bool(rule.confirm) and rule.params is None
+
+
 def _hidden(rule: KernelRule, ledger: Ledger) -> Iterator[Finding]:
     why = "a macro or a header that was not found may make it, so only `confirm`, which compiles it, can tell"
-    if rule.confirm and rule.params is None:
+    if _needs_no_check(rule):
         ledger.report.skipped.append(Skipped(f"the entry {rule.entry}", why))
     else:
         yield Finding("not-checked", f"`{rule.entry}` is not in the text: {why}", rule.location, "warning", rule.id)

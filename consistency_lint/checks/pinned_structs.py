@@ -40,7 +40,11 @@ class PinnedStructs:
             try:
                 copy = self._find(reference, original.struct if isinstance(original, Layout) else None)
                 self.covered.add(copy.identity)
-                if original and (finding := self._check_copy(rule, original, copy)):
+                if not original:
+                    continue
+                finding = self._check_copy(rule, original, copy)
+                self._ledger.report.rules_run.add((rule.location, rule.id))
+                if finding:
                     yield replace(
                         finding, severity="error", rule=rule.id, reason=_REASON, canonical=str(rule.canonical)
                     )

@@ -137,10 +137,17 @@ def _check_copy(project: Project, rule: TableRule, canon: Canon, copy: Table, le
     if canon.table and _place(canon.table) == _place(copy):
         raise Unusable("table-unreadable", f"{copy.label} is compared with itself", copy.location, copy)
     held = under_contract(project, copy, canon, rule.contract)
+    ledger.report.rules_run.add((rule.location, rule.id))
     comparison = held.comparison
-    findings = [_drift(project, rule, held)] if held.faults else list(_copy_length(rule, comparison))
-    if not findings and comparison.regrouping and not rule.contract.allows("reshaped"):
-        findings = [regrouped_finding(comparison, comparison.regrouping, policy.PINNED, rule.id)]
+    findings = list(_copy_length(rule, comparison))
+    rows = None if rule.contract.allows("reshaped") else comparison.regrouping
+    unreported = [repr(copy.shape.levels)] if rows else []
+    if held.faults:
+        unreported += [f"declared with {len(copy.stored)}"] if findings else []
+        findings = [_drift(project, rule, held)]
+    elif rows and not findings:
+        findings = [regrouped_finding(comparison, rows, policy.PINNED, rule.id)]
+    findings = [replace(each, other_faults=(*each.other_faults, *unreported)) for each in findings]
     ledger.record(comparison, differs=bool(findings))
     extent = f"{count(len(comparison.entries), 'entry')}, {comparison.describe()}"
     checked = Checked(f"{copy.label} agrees with {canon.label} ({extent})", rule.id)

@@ -44,7 +44,7 @@ class Contents(NamedTuple):
     groups: Sequence[Group] = ()
     structs: Sequence[Struct] = ()
     ignores: Sequence[Ignore] = ()
-    passed_over: Sequence[str] = ()  # the kind of each thing that was left out
+    passed_over: Sequence[tuple[str, str]] = ()  # the kind and name of each thing that was left out
 
 
 def _surveyed(configurations: Sequence[Table], library: Library) -> Surveyed:
@@ -60,15 +60,16 @@ def _surveyed(configurations: Sequence[Table], library: Library) -> Surveyed:
 def contents_of(document: Document, library: Library, *, with_tests: bool) -> Contents:
     passed_over = []
 
-    def is_wanted(offset: int, kind: str) -> bool:
+    def is_wanted(offset: int, kind: str, name: str | None = None) -> bool:
         if with_tests or not document.in_test(offset):
             return True
-        passed_over.append(kind)
+        passed_over.append((kind, name or ""))
         return False
 
     tables, not_read, modules = [], [], []
     for found in scan(document, library.is_specific):
-        if not is_wanted(found.offset, "test tables"):
+        name = found.declaration.name if isinstance(found, NotRead) else found.configurations[0].name
+        if not is_wanted(found.offset, "test tables", name):
             continue
         if isinstance(found, NotRead):
             location = found.document.text.locate(found.declaration.at)
@@ -77,11 +78,11 @@ def contents_of(document: Document, library: Library, *, with_tests: bool) -> Co
             tables.append(_surveyed(found.configurations, library))
     for offset, module in modules_in(document, {}):
         if not module.is_complete:
-            passed_over.append("fragments")
-        elif is_wanted(offset, "test modules"):
+            passed_over.append(("fragments", next(iter(module.entries), "")))
+        elif is_wanted(offset, "test modules", next(iter(module.entries), "")):
             modules.append(module)
-    groups = [group for group in groups_in(document) if is_wanted(group.offset, "test facts")]
-    structs = [struct for struct in structs_in(document) if is_wanted(struct.offset, "test structs")]
+    groups = [group for group in groups_in(document) if is_wanted(group.offset, "test facts", group.symbol)]
+    structs = [struct for struct in structs_in(document) if is_wanted(struct.offset, "test structs", struct.name)]
     comments = ignores_in(document) if MARK in document.text.value else ()
     ignores = [ignore for offset, ignore in comments if is_wanted(offset, "test ignores")]
     return Contents(tables, not_read, modules, groups, structs, ignores, passed_over)

@@ -1,16 +1,17 @@
 """Runs every static rule over a project, and over the projects inside it."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from consistency_lint.checks.ignores import apply_ignores
 from consistency_lint.checks.ledger import Ledger
 from consistency_lint.checks.stages import KERNELS, STAGES, TABLES, Outcome, outcome_of, remembered
 from consistency_lint.checks.summary import summarise
 from consistency_lint.checks.survey import Survey
-from consistency_lint.codes import CODES
+from consistency_lint.codes import CODES, UNDECIDED
 from consistency_lint.findings import Finding, Report
 from consistency_lint.project import Project
+from consistency_lint.report.paths import names_a_file
 from consistency_lint.workspace import Workspace
 
 
@@ -35,8 +36,10 @@ def _gathered(found: Survey, outcomes: Sequence[Outcome], *, kernels: bool, upda
         report.findings += own.findings
         report.checked += own.checked
         report.skipped += own.skipped
+        report.rules_run |= own.rules_run
         report.counts.update(own.counts)
-        found.paths |= named
+        found.named |= named
+    undecided = _undecided(report)
 
     # Without ptxas or its commands, a run cannot tell that a PTX finding has gone.
     kinds = ("table-", "fact-", "struct-", *(["ptx-"] if kernels and not report.counts["not_assembled"] else []))
@@ -44,19 +47,42 @@ def _gathered(found: Survey, outcomes: Sequence[Outcome], *, kernels: bool, upda
     apply_ignores(workspace.projects, found.ignores, report, judged)
     if not workspace.top.is_whole:
         report.findings = [finding for finding in report.findings if _involves(workspace, finding)]
+    if kernels:
+        report.failures = [*_rules_not_run(workspace, report)]
     if updates_baseline or workspace.top.baseline or any(each.config.baseline for each in workspace.projects):
         from consistency_lint.checks.baselines import apply_baselines
+        from consistency_lint.checks.reach import Reach
 
-        apply_baselines(found, report, judged, updates=updates_baseline)
+        apply_baselines(workspace, report, Reach(found, report, judged, undecided), updates=updates_baseline)
     report.findings.sort(key=lambda finding: (finding.location[:3], finding.code))
     summarise(found, report)
     return report
 
 
+def _undecided(report: Report) -> list[Finding]:
+    return [each for each in report.findings if each.rule and each.code in UNDECIDED]
+
+
+def _rules_not_run(workspace: Workspace, report: Report) -> Iterator[str]:
+    """Asked after the ignores, which give a reason, and before the baseline, which does not."""
+    why = {each.rule: each.message for each in reversed(_undecided(report))}
+    for project in workspace.projects:
+        for rule in project.config.rules:
+            is_run = (rule.location, rule.id) in report.rules_run
+            if rule.id in why and not is_run and workspace.asks_for(project, rule):
+                yield f"{rule.location.path}:{rule.location.line}: nothing of this rule was checked: {why[rule.id]}"
+
+
 def _involves(workspace: Workspace, finding: Finding) -> bool:
     """A rule that could not be run may be about any file of its project."""
-    path = os.path.abspath(finding.location.path)
+    path, nearest = os.path.abspath(finding.location.path), workspace.nearest
     project = workspace.project_of(path)
-    if finding.rule and (path == project.config.path or not os.path.exists(path)):
-        return project.is_asked_about
+    own = (rule for rule in nearest.config.rules if rule.id == finding.rule)
+    if nearest.is_whole and any(path in nearest.files_of(rule) for rule in own):
+        return True  # its rules may name files further out
+    if finding.rule and not names_a_file(finding.location.path):
+        rules = ((each, rule) for each in workspace.projects for rule in each.config.rules if rule.id == finding.rule)
+        return any(workspace.asks_for(each, rule) for each, rule in rules)
+    if finding.rule and path == project.config.path:
+        return any(workspace.asks_for(project, rule) for rule in project.config.rules if rule.id == finding.rule)
     return any(project.asked_about(place.path) for place in (finding.location, finding.related) if place)

@@ -132,6 +132,7 @@ def mirror_finding(compared: Compared, difference: Difference, places: Places) -
         help=_help(difference),
         lines=places.lines(kernel, difference.copy),
         related_lines=places.lines(host, difference.original),
+        other_faults=tuple(f"{each.kind} {each.path} {each.numbers}" for each in compared.differences[1:]),
     )
 
 
@@ -150,4 +151,5 @@ def block_finding(layout: Layout, quant: Quant, fault: Fault, places: Places) ->
         reason=reason + (" but for one length" if fault.severity == "error" else ""),
         help="lay it out as GGML does; if it is repacked on purpose, say so in its name or in a comment above it",
         lines=places.lines(struct),
+        other_faults=tuple(f"{each.name} {each.offset} {each.shape.size}" for each in layout.shape.fields),
     )

@@ -1,6 +1,7 @@
 """Struct layouts: pinned rules, GGML's blocks, and the structs that a kernel mirrors from its host."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from consistency_lint.checks.ledger import Ledger
 from consistency_lint.checks.struct_findings import Places, block_finding, mirror_finding
@@ -43,12 +44,15 @@ def check_layouts(project: Project, found: Sequence[Struct], ledger: Ledger) -> 
         tally.compared |= pinned.compared
     _check_blocks(found, layouts, places, tally)
     _check_mirrors(mirrors(found, layouts, buffers, tally.settled), places, tally)
-    reported = {each.location for each in findings}  # a struct is met again in each that holds it
+    reported = {each.location: at for at, each in enumerate(findings)}  # a struct is met again in each that holds it
     for struct, finding in tally.faulted:
-        is_one_option = any(places.are_alternatives(struct, other) for other in tally.unfaulted)
-        if finding.location not in reported and not is_one_option:
-            reported.add(finding.location)
+        if any(places.are_alternatives(struct, other) for other in tally.unfaulted):
+            continue
+        if (at := reported.setdefault(finding.location, len(findings))) == len(findings):
             findings.append(finding)
+        else:
+            faults = sorted({*findings[at].other_faults, *finding.other_faults})
+            findings[at] = replace(findings[at], other_faults=tuple(faults))
     _summarise(tally, ledger)
     return findings
 

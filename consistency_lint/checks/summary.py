@@ -22,7 +22,7 @@ _NAMES_SHOWN = 3
 
 def summarise(found: Survey, report: Report) -> None:
     counts = report.counts
-    counts["files"] = len(found.paths)
+    counts["files"] = len(found.paths | found.named)
     counts["entries"] += 0  # so that it is listed
     counts["skipped_tests"] = found.passed_over["test"]
     counts["skipped_files"] = found.passed_over["other"] + len(found.skipped)

@@ -45,14 +45,15 @@ class Survey:
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
-        self.paths: set[str] = set()  # of the files read
+        self.paths: set[str] = set()  # of the files surveyed
+        self.named: set[str] = set()  # of those that rules have read
         self.unreadable: dict[str, str] = {}  # why, by path
         self.basis: dict[str, Stamp] = {}
         self._yields: list[_Yield] = []
         for member in workspace.members:
             self._add(member)
         self.skipped = sorted([*workspace.skipped, *map(Skipped, self.unreadable.values())], key=str)
-        self.passed_over = workspace.passed_over + Counter(self._all("passed_over"))  # by kind
+        self.passed_over = workspace.passed_over + Counter(kind for kind, _ in self._all("passed_over"))  # by kind
 
     @cached_property
     def tables(self) -> list[Surveyed]:
@@ -81,8 +82,14 @@ class Survey:
     def files_with(self, *kinds: str) -> list[str]:
         return [each.files.path(each.name) for each in self._yields if not each.packed.keys().isdisjoint(kinds)]
 
-    def _all(self, kind: str) -> list[Any]:
-        holders = (each for each in self._yields if kind in each.packed)
+    def passed_over_in(self, path: str) -> set[str]:
+        """The names of the things in a file that were not judged."""
+        own = [each for each in self._yields if each.files.path(each.name) == path]
+        names = {name for _, name in self._all("passed_over", own)}
+        return names | {each.name for each in self._all("not_read", own)}
+
+    def _all(self, kind: str, among: list[_Yield] | None = None) -> list[Any]:
+        holders = (each for each in (self._yields if among is None else among) if kind in each.packed)
         return [thing for each in holders for thing in unpacked(each.packed[kind], each.files, each.name)]
 
     def _add(self, member: Member) -> None:

@@ -12,8 +12,6 @@ from consistency_lint.inputs import Inputs
 from consistency_lint.project import is_within
 from consistency_lint.source.files import shown
 
-_COMPARED = ("tables", "modules", "kernels", "facts", "structs")
-
 
 def run(options: Namespace, inputs: Inputs) -> Result:
     project = project_for(options, inputs)
@@ -29,24 +27,21 @@ def run(options: Namespace, inputs: Inputs) -> Result:
 def conclude(report: Report, found: Survey, options: Namespace) -> Result:
     if unread := unread_paths(found):
         return exit_with(report, options, incomplete=unread, even_with_errors=True)
-    has_rules = any(each.config.has_rules for each in found.workspace.projects)
-    if has_rules and report.findings and not any(report.counts[kind] for kind in _COMPARED):
-        return exit_with(report, options, incomplete=["nothing was checked: no rule could be run"])
-    return exit_with(report, options)
+    return exit_with(report, options, incomplete=report.failures)
 
 
 def unread_paths(found: Survey) -> list[str]:
     """Why each path that was asked for was not read. A config, a pack or a file that a rule names counts as read."""
-    workspace, read = found.workspace, set(found.paths)
+    workspace, read = found.workspace, found.paths | found.named
     for project in workspace.projects:
         own = set(project.settings_files)
-        read.update(own if project.config.has_rules else own.intersection(project.paths))
+        read.update(own if project.config.rules else own.intersection(project.paths))
     problems = []
     for asked in workspace.top.paths:
         if os.path.isdir(asked):
             if not any(is_within(path, asked) for path in read):
                 problems.append(f"nothing to check: no source file was read in {shown(asked)}")
-        elif asked not in read:
+        elif workspace.read_as.get(asked, asked) not in read:
             why = found.unreadable.get(
                 asked, "it is in no language that is read; `languages` in the config can name one"
             )

@@ -35,8 +35,8 @@ def exit_with(
     report: Report, options: Namespace, *, incomplete: Sequence[str] = (), even_with_errors: bool = False
 ) -> Result:
     """`incomplete` says why a report without errors is still no pass."""
-    has_errors = report.total("error") or (options.strict and report.findings)
-    if has_errors and not even_with_errors:
+    if report.total("error") and not even_with_errors:
         return Result(1, render(report, options.output_format, options.colour))
     output = render(report, options.output_format, options.colour, incomplete)
-    return Result(2 if incomplete else 0, output, "".join(f"error: {plain(why)}\n" for why in incomplete))
+    status = 2 if incomplete else 1 if options.strict and report.findings else 0
+    return Result(status, output, "".join(f"error: {plain(why)}\n" for why in incomplete))

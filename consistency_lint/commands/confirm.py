@@ -30,7 +30,7 @@ def announce(result: KernelResult, number: int, total: int) -> None:
 
 def run(options: Namespace, inputs: Inputs) -> Result:
     workspace = Workspace(project_for(options, inputs))
-    members = [each for each in workspace.members if each.project.is_asked_about]
+    members = [each for each in workspace.members if workspace.is_asked_about(each.project)]
     pinned = [rule for each in members for rule in each.project.config.kernels]
     runnable = [rule for rule in pinned if rule.confirm]
     discovers, named = options.discover or not runnable, options.kernel or ()

@@ -11,8 +11,9 @@ from consistency_lint.commands.check import conclude, unread_paths
 from consistency_lint.errors import CannotRun
 from consistency_lint.findings import Checked, Skipped
 from consistency_lint.fix.engine import Plan, Subject, Trial
-from consistency_lint.fix.writing import preview, write
+from consistency_lint.fix.writing import progress, write_all
 from consistency_lint.project import Project
+from consistency_lint.report.patch import git_patch
 from consistency_lint.report.safe import plain
 from consistency_lint.wording import count
 
@@ -30,10 +31,13 @@ def fix(project: Project, options: Namespace) -> Result:
     ]
     if options.diff:
         return _diff(project, plan, refusals)
-    for path, text in plan.after.items():
-        write(path, plan.before[path], text)
-        del project.files.inputs.stamps[path]  # so that it is read again
-    report, found = report_on(project.edited({}))
+    write_all(plan.rewrites)
+    project.files.inputs.stamps.clear()  # so that they are read again, under whatever name
+    try:
+        report, found = report_on(project.edited({}))
+    except BaseException as error:
+        error.add_note(progress(plan.rewrites, len(plan.rewrites)))
+        raise
     report.findings = [
         replace(each, help=f"not fixed: {why}") if (why := plan.refused.get(Subject.of(each))) else each
         for each in report.findings
@@ -45,11 +49,14 @@ def fix(project: Project, options: Namespace) -> Result:
 
 
 def _diff(project: Project, plan: Plan, refusals: list[Skipped]) -> Result:
-    diff = "".join(preview(path, plan.before[path], text) for path, text in plan.after.items())
-    report, found = report_on(project.edited(plan.after))
+    diff = "".join(git_patch(path, before or "", after) for path, before, after in plan.rewrites)
+    report, found = report_on(project.edited(plan.texts))
     if unread := unread_paths(found):
         raise CannotRun("\n".join(unread))
     remaining = report.total("error")
-    done = f"{count(len(plan.fixed), 'finding')} in {count(len(plan.after), 'file')}"
+    done = f"{count(len(plan.fixed), 'finding')} in {count(len(plan.rewrites), 'file')}"
     notes = [*map(str, refusals), f"would fix {done}, leaving {count(remaining, 'error')}"]
-    return Result(1 if diff or remaining else 0, diff, "".join(plain(note) + "\n" for note in notes))
+    notes += [f"error: {why}" for why in report.failures]
+    return Result(
+        1 if diff or remaining else 2 if report.failures else 0, diff, "".join(plain(note) + "\n" for note in notes)
+    )

@@ -62,7 +62,7 @@ def run(options: Namespace, inputs: Inputs) -> Result:
         return Result(0, _known(project.library, options.output_format == "json"))
     ledger, found = check(project, kernels=False)
     rows = [_row(each) for _, each in sorted(ledger.inventory.items())] + [*map(_unread_row, found.not_read)]
-    rows = [row for row in rows if project.is_whole or project.asked_about(row["path"])]
+    rows = [row for row in rows if found.workspace.top.is_whole or project.asked_about(row["path"])]
     rows.sort(key=lambda row: (row["path"], row["line"]))
     modules = [(each.location, each) for each in found.modules if project.asked_about(each.location.path)]
     if options.output_format == "json":

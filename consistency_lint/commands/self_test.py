@@ -113,7 +113,8 @@ def _test_project(project: Project, options: Namespace, report: Report) -> list[
 
 
 def run(options: Namespace, inputs: Inputs) -> Result:
-    projects = [each for each in Workspace(project_for(options, inputs)).projects if each.is_asked_about]
+    workspace = Workspace(project_for(options, inputs))
+    projects = [*filter(workspace.is_asked_about, workspace.projects)]
     if not any(each.config.tables or each.config.kernels for each in projects):
         raise CannotRun("nothing to test: there are no pinned rules of tables or kernels; `init` writes some")
     report = Report()

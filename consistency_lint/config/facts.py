@@ -12,7 +12,7 @@ class FactRule(NamedTuple):
     location: Location
     canonical: InFile | Known
     copies: tuple[InFile, ...]
-    is_complete: bool = False  # both sides must have the same members
+    is_complete: bool = False  # the copy must have every member of the original
     excepted: tuple[str, ...] = ()
     renamed: tuple[tuple[str, str], ...] = ()  # a copy's name for a member, and the canonical one
 

@@ -42,6 +42,17 @@ def find_config(folder: str, inputs: Inputs) -> str | None:
     return path
 
 
+def outermost_config(path: str, inputs: Inputs) -> str:
+    """The last one above a config, within its checkout. Where nothing marks that bound, it must have the same owner."""
+    folder, outermost = os.path.dirname(path), path
+    checkout = inputs.checkout_of(folder)
+    while folder not in (checkout, os.path.dirname(folder)):
+        folder = os.path.dirname(folder)
+        if (outer := config_in(folder, inputs)) and (checkout or os.lstat(outer).st_uid == os.lstat(path).st_uid):
+            outermost = outer
+    return outermost
+
+
 def _has_section(path: str) -> bool:
     # Someone else's pyproject.toml is not ours to judge, so it is parsed only if it speaks of this tool.
     with open(path, "rb") as file:

@@ -7,7 +7,7 @@ from consistency_lint.config.facts import FactRule
 from consistency_lint.config.structs import StructRule
 from consistency_lint.findings import Location
 from consistency_lint.quants import Quant
-from consistency_lint.references import Reference, Written
+from consistency_lint.references import InFile, Reference, Written, parse_selector
 
 Value = int | float | str
 
@@ -167,6 +167,17 @@ class Ignore(NamedTuple):
     last_line: int = 0  # for a comment, the line of the code that it stands above
 
 
+Rule = TableRule | KernelRule | FactRule | StructRule
+
+
+def places_of(rule: Rule) -> list[InFile]:
+    """What a rule names in the project's files."""
+    if not isinstance(rule, KernelRule):
+        return [each for each in (rule.canonical, *rule.copies) if isinstance(each, InFile)]
+    parts = (text.partition("::") for text in (rule.source, rule.launcher) if text)
+    return [InFile(path, parse_selector(symbol)) for path, _, symbol in parts]
+
+
 class Config(NamedTuple):
     path: str | None = None
     exclude: tuple[str, ...] = ()
@@ -182,5 +193,5 @@ class Config(NamedTuple):
     languages: tuple[tuple[str, str], ...] = ()  # a pattern, and the name of a language
 
     @property
-    def has_rules(self) -> bool:
-        return bool(self.tables or self.kernels or self.facts or self.structs)
+    def rules(self) -> tuple[Rule, ...]:
+        return *self.tables, *self.kernels, *self.facts, *self.structs

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from consistency_lint.errors import Unreadable
 from consistency_lint.findings import Finding, Fix, Identity, Patch
+from consistency_lint.fix.writing import Rewrite
 from consistency_lint.project import Project, is_within
 from consistency_lint.source.text import File
 from consistency_lint.tables.mend.edits import checksum, patched
@@ -35,13 +36,14 @@ class Subject(NamedTuple):
 
 
 class Plan:
-    """`before` and `after` are the texts of the files that change, by their paths on disk."""
+    """A file goes by its real path here, so that it and a link to it are one."""
 
     def __init__(self, project: Project, recheck: Callable[[Mapping[str, str]], Trial], *, unsafe: bool) -> None:
         self._project, self._unsafe = project, unsafe
         self._failed: set[Subject] = set()
-        self.before: dict[str, str] = {}
-        self.after: dict[str, str] = {}
+        self._before: dict[str, str] = {}
+        self._after: dict[str, str] = {}
+        self._real: dict[str, str] = {}  # for each path that has a fix
         self.fixed: list[Finding] = []
         self.refused: dict[Subject, str] = {}
 
@@ -50,20 +52,31 @@ class Plan:
             if not (fixes := self._choose(trial.findings)):
                 return
             patches = _by_path([*fixes.values()])
-            texts = self.after | {path: patched(self._text(path), own) for path, own in patches.items()}
-            attempt = recheck(texts)
-            failed = [each for each, fix in fixes.items() if not _holds(each, patches[fix.path], attempt)]
+            texts = self._after | {path: patched(self._text(path), own) for path, own in patches.items()}
+            attempt = recheck(self._by_each_path(texts))
+            failed = [each for each, fix in fixes.items() if not _holds(each, patches[self._real[fix.path]], attempt)]
             for finding in failed:
                 self._failed.add(Subject.of(finding))
                 self.refused[Subject.of(finding)] = "the rewritten table does not read back right"
             if not failed:
-                self.after, trial = texts, attempt
+                self._after, trial = texts, attempt
                 self.fixed += fixes
 
+    @property
+    def rewrites(self) -> list[Rewrite]:
+        return [Rewrite(path, self._before[path], text) for path, text in self._after.items()]
+
+    @property
+    def texts(self) -> dict[str, str]:
+        return self._by_each_path(self._after)
+
+    def _by_each_path(self, texts: dict[str, str]) -> dict[str, str]:
+        return texts | {path: texts[real] for path, real in self._real.items() if real in texts}
+
     def _text(self, path: str) -> str:
-        if path not in self.before:
-            self.before[path] = self._project.files.text(path)
-        return self.after.get(path, self.before[path])
+        if path not in self._before:
+            self._before[path] = self._project.files.text(path)
+        return self._after.get(path, self._before[path])
 
     def _choose(self, findings: Sequence[Finding]) -> dict[Finding, Fix]:
         self.refused = {subject: why for subject, why in self.refused.items() if subject in self._failed}
@@ -83,7 +96,8 @@ class Plan:
             raise Unreadable(finding.no_fix)
         if fix.safety == "unsafe" and not self._unsafe:
             raise Unreadable(NEEDS_FLAG)
-        if not is_within(os.path.realpath(fix.path), os.path.realpath(self._project.files.root)):
+        real = self._real[fix.path] = os.path.realpath(fix.path)
+        if not is_within(real, os.path.realpath(self._project.files.root)):
             raise Unreadable("the file is outside the project")
         if not self._project.asked_about(fix.path):
             raise Unreadable("the file is not among the paths given")
@@ -91,10 +105,12 @@ class Plan:
             raise Unreadable("the file is in another checkout; give that one's path to fix it")
         if not os.access(fix.path, os.W_OK):
             raise Unreadable("the file is read-only")
-        text = self._text(fix.path)
+        if not os.access(os.path.dirname(real), os.W_OK):
+            raise Unreadable("its folder is read-only")
+        text = self._text(real)
         if checksum(File("", text)) != fix.checksum:
             raise Unreadable("the file changed while it was being checked")
-        patched(text, _by_path([*earlier, fix])[fix.path])  # fails if they overlap
+        patched(text, _by_path([*earlier, fix])[real])  # fails if they overlap
         return fix
 
     def _is_in_own_checkout(self, path: str) -> bool:
@@ -107,7 +123,7 @@ class Plan:
 def _by_path(fixes: Sequence[Fix]) -> dict[str, set[Patch]]:
     patches: dict[str, set[Patch]] = defaultdict(set)
     for fix in fixes:
-        patches[fix.path].update(fix.patches)
+        patches[os.path.realpath(fix.path)].update(fix.patches)
     return patches
 
 

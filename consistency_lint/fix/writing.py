@@ -1,39 +1,73 @@
-"""Puts a mended text on disk, or shows it as a patch."""
+"""Puts new texts on disk: those that `--fix` has mended, and baselines."""
 
 import os
 import shutil
-import tempfile
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from consistency_lint.errors import CannotRun
-from consistency_lint.report.patch import git_patch
+from consistency_lint.report.safe import plain
 from consistency_lint.source.files import encode, shown
 
 
-def write(path: str, before: str, after: str) -> None:
-    """The file is old or new at every moment, and keeps its mode."""
-    path = os.path.realpath(path)
-    with open(path, "rb") as file:
-        if file.read() != encode(before):
-            raise CannotRun(f"{shown(path)} changed while it was being checked, and was left as it is")
-    handle, temporary = tempfile.mkstemp(dir=os.path.dirname(path), prefix=".consistency-lint-")
+class Rewrite(NamedTuple):
+    path: str
+    before: str | None  # None for a new file
+    after: str
+
+
+def write_all(rewrites: Sequence[Rewrite]) -> None:
+    """Whatever stops it carries a note of how far it came."""
+    for done, rewrite in enumerate(rewrites):
+        try:
+            _write(rewrite)
+        except BaseException as error:
+            if len(rewrites) > 1:
+                error.add_note(progress(rewrites, done))
+            raise
+
+
+def progress(rewrites: Sequence[Rewrite], done: int) -> str:
+    names = [plain(shown(each.path)) for each in rewrites]
+    rest = f"; not changed: {', '.join(names[done:])}" if names[done:] else ""
+    return f"changed: {', '.join(names[:done]) or 'nothing'}{rest}"
+
+
+def _write(rewrite: Rewrite) -> None:
+    path = os.path.realpath(rewrite.path)
     try:
-        with open(handle, "wb") as new:
-            new.write(encode(after))
+        if _text_of(path) != rewrite.before:
+            raise CannotRun(f"{shown(path)} changed while it was being checked, and was left as it is")
+        if rewrite.before is not None and not os.access(path, os.W_OK):
+            raise CannotRun(f"{shown(path)} is read-only")
+        _replace(path, rewrite.after)
+    except OSError as error:
+        raise CannotRun(f"{shown(path)} cannot be written: {error.strerror or error}") from None
+
+
+def _replace(path: str, text: str) -> None:
+    """The file is old or new at every moment, and keeps its mode."""
+    temporary = os.path.join(os.path.dirname(path), f".consistency-lint-{os.urandom(8).hex()}")
+    try:
+        with open(temporary, "xb") as new:
+            if os.path.exists(path):
+                if os.name == "posix" and os.geteuid() == 0:  # as in a container: do not take the file over
+                    os.chown(temporary, os.stat(path).st_uid, os.stat(path).st_gid)
+                shutil.copymode(path, temporary)
+            new.write(encode(text))
             new.flush()
-            os.fsync(handle)
-        shutil.copymode(path, temporary)
-        if os.name == "posix" and os.geteuid() == 0:  # as in a container: do not take the file over
-            os.chown(temporary, os.stat(path).st_uid, os.stat(path).st_gid)
+            os.fsync(new.fileno())
+        if _text_of(temporary) != text:
+            raise CannotRun(f"{shown(path)} was left as it is: its new text does not read back as it was written")
         os.replace(temporary, path)
-    except BaseException:
+    finally:
         if os.path.exists(temporary):
             os.unlink(temporary)
-        raise
-    with open(path, "rb") as file:
-        if file.read() != encode(after):
-            raise CannotRun(f"{shown(path)} does not read back as it was written")
 
 
-def preview(path: str, before: str, after: str) -> str:
-    """What `write` would do, as a patch."""
-    return git_patch(os.path.realpath(path), before, after)
+def _text_of(path: str) -> str | None:
+    try:
+        with open(path, encoding="utf-8", errors="surrogateescape", newline="") as file:
+            return file.read()
+    except FileNotFoundError:
+        return None

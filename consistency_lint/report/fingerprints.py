@@ -16,14 +16,18 @@ _FACT = re.compile(rf"`[^`]*`|'[^']*'|{_DOTTED_NAME.pattern}|\b\d+\b")
 _LINE_NUMBER = re.compile(r"(?<=\w):\d+(?::\d+)?\b|\b(?:lines? \d+|at \d+:\d+)\b")
 
 
-def fingerprints(findings: Sequence[Finding]) -> Iterator[str]:
-    """One for each finding, in order. None depends on a line number, or on where the tool was run."""
+def fingerprints(findings: Sequence[Finding], *, first_fault_only: bool = False) -> Iterator[str]:
+    """One for each finding, in order. None depends on a line number, or on where the tool was run.
+
+    Release 0.2 wrote those of the first fault only. For a finding with one fault, the two are the same.
+    """
     name_of = cache(_lasting_name)
     seen: Counter[object] = Counter()
     result = {}
     # Findings that are alike in every way are numbered, in an order that is the same from every folder.
     for at, finding in sorted(enumerate(findings), key=lambda pair: _place(pair[1])):
-        key = finding.code, name_of(finding.location.path), finding.rule, finding.symbol, _fault(finding)
+        others = () if first_fault_only else finding.other_faults
+        key = finding.code, name_of(finding.location.path), finding.rule, finding.symbol, _fault(finding), *others
         seen[key] += 1
         result[at] = sha256(ascii((key, seen[key])).encode()).hexdigest()
     return (result[at] for at in range(len(findings)))
@@ -46,7 +50,7 @@ def _fault(finding: Finding) -> object:
         return tuple((each.index_, each.kind, each.found, each.expected) for each in finding.mismatches)
     place = finding.location
     marked = place.snippet[place.indent : place.indent + place.width]
-    return _gist(finding.message), "".join(marked.split())
+    return _gist(finding.first_wording or finding.message), "".join(marked.split())
 
 
 def _gist(message: str) -> str:

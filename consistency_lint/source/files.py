@@ -20,7 +20,7 @@ def encode(text: str) -> bytes:
 
 def shown(path: str) -> str:
     below = path.removeprefix(os.path.join(os.getcwd(), ""))
-    return (below if below != path else os.path.relpath(path)).replace(os.sep, "/")
+    return (below if below != path else os.path.relpath(path)).replace(os.sep, "/") or "."
 
 
 class Files:

@@ -9,11 +9,25 @@ from consistency_lint.git import ignored_in
 from consistency_lint.inputs import Inputs
 from consistency_lint.source.files import shown
 from consistency_lint.source.patterns import Matcher, folders_above, matcher
+from consistency_lint.wording import some
 
 _VERSION_CONTROL = (".git", ".hg", ".svn", ".jj")
 
 # Is shown each folder, with the names in it, and returns the patterns that a config there excludes.
 Visitor = Callable[[str, Collection[str]], Sequence[str]]
+
+
+class _Refusal(NamedTuple):
+    """Git would not say what it ignores in a checkout."""
+
+    path: str
+    why: str
+    left_out: list[str]  # by .gitignore alone
+
+    def skipped(self) -> Skipped:
+        lost = f"{some(self.left_out)}, which git may track, went unread" if self.left_out else "it left nothing out"
+        what = f"git's index and excludes for `{shown(self.path)}`"
+        return Skipped(what, f"{self.why}; so .gitignore alone was used, and {lost}")
 
 
 class _Folder(NamedTuple):
@@ -22,6 +36,7 @@ class _Folder(NamedTuple):
     ignores: tuple[Matcher, ...] = ()  # nearest first
     is_in_checkout: bool = False
     is_known_to_git: bool = False  # which has then said all that is ignored in it
+    refusal: _Refusal | None = None
     is_only_crossed: bool = False  # it is left out, but for the way to a path that was asked for
 
 
@@ -34,6 +49,7 @@ class Walk:
         self.excluded = 0
         self.links = 0
         self.skipped: list[Skipped] = []
+        self._refusals: list[_Refusal] = []
 
     def files(self) -> Iterator[str]:
         """Names relative to the root, with `/`, in a stable order."""
@@ -49,6 +65,7 @@ class Walk:
                 continue
             if entered := self._entered(folder, entries):
                 yield from self._contents(entered, entries, pending)
+        self.skipped += [each.skipped() for each in self._refusals]
 
     def _top(self) -> _Folder:
         checkout = self._inputs.checkout_of(self._root)
@@ -95,9 +112,11 @@ class Walk:
             is_on_the_way = name in self._on_the_way or f"{name}/" in self._on_the_way
             is_folder = entry.is_dir(follow_symlinks=is_on_the_way)
             name += "/" if is_folder else ""
-            is_left_out = folder.is_only_crossed or self._is_left_out(folder, name)
+            is_left_out = folder.is_only_crossed or self._is_excluded(folder, name) or self._is_ignored(folder, name)
             if is_left_out and not is_on_the_way:
                 self.excluded += 1
+                if folder.refusal and self._is_ignored(folder, name):
+                    folder.refusal.left_out.append(shown(os.path.join(self._root, name)))
             elif is_folder:
                 pending.append(folder._replace(name=name, is_only_crossed=is_left_out and name not in self._asked))
             elif entry.is_file(follow_symlinks=is_on_the_way):
@@ -105,10 +124,10 @@ class Walk:
             else:
                 self.links += 1
 
-    def _is_left_out(self, folder: _Folder, name: str) -> bool:
-        for match in folder.excludes:
-            if match(name):
-                return True
+    def _is_excluded(self, folder: _Folder, name: str) -> bool:
+        return any(match(name) for match in folder.excludes)
+
+    def _is_ignored(self, folder: _Folder, name: str) -> bool:
         for match in folder.ignores:
             if (is_ignored := match(name)) is not None:
                 return is_ignored
@@ -117,12 +136,11 @@ class Walk:
     def _with_git(self, folder: _Folder) -> _Folder:
         path = os.path.join(self._root, folder.name)
         listed = self._inputs.ignored[path] = ignored_in(path)
-        folder = folder._replace(ignores=(), is_in_checkout=True, is_known_to_git=False)
-        if listed is None:
-            self.skipped.append(
-                Skipped(f"git's view of {shown(path)}", "git did not answer, so .gitignore alone was used")
-            )
-        if listed is None or "./" in listed:
+        folder = folder._replace(ignores=(), is_in_checkout=True, is_known_to_git=False, refusal=None)
+        if isinstance(listed, str):
+            self._refusals.append(_Refusal(path, listed, []))
+            return folder._replace(refusal=self._refusals[-1])
+        if "./" in listed:
             return folder
         ignored = {folder.name + name for name in listed}
         return folder._replace(ignores=(lambda name: name in ignored,), is_known_to_git=True)

@@ -1,4 +1,4 @@
-"""The first place at which a kernel's struct lies differently from the host's."""
+"""The places at which a kernel's struct lies differently from the host's."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -61,10 +61,10 @@ def _runs(fields: Sequence[Field], anchors: dict[str, str]) -> dict[str, list[Fi
     return runs
 
 
-def first_difference(original: Layout, copy: Layout, terms: Terms) -> Difference | None:
+def differences(original: Layout, copy: Layout, terms: Terms) -> tuple[Difference, ...]:
     is_complete = not original.unresolved and not copy.unresolved
     pair = _Pair(original.shape, _rebased(original, copy), terms if is_complete else Terms(), set())
-    return next(pair.differences(""), None)
+    return tuple(pair.differences(""))
 
 
 def _rebased(original: Layout, copy: Layout) -> Shape:
@@ -119,7 +119,7 @@ class _Pair:
                 yield Difference(
                     "offset", path, ours, theirs, (ours.offset, theirs.offset), self._surplus(ours, theirs)
                 )
-            elif ours.shape != theirs.shape:
+            if ours.shape != theirs.shape:
                 yield from self._inside(ours, theirs, path)
                 if not self._sizes_agree(ours, theirs):
                     yield Difference("size", path, ours, theirs, (ours.shape.size, theirs.shape.size))

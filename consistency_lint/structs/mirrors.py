@@ -9,7 +9,7 @@ from typing import NamedTuple
 from consistency_lint.findings import Identity
 from consistency_lint.structs.blocks import format_named
 from consistency_lint.structs.buffers import Buffers
-from consistency_lint.structs.compare import Difference, Terms, counterparts, first_difference, lane_of
+from consistency_lint.structs.compare import Difference, Terms, counterparts, differences, lane_of
 from consistency_lint.structs.find import SERIALISERS
 from consistency_lint.structs.layout import lay_out
 from consistency_lint.structs.model import Dialect, Layout, Struct, Use
@@ -30,8 +30,13 @@ Claims = Mapping[Identity, list[Evidence]]
 class Compared(NamedTuple):
     host: Layout
     kernel: Layout
-    difference: Difference | None
+    differences: tuple[Difference, ...]
     reason: str = ""  # why one mirrors the other
+
+    @property
+    def difference(self) -> Difference | None:
+        """The first, which is the one that is reported."""
+        return self.differences[0] if self.differences else None
 
     @property
     def fields(self) -> int:
@@ -67,7 +72,7 @@ def _under_each_packing(
     for packing in sorted(packings):
         layout = layouts.of(kernel, packing)
         is_array = any(use.is_array for use in uses if use.packing == packing)
-        yield Compared(host, layout, first_difference(host, layout, terms._replace(is_array=is_array)))
+        yield Compared(host, layout, differences(host, layout, terms._replace(is_array=is_array)))
 
 
 def _may_align_glm(host: Struct, scopes: Scopes) -> bool:

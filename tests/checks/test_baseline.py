@@ -2,11 +2,14 @@
 
 import json
 import os
+import shutil
+from pathlib import Path
 
 import pytest
-from samples import GRID, c_table, changed
+from samples import GRID, c_table, changed, listed, module
 
 DRIFTED = c_table(changed(GRID, 3))
+CONFIG = "consistency-lint.toml"
 FILE = "baseline.json"
 
 
@@ -109,3 +112,131 @@ def test_version_1_opens(project):
     }
     project.write(FILE, json.dumps({"version": 1, "findings": [entry]}))
     assert project.check("--baseline", FILE, "--strict").status == 0
+
+
+def test_one_that_release_0_2_wrote_holds_every_kind_of_finding(project):
+    """If this fails after a message was reworded, give the finding its `first_wording`."""
+    shutil.copytree(Path(__file__).parent / "baseline-0.2", project.root, dirs_exist_ok=True)
+    entries = len(held(project))
+    for flags in ((), ("--update-baseline",), ()):
+        run = project.check("--strict", *flags)
+        assert (run.status, run.findings, run.data["summary"]["baselined"]) == (0, [], entries)
+        assert len(held(project)) == entries
+
+
+HOST = "#[repr(C)]\nstruct Light { power: f32, colour: [f32; 3], near: f32, far: f32, count: u32 }"
+SHADER = "struct Light { power: f32, colour: vec3f, near: f32, far: f32, count: u32 }"
+BLOCK = "typedef struct { uint16_t d; uint16_t dmin; uint8_t scales[11]; uint8_t qh[32]; uint8_t qs[128]; } block_q5_K;"
+PINS = "[[table]]\nid = 'r'\ncanonical = 'a.c::a'\ncopies = ['a.c::b']"
+ROWS = "const A: &[&[u8]] = &[&[1, 2, 3], &[4], &[5, 6], &[7, 8, 9]];\n"
+SECOND_FAULTS = {
+    "swapped fields": ({"a.rs": HOST, "a.wgsl": SHADER}, "near: f32, far", "far: f32, near"),
+    "a moved field's size": ({"a.rs": HOST, "a.wgsl": SHADER}, "count: u32", "count: f16"),
+    "a block's later field": ({"a.h": BLOCK}, "qs[128]", "qs[127]"),
+    "a declared length": ({CONFIG: PINS, "a.c": "int a[] = {1, 2, 3}; int b[3] = {1, 5, 3};"}, "b[3]", "b[4]"),
+    "the same row": (
+        {
+            CONFIG: PINS.replace("c::a", "rs::A").replace("c::b", "rs::B"),
+            "a.rs": ROWS + ROWS.replace("A", "B").replace("1", "0"),
+        },
+        "0, 2, 3",
+        "0, 2, 0",
+    ),
+}
+
+
+@pytest.mark.parametrize(("files", "old", "new"), SECOND_FAULTS.values(), ids=SECOND_FAULTS)
+def test_it_hides_no_second_fault(project, files, old, new):
+    for name, text in files.items():
+        project.write(name, text)
+    assert project.check("--baseline", FILE, "--update-baseline").data["summary"]["baselined"] == 1
+    project.replace([*files][-1], old, new)
+    assert len({*project.check("--baseline", FILE).codes} - {"stale-baseline"}) == 1
+
+
+def is_kept(project):
+    before = project.read(FILE)
+    is_stale = "stale-baseline" in project.check().codes
+    project.check("--update-baseline")
+    assert is_stale == (project.read(FILE) != before)
+    return not is_stale
+
+
+def test_an_entry_in_a_files_own_tests_is_kept_and_its_neighbour_is_not(project):
+    def table(name, values):
+        return f"const {name}: [u32; 512] = [{listed(values)}];\n"
+
+    tests = f"#[cfg(test)]\nmod tests {{ {table('IN_TESTS', changed(GRID, 3))} }}"
+    project.config(f"baseline = '{FILE}'")
+    project.write("a.rs", table("GRID", changed(GRID, 4)) + tests)
+    project.check("--update-baseline", "--include-tests")
+    assert is_kept(project)
+    project.write("a.rs", table("GRID", GRID) + tests)
+    assert (is_kept(project), held(project)) == (False, ["a.rs"])
+
+
+def make_sparse(project, name):
+    for command in (
+        ["init"],
+        ["add", "."],
+        ["commit", "-m", "all"],
+        ["sparse-checkout", "set", "--no-cone", "/*", f"!{name}"],
+    ):
+        project.git(*command)
+
+
+LOSSES = {
+    "excluded": lambda project, name: project.config(f"baseline = '{FILE}'\nexclude = ['{name}']"),
+    "unreadable": lambda project, name: project.write(name, project.read(name).encode("utf-16")),
+    "sparse": make_sparse,
+}
+
+
+@pytest.mark.parametrize("name", ["host/a.rs", "shaders/a.wgsl"])
+@pytest.mark.parametrize("loss", [*LOSSES, "deleted"])
+def test_an_entry_is_kept_if_either_of_its_files_was_not_read(project, name, loss):
+    project.config(f"baseline = '{FILE}'")
+    project.write("host/a.rs", HOST)
+    project.write("shaders/a.wgsl", SHADER)
+    assert project.check("--update-baseline").data["summary"]["baselined"] == 1
+    LOSSES.get(loss, lambda _, name: os.remove(name))(project, name)
+    assert is_kept(project) == (loss != "deleted")
+
+
+def test_an_entry_from_a_command_is_kept_until_it_is_run_again(project):
+    project.config(f"baseline = '{FILE}'\n[[kernel]]\nid = 'k'\nentry = 'k'\ncommand = ['cat', 'k.txt']\n")
+    project.write(CONFIG, project.read(CONFIG) + "[[table]]\nid = 't'\ncanonical = 'a.c::t'\ncopies = ['kernel:k::t']")
+    project.write("a.c", c_table([1, 2, 3]))
+    project.write("k.txt", module(head=".const .u32 t[3] = {1, 2, 4};"))
+    project.check("--update-baseline", "--allow-commands")
+    run = project.check("--update-baseline")
+    assert (run.status, "<cat k.txt>" in held(project)) == (2, True)
+
+
+@pytest.mark.parametrize("name", ["../outside.json", "link.json", "linked/outside.json", ".git/outside.json"])
+@pytest.mark.parametrize("by_flag", [False, True])
+def test_it_is_written_only_inside_the_project(project, name, by_flag):
+    project.write("a.c", DRIFTED)
+    project.git("init")
+    os.symlink("../outside.json", "link.json")
+    os.symlink("..", "linked")
+    project.config("" if by_flag else f"baseline = '{name}'")
+    run = project.cli("check", "--update-baseline", *(["--baseline", name] if by_flag else []))
+    assert (run.status, os.path.exists(name)) == (2, False)
+    assert "outside the project" in run.err
+
+
+def test_it_may_stand_beside_the_folder_that_is_checked(project):
+    project.write("src/a.c", DRIFTED)
+    assert (project.check("src", "--baseline", FILE, "--update-baseline").status, held(project)) == (0, ["src/a.c"])
+
+
+def test_an_interrupted_update_leaves_the_old_file(adopted, monkeypatch):
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    before = adopted.read(FILE), sorted(os.listdir())
+    os.remove("src/a.c")
+    monkeypatch.setattr(os, "fsync", interrupt)
+    assert adopted.cli("check", "--update-baseline").status == 130
+    assert (adopted.read(FILE), sorted(os.listdir())) == before

@@ -214,3 +214,72 @@ def test_a_failed_run_is_failed_in_sarif_too(project):
     project.config("exlude = []")
     run = project.cli("check", "--output-format", "sarif")
     assert (run.status, run.data["runs"][0]["invocations"][0]["executionSuccessful"]) == (2, False)
+
+
+@pytest.fixture
+def nested(project):
+    """Each of three wrong tables is accepted further out, in another way."""
+    for name in ("vendor/v.c", "meant.c", "held.c"):
+        project.write(f"engine/{name}", DRIFTED)
+    project.write(f"engine/{CONFIG}", "")
+    ignore = "[[ignore]]\ncode = 'table-drift'\npath = 'engine/meant.c'\nreason = 'meant'"
+    project.config(f"exclude = ['engine/vendor/']\nbaseline = 'b.json'\n{ignore}")
+    assert project.check("--update-baseline").data["summary"]["baselined"] == 1
+    return project
+
+
+@pytest.mark.parametrize("in_git", [True, False])
+@pytest.mark.parametrize(("folder", "path"), [(".", "engine"), ("engine", "."), ("engine", "meant.c")])
+def test_a_path_into_an_inner_config_keeps_the_outer_one(nested, monkeypatch, in_git, folder, path):
+    if in_git:
+        nested.git("init")
+        nested.check("--update-baseline")  # files are now named from the repository's root
+    nested.write("app/new.c", DRIFTED)
+    nested.write(f"other/{CONFIG}", "exlude = []")
+    nested.write(CONFIG, nested.read(CONFIG) + "\n" + RULE)  # whose files are gone
+    monkeypatch.chdir(folder)
+    for flags in ((), ("--diff", "--unsafe-fixes"), ("--fix", "--unsafe-fixes"), ("--update-baseline",)):
+        assert nested.cli("check", "--strict", *flags, path).status == 0
+    assert {nested.read(f"engine/{name}") for name in ("vendor/v.c", "meant.c", "held.c")} == {DRIFTED}
+    assert {os.path.basename(row["path"]) for row in nested.json("list", path).data["tables"]} <= {"meant.c", "held.c"}
+
+
+def test_an_outer_config_does_not_reach_into_another_checkout(nested):
+    nested.git("init", "engine")
+    assert len(nested.check("engine").findings) == 3
+
+
+def test_an_outer_rule_holds_for_the_inner_files_that_it_names(monorepo):
+    monorepo.write(f"engine/{CONFIG}", "")
+    monorepo.config(RULE.replace("a.c", "engine/a.c").replace("b.c", "engine/b.c"))
+    assert monorepo.check("engine").codes == ["table-drift"]
+    os.remove("engine/b.c")
+    assert monorepo.check("engine").codes == ["table-missing"]
+
+
+def test_a_project_in_test_code_is_checked_as_any_other_when_it_is_asked_for(project):
+    project.config("")
+    project.write(f"tests/sample/{CONFIG}", RULE)
+    project.write("tests/sample/a.c", c_table([1, 2, 3]))
+    project.write("tests/sample/b.c", c_table([1, 2, 4]))
+    project.write("tests/sample/tests/c.c", DRIFTED)
+    for path in ("tests/sample", "tests/sample/b.c"):
+        assert paths(project.check(path)) == ["tests/sample/b.c"]
+
+
+def test_confirm_keeps_the_outer_ignores_and_leaves_the_outer_rules(project):
+    project.copy_fixture("engine-drifted")
+    outer = "[[ignore]]\ncode = 'decode-mismatch'\npath = 'project/'\nreason = 'known'\n"
+    project.write(f"../{CONFIG}", outer + project.read(CONFIG))
+    run = project.json("confirm", "--backend", "cpu")
+    assert (run.status, run.data["summary"]["ignored"]) == (0, 1)
+
+
+def test_when_git_refuses_its_reason_and_what_was_lost_are_said(project):
+    project.write(".git/HEAD", "")
+    project.write(".gitignore", "made.c")
+    project.write("made.c", DRIFTED)
+    project.write("a.c", "int x;")
+    (line,) = (each for each in project.check().data["summary"]["skipped"] if "git said" in each)
+    assert "for `.`: git said `fatal:" in line
+    assert "made.c, which git may track, went unread" in line

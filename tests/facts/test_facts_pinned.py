@@ -50,11 +50,23 @@ def test_a_port_is_compared_by_name(net, copy):
     assert wrong(pin(net, copy, "net.h::net_op")) == [("9", "10")]
 
 
+WITH_NO_ORIGINAL = {
+    "ids, dart enum": ["last"],
+    "ids, json": ["other"],
+    "sizes, java Map.of": ["X"],
+    "sizes, python ifs": ["None"],
+    "sizes, lua ifs": ["nil"],
+    "sizes, ruby case": ["k"],
+    "ids, rust dispatch": ["0", "1"],
+}
+
+
 @pytest.mark.parametrize("shape", [name for name, shape in SHAPES.items() if "string" not in name or "number" in name])
 def test_every_shape_can_be_pinned_to_a_known_fact(project, shape):
     path, frame, item, symbol, values, slip = SHAPES[shape]
     project.write(path, listed(frame, item, values | {"Q5_K": slip}) + "\n")
-    run = pin(project, "ggml.block_bytes" if values is BYTES else "ggml.type_ids", f"{path}::{symbol}")
+    fact = "ggml.block_bytes" if values is BYTES else "ggml.type_ids"
+    run = pin(project, fact, f"{path}::{symbol}", f"except = {WITH_NO_ORIGINAL.get(shape, [])}")
     assert [each["rule"] for each in run.findings] == ["rule"]  # and it is not reported again without the rule
     assert wrong(run) == [(str(slip), str(values["Q5_K"]))]
 
@@ -124,9 +136,9 @@ def test_a_column_that_cannot_be_evaluated_at_all_is_not_passed_over(project):
 
 def test_members_that_one_side_lacks(net):
     net.replace("op.rs", "KeepAlive", "Ping")
-    run = pin(net, "net.h::net_op", "op.rs::Op")
+    assert wrong(pin(net, "net.h::net_op", "op.rs::Op")) == [("8", None)]
+    run = pin(net, "net.h::net_op", "op.rs::Op", "except = ['Ping']")
     assert "rule: Op in op.rs agrees with net_op (3 of its 4 members)" in run.data["summary"]["checked"]
-    assert "1 member of Op that net_op lacks: Ping" in run.data["summary"]["skipped"]
     assert wrong(pin(net, "net.h::net_op", "op.rs::Op", "complete = true")) == [("8", None), (None, "8")]
     assert (
         pin(net, "net.h::net_op", "op.rs::Op", "complete = true\nrename = { Ping = 'NET_OP_KEEP_ALIVE' }").findings
@@ -197,7 +209,7 @@ def test_variables_and_types_are_not_followed_as_constants(project):
 
 def test_ggmls_own_spellings_pair_with_a_known_fact(project):
     project.write("a.h", "#define QK_K 256\n#define QK4_0 32\n#define QK8_0 16\n#define QK_MXFP4 32\n")
-    assert wrong(pin(project, "ggml.block_weights", "a.h::QK*")) == [("16", "32")]
+    assert wrong(pin(project, "ggml.block_weights", "a.h::QK*", "except = ['QK_K']")) == [("16", "32")]
 
 
 def test_attributes_and_payloads_do_not_hide_a_members_value(net):

@@ -1,3 +1,4 @@
+import errno
 import os
 import subprocess
 
@@ -100,3 +101,34 @@ def test_an_interrupted_fix_leaves_the_old_file(project, monkeypatch):
     monkeypatch.setattr(os, "fsync", interrupt)
     assert project.cli("check", "--fix", "--unsafe-fixes").status == 130
     assert (project.read("a.c"), os.listdir()) == (text, ["a.c"])
+
+
+def test_a_fix_that_fails_half_way_names_what_it_changed(project, monkeypatch):
+    def replace_once(source, target, replace=os.replace):
+        if target.endswith("b.c"):
+            raise OSError(errno.ENOSPC, "No space left on device")
+        replace(source, target)
+
+    for name in ("a.c", "b.c", "c.c"):
+        project.write(name, text := c_table(changed(GRID, 9)))
+    monkeypatch.setattr(os, "replace", replace_once)
+    run = project.cli("check", "--fix", "--unsafe-fixes")
+    assert (run.status, project.read("a.c"), project.read("b.c")) == (2, c_table(GRID), text)
+    assert (
+        run.err == "error: b.c cannot be written: No space left on device\nerror: changed: a.c; not changed: b.c, c.c\n"
+    )
+
+
+@pytest.mark.parametrize("paths", [(".", "link.c"), ("link.c",), (".", "folder"), ("link.c", "folder/a.c")])
+@pytest.mark.parametrize("is_pinned", [False, True])
+def test_a_file_and_a_link_to_it_are_one(project, paths, is_pinned):
+    project.write("real/a.c", c_table(changed(GRID, 9)))
+    os.symlink("real/a.c", "link.c")
+    os.symlink("real", "folder")
+    if is_pinned:
+        project.pin("ggml.iq3s_grid", "link.c::t")
+    else:
+        assert len(project.check(*paths).findings) == 1
+    assert project.cli("check", "--diff", "--unsafe-fixes", *paths).out.count("diff --git") == 1
+    assert project.cli("check", "--fix", "--unsafe-fixes", *paths).status == 0
+    assert (project.read("real/a.c"), os.path.islink("link.c")) == (c_table(GRID), True)

@@ -43,6 +43,8 @@ def drift_finding(comparison: Comparison, edits: Sequence[Edit], verdict: Verdic
     for change in changes:
         key = canon.index_of(change.entry), change.kind, change.at if change.kind == "surplus" else 0
         by_index.setdefault(key, change)
+    listed = set(by_index.values())
+    unlisted = tuple(repr((each.entry, each.found)) for each in changes if each not in listed)
     changes = list(by_index.values())
     mismatches = [mismatch_of(comparison, change) for change in changes]
     relation = comparison.describe(ends=False)
@@ -72,6 +74,7 @@ def drift_finding(comparison: Comparison, edits: Sequence[Edit], verdict: Verdic
         reason=verdict.reason,
         lines=table.lines,
         subject=table.identity,
+        other_faults=unlisted,
     )
     return _planned(finding, comparison, edits, verdict.fix)
 
