@@ -14,7 +14,6 @@ from contextlib import chdir
 from consistency_lint.checks.ledger import Ledger
 from consistency_lint.checks.structs import check_structs
 from consistency_lint.checks.survey import Survey
-from consistency_lint.inputs import Inputs
 from consistency_lint.project import open_project
 from consistency_lint.structs.blocks import format_named
 from consistency_lint.structs.buffers import Buffers
@@ -24,6 +23,7 @@ from consistency_lint.structs.model import HOSTS, Dialect
 from consistency_lint.structs.names import key_of
 from consistency_lint.structs.read import structs_in
 from consistency_lint.structs.scope import Scopes
+from consistency_lint.system.inputs import Inputs
 from consistency_lint.workspace import Workspace
 
 MOST_PLANTS = 12  # in one project

@@ -5,8 +5,8 @@ import io
 import os
 import sys
 
-from consistency_lint.cache import Cache, Result
-from consistency_lint.inputs import Inputs
+from consistency_lint.system.cache import Cache, Result
+from consistency_lint.system.inputs import Inputs
 
 _SKIPPED = 77
 _FAILURE_FORMATS = ("sarif", "github", "gitlab")

@@ -7,12 +7,13 @@ from dataclasses import dataclass, field, replace
 from consistency_lint.config.load import find_config, load
 from consistency_lint.config.model import Config, Rule, places_of
 from consistency_lint.errors import CannotRun, Missing
-from consistency_lint.inputs import Inputs
 from consistency_lint.references import Known
-from consistency_lint.source.files import Files, shown
+from consistency_lint.source.files import Files
 from consistency_lint.source.generated import Commands
 from consistency_lint.source.languages import LANGUAGE_NAMES, language_named
-from consistency_lint.store import Store
+from consistency_lint.system.inputs import Inputs
+from consistency_lint.system.paths import is_within, shown
+from consistency_lint.system.store import Store
 from consistency_lint.tables.match.library import Library
 
 
@@ -62,10 +63,6 @@ class Project:
     def is_asked_about(self) -> bool:
         """As a whole, or in part."""
         return self.is_whole or any(is_within(asked, self.files.root) for asked in self.paths)
-
-
-def is_within(path: str, folder: str) -> bool:
-    return path == folder or path.startswith(os.path.join(folder, ""))
 
 
 def open_project(paths: Sequence[str], inputs: Inputs, *, allow_commands: bool = False) -> Project:

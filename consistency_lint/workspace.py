@@ -9,10 +9,10 @@ from consistency_lint.config.load import CONFIG_NAMES, config_in, outermost_conf
 from consistency_lint.config.model import Rule
 from consistency_lint.errors import CannotRun
 from consistency_lint.findings import Skipped
-from consistency_lint.project import Project, is_within
-from consistency_lint.source.files import shown
-from consistency_lint.source.patterns import is_test_path
-from consistency_lint.source.walk import Walk
+from consistency_lint.project import Project
+from consistency_lint.system.paths import is_within, shown
+from consistency_lint.system.patterns import is_test_path
+from consistency_lint.system.walk import Walk
 
 
 class Member(NamedTuple):

@@ -13,8 +13,8 @@ from consistency_lint.backends.cpu.backend import CpuBackend
 from consistency_lint.backends.cuda import CudaBackend
 from consistency_lint.cli import main
 from consistency_lint.errors import NoDevice
-from consistency_lint.inputs import Inputs
 from consistency_lint.kernels.ptx.ptxas import find_tool
+from consistency_lint.system.inputs import Inputs
 
 settings.register_profile(
     "quick",

@@ -11,8 +11,8 @@ import numpy as np
 import pytest
 from elftools.elf.elffile import ELFFile
 
-from consistency_lint.inputs import Inputs
 from consistency_lint.kernels.ptx.ptxas import find_tool
+from consistency_lint.system.inputs import Inputs
 
 
 class Declared(NamedTuple):

@@ -7,9 +7,9 @@ from consistency_lint.checks.reach import Reach
 from consistency_lint.errors import CannotRun
 from consistency_lint.findings import Checked, Finding, Report
 from consistency_lint.fix.writing import write_all
-from consistency_lint.project import Project, is_within
+from consistency_lint.project import Project
 from consistency_lint.report.paths import names_a_file
-from consistency_lint.source.files import shown
+from consistency_lint.system.paths import is_within, shown
 from consistency_lint.wording import count
 from consistency_lint.workspace import Workspace
 

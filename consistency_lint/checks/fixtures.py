@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 
 from consistency_lint.errors import Unreadable
 from consistency_lint.project import Project
-from consistency_lint.source.patterns import is_test_path
+from consistency_lint.system.patterns import is_test_path
 
 
 def used_only_by_tests(project: Project, paths: Collection[str], sources: Sequence[str]) -> set[str]:

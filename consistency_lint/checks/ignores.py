@@ -10,7 +10,7 @@ from consistency_lint.config.model import Ignore
 from consistency_lint.findings import Finding, Location, Report, Skipped
 from consistency_lint.project import Project
 from consistency_lint.source.document import Document
-from consistency_lint.source.patterns import Matcher, covers, matcher
+from consistency_lint.system.patterns import Matcher, covers, matcher
 from consistency_lint.wording import count, suggestion
 
 MARK = "consistency-lint:"

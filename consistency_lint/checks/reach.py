@@ -8,9 +8,9 @@ from consistency_lint.checks.baseline_file import Entry
 from consistency_lint.checks.survey import Survey
 from consistency_lint.config.model import KernelRule, places_of
 from consistency_lint.findings import Finding, Report
-from consistency_lint.git import not_checked_out
-from consistency_lint.project import is_within
 from consistency_lint.report.paths import names_a_file
+from consistency_lint.system.git import not_checked_out
+from consistency_lint.system.paths import is_within
 
 _OF_TWO_FILES = ("table-drift", "table-length", "struct-layout")  # which need no rule to say so
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from consistency_lint.checks.ledger import Ledger
 from consistency_lint.checks.survey import Survey
 from consistency_lint.findings import Report
-from consistency_lint.inputs import settings
+from consistency_lint.system.inputs import settings
 
 
 class Stage(NamedTuple):

@@ -2,7 +2,7 @@
 
 from consistency_lint.checks.survey import Survey
 from consistency_lint.findings import Checked, Report, Skipped
-from consistency_lint.source.files import shown
+from consistency_lint.system.paths import shown
 from consistency_lint.wording import count, some
 
 _PASSED_OVER = {

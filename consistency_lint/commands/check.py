@@ -3,14 +3,13 @@
 import os
 from argparse import Namespace
 
-from consistency_lint.cache import Result
 from consistency_lint.checks.run import report_on
 from consistency_lint.checks.survey import Survey
 from consistency_lint.commands.common import exit_with, project_for
 from consistency_lint.findings import Report
-from consistency_lint.inputs import Inputs
-from consistency_lint.project import is_within
-from consistency_lint.source.files import shown
+from consistency_lint.system.cache import Result
+from consistency_lint.system.inputs import Inputs
+from consistency_lint.system.paths import is_within, shown
 
 
 def run(options: Namespace, inputs: Inputs) -> Result:

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 
-from consistency_lint.cache import Result
 from consistency_lint.checks.run import check, report_on
 from consistency_lint.commands.check import conclude, unread_paths
 from consistency_lint.errors import CannotRun
@@ -15,6 +14,7 @@ from consistency_lint.fix.writing import progress, write_all
 from consistency_lint.project import Project
 from consistency_lint.report.patch import git_patch
 from consistency_lint.report.safe import plain
+from consistency_lint.system.cache import Result
 from consistency_lint.wording import count
 
 

@@ -8,7 +8,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from textwrap import indent
 
-from consistency_lint.cache import Result
 from consistency_lint.checks.fixtures import used_only_by_tests
 from consistency_lint.checks.ledger import Listed
 from consistency_lint.checks.run import check
@@ -16,14 +15,15 @@ from consistency_lint.commands.common import project_for, toolchain_for
 from consistency_lint.config.load import CONFIG_NAME
 from consistency_lint.errors import CannotRun
 from consistency_lint.findings import KernelResult
-from consistency_lint.inputs import Inputs
 from consistency_lint.kernels.names import demangled
 from consistency_lint.kernels.ptx.module import Module
 from consistency_lint.project import Project
 from consistency_lint.references import Computed, parse_reference
 from consistency_lint.report.safe import plain
-from consistency_lint.source.files import shown
 from consistency_lint.source.languages import MARKDOWN, PTX, language_of
+from consistency_lint.system.cache import Result
+from consistency_lint.system.inputs import Inputs
+from consistency_lint.system.paths import shown
 from consistency_lint.tables.match import policy
 from consistency_lint.tables.match.compare import Comparison
 from consistency_lint.tables.model import Table

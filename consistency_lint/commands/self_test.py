@@ -3,7 +3,6 @@
 from argparse import Namespace
 from dataclasses import replace
 
-from consistency_lint.cache import Result
 from consistency_lint.checks.ledger import Ledger
 from consistency_lint.checks.modules import Subject, check_modules
 from consistency_lint.checks.pinned_kernels import check_kernel_rule
@@ -13,8 +12,9 @@ from consistency_lint.commands.common import exit_with, project_for, toolchain_f
 from consistency_lint.config.model import KernelRule, TableRule
 from consistency_lint.errors import CannotRun, NotAllowed, Unreadable
 from consistency_lint.findings import Checked, Finding, Report, Skipped
-from consistency_lint.inputs import Inputs
 from consistency_lint.project import Project
+from consistency_lint.system.cache import Result
+from consistency_lint.system.inputs import Inputs
 from consistency_lint.wording import count
 from consistency_lint.workspace import Workspace
 

@@ -14,8 +14,8 @@ from consistency_lint.config.section import Section
 from consistency_lint.config.structs import read_struct_rule
 from consistency_lint.errors import CannotRun
 from consistency_lint.findings import Location
-from consistency_lint.inputs import Inputs
 from consistency_lint.references import Computed, InKernel, Written, parse_reference
+from consistency_lint.system.inputs import Inputs
 from consistency_lint.wording import suggestion
 
 CONFIG_NAME = "consistency-lint.toml"

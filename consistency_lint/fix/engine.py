@@ -8,8 +8,9 @@ from typing import NamedTuple
 from consistency_lint.errors import Unreadable
 from consistency_lint.findings import Finding, Fix, Identity, Patch
 from consistency_lint.fix.writing import Rewrite
-from consistency_lint.project import Project, is_within
+from consistency_lint.project import Project
 from consistency_lint.source.text import File
+from consistency_lint.system.paths import is_within
 from consistency_lint.tables.mend.edits import checksum, patched
 
 _PASSES = 4  # a missing comma goes first; then the entries that it had shifted can be judged

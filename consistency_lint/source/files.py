@@ -5,22 +5,18 @@ from collections.abc import Mapping, Sequence
 
 from consistency_lint import limits
 from consistency_lint.errors import Missing, Unreadable
-from consistency_lint.inputs import Inputs
 from consistency_lint.source.document import Document
 from consistency_lint.source.languages import GENERIC, C, Language, language_named, language_of
-from consistency_lint.source.patterns import covers, matcher
 from consistency_lint.source.text import File
+from consistency_lint.system.inputs import Inputs
+from consistency_lint.system.paths import shown
+from consistency_lint.system.patterns import covers, matcher
 from consistency_lint.wording import suggestion
 
 
 def encode(text: str) -> bytes:
     """The inverse of how files are decoded: bytes that are not UTF-8 come back as they were."""
     return text.encode("utf-8", "surrogateescape")
-
-
-def shown(path: str) -> str:
-    below = path.removeprefix(os.path.join(os.getcwd(), ""))
-    return (below if below != path else os.path.relpath(path)).replace(os.sep, "/") or "."
 
 
 class Files:

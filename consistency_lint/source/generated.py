@@ -32,7 +32,7 @@ class Commands:
     def _run(self, argv: Sequence[str], seconds: float) -> str:
         from subprocess import TimeoutExpired
 
-        from consistency_lint.processes import last_words, run
+        from consistency_lint.system.processes import last_words, run
 
         command = f"`{shlex.join(argv)}`"
         try:

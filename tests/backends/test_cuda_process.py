@@ -12,13 +12,13 @@ from consistency_lint.backends.interface import Buffer, KernelFault, Launch, Str
 from consistency_lint.config.model import CompileSettings
 from consistency_lint.confirm import run as confirming
 from consistency_lint.errors import CannotRun
-from consistency_lint.inputs import Inputs
 from consistency_lint.kernels.cuda_c.source import CudaSource
 from consistency_lint.kernels.model import Kernel, Toolchain
 from consistency_lint.kernels.ptx.module import Module, Origin
 from consistency_lint.kernels.ptx.ptxas import assemble
 from consistency_lint.source.files import Files
 from consistency_lint.source.text import File
+from consistency_lint.system.inputs import Inputs
 
 STAND_IN = """
 import numpy, os, types

@@ -6,8 +6,8 @@ import pytest
 from samples import GRID, LAYOUT
 
 from consistency_lint.confirm.launches import words
-from consistency_lint.inputs import Inputs
 from consistency_lint.kernels.ptx.ptxas import find_tool
+from consistency_lint.system.inputs import Inputs
 
 HEAD = "#include <cuda_fp16.h>\n#include <stdint.h>\n"
 Q8_0 = "__device__ float at(const uint8_t* w, int i) { w += i / 32 * 34; return __half2float(*(const half*)w) * (int8_t)w[2 + i % 32]; }\n"

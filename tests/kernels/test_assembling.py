@@ -7,10 +7,10 @@ import pytest
 from samples import module, text_at
 
 from consistency_lint.checks import modules
-from consistency_lint.inputs import Inputs
 from consistency_lint.kernels.ptx import assemblers, releases
 from consistency_lint.kernels.ptx.assemblers import Answer, Answers, find_tools
-from consistency_lint.store import Store
+from consistency_lint.system.inputs import Inputs
+from consistency_lint.system.store import Store
 
 STAND_IN = """#!/bin/sh
 [ "$1" = --version ] && exec cat "$0.version"

@@ -256,7 +256,7 @@ def test_asking_about_the_host_alone_shows_the_finding(project):
 
 
 def test_a_cached_run_follows_edits(project, monkeypatch):
-    monkeypatch.setattr("consistency_lint.inputs.Inputs.is_settled", lambda self, stamp: True)
+    monkeypatch.setattr("consistency_lint.system.inputs.Inputs.is_settled", lambda self, stamp: True)
     files = {
         "n.h": "#define N 4\n",
         "a.c": '#include "n.h"\nstruct Frame { int a[N], n; };',

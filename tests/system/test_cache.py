@@ -11,9 +11,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from samples import GRID, c_table, changed, noise
 
-from consistency_lint import cache, inputs, store
 from consistency_lint.checks import survey, tables
 from consistency_lint.commands import check
+from consistency_lint.system import cache, inputs, store
 
 DRIFTED = c_table(changed(GRID, 3))
 

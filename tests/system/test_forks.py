@@ -6,12 +6,12 @@ import sys
 
 import pytest
 
-from consistency_lint.forks import in_parts
+from consistency_lint.system.forks import in_parts
 
 ITEMS = range(1000)
 KILLED_PARENT = """
 import os
-from consistency_lint.forks import in_parts
+from consistency_lint.system.forks import in_parts
 
 parent = os.getpid()
 in_parts(lambda share: os._exit(9) if os.getpid() == parent else bytes(10**6), range(1000))

@@ -7,9 +7,9 @@ import pytest
 from samples import GRID, LEVELS, NF4, SBOX, c_table, changed, known, listed, module, noise
 
 from consistency_lint.checks.run import check
-from consistency_lint.inputs import Inputs
 from consistency_lint.project import open_project
 from consistency_lint.source.numbers import F32
+from consistency_lint.system.inputs import Inputs
 
 K, MD5, CRC32, LUMA = known("sha256.k"), known("md5.k"), known("crc32"), known("jpeg.quant_luminance")
 MXFP4, STEPS, KECCAK = known("ggml.kvalues_mxfp4"), known("ima.step"), known("keccak.rc")

@@ -9,14 +9,14 @@ from functools import cached_property
 from typing import NamedTuple, Protocol
 
 from consistency_lint.errors import CannotRun
-from consistency_lint.inputs import Inputs
 from consistency_lint.kernels.cuda_c.declarations import without_launchers
 from consistency_lint.kernels.cuda_c.flags import for_nvrtc
 from consistency_lint.kernels.cuda_c.standard_headers import ALWAYS_INCLUDED, HEADERS
 from consistency_lint.kernels.ptx.ptxas import find_tool
-from consistency_lint.processes import run
 from consistency_lint.source.document import Document
 from consistency_lint.source.text import BOM
+from consistency_lint.system.inputs import Inputs
+from consistency_lint.system.processes import run
 
 MAIN_FILE = "consistency-lint-main.cu"  # what the compiler calls the source
 _INSTANCE = "consistency_lint_instance_"  # and the lines that ask for template instances, with a number each

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from consistency_lint.errors import CannotRun
 from consistency_lint.kernels.headers import include_folders, preamble
 from consistency_lint.kernels.model import HostFunction, Kernel
-from consistency_lint.processes import run
+from consistency_lint.system.processes import run
 
 if TYPE_CHECKING:
     from consistency_lint.kernels.host.source import CSource

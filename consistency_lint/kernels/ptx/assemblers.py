@@ -14,10 +14,10 @@ from threading import Lock
 from typing import NamedTuple
 
 from consistency_lint.errors import CannotRun
-from consistency_lint.inputs import Inputs, stamp
 from consistency_lint.kernels.ptx.releases import number_of
-from consistency_lint.processes import run
-from consistency_lint.store import Store
+from consistency_lint.system.inputs import Inputs, stamp
+from consistency_lint.system.processes import run
+from consistency_lint.system.store import Store
 
 _SECONDS = 300
 _STORE_KEY = "ptxas"

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from consistency_lint.inputs import Inputs
 from consistency_lint.kernels.ptx.assemblers import Answers, Assembler, Unanswered, find_tools
 from consistency_lint.kernels.ptx.module import Module
 from consistency_lint.kernels.ptx.releases import number_of
-from consistency_lint.store import Store
+from consistency_lint.system.inputs import Inputs
+from consistency_lint.system.store import Store
 
 _MESSAGE = re.compile(r"(?m)^ptxas (?:.*?, line (?P<line>\d+); )?(?:error|fatal)\s*: (?P<text>.*?)\r?$")
 _VERSION_REFUSED = re.compile(r"Unsupported \.version \S+; current version is '(\d+)\.(\d+)'")

@@ -5,10 +5,10 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from consistency_lint.findings import Skipped
-from consistency_lint.git import ignored_in
-from consistency_lint.inputs import Inputs
-from consistency_lint.source.files import shown
-from consistency_lint.source.patterns import Matcher, folders_above, matcher
+from consistency_lint.system.git import ignored_in
+from consistency_lint.system.inputs import Inputs
+from consistency_lint.system.paths import shown
+from consistency_lint.system.patterns import Matcher, folders_above, matcher
 from consistency_lint.wording import some
 
 _VERSION_CONTROL = (".git", ".hg", ".svn", ".jj")

@@ -5,8 +5,8 @@ import os
 import pytest
 from samples import GRID, c_table, changed, listed
 
-from consistency_lint.inputs import Inputs
-from consistency_lint.source.walk import Walk
+from consistency_lint.system.inputs import Inputs
+from consistency_lint.system.walk import Walk
 
 DRIFTED = c_table(changed(GRID, 3))
 

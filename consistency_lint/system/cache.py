@@ -6,9 +6,9 @@ This runs before anything heavy is imported, so it uses only modules that are bu
 import marshal
 import os
 
-from consistency_lint.git import ignored_in
-from consistency_lint.inputs import Inputs, settings
-from consistency_lint.store import open_store
+from consistency_lint.system.git import ignored_in
+from consistency_lint.system.inputs import Inputs, settings
+from consistency_lint.system.store import open_store
 
 
 class Result:

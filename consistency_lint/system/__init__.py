@@ -1,0 +1,1 @@
+"""The outside: files, git, processes, workers, and the cache."""
