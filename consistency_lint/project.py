@@ -8,9 +8,9 @@ from consistency_lint.config.load import find_config, load
 from consistency_lint.config.model import Config, Rule, places_of
 from consistency_lint.errors import CannotRun, Missing
 from consistency_lint.references import Known
-from consistency_lint.source.files import Files
 from consistency_lint.source.generated import Commands
-from consistency_lint.source.languages import LANGUAGE_NAMES, language_named
+from consistency_lint.syntax.files import Files
+from consistency_lint.syntax.languages import LANGUAGE_NAMES, language_named
 from consistency_lint.system.inputs import Inputs
 from consistency_lint.system.paths import is_within, shown
 from consistency_lint.system.store import Store

@@ -6,7 +6,7 @@ from samples import module
 from consistency_lint.backends.interface import Buffer, Launch
 from consistency_lint.kernels.model import Kernel
 from consistency_lint.kernels.ptx.module import Module
-from consistency_lint.source.text import File
+from consistency_lint.syntax.text import File
 
 # Leaves the thread's number in %i, and the address of its output word in %o.
 PROLOGUE = """.reg .pred %p<4>; .reg .b16 %h<4>; .reg .b32 %r<8>, %i; .reg .b64 %d<4>, %o;

@@ -4,10 +4,10 @@ import random
 from pathlib import Path
 
 from consistency_lint.references import parse_selector
-from consistency_lint.source.document import Document
-from consistency_lint.source.files import Files
-from consistency_lint.source.languages import language_of
-from consistency_lint.source.text import File
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.files import Files
+from consistency_lint.syntax.languages import language_of
+from consistency_lint.syntax.text import File
 from consistency_lint.system.inputs import Inputs
 from consistency_lint.tables.match.library import Library
 from consistency_lint.tables.read.lookup import find_table

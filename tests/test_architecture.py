@@ -7,8 +7,8 @@ from re import _parser
 
 from samples import ROOT
 
-from consistency_lint.source.languages import LANGUAGES
-from consistency_lint.source.lazy import lazy
+from consistency_lint.syntax.languages import LANGUAGES
+from consistency_lint.syntax.lazy import lazy
 
 
 def test_check_imports_nothing_of_the_device_stage(engine):

@@ -12,7 +12,7 @@ from consistency_lint.backends.child import Child, Ended
 from consistency_lint.backends.interface import KernelFault, Launch, Outputs, bind
 from consistency_lint.errors import CannotRun, NoDevice
 from consistency_lint.kernels.model import Kernel
-from consistency_lint.source.files import encode
+from consistency_lint.syntax.files import encode
 
 _WORKER = Path(__file__).with_name("cuda_worker.py")
 _STARTUP_SECONDS = 120

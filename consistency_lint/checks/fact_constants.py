@@ -10,8 +10,8 @@ from consistency_lint.facts.lookup import definitions
 from consistency_lint.facts.names import last_part
 from consistency_lint.facts.values import Outside, evaluated
 from consistency_lint.project import Project
-from consistency_lint.source.document import Document
-from consistency_lint.source.languages import MARKDOWN
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.languages import MARKDOWN
 from consistency_lint.wording import some
 from consistency_lint.workspace import Workspace
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from consistency_lint.facts.model import Cell, Group, Member
 from consistency_lint.facts.policy import Verdict
 from consistency_lint.findings import Finding, Identity, Mismatch
-from consistency_lint.source.text import File, Span
+from consistency_lint.syntax.text import File, Span
 
 _SHOWN = 8
 _LONGEST_HEAD = 1000  # characters from a function's name to its switch

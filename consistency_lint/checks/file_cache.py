@@ -10,8 +10,8 @@ from typing import Any
 from consistency_lint.checks.reading import Contents
 from consistency_lint.errors import CannotRun
 from consistency_lint.project import Project
-from consistency_lint.source.files import Files
-from consistency_lint.source.text import File
+from consistency_lint.syntax.files import Files
+from consistency_lint.syntax.text import File
 from consistency_lint.system.inputs import Stamp, stamp
 
 Packed = dict[str, bytes]  # by the kind of thing; most files yield none

@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 
 from consistency_lint.errors import Unreadable
 from consistency_lint.project import Project
+from consistency_lint.syntax.statements import in_test
 from consistency_lint.system.patterns import is_test_path
 
 
@@ -25,6 +26,6 @@ def used_only_by_tests(project: Project, paths: Collection[str], sources: Sequen
             continue
         for found in mention.finditer(document.text.value):
             if not document.in_comment(found.start()):
-                is_test = is_test_path(name) or document.in_test(found.start())
+                is_test = is_test_path(name) or in_test(document, found.start())
                 (in_tests if is_test else elsewhere).add(found[0])
     return {path for path in paths if os.path.basename(path) in in_tests - elsewhere}

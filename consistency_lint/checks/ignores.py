@@ -9,7 +9,7 @@ from consistency_lint.codes import CODES
 from consistency_lint.config.model import Ignore
 from consistency_lint.findings import Finding, Location, Report, Skipped
 from consistency_lint.project import Project
-from consistency_lint.source.document import Document
+from consistency_lint.syntax.document import Document
 from consistency_lint.system.patterns import Matcher, covers, matcher
 from consistency_lint.wording import count, suggestion
 

@@ -9,7 +9,7 @@ from consistency_lint.checks.modules import Subject, check_modules
 from consistency_lint.checks.pinned_kernels import check_kernel_rule
 from consistency_lint.checks.survey import Survey
 from consistency_lint.findings import Finding, Skipped
-from consistency_lint.source.languages import PTX, language_of
+from consistency_lint.syntax.languages import PTX, language_of
 from consistency_lint.wording import count
 from consistency_lint.workspace import Member
 

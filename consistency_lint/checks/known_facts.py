@@ -14,8 +14,8 @@ from consistency_lint.facts.model import Group
 from consistency_lint.facts.names import last_part
 from consistency_lint.findings import Finding, Report, Skipped
 from consistency_lint.project import Project
-from consistency_lint.source.document import Document
-from consistency_lint.source.languages import MARKDOWN
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.languages import MARKDOWN
 from consistency_lint.system.paths import shown
 from consistency_lint.tables.match.origins import is_marked_as_generated
 from consistency_lint.wording import count, some

@@ -10,7 +10,7 @@ from consistency_lint.findings import Finding, Skipped
 from consistency_lint.kernels.launchers import Launcher, LaunchSite, Name
 from consistency_lint.kernels.signature import Block, without_ones
 from consistency_lint.project import Project
-from consistency_lint.source.document import Document
+from consistency_lint.syntax.document import Document
 from consistency_lint.wording import count, some, suggestion
 
 _LOOKS_ALIKE = 0.6  # from this likeness on, a name is taken for a misspelling of the entry

@@ -16,7 +16,7 @@ from consistency_lint.kernels.ptx.module import Module, line_span
 from consistency_lint.kernels.ptx.ptxas import Assembly, assemble_with_any
 from consistency_lint.kernels.ptx.releases import unreleased_target, unreleased_version
 from consistency_lint.project import Project
-from consistency_lint.source.templates import Values
+from consistency_lint.syntax.templates import Values
 from consistency_lint.system.processes import usable_cores
 from consistency_lint.wording import assignments, some
 

@@ -18,7 +18,7 @@ from consistency_lint.facts.pairing import pair_names, pair_types
 from consistency_lint.findings import Checked, Finding, Report
 from consistency_lint.project import Project
 from consistency_lint.references import InFile, Known
-from consistency_lint.source.text import File
+from consistency_lint.syntax.text import File
 from consistency_lint.wording import count, some, suggestion
 
 _NO_ORIGINAL = "mend the name of a member that has no original, or list it in the rule's `rename` or `except`"

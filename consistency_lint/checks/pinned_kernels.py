@@ -14,7 +14,7 @@ from consistency_lint.kernels.lookup import sources_of
 from consistency_lint.kernels.model import NoEntry
 from consistency_lint.kernels.signature import Signature
 from consistency_lint.project import Project
-from consistency_lint.source.templates import Values
+from consistency_lint.syntax.templates import Values
 from consistency_lint.wording import count
 
 

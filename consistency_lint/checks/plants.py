@@ -13,7 +13,7 @@ from consistency_lint.errors import Unreadable
 from consistency_lint.findings import Patch
 from consistency_lint.kernels.lookup import sources_of
 from consistency_lint.project import Project
-from consistency_lint.source.text import Text
+from consistency_lint.syntax.text import Text
 from consistency_lint.tables.match.compare import Comparison
 from consistency_lint.tables.mend.edits import patched, replace_entry
 

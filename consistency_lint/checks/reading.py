@@ -9,6 +9,7 @@ from consistency_lint.checks.ignores import MARK, ignores_in
 from consistency_lint.facts.read import groups_in
 from consistency_lint.kernels.ptx.source import modules_in
 from consistency_lint.structs.read import structs_in
+from consistency_lint.syntax.statements import in_test
 from consistency_lint.tables.read.found import NotRead
 from consistency_lint.tables.read.scan import scan
 
@@ -17,8 +18,8 @@ if TYPE_CHECKING:
     from consistency_lint.facts.model import Group
     from consistency_lint.findings import Location
     from consistency_lint.kernels.ptx.module import Module
-    from consistency_lint.source.document import Document
     from consistency_lint.structs.model import Struct
+    from consistency_lint.syntax.document import Document
     from consistency_lint.tables.match.library import Library
     from consistency_lint.tables.match.outcome import Match
     from consistency_lint.tables.model import Table
@@ -61,7 +62,7 @@ def contents_of(document: Document, library: Library, *, with_tests: bool) -> Co
     passed_over = []
 
     def is_wanted(offset: int, kind: str, name: str | None = None) -> bool:
-        if with_tests or not document.in_test(offset):
+        if with_tests or not in_test(document, offset):
             return True
         passed_over.append((kind, name or ""))
         return False

@@ -5,7 +5,7 @@ from consistency_lint.errors import Missing
 from consistency_lint.findings import Location
 from consistency_lint.project import Project
 from consistency_lint.references import Computed, InFile, InKernel, Known, Written
-from consistency_lint.source.document import Document
+from consistency_lint.syntax.document import Document
 from consistency_lint.tables.families.values import entries_for
 from consistency_lint.tables.model import Canon, Notation, Table
 from consistency_lint.tables.read.lookup import find_table

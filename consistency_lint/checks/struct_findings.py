@@ -4,14 +4,14 @@ import os
 
 from consistency_lint.findings import Finding, Identity, Location
 from consistency_lint.quants import Quant
-from consistency_lint.source.files import Files
-from consistency_lint.source.preprocessor import conditionals
 from consistency_lint.structs.blocks import Fault
 from consistency_lint.structs.compare import Difference
 from consistency_lint.structs.excerpts import blanked
 from consistency_lint.structs.find import Placed, placed_structs
 from consistency_lint.structs.mirrors import Compared
 from consistency_lint.structs.model import HOSTS, Field, Layout, Struct
+from consistency_lint.syntax.files import Files
+from consistency_lint.syntax.preprocessor import conditionals_among, directives_in
 from consistency_lint.wording import count, some
 
 CODE = "struct-layout"
@@ -53,7 +53,8 @@ class Places:
         ours, theirs = self._of(one), self._of(other)
         if not ours or not theirs:
             return False
-        for conditional in conditionals(blanked(ours.text.value)):
+        code = blanked(ours.text.value)
+        for conditional in conditionals_among(directives_in(code), code):
             holding = [(start <= ours.start < end, start <= theirs.start < end) for start, end in conditional.arms]
             if (True, False) in holding and (False, True) in holding:
                 return True

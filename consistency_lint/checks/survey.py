@@ -12,7 +12,7 @@ from consistency_lint.checks.reading import Surveyed, Unread, contents_of
 from consistency_lint.errors import Unreadable
 from consistency_lint.findings import Skipped
 from consistency_lint.project import Project
-from consistency_lint.source.files import Files
+from consistency_lint.syntax.files import Files
 from consistency_lint.system.forks import in_parts
 from consistency_lint.system.inputs import Stamp
 from consistency_lint.tables.match.library import builtin_folder

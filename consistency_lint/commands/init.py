@@ -20,7 +20,7 @@ from consistency_lint.kernels.ptx.module import Module
 from consistency_lint.project import Project
 from consistency_lint.references import Computed, parse_reference
 from consistency_lint.report.safe import plain
-from consistency_lint.source.languages import MARKDOWN, PTX, language_of
+from consistency_lint.syntax.languages import MARKDOWN, PTX, language_of
 from consistency_lint.system.cache import Result
 from consistency_lint.system.inputs import Inputs
 from consistency_lint.system.paths import shown

@@ -11,7 +11,7 @@ from consistency_lint.backends.interface import Array
 from consistency_lint.confirm.formats.blocks import Format
 from consistency_lint.confirm.job import Job
 from consistency_lint.findings import Finding, Location, Mismatch
-from consistency_lint.source.document import Document
+from consistency_lint.syntax.document import Document
 from consistency_lint.tables.match.compare import Comparison
 from consistency_lint.tables.match.recognise import recognise
 from consistency_lint.tables.match.relate import relate

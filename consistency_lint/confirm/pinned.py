@@ -20,7 +20,7 @@ from consistency_lint.kernels.lookup import sources_of
 from consistency_lint.kernels.model import Kernel, Runnable, Source
 from consistency_lint.project import Project
 from consistency_lint.references import Computed, Known, parse_reference
-from consistency_lint.source.templates import Values
+from consistency_lint.syntax.templates import Values
 from consistency_lint.tables.model import Canon
 
 

@@ -5,7 +5,7 @@ import re
 from consistency_lint.kernels.model import Kernel
 from consistency_lint.kernels.ptx.module import Module
 from consistency_lint.kernels.ptx.parser import Program, bits_of
-from consistency_lint.source.text import Text
+from consistency_lint.syntax.text import Text
 
 _STORE = re.compile(r"(?:st|atom|red)\.(?!shared|local|param)[\w.:]*?\b(?P<type>[usbf]\d\d?|bf16)")
 

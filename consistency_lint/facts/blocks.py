@@ -8,9 +8,9 @@ from consistency_lint.facts.brackets import head_of, openers_around, outside_bra
 from consistency_lint.facts.entries import keyed, row
 from consistency_lint.facts.enums import ENUM_HEAD, read_enum, read_go_constants
 from consistency_lint.facts.listing import Entry, Listing
-from consistency_lint.source.document import Document
-from consistency_lint.source.languages import FORTRAN, GO, LUA, PYTHON, RUBY
-from consistency_lint.source.text import Span
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.languages import FORTRAN, GO, LUA, PYTHON, RUBY
+from consistency_lint.syntax.text import Span
 
 _REACH = 20_000  # characters back to the function that holds a switch
 _DEEPEST_SCOPE = 4

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from consistency_lint.source.document import Document
-from consistency_lint.source.text import Span
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.text import Span
 
 _BRACKET = re.compile(r"[()\[\]{}]")
 _STEP = 512  # characters looked at in one go, on the way back to an opening bracket

@@ -8,8 +8,8 @@ from consistency_lint.facts.brackets import parts
 from consistency_lint.facts.listing import Entry, Value
 from consistency_lint.facts.model import KEY, PLACE
 from consistency_lint.facts.names import last_part, typed
-from consistency_lint.source.document import Document
-from consistency_lint.source.text import Span
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.text import Span
 
 _LONGEST_VALUE = 1500  # characters; a longer one is a program, not a row
 _DEEPEST_VALUE = 4

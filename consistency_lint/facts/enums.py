@@ -6,9 +6,9 @@ from consistency_lint.facts.brackets import outside_brackets, parts
 from consistency_lint.facts.entries import leaves, values_of
 from consistency_lint.facts.listing import Entry, Listing, Value
 from consistency_lint.facts.model import PLACE
-from consistency_lint.source.document import Document
-from consistency_lint.source.languages import JAVA, KOTLIN, PHP, RUST, SWIFT, ZIG
-from consistency_lint.source.text import Span
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.languages import JAVA, KOTLIN, PHP, RUST, SWIFT, ZIG
+from consistency_lint.syntax.text import Span
 
 ENUM_HEAD = re.compile(
     r"""(?x)

@@ -17,10 +17,10 @@ from consistency_lint.facts.names import last_part, pattern_of, typed
 from consistency_lint.facts.signs import signs_in
 from consistency_lint.facts.statements import CONSTANTS, read_statements
 from consistency_lint.facts.values import evaluated
-from consistency_lint.source.document import Document
-from consistency_lint.source.languages import GENERIC, PYTHON
-from consistency_lint.source.strings import strings_around
-from consistency_lint.source.text import Span
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.languages import GENERIC, PYTHON
+from consistency_lint.syntax.strings import strings_around
+from consistency_lint.syntax.text import Span
 
 FEWEST_MEMBERS = 3
 _MOST_REPEATS = 3  # rows for each name; with more, the name is not what they are keyed by

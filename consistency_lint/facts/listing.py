@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from consistency_lint.source.text import Span
+from consistency_lint.syntax.text import Span
 
 
 class Value(NamedTuple):

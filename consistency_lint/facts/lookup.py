@@ -13,9 +13,9 @@ from consistency_lint.facts.model import Group
 from consistency_lint.facts.statements import CONSTANTS, read_statements
 from consistency_lint.facts.values import Outside, evaluated
 from consistency_lint.references import Selector
-from consistency_lint.source.document import Document
-from consistency_lint.source.languages import GO
-from consistency_lint.source.text import Span
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.languages import GO
+from consistency_lint.syntax.text import Span
 from consistency_lint.wording import some, suggestion
 
 _REACH = 200_000  # characters from a member back to the start of its enum

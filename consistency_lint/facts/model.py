@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from consistency_lint.findings import Identity
-from consistency_lint.source.text import Span
+from consistency_lint.syntax.text import Span
 
 # Columns that are not among a member's own values. Those are called by their field, or else "0", "1", ...
 KEY = "(key)"  # the number that leads to the name, as in `12 => Q4_K`

@@ -4,7 +4,7 @@ import os
 
 from consistency_lint.facts.model import Group
 from consistency_lint.facts.signs import signs_in
-from consistency_lint.source.document import Document
+from consistency_lint.syntax.document import Document
 
 
 def groups_in(document: Document) -> list[Group]:

@@ -8,8 +8,8 @@ from consistency_lint.facts.blocks import function_around, labels_in
 from consistency_lint.facts.brackets import indent_at, outside_brackets, trimmed, unwrapped
 from consistency_lint.facts.entries import keyed, leaves, row, values_of
 from consistency_lint.facts.listing import Entry, Listing, Value
-from consistency_lint.source.document import Document
-from consistency_lint.source.text import Span
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.text import Span
 
 CONSTANTS = "constants"  # the form of every named constant
 _LONGEST_STATEMENT = 1500

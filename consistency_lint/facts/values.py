@@ -7,10 +7,10 @@ from consistency_lint.errors import Unreadable
 from consistency_lint.facts.listing import Entry, Listing, Value
 from consistency_lint.facts.model import IS_TEXT, Cell, Group, Member
 from consistency_lint.findings import Identity
-from consistency_lint.source.document import Document
 from consistency_lint.source.expressions.evaluator import evaluator_of
-from consistency_lint.source.text import Span
 from consistency_lint.source.type_names import type_in
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.text import Span
 
 # The value of a name that the file does not define, or None. It is given that name and the member that uses it.
 Outside = Callable[[str, str], int | None]

@@ -9,7 +9,7 @@ from consistency_lint.errors import Unreadable
 from consistency_lint.findings import Finding, Fix, Identity, Patch
 from consistency_lint.fix.writing import Rewrite
 from consistency_lint.project import Project
-from consistency_lint.source.text import File
+from consistency_lint.syntax.text import File
 from consistency_lint.system.paths import is_within
 from consistency_lint.tables.mend.edits import checksum, patched
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from consistency_lint.config.model import CompileSettings
 from consistency_lint.errors import Unreadable
-from consistency_lint.source.document import Document
-from consistency_lint.source.files import Files
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.files import Files
 
 _INCLUDE = re.compile(r'(?m)^[ \t\ufeff]*(?P<hash>#)[ \t]*include[ \t]*(?P<quote>["<])(?P<name>[^">\n]+)')
 _TOOLKIT_HEADER = re.compile(r"(?:cuda|device_|vector_|math|mma|cooperative_|std)\w*\.h")

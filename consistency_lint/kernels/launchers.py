@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING, NamedTuple
 from consistency_lint.errors import Unreadable
 from consistency_lint.kernels.rust_values import Leaf, Values, arguments_of, code_in
 from consistency_lint.kernels.signature import Block, without_ones
-from consistency_lint.source.document import Document
 from consistency_lint.source.expressions.evaluator import evaluate
 from consistency_lint.source.rust import span
-from consistency_lint.source.strings import decode
-from consistency_lint.source.text import Span
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.statements import in_test
+from consistency_lint.syntax.strings import decode
+from consistency_lint.syntax.text import Span
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -53,7 +54,7 @@ class Launcher:
     def _in_scope(self, capture: str) -> list[Node]:
         starts = ((node, node.start_byte) for node in self._rust.nodes(capture))
         if not self._scopes:
-            return [node for node, at in starts if not self._document.in_test(at)]
+            return [node for node, at in starts if not in_test(self._document, at)]
         return [node for node, at in starts if self._scopes <= {*self._rust.scopes(at), self._rust.child(node, "name")}]
 
     @property

@@ -11,11 +11,12 @@ from consistency_lint.kernels.host.source import host_source
 from consistency_lint.kernels.model import NoEntry, Source
 from consistency_lint.kernels.names import bare_name
 from consistency_lint.kernels.ptx.source import PtxSource, modules_in
-from consistency_lint.source.document import Document
-from consistency_lint.source.files import Files
 from consistency_lint.source.generated import Commands
-from consistency_lint.source.languages import PTX
-from consistency_lint.source.templates import Values
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.files import Files
+from consistency_lint.syntax.languages import PTX
+from consistency_lint.syntax.statements import in_test
+from consistency_lint.syntax.templates import Values
 from consistency_lint.wording import some, suggestion
 
 
@@ -73,6 +74,6 @@ def _settings(settings: CompileSettings, values: Values) -> CompileSettings:
 def _in_scope(document: Document, at: int, scopes: list[str]) -> bool:
     """Whether the string at `at` is in the function, or is the constant, that the rule names."""
     if not scopes:
-        return not document.in_test(at)
+        return not in_test(document, at)
     statement = re.split(r"[;{}]", document.code[max(0, at - 200) : at])[-1]
     return {*scopes} <= {*document.scopes(at), *re.findall(r"(\w+)\s*(?::[^=\n]*|\[\w*\])?\s*=", statement)[-1:]}

@@ -8,7 +8,7 @@ from consistency_lint.findings import Location
 from consistency_lint.kernels.names import demangled
 from consistency_lint.kernels.ptx.module import Module
 from consistency_lint.kernels.signature import Parameter, Signature
-from consistency_lint.source.document import Document
+from consistency_lint.syntax.document import Document
 
 
 class NoEntry(Unreadable):

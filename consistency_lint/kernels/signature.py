@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from consistency_lint.findings import Location
-from consistency_lint.source.text import Text
+from consistency_lint.syntax.text import Text
 
 Block = tuple[int, ...]  # of threads
 

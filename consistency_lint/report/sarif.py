@@ -16,8 +16,8 @@ from consistency_lint.report.fingerprints import fingerprints
 from consistency_lint.report.paths import FromRoot
 from consistency_lint.report.safe import plain
 from consistency_lint.report.text import never_started
-from consistency_lint.source.files import encode
-from consistency_lint.source.text import File
+from consistency_lint.syntax.files import encode
+from consistency_lint.syntax.text import File
 
 Json = dict[str, Any]
 

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from consistency_lint.source.document import Document
-from consistency_lint.source.languages import GO, LUA, PHP, PYTHON, RUBY, C, D
-from consistency_lint.source.lazy import lazy
 from consistency_lint.source.rust import span
-from consistency_lint.source.text import Span
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.languages import GO, LUA, PHP, PYTHON, RUBY, D
+from consistency_lint.syntax.lazy import lazy
+from consistency_lint.syntax.text import Span
 
 _DIMENSIONS = r"(?>\s*+\[[^\[\];\n]{0,80}+\])"
 _ATTRIBUTE_NAME = r"__\w++|PROGMEM|alignas|(?=[A-Z_])[A-Z_]*?(?:ALIGN|ATTR|SECTION|UNUSED)\w*+"
@@ -92,7 +92,7 @@ def later_change(document: Document, declaration: Declaration) -> Span | None:
 def _before(document: Document, name: int) -> str:
     """What stands before a name in its declaration. In C, the type may have the line above to itself."""
     lines = document.code[max(0, name - 200) : name].split("\n")
-    on_line_above = document.language is C and len(lines) > 1 and not lines[-1].strip() and "#" not in lines[-2]
+    on_line_above = document.language.is_c and len(lines) > 1 and not lines[-1].strip() and "#" not in lines[-2]
     text = " ".join(lines[-2:]) if on_line_above else lines[-1]
     before = re.split(r"[;{}=]", text)[-1]
     return _ATTRIBUTES.sub(lambda attribute: " " * len(attribute[0]), before)
@@ -186,7 +186,7 @@ def enumerators_in(document: Document) -> dict[str, Enumerator]:
     if document.language is GO:
         for block in _GO_CONSTANTS.finditer(document.code):
             found |= {name: Enumerator(None, steps) for steps, name in enumerate([block[1], *block[2].split()])}
-    if document.language in (C, D):
+    if document.language.is_c or document.language is D:
         for enum in document.matches("enum", _ENUM):
             if "#" in enum[2]:
                 continue  # the preprocessor decides what the members count from

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from functools import lru_cache, partial
 from typing import NamedTuple
 
-from consistency_lint.source.document import Document
-from consistency_lint.source.lazy import lazy
-from consistency_lint.source.text import Span
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.lazy import lazy
+from consistency_lint.syntax.text import Span
 
 BRACKETS = r"\((?>[^()\n]++|\((?>[^()\n]++|\([^()\n]*+\))*+\))*+\)"
 STATEMENT_START = r"[ \t\d]*+"  # with its label

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from consistency_lint import limits
 from consistency_lint.errors import NotAllowed, Unreadable
-from consistency_lint.source.files import Files
-from consistency_lint.source.text import File
+from consistency_lint.syntax.files import Files
+from consistency_lint.syntax.text import File
 
 
 class Commands:

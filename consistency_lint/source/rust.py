@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
-from consistency_lint.source.lazy import lazy
-from consistency_lint.source.text import BOM, Span
+from consistency_lint.syntax.lazy import lazy
+from consistency_lint.syntax.text import BOM, Span
 
 if TYPE_CHECKING:
     from tree_sitter import Language, Node, Query

@@ -4,10 +4,10 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from consistency_lint.source.document import Document
-from consistency_lint.source.languages import OPENCL_SUFFIXES, C, Language
-from consistency_lint.source.lazy import lazy
-from consistency_lint.source.numbers import BF16, F16, F32, F64, I8, I16, I32, I64, U8, U16, U32, U64, NumberType
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.languages import OPENCL, Language
+from consistency_lint.syntax.lazy import lazy
+from consistency_lint.syntax.numbers import BF16, F16, F32, F64, I8, I16, I32, I64, U8, U16, U32, U64, NumberType
 
 _NAMES = {
     "char": I8,
@@ -115,13 +115,13 @@ def _types_in(document: Document) -> dict[str, NumberType | None]:
 
 
 def _lane_or_word(word: str, document: Document) -> str:
-    wide = _WIDE_VECTOR.fullmatch(word) if document.language is C else None
+    wide = _WIDE_VECTOR.fullmatch(word) if document.language.is_c else None
     return wide["lane"] if wide and _is_used_as_a_vector(wide["name"], document) else word
 
 
 @lru_cache(maxsize=16)
 def _is_used_as_a_vector(name: str, document: Document) -> bool:
-    if document.text.file.path.lower().endswith(OPENCL_SUFFIXES):
+    if document.language is OPENCL:
         return True
     # Each starts with plain text, which is quick to search for.
     openings = rf"make_{name}\s*\(", rf"\({name}\)\s*\(", rf"{name}(?<!\w{name})\s+\w+\s*=\s*\{{"
@@ -150,7 +150,7 @@ def _without_aliases(words: list[str], document: Document) -> list[str]:
 def _aliases(document: Document) -> dict[str, list[str]]:
     """The file's own names for types. One that is defined in two ways stands for nothing."""
     aliases: dict[str, list[str]] = {}
-    patterns = _C_ALIASES if document.language is C else _ALIASES
+    patterns = _C_ALIASES if document.language.is_c else _ALIASES
     for alias in (each for start, pattern in patterns.items() for each in document.matches(start, pattern)):
         name, words = alias["name"], _WORD.findall(alias["type"])
         aliases[name] = words if aliases.get(name, words) == words else []

@@ -3,8 +3,8 @@
 import re
 from functools import lru_cache
 
-from consistency_lint.source.languages import GENERIC, language_of
 from consistency_lint.structs.model import Dialect
+from consistency_lint.syntax.languages import GENERIC, language_of
 
 _SUFFIXES = {
     Dialect.C: "c h cc cpp cxx c++ hh hpp hxx h++ inc inl ipp m mm cppm ixx tpp",

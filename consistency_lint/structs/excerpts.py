@@ -4,8 +4,8 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 
-from consistency_lint.source.document import Document
-from consistency_lint.source.text import Span
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.text import Span
 
 BRACKETS = r"\((?>[^()]++|\((?>[^()]++|\((?>[^()]++|\([^()]*+\))*+\))*+\))*+\)"  # four deep
 _COMMENT = r"//[^\n]*+|/\*(?>[^*]++|\*(?!/))*+(?:\*/)?"

@@ -5,9 +5,6 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from consistency_lint.findings import Identity
-from consistency_lint.source.document import Document
-from consistency_lint.source.languages import GENERIC, MARKDOWN
-from consistency_lint.source.text import Text
 from consistency_lint.structs import heads
 from consistency_lint.structs.dialects import (
     dialect_of_code,
@@ -20,6 +17,9 @@ from consistency_lint.structs.excerpts import blanked, line_before, part_by_plac
 from consistency_lint.structs.heads import Definition
 from consistency_lint.structs.model import Dialect, Struct
 from consistency_lint.structs.names import keys_of
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.languages import GENERIC, MARKDOWN
+from consistency_lint.syntax.text import Text
 
 # These crates write a struct out by the shader's rules, whatever its own layout.
 SERIALISERS = ("ShaderType", "AsStd140", "AsStd430")
@@ -92,8 +92,8 @@ def _quoted_heads(text: str) -> list[int]:
 def _in_strings(document: Document, offsets: list[int], every: bool) -> Iterator[Placed]:
     if not offsets:
         return
-    from consistency_lint.source.strings import strings_around
-    from consistency_lint.source.templates import fill
+    from consistency_lint.syntax.strings import strings_around
+    from consistency_lint.syntax.templates import fill
 
     # A string of declarations alone is joined to a kernel elsewhere in the file.
     usual = dialect_of_code(document.text.value)

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from consistency_lint.source.preprocessor import REST_OF_DIRECTIVE
 from consistency_lint.structs.excerpts import blanked, line_before
 from consistency_lint.structs.heads import rust_item_start
 from consistency_lint.structs.model import NAME_FIRST, Dialect
+from consistency_lint.syntax.preprocessor import REST_OF_DIRECTIVE
 
 
 class Meaning(NamedTuple):

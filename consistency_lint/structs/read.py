@@ -1,7 +1,7 @@
 """The structs of one file. This runs on every file, so all but its gate is imported only when it is needed."""
 
-from consistency_lint.source.document import Document
 from consistency_lint.structs.model import Struct
+from consistency_lint.syntax.document import Document
 
 
 def structs_in(document: Document) -> list[Struct]:

@@ -6,15 +6,15 @@ from functools import lru_cache
 
 from consistency_lint import limits
 from consistency_lint.errors import PastLimit, Unreadable
-from consistency_lint.source.document import Document
 from consistency_lint.source.expressions.evaluator import evaluate
-from consistency_lint.source.languages import C
-from consistency_lint.source.text import File
 from consistency_lint.structs import shapes
 from consistency_lint.structs.excerpts import arguments
 from consistency_lint.structs.meanings import Meaning
 from consistency_lint.structs.model import Dialect, Shape, Struct
 from consistency_lint.structs.scope import Found, Scope
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.languages import C
+from consistency_lint.syntax.text import File
 
 LayOut = Callable[[Struct, Scope, str, int], Shape]
 

@@ -9,12 +9,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 from consistency_lint.errors import Unreadable
-from consistency_lint.source.files import Files
 from consistency_lint.structs import imports
 from consistency_lint.structs.excerpts import blanked, without_small_blocks
 from consistency_lint.structs.find import placed_structs
 from consistency_lint.structs.meanings import Meaning, meanings_in, packs_in
 from consistency_lint.structs.model import NAME_FIRST, Dialect, Shape, Struct
+from consistency_lint.syntax.files import Files
 from consistency_lint.system.paths import shown
 
 MOST_IMPORTS = 64  # files that are searched for one name

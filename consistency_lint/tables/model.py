@@ -13,9 +13,9 @@ from typing import NamedTuple
 from consistency_lint import limits
 from consistency_lint.errors import PastLimit
 from consistency_lint.findings import Identity, Location
-from consistency_lint.source.document import Document
-from consistency_lint.source.numbers import Number, NumberType
-from consistency_lint.source.text import Span
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.numbers import Number, NumberType
+from consistency_lint.syntax.text import Span
 
 Values = tuple[Number, ...]
 Path = tuple[int | str, ...]  # the way to an entry: positions, keys and field names

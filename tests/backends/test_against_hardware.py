@@ -17,7 +17,7 @@ from consistency_lint.backends.interface import Buffer, Launch
 from consistency_lint.confirm.buffers import unpack
 from consistency_lint.kernels.model import Kernel
 from consistency_lint.kernels.ptx.module import Module
-from consistency_lint.source.text import File
+from consistency_lint.syntax.text import File
 
 with lzma.open(Path(__file__).parent / "hardware/h200.jsonl.xz", "rt") as recording:
     HEADER, *FORMS = map(json.loads, recording)

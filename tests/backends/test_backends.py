@@ -10,7 +10,7 @@ from consistency_lint.backends.interface import KernelFault
 from consistency_lint.errors import CannotRun
 from consistency_lint.kernels.ptx.module import Module
 from consistency_lint.kernels.ptx.ptxas import assemble
-from consistency_lint.source.text import File
+from consistency_lint.syntax.text import File
 
 NAN, ONE, ALL = "0f7FC00000", 0x3F800000, 0xFFFFFFFF
 PRED = "selp.b32 %r0, 1, 0, %p0;"

@@ -16,8 +16,8 @@ from consistency_lint.kernels.cuda_c.source import CudaSource
 from consistency_lint.kernels.model import Kernel, Toolchain
 from consistency_lint.kernels.ptx.module import Module, Origin
 from consistency_lint.kernels.ptx.ptxas import assemble
-from consistency_lint.source.files import Files
-from consistency_lint.source.text import File
+from consistency_lint.syntax.files import Files
+from consistency_lint.syntax.text import File
 from consistency_lint.system.inputs import Inputs
 
 STAND_IN = """

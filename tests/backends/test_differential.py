@@ -13,7 +13,7 @@ from consistency_lint.backends.interface import Buffer, Launch
 from consistency_lint.kernels.model import Kernel
 from consistency_lint.kernels.ptx.module import Module
 from consistency_lint.kernels.ptx.ptxas import find_tool
-from consistency_lint.source.text import File
+from consistency_lint.syntax.text import File
 from consistency_lint.system.inputs import Inputs
 
 SOURCE = Path(__file__).with_name("differential.c")

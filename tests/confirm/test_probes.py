@@ -14,7 +14,7 @@ from consistency_lint.confirm.judge import judge
 from consistency_lint.kernels.model import Kernel
 from consistency_lint.kernels.ptx.module import Module
 from consistency_lint.quants import QUANTS
-from consistency_lint.source.text import File
+from consistency_lint.syntax.text import File
 
 BLOCKED = [name for name, quant in QUANTS.items() if quant.weights > 1]
 CODEBOOKS = [name for name, quant in QUANTS.items() if quant.codebook]

@@ -11,10 +11,10 @@ import subprocess
 import pytest
 from toolchains import locate
 
-from consistency_lint.source.files import Files
 from consistency_lint.structs.layout import lay_out
 from consistency_lint.structs.read import structs_in
 from consistency_lint.structs.scope import Scopes
+from consistency_lint.syntax.files import Files
 from consistency_lint.system.inputs import Inputs
 
 SEEDS = range(int(os.environ.get("STRUCT_ROUNDS", "1")))

@@ -8,7 +8,7 @@ from samples import GRID, LEVELS, NF4, SBOX, c_table, changed, known, listed, mo
 
 from consistency_lint.checks.run import check
 from consistency_lint.project import open_project
-from consistency_lint.source.numbers import F32
+from consistency_lint.syntax.numbers import F32
 from consistency_lint.system.inputs import Inputs
 
 K, MD5, CRC32, LUMA = known("sha256.k"), known("md5.k"), known("crc32"), known("jpeg.quant_luminance")

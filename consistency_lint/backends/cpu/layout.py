@@ -12,9 +12,9 @@ from consistency_lint.backends.interface import Array
 from consistency_lint.errors import Unreadable
 from consistency_lint.kernels.ptx.parser import Program, Variable
 from consistency_lint.source.expressions.evaluator import evaluate
-from consistency_lint.source.languages import PTX
-from consistency_lint.source.literals import parse_literal
-from consistency_lint.source.numbers import Number, NumberType
+from consistency_lint.syntax.languages import PTX
+from consistency_lint.syntax.literals import parse_literal
+from consistency_lint.syntax.numbers import Number, NumberType
 
 DYNAMIC_SHARED = -1  # an unsized .extern .shared array starts where the sized ones end
 

@@ -14,12 +14,12 @@ from consistency_lint.backends.interface import Array
 from consistency_lint.errors import Unreadable
 from consistency_lint.kernels.ptx.module import TYPE
 from consistency_lint.kernels.ptx.parser import NAME, Instruction, Variable, bits_of, split_operands
-from consistency_lint.source.document import Document
 from consistency_lint.source.expressions.evaluator import evaluate
-from consistency_lint.source.languages import PTX
-from consistency_lint.source.literals import BIT_PATTERN
-from consistency_lint.source.numbers import Number
-from consistency_lint.source.text import File
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.languages import PTX
+from consistency_lint.syntax.literals import BIT_PATTERN
+from consistency_lint.syntax.numbers import Number
+from consistency_lint.syntax.text import File
 
 Reader = Callable[[Group], Array]
 Writer = Callable[[Group, Array], None]

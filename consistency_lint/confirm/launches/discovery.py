@@ -22,8 +22,9 @@ from consistency_lint.kernels.lookup import sources_in
 from consistency_lint.kernels.model import Kernel, Runnable, Source
 from consistency_lint.kernels.names import bare_name, demangled
 from consistency_lint.kernels.signature import Block, Parameter, Signature
-from consistency_lint.source.document import Document
-from consistency_lint.source.languages import MARKDOWN, RUST, language_of
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.languages import MARKDOWN, RUST, language_of
+from consistency_lint.syntax.statements import in_test
 from consistency_lint.workspace import Member
 
 _SIGNS = (b"__global__", b".entry")
@@ -66,7 +67,7 @@ class Discovery:
         if name.endswith(".cu") or any(sign in data for sign in _SIGNS):
             document = self._files.document(name)
             for offset, source in sources_in(document, {}, CompileSettings(), self._files):
-                if self._project.include_tests or not document.in_test(offset):
+                if self._project.include_tests or not in_test(document, offset):
                     yield self._configured(source) if isinstance(source, CudaSource) else source
 
     def _configured(self, source: CudaSource) -> CudaSource:

@@ -13,8 +13,8 @@ from consistency_lint.kernels.model import Kernel
 from consistency_lint.kernels.names import answers_to, bare_name, demangled
 from consistency_lint.kernels.ptx.module import Module, Origin, line_span
 from consistency_lint.kernels.signature import Signature
-from consistency_lint.source.document import Document
-from consistency_lint.source.text import File
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.text import File
 from consistency_lint.wording import count, some
 
 _FILE = re.compile(r'(?m)^\s*\.file\s+(\d+)\s+"([^"]*)"')

@@ -13,8 +13,8 @@ from consistency_lint.kernels.cuda_c.declarations import without_launchers
 from consistency_lint.kernels.cuda_c.flags import for_nvrtc
 from consistency_lint.kernels.cuda_c.standard_headers import ALWAYS_INCLUDED, HEADERS
 from consistency_lint.kernels.ptx.ptxas import find_tool
-from consistency_lint.source.document import Document
-from consistency_lint.source.text import BOM
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.text import BOM
 from consistency_lint.system.inputs import Inputs
 from consistency_lint.system.processes import run
 

@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterator, Sequence
 from consistency_lint.errors import Unreadable
 from consistency_lint.kernels.names import split_at_commas
 from consistency_lint.kernels.signature import Block, Parameter, Signature, without_ones
-from consistency_lint.source.document import Document
 from consistency_lint.source.expressions.evaluator import evaluate
+from consistency_lint.syntax.document import Document
 
 _NOT_A_NAME = r"__launch_bounds__|__attribute__|__cluster_dims__|__maxnreg__"
 _NESTED = r"\((?>[^()]|\((?>[^()]|\([^()]*+\))*+\))*+\)"

@@ -13,10 +13,10 @@ from typing import NamedTuple
 
 from consistency_lint.kernels.cuda_c.compilers import Unit
 from consistency_lint.kernels.cuda_c.outline import Declaration, declarations, names_declared
-from consistency_lint.source.document import Document
-from consistency_lint.source.languages import C
-from consistency_lint.source.preprocessor import REST_OF_DIRECTIVE
-from consistency_lint.source.text import BOM, File, Span
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.languages import C
+from consistency_lint.syntax.preprocessor import REST_OF_DIRECTIVE
+from consistency_lint.syntax.text import BOM, File, Span
 
 LEFT_OUT = "code_that_needs_a_missing_library"  # a function that is declared and never defined
 

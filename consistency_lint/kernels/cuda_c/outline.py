@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from consistency_lint.source.text import Span
+from consistency_lint.syntax.text import Span
 
 _MARK = re.compile(r"[{}();]")
 _OPENS_A_SCOPE = re.compile(r'(?:\bnamespace\b[\w\s:]*|\bextern\s*" *")\s*$')

@@ -10,11 +10,11 @@ from consistency_lint.kernels.headers import Headers, headers_of, include_folder
 from consistency_lint.kernels.model import Build, Toolchain
 from consistency_lint.kernels.names import bare_name, demangled, is_instance
 from consistency_lint.kernels.signature import Signature
-from consistency_lint.source.document import Document
-from consistency_lint.source.files import Files
-from consistency_lint.source.languages import C
-from consistency_lint.source.strings import strings_around
-from consistency_lint.source.templates import Values, fill
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.files import Files
+from consistency_lint.syntax.languages import C
+from consistency_lint.syntax.strings import strings_around
+from consistency_lint.syntax.templates import Values, fill
 
 
 class CudaSource:
@@ -82,7 +82,7 @@ def cuda_sources_in(
     """The file itself, or its strings."""
     offsets = [match.start() for match in re.finditer("__global__", document.text.value)]
     strings = list(strings_around(document, offsets))
-    if document.language is C and ("__global__" in document.code or not strings):
+    if document.language.is_c and ("__global__" in document.code or not strings):
         yield 0, CudaSource(document, settings, files)
     for string in strings:
         inner = Document(fill(document, string, values).text if string.formats or values else string.text, C)

@@ -12,11 +12,11 @@ from consistency_lint.kernels.headers import Headers, headers_of
 from consistency_lint.kernels.model import Build, HostFunction, Kernel, NoEntry, Source, Toolchain
 from consistency_lint.kernels.names import bare_name
 from consistency_lint.kernels.signature import Signature
-from consistency_lint.source.document import Document
-from consistency_lint.source.files import Files
-from consistency_lint.source.languages import GENERIC
-from consistency_lint.source.templates import Values
-from consistency_lint.source.text import File
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.files import Files
+from consistency_lint.syntax.languages import GENERIC
+from consistency_lint.syntax.templates import Values
+from consistency_lint.syntax.text import File
 from consistency_lint.wording import suggestion
 
 _C_FUNCTION = re.compile(

@@ -10,10 +10,10 @@ from consistency_lint.kernels.ptx.filling import Filler
 from consistency_lint.kernels.ptx.holes import Templates, holes_in_file
 from consistency_lint.kernels.ptx.module import Module
 from consistency_lint.kernels.ptx.pieces import Pieces
-from consistency_lint.source.document import Document
-from consistency_lint.source.strings import String, strings_around
-from consistency_lint.source.templates import Values
-from consistency_lint.source.text import Span, Text
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.strings import String, strings_around
+from consistency_lint.syntax.templates import Values
+from consistency_lint.syntax.text import Span, Text
 
 _VERSION = re.compile(r"\.version[ \t]")
 

@@ -7,9 +7,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from consistency_lint import limits
-from consistency_lint.source.document import Document
-from consistency_lint.source.strings import String, strings_around
-from consistency_lint.source.text import Span
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.strings import String, strings_around
+from consistency_lint.syntax.text import Span
 
 _SPACE = r"(?>\s|\\\r?\n)*+"
 _PREFIX = r"(?:[rRbBfFuLc8]{1,3}#*|[$@]{1,2}|String\.raw)?"
@@ -47,7 +47,7 @@ class Operand(NamedTuple):
 class Expressions:
     def __init__(self, document: Document) -> None:
         self._document = document
-        self._operator = re.compile(rf"{_SPACE}(?:{document.language.joins}|<<)(?!=){_SPACE}")
+        self._operator = re.compile(rf"{_SPACE}(?:{re.escape(document.language.joins)}|<<)(?!=){_SPACE}")
         self._constants: dict[str, String | int | None] = {}
         self._left_to_lend = limits.FILE_BYTES
 

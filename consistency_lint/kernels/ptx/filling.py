@@ -8,10 +8,10 @@ from itertools import accumulate
 from consistency_lint.errors import CannotRun
 from consistency_lint.kernels.ptx.expressions import Expressions, Operand
 from consistency_lint.kernels.ptx.holes import Escape, Hole, Templates
-from consistency_lint.source.document import Document
-from consistency_lint.source.strings import String
-from consistency_lint.source.templates import Values
-from consistency_lint.source.text import Piece, Span, Text
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.strings import String
+from consistency_lint.syntax.templates import Values
+from consistency_lint.syntax.text import Piece, Span, Text
 
 _LINE_ENDS = ("std::endl", "endl", "Environment.NewLine", "System.lineSeparator()", "os.linesep", "PHP_EOL")
 _LONGEST_COMMENT = 400

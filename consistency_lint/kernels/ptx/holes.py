@@ -10,8 +10,8 @@ from itertools import count
 from string import digits
 from typing import NamedTuple
 
-from consistency_lint.source.document import Document
-from consistency_lint.source.strings import String, prefix_of
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.strings import String, prefix_of
 
 
 class Hole(NamedTuple):

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from consistency_lint.findings import Identity, Location
 from consistency_lint.kernels.ptx.trimming import Parts
 from consistency_lint.kernels.signature import Parameter
-from consistency_lint.source.document import Document
-from consistency_lint.source.languages import PTX
-from consistency_lint.source.text import Span, Text
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.languages import PTX
+from consistency_lint.syntax.text import Span, Text
 
 TYPE = re.compile(r"\.(pred|[usb](?:8|16|32|64|128)|b?f16(?:x2)?|f32|f64)\b")
 _NAME = r"(?>[\w$%]|\{[^{}\s]*\})++"  # a template's may have holes

@@ -12,7 +12,7 @@ from consistency_lint.errors import CannotRun, Unreadable
 from consistency_lint.findings import Location
 from consistency_lint.kernels.ptx.module import TYPE, Heading, Module
 from consistency_lint.source.expressions.evaluator import evaluate
-from consistency_lint.source.text import Span
+from consistency_lint.syntax.text import Span
 
 NAME = r"[A-Za-z_$%][\w$]*+"
 _STATEMENT = re.compile(

@@ -6,8 +6,9 @@ from functools import cached_property
 
 from consistency_lint.kernels.ptx.expressions import Expressions, Operand
 from consistency_lint.kernels.ptx.module import Module
-from consistency_lint.source.document import Document
-from consistency_lint.source.strings import String, strings_around
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.statements import in_test
+from consistency_lint.syntax.strings import String, strings_around
 
 _NEARBY = 400  # characters
 _PIECE_WORDS = frozenset(
@@ -86,7 +87,7 @@ class Pieces:
         starts = [
             start for start, end in document.strings if value.count("}", start, end) > value.count("{", start, end)
         ]
-        texts = (each.text.value for each in strings_around(document, starts) if not document.in_test(each.span[0]))
+        texts = (each.text.value for each in strings_around(document, starts) if not in_test(document, each.span[0]))
         return any(text.count("}") > text.count("{") and ".version" not in text for text in texts)
 
     def _is_joined(self, name: str) -> bool:

@@ -9,9 +9,9 @@ from consistency_lint.kernels.model import Kernel, Toolchain
 from consistency_lint.kernels.names import answers_to, is_instance
 from consistency_lint.kernels.ptx.module import Module
 from consistency_lint.kernels.signature import Signature
-from consistency_lint.source.document import Document
-from consistency_lint.source.languages import PTX
-from consistency_lint.source.templates import Values
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.languages import PTX
+from consistency_lint.syntax.templates import Values
 from consistency_lint.wording import some
 
 # The directive, and not a field or a method such as `map.entry(key)`. Few files pass this.

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from consistency_lint.source.text import Span
+from consistency_lint.syntax.text import Span
 
 _LINKAGE = re.compile(r"(?:\.(?:visible|extern|weak)\s+)*$")
 _LONGEST_LINKAGE = 40

@@ -8,16 +8,16 @@ from functools import lru_cache
 from consistency_lint import limits
 from consistency_lint.errors import PastLimit, Unreadable
 from consistency_lint.source.declarations import Declaration, declarations_of, enumerators_in, later_change, scalar_span
-from consistency_lint.source.document import Document
-from consistency_lint.source.expressions.operators import SHIFTS, binary, convert, unary
 from consistency_lint.source.expressions.syntax import Atom, Binary, Call, Cast, Node, NotConstant, Unary, parse
 from consistency_lint.source.expressions.tokens import SUFFIX_MACRO, expand, tokens_of
-from consistency_lint.source.languages import ASSEMBLY, FORTRAN_ARITHMETIC, PHP, PYTHON, RUBY, RUST, Arithmetic, Typing
-from consistency_lint.source.lazy import lazy
-from consistency_lint.source.literals import BIG_INT, LITERAL, Typed, parse_literal
-from consistency_lint.source.numbers import F16, I32, I64, U8, U64, Number, NumberType
-from consistency_lint.source.text import File, Text
 from consistency_lint.source.type_names import type_in
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.languages import ASSEMBLY, FORTRAN_ARITHMETIC, PHP, PYTHON, RUBY, RUST, Arithmetic, Typing
+from consistency_lint.syntax.lazy import lazy
+from consistency_lint.syntax.literals import BIG_INT, LITERAL, Typed, parse_literal
+from consistency_lint.syntax.numbers import F16, I32, I64, U8, U64, Number, NumberType
+from consistency_lint.syntax.operators import SHIFTS, binary, convert, unary
+from consistency_lint.syntax.text import File, Text
 
 _TRANSPARENT = lazy(r"unchecked|Number|ord|code|Wrapping|@intCast")  # calls that leave a value as it is
 _FROM_FLOAT = lazy(r"from_f(?:32|64)(?:_const)?|from")

@@ -4,16 +4,16 @@ import re
 
 from consistency_lint import limits
 from consistency_lint.errors import Unreadable
-from consistency_lint.source.document import Document
 from consistency_lint.source.expressions.evaluator import Evaluator
-from consistency_lint.source.expressions.operators import convert
 from consistency_lint.source.expressions.syntax import Atom, Call, Node, NotConstant
 from consistency_lint.source.expressions.tokens import check_length
 from consistency_lint.source.fortran import Variable, variables_in
-from consistency_lint.source.languages import FORTRAN_ARITHMETIC
-from consistency_lint.source.lazy import lazy
-from consistency_lint.source.literals import FORTRAN_LITERAL, Typed, parse_literal
-from consistency_lint.source.numbers import F32, F64, I8, I32, NumberType
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.languages import FORTRAN_ARITHMETIC
+from consistency_lint.syntax.lazy import lazy
+from consistency_lint.syntax.literals import FORTRAN_LITERAL, Typed, parse_literal
+from consistency_lint.syntax.numbers import F32, F64, I8, I32, NumberType
+from consistency_lint.syntax.operators import convert
 
 _TOKEN = lazy(rf"{FORTRAN_LITERAL.pattern}|[a-z]\w*+|\*\*|.", re.IGNORECASE)
 _PREFIXED = lazy(r"0[xob]\w+")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from consistency_lint import limits
 from consistency_lint.errors import PastLimit
-from consistency_lint.source.languages import Arithmetic, Typing
+from consistency_lint.syntax.languages import Arithmetic, Typing
 
 
 class Atom(NamedTuple):

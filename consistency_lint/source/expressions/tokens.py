@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from consistency_lint import limits
 from consistency_lint.errors import PastLimit, Unreadable
-from consistency_lint.source.document import Document
-from consistency_lint.source.lazy import lazy
-from consistency_lint.source.literals import LITERAL
-from consistency_lint.source.preprocessor import REST_OF_DIRECTIVE
-from consistency_lint.source.strings import decode
-from consistency_lint.source.text import Span
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.lazy import lazy
+from consistency_lint.syntax.literals import LITERAL
+from consistency_lint.syntax.preprocessor import REST_OF_DIRECTIVE
+from consistency_lint.syntax.strings import decode
+from consistency_lint.syntax.text import Span
 
 _STRING = r'(?:[bLuU]|u8)?" *+"'
 _TEMPLATE_ARGUMENT = r"<[\w: ]++>(?=\s*[({]|::)"

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from consistency_lint.source.numbers import Number
+from consistency_lint.syntax.numbers import Number
 from consistency_lint.tables.families.model import Rule, scaled
 from consistency_lint.tables.families.values import tabulate
 from consistency_lint.tables.model import Values

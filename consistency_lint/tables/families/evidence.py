@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from consistency_lint.source.numbers import Number, NumberType
+from consistency_lint.syntax.numbers import Number, NumberType
 from consistency_lint.tables.families import policy
 from consistency_lint.tables.families.fit import Fit
 from consistency_lint.tables.families.model import Kind

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import cast
 
 from consistency_lint.references import Computed
-from consistency_lint.source.numbers import Number
+from consistency_lint.syntax.numbers import Number
 from consistency_lint.tables.families import policy
 from consistency_lint.tables.families.evidence import gather
 from consistency_lint.tables.families.fit import Fit

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from consistency_lint.formula import FUNCTIONS, compiled
-from consistency_lint.source.numbers import Number
+from consistency_lint.syntax.numbers import Number
 from consistency_lint.tables.families import policy
 from consistency_lint.tables.families.model import Rule, plus, scaled
 from consistency_lint.tables.families.regression import Point, spread

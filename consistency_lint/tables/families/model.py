@@ -7,7 +7,7 @@ from itertools import pairwise
 from operator import ne
 from typing import NamedTuple
 
-from consistency_lint.source.numbers import Number, whole
+from consistency_lint.syntax.numbers import Number, whole
 from consistency_lint.tables.model import Values
 
 EXACT_FLOATS = 2**53  # a float holds every integer up to here

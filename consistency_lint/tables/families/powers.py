@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from consistency_lint.source.numbers import Number
+from consistency_lint.syntax.numbers import Number
 from consistency_lint.tables.families.model import Family, Kind, Rule, Sample, grouped, index, scaled
 
 _HEAD = 14  # entries that are looked at

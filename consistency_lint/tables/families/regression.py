@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from operator import mul
 from typing import NamedTuple
 
-from consistency_lint.source.numbers import Number
+from consistency_lint.syntax.numbers import Number
 
 Point = tuple[int, Number]  # an index, and the entry there
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from consistency_lint.source.numbers import NumberType
+from consistency_lint.syntax.numbers import NumberType
 from consistency_lint.tables.families import (
     decades,
     exponentials,

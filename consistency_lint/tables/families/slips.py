@@ -2,7 +2,7 @@
 
 import math
 
-from consistency_lint.source.numbers import Number
+from consistency_lint.syntax.numbers import Number
 from consistency_lint.tables.families import policy
 from consistency_lint.tables.families.model import plain
 from consistency_lint.tables.match.rounding import decimals

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from consistency_lint.errors import Unreadable
 from consistency_lint.findings import Finding, Fix, Mismatch, Safety
-from consistency_lint.source.numbers import I8, I16, I32, U8, U16, U32, Number
+from consistency_lint.syntax.numbers import I8, I16, I32, U8, U16, U32, Number
 from consistency_lint.tables.findings.mismatches import details, mismatch_of, original_of
 from consistency_lint.tables.findings.patterns import common_pattern, sketch
 from consistency_lint.tables.match.align import Edit

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import groupby, islice
 
 from consistency_lint.findings import Location, Mismatch
-from consistency_lint.source.numbers import Number
+from consistency_lint.syntax.numbers import Number
 from consistency_lint.tables.match.changes import Change
 from consistency_lint.tables.match.compare import Comparison
 from consistency_lint.tables.model import Notation

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from consistency_lint.errors import Unreadable
 from consistency_lint.findings import Finding, Mismatch
-from consistency_lint.source.languages import MARKDOWN, PTX
+from consistency_lint.syntax.languages import MARKDOWN, PTX
 from consistency_lint.tables.findings.drift import with_fix, without_fix
 from consistency_lint.tables.match import policy
 from consistency_lint.tables.match.names import words_of

@@ -5,7 +5,7 @@ from itertools import chain, compress, count, pairwise
 from operator import ne
 from typing import Literal, NamedTuple
 
-from consistency_lint.source.numbers import Number
+from consistency_lint.syntax.numbers import Number
 
 Kind = Literal["changed", "dropped", "surplus"]
 

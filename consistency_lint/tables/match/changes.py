@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from consistency_lint.source.numbers import Number, NumberType, whole
+from consistency_lint.syntax.numbers import Number, NumberType, whole
 from consistency_lint.tables.match.align import Edit
 from consistency_lint.tables.match.compare import Comparison
 

@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 from operator import eq
 from typing import NamedTuple
 
-from consistency_lint.source.numbers import Number, NumberType
+from consistency_lint.syntax.numbers import Number, NumberType
 from consistency_lint.tables.match.align import Alignment, Edit, align
 from consistency_lint.tables.match.relation import Relation
 from consistency_lint.tables.match.rounding import Precision, Rounding

@@ -8,7 +8,7 @@ from itertools import pairwise
 from operator import sub, xor
 from typing import NamedTuple
 
-from consistency_lint.source.numbers import Number, NumberType
+from consistency_lint.syntax.numbers import Number, NumberType
 from consistency_lint.tables.match.index import Guess
 from consistency_lint.tables.match.relation import Relation
 from consistency_lint.tables.match.views import WIDTHS, views_of

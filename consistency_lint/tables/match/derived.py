@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from consistency_lint.source.numbers import U8, U32, Number, NumberType
+from consistency_lint.syntax.numbers import U8, U32, Number, NumberType
 from consistency_lint.tables.match import policy
 from consistency_lint.tables.match.views import View, word_widths
 from consistency_lint.tables.model import Canon, Table

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby, zip_longest
 
-from consistency_lint.source.numbers import F32, Number
+from consistency_lint.syntax.numbers import F32, Number
 from consistency_lint.tables.match import policy
 from consistency_lint.tables.match.align import Edit, count_slips
 from consistency_lint.tables.match.changes import Change, is_doubled

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from consistency_lint.source.languages import MARKDOWN
+from consistency_lint.syntax.languages import MARKDOWN
 from consistency_lint.tables.match import policy
 from consistency_lint.tables.match.align import Edit
 from consistency_lint.tables.match.changes import Change, changes_of

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from consistency_lint.source.languages import MARKDOWN
-from consistency_lint.source.numbers import Number
+from consistency_lint.syntax.languages import MARKDOWN
+from consistency_lint.syntax.numbers import Number
 from consistency_lint.tables.match import policy
 from consistency_lint.tables.match.align import Alignment, Edit
 from consistency_lint.tables.match.compare import Comparison, Leeway

@@ -9,7 +9,7 @@ from itertools import chain, compress
 from operator import eq, sub
 from typing import NamedTuple
 
-from consistency_lint.source.numbers import U8, Number, NumberType
+from consistency_lint.syntax.numbers import U8, Number, NumberType
 from consistency_lint.tables.match.relation import Relation, swap_bytes
 from consistency_lint.tables.match.scaling import PROBE, fit_scale, outlines
 from consistency_lint.tables.match.views import AS_IS, View, views_of, word_widths

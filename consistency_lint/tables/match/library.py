@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 
 from consistency_lint.errors import Missing, Unreadable
-from consistency_lint.source.files import Files
-from consistency_lint.source.numbers import NumberType
+from consistency_lint.syntax.files import Files
+from consistency_lint.syntax.numbers import NumberType
 from consistency_lint.tables.match.columns import column_keys
 from consistency_lint.tables.match.crc import ALIASES, crc_named
 from consistency_lint.tables.match.index import Guess, Key, probes_of, ranked

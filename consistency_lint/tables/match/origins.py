@@ -2,7 +2,7 @@
 
 import re
 
-from consistency_lint.source.languages import GO, PTX, RUST, C
+from consistency_lint.syntax.languages import GO, PTX, RUST
 from consistency_lint.tables.model import Table
 
 _GENERATED = re.compile(
@@ -54,7 +54,9 @@ def is_filled_later(table: Table) -> bool:
     changed = rf"\b{name}\.(?:append|extend|push|fill|set|copy\w*)\(|(?i:symbol\w*|copy\w*|cpy\w*)\([^;]*\b{name}\b"
     text = table.document.text.file.value
     # In most languages a constant array can still be written to, by whatever it is passed to.
-    is_passed_on = table.document.language not in (C, RUST, PTX) and re.search(
-        rf"[(,]\s*&?{name}(?:\[:\])?\s*[,)]", text
+    is_passed_on = (
+        not table.document.language.is_c
+        and table.document.language not in (RUST, PTX)
+        and re.search(rf"[(,]\s*&?{name}(?:\[:\])?\s*[,)]", text)
     )
     return bool(is_passed_on or re.search(f"{assigned}|{changed}", text))

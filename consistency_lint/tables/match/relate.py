@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-from consistency_lint.source.numbers import U8, NumberType
+from consistency_lint.syntax.numbers import U8, NumberType
 from consistency_lint.tables.match.columns import columns_of
 from consistency_lint.tables.match.compare import Comparison, Leeway, compare
 from consistency_lint.tables.match.index import Guess, Index, plain_views

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from decimal import ROUND_DOWN, ROUND_HALF_EVEN, Context, Decimal
 from typing import NamedTuple
 
-from consistency_lint.source.numbers import F32, F64, Number, NumberType
+from consistency_lint.syntax.numbers import F32, F64, Number, NumberType
 from consistency_lint.tables.match import policy
 
 _DOUBLE_NOISE = 1e-15  # two maths libraries differ by about this much

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from consistency_lint.source.numbers import Number, whole
+from consistency_lint.syntax.numbers import Number, whole
 
 PROBE = 48  # how many of a table's values are looked at in one place
 _WINDOW = 5

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
-from consistency_lint.source.text import Span
+from consistency_lint.syntax.text import Span
 from consistency_lint.tables.model import Path, Shape
 
 

@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from itertools import chain
 
 from consistency_lint.errors import Unreadable
-from consistency_lint.source.files import Files
+from consistency_lint.syntax.files import Files
 from consistency_lint.tables.match.catalogue import (
     KEYS_FILE,
     NAMES_FILE,

@@ -4,7 +4,7 @@ import struct
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from consistency_lint.source.numbers import BF16, F16, F32, F64, Number, NumberType
+from consistency_lint.syntax.numbers import BF16, F16, F32, F64, Number, NumberType
 
 WIDTHS = (8, 16, 32, 64)
 _UNSIGNED = dict(zip(WIDTHS, "BHIQ", strict=True))

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from consistency_lint.errors import Unreadable
-from consistency_lint.source.languages import ASSEMBLY, GO, JAVA, JAVASCRIPT, PYTHON, RUST, ZIG, C, Language
-from consistency_lint.source.numbers import Number
+from consistency_lint.syntax.languages import ASSEMBLY, GO, JAVA, JAVASCRIPT, PYTHON, RUST, ZIG, Language
+from consistency_lint.syntax.numbers import Number
 from consistency_lint.tables.mend.digits import in_case_of
 from consistency_lint.tables.model import Notation, Table
 
@@ -13,18 +13,18 @@ _NEEDS_NO_ESCAPE = re.compile(r"[ -~](?<![\"'`\\{}$%?])")
 _UNICODE_ESCAPE = re.compile(r"\\u(?P<brace>\{?)(?P<digits>[\da-fA-F]+)")
 _LAST_ASCII, _LAST_BYTE, _LAST_OF_16_BITS = 0x7F, 0xFF, 0xFFFF
 _OCTAL_ESCAPE = re.compile(r"\\[0-7]{3}")
-_CHARACTERS_ARE_NUMBERS = (C, JAVA, GO, ZIG, ASSEMBLY)
-_HAVE_HEX_ESCAPES = (C, ASSEMBLY, PYTHON, RUST, GO, ZIG, JAVASCRIPT)
+_CHARACTERS_ARE_NUMBERS = (JAVA, GO, ZIG, ASSEMBLY)
+_HAVE_HEX_ESCAPES = (ASSEMBLY, PYTHON, RUST, GO, ZIG, JAVASCRIPT)
 
 
 def as_character(value: Number, prefix: str, language: Language, examples: Sequence[str] = ()) -> str:
     """`examples` are how other entries are written."""
-    holds_any = prefix != "b" and (language is not C or bool(prefix))
+    holds_any = prefix != "b" and (not language.is_c or bool(prefix))
     if value > _LAST_ASCII and holds_any and not all(each.isascii() and "\\u" not in each for each in examples):
         return f"{prefix}'{_past_ascii(int(value), examples)}'"
     if value in range(128) and _NEEDS_NO_ESCAPE.fullmatch(chr(int(value))):
         return f"{prefix}'{chr(int(value))}'"
-    if value in range(128) and (prefix or language in _CHARACTERS_ARE_NUMBERS):
+    if value in range(128) and (prefix or language.is_c or language in _CHARACTERS_ARE_NUMBERS):
         return str(value)
     raise Unreadable(f"no plain character has the code {value}")
 
@@ -61,6 +61,6 @@ def in_string(table: Table, value: Number, examples: Sequence[str]) -> str:
     is_text = language.greedy_hex_escapes and not escapes
     if may_swallow or is_text or language is JAVA or any(map(_OCTAL_ESCAPE.fullmatch, escapes)):
         return f"\\{code:03o}"
-    if language not in _HAVE_HEX_ESCAPES:
+    if not language.is_c and language not in _HAVE_HEX_ESCAPES:
         raise Unreadable(f"this string has no plain escape for {value}")
     return "\\x" + in_case_of(f"{code:02x}", examples)

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from consistency_lint.source.languages import NASM_ARITHMETIC, Arithmetic
-from consistency_lint.source.literals import FLOAT, INTEGER, RADIX_LAST, base_of, without_separators
-from consistency_lint.source.numbers import F32, F64, Number
+from consistency_lint.syntax.languages import NASM_ARITHMETIC, Arithmetic
+from consistency_lint.syntax.literals import FLOAT, INTEGER, RADIX_LAST, base_of, without_separators
+from consistency_lint.syntax.numbers import F32, F64, Number
 from consistency_lint.tables.match.rounding import decimals
 from consistency_lint.tables.model import Table
 

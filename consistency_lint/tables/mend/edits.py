@@ -7,9 +7,9 @@ from itertools import groupby
 
 from consistency_lint.errors import Unreadable
 from consistency_lint.findings import Fix, Patch, Safety
-from consistency_lint.source.files import encode
-from consistency_lint.source.numbers import Number
-from consistency_lint.source.text import File
+from consistency_lint.syntax.files import encode
+from consistency_lint.syntax.numbers import Number
+from consistency_lint.syntax.text import File
 from consistency_lint.tables.match.align import Edit
 from consistency_lint.tables.match.compare import Comparison
 from consistency_lint.tables.mend.spelling import Speller

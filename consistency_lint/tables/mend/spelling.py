@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from consistency_lint.errors import Unreadable
 from consistency_lint.source.expressions.evaluator import evaluator_of
-from consistency_lint.source.languages import ASSEMBLY, CSHARP, JAVA, KOTLIN, C
-from consistency_lint.source.literals import BIT_PATTERN, FLOAT, INTEGER, LITERAL, parse_literal
-from consistency_lint.source.numbers import F32, I8, I16, I32, I64, U32, Number, whole
+from consistency_lint.syntax.languages import ASSEMBLY, CSHARP, JAVA, KOTLIN
+from consistency_lint.syntax.literals import BIT_PATTERN, FLOAT, INTEGER, LITERAL, parse_literal
+from consistency_lint.syntax.numbers import F32, I8, I16, I32, I64, U32, Number, whole
 from consistency_lint.tables.mend.characters import as_character, in_string
 from consistency_lint.tables.mend.digits import Digits
 from consistency_lint.tables.model import Table
@@ -159,7 +159,7 @@ class Speller:
         if self._language is JAVA:
             literal_type = I64 if "l" in suffix else I32
             return literal_type.holds(number) or (not is_decimal and literal_type.other_sign.holds(number))
-        if "u" not in suffix and (self._language is KOTLIN or (self._language is C and is_decimal)):
+        if "u" not in suffix and (self._language is KOTLIN or (self._language.is_c and is_decimal)):
             return abs(number) <= I64.highest
         suffix_type = parse_literal("1" + form.suffix, self._arithmetic).type if re.search(r"\d", suffix) else None
         return not suffix_type or suffix_type.holds(number)

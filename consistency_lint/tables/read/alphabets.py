@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from consistency_lint.source.lazy import lazy
+from consistency_lint.syntax.lazy import lazy
 
 _REPEATED_SHARE = 1 / 8  # so that one with a slip is still seen
 _SHORTEST_UNORDERED = 32  # a shorter run of distinct letters may be a word

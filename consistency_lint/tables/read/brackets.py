@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 
 from consistency_lint import limits
-from consistency_lint.source.document import Document
-from consistency_lint.source.lazy import lazy
-from consistency_lint.source.text import Span
 from consistency_lint.source.type_names import type_named, vector_named
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.lazy import lazy
+from consistency_lint.syntax.text import Span
 from consistency_lint.tables.read.characters import is_character
 from consistency_lint.tables.read.wrappers import HEAD, read_wrapper
 

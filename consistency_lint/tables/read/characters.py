@@ -7,11 +7,11 @@ from functools import cache
 from itertools import starmap
 from typing import NamedTuple
 
-from consistency_lint.source.document import Document
-from consistency_lint.source.languages import D, Language
-from consistency_lint.source.lazy import lazy
-from consistency_lint.source.strings import decode, prefix_of
-from consistency_lint.source.text import Piece, Span, Text
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.languages import D, Language
+from consistency_lint.syntax.lazy import lazy
+from consistency_lint.syntax.strings import decode, prefix_of
+from consistency_lint.syntax.text import Piece, Span, Text
 from consistency_lint.tables.model import Notation, Problem, Run, check_length
 from consistency_lint.tables.read.alphabets import is_alphabet
 from consistency_lint.tables.read.tree import Entries
@@ -37,7 +37,7 @@ class Characters(NamedTuple):
 @cache
 def _joint(language: Language) -> re.Pattern[str]:
     """What stands between two literals of one string."""
-    return re.compile(rf'[\s\\]*+(?:(?:{language.joins})[\s\\]*+)?[bBrRuULx@]{{0,2}}(?=")')
+    return re.compile(rf'[\s\\]*+(?:(?:{re.escape(language.joins)})[\s\\]*+)?[bBrRuULx@]{{0,2}}(?=")')
 
 
 def is_character(document: Document, quote: int) -> bool:

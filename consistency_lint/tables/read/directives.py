@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 
 from consistency_lint.errors import Unreadable
-from consistency_lint.source.document import Document
 from consistency_lint.source.expressions.evaluator import Evaluator, evaluator_of
-from consistency_lint.source.languages import ASSEMBLY, GAS_ARITHMETIC, GO, NASM_ARITHMETIC, Arithmetic
-from consistency_lint.source.lazy import lazy
-from consistency_lint.source.numbers import F32, F64, U8, U16, U32, U64, NumberType
-from consistency_lint.source.text import Span
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.languages import ASSEMBLY, GAS_ARITHMETIC, GO, NASM_ARITHMETIC, Arithmetic
+from consistency_lint.syntax.lazy import lazy
+from consistency_lint.syntax.numbers import F32, F64, U8, U16, U32, U64, NumberType
+from consistency_lint.syntax.text import Span
 from consistency_lint.tables.model import Notation, Problem, Run, Table, check_length
 from consistency_lint.tables.read.characters import is_character, read_string
 from consistency_lint.tables.read.entries import entries_at

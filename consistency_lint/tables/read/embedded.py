@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from consistency_lint.source.document import Document
-from consistency_lint.source.languages import ASSEMBLY, GENERIC, PTX, C
-from consistency_lint.source.lazy import lazy
-from consistency_lint.source.strings import String, strings_around
-from consistency_lint.source.templates import fill
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.languages import ASSEMBLY, GENERIC, PTX, C
+from consistency_lint.syntax.lazy import lazy
+from consistency_lint.syntax.strings import String, strings_around
+from consistency_lint.syntax.templates import fill
 
 # What gives a string's language away.
 _SIGNS = {

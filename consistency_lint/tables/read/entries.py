@@ -9,11 +9,11 @@ from itertools import repeat
 from consistency_lint import limits
 from consistency_lint.errors import Unreadable
 from consistency_lint.source.expressions.evaluator import Evaluator
-from consistency_lint.source.languages import Arithmetic, Typing
-from consistency_lint.source.lazy import lazy
-from consistency_lint.source.literals import LITERAL, Typed
-from consistency_lint.source.numbers import I32, Number, NumberType, whole
-from consistency_lint.source.text import Span
+from consistency_lint.syntax.languages import Arithmetic, Typing
+from consistency_lint.syntax.lazy import lazy
+from consistency_lint.syntax.literals import LITERAL, Typed
+from consistency_lint.syntax.numbers import I32, Number, NumberType, whole
+from consistency_lint.syntax.text import Span
 from consistency_lint.tables.model import Problem, Run, check_length
 from consistency_lint.tables.read.tree import Entries, Group, Item, length_of
 

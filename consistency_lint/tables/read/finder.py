@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from consistency_lint.errors import PastLimit, Unreadable
 from consistency_lint.source.declarations import Declaration, declarations_between
-from consistency_lint.source.document import Document
-from consistency_lint.source.lazy import lazy
-from consistency_lint.source.text import Span
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.lazy import lazy
+from consistency_lint.syntax.text import Span
 from consistency_lint.tables.model import Notation, Table
 from consistency_lint.tables.read.characters import joined_with
 from consistency_lint.tables.read.found import Found, NotRead

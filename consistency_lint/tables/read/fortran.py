@@ -7,13 +7,13 @@ from dataclasses import replace
 from itertools import islice
 
 from consistency_lint.errors import Unreadable
-from consistency_lint.source.document import Document
 from consistency_lint.source.expressions.evaluator import evaluator_of
 from consistency_lint.source.expressions.fortran import FortranEvaluator
 from consistency_lint.source.fortran import BRACKETS, STATEMENT_START, Variable, items, trimmed, variables_in
-from consistency_lint.source.lazy import lazy
-from consistency_lint.source.numbers import F32
-from consistency_lint.source.text import Span
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.lazy import lazy
+from consistency_lint.syntax.numbers import F32
+from consistency_lint.syntax.text import Span
 from consistency_lint.tables.model import Notation, Problem, Table
 from consistency_lint.tables.read import fortran_values as lists
 from consistency_lint.tables.read.characters import read_string

@@ -9,9 +9,9 @@ from consistency_lint import limits
 from consistency_lint.errors import PastLimit, Unreadable
 from consistency_lint.source.expressions.fortran import FortranEvaluator
 from consistency_lint.source.fortran import BRACKETS, items, trimmed, variables_in
-from consistency_lint.source.lazy import lazy
-from consistency_lint.source.numbers import F32, NumberType
-from consistency_lint.source.text import Span
+from consistency_lint.syntax.lazy import lazy
+from consistency_lint.syntax.numbers import F32, NumberType
+from consistency_lint.syntax.text import Span
 from consistency_lint.tables.model import check_length
 from consistency_lint.tables.read.entries import entries_at
 from consistency_lint.tables.read.tree import Entries

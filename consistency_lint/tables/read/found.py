@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from consistency_lint.source.declarations import Declaration
-    from consistency_lint.source.document import Document
+    from consistency_lint.syntax.document import Document
     from consistency_lint.tables.model import Table
 
 

@@ -7,12 +7,12 @@ from dataclasses import replace
 
 from consistency_lint.errors import Unreadable
 from consistency_lint.source.declarations import Declaration, later_change, scalar_span
-from consistency_lint.source.document import Document
 from consistency_lint.source.expressions.evaluator import evaluate
-from consistency_lint.source.languages import PTX, PYTHON, RUBY, D
-from consistency_lint.source.lazy import lazy
-from consistency_lint.source.preprocessor import REST_OF_DIRECTIVE
 from consistency_lint.source.type_names import type_in, vector_in
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.languages import PTX, PYTHON, RUBY, D
+from consistency_lint.syntax.lazy import lazy
+from consistency_lint.syntax.preprocessor import REST_OF_DIRECTIVE
 from consistency_lint.tables.model import Notation, Problem, Shape, Table, check_length
 from consistency_lint.tables.read.brackets import list_at
 from consistency_lint.tables.read.entries import NUMBER

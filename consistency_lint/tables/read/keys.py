@@ -4,12 +4,12 @@ import re
 from typing import NamedTuple
 
 from consistency_lint.errors import Unreadable
-from consistency_lint.source.document import Document
 from consistency_lint.source.expressions.evaluator import Evaluator
-from consistency_lint.source.languages import GO, JAVASCRIPT, LUA, D
-from consistency_lint.source.lazy import lazy
-from consistency_lint.source.strings import decode
-from consistency_lint.source.text import Span
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.languages import GO, JAVASCRIPT, LUA, D
+from consistency_lint.syntax.lazy import lazy
+from consistency_lint.syntax.strings import decode
+from consistency_lint.syntax.text import Span
 from consistency_lint.tables.model import check_length
 from consistency_lint.tables.read.tree import Item, single_items
 

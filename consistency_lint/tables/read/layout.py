@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
 from consistency_lint.errors import Unreadable
-from consistency_lint.source.document import Document
-from consistency_lint.source.languages import ASSEMBLY, LUA, PTX
-from consistency_lint.source.numbers import Number, NumberType
-from consistency_lint.source.text import Span
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.languages import ASSEMBLY, LUA, PTX
+from consistency_lint.syntax.numbers import Number, NumberType
+from consistency_lint.syntax.text import Span
 from consistency_lint.tables.model import MissingComma, Path, Problem, Run, Shape, check_length
 from consistency_lint.tables.read.records import Field
 from consistency_lint.tables.read.tree import Entries, Group, Item, length_of, single_items, zeros

@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 from consistency_lint import limits
 from consistency_lint.errors import PastLimit, Unreadable
-from consistency_lint.source.document import Document
 from consistency_lint.source.expressions.evaluator import evaluator_of
 from consistency_lint.source.expressions.tokens import macros_in
-from consistency_lint.source.languages import LUA, PHP, PYTHON, RUST, Typing
-from consistency_lint.source.lazy import lazy
-from consistency_lint.source.numbers import F64, NumberType
-from consistency_lint.source.preprocessor import REST_OF_DIRECTIVE
-from consistency_lint.source.text import Span
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.languages import LUA, PHP, PYTHON, RUST, Typing
+from consistency_lint.syntax.lazy import lazy
+from consistency_lint.syntax.numbers import F64, NumberType
+from consistency_lint.syntax.preprocessor import REST_OF_DIRECTIVE
+from consistency_lint.syntax.text import Span
 from consistency_lint.tables.model import Notation, Problem
 from consistency_lint.tables.read import wrappers
 from consistency_lint.tables.read.brackets import arguments, item_end, list_at
@@ -54,7 +54,7 @@ class ListReader:
         """Of each `#if` in the list, the `arm`-th is read. With `is_guess`, nobody has said that this is a table."""
         self._document, self._code = document, document.code
         self._evaluator = evaluator_of(document)
-        self._joins = re.compile(rf"[\s\\]*+(?:{document.language.joins})")
+        self._joins = re.compile(rf"[\s\\]*+(?:{re.escape(document.language.joins)})")
         self._declared, self._storage = declared, declared.storage
         # A field's type bears on its literals only where they take it, or are widened to it.
         takes_types = document.language.arithmetic.typing is Typing.CONTEXT
@@ -232,7 +232,7 @@ class ListReader:
                 shown = " ".join(self._document.text.value[slice(*directive.span(1))].split())
                 self.problems.append(Problem(directive.span(1), f"its entries depend on `{shown[:40]}`"))
             return directive.end()
-        if start != conditional.directives[0]:
+        if start != conditional.directives[0].start:
             return conditional.end
         arm = conditional.arms[min(self._arm, len(conditional.arms) - 1)]
         if len(conditional.arms) > 1:

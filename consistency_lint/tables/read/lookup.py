@@ -8,7 +8,7 @@ from typing import NamedTuple
 from consistency_lint.errors import Missing, Unreadable
 from consistency_lint.references import Selector
 from consistency_lint.source.declarations import declarations_of, declared_names
-from consistency_lint.source.document import Document
+from consistency_lint.syntax.document import Document
 from consistency_lint.tables.model import Table
 from consistency_lint.tables.read.embedded import DEEPEST, embedded_documents
 from consistency_lint.tables.read.initialisers import read

@@ -6,11 +6,11 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from consistency_lint.source.declarations import Declaration
-from consistency_lint.source.document import Document
-from consistency_lint.source.languages import GO, RUST, ZIG, C
-from consistency_lint.source.lazy import lazy
-from consistency_lint.source.numbers import NumberType
 from consistency_lint.source.type_names import type_in
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.languages import GO, RUST, ZIG, C
+from consistency_lint.syntax.lazy import lazy
+from consistency_lint.syntax.numbers import NumberType
 
 _STRUCT = lazy(r"struct\b\s*+(?P<tag>\w*+)\s*+\{(?P<body>[^{}]*+)\}\s*+(?P<after>\w*+)")
 _NAME_BEFORE = lazy(r"(?:type|const) (\w+)[ =]+(?:extern |packed )?$")
@@ -32,14 +32,14 @@ class Field(NamedTuple):
 
 def fields_of(document: Document, declaration: Declaration, head: str) -> tuple[Field, ...]:
     """Those of the struct that a declaration's type names. None if it has more than plain values in it."""
-    if document.language not in _MEMBERS:
+    if (language := C if document.language.is_c else document.language) not in _MEMBERS:
         return ()
     bodies = _struct_bodies(document)
     words = [*re.findall(r"\w+", f"{declaration.head} {head}"), declaration.name]
     named = {body for word in words for body in bodies.get(word, ())}
     if len(named) != 1:
         return ()
-    separator, member = _MEMBERS[document.language]
+    separator, member = _MEMBERS[language]
     fields: list[Field] = []
     for text in filter(None, map(str.strip, re.split(separator, named.pop()))):
         if not (match := member.fullmatch(text)):
@@ -63,7 +63,7 @@ def _struct_bodies(document: Document) -> dict[str, list[str]]:
     bodies: dict[str, list[str]] = {}
     for struct in document.matches("struct", _STRUCT):
         before = _NAME_BEFORE.search(document.code, max(0, struct.start() - 100), struct.start())
-        names = [before[1]] if before else [struct["tag"], struct["after"] if document.language is C else ""]
+        names = [before[1]] if before else [struct["tag"], struct["after"] if document.language.is_c else ""]
         for name in filter(None, names):
             bodies.setdefault(name, []).append(struct["body"])
     return bodies

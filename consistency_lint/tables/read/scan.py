@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from consistency_lint.source.document import Document
+from consistency_lint.syntax.document import Document
 from consistency_lint.tables.read import signs
 from consistency_lint.tables.read.found import Found, NotRead
 from consistency_lint.tables.read.statements import statement_tables

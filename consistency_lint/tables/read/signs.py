@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import chain
 
-from consistency_lint.source.lazy import lazy
+from consistency_lint.syntax.lazy import lazy
 from consistency_lint.tables.read.alphabets import has_few_repeats, is_alphabet
 
 _GAP = r"(?>\s++|(?://|--|\#)[^\n]{0,400}+|/\*[^*]{0,200}+\*++/)"  # bounded, for files of one line

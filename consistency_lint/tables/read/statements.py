@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from consistency_lint.source.document import Document
-from consistency_lint.source.languages import ASSEMBLY, FORTRAN_ARITHMETIC
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.languages import ASSEMBLY, FORTRAN_ARITHMETIC
 
 if TYPE_CHECKING:
     from consistency_lint.tables.model import Table

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from consistency_lint.source.document import Document
-from consistency_lint.source.numbers import Number, NumberType
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.numbers import Number, NumberType
 from consistency_lint.tables.model import Problem, Run
 
 

@@ -4,8 +4,8 @@ import sys
 from collections.abc import Callable, Iterator
 
 from consistency_lint.source.declarations import Declaration
-from consistency_lint.source.document import Document
-from consistency_lint.source.lazy import lazy
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.lazy import lazy
 from consistency_lint.tables.model import Notation, Table
 from consistency_lint.tables.read.alphabets import is_alphabet
 from consistency_lint.tables.read.found import Found, NotRead

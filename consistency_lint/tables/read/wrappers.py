@@ -3,11 +3,11 @@
 import re
 from typing import NamedTuple
 
-from consistency_lint.source.document import Document
-from consistency_lint.source.languages import LUA, PHP, PYTHON, RUST, SWIFT, D
-from consistency_lint.source.lazy import lazy
-from consistency_lint.source.numbers import F32, F64, I8, I16, I32, I64, U8, U16, U32, U64, NumberType
 from consistency_lint.source.type_names import type_in, type_named, vector_named
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.languages import LUA, PHP, PYTHON, RUST, SWIFT, D
+from consistency_lint.syntax.lazy import lazy
+from consistency_lint.syntax.numbers import F32, F64, I8, I16, I32, I64, U8, U16, U32, U64, NumberType
 from consistency_lint.tables.model import Problem
 
 _GENERICS = r"<(?>[^<>;=]|<[^<>;=]*+>){1,80}+>"

@@ -5,7 +5,8 @@ import string
 import pytest
 from samples import ROOT, document, read_table
 
-from consistency_lint.source.languages import LANGUAGE_NAMES, LANGUAGES, C, language_named, language_of
+from consistency_lint.syntax.languages import LANGUAGE_NAMES, LANGUAGES, C, language_named, language_of
+from consistency_lint.syntax.statements import in_test
 from consistency_lint.tables.read.found import Found
 from consistency_lint.tables.read.scan import scan
 
@@ -134,7 +135,7 @@ def test_what_is_no_table(name, text):
 
 def test_a_unittest_block_is_test_code():
     source = document("a.d", "int a;\n@safe unittest\n{ int b; }\nint c;")
-    assert [source.in_test(source.code.index(f"int {name}")) for name in "abc"] == [False, True, False]
+    assert [in_test(source, source.code.index(f"int {name}")) for name in "abc"] == [False, True, False]
 
 
 def test_a_member_is_pinned_by_its_class():

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from enum import Enum, auto
 from itertools import pairwise
 
-from consistency_lint.source.numbers import Number
+from consistency_lint.syntax.numbers import Number
 from consistency_lint.tables.match.changes import Change
 from consistency_lint.tables.match.differences import is_digit_slip
 from consistency_lint.tables.match.pages.placing import UPPER_HALF, Placing

@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
-from consistency_lint.source.numbers import Number
+from consistency_lint.syntax.numbers import Number
 from consistency_lint.tables.match import policy
 from consistency_lint.tables.match.changes import is_doubled
 from consistency_lint.tables.match.packs import PAGE_BYTES

@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from consistency_lint.source.text import Span
+from consistency_lint.syntax.text import Span
 from consistency_lint.tables.model import Notation, Run, Shape, Table
 
 _CONTINUATION_BYTES = range(0x80, 0xC0)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from consistency_lint.source.languages import MARKDOWN
+from consistency_lint.syntax.languages import MARKDOWN
 from consistency_lint.tables.match import policy
 from consistency_lint.tables.match.changes import changes_of
 from consistency_lint.tables.match.compare import Comparison

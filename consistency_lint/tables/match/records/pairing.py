@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
-from consistency_lint.source.numbers import Number
+from consistency_lint.syntax.numbers import Number
 from consistency_lint.tables.match import policy
 from consistency_lint.tables.match.align import align
 from consistency_lint.tables.match.columns import Column, is_telling, known_columns_of

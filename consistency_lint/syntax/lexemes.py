@@ -7,7 +7,13 @@ with its line or file, so that nothing is scanned twice.
 LINE = r"//[^\n]*+"
 CONTINUED_LINE = r"//(?>[^\n\\]++|\\[ \t\r]*+\n?)*+"  # a backslash carries it over the next line
 BLOCK = r"/\*(?>[^*]++|\*(?!/))*+(?:\*/|\Z)"
-NESTED_BLOCK = rf"/\*(?>[^*/]++|{BLOCK}|\*(?!/)|/)*+(?:\*/|\Z)"
+
+
+def _nested(depth: int) -> str:
+    return rf"/\*(?>[^*/]++|{_nested(depth - 1)}|\*(?!/)|/)*+(?:\*/|\Z)" if depth else BLOCK
+
+
+NESTED_BLOCK = _nested(3)
 HASH = r"#[^\n]*+"
 HASH_AND_SPACE = r"# [^\n]*+"
 
@@ -21,6 +27,7 @@ TRIPLE = r'"""(?>[^"\\]++|\\(?s:.)|"(?!""))*+(?:"""|\\?\Z)'
 RAW_TRIPLE = r'"""(?s:.*?)(?:"""+|\Z)'
 RAW_AFTER_R = r'"(?<=\br")(?!"")[^"]*+"?'
 CPP_RAW = r'"(?<=R")(?P<tag>[^\s()\\"]{0,16})\((?s:.*?)(?:\)(?P=tag)"|\Z)'
+RUST_RAW = "|".join(rf'"(?<=r{"#" * n}")(?<![^\Wbc]r{"#" * n}")(?s:.*?)(?:"{"#" * n}|\Z)' for n in range(6))
 VERBATIM = r'"(?:(?<=@")|(?<=@\$"))(?>[^"]++|"")*+"'
 TEMPLATE = r"`(?>[^`\\]++|\\(?s:.))*+`?"
 BACKTICKS = r"`[^`]*+`"

@@ -6,10 +6,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from consistency_lint.errors import CannotRun
-from consistency_lint.source.document import Document
-from consistency_lint.source.lazy import lazy
-from consistency_lint.source.strings import String
-from consistency_lint.source.text import Text
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.lazy import lazy
+from consistency_lint.syntax.strings import String
+from consistency_lint.syntax.text import Text
 
 Values = Mapping[str, int | float | str]
 

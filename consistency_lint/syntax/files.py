@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 
 from consistency_lint import limits
 from consistency_lint.errors import Missing, Unreadable
-from consistency_lint.source.document import Document
-from consistency_lint.source.languages import GENERIC, C, Language, language_named, language_of
-from consistency_lint.source.text import File
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.languages import GENERIC, C, Language, language_named, language_of
+from consistency_lint.syntax.text import File
 from consistency_lint.system.inputs import Inputs
 from consistency_lint.system.paths import shown
 from consistency_lint.system.patterns import covers, matcher

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from consistency_lint import limits
 from consistency_lint.errors import Unreadable
-from consistency_lint.source.languages import FORTRAN_ARITHMETIC, NASM_ARITHMETIC, Arithmetic, Typing
-from consistency_lint.source.lazy import lazy
-from consistency_lint.source.numbers import BF16, F16, F32, F64, I32, I64, U32, U64, Number, NumberType
+from consistency_lint.syntax.languages import FORTRAN_ARITHMETIC, NASM_ARITHMETIC, Arithmetic, Typing
+from consistency_lint.syntax.lazy import lazy
+from consistency_lint.syntax.numbers import BF16, F16, F32, F64, I32, I64, U32, U64, Number, NumberType
 
 _HEX_TOKEN = r"0[xX][\w']*+(?:\.[\da-fA-F]*+[pP])?(?:(?<=[pP])[-+]?\d+\w*)?"
 _FRACTION = r"\.(?![A-Za-z][A-Za-z_]|\.)[\d_]*+"  # not `1.toByte()`, nor `0..4`

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from consistency_lint.source.document import Document
-from consistency_lint.source.languages import LUA, PYTHON, RUST, C, Language
-from consistency_lint.source.lazy import lazy
-from consistency_lint.source.text import Piece, Span, Text
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.languages import LUA, PYTHON, RUST, Language
+from consistency_lint.syntax.lazy import lazy
+from consistency_lint.syntax.text import Piece, Span, Text
 
 _SIMPLE = {"n": "\n", "r": "\r", "t": "\t", "a": "\a", "b": "\b", "f": "\f", "v": "\v", "e": "\x1b"}
 _CODES = r"x[\da-fA-F]{1,2}|u\{[\da-fA-F_]{1,6}\}|u[\da-fA-F]{4}|U[\da-fA-F]{8}"
@@ -86,7 +86,7 @@ def decode(document: Document, span: Span) -> Iterator[Piece]:
     if "R" in prefix and language is not PYTHON:
         fence = value.find("(", start) + 1 - start
         start, end = start + fence, end - fence
-    if "@" in prefix and language is not C:
+    if "@" in prefix and not language.is_c:
         yield from document.text.rewrite(_DOUBLED_QUOTE, lambda _: '"', (start, end))
     elif "r" in prefix.lower() or quote in language.raw_quotes:
         yield value[start:end], start, max(start, end)
@@ -103,7 +103,7 @@ def decode(document: Document, span: Span) -> Iterator[Piece]:
 
 @cache
 def _adjacent(language: Language) -> re.Pattern[str]:
-    return re.compile(rf"{_SPACE}(?:{language.joins}|<<)?{_SPACE}{_AFFIX}")
+    return re.compile(rf"{_SPACE}(?:{re.escape(language.joins)}|<<)?{_SPACE}{_AFFIX}")
 
 
 def _joint(document: Document, left: Span, right: Span) -> str | None:

@@ -1,10 +1,10 @@
-"""What differs between languages: comments, strings, and how numbers behave."""
+"""The table of languages: their comments, strings and statements, and how their numbers behave."""
 
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
-from consistency_lint.source import lexemes as lex
-from consistency_lint.source.numbers import F64, I8, I32, I64, U8, U16, U32, U64, NumberType
+from consistency_lint.syntax import lexemes as lex
+from consistency_lint.syntax.numbers import F64, I8, I32, I64, U8, U16, U32, U64, NumberType
 
 
 class Typing(Enum):
@@ -16,10 +16,38 @@ class Typing(Enum):
     DOUBLE = auto()  # it is a double, as in JavaScript
 
 
+class Family(Enum):
+    """How a declaration is written."""
+
+    TYPE_FIRST = auto()  # `int x = 1`
+    NAME_FIRST = auto()  # `const x: int = 1`, or only `x = 1`
+    EITHER = auto()
+
+
+class Ending(Enum):
+    """What ends a statement."""
+
+    SEMICOLON = auto()  # or its body in braces
+    LINE = auto()  # or a semicolon
+    INDENT = auto()  # its line, and the lines below that are indented more
+
+
+_LOGIC = ("|| or", "&& and")
+_COMPARISONS = ("== != === !==", "< <= > >=")
+
+
+def _like_c(shifts: str = "<< >>") -> tuple[str, ...]:
+    return (*_LOGIC, "|", "^", "&", *_COMPARISONS, shifts, "+ -", "* / %")
+
+
+def _below_comparisons(*levels: str) -> tuple[str, ...]:
+    return (*_LOGIC, *_COMPARISONS, *levels)
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Arithmetic:
     typing: Typing = Typing.OWN
-    operators: tuple[str, ...] = ("|", "^", "&", "<< >>", "+ -", "* / %")  # loosest first
+    operators: tuple[str, ...] = _like_c()  # loosest first
     complement: str = "~"
     power: str = ""
     meanings: dict[str, str] = field(default_factory=dict)  # of the operators that differ from C's; see operators.py
@@ -41,6 +69,9 @@ class Language:
     name: str
     suffixes: str
     dialects: str = ""  # other names for it, in a config
+    family: Family = Family.NAME_FIRST
+    ending: Ending = Ending.SEMICOLON
+    sign: str = ""  # what gives it away in a string, or in a header
     comments: tuple[str, ...] = (lex.LINE, lex.BLOCK)
     strings: tuple[str, ...] = (lex.DOUBLE, lex.CHARACTER)
     raw_quotes: tuple[str, ...] = ()  # strings opened by these have no escapes
@@ -49,39 +80,99 @@ class Language:
     holes: str = ""  # where a string that has escapes takes a value
     preamble: str = ""  # what is no code at the very start of a file
     last_column: int = 0  # compilers drop the rest of a line, unless they are told not to
-    test_blocks: str = ""  # what opens one, up to its brace
-    joins: str = r"\+\+?"  # the operator that joins strings and lists
+    tests: str = ""  # what starts a statement that only tests compile
+    joins: str = "+"  # the operator that joins strings and lists
     arithmetic: Arithmetic = field(default_factory=Arithmetic)
-    preprocessor: bool = False
+    is_c: bool = False  # C or C++, perhaps with additions for kernels
+    directives: bool = False  # a line may be `#if` or the like
+    preprocessor: bool = False  # and `#define` and `#include` are as in C
+    predefined: tuple[str, ...] = ()  # macros that its compilers define
+    shares_folder: bool = False  # the files of one folder see each other's names
     byte_strings: bool = False  # a string holds its UTF-8 bytes
     greedy_hex_escapes: bool = False  # `\x` takes every hex digit that follows
     zero_fills: bool = False  # a short initialiser compiles
     braces_are_maps: bool = False
     is_script: bool = False  # statements at the top of a file run, and may change what was declared
-    types_first: bool = False  # so `word: int x =` is a label and not an annotation
+
+    @property
+    def types_first(self) -> bool:
+        return self.family is Family.TYPE_FIRST
 
     def __reduce__(self) -> tuple[object, tuple[str]]:
         """Unpickle as the same object, since languages are compared by identity."""
         return _named, (self.name,)
 
 
-OPENCL_SUFFIXES = (".cl", ".clh", ".ocl")
 C = Language(
     name="C/C++",
     suffixes=".c .h .cc .cp .cpp .cxx .c++ .hh .hp .hpp .hxx .h++ .inc .inl .ipp .tcc .tpp .txx .def .ino"
-    " .cppm .ccm .cxxm .c++m .ixx .mpp .m .mm .cu .cuh .cuinl .hip .metal .ispc .isph " + " ".join(OPENCL_SUFFIXES),
-    dialects="cpp objective-c cuda hip metal opencl",
+    " .cppm .ccm .cxxm .c++m .ixx .mpp .m .mm .ispc .isph",
+    dialects="cpp objective-c",
+    family=Family.TYPE_FIRST,
+    sign=r"#include <",
     comments=(lex.CONTINUED_LINE, lex.BLOCK),
     strings=(lex.CPP_RAW, lex.DOUBLE, lex.CHARACTER),
+    is_c=True,
+    directives=True,
     preprocessor=True,
     byte_strings=True,
     greedy_hex_escapes=True,
     zero_fills=True,
-    types_first=True,
+)
+CUDA = replace(
+    C,
+    name="CUDA",
+    suffixes=".cu .cuh .cuinl .hip",
+    dialects="hip",
+    sign=r"__(?:global|device|constant)__",
+    predefined=("__cplusplus",),
+)
+METAL = replace(
+    C,
+    name="Metal",
+    suffixes=".metal",
+    dialects="",
+    sign=r"metal_stdlib|namespace metal\b|\[\[ *(?:buffer\(|thread_position_in)",
+    predefined=("__cplusplus", "__METAL_VERSION__"),
+)
+OPENCL = replace(
+    C,
+    name="OpenCL",
+    suffixes=".cl .clh .ocl",
+    dialects="",
+    sign=r"__kernel\b|__global\b|get_global_id\(",
+    predefined=("__OPENCL_VERSION__", "__OPENCL_C_VERSION__"),
+)
+GLSL = Language(
+    name="GLSL",
+    suffixes=".glsl .glslh .glslinc .comp .vert .frag .geom .tesc .tese .mesh .task .vsh .fsh"
+    " .rgen .rint .rahit .rchit .rmiss .rcall",
+    family=Family.TYPE_FIRST,
+    sign=r"#version \d|layout *\( *(?:std[14]|binding|set\b|push_constant|local_size|scalar)",
+    comments=C.comments,
+    directives=True,
+    preprocessor=True,
+)
+HLSL = replace(
+    GLSL,
+    name="HLSL",
+    suffixes=".hlsl .hlsli .fx .fxh .cginc .compute .usf .ush .slang .slangh",
+    dialects="slang",
+    sign=r": register|SV_|\[\[vk::|cbuffer",
+)
+WGSL = Language(
+    name="WGSL",
+    suffixes=".wgsl .wesl",
+    sign=r"@(?:group|binding|compute|vertex|fragment)\b|var<|: *(?:vec[234]|mat[234]x[234])[<fiuh]",
+    comments=(lex.LINE, lex.NESTED_BLOCK),
+    arithmetic=Arithmetic(typing=Typing.EXACT, octal=False),
+    directives=True,
 )
 PTX = Language(
     name="PTX",
     suffixes=".ptx",
+    family=Family.TYPE_FIRST,
+    sign=r"\.version\s+\d|\.(?:global|const)\s+\.",
     strings=(lex.DOUBLE,),
     arithmetic=Arithmetic(
         decimal_types=(I64, U64),
@@ -90,20 +181,30 @@ PTX = Language(
     ),
     zero_fills=True,
 )
-# Its comments and strings come from tree-sitter.
 RUST = Language(
     name="Rust",
     suffixes=".rs",
-    arithmetic=Arithmetic(typing=Typing.CONTEXT, complement="!", octal=False, type_names={"char": U32}),
+    comments=(lex.LINE, lex.NESTED_BLOCK),
+    strings=(lex.RUST_RAW, lex.DOUBLE_OVER_LINES, lex.CHARACTER),
+    # `cfg(not(test))` and `cfg(any(test, ..))` also hold outside tests.
+    tests=r"#!?\[\s*(?:(?:\w+::)*(?:test|bench|rstest)\b|cfg\s*\(\s*(?:all\s*\((?:[^()]*,)?\s*)?test\s*[,)])",
+    arithmetic=Arithmetic(
+        typing=Typing.CONTEXT,
+        operators=_below_comparisons("|", "^", "&", "<< >>", "+ -", "* / %"),
+        complement="!",
+        octal=False,
+        type_names={"char": U32},
+    ),
 )
 PYTHON = Language(
     name="Python",
     suffixes=".py .pyi .pyw .pyx .pxd .pxi",
+    ending=Ending.INDENT,
     comments=(lex.HASH,),
     strings=(lex.TRIPLE, lex.TRIPLE.replace('"', "'"), lex.DOUBLE, lex.SINGLE),
     arithmetic=Arithmetic(
         typing=Typing.EXACT,
-        operators=("|", "^", "&", "<< >>", "+ -", "* / // %"),
+        operators=_below_comparisons("|", "^", "&", "<< >>", "+ -", "* / // %"),
         power="**",
         meanings={"/": "ratio", "%": "modulo"},
         octal=False,
@@ -115,15 +216,17 @@ PYTHON = Language(
 GO = Language(
     name="Go",
     suffixes=".go",
+    ending=Ending.LINE,
     strings=(lex.BACKTICKS, lex.DOUBLE, lex.CHARACTER),
     raw_quotes=("`",),
     arithmetic=Arithmetic(
         typing=Typing.EXACT,
-        operators=("+ - | ^", "* / % << >> & &^"),
+        operators=_below_comparisons("+ - | ^", "* / % << >> & &^"),
         complement="^",
         type_names={"int": I64, "uint": U64, "rune": I32},
     ),
     byte_strings=True,
+    shares_folder=True,
     zero_fills=True,
 )
 ZIG = Language(
@@ -132,30 +235,36 @@ ZIG = Language(
     comments=(lex.LINE,),
     strings=(r"\\\\[^\n]*+", lex.DOUBLE, lex.CHARACTER),
     raw_quotes=("\\\\",),
-    test_blocks=r'\btest\s*(?:" *"\s*)?\{',
-    arithmetic=Arithmetic(typing=Typing.EXACT, operators=("| ^ &", "<< >>", "+ -", "* / %"), octal=False),
+    tests=r'test(?<!\wtest)\s*(?:" *"\s*)?\{',
+    joins="++",
+    arithmetic=Arithmetic(
+        typing=Typing.EXACT, operators=_below_comparisons("| ^ &", "<< >>", "+ - ++", "* / % **"), octal=False
+    ),
     byte_strings=True,
 )
 JAVA = Language(
     name="Java",
     suffixes=".java",
+    family=Family.TYPE_FIRST,
     strings=(lex.TRIPLE, lex.DOUBLE, lex.CHARACTER),
     arithmetic=Arithmetic(
-        operators=("|", "^", "&", "<< >> >>>", "+ -", "* / %"),
+        operators=_like_c("<< >> >>>"),
         hex_wraps=True,
         masks_shifts=True,
         type_names={"byte": I8, "char": U16, "integer": I32},
     ),
-    types_first=True,
+    shares_folder=True,
 )
 KOTLIN = Language(
     name="Kotlin",
     suffixes=".kt .kts",
+    ending=Ending.LINE,
+    shares_folder=True,
     comments=(lex.LINE, lex.NESTED_BLOCK),
     strings=(lex.RAW_TRIPLE, lex.DOUBLE, lex.CHARACTER),
     raw_quotes=('"""',),
     arithmetic=Arithmetic(
-        operators=("or and xor shl shr ushr", "+ -", "* / %"),
+        operators=("||", "&&", *_COMPARISONS, "or and xor shl shr ushr", "+ -", "* / %"),
         meanings={"or": "|", "and": "&", "xor": "^", "shl": "<<", "shr": ">>", "ushr": ">>>"},
         decimal_types=(I32, I64),
         hex_types=(I32, I64),
@@ -167,6 +276,9 @@ CSHARP = Language(
     name="C#",
     suffixes=".cs .csx",
     dialects="csharp",
+    family=Family.TYPE_FIRST,
+    directives=True,
+    shares_folder=True,
     comments=(lex.LINE, lex.BLOCK, r"#(?:end)?region[^\n]*+"),
     strings=(lex.VERBATIM, lex.RAW_TRIPLE, lex.DOUBLE, lex.CHARACTER),
     raw_quotes=('"""',),
@@ -182,6 +294,7 @@ CSHARP = Language(
 JAVASCRIPT = Language(
     name="JavaScript/TypeScript",
     suffixes=".js .mjs .cjs .jsx .ts .mts .cts .tsx",
+    ending=Ending.LINE,
     comments=(lex.LINE, lex.BLOCK, lex.JS_REGEX),
     strings=(lex.TEMPLATE, lex.DOUBLE, lex.SINGLE),
     arithmetic=Arithmetic(
@@ -196,11 +309,14 @@ JAVASCRIPT = Language(
 SWIFT = Language(
     name="Swift",
     suffixes=".swift",
+    ending=Ending.LINE,
+    directives=True,
+    shares_folder=True,
     comments=(lex.LINE, lex.NESTED_BLOCK),
     strings=(lex.TRIPLE, lex.DOUBLE),
     arithmetic=Arithmetic(
         typing=Typing.CONTEXT,
-        operators=("+ - | ^", "* / % &", "<< >>"),
+        operators=_below_comparisons("+ - | ^", "* / % &", "<< >>"),
         octal=False,
         type_names={"int": I64, "uint": U64},
     ),
@@ -208,13 +324,14 @@ SWIFT = Language(
 D = Language(
     name="D",
     suffixes=".d .di",
+    family=Family.TYPE_FIRST,
     comments=(lex.LINE, lex.BLOCK, lex.D_NESTED_BLOCK),
     strings=(lex.RAW_AFTER_R, lex.BACKTICKS, lex.DOUBLE_OVER_LINES, lex.CHARACTER),
     raw_quotes=("`",),
-    test_blocks=r"unittest[\s)]*+\{",
+    tests=r"unittest[\s)]*+\{",
     joins="~",
     arithmetic=Arithmetic(
-        operators=("|", "^", "&", "<< >> >>>", "+ -", "* / %"),
+        operators=(*_like_c("<< >> >>>")[:-2], "+ - ~", "* / %"),
         power="^^",
         meanings={"^^": "**"},
         rounds_constants=False,
@@ -223,11 +340,11 @@ D = Language(
     ),
     byte_strings=True,
     zero_fills=True,
-    types_first=True,
 )
 DART = Language(
     name="Dart",
     suffixes=".dart",
+    family=Family.TYPE_FIRST,
     comments=(lex.LINE, lex.NESTED_BLOCK),
     strings=(
         *(pattern.replace('"', quote) for pattern in (lex.TRIPLE, lex.RAW_AFTER_R) for quote in "\"'"),
@@ -235,7 +352,7 @@ DART = Language(
     ),
     holes=r"\$[{A-Za-z_]",
     arithmetic=Arithmetic(
-        operators=("|", "^", "&", "<< >> >>>", "+ -", "* / % ~/"),
+        operators=_below_comparisons("|", "^", "&", "<< >> >>>", "+ -", "* / % ~/"),
         meanings={"/": "ratio", "%": "euclidean", "~/": "quotient"},
         decimal_types=(I64,),
         hex_types=(I64,),
@@ -244,7 +361,6 @@ DART = Language(
         type_names={"int": I64},
     ),
     braces_are_maps=True,
-    types_first=True,
 )
 PHP = Language(
     name="PHP",
@@ -255,8 +371,9 @@ PHP = Language(
     fenced=lex.PHP_HERE_DOCUMENT,
     holes=r"\$[{A-Za-z_]",
     preamble=lex.PHP_PAGE,
-    joins=r"\.",
+    joins=".",
     arithmetic=Arithmetic(
+        operators=(*_LOGIC, "|", "^", "&", *_COMPARISONS, ".", "<< >>", "+ -", "* / %"),
         power="**",
         meanings={"/": "whole ratio", "%": "integer remainder"},
         decimal_types=(I64,),
@@ -271,12 +388,13 @@ PHP = Language(
 LUA = Language(
     name="Lua",
     suffixes=".lua .luau",
+    ending=Ending.INDENT,
     comments=(lex.LUA_COMMENT,),
     strings=(lex.DOUBLE, lex.SINGLE),
     fenced=lex.LUA_LONG_STRING,
-    joins=r"\.\.",
+    joins="..",
     arithmetic=Arithmetic(
-        operators=("|", "~", "&", "<< >>", "+ -", "* / // %"),
+        operators=_below_comparisons("|", "~", "&", "<< >>", "..", "+ -", "* / // %"),
         power="^",
         meanings={"/": "ratio", "%": "modulo", "^": "float power", "~": "^", ">>": ">>>"},
         decimal_types=(I64,),
@@ -292,6 +410,7 @@ LUA = Language(
 RUBY = Language(
     name="Ruby",
     suffixes=".rb",
+    ending=Ending.INDENT,
     comments=(lex.HASH, lex.RUBY_BLOCK, lex.RUBY_DATA, lex.RUBY_REGEX, lex.RUBY_PERCENT, lex.RUBY_QUOTE_AS_A_NAME),
     strings=(lex.interpolated('"', "#"), lex.SINGLE_OVER_LINES),
     plain_quotes=("'",),
@@ -299,7 +418,7 @@ RUBY = Language(
     holes=r"#\{",
     arithmetic=Arithmetic(
         typing=Typing.EXACT,
-        operators=("| ^", "&", "<< >>", "+ -", "* / %"),
+        operators=_below_comparisons("| ^", "&", "<< >>", "+ -", "* / %"),
         power="**",
         meanings={"/": "floor of integers", "%": "modulo"},
         type_names={"float": F64},
@@ -311,12 +430,14 @@ FORTRAN_ARITHMETIC = Arithmetic(operators=("+ -", "* /"), power="**", octal=Fals
 FORTRAN = Language(
     name="Fortran",
     suffixes=".f90 .f95 .f03 .f08 .f18 .fypp .cuf",
+    ending=Ending.INDENT,
     comments=(lex.FORTRAN_COMMENT, lex.FREE_CONTINUATION),
     strings=lex.FORTRAN_STRINGS,
     raw_quotes=('"', "'"),
     last_column=132,
     joins="//",
     arithmetic=FORTRAN_ARITHMETIC,
+    directives=True,
 )
 FIXED_FORM_FORTRAN = replace(
     FORTRAN,
@@ -332,6 +453,8 @@ NASM_ARITHMETIC = Arithmetic(typing=Typing.EXACT, octal=False)
 ASSEMBLY = Language(
     name="assembly",
     suffixes=".s .sx .asm .nasm .yasm",
+    ending=Ending.LINE,
+    sign=r"(?m)^\s*(?:\w+:\s*)?\.(?:byte|hword|short|word|long|quad)\s+[-\d]",
     comments=(
         lex.LINE,
         lex.BLOCK,
@@ -340,6 +463,7 @@ ASSEMBLY = Language(
         r"@[ \t][^\n]*+",
     ),
     arithmetic=GAS_ARITHMETIC,
+    directives=True,
     preprocessor=True,
     byte_strings=True,
     greedy_hex_escapes=True,
@@ -347,6 +471,9 @@ ASSEMBLY = Language(
 MARKDOWN = Language(
     name="Markdown",
     suffixes=".md .markdown .mdx",
+    family=Family.EITHER,
+    ending=Ending.LINE,
+    directives=True,
     comments=(lex.LINE, r"/\*[^\n]*?\*/", lex.HASH_AND_SPACE),
     strings=(),
     arithmetic=Arithmetic(typing=Typing.EXACT, octal=False),
@@ -355,34 +482,23 @@ MARKDOWN = Language(
 GENERIC = Language(
     name="generic",
     suffixes=".tmpl .jinja .jinja2",
+    family=Family.EITHER,
+    ending=Ending.LINE,
     comments=(lex.LINE, lex.BLOCK, lex.HASH_AND_SPACE),
     arithmetic=Arithmetic(typing=Typing.EXACT, type_names={"int": None, "uint": None, "char": None}),
+    directives=True,
     preprocessor=True,
+)
+JSON = Language(
+    name="JSON",
+    suffixes=".json .jsonc .json5",
+    strings=(lex.DOUBLE,),
+    arithmetic=Arithmetic(typing=Typing.EXACT, octal=False),
 )
 
 LANGUAGES = (
-    *(C, PTX, RUST, PYTHON, GO, ZIG, JAVA, KOTLIN, CSHARP, JAVASCRIPT, SWIFT, ASSEMBLY, MARKDOWN, GENERIC),
-    *(D, DART, PHP, LUA, RUBY, FORTRAN, FIXED_FORM_FORTRAN),
-    Language(
-        name="GLSL",
-        suffixes=".glsl .glslh .glslinc .comp .vert .frag .geom .tesc .tese .mesh .task .vsh .fsh"
-        " .rgen .rint .rahit .rchit .rmiss .rcall .hlsl .hlsli .fx .fxh .cginc .compute .usf .ush .slang .slangh",
-        dialects="hlsl slang",
-        comments=C.comments,
-        preprocessor=True,
-    ),
-    Language(
-        name="WGSL",
-        suffixes=".wgsl .wesl",
-        comments=(lex.LINE, lex.NESTED_BLOCK),
-        arithmetic=Arithmetic(typing=Typing.EXACT, octal=False),
-    ),
-    Language(
-        name="JSON",
-        suffixes=".json .jsonc .json5",
-        strings=(lex.DOUBLE,),
-        arithmetic=Arithmetic(typing=Typing.EXACT, octal=False),
-    ),
+    *(C, CUDA, METAL, OPENCL, GLSL, HLSL, WGSL, PTX, RUST, PYTHON, GO, ZIG, JAVA, KOTLIN, CSHARP, JAVASCRIPT, SWIFT),
+    *(D, DART, PHP, LUA, RUBY, FORTRAN, FIXED_FORM_FORTRAN, ASSEMBLY, JSON, MARKDOWN, GENERIC),
 )
 _BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.suffixes.split()}
 _BY_NAME = {

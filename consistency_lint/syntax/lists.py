@@ -1,0 +1,210 @@
+"""The elements of a list, with their keys; and the lists that stand around an offset."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from consistency_lint.syntax.document import CLOSERS, Document
+from consistency_lint.syntax.languages import LUA, RUST
+from consistency_lint.syntax.lazy import lazy
+from consistency_lint.syntax.literals import LITERAL
+from consistency_lint.syntax.text import Span
+from consistency_lint.syntax.tokens import (
+    ANGLES,
+    DIRECTIVE,
+    NUMBER,
+    STRING,
+    Token,
+    Tokens,
+    directive_end,
+    span_of,
+    text_at,
+    tokens_in,
+)
+
+_SPACE = lazy(r"[\s\\]*+")
+_UP_TO_A_MARK = lazy(rf"(?>[^,;(\[{{#<)\]}}]++|\([^()]*+\)|<(?:{ANGLES})?)*+")
+_BRACKET = lazy(r"[()\[\]{}]")
+
+_ENDS_THERE = r"(?=[\s\\]*+(?:[,#]|\Z))"
+_COMMA = r"[\s\\]*+,[\s\\]*+"
+_NUMBERS = lazy(rf"{NUMBER}{_ENDS_THERE}(?>{_COMMA}{NUMBER}{_ENDS_THERE})*+", re.ASCII)
+_SHORT_LIST = rf"\s*+{NUMBER}(?>\s*+,\s*+{NUMBER}){{1,63}}+\s*+"  # a longer row is read as any list is
+_ROW = lazy(
+    rf"(?:\{{({_SHORT_LIST})\}}|\[({_SHORT_LIST})\]|uvec2\((?P<vector>{_SHORT_LIST})\))\s*+(?:,\s*+|\Z)", re.ASCII
+)
+# A literal in a call, after a cast or before one: `UINT64_C(1)`, `(q15_t)-1`, `0x80 as i8`, `0x80.toByte()`.
+_WRAPPED = lazy(
+    rf"(?P<before>(?>\([\w ]++\) ?|(?P<call>[A-Za-z_][\w:.]*+\( ?))?+-?)(?=\d)(?P<literal>{LITERAL})"
+    r"(?P<after>(?(call) ?\)|(?: as \w++|\.to\w++\(\))?))\s*+(?:,\s*+|\Z)"
+)
+_KEY_MARKS = frozenset(("=", ":", "=>", "to"))
+_LONGEST_KEY = 12  # tokens
+
+
+class Element(NamedTuple):
+    """What stands between two commas. It may be empty, or a directive."""
+
+    tokens: Tokens
+    span: Span
+    mark: int = 0  # the place of the `=`, `:`, `=>` or `to` after its key, if it has one
+
+    @property
+    def key(self) -> Tokens:
+        return self.tokens[: self.mark]
+
+    @property
+    def value(self) -> Tokens:
+        return self.tokens[self.mark + 1 :] if self.mark else self.tokens
+
+    @property
+    def is_directive(self) -> bool:
+        return text_at(self.tokens, 0) == DIRECTIVE
+
+
+# Long tables are made of these, which cost no tokens.
+class Numbers(NamedTuple):
+    """Bare literals, with commas between."""
+
+    span: Span
+
+
+class Rows(NamedTuple):
+    """Rows of bare literals."""
+
+    insides: list[Span]
+    are_vectors: bool
+
+
+class Wrapped(NamedTuple):
+    """Literals that each have the same text around them."""
+
+    before: str
+    after: str
+    literals: list[str]
+    spans: list[Span]
+
+
+def element_at(document: Document, start: int, end: int) -> tuple[Element, int]:
+    """The element that starts at or after `start`, and where the comma or whatever else that ends it stands."""
+    code = document.code
+    start = at = _past(_SPACE, code, start, end)
+    if code.startswith("#", start) and (stop := directive_end(document, start, end)):
+        return Element([Token(DIRECTIVE, start, stop)], (start, stop)), stop
+    while (at := _past(_UP_TO_A_MARK, code, at, end)) < end:
+        if code[at] in CLOSERS and at < (closer := document.closer(at)) <= end:
+            at = closer
+        elif code[at] in "([{" or (code[at] == "#" and not directive_end(document, at, end)):
+            at += 1
+        else:
+            break
+    tokens = tokens_in(document, start, at)
+    return Element(tokens, span_of(tokens) if tokens else (start, start), _mark(tokens)), at
+
+
+def _mark(tokens: Tokens) -> int:
+    for at, token in enumerate(tokens[:_LONGEST_KEY]):
+        if token.text in _KEY_MARKS and at and at + 1 < len(tokens):
+            return at
+        if token.text in ("?", "|", "lambda", "if"):
+            break
+    return 0
+
+
+def _past(pattern: re.Pattern[str], code: str, start: int, end: int) -> int:
+    match = pattern.match(code, start, end)
+    return match.end() if match else start
+
+
+def elements_in(document: Document, start: int, end: int) -> Iterator[Element]:
+    """Those that are not empty. A semicolon parts them as a comma does."""
+    while start < end:
+        element, start = element_at(document, start, end)
+        if element.tokens:
+            yield element
+        start += not element.is_directive and not document.code.startswith("#", start)
+
+
+def arguments_in(document: Document, span: Span) -> list[Span]:
+    return [element.span for element in elements_in(document, *span)]
+
+
+def run_at(document: Document, start: int, end: int) -> tuple[Numbers | Rows | Wrapped, int] | None:
+    """Several plain elements at once, and where the last of them ends."""
+    code = document.code
+    start = _past(_SPACE, code, start, end)
+    if numbers := _NUMBERS.match(code, start, end):
+        return Numbers(numbers.span()), _past(_SPACE, code, numbers.end(), end)
+    if rows := _consecutive(_ROW, code, start, end):
+        insides = [row.span(row.lastindex or 0) for row in rows]
+        return Rows(insides, rows[0].lastgroup == "vector"), _past(_SPACE, code, insides[-1][1] + 1, end)
+    if wrapped := _consecutive(_WRAPPED, code, start, end, "before", "after"):
+        spans = [(each.start(), each.end("after")) for each in wrapped]
+        run = Wrapped(wrapped[0]["before"], wrapped[0]["after"], [each["literal"] for each in wrapped], spans)
+        return run, _past(_SPACE, code, spans[-1][1], end)
+    return None
+
+
+def _consecutive(pattern: re.Pattern[str], code: str, start: int, end: int, *alike: str) -> list[re.Match[str]]:
+    matches: list[re.Match[str]] = []
+    while match := pattern.match(code, start, end):
+        if matches and alike and match.group(*alike) != matches[0].group(*alike):
+            break
+        matches.append(match)
+        start = match.end()
+    return matches
+
+
+def repeat_count(document: Document, at: int, end: int) -> Span | None:
+    """The count in Rust's `[value; count]`, if the element before it ends at `at`."""
+    return (at + 1, end) if document.code.startswith(";", at) and document.language is not LUA else None
+
+
+def number_spans(document: Document, start: int, end: int) -> Iterator[Span]:
+    """Of each literal among `Numbers`."""
+    for text in document.code[start:end].split(","):
+        yield start + len(text) - len(text.lstrip(" \t\r\n\f\v\\")), start + len(text.rstrip(" \t\r\n\f\v\\"))
+        start += len(text) + 1
+
+
+def key_name(document: Document, element: Element) -> Token | None:
+    """The word or string that names an element: `name: ..`, `.name = ..`, `"name" => ..`, `["name"] = ..`."""
+    key = element.key
+    if len(key) == 1 and key[0].text == "[":
+        key = tokens_in(document, *key[0].inside)
+        return key[0] if len(key) == 1 and key[0].text == STRING else None
+    is_plain = len(key) == 1 or (len(key) == 2 and key[0].text in (".", ":"))
+    is_arm = text_at(element.tokens, element.mark) == "=>" and document.language is RUST
+    return key[-1] if is_plain and not is_arm and (key[-1].is_word or key[-1].text == STRING) else None
+
+
+class Level(NamedTuple):
+    opener: int
+    element: int  # where the element starts that holds the offset
+
+
+class Nesting:
+    """The brackets that are open at an offset in one statement. Asking in ascending order costs one pass in all."""
+
+    def __init__(self, document: Document, start: int) -> None:
+        self._code, self._start = document.code, start
+        self._at, self._open = start, list[Level]()
+
+    def around(self, offset: int) -> list[Level]:
+        """Outermost first."""
+        if offset < self._at:
+            self._at, self._open = self._start, []
+        for bracket in _BRACKET.finditer(self._code, self._at, offset):
+            if bracket[0] in CLOSERS:
+                self._pass_commas(bracket.start())
+                self._open.append(Level(bracket.start(), bracket.end()))
+            else:
+                del self._open[-1:]
+            self._at = bracket.end()
+        self._pass_commas(offset)
+        self._at = offset
+        return self._open[:]
+
+    def _pass_commas(self, end: int) -> None:
+        if self._open and (comma := self._code.rfind(",", self._at, end)) >= 0:
+            self._open[-1] = Level(self._open[-1].opener, comma + 1)
