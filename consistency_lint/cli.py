@@ -4,9 +4,12 @@ import gc
 import io
 import os
 import sys
+from collections.abc import Callable
 
-from consistency_lint.system.cache import Cache, Result
-from consistency_lint.system.inputs import Inputs
+from consistency_lint.commands.result import Result
+from consistency_lint.system.cache import Cache
+from consistency_lint.system.inputs import Inputs, settings
+from consistency_lint.system.store import open_store
 
 _SKIPPED = 77
 _FAILURE_FORMATS = ("sarif", "github", "gitlab")
@@ -34,12 +37,15 @@ def main(argv: list[str] | None = None) -> int:
 def _result(argv: list[str]) -> Result:
     forced, terminal = (bool(os.environ.get("FORCE_COLOR")), sys.stdout.isatty() and os.environ.get("TERM") != "dumb")
     colour = not os.environ.get("NO_COLOR") and (forced or terminal)
-    cache = Cache(argv, colour)
-    # Only cacheable runs are ever stored, so the arguments need no parsing here.
-    return cache.replay() or _run(argv, colour, cache)
+    inputs = Inputs()
+    cache = Cache(open_store(argv[1:]), (os.getcwd(), argv, colour, settings()), inputs)
+    # Only cacheable runs are ever kept, so an unchanged tree needs neither the parser nor any heavy import.
+    if kept := cache.get("result"):
+        return Result(*kept)
+    return _run(argv, colour, inputs, cache)
 
 
-def _run(argv: list[str], colour: bool, cache: Cache) -> Result:
+def _run(argv: list[str], colour: bool, inputs: Inputs, cache: Cache) -> Result:
     from importlib import import_module
 
     from consistency_lint.commands.arguments import parse
@@ -50,10 +56,11 @@ def _run(argv: list[str], colour: bool, cache: Cache) -> Result:
 
     gc.set_threshold(500_000)  # a run makes many objects and few cycles
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the matrices are small, and the cores go to kernels
-    options, inputs = parse(argv), Inputs()
+    options = parse(argv)
     options.colour = colour
+    run: Callable[..., Result] = import_module(f"consistency_lint.commands.{options.module}").run
     try:
-        result: Result = import_module(f"consistency_lint.commands.{options.module}").run(options, inputs)
+        read, result = inputs.traced(lambda: run(options, inputs))
     except (CannotRun, Unreadable, OSError, MemoryError) as error:
         status = error.status if isinstance(error, CannotRun) else 2
         lines = (str(error) or "out of memory").split("\n") + getattr(error, "__notes__", [])
@@ -62,5 +69,6 @@ def _run(argv: list[str], colour: bool, cache: Cache) -> Result:
         is_for_ci = getattr(options, "output_format", "") in _FAILURE_FORMATS and status != _SKIPPED
         return Result(status, render(Report(), options.output_format, False, lines) if is_for_ci else "", errors)
     if options.cache:
-        cache.store(result, inputs)
+        cache.put("result", read, tuple(result))
+        cache.save()
     return result

@@ -31,7 +31,7 @@ class Project:
 
     def edited(self, edits: Mapping[str, str]) -> "Project":
         """The project as it would be if these texts stood in for the files on disk."""
-        files = Files(self.files.root, self.files.inputs, edits, self.config.languages)
+        files = Files(self.files.root, Inputs(edits), edits, self.config.languages)
         return replace(self, files=files, commands=self.commands.over(files))
 
     def of_config(self, config_path: str) -> "Project":

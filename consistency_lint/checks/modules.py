@@ -11,15 +11,17 @@ from unicodedata import name
 from consistency_lint.checks.ledger import Ledger
 from consistency_lint.errors import CannotRun
 from consistency_lint.findings import Finding, Skipped
-from consistency_lint.kernels.ptx.assemblers import Answers, Assembler, find_tools
+from consistency_lint.kernels.ptx.assemblers import Assembler, find_tools
 from consistency_lint.kernels.ptx.module import Module, line_span
 from consistency_lint.kernels.ptx.ptxas import Assembly, assemble_with_any
 from consistency_lint.kernels.ptx.releases import unreleased_target, unreleased_version
 from consistency_lint.project import Project
 from consistency_lint.syntax.templates import Values
+from consistency_lint.system.cache import Cache
 from consistency_lint.system.processes import usable_cores
 from consistency_lint.wording import assignments, some
 
+_SPARE_ANSWERS = 8192  # of ptxas, about other projects and earlier texts
 _SAID_BETTER = ("Unsupported .version", "Unsupported .target")
 
 
@@ -56,7 +58,8 @@ def check_modules(project: Project, subjects: Sequence[Subject], ledger: Ledger)
         ledger.report.counts["modules"] += 1
         if assembly.not_assembled:
             ledger.not_assembled[assembly.not_assembled] += 1
-            project.files.inputs.repeatable &= not assembly.is_temporary
+            if assembly.is_temporary:
+                project.files.inputs.note_unrepeatable()
         else:
             ledger.report.counts["assembled"] += 1
         faults = [*_unreleased(module, assembly), *_cut_off(module, assembly, is_pinned=bool(rule))]
@@ -73,7 +76,7 @@ def check_modules(project: Project, subjects: Sequence[Subject], ledger: Ledger)
 
 
 def _assemble_all(project: Project, modules: Sequence[Module], ledger: Ledger) -> list[Assembly]:
-    answers = Answers(project.store)
+    answers = Cache(project.store, "ptxas", project.files.inputs)
     assemblers = [Assembler(path, answers) for path in find_ptxas(project, ledger)]
 
     def attempt(module: Module) -> Assembly:
@@ -90,7 +93,7 @@ def _assemble_all(project: Project, modules: Sequence[Module], ledger: Ledger) -
         with ThreadPoolExecutor(usable_cores()) as pool:
             return [*pool.map(attempt, modules)]
     finally:
-        answers.save()  # an interrupted run keeps what it has learnt
+        answers.save(spare=_SPARE_ANSWERS)  # an interrupted run keeps what it has learnt
 
 
 def with_values(finding: Finding, where: Sequence[Values]) -> Finding:

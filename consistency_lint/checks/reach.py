@@ -82,5 +82,5 @@ class Reach:
         inputs = self._top.files.inputs
         if not (checkout := inputs.checkout_of(path)):
             return []
-        inputs.repeatable = False  # it rests on git's index
+        inputs.note_unrepeatable()  # it rests on git's index
         return self._not_checked_out(checkout)

@@ -17,8 +17,7 @@ from consistency_lint.workspace import Workspace
 
 def report_on(project: Project, *, updates_baseline: bool = False) -> tuple[Report, Survey]:
     found = Survey(Workspace(project))
-    outcomes = [remembered(stage, found) for stage in STAGES]
-    return _gathered(found, outcomes, kernels=True, updates_baseline=updates_baseline), found
+    return _gathered(found, remembered(found), kernels=True, updates_baseline=updates_baseline), found
 
 
 def check(project: Project, *, kernels: bool = True) -> tuple[Ledger, Survey]:

@@ -1,13 +1,16 @@
-"""The stages of `check`. Each is run again only if something that it rests on has changed."""
+"""The stages of `check`. Each is run again only if what the survey gives it, or a file that it read, has changed."""
 
 import os
 import pickle
 from collections.abc import Callable
+from functools import partial
+from hashlib import blake2b
 from typing import NamedTuple
 
 from consistency_lint.checks.ledger import Ledger
 from consistency_lint.checks.survey import Survey
 from consistency_lint.findings import Report
+from consistency_lint.system.cache import Cache, Job
 from consistency_lint.system.inputs import settings
 
 
@@ -64,27 +67,25 @@ def outcome_of(stage: Stage, found: Survey, ledger: Ledger) -> Outcome:
     return Outcome(ledger.report, {path for project in found.workspace.projects for path in project.files.named})
 
 
-def remembered(stage: Stage, found: Survey) -> Outcome:
-    workspace = found.workspace
-    top, inputs = workspace.top, workspace.top.files.inputs
-    if not top.store.is_on or top.files.edits:
-        return outcome_of(stage, found, Ledger())
-    key = ascii((stage.name, os.getcwd(), top.paths, top.include_tests, top.ptxas, top.commands.allowed, settings()))
-    holders = found.files_with(*stage.kinds)
-    given = holders, [(each.project.config.path, each.sources) for each in workspace.members]
-    if data := top.store.get(key):
-        was_given, stamps, present, kept = pickle.loads(data)
-        if was_given == given and inputs.still_hold(stamps, present):
-            outcome: Outcome = pickle.loads(kept)
-            return outcome
+def remembered(found: Survey) -> list[Outcome]:
+    """The outcome of every stage."""
+    workspace, top = found.workspace, found.workspace.top
+    options = top.paths, top.include_tests, top.ptxas, top.commands.allowed, settings()
+    members = ascii([(each.project.config.path, each.sources) for each in workspace.members]).encode()
+    jobs = []
+    for stage in STAGES:
+        given = [data for kind in stage.kinds for data in found.packed(kind)]
+        key = stage.name, blake2b(b"".join([members, *given])).digest() if top.store.is_on else None
+        # A command runs only once, so its stages stay in one process.
+        size = 0 if top.commands.allowed else sum(map(len, given))
+        jobs.append(Job(key, partial(_packed_outcome, stage, found), size))
+    cache = Cache(top.store, ("stages", os.getcwd(), options), top.files.inputs)
+    return [pickle.loads(data) for data in cache.results(jobs)]
 
-    for project in workspace.projects:
+
+def _packed_outcome(stage: Stage, found: Survey) -> bytes:
+    for project in found.workspace.projects:
         project.files.forget()  # so that this stage is seen to read what an earlier one did too
-    mark = inputs.mark
-    outcome = outcome_of(stage, found, Ledger())
-    used = inputs.noted_since(mark)
-    configs = [path for project in workspace.projects for path in project.settings_files]
-    stamps = {path: inputs.note(path) for path in (*used, *holders, *configs, *found.basis, *inputs.note_program())}
-    if inputs.repeatable and all(map(inputs.is_settled, stamps.values())):
-        top.store.put(key, pickle.dumps((given, stamps, inputs.present, pickle.dumps(outcome))))
-    return outcome
+        for path in project.settings_files:
+            project.files.inputs.note(path)
+    return pickle.dumps(outcome_of(stage, found, Ledger()))

@@ -6,8 +6,8 @@ from argparse import Namespace
 from consistency_lint.checks.run import report_on
 from consistency_lint.checks.survey import Survey
 from consistency_lint.commands.common import exit_with, project_for
+from consistency_lint.commands.result import Result
 from consistency_lint.findings import Report
-from consistency_lint.system.cache import Result
 from consistency_lint.system.inputs import Inputs
 from consistency_lint.system.paths import is_within, shown
 
@@ -15,7 +15,7 @@ from consistency_lint.system.paths import is_within, shown
 def run(options: Namespace, inputs: Inputs) -> Result:
     project = project_for(options, inputs)
     if options.fix or options.diff or options.update_baseline:
-        inputs.repeatable = False
+        inputs.note_unrepeatable()
     if options.fix or options.diff:
         from consistency_lint.commands.fix import fix
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from consistency_lint.commands.result import Result
 from consistency_lint.findings import Report
 from consistency_lint.project import Project, open_project
 from consistency_lint.report.formats import render
 from consistency_lint.report.safe import plain
-from consistency_lint.system.cache import Result
 from consistency_lint.system.inputs import Inputs
 from consistency_lint.system.store import Store, open_store
 

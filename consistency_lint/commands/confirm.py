@@ -5,12 +5,12 @@ from argparse import Namespace
 
 from consistency_lint.checks.ignores import apply_ignores
 from consistency_lint.commands.common import exit_with, project_for, toolchain_for
+from consistency_lint.commands.result import Result
 from consistency_lint.confirm.launches.discovery import Discovery
 from consistency_lint.confirm.run import choose_backend, confirm, runs_on_host
 from consistency_lint.errors import CannotRun
 from consistency_lint.findings import KernelResult, Report, Skipped
 from consistency_lint.report.safe import plain
-from consistency_lint.system.cache import Result
 from consistency_lint.system.inputs import Inputs
 from consistency_lint.wording import count, suggestion
 from consistency_lint.workspace import Workspace

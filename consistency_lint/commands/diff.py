@@ -7,12 +7,12 @@ from dataclasses import replace
 from consistency_lint.checks.ledger import Ledger
 from consistency_lint.checks.pinned_tables import check_table_rule
 from consistency_lint.commands.common import exit_with, project_for
+from consistency_lint.commands.result import Result
 from consistency_lint.config.load import parse_contract
 from consistency_lint.config.model import Contract, TableRule
 from consistency_lint.errors import CannotRun, Missing
 from consistency_lint.findings import Location
 from consistency_lint.references import InFile, Known, Reference, Written, parse_reference
-from consistency_lint.system.cache import Result
 from consistency_lint.system.inputs import Inputs
 
 

@@ -4,8 +4,8 @@ import textwrap
 from argparse import Namespace
 
 from consistency_lint.codes import CODES
+from consistency_lint.commands.result import Result
 from consistency_lint.errors import CannotRun
-from consistency_lint.system.cache import Result
 from consistency_lint.system.inputs import Inputs
 from consistency_lint.wording import suggestion
 

@@ -7,6 +7,7 @@ from functools import partial
 
 from consistency_lint.checks.run import check, report_on
 from consistency_lint.commands.check import conclude, unread_paths
+from consistency_lint.commands.result import Result
 from consistency_lint.errors import CannotRun
 from consistency_lint.findings import Checked, Skipped
 from consistency_lint.fix.engine import Plan, Subject, Trial
@@ -14,7 +15,6 @@ from consistency_lint.fix.writing import progress, write_all
 from consistency_lint.project import Project
 from consistency_lint.report.patch import git_patch
 from consistency_lint.report.safe import plain
-from consistency_lint.system.cache import Result
 from consistency_lint.wording import count
 
 
@@ -32,7 +32,6 @@ def fix(project: Project, options: Namespace) -> Result:
     if options.diff:
         return _diff(project, plan, refusals)
     write_all(plan.rewrites)
-    project.files.inputs.stamps.clear()  # so that they are read again, under whatever name
     try:
         report, found = report_on(project.edited({}))
     except BaseException as error:

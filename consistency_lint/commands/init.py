@@ -12,6 +12,7 @@ from consistency_lint.checks.fixtures import used_only_by_tests
 from consistency_lint.checks.ledger import Listed
 from consistency_lint.checks.run import check
 from consistency_lint.commands.common import project_for, toolchain_for
+from consistency_lint.commands.result import Result
 from consistency_lint.config.load import CONFIG_NAME
 from consistency_lint.errors import CannotRun
 from consistency_lint.findings import KernelResult
@@ -21,7 +22,6 @@ from consistency_lint.project import Project
 from consistency_lint.references import Computed, parse_reference
 from consistency_lint.report.safe import plain
 from consistency_lint.syntax.languages import MARKDOWN, PTX, language_of
-from consistency_lint.system.cache import Result
 from consistency_lint.system.inputs import Inputs
 from consistency_lint.system.paths import shown
 from consistency_lint.tables.match import policy

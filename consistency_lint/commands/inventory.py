@@ -7,9 +7,9 @@ from consistency_lint.checks.ledger import Listed
 from consistency_lint.checks.reading import Unread
 from consistency_lint.checks.run import check
 from consistency_lint.commands.common import project_for
+from consistency_lint.commands.result import Result
 from consistency_lint.report.as_json import dumps
 from consistency_lint.report.safe import plain
-from consistency_lint.system.cache import Result
 from consistency_lint.system.inputs import Inputs
 from consistency_lint.tables.match.library import Library
 from consistency_lint.wording import count, some

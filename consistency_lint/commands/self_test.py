@@ -9,11 +9,11 @@ from consistency_lint.checks.pinned_kernels import check_kernel_rule
 from consistency_lint.checks.pinned_tables import check_table_rule
 from consistency_lint.checks.plants import Plant, kernel_plants, table_plants
 from consistency_lint.commands.common import exit_with, project_for, toolchain_for
+from consistency_lint.commands.result import Result
 from consistency_lint.config.model import KernelRule, TableRule
 from consistency_lint.errors import CannotRun, NotAllowed, Unreadable
 from consistency_lint.findings import Checked, Finding, Report, Skipped
 from consistency_lint.project import Project
-from consistency_lint.system.cache import Result
 from consistency_lint.system.inputs import Inputs
 from consistency_lint.wording import count
 from consistency_lint.workspace import Workspace

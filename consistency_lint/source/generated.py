@@ -24,8 +24,8 @@ class Commands:
         name = f"<{shlex.join(argv)}>"
         if not self.allowed:
             raise NotAllowed("its command was not run; pass --allow-commands if you trust this checkout")
+        self._files.inputs.note_unrepeatable()
         if name not in self._outputs:
-            self._files.inputs.repeatable = False
             self._outputs[name] = self._run(argv, seconds)
         return File(name, self._files.edits.get(name, self._outputs[name]))
 

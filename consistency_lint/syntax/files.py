@@ -33,7 +33,7 @@ class Files:
         self.root, self.inputs = root, inputs
         self.edits = dict(edits or {})  # by absolute path
         self.named: dict[str, Document] = {}  # those that rules name
-        self._headers: dict[str, Document] = {}
+        self.header = inputs.once(self._header)
         self._languages = [(matcher([pattern]), language_named(name)) for pattern, name in reversed(languages)]
 
     def language_of(self, name: str) -> Language | None:
@@ -50,9 +50,9 @@ class Files:
 
     def read(self, name: str) -> bytes:
         path = self.path(name)
+        self.inputs.note(path)
         if path in self.edits:
             return encode(self.edits[path])
-        self.inputs.note(path)
         if not os.path.isfile(path):
             if os.path.exists(path):
                 raise Unreadable(f"{name} is not a file")
@@ -74,6 +74,7 @@ class Files:
     def open(self, name: str) -> Document:
         path = self.path(name)
         if path in self.named:
+            self.inputs.note(path)
             return self.named[path]
         file = File(shown(path), self.text(name), on_disk=path)
         return Document(file, self.language_of(name) or GENERIC)
@@ -88,13 +89,10 @@ class Files:
     def forget(self) -> None:
         """Files will be read again."""
         self.named.clear()
-        self._headers.clear()
 
-    def header(self, path: str) -> Document:
+    def _header(self, path: str) -> Document:
         """A file that C includes, whatever it is called. Many sources share one."""
-        if path not in self._headers:
-            self._headers[path] = Document(File(shown(path), self.text(path), on_disk=path), C)
-        return self._headers[path]
+        return Document(File(shown(path), self.text(path), on_disk=path), C)
 
     def _nearest(self, path: str) -> str:
         folder = os.path.dirname(path)

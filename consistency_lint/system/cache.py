@@ -1,39 +1,64 @@
-"""Replays the last `check` when nothing that it read has changed.
-
-This runs before anything heavy is imported, so it uses only modules that are built into Python.
-"""
+"""The cache. An entry is a key, what was read, and a result, which holds for as long as what was read does."""
 
 import marshal
-import os
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, NamedTuple
 
-from consistency_lint.system.git import ignored_in
-from consistency_lint.system.inputs import Inputs, settings
-from consistency_lint.system.store import open_store
+from consistency_lint.system.forks import in_parallel
+from consistency_lint.system.inputs import Inputs, Read
+from consistency_lint.system.program import program_stamp
+from consistency_lint.system.store import Store
 
 
-class Result:
-    def __init__(self, status: int, output: str, errors: str = "") -> None:
-        self.status, self.output, self.errors = status, output, errors
+class Job(NamedTuple):
+    key: Hashable  # all that the result rests on, besides what is read through the inputs
+    compute: Callable[[], Any]
+    size: int = 0  # about how much work it is, as bytes of source
 
 
 class Cache:
-    def __init__(self, argv: list[str], colour: bool) -> None:
-        self._key = ascii((os.getcwd(), argv, colour, settings()))
-        self._store = open_store(argv[1:])
+    """Entries that are loaded and saved together. Keys and results are plain data, and no result is None."""
 
-    def replay(self) -> Result | None:
-        if (data := self._store.get(self._key)) is None:
-            return None
-        stamps, present, ignored, result = marshal.loads(data)
-        if not Inputs().still_hold(stamps, present):
-            return None
-        # What git ignores rests on files that only git can find, so it is asked again.
-        return Result(*result) if all(ignored_in(folder) == old for folder, old in ignored.items()) else None
+    def __init__(self, store: Store, name: object, inputs: Inputs) -> None:
+        self._store, self._name, self._inputs = store, ascii(name), inputs
+        self._entries: dict[Hashable, tuple[Read, Any]] = {}
+        self._asked: set[Hashable] = set()
+        self._has_grown = False
+        self._program = program_stamp() if store.is_on else None
+        if data := store.get(self._name):
+            program, entries = marshal.loads(data)
+            self._entries = entries if program == self._program else {}
 
-    def store(self, result: Result, inputs: Inputs) -> None:
-        if not self._store.is_on or not inputs.repeatable:
-            return
-        inputs.note_program()
-        if all(map(inputs.is_settled, inputs.stamps.values())):
-            kept = inputs.stamps, inputs.present, inputs.ignored, (result.status, result.output, result.errors)
-            self._store.put(self._key, marshal.dumps(kept))
+    def get(self, key: Hashable) -> Any:
+        """None unless it still holds. Whatever asks for a result comes to rest on what was read for it."""
+        self._asked.add(key)
+        read, result = self._entries.get(key, ({}, None))
+        if not self._inputs.still_holds(read):
+            return None
+        self._inputs.rest_on(read)
+        return result
+
+    def put(self, key: Hashable, read: Read, result: object) -> None:
+        if self._store.is_on and self._inputs.is_settled(read):
+            self._asked.add(key)
+            self._entries[key] = read, result
+            self._has_grown = True
+
+    def results(self, jobs: Sequence[Job]) -> list[Any]:
+        """Those that it lacks are computed on every core, and saved."""
+        results = {job.key: self.get(job.key) for job in jobs}
+        lacking = [job for job in jobs if results[job.key] is None]
+        computed = in_parallel(lambda job: self._inputs.traced(job.compute), lacking, [job.size for job in lacking])
+        for job, (read, result) in zip(lacking, computed, strict=True):
+            self._inputs.rest_on(read)
+            self.put(job.key, read, result)
+            results[job.key] = result
+        self.save()
+        return [results[job.key] for job in jobs]
+
+    def save(self, spare: int = 0) -> None:
+        """Of the entries that this run did not ask for, only the `spare` that were last used are kept."""
+        if self._has_grown:
+            unasked = [key for key in self._entries if key not in self._asked]
+            keys = [*(key for key in self._entries if key in self._asked), *unasked[:spare]]
+            self._store.put(self._name, marshal.dumps((self._program, {key: self._entries[key] for key in keys})))

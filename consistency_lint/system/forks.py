@@ -3,41 +3,53 @@
 import os
 import signal
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import NoReturn, TypeVar
 
 Item = TypeVar("Item")
-Part = TypeVar("Part")
+Result = TypeVar("Result")
 
-_LEAST_SHARE = 100
+LEAST_SHARE = 200_000  # bytes of source that are worth a process
 _MOST_WORKERS = 8
 _TICKETS = 256
 
 
-def in_parts(work: Callable[[Iterable[Item]], Part], items: Sequence[Item]) -> list[Part]:
-    """`work` of each worker's share of `items`. What it changes besides its result may be lost."""
-    if not items:
-        return []
+def in_parallel(work: Callable[[Item], Result], items: Sequence[Item], sizes: Sequence[int]) -> list[Result]:
+    """`work` of each item, in order. What it changes besides its result may be lost."""
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else 1
-    workers = min(cores, _MOST_WORKERS, len(items) // _LEAST_SHARE)
+    workers = min(cores, _MOST_WORKERS, len(items), sum(sizes) // LEAST_SHARE)
     if workers < 2:
-        return [work(items)]
-    import pickle
+        return [*map(work, items)]
 
-    # A few files take most of the time, so workers draw small batches from a pipe of tickets.
+    # Workers draw small batches from a pipe of tickets. The largest items go first, so that all end together.
+    largest_first = sorted(range(len(items)), key=lambda at: -sizes[at])
     tickets, dispenser = os.pipe()
     os.write(dispenser, bytes(range(_TICKETS)))
     os.close(dispenser)
 
-    def share() -> Iterator[Item]:
+    def share() -> dict[int, Result]:
+        done = {}
         while ticket := os.read(tickets, 1):
-            yield from items[ticket[0] :: _TICKETS]
+            done.update({at: work(items[at]) for at in largest_first[ticket[0] :: _TICKETS]})
+        return done
+
+    try:
+        results = _merged(share, workers)
+    finally:
+        os.close(tickets)
+    # The share of a child that died is done again here, where whatever killed it can be seen.
+    return [results[at] if at in results else work(item) for at, item in enumerate(items)]
+
+
+def _merged(share: Callable[[], dict[int, Result]], workers: int) -> dict[int, Result]:
+    """Runs `share` in this process and in its children."""
+    import pickle
 
     def serve(reader: int, writer: int) -> NoReturn:
         try:
             os.close(reader)  # or else, were the parent killed, the write would wait for ever
             with open(writer, "wb") as pipe:
-                pickle.dump(work(share()), pipe, pickle.HIGHEST_PROTOCOL)
+                pickle.dump(share(), pipe, pickle.HIGHEST_PROTOCOL)
         finally:
             os._exit(0)
 
@@ -47,11 +59,14 @@ def in_parts(work: Callable[[Iterable[Item]], Part], items: Sequence[Item]) -> l
             reader, writer = os.pipe()
             children.append((os.fork() or serve(reader, writer), os.fdopen(reader, "rb")))
             os.close(writer)
-        return [work(share()), *(pickle.load(pipe) for _, pipe in children)]
-    except (EOFError, pickle.UnpicklingError):  # a child died; here, whatever killed it can be seen
-        return [work(items)]
+        results = share()
+        for _, pipe in children:
+            try:
+                results.update(pickle.load(pipe))
+            except (EOFError, pickle.UnpicklingError):
+                continue
+        return results
     finally:
-        os.close(tickets)
         for pid, pipe in children:
             pipe.close()
             os.kill(pid, signal.SIGKILL)

@@ -1,17 +1,27 @@
-"""The paths that a run's result depends on, each with its state from just before it was read."""
+"""What a result rests on: each question that was put to the file system or to git, with its answer."""
 
 import os
 import sys
 import time
+from collections.abc import Callable, Hashable, Iterable
+from functools import cache
+from typing import Any, TypeVar
+
+from consistency_lint.system.git import ignored_in
+
+Argument = TypeVar("Argument", bound=Hashable)
+Result = TypeVar("Result")
 
 Stamp = tuple[int, ...]
+Question = tuple[str, str]  # its kind, and a path
+Read = dict[Question, Any]  # the answers
 
 # How long, in nanoseconds, a file system's clock may stand still. A coarse one gives only round times.
 _FINE_TICK = 50_000_000
 _COARSE_TICK = 2_500_000_000
 _ROUND_TIME = 10_000_000
+_NEVER_SETTLED: Stamp = (sys.maxsize,)
 _SETTINGS = ("PATH", "CUDA_HOME", "CUDA_PATH", "CONSISTENCY_LINT_PTXAS", "PYTHONPATH")
-_STANDARD = sys.stdlib_module_names
 
 
 def stamp(path: str) -> Stamp:
@@ -23,40 +33,43 @@ def stamp(path: str) -> Stamp:
     return status.st_ctime_ns, status.st_mtime_ns, status.st_size, status.st_ino, status.st_dev
 
 
-def settings() -> list[str | None]:
+def settings() -> tuple[str | None, ...]:
     """The environment, as far as it bears on a result."""
-    return [os.environ.get(name) for name in _SETTINGS]
+    return tuple(map(os.environ.get, _SETTINGS))
+
+
+_ASK: dict[str, Callable[[str], object]] = {"stamp": stamp, "exists": os.path.exists, "ignored": ignored_in}
 
 
 class Inputs:
-    def __init__(self) -> None:
-        self.stamps: dict[str, Stamp] = {}
-        self.present: dict[str, bool] = {}
-        self.ignored: dict[str, list[str] | str] = {}  # what git said of each folder
-        self.repeatable = True  # False once the result rests on more than these paths
-        self._recorded: list[str] = []
+    """Each question is put once in a run, and before the file is read."""
+
+    def __init__(self, edited: Iterable[str] = ()) -> None:
+        """The `edited` paths have a text in memory, so no result that rests on them is kept or used again."""
+        self._answers: Read = {("stamp", path): _NEVER_SETTLED for path in edited}
+        self._read: Read = {}  # by the result that is being computed
         self._started = time.time_ns()
 
     def note(self, path: str) -> Stamp:
-        if path not in self.stamps:
-            self.stamps[path] = stamp(path)
-        self._recorded.append(path)
-        return self.stamps[path]
+        """The result rests on this file or folder, or on its absence."""
+        found: Stamp = self._ask(("stamp", path))
+        return found
 
     def exists(self, path: str) -> bool:
-        return self.present.setdefault(path, os.path.exists(path))
+        return bool(self._ask(("exists", path)))
 
-    def noted_since(self, mark: int) -> list[str]:
-        return self._recorded[mark:]
+    def ignored_in(self, folder: str) -> list[str] | str:
+        listed: list[str] | str = self._ask(("ignored", folder))
+        return listed
 
-    @property
-    def mark(self) -> int:
-        return len(self._recorded)
+    def note_unrepeatable(self) -> None:
+        """The result rests on something that cannot be asked again, such as what a command printed."""
+        self._read["stamp", ""] = _NEVER_SETTLED
 
-    def still_hold(self, stamps: dict[str, Stamp], present: dict[str, bool]) -> bool:
-        """Whether what an earlier run noted is true today. If so, this run rests on it too."""
-        is_unchanged = all(self.note(path) == old for path, old in stamps.items())
-        return is_unchanged and all(self.exists(path) == old for path, old in present.items())
+    def size(self, path: str) -> int:
+        """For sharing out work. No result rests on it."""
+        found = self._answer(("stamp", path))
+        return int(found[2]) if found and found != _NEVER_SETTLED else 0
 
     def checkout_of(self, folder: str) -> str | None:
         """The nearest folder, at or above this one, that is the top of a repository, a worktree or a submodule."""
@@ -66,17 +79,46 @@ class Inputs:
                 return None
         return folder
 
-    def note_program(self) -> list[str]:
-        """Notes and returns the files of this program, and of the libraries that it has used so far."""
-        modules = [each for name, each in list(sys.modules.items()) if name.partition(".")[0] not in _STANDARD]
-        paths = [str(module.__file__) for module in modules if getattr(module, "__file__", None)]
-        for path in paths:
-            self.note(path)
-        return paths
+    def traced(self, compute: Callable[[], Result]) -> tuple[Read, Result]:
+        """A result, and all that was read for it."""
+        outer, self._read = self._read, {}
+        try:
+            return self._read, compute()
+        finally:
+            outer.update(self._read)
+            self._read = outer
 
-    def is_settled(self, stamp: Stamp) -> bool:
+    def once(self, compute: Callable[[Argument], Result]) -> Callable[[Argument], Result]:
+        """`functools.cache` for what reads files: every caller comes to rest on them, and not only the first."""
+        traced = cache(lambda argument: self.traced(lambda: compute(argument)))
+
+        def shared(argument: Argument) -> Result:
+            read, result = traced(argument)
+            self._read.update(read)
+            return result
+
+        return shared
+
+    def rest_on(self, read: Read) -> None:
+        """Takes over what another process, or an earlier run, has read."""
+        self._read.update(read)
+        for question, answer in read.items():
+            self._answers.setdefault(question, answer)
+
+    def still_holds(self, read: Read) -> bool:
+        return all(self._answer(question) == answer for question, answer in read.items())
+
+    def is_settled(self, read: Read) -> bool:
         """A second edit within the same tick of the file system's clock would leave a fresh stamp as it is."""
-        if not stamp:
-            return True
-        changed = stamp[0]
-        return changed <= self._started - (_FINE_TICK if changed % _ROUND_TIME else _COARSE_TICK)
+        changes = (answer[0] for (kind, _), answer in read.items() if kind == "stamp" and answer)
+        return all(each <= self._started - (_FINE_TICK if each % _ROUND_TIME else _COARSE_TICK) for each in changes)
+
+    def _ask(self, question: Question) -> Any:
+        self._read[question] = answer = self._answer(question)
+        return answer
+
+    def _answer(self, question: Question) -> Any:
+        if question not in self._answers:
+            kind, path = question
+            self._answers[question] = _ASK[kind](path)
+        return self._answers[question]

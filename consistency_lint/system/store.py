@@ -1,13 +1,8 @@
-"""Bytes that are kept between runs, outside any checkout. A store that is damaged or cannot be written only costs time.
-
-This runs before anything heavy is imported, so it uses only modules that are built into Python.
-"""
+"""The cache's files, outside any checkout. One that is damaged or cannot be written only costs time."""
 
 import os
 import sys
 import zlib
-
-from consistency_lint import __version__
 
 _MOST_ENTRIES = 256
 _MOST_BYTES = 512 << 20
@@ -65,8 +60,8 @@ def open_store(given: list[str]) -> Store:
 
 
 def _heading(key: str) -> bytes:
-    """Another release, installation or Python never reads the same entry."""
-    return ascii((__version__, __file__, sys.executable, sys.version, key)).encode()
+    """Another installation or Python never reads the same file."""
+    return ascii((__file__, sys.executable, sys.version, key)).encode()
 
 
 def _path(folder: str, heading: bytes) -> str:

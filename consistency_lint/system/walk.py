@@ -5,7 +5,6 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from consistency_lint.findings import Skipped
-from consistency_lint.system.git import ignored_in
 from consistency_lint.system.inputs import Inputs
 from consistency_lint.system.paths import shown
 from consistency_lint.system.patterns import Matcher, folders_above, matcher
@@ -135,7 +134,7 @@ class Walk:
 
     def _with_git(self, folder: _Folder) -> _Folder:
         path = os.path.join(self._root, folder.name)
-        listed = self._inputs.ignored[path] = ignored_in(path)
+        listed = self._inputs.ignored_in(path)
         folder = folder._replace(ignores=(), is_in_checkout=True, is_known_to_git=False, refusal=None)
         if isinstance(listed, str):
             self._refusals.append(_Refusal(path, listed, []))

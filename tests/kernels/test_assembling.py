@@ -7,10 +7,9 @@ import pytest
 from samples import module, text_at
 
 from consistency_lint.checks import modules
-from consistency_lint.kernels.ptx import assemblers, releases
-from consistency_lint.kernels.ptx.assemblers import Answer, Answers, find_tools
+from consistency_lint.kernels.ptx import releases
+from consistency_lint.kernels.ptx.assemblers import find_tools
 from consistency_lint.system.inputs import Inputs
-from consistency_lint.system.store import Store
 
 STAND_IN = """#!/bin/sh
 [ "$1" = --version ] && exec cat "$0.version"
@@ -253,7 +252,7 @@ def test_damage_only_costs_time(project, remembering):
     _, run = remembering
     run()
     for path in (project.root.parent / "cache/consistency-lint").iterdir():
-        path.write_bytes(path.read_bytes().replace(b"[255,", b"[0,  "))
+        path.write_bytes(path.read_bytes().replace(b": no", b": on"))
     assert run() == (["ptxas: no"], 2)
 
 
@@ -272,18 +271,6 @@ def test_a_ptxas_that_fails_says_nothing_of_the_module(project, then, why, again
         run = project.json("check", "--ptxas", tool.path)
         assert (run.findings, len(tool.asked())) == ([], times)
         assert why in run.data["summary"]["skipped"][0]
-
-
-def test_what_is_remembered_is_bounded(tmp_path, monkeypatch):
-    monkeypatch.setattr(assemblers, "MOST_REMEMBERED", 2)
-    store = Store(str(tmp_path))
-    answers = Answers(store)
-    for key in ("used again", "old", "longest", "too long"):
-        answers.put(key, Answer(0, "x" * (assemblers.LONGEST_REMEMBERED + (key == "too long"))))
-    answers.get("used again")
-    answers.save()
-    kept = [key for key in ("used again", "old", "longest", "too long") if Answers(store).get(key)]
-    assert kept == ["used again", "longest"]
 
 
 def test_modules_are_assembled_side_by_side(project, monkeypatch):

@@ -11,9 +11,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from samples import GRID, c_table, changed, noise
 
-from consistency_lint.checks import survey, tables
+from consistency_lint.checks import tables, yields
 from consistency_lint.commands import check
-from consistency_lint.system import cache, inputs, store
+from consistency_lint.system import cache, forks, inputs
+from consistency_lint.system.cache import Cache, Job
+from consistency_lint.system.inputs import Inputs
+from consistency_lint.system.store import Store
 
 DRIFTED = c_table(changed(GRID, 3))
 
@@ -76,22 +79,16 @@ def test_any_input_that_changes(cached, name, text):
     assert cached.cli("check").status == 1
 
 
-def test_another_version_does_not_replay(cached, monkeypatch):
-    assert cache.Cache(["check"], False).replay()
-    monkeypatch.setattr(store, "__version__", "99")
-    assert not cache.Cache(["check"], False).replay()
-
-
 def test_a_damaged_entry_is_not_believed(project):
     project.write("a.c", DRIFTED)
     assert prime(project) == 1
+    expected = project.cli("check")
     (entry,) = entries(project)
     good = entry.read_bytes()
-    flips = (good[:at] + bytes([good[at] ^ 1]) + good[at + 1 :] for at in range(0, len(good), 197))
-    for damaged in (b"", b"\0" * 4, good[:50], *flips):
+    flips = (good[:at] + bytes([good[at] ^ 1]) + good[at + 1 :] for at in range(0, len(good), len(good) // 20))
+    for damaged in (b"", b"\0" * 4, good[:50], good.replace(b"1 error", b"0 error"), *flips):
         entry.write_bytes(damaged)
-        assert not cache.Cache(["check"], False).replay()
-    assert project.cli("check").status == 1
+        assert project.cli("check") == expected
 
 
 def test_a_checkout_cannot_bring_its_own(project, monkeypatch):
@@ -115,13 +112,13 @@ def test_an_unwritable_cache_and_runs_at_once(project, monkeypatch):
 
 @pytest.fixture
 def files_read(monkeypatch):
-    read, contents_of = [], survey.contents_of
+    read, contents_of = [], yields.contents_of
 
     def recording(document, *arguments, **options):
         read.append(document.text.file.path)
         return contents_of(document, *arguments, **options)
 
-    monkeypatch.setattr(survey, "contents_of", recording)
+    monkeypatch.setattr(yields, "contents_of", recording)
     return read
 
 
@@ -152,8 +149,7 @@ def test_a_new_program_reads_every_file_again(project, files_read, monkeypatch):
     project.write("a.c", DRIFTED)
     prime(project)
     files_read.clear()
-    real = inputs.stamp
-    monkeypatch.setattr(inputs, "stamp", lambda path: (1,) if path == survey.__file__ else real(path))
+    monkeypatch.setattr(cache, "program_stamp", lambda: "another")
     assert (project.cli("check").status, files_read) == (1, ["a.c"])
 
 
@@ -170,9 +166,60 @@ def test_a_change_that_only_git_knows_of(project, command):
 
 def test_a_file_that_changes_under_the_run_is_not_misquoted(project, monkeypatch):
     project.write("a.c", DRIFTED)
-    unpacked = survey.unpacked
-    monkeypatch.setattr(survey, "unpacked", lambda *arguments: project.write("a.c", "") and unpacked(*arguments))
+    unpacked = yields.Yield.unpacked
+    monkeypatch.setattr(yields.Yield, "unpacked", lambda *arguments: project.write("a.c", "") and unpacked(*arguments))
     assert project.cli("check")[::2] == (2, "error: a.c changed while it was being checked\n")
+
+
+@pytest.fixture
+def store(tmp_path, monkeypatch):
+    for name in ("_FINE_TICK", "_COARSE_TICK"):
+        monkeypatch.setattr(inputs, name, -(10**10))
+    return Store(str(tmp_path / "store"))
+
+
+@pytest.mark.parametrize("size", [0, forks.LEAST_SHARE])
+@pytest.mark.parametrize("before", ["old", None])
+def test_every_result_rests_on_what_they_share(store, tmp_path, size, before):
+    header = tmp_path / "header.h"
+
+    def results():
+        seen = Inputs()
+        shared = seen.once(lambda path: header.read_text() if seen.note(path) else "absent")
+        jobs = [Job(at, lambda: shared(str(header)), size) for at in range(4)]
+        return Cache(store, "name", seen).results(jobs)
+
+    if before:
+        header.write_text(before)
+    assert results() == [before or "absent"] * 4
+    header.write_text("newer")
+    assert results() == ["newer"] * 4
+
+
+def test_a_result_rests_on_what_was_read_for_the_kept_results_that_it_uses(store, tmp_path):
+    path = str(tmp_path / "a.c")
+
+    def read():
+        seen = Inputs()
+        return seen.traced(lambda: Cache(store, "name", seen).results([Job("key", lambda: seen.note(path))]))[0]
+
+    assert read() == read() == {("stamp", path): ()}
+
+
+def test_a_text_in_memory_neither_uses_a_result_nor_leaves_one(store):
+    def result(value, *edited):
+        seen = Inputs(edited)
+        return Cache(store, "name", seen).results([Job("key", lambda: (seen.note(__file__), value))])[0][1]
+
+    assert [result(1), result(2, __file__), result(3, __file__), result(4)] == [1, 2, 3, 1]
+
+
+def test_only_some_spare_entries_are_kept(store):
+    for key in "abc":
+        kept = Cache(store, "name", Inputs())
+        kept.put(key, {}, key)
+        kept.save(spare=1)
+    assert [*map(Cache(store, "name", Inputs()).get, "abc")] == [None, "b", "c"]
 
 
 OWN = noise(80)

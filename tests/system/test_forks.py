@@ -3,30 +3,39 @@
 import os
 import subprocess
 import sys
+import time
 
 import pytest
 
-from consistency_lint.system.forks import in_parts
+from consistency_lint.system.forks import LEAST_SHARE, in_parallel
 
 ITEMS = range(1000)
+SIZES = [LEAST_SHARE + at % 7 for at in ITEMS]
 KILLED_PARENT = """
 import os
-from consistency_lint.system.forks import in_parts
+from consistency_lint.system.forks import in_parallel
 
 parent = os.getpid()
-in_parts(lambda share: os._exit(9) if os.getpid() == parent else bytes(10**6), range(1000))
+in_parallel(lambda _: os._exit(9) if os.getpid() == parent else bytes(10**4), range(1000), [10**6] * 1000)
 """
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
 
 
-def test_each_item_is_in_one_share():
-    assert sorted(item for share in in_parts(list, ITEMS) for item in share) == [*ITEMS]
+def test_results_are_in_the_order_of_the_items():
+    assert in_parallel(str, ITEMS, SIZES) == [*map(str, ITEMS)]
 
 
 def test_the_work_of_a_child_that_dies_is_done_again():
     parent = os.getpid()
-    assert in_parts(lambda share: [*share] if os.getpid() == parent else os._exit(1), ITEMS) == [[*ITEMS]]
+
+    def work(item):
+        if os.getpid() != parent:
+            os._exit(1)
+        time.sleep(0.1 if item < 7 else 0)  # so that a child has time to draw a ticket
+        return item
+
+    assert in_parallel(work, ITEMS, SIZES) == [*ITEMS]
 
 
 def test_no_child_outlives_a_killed_parent():

@@ -1,28 +1,24 @@
 """Finding and running ptxas. What it says is remembered between runs, by content."""
 
-import json
 import os
 import re
 import signal
-import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from hashlib import sha256
 from subprocess import TimeoutExpired
-from threading import Lock
 from typing import NamedTuple
 
 from consistency_lint.errors import CannotRun
 from consistency_lint.kernels.ptx.releases import number_of
+from consistency_lint.system.cache import Cache
 from consistency_lint.system.inputs import Inputs, stamp
 from consistency_lint.system.processes import run
-from consistency_lint.system.store import Store
+from consistency_lint.system.program import library_folders
 
 _SECONDS = 300
-_STORE_KEY = "ptxas"
-MOST_REMEMBERED = 8192
-LONGEST_REMEMBERED = 2**16  # characters of output
+_LONGEST_REMEMBERED = 2**16  # characters of output
 _REJECTED = re.compile(r"(?m)^ptxas .*(?:error|fatal)\s*:")
 _MACHINE_FAILED = re.compile(r"(?i)fatal\s*: .*(?:could not be opened|memory allocation|out of memory|no space left)")
 
@@ -43,9 +39,8 @@ class Answer(NamedTuple):
 
 def find_tools(name: str, inputs: Inputs) -> Iterator[str]:
     """Every copy of a CUDA tool: on PATH, in the CUDA home, and in NVIDIA's wheels for CUDA 13 and 12."""
-    sites = [folder for folder in sys.path if folder.endswith(("site-packages", "dist-packages"))]
     homes = [os.environ.get("CUDA_HOME"), os.environ.get("CUDA_PATH"), "/usr/local/cuda"]
-    homes += [os.path.join(site, "nvidia", wheel) for site in sites for wheel in ("cu13", "cuda_nvcc")]
+    homes += [os.path.join(site, "nvidia", wheel) for site in library_folders() for wheel in ("cu13", "cuda_nvcc")]
     seen = set()
     for folder in (*os.get_exec_path(), *(os.path.join(home, "bin") for home in homes if home)):
         path = os.path.join(folder, f"{name}.exe" if os.name == "nt" else name)
@@ -57,37 +52,10 @@ def find_tools(name: str, inputs: Inputs) -> Iterator[str]:
             yield path
 
 
-class Answers:
-    """What ptxas has said, the least recently used first. One entry of the store holds it all."""
-
-    def __init__(self, store: Store) -> None:
-        self._store = store
-        self._answers = {key: Answer(*answer) for key, answer in json.loads(store.get(_STORE_KEY) or "{}").items()}
-        self._lock = Lock()
-        self._has_grown = False
-
-    def get(self, key: str) -> Answer | None:
-        with self._lock:
-            if key in self._answers:
-                self._answers[key] = self._answers.pop(key)
-            return self._answers.get(key)
-
-    def put(self, key: str, answer: Answer) -> None:
-        if len(answer.output) <= LONGEST_REMEMBERED:
-            with self._lock:
-                self._answers[key] = answer
-                self._has_grown = True
-
-    def save(self) -> None:
-        with self._lock:
-            if self._has_grown:
-                self._store.put(_STORE_KEY, json.dumps(dict([*self._answers.items()][-MOST_REMEMBERED:])).encode())
-
-
 class Assembler:
     """One ptxas."""
 
-    def __init__(self, path: str, answers: Answers) -> None:
+    def __init__(self, path: str, answers: Cache) -> None:
         self.path, self._answers = path, answers
 
     @cached_property
@@ -103,11 +71,12 @@ class Assembler:
 
     def ask(self, arguments: Sequence[str], ptx: bytes | None = None) -> Answer:
         key = sha256(ascii((self._identity, arguments)).encode() + (ptx or b"")).hexdigest()
-        if answer := self._answers.get(key):
-            return answer
+        if kept := self._answers.get(key):
+            return Answer(*kept)
         answer = self._run(arguments, ptx)
-        if answer.status == 0 or answer.is_a_crash or _REJECTED.search(answer.output):
-            self._answers.put(key, answer)
+        is_final = answer.status == 0 or answer.is_a_crash or _REJECTED.search(answer.output)
+        if is_final and len(answer.output) <= _LONGEST_REMEMBERED:
+            self._answers.put(key, {}, tuple(answer))
         return answer
 
     @cached_property

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from consistency_lint.kernels.ptx.assemblers import Answers, Assembler, Unanswered, find_tools
+from consistency_lint.kernels.ptx.assemblers import Assembler, Unanswered, find_tools
 from consistency_lint.kernels.ptx.module import Module
 from consistency_lint.kernels.ptx.releases import number_of
+from consistency_lint.system.cache import Cache
 from consistency_lint.system.inputs import Inputs
 from consistency_lint.system.store import Store
 
@@ -39,7 +40,7 @@ def find_tool(name: str, inputs: Inputs) -> str | None:
 
 def assemble(ptxas: str, module: Module) -> Assembly:
     """With this ptxas alone, remembering nothing."""
-    return assemble_with_any([Assembler(ptxas, Answers(Store()))], module)
+    return assemble_with_any([Assembler(ptxas, Cache(Store(), "ptxas", Inputs()))], module)
 
 
 def assemble_with_any(assemblers: Sequence[Assembler], module: Module) -> Assembly:

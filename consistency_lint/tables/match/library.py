@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 from consistency_lint.errors import Missing, Unreadable
 from consistency_lint.syntax.files import Files
 from consistency_lint.syntax.numbers import NumberType
+from consistency_lint.system.program import builtin_folder
 from consistency_lint.tables.match.columns import column_keys
 from consistency_lint.tables.match.crc import ALIASES, crc_named
 from consistency_lint.tables.match.index import Guess, Key, probes_of, ranked
@@ -20,18 +21,10 @@ from consistency_lint.wording import suggestion
 _FIRST_PACKS = ("codebooks.json", "codecs.json", "crypto.json", "ggml.json")
 
 
-def builtin_folder() -> str:
-    """`rules/` is inside the package in a wheel, and beside it in a checkout."""
-    package = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
-    inside = os.path.join(package, "rules")
-    return inside if os.path.isdir(inside) else os.path.join(os.path.dirname(package), "rules")
-
-
 class Library:
     def __init__(self, files: Files, packs: Iterable[str] = ()) -> None:
         self._files, self._folder = files, builtin_folder()
         self.errors: list[str] = []
-        files.inputs.note(self._folder)
         names = sorted(name for name in os.listdir(self._folder) if name.endswith(".json"))
         builtin = indexed_shelf(files, self._folder, names) or self._read(map(self._in_folder, names), set())
         own = [self._read(packs, self._first_ids())] if packs else []

@@ -80,8 +80,6 @@ def shelf_of(tables: Sequence[Packed]) -> Shelf:
 def indexed_shelf(files: Files, folder: str, packs: Sequence[str]) -> Shelf | None:
     """None if the index in `folder` is not that of these packs, or was written by another kind of Python."""
     paths = {name: os.path.join(folder, name) for name in (*packs, NAMES_FILE, KEYS_FILE)}
-    for path in paths.values():
-        files.inputs.note(path)
     try:
         index = json.loads(files.read(paths[NAMES_FILE]))
         sizes = {name: os.path.getsize(paths[name]) for name in packs}

@@ -1,0 +1,99 @@
+"""What each file yields, packed: from the cache while nothing that was read for it changes, or else on every core."""
+
+import io
+import os
+import pickle
+from collections.abc import Callable
+from functools import cached_property, partial
+from typing import Any, NamedTuple
+
+from consistency_lint.checks.reading import contents_of
+from consistency_lint.errors import CannotRun, Unreadable
+from consistency_lint.project import Project
+from consistency_lint.syntax.files import Files
+from consistency_lint.syntax.text import File
+from consistency_lint.system.cache import Cache, Job
+from consistency_lint.system.inputs import stamp
+from consistency_lint.workspace import Workspace
+
+Packed = dict[str, bytes]  # by the kind of thing; most files yield none
+
+
+class Yield(NamedTuple):
+    files: Files
+    path: str
+    packed: Packed
+
+    def unpacked(self, kind: str) -> list[Any]:
+        return list(_Unpacker(self.packed[kind], self.files).load())
+
+
+def yields_of(workspace: Workspace) -> tuple[list[Yield], dict[str, str]]:
+    """Also why each of the other files cannot be read, by path."""
+    top, inputs = workspace.top, workspace.top.files.inputs
+    sources, jobs = [], []
+    for project, _, wanted in workspace.members:
+        settings = project.files.root, project.config.languages, *project.config.packs
+        for name in wanted:
+            path = project.files.path(name)
+            with_tests = workspace.wants_tests(path)
+            sources.append((project.files, path))
+            jobs.append(Job((name, settings, with_tests), partial(_read, project, name, with_tests), inputs.size(path)))
+    results = Cache(top.store, ("files", os.getcwd(), top.files.root), inputs).results(jobs)
+
+    yields, unreadable = [], {}
+    for (files, path), result in zip(sources, results, strict=True):
+        if isinstance(result, str):
+            unreadable[path] = result
+        else:
+            yields.append(Yield(files, path, result))
+    return yields, unreadable
+
+
+def _read(project: Project, name: str, with_tests: bool) -> Packed | str:
+    files = project.files
+    for pack in project.config.packs:
+        files.inputs.note(files.path(pack))
+    try:
+        contents = contents_of(files.open(name), project.library, with_tests=with_tests)
+    except Unreadable as error:
+        return str(error)
+    return {kind: _packed(things) for kind, things in contents._asdict().items() if things}
+
+
+class _FileOnDisk(File):
+    """Its text is large and seldom needed, so it is not packed, but read again if a finding quotes it."""
+
+    def __init__(self, files: Files, path: str, on_disk: str) -> None:
+        self._files, self.path = files, path
+        self.key = self.on_disk = on_disk
+
+    @cached_property
+    def value(self) -> str:  # type: ignore[override]
+        text = File(self.path, self._files.text(self.key)).value
+        if self.key not in self._files.edits and stamp(self.key) != self._files.inputs.note(self.key):
+            raise CannotRun(f"{self.path} changed while it was being checked")
+        return text
+
+
+def _packed(things: object) -> bytes:
+    data = io.BytesIO()
+    _Packer(data, pickle.HIGHEST_PROTOCOL).dump(things)
+    return data.getvalue()
+
+
+class _Packer(pickle.Pickler):
+    def reducer_override(self, value: object) -> Any:
+        if isinstance(value, File) and value.on_disk:
+            return _FileOnDisk, (value.path, value.on_disk)
+        return NotImplemented
+
+
+class _Unpacker(pickle.Unpickler):
+    def __init__(self, data: bytes, files: Files) -> None:
+        super().__init__(io.BytesIO(data))
+        self._files = files
+
+    def find_class(self, module: str, name: str) -> Callable[..., object]:
+        found: Callable[..., object] = super().find_class(module, name)
+        return partial(_FileOnDisk, self._files) if found is _FileOnDisk else found
