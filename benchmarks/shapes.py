@@ -1,10 +1,37 @@
 """Inputs whose shape could make a run slower than linear. Each writes a folder at some size."""
 
 import random
-import re
-import shutil
 from collections.abc import Callable
 from pathlib import Path
+
+
+def pinned_constants(size: int, rng: random.Random) -> dict[str, str]:
+    """A rule pins an enum whose members each take their value from another header."""
+    values = dict(enumerate(rng.sample(range(1 << 20), size)))
+    return {
+        "base.h": "".join(f"#define BASE_N{at} {value}\n" for at, value in values.items()),
+        "ops.h": '#include "base.h"\nenum op {\n' + "".join(f"OP_N{at} = BASE_N{at},\n" for at in values) + "};\n",
+        "ops.py": "".join(f"OP_N{at} = {value}\n" for at, value in values.items()),
+        "consistency-lint.toml": '[[fact]]\nid = "ops"\ncanonical = "ops.h::op"\ncopies = ["ops.py::OP_*"]\n',
+    }
+
+
+def nested_configs(size: int, rng: random.Random) -> dict[str, str]:
+    """Each folder has a config of its own, which pins a table, an enum and a struct."""
+    rules = "".join(
+        f'[[{kind}]]\nid = "{kind}"\ncanonical = "host.h::{name}"\ncopies = ["device.cu::{name}"]\n'
+        for kind, name in (("table", "levels"), ("fact", "op"), ("struct", "Frame"))
+    )
+    files = {"consistency-lint.toml": ""}
+    for at in range(size):
+        source = (
+            f"static const int levels[] = {{{', '.join(map(str, rng.sample(range(1 << 20), 32)))}}};\n"
+            "enum op { OP_READ = 1, OP_WRITE = 2, OP_CLOSE = 4 };\n"
+            "struct Frame { int width; int height; float scale; };\n"
+        )
+        own = {"consistency-lint.toml": 'exclude = ["build"]\n' + rules, "host.h": source, "device.cu": source}
+        files |= {f"part{at}/{name}": text for name, text in own.items()}
+    return files
 
 
 def adjacent_strings(size: int, rng: random.Random) -> dict[str, str]:
@@ -32,31 +59,19 @@ def hex_like_strings(size: int, rng: random.Random) -> dict[str, str]:
 
 Shape = Callable[[int, random.Random], dict[str, str]]
 # Each with the larger of its two sizes.
-SHAPES: dict[Shape, int] = {adjacent_strings: 66_000, bare_rows: 100_000, near_blobs: 200_000, hex_like_strings: 20_000}
+SHAPES: dict[Shape, int] = {
+    pinned_constants: 2_000,
+    nested_configs: 300,
+    adjacent_strings: 66_000,
+    bare_rows: 100_000,
+    near_blobs: 200_000,
+    hex_like_strings: 20_000,
+}
 
 
 def written(shape: Shape, size: int, scratch: Path) -> Path:
     folder = scratch / f"{shape.__name__}-{size}"
-    folder.mkdir(parents=True, exist_ok=True)
     for name, text in shape(size, random.Random(0)).items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text)
     return folder
-
-
-def ten_times(tree: Path, target: Path) -> Path:
-    """Ten copies. In nine of them each long table has its numbers changed, so that it is a new one."""
-    run = re.compile(rb"(?:\b\d\w*+\s*+,\s*+-?){16,}")
-    number = re.compile(rb"\b(0x[0-9a-fA-F]+|\d+)")
-
-    def scrambled(literal: re.Match[bytes], copy: int) -> bytes:
-        base = 16 if b"x" in literal[0] else 10
-        value = int(literal[0], base)
-        value = (value * (2 * copy + 1) ^ value >> 3 ^ copy) % (1 << max(7, value.bit_length()))
-        return (hex(value) if base == 16 else str(value)).encode()
-
-    for copy in range(10) if not target.exists() else ():
-        shutil.copytree(tree, target / str(copy), symlinks=True, ignore=shutil.ignore_patterns(".git"))
-        for path in (target / str(copy)).rglob("*") if copy else ():
-            if path.is_file() and not path.is_symlink() and b"\0" not in (data := path.read_bytes()):
-                path.write_bytes(run.sub(lambda m, c=copy: number.sub(lambda n: scrambled(n, c), m[0]), data))
-    return target

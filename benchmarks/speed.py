@@ -1,8 +1,6 @@
-"""Times whole processes, interleaved, and prints medians as ratios. Needs ripgrep and git.
+"""Times whole processes, interleaved, and prints the table of docs/performance.md. Needs typos, ripgrep and git."""
 
-python benchmarks/speed.py CLONES SCRATCH [ROUNDS]
-"""
-
+import argparse
 import os
 import shutil
 import statistics
@@ -14,30 +12,58 @@ from pathlib import Path
 from typing import NamedTuple
 
 from clones import export
-from shapes import SHAPES, ten_times, written
+from shapes import SHAPES, written
 
 ROUNDS = 11
 NUMBER = r"-?\b(?:0[xX][0-9a-fA-F_]+|[0-9][0-9_.]*(?:[eE][-+]?[0-9]+)?)\w*"
-RIPGREP = ["rg", "-U", "--count-matches", rf"(?-u)(?:{NUMBER}\s*,\s*){{15,}}-?[0-9]\w*", "."]
+RIPGREP = ("rg", "-U", "--count-matches", rf"(?-u)(?:{NUMBER}\s*,\s*){{15,}}-?[0-9]\w*", ".")
+TYPOS = ("typos", "-q")
 LINT = str(Path(sys.executable).with_name("consistency-lint"))
-CACHED, COLD = [LINT, "check"], [LINT, "check", "--no-cache"]
+CACHED, COLD = (LINT, "check"), (LINT, "check", "--no-cache")
+# The statuses of a program that has done its job, whatever it found.
+DONE = {LINT: (0, 1), "rg": (0, 1), "typos": (0, 2), sys.executable: (0,)}
+
 ENGINE = Path(__file__).parent.parent / "fixtures/engine"
 GGML = "ggml-org/ggml", "d99724f2"
-EDITED = {"one file": "src/ggml-alloc.c", "the file of grids": "src/ggml-common.h"}
-SLOW = [
-    ("raysan5/raylib", "abe23bf8"),
-    ("betaflight/betaflight", "301d01ab"),
-    ("hrydgard/ppsspp", "c09e6bdd"),
-    ("golang/image", "981eaa05"),
-]
+LONG_TABLES = [("stella-emu/stella", "9bbd209f"), ("dropbox/rust-brotli", "9651aa3e")]
 
 
 class Run(NamedTuple):
-    name: str
-    command: list[str]
+    command: tuple[str, ...]
     folder: Path
-    against: str | None = None  # the name of the run that it is measured against
-    edited: str | None = None  # a file that gains a line before each run
+    edited: str | None = None  # a file that gains a first line before each run, so that all else in it moves
+
+
+class Row(NamedTuple):
+    name: str
+    run: Run
+    yardstick_name: str
+    yardstick: Run
+    target: float | None = None
+
+
+class Cost(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    megabytes: float  # of the largest process
+
+
+def rows(clones: Path, scratch: Path) -> Iterator[Row]:
+    ggml = checkout(export(clones, *GGML, scratch), scratch / "ggml")
+    ripgrep = "ripgrep", Run(RIPGREP, ggml)
+    yield Row("`check --no-cache` on ggml", Run(COLD, ggml), "`typos -q`", Run(TYPOS, ggml), 1)
+    yield Row("`check` with nothing changed", Run(CACHED, ggml), *ripgrep, 1)
+    for name, file, target in (("one edit", "ggml-alloc.c", 3), ("an edit above its grids", "ggml-common.h", None)):
+        edited = checkout(ggml, scratch / f"edited-{file}")
+        yield Row(f"`check` after {name}", Run(CACHED, edited, f"src/{file}"), *ripgrep, target)
+    for repo, commit in LONG_TABLES:
+        tree = export(clones, repo, commit, scratch)
+        yield Row(f"`check --no-cache` on {repo}", Run(COLD, tree), "`typos -q`", Run(TYPOS, tree), 10)
+    for shape, size in SHAPES.items():
+        large, small = (Run(COLD, written(shape, each, scratch)) for each in (size, size // 10))
+        yield Row(f"{size:,} {shape.__name__.replace('_', ' ')}", large, f"{size // 10:,} of them", small, 10)
+    confirm, numpy = Run((LINT, "confirm", "--backend", "cpu"), ENGINE), (sys.executable, "-c", "import numpy")
+    yield Row("`confirm --backend cpu` on `fixtures/engine`", confirm, "importing numpy", Run(numpy, scratch))
 
 
 def checkout(tree: Path, target: Path) -> Path:
@@ -48,53 +74,51 @@ def checkout(tree: Path, target: Path) -> Path:
     return target
 
 
-def runs(clones: Path, scratch: Path) -> Iterator[Run]:
-    exported = export(clones, *GGML, scratch)
-    ggml, edited = (checkout(exported, scratch / name) for name in ("unchanged", "edited"))
-    yield Run("ripgrep", RIPGREP, ggml)
-    yield Run("nothing changed", CACHED, ggml, "ripgrep")
-    for name, file in EDITED.items():
-        yield Run(f"after editing {name}", CACHED, edited, "ripgrep", file)
-    yield Run("--no-cache", COLD, ggml, "ripgrep")
-    yield Run("ten times the tree", COLD, ten_times(exported, scratch / "ten"), "--no-cache")
-    for repo, commit in SLOW:
-        yield Run(repo, COLD, export(clones, repo, commit, scratch), "ripgrep")
-    for shape, size in SHAPES.items():
-        name = shape.__name__.replace("_", " ")
-        yield Run(f"{size // 10:,} {name}", COLD, written(shape, size // 10, scratch), "ripgrep")
-        yield Run(f"{size:,} {name}", COLD, written(shape, size, scratch), f"{size // 10:,} {name}")
-    yield Run("import numpy", [sys.executable, "-c", "import numpy"], scratch)
-    yield Run("confirm --backend cpu", [LINT, "confirm", "--backend", "cpu"], ENGINE, "import numpy")
-
-
-def measure(run: Run) -> tuple[float, float]:
-    """Seconds, and the peak megabytes of the largest process."""
+def measure(run: Run) -> Cost:
     if run.edited:
-        with open(run.folder / run.edited, "a") as file:
-            file.write("// edited\n")
-        time.sleep(0.1)  # or the cache would not trust the file yet, and the next run would read it too
+        file = run.folder / run.edited
+        file.write_bytes(b"// edited\n" + file.read_bytes())
+        time.sleep(0.1)  # or the cache would not trust the file yet, and would skip storing it
     silence = subprocess.DEVNULL
     start = time.perf_counter()
     child = subprocess.Popen(run.command, cwd=run.folder, stdin=silence, stdout=silence, stderr=silence)
     _, status, usage = os.wait4(child.pid, 0)
-    if os.waitstatus_to_exitcode(status) not in (0, 1):
-        raise SystemExit(f"{run.name} could not do its job")
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+    seconds = time.perf_counter() - start
+    if os.waitstatus_to_exitcode(status) not in DONE[run.command[0]]:
+        raise SystemExit(f"`{' '.join(run.command)}` could not do its job in {run.folder}")
+    return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
-def main(clones: Path, scratch: Path, rounds: int) -> None:
+def medians(runs: list[Run], rounds: int) -> dict[Run, Cost]:
+    _warm_up, *costs = [{run: measure(run) for run in runs} for _ in range(rounds + 1)]
+    return {run: Cost(*map(statistics.median, zip(*(each[run] for each in costs), strict=True))) for run in runs}
+
+
+def print_table(table: list[Row], costs: dict[Run, Cost]) -> None:
+    print("| run | seconds | CPU seconds | MB | against | times as long | target |")
+    print("|---|---|---|---|---|---|---|")
+    for row in table:
+        own, other = costs[row.run], costs[row.yardstick].seconds
+        ratio = round(own.seconds / other, 1)
+        target = "" if row.target is None else f"{row.target}, missed" if ratio > row.target else row.target
+        figures = f"{own.seconds:.2f} | {own.cpu_seconds:.2f} | {own.megabytes:.0f}"
+        print(f"| {row.name} | {figures} | {row.yardstick_name}, {other:.2f} s | {ratio} | {target} |")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("clones", type=Path, help="a folder of git clones")
+    parser.add_argument("scratch", type=Path, help="a folder to work in")
+    parser.add_argument("--rounds", type=int, default=ROUNDS)
+    parser.add_argument("--only", metavar="TEXT", default="", help="run the rows whose names hold this")
+    options = parser.parse_args()
+    scratch = options.scratch.resolve()
     os.environ["XDG_CACHE_HOME"] = str(scratch / "cache")
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-    all_runs = list(runs(clones, scratch))
-    _warm_up, *results = [{run.name: measure(run) for run in all_runs} for _ in range(rounds + 1)]
-    seconds = {run.name: statistics.median(each[run.name][0] for each in results) for run in all_runs}
-    for run in all_runs:
-        peak = max(each[run.name][1] for each in results)
-        ratio = f"{seconds[run.name] / seconds[run.against]:6.1f} x {run.against}" if run.against else ""
-        print(f"{run.name:32} {seconds[run.name]:7.3f} s {peak:5.0f} MB {ratio}")
+    table = [row for row in rows(options.clones.resolve(), scratch) if options.only in row.name]
+    runs = dict.fromkeys(run for row in table for run in (row.run, row.yardstick))
+    print_table(table, medians([*runs], options.rounds))
 
 
 if __name__ == "__main__":
-    if len(sys.argv) not in (3, 4):
-        raise SystemExit(__doc__)
-    main(Path(sys.argv[1]).resolve(), Path(sys.argv[2]).resolve(), int(sys.argv[3]) if sys.argv[3:] else ROUNDS)
+    main()
