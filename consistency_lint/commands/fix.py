@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from consistency_lint.checks.run import check, report_on
-from consistency_lint.commands.check import conclude, unread_paths
+from consistency_lint.commands.conclusion import conclude, unread_paths
 from consistency_lint.commands.result import Result
 from consistency_lint.errors import CannotRun
 from consistency_lint.findings import Checked, Skipped

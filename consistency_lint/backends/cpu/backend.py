@@ -64,8 +64,8 @@ class _Execution:
 
     def _finish(self, runs: range) -> Outputs:
         batch = Batch(self._launch.grid, self._launch.block, len(runs), self._launch.shared)
-        batch.memory = self._memory(batch, runs)
-        machine = Machine(self._code, batch, self._launch.schedule)
+        memory = self._memory(batch, runs)
+        machine = Machine(self._code, batch, memory, self._launch.schedule)
         try:
             while (thread := machine.run(batch.executed + _SLICE)) is not None:
                 if batch.executed > (most := self._launch.most_steps):
@@ -79,7 +79,7 @@ class _Execution:
         except Unsupported as error:
             raise CannotRun(f"{self._place(batch.at)}: the CPU back end cannot run this: {error}") from None
         self._check_clock()
-        regions = {name: batch.memory.regions[self._numbers[name]] for name in self._buffers}
+        regions = {name: memory.regions[self._numbers[name]] for name in self._buffers}
         return {name: region.data[:, : region.size] for name, region in regions.items() if region.writable}
 
     def _place(self, step: int) -> Location:

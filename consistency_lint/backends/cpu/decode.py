@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from consistency_lint import limits
+from consistency_lint.backends.cpu.group import Group
 from consistency_lint.backends.cpu.instructions import INSTRUCTIONS, calls, reals
 from consistency_lint.backends.cpu.layout import Layout
 from consistency_lint.backends.cpu.memory import PARAMS, address_of
 from consistency_lint.backends.cpu.operands import Action, Frame, Operation, Register, Unsupported, constant, elements
 from consistency_lint.backends.cpu.steps import Step, mark_live, mark_past_barriers
-from consistency_lint.backends.cpu.threads import Group
 from consistency_lint.backends.interface import Array, bytes_of
 from consistency_lint.errors import CannotRun, Unreadable
 from consistency_lint.kernels.ptx.parser import Function, Instruction, Program

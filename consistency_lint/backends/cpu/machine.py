@@ -5,9 +5,11 @@ from collections import defaultdict
 import numpy as np
 
 from consistency_lint.backends.cpu.decode import Decoder
+from consistency_lint.backends.cpu.group import Group
+from consistency_lint.backends.cpu.memory import Memory
 from consistency_lint.backends.cpu.operands import Unsupported
 from consistency_lint.backends.cpu.steps import Step
-from consistency_lint.backends.cpu.threads import ALL_LANES, WARP, Batch, Fault, Group
+from consistency_lint.backends.cpu.threads import ALL_LANES, WARP, Batch, Fault
 from consistency_lint.backends.cpu.undefined import Undefined
 from consistency_lint.backends.interface import Array
 
@@ -17,14 +19,14 @@ _EVERYONE = np.ones(1, bool)
 
 
 class Machine:
-    def __init__(self, code: Decoder, batch: Batch, schedule: int) -> None:
-        self.steps, self.batch = code.steps, batch
+    def __init__(self, code: Decoder, batch: Batch, memory: Memory, schedule: int) -> None:
+        self.steps, self.batch, self._memory = code.steps, batch, memory
         self._ready: dict[Place, Group] = {}
         self._waiting: dict[Place, Group] = {}
         self._blocks = batch.size // batch.per_block
         # For each barrier and block, the threads that have arrived and gone on.
         self._arrivals: dict[int, Array] = defaultdict(lambda: np.zeros(self._blocks, np.int64))
-        everyone = Group(batch, batch.threads()[:: -1 if schedule % 2 else 1], {})
+        everyone = Group(batch, memory, batch.threads()[:: -1 if schedule % 2 else 1], {})
         self._undefined = Undefined(everyone, self.steps[0].live, code.registers)
         self._alive, self._running = everyone.lanes(), len(everyone.ids)
         # Under a schedule, every other warp runs ahead until a barrier stops it.
@@ -99,7 +101,7 @@ class Machine:
         return group.select(mask, keep), group.select(~mask, step.live)
 
     def _execute(self, step: Step, group: Group) -> None:
-        if group.shadows or self.batch.memory.has_shadows:
+        if group.shadows or self._memory.has_shadows:
             self._undefined.run(step, group, _guarded)
             for key in step.dying:
                 group.shadows.pop(key, None)
@@ -147,7 +149,7 @@ class Machine:
             self._waiting[place] = staying
         if going:
             self.batch.at = place[1]
-            races = self.batch.memory.races if step.kind == "warp" else None
+            races = self._memory.races if step.kind == "warp" else None
             if races:
                 races.meet_in_warps(going)
             if step.action:
@@ -199,8 +201,8 @@ class Machine:
         ayes = [self._count(group, step.vote(group)) for step, group in zip(steps, groups, strict=True) if step.vote]
         if ayes:
             self.batch.votes = np.stack([np.sum(ayes, axis=0), waiting])
-        if self.batch.memory.races:
-            self.batch.memory.races.meet_in_blocks(has_met)
+        if self._memory.races:
+            self._memory.races.meet_in_blocks(has_met)
         for place, group in zip(places, groups, strict=True):
             self._resume(place, has_met[group.owners("block")])
         return bool(has_met.any())

@@ -8,7 +8,7 @@ import numpy as np
 
 from consistency_lint import limits
 from consistency_lint.backends.cpu.races import Races, Touch
-from consistency_lint.backends.cpu.threads import Fault, Group, UndefinedWrite
+from consistency_lint.backends.cpu.threads import Fault, Threads, UndefinedWrite
 from consistency_lint.backends.interface import Array
 from consistency_lint.errors import CannotRun
 from consistency_lint.wording import count
@@ -55,7 +55,7 @@ class Access(NamedTuple):
 class Part(NamedTuple):
     """The threads of a group whose addresses are in one region."""
 
-    group: Group
+    group: Threads
     mask: Array | None  # among the whole group; None if they are all of it
     number: int
     offsets: Array  # bytes into the region's data
@@ -79,7 +79,7 @@ class Memory:
         self._shadows: dict[int, Array] = {}  # of the regions that have been given an undefined value
         self._shadow_writes: deque[list[Array]] = deque()
 
-    def load(self, group: Group, access: Access, address: Array) -> list[Array]:
+    def load(self, group: Threads, access: Access, address: Array) -> list[Array]:
         results: list[Array] = []
         for part in self._parts(group, access, address):
             data = self._shadows.get(part.number) if group.is_shadow else None
@@ -94,7 +94,7 @@ class Memory:
                 result[part.mask] = value
         return results
 
-    def store(self, group: Group, access: Access, address: Array, values: list[Array]) -> None:
+    def store(self, group: Threads, access: Access, address: Array, values: list[Array]) -> None:
         if group.is_shadow:
             self._shadow_writes.append(values)
             return
@@ -130,7 +130,7 @@ class Memory:
             self.races.start_copy(touch)
 
     def update(
-        self, group: Group, access: Access, address: Array, combine: Callable[..., Array], operands: list[Array]
+        self, group: Threads, access: Access, address: Array, combine: Callable[..., Array], operands: list[Array]
     ) -> Array:
         """An atomic: `combine(old, *operands)`, one thread after another wherever they share an address."""
         result = np.zeros(len(group.ids), access.dtype)
@@ -162,7 +162,7 @@ class Memory:
         size = np.dtype(access.dtype).itemsize * access.elements
         return self.races.touch(part.group, part.offsets, size, is_volatile=access.is_volatile)
 
-    def _parts(self, group: Group, access: Access, address: Array) -> Iterator[Part]:
+    def _parts(self, group: Threads, access: Access, address: Array) -> Iterator[Part]:
         address = address.view(np.int64)
         if access.space in WINDOWS:
             address = address & _OFFSET | address_of(WINDOWS[access.space])
@@ -172,10 +172,10 @@ class Memory:
             return
         for number in np.unique(address >> 32).tolist():
             mask = address >> 32 == number
-            part = group.select(mask, ())
+            part = Threads(group.batch, group.ids[mask], is_shadow=group.is_shadow)
             yield Part(part, mask, number, self._offsets(part, access, address[mask], int(address[mask].max())))
 
-    def _offsets(self, group: Group, access: Access, address: Array, high: int) -> Array:
+    def _offsets(self, group: Threads, access: Access, address: Array, high: int) -> Array:
         size, region = np.dtype(access.dtype).itemsize * access.elements, self.regions.get(high >> 32)
         if (
             region is None
@@ -188,7 +188,7 @@ class Memory:
         offsets = address - (high & ~_OFFSET)
         return offsets + group.owners(region.owner) * region.data.shape[1] if region.owner else offsets
 
-    def _fault(self, group: Group, access: Access, address: Array, size: int) -> Fault:
+    def _fault(self, group: Threads, access: Access, address: Array, size: int) -> Fault:
         # An offset just below zero borrows from the region's number.
         number = (int(address[0]) + 2**31 * (access.space not in WINDOWS)) >> 32
         region = self.regions.get(number)

@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from consistency_lint.backends.cpu.group import Group
 from consistency_lint.backends.cpu.layout import DYNAMIC_SHARED, Layout
 from consistency_lint.backends.cpu.memory import WINDOWS
-from consistency_lint.backends.cpu.threads import WARP, Group
+from consistency_lint.backends.cpu.threads import WARP
 from consistency_lint.backends.floats import FLOATS, from_bits, to_bits
 from consistency_lint.backends.interface import Array
 from consistency_lint.errors import Unreadable

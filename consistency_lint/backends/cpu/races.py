@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from consistency_lint.backends.cpu.threads import WARP, Batch, Fault, Group
+from consistency_lint.backends.cpu.threads import WARP, Batch, Fault, Threads
 from consistency_lint.backends.interface import Array
 
 # Blocks run the same code on other data, so a few show what all would.
@@ -54,7 +54,7 @@ class Races:
         self._copy_groups = np.full(cells, _NOT_COPYING, np.int32)
         self._committed = np.zeros(self._threads, np.int32)
 
-    def touch(self, group: Group, offsets: Array, size: int, *, is_volatile: bool) -> tuple[Touch, Array] | None:
+    def touch(self, group: Threads, offsets: Array, size: int, *, is_volatile: bool) -> tuple[Touch, Array] | None:
         """`offsets` are bytes into all the blocks' shared memory. Also gives each cell's position in the group."""
         chosen = np.flatnonzero(group.ids < self._threads)
         if not len(chosen):
@@ -103,10 +103,10 @@ class Races:
         self._writes.record(touch.cells, touch.threads, self._now, self._batch.at)
         self._copy_groups[touch.cells] = self._committed[touch.threads]
 
-    def commit_copies(self, group: Group) -> None:
+    def commit_copies(self, group: Threads) -> None:
         self._committed[group.ids[group.ids < self._threads]] += 1
 
-    def wait_for_copies(self, group: Group, may_be_pending: int) -> None:
+    def wait_for_copies(self, group: Threads, may_be_pending: int) -> None:
         """Others may read the cells only after the next barrier, so the write counts as happening now."""
         done = np.full(self._threads, _NOT_COPYING, np.int32)
         waiting = group.ids[group.ids < self._threads]
@@ -121,7 +121,7 @@ class Races:
         threads = np.repeat(has_met[: self._threads // self._batch.per_block], self._batch.per_block)
         self._block_met[threads] = self._now
 
-    def meet_in_warps(self, group: Group) -> None:
+    def meet_in_warps(self, group: Threads) -> None:
         self._warp_met[group.ids[group.ids < self._threads]] = self._now
 
     def _change(self, touch: Touch) -> None:

@@ -1,17 +1,12 @@
-"""Groups of threads that stand at the same instruction."""
+"""The threads of a batch of launches."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from consistency_lint.backends.interface import Array, Dimensions
-
-if TYPE_CHECKING:
-    from consistency_lint.backends.cpu.memory import Memory
 
 WARP = 32
 ALL_LANES = 2**WARP - 1
@@ -40,7 +35,6 @@ class Batch:
         self.per_block = -(-math.prod(block) // WARP) * WARP
         self.per_run = self.per_block * math.prod(grid)
         self.size = self.per_run * runs
-        self.memory: Memory
         self.at = 0  # the step being run
         self.executed = 0
         self.printed = ""  # by the last `printf`
@@ -60,16 +54,13 @@ class Batch:
         return f"{self.describe_in_block(thread)} of block ({','.join(map(str, block))})"
 
 
-class Group:
-    """A register holds one value for each thread, or a single value where all threads agree."""
+class Threads:
+    """Some of a batch's threads."""
 
-    __slots__ = ("_owners", "batch", "ids", "is_shadow", "registers", "shadows")
+    __slots__ = ("_owners", "batch", "ids", "is_shadow")
 
-    def __init__(self, batch: Batch, ids: Array, registers: dict[int, Array], *, is_shadow: bool = False) -> None:
-        self.batch, self.ids, self.registers = batch, ids, registers
-        # What some registers would hold if undefined values had other bits. `undefined` explains.
-        self.shadows: dict[int, Array] = {}
-        self.is_shadow = is_shadow
+    def __init__(self, batch: Batch, ids: Array, *, is_shadow: bool = False) -> None:
+        self.batch, self.ids, self.is_shadow = batch, ids, is_shadow
         self._owners: dict[str, Array] = {}
 
     def owners(self, level: str) -> Array:
@@ -90,30 +81,3 @@ class Group:
         present = np.zeros(self.batch.size, bool)
         present[self.ids] = True if chosen is None else chosen
         return np.packbits(present, bitorder="little").view(np.uint32)
-
-    def select(self, mask: Array, keep: Iterable[int]) -> Group:
-        chosen, old = np.flatnonzero(mask), self.registers
-        registers = {key: old[key] if len(old[key]) == 1 else old[key][chosen] for key in keep if key in old}
-        group = Group(self.batch, self.ids[chosen], registers, is_shadow=self.is_shadow)
-        for key, shadow in self.shadows.items():
-            if key in registers:
-                group.set_shadow(key, shadow if len(shadow) == 1 else shadow[chosen])
-        return group
-
-    def set_shadow(self, key: int, shadow: Array) -> None:
-        """A register whose shadow is the same as itself needs none."""
-        if (shadow != self.registers[key]).any():
-            self.shadows[key] = shadow
-        else:
-            self.shadows.pop(key, None)
-
-    def merge(self, other: Group, keep: Iterable[int]) -> Group:
-        def joined(a: Array, b: Array) -> Array:
-            is_same = len(a) == len(b) == 1 and a[0] == b[0]
-            return a if is_same else np.concatenate([self.spread(a), other.spread(b)])
-
-        registers = {key: joined(self.registers[key], other.registers[key]) for key in keep}
-        group = Group(self.batch, np.concatenate([self.ids, other.ids]), registers)
-        for key in (self.shadows.keys() | other.shadows.keys()) & registers.keys():
-            group.shadows[key] = joined(*(each.shadows.get(key, each.registers[key]) for each in (self, other)))
-        return group

@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from consistency_lint.backends.cpu.group import Group
 from consistency_lint.backends.cpu.operands import RAW, Register
 from consistency_lint.backends.cpu.steps import Step
-from consistency_lint.backends.cpu.threads import Fault, Group, UndefinedWrite
+from consistency_lint.backends.cpu.threads import Fault, UndefinedWrite
 from consistency_lint.backends.interface import Array
 
 _OTHER_BITS = 0x7B7B7B7B7B7B7B7B  # large, and finite, as any integer or float
@@ -39,7 +40,7 @@ class Undefined:
 
     def run(self, step: Step, group: Group, execute: Callable[[Step, Group], None]) -> None:
         """Executes the step; and on the shadows too, if it may see one."""
-        memory, shadows = self._batch.memory, group.shadows
+        memory, shadows = group.memory, group.shadows
         seen = shadows.keys() & (step.reads | step.writes if step.guard else step.reads)
         if not seen and not (memory.has_shadows and step.accesses_memory):
             execute(step, group)
@@ -51,7 +52,7 @@ class Undefined:
             self._mark_shuffled(group)
 
     def _run_twice(self, step: Step, group: Group, execute: Callable[[Step, Group], None], cause: Cause) -> None:
-        shadow = Group(self._batch, group.ids, group.registers | group.shadows, is_shadow=True)
+        shadow = Group(self._batch, group.memory, group.ids, group.registers | group.shadows, is_shadow=True)
         if step.accesses_memory:
             self.require_defined_guard(step, group)
             is_active = step.guard(group) if step.guard else np.ones(1, bool)

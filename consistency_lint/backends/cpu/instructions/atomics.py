@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from consistency_lint.backends.cpu.group import Group
 from consistency_lint.backends.cpu.instructions.movement import space_of
 from consistency_lint.backends.cpu.instructions.reals import in_halves
 from consistency_lint.backends.cpu.memory import Access
 from consistency_lint.backends.cpu.operands import RAW, Action, Operation, Unsupported, dtype_of, elements
-from consistency_lint.backends.cpu.threads import Group
 from consistency_lint.backends.floats import FLOATS, from_bits, sum_to_odd, to_bits
 from consistency_lint.backends.interface import Array
 from consistency_lint.kernels.ptx.parser import bits_of
@@ -65,7 +65,7 @@ def atomic(op: Operation) -> Action:
     ]
 
     def run(group: Group) -> None:
-        start, memory = address(group), group.batch.memory
+        start, memory = address(group), group.memory
         values = [[group.spread(read(group)) for read in readers] for _, readers in parts]
         for at, (write, _) in enumerate(parts):
             write(group, memory.update(group, access, start + np.uint64(at * bits_of(kind) // 8), combine, values[at]))

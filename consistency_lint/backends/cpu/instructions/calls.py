@@ -6,9 +6,10 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from consistency_lint.backends.cpu.group import Group
 from consistency_lint.backends.cpu.memory import Access
 from consistency_lint.backends.cpu.operands import RAW, Action, Operation
-from consistency_lint.backends.cpu.threads import Fault, Group
+from consistency_lint.backends.cpu.threads import Fault
 
 _LONGEST_TEXT = 300
 _CONVERSION = re.compile(r"%(?P<flags>[-+ #0]*\d{0,2}(?:\.\d{1,2})?)(?P<size>[hlz]*)(?P<kind>[diuxXocpsfFeEgG%])")
@@ -23,7 +24,7 @@ class _Thread:
 
     def load(self, address: int, size: int, space: str | None = None) -> int:
         access = Access(space, RAW[8 * size], 1, "reads")
-        return int(self._group.batch.memory.load(self._group, access, np.array([address], np.uint64))[0][0])
+        return int(self._group.memory.load(self._group, access, np.array([address], np.uint64))[0][0])
 
     def text(self, address: int) -> str:
         data = bytearray()
@@ -70,7 +71,7 @@ def printf(op: Operation, names: Sequence[str]) -> Action:
         text, address = read(thread)
         group.batch.printed, arguments = _formatted(thread, thread.text(text), address)
         access, place = Access(space, np.uint32, 1, "writes"), np.array([result_at()], np.uint64)
-        group.batch.memory.store(group, access, place, [np.array([arguments], np.uint32)])
+        group.memory.store(group, access, place, [np.array([arguments], np.uint32)])
 
     return run
 

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from consistency_lint.backends.cpu.group import Group
 from consistency_lint.backends.cpu.instructions.reals import flushed
 from consistency_lint.backends.cpu.operands import Action, Operation, Reader, Unsupported
-from consistency_lint.backends.cpu.threads import Group
 from consistency_lint.backends.floats import FLOATS, from_bits, to_bits
 from consistency_lint.backends.interface import Array
 from consistency_lint.kernels.ptx.parser import bits_of

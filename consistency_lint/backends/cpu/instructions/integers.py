@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from consistency_lint.backends.cpu.group import Group
 from consistency_lint.backends.cpu.instructions.reals import in_halves
 from consistency_lint.backends.cpu.operands import CARRY, RAW, Action, Operation, Unsupported, dtype_of
-from consistency_lint.backends.cpu.threads import Group
 from consistency_lint.backends.interface import Array
 from consistency_lint.kernels.ptx.parser import bits_of
 

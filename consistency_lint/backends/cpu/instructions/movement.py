@@ -5,9 +5,10 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from consistency_lint.backends.cpu.group import Group
 from consistency_lint.backends.cpu.memory import WINDOWS, Access, address_of
 from consistency_lint.backends.cpu.operands import RAW, Action, Operation, Unsupported, constant, elements
-from consistency_lint.backends.cpu.threads import Fault, Group
+from consistency_lint.backends.cpu.threads import Fault
 from consistency_lint.kernels.ptx.parser import bits_of
 
 _HINT = re.compile(r"nc|c[agsv]|lu|w[bt]|volatile|weak|relaxed|acquire|release|acq_rel|sc|cta|gpu|gl|sys|L[12]::\w+")
@@ -66,11 +67,11 @@ def transfer(op: Operation) -> Action:
     access = Access(space, RAW[bits_of(kind)], count, "writes" if storing else "reads", is_volatile)
     if storing:
         readers = [op.raw_reader(each, kind) for each in elements(registers)]
-        return lambda group: group.batch.memory.store(group, access, address(group), [read(group) for read in readers])
+        return lambda group: group.memory.store(group, access, address(group), [read(group) for read in readers])
     writers = [op.writer(each, kind if kind[0] == "s" else _raw(kind)) for each in elements(registers)]
 
     def load(group: Group) -> None:
-        for write, value in zip(writers, group.batch.memory.load(group, access, address(group)), strict=True):
+        for write, value in zip(writers, group.memory.load(group, access, address(group)), strict=True):
             write(group, value)
 
     return load
@@ -94,7 +95,7 @@ def copy_async(op: Operation) -> Action:
 
     def run(group: Group) -> None:
         """What the source does not give is zeros, and is not read."""
-        memory, addresses = group.batch.memory, group.spread(source(group))
+        memory, addresses = group.memory, group.spread(source(group))
         counts = group.spread(np.where(given(group), 0, size) if is_switch else np.minimum(given(group), size))
         data = np.zeros((len(group.ids), size), np.uint8)
         for count in np.unique(counts[counts > 0]).tolist():
@@ -112,7 +113,7 @@ def copy_async(op: Operation) -> Action:
 
 def _copy_group(verb: str, may_be_pending: int) -> Action:
     def run(group: Group) -> None:
-        if races := group.batch.memory.races:
+        if races := group.memory.races:
             if verb != "wait_group":
                 races.commit_copies(group)
             if verb != "commit_group":
@@ -127,7 +128,7 @@ def in_space(op: Operation) -> Action:
     write, read = op.writer(target, "pred"), op.reader(source, "u64")
 
     def run(group: Group) -> None:
-        numbers = [number for number, region in group.batch.memory.regions.items() if region.space == space]
+        numbers = [number for number, region in group.memory.regions.items() if region.space == space]
         write(group, np.isin(read(group) >> 32, numbers))
 
     return run

@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from consistency_lint.backends.cpu.group import Group
 from consistency_lint.backends.cpu.instructions.movement import space_of
 from consistency_lint.backends.cpu.memory import Access
 from consistency_lint.backends.cpu.operands import RAW, Action, Operation, Unsupported, elements
-from consistency_lint.backends.cpu.threads import ALL_LANES, WARP, Fault, Group
+from consistency_lint.backends.cpu.threads import ALL_LANES, WARP, Fault
 from consistency_lint.backends.floats import FLOATS, from_bits, small_floats, to_bits
 from consistency_lint.backends.interface import Array
 
@@ -195,7 +196,7 @@ def _load_fragment(op: Operation, names: Sequence[str], access: Access, addresse
     writers = [op.writer(each, f"b{bits}") for each in names]
 
     def run(group: Group) -> None:
-        loaded = [group.spread(group.batch.memory.load(group, access, each)[0]) for each in addresses(group)]
+        loaded = [group.spread(group.memory.load(group, access, each)[0]) for each in addresses(group)]
         for write, values in zip(writers, np.stack(loaded, axis=-1).view(RAW[bits]).T, strict=True):
             write(group, np.ascontiguousarray(values))
 
@@ -208,7 +209,7 @@ def _store_fragment(op: Operation, names: Sequence[str], access: Access, address
     def run(group: Group) -> None:
         values = np.stack([group.spread(read(group)) for read in readers], axis=-1).view(access.dtype)
         for address, column in zip(addresses(group), values.T, strict=True):
-            group.batch.memory.store(group, access, address, [np.ascontiguousarray(column)])
+            group.memory.store(group, access, address, [np.ascontiguousarray(column)])
 
     return run
 
@@ -239,7 +240,7 @@ def move_tiles(op: Operation) -> Action:
     def givers(group: Group, warps: Warps) -> tuple[Group, Array]:
         """In order, with their addresses."""
         ids, addresses = (warps.by_lane([each])[:, : _TILE * count].ravel() for each in (group.ids, address(group)))
-        return Group(group.batch, ids, {}, is_shadow=group.is_shadow), addresses
+        return Group(group.batch, group.memory, ids, {}, is_shadow=group.is_shadow), addresses
 
     if not is_load:
         readers = [op.raw_reader(each, "b32") for each in elements(names)]
@@ -249,7 +250,7 @@ def move_tiles(op: Operation) -> Action:
             tiles = turned(_tiles_of(warps.by_lane([read(group) for read in readers])))
             rows = np.ascontiguousarray(tiles).view(np.uint32).reshape(-1, _QUAD)
             lanes, addresses = givers(group, warps)
-            group.batch.memory.store(lanes, access, addresses, [np.ascontiguousarray(each) for each in rows.T])
+            group.memory.store(lanes, access, addresses, [np.ascontiguousarray(each) for each in rows.T])
 
         return store
     writers = [op.writer(each, "b32") for each in elements(names)]
@@ -257,7 +258,7 @@ def move_tiles(op: Operation) -> Action:
     def load(group: Group) -> None:
         warps = Warps(group)
         lanes, addresses = givers(group, warps)
-        rows = np.stack(group.batch.memory.load(lanes, access, addresses), axis=-1)
+        rows = np.stack(group.memory.load(lanes, access, addresses), axis=-1)
         tiles = turned(rows.view(np.uint16).reshape(-1, count, _TILE, _TILE))
         for write, values in zip(writers, warps.by_thread(_registers_of(tiles)), strict=True):
             write(group, values)

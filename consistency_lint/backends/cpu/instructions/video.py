@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from consistency_lint.backends.cpu.group import Group
 from consistency_lint.backends.cpu.operands import Action, Operation, Reader, Unsupported
-from consistency_lint.backends.cpu.threads import Group
 from consistency_lint.backends.interface import Array
 
 _OPERATIONS: dict[str, Callable[..., Any]] = {

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from consistency_lint.backends.cpu.group import Group
 from consistency_lint.backends.cpu.operands import Action, Operation, Reader, Unsupported
-from consistency_lint.backends.cpu.threads import ALL_LANES, WARP, Group
+from consistency_lint.backends.cpu.threads import ALL_LANES, WARP
 from consistency_lint.backends.interface import Array
 
 _LANES = np.arange(WARP, dtype=np.uint32)
