@@ -23,10 +23,10 @@ from consistency_lint.findings import Patch
 from consistency_lint.project import Project, open_project
 from consistency_lint.syntax.files import Files, encode
 from consistency_lint.system.inputs import Inputs
-from consistency_lint.tables.match.compare import Comparison
-from consistency_lint.tables.match.origins import is_generated
+from consistency_lint.tables.compare.comparison import Comparison
 from consistency_lint.tables.mend.edits import patched
 from consistency_lint.tables.model import Notation
+from consistency_lint.tables.verdicts.origins import is_generated
 
 LITERAL = re.compile(r"0[xX](?P<hex>[\da-fA-F]+)|0[fF](?P<bits>[\da-fA-F]{8})|\b(?P<decimal>\d+(?:\.\d{1,3})?)")
 

@@ -14,7 +14,7 @@ from consistency_lint.syntax.languages import LANGUAGE_NAMES, language_named
 from consistency_lint.system.inputs import Inputs
 from consistency_lint.system.paths import is_within, shown
 from consistency_lint.system.store import Store
-from consistency_lint.tables.match.library import Library
+from consistency_lint.tables.known.library import Library
 
 
 @dataclass(frozen=True)

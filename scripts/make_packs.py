@@ -13,7 +13,7 @@ from pathlib import Path
 from packs import alphabets, audio, ciphers, codebooks, codecs, codepages, crypto, des, ggml, huffman, qr
 from packs.entries import Entry
 
-from consistency_lint.tables.match.catalogue import index_files
+from consistency_lint.tables.known.catalogue import index_files
 
 PACKS = (alphabets, audio, ciphers, codebooks, codecs, codepages, crypto, des, ggml, huffman, qr)
 

@@ -9,7 +9,7 @@ from consistency_lint.syntax.files import Files
 from consistency_lint.syntax.languages import language_of
 from consistency_lint.syntax.text import File
 from consistency_lint.system.inputs import Inputs
-from consistency_lint.tables.match.library import Library
+from consistency_lint.tables.known.library import Library
 from consistency_lint.tables.read.lookup import find_table
 
 ROOT = Path(__file__).parent.parent

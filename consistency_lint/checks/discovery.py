@@ -10,10 +10,10 @@ from consistency_lint.references import Computed, parse_reference
 from consistency_lint.tables.findings.drift import drift_finding
 from consistency_lint.tables.findings.structure import cut_off
 from consistency_lint.tables.findings.unpinned import not_settled, only_named, pair_finding
-from consistency_lint.tables.match.library import Library
-from consistency_lint.tables.match.outcome import Match
+from consistency_lint.tables.known.library import Library
 from consistency_lint.tables.match.pairs import pairs_among
 from consistency_lint.tables.model import Table
+from consistency_lint.tables.verdicts.outcome import Match
 from consistency_lint.wording import count
 
 

@@ -17,7 +17,7 @@ from consistency_lint.project import Project
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.languages import MARKDOWN
 from consistency_lint.system.paths import shown
-from consistency_lint.tables.match.origins import is_marked_as_generated
+from consistency_lint.tables.verdicts.origins import is_marked_as_generated
 from consistency_lint.wording import count, some
 
 _NAMES_SHOWN = 3

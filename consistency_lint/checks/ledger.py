@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from consistency_lint.findings import Identity, Report
 
 if TYPE_CHECKING:
-    from consistency_lint.tables.match.compare import Comparison
+    from consistency_lint.tables.compare.comparison import Comparison
     from consistency_lint.tables.model import Table
 
 

@@ -11,14 +11,14 @@ from consistency_lint.config.model import Contract, TableRule
 from consistency_lint.errors import Missing, NotAllowed, Unreadable
 from consistency_lint.findings import Checked, Finding, Skipped
 from consistency_lint.project import Project
+from consistency_lint.tables.compare.align import Edit
+from consistency_lint.tables.compare.comparison import Comparison, Leeway
+from consistency_lint.tables.compare.relation import Relation
 from consistency_lint.tables.findings.drift import drift_finding, regrouped_finding, without_fix
-from consistency_lint.tables.match import policy
-from consistency_lint.tables.match.align import Edit
-from consistency_lint.tables.match.compare import Comparison, Leeway
 from consistency_lint.tables.match.recognise import recognise
 from consistency_lint.tables.match.relate import relate
-from consistency_lint.tables.match.relation import Relation
 from consistency_lint.tables.model import Canon, Table
+from consistency_lint.tables.verdicts import policy
 from consistency_lint.wording import count
 
 _SHORTEST_SLICE = 4  # one or two agreeing entries are a slice of almost anything

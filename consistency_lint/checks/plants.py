@@ -14,7 +14,7 @@ from consistency_lint.findings import Patch
 from consistency_lint.kernels.lookup import sources_of
 from consistency_lint.project import Project
 from consistency_lint.syntax.text import Text
-from consistency_lint.tables.match.compare import Comparison
+from consistency_lint.tables.compare.comparison import Comparison
 from consistency_lint.tables.mend.edits import patched, replace_entry
 
 _PLACES_TRIED = 64

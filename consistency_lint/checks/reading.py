@@ -20,9 +20,9 @@ if TYPE_CHECKING:
     from consistency_lint.kernels.ptx.module import Module
     from consistency_lint.structs.model import Struct
     from consistency_lint.syntax.document import Document
-    from consistency_lint.tables.match.library import Library
-    from consistency_lint.tables.match.outcome import Match
+    from consistency_lint.tables.known.library import Library
     from consistency_lint.tables.model import Table
+    from consistency_lint.tables.verdicts.outcome import Match
 
 
 class Surveyed(NamedTuple):
@@ -49,13 +49,9 @@ class Contents(NamedTuple):
 
 
 def _surveyed(configurations: Sequence[Table], library: Library) -> Surveyed:
-    from consistency_lint.tables.families.explain import with_families
-    from consistency_lint.tables.match.outcome import heeding_comments
     from consistency_lint.tables.match.recognise import matches_in
 
-    table = configurations[0]
-    matches = with_families(configurations, matches_in(configurations, library))
-    return Surveyed(table, [heeding_comments(match, table) for match in matches])
+    return Surveyed(configurations[0], matches_in(configurations, library))
 
 
 def contents_of(document: Document, library: Library, *, with_tests: bool) -> Contents:

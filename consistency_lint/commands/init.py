@@ -24,8 +24,8 @@ from consistency_lint.report.safe import plain
 from consistency_lint.syntax.languages import MARKDOWN, PTX, language_of
 from consistency_lint.system.inputs import Inputs
 from consistency_lint.system.paths import shown
-from consistency_lint.tables.match import policy
-from consistency_lint.tables.match.compare import Comparison
+from consistency_lint.tables import thresholds
+from consistency_lint.tables.compare.comparison import Comparison
 from consistency_lint.tables.model import Table
 from consistency_lint.tables.read.lookup import selector_for
 from consistency_lint.wording import count, toml_value
@@ -55,7 +55,9 @@ def _relation_keys(comparison: Comparison, *, differs: bool) -> str:
     """What a rule needs to accept this copy, once it is mended. A fault at its ends is not blessed."""
     terms = comparison.terms
     if differs:
-        is_short_excess = comparison.excess <= max(1, comparison.period * policy.END_SHARE) and comparison.repeats == 1
+        is_short_excess = (
+            comparison.excess <= max(1, comparison.period * thresholds.END_SHARE) and comparison.repeats == 1
+        )
         terms = [term for term in terms if term != "slice" and not (term == "padded" and is_short_excess)]
     is_zero_padded = len(comparison.table.stored) > len(comparison.found) >= len(comparison.expected)
     if is_zero_padded and "padded" not in terms:

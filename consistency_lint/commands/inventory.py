@@ -11,7 +11,7 @@ from consistency_lint.commands.result import Result
 from consistency_lint.report.as_json import dumps
 from consistency_lint.report.safe import plain
 from consistency_lint.system.inputs import Inputs
-from consistency_lint.tables.match.library import Library
+from consistency_lint.tables.known.library import Library
 from consistency_lint.wording import count, some
 
 

@@ -12,10 +12,10 @@ from consistency_lint.confirm.formats.blocks import Format
 from consistency_lint.confirm.job import Job
 from consistency_lint.findings import Finding, Location, Mismatch
 from consistency_lint.syntax.document import Document
-from consistency_lint.tables.match.compare import Comparison
+from consistency_lint.tables.compare.comparison import Comparison
+from consistency_lint.tables.compare.views import View
 from consistency_lint.tables.match.recognise import recognise
 from consistency_lint.tables.match.relate import relate
-from consistency_lint.tables.match.views import View
 from consistency_lint.tables.model import Canon, Table
 from consistency_lint.tables.read.found import Found
 from consistency_lint.tables.read.scan import scan

@@ -9,7 +9,7 @@ from consistency_lint.backends.interface import Buffer
 from consistency_lint.confirm.buffers import pack, storage
 from consistency_lint.errors import CannotRun
 from consistency_lint.syntax.numbers import Number
-from consistency_lint.tables.match.views import View
+from consistency_lint.tables.compare.views import View
 from consistency_lint.tables.model import Canon
 
 

@@ -24,7 +24,7 @@ from consistency_lint.errors import CannotRun
 from consistency_lint.findings import Finding, Mismatch
 from consistency_lint.kernels.model import HostFunction, Kernel, Runnable
 from consistency_lint.syntax.templates import Values
-from consistency_lint.tables.match.library import Library
+from consistency_lint.tables.known.library import Library
 from consistency_lint.tables.model import Canon
 from consistency_lint.wording import assignments
 

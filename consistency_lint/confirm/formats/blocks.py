@@ -11,7 +11,7 @@ from consistency_lint.confirm.formats.formulas import BlockFormula, wrapped
 from consistency_lint.confirm.formats.scales import balanced, crafted_scales, scale_values
 from consistency_lint.errors import CannotRun
 from consistency_lint.quants import QUANTS, Quant
-from consistency_lint.tables.match.views import View
+from consistency_lint.tables.compare.views import View
 from consistency_lint.tables.model import Canon
 
 _LEAST_BLOCKS = 32  # so that a field of up to five bits has every value in every place

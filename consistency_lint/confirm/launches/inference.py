@@ -23,7 +23,7 @@ from consistency_lint.kernels.model import Kernel
 from consistency_lint.kernels.ptx.usage import usage_of
 from consistency_lint.kernels.signature import Block, Parameter
 from consistency_lint.quants import QUANTS
-from consistency_lint.tables.match.library import Library
+from consistency_lint.tables.known.library import Library
 
 _MOST_LAUNCHES = 3  # that get the whole set of probes
 _AMBIGUOUS = (*words.DENSE, "FP4", Q8_1)  # as often another layout, or the type of something else

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from consistency_lint.formula import compiled
 from consistency_lint.syntax.numbers import Number
+from consistency_lint.tables.compare.rounding import decimals
 from consistency_lint.tables.families import policy
 from consistency_lint.tables.families.integers import exact_rule
 from consistency_lint.tables.families.model import Rule, Sample, scaled
 from consistency_lint.tables.families.regression import Point, Solution, line_through, nearest, spread
-from consistency_lint.tables.match.rounding import decimals
 from consistency_lint.tables.model import Values
 
 _SAMPLE = 48  # points on which a guess is tried first

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 
 from consistency_lint.syntax.numbers import Number, NumberType
+from consistency_lint.tables.compare.align import Edit, count_slips
+from consistency_lint.tables.compare.comparison import Comparison
 from consistency_lint.tables.families import policy
 from consistency_lint.tables.families.fit import Fit
 from consistency_lint.tables.families.model import Kind
@@ -15,9 +17,6 @@ from consistency_lint.tables.families.slips import (
     is_shortened,
     is_typo,
 )
-from consistency_lint.tables.match.align import Edit, count_slips
-from consistency_lint.tables.match.compare import Comparison
-from consistency_lint.tables.match.origins import is_generated
 
 _STRETCH = 3  # wrong entries in a row
 
@@ -38,7 +37,6 @@ def gather(fit: Fit, comparison: Comparison) -> Evidence:
         is_in_the_middle=all(edit.source in fit.body[_STRETCH:-_STRETCH] for edit in edits),
         is_exact=not fit.rule.tolerance,
         resolution=_resolution(fit, right),
-        is_generated=bool(edits) and is_generated(table),
     )
 
 

@@ -5,16 +5,16 @@ from typing import cast
 
 from consistency_lint.references import Computed
 from consistency_lint.syntax.numbers import Number
+from consistency_lint.tables.compare.comparison import Leeway, compare
+from consistency_lint.tables.compare.relation import Relation
 from consistency_lint.tables.families import policy
 from consistency_lint.tables.families.evidence import gather
 from consistency_lint.tables.families.fit import Fit
 from consistency_lint.tables.families.search import best_fit
 from consistency_lint.tables.families.values import entries_for, tabulate
-from consistency_lint.tables.match.compare import Leeway, compare
-from consistency_lint.tables.match.names import Claim, claim_of
-from consistency_lint.tables.match.outcome import Match
-from consistency_lint.tables.match.relation import Relation
+from consistency_lint.tables.known.names import Claim, claim_of
 from consistency_lint.tables.model import Canon, Table
+from consistency_lint.tables.verdicts.outcome import Match
 
 _MOST_ROWS = 64
 _MOST_ROWS_UNEXPLAINED = 3  # before any is explained, as the rules with fewest points may be

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from itertools import combinations
 from typing import NamedTuple
 
+from consistency_lint.tables.compare.changes import is_doubled
 from consistency_lint.tables.families import policy
 from consistency_lint.tables.families.model import Family, Kind, Rule, Sample, number
 from consistency_lint.tables.families.slips import is_marker, is_typo
 from consistency_lint.tables.families.values import is_within, tabulate
-from consistency_lint.tables.match.changes import is_doubled
 
 _MOST_SHIFT = 32  # entries dropped or doubled in a row
 _ROUNDING = 0.005  # relative; the comparison itself decides whether floats this near are rounded or wrong

@@ -10,7 +10,7 @@ from enum import IntEnum, auto
 from typing import NamedTuple
 
 from consistency_lint.tables.families.model import Kind
-from consistency_lint.tables.match.policy import AGREES, Verdict, softened
+from consistency_lint.tables.verdicts.policy import AGREES, Verdict
 
 
 class Enough(NamedTuple):
@@ -113,7 +113,6 @@ class Evidence(NamedTuple):
     is_in_the_middle: bool  # no wrong entry is near an end
     is_exact: bool  # the rule gives the other entries to the last digit
     resolution: float  # the range of the right entries, over the tolerance
-    is_generated: bool
 
 
 _MAY_BE_MEANT = {
@@ -130,8 +129,7 @@ def judge(evidence: Evidence) -> Verdict | None:
         return None
     if evidence.fault is Fault.NONE:
         return AGREES
-    verdict = _fault(evidence)
-    return verdict and softened(verdict, is_generated=evidence.is_generated, is_prose=False)
+    return _fault(evidence)
 
 
 def _fault(evidence: Evidence) -> Verdict | None:

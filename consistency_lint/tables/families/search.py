@@ -23,7 +23,7 @@ from consistency_lint.tables.families import (
 from consistency_lint.tables.families.fit import Fit, fits_of
 from consistency_lint.tables.families.model import EXACT_FLOATS, SMOOTH_HEAD, Family, Kind, Rule, Sample, is_smooth
 from consistency_lint.tables.families.values import tabulate
-from consistency_lint.tables.match.names import words_of
+from consistency_lint.tables.known.names import words_of
 from consistency_lint.tables.model import Values
 
 # The exact ones come first, since the search ends at a rule that explains everything.

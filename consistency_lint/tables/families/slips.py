@@ -3,9 +3,9 @@
 import math
 
 from consistency_lint.syntax.numbers import Number
+from consistency_lint.tables.compare.rounding import decimals
 from consistency_lint.tables.families import policy
 from consistency_lint.tables.families.model import plain
-from consistency_lint.tables.match.rounding import decimals
 
 _SAME_DIGITS = 1e-5  # relative; two fractions may be rounded apart by this much
 _MOST_PLACES = 12  # beyond these, the last digits of a double are noise

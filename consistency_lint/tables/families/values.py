@@ -6,8 +6,8 @@ from functools import lru_cache
 
 from consistency_lint.formula import compiled
 from consistency_lint.syntax.numbers import Number
+from consistency_lint.tables.compare.rounding import decimals
 from consistency_lint.tables.families.model import plain
-from consistency_lint.tables.match.rounding import decimals
 from consistency_lint.tables.model import Values
 
 _SLACK = 1 + 1e-6  # an entry that is just as far off as it may be must not fail by the subtraction's own error

@@ -7,14 +7,14 @@ from dataclasses import replace
 from consistency_lint.errors import Unreadable
 from consistency_lint.findings import Finding, Fix, Mismatch, Safety
 from consistency_lint.syntax.numbers import I8, I16, I32, U8, U16, U32, Number
+from consistency_lint.tables.compare.align import Edit
+from consistency_lint.tables.compare.changes import Change, changes_of
+from consistency_lint.tables.compare.comparison import Comparison
+from consistency_lint.tables.compare.shapes import Regrouping
 from consistency_lint.tables.findings.mismatches import details, mismatch_of, original_of
 from consistency_lint.tables.findings.patterns import common_pattern, sketch
-from consistency_lint.tables.match.align import Edit
-from consistency_lint.tables.match.changes import Change, changes_of
-from consistency_lint.tables.match.compare import Comparison
-from consistency_lint.tables.match.policy import Verdict
-from consistency_lint.tables.match.shapes import Regrouping
 from consistency_lint.tables.mend.edits import fix_of, repairs
+from consistency_lint.tables.verdicts.policy import Verdict
 from consistency_lint.wording import count, ranges
 
 _MOST_WITHOUT_A_SKETCH = 5

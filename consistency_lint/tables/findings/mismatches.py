@@ -6,8 +6,8 @@ from itertools import groupby, islice
 
 from consistency_lint.findings import Location, Mismatch
 from consistency_lint.syntax.numbers import Number
-from consistency_lint.tables.match.changes import Change
-from consistency_lint.tables.match.compare import Comparison
+from consistency_lint.tables.compare.changes import Change
+from consistency_lint.tables.compare.comparison import Comparison
 from consistency_lint.tables.model import Notation
 from consistency_lint.wording import ranges
 

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from consistency_lint.syntax.numbers import U8, Number, whole
-from consistency_lint.tables.match.compare import Comparison
-from consistency_lint.tables.match.views import AS_IS, View, word_widths
+from consistency_lint.tables.compare.comparison import Comparison
+from consistency_lint.tables.compare.views import AS_IS, View, word_widths
 from consistency_lint.wording import count
 
 _FEWEST_FOR_A_PATTERN = 4

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from consistency_lint.errors import Unreadable
 from consistency_lint.findings import Finding, Mismatch
 from consistency_lint.syntax.languages import MARKDOWN, PTX
+from consistency_lint.tables import thresholds
 from consistency_lint.tables.findings.drift import with_fix, without_fix
-from consistency_lint.tables.match import policy
-from consistency_lint.tables.match.names import words_of
-from consistency_lint.tables.match.origins import is_generated
+from consistency_lint.tables.known.names import words_of
 from consistency_lint.tables.mend.edits import fix_of, patch_at
 from consistency_lint.tables.model import Notation, Table
+from consistency_lint.tables.verdicts.origins import is_generated
 
 _ARBITRARY = frozenset(("key", "nonce", "salt", "seed"))
 _SAYS_ZEROS = re.compile(r"(?i)\b(?:zero\w*|0'?s|rest|remaining|unused|pad\w*)\b")
@@ -49,7 +49,7 @@ def missing_commas(table: Table) -> Iterator[Finding]:
 def cut_off(table: Table) -> Iterator[Finding]:
     """A short initialiser is an idiom for buffers, terminators and padding. Only a dense constant table is not."""
     written, size = len(table.values), len(table.stored)
-    if written == size or written < policy.CUT_OFF_ENTRIES or table.notation is not Notation.LIST:
+    if written == size or written < thresholds.CUT_OFF_ENTRIES or table.notation is not Notation.LIST:
         return
     if table.missing_commas or table.problems or table.arms or table.literal(0).startswith("'"):
         return
@@ -74,8 +74,8 @@ def cut_off(table: Table) -> Iterator[Finding]:
 
 def _is_dense(table: Table) -> bool:
     values = table.values
-    is_varied = len(set(values)) >= min(policy.DENSE_VALUES, len(values) / 4)
-    return is_varied and values[-1] != 0 and values.count(0) <= len(values) * policy.DENSE_ZERO_SHARE
+    is_varied = len(set(values)) >= min(thresholds.DENSE_VALUES, len(values) / 4)
+    return is_varied and values[-1] != 0 and values.count(0) <= len(values) * thresholds.DENSE_ZERO_SHARE
 
 
 def _is_explained(table: Table) -> bool:

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from consistency_lint.findings import Finding, Skipped
 from consistency_lint.tables.findings.drift import drift_finding, without_fix
-from consistency_lint.tables.match.outcome import Match
 from consistency_lint.tables.model import Table
+from consistency_lint.tables.verdicts.outcome import Match
 
 
 def pair_finding(match: Match) -> Finding:

@@ -1,1 +1,1 @@
-"""Which table a copy is, how it differs, and what that means."""
+"""Which original a table is a copy of: a known table of any kind, or another table of the project."""

@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
-from consistency_lint.tables.match import policy
-from consistency_lint.tables.match.compare import Comparison
-from consistency_lint.tables.match.fitted import Absent, Fitting, fitted, in_its_place
-from consistency_lint.tables.match.names import Claim, claim_of
-from consistency_lint.tables.match.outcome import Match
-from consistency_lint.tables.match.policy import Verdict
+from consistency_lint.tables import thresholds
+from consistency_lint.tables.compare.comparison import Comparison
+from consistency_lint.tables.compare.fitted import Absent, Fitting, fitted
+from consistency_lint.tables.known.names import Claim, claim_of
 from consistency_lint.tables.model import Canon, Table, Values
+from consistency_lint.tables.verdicts import policy
+from consistency_lint.tables.verdicts.outcome import Match
+from consistency_lint.tables.verdicts.policy import Verdict
 
 _PADDING = (0, ord("="))
 _EASILY_MISREAD = frozenset(b"01IOlo")
@@ -57,7 +58,7 @@ def match_alphabet(table: Table, alphabets: Sequence[Canon]) -> Match | None:
     if len({reading.alphabet.values for reading in readings}) > 1:
         verdict = verdict._replace(fix=None)  # it is as near to another
     comparison = _compared(table, first)
-    return Match(comparison, in_its_place(verdict, table), comparison.edits)
+    return Match(comparison, verdict, comparison.edits)
 
 
 def compare_alphabet(table: Table, alphabet: Canon) -> Comparison | None:
@@ -102,7 +103,7 @@ def _readings(found: Values, alphabet: Canon) -> Iterator[_Reading]:
 def _judge(reading: _Reading, table: Table) -> Verdict | None:
     """None: it may well be an alphabet of the project's own."""
     slip, alphabet, at = reading
-    is_named, is_long = _is_named(table, alphabet), len(alphabet.values) >= policy.SURE_ALPHABET
+    is_named, is_long = _is_named(table, alphabet), len(alphabet.values) >= thresholds.SURE_ALPHABET
     if slip is Slip.OWN_SYMBOLS:
         is_ambiguous = len(set(_characters(table, alphabet))) < len(alphabet.values)
         reason = f"its name says which alphabet it is, but {_WHAT[Slip.REPEATED]}, where variants differ"

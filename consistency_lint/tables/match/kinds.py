@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
-from consistency_lint.tables.match import policy
-from consistency_lint.tables.match.columns import ROWS_PROBED, count_fields, is_telling
-from consistency_lint.tables.match.compare import Comparison
-from consistency_lint.tables.match.index import runs_of
-from consistency_lint.tables.match.library import Library
-from consistency_lint.tables.match.outcome import Match
-from consistency_lint.tables.match.packs import PAGE_BYTES
+from consistency_lint.tables import thresholds
+from consistency_lint.tables.compare.comparison import Comparison
+from consistency_lint.tables.compare.index import runs_of
+from consistency_lint.tables.known.columns import ROWS_PROBED, count_fields, is_telling
+from consistency_lint.tables.known.library import Library
+from consistency_lint.tables.known.packs import PAGE_BYTES
 from consistency_lint.tables.match.pages.text import by_character
 from consistency_lint.tables.model import Canon, Kind, Table, Values
+from consistency_lint.tables.verdicts.outcome import Match
 
 _PAGE_LENGTHS = range(24, PAGE_BYTES + 17)  # up to a row too many
 _ALPHABET_LENGTHS = range(15, 97)
@@ -39,7 +39,7 @@ def _may_be_page(values: Values, library: Library) -> bool:
     if len(values) not in _PAGE_LENGTHS:
         return False
     known = len(library.page_characters.intersection(values))
-    return known >= policy.PAGE_IRREGULAR and known * 2 > len({value for value in values if value >= PAGE_BYTES})
+    return known >= thresholds.PAGE_IRREGULAR and known * 2 > len({value for value in values if value >= PAGE_BYTES})
 
 
 def as_records(table: Table, library: Library) -> Match | None:

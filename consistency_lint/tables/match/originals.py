@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 
-from consistency_lint.tables.match import policy
-from consistency_lint.tables.match.compare import expected_under
-from consistency_lint.tables.match.index import RUN, Guess, Index, plain_views
-from consistency_lint.tables.match.names import normalise
-from consistency_lint.tables.match.views import AS_IS, View, word_widths
+from consistency_lint.tables import thresholds
+from consistency_lint.tables.compare.comparison import expected_under
+from consistency_lint.tables.compare.index import RUN, Guess, Index, plain_views
+from consistency_lint.tables.compare.views import AS_IS, View, word_widths
+from consistency_lint.tables.known.names import normalise
 from consistency_lint.tables.model import Canon, Table
 
 _MOST_GUESSES = 8
@@ -41,8 +41,8 @@ class Originals:
     def _has_one_like(self, entries: int, view: View) -> bool:
         """Whether any original has about as many entries as this reading has lanes, and would fit in them."""
         lanes = view.lanes_in(entries)
-        shortest, longest = lanes / (1 + policy.END_SHARE), lanes / (1 - policy.END_SHARE)
-        if longest < policy.PAIR_VALUES:
+        shortest, longest = lanes / (1 + thresholds.END_SHARE), lanes / (1 - thresholds.END_SHARE)
+        if longest < thresholds.PAIR_VALUES:
             return False
         for width, lengths in self._lengths.items():
             fits = view == AS_IS or view.lane.is_float or width <= view.lane.bits
@@ -54,7 +54,7 @@ class Originals:
 
 def _is_about_as_long(table: Table, guess: Guess) -> bool:
     theirs = guess.relation.source.lanes_in(len(guess.canon.values))
-    return abs(guess.relation.target.lanes_in(len(table.stored)) - theirs) <= theirs * policy.END_SHARE
+    return abs(guess.relation.target.lanes_in(len(table.stored)) - theirs) <= theirs * thresholds.END_SHARE
 
 
 def _may_be_a_pair(table: Table, guess: Guess) -> bool:

@@ -5,25 +5,28 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from consistency_lint.tables.match import policy
-from consistency_lint.tables.match.changes import changes_of
-from consistency_lint.tables.match.compare import Comparison, Leeway
-from consistency_lint.tables.match.differences import count_irregular, is_digit_slip, kind_of, slips_in
-from consistency_lint.tables.match.names import Claim
+from consistency_lint.tables import thresholds
+from consistency_lint.tables.compare.changes import Change, changes_of
+from consistency_lint.tables.compare.comparison import Comparison, Leeway
+from consistency_lint.tables.known.names import Claim
 from consistency_lint.tables.match.originals import Originals, have_one_name
-from consistency_lint.tables.match.origins import is_compiled, is_generated
-from consistency_lint.tables.match.outcome import Match
-from consistency_lint.tables.match.policy import Difference, PairEvidence, Verdict
 from consistency_lint.tables.match.relate import best
 from consistency_lint.tables.model import Table
+from consistency_lint.tables.verdicts import policy
+from consistency_lint.tables.verdicts.differences import count_irregular, is_digit_slip, kind_of, slips_in
+from consistency_lint.tables.verdicts.origins import is_compiled, is_generated
+from consistency_lint.tables.verdicts.outcome import Match
+from consistency_lint.tables.verdicts.policy import Difference, Verdict
 
+_NAMESAKES = Verdict("warning", "they have one name and most of their content, but nothing says which is right")
+_SLIPPED = Verdict("warning", "they differ only by a slip, but nothing says which is right")
 _FAMILY = Verdict(None, "they are a family of variants")
 
 
 def pairs_among(tables: Sequence[Table]) -> list[Match]:
     """Each table that is a copy, right or not, of an earlier one."""
     namesakes = Counter((table.identity.path, table.name) for table in tables)
-    matches = list(_copies([each for each in tables if namesakes[each.identity.path, each.name] <= policy.RECORDS]))
+    matches = list(_copies([each for each in tables if namesakes[each.identity.path, each.name] <= thresholds.RECORDS]))
     variants = {(match.comparison.canon, match.comparison.table.values) for match in matches if match.edits}
     of_one_table = Counter(canon for canon, _ in variants)
     in_one_file = Counter(_file_of(match) for match in matches if match.edits)
@@ -32,9 +35,9 @@ def pairs_among(tables: Sequence[Table]) -> list[Match]:
 
     def is_in_family(match: Match) -> bool:
         sizes = [of_one_table[match.comparison.canon], in_one_file[_file_of(match)] if _file_of(match) else 0]
-        if match.verdict is policy.NAMESAKES:  # only the name speaks for these, so it must be a rare one
+        if match.verdict is _NAMESAKES:  # only the name speaks for these, so it must be a rare one
             sizes.append(of_one_name[match.comparison.table.name])
-        return match.is_fault and max(sizes) > policy.FAMILY
+        return match.is_fault and max(sizes) > thresholds.FAMILY
 
     return [match._replace(verdict=_FAMILY) if is_in_family(match) else match for match in matches]
 
@@ -50,13 +53,13 @@ def _copies(tables: Sequence[Table]) -> Iterator[Match]:
     originals = Originals()
     for table in tables:
         # Even as 32-bit words of bytes, a shorter one could not have enough values in common.
-        if table.problems or table.arms or len(table.values) * 4 < policy.PAIR_VALUES or is_compiled(table):
+        if table.problems or table.arms or len(table.values) * 4 < thresholds.PAIR_VALUES or is_compiled(table):
             continue
         comparison = best(table, originals.guesses(table), Leeway())
         match = _judge(comparison) if comparison else None
         if match:
             yield match
-        if (not match or (not match.is_fault and match.edits)) and len(set(table.values)) >= policy.PAIR_VALUES:
+        if (not match or (not match.is_fault and match.edits)) and len(set(table.values)) >= thresholds.PAIR_VALUES:
             originals.add(table)
 
 
@@ -65,32 +68,47 @@ def _judge(comparison: Comparison) -> Match | None:
     assert other
     has_same_name = have_one_name(table, other)
     has_other_ends = comparison.lacking or comparison.excess
-    if len(comparison.edits) > len(comparison.expected) * policy.PAIR_SHARE:
+    if len(comparison.edits) > len(comparison.expected) * thresholds.PAIR_SHARE:
         return None
     if has_other_ends and (comparison.edits or not has_same_name):
         return None
-    if len(set(comparison.agreeing)) < policy.PAIR_VALUES:
+    if len(set(comparison.agreeing)) < thresholds.PAIR_VALUES:
         return None
     if comparison.is_exact:
         return Match(comparison, policy.AGREES)
+    if count_irregular(comparison.agreeing) < thresholds.PAIR_IRREGULAR:
+        return None  # code pages and the like agree on long counts
     edits = comparison.edits + comparison.missing + comparison.extra
     changes = changes_of(comparison, edits)
+    is_slip = not has_other_ends and _is_slip(comparison, changes)
+    is_at_an_end = {change.entry for change in changes} <= {0, len(comparison.canon.values) - 1}  # as a sentinel is
+    if (is_at_an_end or not is_slip) and not has_same_name:
+        return None
+    if excuse := _excuse(table, other, is_slip=is_slip):
+        return Match(comparison, Verdict(None, excuse), edits)
+    return Match(comparison, _SLIPPED if is_slip else _NAMESAKES, edits)
+
+
+def _is_slip(comparison: Comparison, changes: Sequence[Change]) -> bool:
+    """Whether an entry or two are a digit or a sign away."""
+    if len(changes) > len(comparison.entries) * thresholds.SLIP_SHARE or not all(map(is_digit_slip, changes)):
+        return False
+    is_few = slips_in(comparison, changes) <= thresholds.PAIR_SLIPS
+    return is_few and kind_of(comparison, changes, Claim.NONE) is Difference.SLIP
+
+
+def _excuse(table: Table, other: Table, *, is_slip: bool) -> str | None:
+    """Why two near copies differ on purpose."""
+    if is_generated(table) or is_generated(other):
+        return "they are generated"
     is_bytes = max(table.values) < 256 and max(other.values) < 256 and min(table.values) >= -128
-    evidence = PairEvidence(
-        has_same_name=has_same_name,
-        difference=Difference.CUT_OFF if has_other_ends else kind_of(comparison, changes, edits, Claim.NONE),
-        slips=slips_in(comparison, changes, edits),
-        is_at_an_end={change.entry for change in changes} <= {0, len(comparison.canon.values) - 1},
-        is_digit_slips=len(changes) <= len(comparison.entries) * policy.SLIP_SHARE and all(map(is_digit_slip, changes)),
-        irregular_values=count_irregular(comparison.agreeing),
-        is_generated=is_generated(table) or is_generated(other),
-        bytes=len(table.values) if is_bytes else 0,
-        is_in_other_arm=_are_in_other_arms(table, other),
-        is_numbered=_are_numbered(table.name, other.name) or _are_numbered(*map(_file_name, (table, other))),
-        is_beside=table.identity.path == other.identity.path and table.document.language is other.document.language,
-    )
-    verdict = policy.judge_pair(evidence)
-    return Match(comparison, verdict, edits) if verdict else None
+    if is_bytes and len(table.values) > thresholds.BLOB_BYTES and not is_slip:
+        return "they are compiled or embedded data"
+    if _are_in_other_arms(table, other):
+        return "they are the arms of one #if"
+    is_numbered = _are_numbered(table.name, other.name) or _are_numbered(_file_name(table), _file_name(other))
+    is_beside = table.identity.path == other.identity.path and table.document.language is other.document.language
+    return "they are siblings" if is_numbered or (is_beside and not is_slip) else None
 
 
 def _file_name(table: Table) -> str:

@@ -3,18 +3,20 @@
 from collections.abc import Iterator, Sequence
 from operator import xor
 
-from consistency_lint.tables.match import policy
-from consistency_lint.tables.match.compare import Comparison, compare
-from consistency_lint.tables.match.crc import crc_guesses
-from consistency_lint.tables.match.differences import is_swap
-from consistency_lint.tables.match.evidence import gather
+from consistency_lint.tables import thresholds
+from consistency_lint.tables.compare.comparison import Comparison, compare
+from consistency_lint.tables.families.explain import with_families
+from consistency_lint.tables.known.crc import crc_guesses
+from consistency_lint.tables.known.library import Library
+from consistency_lint.tables.known.names import Claim, claim_of
 from consistency_lint.tables.match.kinds import as_characters, as_records, known_columns
-from consistency_lint.tables.match.library import Library
-from consistency_lint.tables.match.names import Claim, claim_of
-from consistency_lint.tables.match.origins import is_filled_later
-from consistency_lint.tables.match.outcome import Match
 from consistency_lint.tables.match.relate import relate
 from consistency_lint.tables.model import Canon, Table
+from consistency_lint.tables.verdicts import policy
+from consistency_lint.tables.verdicts.differences import is_swap
+from consistency_lint.tables.verdicts.evidence import gather
+from consistency_lint.tables.verdicts.origins import is_filled_later
+from consistency_lint.tables.verdicts.outcome import Match, in_context
 
 _SHORTEST_PART = 8  # entries that are looked up by themselves, beside a known table
 _SHORTEST_ROW = 16  # entries, on average, in rows that are looked up by themselves
@@ -24,6 +26,11 @@ _LINEAR_SAMPLE = 64
 
 def matches_in(configurations: Sequence[Table], library: Library) -> list[Match]:
     """`configurations` are one table, read with each arm of the `#if` blocks inside it."""
+    matches = with_families(configurations, _known_in(configurations, library))
+    return [in_context(match, configurations[0]) for match in matches]
+
+
+def _known_in(configurations: Sequence[Table], library: Library) -> list[Match]:
     each = [_matches(table, library) for table in configurations]
     if len(each) == 1:
         return each[0]
@@ -42,7 +49,7 @@ def _matches(table: Table, library: Library) -> list[Match]:
     """The whole table's match; or one for each long row, as in `{luminance, chrominance}`; or one for each part."""
     match, rows = recognise(table, library), table.shape.rows
     has_long_rows = 0 < len(rows) <= _MOST_PARTS and len(table.values) >= _SHORTEST_ROW * len(rows)
-    has_more = match and match.comparison.excess > match.comparison.period * policy.END_SHARE
+    has_more = match and match.comparison.excess > match.comparison.period * thresholds.END_SHARE
     is_invented = match and match.is_fault and len(match.comparison.agreeing) * 2 < len(match.comparison.entries)
     if (not match or is_invented or match.comparison.lacking) and (found := _in_columns(table, library)):
         return found
@@ -121,7 +128,7 @@ def _is_part_of(match: Match, other: Match) -> bool:
     shorter, longer = match.comparison, other.comparison
     if match.edits or not other.is_fault or longer.excess >= shorter.excess:
         return False
-    if len(other.edits) > len(longer.expected) * policy.SLIP_SHARE:
+    if len(other.edits) > len(longer.expected) * thresholds.SLIP_SHARE:
         return False
     entries_present = len(longer.covered) if is_swap(longer, ()) else _entries_right(other)
     return entries_present > _entries_right(match)
@@ -160,11 +167,11 @@ def _may_be_linear(table: Table) -> bool:
 
 def _is_hopeless(comparison: Comparison) -> bool:
     """Only a table's own name could make this a finding."""
-    return len(comparison.edits) > len(comparison.covered) * (1 - policy.CLAIMED_SHARE)
+    return len(comparison.edits) > len(comparison.covered) * (1 - thresholds.CLAIMED_SHARE)
 
 
 def _is_about_as_long(table: Table, canon: Canon) -> bool:
-    return abs(len(table.stored) - len(canon.values)) <= max(2, len(canon.values) * policy.END_SHARE)
+    return abs(len(table.stored) - len(canon.values)) <= max(2, len(canon.values) * thresholds.END_SHARE)
 
 
 def _judge(comparison: Comparison, name: Claim, library: Library) -> Match | None:

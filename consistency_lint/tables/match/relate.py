@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 
 from consistency_lint.syntax.numbers import U8, NumberType
-from consistency_lint.tables.match.columns import columns_of
-from consistency_lint.tables.match.compare import Comparison, Leeway, compare
-from consistency_lint.tables.match.index import Guess, Index, plain_views
+from consistency_lint.tables.compare.comparison import Comparison, Leeway, compare
+from consistency_lint.tables.compare.index import Guess, Index, plain_views
+from consistency_lint.tables.compare.relation import Relation
+from consistency_lint.tables.compare.scaling import scale_of_extremes
+from consistency_lint.tables.compare.views import AS_IS, View, views_of, word_widths
+from consistency_lint.tables.known.columns import columns_of
 from consistency_lint.tables.match.kinds import fit_to
-from consistency_lint.tables.match.relation import Relation
-from consistency_lint.tables.match.scaling import scale_of_extremes
-from consistency_lint.tables.match.views import AS_IS, View, views_of, word_widths
 from consistency_lint.tables.model import Canon, Kind, Table
 
 _FEWEST_FOR_A_GUESS = 4  # entries that bear out a packing

@@ -8,7 +8,7 @@ from functools import cached_property
 from consistency_lint.syntax.languages import NASM_ARITHMETIC, Arithmetic
 from consistency_lint.syntax.literals import FLOAT, INTEGER, RADIX_LAST, base_of, without_separators
 from consistency_lint.syntax.numbers import F32, F64, Number
-from consistency_lint.tables.match.rounding import decimals
+from consistency_lint.tables.compare.rounding import decimals
 from consistency_lint.tables.model import Table
 
 _HEX_DIGITS = re.compile(r"(?:0[xXfFdD]|\\x|\$)([\da-fA-F_']+)")

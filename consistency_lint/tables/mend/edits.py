@@ -10,8 +10,8 @@ from consistency_lint.findings import Fix, Patch, Safety
 from consistency_lint.syntax.files import encode
 from consistency_lint.syntax.numbers import Number
 from consistency_lint.syntax.text import File
-from consistency_lint.tables.match.align import Edit
-from consistency_lint.tables.match.compare import Comparison
+from consistency_lint.tables.compare.align import Edit
+from consistency_lint.tables.compare.comparison import Comparison
 from consistency_lint.tables.mend.spelling import Speller
 from consistency_lint.tables.model import Notation, Table
 

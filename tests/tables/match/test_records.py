@@ -5,7 +5,7 @@ import json
 import pytest
 from samples import LIBRARY, c_table, changed, known
 
-from consistency_lint.tables.match.columns import known_columns_of
+from consistency_lint.tables.known.columns import known_columns_of
 
 
 def rows_of(name):

@@ -7,10 +7,10 @@ from enum import Enum, auto
 from itertools import pairwise
 
 from consistency_lint.syntax.numbers import Number
-from consistency_lint.tables.match.changes import Change
-from consistency_lint.tables.match.differences import is_digit_slip
+from consistency_lint.tables.compare.changes import Change
 from consistency_lint.tables.match.pages.placing import UPPER_HALF, Placing
 from consistency_lint.tables.model import Table
+from consistency_lint.tables.verdicts.differences import is_digit_slip
 
 _BLANKS = frozenset({-1, 0, 0x1A, ord(" "), ord("."), ord("?"), ord("_"), 0xFFFD, 0xFFFE, 0xFFFF, 2**32 - 1})
 _EURO = 0x20AC  # which later editions of most pages put somewhere

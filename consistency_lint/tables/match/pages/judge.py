@@ -5,19 +5,20 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import accumulate
 
-from consistency_lint.tables.match import policy
-from consistency_lint.tables.match.align import Edit
-from consistency_lint.tables.match.changes import is_doubled
-from consistency_lint.tables.match.columns import columns_of
-from consistency_lint.tables.match.compare import Comparison
-from consistency_lint.tables.match.differences import count_irregular
-from consistency_lint.tables.match.fitted import Absent, Fitting, fitted, in_its_place
-from consistency_lint.tables.match.outcome import Match
-from consistency_lint.tables.match.packs import PAGE_BYTES
+from consistency_lint.tables import thresholds
+from consistency_lint.tables.compare.align import Edit
+from consistency_lint.tables.compare.changes import is_doubled
+from consistency_lint.tables.compare.comparison import Comparison
+from consistency_lint.tables.compare.fitted import Absent, Fitting, fitted
+from consistency_lint.tables.known.columns import columns_of
+from consistency_lint.tables.known.packs import PAGE_BYTES
 from consistency_lint.tables.match.pages.characters import Cause, causes_of, character, lost_letters
 from consistency_lint.tables.match.pages.placing import UPPER_HALF, Placing, placings
-from consistency_lint.tables.match.policy import Verdict
 from consistency_lint.tables.model import Canon, Table
+from consistency_lint.tables.verdicts import policy
+from consistency_lint.tables.verdicts.differences import count_irregular
+from consistency_lint.tables.verdicts.outcome import Match
+from consistency_lint.tables.verdicts.policy import Verdict
 
 _HEADING_LENGTH = 160
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
@@ -45,7 +46,7 @@ def match_page(table: Table, pages: tuple[Canon, ...]) -> Match | None:
     if not verdict.severity:
         return Match(comparison, verdict, comparison.edits, only_runs_on=True)
     has_rivals = any(_mended(table, other) != _mended(table, placing) for other in named or nearest)
-    return Match(comparison, in_its_place(verdict._replace(fix=None) if has_rivals else verdict, table), faults)
+    return Match(comparison, verdict._replace(fix=None) if has_rivals else verdict, faults)
 
 
 def compare_page(table: Table, page: Canon) -> Comparison | None:
@@ -67,9 +68,11 @@ def _is_that_page(table: Table, placing: Placing, *, is_named: bool) -> bool:
     upper = [at for at, byte in defined.items() if byte >= UPPER_HALF]
     own = [at for at in upper if page.values[defined[at]] != defined[at]]  # where it is not Latin-1
     for entries in (list(defined), upper, own):
-        if not entries or len(wrong.intersection(entries)) > len(entries) * (1 - policy.SURE_SHARE):
+        if not entries or len(wrong.intersection(entries)) > len(entries) * (1 - thresholds.SURE_SHARE):
             return False
-    return is_named or count_irregular([table.values[at] for at in upper if at not in wrong]) >= policy.PAGE_IRREGULAR
+    return (
+        is_named or count_irregular([table.values[at] for at in upper if at not in wrong]) >= thresholds.PAGE_IRREGULAR
+    )
 
 
 def _judge(table: Table, placing: Placing, edits: list[Edit], *, is_named: bool) -> tuple[Verdict, Sequence[Edit]]:
@@ -78,13 +81,13 @@ def _judge(table: Table, placing: Placing, edits: list[Edit], *, is_named: bool)
         return _judge_shift(table, placing, is_named=is_named), edits
     causes = causes_of(table, placing)
     counts = Counter(causes.values())
-    if counts[Cause.FOLDED] > policy.PAGE_SLIPS:
+    if counts[Cause.FOLDED] > thresholds.PAGE_SLIPS:
         return _DIALECT, ()
     replaced = [placing.page.values[placing.bytes[at] or 0] for at, cause in causes.items() if cause is not Cause.BLANK]
-    if is_named and lost_letters(table.values, replaced) >= policy.LOST_LETTERS:
+    if is_named and lost_letters(table.values, replaced) >= thresholds.LOST_LETTERS:
         return _LOST, edits
     slips = [edit for edit in edits if causes[edit.at] in (Cause.MISTYPED, Cause.DOUBTFUL, Cause.FOLDED)]
-    if not slips or len(slips) > policy.PAGE_SLIPS or counts[Cause.CHOSEN] > policy.PAGE_SLIPS:
+    if not slips or len(slips) > thresholds.PAGE_SLIPS or counts[Cause.CHOSEN] > thresholds.PAGE_SLIPS:
         return _DIALECT, ()
     is_sure = counts[Cause.MISTYPED] == len(slips) and not counts[Cause.CHOSEN]
     return _MISTYPED if is_sure else _DOUBTFUL, slips

@@ -7,9 +7,9 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from consistency_lint.syntax.numbers import Number
-from consistency_lint.tables.match import policy
-from consistency_lint.tables.match.changes import is_doubled
-from consistency_lint.tables.match.packs import PAGE_BYTES
+from consistency_lint.tables import thresholds
+from consistency_lint.tables.compare.changes import is_doubled
+from consistency_lint.tables.known.packs import PAGE_BYTES
 from consistency_lint.tables.model import Canon, Table
 
 UPPER_HALF = 0x80
@@ -108,7 +108,7 @@ def _options(table: Table, page: Canon, voted: list[int]) -> Iterator[Placing]:
             is_borne_out = start in voted or stop - length in voted
             if is_borne_out and 0 < abs(stop - start - length) <= _ROW and table.has_known_length:
                 shifted = _shifted(table, page, start, stop)
-                if len(shifted.wrong) <= policy.PAGE_SLIPS:
+                if len(shifted.wrong) <= thresholds.PAGE_SLIPS:
                     yield shifted
 
 

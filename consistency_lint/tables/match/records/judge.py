@@ -4,19 +4,18 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from consistency_lint.syntax.languages import MARKDOWN
-from consistency_lint.tables.match import policy
-from consistency_lint.tables.match.changes import changes_of
-from consistency_lint.tables.match.compare import Comparison
-from consistency_lint.tables.match.differences import count_irregular, has_other_words, is_wide
-from consistency_lint.tables.match.fitted import Absent, Fitting, fitted
-from consistency_lint.tables.match.names import Claim, claim_of
-from consistency_lint.tables.match.origins import is_generated
-from consistency_lint.tables.match.outcome import Match
-from consistency_lint.tables.match.policy import Difference, Evidence
+from consistency_lint.tables import thresholds
+from consistency_lint.tables.compare.changes import changes_of
+from consistency_lint.tables.compare.comparison import Comparison
+from consistency_lint.tables.compare.fitted import Absent, Fitting, fitted
+from consistency_lint.tables.known.names import Claim, claim_of
 from consistency_lint.tables.match.records.layouts import Layout, indexer, layouts_of
 from consistency_lint.tables.match.records.pairing import Known, Pairing, known_records, pairing_of
 from consistency_lint.tables.model import Canon, Table
+from consistency_lint.tables.verdicts import policy
+from consistency_lint.tables.verdicts.differences import count_irregular, has_other_words, is_wide
+from consistency_lint.tables.verdicts.outcome import Match
+from consistency_lint.tables.verdicts.policy import Difference, Evidence
 from consistency_lint.wording import count
 
 _MOST_COLUMNS_NAMED = 3
@@ -143,7 +142,7 @@ class _Fit:
         # A table may start at the first row for which it has something to say.
         is_numbered = pairing.series.is_keyed or any(not pair.column for pair in pairing.pairs)
         starts_late = bool(lacking) and lacking[0] < start and not rows.by_key and is_numbered
-        if lacking and len(lacking) <= max(1, self._known.length * policy.LACKING_ROW_SHARE) and not starts_late:
+        if lacking and len(lacking) <= max(1, self._known.length * thresholds.LACKING_ROW_SHARE) and not starts_late:
             self.is_cut_short = self._table.has_known_length
             self._slips += self.is_cut_short
         is_plain_list = len(pairing.series.fields) == 1 == len(self._reading.pairings)
@@ -183,7 +182,7 @@ class _Fit:
         elif self._is_a_convention() or self._has_a_stray_word(name):
             difference = Difference.OTHER_WORDS
         else:
-            difference = Difference.SLIP if self._slips <= max(1, records * policy.SLIP_SHARE) else Difference.MANY
+            difference = Difference.SLIP if self._slips <= max(1, records * thresholds.SLIP_SHARE) else Difference.MANY
         cells = len(fitting.right) + len(fitting.wrong) + len(fitting.dropped)
         is_shifted = bool(fitting.dropped or fitting.surplus)
         return Evidence(
@@ -204,8 +203,6 @@ class _Fit:
             is_derived=False,
             is_wholly_read=not table.problems and not table.arms,
             may_be_miscounted=is_shifted and len(table.arms) > 1,
-            is_generated=bool(faults) and is_generated(table),
-            is_prose=table.document.language is MARKDOWN,
-            columns=sum(len(set(column)) >= policy.NEAR_VALUES for column in columns),
+            columns=sum(len(set(column)) >= thresholds.NEAR_VALUES for column in columns),
             keyed_rows=self._keyed_rows,
         )

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from consistency_lint.tables.match.columns import FEWEST_ROWS, ROWS_IN_A_GROUP, strides_of
+from consistency_lint.tables.known.columns import FEWEST_ROWS, ROWS_IN_A_GROUP, strides_of
 from consistency_lint.tables.model import Path, Table
 
 _DEEPEST = 3  # level of brackets at which records are looked for

@@ -7,13 +7,13 @@ from itertools import chain
 from typing import NamedTuple
 
 from consistency_lint.syntax.numbers import Number
-from consistency_lint.tables.match import policy
-from consistency_lint.tables.match.align import align
-from consistency_lint.tables.match.columns import Column, is_telling, known_columns_of
-from consistency_lint.tables.match.differences import count_irregular, is_wide
-from consistency_lint.tables.match.index import RUN
+from consistency_lint.tables import thresholds
+from consistency_lint.tables.compare.align import align
+from consistency_lint.tables.compare.index import RUN
+from consistency_lint.tables.known.columns import Column, is_telling, known_columns_of
 from consistency_lint.tables.match.records.layouts import Field, Series
 from consistency_lint.tables.model import Canon, Table
+from consistency_lint.tables.verdicts.differences import count_irregular, is_wide
 
 _SHIFT_COST = 1.5  # a dropped or surplus record must explain two wrong fields
 _FEWEST_RUNS = 2
@@ -134,7 +134,7 @@ def _by_key(table: Table, series: Series, known: Known) -> Iterator[Rows]:
     row_of = {key: row for row, key in enumerate(keys)}
     for field in series.fields.values():
         rows = {record: row_of[table.values[entry]] for record, entry in field.items() if table.values[entry] in row_of}
-        if len(set(rows.values())) >= len(field) * policy.SURE_SHARE:
+        if len(set(rows.values())) >= len(field) * thresholds.SURE_SHARE:
             yield Rows(rows, by_key=True)
 
 
@@ -190,18 +190,18 @@ def _pair(table: Table, field: Field, column: int, known: Known, rows: Rows) -> 
 def _is_sure(table: Table, pair: Pair, rows: Rows) -> bool:
     values = [table.values[pair.field[record]] for record in pair.right]
     faults = len(pair.wrong) + len(pair.absent)
-    if count_irregular(values) < policy.COLUMN_IRREGULAR:
+    if count_irregular(values) < thresholds.COLUMN_IRREGULAR:
         return False
-    if faults <= max(1, (len(values) + faults) * policy.SLIP_SHARE):
+    if faults <= max(1, (len(values) + faults) * thresholds.SLIP_SHARE):
         return True
     # Columns of small numbers have relatives that agree in many rows.
-    is_distinctive = rows.by_key or sum(map(is_wide, set(values))) >= policy.SURE_WIDE_VALUES
-    return is_distinctive and len(values) >= (len(values) + faults) * policy.CLAIMED_SHARE
+    is_distinctive = rows.by_key or sum(map(is_wide, set(values))) >= thresholds.SURE_WIDE_VALUES
+    return is_distinctive and len(values) >= (len(values) + faults) * thresholds.CLAIMED_SHARE
 
 
 def _is_likely(table: Table, pair: Pair, rows: Rows) -> bool:
     """For a field beside a sure one."""
     values = {table.values[pair.field[record]] for record in pair.right}
-    is_borne_out = len(pair.right) >= policy.PLAIN_COLUMN_CELLS or len(values) >= policy.COPY_VALUES
-    most_faults = len(rows.of) * (1 - policy.CLAIMED_SHARE) if rows.by_key else 1
+    is_borne_out = len(pair.right) >= thresholds.PLAIN_COLUMN_CELLS or len(values) >= thresholds.COPY_VALUES
+    most_faults = len(rows.of) * (1 - thresholds.CLAIMED_SHARE) if rows.by_key else 1
     return is_borne_out and any(values) and len(pair.wrong) + len(pair.absent) <= most_faults

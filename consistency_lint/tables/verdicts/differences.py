@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from itertools import groupby, zip_longest
 
 from consistency_lint.syntax.numbers import F32, Number
-from consistency_lint.tables.match import policy
-from consistency_lint.tables.match.align import Edit, count_slips
-from consistency_lint.tables.match.changes import Change, is_doubled
-from consistency_lint.tables.match.compare import Comparison
-from consistency_lint.tables.match.names import Claim
-from consistency_lint.tables.match.policy import Difference
+from consistency_lint.tables import thresholds
+from consistency_lint.tables.compare.align import Edit, count_slips
+from consistency_lint.tables.compare.changes import Change, is_doubled
+from consistency_lint.tables.compare.comparison import Comparison
+from consistency_lint.tables.known.names import Claim
+from consistency_lint.tables.verdicts.policy import Difference
 
 _WRAPS = {2**8, 2**16, 2**32, 2**64, 2**64 - 2**32}
 _SUM = re.compile(r"[\w)]\s*[+^]\s*[\w(](?<![\d.][eE]\+\d)")
@@ -19,7 +19,7 @@ _SUM = re.compile(r"[\w)]\s*[+^]\s*[\w(](?<![\d.][eE]\+\d)")
 
 def is_wide(value: Number) -> bool:
     is_long_fraction = isinstance(value, float) and not (value * 64).is_integer()
-    return abs(value) >= policy.WIDE or is_long_fraction
+    return abs(value) >= thresholds.WIDE or is_long_fraction
 
 
 def count_irregular(values: Sequence[Number]) -> int:
@@ -68,12 +68,13 @@ def is_swap(comparison: Comparison, changes: Sequence[Change]) -> bool:
     return bool(changes) and changes[0].kind == "swapped"
 
 
-def slips_in(comparison: Comparison, changes: Sequence[Change], edits: Sequence[Edit]) -> int:
-    return 1 if is_swap(comparison, changes) else min(len(changes), count_slips(edits))
+def slips_in(comparison: Comparison, changes: Sequence[Change]) -> int:
+    return 1 if is_swap(comparison, changes) else min(len(changes), count_slips(comparison.edits))
 
 
-def kind_of(comparison: Comparison, changes: Sequence[Change], edits: Sequence[Edit], name: Claim) -> Difference:
+def kind_of(comparison: Comparison, changes: Sequence[Change], name: Claim) -> Difference:
     """Of the differences inside the stretch that both sides cover."""
+    edits = comparison.edits
     if not changes:
         return Difference.NONE
     if is_swap(comparison, changes):
@@ -83,8 +84,8 @@ def kind_of(comparison: Comparison, changes: Sequence[Change], edits: Sequence[E
     changed = [change for change in changes if change.kind == "changed"]
     found = Counter(comparison.found[edit.at] for edit in edits if edit.kind != "dropped")
     expected = Counter(comparison.expected[edit.source] for edit in edits if edit.kind != "surplus")
-    slips, length = slips_in(comparison, changes, edits), len(comparison.entries)
-    most_slips = max(1, length * policy.SLIP_SHARE)
+    slips, length = slips_in(comparison, changes), len(comparison.entries)
+    most_slips = max(1, length * thresholds.SLIP_SHARE)
     is_only_changed = len(changed) == len(changes)
     if is_only_changed and all(
         each.entry in comparison.canon.loose and not is_wide(each.expected[0]) for each in changed
@@ -154,7 +155,7 @@ def has_other_words(comparison: Comparison, changes: Sequence[Change], name: Cla
     for _, group in groupby(enumerate(others), key=lambda pair: pair[1].entry - pair[0]):
         run = [change.entry for _, change in group]
         is_of_words = isinstance(canon.values[run[0]], int) and any(is_wide(canon.values[entry]) for entry in run)
-        if len(run) >= (policy.OTHER_WIDE_RUN if is_of_words else policy.OTHER_SMALL_RUN):
+        if len(run) >= (thresholds.OTHER_WIDE_RUN if is_of_words else thresholds.OTHER_SMALL_RUN):
             return True
         if is_of_words and not canon.lane and run[0] in (0, len(canon.values) - 1):
             return True

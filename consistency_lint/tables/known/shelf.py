@@ -8,7 +8,9 @@ from itertools import chain
 
 from consistency_lint.errors import Unreadable
 from consistency_lint.syntax.files import Files
-from consistency_lint.tables.match.catalogue import (
+from consistency_lint.tables.compare.index import Guess, Key, Probe
+from consistency_lint.tables.compare.scaling import PROBE
+from consistency_lint.tables.known.catalogue import (
     KEYS_FILE,
     NAMES_FILE,
     Catalogue,
@@ -19,10 +21,8 @@ from consistency_lint.tables.match.catalogue import (
     hash_sample,
     index_of,
 )
-from consistency_lint.tables.match.index import Guess, Key, Probe
-from consistency_lint.tables.match.names import SHORTEST_PART
-from consistency_lint.tables.match.packs import Packed, read_table
-from consistency_lint.tables.match.scaling import PROBE
+from consistency_lint.tables.known.names import SHORTEST_PART
+from consistency_lint.tables.known.packs import Packed, read_table
 from consistency_lint.tables.model import Canon
 
 _FEWEST_RUNS = 3

@@ -10,9 +10,9 @@ from operator import eq, sub
 from typing import NamedTuple
 
 from consistency_lint.syntax.numbers import U8, Number, NumberType
-from consistency_lint.tables.match.relation import Relation, swap_bytes
-from consistency_lint.tables.match.scaling import PROBE, fit_scale, outlines
-from consistency_lint.tables.match.views import AS_IS, View, views_of, word_widths
+from consistency_lint.tables.compare.relation import Relation, swap_bytes
+from consistency_lint.tables.compare.scaling import PROBE, fit_scale, outlines
+from consistency_lint.tables.compare.views import AS_IS, View, views_of, word_widths
 from consistency_lint.tables.model import Canon, Values
 
 RUN = 4  # equal values in a row that lead to a guess

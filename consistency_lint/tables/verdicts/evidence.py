@@ -4,19 +4,24 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from consistency_lint.syntax.languages import MARKDOWN
-from consistency_lint.tables.match import policy
-from consistency_lint.tables.match.align import Edit
-from consistency_lint.tables.match.changes import Change, changes_of
-from consistency_lint.tables.match.compare import Comparison, compare
-from consistency_lint.tables.match.crc import is_other_linear_table
-from consistency_lint.tables.match.derived import is_derived
-from consistency_lint.tables.match.differences import count_irregular, is_mistyped, is_swap, is_wide, kind_of, slips_in
-from consistency_lint.tables.match.ends import Ends, ends_of, holds_the_last_rounds
-from consistency_lint.tables.match.names import Claim
-from consistency_lint.tables.match.origins import is_generated
-from consistency_lint.tables.match.policy import Difference, Evidence
+from consistency_lint.tables import thresholds
+from consistency_lint.tables.compare.align import Edit
+from consistency_lint.tables.compare.changes import Change, changes_of
+from consistency_lint.tables.compare.comparison import Comparison, compare
+from consistency_lint.tables.known.crc import is_other_linear_table
+from consistency_lint.tables.known.names import Claim
 from consistency_lint.tables.model import Canon
+from consistency_lint.tables.verdicts.derived import is_derived
+from consistency_lint.tables.verdicts.differences import (
+    count_irregular,
+    is_mistyped,
+    is_swap,
+    is_wide,
+    kind_of,
+    slips_in,
+)
+from consistency_lint.tables.verdicts.ends import Ends, ends_of, holds_the_last_rounds
+from consistency_lint.tables.verdicts.policy import Difference, Evidence
 
 _SAMPLE = 1024  # agreeing entries; more cannot make a table surer
 
@@ -35,7 +40,7 @@ def gather(comparison: Comparison, name: Claim, forms: Sequence[Canon]) -> Gathe
     if holds_the_last_rounds(comparison) and not is_declared_whole:
         ends = Ends(Difference.NONE, [])
     changes = changes_of(comparison, comparison.edits)
-    inside = kind_of(comparison, changes, comparison.edits, name)
+    inside = kind_of(comparison, changes, name)
     literal = _before_conversion(comparison) if inside is Difference.MANY else None
     if ends.difference is Difference.TAIL and changes:
         ends = Ends(Difference.NONE, [])  # the fix of a slip must not take away what may be meant
@@ -59,7 +64,7 @@ def gather(comparison: Comparison, name: Claim, forms: Sequence[Canon]) -> Gathe
     evidence = Evidence(
         name=name,
         difference=difference,
-        slips=slips_in(comparison, changes, comparison.edits) + bool(ends.edits),
+        slips=slips_in(comparison, changes) + bool(ends.edits),
         length=len(span),
         share_right=len(agreeing) / max(1, len(meant)),
         share_of_values=len(values) / max(1, len(set(meant))),
@@ -74,8 +79,6 @@ def gather(comparison: Comparison, name: Claim, forms: Sequence[Canon]) -> Gathe
         is_derived=difference is Difference.MANY and any(is_derived(table, form) for form in forms),
         is_wholly_read=not table.problems and not table.arms,
         may_be_miscounted=bool(changes) and not table.has_known_length and comparison.is_shifted,
-        is_generated=difference is not Difference.NONE and is_generated(table),
-        is_prose=table.document.language is MARKDOWN,
     )
     return Gathered(evidence, comparison.edits + ends.edits)
 
@@ -87,7 +90,7 @@ def _before_conversion(comparison: Comparison) -> Comparison | None:
         return None
     literals = replace(table, values=table.unconverted, type=None, unconverted=())
     result = compare(literals, comparison.canon, comparison.relation)
-    return result if result and len(result.edits) < len(comparison.edits) * policy.SLIP_SHARE else None
+    return result if result and len(result.edits) < len(comparison.edits) * thresholds.SLIP_SHARE else None
 
 
 def _lists_the_values(comparison: Comparison) -> bool:
@@ -109,7 +112,7 @@ def _is_variant(comparison: Comparison, changes: list[Change]) -> bool:
     if any(change.kind != "changed" for change in changes):
         return False
     entries = {change.entry for change in changes}
-    if canon.free and sum(comparison.is_filler(edit.at) for edit in comparison.edits) >= policy.DISUSED_SYMBOLS:
+    if canon.free and sum(comparison.is_filler(edit.at) for edit in comparison.edits) >= thresholds.DISUSED_SYMBOLS:
         return True
     if entries <= canon.loose:
         return not any(is_mistyped(comparison, change) for change in changes)

@@ -7,10 +7,10 @@ from operator import eq
 from typing import NamedTuple
 
 from consistency_lint.syntax.numbers import Number, NumberType
-from consistency_lint.tables.match.align import Alignment, Edit, align
-from consistency_lint.tables.match.relation import Relation
-from consistency_lint.tables.match.rounding import Precision, Rounding
-from consistency_lint.tables.match.shapes import Regrouping, places_by_name, regrouping
+from consistency_lint.tables.compare.align import Alignment, Edit, align
+from consistency_lint.tables.compare.relation import Relation
+from consistency_lint.tables.compare.rounding import Precision, Rounding
+from consistency_lint.tables.compare.shapes import Regrouping, places_by_name, regrouping
 from consistency_lint.tables.model import Canon, Kind, Table
 
 _SHORTEST_REPEATED = 4  # entries in a table that a copy is seen to hold several times

@@ -10,7 +10,7 @@ from decimal import ROUND_DOWN, ROUND_HALF_EVEN, Context, Decimal
 from typing import NamedTuple
 
 from consistency_lint.syntax.numbers import F32, F64, Number, NumberType
-from consistency_lint.tables.match import policy
+from consistency_lint.tables import thresholds
 
 _DOUBLE_NOISE = 1e-15  # two maths libraries differ by about this much
 _SINGLE_NOISE = 2**-24
@@ -84,10 +84,10 @@ class Rounding:
         }
         inexact = [pair for pair in pairs if pair.short != pair.exact]
         unexplained = [pair for pair in inexact if not self._is_same(*pair)]
-        if not unexplained or len(inexact) < policy.LEAST_ROUNDED:
+        if not unexplained or len(inexact) < thresholds.LEAST_ROUNDED:
             return
         cut_short = sum(_is_cut_short(pair, pattern) for pair in unexplained) if pattern else 0
-        if cut_short >= policy.LEAST_ROUNDED and cut_short * 2 > len(unexplained):
+        if cut_short >= thresholds.LEAST_ROUNDED and cut_short * 2 > len(unexplained):
             self._drops_low_bits = pattern
         elif not self._narrow and sum(F32.stored(a) == F32.stored(b) for a, b in inexact) * 2 > len(inexact):
             self._narrow, self._noise = [F32], _SINGLE_NOISE  # it was printed from single precision
@@ -95,7 +95,7 @@ class Rounding:
         self.precision = self._best(pairs, inexact, list(_precisions(pairs, is_scaled=is_scaled)))
         if not self.precision:
             turned, turned_inexact = ({Pair(b, a) for a, b in each} for each in (pairs, inexact))
-            fine = [each for each in _precisions(turned, is_scaled=False) if each.digits >= policy.ORIGINAL_DIGITS]
+            fine = [each for each in _precisions(turned, is_scaled=False) if each.digits >= thresholds.ORIGINAL_DIGITS]
             self._original_precision = self._best(turned, [*turned_inexact], fine)
 
     def _best(self, pairs: set[Pair], inexact: list[Pair], precisions: list[Precision]) -> Precision | None:
@@ -103,7 +103,7 @@ class Rounding:
         for precision in precisions:
             explained = [pair for pair in inexact if precision.explains(pair, self._noise)]
             rounded = sum(not precision.is_finer(pair) for pair in explained)
-            is_of_whole_copy = rounded >= policy.LEAST_ROUNDED and rounded >= sum(map(precision.is_finer, pairs))
+            is_of_whole_copy = rounded >= thresholds.LEAST_ROUNDED and rounded >= sum(map(precision.is_finer, pairs))
             if is_of_whole_copy and len(explained) > most:
                 best, most = precision, len(explained)
         return best
@@ -152,11 +152,11 @@ def _is_cut_short(pair: Pair, kind: NumberType) -> bool:
 def _precisions(pairs: set[Pair], *, is_scaled: bool) -> Iterator[Precision]:
     """Those at which some entry is written, and that leave enough of the values. The likeliest come first."""
     largest = max(_magnitude(exact) for _, exact in pairs if exact) if any(exact for _, exact in pairs) else 0
-    least_places = max(0 if is_scaled else policy.LEAST_DECIMALS, policy.LEAST_DIGITS - 1 - largest)
+    least_places = max(0 if is_scaled else thresholds.LEAST_DECIMALS, thresholds.LEAST_DIGITS - 1 - largest)
     places = {decimals(short) for short, _ in pairs}
     digits = {len(Decimal(repr(short)).normalize().as_tuple().digits) for short, _ in pairs}
     for truncates in (False, True):
         yield from (Precision(each, False, truncates) for each in sorted(places, reverse=True) if each >= least_places)
         yield from (
-            Precision(each, True, truncates) for each in sorted(digits, reverse=True) if each >= policy.LEAST_DIGITS
+            Precision(each, True, truncates) for each in sorted(digits, reverse=True) if each >= thresholds.LEAST_DIGITS
         )

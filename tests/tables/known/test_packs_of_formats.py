@@ -11,7 +11,7 @@ import pytest
 from PIL import Image
 from samples import LIBRARY, known
 
-from consistency_lint.tables.match.columns import known_columns_of
+from consistency_lint.tables.known.columns import known_columns_of
 
 
 def columns(name):

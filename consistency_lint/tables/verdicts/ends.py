@@ -3,13 +3,13 @@
 from itertools import pairwise
 from typing import NamedTuple
 
-from consistency_lint.tables.match import policy
-from consistency_lint.tables.match.align import Edit
-from consistency_lint.tables.match.changes import is_doubled
-from consistency_lint.tables.match.compare import Comparison
-from consistency_lint.tables.match.differences import is_wide
-from consistency_lint.tables.match.policy import Difference
+from consistency_lint.tables import thresholds
+from consistency_lint.tables.compare.align import Edit
+from consistency_lint.tables.compare.changes import is_doubled
+from consistency_lint.tables.compare.comparison import Comparison
 from consistency_lint.tables.model import Notation, Table
+from consistency_lint.tables.verdicts.differences import is_wide
+from consistency_lint.tables.verdicts.policy import Difference
 
 
 class Ends(NamedTuple):
@@ -24,7 +24,7 @@ def ends_of(comparison: Comparison, *, is_meant_whole: bool) -> Ends:
     table = comparison.table
     if not table.has_known_length:
         return _RIGHT
-    most = max(1, comparison.period * policy.END_SHARE)
+    most = max(1, comparison.period * thresholds.END_SHARE)
     if comparison.lacking:
         return _short(comparison, most, is_meant_whole=is_meant_whole)
     # Assembler data and structs run on into whatever comes next.

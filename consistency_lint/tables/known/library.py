@@ -8,12 +8,12 @@ from consistency_lint.errors import Missing, Unreadable
 from consistency_lint.syntax.files import Files
 from consistency_lint.syntax.numbers import NumberType
 from consistency_lint.system.program import builtin_folder
-from consistency_lint.tables.match.columns import column_keys
-from consistency_lint.tables.match.crc import ALIASES, crc_named
-from consistency_lint.tables.match.index import Guess, Key, probes_of, ranked
-from consistency_lint.tables.match.names import Claim, claim_of, normalise, words_of
-from consistency_lint.tables.match.packs import Packed, read_pack
-from consistency_lint.tables.match.shelf import Shelf, indexed_shelf, shelf_of
+from consistency_lint.tables.compare.index import Guess, Key, probes_of, ranked
+from consistency_lint.tables.known.columns import column_keys
+from consistency_lint.tables.known.crc import ALIASES, crc_named
+from consistency_lint.tables.known.names import Claim, claim_of, normalise, words_of
+from consistency_lint.tables.known.packs import Packed, read_pack
+from consistency_lint.tables.known.shelf import Shelf, indexed_shelf, shelf_of
 from consistency_lint.tables.model import Canon, Table, Values
 from consistency_lint.wording import suggestion
 

@@ -5,8 +5,8 @@ from itertools import groupby
 from typing import NamedTuple
 
 from consistency_lint.syntax.numbers import Number, NumberType, whole
-from consistency_lint.tables.match.align import Edit
-from consistency_lint.tables.match.compare import Comparison
+from consistency_lint.tables.compare.align import Edit
+from consistency_lint.tables.compare.comparison import Comparison
 
 _MOST_SWAP_EDITS = 16  # two 64-bit entries, byte by byte
 

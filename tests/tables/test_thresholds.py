@@ -1,4 +1,4 @@
-"""Every threshold of the policy has a case on each side of it, and each case does depend on it."""
+"""Every threshold has a case on each side of it, and each case does depend on it."""
 
 import json
 import random
@@ -7,7 +7,7 @@ from typing import NamedTuple
 import pytest
 from samples import c_table, changed, known, noise
 
-from consistency_lint.tables.match import policy
+from consistency_lint.tables import thresholds
 
 
 def distinct(length, low=0, high=256):
@@ -171,12 +171,12 @@ def test_a_case_on_each_side(project, name):
 @pytest.mark.parametrize("factor", [0.5, 2])
 @pytest.mark.parametrize("name", CASES)
 def test_moving_the_threshold_moves_a_case(project, monkeypatch, name, factor):
-    value = getattr(policy, name)
-    monkeypatch.setattr(policy, name, type(value)(value * factor))
+    value = getattr(thresholds, name)
+    monkeypatch.setattr(thresholds, name, type(value)(value * factor))
     assert results(project, name) != CASES[name].results
 
 
 def test_every_threshold_has_cases():
-    assert {name for name, value in vars(policy).items() if name.isupper() and type(value) in (int, float)} == set(
+    assert {name for name, value in vars(thresholds).items() if name.isupper() and type(value) in (int, float)} == set(
         CASES
     )

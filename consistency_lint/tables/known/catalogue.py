@@ -10,9 +10,9 @@ from itertools import repeat
 from operator import and_
 from typing import NamedTuple
 
-from consistency_lint.tables.match.columns import record_keys
-from consistency_lint.tables.match.index import CROWD, Index, Key, plain_views
-from consistency_lint.tables.match.packs import PAGE_BYTES, Packed, read_pack
+from consistency_lint.tables.compare.index import CROWD, Index, Key, plain_views
+from consistency_lint.tables.known.columns import record_keys
+from consistency_lint.tables.known.packs import PAGE_BYTES, Packed, read_pack
 from consistency_lint.tables.model import Canon, Kind
 
 NAMES_FILE, KEYS_FILE = "index/names.json", "index/keys.json"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from consistency_lint.syntax.numbers import U8, Number, whole
-from consistency_lint.tables.match.views import AS_IS, View, word_widths
+from consistency_lint.tables.compare.views import AS_IS, View, word_widths
 from consistency_lint.tables.model import Canon
 
 _TERM_COMPLEXITY = 4  # a change of values is a bolder guess than any change of packing

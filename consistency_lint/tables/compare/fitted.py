@@ -5,14 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from consistency_lint.syntax.languages import MARKDOWN
 from consistency_lint.syntax.numbers import Number
-from consistency_lint.tables.match import policy
-from consistency_lint.tables.match.align import Alignment, Edit
-from consistency_lint.tables.match.compare import Comparison, Leeway
-from consistency_lint.tables.match.origins import is_generated
-from consistency_lint.tables.match.policy import Verdict
-from consistency_lint.tables.match.relation import Relation
+from consistency_lint.tables.compare.align import Alignment, Edit
+from consistency_lint.tables.compare.comparison import Comparison, Leeway
+from consistency_lint.tables.compare.relation import Relation
 from consistency_lint.tables.model import Canon, Shape, Table
 
 
@@ -85,9 +81,3 @@ def fitted(table: Table, known: Canon, fitting: Fitting, form: str, index_of: Ca
     )
     alignment = Alignment(edits, len(fitting.before), len(fitting.after))
     return Comparison(table, canon, Relation(), canon.values, 0, Leeway(), alignment)
-
-
-def in_its_place(verdict: Verdict, table: Table) -> Verdict:
-    if not verdict.severity:
-        return verdict
-    return policy.softened(verdict, is_generated=is_generated(table), is_prose=table.document.language is MARKDOWN)

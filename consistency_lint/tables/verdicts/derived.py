@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from consistency_lint.syntax.numbers import U8, U32, Number, NumberType
-from consistency_lint.tables.match import policy
-from consistency_lint.tables.match.views import View, word_widths
+from consistency_lint.tables import thresholds
+from consistency_lint.tables.compare.views import View, word_widths
 from consistency_lint.tables.model import Canon, Table
 
 _TELLING_BYTES = 128  # a table with more distinct bytes has those of almost any other
@@ -26,7 +26,7 @@ def _has_its_pieces(table: Table, our_width: int, canon: Canon, their_width: int
     pieces, known = _pieces(table.values, our_width, piece), _pieces(canon.values, their_width, piece)
     if piece == U8.bits and len(known) >= _TELLING_BYTES:
         return False
-    return len(pieces - known) <= len(pieces) * policy.SLIP_SHARE
+    return len(pieces - known) <= len(pieces) * thresholds.SLIP_SHARE
 
 
 def _spreads_its_entries(table: Table, our_width: int, canon: Canon, their_width: int) -> bool:
@@ -35,7 +35,7 @@ def _spreads_its_entries(table: Table, our_width: int, canon: Canon, their_width
         return False
     pairs = zip(table.values, canon.values, strict=True)
     lacking = sum(entry % (1 << their_width) not in _pieces([word], our_width, their_width) for word, entry in pairs)
-    return lacking <= len(table.values) * policy.SLIP_SHARE
+    return lacking <= len(table.values) * thresholds.SLIP_SHARE
 
 
 def _pieces(words: Sequence[Number], width: int, piece: int) -> set[Number]:

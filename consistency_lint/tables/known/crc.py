@@ -9,9 +9,9 @@ from operator import sub, xor
 from typing import NamedTuple
 
 from consistency_lint.syntax.numbers import Number, NumberType
-from consistency_lint.tables.match.index import Guess
-from consistency_lint.tables.match.relation import Relation
-from consistency_lint.tables.match.views import WIDTHS, views_of
+from consistency_lint.tables.compare.index import Guess
+from consistency_lint.tables.compare.relation import Relation
+from consistency_lint.tables.compare.views import WIDTHS, views_of
 from consistency_lint.tables.model import Canon, Table
 
 ALIASES = {"crc32": "crc32.poly04c11db7_reflected", "crc32c": "crc32.poly1edc6f41_reflected"}

@@ -8,7 +8,7 @@ from samples import LIBRARY, ROOT, SBOX, c_table, changed, known, noise
 
 from consistency_lint.syntax.files import Files
 from consistency_lint.system.inputs import Inputs
-from consistency_lint.tables.match import library, shelf
+from consistency_lint.tables.known import library, shelf
 from consistency_lint.tables.model import Kind
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, pairwise
 
 from consistency_lint.syntax.numbers import Number
-from consistency_lint.tables.match.index import RUN, Key, runs_of
+from consistency_lint.tables.compare.index import RUN, Key, runs_of
 from consistency_lint.tables.model import Canon, Table
 
 FEWEST_ROWS = 7

@@ -1,0 +1,1 @@
+"""How a copy differs from an original, under any packing, scale or rounding. Nothing here judges."""

@@ -1,0 +1,1 @@
+"""The known tables: their packs, and the index that leads from a copy to them."""
