@@ -38,9 +38,8 @@ class Project:
         """The project of a config further in or further out, in the same run."""
         if config_path == self.config.path:
             return self
-        config, files, library = _configured(
-            os.path.dirname(config_path), config_path, self.files.inputs, self.files.edits
-        )
+        folder = os.path.dirname(config_path)
+        config, files, library = _configured(folder, config_path, self.files.inputs, self.files.edits, self.library)
         commands = Commands(files, allowed=self.commands.allowed)
         return replace(self, files=files, config=config, library=library, commands=commands)
 
@@ -81,14 +80,14 @@ def open_project(paths: Sequence[str], inputs: Inputs, *, allow_commands: bool =
 
 
 def _configured(
-    root: str, config_path: str | None, inputs: Inputs, edits: Mapping[str, str]
+    root: str, config_path: str | None, inputs: Inputs, edits: Mapping[str, str], like: Library | None = None
 ) -> tuple[Config, Files, Library]:
     config, errors = load(config_path) if config_path else (Config(), [])
     for pattern, name in config.languages:
         if not language_named(name):
             errors.append(f"languages.{pattern}: `{name}` is not one of {', '.join(LANGUAGE_NAMES)}")
     files = Files(root, inputs, edits, config.languages)
-    library = Library(files, config.packs)
+    library = Library(files, config.packs, like)
     errors += library.errors
     for at, rule in enumerate(config.tables):
         if isinstance(rule.canonical, Known) and rule.canonical.id:

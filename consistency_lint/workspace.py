@@ -1,18 +1,26 @@
 """A project and the projects inside it. A config applies to its own folder, and each file belongs to the nearest."""
 
 import os
-from collections import Counter
-from collections.abc import Collection, Sequence
-from typing import NamedTuple
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import NamedTuple, Protocol, TypeVar
 
 from consistency_lint.config.load import CONFIG_NAMES, config_in, outermost_config
 from consistency_lint.config.model import Rule
 from consistency_lint.errors import CannotRun
-from consistency_lint.findings import Skipped
+from consistency_lint.findings import Identity, Skipped
 from consistency_lint.project import Project
-from consistency_lint.system.paths import is_within, shown
+from consistency_lint.system.paths import at_and_above, is_within, shown
 from consistency_lint.system.patterns import is_test_path
 from consistency_lint.system.walk import Walk
+
+
+class _Placed(Protocol):
+    @property
+    def identity(self) -> Identity: ...
+
+
+Thing = TypeVar("Thing", bound=_Placed)
 
 
 class Member(NamedTuple):
@@ -43,6 +51,7 @@ class Workspace:
         self.skipped += walk.skipped
         self.members = [self._members[folder] for folder in sorted(self._members)]  # the top one first
         self.projects = [member.project for member in self.members]
+        self._by_root = {project.files.root: project for project in self.projects}
 
     def is_asked_about(self, project: Project) -> bool:
         """As a whole or in part. A config further out than the nearest only lends its settings."""
@@ -53,11 +62,17 @@ class Workspace:
 
     def project_of(self, path: str) -> Project:
         """A file outside them all goes with the top one."""
-        absolute = os.path.abspath(path)
-        return next((each for each in reversed(self.projects) if is_within(absolute, each.files.root)), self.top)
+        if len(self.projects) == 1:
+            return self.top
+        folders = at_and_above(os.path.abspath(path))
+        return next((self._by_root[each] for each in folders if each in self._by_root), self.top)
 
-    def owns(self, project: Project, path: str) -> bool:
-        return len(self.projects) == 1 or self.project_of(path) is project
+    def shares(self, things: Iterable[Thing]) -> Iterator[tuple[Member, list[Thing]]]:
+        """Each member, with the things that stand in its files."""
+        by_root = defaultdict(list)
+        for thing in things:
+            by_root[self.project_of(thing.identity.path).files.root].append(thing)
+        return ((member, by_root[member.project.files.root]) for member in self.members)
 
     def wants_tests(self, path: str) -> bool:
         """Tests are read on request, or inside a path that was asked about and is itself test code."""

@@ -10,6 +10,7 @@ from consistency_lint.config.model import Ignore
 from consistency_lint.findings import Finding, Location, Report, Skipped
 from consistency_lint.project import Project
 from consistency_lint.syntax.document import Document
+from consistency_lint.system.paths import is_within
 from consistency_lint.system.patterns import Matcher, covers, matcher
 from consistency_lint.wording import count, suggestion
 
@@ -50,10 +51,10 @@ def _comment_covers(ignore: Ignore, finding: Finding) -> bool:
 
 
 def _rule_covers(project: Project, match: Matcher, ignore: Ignore, finding: Finding) -> bool:
-    names = [project.files.name(os.path.abspath(place.path)) for place, _ in _places(finding)]
+    paths = [os.path.abspath(place.path) for place, _ in _places(finding)]
     # A pattern such as `*.c` must not reach a project beside its own.
-    inside = [name for name in names if not name.startswith("../") or (ignore.path or "").startswith("../")]
-    return any(covers(match, name) for name in inside) and ignore.symbol in (None, finding.symbol)
+    inside = [path for path in paths if is_within(path, project.files.root) or (ignore.path or "").startswith("../")]
+    return ignore.symbol in (None, finding.symbol) and any(covers(match, project.files.name(path)) for path in inside)
 
 
 def apply_ignores(

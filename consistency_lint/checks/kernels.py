@@ -9,6 +9,7 @@ from consistency_lint.checks.modules import Subject, check_modules
 from consistency_lint.checks.pinned_kernels import check_kernel_rule
 from consistency_lint.checks.survey import Survey
 from consistency_lint.findings import Finding, Skipped
+from consistency_lint.kernels.ptx.module import Module
 from consistency_lint.syntax.languages import PTX, language_of
 from consistency_lint.wording import count
 from consistency_lint.workspace import Member
@@ -16,21 +17,20 @@ from consistency_lint.workspace import Member
 
 def check_kernels(found: Survey, ledger: Ledger) -> None:
     report = ledger.report
-    for member in found.workspace.members:
-        report.findings += _in_member(member, found, ledger)
+    for member, own in found.workspace.shares(found.modules):
+        report.findings += _in_member(member, own, ledger)
     for why, modules in ledger.not_assembled.items():
         report.skipped.append(Skipped(f"{count(modules, 'PTX module')} not assembled", why))
         report.counts["not_assembled"] += modules
 
 
-def _in_member(member: Member, found: Survey, ledger: Ledger) -> Iterator[Finding]:
+def _in_member(member: Member, own: list[Module], ledger: Ledger) -> Iterator[Finding]:
     project = member.project
     pinned: list[Subject] = []
     for rule in project.config.kernels:
         yield from check_kernel_rule(project, rule, pinned, ledger)
     # Several rules may pin entries of one module.
     subjects = {(each.module.identity, each.module.text.value): each for each in pinned}
-    own = [module for module in found.modules if found.workspace.owns(project, module.identity.path)]
     loose = [module for module in own if module.identity not in ledger.pinned]
     asked = [Subject(module) for module in loose if project.asked_about(module.text.file.path)]
     findings = list(check_modules(project, [*subjects.values(), *asked], ledger)) if subjects or asked else []

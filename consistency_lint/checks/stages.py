@@ -33,8 +33,7 @@ def _tables(found: Survey, ledger: Ledger) -> None:
 
 
 def _facts(found: Survey, ledger: Ledger) -> None:
-    for project in found.workspace.projects:
-        own = [each for each in found.groups if found.workspace.owns(project, each.identity.path)]
+    for (project, *_), own in found.workspace.shares(found.groups):
         if own or project.config.facts:
             from consistency_lint.checks.facts import check_facts
 
@@ -42,8 +41,7 @@ def _facts(found: Survey, ledger: Ledger) -> None:
 
 
 def _structs(found: Survey, ledger: Ledger) -> None:
-    for project in found.workspace.projects:
-        own = [each for each in found.structs if found.workspace.owns(project, each.identity.path)]
+    for (project, *_), own in found.workspace.shares(found.structs):
         if own or project.config.structs:
             from consistency_lint.checks.structs import check_structs
 

@@ -5,7 +5,6 @@ import re
 from argparse import Namespace
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
 from textwrap import indent
 
 from consistency_lint.checks.fixtures import used_only_by_tests
@@ -177,9 +176,9 @@ def run(options: Namespace, inputs: Inputs) -> Result:
     top = found.workspace.members[0]
     results = _launches(top, options)
     # What stands below another config is that one's to pin.
-    owns = partial(found.workspace.owns, project)
-    tables = [each for identity, each in sorted(ledger.inventory.items()) if owns(identity.path)]
-    modules = [each for each in found.modules if owns(each.identity.path)]
+    project_of = found.workspace.project_of
+    tables = [each for identity, each in sorted(ledger.inventory.items()) if project_of(identity.path) is project]
+    modules = [each for each in found.modules if project_of(each.identity.path) is project]
     ptx_files = {each.identity.path for each in modules if language_of(each.identity.path) is PTX}
     fixtures = () if project.include_tests else used_only_by_tests(project, ptx_files, top.sources)
     modules = [each for each in modules if each.identity.path not in fixtures]

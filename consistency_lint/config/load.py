@@ -16,6 +16,7 @@ from consistency_lint.errors import CannotRun
 from consistency_lint.findings import Location
 from consistency_lint.references import Computed, InKernel, Written, parse_reference
 from consistency_lint.system.inputs import Inputs
+from consistency_lint.system.paths import at_and_above
 from consistency_lint.wording import suggestion
 
 CONFIG_NAME = "consistency-lint.toml"
@@ -35,11 +36,7 @@ def config_in(folder: str, inputs: Inputs) -> str | None:
 
 def find_config(folder: str, inputs: Inputs) -> str | None:
     """The nearest, at or above a folder."""
-    while not (path := config_in(folder, inputs)):
-        folder, name = os.path.split(folder)
-        if not name:
-            return None
-    return path
+    return next(filter(None, (config_in(each, inputs) for each in at_and_above(folder))), None)
 
 
 def outermost_config(path: str, inputs: Inputs) -> str:

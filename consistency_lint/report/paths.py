@@ -4,6 +4,7 @@ import os
 import re
 
 from consistency_lint.findings import Report
+from consistency_lint.system.paths import at_and_above
 
 _PATH_CHARACTER = r"[\w.@+~/-]"
 _USUAL_PATH = rf"{_PATH_CHARACTER}*\w"
@@ -12,11 +13,8 @@ _QUOTED = r"`[^`\n]*`"
 
 def _nearest_holding(folder: str, *names: str) -> str | None:
     """The folder, or the nearest one above it, that has a file or folder with one of the names."""
-    while not any(os.path.lexists(os.path.join(folder, name)) for name in names):
-        if folder == os.path.dirname(folder):
-            return None
-        folder = os.path.dirname(folder)
-    return folder
+    holders = (each for each in at_and_above(folder) for name in names if os.path.lexists(os.path.join(each, name)))
+    return next(holders, None)
 
 
 def repository_root() -> str:

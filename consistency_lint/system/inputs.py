@@ -8,6 +8,7 @@ from functools import cache
 from typing import Any, TypeVar
 
 from consistency_lint.system.git import ignored_in
+from consistency_lint.system.paths import at_and_above
 
 Argument = TypeVar("Argument", bound=Hashable)
 Result = TypeVar("Result")
@@ -73,11 +74,7 @@ class Inputs:
 
     def checkout_of(self, folder: str) -> str | None:
         """The nearest folder, at or above this one, that is the top of a repository, a worktree or a submodule."""
-        while not self.exists(os.path.join(folder, ".git")):
-            folder, name = os.path.split(folder)
-            if not name:
-                return None
-        return folder
+        return next((each for each in at_and_above(folder) if self.exists(os.path.join(each, ".git"))), None)
 
     def traced(self, compute: Callable[[], Result]) -> tuple[Read, Result]:
         """A result, and all that was read for it."""

@@ -22,18 +22,27 @@ _FIRST_PACKS = ("codebooks.json", "codecs.json", "crypto.json", "ggml.json")
 
 
 class Library:
-    def __init__(self, files: Files, packs: Iterable[str] = ()) -> None:
+    def __init__(self, files: Files, packs: Iterable[str] = (), like: "Library | None" = None) -> None:
+        """It shares the built-in tables of `like`, which then need not be opened and indexed again."""
         self._files, self._folder = files, builtin_folder()
         self.errors: list[str] = []
+        self._first: Library = like._first if like else self
+        own = [self._read(packs, set(self._first._first_ids))] if packs else []
+        self._shelves = [*own, self._first._builtin]
+
+    @cached_property
+    def _builtin(self) -> Shelf:
         names = sorted(name for name in os.listdir(self._folder) if name.endswith(".json"))
-        builtin = indexed_shelf(files, self._folder, names) or self._read(map(self._in_folder, names), set())
-        own = [self._read(packs, self._first_ids())] if packs else []
-        self._shelves = [*own, builtin]
-        self._specific_names = {name for shelf in self._shelves for name in shelf.catalogue.names}
+        return indexed_shelf(self._files, self._folder, names) or self._read(map(self._in_folder, names), set())
+
+    @cached_property
+    def _specific_names(self) -> set[str]:
+        return {name for shelf in self._shelves for name in shelf.catalogue.names}
 
     def _in_folder(self, name: str) -> str:
         return os.path.join(self._folder, name)
 
+    @cached_property
     def _first_ids(self) -> set[str]:
         tables = (table for name in _FIRST_PACKS for table in read_pack(self._files.read(self._in_folder(name))))
         return {name for table in tables if not isinstance(table, str) for name in (table.canon.id, *table.aliases)}
