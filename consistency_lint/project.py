@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from consistency_lint.config.load import find_config, load
+from consistency_lint.config.load import find_config, load, outermost_config
 from consistency_lint.config.model import Config, Rule, places_of
 from consistency_lint.errors import CannotRun, Missing
 from consistency_lint.references import Known
@@ -70,13 +70,21 @@ def open_project(paths: Sequence[str], inputs: Inputs, *, allow_commands: bool =
     for path in absolute:
         if not inputs.exists(path):
             raise CannotRun(f"{shown(path)} does not exist")
-    root = os.path.commonpath([path if os.path.isdir(path) else os.path.dirname(path) for path in absolute])
+    real = tuple(map(os.path.realpath, absolute))
+    inner = find_config(_folder_of(real), inputs) if real != absolute else None
+    if inner and outermost_config(inner, inputs) != inner:
+        absolute = real  # a link into an inner config's folder would pass by the outer config
+    root = _folder_of(absolute)
     if config_path := find_config(root, inputs):
         root = os.path.dirname(config_path)
     elif all(os.path.isfile(path) and is_within(path, os.getcwd()) for path in absolute):
         root = os.getcwd()  # a file's siblings are no project: its original may be anywhere under the working directory
     config, files, library = _configured(root, config_path, inputs, {})
     return Project(files, config, library, Commands(files, allowed=allow_commands), absolute)
+
+
+def _folder_of(paths: Sequence[str]) -> str:
+    return os.path.commonpath([path if os.path.isdir(path) else os.path.dirname(path) for path in paths])
 
 
 def _configured(

@@ -3,12 +3,13 @@
 import os
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple, Protocol, TypeVar
 
 from consistency_lint.config.load import CONFIG_NAMES, config_in, outermost_config
 from consistency_lint.config.model import Rule
 from consistency_lint.errors import CannotRun
-from consistency_lint.findings import Identity, Skipped
+from consistency_lint.findings import Finding, Identity, Skipped
 from consistency_lint.project import Project
 from consistency_lint.system.paths import at_and_above, is_within, shown
 from consistency_lint.system.patterns import is_test_path
@@ -59,6 +60,21 @@ class Workspace:
 
     def asks_for(self, project: Project, rule: Rule) -> bool:
         return self.is_asked_about(project) or any(map(project.asked_about, project.files_of(rule)))
+
+    def rules_behind(self, finding: Finding) -> list[tuple[Project, Rule]]:
+        """An id is unique only within its config. Where the finding's file does not settle it, all are suspects."""
+        at_file = self._rules.get((finding.rule, os.path.abspath(finding.location.path)))
+        return at_file or self._rules.get((finding.rule, None), [])
+
+    @cached_property
+    def _rules(self) -> dict[tuple[str | None, str | None], list[tuple[Project, Rule]]]:
+        """By id and by each file that they involve; and by id alone."""
+        rules: dict[tuple[str | None, str | None], list[tuple[Project, Rule]]] = defaultdict(list)
+        for project in self.projects:
+            for rule in project.config.rules:
+                for path in {None, project.config.path, *project.files_of(rule)}:
+                    rules[rule.id, path].append((project, rule))
+        return rules
 
     def project_of(self, path: str) -> Project:
         """A file outside them all goes with the top one."""

@@ -40,6 +40,9 @@ class Baseline:
         self._text: str | None
         self._text, self._entries = _load(path) if inputs.note(path) else (None, [])
 
+    def __len__(self) -> int:
+        return len(self._entries)
+
     def new_among(self, findings: Sequence[Finding], covers: Covers, report: Report) -> list[Finding]:
         """The findings that it does not hold, and a warning for each of its entries that is no longer found."""
         holders = self._holders(findings)
@@ -67,7 +70,7 @@ class Baseline:
     def _holders(self, findings: Sequence[Finding]) -> list[Entry | None]:
         held = {each.fingerprint: each for each in self._entries}
         older = {each.fingerprint: each for each in self._entries if each.against is None}
-        marks = zip(fingerprints(findings), fingerprints(findings, first_fault_only=True), strict=True)
+        marks = zip(fingerprints(findings), fingerprints(findings, as_in_0_2=True), strict=True)
         return [held.get(whole) or older.get(first) for whole, first in marks]
 
     def _not_among(self, holders: Sequence[Entry | None]) -> list[Entry]:

@@ -50,7 +50,10 @@ def apply_baselines(workspace: Workspace, report: Report, reach: Reach, *, updat
         file: Baseline(file, top.files.inputs, may_be_absent=updates or file not in asked) for file in files.values()
     }
     write_all([baselines[file].updated(shares[file], reach.covers) for file in to_write])
-    report.checked += [Checked(f"wrote {count(len(shares[file]), 'finding')} to {shown(file)}") for file in to_write]
+    for file in to_write:
+        kept = len(baselines[file]) - len(shares[file])
+        more = f", and kept {kept:,} that this run could not have found" if kept else ""
+        report.checked.append(Checked(f"wrote {count(len(shares[file]), 'finding')} to {shown(file)}{more}"))
     for file, baseline in baselines.items():
         report.findings += baseline.new_among(shares[file], reach.covers, report)
 

@@ -24,18 +24,17 @@ class Reach:
         self._configs = {project.config.path for project in found.workspace.projects}
         self._pinned: set[tuple[str, str]] = set()  # a path, and a name in it
         self._undecided: set[str | None] = set()  # paths
-        stopped = {each.rule for each in undecided}
-        not_allowed = {each.rule for each in undecided if each.code == "not-checked"}
         for project in found.workspace.projects:
             for rule in project.config.rules:
                 for path, selector in places_of(rule):
                     name = rule.entry if isinstance(rule, KernelRule) else selector.name.partition(".")[0]
                     self._pinned.add((project.files.path(path), name))
-                if rule.id in stopped:
-                    self._undecided.update(project.files_of(rule))
-                if rule.id in not_allowed:
+        for finding in undecided:
+            for project, rule in found.workspace.rules_behind(finding):
+                self._undecided.update(project.files_of(rule))
+                if finding.code == "not-checked":
                     self._undecided.add(project.config.path)
-        self._ran_commands = self._top.commands.allowed and self._top.is_whole and not stopped
+        self._ran_commands = self._top.commands.allowed and self._top.is_whole and not undecided
 
     def covers(self, entry: Entry, folder: str) -> bool:
         """The entry's paths start at `folder`."""

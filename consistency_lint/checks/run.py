@@ -9,7 +9,7 @@ from consistency_lint.checks.stages import KERNELS, STAGES, TABLES, Outcome, out
 from consistency_lint.checks.summary import summarise
 from consistency_lint.checks.survey import Survey
 from consistency_lint.codes import CODES, UNDECIDED
-from consistency_lint.findings import Finding, Report
+from consistency_lint.findings import Finding, Location, Report
 from consistency_lint.project import Project
 from consistency_lint.report.paths import names_a_file
 from consistency_lint.workspace import Workspace
@@ -64,24 +64,20 @@ def _undecided(report: Report) -> list[Finding]:
 
 def _rules_not_run(workspace: Workspace, report: Report) -> Iterator[str]:
     """Asked after the ignores, which give a reason, and before the baseline, which does not."""
-    why = {each.rule: each.message for each in reversed(_undecided(report))}
-    for project in workspace.projects:
-        for rule in project.config.rules:
-            is_run = (rule.location, rule.id) in report.rules_run
-            if rule.id in why and not is_run and workspace.asks_for(project, rule):
-                yield f"{rule.location.path}:{rule.location.line}: nothing of this rule was checked: {why[rule.id]}"
+    why: dict[tuple[Location, str], str] = {}
+    for finding in _undecided(report):
+        for project, rule in workspace.rules_behind(finding):
+            if (rule.location, rule.id) not in report.rules_run and workspace.asks_for(project, rule):
+                why.setdefault((rule.location, rule.id), finding.message)
+    for (location, _), message in sorted(why.items()):
+        yield f"{location.path}:{location.line}: nothing of this rule was checked: {message}"
 
 
 def _involves(workspace: Workspace, finding: Finding) -> bool:
     """A rule that could not be run may be about any file of its project."""
-    path, nearest = os.path.abspath(finding.location.path), workspace.nearest
-    project = workspace.project_of(path)
-    own = (rule for rule in nearest.config.rules if rule.id == finding.rule)
-    if nearest.is_whole and any(path in nearest.files_of(rule) for rule in own):
+    path, nearest, rules = os.path.abspath(finding.location.path), workspace.nearest, workspace.rules_behind(finding)
+    if nearest.is_whole and any(project is nearest and path in nearest.files_of(rule) for project, rule in rules):
         return True  # its rules may name files further out
-    if finding.rule and not names_a_file(finding.location.path):
-        rules = ((each, rule) for each in workspace.projects for rule in each.config.rules if rule.id == finding.rule)
-        return any(workspace.asks_for(each, rule) for each, rule in rules)
-    if finding.rule and path == project.config.path:
-        return any(workspace.asks_for(project, rule) for rule in project.config.rules if rule.id == finding.rule)
-    return any(project.asked_about(place.path) for place in (finding.location, finding.related) if place)
+    if rules and (not names_a_file(finding.location.path) or path == workspace.project_of(path).config.path):
+        return any(workspace.asks_for(project, rule) for project, rule in rules)
+    return any(nearest.asked_about(place.path) for place in (finding.location, finding.related) if place)

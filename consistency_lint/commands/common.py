@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from consistency_lint.commands.result import Result
-from consistency_lint.findings import Report
+from consistency_lint.findings import Report, Skipped
 from consistency_lint.project import Project, open_project
 from consistency_lint.report.formats import render
 from consistency_lint.report.safe import plain
@@ -29,6 +29,11 @@ def toolchain_for(options: Namespace) -> "Toolchain":
     from consistency_lint.kernels.model import Toolchain
 
     return Toolchain(options.compiler, options.allow_commands)
+
+
+def skipped_lines(skipped: Sequence[Skipped]) -> str:
+    """For the standard error of a command that prints no report."""
+    return "".join(f"skipped: {plain(str(each))}\n" for each in skipped)
 
 
 def exit_with(

@@ -54,7 +54,7 @@ def _diff(project: Project, plan: Plan, refusals: list[Skipped]) -> Result:
         raise CannotRun("\n".join(unread))
     remaining = report.total("error")
     done = f"{count(len(plan.fixed), 'finding')} in {count(len(plan.rewrites), 'file')}"
-    notes = [*map(str, refusals), f"would fix {done}, leaving {count(remaining, 'error')}"]
+    notes = [*map(str, [*found.skipped, *refusals]), f"would fix {done}, leaving {count(remaining, 'error')}"]
     notes += [f"error: {why}" for why in report.failures]
     return Result(
         1 if diff or remaining else 2 if report.failures else 0, diff, "".join(plain(note) + "\n" for note in notes)

@@ -10,7 +10,7 @@ from textwrap import indent
 from consistency_lint.checks.fixtures import used_only_by_tests
 from consistency_lint.checks.ledger import Listed
 from consistency_lint.checks.run import check
-from consistency_lint.commands.common import project_for, toolchain_for
+from consistency_lint.commands.common import project_for, skipped_lines, toolchain_for
 from consistency_lint.commands.result import Result
 from consistency_lint.config.load import CONFIG_NAME
 from consistency_lint.errors import CannotRun
@@ -195,4 +195,5 @@ def run(options: Namespace, inputs: Inputs) -> Result:
     pinned = f"{count(writer.tables, 'table')} and {count(writer.kernels, 'kernel')}"
     if launches := len(results) - len(not_run):
         pinned += f", {launches} with a launch for `confirm`"
-    return Result(0, f"wrote {plain(shown(path))}, which pins {pinned}; now run `consistency-lint check`\n")
+    done = f"wrote {plain(shown(path))}, which pins {pinned}; now run `consistency-lint check`\n"
+    return Result(0, done, skipped_lines(found.skipped))

@@ -6,7 +6,7 @@ from typing import Any
 from consistency_lint.checks.ledger import Listed
 from consistency_lint.checks.reading import Unread
 from consistency_lint.checks.run import check
-from consistency_lint.commands.common import project_for
+from consistency_lint.commands.common import project_for, skipped_lines
 from consistency_lint.commands.result import Result
 from consistency_lint.report.as_json import dumps
 from consistency_lint.report.safe import plain
@@ -67,9 +67,10 @@ def run(options: Namespace, inputs: Inputs) -> Result:
     modules = [(each.location, each) for each in found.modules if project.asked_about(each.location.path)]
     if options.output_format == "json":
         described = [{"path": at.path, "line": at.line, "entries": [*m.entries], "holes": m.holes} for at, m in modules]
-        return Result(0, dumps({"version": 1, "tables": rows, "modules": described}))
+        return Result(0, dumps({"version": 1, "tables": rows, "modules": described}), skipped_lines(found.skipped))
     lines = [*map(_line, rows)]
     lines += [
         [f"{at.path}:{at.line}", some(m.entries, 2), "PTX module", "template" if m.holes else ""] for at, m in modules
     ]
-    return Result(0, f"{_columns(lines)}{count(len(rows), 'table')}, {count(len(modules), 'PTX module')}\n")
+    total = f"{count(len(rows), 'table')}, {count(len(modules), 'PTX module')}\n"
+    return Result(0, _columns(lines) + total, skipped_lines(found.skipped))

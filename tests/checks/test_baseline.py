@@ -124,6 +124,21 @@ def test_one_that_release_0_2_wrote_holds_every_kind_of_finding(project):
         assert len(held(project)) == entries
 
 
+def test_one_that_release_0_2_wrote_holds_a_digit_in_a_string(project):
+    project.write("a.h", '#define LUMEN_VERSION "1.4.2"')
+    project.write("b.rs", 'pub const VERSION: &str = "1.4.1";')
+    project.config("[[table]]\nid = 'version'\ncanonical = 'a.h::LUMEN_VERSION'\ncopies = ['b.rs::VERSION']")
+    fingerprint = "26e856cfdb1e20ad99479bc5d851794721a8bd5c55cddd5c4263f9217e063482"
+    entry = {"path": "b.rs", "code": "table-drift", "symbol": "VERSION", "fingerprint": fingerprint}
+    project.write(FILE, json.dumps({"version": 1, "findings": [entry]}))
+    assert project.check("--strict", "--baseline", FILE).status == 0
+
+
+def test_an_update_says_what_it_kept(adopted):
+    said = "wrote 1 finding to baseline.json, and kept 1 that this run could not have found"
+    assert said in adopted.cli("check", "--update-baseline", "src").out
+
+
 HOST = "#[repr(C)]\nstruct Light { power: f32, colour: [f32; 3], near: f32, far: f32, count: u32 }"
 SHADER = "struct Light { power: f32, colour: vec3f, near: f32, far: f32, count: u32 }"
 BLOCK = "typedef struct { uint16_t d; uint16_t dmin; uint8_t scales[11]; uint8_t qh[32]; uint8_t qs[128]; } block_q5_K;"

@@ -244,6 +244,13 @@ def test_a_path_into_an_inner_config_keeps_the_outer_one(nested, monkeypatch, in
     assert {os.path.basename(row["path"]) for row in nested.json("list", path).data["tables"]} <= {"meant.c", "held.c"}
 
 
+@pytest.mark.parametrize("link", ["link", "../link"])
+def test_a_link_into_an_inner_config_keeps_the_outer_one(nested, link):
+    os.symlink(nested.root / "engine", link)
+    run = nested.check("--fix", "--unsafe-fixes", link)
+    assert (run.status, run.findings, nested.read("engine/vendor/v.c")) == (0, [], DRIFTED)
+
+
 def test_an_outer_config_does_not_reach_into_another_checkout(nested):
     nested.git("init", "engine")
     assert len(nested.check("engine").findings) == 3
@@ -283,3 +290,5 @@ def test_when_git_refuses_its_reason_and_what_was_lost_are_said(project):
     (line,) = (each for each in project.check().data["summary"]["skipped"] if "git said" in each)
     assert "for `.`: git said `fatal:" in line
     assert "made.c, which git may track, went unread" in line
+    for command in (["list"], ["check", "--diff"], ["init"]):
+        assert line in project.cli(*command).err

@@ -59,3 +59,10 @@ def test_what_only_confirm_can_run_is_left_to_it(run):
     result = run(rule + CONFIRM)
     assert (result.status, "skipped: k: only `confirm` runs its program" in result.out) == (0, True)
     assert run(rule.replace("entry = 'k'", "entry = 'other'") + "launcher = 'known.rs'\n" + CONFIRM).status == 1
+
+
+def test_it_is_not_taken_for_a_rule_of_the_same_id_in_another_config(run, project):
+    ignore = "[[ignore]]\ncode = 'not-checked'\npath = '*.toml'\nreason = 'another job runs it'"
+    project.write("inner/consistency-lint.toml", COMMAND + ignore)
+    assert run(COMMAND + "launcher = 'known.rs'").status == 0
+    assert run(COMMAND).err.count("nothing of this rule was checked") == 1
