@@ -53,6 +53,9 @@ class Item:
     generics: Span | None = None  # the parameters of a template
     problem: str = ""
 
+    def attributes_named(self, *names: str) -> list[Attribute]:
+        return [each for each in self.attributes if each.name in names]
+
 
 @dataclass(slots=True, kw_only=True, eq=False)
 class Variable(Item):
@@ -103,18 +106,17 @@ class Record(Item):
     """A struct, union or class, or a block of GLSL's."""
 
     keyword: str
-    body: Span
+    body: Span | None  # None: it is only announced
     bases: tuple[str, ...] = ()
     is_tuple: bool = False  # its fields have no names
 
 
-class Enumerator(NamedTuple):
-    name: str
-    at: Span
-    value: Span | None = None  # None: it is counted
+@dataclass(slots=True, kw_only=True, eq=False)
+class Enumerator(Variable):
+    """With no value, it is counted."""
+
+    enum: Enum
     row: Span | None = None  # the arguments of its constructor, as in Java
-    problem: str = ""
-    is_conditional: bool = False  # it has a `#[cfg]`
 
 
 # How a member with no value gets one: one more than the last; by Go's `iota`; or as Python's `auto()` does.
@@ -126,7 +128,7 @@ class Enum(Item):
     """Or a block of Go's constants."""
 
     body: Span
-    members: tuple[Enumerator, ...]
+    members: tuple[Enumerator, ...] = ()
     type: Type | None = None  # of its numbers
     counting: Counting = "next"
     is_scoped: bool = True  # its members are named through it
@@ -138,6 +140,7 @@ class Statement(Item):
     """One that declares nothing."""
 
     tokens: Tokens
+    body: Span | None = None  # the lines that it indents under itself
 
 
 Type = Named | Array | Pointer | Record | Enum | Unknown

@@ -125,7 +125,7 @@ CUDA = replace(
     suffixes=".cu .cuh .cuinl .hip",
     dialects="hip",
     sign=r"__(?:global|device|constant)__",
-    predefined=("__cplusplus",),
+    predefined=("__cplusplus", "__CUDACC__"),
 )
 METAL = replace(
     C,

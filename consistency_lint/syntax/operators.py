@@ -30,6 +30,14 @@ _PLAIN: dict[str, Callable[[Any, Any], Number]] = {
     "|": operator.or_,
     "^": operator.xor,
 }
+_COMPARISONS: dict[str, Callable[[Any, Any], object]] = {
+    **dict.fromkeys(("==", "==="), operator.eq),
+    **dict.fromkeys(("!=", "!=="), operator.ne),
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
 
 
 def convert(operand: Typed, kind: NumberType) -> Typed:
@@ -58,6 +66,10 @@ def unary(symbol: str, operand: Typed, arithmetic: Arithmetic) -> Typed:
 
 def binary(symbol: str, left: Typed, right: Typed, arithmetic: Arithmetic) -> Typed:
     symbol = arithmetic.meanings.get(symbol, symbol)
+    if symbol in _COMPARISONS:
+        kind = _common_type(_promoted(left, arithmetic), _promoted(right, arithmetic), arithmetic)
+        operands = (convert(each, kind).stored if kind else each.value for each in (left, right))
+        return Typed(int(bool(_COMPARISONS[symbol](*operands))), I32 if arithmetic.typing is Typing.OWN else None)
     if arithmetic.typing is Typing.DOUBLE and left.type != BIG_INT:
         return _in_doubles(symbol, left, right, arithmetic)
     is_assembler = arithmetic is GAS_ARITHMETIC or arithmetic is NASM_ARITHMETIC

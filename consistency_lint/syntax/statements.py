@@ -69,7 +69,8 @@ def statements_in(document: Document, start: int, end: int) -> Iterator[Cut]:
             cut = Cut(start, stop)
         else:
             cut = Cut(start, (_end_of_lines if ending is Ending.LINE else _end_of_statement)(document, start, end))
-        yield cut
+        if cut.end > start:
+            yield cut
         start = max(cut.end, start + 1)
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.document import Document, per_document
 from consistency_lint.syntax.languages import LUA, PYTHON, RUST, Language
 from consistency_lint.syntax.lazy import lazy
 from consistency_lint.syntax.text import Piece, Span, Text
@@ -32,6 +32,8 @@ _NEXT_STATEMENT = lazy(
 )
 _ENDS_LINE = lazy(r"(?i)ln!|line|push\(|add\(")
 _FORMAT_CALL = lazy(r"[\s)]*\.format\b")
+_MACRO_CALL = lazy(r"!(?<=\w!)\s*+[(\[{]")
+_MOST_INNER_MACROS = 256  # before a string, in one that holds it
 _FORMAT_MACROS = ("format", "formatcp", "formatdoc", "write", "writeln", "print", "println", "format_args")
 
 
@@ -106,6 +108,21 @@ def _adjacent(language: Language) -> re.Pattern[str]:
     return re.compile(rf"{_SPACE}(?:{re.escape(language.joins)}|<<)?{_SPACE}{_AFFIX}")
 
 
+@per_document
+def _macro_calls(document: Document) -> list[tuple[int, int, str]]:
+    """Rust's, each with where its brackets open and close."""
+    calls = _MACRO_CALL.finditer(document.code) if document.language is RUST else ()
+    names = ((call, document.code[max(0, call.start() - 20) : call.start()]) for call in calls)
+    return [(call.end(), document.closer(call.end() - 1), re.split(r"\W", name)[-1]) for call, name in names]
+
+
+def _macro_around(document: Document, offset: int) -> str:
+    calls = _macro_calls(document)
+    last = bisect_left(calls, (offset + 1,))
+    nearest = reversed(calls[max(0, last - _MOST_INNER_MACROS) : last])
+    return next((name for _, end, name in nearest if offset < end), "")
+
+
 def _joint(document: Document, left: Span, right: Span) -> str | None:
     """What stands between two literals that build one text, or None if they are unrelated."""
     if right[0] - left[1] > 400:
@@ -115,7 +132,7 @@ def _joint(document: Document, left: Span, right: Span) -> str | None:
         return ""
     one_line = "\n" not in value[left[0] : left[1]] and "\n" not in value[right[0] : right[1]]
     if item := _NEXT_ITEM.fullmatch(gap):
-        if document.rust and document.rust.macro_around(right[0]) == "concat":
+        if _macro_around(document, right[0]) == "concat":
             return item["number"] or ""
         return "\n" if one_line and "\n" in gap and not item["number"] else None
     if statement := _NEXT_STATEMENT.fullmatch(gap):
@@ -125,8 +142,8 @@ def _joint(document: Document, left: Span, right: Span) -> str | None:
 
 
 def _formats(document: Document, span: Span) -> bool:
-    if document.rust:
-        return document.rust.macro_around(span[0]) in _FORMAT_MACROS
+    if document.language is RUST:
+        return _macro_around(document, span[0]) in _FORMAT_MACROS
     marked = {"f", "F", "$"} & {*prefix_of(document, span[0])}
     return bool(marked or _FORMAT_CALL.match(document.code, span[1], span[1] + 40))
 

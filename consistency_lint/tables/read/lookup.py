@@ -9,8 +9,8 @@ from consistency_lint.errors import Missing, Unreadable
 from consistency_lint.references import Selector
 from consistency_lint.source.declarations import declarations_of, declared_names
 from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.embedded import DEEPEST, embedded_documents
 from consistency_lint.tables.model import Table
-from consistency_lint.tables.read.embedded import DEEPEST, embedded_documents
 from consistency_lint.tables.read.initialisers import read
 from consistency_lint.tables.read.statements import statement_tables
 from consistency_lint.wording import some, suggestion

@@ -33,7 +33,7 @@ def scan(document: Document, is_claimed: Callable[[str], bool], depth: int = 0) 
     search.names(is_claimed)
     yield from (search.found[offset] for offset in sorted(search.found))
     if search.in_strings:
-        from consistency_lint.tables.read.embedded import DEEPEST, embedded_documents
+        from consistency_lint.syntax.embedded import DEEPEST, embedded_documents
 
         if depth < DEEPEST:
             for string, inner in embedded_documents(document, sorted(search.in_strings)):

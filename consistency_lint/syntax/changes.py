@@ -1,0 +1,155 @@
+"""Finds a statement that may change what a variable holds."""
+
+from consistency_lint.errors import Unreadable
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.expressions import List, parse_tokens
+from consistency_lint.syntax.items import Array, Enumerator, Function, Statement, Variable
+from consistency_lint.syntax.languages import GO, KOTLIN, RUBY, RUST, SWIFT, ZIG, D
+from consistency_lint.syntax.lists import Nesting, arguments_in
+from consistency_lint.syntax.scopes import Scope
+from consistency_lint.syntax.symbols import VALUES, find
+from consistency_lint.syntax.text import Span
+from consistency_lint.syntax.tokens import Tokens, mentions, place_of, text_at, texts_of, tokens_in
+
+_ASSIGNS = frozenset("= += -= *= /= %= &= |= ^= <<= >>= >>>= **= //= .= ++ --".split())
+_CHANGING_METHODS = frozenset(
+    "append extend insert pop popitem remove reverse sort update setdefault clear push shift unshift splice fill set"
+    " copyWithin put putAll add addAll delete erase emplace emplace_back push_back pop_back swap assign resize shuffle"
+    " byteswap itemset iter_mut as_mut as_mut_slice as_mut_ptr copy_from_slice rotate_left rotate_right swapAt"
+    " removeAll removeAt removeLast removeFirst insert_or_assign __setitem__".split()
+)
+# They change their first argument.
+_CHANGING_FUNCTIONS = frozenset(
+    "shuffle sort rsort reverse fill assign insert remove memcpy memmove memset swap copy iota array_push array_pop"
+    " array_shift array_unshift array_splice unset setattr delete Sort Reverse Fill Clear Ints setAll".split()
+)
+_ONLY_LOOK = frozenset("print println printf puts log len assert freeze echo var_dump print_r require p".split())
+_LONGEST_CHAIN = 2  # of other names for the same list
+
+
+def change_of(scope: Scope, variable: Variable, depth: int = 0) -> Span | None:
+    """Anywhere in its file, since a reader cannot tell which functions run."""
+    document = scope.document
+    if _cannot_change(document, variable):
+        return None
+    for at in mentions(document, variable.name):
+        here = scope.at(at)
+        items = here.block.items_at(at)
+        if at == variable.at or not items or not _means(here, variable, at):
+            continue
+        if _changes(here, items[0].span, at, variable):
+            return at, at + len(variable.name)
+        others = (each for each in items if isinstance(each, Variable) and _is_shared(document, each, variable, at))
+        for other in others if depth < _LONGEST_CHAIN else ():
+            if change := change_of(here, other, depth + 1):
+                return change
+    return None
+
+
+def _cannot_change(document: Document, variable: Variable) -> bool:
+    """In most languages, `const` or `final` keeps only the name from being given to another list."""
+    language = document.language
+    is_deep = language.preprocessor or language in (RUST, GO, ZIG, SWIFT, D)
+    return isinstance(variable, Enumerator) or (variable.is_constant and is_deep)
+
+
+def _is_shared(document: Document, other: Variable, variable: Variable, at: int) -> bool:
+    """Whether `other = variable` gives a second name to the same list."""
+    is_whole = other.value is not None and other.value[1] == at + len(variable.name) and other.value[0] >= at - len("$")
+    return is_whole and _is_a_list(document, variable) and document.language not in (RUST, SWIFT, ZIG)
+
+
+def _is_a_list(document: Document, variable: Variable) -> bool:
+    return isinstance(variable.type, Array) or (
+        variable.value is not None and document.code[variable.value[1] - 1] in ")]}"
+    )
+
+
+def _means(scope: Scope, variable: Variable, at: int) -> bool:
+    """Whether a mention may be of this variable, and not of another of the same name."""
+    code = scope.document.code
+    if code[max(0, at - 2) : at].endswith((".", "->", "::")):
+        return bool(variable.qualifiers) or bool(scope.at(variable.at).block.names)
+    if any(item.at == at and isinstance(item, Variable) and item.is_declared for item in scope.block.items_at(at)):
+        return False
+    try:
+        found = find(scope, [variable.name], VALUES)
+    except Unreadable:
+        return True
+    if not found or found.item is variable or not isinstance(found.item, Variable):
+        return True
+    return not found.item.is_declared and not _is_own_local(found.scope, found.item, variable)
+
+
+def _is_own_local(scope: Scope, assigned: Variable, variable: Variable) -> bool:
+    """In Python, a function that assigns to a name has one of its own, unless it says `global`."""
+    holders = (each for each in scope.block.outwards() if each.owner and not isinstance(each.owner, Statement))
+    holder, code = next(holders, None), scope.document.code
+    if holder is None or holder.span[0] <= variable.at < holder.span[1] or not scope.document.language.braces_are_maps:
+        return False
+    before = (
+        code[code.rfind("\n", 0, at) : at].split()[:1] for at in mentions(scope.document, assigned.name, *holder.span)
+    )
+    return not any(words in (["global"], ["nonlocal"]) for words in before)
+
+
+def _changes(scope: Scope, statement: Span, at: int, variable: Variable) -> bool:
+    document = scope.document
+    levels = Nesting(document, statement[0]).around(at)
+    opener = levels[-1].opener if levels else None
+    end = max(document.closer(opener) - 1, at) if opener is not None else statement[1]
+    tokens = tokens_in(document, levels[-1].element if levels else statement[0], end)
+    place = place_of(tokens, at)
+    if place is None:
+        return False
+    first, last = _whole_place(tokens, place)
+    before, after = text_at(tokens, first - 1), text_at(tokens, last + 1)
+    bracket = "" if opener is None else document.code[opener]
+    is_in_a_record = bracket == "{" and before in ("", ",") and ";" not in texts_of(tokens)
+    if last == place and after == "=" and (bracket == "(" or is_in_a_record):
+        return False  # `f(name=1)` and `{name = 1}`
+    if (
+        after in _ASSIGNS
+        or before in ("++", "--", "del", "delete", "mut")
+        or _calls_a_changer(document, tokens, place, last)
+    ):
+        return True
+    if opener is None:
+        return after == "," and "=" in texts_of(tokens[last:]) and before in ("", ",")  # a[0], a[1] = a[1], a[0]
+    is_whole = last == place or (last == place + 2 and tokens[last].text in ("begin", "data"))
+    return _is_a_list(document, variable) and is_whole and _is_handed_to_a_changer(scope, statement, opener, at)
+
+
+def _whole_place(tokens: Tokens, place: int) -> tuple[int, int]:
+    """The first and the last token of `a.name[1].b`."""
+    first = last = place
+    while text_at(tokens, first - 1) in (".", "->", "::") and first > 1:
+        first -= 2
+    while (following := text_at(tokens, last + 1)) == "[" or (following in (".", "->") and last + 2 < len(tokens)):
+        last += 1 if following == "[" else 2
+    return first, last
+
+
+def _calls_a_changer(document: Document, tokens: Tokens, place: int, last: int) -> bool:
+    after = text_at(tokens, last + 1)
+    if document.language is RUBY and (after == "<<" or (after == "!" and last > place)):
+        return True
+    method = tokens[last].text if last > place else ""
+    is_in_place = method.endswith("_") and not method.endswith("__")  # as torch names them
+    is_called = after == "(" or document.language in (RUBY, KOTLIN)
+    return is_called and (method in _CHANGING_METHODS or is_in_place)
+
+
+def _is_handed_to_a_changer(scope: Scope, statement: Span, opener: int, at: int) -> bool:
+    """To a function that is known to change it; or to any that is called for its effect while the file loads."""
+    document = scope.document
+    call = parse_tokens(document, tokens_in(document, *statement))
+    if not isinstance(call, List) or call.brackets.start != opener or call.brackets.text != "(" or not call.name:
+        return False
+    arguments = arguments_in(document, call.brackets.inside)
+    if call.name in _CHANGING_FUNCTIONS:
+        return arguments[0][0] <= at < arguments[0][1]
+    runs_on_loading = not any(
+        isinstance(each.owner, Function) and each.owner.name != "init" for each in scope.block.outwards()
+    )
+    return runs_on_loading and call.name not in _ONLY_LOOK and not call.name.startswith(("assert", "static_assert"))
