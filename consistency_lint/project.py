@@ -1,20 +1,26 @@
 """A project's files, config and known tables, as every command needs them."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 from consistency_lint.config.load import find_config, load, outermost_config
 from consistency_lint.config.model import Config, Rule, places_of
 from consistency_lint.errors import CannotRun, Missing
 from consistency_lint.references import Known
-from consistency_lint.source.generated import Commands
 from consistency_lint.syntax.files import Files
+from consistency_lint.syntax.generated import Commands
 from consistency_lint.syntax.languages import LANGUAGE_NAMES, language_named
 from consistency_lint.system.inputs import Inputs
 from consistency_lint.system.paths import is_within, shown
 from consistency_lint.system.store import Store
 from consistency_lint.tables.known.library import Library
+
+if TYPE_CHECKING:
+    from consistency_lint.syntax.sources import Sources
 
 
 @dataclass(frozen=True)
@@ -29,12 +35,24 @@ class Project:
     baseline: str | None = None  # from the command line, absolute
     store: Store = field(default_factory=Store)
 
-    def edited(self, edits: Mapping[str, str]) -> "Project":
+    @property
+    def sources(self) -> Sources:
+        """Where rules look names up. They share it, so that a header is read once however many need it."""
+        from consistency_lint.syntax.sources import Sources
+
+        files = self.files
+        if Sources not in files.derived:
+            files.derived[Sources] = Sources(files, names=files.listed, is_strict=True)
+        sources: Sources = files.derived[Sources]
+        return sources
+
+    def edited(self, edits: Mapping[str, str]) -> Project:
         """The project as it would be if these texts stood in for the files on disk."""
         files = Files(self.files.root, Inputs(edits), edits, self.config.languages)
+        files.listed = self.files.listed
         return replace(self, files=files, commands=self.commands.over(files))
 
-    def of_config(self, config_path: str) -> "Project":
+    def of_config(self, config_path: str) -> Project:
         """The project of a config further in or further out, in the same run."""
         if config_path == self.config.path:
             return self

@@ -52,6 +52,8 @@ class Workspace:
         self.skipped += walk.skipped
         self.members = [self._members[folder] for folder in sorted(self._members)]  # the top one first
         self.projects = [member.project for member in self.members]
+        for member in self.members:
+            member.project.files.listed = member.sources
         self._by_root = {project.files.root: project for project in self.projects}
 
     def is_asked_about(self, project: Project) -> bool:

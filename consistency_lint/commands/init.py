@@ -21,6 +21,7 @@ from consistency_lint.project import Project
 from consistency_lint.references import Computed, parse_reference
 from consistency_lint.report.safe import plain
 from consistency_lint.syntax.languages import MARKDOWN, PTX, language_of
+from consistency_lint.syntax.outline import scopes_at
 from consistency_lint.system.inputs import Inputs
 from consistency_lint.system.paths import shown
 from consistency_lint.tables import thresholds
@@ -126,7 +127,7 @@ class _Writer:
                     yield f"# Not pinned, since its signature has holes: {plain(f'{name} at {module.location}')}\n"
                     continue
                 twins = [other for other in modules if other.text.file is module.text.file and name in other.entries]
-                scopes = self._files.document(source).scopes(module.identity.offset)[-1:] if len(twins) > 1 else []
+                scopes = scopes_at(self._files.document(source), module.identity.offset)[-1:] if len(twins) > 1 else ()
                 rule = f"[[kernel]]\nid = {self._id(name)}\nsource = {toml_value('::'.join([source, *scopes]))}\n"
                 rule += f"entry = {toml_value(name)}\nparams = {params}\n"
                 if module.holes:

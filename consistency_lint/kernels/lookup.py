@@ -11,9 +11,9 @@ from consistency_lint.kernels.host.source import host_source
 from consistency_lint.kernels.model import NoEntry, Source
 from consistency_lint.kernels.names import bare_name
 from consistency_lint.kernels.ptx.source import PtxSource, modules_in
-from consistency_lint.source.generated import Commands
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.files import Files
+from consistency_lint.syntax.generated import Commands
 from consistency_lint.syntax.languages import PTX
 from consistency_lint.syntax.statements import in_test
 from consistency_lint.syntax.templates import Values

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from consistency_lint import limits
 from consistency_lint.errors import Missing, Unreadable
@@ -33,6 +34,8 @@ class Files:
         self.root, self.inputs = root, inputs
         self.edits = dict(edits or {})  # by absolute path
         self.named: dict[str, Document] = {}  # those that rules name
+        self.listed: list[str] = []  # the names of the project's sources, once they have been walked
+        self.derived: dict[object, Any] = {}  # from what was read, and forgotten with it
         self.header = inputs.once(self._header)
         self._languages = [(matcher([pattern]), language_named(name)) for pattern, name in reversed(languages)]
 
@@ -89,6 +92,7 @@ class Files:
     def forget(self) -> None:
         """Files will be read again."""
         self.named.clear()
+        self.derived.clear()
 
     def _header(self, path: str) -> Document:
         """A file that C includes, whatever it is called. Many sources share one."""

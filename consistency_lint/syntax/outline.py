@@ -175,6 +175,13 @@ def block_at(document: Document, offset: int) -> Block:
     return outline(document).innermost(offset)
 
 
+def scopes_at(document: Document, offset: int) -> tuple[str, ...]:
+    """The functions, classes and modules around an offset, outermost first; and `First` in `First::name`."""
+    block = block_at(document, offset)
+    own = (each.qualifiers for each in block.items_at(offset) if each.at == offset)
+    return (*block.names, *next(own, ()))
+
+
 @per_document
 def namespaces_in(document: Document) -> dict[tuple[str, ...], list[Block]]:
     """The file itself, and each block that opens a namespace, by the namespace's whole name."""
