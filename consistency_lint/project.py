@@ -17,7 +17,7 @@ from consistency_lint.syntax.languages import LANGUAGE_NAMES, language_named
 from consistency_lint.system.inputs import Inputs
 from consistency_lint.system.paths import is_within, shown
 from consistency_lint.system.store import Store
-from consistency_lint.tables.known.library import Library
+from consistency_lint.tables.known.library import Library, builtin_library
 
 if TYPE_CHECKING:
     from consistency_lint.syntax.sources import Sources
@@ -57,7 +57,7 @@ class Project:
         if config_path == self.config.path:
             return self
         folder = os.path.dirname(config_path)
-        config, files, library = _configured(folder, config_path, self.files.inputs, self.files.edits, self.library)
+        config, files, library = _configured(folder, config_path, self.files.inputs, self.files.edits)
         commands = Commands(files, allowed=self.commands.allowed)
         return replace(self, files=files, config=config, library=library, commands=commands)
 
@@ -106,14 +106,14 @@ def _folder_of(paths: Sequence[str]) -> str:
 
 
 def _configured(
-    root: str, config_path: str | None, inputs: Inputs, edits: Mapping[str, str], like: Library | None = None
+    root: str, config_path: str | None, inputs: Inputs, edits: Mapping[str, str]
 ) -> tuple[Config, Files, Library]:
     config, errors = load(config_path) if config_path else (Config(), [])
     for pattern, name in config.languages:
         if not language_named(name):
             errors.append(f"languages.{pattern}: `{name}` is not one of {', '.join(LANGUAGE_NAMES)}")
     files = Files(root, inputs, edits, config.languages)
-    library = Library(files, config.packs, like)
+    library = Library(files, config.packs) if config.packs else builtin_library()
     errors += library.errors
     for at, rule in enumerate(config.tables):
         if isinstance(rule.canonical, Known) and rule.canonical.id:

@@ -11,24 +11,32 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from packs import alphabets, audio, ciphers, codebooks, codecs, codepages, crypto, des, ggml, huffman, qr
-from packs.entries import Entry
 
-from consistency_lint.tables.known.catalogue import index_files
+from consistency_lint.tables.known.library import KEYS_FILE, NAMES_FILE
+from consistency_lint.tables.known.packs import read_table
+from consistency_lint.tables.known.search import keys_of
 
 PACKS = (alphabets, audio, ciphers, codebooks, codecs, codepages, crypto, des, ggml, huffman, qr)
 
 
-def render(entries: Iterable[Entry]) -> str:
-    """JSON with one table on each line, so that one can be read without the others."""
-    return '{"version": 1, "tables": [\n' + ",\n".join(map(json.dumps, entries)) + "\n]}\n"
+def one_a_line(rows: Iterable[object]) -> str:
+    return "[\n" + ",\n".join(map(json.dumps, rows)) + "\n]"
 
 
 def main() -> None:
     folder = Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).parent.parent / "rules"
-    packs = {f"{pack.__name__.removeprefix('packs.')}.json": render(pack.tables()) for pack in PACKS}
-    for name, text in (packs | index_files(packs)).items():
+    texts, tables = {}, []
+    for pack in PACKS:
+        name, entries = f"{pack.__name__.removeprefix('packs.')}.json", list(pack.tables())
+        texts[name] = f'{{"version": 1, "tables": {one_a_line(entries)}}}'  # one can be read without the others
+        for line, (canon, summary) in enumerate(map(read_table, entries), 1):
+            tables.append((canon, summary._replace(pack=name, line=line)))
+    keys = keys_of({number: canon for number, (canon, summary) in enumerate(tables) if summary.sought_as})
+    texts[NAMES_FILE] = one_a_line(summary for _, summary in tables)
+    texts[KEYS_FILE] = json.dumps(keys._asdict(), separators=(",", ":"))
+    for name, text in texts.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text, newline="\n")
+        (folder / name).write_text(text + "\n", newline="\n")
 
 
 if __name__ == "__main__":

@@ -5,17 +5,15 @@ from pathlib import Path
 
 from consistency_lint.references import parse_selector
 from consistency_lint.syntax.document import Document
-from consistency_lint.syntax.files import Files
 from consistency_lint.syntax.languages import language_of
 from consistency_lint.syntax.text import File
-from consistency_lint.system.inputs import Inputs
-from consistency_lint.tables.known.library import Library
+from consistency_lint.tables.known.library import builtin_library
 from consistency_lint.tables.read.lookup import find_table
 
 ROOT = Path(__file__).parent.parent
 FIXTURES = ROOT / "fixtures"
 LAYOUT = "src/cuda/layout.rs"
-LIBRARY = Library(Files(str(ROOT), Inputs()))
+LIBRARY = builtin_library()
 
 
 def known(name):

@@ -244,6 +244,16 @@ class Table:
         return self.part(*self.shape.rows[number], str(number))
 
 
+class Variants(NamedTuple):
+    """How right copies of a known table differ from it, as its pack says."""
+
+    dialect: frozenset[int] = frozenset()  # entries that they change all together
+    loose: frozenset[int] = frozenset()  # entries that they change at will, in which only a typing slip is a fault
+    characters: frozenset[tuple[int, Number]] = frozenset()  # bytes of a code page, each with another right value
+    sentinels: frozenset[str] = frozenset()  # "before", "after": where they have entries of their own
+    starts_late: bool = False  # as a cipher with fewer rounds does
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Canon:
     """The right side of a comparison: a known table, a formula, or a table in the project."""
@@ -259,19 +269,13 @@ class Canon:
     hints: tuple[Phrase, ...] = ()  # words that describe it, and its relatives
     form: str = ""  # set when this is another encoding of the table `id`, entry for entry
     free: frozenset[int] = frozenset()  # entries that may hold anything
-    dialect: frozenset[int] = frozenset()  # entries that, all changed together, make a variant
-    loose: frozenset[int] = frozenset()  # entries that variants change, in which only a typing slip is a fault
-    sentinels: frozenset[str] = frozenset()  # "before", "after": where copies often have entries of their own
-    discover: str = "value"  # or name, never
-    is_by_round: bool = False  # its entries are a cipher's rounds, in turn
+    variants: Variants = field(default_factory=Variants)
     is_crc: bool = False
     kind: Kind = Kind.NUMBERS
     columns: tuple[str, ...] = ()  # of records, whose `loose` counts rows
     key: str = ""  # the column by which rows may be found in any order
-    variants: Mapping[int, frozenset[Number]] = field(default_factory=dict)  # other right values of an entry
     # These are set when a known table has been laid out as one copy is.
     fitted_from: Canon | None = None
-    unchecked: frozenset[int] = frozenset()  # entries of the copy's own, which are not compared
     indices: tuple[int, ...] = ()  # the index by which each entry is reported
 
     @staticmethod

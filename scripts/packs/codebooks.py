@@ -21,7 +21,11 @@ def tables() -> Iterator[Entry]:
     names = [f"nf4_{word}" for word in ("codebook", "values", "levels", "quant_table", "code")]
     source = "QLoRA (Dettmers et al., 2023), appendix E"
     yield table("bnb.nf4", "f32", nf4, source, names=names, claims=["nf4"], aliases=["nf4"])
+    zero_first = [nf4[7], *nf4[1:7], nf4[0], *nf4[8:]]
+    source = "NF4 with its zero put first, so that padding decodes to 0"
+    yield table("bnb.nf4_zero_first", "f32", zero_first, source, names=names)
     fp4 = [sign * value / 12 for sign in (1, -1) for value in (0, 0.0625, 8, 12, 4, 6, 2, 3)]
     yield table("bnb.fp4", "f32", fp4, "bitsandbytes' FP4 code, scaled to [-1, 1]")
     # Unpinned copies are found as ggml.kvalues_mxfp4 at half scale.
     yield table("fp4.e2m1", "f32", e2m1(), "OCP Microscaling Formats 1.0, E2M1", aliases=["fp4"], discover="never")
+    yield table("fp4.e2m1_levels", "f32", [*dict.fromkeys(e2m1())], "E2M1 without its second zero")

@@ -214,7 +214,7 @@ class Comparison:
         return at + self.alignment.before if named is None else named
 
     def is_needed(self, source: int) -> bool:
-        return source not in self.canon.unchecked and not self.canon.free.issuperset(self.entries_of(source))
+        return not self.canon.free.issuperset(self.entries_of(source))
 
     @property
     def covered(self) -> range:
@@ -274,7 +274,7 @@ class Comparison:
         """The canonical entries that were compared and found right."""
         sources = {edit.source for edit in self.edits if edit.kind != "surplus"}
         sources |= {at + self.alignment.before for at in self.table.unreadable}
-        wrong = self.canon.free.union(self.canon.unchecked, *map(self.entries_of, sources))
+        wrong = self.canon.free.union(*map(self.entries_of, sources))
         span, values = self.entries, self.canon.values
         return [values[at] for at in span if at not in wrong] if wrong else values[span.start : span.stop]
 

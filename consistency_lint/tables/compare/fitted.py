@@ -40,7 +40,7 @@ def fitted(table: Table, known: Canon, fitting: Fitting, form: str, index_of: Ca
     indices: list[int] = []
     labels: dict[int, str] = {}
     edits: list[Edit] = []
-    unchecked = set()
+    free = set()
 
     def add(value: Number, index: int, label: str) -> None:
         if label:
@@ -63,7 +63,7 @@ def fitted(table: Table, known: Canon, fitting: Fitting, form: str, index_of: Ca
             if at in fitting.wrong:
                 edits.append(Edit("changed", at, len(expected)))
             elif at not in fitting.right:
-                unchecked.add(len(expected))
+                free.add(len(expected))
             add(fitting.wrong.get(at, table.values[at]), index_of(at), fitting.labels.get(at, ""))
     for absent in fitting.after:
         add(*absent[1:])
@@ -76,7 +76,7 @@ def fitted(table: Table, known: Canon, fitting: Fitting, form: str, index_of: Ca
         form=form,
         kind=known.kind,
         fitted_from=known,
-        unchecked=frozenset(unchecked),
+        free=frozenset(free),
         indices=tuple(indices),
     )
     alignment = Alignment(edits, len(fitting.before), len(fitting.after))

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from consistency_lint.syntax.numbers import U8, Number, NumberType
 from consistency_lint.tables.compare.relation import Relation, swap_bytes
 from consistency_lint.tables.compare.scaling import PROBE, fit_scale, outlines
-from consistency_lint.tables.compare.views import AS_IS, View, views_of, word_widths
+from consistency_lint.tables.compare.views import AS_IS, View, likely_views, word_widths
 from consistency_lint.tables.model import Canon, Values
 
 RUN = 4  # equal values in a row that lead to a guess
@@ -188,19 +188,19 @@ def probes_of(
     steps = (1, 2) if may_be_spaced else (1,)
     for step in steps:
         entries = values[::step]
-        for view in filter(is_wanted, views_of(entries, kind)):
+        for view in filter(is_wanted, likely_views(entries, kind)):
             yield from _probes(entries, view, step, transforms)
 
 
 def _probes(values: Values, view: View, step: int, transforms: bool) -> Iterator[Probe]:
-    """Look at the start, a quarter of the way in, half way, and near the end."""
+    """Look at the start and half way; and, unless entries are repacked, at the other quarters."""
     length = view.lanes_in(len(values))
     floats = view.decode(values[:16]) if view.lane.is_float else ()
     if length < RUN or not _holds_fractions(floats):
         return
     span = -(-PROBE * len(values) // length)
     quarter = len(values) // 4 // _STRIDE * _STRIDE
-    further = (quarter, 2 * quarter, 3 * quarter) if view == AS_IS else (quarter, 2 * quarter)
+    further = (quarter, 2 * quarter, 3 * quarter) if view.word == view.lane.bits else (2 * quarter,)
     # An entry too many or too few, early on, puts every later word out of step.
     out_of_step = len(values) % max(1, view.entries_for(1))
     may_be_scaled = transforms and (_are_of_one_size(floats) if view.lane.is_float else view.lane.bits <= U8.bits)

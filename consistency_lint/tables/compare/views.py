@@ -1,7 +1,9 @@
 """Ways to read a list of integers as other numbers: another sign, width or bit pattern."""
 
 import struct
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import cache
+from itertools import chain
 from typing import NamedTuple
 
 from consistency_lint.syntax.numbers import BF16, F16, F32, F64, Number, NumberType
@@ -10,6 +12,7 @@ WIDTHS = (8, 16, 32, 64)
 _UNSIGNED = dict(zip(WIDTHS, "BHIQ", strict=True))
 _FLOATS = {16: "e", 32: "f", 64: "d"}
 _SAMPLE = 256  # entries that decide a table's width
+_TOP_BITS = 3
 _OUTLIERS = 16  # one in this many may be wrong enough to need a wider word
 
 
@@ -101,13 +104,27 @@ def word_widths(values: Sequence[Number], kind: NumberType | None) -> list[int]:
     return list(dict.fromkeys(declared + least))
 
 
-def views_of(values: Sequence[Number], kind: NumberType | None) -> Iterator[View]:
+def views_of(values: Sequence[Number], kind: NumberType | None) -> list[View]:
     """Every reading that may recover the table that these entries spell, plainest first."""
-    yield AS_IS
     widths = word_widths(values, kind)
-    if widths and min(values) < 0:
-        yield from (View(word, NumberType("u", word)) for word in widths)
-    for word in widths:
-        for big_endian in (False, True):
-            yield from (View(word, NumberType("u", bits), big_endian) for bits in WIDTHS if bits != word)
-        yield from (View(word, pattern) for pattern in (F32, F16, BF16, F64))
+    unsigned = [View(word, NumberType("u", word)) for word in widths if min(values) < 0]
+    return [AS_IS, *unsigned, *chain.from_iterable(map(_repackings, widths))]
+
+
+def likely_views(values: Sequence[Number], kind: NumberType | None) -> list[View]:
+    """Those that are worth a search, when nothing says which table this is."""
+    if not (widths := word_widths(values, kind)):
+        return [AS_IS]
+    low, word = min(values), widths[-1]
+    views = [AS_IS, *(View(each, NumberType("u", each)) for each in widths if low < 0)]
+    # The parts of a wider number, and the bits of a float, reach the top of their words.
+    if max(-low, max(values)) >= 1 << word - _TOP_BITS:
+        return [*views, *_repackings(word)]
+    return views + [view for view in _repackings(word) if view.splits_words and not view.lane.is_float]
+
+
+@cache
+def _repackings(word: int) -> list[View]:
+    lanes = [NumberType("u", bits) for bits in WIDTHS if bits != word]
+    integers = [View(word, lane, big_endian) for big_endian in (False, True) for lane in lanes]
+    return integers + [View(word, pattern) for pattern in (F32, F16, BF16, F64)]

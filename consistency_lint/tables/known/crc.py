@@ -11,7 +11,7 @@ from typing import NamedTuple
 from consistency_lint.syntax.numbers import Number, NumberType
 from consistency_lint.tables.compare.index import Guess
 from consistency_lint.tables.compare.relation import Relation
-from consistency_lint.tables.compare.views import WIDTHS, views_of
+from consistency_lint.tables.compare.views import WIDTHS, likely_views
 from consistency_lint.tables.model import Canon, Table
 
 ALIASES = {"crc32": "crc32.poly04c11db7_reflected", "crc32c": "crc32.poly1edc6f41_reflected"}
@@ -19,6 +19,8 @@ _NAME = re.compile(r"crc(\d\d?)\.poly([\da-f]{1,16})(_reflected)?(_nibble)?(?:_x
 _CRC_WIDTHS = range(3, 65)
 _BYTE_ENTRIES, _NIBBLE_ENTRIES = 256, 16
 _MOST_SLICES = 32
+_LINEAR_SAMPLE = 64  # entries
+_FEWEST_VALUES = 8  # as a CRC of three bits has
 
 
 class Parameters(NamedTuple):
@@ -80,16 +82,14 @@ def crc_named(name: str) -> Canon | None:
 
 def crc_guesses(table: Table) -> Iterator[Guess]:
     values = table.unconverted or table.values
-    if len(values) < _NIBBLE_ENTRIES - 1:
-        return
-    for view in views_of(values, table.type):
+    for view in likely_views(values, table.type) if len(values) >= _NIBBLE_ENTRIES - 1 else ():
         lanes = view.lanes_in(len(values))
         has_crc_length = lanes >= _BYTE_ENTRIES // 2 or abs(lanes - _NIBBLE_ENTRIES) <= 1
-        if view.lane.is_float or view.splits_words or not has_crc_length:
+        if not has_crc_length or view.lane.is_float or view.splits_words:
+            continue
+        if not _may_be_linear(view.decode(values[: view.entries_for(_LINEAR_SAMPLE)])):
             continue
         head = view.decode(values[: view.entries_for(_BYTE_ENTRIES)])
-        if float in map(type, head):
-            continue
         entries = [int(entry) for entry in head if 0 <= entry < 1 << WIDTHS[-1]]  # a wrong one may be neither
         slices = round(lanes / _BYTE_ENTRIES)
         if len(entries) * 8 >= len(head) * 7:
@@ -99,6 +99,17 @@ def crc_guesses(table: Table) -> Iterator[Guess]:
                 yield Guess(crc_table(crc), Relation(target=view))
 
 
+def _may_be_linear(head: Sequence[Number]) -> bool:
+    """Neighbours in a CRC table differ in few ways. So do those in a ramp, such as i * 0x01010101."""
+    if float in map(type, head) or len(set(head)) < _FEWEST_VALUES:
+        return False
+    return len(set(map(xor, head, head[1:]))) * 3 < len(head) * 2 and not _is_ramp(head)
+
+
+def _is_ramp(values: Sequence[Number]) -> bool:
+    return max(Counter(map(sub, values[1:], values)).values()) * 5 > len(values) * 2
+
+
 def _parameters(entries: list[int]) -> Iterator[Parameters]:
     """A CRC table is linear, so the XOR of two neighbours is T[1] half the time, T[3] a quarter, and so on.
 
@@ -106,7 +117,7 @@ def _parameters(entries: list[int]) -> Iterator[Parameters]:
     """
     steps = Counter(map(xor, entries, entries[1:])).most_common(5)
     present = set(entries)
-    if len(steps) < 3 or steps[0][1] * 3 < len(entries) or len(present) < 8:
+    if len(steps) < 3 or steps[0][1] * 3 < len(entries):
         return
     bits = 4 if len(entries) < 2 * _NIBBLE_ENTRIES else 8
     basis = [steps[0][0], *(a ^ b for (a, _), (b, _) in pairwise(steps))]  # T[1], T[2], T[4], ...
@@ -123,13 +134,8 @@ def _parameters(entries: list[int]) -> Iterator[Parameters]:
 
 
 def _is_plausible(crc: Parameters) -> bool:
-    """Counting is linear too, and so is any ramp, such as i * 0x01010101."""
-    if crc.width not in _CRC_WIDTHS or not 1 < crc.polynomial < 1 << crc.width or not crc.polynomial & 1:
-        return False
-    values = crc_table(crc).values
-    commonest_step = Counter(map(sub, values[1:], values)).most_common(1)[0][1]
-    is_ramp = commonest_step * 5 > len(values) * 2
-    return not is_ramp and (crc.bits == 8 or crc.width % 8 == 0)
+    is_polynomial = crc.width in _CRC_WIDTHS and 1 < crc.polynomial < 1 << crc.width and crc.polynomial % 2 == 1
+    return is_polynomial and (crc.bits == 8 or crc.width % 8 == 0) and not _is_ramp(crc_table(crc).values)
 
 
 def is_other_linear_table(entries: Sequence[Number], crc: Canon) -> bool:

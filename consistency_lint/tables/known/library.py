@@ -1,155 +1,128 @@
-"""The known tables: the packs in `rules/`, a project's own, and every CRC."""
+"""The known tables: the packs in `rules/`, a project's own, and every CRC.
 
+A built-in table is opened only when something leads to it. `rules/index/` says what does.
+"""
+
+import json
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property, lru_cache
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cache, cached_property
+from typing import Any
 
 from consistency_lint.errors import Missing, Unreadable
 from consistency_lint.syntax.files import Files
-from consistency_lint.syntax.numbers import NumberType
 from consistency_lint.system.program import builtin_folder
-from consistency_lint.tables.compare.index import Guess, Key, probes_of, ranked
-from consistency_lint.tables.known.columns import column_keys
-from consistency_lint.tables.known.crc import ALIASES, crc_named
-from consistency_lint.tables.known.names import Claim, claim_of, normalise, words_of
-from consistency_lint.tables.known.packs import Packed, read_pack
-from consistency_lint.tables.known.shelf import Shelf, indexed_shelf, shelf_of
-from consistency_lint.tables.model import Canon, Table, Values
+from consistency_lint.tables.known.names import SHORTEST_PART, Claim, claim_of, normalise, words_of
+from consistency_lint.tables.known.packs import Summary, read_pack, read_table
+from consistency_lint.tables.model import Canon, Kind
 from consistency_lint.wording import suggestion
 
+NAMES_FILE, KEYS_FILE = "index/names.json", "index/keys.json"
 # A project's pack may take an id from any other built-in one, since it may have had that id first.
 _FIRST_PACKS = ("codebooks.json", "codecs.json", "crypto.json", "ggml.json")
 
 
+@cache
+def _builtin_lines(name: str) -> list[bytes]:
+    with open(os.path.join(builtin_folder(), name), "rb") as file:
+        return file.readlines()
+
+
+def read_index(name: str) -> Any:
+    return json.loads(b"".join(_builtin_lines(name)))
+
+
+@cache
+def _builtin_summaries() -> list[Summary]:
+    return [Summary(*row) for row in read_index(NAMES_FILE)]
+
+
+@cache
+def _builtin_table(pack: str, line: int) -> Canon:
+    return read_table(json.loads(_builtin_lines(pack)[line].rstrip(b",\r\n"))).canon
+
+
 class Library:
-    def __init__(self, files: Files, packs: Iterable[str] = (), like: "Library | None" = None) -> None:
-        """It shares the built-in tables of `like`, which then need not be opened and indexed again."""
-        self._files, self._folder = files, builtin_folder()
-        self.errors: list[str] = []
-        self._first: Library = like._first if like else self
-        own = [self._read(packs, set(self._first._first_ids))] if packs else []
-        self._shelves = [*own, self._first._builtin]
+    """Tables are given by their numbers: first the built-in ones, and then the project's own."""
 
-    @cached_property
-    def _builtin(self) -> Shelf:
-        names = sorted(name for name in os.listdir(self._folder) if name.endswith(".json"))
-        return indexed_shelf(self._files, self._folder, names) or self._read(map(self._in_folder, names), set())
+    def __init__(self, files: Files | None = None, packs: Iterable[str] = ()) -> None:
+        self.summaries = dict(enumerate(_builtin_summaries()))
+        self.own: dict[int, Canon] = {}
+        self.errors = [f"packs: {pack}: {error}" for pack in packs if files for error in self._add(files, pack)]
+        taken = {name for number in self.own for name in self.summaries[number].ids}
+        self.summaries = {at: each for at, each in self.summaries.items() if at in self.own or each.id not in taken}
 
-    @cached_property
-    def _specific_names(self) -> set[str]:
-        return {name for shelf in self._shelves for name in shelf.catalogue.names}
-
-    def _in_folder(self, name: str) -> str:
-        return os.path.join(self._folder, name)
-
-    @cached_property
-    def _first_ids(self) -> set[str]:
-        tables = (table for name in _FIRST_PACKS for table in read_pack(self._files.read(self._in_folder(name))))
-        return {name for table in tables if not isinstance(table, str) for name in (table.canon.id, *table.aliases)}
-
-    def _read(self, packs: Iterable[str], taken: set[str]) -> Shelf:
-        tables: list[Packed] = []
-        for pack in packs:
-            self.errors += [f"packs: {pack}: {error}" for error in self._add(pack, tables, taken)]
-        return shelf_of(tables)
-
-    def _add(self, pack: str, tables: list[Packed], taken: set[str]) -> Iterator[str]:
+    def _add(self, files: Files, pack: str) -> Iterator[str]:
         """Add a pack's tables, and yield its errors."""
         try:
-            data = self._files.read(pack)
+            data = files.read(pack)
         except Unreadable as error:
             yield str(error)
             return
+        taken = {name for each in self.summaries.values() if each.pack in ("", *_FIRST_PACKS) for name in each.ids}
         for at, table in enumerate(read_pack(data)):
             if isinstance(table, str):
                 yield table
                 continue
-            tables.append(table)
-            ids = [] if table.canon.form else dict.fromkeys([table.canon.id, *table.aliases])
-            yield from (f"tables[{at}]: `{name}` is already defined" for name in ids if name in taken)
-            taken.update(ids)
+            number = len(self.summaries)
+            self.own[number], self.summaries[number] = table
+            yield from (f"tables[{at}]: `{name}` is already defined" for name in table.summary.ids if name in taken)
+            taken.update(table.summary.ids)
 
-    @cached_property
+    def table(self, number: int) -> Canon:
+        summary = self.summaries[number]
+        return self.own.get(number) or _builtin_table(summary.pack, summary.line)
+
+    @property
     def tables(self) -> list[Canon]:
         """This opens every one."""
-        ids = dict.fromkeys(name for shelf in reversed(self._shelves) for name in shelf.catalogue.forms)
-        return [canon for name in ids for canon in self._encodings(name)]
+        return [*map(self.table, self.summaries)]
 
-    def _encodings(self, name: str) -> list[Canon]:
-        found: list[Canon] = []
-        for shelf in self._shelves:
-            found = [*map(shelf.table, shelf.catalogue.forms.get(name, ())), *found]
-            if name in shelf.catalogue.ids:
-                break
-        return found
+    def numbers_of(self, kind: Kind) -> list[int]:
+        """Of the tables that are looked for by their values."""
+        return [number for number, each in self.summaries.items() if each.sought_as == kind.value]
 
     def get(self, name: str) -> Canon:
-        for shelf in self._shelves:
-            if name in shelf.catalogue.ids:
-                return shelf.table(shelf.catalogue.ids[name])
+        numbers = {each: number for number, summary in self.summaries.items() for each in summary.ids}
+        if name in numbers:
+            return self.table(numbers[name])
+        from consistency_lint.tables.known.crc import ALIASES, crc_named
+
         if canon := crc_named(name):
             return canon
-        ids = [each for shelf in self._shelves for each in shelf.catalogue.ids]
-        raise Missing(f"`{name}` is not a known table{suggestion(name, [*ids, *ALIASES])}")
+        raise Missing(f"`{name}` is not a known table{suggestion(name, [*numbers, *ALIASES])}")
 
     def forms(self, canon: Canon) -> list[Canon]:
         """Every encoding of a table, this one first."""
-        return [canon, *(other for other in self._encodings(canon.id) if other is not canon)]
+        forms = (self.table(number) for number, each in self.summaries.items() if each.id == canon.id)
+        return [canon, *(form for form in forms if form is not canon)]
 
     def is_specific(self, name: str) -> bool:
         """Whether only a known table is called that."""
         return normalise(name) in self._specific_names
 
-    def claimed_by(self, name: str) -> list[tuple[Canon, Claim]]:
+    @cached_property
+    def _specific_names(self) -> set[str]:
+        return {name for each in self.summaries.values() for name in each.names}
+
+    def claimed_by(self, name: str) -> dict[Canon, Claim]:
         """The known tables that a name says anything about."""
         words = (*words_of(name.partition("[")[0]), normalise(name))
-        canons = (canon for shelf in self._shelves for canon in self._visible(shelf, shelf.spoken_of(words)))
-        return [(canon, claim) for canon in canons if (claim := claim_of(name, canon))]
-
-    def _visible(self, shelf: Shelf, canons: Iterable[Canon]) -> list[Canon]:
-        """Without those whose ids the project's own packs have taken."""
-        first = self._shelves[0]
-        return [canon for canon in canons if shelf is first or canon.id not in first.catalogue.ids]
+        said = [word for word in filter("".join(words).__contains__, self._by_word) if len(word) >= SHORTEST_PART]
+        numbers = {number for word in (*said, *words) for number in self._by_word.get(word, ())}
+        return {canon: claim for canon in map(self.table, sorted(numbers)) if (claim := claim_of(name, canon))}
 
     @cached_property
-    def guesses(self) -> Callable[[Values, NumberType | None], list[Guess]]:
-        """Projects repeat their small tables, so recent answers are kept."""
-        return lru_cache(maxsize=512)(self._guesses)
+    def _by_word(self) -> dict[str, list[int]]:
+        by_word = defaultdict(list)
+        for number, summary in self.summaries.items():
+            for word in summary.words:
+                by_word[word].append(number)
+        return by_word
 
-    def _guesses(self, values: Values, kind: NumberType | None) -> list[Guess]:
-        probes, guesses = list(probes_of(values, kind)), []
-        for shelf in self._shelves:
-            found = [guess for probe in probes for guess in shelf.look_up(probe)]
-            guesses += [guess for guess in found if self._visible(shelf, [guess.canon])]
-        return ranked(guesses)
 
-    def has_any(self, runs: Sequence[Key]) -> bool:
-        """Whether a known table may hold one of these runs."""
-        return any(shelf.holding(runs) for shelf in self._shelves)
-
-    def records_in(self, table: Table) -> list[Canon]:
-        """The known records of which some entries stand one below another in this table."""
-        found = []
-        for shelf in self._shelves:
-            numbers = shelf.records_holding(column_keys(table, shelf.catalogue.record_counts))
-            found += self._visible(shelf, map(shelf.table, numbers))
-        return found
-
-    @cached_property
-    def alphabets(self) -> list[Canon]:
-        return [
-            each
-            for shelf in self._shelves
-            for each in self._visible(shelf, map(shelf.table, shelf.catalogue.alphabets))
-        ]
-
-    @cached_property
-    def pages(self) -> tuple[Canon, ...]:
-        return tuple(
-            each for shelf in self._shelves for each in self._visible(shelf, map(shelf.table, shelf.catalogue.pages))
-        )
-
-    @cached_property
-    def page_characters(self) -> set[int]:
-        """Those that are too large for a byte."""
-        return {each for shelf in self._shelves for each in shelf.catalogue.page_characters}
+@cache
+def builtin_library() -> Library:
+    """Every project that has no packs of its own shares this one."""
+    return Library()

@@ -12,7 +12,7 @@ from consistency_lint.syntax.languages import C
 from consistency_lint.syntax.numbers import Number, NumberType
 from consistency_lint.syntax.text import Span
 from consistency_lint.tables.known.names import normalise
-from consistency_lint.tables.model import Canon, Kind, Path, Phrase, Shape
+from consistency_lint.tables.model import Canon, Kind, Path, Phrase, Shape, Variants
 from consistency_lint.wording import suggestion
 
 PAGE_BYTES = 256
@@ -23,9 +23,22 @@ _KEYS = {
 }
 
 
+class Summary(NamedTuple):
+    """What is known of a table without opening it."""
+
+    id: str
+    ids: list[str]  # by which a rule names it; none for another form of a table
+    names: list[str]  # that only this table bears
+    words: list[str]  # a name that has none of them says nothing about it
+    sought_as: str  # its kind, if copies are looked for by their values
+    length: int  # in rows, for records
+    pack: str = ""  # where a built-in table stands
+    line: int = 0
+
+
 class Packed(NamedTuple):
     canon: Canon
-    aliases: list[str]
+    summary: Summary
 
 
 def read_pack(data: bytes) -> Iterator[Packed | str]:
@@ -47,7 +60,19 @@ def read_pack(data: bytes) -> Iterator[Packed | str]:
 
 def read_table(entry: Any) -> Packed:
     """Raises `ValueError` with what is wrong."""
-    return Packed(_canon(entry), _list(entry, "aliases", str))
+    canon, discover = _canon(entry), entry.get("discover", "value")
+    if discover not in ("value", "name", "never"):
+        raise ValueError("`discover` must be value, name or never")
+    words = canon.names.union(*(phrase[0] for phrase in canon.claims + canon.hints))
+    summary = Summary(
+        id=canon.id,
+        ids=[] if canon.form else [*dict.fromkeys([canon.id, *_list(entry, "aliases", str)])],
+        names=sorted(canon.names),
+        words=sorted(words) if canon.kind is Kind.NUMBERS else [],
+        sought_as=canon.kind.value if discover == "value" else "",
+        length=len(canon.values) // max(1, len(canon.columns)),
+    )
+    return Packed(canon, summary)
 
 
 def _canon(entry: Any) -> Canon:
@@ -63,13 +88,6 @@ def _canon(entry: Any) -> Canon:
         raise ValueError(f"`values` must hold between 1 and {limits.TABLE_ENTRIES:,} numbers")
     if not max(map(abs, filter(None, values)), default=0) < 2**limits.INTEGER_BITS:
         raise ValueError(f"a value is not finite, or passes the limit of {limits.INTEGER_BITS} bits")
-    if entry.get("discover", "value") not in ("value", "name", "never"):
-        raise ValueError("`discover` must be value, name or never")
-    sentinels = frozenset(_list(entry, "sentinels", str))
-    if not sentinels <= {"before", "after"}:
-        raise ValueError("`sentinels` may hold only before and after")
-    if not isinstance(entry.get("rounds", False), bool):
-        raise ValueError("`rounds` must be true or false")
     return Canon(
         id=entry["id"],
         values=tuple([value if value is not None else 0 for value in values]),
@@ -81,11 +99,6 @@ def _canon(entry: Any) -> Canon:
         hints=_phrases(entry, "hints"),
         form=str(entry.get("form", "")),
         free=free,
-        dialect=frozenset(_list(entry, "dialect", int)),
-        loose=frozenset(_list(entry, "loose", int)),
-        sentinels=sentinels,
-        is_by_round=entry.get("rounds", False),
-        discover=entry.get("discover", "value"),
         kind=_kind(entry, values),
         columns=columns,
         key=entry.get("key", ""),
@@ -118,13 +131,23 @@ def _kind(entry: dict[str, Any], values: list[Number | None]) -> Kind:
     return kind
 
 
-def _variants(entry: dict[str, Any]) -> dict[int, frozenset[Number]]:
-    variants = entry.get("variants", {})
-    if not isinstance(variants, dict) or not all(map(str.isdecimal, variants)):
+def _variants(entry: dict[str, Any]) -> Variants:
+    characters, sentinels = entry.get("variants", {}), frozenset(_list(entry, "sentinels", str))
+    if not isinstance(characters, dict) or not all(map(str.isdecimal, characters)):
         raise ValueError('`variants` must give lists of numbers by index, as {"164": [8364]} does')
-    if variants and entry.get("kind") != Kind.CODE_PAGE.value:
+    if characters and entry.get("kind") != Kind.CODE_PAGE.value:
         raise ValueError("only a code page has `variants`")
-    return {int(index): frozenset(_list(variants, index, int)) for index in variants}
+    if not sentinels <= {"before", "after"}:
+        raise ValueError("`sentinels` may hold only before and after")
+    if not isinstance(entry.get("rounds", False), bool):
+        raise ValueError("`rounds` must be true or false")
+    return Variants(
+        dialect=frozenset(_list(entry, "dialect", int)),
+        loose=frozenset(_list(entry, "loose", int)),
+        characters=frozenset((int(byte), each) for byte in characters for each in _list(characters, byte, int)),
+        sentinels=sentinels,
+        starts_late=entry.get("rounds", False),
+    )
 
 
 class _Flattened:

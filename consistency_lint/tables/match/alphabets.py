@@ -92,7 +92,7 @@ def _readings(found: Values, alphabet: Canon) -> Iterator[_Reading]:
             yield _Reading(Slip.DOUBLED, alphabet, at)
     elif not wrong:
         yield _Reading(Slip.NONE, alphabet)
-    elif alphabet.loose.issuperset(wrong):
+    elif alphabet.variants.loose.issuperset(wrong):
         yield _Reading(Slip.OWN_SYMBOLS, alphabet, at)
     elif len(wrong) == 1:
         yield _Reading(Slip.REPEATED if found[at] in expected else Slip.STRAY, alphabet, at)
@@ -111,7 +111,7 @@ def _judge(reading: _Reading, table: Table) -> Verdict | None:
     what = _WHAT[slip]
     if slip is Slip.STRAY and _keeps_the_order(table.values, at):
         return None  # it leaves out another letter than this alphabet does
-    is_at_an_end = slip is Slip.DROPPED and (at in (0, len(alphabet.values) - 1) or at in alphabet.loose)
+    is_at_an_end = slip is Slip.DROPPED and (at in (0, len(alphabet.values) - 1) or at in alphabet.variants.loose)
     if is_named and (slip is Slip.STRAY or is_at_an_end):
         return Verdict("warning", f"its name says which alphabet it is, but {what}, which may be meant")
     if is_named:

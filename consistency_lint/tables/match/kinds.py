@@ -6,8 +6,8 @@ from consistency_lint.tables import thresholds
 from consistency_lint.tables.compare.comparison import Comparison
 from consistency_lint.tables.compare.index import runs_of
 from consistency_lint.tables.known.columns import ROWS_PROBED, count_fields, is_telling
-from consistency_lint.tables.known.library import Library
 from consistency_lint.tables.known.packs import PAGE_BYTES
+from consistency_lint.tables.known.search import Search
 from consistency_lint.tables.match.pages.text import by_character
 from consistency_lint.tables.model import Canon, Kind, Table, Values
 from consistency_lint.tables.verdicts.outcome import Match
@@ -18,16 +18,16 @@ _PRINTABLE = frozenset(range(ord(" "), ord("~") + 1))
 _SPARE_CHARACTERS = 3  # in an alphabet: a doubled one, padding and a terminator
 
 
-def as_characters(table: Table, library: Library) -> Match | None:
+def as_characters(table: Table, search: Search) -> Match | None:
     if _may_be_alphabet(table.values):
         from consistency_lint.tables.match.alphabets import match_alphabet
 
-        return match_alphabet(table, library.alphabets)
+        return match_alphabet(table, search.alphabets)
     table = by_character(table)
-    if _may_be_page(table.values, library):
+    if _may_be_page(table.values, search):
         from consistency_lint.tables.match.pages.judge import match_page
 
-        return match_page(table, library.pages)
+        return match_page(table, search.pages)
     return None
 
 
@@ -35,29 +35,29 @@ def _may_be_alphabet(values: Values) -> bool:
     return len(values) in _ALPHABET_LENGTHS and len(_PRINTABLE.intersection(values)) >= len(values) - _SPARE_CHARACTERS
 
 
-def _may_be_page(values: Values, library: Library) -> bool:
+def _may_be_page(values: Values, search: Search) -> bool:
     if len(values) not in _PAGE_LENGTHS:
         return False
-    known = len(library.page_characters.intersection(values))
+    known = len(search.page_characters.intersection(values))
     return known >= thresholds.PAGE_IRREGULAR and known * 2 > len({value for value in values if value >= PAGE_BYTES})
 
 
-def as_records(table: Table, library: Library) -> Match | None:
-    if not (records := library.records_in(table)):
+def as_records(table: Table, search: Search) -> Match | None:
+    if not (records := search.records_in(table)):
         return None
     from consistency_lint.tables.match.records.judge import match_records
 
     return match_records(table, records)
 
 
-def known_columns(table: Table, library: Library) -> Iterator[Table]:
+def known_columns(table: Table, search: Search) -> Iterator[Table]:
     """Each of its columns that may be a known table."""
     width = count_fields(table)
     for number in range(width):
         top = table.values[number : ROWS_PROBED * width : width]
-        has_known_run = library.has_any([*runs_of(top)]) and library.has_any([*filter(is_telling, runs_of(top))])
+        has_known_run = search.holding(runs_of(top)) and search.holding(filter(is_telling, runs_of(top)))
         if has_known_run or (
-            len(table.shape.rows) in _PAGE_LENGTHS and _may_be_page(table.values[number::width], library)
+            len(table.shape.rows) in _PAGE_LENGTHS and _may_be_page(table.values[number::width], search)
         ):
             yield table.column(number)
 

@@ -1,7 +1,6 @@
 """Finds the known tables that an unpinned table holds, right or drifted."""
 
 from collections.abc import Iterator, Sequence
-from operator import xor
 
 from consistency_lint.tables import thresholds
 from consistency_lint.tables.compare.comparison import Comparison, compare
@@ -9,6 +8,7 @@ from consistency_lint.tables.families.explain import with_families
 from consistency_lint.tables.known.crc import crc_guesses
 from consistency_lint.tables.known.library import Library
 from consistency_lint.tables.known.names import Claim, claim_of
+from consistency_lint.tables.known.search import search_in
 from consistency_lint.tables.match.kinds import as_characters, as_records, known_columns
 from consistency_lint.tables.match.relate import relate
 from consistency_lint.tables.model import Canon, Table
@@ -21,7 +21,6 @@ from consistency_lint.tables.verdicts.outcome import Match, in_context
 _SHORTEST_PART = 8  # entries that are looked up by themselves, beside a known table
 _SHORTEST_ROW = 16  # entries, on average, in rows that are looked up by themselves
 _MOST_PARTS = 32
-_LINEAR_SAMPLE = 64
 
 
 def matches_in(configurations: Sequence[Table], library: Library) -> list[Match]:
@@ -66,9 +65,9 @@ def _in_rows(table: Table, library: Library) -> Iterator[Match]:
 
 def _in_columns(table: Table, library: Library) -> list[Match]:
     """Known records in some layout of the copy's own; or else known tables, each as one field of its rows."""
-    if match := as_records(table, library):
+    if match := as_records(table, search_in(library)):
         return [match]
-    matches = (recognise(column, library) for column in known_columns(table, library))
+    matches = (recognise(column, library) for column in known_columns(table, search_in(library)))
     return [match for match in matches if match and _fills_its_column(match)]
 
 
@@ -96,9 +95,9 @@ def _with_neighbours(match: Match, table: Table, span: range, library: Library, 
 
 def recognise(table: Table, library: Library) -> Match | None:
     """The known table that explains this one best."""
-    if match := as_characters(table, library):
+    if match := as_characters(table, search_in(library)):
         return match
-    claims = dict(library.claimed_by(table.name))
+    claims = library.claimed_by(table.name)
     own = [canon for canon, claim in claims.items() if claim is Claim.SPECIFIC]
     own_ids = {canon.id for canon in own}
     matches = []
@@ -109,10 +108,11 @@ def recognise(table: Table, library: Library) -> Match | None:
             if comparison.is_exact:
                 break
 
+    # A table's own name overrules content that is another known table's.
+    matches = [match for match in matches if match.comparison.canon.id in own_ids] or matches
     identified = {match.comparison.canon.id for match in matches}
     is_unexplained = all(match.edits for match in matches)
     if own and not own_ids & identified:
-        # A table's own name overrules content that is another known table's.
         matches = _by_specific_name(table, own, library) or matches
     elif own and is_unexplained:
         matches += [match for match in _by_specific_name(table, own, library) if not match.edits]  # another form
@@ -146,23 +146,13 @@ def _entries_right(match: Match) -> int:
 
 
 def _by_content(table: Table, library: Library) -> Iterator[Comparison]:
-    guesses = library.guesses(table.values, table.type)
+    guesses = search_in(library).guesses(table.values, table.type)
     if table.unconverted:
-        guesses = guesses + library.guesses(table.unconverted, None)
-    for guess in [*guesses, *(crc_guesses(table) if _may_be_linear(table) else ())]:
+        guesses = guesses + search_in(library).guesses(table.unconverted, None)
+    for guess in [*guesses, *crc_guesses(table)]:
         comparison = compare(table, *guess)
         if comparison and (table.unconverted or not _is_hopeless(comparison)):
             yield comparison
-
-
-def _may_be_linear(table: Table) -> bool:
-    """Neighbours in a CRC table differ in few ways, and so do those of any one byte of its words."""
-    values = table.unconverted or table.values
-    for parts in (1, 2, 4, 8):
-        lane = [int(value) for value in values[: _LINEAR_SAMPLE * parts : parts] if abs(value) < 2**64]
-        if len(set(map(xor, lane, lane[1:]))) * 3 < len(lane) * 2:
-            return True
-    return False
 
 
 def _is_hopeless(comparison: Comparison) -> bool:

@@ -78,7 +78,7 @@ def kind_of(comparison: Comparison, changes: Sequence[Change], name: Claim) -> D
     if not changes:
         return Difference.NONE
     if is_swap(comparison, changes):
-        return Difference.REORDERED if _puts_zero_first(comparison, changes) else Difference.SLIP
+        return Difference.SLIP
     if _has_moved_past_the_end(comparison, edits):
         return Difference.REORDERED
     changed = [change for change in changes if change.kind == "changed"]
@@ -88,13 +88,13 @@ def kind_of(comparison: Comparison, changes: Sequence[Change], name: Claim) -> D
     most_slips = max(1, length * thresholds.SLIP_SHARE)
     is_only_changed = len(changed) == len(changes)
     if is_only_changed and all(
-        each.entry in comparison.canon.loose and not is_wide(each.expected[0]) for each in changed
+        each.entry in comparison.canon.variants.loose and not is_wide(each.expected[0]) for each in changed
     ):
         return Difference.LOOSE_ENTRY
     if is_only_changed and all(_is_next_float(comparison, change) for change in changed):
         return Difference.LAST_BIT
-    if is_only_changed and _has_another_subnormal(comparison, changed):
-        return Difference.SUBNORMAL
+    if is_only_changed and _is_mirrored(changed):
+        return Difference.MIRRORED
     if found == expected and len(changes) > 2:
         return Difference.REORDERED
     if slips <= most_slips and any(_SUM.search(comparison.table.literal(change.at)) for change in changed):
@@ -104,13 +104,6 @@ def kind_of(comparison: Comparison, changes: Sequence[Change], name: Claim) -> D
     if max(slips, min(len(changed), len(edits))) > most_slips:
         return Difference.MANY
     return Difference.OTHER_WORDS if has_other_words(comparison, changed, name) else Difference.SLIP
-
-
-def _puts_zero_first(comparison: Comparison, swapped: Sequence[Change]) -> bool:
-    """A codebook may trade its first entry for its zero, so that padding decodes to nothing."""
-    first, last = swapped[0], swapped[-1]
-    are_apart = last.entry > 1
-    return are_apart and first.entry == 0 and not any(first.found) and min(comparison.canon.values) < 0
 
 
 def _is_next_float(comparison: Comparison, change: Change) -> bool:
@@ -124,14 +117,10 @@ def _is_next_float(comparison: Comparison, change: Change) -> bool:
     return isinstance(found, float) and any(abs(kind.to_bits(found) - kind.to_bits(expected)) == 1 for kind in kinds)
 
 
-def _has_another_subnormal(comparison: Comparison, changed: Sequence[Change]) -> bool:
-    """Makers of FP4 codebooks disagree on it, and nobody mistypes two entries alike."""
-    found = [value for change in changed for value in change.found]
-    if len(found) != 2 or F32.stored(found[0]) != F32.stored(-found[1]):
-        return False
-    values = comparison.canon.values
-    smallest = min(filter(None, map(abs, values)), default=0)
-    return {values[change.entry] for change in changed} == {smallest, -smallest}
+def _is_mirrored(changed: Sequence[Change]) -> bool:
+    """Nobody mistypes a number and its negative alike. Makers of FP4 codebooks disagree on the smallest."""
+    values = [F32.stored(value) for change in changed for value in (*change.found, *change.expected)]
+    return len(changed) == 2 and values[:2] == [-value for value in values[2:]] and not is_sign_slip(changed[0])
 
 
 def _has_moved_past_the_end(comparison: Comparison, edits: Sequence[Edit]) -> bool:

@@ -42,7 +42,9 @@ def ends_of(comparison: Comparison, *, is_meant_whole: bool) -> Ends:
 def holds_the_last_rounds(comparison: Comparison) -> bool:
     """A cipher with fewer rounds leaves out the first ones. One entry alone is more likely dropped."""
     canon, entries = comparison.canon, comparison.entries
-    return canon.is_by_round and entries.start > 1 and entries.stop == len(canon.values) and not comparison.excess
+    return (
+        canon.variants.starts_late and entries.start > 1 and entries.stop == len(canon.values) and not comparison.excess
+    )
 
 
 def _short(comparison: Comparison, most: float, *, is_meant_whole: bool) -> Ends:
@@ -52,7 +54,7 @@ def _short(comparison: Comparison, most: float, *, is_meant_whole: bool) -> Ends
         return _RIGHT
     canon, missing = comparison.canon, comparison.missing
     entries = {entry for edit in missing for entry in comparison.entries_of(edit.source)}
-    if entries <= canon.dialect | canon.loose and not any(map(is_wide, canon.values)):
+    if entries <= canon.variants.dialect | canon.variants.loose and not any(map(is_wide, canon.values)):
         return _RIGHT
     is_at_one_end = missing[0].at == missing[-1].at and not comparison.excess
     if len(missing) <= most and is_at_one_end:
@@ -73,13 +75,13 @@ def _in_front(comparison: Comparison) -> Difference:
     size = comparison.leading
     if is_doubled(comparison.found, 0, size) and any(comparison.found[:size]):
         return Difference.SLIP
-    return Difference.NONE if "before" in comparison.canon.sentinels else Difference.SHIFTED
+    return Difference.NONE if "before" in comparison.canon.variants.sentinels else Difference.SHIFTED
 
 
 def _behind(comparison: Comparison) -> Difference:
     found, size = comparison.found, comparison.trailing
     tail = found[-size:]
-    has_sentinels = "after" in comparison.canon.sentinels
+    has_sentinels = "after" in comparison.canon.variants.sentinels
     is_constant = len(set(tail)) == 1
     if is_doubled(found, len(found) - size, size) and any(tail):
         # A spare entry, for an index that overshoots; unless the table ends in a run, which is easily miscounted.

@@ -60,7 +60,6 @@ def gather(comparison: Comparison, name: Claim, forms: Sequence[Canon]) -> Gathe
     # Two entries that have changed places are both there.
     agreeing = meant if is_swap(comparison, changes) else (literal or comparison).agreeing
     values = set(agreeing)
-    is_variant = bool(changes) and not literal and _is_variant(comparison, changes)
     evidence = Evidence(
         name=name,
         difference=difference,
@@ -75,7 +74,7 @@ def gather(comparison: Comparison, name: Claim, forms: Sequence[Canon]) -> Gathe
         share_beyond=comparison.excess / comparison.period,
         is_transformed=bool(comparison.relation.terms),
         is_crc=canon.is_crc,
-        is_variant=is_variant or (not is_meant_whole and _lists_the_values(comparison)),
+        is_variant=bool(changes) and not literal and _is_variant(comparison, changes),
         is_derived=difference is Difference.MANY and any(is_derived(table, form) for form in forms),
         is_wholly_read=not table.problems and not table.arms,
         may_be_miscounted=bool(changes) and not table.has_known_length and comparison.is_shifted,
@@ -93,12 +92,6 @@ def _before_conversion(comparison: Comparison) -> Comparison | None:
     return result if result and len(result.edits) < len(comparison.edits) * thresholds.SLIP_SHARE else None
 
 
-def _lists_the_values(comparison: Comparison) -> bool:
-    """Each value once, in order. A quantiser's list of FP4's levels leaves out the second zero."""
-    is_shorter = len(comparison.found) < len(comparison.expected)
-    return is_shorter and list(comparison.found) == list(dict.fromkeys(comparison.expected))
-
-
 def _is_variant(comparison: Comparison, changes: list[Change]) -> bool:
     """Another table of the same family, rather than a faulty copy of this one."""
     canon = comparison.canon
@@ -106,7 +99,9 @@ def _is_variant(comparison: Comparison, changes: list[Change]) -> bool:
         return is_other_linear_table(comparison.relation.target.decode(comparison.found), canon)
     is_largest = {change.found for change in changes} == {(max(comparison.table.stored),)}
     is_clamped = is_largest and 2 < len(changes) < len(canon.values) / 2
-    is_other_alphabet = canon.free and canon.dialect and canon.dialect < {change.entry for change in changes}
+    is_other_alphabet = (
+        canon.free and canon.variants.dialect and canon.variants.dialect < {change.entry for change in changes}
+    )
     if (is_clamped and changes[-1].entry == len(canon.values) - 1) or is_other_alphabet:
         return True
     if any(change.kind != "changed" for change in changes):
@@ -114,8 +109,8 @@ def _is_variant(comparison: Comparison, changes: list[Change]) -> bool:
     entries = {change.entry for change in changes}
     if canon.free and sum(comparison.is_filler(edit.at) for edit in comparison.edits) >= thresholds.DISUSED_SYMBOLS:
         return True
-    if entries <= canon.loose:
+    if entries <= canon.variants.loose:
         return not any(is_mistyped(comparison, change) for change in changes)
     # A symbol of an alphabet may move; but if one alone is gone, it was forgotten.
     has_moved = all(comparison.expected[edit.source] in comparison.found for edit in comparison.edits)
-    return entries == canon.dialect or (entries < canon.dialect and has_moved)
+    return entries == canon.variants.dialect or (entries < canon.variants.dialect and has_moved)

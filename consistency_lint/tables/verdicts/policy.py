@@ -16,7 +16,7 @@ class Difference(Enum):
     SLIP = auto()  # a digit, a sign, a swap, a stray entry, a dropped or doubled run
     LOOSE_ENTRY = auto()  # a slip in a small number that variants change
     LAST_BIT = auto()  # each wrong entry is the next float
-    SUBNORMAL = auto()  # the smallest magnitude is another, in both signs
+    MIRRORED = auto()  # one magnitude is another, in both signs
     LOST_BITS = auto()  # the literals are right, and their type cannot hold them
     ZEROS = auto()
     CUT_OFF = auto()
@@ -65,7 +65,7 @@ _MAY_BE_MEANT = {
     Difference.SLIP: "the difference looks like a slip",
     Difference.LOOSE_ENTRY: "the difference looks like a slip, but it is in an entry that variants change",
     Difference.LAST_BIT: "it differs only in the last bit of a float, which rounding may explain",
-    Difference.SUBNORMAL: "only its smallest magnitude differs, as between dialects of a format",
+    Difference.MIRRORED: "only one magnitude differs, in both signs, as between dialects of a format",
     Difference.SHIFTED: "every entry stands at another index",
     Difference.CUT_OFF: "it stops short",
     Difference.TAIL: "other values follow it, which may be meant",
@@ -166,7 +166,7 @@ def _warning(evidence: Evidence) -> Verdict | None:
     if evidence.difference is Difference.LOOSE_ENTRY:
         return Verdict("warning", what) if _is_near_miss(evidence) else None
     is_one_word = evidence.difference is Difference.OTHER_WORDS and evidence.slips == 1
-    if is_one_word or evidence.difference in (Difference.SUBNORMAL, Difference.LAST_BIT):
+    if is_one_word or evidence.difference in (Difference.MIRRORED, Difference.LAST_BIT):
         return Verdict("warning", what) if _identity(evidence) or _is_near_miss(evidence) else None
     if evidence.difference in (Difference.SLIP, Difference.SHIFTED):
         reason = f"{what}, but the numbers are small and the name does not say which table it is"

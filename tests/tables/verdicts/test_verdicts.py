@@ -151,9 +151,6 @@ WARNINGS = {
     "a word that has moved into a pool of others": {
         "a.c": c_table([*K[:15], *K[16:], *noise(9), K[15], *noise(5, seed=1)], "K")
     },
-    "a codebook with its zero put first": {
-        "a.c": c_table([0.0, *NF4[1:7], NF4[0], *NF4[8:]], "nf4_dequant_lut", "float")
-    },
     "FP4 with another subnormal": {"a.c": c_table(OTHER_FP4, "fp4_e2m1_lut", "float")},
     "FP4 with another subnormal, negated in single precision": {
         "a.c": c_table(
@@ -214,6 +211,7 @@ NOTHING = {
     "byte-swapped": {"a.c": c_table([int.from_bytes(k.to_bytes(4), "little") for k in K], "sha256_k")},
     "a struct of several right tables": {"a.c": blowfish_state(BLOWFISH_S)},
     "a table that starts a longer one, and other words": {"a.c": c_table(BLOWFISH_P[:16] + noise(2)) + c_table([*BLOWFISH_P[:16], 0], "u")},
+    "NF4 with its zero put first": {"a.c": c_table([0.0, *NF4[1:7], NF4[0], *NF4[8:]], "nf4_dequant_lut", "float")},
     "FP4's levels with one zero": {"a.c": c_table(E2M1[:8] + E2M1[9:], "e2m1_values", "float")},
     "the magnitudes, and zeros for the other lanes": {"a.c": c_table(MXFP4[:8] + [0] * 8, "kvalues_fp4")},
     "rounds that an #if adds, comma first": {"a.c": c_table([*KECCAK[:17], f"{KECCAK[17]}u\n#if B\n, {listed(KECCAK[18:])}\n#endif"], kind="uint64_t", size=24)},

@@ -74,13 +74,13 @@ def _keys(table: Table) -> list[int]:
 
 def _wrongs(table: Table, page: Canon, bytes_: Sequence[int]) -> list[bool]:
     """A signed type holds a large character as a negative number."""
-    characters, free, variants, unreadable = page.values, page.free, page.variants, table.unreadable
+    characters, free, variants, unreadable = page.values, page.free, page.variants.characters, table.unreadable
     return [
         byte < 0
         or (
             byte < PAGE_BYTES
             and characters[byte] not in (value, value + 2**16)
-            and not (byte in free or at in unreadable or value in variants.get(byte, ()))
+            and not (byte in free or at in unreadable or (byte, value) in variants)
         )
         for at, (value, byte) in enumerate(zip(table.values, bytes_, strict=False))
     ]

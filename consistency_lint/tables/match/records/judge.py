@@ -131,7 +131,7 @@ class _Fit:
             fitting.dropped += self._absent(pairing, row, following, self._index_of(following))
         self._slips += bool(rows.surplus or rows.dropped)
 
-        held = {*rows.of.values(), *(row for _, row in rows.dropped), *self._known.canon.loose}
+        held = {*rows.of.values(), *(row for _, row in rows.dropped), *self._known.canon.variants.loose}
         lacking = [row for row in range(self._known.length) if row not in held and self._absent(pairing, row, 0, 0)]
         start = min(rows.of.values())
         for row in lacking:

@@ -141,7 +141,7 @@ def _by_key(table: Table, series: Series, known: Known) -> Iterator[Rows]:
 def _with_keys_mended(table: Table, pairing: Pairing, known: Known) -> Pairing:
     """If a record's other fields are those of a row that the copy lacks, it is the key that is wrong."""
     others = [pair for pair in pairing.pairs if known.canon.columns[pair.column] != known.canon.key]
-    lacking = set(range(known.length)).difference(pairing.rows.of.values(), known.canon.loose)
+    lacking = set(range(known.length)).difference(pairing.rows.of.values(), known.canon.variants.loose)
     by_fields = defaultdict(list)
     for row in lacking:
         by_fields[tuple(known.columns[pair.column][row] for pair in others)].append(row)
@@ -182,7 +182,7 @@ def _pair(table: Table, field: Field, column: int, known: Known, rows: Rows) -> 
         # A signed type holds a large word as a negative number.
         if entry is not None and expected in (table.values[entry], table.values[entry] + 2**32):
             pair.right.append(record)
-        elif row not in known.canon.loose and (expected or entry is not None):
+        elif row not in known.canon.variants.loose and (expected or entry is not None):
             (pair.absent if entry is None else pair.wrong).append(record)
     return pair
 

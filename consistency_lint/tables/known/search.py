@@ -1,0 +1,106 @@
+"""Leads from a copy's values to the known tables that it may be, and opens no others."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache, cached_property, lru_cache
+from itertools import chain, repeat
+from operator import and_
+from typing import NamedTuple
+
+from consistency_lint.syntax.numbers import NumberType
+from consistency_lint.tables.compare.index import CROWD, Guess, Index, Key, Probe, plain_views, probes_of, ranked
+from consistency_lint.tables.compare.scaling import PROBE
+from consistency_lint.tables.known.columns import column_keys, record_keys
+from consistency_lint.tables.known.library import KEYS_FILE, Library, read_index
+from consistency_lint.tables.known.packs import PAGE_BYTES
+from consistency_lint.tables.model import Canon, Kind, Table, Values
+
+_FINGERPRINT_MASK = 2**30 - 1
+_FEWEST_RUNS = 3  # small numbers share one or two with some column of records by chance
+
+
+def _fingerprints(keys: Iterable[Key]) -> Iterator[int]:
+    """Python's hash of numbers is the same in every run. Two keys may share one, which only opens a table in vain."""
+    return map(and_, map(hash, keys), repeat(_FINGERPRINT_MASK))
+
+
+class Keys(NamedTuple):
+    """What leads to some tables."""
+
+    hash_sample: list[int]  # another kind of Python may hash in another way, and cannot use these
+    groups: list[tuple[Sequence[int], list[int]]]  # some tables, and the fingerprints that lead to just those
+    page_characters: list[int]  # those that are too large for a byte
+
+
+@cache
+def _index_of(canon: Canon) -> Index:
+    index = Index()
+    index.add(canon, plain_views(canon))
+    return index
+
+
+def keys_of(tables: Mapping[int, Canon]) -> Keys:
+    holders, groups = defaultdict(list), defaultdict(list)
+    for number, canon in tables.items():
+        if canon.kind in (Kind.NUMBERS, Kind.RECORDS):
+            for fingerprint in set(_fingerprints(record_keys(canon) if canon.columns else _index_of(canon).keys())):
+                holders[fingerprint].append(number)
+    for fingerprint, numbers in sorted(holders.items()):
+        if len(numbers) <= CROWD:
+            groups[tuple(numbers)].append(fingerprint)
+    characters = {int(each) for page in tables.values() if page.kind is Kind.CODE_PAGE for each in page.values}
+    sample = [*_fingerprints([(1, -2, 0.3, 2**63), (2**40,)])]
+    return Keys(sample, [*sorted(groups.items())], sorted(each for each in characters if each >= PAGE_BYTES))
+
+
+class Search:
+    def __init__(self, library: Library) -> None:
+        self._library, summaries = library, library.summaries
+        sought = [number for number in summaries if summaries[number].sought_as]
+        builtin, own = (
+            Keys(**read_index(KEYS_FILE)),
+            keys_of({at: library.own[at] for at in sought if at in library.own}),
+        )
+        if builtin.hash_sample != own.hash_sample:
+            builtin = keys_of({at: library.table(at) for at in sought if at not in library.own})
+        self.page_characters = {*builtin.page_characters, *own.page_characters}
+        self._holders: dict[int, Sequence[int]] = {}
+        for numbers, fingerprints in builtin.groups:
+            self._holders |= dict.fromkeys(fingerprints, tuple(filter(summaries.__contains__, numbers)))
+        for numbers, fingerprints in own.groups:
+            self._holders |= {each: [*numbers, *self._holders.get(each, ())] for each in fingerprints}
+        self._records = library.numbers_of(Kind.RECORDS)
+        self._record_counts = tuple(summaries[number].length for number in self._records)
+        self.guesses = lru_cache(maxsize=512)(self._guesses)  # projects repeat their small tables
+
+    @cached_property
+    def alphabets(self) -> list[Canon]:
+        return [*map(self._library.table, self._library.numbers_of(Kind.ALPHABET))]
+
+    @cached_property
+    def pages(self) -> tuple[Canon, ...]:
+        return tuple(map(self._library.table, self._library.numbers_of(Kind.CODE_PAGE)))
+
+    def holding(self, keys: Iterable[Key]) -> list[int]:
+        """Each table, once for each of these keys that leads to it."""
+        return [*chain.from_iterable(filter(None, map(self._holders.get, _fingerprints(keys))))]
+
+    def _guesses(self, values: Values, kind: NumberType | None) -> list[Guess]:
+        return ranked(chain.from_iterable(map(self._look_up, probes_of(values, kind))))
+
+    def _look_up(self, probe: Probe) -> Iterator[Guess]:
+        numbers, shaped = set(self.holding(probe.keys())), self.holding(outline for _, outline in probe.outlines)
+        # One outline is often shared by chance, and a long table has enough of them to ask for two.
+        numbers.update(at for at in shaped if self._library.summaries[at].length < PROBE or shaped.count(at) > 1)
+        for number in sorted(numbers.difference(self._records)):
+            yield from _index_of(self._library.table(number)).look_up(probe)
+
+    def records_in(self, table: Table) -> list[Canon]:
+        """The known records of which some entries stand one below another in this table."""
+        numbers = self.holding(set(column_keys(table, self._record_counts)))
+        return [self._library.table(number) for number in self._records if numbers.count(number) >= _FEWEST_RUNS]
+
+
+@lru_cache(maxsize=8)
+def search_in(library: Library) -> Search:
+    return Search(library)
