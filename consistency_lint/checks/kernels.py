@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from consistency_lint.checks.fixtures import used_only_by_tests
 from consistency_lint.checks.ledger import Ledger
-from consistency_lint.checks.modules import Subject, check_modules
-from consistency_lint.checks.pinned_kernels import check_kernel_rule
+from consistency_lint.checks.modules import check_modules
 from consistency_lint.checks.survey import Survey
 from consistency_lint.findings import Finding, Skipped
+from consistency_lint.kernels.findings.rules import Subject, check_kernel_rule
 from consistency_lint.kernels.ptx.module import Module
 from consistency_lint.syntax.languages import PTX, language_of
 from consistency_lint.wording import count
@@ -28,12 +28,13 @@ def _in_member(member: Member, own: list[Module], ledger: Ledger) -> Iterator[Fi
     project = member.project
     pinned: list[Subject] = []
     for rule in project.config.kernels:
-        yield from check_kernel_rule(project, rule, pinned, ledger)
+        yield from check_kernel_rule(rule, project.files, project.commands, pinned, ledger.report)
+    ledger.pinned |= {each.module.identity for each in pinned}
     # Several rules may pin entries of one module.
     subjects = {(each.module.identity, each.module.text.value): each for each in pinned}
     loose = [module for module in own if module.identity not in ledger.pinned]
     asked = [Subject(module) for module in loose if project.asked_about(module.text.file.path)]
-    findings = list(check_modules(project, [*subjects.values(), *asked], ledger)) if subjects or asked else []
+    findings = check_modules(project, [*subjects.values(), *asked], ledger) if subjects or asked else []
 
     failing = {each.location.path for each in findings if not each.rule and language_of(each.location.path) is PTX}
     unasked = {path for path in failing if not project.include_tests and os.path.abspath(path) not in project.paths}

@@ -1,34 +1,25 @@
-"""What any PTX module must be: ASCII, whole, for a version and target that exist, and accepted by ptxas."""
+"""Runs ptxas over a project's PTX modules, and counts those that it could not judge."""
 
 import os
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
-from typing import NamedTuple
-from unicodedata import name
+from functools import partial
 
 from consistency_lint.checks.ledger import Ledger
 from consistency_lint.errors import CannotRun
 from consistency_lint.findings import Finding, Skipped
+from consistency_lint.kernels.findings.modules import assembly_of, faults_of
+from consistency_lint.kernels.findings.rules import Subject
+from consistency_lint.kernels.findings.sweeps import merged
 from consistency_lint.kernels.ptx.assemblers import Assembler, find_tools
-from consistency_lint.kernels.ptx.module import Module, line_span
-from consistency_lint.kernels.ptx.ptxas import Assembly, assemble_with_any
-from consistency_lint.kernels.ptx.releases import unreleased_target, unreleased_version
+from consistency_lint.kernels.ptx.module import Module
+from consistency_lint.kernels.ptx.ptxas import Assembly
 from consistency_lint.project import Project
 from consistency_lint.syntax.templates import Values
 from consistency_lint.system.cache import Cache
 from consistency_lint.system.processes import usable_cores
-from consistency_lint.wording import assignments, some
 
 _SPARE_ANSWERS = 8192  # of ptxas, about other projects and earlier texts
-_SAID_BETTER = ("Unsupported .version", "Unsupported .target")
-
-
-class Subject(NamedTuple):
-    module: Module
-    rule: str | None = None
-    values: Values | None = None
 
 
 def find_ptxas(project: Project, ledger: Ledger) -> list[str]:
@@ -49,10 +40,10 @@ def find_ptxas(project: Project, ledger: Ledger) -> list[str]:
     return [setting] if setting else [*find_tools("ptxas", project.files.inputs)]
 
 
-def check_modules(project: Project, subjects: Sequence[Subject], ledger: Ledger) -> Iterator[Finding]:
+def check_modules(project: Project, subjects: Sequence[Subject], ledger: Ledger) -> list[Finding]:
     distinct = {subject.module.text.value: subject.module for subject in subjects}
     results = dict(zip(distinct, _assemble_all(project, [*distinct.values()], ledger), strict=True))
-    sweeps: dict[Finding, list[Values]] = {}
+    findings: list[tuple[Finding, Values | None]] = []
     for module, rule, values in subjects:
         assembly = results[module.text.value]
         ledger.report.counts["modules"] += 1
@@ -62,104 +53,17 @@ def check_modules(project: Project, subjects: Sequence[Subject], ledger: Ledger)
                 project.files.inputs.note_unrepeatable()
         else:
             ledger.report.counts["assembled"] += 1
-        faults = [*_unreleased(module, assembly), *_cut_off(module, assembly, is_pinned=bool(rule))]
-        if assembly.not_assembled and project.config.require_ptxas and not faults:
-            faults.append(_required(module, assembly))
-        for finding in (*_non_ascii(module), *faults, *_rejections(module, assembly)):
-            first, last = module.lines
-            line = finding.location.line  # outside them if the fault is in a constant that the module borrows
-            lines = (first, last) if first <= line <= last else (line, line)
-            finding = replace(finding, rule=rule, symbol=next(iter(module.entries), None), lines=lines)
-            sweeps.setdefault(finding, []).extend([values] if values else [])
-    for finding, where in sweeps.items():
-        yield with_values(finding, where)
+        faults = faults_of(module, assembly, rule, requires_ptxas=project.config.require_ptxas)
+        findings += ((each, values) for each in faults)
+    return merged(findings)
 
 
 def _assemble_all(project: Project, modules: Sequence[Module], ledger: Ledger) -> list[Assembly]:
     answers = Cache(project.store, "ptxas", project.files.inputs)
     assemblers = [Assembler(path, answers) for path in find_ptxas(project, ledger)]
 
-    def attempt(module: Module) -> Assembly:
-        if module.holes:
-            return Assembly(not_assembled="a template whose holes have no values")
-        if not assemblers:
-            return Assembly(not_assembled="ptxas was not found")
-        assembly = assemble_with_any(assemblers, module)
-        if assembly.not_assembled and any(_unreleased(module, assembly)):
-            return Assembly(not_assembled="its version or target does not exist")
-        return assembly
-
     try:
         with ThreadPoolExecutor(usable_cores()) as pool:
-            return [*pool.map(attempt, modules)]
+            return [*pool.map(partial(assembly_of, assemblers=assemblers), modules)]
     finally:
         answers.save(spare=_SPARE_ANSWERS)  # an interrupted run keeps what it has learnt
-
-
-def with_values(finding: Finding, where: Sequence[Values]) -> Finding:
-    note = "with " + some((f"({assignments(values)})" for values in where), 4)
-    return replace(finding, notes=(*finding.notes, note)) if where else finding
-
-
-def _non_ascii(module: Module) -> Iterator[Finding]:
-    """The first such character on each line."""
-    if module.text.value.isascii():
-        return
-    for match in re.finditer(r"([^\x00-\x7f])[^\n]*", module.text.value):
-        point = ord(match[1])
-        what = f"U+{point:04X} {name(match[1], '')}".strip()
-        what = f"the byte 0x{point & 255:02x}" if 0xDC80 <= point <= 0xDCFF else what
-        what = "a byte-order mark" if point == 0xFEFF else what
-        message = f"{what} in a PTX module; ptxas accepts only ASCII, even in comments"
-        yield Finding("ptx-non-ascii", message, module.text.locate(*match.span(1)))
-
-
-def _unreleased(module: Module, assembly: Assembly) -> Iterator[Finding]:
-    """It takes no ptxas to tell; but one that accepts the module knows better."""
-    is_accepted = assembly.arch and not any(error.text.startswith(_SAID_BETTER) for error in assembly.errors)
-    if is_accepted or module.version is None:
-        return
-    if why := unreleased_version(module.version):
-        yield Finding("ptx-assembly", why, module.locate_directive(".version"), reason="ptxas and the driver refuse it")
-    if module.target and (why := unreleased_target(module.target, module.version)):
-        yield Finding("ptx-assembly", why, module.locate_directive(".target"), reason="ptxas and the driver refuse it")
-
-
-def _cut_off(module: Module, assembly: Assembly, *, is_pinned: bool) -> Iterator[Finding]:
-    if module.holes or (assembly.arch and not assembly.errors) or (at := module.unfinished) is None:
-        return
-    code = module.document.code.rstrip("\0 \t\r\n")
-    what = "this `{` is never closed" if code[at] == "{" else "this statement never ends"
-    # Code in another file may add the rest to a string that stops between two statements.
-    may_go_on = code.endswith((";", "{", "}", ":", ")")) and not module.ends_by_returning
-    is_sure = is_pinned or module.is_a_file or not may_go_on
-    yield Finding(
-        "ptx-assembly",
-        f"the module is cut off: {what}",
-        module.text.locate(at, at + 1),
-        "error" if is_sure else "warning",
-        notes=(f"it ends on line {module.text.position(len(code) - 1).line}",),
-        reason="it starts as a module, and nothing in this file adds to it" + ("" if is_sure else "; but another may"),
-    )
-
-
-def _required(module: Module, assembly: Assembly) -> Finding:
-    message = f"the module was not assembled, and `require-ptxas` is set: {assembly.not_assembled}"
-    notes = (f"holes: {some(module.holes)}",) if module.holes else ()
-    return Finding("ptx-assembly", message, module.location, notes=notes)
-
-
-def _rejections(module: Module, assembly: Assembly) -> Iterator[Finding]:
-    """One for each line, without what has been said in better words."""
-    said: tuple[str, ...] = _SAID_BETTER if any(_unreleased(module, assembly)) else ()
-    if assembly.errors and module.unfinished is not None:
-        said += ("Parsing error",)
-    by_line: dict[int | None, list[str]] = {}
-    for line, text in assembly.errors:
-        if not text.startswith(said):
-            by_line.setdefault(line, []).append(text)
-    for line, (text, *notes) in by_line.items():
-        if module.target not in (None, assembly.arch):
-            notes.append(f"assembled for {assembly.arch}, since this ptxas has no {module.target}")
-        location = module.text.locate(*line_span(module.document, line)) if line else module.location
-        yield Finding("ptx-assembly", f"ptxas: {text}", location, notes=tuple(notes))

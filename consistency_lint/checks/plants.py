@@ -4,13 +4,13 @@ import random
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from consistency_lint.checks.launchers import read_launcher
 from consistency_lint.checks.pinned_tables import under_contract
 from consistency_lint.checks.resolve import canon_for, tables_at
 from consistency_lint.config.model import KernelRule, TableRule
 from consistency_lint.config.sweeps import substitute
 from consistency_lint.errors import Unreadable
 from consistency_lint.findings import Patch
+from consistency_lint.kernels.findings.launchers import read_launcher
 from consistency_lint.kernels.lookup import sources_of
 from consistency_lint.project import Project
 from consistency_lint.syntax.text import Text
@@ -107,7 +107,7 @@ def _code_plants(project: Project, rule: KernelRule, *, assembles: bool) -> Iter
 
 
 def _launcher_plants(project: Project, rule: KernelRule) -> Iterator[Plant]:
-    document, names, launches = read_launcher(project, rule)
+    document, names, launches = read_launcher(project.files, rule)
     file = document.text.file
     places = {file.value.find(rule.entry, *name.span) for name in names if name.text == rule.entry}
     edits = {file.key: patched(file.value, [Patch(at, at, "x") for at in places])}

@@ -4,8 +4,7 @@ from argparse import Namespace
 from dataclasses import replace
 
 from consistency_lint.checks.ledger import Ledger
-from consistency_lint.checks.modules import Subject, check_modules
-from consistency_lint.checks.pinned_kernels import check_kernel_rule
+from consistency_lint.checks.modules import check_modules
 from consistency_lint.checks.pinned_tables import check_table_rule
 from consistency_lint.checks.plants import Plant, kernel_plants, table_plants
 from consistency_lint.commands.common import exit_with, project_for, toolchain_for
@@ -13,6 +12,7 @@ from consistency_lint.commands.result import Result
 from consistency_lint.config.model import KernelRule, TableRule
 from consistency_lint.errors import CannotRun, NotAllowed, Unreadable
 from consistency_lint.findings import Checked, Finding, Report, Skipped
+from consistency_lint.kernels.findings.rules import Subject, check_kernel_rule
 from consistency_lint.project import Project
 from consistency_lint.system.inputs import Inputs
 from consistency_lint.wording import count
@@ -26,7 +26,8 @@ def _findings(rule: Rule, project: Project, ledger: Ledger | None = None) -> lis
     if isinstance(rule, TableRule):
         return list(check_table_rule(project, rule, ledger))
     subjects: list[Subject] = []
-    return [*check_kernel_rule(project, rule, subjects, ledger), *check_modules(project, subjects, ledger)]
+    findings = check_kernel_rule(rule, project.files, project.commands, subjects, ledger.report)
+    return [*findings, *check_modules(project, subjects, ledger)]
 
 
 def _is_seen(plant: Plant, findings: list[Finding]) -> bool:

@@ -6,7 +6,6 @@ from functools import partial
 from typing import NamedTuple
 
 from consistency_lint.backends.interface import Backend
-from consistency_lint.checks.pinned_kernels import no_kernel
 from consistency_lint.checks.resolve import Unusable, tables_at
 from consistency_lint.config.model import ConfirmSpec, KernelRule, SameAs
 from consistency_lint.config.sweeps import substitute
@@ -16,6 +15,7 @@ from consistency_lint.confirm.results import report_of
 from consistency_lint.confirm.workers import Builds, Request, Task
 from consistency_lint.errors import CannotRun, NotAllowed, Unreadable
 from consistency_lint.findings import Finding, KernelResult, Report, Skipped
+from consistency_lint.kernels.findings.rules import no_kernel
 from consistency_lint.kernels.lookup import sources_of
 from consistency_lint.kernels.model import Kernel, Runnable, Source
 from consistency_lint.project import Project

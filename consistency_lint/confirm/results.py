@@ -3,9 +3,9 @@
 from collections import Counter
 from dataclasses import replace
 
-from consistency_lint.checks.modules import with_values
 from consistency_lint.confirm.job import Job, Verdict
 from consistency_lint.findings import Checked, KernelResult, Report
+from consistency_lint.kernels.findings.sweeps import with_values
 from consistency_lint.wording import assignments
 
 

@@ -1,7 +1,6 @@
 """Where a kernel's variables live, and what they start as."""
 
 import math
-import re
 
 import numpy as np
 
@@ -10,8 +9,7 @@ from consistency_lint.backends.cpu.memory import FIRST_VARIABLE, WINDOWS, addres
 from consistency_lint.backends.floats import FLOATS, to_bits
 from consistency_lint.backends.interface import Array
 from consistency_lint.errors import Unreadable
-from consistency_lint.kernels.ptx.parser import Program, Variable
-from consistency_lint.source.expressions.evaluator import evaluate
+from consistency_lint.kernels.ptx.parser import Program, Variable, constant_value
 from consistency_lint.syntax.languages import PTX
 from consistency_lint.syntax.literals import parse_literal
 from consistency_lint.syntax.numbers import Number, NumberType
@@ -66,8 +64,9 @@ class Layout:
 
     def _initial(self, variable: Variable) -> list[Number]:
         """Braces count for nothing: ptxas does not fill a short row, only the end of the array."""
-        document = self._program.module.document
+        start, end = variable.initial or (0, 0)
+        entries = self._program.module.document.code[start:end].replace("{", ",").replace("}", ",").split(",")
         return [
-            parse_literal(item[0], PTX.arithmetic).value if item[0].isalnum() else evaluate(document, *item.span())
-            for item in re.compile(r"[^{},\s][^{},]*").finditer(document.code, *variable.initial or (0, 0))
+            parse_literal(text, PTX.arithmetic).value if text.isalnum() else constant_value(text)
+            for text in filter(None, map(str.strip, entries))
         ]

@@ -14,13 +14,9 @@ from consistency_lint.backends.floats import FLOATS, from_bits, to_bits
 from consistency_lint.backends.interface import Array
 from consistency_lint.errors import Unreadable
 from consistency_lint.kernels.ptx.module import TYPE
-from consistency_lint.kernels.ptx.parser import NAME, Instruction, Variable, bits_of, split_operands
-from consistency_lint.source.expressions.evaluator import evaluate
-from consistency_lint.syntax.document import Document
-from consistency_lint.syntax.languages import PTX
+from consistency_lint.kernels.ptx.parser import NAME, Instruction, Variable, bits_of, constant_value, split_operands
 from consistency_lint.syntax.literals import BIT_PATTERN
 from consistency_lint.syntax.numbers import Number
-from consistency_lint.syntax.text import File
 
 Reader = Callable[[Group], Array]
 Writer = Callable[[Group, Array], None]
@@ -225,7 +221,7 @@ def constant(text: str) -> Number:
         return int(text)
     text = text.replace("WARP_SZ", str(WARP))
     try:
-        return evaluate(Document(File("", text), PTX), 0, len(text))
+        return constant_value(text)
     except Unreadable as error:
         raise Unsupported(str(error)) from None
 

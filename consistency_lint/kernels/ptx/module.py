@@ -136,13 +136,10 @@ class Module:
         """If it is cut off: where the `{` that is never closed stands, or else the statement that never ends."""
         code = self.document.code
         if code.count("{") > code.count("}"):
-            opened: list[int] = []
-            for brace in re.finditer(r"[{}]", code):
-                if brace[0] == "{":
-                    opened.append(brace.start())
-                else:
-                    del opened[-1:]
-            return opened[0]
+            opener = code.find("{")
+            while (end := self.document.closer(opener)) >= 0:
+                opener = code.find("{", end)
+            return opener
         rest = _NEEDS_NO_SEMICOLON.match(code, max(code.rfind("}"), code.rfind(";")) + 1)
         return rest.end() if rest and rest.end() < len(code) else None
 
@@ -191,7 +188,7 @@ class Module:
 
     @cached_property
     def parts(self) -> Parts:
-        return Parts(self.document.code, [(each.name, each.start, each.end) for each in self.headings])
+        return Parts(self.document, [(each.name, each.start, each.end) for each in self.headings])
 
     def only(self, entry: str) -> "Module":
         """The module without the functions and tables that `entry` does not use."""

@@ -11,7 +11,11 @@ from consistency_lint import limits
 from consistency_lint.errors import CannotRun, Unreadable
 from consistency_lint.findings import Location
 from consistency_lint.kernels.ptx.module import TYPE, Heading, Module
-from consistency_lint.source.expressions.evaluator import evaluate
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.evaluator import evaluate
+from consistency_lint.syntax.languages import PTX
+from consistency_lint.syntax.numbers import Number
+from consistency_lint.syntax.scopes import scope_at
 from consistency_lint.syntax.text import Span
 
 NAME = r"[A-Za-z_$%][\w$]*+"
@@ -103,6 +107,11 @@ def split_operands(text: str) -> tuple[str, ...]:
     return tuple(stripped for operand in _OPERAND.findall(text) if (stripped := operand.strip()))
 
 
+def constant_value(text: str) -> Number:
+    """PTX has no named constants, so an expression means the same wherever it stands."""
+    return evaluate(scope_at(Document.of(text, PTX), 0), (0, len(text))).value
+
+
 class Program:
     def __init__(self, module: Module) -> None:
         self.module = module
@@ -192,7 +201,7 @@ class Program:
         if not self.module.document.code[start:end].strip():
             return 0
         try:
-            length = evaluate(self.module.document, start, end)
+            length = constant_value(self.module.document.code[start:end])
         except Unreadable as error:
             raise self.error(start, str(error)) from None
         if not isinstance(length, int) or not 0 <= length <= limits.BUFFER_BYTES:

@@ -4,12 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.text import Span
 
 _LINKAGE = re.compile(r"(?:\.(?:visible|extern|weak)\s+)*$")
 _LONGEST_LINKAGE = 40
 _BODY_OR_END = re.compile(r"(?>[^;{]|(?<=\");)*+([;{])")  # a `.pragma "...";` may stand before the body
-_BRACE = re.compile(r"[{}]")
 _INITIALISED = re.compile(
     r"(?m)^[ \t]*+(?>\.(?:visible|weak)\s++)*+\.(?:global|const)\b[^;=\[,]*?"
     r"(?P<name>[\w$]++)\s*+(?>\[[^\]]*+\]\s*+)*+=\s*+(?:\{[^;=]*+(?<=\})|[^;,]*+);"
@@ -20,8 +20,9 @@ _SYMBOL = re.compile(r"(?<![\w$%.])[A-Za-z_$%][\w$]*")
 class Parts:
     """The functions of a module, and its variables that have initialisers."""
 
-    def __init__(self, code: str, headings: Sequence[tuple[str, int, int]]) -> None:
-        self._code = code
+    def __init__(self, document: Document, headings: Sequence[tuple[str, int, int]]) -> None:
+        code = document.code
+        self._document, self._code = document, code
         self._spans: dict[str, list[Span]] = defaultdict(list)
         at = 0
         for name, start, end in [*headings, ("", len(code), len(code))]:
@@ -38,12 +39,8 @@ class Parts:
         opening = _BODY_OR_END.match(self._code, heading_end)
         if not opening or opening[1] == ";":
             return opening.end() if opening else len(self._code)
-        depth = 1
-        for brace in _BRACE.finditer(self._code, opening.end()):
-            depth += 1 if brace[0] == "{" else -1
-            if not depth:
-                return brace.end()
-        return len(self._code)
+        end = self._document.closer(opening.end() - 1)
+        return len(self._code) if end < 0 else end
 
     def needed_by(self, entry: str) -> Iterator[Span]:
         """All of the text but the parts that the entry never reaches."""

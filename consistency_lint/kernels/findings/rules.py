@@ -2,20 +2,30 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
-from consistency_lint.checks.launchers import check_launcher
-from consistency_lint.checks.ledger import Ledger
-from consistency_lint.checks.modules import Subject, with_values
 from consistency_lint.config.model import KernelRule
 from consistency_lint.config.sweeps import substitute
 from consistency_lint.errors import NotAllowed, Unreadable
-from consistency_lint.findings import Checked, Finding, Skipped
+from consistency_lint.findings import Checked, Finding, Report, Skipped
+from consistency_lint.kernels.findings.launchers import check_launcher
+from consistency_lint.kernels.findings.sweeps import merged
 from consistency_lint.kernels.lookup import sources_of
 from consistency_lint.kernels.model import NoEntry
+from consistency_lint.kernels.ptx.module import Module
 from consistency_lint.kernels.signature import Signature
-from consistency_lint.project import Project
+from consistency_lint.syntax.files import Files
+from consistency_lint.syntax.generated import Commands
 from consistency_lint.syntax.templates import Values
 from consistency_lint.wording import count
+
+
+class Subject(NamedTuple):
+    """A module to assemble, and the rule that asks for it."""
+
+    module: Module
+    rule: str | None = None
+    values: Values | None = None
 
 
 def no_kernel(rule: KernelRule, error: Exception) -> Finding:
@@ -27,9 +37,11 @@ def no_kernel(rule: KernelRule, error: Exception) -> Finding:
     return Finding("ptx-empty", str(error), rule.location, rule=rule.id)
 
 
-def check_kernel_rule(project: Project, rule: KernelRule, subjects: list[Subject], ledger: Ledger) -> list[Finding]:
+def check_kernel_rule(
+    rule: KernelRule, files: Files, commands: Commands, subjects: list[Subject], report: Report
+) -> list[Finding]:
     """The modules that the rule covers are added to `subjects`, to be assembled with the rest."""
-    sweeps: dict[Finding, list[Values]] = {}
+    found: list[tuple[Finding, Values]] = []
     parameters = None if rule.params is None else len(rule.params)
     combinations = rule.combinations if rule.source or rule.command else ()
     variants, is_hidden, was_read = set(), False, False
@@ -37,7 +49,7 @@ def check_kernel_rule(project: Project, rule: KernelRule, subjects: list[Subject
         findings: list[Finding] = []
         entry = substitute(rule.entry, values)
         try:
-            for source in sources_of(rule, values, project.files, project.commands):
+            for source in sources_of(rule, values, files, commands):
                 variants.add((entry, source.document.text.value if source.module else source.identity))
                 if signature := source.signature_of(entry):
                     findings += _check_params(rule, signature)
@@ -45,32 +57,30 @@ def check_kernel_rule(project: Project, rule: KernelRule, subjects: list[Subject
                 is_hidden |= not signature
                 was_read |= bool(signature or source.module)
                 if source.module:
-                    ledger.pinned.add(source.module.identity)
                     subjects.append(Subject(source.module, rule.id, values))
         except (Unreadable, NotAllowed) as error:
             findings.append(no_kernel(rule, error))
             was_read |= isinstance(error, NoEntry)
             values = {} if isinstance(error, NotAllowed) else values
-        for finding in findings:
-            sweeps.setdefault(replace(finding, symbol=rule.entry), []).extend([values] if values else [])
+        found += ((replace(finding, symbol=rule.entry), values) for finding in findings)
 
-    result = [with_values(finding, where) for finding, where in sweeps.items()]
+    result = merged(found)
     if len(combinations) > 1 and len(variants) == 1 and not result and not rule.confirm:
         message = f"the sweep of {rule.id} changes nothing: every combination gives the same code"
         result.append(Finding("not-checked", message, rule.location, "warning", rule.id))
     if is_served := bool(rule.program and not rule.source):
-        ledger.report.skipped.append(Skipped(rule.id, "only `confirm` runs its program"))
+        report.skipped.append(Skipped(rule.id, "only `confirm` runs its program"))
     if is_hidden:
-        result += _hidden(rule, ledger)
+        result += _hidden(rule, report)
     if rule.launcher:
-        result += check_launcher(project, rule, parameters, ledger)
+        result += check_launcher(files, rule, parameters, report)
     # No flag could make `check` run these, so they are the promise of `confirm`, which exits 2 if it cannot.
     is_left_to_confirm = is_served or (is_hidden and _needs_no_check(rule))
     if was_read or is_left_to_confirm:
-        ledger.report.rules_run.add((rule.location, rule.id))
+        report.rules_run.add((rule.location, rule.id))
     if not result and (rule.launcher or not is_left_to_confirm):
-        ledger.report.checked.append(Checked(f"{rule.entry} is as pinned ({_what(rule, is_hidden)})", rule.id))
-    ledger.report.counts["kernels"] += bool(variants or rule.launcher)
+        report.checked.append(Checked(f"{rule.entry} is as pinned ({_what(rule, is_hidden)})", rule.id))
+    report.counts["kernels"] += bool(variants or rule.launcher)
     return result
 
 
@@ -78,10 +88,10 @@ def _needs_no_check(rule: KernelRule) -> bool:
     return bool(rule.confirm) and rule.params is None
 
 
-def _hidden(rule: KernelRule, ledger: Ledger) -> Iterator[Finding]:
+def _hidden(rule: KernelRule, report: Report) -> Iterator[Finding]:
     why = "a macro or a header that was not found may make it, so only `confirm`, which compiles it, can tell"
     if _needs_no_check(rule):
-        ledger.report.skipped.append(Skipped(f"the entry {rule.entry}", why))
+        report.skipped.append(Skipped(f"the entry {rule.entry}", why))
     else:
         yield Finding("not-checked", f"`{rule.entry}` is not in the text: {why}", rule.location, "warning", rule.id)
 

@@ -3,14 +3,13 @@
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 
-from consistency_lint.checks.ledger import Ledger
 from consistency_lint.config.model import KernelRule
 from consistency_lint.errors import CannotRun, Missing, Unreadable
-from consistency_lint.findings import Finding, Skipped
+from consistency_lint.findings import Finding, Report, Skipped
 from consistency_lint.kernels.launchers import Launcher, LaunchSite, Name
 from consistency_lint.kernels.signature import Block, without_ones
-from consistency_lint.project import Project
 from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.files import Files
 from consistency_lint.wording import count, some, suggestion
 
 _LOOKS_ALIKE = 0.6  # from this likeness on, a name is taken for a misspelling of the entry
@@ -18,10 +17,10 @@ _LIKENESS_OF_A_PREFIX = 0.9
 _SHORTEST_PREFIX = 4
 
 
-def read_launcher(project: Project, rule: KernelRule) -> tuple[Document, list[Name], list[LaunchSite]]:
+def read_launcher(files: Files, rule: KernelRule) -> tuple[Document, list[Name], list[LaunchSite]]:
     """The names that the launcher may look up for this rule, and its launches."""
     path, *scopes = (rule.launcher or "").split("::")
-    document = project.files.document(path)
+    document = files.document(path)
     assert document.rust  # the config accepts only .rs files
     launcher = Launcher(document, scopes)
     if not launcher.exists:
@@ -39,9 +38,9 @@ def read_launcher(project: Project, rule: KernelRule) -> tuple[Document, list[Na
     return document, names, launches
 
 
-def check_launcher(project: Project, rule: KernelRule, parameters: int | None, ledger: Ledger) -> Iterator[Finding]:
+def check_launcher(files: Files, rule: KernelRule, parameters: int | None, report: Report) -> Iterator[Finding]:
     try:
-        document, names, launches = read_launcher(project, rule)
+        document, names, launches = read_launcher(files, rule)
     except Unreadable as error:
         yield Finding("ptx-entry", str(error), rule.location, rule=rule.id)
         return
@@ -61,8 +60,8 @@ def check_launcher(project: Project, rule: KernelRule, parameters: int | None, l
         else:
             yield Finding("ptx-entry", f"{rule.launcher} looks up no entry by name", rule.location, rule=rule.id)
         return
-    ledger.report.rules_run.add((rule.location, rule.id))
-    yield from _check_block(rule, document, ledger)
+    report.rules_run.add((rule.location, rule.id))
+    yield from _check_block(rule, document, report)
     # A launch that may name several kernels can be any one's.
     own = [launch for launch in launches if {name.text for name in launch.names} == {rule.entry}]
     counted = [launch for launch in own if launch.arguments is not None]
@@ -70,7 +69,7 @@ def check_launcher(project: Project, rule: KernelRule, parameters: int | None, l
         why = (
             "the rule has no module and no `params`" if parameters is None else "no inline array is tied to this entry"
         )
-        ledger.report.skipped.append(Skipped(f"the argument count of {rule.id}", why))
+        report.skipped.append(Skipped(f"the argument count of {rule.id}", why))
     for launch in counted:
         if parameters not in (None, launch.arguments):
             passed, declared = count(launch.arguments or 0, "argument"), count(parameters or 0, "parameter")
@@ -94,7 +93,7 @@ def _pinned_blocks(rule: KernelRule) -> set[Block]:
     return blocks
 
 
-def _check_block(rule: KernelRule, document: Document, ledger: Ledger) -> Iterator[Finding]:
+def _check_block(rule: KernelRule, document: Document, report: Report) -> Iterator[Finding]:
     """`confirm` speaks only for the block that the rule gives."""
     if not rule.confirm:
         return
@@ -102,7 +101,7 @@ def _check_block(rule: KernelRule, document: Document, ledger: Ledger) -> Iterat
     pinned = _pinned_blocks(rule) if sites else set()
     if not pinned:
         why = "the rule's depends on the sizes" if sites else "the launcher does not spell one out"
-        ledger.report.skipped.append(Skipped(f"the block size of {rule.id}", why))
+        report.skipped.append(Skipped(f"the block size of {rule.id}", why))
         return
     shown = some(map(list, sorted(pinned)))
     for site in sites:

@@ -1,0 +1,1 @@
+"""Judges kernels without running them, and words what is wrong."""
