@@ -107,12 +107,12 @@ def _code_plants(project: Project, rule: KernelRule, *, assembles: bool) -> Iter
 
 
 def _launcher_plants(project: Project, rule: KernelRule) -> Iterator[Plant]:
-    document, names, launches = read_launcher(project.files, rule)
-    file = document.text.file
+    launcher, names = read_launcher(project.files, rule)
+    file = launcher.document.text.file
     places = {file.value.find(rule.entry, *name.span) for name in names if name.text == rule.entry}
     edits = {file.key: patched(file.value, [Patch(at, at, "x") for at in places])}
     yield Plant("another name in the launcher", edits, "ptx-entry")
-    for launch in launches:
+    for launch in launcher.launches:
         own = {name.text for name in launch.names} == {rule.entry}
         if own and launch.arguments and (rule.params is not None or rule.source or rule.command):
             at = launch.span[0] + 1

@@ -1,17 +1,25 @@
 """Follows a Rust expression through `let`s, constants, `match` arms and functions in the same file."""
 
-from __future__ import annotations
-
-import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from functools import cache
+from typing import NamedTuple
 
-from consistency_lint.source.rust import RustSyntax
+from consistency_lint.errors import Unreadable
+from consistency_lint.syntax.calls import whole_call
+from consistency_lint.syntax.changes import change_of
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.items import Function, Variable
+from consistency_lint.syntax.outline import items_named
+from consistency_lint.syntax.scopes import scope_at
+from consistency_lint.syntax.statements import statements_in
+from consistency_lint.syntax.symbols import VALUES, find
+from consistency_lint.syntax.text import Span
+from consistency_lint.syntax.tokens import GENERICS, Token, Tokens, span_of, split, text_at, texts_of, tokens_in
 
-if TYPE_CHECKING:
-    from tree_sitter import Node
-
-_TRANSPARENT = re.compile(r"^(?:as_\w+|to_\w+|into|unwrap|expect|clone|from|new|Some|Ok)$")
+_SAYS_NOTHING = frozenset(("&", "&&", "*", "mut", "return", "unsafe"))
+_KEEP_THE_VALUE = frozenset(
+    "to_string to_owned to_vec to_str into try_into unwrap expect clone from new Some Ok".split()
+)
 _DEEPEST = 16
 _CALL_DEPTH = 4  # a call counts as so many steps, which ends recursion early
 
@@ -19,102 +27,151 @@ _CALL_DEPTH = 4  # a call counts as so many steps, which ends recursion early
 class Leaf(NamedTuple):
     """Something that an expression can be, and that cannot be followed further."""
 
-    node: Node
+    tokens: Tokens
     arms: frozenset[int] = frozenset()  # the offsets of the match arms that lead to it
-    is_known: bool = True  # False if it is only a part of this node, or may be assigned to later
+    may_change: bool = False  # it is only the first value of a variable
+
+    @property
+    def span(self) -> Span:
+        return span_of(self.tokens)
 
 
-def code_in(node: Node) -> list[Node]:
-    return [child for child in node.named_children if not child.type.endswith(("comment", "attribute_item"))]
+class Arm(NamedTuple):
+    pattern: Tokens
+    value: Tokens
+
+    @property
+    def leaf(self) -> Leaf:
+        return Leaf(self.value, frozenset([self.pattern[0].start]))
 
 
-def arguments_of(call: Node) -> list[Node]:
-    arguments = call.child_by_field_name("arguments")
-    return code_in(arguments) if arguments else []
+def arms_in(document: Document, body: Token) -> Iterator[Arm]:
+    """One whose value ends in braces needs no comma."""
+    tokens = tokens_in(document, *body.inside)
+    arrows = [at for at, token in enumerate(tokens) if token.text == "=>"]
+    start = 0
+    for arrow, following in zip(arrows, [*arrows[1:], len(tokens)], strict=False):
+        between = range(arrow + 1, following)
+        commas = [at for at in between if tokens[at].text == ","]
+        braces = [at + 1 for at in between if tokens[at].text == "{" and text_at(tokens, at + 1) != "else"]
+        end = [*commas, *(braces if following < len(tokens) else ()), following][0]
+        if start < arrow < end - 1:
+            yield Arm(tokens[start:arrow], tokens[arrow + 1 : end])
+        start = end + bool(commas)
+
+
+def parts_of(document: Document, tokens: Tokens) -> list[Tokens] | None:
+    """Of a tuple, an array or a `vec!` that lists them. None for anything else."""
+    if texts_of(tokens[:-1]) not in ([], ["vec", "!"]) or tokens[-1].text not in ("(", "["):
+        return None
+    inside = tokens_in(document, *tokens[-1].inside)
+    return None if {";", "#", "0,", "<"} & {*texts_of(inside)} else [*split(inside, ",")]
 
 
 class Values:
-    def __init__(self, rust: RustSyntax) -> None:
-        self._rust = rust
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        self._body_of = cache(self._only_body)
 
-    def callee(self, call: Node) -> str:
-        return re.split(r"\.|::", self._rust.child(call, "function").partition("::<")[0])[-1].strip()
-
-    def stripped(self, node: Node) -> Node:
-        """Without references, casts and conversions."""
-        while True:
-            inner = None
-            if node.type in ("reference_expression", "type_cast_expression"):
-                inner = node.child_by_field_name("value")
-            elif node.type in ("try_expression", "parenthesized_expression", "return_expression", "unary_expression"):
-                inner = next(iter(code_in(node)), None)
-            elif node.type == "call_expression" and _TRANSPARENT.match(self.callee(node)):
-                function = node.child_by_field_name("function")
-                if function and function.type == "field_expression":
-                    inner = function.child_by_field_name("value")
-                elif len(arguments := arguments_of(node)) == 1:
-                    inner = arguments[0]
-            if inner is None:
-                return node
-            node = inner
-
-    def leaves(self, node: Node) -> Iterator[Leaf]:
-        return self._leaves(Leaf(node), None, 0)
-
-    def _leaves(self, leaf: Leaf, member: int | None, depth: int) -> Iterator[Leaf]:
-        """`member` picks one part of the tuple that the expression is."""
-        node = self.stripped(leaf.node)
-        leaf = leaf._replace(node=node)
-        branches: list[Node | None] = []
-        if node.type == "tuple_expression" and member is not None:
-            branches, member = [*code_in(node)[member : member + 1]], None
-        elif node.type == "match_arm":
-            leaf, branches = leaf._replace(arms=leaf.arms | {node.start_byte}), [node.child_by_field_name("value")]
-        elif node.type == "match_expression" and (body := node.child_by_field_name("body")):
-            branches = [*code_in(body)]
-        elif node.type == "if_expression":
-            branches = [node.child_by_field_name("consequence"), node.child_by_field_name("alternative")]
-        elif node.type in ("block", "else_clause", "expression_statement"):
-            branches = [*code_in(node)[-1:]]
-        elif node.type in ("identifier", "scoped_identifier", "shorthand_field_initializer"):
-            value, part = self._definition(node)
-            if part is None or member is None:
-                branches, member = [value], member if part is None else part
-                leaf = leaf._replace(is_known=leaf.is_known and not self._is_changed(node))
-        elif node.type == "call_expression":
-            named = [
-                each for each in self._rust.nodes("function") if self._rust.child(each, "name") == self.callee(node)
-            ]
-            branches = [named[0].child_by_field_name("body")] if len(named) == 1 else []
-            depth += _CALL_DEPTH
-        if depth > _DEEPEST or not any(branches):
-            yield leaf._replace(is_known=leaf.is_known and member is None)
+    def leaves(self, leaf: Leaf, part: int | None = None, depth: int = 0) -> Iterator[Leaf]:
+        """`part` picks one of the tuple that the expression is."""
+        tokens = self._stripped(leaf.tokens)
+        leaf = leaf._replace(tokens=tokens)
+        if part is not None and texts_of(tokens) == ["("]:
+            parts = parts_of(self._document, tokens) or []
+            branches, part = [Leaf(each) for each in parts[part : part + 1]], None
+        elif (variable := self._variable(tokens)) and variable.value and None in (part, variable.part):
+            value = self._value(variable.value)
+            branches = [each._replace(may_change=self._may_change(variable, tokens[-1])) for each in value]
+            part = variable.part if part is None else part
+        elif (call := whole_call(self._document, tokens)) and not call.is_macro:
+            body = self._body_of(call.name)
+            branches, depth = self.last_value(body) if body else [], depth + _CALL_DEPTH
+        else:
+            branches = self._branches(tokens)
+        if depth > _DEEPEST or not branches:
+            yield leaf
             return
-        for branch in filter(None, branches):
-            yield from self._leaves(leaf._replace(node=branch), member, depth + 1)
+        for branch in branches:
+            further = Leaf(branch.tokens, leaf.arms | branch.arms, leaf.may_change or branch.may_change)
+            yield from self.leaves(further, part, depth + 1)
 
-    def _definition(self, use: Node) -> tuple[Node | None, int | None]:
-        """The value of the `let` or constant that a name refers to; and which part of it, if it is a tuple's."""
-        name = self._rust.text(use).rpartition("::")[2]
-        for binding in reversed(self._rust.nodes("let")):
-            pattern = binding.child_by_field_name("pattern")
-            if pattern and binding.parent and binding.end_byte <= use.start_byte < binding.parent.end_byte:
-                if self._rust.text(pattern) == name:
-                    return binding.child_by_field_name("value"), None
-                parts = [each.split()[-1] for each in self._rust.text(pattern)[1:-1].split(",") if each.strip()]
-                if pattern.type == "tuple_pattern" and name in parts:
-                    is_flat = not re.search(r"[(\[{]|\.\.", self._rust.text(pattern)[1:])
-                    return (binding.child_by_field_name("value"), parts.index(name)) if is_flat else (None, None)
-        items = [item for item in self._rust.nodes("constant") if self._rust.child(item, "name") == name]
-        near = [
-            each for each in items if each.parent and each.parent.start_byte <= use.start_byte < each.parent.end_byte
-        ]
-        return (near or items)[-1].child_by_field_name("value") if near or len(items) == 1 else None, None
+    def last_value(self, body: Span) -> list[Leaf]:
+        """That of a block, if it has any statement."""
+        cuts = [*statements_in(self._document, *body)]
+        first = len(cuts) - 1
+        while first > 0 and self._document.code[cuts[first].start : cuts[first].start + 5].rstrip(" \t\r\n{") == "else":
+            first -= 1
+        return self._value((cuts[first].start, cuts[-1].end)) if cuts else []
 
-    def _is_changed(self, use: Node) -> bool:
-        """Whether the function assigns to the variable, or to a part of it, or makes it longer or shorter."""
-        functions = [each for each in self._rust.ancestors(use.start_byte) if each.type == "function_item"]
-        name = re.escape(self._rust.text(use))
-        assigned = rf"(?<!let )(?<!mut )(?<![\w.]){name}(?:\.\w+)*\s*(?:[-+*/]|<<|>>)?=(?![=>])"
-        resized = rf"\b{name}\s*\.\s*(?:push|pop|insert|remove|extend\w*|append|truncate)\("
-        return bool(functions and re.search(f"{assigned}|{resized}", self._rust.text(functions[-1])))
+    def _value(self, span: Span) -> list[Leaf]:
+        tokens = tokens_in(self._document, *span)
+        return [Leaf(tokens)] if tokens else []
+
+    def _branches(self, tokens: Tokens) -> list[Leaf]:
+        if tokens[-1].text != "{":
+            return []
+        if tokens[0].text == "match":
+            return [arm.leaf for arm in arms_in(self._document, tokens[-1])]
+        if tokens[0].text != "if" and len(tokens) > 1:
+            return []
+        blocks = [each[-1] for each in split(tokens, "else") if each[-1].text == "{"]
+        return [leaf for block in blocks for leaf in self.last_value(block.inside)]
+
+    def _stripped(self, tokens: Tokens) -> Tokens:
+        """Without references, casts and conversions."""
+        for _ in range(_DEEPEST):
+            if not (inner := self._inner(tokens)):
+                break
+            tokens = inner
+        return tokens
+
+    def _inner(self, tokens: Tokens) -> Tokens:
+        texts = texts_of(tokens)
+        if texts[0] in _SAYS_NOTHING:
+            return tokens[1:]
+        if texts[-1] == "?":
+            return tokens[:-1]
+        if texts == ["("]:
+            inside = tokens_in(self._document, *tokens[0].inside)
+            return () if "," in texts_of(inside) else inside
+        if "as" in texts and _is_a_type(tokens[(cast := len(texts) - texts[::-1].index("as")) :]):
+            return tokens[: cast - 1]
+        if text_at(tokens, len(tokens) - 3) == "." and texts[-1] == "(" and _keeps_the_value(texts[-2]):
+            return tokens[:-3]
+        call = whole_call(self._document, tokens)
+        is_wrapper = call and _keeps_the_value(call.name) and len(call.arguments) == 1
+        return call.arguments[0].tokens if call and is_wrapper else ()
+
+    def _variable(self, tokens: Tokens) -> Variable | None:
+        if not all(each.text == "::" if at % 2 else each.is_word for at, each in enumerate(tokens)):
+            return None
+        try:
+            found = find(scope_at(self._document, tokens[0].start), texts_of(tokens[::2]), VALUES)
+        except Unreadable:
+            return None
+        return found.item if found and isinstance(found.item, Variable) else None
+
+    def _may_change(self, variable: Variable, use: Token) -> bool:
+        """Lending it as `&mut` to the call that is being read does not count."""
+        return change_of(scope_at(self._document, variable.at), variable) not in (None, use.span)
+
+    def _only_body(self, name: str) -> Span | None:
+        """Of the function with a name, unless several have it."""
+        named = (item for item, _ in items_named(self._document, name))
+        bodies = [item.body for item in named if isinstance(item, Function) and item.body]
+        return bodies[0] if len(bodies) == 1 else None
+
+
+def _keeps_the_value(function: str) -> bool:
+    return function in _KEEP_THE_VALUE or function.startswith("as_")
+
+
+def _is_a_type(tokens: Tokens) -> bool:
+    """And not a type with more after it, as in `a as u32 * b`."""
+    return all(
+        each.is_word
+        or each.text in ("::", GENERICS)
+        or (each.text == "*" and text_at(tokens, at + 1) in ("const", "mut"))
+        for at, each in enumerate(tokens)
+    )

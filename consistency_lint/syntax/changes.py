@@ -16,7 +16,7 @@ _CHANGING_METHODS = frozenset(
     "append extend insert pop popitem remove reverse sort update setdefault clear push shift unshift splice fill set"
     " copyWithin put putAll add addAll delete erase emplace emplace_back push_back pop_back swap assign resize shuffle"
     " byteswap itemset iter_mut as_mut as_mut_slice as_mut_ptr copy_from_slice rotate_left rotate_right swapAt"
-    " removeAll removeAt removeLast removeFirst insert_or_assign __setitem__".split()
+    " removeAll removeAt removeLast removeFirst insert_or_assign __setitem__ truncate extend_from_slice".split()
 )
 # They change their first argument.
 _CHANGING_FUNCTIONS = frozenset(
@@ -125,8 +125,13 @@ def _whole_place(tokens: Tokens, place: int) -> tuple[int, int]:
     first = last = place
     while text_at(tokens, first - 1) in (".", "->", "::") and first > 1:
         first -= 2
-    while (following := text_at(tokens, last + 1)) == "[" or (following in (".", "->") and last + 2 < len(tokens)):
-        last += 1 if following == "[" else 2
+    while following := text_at(tokens, last + 1):
+        if following == "[" or (following[0] == "." and tokens[last + 1].is_number):  # or a tuple's `.0`
+            last += 1
+        elif following in (".", "->") and last + 2 < len(tokens):
+            last += 2
+        else:
+            break
     return first, last
 
 

@@ -66,6 +66,7 @@ class Variable(Item):
     is_declared: bool = True  # False for `name = value`, which may or may not be the first
     is_constant: bool = False  # its keywords forbid another value
     bits: Span | None = None  # of a bit-field
+    part: int | None = None  # its place in the tuple that `value` gives, which makes it a `problem`
 
 
 @dataclass(slots=True, kw_only=True, eq=False)

@@ -137,10 +137,30 @@ def _after_keyword(head: Head, keyword: str, tokens: Tokens, body: Span | None) 
             is_space = tokens[0].text == GENERICS  # WGSL's `var<uniform>`
             head.modifiers.update(texts_of(tokens_in(head.document, *tokens[0].inside) if is_space else tokens[:1]))
             tokens = tokens[1:]
+        if language is RUST and text_at(tokens, 0) == "(":
+            return _tuple_of_rust(head, tokens)
         return _variables(head, tokens, is_declared=True)
     if keyword in _ALIASES:
         return _alias(head, tokens)
     return _container(head, keyword, tokens, body)
+
+
+def _tuple_of_rust(head: Head, tokens: Tokens) -> list[Item]:
+    """`let (a, mut b) = value`."""
+    patterns = [*split(tokens_in(head.document, *tokens[0].inside), ",")]
+    value = tokens[find(tokens, ("=",)) + 1 :]
+    has_places = bool(value) and all(each[0].text != ".." for each in patterns)
+    head.problem = "it is one of several names that share a value"
+    return [
+        Variable(
+            **head.of(pattern[-1]),
+            value=span_of(value) if has_places else None,
+            part=place if has_places else None,
+            is_constant=pattern[0].text != "mut",
+        )
+        for place, pattern in enumerate(patterns)
+        if all(each.is_word for each in pattern)
+    ]
 
 
 def _function(head: Head, tokens: Tokens, body: Span | None) -> list[Item]:

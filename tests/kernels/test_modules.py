@@ -156,6 +156,11 @@ TABLE = 'fn name(k: Kind) -> &str { match k { Kind::Norm { .. } => "%s", Kind::O
         (TABLE % ("layer", "other"), "", ["ptx-entry"]),
         (TABLE % ("other", "norm"), "arm = 'Norm'", ["ptx-entry"]),
         ("fn f() {}", "", ["ptx-entry"]),
+        ('fn f() { check!(s.launch_kernel(m, "norm", &c, &mut [a])); }', "", ["ptx-params"]),
+        ('fn f() { let n = "nrom"; let (n, _) = g(); s.launch_kernel(m, n, &c, &mut [a, b]); }', "", ["not-checked"]),
+        ('fn f() { s.launch_kernel(m, "NORM".to_lowercase(), &c, &mut [a, b]); }', "", ["not-checked"]),
+        ('fn n() -> &str { if a { "x" } else if b { "y" } else { "norm" } }', "", []),
+        ('fn n() -> &str { match k { A => { "x" } Norm if b => { "norm" } C => "y" } }', "arm = 'Norm'", []),
     ],
 )
 def test_a_launcher_needs_no_module(project, launcher, more, codes):
@@ -250,6 +255,10 @@ def test_a_launch_through_a_helper(project, items, then, codes):
         ("let mut t = 16; t *= 2;", "block_dim: (t, 1, 1)", ["not-checked"]),
         ("let other = LaunchConfig::for_num_elems(n);", "block_dim: (16, 1, 1)", ["not-checked"]),
         ("", "..base", []),
+        ("", "block_dim: (WARP as u32 * 2, 1, 1)", ["ptx-params"]),
+        ("c.block_dim.0 = 32;", "block_dim: (16, 1, 1)", ["not-checked"]),
+        ("let mut b = (16, 1, 1); b.0 *= 2;", "block_dim: b", ["not-checked"]),
+        ("// é\r\n let t = 32; { let t = 16; }", "block_dim: (t, 1, 1)", []),
     ],
 )
 def test_the_launchers_block_is_the_one_that_is_confirmed(project, before, block, codes):

@@ -22,7 +22,6 @@ from consistency_lint.kernels.lookup import sources_in
 from consistency_lint.kernels.model import Kernel, Runnable, Source
 from consistency_lint.kernels.names import bare_name, demangled
 from consistency_lint.kernels.signature import Block, Parameter, Signature
-from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.languages import MARKDOWN, RUST, language_of
 from consistency_lint.syntax.statements import in_test
 from consistency_lint.workspace import Member
@@ -50,7 +49,7 @@ class Discovery:
         self._project, self._files, self._wanted = member.project, member.project.files, wanted
         self._names = [name for name in member.wanted if language_of(name) is not MARKDOWN]
         self._skipped: list[Skipped] = []
-        self._launchers: list[Document] = []
+        self._launchers: list[Launcher] = []
         self._sources = self._worth_building([source for name in self._names for source in self._sources_in(name)])
         self.requests: list[Request] = [(source, self._instances(source)) for source in self._sources]
 
@@ -61,7 +60,7 @@ class Discovery:
             self._skipped.append(Skipped(str(error)))
             return
         if language_of(name) is RUST and b"block" in data and b"launch" in data.lower():
-            self._launchers.append(self._files.open(name))
+            self._launchers.append(Launcher(self._files.open(name)))
         if not self._project.asked_about(self._files.path(name)):
             return
         if name.endswith(".cu") or any(sign in data for sign in _SIGNS):
@@ -150,8 +149,9 @@ class Discovery:
     def _blocks(self, source: Source, name: str) -> list[Block]:
         documents = [source.document, *source.headers]
         blocks = [block for document in documents for block in blocks_launched(document, name)]
-        for document in (each for each in self._launchers if f'"{name}"' in each.text.value):
-            blocks += Launcher(document, []).blocks(name)
+        for launcher in (each for each in self._launchers if f'"{name}"' in each.document.text.value):
+            with suppress(Unreadable):  # a block is only a first guess
+                blocks += launcher.blocks(name)
         return blocks
 
     def _rule(self, source: Source, name: str) -> Table:

@@ -6,10 +6,11 @@ from difflib import SequenceMatcher
 from consistency_lint.config.model import KernelRule
 from consistency_lint.errors import CannotRun, Missing, Unreadable
 from consistency_lint.findings import Finding, Report, Skipped
-from consistency_lint.kernels.launchers import Launcher, LaunchSite, Name
+from consistency_lint.kernels.launchers import Launcher, Name
 from consistency_lint.kernels.signature import Block, without_ones
-from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.files import Files
+from consistency_lint.syntax.items import Function
+from consistency_lint.syntax.outline import every_item, outline
 from consistency_lint.wording import count, some, suggestion
 
 _LOOKS_ALIKE = 0.6  # from this likeness on, a name is taken for a misspelling of the entry
@@ -17,34 +18,32 @@ _LIKENESS_OF_A_PREFIX = 0.9
 _SHORTEST_PREFIX = 4
 
 
-def read_launcher(files: Files, rule: KernelRule) -> tuple[Document, list[Name], list[LaunchSite]]:
-    """The names that the launcher may look up for this rule, and its launches."""
+def read_launcher(files: Files, rule: KernelRule) -> tuple[Launcher, list[Name]]:
+    """With the names that it may look up for this rule."""
     path, *scopes = (rule.launcher or "").split("::")
     document = files.document(path)
-    assert document.rust  # the config accepts only .rs files
     launcher = Launcher(document, scopes)
     if not launcher.exists:
-        functions = [document.rust.child(node, "name") for node in document.rust.nodes("function")]
+        functions = [item.name for item, _ in every_item(outline(document)) if isinstance(item, Function)]
         raise Missing(f"{path} has no `{'::'.join(scopes)}`{suggestion(scopes[-1], functions)}")
-    launches = launcher.launches()
     if rule.arm:
         if not (names := launcher.arm(rule.arm)):
             raise Missing(f"{rule.launcher} has no match arm for `{rule.arm}`")
-        return document, names, launches
-    names = [name for launch in launches for name in launch.names]
+        return launcher, names
+    names = [name for launch in launcher.launches for name in launch.names]
     # A name that is only known at run time may come from a table elsewhere in the same code.
     if not names or any(name.text is None for name in names):
         names += launcher.offered()
-    return document, names, launches
+    return launcher, names
 
 
 def check_launcher(files: Files, rule: KernelRule, parameters: int | None, report: Report) -> Iterator[Finding]:
     try:
-        document, names, launches = read_launcher(files, rule)
+        launcher, names = read_launcher(files, rule)
     except Unreadable as error:
         yield Finding("ptx-entry", str(error), rule.location, rule=rule.id)
         return
-    locate = document.text.locate
+    locate = launcher.document.text.locate
     known = [name for name in names if name.text is not None]
     if rule.entry not in {name.text for name in known}:
         nearest = max(known, key=lambda name: _likeness(name.text or "", rule.entry), default=None)
@@ -61,9 +60,9 @@ def check_launcher(files: Files, rule: KernelRule, parameters: int | None, repor
             yield Finding("ptx-entry", f"{rule.launcher} looks up no entry by name", rule.location, rule=rule.id)
         return
     report.rules_run.add((rule.location, rule.id))
-    yield from _check_block(rule, document, report)
+    yield from _check_block(rule, launcher, report)
     # A launch that may name several kernels can be any one's.
-    own = [launch for launch in launches if {name.text for name in launch.names} == {rule.entry}]
+    own = [launch for launch in launcher.launches if {name.text for name in launch.names} == {rule.entry}]
     counted = [launch for launch in own if launch.arguments is not None]
     if parameters is None or not counted or len(counted) < len(own):
         why = (
@@ -93,11 +92,11 @@ def _pinned_blocks(rule: KernelRule) -> set[Block]:
     return blocks
 
 
-def _check_block(rule: KernelRule, document: Document, report: Report) -> Iterator[Finding]:
+def _check_block(rule: KernelRule, launcher: Launcher, report: Report) -> Iterator[Finding]:
     """`confirm` speaks only for the block that the rule gives."""
     if not rule.confirm:
         return
-    sites = Launcher(document, (rule.launcher or "").split("::")[1:]).block_sites(rule.entry)
+    sites = launcher.block_sites(rule.entry)
     pinned = _pinned_blocks(rule) if sites else set()
     if not pinned:
         why = "the rule's depends on the sizes" if sites else "the launcher does not spell one out"
@@ -105,7 +104,7 @@ def _check_block(rule: KernelRule, document: Document, report: Report) -> Iterat
         return
     shown = some(map(list, sorted(pinned)))
     for site in sites:
-        location = document.text.locate(*site.span)
+        location = launcher.document.text.locate(*site.span)
         if None not in site.choices and not pinned.intersection(site.choices):
             launched = " or ".join(str(list(block or ())) for block in site.choices)
             message = f"the launcher starts {rule.entry} with a block of {launched}, but the rule confirms {shown}"
