@@ -10,7 +10,7 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from packs import alphabets, audio, ciphers, codebooks, codecs, codepages, crypto, des, ggml, huffman, qr
+from packs import alphabets, audio, ciphers, codebooks, codecs, codepages, crypto, des, facts, ggml, huffman, qr
 
 from consistency_lint.tables.known.library import KEYS_FILE, NAMES_FILE
 from consistency_lint.tables.known.packs import read_table
@@ -34,6 +34,7 @@ def main() -> None:
     keys = keys_of({number: canon for number, (canon, summary) in enumerate(tables) if summary.sought_as})
     texts[NAMES_FILE] = one_a_line(summary for _, summary in tables)
     texts[KEYS_FILE] = json.dumps(keys._asdict(), separators=(",", ":"))
+    texts["facts/ggml.json"] = json.dumps(facts.pack())
     for name, text in texts.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text + "\n", newline="\n")

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from consistency_lint.checks.fact_findings import Tally
-from consistency_lint.checks.known_facts import check_known_facts
 from consistency_lint.checks.ledger import Ledger
+from consistency_lint.facts.findings import Tally
 from consistency_lint.facts.model import Group
+from consistency_lint.facts.unpinned import check_known_facts
 from consistency_lint.findings import Checked, Finding
 from consistency_lint.project import Project
 from consistency_lint.wording import count
@@ -18,7 +18,7 @@ def check_facts(project: Project, found: Sequence[Group], ledger: Ledger) -> lis
         from consistency_lint.checks.pinned_facts import check_fact_rules
 
         findings += check_fact_rules(project, tally, report)
-    findings += check_known_facts(project, found, tally, report)
+    findings += check_known_facts(project.files, found, project.asked_about, tally, report)
     if tally.groups:
         report.counts["facts"] += tally.groups
         what = f"compared {count(tally.groups, 'group')} of named numbers ({count(tally.numbers, 'number')})"

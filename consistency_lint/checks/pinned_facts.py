@@ -6,12 +6,12 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from consistency_lint.checks.fact_constants import Constants
-from consistency_lint.checks.fact_findings import Tally, Wrong, fact_finding, lines_of
 from consistency_lint.config.facts import FactRule
 from consistency_lint.errors import Missing, Unreadable
 from consistency_lint.facts import policy
 from consistency_lint.facts.compare import Compared, as_group, compare, numeric_columns
-from consistency_lint.facts.known import FACTS, TYPE_WITH_ID, Kind
+from consistency_lint.facts.findings import Tally, Wrong, fact_finding, lines_of
+from consistency_lint.facts.known import FACTS, TYPE_WITH_ID
 from consistency_lint.facts.lookup import find_group
 from consistency_lint.facts.model import Cell, Group, Member
 from consistency_lint.facts.pairing import pair_names, pair_types
@@ -78,7 +78,7 @@ def _names(rule: FactRule, copy: Side, canon: Side) -> dict[str, str]:
         untaken = {*canon.names} - {*names.values()}
         names |= {own: other for own, other in pair_types(copy.names).items() if other in untaken and own not in names}
     numbers = [name for name in copy.names if name.isdecimal()]
-    if not canon.file and FACTS[canon.group.symbol].kind is not Kind.ID:  # sizes may be keyed by type id
+    if not canon.file and FACTS[canon.group.symbol].kind != "id":  # sizes may be keyed by type id
         names |= {number: TYPE_WITH_ID[number] for number in numbers if number in TYPE_WITH_ID}
     names |= {number: number for number in numbers if number in canon.names}
     for own, other in rule.renamed:

@@ -5,26 +5,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from consistency_lint.facts import policy
-from consistency_lint.facts.claims import OTHER_LAYOUT
-from consistency_lint.facts.known import BLOCK_BYTES, BLOCK_WEIGHTS, PLAIN, TYPE_IDS, VALUE_TYPES, Fact, Kind
+from consistency_lint.facts.known import BLOCK_BYTES, BLOCK_WEIGHTS, PLAIN, TYPE_IDS, TYPES, VALUE_TYPES, Fact
 from consistency_lint.facts.model import KEY, PLACE, Cell, Group, Member
-from consistency_lint.facts.names import words
+from consistency_lint.facts.names import says_other_layout, words
 from consistency_lint.facts.policy import Difference
 
 _ALIGNMENTS = (4, 8, 16, 32, 64, 128, 256)
-_OFTEN_PADDED = ("Q8_0", "Q3_K", "Q6_K")  # engines align these for a GPU, and leave the others as they are
 _SMALL_BLOCK = 32
 _BLOCK_LENGTHS = (32, 64, 128, 256)
-# Forks had types of these names, with other ids and layouts, before GGML did.
-_FORKED = frozenset(("Q1_0", "Q2_0", "NVFP4"))
-_FORKS_VALUES: dict[str, dict[str, tuple[int, ...]]] = {
-    TYPE_IDS.id: {"MXFP4": (4,)},  # Ollama's
-    BLOCK_BYTES.id: {"Q1_0": (6,), "Q2_0": (10, 34), "NVFP4": (9, 18)},
-    BLOCK_WEIGHTS.id: {"Q1_0": (32,), "Q2_0": (32, 128), "NVFP4": (16, 32)},
-}
-_FLOATS = frozenset(("F16", "BF16", "F32", "F64"))
-_INTEGERS = ("I8", "I16", "I32")
-_LAST_OLD_INTEGER_ID = 24  # until 2024 the integers followed the last quantised type
 
 
 class Pair(NamedTuple):
@@ -51,12 +39,12 @@ _MEANT = Explained(Difference.MEANT)
 
 def explain(pair: Pair, column: Sequence[Pair], fact: Fact, group: Group, described: str) -> Explained:
     is_also_right = any(other.type == pair.type and other.agrees for other in column)
-    is_sentinel = pair.found < 0 or (fact.kind is not Kind.ID and not 0 < pair.found <= policy.LARGEST_SIZE)
-    if is_sentinel or pair.found in _FORKS_VALUES.get(fact.id, {}).get(pair.type, ()):
+    is_sentinel = pair.found < 0 or (fact.kind != "id" and not 0 < pair.found <= policy.LARGEST_SIZE)
+    if is_sentinel or pair.found in fact.variants.get(pair.type, ()):
         return _MEANT
     if (is_also_right and group.is_conditional) or _has_another_shape(pair, column):
         return _MEANT
-    if fact.kind is Kind.ID:
+    if fact.kind == "id":
         return _explain_id(pair, column, fact, group, is_also_right=is_also_right)
     return _explain_size(pair, column, fact, described)
 
@@ -68,7 +56,7 @@ def _has_another_shape(pair: Pair, column: Sequence[Pair]) -> bool:
 
 
 def _explain_id(pair: Pair, column: Sequence[Pair], fact: Fact, group: Group, *, is_also_right: bool) -> Explained:
-    if pair.type in _FORKED or pair.found > policy.HIGHEST_COPIED_ID:
+    if pair.type in TYPES.forked or pair.found > policy.HIGHEST_COPIED_ID:
         return _MEANT
     if is_also_right and pair.cell.column == KEY:
         # A retired id is read as its nearest relative, and a plain number as a wider one.
@@ -76,34 +64,35 @@ def _explain_id(pair: Pair, column: Sequence[Pair], fact: Fact, group: Group, *,
             return _MEANT
         return Explained(Difference.DOUBTFUL, "the right id leads there too, so this may be a fallback")
     owners = [other for other in column if other.agrees and other.found == pair.found]
-    if any(other.cell.span == pair.cell.span or {other.type, pair.type} <= _FLOATS for other in owners):
+    if any(other.cell.span == pair.cell.span or {other.type, pair.type} <= {*TYPES.floats} for other in owners):
         return Explained(Difference.DOUBTFUL, f"it may be stored as {owners[0].type}")
     if fact is VALUE_TYPES and pair.cell.column == PLACE:
         return Explained(Difference.DOUBTFUL, "the order of the list may not matter")
-    if fact is TYPE_IDS and pair.type in _INTEGERS and _has_old_integers(column):
-        if os.path.basename(group.identity.path) == "ggml.h":
+    if fact is TYPE_IDS and pair.type in TYPES.renumbered and _has_former_ids(column):
+        if os.path.basename(group.identity.path) == TYPES.home:
             return _MEANT  # an old GGML is its own original
-        return Explained(Difference.STALE, "GGML renumbered its integer types in 2024")
+        return Explained(Difference.STALE, TYPES.renumbered_why)
     return Explained(Difference.WRONG)
 
 
-def _has_old_integers(column: Sequence[Pair]) -> bool:
-    firsts = {pair.found - _INTEGERS.index(pair.type) for pair in column if pair.type in _INTEGERS}
-    return len(firsts) == 1 and TYPE_IDS.values["Q8_K"] < firsts.pop() < _LAST_OLD_INTEGER_ID
+def _has_former_ids(column: Sequence[Pair]) -> bool:
+    firsts = {pair.found - TYPES.renumbered.index(pair.type) for pair in column if pair.type in TYPES.renumbered}
+    return len(firsts) == 1 and firsts.pop() in TYPES.former_ids
 
 
 def _explain_size(pair: Pair, column: Sequence[Pair], fact: Fact, described: str) -> Explained:
     if pair.type in PLAIN and pair.found in [length * pair.expected for length in _BLOCK_LENGTHS]:
         return _MEANT  # plain numbers can be taken in blocks of any length
-    if _is_regrouped(pair) or OTHER_LAYOUT.search(described) or OTHER_LAYOUT.search(pair.member.remark):
+    if _is_regrouped(pair) or says_other_layout(f"{described} {pair.member.remark}"):
         return _MEANT
     other = BLOCK_WEIGHTS if fact is BLOCK_BYTES else BLOCK_BYTES
     if pair.found == other.values[pair.type] and "size" in words(pair.member.name):
         return _MEANT  # one constant's BLOCK_SIZE is in bytes, and another's in weights
-    if pair.type in _FORKED:
+    if pair.type in TYPES.forked:
         return Explained(Difference.DOUBTFUL, "forks have other layouts under this name")
-    if fact is BLOCK_BYTES and (pair.type, pair.found) == ("Q8_1", 40):
-        return Explained(Difference.HARMLESS, "its two scales were once 32 bits wide, as the `gguf` package still says")
+    harmless, why = fact.harmless.get(pair.type, (None, ""))
+    if pair.found == harmless:
+        return Explained(Difference.HARMLESS, why)
     return _explain_bytes(pair, column) if fact is BLOCK_BYTES else Explained(Difference.WRONG)
 
 
@@ -112,7 +101,7 @@ def _explain_bytes(pair: Pair, column: Sequence[Pair]) -> Explained:
     padded, rescaled = _padded_alike(column), [each for each in column if _is_rescaled(each)]
     if any(pair in alike and len(alike) >= policy.MEMBERS_OF_A_DESIGN for alike in (padded, rescaled)):
         return _MEANT
-    if pair in padded or (pair.type in _OFTEN_PADDED and any(_is_padded(pair, to) for to in _ALIGNMENTS)):
+    if pair in padded or (pair.type in TYPES.often_padded and any(_is_padded(pair, to) for to in _ALIGNMENTS)):
         return Explained(Difference.DOUBTFUL, "it may be padded")
     if pair in rescaled:
         return Explained(Difference.DOUBTFUL, "it may count the bytes of 32 weights")

@@ -9,8 +9,7 @@ from itertools import islice
 from consistency_lint.facts.blocks import read_block
 from consistency_lint.facts.brackets import openers_around
 from consistency_lint.facts.judge import judge
-from consistency_lint.facts.known import BLOCK_WEIGHTS, TYPE_WITH_ID
-from consistency_lint.facts.known import CONSTANTS as KNOWN_CONSTANTS
+from consistency_lint.facts.known import BLOCK_WEIGHTS, TYPE_WITH_ID, WORDS
 from consistency_lint.facts.listing import Entry, Listing
 from consistency_lint.facts.model import PLACE, Group
 from consistency_lint.facts.names import last_part, pattern_of, typed
@@ -54,9 +53,9 @@ def _ggmls_constant(document: Document, name: str, member: str) -> int | None:
     name, held = last_part(name), typed(member)
     if held and name in ("blockSize", "block_size"):  # as in `case Q4_0: return 2 + blockSize/2`
         return BLOCK_WEIGHTS.values.get(held.type)
-    if name not in KNOWN_CONSTANTS or re.search(rf"define[ \t]+{name}\b|{name}\b[\w :]*=(?!=)", document.code):
+    if name not in WORDS.constants or re.search(rf"define[ \t]+{name}\b|{name}\b[\w :]*=(?!=)", document.code):
         return None
-    return KNOWN_CONSTANTS[name]
+    return WORDS.constants[name]
 
 
 def _string_at(document: Document, sign: int) -> str:

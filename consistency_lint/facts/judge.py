@@ -4,21 +4,19 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from consistency_lint.facts import policy
-from consistency_lint.facts.claims import claims, description, says_file_type, says_only_weights
 from consistency_lint.facts.differences import Explained, Pair, explain
 from consistency_lint.facts.known import (
     FACTS,
     GGML_FILE_TYPES,
     LLAMA_FILE_TYPES,
-    RETIRED_FIRST,
     TYPE_IDS,
     TYPE_WITH_ID,
+    TYPES,
     VALUE_TYPES,
     Fact,
-    Kind,
 )
 from consistency_lint.facts.model import KEY, PLACE, Cell, Group, Member
-from consistency_lint.facts.names import last_part, typed
+from consistency_lint.facts.names import claims, description, last_part, says_only_weights, typed
 from consistency_lint.facts.policy import Difference, Evidence, Verdict
 
 
@@ -52,12 +50,11 @@ def _identified(group: Group) -> list[Judged]:
     for column, found in candidates.items():
         if sure - {column}:
             found = [
-                each._replace(evidence=each.evidence._replace(has_partner=each.fact.kind is not Kind.ID))
-                for each in found
+                each._replace(evidence=each.evidence._replace(has_partner=each.fact.kind != "id")) for each in found
             ]
         if found := [each for each in found if each.verdict.severity]:
             judged.append(max(found, key=_preference))
-    if any(each.fact.kind is Kind.ID and each.column != PLACE for each in judged):
+    if any(each.fact.kind == "id" and each.column != PLACE for each in judged):
         judged = [each for each in judged if each.column != PLACE]  # rows that give their ids may be in any order
     # A row holds each fact once. Another column that is like it, such as a tile's size, is something else.
     best = {each.fact.id: each for each in sorted(judged, key=_fit)}
@@ -65,7 +62,7 @@ def _identified(group: Group) -> list[Judged]:
 
 
 def _is_sure(judged: Judged) -> bool:
-    return judged.fact.kind is not Kind.WEIGHTS and judged.verdict.severity == "error"
+    return judged.fact.kind != "weights" and judged.verdict.severity == "error"
 
 
 def _fit(judged: Judged) -> tuple[int, bool]:
@@ -109,7 +106,7 @@ def _candidates(group: Group, column: str, cells: Sequence[tuple[Member, Cell]])
 
 
 def _may_be(fact: Fact, column: str, described: str, types: set[str | None]) -> bool:
-    if fact.kind is not Kind.ID:
+    if fact.kind != "id":
         return column not in (KEY, PLACE)
     if column.endswith(("*", "/")):
         return False
@@ -118,7 +115,7 @@ def _may_be(fact: Fact, column: str, described: str, types: set[str | None]) -> 
     # The file types are numbered much as the type ids are. `Q4_K_M` is only a file type, and `Q8_K` only a type.
     has_mixes = any(name in LLAMA_FILE_TYPES.values and name not in TYPE_IDS.values for name in types)
     has_only_types = any(name in TYPE_IDS.values and name not in GGML_FILE_TYPES.values for name in types)
-    if says_file_type(described):
+    if claims(described, LLAMA_FILE_TYPES):
         return fact is not TYPE_IDS
     if fact is TYPE_IDS:
         return True
@@ -130,29 +127,30 @@ def _may_be(fact: Fact, column: str, described: str, types: set[str | None]) -> 
 
 def _speaks_of(fact: Fact, member: Member, cell: Cell) -> bool:
     """A number that only an id names cannot be that id; and `FTYPE_Q4_0 => TYPE_Q4_0` copies no number."""
-    if fact.kind is not Kind.ID:
+    if fact.kind != "id":
         return True
     return not member.name.isdecimal() and not typed(last_part(cell.literal))
 
 
 def _evidence(fact: Fact, pairs: Sequence[Pair], differing: Sequence[Pair], described: str) -> Evidence:
+    obvious = {*fact.obvious}
     right = {pair.type: pair.found for pair in pairs if pair.agrees}
     wrong = {pair.type for pair in differing}
-    telling = {name: value for name, value in right.items() if name not in fact.obvious}
+    telling = {name: value for name, value in right.items() if name not in obvious}
     numbers = sorted(pair.found for pair in pairs)
     return Evidence(
         kind=fact.kind,
         agreeing=len(right),
         differing=len(wrong),
         telling_agreeing=len(telling),
-        telling_differing=len(wrong - fact.obvious),
+        telling_differing=len(wrong - obvious),
         is_named=claims(described, fact),
         is_counted=not any(pair.cell.literal for pair in pairs),
-        starts_right=len(fact.obvious & right.keys()) >= policy.OBVIOUS_AT_THE_START and not fact.obvious & wrong,
-        starts_wrong=bool(fact.obvious & wrong),
-        fills_gap=any(pair.found in RETIRED_FIRST for pair in differing),
+        starts_right=len(obvious & right.keys()) >= policy.OBVIOUS_AT_THE_START and not obvious & wrong,
+        starts_wrong=bool(obvious & wrong),
+        fills_gap=any(pair.found in TYPES.first_gap for pair in differing),
         is_dense=fact is not VALUE_TYPES and numbers == list(range(numbers[0], numbers[0] + len(numbers))),
         varies=len(set(telling.values())) > 1,
-        is_uniform=len({pair.expected for pair in pairs if pair.type not in fact.obvious}) == 1,
+        is_uniform=len({pair.expected for pair in pairs if pair.type not in obvious}) == 1,
         says_only_weights=says_only_weights(described),
     )

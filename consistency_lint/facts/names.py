@@ -1,15 +1,21 @@
-"""Names as words, so that `GGML_TYPE_Q4_K`, `TypeQ4K` and `"q4_k"` are seen to hold one type."""
+"""Names as words, so that `TypeQ4K` and `"q4_k"` are seen to hold one type; and what names claim."""
 
 import re
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from consistency_lint.facts.known import FACTS
+from consistency_lint.facts.known import FACTS, LLAMA_FILE_TYPES, PLAIN, TYPE_IDS, WORDS, Fact
+from consistency_lint.facts.model import Group
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _LETTER_APART = re.compile(r"[A-Za-z]_[A-Za-z]")  # T_Q2_0 is not TQ2_0
 _LONGEST_TYPE = 4  # in words, as in q 4 k m
+_SPELLINGS = {name.lower().replace("_", ""): name for fact in FACTS.values() for name in fact.values} | {
+    **WORDS.spellings
+}
+_QUANTISED = {*TYPE_IDS.values, *LLAMA_FILE_TYPES.values} - {*PLAIN}
+_SHORT_NAME = re.compile(WORDS.short_names["pattern"])  # ggml writes QK4_0 for the weights of Q4_0
 
 
 class Typed(NamedTuple):
@@ -19,29 +25,19 @@ class Typed(NamedTuple):
     type: str
     suffix: tuple[str, ...]
 
+    @property
+    def is_quantised(self) -> bool:
+        return self.type in _QUANTISED
+
 
 def words(name: str) -> tuple[str, ...]:
     return tuple(word.lower() for word in _WORD.findall(name))
 
 
-def _spellings() -> dict[str, str]:
-    """Every way to write each type, in lower case and without separators."""
-    spellings = {"".join(words(name)): name for fact in FACTS.values() for name in fact.values}
-    for bits in (8, 16, 32, 64):
-        spellings |= {f"int{bits}": f"I{bits}", f"uint{bits}": f"U{bits}"}
-    for bits in (16, 32, 64):
-        spellings |= {f"float{bits}": f"F{bits}", f"fp{bits}": f"F{bits}"}
-    return spellings | {"bfloat16": "BF16", "boolean": "BOOL", "str": "STRING", "arr": "ARRAY"}
-
-
-_SPELLINGS = _spellings()
-_WEIGHTS_CONSTANT = re.compile(r"QK(?=\d_[01]$)")  # ggml writes QK4_0 for the weights of Q4_0
-
-
 @lru_cache(maxsize=4096)
 def typed(name: str) -> Typed | None:
     """The type in a name. Of two, as in `dot_f32_q4_0`, a quantised one counts, and then the first."""
-    name = _WEIGHTS_CONSTANT.sub("QK_Q", name)
+    name = _SHORT_NAME.sub(WORDS.short_names["meaning"], name)
     matches = [*_WORD.finditer(name)]
     parts = tuple(match[0].lower() for match in matches)
     found = []
@@ -52,7 +48,7 @@ def typed(name: str) -> Typed | None:
             if known := _SPELLINGS.get("".join(parts[start:end])):
                 found.append(Typed(parts[:start], known, parts[end:]))
                 break
-    quantised = [each for each in found if "Q" in each.type]
+    quantised = [each for each in found if each.is_quantised]
     return (quantised or found)[0] if found else None
 
 
@@ -73,7 +69,32 @@ def pattern_of(names: Sequence[str]) -> str:
     spans = [word.span() for word in _WORD.finditer(names[0])]
     if not name or not (name.prefix or name.suffix):
         return ""
-    if _WEIGHTS_CONSTANT.match(names[0]):
-        return "QK*"
+    if _SHORT_NAME.match(names[0]):
+        return WORDS.short_names["shown"]
     start, end = spans[len(name.prefix)][0], spans[-1 - len(name.suffix)][1]
     return f"{names[0][:start]}*{names[0][end:]}"
+
+
+def description(group: Group, column: str) -> str:
+    """The words of a group's own name, of what its members' names share, and of a column's field."""
+    name = next(filter(None, (typed(member.name) for member in group.members)), None)
+    affixes = (*name.prefix, *name.suffix) if name else ()
+    return " ".join((*words(group.symbol), *affixes, *words(column)))
+
+
+def claims(described: str, fact: Fact) -> bool:
+    return bool(re.search(fact.claims, described))
+
+
+def says_only_weights(described: str) -> bool:
+    return bool(re.search(WORDS.only_weights, described))
+
+
+def says_other_layout(text: str) -> bool:
+    return bool(re.search(WORDS.other_layout, " ".join(words(text))))
+
+
+def says_origin(text: str) -> bool:
+    """Whether a name, or a whole file, speaks of the project that the facts come from."""
+    folded = f" {text.lower()}"
+    return any(word in folded for word in WORDS.origin)

@@ -58,9 +58,9 @@ _OWN = Verdict(None, "its numbers are the project's own")
 
 def identify(evidence: Evidence) -> Verdict:
     """Is this column surely that fact?"""
-    if evidence.kind is Kind.ID and _is_in_step_by_chance(evidence):
+    if evidence.kind == "id" and _is_in_step_by_chance(evidence):
         return _OWN
-    if evidence.kind is Kind.WEIGHTS:
+    if evidence.kind == "weights":
         return _identify_weights(evidence)
     agreement = f"{evidence.agreeing} of its {evidence.agreeing + evidence.differing} members agree"
     if _is_sure_by_content(evidence):
@@ -93,13 +93,13 @@ def _is_sure_by_name(evidence: Evidence) -> bool:
         return False
     if evidence.telling_agreeing >= TELLING_BEYOND_DOUBT:
         return True
-    is_own_numbering = evidence.kind is Kind.ID and evidence.is_dense
+    is_own_numbering = evidence.kind == "id" and evidence.is_dense
     return _has_majority(evidence) and evidence.telling_agreeing >= TELLING_IF_NAMED and not is_own_numbering
 
 
 def _is_renumbered(evidence: Evidence) -> bool:
     """Ids that are written out under GGML's own name, start as GGML's do, and then go their own way."""
-    return evidence.kind is Kind.ID and evidence.is_named and evidence.starts_right and not evidence.is_counted
+    return evidence.kind == "id" and evidence.is_named and evidence.starts_right and not evidence.is_counted
 
 
 def _identify_weights(evidence: Evidence) -> Verdict:
@@ -127,8 +127,8 @@ def is_worth_a_finding(differences: Iterable[Difference]) -> bool:
 class Setting(NamedTuple):
     """What stands around a group."""
 
-    group_says_ggml: bool
-    file_says_ggml: bool
+    group_says_origin: bool
+    file_says_origin: bool
     has_right_sibling: bool  # another group in the file is the same fact, with no fault
     is_prose: bool
 
@@ -137,8 +137,8 @@ def judge_member(evidence: Evidence, difference: Difference, setting: Setting) -
     """Of a member that differs, and is not meant to."""
     verdict = identify(evidence)
     # Block sizes follow from the formats. Ids are anybody's to choose, and an inner enum often starts as GGML's does.
-    is_tied = setting.group_says_ggml or (setting.file_says_ggml and not setting.has_right_sibling)
-    if evidence.kind is Kind.ID and not is_tied:
+    is_tied = setting.group_says_origin or (setting.file_says_origin and not setting.has_right_sibling)
+    if evidence.kind == "id" and not is_tied:
         return Verdict("warning", f"{verdict.reason}, but nothing says that its numbers must be GGML's")
     is_sure = difference is Difference.WRONG and not setting.is_prose
     return verdict if is_sure else verdict._replace(severity="warning")

@@ -2,16 +2,11 @@
 
 import re
 
+from consistency_lint.syntax.comments import is_marked_as_generated
 from consistency_lint.syntax.languages import GO, PTX, RUST
 from consistency_lint.tables.model import Table
 
-_GENERATED = re.compile(
-    r"(?i)@generated|do not (?:edit|modify)|auto(?:matically)?[- ]?generated|machine[- ]generated"
-    r"|(?:code|file)(?: is| was)? generated|generated (?:by|from|with|using|automatically|file|code)"
-)
 _ON_PURPOSE = re.compile(r"(?i)\b(?:deliberate|intentional|on purpose|tweaked|non-?standard|not a typo)")
-_HEADER_LENGTH = 2000
-_COMMENT_LENGTH = 300
 # How compiled shaders, programs, images, archives and fonts start.
 _MAGIC_BYTES = (
     *(b"DXBC", b"MTLB", b"\x03\x02\x23\x07", b"\x7fELF", b"\0asm"),
@@ -24,11 +19,6 @@ def is_generated(table: Table) -> bool:
     text = table.document.text
     is_in_a_string = text is not text.file  # then this is the generator
     return not is_in_a_string and is_marked_as_generated(text.file.value, table.identity.offset)
-
-
-def is_marked_as_generated(text: str, at: int) -> bool:
-    """By the head of the file, or by the comment above that place."""
-    return bool(_GENERATED.search(text, 0, _HEADER_LENGTH) or _GENERATED.search(text, max(0, at - _COMMENT_LENGTH), at))
 
 
 def is_said_to_be_meant(table: Table) -> bool:

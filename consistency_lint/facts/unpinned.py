@@ -1,30 +1,31 @@
 """Groups that are one of GGML's facts, with no config."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from consistency_lint.checks.fact_findings import Tally, Wrong, fact_finding
 from consistency_lint.facts import policy
-from consistency_lint.facts.claims import says_ggml
 from consistency_lint.facts.differences import Explained, Pair
+from consistency_lint.facts.findings import Tally, Wrong, fact_finding
 from consistency_lint.facts.judge import Judged, judge
-from consistency_lint.facts.known import TYPE_IDS, Kind
+from consistency_lint.facts.known import TYPE_IDS
 from consistency_lint.facts.model import Group
-from consistency_lint.facts.names import last_part
+from consistency_lint.facts.names import last_part, says_origin
 from consistency_lint.findings import Finding, Report, Skipped
-from consistency_lint.project import Project
+from consistency_lint.syntax.comments import is_marked_as_generated
 from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.files import Files
 from consistency_lint.syntax.languages import MARKDOWN
 from consistency_lint.system.paths import shown
-from consistency_lint.tables.verdicts.origins import is_marked_as_generated
 from consistency_lint.wording import count, some
 
 _NAMES_SHOWN = 3
 _HELP = "if these numbers are the project's own, say so: `consistency-lint: ignore[fact-drift]` in a comment"
 
 
-def check_known_facts(project: Project, groups: Sequence[Group], tally: Tally, report: Report) -> Iterator[Finding]:
+def check_known_facts(
+    files: Files, groups: Sequence[Group], asked_about: Callable[[str], bool], tally: Tally, report: Report
+) -> Iterator[Finding]:
     judged = [(group, judge(group)) for group in groups]
     wrong_constants = {
         (group.identity.path, pair.member.name, pair.found)
@@ -45,7 +46,7 @@ def check_known_facts(project: Project, groups: Sequence[Group], tally: Tally, r
             and (group.identity.path, last_part(pair.cell.literal), pair.found) not in wrong_constants
         ]
         if wrong:
-            document = project.files.open(project.files.name(group.identity.path))
+            document = files.open(files.name(group.identity.path))
             finding = _finding(document, group, wrong, right)
             if finding.severity == "warning" and is_marked_as_generated(document.text.value, group.span[0]):
                 why = f"it differs from {finding.canonical}, but it is generated"
@@ -54,7 +55,7 @@ def check_known_facts(project: Project, groups: Sequence[Group], tally: Tally, r
                 yield finding
         for pair in (pair for column in columns for pair in column.pairs if pair not in column.excused):
             tally.add(group, pair.member, pair.cell)
-    report.skipped += _not_compared([each for each in judged if project.asked_about(each[0].identity.path)], tally)
+    report.skipped += _not_compared([each for each in judged if asked_about(each[0].identity.path)], tally)
 
 
 def _finding(
@@ -62,13 +63,13 @@ def _finding(
 ) -> Finding:
     """`right` holds each file and fact for which some group has no fault."""
     path = group.identity.path
-    file_says_ggml = says_ggml(os.path.basename(path)) or says_ggml(document.text.value)
+    file_says_origin = says_origin(os.path.basename(path)) or says_origin(document.text.value)
 
     def verdict_of(each: tuple[Judged, Pair, Explained]) -> policy.Verdict:
         column, pair, why = each
         setting = policy.Setting(
-            group_says_ggml=says_ggml(f"{group.symbol} {pair.member.name} {pair.cell.column}"),
-            file_says_ggml=file_says_ggml,
+            group_says_origin=says_origin(f"{group.symbol} {pair.member.name} {pair.cell.column}"),
+            file_says_origin=file_says_origin,
             has_right_sibling=(path, column.fact.id) in right,
             is_prose=document.language is MARKDOWN,
         )
@@ -85,7 +86,7 @@ def _finding(
 
 def _wrong(column: Judged, pair: Pair, why: Explained) -> Wrong:
     fact = column.fact
-    is_size = fact.kind is not Kind.ID
+    is_size = fact.kind != "id"
     return Wrong(
         pair.member,
         pair.cell,
@@ -93,7 +94,7 @@ def _wrong(column: Judged, pair: Pair, why: Explained) -> Wrong:
         index_=TYPE_IDS.values[pair.type] if is_size else pair.expected,
         source=fact.id,
         name=pair.type,
-        unit=f" {fact.noun}" if is_size else "",
+        unit=f" {fact.kind}" if is_size else "",
         remark=why.why,
     )
 
