@@ -1,5 +1,6 @@
 """Declarations that start with their type: C and its kernel languages, GLSL, PTX, Java, C#, D and Dart."""
 
+from bisect import bisect
 from collections.abc import Iterator
 
 from consistency_lint import limits
@@ -147,12 +148,13 @@ def _with_a_body(head: Head, tokens: Tokens) -> list[Item]:
         if tokens[at].is_word:
             head.take_attribute(tokens, at)
     own, after = head.copy(), tokens[brace + 1 :]
+    names_start = after[0].start if after else head.span[1]
+    own.attributes = [each for each in head.attributes if each.at < names_start]
+    head.attributes = [each for each in head.attributes if not tokens[keyword].start < each.at < names_start]
     definition = _definition(own, tokens[keyword:brace], tokens[brace], after)
     if definition is None:
         return []
-    items: list[Item] = [definition]
-    for part in split(after, ","):
-        items += _variable(head, definition, part)
+    items: list[Item] = [definition, *_variables(head, definition, after)]
     if "typedef" in head.modifiers and not definition.name:
         definition.name, definition.at = items[-1].name, items[-1].at
     return items
@@ -246,7 +248,7 @@ def _declaration(head: Head, tokens: Tokens, within: Item | None) -> list[Item]:
         return []
     if is_assignment:
         return list(_assignment(head, tokens, end))
-    items = [item for part in split(tokens[first:], ",") for item in _variable(head, base, part)]
+    items = [*_variables(head, base, tokens[first:])]
     return items if items and items[0].at < span_of(tokens[: end + 1])[1] else []
 
 
@@ -363,9 +365,20 @@ def _is_an_attribute(tokens: Tokens, words: list[int]) -> bool:
     return looks_like_a_macro(last) and is_after_a_name and has_a_type and not is_after_a_type
 
 
-def _variable(shared: Head, base: Type | None, tokens: Tokens) -> list[Item]:
+def _variables(shared: Head, base: Type | None, tokens: Tokens) -> Iterator[Item]:
+    """An attribute before the first declarator is said of them all, and a later one only of its own."""
+    commas = [each.start for each in tokens if each.text == ","]
+    for part in split(tokens, ","):
+        head, place = shared.copy(), bisect(commas, part[0].start)
+        head.attributes = [
+            each for each in shared.attributes if each.at < tokens[0].start or bisect(commas, each.at) == place
+        ]
+        yield from _variable(head, base, part)
+
+
+def _variable(head: Head, base: Type | None, tokens: Tokens) -> list[Item]:
     """One declarator, with its value."""
-    head, end = shared.copy(), find(tokens, _ENDS_A_HEAD)
+    end = find(tokens, _ENDS_A_HEAD)
     declarator = declarator_in(head, tokens[:end])
     is_bit_field = text_at(tokens, end) == ":" and head.document.language.is_c
     if declarator is None:

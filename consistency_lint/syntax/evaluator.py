@@ -452,12 +452,12 @@ class _Evaluator:
 
 
 def _size_of(scope: Scope, written: Type | None) -> int:
-    if written and scope.sources.size_of:
-        return scope.sources.size_of(scope, written)
     kind, home = resolved(scope, written)
     if isinstance(kind, Array) and kind.length:
         return length_of(home, kind.length) * _size_of(home, kind.element)
     is_scalar = isinstance(kind, Named) and not vector_named(kind.name) and "double" not in kind.name.split()[1:]
     if is_scalar and (number := number_type(home, kind)):
         return number.bits // 8
+    if written and scope.sources.size_of:
+        return scope.sources.size_of(scope, written)
     raise _NotConstant

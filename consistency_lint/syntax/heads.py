@@ -56,7 +56,8 @@ class Head:
         while text_at(tokens, at + 1) in (".", "::") and at + 2 < len(tokens):
             at += 2
         has_arguments = text_at(tokens, at + 1) == "("
-        self.attributes.append(Attribute(tokens[at].text.lstrip("@"), tokens[at + 1].inside if has_arguments else None))
+        arguments = tokens[at + 1].inside if has_arguments else None
+        self.attributes.append(Attribute(tokens[at].text.lstrip("@"), arguments, tokens[at].start))
         return at + 1 + has_arguments
 
     def take_listed(self, brackets: Token) -> None:
@@ -66,7 +67,8 @@ class Head:
             brackets = inside[0]
         for element in elements_in(self.document, *brackets.inside):
             if element.mark and element.tokens[element.mark].text == "=":
-                self.attributes.append(Attribute(element.key[-1].text, (element.value[0].start, element.span[1])))
+                start, end = element.span
+                self.attributes.append(Attribute(element.key[-1].text, (element.value[0].start, end), start))
             else:
                 self.take_attribute(element.value, 0)
 

@@ -17,6 +17,7 @@ class Attribute(NamedTuple):
 
     name: str
     arguments: Span | None = None
+    at: int = 0  # in C, its place says what it is about
 
 
 class Named(NamedTuple):

@@ -51,7 +51,8 @@ _CONTROL = frozenset(
     "if else elif elsif for while do switch match case default when return try except finally with yield throw raise"
     " guard defer go lambda assert del print echo".split()
 )
-_BLOCKS_OF_ITEMS = frozenset(("lazy_static", "thread_local"))
+_BLOCKS_OF_ITEMS = frozenset(("lazy_static", "thread_local", "bitflags"))
+_SAYS_NOTHING = frozenset((("pub", "("), ("private", "("), ("public", "("), ("r", "#")))  # the last as in `r#type`
 _ASSIGNS = ("=", ":=")
 _EQUATES = frozenset(("equ", "set", "equiv", "assign"))
 _PYTHON_ENUMS: dict[str, Counting] = {"Enum": "auto", "IntEnum": "auto", "Flag": "flags", "IntFlag": "flags"}
@@ -76,8 +77,8 @@ def declared_by(document: Document, tokens: Tokens, body: Span | None = None, wi
         return _after_keyword(head, keyword, rest, body)
     if keyword in _VARIABLES and text_at(rest, 0) == "[":
         return []  # it takes a list apart
-    if keyword in _BLOCKS_OF_ITEMS and texts_of(rest) == ["!", "{"]:
-        return [Namespace(**head.of(None), body=rest[1].inside)]
+    if keyword in _BLOCKS_OF_ITEMS and texts_of(rest) in (["!", "{"], ["::", keyword, "!", "{"]):
+        return [Namespace(**head.of(None), body=rest[-1].inside)]
     if keyword == "define" and document.language is PHP and texts_of(rest) == ["("]:
         return _defined(head, rest[0])
     if (
@@ -104,7 +105,7 @@ def _without_decoration(head: Head, tokens: Tokens) -> Tokens:
         elif token.text == "extern" and following in (STRING, "{"):
             head.modifiers.add(token.text)
             at += 1 + (following == STRING)
-        elif token.text in ("pub", "private", "public") and following == "(":
+        elif (token.text, following) in _SAYS_NOTHING:
             at += 2
         elif _is_a_modifier(tokens, at):
             head.modifiers.add(token.text)

@@ -147,26 +147,38 @@ def in_every_build(
     """The result, if every build that compiles the scope gives one of the same `essence`."""
     if scope.build.taken is not None:
         return compute(scope)
-    outcomes = [*_outcomes(scope, compute)]
-    sound = [each for each in outcomes if BROKEN not in each.asked] or outcomes
-    if not sound:
-        raise Unreadable("no build compiles it")
-    for outcome in sound:
+    outcomes = _sound_outcomes(scope, compute)
+    for outcome in outcomes:
         if isinstance(outcome.result, Unreadable):
             raise outcome.result
-    first, *others = sound
+    first, *others = outcomes
     for other in others:
         if essence(other.result) != essence(first.result):
-            condition = min(other.taken ^ first.taken)
-            raise Unreadable(f"it depends on whether `{condition}` holds in the build")
+            raise depends_on(other.taken ^ first.taken)
     result: Result = first.result
     return result
+
+
+def in_each_build(scope: Scope, compute: Callable[[Scope], Result]) -> dict[frozenset[str], Result | Unreadable]:
+    """What each build that compiles the scope gives, by the open conditions that hold in it."""
+    return {each.taken: each.result for each in _sound_outcomes(scope, compute)}
+
+
+def depends_on(conditions: frozenset[str]) -> Unreadable:
+    return Unreadable(f"it depends on whether `{min(conditions)}` holds in the build")
 
 
 class _Outcome(NamedTuple):
     result: Any
     taken: frozenset[str]
     asked: list[str]
+
+
+def _sound_outcomes(scope: Scope, compute: Callable[[Scope], object]) -> list[_Outcome]:
+    outcomes = [*_outcomes(scope, compute)]
+    if not outcomes:
+        raise Unreadable("no build compiles it")
+    return [each for each in outcomes if BROKEN not in each.asked] or outcomes
 
 
 def _outcomes(scope: Scope, compute: Callable[[Scope], object]) -> Iterator[_Outcome]:

@@ -126,7 +126,7 @@ def _goes_on_after_braces(document: Document, head: Span, at: int, end: int) -> 
         if _ASSIGNS.search(code, *head) and not code.startswith("[[", at):
             return True
     elif document.language is ZIG:
-        return bool(_ASSIGNS.search(code, *head))
+        return code.startswith("align(", at) or bool(_ASSIGNS.search(code, *head))
     text = code[head[0] : head[1]]
     may_be_record = document.language.preprocessor and any(word in text for word in _RECORD_WORDS)
     return may_be_record and bool(_RECORD_HEAD.search(text))
