@@ -147,7 +147,7 @@ def in_every_build(
     """The result, if every build that compiles the scope gives one of the same `essence`."""
     if scope.build.taken is not None:
         return compute(scope)
-    outcomes = _sound_outcomes(scope, compute)
+    outcomes = [*_sound_outcomes(scope, compute)]
     for outcome in outcomes:
         if isinstance(outcome.result, Unreadable):
             raise outcome.result
@@ -159,9 +159,11 @@ def in_every_build(
     return result
 
 
-def in_each_build(scope: Scope, compute: Callable[[Scope], Result]) -> dict[frozenset[str], Result | Unreadable]:
-    """What each build that compiles the scope gives, by the open conditions that hold in it."""
-    return {each.taken: each.result for each in _sound_outcomes(scope, compute)}
+def in_each_build(
+    scope: Scope, compute: Callable[[Scope], Result]
+) -> Iterator[tuple[frozenset[str], Result | Unreadable]]:
+    """The open conditions that hold in each build that compiles the scope, and what that build gives."""
+    return ((each.taken, each.result) for each in _sound_outcomes(scope, compute))
 
 
 def depends_on(conditions: frozenset[str]) -> Unreadable:
@@ -174,11 +176,18 @@ class _Outcome(NamedTuple):
     asked: list[str]
 
 
-def _sound_outcomes(scope: Scope, compute: Callable[[Scope], object]) -> list[_Outcome]:
-    outcomes = [*_outcomes(scope, compute)]
-    if not outcomes:
+def _sound_outcomes(scope: Scope, compute: Callable[[Scope], object]) -> Iterator[_Outcome]:
+    """Those of builds that are broken count only if all are."""
+    broken, has_sound = [], False
+    for outcome in _outcomes(scope, compute):
+        if BROKEN in outcome.asked:
+            broken.append(outcome)
+        else:
+            has_sound = True
+            yield outcome
+    if not has_sound and not broken:
         raise Unreadable("no build compiles it")
-    return [each for each in outcomes if BROKEN not in each.asked] or outcomes
+    yield from () if has_sound else broken
 
 
 def _outcomes(scope: Scope, compute: Callable[[Scope], object]) -> Iterator[_Outcome]:

@@ -54,9 +54,9 @@ def missing(scope: Scope, name: str, message: str) -> Unreadable:
 
 def outside_names(scope: Scope, parts: Sequence[str]) -> list[tuple[str, ...]]:
     """What a name may be with its library spelled out: `glam::Vec3` for `Vec3`."""
-    first = find(scope, parts[:1])
-    if first:
-        item = first.item
+    for item, _ in _Search(scope).path(scope, parts[:1], ANYTHING):
+        if "impl" in item.modifiers:  # it adds to a type that is defined elsewhere
+            continue
         return [(*filter(None, [item.file]), *item.path, *parts[1:])] if isinstance(item, Import) else []
     headers = [outline(part.document) for part in scope.part.unit.parts[1:]]
     globs = [each for block in (*scope.block.outwards(), *headers) for each in block.glob_imports]

@@ -73,6 +73,7 @@ CASES = [
     ("c", "typedef struct s { int a : 3; _Atomic(long) b; } __attribute__((packed)) s_t, *p_t;", "struct s@packed {a: int; b: _Atomic<long>}; type s_t = record; type p_t = *record"),
     ("c", "alignas(8) int a __attribute__((packed)), b; struct {} c, d __attribute__((unused));", "a@alignas@packed: int; b@alignas: int; struct  {}; c: record; d@unused: record"),
     ("rs", 'struct S { r#type: Option<extern "C" fn(f: fn(u8), b: u8)>, n: u8 }', 'struct S {type: Option<extern "C" fn(f: fn(u8), b: u8)>; n: u8}'),
+    ("cpp", "struct A final : B { int c; };", "struct A {c: int}"),
     ("rs", "bitflags::bitflags! { struct F: u32 {} }", "namespace  {struct F {}}"),
     ("zig", "const S = extern struct { a: extern union { b: u8 } align(2), c: u8 };", "struct S {a@align: record; c: u8}"),
     ("c", "typedef struct { char a; } PACKED name; struct x y; struct z;", "struct name@PACKED {a: char}; type name@PACKED = record; y: x; struct z {-}"),
