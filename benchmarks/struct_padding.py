@@ -10,81 +10,74 @@ import random
 import sys
 from collections import Counter
 from contextlib import chdir
+from functools import cache, partial
 
-from consistency_lint.checks.ledger import Ledger
-from consistency_lint.checks.structs import check_structs
 from consistency_lint.checks.survey import Survey
+from consistency_lint.findings import Report
 from consistency_lint.project import open_project
 from consistency_lint.structs.blocks import format_named
 from consistency_lint.structs.buffers import Buffers
-from consistency_lint.structs.find import placed_structs
-from consistency_lint.structs.mirrors import Layouts, mirrors
-from consistency_lint.structs.model import HOSTS, Dialect
+from consistency_lint.structs.check import check_structs
+from consistency_lint.structs.find import sighted
+from consistency_lint.structs.layout import layouts_of
+from consistency_lint.structs.mirrors import mirrors
+from consistency_lint.structs.model import HOSTS, Packing
 from consistency_lint.structs.names import key_of
-from consistency_lint.structs.read import structs_in
-from consistency_lint.structs.scope import Scopes
+from consistency_lint.structs.pairing import Hosts
+from consistency_lint.structs.read import sightings_in
+from consistency_lint.syntax.languages import GLSL, WGSL
+from consistency_lint.syntax.sources import Sources
 from consistency_lint.system.inputs import Inputs
 from consistency_lint.workspace import Workspace
 
 MOST_PLANTS = 12  # in one project
-PADDING = {Dialect.WGSL: "_pad99: vec4<f32>, ", Dialect.GLSL: "vec4 _pad99; "}
+PADDING = {WGSL: "_pad99: vec4<f32>, ", GLSL: "vec4 _pad99; "}
 
 
-def subjects(structs, layouts, buffers):
+def subjects(sightings, sources):
     """Each kernel struct that has a host, with that host's fields and whether `check` compares the two."""
-    compared = {each.kernel.struct.identity: each for each in mirrors(structs, layouts, buffers, set())}
+    read, buffers = cache(partial(sighted, sources=sources)), Buffers(sources, sightings)
+    compared = {each.kernel.struct.identity: each for each in mirrors(sightings, Hosts(sightings, read, buffers))}
+    structs = [*filter(None, map(read, sightings))]
     for struct in structs:
-        if struct.dialect in HOSTS or format_named(struct.name):
+        if struct.language in HOSTS or format_named(struct.name):
             continue
         if pair := compared.get(struct.identity):
-            if not pair.difference:
+            if not pair.differences:
                 yield struct, pair.host.struct.keys, "compared"
         elif buffers.holding(struct).uses:
-            hosts = (each for each in layouts.scopes.by_name[struct.name] if each.dialect in HOSTS)
+            hosts = (each for each in structs if each.name == struct.name and each.language in HOSTS)
             if host := next((each for each in hosts if len({*each.keys} & {*struct.keys}) > 1), None):
                 yield struct, host.keys, "only same-named"
 
 
-def planted(project, struct, field):
-    document = project.files.open(struct.identity.path)
-    placed = next(each for each in placed_structs(document) if each.struct.identity == struct.identity)
-    marks = "{,;" if struct.dialect is Dialect.WGSL else "{;"
-    before = placed.start + max(struct.text.rfind(mark, 0, field.at) for mark in marks)
-    at, text = placed.text.in_file(before, before + 1)[1], document.text.value
-    return text[:at] + PADDING.get(struct.dialect, "int _pad99[4]; ") + text[at:]
-
-
-def structs_of(project):
-    return Survey(Workspace(project)).structs
+def places_before(struct):
+    """Where padding may go in the file, by the field that follows. A field must start its declaration."""
+    document, inside = struct.scope.document, struct.scope.block.inner(struct.record)
+    firsts = (inside.items_at(cut.start)[0] for cut in inside.cuts)
+    return {each.name: document.text.in_file(each.span[0], each.span[0])[0] for each in firsts}
 
 
 def run(rng):
     project = open_project(["."], Inputs())
-    structs = structs_of(project)
-    scopes = Scopes(project.files, structs)
-    layouts, tally = Layouts(scopes), Counter()
-    found = list(subjects(structs, layouts, Buffers(scopes, structs)))
+    sightings, tally = Survey(Workspace(project)).structs, Counter()
+    found = list(subjects(sightings, Sources(project.files, names=project.files.listed)))
     for struct, keys, kind in rng.sample(found, min(len(found), MOST_PLANTS)):
-        fields = layouts.of(struct, "std430" if struct.dialect is Dialect.GLSL else "").shape.fields[1:]
-        # The field must start its declaration, as `b` in `int a, b;` does not.
-        fields = [each for each in fields if key_of(each.name) in keys and each.owner is struct]
-        fields = [
-            each
-            for each in fields
-            if struct.dialect is Dialect.WGSL or "," not in struct.text[: each.at].rpartition(";")[2]
-        ]
+        layout, places = next(layouts_of(struct, Packing("std430" * (struct.language is GLSL)))), places_before(struct)
+        fields = [each.name for each in layout.shape.fields[1:] if key_of(each.name) in keys and each.name in places]
         tally[kind, "planted"] += 1
         if not fields:
             print(f"  missed ({kind}, not laid out): {struct.identity.path} {struct.name}")
             continue
-        field, path = rng.choice(fields), struct.identity.path
-        edited = project.edited({project.files.path(path): planted(project, struct, field)})
-        others = [each for each in structs if each.identity.path != path]
-        findings = check_structs(edited, [*others, *structs_in(edited.files.open(path))], Ledger())
-        if any(each.location.path == path and f"{field.name}`" in each.message for each in findings):
+        field, path, text = rng.choice(fields), struct.identity.path, struct.scope.document.text.file.value
+        planted = text[: places[field]] + PADDING.get(struct.language, "int _pad99[4]; ") + text[places[field] :]
+        files, report = project.edited({project.files.path(path): planted}).files, Report()
+        others = [each for each in sightings if each.identity.path != path]
+        check_structs(files, [], [*others, *sightings_in(files.open(path))], report)
+        if any(each.location.path == path and f"{field}`" in each.message for each in report.findings):
             tally[kind, "named"] += 1
         else:
-            print(f"  missed ({kind}): {path} {struct.name}.{field.name}")
+            print(f"  missed ({kind}): {path} {struct.name}.{field}")
     return tally
 
 

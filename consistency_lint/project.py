@@ -38,11 +38,12 @@ class Project:
     @property
     def sources(self) -> Sources:
         """Where rules look names up. They share it, so that a header is read once however many need it."""
+        from consistency_lint.structs.layout import size_of
         from consistency_lint.syntax.sources import Sources
 
         files = self.files
         if Sources not in files.derived:
-            files.derived[Sources] = Sources(files, names=files.listed, is_strict=True)
+            files.derived[Sources] = Sources(files, names=files.listed, is_strict=True, size_of=size_of)
         sources: Sources = files.derived[Sources]
         return sources
 

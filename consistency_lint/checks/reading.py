@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from consistency_lint.checks.ignores import MARK, ignores_in
 from consistency_lint.facts.read import groups_in
 from consistency_lint.kernels.ptx.source import modules_in
-from consistency_lint.structs.read import structs_in
+from consistency_lint.structs.read import sightings_in
 from consistency_lint.syntax.statements import in_test
 from consistency_lint.tables.read.found import NotRead
 from consistency_lint.tables.read.scan import scan
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from consistency_lint.facts.model import Group
     from consistency_lint.findings import Location
     from consistency_lint.kernels.ptx.module import Module
-    from consistency_lint.structs.model import Struct
+    from consistency_lint.structs.model import Sighting
     from consistency_lint.syntax.document import Document
     from consistency_lint.tables.known.library import Library
     from consistency_lint.tables.model import Table
@@ -43,7 +43,7 @@ class Contents(NamedTuple):
     not_read: Sequence[Unread] = ()
     modules: Sequence[Module] = ()
     groups: Sequence[Group] = ()
-    structs: Sequence[Struct] = ()
+    structs: Sequence[Sighting] = ()
     ignores: Sequence[Ignore] = ()
     passed_over: Sequence[tuple[str, str]] = ()  # the kind and name of each thing that was left out
 
@@ -79,7 +79,9 @@ def contents_of(document: Document, library: Library, *, with_tests: bool) -> Co
         elif is_wanted(offset, "test modules", next(iter(module.entries), "")):
             modules.append(module)
     groups = [group for group in groups_in(document) if is_wanted(group.offset, "test facts", group.symbol)]
-    structs = [struct for struct in structs_in(document) if is_wanted(struct.offset, "test structs", struct.name)]
+    structs = [
+        each for each in sightings_in(document) if is_wanted(each.identity.offset, "test structs", each.names[-1])
+    ]
     comments = ignores_in(document) if MARK in document.text.value else ()
     ignores = [ignore for offset, ignore in comments if is_wanted(offset, "test ignores")]
     return Contents(tables, not_read, modules, groups, structs, ignores, passed_over)

@@ -41,11 +41,13 @@ def _facts(found: Survey, ledger: Ledger) -> None:
 
 
 def _structs(found: Survey, ledger: Ledger) -> None:
-    for (project, *_), own in found.workspace.shares(found.structs):
-        if own or project.config.structs:
-            from consistency_lint.checks.structs import check_structs
+    from consistency_lint.structs.read import may_be_compared
 
-            ledger.report.findings += check_structs(project, own, ledger)
+    for (project, *_), own in found.workspace.shares(found.structs):
+        if project.config.structs or may_be_compared(own):
+            from consistency_lint.structs.check import check_structs
+
+            check_structs(project.files, project.config.structs, own, ledger.report)
 
 
 def _kernels(found: Survey, ledger: Ledger) -> None:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from consistency_lint.config.model import Ignore
     from consistency_lint.facts.model import Group
     from consistency_lint.kernels.ptx.module import Module
-    from consistency_lint.structs.model import Struct
+    from consistency_lint.structs.model import Sighting
 
 
 class Survey:
@@ -46,7 +46,7 @@ class Survey:
         return self._all("groups")
 
     @cached_property
-    def structs(self) -> list[Struct]:
+    def structs(self) -> list[Sighting]:
         return self._all("structs")
 
     @cached_property

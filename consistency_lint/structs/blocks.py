@@ -7,16 +7,21 @@ from typing import NamedTuple
 
 from consistency_lint.findings import Severity
 from consistency_lint.quants import BLOCKWISE, QUANTS, Quant
-from consistency_lint.structs.model import Dialect, Field, Layout, Struct
+from consistency_lint.structs.model import NO_PACKING, Field, Layout, Packing, Struct
 from consistency_lint.structs.names import key_of
+from consistency_lint.syntax.languages import GLSL, WGSL
 
 LEAST_KNOWN_SHARE = 0.5  # of its fields bear GGML's names; with fewer, it is a format of the project's own
 ACTIVATIONS = ("Q8_1", "Q8_K")  # made at run time and never stored, so an engine may lay them out as it likes
+# Many ports still carry ggml's option for a `QK_K` of 64, and no GGUF file uses it.
+SMALL_BLOCKS_OFF = {"GGML_QKK_64": None}
 
 _BLOCK_NAME = re.compile(r"(?:ggml|gguf)?(?:block(\w+?)t?|(\w+)block)")
-_SAYS_REPACKED = re.compile(
-    r"(?i)repack|re-pack|reorder|interleav|unpacked|padded|widen|expanded|\bSoA\b|not (?:the )?ggml"
+_SAYS_REPACKED = (
+    *("repack", "re-pack", "reorder", "interleav", "unpacked", "padded", "widen", "expanded", " soa ", "not ggml"),
+    "not the ggml",
 )
+_LONGEST_COMMENT = 1000
 _UNIONS = {"dm": "d", "ds": "d", "data": "d"}  # ggml's own names for two halves read together
 
 
@@ -36,6 +41,11 @@ def format_named(name: str) -> Quant | None:
     """`block_q4_K` and `BlockQ4K` are Q4_K. `block_q4_0x8` and `block_q4_K_packed16` are repackings."""
     parts = _BLOCK_NAME.fullmatch(name.replace("_", "").lower()) if "lock" in name or "LOCK" in name else None
     return _formats().get(parts[1] or parts[2]) if parts else None
+
+
+def packing_of_format(struct: Struct) -> Packing:
+    """Shaders read blocks with no padding."""
+    return Packing("scalar") if struct.language is GLSL else NO_PACKING
 
 
 @cache
@@ -85,16 +95,22 @@ def _is_slip(layout: Layout, wrong: Field, size: int, quant: Quant) -> bool:
     return is_ggml and wrong.shape.kind == "array" and not is_rescaled
 
 
-def why_meant(layout: Layout, quant: Quant, comment: str) -> str:
+def why_meant(struct: Struct, quant: Quant) -> str:
     """The reason to take a struct that differs for a layout of the project's own, or nothing."""
-    struct: Struct = layout.struct
     names = {key_of(field.name) for field in quant.fields} | {*_UNIONS}
     if quant.name in ACTIVATIONS:
         return "activations are never stored"
     if sum(key in names for key in struct.keys) < LEAST_KNOWN_SHARE * len(struct.keys):
         return "its fields are not GGML's"
-    if struct.dialect is Dialect.WGSL:
+    if struct.language is WGSL:
         return "WGSL has no bytes"
-    if _SAYS_REPACKED.search(comment):
-        return "its comment says that it is repacked"
-    return ""
+    comments = _with_comments(struct).lower().translate(str.maketrans("\r\n(),.:;", " " * 8))
+    return "its comment says that it is repacked" if any(words in comments for words in _SAYS_REPACKED) else ""
+
+
+def _with_comments(struct: Struct) -> str:
+    """Its text, and the lines above it as far as a blank one or another's end."""
+    text, (start, end) = struct.scope.document.text.value, struct.record.span
+    above = text[max(0, start - _LONGEST_COMMENT) : start].split("\n")[:-1]
+    ends = [at for at, line in enumerate(above) if not line.strip() or line.lstrip().startswith("}")]
+    return "\n".join([*above[max(ends, default=-1) + 1 :], text[start:end]])

@@ -1,18 +1,26 @@
-"""The buffers that hold a kernel's struct: in its own file, or else in the kernels near it."""
+"""The buffers that hold a kernel's struct: in its own file, or else in the project's other kernels."""
 
-import os
-import re
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
-from consistency_lint.structs.dialects import dialect_of_file
-from consistency_lint.structs.excerpts import blanked
-from consistency_lint.structs.model import HOSTS, Dialect, Struct, Use
-from consistency_lint.structs.scope import Scope, Scopes
-from consistency_lint.structs.uses import block_use, is_block, uses_in
+from consistency_lint.structs.attributes import packing_of_member, packings_of_block
+from consistency_lint.structs.find import documents_of
+from consistency_lint.structs.model import HOSTS, KERNELS, Sighting, Struct, Use
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.gates.structs import has_entry_point
+from consistency_lint.syntax.items import Alias, Array, Function, Named, Pointer, Record, Variable
+from consistency_lint.syntax.languages import CUDA, GLSL, METAL, OPENCL, C, Language
+from consistency_lint.syntax.outline import items_named, parameters_of
+from consistency_lint.syntax.scopes import Scope, scope_at
+from consistency_lint.syntax.sources import Sources
+from consistency_lint.syntax.text import Span
+from consistency_lint.syntax.tokens import mentions
 
-_INCLUDING_C = (Dialect.CUDA, Dialect.METAL, Dialect.OPENCL)
-_ENTRY_POINT = re.compile(r"void main\b|__global__|kernel void|@compute|@vertex|@fragment")
+_INCLUDING_C = (CUDA, METAL, OPENCL)
+_SPACES_OF_POINTERS = frozenset(("constant", "device", "global", "__constant", "__global"))
+_SPACES_OF_VARIABLES = frozenset(("__constant__", "uniform", "storage", "push_constant", "immediate"))
+_KERNELS = frozenset(("__global__", "__kernel", "kernel"))
 
 
 class Held(NamedTuple):
@@ -21,42 +29,93 @@ class Held(NamedTuple):
 
 
 class Buffers:
-    def __init__(self, scopes: Scopes, structs: Sequence[Struct]) -> None:
-        self._scopes = scopes
-        self._kernels = {scopes.of(struct) for struct in structs if struct.dialect not in HOSTS}
-        self._uses: dict[Scope, dict[str, list[Use]]] = {}
+    def __init__(self, sources: Sources, sightings: Sequence[Sighting]) -> None:
+        self._sources, self._sightings = sources, sightings
+        self._uses: dict[tuple[Document, str], set[Use]] = {}
+        self._kernels: dict[Language, list[Document]] = {}
 
     def holding(self, struct: Struct) -> Held:
-        scope = self._scopes.of(struct)
-        if is_block(struct.text, struct.dialect):
-            return Held((block_use(struct.name, struct.text, scope.text),))
-        own = () if struct.dialect in HOSTS else tuple(self._in(scope).get(struct.name, ()))
-        uses = own if own or _is_a_program(scope) else tuple(sorted({*self._elsewhere(struct, scope)}))
-        if uses or struct.dialect in HOSTS:
-            return Held(uses)
-        name = re.compile(rf"{struct.name}\b(?<!\w{struct.name})")
-        return Held((), len(name.findall(blanked(scope.text))) > len(name.findall(struct.text)))
+        document, (start, end) = struct.scope.document, struct.record.span
+        if struct.is_block:
+            return Held(tuple(sorted(map(Use, packings_of_block(struct.record, struct.scope)))))
+        names = {struct.name, struct.record.name}
+        uses = set() if struct.language in HOSTS else {use for name in names for use in self._in(document, name)}
+        if not uses and not _is_a_program(document):
+            uses = {use for other in self._others(struct) for use in self._in(other, struct.name)}
+        if uses or struct.language in HOSTS:
+            return Held(tuple(sorted(uses)))
+        return Held((), any(not start <= at < end for at in mentions(document, struct.name)))
 
-    def _in(self, scope: Scope) -> dict[str, list[Use]]:
-        if scope not in self._uses:
-            self._uses[scope] = uses_in(blanked(scope.text), scope.dialect)
-        return self._uses[scope]
+    def _others(self, struct: Struct) -> Iterator[Document]:
+        """The kernels that name it, and that do not define a struct of that name themselves."""
+        for language in _INCLUDING_C if struct.language is C else {struct.language} & {*KERNELS}:
+            if language not in self._kernels:
+                found = (each for path in self._paths.get(language, ()) for each in documents_of(path, self._sources))
+                self._kernels[language] = [each for each in found if each.language is language]
+            for document in self._kernels[language]:
+                items = items_named(document, struct.name) if struct.name in document.text.value else None
+                if items and not any(
+                    isinstance(item, Alias) or (isinstance(item, Record) and item.body) for item, _ in items
+                ):
+                    yield document
 
-    def _elsewhere(self, struct: Struct, home: Scope) -> Iterator[Use]:
-        """In the files that do not define a struct of that name themselves."""
-        dialects = _INCLUDING_C if struct.dialect is Dialect.C else (struct.dialect,)
-        definers = {self._scopes.of(each) for each in self._scopes.by_name.get(struct.name, ())}
-        scopes = {scope for scope in self._kernels if scope.dialect in dialects}
-        folder = os.path.dirname(home.path)
-        for path in [*self._scopes.beside(folder), *self._scopes.beside(os.path.dirname(folder))]:
-            if (dialect := dialect_of_file(path)) and dialect in dialects:
-                scopes.add(self._scopes.at(path, dialect))
-        for scope in scopes - definers:
-            if struct.name in scope.text:
-                yield from self._in(scope).get(struct.name, ())
+    @cached_property
+    def _paths(self) -> dict[Language | None, set[str]]:
+        files, paths = self._sources.files, dict[Language | None, set[str]]()
+        for sighting in self._sightings:
+            paths.setdefault(sighting.language, set()).add(sighting.identity.path)
+        for name in files.listed if files else ():
+            assert files
+            paths.setdefault(files.language_of(name), set()).add(files.path(name))
+        return paths
+
+    def _in(self, document: Document, name: str) -> set[Use]:
+        key = document, name
+        if key not in self._uses:
+            self._uses[key] = set()  # a struct may point to its own kind
+            scopes = (scope_at(document, at, self._sources) for at in mentions(document, name))
+            self._uses[key] = {use for scope in scopes for use in self._at(scope)}
+        return self._uses[key]
+
+    def _at(self, scope: Scope) -> Iterator[Use]:
+        """Of a type, where it is named."""
+        document, block, owner, at = scope.document, scope.block, scope.block.owner, scope.offset
+        for item in block.items_at(at):
+            if isinstance(item, Function) and item.parameters and item.parameters[0] <= at < item.parameters[1]:
+                is_kernel = document.language is not METAL and not item.modifiers.isdisjoint(_KERNELS)
+                for parameter in (each for each in parameters_of(document, item) if each.span[0] <= at < each.span[1]):
+                    if is_kernel or _is_in_a_buffer(parameter):
+                        yield Use(is_array=_is_array(document, parameter, item.body))
+            elif not isinstance(item, Variable) or at == item.at or (item.value and at >= item.value[0]):
+                continue
+            elif _is_in_a_buffer(item):
+                yield Use(is_array=_is_array(document, item, block.span))
+            elif isinstance(owner, Record) and block.outer:
+                is_block = document.language is GLSL and owner.keyword in ("uniform", "buffer")
+                if is_block:
+                    packings = packings_of_block(owner, scope.of(owner, block.outer))
+                else:
+                    packings = {use.packing for use in self._in(document, owner.name)}
+                is_array = _is_array(document, item, None)
+                yield from (Use(packing_of_member(each, item.attributes), is_array) for each in packings)
 
 
-def _is_a_program(scope: Scope) -> bool:
+def _is_in_a_buffer(variable: Variable) -> bool:
+    is_pointer = isinstance(variable.type, Pointer)
+    return not variable.modifiers.isdisjoint(_SPACES_OF_POINTERS if is_pointer else _SPACES_OF_VARIABLES)
+
+
+def _is_array(document: Document, variable: Variable, body: Span | None) -> bool:
+    """A pointer may be to one struct. It is to several if something other than 0 indexes it."""
+    kind, code = variable.type, document.code
+    if not isinstance(kind, Pointer) or kind.is_reference:
+        return isinstance(kind, Array) or (isinstance(kind, Named) and kind.name == "array")
+    uses = (at for at in mentions(document, variable.name, *body) if code[at - 1] not in ".>") if body else ()
+    ends = (at + len(variable.name) for at in uses if at != variable.at)
+    return any(code.startswith("[", end) and not code.startswith(("[0]", "[["), end) for end in ends)
+
+
+def _is_a_program(document: Document) -> bool:
     """And so not for other files to include."""
-    is_header = scope.dialect is Dialect.C or scope.path.endswith(("h", ".hpp"))
-    return not is_header and bool(_ENTRY_POINT.search(scope.text))
+    is_header = document.language is C or document.text.file.path.endswith(("h", ".hpp"))
+    return not is_header and has_entry_point(document.text.value)

@@ -5,16 +5,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
 from typing import Literal, NamedTuple
 
+from consistency_lint.structs.attributes import is_push_constant
 from consistency_lint.structs.model import Field, Layout, Shape
 from consistency_lint.structs.names import key_of, may_be_data
 from consistency_lint.structs.shapes import round_up
 
 WIDEST_VECTOR = 4  # lanes; a host may fill all of them where the kernel reads fewer
+MOST_NUMBERS = 256  # of one field, that are compared one by one; an array repeats itself long before
 
 
 class Difference(NamedTuple):
     # `stride` is between the elements of an array; `size` of the struct counts only where it is one.
-    kind: Literal["offset", "size", "stride", "struct size", "only in copy", "only in original"]
+    kind: Literal["offset", "size", "stride", "struct size", "type", "only in copy", "only in original"]
     path: str  # of the field, from the outer struct
     original: Field | None
     copy: Field | None
@@ -27,6 +29,7 @@ class Terms(NamedTuple):
 
     is_array: bool = False  # the sizes must be equal
     no_overrun: bool = False  # no field of the copy may lie past the original's end
+    by_place: bool = False  # fields of other names are paired too
     every_field: bool = False  # each field of the copy needs a counterpart
     whole: bool = False  # and each field of the original
 
@@ -62,19 +65,19 @@ def _runs(fields: Sequence[Field], anchors: dict[str, str]) -> dict[str, list[Fi
 
 
 def differences(original: Layout, copy: Layout, terms: Terms) -> tuple[Difference, ...]:
-    is_complete = not original.unresolved and not copy.unresolved
-    pair = _Pair(original.shape, _rebased(original, copy), terms if is_complete else Terms(), set())
+    is_complete = not original.problem and not copy.problem
+    pair = _Pair(_rebased(original, copy), _rebased(copy, original), terms if is_complete else Terms(), set())
     return tuple(pair.differences(""))
 
 
-def _rebased(original: Layout, copy: Layout) -> Shape:
+def _rebased(layout: Layout, other: Layout) -> Shape:
     """A range of push constants starts at its `layout(offset)`, and the host may have a struct for it alone."""
-    ours, theirs = original.shape.fields, copy.shape.fields
-    if not ours or not theirs or not theirs[0].offset or key_of(ours[0].name) != key_of(theirs[0].name):
-        return copy.shape
-    shift = theirs[0].offset
-    fields = tuple(field._replace(offset=field.offset - shift) for field in theirs)
-    return copy.shape._replace(size=copy.shape.size - shift, fields=fields)
+    own, others = layout.shape.fields, other.shape.fields
+    if not own or not others or not own[0].offset or key_of(own[0].name) != key_of(others[0].name):
+        return layout.shape
+    shift = own[0].offset if is_push_constant(layout.struct) and not others[0].offset else 0
+    fields = tuple(field._replace(offset=field.offset - shift) for field in own)
+    return layout.shape._replace(size=layout.shape.size - shift, fields=fields)
 
 
 class _Side:
@@ -86,9 +89,11 @@ class _Side:
     def unpaired(self) -> list[Field]:
         return [field for field in self.fields if field.name not in self.paired and key_of(field.name)]
 
-    def has_data_under(self, other: Field) -> bool:
+    def under(self, other: Field) -> list[Field]:
         """As a `position` lies under `x`, `y` and `z`."""
-        return any(key_of(each.name) and each.offset < other.end and other.offset < each.end for each in self.fields)
+        return [
+            each for each in self.fields if key_of(each.name) and each.offset < other.end and other.offset < each.end
+        ]
 
     def after(self, field: Field, end: int) -> list[Field]:
         """The fields that follow one, and start before an offset."""
@@ -107,7 +112,7 @@ class _Pair:
 
     def __init__(self, original: Shape, copy: Shape, terms: Terms, seen: set[tuple[int, int]]) -> None:
         self._terms, self._seen = terms, seen
-        self._pairs = counterparts(original.fields, copy.fields, by_place=terms.every_field)
+        self._pairs = counterparts(original.fields, copy.fields, by_place=terms.by_place)
         self._original = _Side(original, (ours for ours, _ in self._pairs))
         self._copy = _Side(copy, (theirs for _, theirs in self._pairs))
         self._strides = round_up(original.size, original.align), round_up(copy.size, copy.align)
@@ -123,6 +128,8 @@ class _Pair:
                 yield from self._inside(ours, theirs, path)
                 if not self._sizes_agree(ours, theirs):
                     yield Difference("size", path, ours, theirs, (ours.shape.size, theirs.shape.size))
+                elif ours.offset == theirs.offset:
+                    yield from _among_numbers(ours, theirs, path)
         yield from self._one_sided(prefix)
         if self._terms.is_array and self._strides[0] != self._strides[1] and not self._ends_in_scratch_space():
             yield Difference("struct size", "", None, None, self._strides)
@@ -131,11 +138,14 @@ class _Pair:
         terms = self._terms
         for field in self._copy.unpaired():
             overruns = terms.no_overrun and field.end > self._original.size
-            if overruns or (terms.every_field and not self._original.has_data_under(field)):
+            under = self._original.under(field) if terms.every_field else []
+            if overruns or (terms.every_field and not under):
                 yield Difference("only in copy", prefix + field.name, None, field)
+            elif under and _reads_another_type(under, field):
+                yield Difference("type", prefix + field.name, under[0], field)
         if terms.whole:
             for field in self._original.unpaired():
-                if not self._copy.has_data_under(field):
+                if not self._copy.under(field):
                     yield Difference("only in original", prefix + field.name, field, None)
 
     def _surplus(self, ours: Field, theirs: Field) -> tuple[Field, ...]:
@@ -163,13 +173,18 @@ class _Pair:
     def _of_structs(self, original: Shape, copy: Shape, prefix: str) -> Iterator[Difference]:
         if (id(original), id(copy)) not in self._seen:
             self._seen.add((id(original), id(copy)))
-            yield from _Pair(original, copy, Terms(), self._seen).differences(prefix)
+            terms = self._terms._replace(is_array=False, no_overrun=False, by_place=True)
+            yield from _Pair(original, copy, terms, self._seen).differences(prefix)
 
     def _sizes_agree(self, ours: Field, theirs: Field) -> bool:
         """Or differ in a way that moves no data."""
         a, b = ours.shape, theirs.shape
         if a.size == b.size or _differ_only_at_the_end(a, b):
             return True
+        if "struct" in (a.kind, b.kind) and (not self._terms.every_field or _extent(a) == _extent(b)):
+            return True  # the other may only set bytes aside for it
+        if _first_misplaced(a, b):
+            return False
         our_lane, their_lane = lane_of(a), lane_of(b)
         if our_lane.size != their_lane.size and "float" in (our_lane.kind, their_lane.kind):
             return False
@@ -194,10 +209,75 @@ def _are_one_series(a: Shape, b: Shape) -> bool:
 
 def _differ_only_at_the_end(a: Shape, b: Shape) -> bool:
     """In padding, or in a length that is known only at run time. If that matters, the next field has moved."""
-    if not a.size or not b.size or "struct" in (a.kind, b.kind):
+    if not a.size or not b.size or a.kind == b.kind == "struct":
         return True
     return a.kind == b.kind == "array" and (a.length, a.stride) == (b.length, b.stride)
 
 
 def lane_of(shape: Shape) -> Shape:
     return lane_of(shape.element) if shape.element else shape
+
+
+def _numbers(shape: Shape, start: int = 0) -> list[tuple[int, Shape]]:
+    """The first of those that it holds, each with its offset. Padding holds none."""
+    if shape.element:
+        inner = _numbers(shape.element, start)
+        times = min(shape.length or 1, MOST_NUMBERS // max(len(inner), 1) + 1)
+        return [(offset + at * shape.stride, each) for at in range(times) for offset, each in inner][:MOST_NUMBERS]
+    found = [] if shape.kind == "struct" else [(start, shape)]
+    for field in shape.fields:
+        if len(found) < MOST_NUMBERS and field.shape.size and key_of(field.name):
+            found += _numbers(field.shape, start + field.offset)
+    return found[:MOST_NUMBERS]
+
+
+def _extent(shape: Shape) -> int:
+    """Its size, less the padding at its end."""
+    if shape.element:
+        return (shape.length - 1) * shape.stride + _extent(shape.element) if shape.length else 0
+    data = [field for field in shape.fields if key_of(field.name)]
+    last = max(data, key=lambda field: field.end, default=None)
+    return last.offset + _extent(last.shape) if last else shape.size
+
+
+def _first_misplaced(original: Shape, copy: Shape) -> tuple[int, int] | None:
+    """Where the two have as many numbers, of the same sizes, as `[f32; 9]` and `mat3x3f` do."""
+    ours, theirs = _numbers(original), _numbers(copy)
+    if len(ours) == MOST_NUMBERS or [each.size for _, each in ours] != [each.size for _, each in theirs]:
+        return None
+    return next(((a, b) for (a, _), (b, _) in zip(ours, theirs, strict=True) if a != b), None)
+
+
+def _among_numbers(ours: Field, theirs: Field, path: str) -> Iterator[Difference]:
+    """Two fields of one offset and size."""
+    a, b = ours.shape, theirs.shape
+    while a.element and b.element and _are_one_series(a, b):
+        if a.stride != b.stride:
+            return
+        a, b = a.element, b.element
+    if a.kind == b.kind == "struct":
+        return  # their fields have been compared
+    if misplaced := _first_misplaced(a, b):
+        yield Difference(
+            "offset", f"{path}[..]", ours, theirs, (ours.offset + misplaced[0], ours.offset + misplaced[1])
+        )
+    elif _reads_another_type([ours], theirs):
+        yield Difference("type", path, ours, theirs)
+
+
+def _reads_another_type(ours: Sequence[Field], theirs: Field) -> bool:
+    """One of its numbers lies only on what cannot stand for it. In a union, a byte has several types."""
+    types_at: dict[int, list[Shape]] = {}
+    for offset, number in (each for field in ours for each in _numbers(field.shape, field.offset)):
+        for byte in range(offset, offset + number.size):
+            types_at.setdefault(byte, []).append(number)
+    numbers = ((types_at[offset], each) for offset, each in _numbers(theirs.shape, theirs.offset) if offset in types_at)
+    return any(not any(_may_stand_for(other, number) for other in under) for under, number in numbers)
+
+
+def _may_stand_for(a: Shape, b: Shape) -> bool:
+    """An integer stands for a float only as plain bytes, or for halves, which many languages lack."""
+    if a.kind == b.kind == "float":
+        return a.size == b.size
+    real, other = (a, b) if a.kind == "float" else (b, a)
+    return real.kind != "float" or real.size == 2 or (other.kind, other.size) == ("integer", 1)

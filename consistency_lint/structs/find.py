@@ -1,116 +1,86 @@
-"""Finds the structs of a file, and of the kernels in its strings."""
+"""Reads the struct that was sighted, or that a rule names."""
 
-import re
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+import os
+from collections.abc import Iterator
 
-from consistency_lint.findings import Identity
-from consistency_lint.structs import heads
-from consistency_lint.structs.dialects import (
-    dialect_of_code,
-    dialect_of_file,
-    dialect_of_header,
-    has_kernel_signs,
-    is_hlsl,
-)
-from consistency_lint.structs.excerpts import blanked, line_before, part_by_place, without_small_blocks
-from consistency_lint.structs.heads import Definition
-from consistency_lint.structs.model import Dialect, Struct
+from consistency_lint.errors import Missing, Unreadable
+from consistency_lint.references import InFile
+from consistency_lint.structs.attributes import is_serialised, may_have_fixed_layout
+from consistency_lint.structs.fields import field_names
+from consistency_lint.structs.model import Sighting, Struct
 from consistency_lint.structs.names import keys_of
+from consistency_lint.structs.read import documents_in, identity_at, sightings_in
 from consistency_lint.syntax.document import Document
-from consistency_lint.syntax.languages import GENERIC, MARKDOWN
-from consistency_lint.syntax.text import Text
-
-# These crates write a struct out by the shader's rules, whatever its own layout.
-SERIALISERS = ("ShaderType", "AsStd140", "AsStd430")
-_LAYOUT_WORDS = {
-    Dialect.RUST: ("repr(C", "repr(transparent", "repr(packed", "repr(align", *SERIALISERS),
-    Dialect.ZIG: ("extern struct",),
-}
-_QUOTED_STRUCT = re.compile(r"struct\b[ \t\w()]{0,80}+(?>\\n|[\s\\\"])*+\{")
-_QUOTED_BLOCK = re.compile(r"layout ?\([^()\n]*+\)[ \w]*?(?:uniform|buffer) ")
+from consistency_lint.syntax.items import Alias, Item, Record
+from consistency_lint.syntax.outline import every_item, items_named, outline, scopes_at
+from consistency_lint.syntax.scopes import Scope, scope_at
+from consistency_lint.syntax.sources import Sources
+from consistency_lint.wording import some, suggestion
 
 
-class Placed(NamedTuple):
-    struct: Struct
-    text: Text  # the file or the string that defines it
-    start: int  # of the struct's own text in that
+def documents_of(path: str, sources: Sources) -> list[Document]:
+    """`path` is as reports show it."""
+    files, path = sources.files, os.path.abspath(path)
+    language = files.language_of(files.name(path)) if files else None
+    file = sources.document(path, language) if language else None
+    return documents_in(file) if file else []
 
 
-def placed_structs(document: Document, *, every: bool = False) -> list[Placed]:
-    """Those that could be shared with a kernel. With `every`, also unions, classes and those of no fixed layout."""
-    text, path = document.text.value, document.text.file.path
-    if document.language is MARKDOWN or is_hlsl(path, text):
-        return []
-    dialect = dialect_of_file(path)
-    if dialect is None and document.language is GENERIC:
-        dialect = dialect_of_code(text)
-    if dialect in _LAYOUT_WORDS:
-        own, quoted = _placed(document.text, _fixed_layouts(document, dialect, every), dialect), _quoted_heads(text)
-    elif dialect is Dialect.WGSL:
-        own, quoted = _placed(document.text, heads.wgsl_definitions(document.code), dialect), []
-    elif dialect:
-        own, quoted = _of_c_family(document, dialect, every)
+def sighted(sighting: Sighting, sources: Sources) -> Struct | None:
+    """None if no struct stands there, or only one whose bytes cannot be shared."""
+    for document in documents_of(sighting.identity.path, sources)[sighting.document :][:1]:
+        scope = scope_at(document, sighting.brace, sources)
+        for item in scope.block.items_at(sighting.brace):
+            struct = _struct(item, scope)
+            if struct and struct.identity == sighting.identity:
+                return struct if may_have_fixed_layout(struct) or is_serialised(struct) else None
+    return None
+
+
+def named(file: Document, reference: InFile, sources: Sources, original: Struct | None = None) -> Struct:
+    """Of a file's own struct and one in its strings, the first is the original and the second the copy."""
+    selector = reference.selector
+    found = sorted(_called(file, selector.name, sources), key=lambda each: each.identity)
+    if not found:
+        raise _not_found(file, reference)
+    if selector.scopes:
+        found = [each for each in found if {*selector.scopes} <= {*scopes_at(file, each.identity.offset)}]
+    if selector.ordinal is not None:
+        found = found[selector.ordinal - 1 : selector.ordinal] if selector.ordinal else []
+    if not found:
+        raise Missing(f"{reference.path} has no struct `{selector}`")
+    if original:
+        found = [each for each in found if each.identity != original.identity] or found
     else:
-        own, quoted = [], _quoted_heads(text)
-    return sorted([*own, *_in_strings(document, quoted, every)], key=lambda placed: placed.struct.offset)
+        found = [each for each in found if each.scope.document.is_file] or found
+    if len(found) > 1:
+        lines = some(
+            file.text.file.line_at(identity_at(each.scope.document, each.record.span[0]).offset) for each in found
+        )
+        raise Unreadable(f"{reference} is ambiguous (lines {lines}); choose one with {selector.name}#1")
+    return found[0]
 
 
-def _fixed_layouts(document: Document, dialect: Dialect, every: bool) -> list[Definition]:
-    text, words = document.text.value, _LAYOUT_WORDS[dialect]
-    if not every and not any(word in text for word in words):
-        return []
-    if dialect is Dialect.ZIG:
-        found = heads.zig_definitions(document.code)
-    else:  # parsing Rust costs more than all the rest, and is needed only if something may hide a struct
-        found = heads.rust_definitions(document.code if every or "/*" in text or 'r#"' in text else text)
-    visible = (each for each in found if "//" not in line_before(text, each.start))
-    return [each for each in visible if every or any(word in each.text.partition("{")[0] for word in words)]
+def _called(file: Document, name: str, sources: Sources) -> Iterator[Struct]:
+    for document in documents_in(file):
+        items = (item.type if isinstance(item, Alias) else item for item, _ in items_named(document, name))
+        for record in dict.fromkeys(each for each in items if isinstance(each, Record)):
+            if struct := _struct(record, scope_at(document, record.at, sources)):
+                yield struct
 
 
-def _of_c_family(document: Document, dialect: Dialect, every: bool) -> tuple[list[Placed], list[int]]:
-    """Its own structs, and where its strings may hold more."""
-    text = without_small_blocks(document.text.value)
-    found = {head.start(): head for head in heads.c_heads(text, dialect, every)}
-    in_code, in_strings = part_by_place(document, sorted(found)) if found else ([], [])
-    definitions = heads.c_definitions(text, [found[offset] for offset in in_code], every)
-    if dialect is Dialect.C and definitions and ".h" in document.text.file.path[-4:] and not in_strings:
-        dialect = dialect_of_header(document.text.file.path, text)
-    if dialect is Dialect.C and (in_strings or "#version" in text):
-        in_strings = _quoted_heads(text)
-    return _placed(document.text, definitions, dialect), in_strings
+def _not_found(file: Document, reference: InFile) -> Unreadable:
+    name = reference.selector.name
+    if any(name in each.names and not file.in_comment(each.identity.offset) for each in sightings_in(file)):
+        return Unreadable(f"the definition of `{name}` in {reference.path} is not understood")
+    items = (item for document in documents_in(file) for item, _ in every_item(outline(document)))
+    nearest = suggestion(name, (item.name for item in items if isinstance(item, Record | Alias)))
+    return Missing(f"{reference.path} has no struct `{name}` in a language whose layout is known{nearest}")
 
 
-def _quoted_heads(text: str) -> list[int]:
-    """Where a string may define a struct. A file with no sign of a kernel is not lexed."""
-    offsets = [head.start() for head in _QUOTED_STRUCT.finditer(text)]
-    if "#version" in text:
-        offsets += [head.start() for head in _QUOTED_BLOCK.finditer(text)]
-    return sorted(offsets) if offsets and has_kernel_signs(text) else []
-
-
-def _in_strings(document: Document, offsets: list[int], every: bool) -> Iterator[Placed]:
-    if not offsets:
-        return
-    from consistency_lint.syntax.strings import strings_around
-    from consistency_lint.syntax.templates import fill
-
-    # A string of declarations alone is joined to a kernel elsewhere in the file.
-    usual = dialect_of_code(document.text.value)
-    for string in strings_around(document, offsets):
-        text = fill(document, string, {}).text
-        code, dialect = without_small_blocks(blanked(text.value)), dialect_of_code(text.value) or usual
-        if dialect is Dialect.WGSL:
-            yield from _placed(text, heads.wgsl_definitions(code), dialect, text.value)
-        elif dialect:
-            definitions = heads.c_definitions(code, heads.c_heads(code, dialect, every), every)
-            yield from _placed(text, definitions, dialect, text.value)
-
-
-def _placed(text: Text, definitions: Iterable[Definition], dialect: Dialect, source: str = "") -> list[Placed]:
-    found = []
-    for start, name, code, fields in definitions:
-        offset = text.in_file(start, start)[0]
-        struct = Struct(Identity(text.file.path, offset), offset, name, dialect, code, keys_of(fields), source)
-        found.append(Placed(struct, text, start))
-    return found
+def _struct(item: Item, scope: Scope) -> Struct | None:
+    if not isinstance(item, Record) or not item.body or not item.name:
+        return None
+    typedefs = (each for each in scope.block.items_at(item.at) if isinstance(each, Alias) and each.type is item)
+    identity = identity_at(scope.document, item.body[0] - 1)
+    return Struct(identity, item, next(typedefs, item), scope.of(item), keys_of(field_names(scope.block, item)))

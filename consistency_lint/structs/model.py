@@ -1,46 +1,74 @@
-"""A struct as it was found, which is small plain data, and as it lies in memory."""
+"""A struct as the gate sighted it, as it was read, and as it lies in memory."""
 
 from __future__ import annotations
 
-from enum import Enum
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from consistency_lint.findings import Identity
+from consistency_lint.syntax.languages import CUDA, GLSL, METAL, OPENCL, RUST, WGSL, ZIG, C, Language
+
+if TYPE_CHECKING:
+    from consistency_lint.syntax.items import Alias, Record
+    from consistency_lint.syntax.scopes import Scope
+    from consistency_lint.syntax.text import File, Span
+
+HOSTS = (C, RUST, ZIG)
+KERNELS = (CUDA, METAL, OPENCL, WGSL, GLSL)
+# These crates write a struct out by the shader's rules, whatever its own layout.
+SERIALISERS = ("ShaderType", "AsStd140", "AsStd430")
 
 
-class Dialect(Enum):
-    C = "C"
-    RUST = "Rust"
-    ZIG = "Zig"
-    CUDA = "CUDA"
-    METAL = "Metal"
-    OPENCL = "OpenCL"
-    WGSL = "WGSL"
-    GLSL = "GLSL"
+class Sighting(NamedTuple):
+    """Where a file may define a struct. It is read only if it may be compared."""
+
+    identity: Identity  # of its opening brace
+    language: Language
+    names: tuple[str, ...]  # its own is among them
+    keys: frozenset[str]  # of its fields, roughly; see `names.key_of`
+    document: int  # its place in `read.documents_in`
+    brace: int  # in that document
 
 
-HOSTS = (Dialect.C, Dialect.RUST, Dialect.ZIG)
-NAME_FIRST = (Dialect.RUST, Dialect.ZIG, Dialect.WGSL)  # `name: type`; the others declare as C does
+class Struct(NamedTuple):
+    identity: Identity
+    record: Record
+    named: Record | Alias  # its typedef, if it has one
+    scope: Scope
+    keys: tuple[str, ...]  # of its fields, in order and without padding
+
+    @property
+    def name(self) -> str:
+        return self.named.name
+
+    @property
+    def language(self) -> Language:
+        return self.scope.document.language
+
+    @property
+    def is_block(self) -> bool:
+        """One of GLSL's, which is a buffer and its struct in one."""
+        return self.record.keyword in ("uniform", "buffer")
+
+
+class Packing(NamedTuple):
+    """What a block of GLSL's says of the types in it."""
+
+    rules: str = ""  # std140, std430 or scalar
+    is_row_major: bool = False
+    problem: str = ""  # why the rules are not known
+
+    def __str__(self) -> str:
+        return f"{self.rules} row_major" if self.is_row_major else self.rules
+
+
+NO_PACKING = Packing()
 
 
 class Use(NamedTuple):
     """A buffer or a kernel's argument holds a struct."""
 
-    name: str
-    packing: str = ""  # in GLSL: std140, std430 or scalar, perhaps with row_major
+    packing: Packing = NO_PACKING
     is_array: bool = False  # so its size is a stride
-
-
-class Struct(NamedTuple):
-    """Its members are parsed only if it is compared."""
-
-    identity: Identity
-    offset: int  # in the file
-    name: str
-    dialect: Dialect
-    text: str  # the definition with its attributes, comments blanked
-    keys: tuple[str, ...]  # of its fields, without padding; see `names.key_of`
-    source: str = ""  # the whole program, if that stands in a string
 
 
 Kind = Literal["integer", "float", "bool", "pointer", "array", "struct"]
@@ -58,13 +86,18 @@ class Shape(NamedTuple):
     fields: tuple[Field, ...] = ()
 
 
+class Place(NamedTuple):
+    file: File
+    name: Span
+    struct: Span  # the whole definition that the name stands in
+
+
 class Field(NamedTuple):
     name: str
     offset: int
     shape: Shape
     type: str  # as it is written
-    owner: Struct
-    at: int  # where its name stands in the owner's text
+    place: Place
 
     @property
     def end(self) -> int:
@@ -72,31 +105,10 @@ class Field(NamedTuple):
 
 
 class Layout(NamedTuple):
+    """Of a struct in one build."""
+
     struct: Struct
     shape: Shape
-    packing: str = ""
-    unresolved: str = ""  # why the fields stop early; the size then means nothing
-
-
-class Member(NamedTuple):
-    """A field as it is declared. Numbers are still expressions."""
-
-    name: str  # empty for an anonymous struct or union
-    at: int
-    type: str
-    lengths: tuple[str, ...] = ()  # C's array dimensions
-    aligns: tuple[str, ...] = ()
-    size: str = ""  # WGSL's `@size`
-    offset: str = ""  # GLSL's `layout(offset)`
-    order: str = ""  # GLSL's row_major or column_major
-    is_packed: bool = False
-    inline: Body | None = None  # a struct or union that is defined in place
-
-
-class Body(NamedTuple):
-    members: tuple[Member, ...]
-    aligns: tuple[str, ...] = ()
-    pack: int = 0  # the most that a member is aligned to
-    is_packed: bool = False  # C's attribute, which a member's own alignment overrides
-    is_union: bool = False
-    unresolved: str = ""  # why the members stop early
+    packing: Packing
+    conditions: frozenset[str]  # those that hold in the build
+    problem: str = ""  # why the fields stop early; the size then means nothing

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-_SCOPE_PREFIX = re.compile(r"r#|_*(?:[imu]_(?=[A-Za-z]{2})|[imu](?=[A-Z][a-z]))")
+_SCOPE_PREFIX = re.compile(r"_*(?:[imu]_(?=[A-Za-z]{2})|[imu](?=[A-Z][a-z]))")
 _FILLER = r"pad(?:ding|ded)?s?|unused|reserved|rsvd|dummy|spare|filler|spacer|align(?:ment)?"
 _PADDING = re.compile(
     rf"""(?ix)
@@ -19,6 +19,11 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 # Words that say which side a struct is on, or only that it is one.
 _SIDE_WORD = re.compile(
     r"gpu|cpu|host|device|dev|shader|kernel|raw|pod|ffi|cuda|cu|metal|mtl|msl|cl|vk|wgsl|glsl|[cst]"
+)
+# Names that say nothing of which kernel a struct is for.
+_COMMON_NAME = re.compile(
+    r"(?i)(?:gpu|shader|kernel|launch|compute|push|_|param(?:eter)?s?|arg(?:ument)?s|uniforms?|ubo|buffer|object|block"
+    r"|const(?:ant)?s|data|config|settings|globals|locals|meta|info|dims|vertex|t|pc)+"
 )
 
 
@@ -48,3 +53,7 @@ def stem_of(struct: str) -> str:
     """The same for `Light`, `light_t` and `GpuLight`."""
     words = words_of(struct)
     return "".join([word for word in words if not _SIDE_WORD.fullmatch(word)] or words).removesuffix("s")
+
+
+def is_common(struct: str) -> bool:
+    return bool(_COMMON_NAME.fullmatch(struct))

@@ -1,15 +1,16 @@
 """Which host struct a kernel's struct mirrors, and when a difference between the two is worth a warning."""
 
 import os
-import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import takewhile
 from typing import Literal, NamedTuple
 
 from consistency_lint.structs.buffers import Buffers, Held
-from consistency_lint.structs.model import HOSTS, Dialect, Struct, Use
-from consistency_lint.structs.names import stem_of, words_of
+from consistency_lint.structs.fields import has_vertex_attributes
+from consistency_lint.structs.model import HOSTS, Sighting, Struct, Use
+from consistency_lint.structs.names import is_common, stem_of, words_of
+from consistency_lint.syntax.languages import CUDA, GLSL, METAL, OPENCL, RUST, WGSL, ZIG, C
 
 # Shares are of the fields of the longer struct, without padding.
 FEWEST_SHARED = 2  # fields, under one name
@@ -18,20 +19,16 @@ FEWEST_SHARED_ALIKE = 3  # fields, where the names only share a word, or the nam
 LEAST_SHARE_ALIKE = 0.75
 FEWEST_SHARED_UNRELATED = 4  # under unrelated names, when all the fields are the same and in the same order
 MOST_CANDIDATES = 200  # hosts with a field of one name; past this, the name tells nothing
+LEAST_SHARE_SIGHTED = 0.5  # to be read at all; the gate only roughly knows the fields
 
-# Names that say nothing of which kernel a struct is for.
-_COMMON_NAME = re.compile(
-    r"(?i)(?:gpu|shader|kernel|launch|compute|push|_|param(?:eter)?s?|arg(?:ument)?s|uniforms?|ubo|buffer|object|block"
-    r"|const(?:ant)?s|data|config|settings|globals|locals|meta|info|dims|vertex|t|pc)+"
-)
 _BACK_ENDS = {
-    "metal": (Dialect.METAL, Dialect.C),
-    "cuda": (Dialect.CUDA, Dialect.C),
-    "opencl": (Dialect.OPENCL, Dialect.C),
-    "vulkan": (Dialect.GLSL, Dialect.WGSL),
-    "opengl": (Dialect.GLSL,),
-    "wgpu": (Dialect.WGSL, Dialect.GLSL),
-    "webgpu": (Dialect.WGSL,),
+    "metal": (METAL, C),
+    "cuda": (CUDA, C),
+    "opencl": (OPENCL, C),
+    "vulkan": (GLSL, WGSL),
+    "opengl": (GLSL,),
+    "wgpu": (WGSL, GLSL),
+    "webgpu": (WGSL,),
 }
 
 Naming = Literal["same", "akin", "unrelated"]
@@ -58,52 +55,75 @@ class Evidence(NamedTuple):
 
     @property
     def has_specific_name(self) -> bool:
-        return self.naming == "same" and not _COMMON_NAME.fullmatch(self.host.name)
+        return self.naming == "same" and not is_common(self.host.name)
 
     @property
     def rank(self) -> tuple[object, ...]:
         return self.nearness[0], self.has_same_fields, self.nearness, _NAMINGS.index(self.naming), self.share
 
 
-def may_be_mirror(struct: Struct) -> bool:
-    """A C header's may, since kernels include those. Vertex attributes are placed by a descriptor, not by offsets."""
-    if struct.dialect is Dialect.METAL:
-        return "[[" not in struct.text
-    return struct.dialect not in (Dialect.RUST, Dialect.ZIG) and len(struct.keys) >= FEWEST_SHARED
-
-
 class Hosts:
-    """The host's structs, by the names of their fields."""
+    """The host's structs, by their names and by those of their fields. One is read only if it may be a mirror."""
 
-    def __init__(self, structs: Sequence[Struct], buffers: Buffers) -> None:
-        self._buffers = buffers
-        self._by_key: dict[str, list[Struct]] = {}
-        for struct in structs:
-            if struct.dialect in HOSTS and "sycl" not in struct.identity.path:  # that is a port of the kernel
-                for key in struct.keys:
-                    self._by_key.setdefault(key, []).append(struct)
-        self._explicit = {stem_of(struct.name) for struct in structs if struct.dialect in (Dialect.RUST, Dialect.ZIG)}
+    def __init__(
+        self, sightings: Sequence[Sighting], read: Callable[[Sighting], Struct | None], buffers: Buffers
+    ) -> None:
+        self._read, self._buffers = read, buffers
+        self._by_key: dict[str, list[Sighting]] = {}
+        self._by_stem: dict[str, list[Sighting]] = {}
+        for host in sightings:
+            if host.language in HOSTS and "sycl" not in host.identity.path:  # that is a port of the kernel
+                for key in host.keys:
+                    self._by_key.setdefault(key, []).append(host)
+                for stem in {*map(stem_of, host.names)}:
+                    self._by_stem.setdefault(stem, []).append(host)
 
-    def candidates(self, struct: Struct) -> list[Evidence]:
+    def candidates(self, sighting: Sighting) -> list[Evidence]:
         """Those that a kernel's struct may mirror, the likeliest first."""
-        if struct.dialect is Dialect.C and not (self._explicit and stem_of(struct.name) in self._explicit):
-            return []
-        keys = set(struct.keys)
-        # A candidate has most of the fields, so it has one of the rarer half.
-        holders = sorted((self._by_key.get(key, []) for key in struct.keys), key=len)[: len(keys) // 2 + 1]
-        hosts = {host.identity: host for each in holders if len(each) <= MOST_CANDIDATES for host in each}
-        found = [evidence for host in hosts.values() if (evidence := _evidence(host, struct, keys))]
-        if not any(why_mirrored(each._replace(uses=(Use(struct.name),))) for each in found):
+        sighted = self._sighted(sighting)
+        kernel = self._read(sighting) if any(_is_promising(host, sighting) for host in sighted) else None
+        if not kernel or (kernel.language is METAL and has_vertex_attributes(kernel)):
+            return []  # a descriptor places those, and no offset
+        found = [evidence for host in filter(None, map(self._read, sighted)) if (evidence := _evidence(host, kernel))]
+        if not any(why_mirrored(each._replace(uses=(Use(),))) for each in found):
             return []  # whatever holds it, which costs more to find out
-        held = self._buffers.holding(struct)
-        found = [each._replace(uses=held.uses) for each in found if _can_meet(each.host, struct, held)]
+        held = self._buffers.holding(kernel)
+        found = [each._replace(uses=held.uses) for each in found if _can_meet(each.host, kernel, held)]
         return sorted(found, key=lambda each: each.rank, reverse=True)
 
+    def _sighted(self, kernel: Sighting) -> list[Sighting]:
+        """A C header's struct may be a kernel's, since kernels include those; its host is then in Rust or Zig."""
+        namesakes = [host for name in kernel.names for host in self._by_stem.get(stem_of(name), ())]
+        if kernel.language in (RUST, ZIG) or (kernel.language is C and all(each.language is C for each in namesakes)):
+            return []
+        # A candidate has half of the fields, so it has one of the rarer half.
+        holders = sorted((self._by_key.get(key, []) for key in sorted(kernel.keys)), key=len)[
+            : len(kernel.keys) // 2 + 1
+        ]
+        hosts = {host.identity: host for each in holders if len(each) <= MOST_CANDIDATES for host in each}
+        hosts |= {host.identity: host for host in namesakes}
+        return [
+            host for _, host in sorted(hosts.items()) if host.language is not kernel.language and _overlap(host, kernel)
+        ]
 
-def _evidence(host: Struct, struct: Struct, keys: set[str]) -> Evidence | None:
+
+def _overlap(host: Sighting, kernel: Sighting) -> bool:
+    shared = len(host.keys & kernel.keys)
+    return shared >= FEWEST_SHARED and shared >= LEAST_SHARE_SIGHTED * max(len(host.keys), len(kernel.keys))
+
+
+def _is_promising(host: Sighting, kernel: Sighting) -> bool:
+    """Whether reading the two may give a reason; see `why_mirrored`."""
+    shared = len(host.keys & kernel.keys)
+    namings = {_naming(ours, theirs) for ours in host.names for theirs in kernel.names}
+    is_related = "akin" in namings or host.identity.path == kernel.identity.path
+    return "same" in namings or shared >= (FEWEST_SHARED_ALIKE if is_related else FEWEST_SHARED_UNRELATED)
+
+
+def _evidence(host: Struct, struct: Struct) -> Evidence | None:
     longest = max(len(host.keys), len(struct.keys))
-    shared = len(keys.intersection(host.keys))
-    if shared < FEWEST_SHARED or shared < LEAST_SHARE * longest or host.dialect is struct.dialect:
+    shared = len({*host.keys} & {*struct.keys})
+    if shared < FEWEST_SHARED or shared < LEAST_SHARE * longest:
         return None
     if shared < longest and _is_for_another_back_end(host, struct):
         return None
@@ -115,17 +135,17 @@ def _evidence(host: Struct, struct: Struct, keys: set[str]) -> Evidence | None:
 def _is_for_another_back_end(host: Struct, struct: Struct) -> bool:
     """As `metal/params.h` is to `cuda/attention.cu`."""
     own = set(words_of(host.identity.path)) - set(words_of(struct.identity.path))
-    named = [dialects for word, dialects in _BACK_ENDS.items() if word in own]
-    return bool(named) and not any(struct.dialect in dialects for dialects in named)
+    named = [languages for word, languages in _BACK_ENDS.items() if word in own]
+    return bool(named) and not any(struct.language in languages for languages in named)
 
 
 def _can_meet(host: Struct, struct: Struct, held: Held) -> bool:
     if held.uses:
         return True
-    if struct.dialect is Dialect.C or "@location" in struct.text or "@builtin" in struct.text:
+    if struct.language is C or has_vertex_attributes(struct):
         return False
     # CUDA's kernels are often made by macros, which hide what they take. `repr(C)` says that bytes are shared.
-    return not held.is_private or (host.dialect is not Dialect.C and struct.dialect is Dialect.CUDA)
+    return not held.is_private or (host.language is not C and struct.language is CUDA)
 
 
 @lru_cache(maxsize=4096)
@@ -163,8 +183,8 @@ def why_mirrored(evidence: Evidence) -> str:
 
 def has_better_claim(evidence: Evidence, claims: Sequence[Evidence]) -> bool:
     """The host's struct has a kernel in the same language that is nearer to it."""
-    dialect = evidence.kernel.dialect
-    rivals = (each for each in claims if each.kernel.dialect is dialect and each.share >= evidence.share)
+    language = evidence.kernel.language
+    rivals = (each for each in claims if each.kernel.language is language and each.share >= evidence.share)
     return any(each.nearness > evidence.nearness for each in rivals)
 
 
@@ -177,7 +197,7 @@ def is_sure(evidence: Evidence, candidates: Sequence[Evidence], claims: Sequence
     if not is_unique and has_better_claim(evidence, claims):
         return False
     if evidence.has_same_fields:
-        may_be_twin = evidence.host.dialect is Dialect.C and not evidence.uses  # such as a CPU version's
+        may_be_twin = evidence.host.language is C and not evidence.uses  # such as a CPU version's
         return evidence.is_alike or not may_be_twin
     fits_best = all(each.share <= evidence.share for each in claims)
     if evidence.has_specific_name:

@@ -1,13 +1,65 @@
-"""The structs of one file. This runs on every file, so all but its gate is imported only when it is needed."""
+"""The structs that one file may define. This runs on every file, so nothing is read but by the gate."""
 
-from consistency_lint.structs.model import Struct
-from consistency_lint.syntax.document import Document
+from collections.abc import Sequence
+
+from consistency_lint.findings import Identity
+from consistency_lint.structs.model import HOSTS, KERNELS, SERIALISERS, Sighting
+from consistency_lint.structs.names import keys_of
+from consistency_lint.syntax.document import Document, per_document
+from consistency_lint.syntax.embedded import embedded_documents, language_of_code
+from consistency_lint.syntax.gates.structs import quoted_heads, signs_in, true_language
+from consistency_lint.syntax.languages import GENERIC, HLSL, MARKDOWN, RUST, Language
 
 
-def structs_in(document: Document) -> list[Struct]:
-    text = document.text.value
-    if "struct" not in text and "layout" not in text:
+def sightings_in(file: Document) -> list[Sighting]:
+    if "struct" not in file.text.value and "layout" not in file.text.value:
         return []
-    from consistency_lint.structs.find import placed_structs
+    documents, found = documents_in(file), []
+    for place, document in enumerate(documents):
+        text, language = document.text, document.language
+        may_be_shared = language is not RUST or any(word in text.value for word in ("repr", *SERIALISERS))
+        for brace, names, fields in signs_in(text.value, language) if may_be_shared else ():
+            is_quoted = len(documents) > 1 and document.is_file and file.island_at(brace)
+            if names and fields and not is_quoted:
+                identity = identity_at(document, brace)
+                found.append(Sighting(identity, language, names, frozenset(keys_of(fields)), place, brace))
+    return found
 
-    return [placed.struct for placed in placed_structs(document)]
+
+def identity_at(document: Document, offset: int) -> Identity:
+    return Identity(document.text.file.path, document.text.in_file(offset, offset)[0])
+
+
+@per_document
+def documents_in(file: Document) -> list[Document]:
+    """The file itself, if the layouts of its language are known, and the kernels in its strings."""
+    text, language = file.text.value, file.language
+    if language in (MARKDOWN, HLSL):
+        return []
+    quoted = _kernels_in_strings(file) if language not in KERNELS or 'R"' in text else []
+    if not quoted:
+        language = _language_of_kernels(file) if language is GENERIC else language
+        language = true_language(file.text.file.path, text, language)
+    own = file if language is file.language else Document(file.text, language)
+    return [own, *quoted] if language in (*HOSTS, *KERNELS) else quoted
+
+
+def _kernels_in_strings(file: Document) -> list[Document]:
+    offsets = quoted_heads(file.text.value)
+    found = [document for _, document in embedded_documents(file, offsets)]
+    # A string of declarations alone is joined to a kernel elsewhere in the file.
+    usual = _language_of_kernels(file) if found else GENERIC
+    kernels = (each if each.language in (*KERNELS, HLSL) else Document(each.text, usual) for each in found)
+    return [each for each in kernels if each.language in KERNELS]
+
+
+def _language_of_kernels(file: Document) -> Language:
+    language = language_of_code(file.text.value)
+    return language if language in KERNELS else GENERIC
+
+
+def may_be_compared(sightings: Sequence[Sighting]) -> bool:
+    """With no rule, the structs of one host language are compared only if they are GGML's blocks."""
+    languages = {each.language for each in sightings}
+    has_blocks = any("block" in name.lower() for each in sightings for name in each.names)
+    return has_blocks or len(languages) > 1

@@ -1,11 +1,13 @@
 """The types that each language, or a library that is usual with it, has built in. Hosts are taken to be 64-bit."""
 
 import re
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 
-from consistency_lint.structs.model import Dialect, Kind, Shape
+from consistency_lint.structs.model import NO_PACKING, Kind, Packing, Shape
+from consistency_lint.syntax.c_types import INTEGER_WORDS
+from consistency_lint.syntax.languages import CUDA, GLSL, OPENCL, RUST, WGSL, ZIG, C, Language
 
-ALIGNED_GLM = "aligned glm"  # the packing of a host that sets GLM_FORCE_DEFAULT_ALIGNED_GENTYPES
 STD140_ALIGN = 16  # std140 aligns every array element and struct as a vec4
 
 
@@ -22,10 +24,10 @@ def vector(lane: Shape, lanes: int, align: int | None = None, size: int | None =
     return Shape("array", size or lane.size * lanes, align or lane.align, lane, lanes, lane.size)
 
 
-def array(element: Shape, length: int, packing: str = "") -> Shape:
-    align = round_up(element.align, STD140_ALIGN) if packing.startswith("std140") else element.align
+def array(element: Shape, length: int, packing: Packing = NO_PACKING) -> Shape:
+    align = round_up(element.align, STD140_ALIGN) if packing.rules == "std140" else element.align
     stride = round_up(element.size, align)
-    unpadded = stride - element.size if length and packing.startswith("scalar") else 0
+    unpadded = stride - element.size if length and packing.rules == "scalar" else 0
     return Shape("array", stride * length - unpadded, align, element, length, stride)
 
 
@@ -72,8 +74,9 @@ _RUST = _SIZED | {
 }
 _RUST |= _table("integer", one="c_char c_schar c_uchar", two="c_short c_ushort", four="c_int c_uint")
 _RUST |= _table("integer", eight="usize isize c_long c_ulong c_longlong c_ulonglong")
-_ZMATH = {f'@import("zmath").{name}': simd(_F32, 4) for name in ("Vec", "F32x4", "Quat")}
-_ZMATH['@import("zmath").Mat'] = array(simd(_F32, 4), 4)
+_ZMATH = {f"zmath::{name}": simd(_F32, 4) for name in ("Vec", "F32x4", "Quat")} | {
+    "zmath::Mat": array(simd(_F32, 4), 4)
+}
 _GLSL = _STDINT | {"int": scalar(4), "uint": scalar(4), "bool": scalar(4, "bool"), "float": _F32, "double": _F64}
 _GLSL |= {"float16_t": _F16, "bfloat16_t": _F16, "float32_t": _F32, "float64_t": _F64}
 _GLM_LANES = _SIZED | {"": _F32, "f": _F32, "d": _F64, "i": scalar(4), "u": scalar(4), "b": _BOOL}
@@ -87,27 +90,39 @@ _GLAM = re.compile(r"(?P<lane>[DIU]?|[IU](?:8|16|64))(?P<kind>Vec|Mat)(?P<n>[234
 _GENERIC = re.compile(r"(?:Column|Row)?(?P<kind>Vector|Point|Matrix)(?P<n>[234])")
 _GLAM_CRATES = ("glam", "bevy", "bevy_math")
 _GENERIC_CRATES = ("cgmath", "nalgebra", "na", "mint")
+_WRAPPERS = ("atomic", "_Atomic", "MaybeUninit", "ManuallyDrop", "UnsafeCell", "Cell", "Wrapping")
+
+
+def is_reserved(name: str, language: Language) -> bool:
+    """A project cannot give the name another meaning, or no sane one does."""
+    is_of_c = name in _STDINT or "::" in name or {*name.split()} <= {*INTEGER_WORDS, "float", "double"}
+    return language is GLSL or (language is ZIG and name in _RUST) or (language.is_c and is_of_c)
+
+
+def is_customary(name: str, language: Language) -> bool:
+    """The language lacks the name, and most projects that define it mean the same."""
+    return language is C and name in ("byte", "uchar", "ushort", "uint", "ulong", "half", "half2")
 
 
 @lru_cache(maxsize=1024)
-def built_in(name: str, dialect: Dialect, packing: str = "") -> Shape | None:
-    """A type that is one word, perhaps qualified. `packing` is GLSL's, or `ALIGNED_GLM`."""
-    if dialect in (Dialect.RUST, Dialect.ZIG):
-        return _RUST.get(name.rpartition("::")[2]) or _ZMATH.get(name) or _rust_library(name)
-    if dialect is Dialect.WGSL:
-        return _SIZED.get(name) or wgsl_vector(name, None)
-    if dialect is Dialect.GLSL:
+def built_in(name: str, language: Language, packing: Packing = NO_PACKING) -> Shape | None:
+    """A type that has no arguments."""
+    if language in (RUST, ZIG):
+        return _RUST.get(name.rpartition("::")[2]) or _ZMATH.get(name)
+    if language is WGSL:
+        return _SIZED.get(name) or _wgsl_vector(name, None)
+    if language is GLSL:
         return _GLSL.get(name) or _glsl_vector(name, packing)
-    if packing == ALIGNED_GLM and _VEC_OR_MAT.search(name):
-        name = name.replace("glm::", "glm::aligned_").replace("aligned_aligned_", "aligned_")
-    name = name.removeprefix("std::").removeprefix("metal::")
-    if dialect is Dialect.OPENCL and name in ("bool", "size_t", "ptrdiff_t", "intptr_t", "uintptr_t"):
+    name, words = name.removeprefix("std::").removeprefix("metal::"), name.split()
+    if INTEGER_WORDS.issuperset(words):
+        return next((_LANES[word] for word in ("char", "short", "long") if word in words), _LANES["int"])
+    if language is OPENCL and name in ("bool", "size_t", "ptrdiff_t", "intptr_t", "uintptr_t"):
         return None  # each device has its own size for these
     if known := _C.get(name) or _c_library(name):
         return known
-    if dialect is Dialect.CUDA:
+    if language is CUDA:
         return _LANES.get(name) or _cuda_vector(name)
-    return None if dialect is Dialect.C else _metal_type(name.removeprefix("atomic_"))
+    return None if language is C else _metal_type(name.removeprefix("atomic_"))
 
 
 def _metal_type(name: str) -> Shape | None:
@@ -155,21 +170,21 @@ def _glm_type(name: str) -> Shape | None:
     return column if parts["kind"] == "vec" else array(column, int(parts["n"]))
 
 
-def _glsl_vector(name: str, packing: str) -> Shape | None:
+def _glsl_vector(name: str, packing: Packing) -> Shape | None:
     parts = _VEC_OR_MAT.fullmatch(name)
     if not parts or parts["suffix"] or parts["lane"] not in _GLM_LANES:
         return None
     lane = _GLSL["bool"] if parts["lane"] == "b" else _GLM_LANES[parts["lane"]]
-    make = vector if packing.startswith("scalar") else _shader_vector
+    make = vector if packing.rules == "scalar" else _shader_vector
     columns, rows = int(parts["n"]), int(parts["rows"] or parts["n"])
     if parts["kind"] == "vec":
         return make(lane, columns)
-    if packing.endswith("row_major"):
+    if packing.is_row_major:
         columns, rows = rows, columns
     return array(make(lane, rows), columns, packing)
 
 
-def wgsl_vector(name: str, lane: Shape | None) -> Shape | None:
+def _wgsl_vector(name: str, lane: Shape | None) -> Shape | None:
     """`vec3f`, or `vec3` with the type of its lanes."""
     parts = _VEC_OR_MAT.fullmatch(name)
     lane = lane or _WGSL_LANES.get(parts["suffix"] if parts else "")
@@ -179,28 +194,31 @@ def wgsl_vector(name: str, lane: Shape | None) -> Shape | None:
     return column if parts["kind"] == "vec" else array(column, int(parts["n"]))
 
 
-def _rust_library(path: str) -> Shape | None:
-    crate, name = path.partition("::")[0], path.rpartition("::")[2]
+def glam_type(path: Sequence[str], features: frozenset[str]) -> Shape | None:
+    """Or one of ultraviolet's, which have the same names and are plain arrays."""
+    crate, name = path[0], path[-1]
     parts = _GLAM.fullmatch("Vec4" if name == "Quat" else name)
     if not parts or crate not in (*_GLAM_CRATES, "ultraviolet"):
         return None
     lane, count = _GLM_LANES[parts["lane"].lower()], int(parts["n"])
-    is_simd = crate in _GLAM_CRATES and not parts["lane"] and (parts["aligned"] or count == 4 or name == "Mat2")
-    if name == "Mat2" and is_simd:
+    has_simd = crate in _GLAM_CRATES and not parts["lane"] and "scalar-math" not in features
+    if name == "Mat2" and has_simd:
         return simd(lane, 4)
-    column = simd(lane, count) if is_simd else vector(lane, count)
+    column = simd(lane, count) if parts["aligned"] or (has_simd and count == 4) else vector(lane, count)
+    if "cuda" in features and count != 3 and name != "Quat":
+        column = column._replace(align=min(column.size, 16))
     return column if parts["kind"] == "Vec" else array(column, count)
 
 
-def generic(path: str, lane: Shape, dialect: Dialect) -> Shape | None:
-    """A built-in type that takes one other type, such as `vec3<f32>`, `atomic<uint>` or `Matrix4<f32>`."""
-    crate, name = path.partition("::")[0], path.rpartition("::")[2]
-    if name in ("atomic", "MaybeUninit", "ManuallyDrop", "UnsafeCell", "Cell", "Wrapping"):
-        return lane
-    if dialect is Dialect.WGSL:
-        return wgsl_vector(name, lane)
+def generic(path: Sequence[str], language: Language) -> Callable[[Shape], Shape | None] | None:
+    """Makes a built-in type that takes one other, such as `vec3<f32>`, `atomic<uint>` or `Matrix4<f32>`."""
+    crate, name = path[0], path[-1]
+    if name in _WRAPPERS:  # an atomic struct may be padded
+        return lambda inner: inner if language is RUST or inner.kind not in ("struct", "array") else None
+    if language is WGSL:
+        return lambda lane: _wgsl_vector(name, lane)
     parts = _GENERIC.fullmatch("Vector4" if name == "Quaternion" else name)
     if not parts or crate not in _GENERIC_CRATES:
         return None
-    column = vector(lane, int(parts["n"]))
-    return array(column, column.length) if parts["kind"] == "Matrix" else column
+    count, is_matrix = int(parts["n"]), parts["kind"] == "Matrix"
+    return lambda lane: array(vector(lane, count), count) if is_matrix else vector(lane, count)

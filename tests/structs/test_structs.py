@@ -174,15 +174,11 @@ def test_what_is_no_mirror_is_left_alone(project, files):
 
 UNKNOWN = {
     "the type `other::Thing` is not defined": ("a.rs", rust("a: u32, t: other::Thing, b: u32")),
-    "`MOST` is no constant": ("a.rs", rust("a: u32, t: [u32; MOST], b: u32")),
-    "`t` depends on a `cfg`": ("a.rs", rust("a: u32, #[cfg(unix)] t: u32, b: u32")),
+    "`MOST` is not a constant": ("a.rs", rust("a: u32, t: [u32; MOST], b: u32")),
     "in Thing, it has no #[repr(C)]": ("a.rs", "struct Thing { x: u8 }\n" + rust("a: u32, t: Thing, b: u32")),
-    "the preprocessor decides": ("a.h", "struct Frame { int a;\n#ifdef T\nint t;\n#endif\nint b; };"),
-    "`N` has several values": ("a.h", "#if X\n#define N 1\n#else\n#define N 2\n#endif\nstruct Frame { int a, t[N], b; };"),
-    "the type `real` has several definitions": ("a.h", "#if X\ntypedef float real;\n#else\ntypedef double real;\n#endif\nstruct Frame { int a; real t; int b; };"),
     "is a bit-field": ("a.h", "struct Frame { int a; int t : 3; int b; };"),
     "the macro `MY_ALIGN` is not defined": ("a.h", "struct Frame { int a; MY_ALIGN(16) int t; int b; };"),
-    "nesting passes the limit": ("a.h", "struct Frame { int a; struct Frame t; int b; };"),
+    "it is defined by itself": ("a.h", "struct Frame { int a; struct Frame t; int b; };"),
     "is not a length": ("a.h", "struct Frame { int a; int t[1 - 2]; int b; };"),
 }  # fmt: skip
 
@@ -193,6 +189,21 @@ def test_what_is_not_known_is_skipped_by_name(project, why, host):
     assert run.findings == []
     (line,) = [line for line in run.data["summary"]["skipped"] if "laid out" in line]
     assert "Frame (" in line and why in line
+
+
+IN_TWO_BUILDS = {
+    "cfg": ("a.rs", rust("a: u32, #[cfg(unix)] t: [u32; 3], b: u32")),
+    "a field": ("a.h", "struct Frame { int a;\n#ifdef T\nint t[3];\n#endif\nint b; };"),
+    "a length": ("a.h", "#if X\n#define N 3\n#else\n#define N 2\n#endif\nstruct Frame { int a, t[N], b; };"),
+    "a type": ("a.h", "#if X\ntypedef int word;\n#else\ntypedef char word;\n#endif\nstruct Frame { int a; word t[3]; int b; };"),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("host", IN_TWO_BUILDS.values(), ids=IN_TWO_BUILDS)
+def test_a_struct_is_reported_only_if_it_is_wrong_in_every_build(project, host):
+    assert check(project, dict([host, ("a.wgsl", wgsl("a: u32, t: array<u32, 3>, b: u32"))])).findings == []
+    (finding,) = check(project, {"a.wgsl": wgsl("a: u32, t: array<u32, 4>, b: u32")}).findings
+    assert "several ways, and none agrees" in finding["notes"][-1]
 
 
 def test_each_of_many_params_is_compared_with_its_own(project):
@@ -286,7 +297,7 @@ def both(host, shader, names=("Frame", "Frame")):
 
 
 def crowd(count):
-    return {"c.rs": "".join(rust(numbered(2) + numbered(9, stem=f"x{at}_"), f"Other{at}") for at in range(count))}
+    return {"c.rs": "".join(rust(numbered(3) + numbered(9, stem=f"x{at}_"), f"Other{at}") for at in range(count))}
 
 
 def behind(count):
@@ -296,6 +307,12 @@ def behind(count):
         "k/b.rs": HOST * count,
         "k/c.wgsl": SHADER,
     }
+
+
+def looking_longer(count):
+    """The gate takes what a struct only declares for its fields."""
+    types = "".join(f"typedef int t{at}; " for at in range(count))
+    return {"a.h": f"struct Frame {{ {types} float f0, f1; }};", "b.wgsl": wgsl(moved(2))}
 
 
 def linked(folders):
@@ -310,7 +327,8 @@ THRESHOLDS = {  # a case that fires, one that does not, and a value with which t
     (pairing, "FEWEST_SHARED_ALIKE"): (both(numbered(3), moved(3), AKIN), both(numbered(2), moved(2), AKIN), 2),
     (pairing, "LEAST_SHARE_ALIKE"): (both(numbered(3), moved(3, 1), AKIN), both(numbered(5), moved(5, 2), AKIN), 0.7),
     (pairing, "FEWEST_SHARED_UNRELATED"): (both(numbered(4), moved(4), UNLIKE), both(numbered(3), moved(3), UNLIKE), 3),
-    (pairing, "MOST_CANDIDATES"): (both(numbered(2), moved(2)) | crowd(199), both(numbered(2), moved(2)) | crowd(200), 201),
+    (pairing, "MOST_CANDIDATES"): (both(numbered(3), moved(3), AKIN) | crowd(199), both(numbered(3), moved(3), AKIN) | crowd(200), 201),
+    (pairing, "LEAST_SHARE_SIGHTED"): (looking_longer(2), looking_longer(3), 0.4),
     (mirrors, "MOST_TRIED"): (behind(12), behind(11), 11),
     (mirrors, "LINK_FOLDERS"): (linked(2), linked(3), 3),
 }  # fmt: skip

@@ -11,10 +11,12 @@ import subprocess
 import pytest
 from toolchains import locate
 
-from consistency_lint.structs.layout import lay_out
-from consistency_lint.structs.read import structs_in
-from consistency_lint.structs.scope import Scopes
+from consistency_lint.structs import layout
+from consistency_lint.structs.find import sighted
+from consistency_lint.structs.model import Packing
+from consistency_lint.structs.read import sightings_in
 from consistency_lint.syntax.files import Files
+from consistency_lint.syntax.sources import Sources
 from consistency_lint.system.inputs import Inputs
 
 SEEDS = range(int(os.environ.get("STRUCT_ROUNDS", "1")))
@@ -25,11 +27,13 @@ NESTED = 8  # only the first few structs are put inside others, which keeps them
 def layouts_of(path, source, packing=""):
     path.write_text(source)
     files = Files(str(path.parent), Inputs())
-    found = structs_in(files.open(path.name))
-    scopes = Scopes(files, found)
-    layouts = {each.name: lay_out(each, scopes.of(each), packing) for each in found if each.name.startswith("S")}
-    assert [layout.unresolved for layout in layouts.values()] == [""] * STRUCTS
-    return {name: layout.shape for name, layout in layouts.items()}
+    sources, shapes = Sources(files, is_strict=True), {}
+    for found in filter(None, (sighted(each, sources) for each in sightings_in(files.open(path.name)))):
+        (laid_out,) = layout.layouts_of(found, Packing(packing.partition(" ")[0], "row_major" in packing))
+        assert not laid_out.problem, found.name
+        shapes[found.name] = laid_out.shape
+    assert len(shapes) >= STRUCTS
+    return shapes
 
 
 def members(rng, index, types):
@@ -110,9 +114,6 @@ def test_cuda(tmp_path, seed):
     source += "struct Halves { char a; half b; char c; half2 d; char e; __nv_bfloat16 f; dim3 g; };\n"
     source = "#include <cuda_fp16.h>\n#include <cuda_bf16.h>\n#include <stddef.h>\n" + source
     shapes = layouts_of(tmp_path / "a.cu", source)
-    files = Files(str(tmp_path), Inputs())
-    halves = structs_in(files.open("a.cu"))[-1]
-    shapes["Halves"] = lay_out(halves, Scopes(files, []).of(halves)).shape
     asserts = c_asserts(shapes, "offsetof({}, {})", "static_assert")
     holds([locate("nvcc"), "-ptx", "-w"], tmp_path / "b.cu", source + asserts)
 

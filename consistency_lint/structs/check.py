@@ -1,0 +1,138 @@
+"""Struct layouts: pinned rules, GGML's blocks, and the structs that a kernel mirrors from its host."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache, partial
+
+from consistency_lint.config.structs import StructRule
+from consistency_lint.findings import Checked, Finding, Identity, Report, Skipped
+from consistency_lint.quants import Quant
+from consistency_lint.structs.blocks import (
+    SMALL_BLOCKS_OFF,
+    Fault,
+    fault_in,
+    format_named,
+    packing_of_format,
+    why_meant,
+)
+from consistency_lint.structs.buffers import Buffers
+from consistency_lint.structs.find import sighted
+from consistency_lint.structs.findings import block_finding, mirror_finding
+from consistency_lint.structs.layout import layouts_of, size_of
+from consistency_lint.structs.mirrors import Compared, mirrors
+from consistency_lint.structs.model import Layout, Sighting, Struct
+from consistency_lint.structs.pairing import Hosts
+from consistency_lint.structs.pinned import PinnedStructs
+from consistency_lint.syntax.files import Files
+from consistency_lint.syntax.sources import Sources
+from consistency_lint.wording import count, some
+
+_NAMES_SHOWN = 3
+
+
+def check_structs(files: Files, rules: Sequence[StructRule], sightings: Sequence[Sighting], report: Report) -> None:
+    sources_of = partial(Sources, files, names=files.listed, assumed=SMALL_BLOCKS_OFF, size_of=size_of)
+    strict, sources = sources_of(is_strict=True), sources_of()
+    pinned = PinnedStructs(files, strict, Buffers(strict, sightings), report)
+    findings = [finding for rule in rules for finding in pinned.check(rule)]
+
+    tally, read = _Tally(pinned.compared, pinned.covered), cache(partial(sighted, sources=sources))
+    blocks = [each for each in sightings if any(map(format_named, each.names))]
+    for struct in filter(None, (read(each) for each in blocks if each.identity not in tally.settled)):
+        tally.add_block(struct)
+    settled_blocks = tally.settled & {each.identity for each in blocks}
+    hosts = Hosts(
+        [each for each in sightings if each.identity not in settled_blocks], read, Buffers(sources, sightings)
+    )
+    for compared in mirrors([each for each in sightings if each.identity not in tally.settled], hosts):
+        tally.add_mirror(compared)
+    report.findings += tally.after(findings)
+    tally.summarise(report)
+
+
+class _Tally:
+    """Of the structs that no rule pins. One is right if it is right in one build."""
+
+    def __init__(self, compared: set[Identity], settled: set[Identity]) -> None:
+        self._compared = compared
+        self.settled = settled  # by a rule or a format, so that no mirror is looked for
+        self._incomplete: dict[Identity, str] = {}
+        self._repacked: list[str] = []
+        self._unfaulted: list[Struct] = []
+        self._faulted: list[tuple[Struct, Finding]] = []
+
+    def add_block(self, struct: Struct) -> None:
+        quant = format_named(struct.name)
+        if not quant:
+            return
+        layout, fault = _nearest_to(quant, struct)
+        if fault and (why := why_meant(struct, quant)):
+            self._repacked.append(f"{struct.name} ({why})")
+            return
+        self.settled.add(struct.identity)
+        self._note(layout, is_compared=not layout.problem)
+        self._judge(struct, block_finding(layout, quant, fault) if fault else None)
+
+    def add_mirror(self, compared: Compared) -> None:
+        for layout in (compared.host, compared.kernel):
+            self._note(layout, is_compared=bool(compared.fields))
+        self._judge(compared.kernel.struct, mirror_finding(compared) if compared.differences else None)
+
+    def _note(self, layout: Layout, *, is_compared: bool) -> None:
+        if is_compared:
+            self._compared.add(layout.struct.identity)
+        if layout.problem:
+            self._incomplete[layout.struct.identity] = f"{layout.struct.name} ({layout.problem})"
+
+    def _judge(self, struct: Struct, finding: Finding | None) -> None:
+        if finding:
+            self._faulted.append((struct, finding))
+        else:
+            self._unfaulted.append(struct)
+
+    def after(self, pinned: list[Finding]) -> list[Finding]:
+        """All the findings. A struct is met again in each that holds it, and is reported once."""
+        findings, reported = [*pinned], {each.location: at for at, each in enumerate(pinned)}
+        for struct, finding in self._faulted:
+            if any(_are_alternatives(struct, other) for other in self._unfaulted):
+                continue
+            if (at := reported.setdefault(finding.location, len(findings))) == len(findings):
+                findings.append(finding)
+            else:
+                faults = sorted({*findings[at].other_faults, *finding.other_faults})
+                findings[at] = replace(findings[at], other_faults=tuple(faults))
+        return findings
+
+    def summarise(self, report: Report) -> None:
+        if self._compared:
+            report.counts["structs"] += len(self._compared)
+            report.checked.append(Checked(f"compared the layouts of {count(len(self._compared), 'struct')}"))
+        if self._incomplete:
+            what = f"{count(len(self._incomplete), 'struct')} that cannot be laid out in full"
+            report.skipped.append(Skipped(what, some(dict.fromkeys(self._incomplete.values()), _NAMES_SHOWN)))
+        if self._repacked:
+            what = f"{count(len(self._repacked), 'GGML block')} with a layout of the project's own"
+            report.skipped.append(Skipped(what, some(dict.fromkeys(self._repacked), _NAMES_SHOWN)))
+
+
+def _nearest_to(quant: Quant, struct: Struct) -> tuple[Layout, Fault | None]:
+    """Its layout in a build that agrees with a format; or else in one that may; or else in the first."""
+    judged = []
+    for layout in layouts_of(struct, packing_of_format(struct)):
+        fault = None if layout.problem else fault_in(layout, quant)
+        if not fault and not layout.problem:
+            return layout, None
+        judged.append((layout, fault))
+    return min(judged, key=lambda each: bool(each[1]))
+
+
+def _are_alternatives(one: Struct, other: Struct) -> bool:
+    """Two definitions of one name, in different arms of one `#if`."""
+    document = one.scope.document
+    if document is not other.scope.document or one.name != other.name:
+        return False
+    for conditional in document.conditionals.values():
+        holding = [(start <= one.record.at < end, start <= other.record.at < end) for start, end in conditional.arms]
+        if (True, False) in holding and (False, True) in holding:
+            return True
+    return False

@@ -1,0 +1,108 @@
+"""Which items of a struct's body take up room."""
+
+from collections.abc import Iterator
+
+from consistency_lint import limits
+from consistency_lint.errors import Unreadable
+from consistency_lint.structs.attributes import attributes_of
+from consistency_lint.structs.model import Struct
+from consistency_lint.syntax.c_types import INTEGER_WORDS
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.items import (
+    Array,
+    Function,
+    Item,
+    Named,
+    Pointer,
+    Record,
+    Statement,
+    Type,
+    Unknown,
+    Variable,
+)
+from consistency_lint.syntax.languages import RUST, ZIG
+from consistency_lint.syntax.outline import Block
+from consistency_lint.syntax.scopes import Scope
+from consistency_lint.syntax.tokens import DIRECTIVE, words_in
+
+_OF_VERTICES = ("location", "builtin", "attribute", "position", "color", "user", "id", "texture", "sampler", "buffer")
+_LABELS = frozenset(("public", "private", "protected", ":"))
+_DECLARES_NO_FIELD = frozenset(
+    ("static_assert", "_Static_assert", "friend", "test", "comptime", "usingnamespace", DIRECTIVE)
+)
+
+
+def field_names(block: Block, record: Record) -> Iterator[str]:
+    """As they are written, in whatever build."""
+    inside = block.inner(record)
+    for item in inside.items() if inside and inside.depth < limits.NESTING else ():
+        assert inside
+        if isinstance(item, Record) and _is_anonymous(inside, item):
+            yield from field_names(inside, item)
+        elif _is_stored(inside.document, item):
+            yield item.name
+
+
+def has_vertex_attributes(struct: Struct) -> bool:
+    inside = struct.scope.block.inner(struct.record)
+    attributes = (each.name for item in (inside.items() if inside else ()) for each in item.attributes)
+    return any(name in _OF_VERTICES for name in attributes)
+
+
+def fields_in(inside: Scope) -> Iterator[Variable | Record]:
+    """In one build. A record is an anonymous one, whose fields count as the struct's own."""
+    document, block = inside.document, inside.block
+    items = [item for item in block.items() if inside.compiles(item)]
+    for method in (item for item in items if isinstance(item, Function) and document.language.is_c):
+        if "virtual" in method.modifiers:
+            raise Unreadable("it has virtual methods")
+        attributes_of(inside, method)  # a macro that is not known may be `virtual`
+    for item in items:
+        if item.problem or _is_puzzling(document, item):
+            raise Unreadable(item.problem or f"`{document.quote(*item.span)}` is not understood")
+        if isinstance(item, Record) and _is_anonymous(block, item):
+            yield item
+        elif isinstance(item, Variable) and item.bits:
+            raise Unreadable(f"`{document.quote(*item.span)}` is a bit-field")
+        elif isinstance(item, Variable) and _is_stored(document, item):
+            yield item
+
+
+def _is_stored(document: Document, item: Item) -> bool:
+    belongs_to_the_type = {"const", "var"} if document.language is ZIG else {"static", "constexpr"}
+    return isinstance(item, Variable) and item.modifiers.isdisjoint(belongs_to_the_type)
+
+
+def _is_anonymous(block: Block, record: Record) -> bool:
+    return not record.name and len(block.items_at(record.at)) == 1
+
+
+def _is_puzzling(document: Document, item: Item) -> bool:
+    """It was read as no field, and may still be one."""
+    if isinstance(item, Function):
+        return item.name in (*INTEGER_WORDS, "float", "double")  # `unsigned int (name);`
+    if not isinstance(item, Statement):
+        return False
+    texts = [each.text for each in item.tokens if each.text not in _LABELS]
+    return bool(texts) and texts[0] not in _DECLARES_NO_FIELD and "friend" not in words_in(document, *item.span)[:8]
+
+
+def spelled(document: Document, kind: Type | None) -> str:
+    """For a message."""
+    language = document.language
+    match kind:
+        case Named(name, arguments):
+            listed = ", ".join(document.quote(*each) for each in arguments)
+            return name + ((f"({listed})" if language is ZIG else f"<{listed}>") if arguments else "")
+        case Array(element, length):
+            inner, count = spelled(document, element), document.quote(*length) if length else ""
+            first, bracket, rest = inner.partition("[")
+            in_c = f"{first}[{count}]{bracket}{rest}"
+            return {RUST: f"[{inner}; {count}]", ZIG: f"[{count}]{inner}"}.get(language, in_c)
+        case Pointer(target):
+            return f"{spelled(document, target)} *" if language.types_first else f"*{spelled(document, target)}"
+        case Unknown(span):
+            return document.quote(*span)
+        case None:
+            return "function"
+    return kind.keyword if isinstance(kind, Record) else "enum"

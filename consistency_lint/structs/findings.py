@@ -1,0 +1,113 @@
+"""Words a difference between two structs, or between a struct and a block format."""
+
+from consistency_lint.findings import Finding, Location
+from consistency_lint.quants import Quant
+from consistency_lint.structs.blocks import Fault
+from consistency_lint.structs.compare import Difference
+from consistency_lint.structs.layout import place_of
+from consistency_lint.structs.mirrors import Compared
+from consistency_lint.structs.model import HOSTS, Field, Layout, Struct
+from consistency_lint.wording import count, some
+
+CODE = "struct-layout"
+
+
+def _location(struct: Struct, field: Field | None) -> Location:
+    """Of a field's name, or else of the struct's."""
+    place = field.place if field else place_of(struct.scope.document, struct.named, struct.record)
+    return place.file.location(*place.name)
+
+
+def _lines(struct: Struct, field: Field | None = None) -> tuple[int, int]:
+    place = field.place if field else place_of(struct.scope.document, struct.named, struct.record)
+    return place.file.lines(*place.struct)
+
+
+def _sides(compared: Compared) -> tuple[str, str]:
+    """How the message names the original and the copy."""
+    ours, theirs = compared.host.struct.language, compared.kernel.struct.language
+    if ours is theirs:
+        return "in the original", "in the copy"
+    original, copy = (f"in {each.name.partition('/')[0]}" for each in (ours, theirs))
+    packing = f" ({compared.kernel.packing})" if compared.kernel.packing.rules else ""
+    return "on the host" if ours in HOSTS and theirs not in HOSTS else original, copy + packing
+
+
+def _problem(difference: Difference, original: str, copy: str) -> str:
+    name, (ours, theirs) = f"`{difference.path}`", difference.numbers
+    return {
+        "offset": f"{name} is at offset {ours} {original} and {theirs} {copy}",
+        "size": f"{name} takes {count(ours, 'byte')} {original} and {theirs} {copy}",
+        "stride": f"the elements of {name} are {ours} bytes apart {original} and {theirs} {copy}",
+        "struct size": f"an array's elements are {ours} bytes apart {original} and {theirs} {copy}",
+        "type": f"{name} holds another kind of number {original} than {copy}",
+        "only in copy": f"{name} is declared {copy}, and nothing is there {original}",
+        "only in original": f"{name} is declared {original}, and nothing is there {copy}",
+    }[difference.kind]
+
+
+def _label(difference: Difference) -> str:
+    ours, theirs = difference.numbers
+    if difference.kind == "offset":
+        return f"offset {theirs}, not {ours}"
+    return f"{count(theirs, 'byte')}, not {ours}" if ours != theirs else ""
+
+
+def _help(difference: Difference) -> str:
+    if difference.kind == "offset":
+        return f"pad, align or reorder the fields before `{difference.path}` so that both sides agree"
+    if difference.kind == "type":
+        return "give it the same type on both sides"
+    if difference.kind == "struct size":
+        return "pad the end of the shorter struct"
+    return "declare it on both sides" if difference.kind.startswith("only") else "give it the same size on both sides"
+
+
+def mirror_finding(compared: Compared) -> Finding:
+    """A warning at the kernel's field. Either side may carry an ignore."""
+    host, kernel, difference = compared.host.struct, compared.kernel.struct, compared.differences[0]
+    original, copy = _sides(compared)
+    related = _location(host, difference.original)
+    notes = [f"compared with {host.name} at {related}"]
+    if difference.original and difference.copy:
+        notes.append(f"it is `{difference.original.type}` {original} and `{difference.copy.type}` {copy}")
+    if difference.surplus:
+        side = copy if difference.numbers[1] > difference.numbers[0] else original
+        notes.append(f"before it, and only {side}: {some(f'`{field.name}`' for field in difference.surplus)}")
+    if compared.varies:
+        notes.append("it can be laid out in several ways, and none agrees; this is the nearest")
+    return Finding(
+        CODE,
+        f"{kernel.name} is laid out differently: {_problem(difference, original, copy)}",
+        _location(kernel, difference.copy),
+        "warning",
+        symbol=kernel.name,
+        canonical=f"{host.identity.path}::{host.name}",
+        related=related,
+        label=_label(difference),
+        notes=tuple(notes),
+        reason=compared.reason,
+        help=_help(difference),
+        lines=_lines(kernel, difference.copy),
+        related_lines=_lines(host, difference.original),
+        other_faults=tuple(f"{each.kind} {each.path} {each.numbers}" for each in compared.differences[1:]),
+    )
+
+
+def block_finding(layout: Layout, quant: Quant, fault: Fault) -> Finding:
+    struct, size = layout.struct, layout.shape.size
+    sizes = f"it takes {size} bytes, and a block of {quant.name} takes {quant.size}"
+    reason = "it bears the name of the format, and its fields are GGML's"
+    return Finding(
+        CODE,
+        f"{struct.name} is not GGML's {quant.name} block: {fault.problem}",
+        _location(struct, fault.field),
+        fault.severity,
+        symbol=struct.name,
+        canonical=f"ggml.block_{quant.name.lower()}",
+        notes=(sizes,) if fault.field and size != quant.size else (),
+        reason=reason + (" but for one length" if fault.severity == "error" else ""),
+        help="lay it out as GGML does; if it is repacked on purpose, say so in its name or in a comment above it",
+        lines=_lines(struct),
+        other_faults=tuple(f"{each.name} {each.offset} {each.shape.size}" for each in layout.shape.fields),
+    )

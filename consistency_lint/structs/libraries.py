@@ -1,0 +1,68 @@
+"""The shape of a type that the project does not define, as its language or a library in use has it."""
+
+import os
+import tomllib
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from consistency_lint.structs import shapes
+from consistency_lint.structs.model import Packing, Shape
+from consistency_lint.syntax.languages import CUDA, GENERIC, RUST, C
+from consistency_lint.syntax.scopes import Scope
+
+_CUDA_HEADERS = ("cuda_runtime", "vector_types", "cuda_fp16", "optix", "hip/hip_runtime")
+_GLM_MACRO = "GLM_FORCE_DEFAULT_ALIGNED_GENTYPES"
+_BUILD_FILES = ("CMakeLists.txt", "src/CMakeLists.txt", "meson.build", "premake5.lua", "xmake.lua", "Makefile")
+_GLAM_FEATURES = ("cuda", "scalar-math")
+
+
+def library_shape(scope: Scope, path: Sequence[str], packing: Packing) -> Shape | None:
+    language, name = scope.document.language, "::".join(path)
+    if language is RUST and shapes.glam_type(path, frozenset()):
+        return shapes.glam_type(path, frozenset(_glam_features(scope)) if path[0] == "glam" else frozenset())
+    known = shapes.built_in(name, language, packing)
+    aligned = shapes.built_in(f"glm::aligned_{path[-1]}", language) if path[0] == "glm" else None
+    if aligned and aligned != known and _aligns_glm(scope):
+        return aligned
+    if not known and language is C and (name in ("half", "half2") or _includes_cuda(scope)):
+        return shapes.built_in(name, CUDA)  # every library means the same by `half`
+    return known
+
+
+def _includes_cuda(scope: Scope) -> bool:
+    return any(include.name.startswith(_CUDA_HEADERS) for _, include in scope.part.unit.missing)
+
+
+def _aligns_glm(scope: Scope) -> bool:
+    """The macro has its effect only with some compilers and flags."""
+    files = scope.sources.files
+    texts = (_text(scope, files.path(name)) for name in _BUILD_FILES) if files else ()
+    is_set = scope.part.unit.macros(_GLM_MACRO) or any(_GLM_MACRO in text for text in texts)
+    return bool(is_set) and scope.build.decide(f"{_GLM_MACRO} takes effect")
+
+
+def _glam_features(scope: Scope) -> Iterator[str]:
+    """Those that a manifest above the file sets, or may set."""
+    folders = scope.sources.folders_above(scope.part.document)
+    manifests = [_text(scope, os.path.join(folder, "Cargo.toml")) for folder in folders]
+    for feature in _GLAM_FEATURES:
+        is_optional = any(f'"glam{mark}/{feature}"' in text for text in manifests for mark in ("", "?"))
+        if any(feature in _features_set_by(text) for text in manifests) or (
+            is_optional and scope.build.decide(f"glam/{feature}")
+        ):
+            yield feature
+
+
+@lru_cache(maxsize=64)
+def _features_set_by(manifest: str) -> list[str]:
+    try:
+        tables = tomllib.loads(manifest.removeprefix("\ufeff")) if "glam" in manifest else {}
+        glams = [each.get("dependencies", {}).get("glam") for each in (tables, tables.get("workspace", {}))]
+        return [feature for glam in glams if isinstance(glam, dict) for feature in glam.get("features", ())]
+    except (tomllib.TOMLDecodeError, AttributeError, TypeError):
+        return []  # cargo builds nothing from it
+
+
+def _text(scope: Scope, path: str) -> str:
+    document = scope.sources.document(path, GENERIC)
+    return document.text.value if document else ""

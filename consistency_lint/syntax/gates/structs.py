@@ -1,0 +1,106 @@
+"""Where a text may define a struct, and roughly what it and its fields are called. Nothing is lexed."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from consistency_lint.syntax import lexemes
+from consistency_lint.syntax.languages import CUDA, GLSL, HLSL, METAL, RUST, WGSL, ZIG, C, Language
+from consistency_lint.syntax.lazy import lazy
+
+_COMMENT = f"{lexemes.LINE}|{lexemes.BLOCK}"
+_BRACKETS = r"\((?>[^()]++|\((?>[^()]++|\([^()]*+\))*+\))*+\)"
+_HEAD = rf"\b(?P<head>(?>[\w\s]++|::|{_COMMENT}|\[\[[^\]]*+\]\]|(?<=\w){_BRACKETS}){{0,12}}+)\{{"
+_STRUCT = lazy(f"struct{_HEAD}")
+_HEADS = {
+    GLSL: (_STRUCT, lazy(f"uniform{_HEAD}"), lazy(f"buffer{_HEAD}")),
+    ZIG: (lazy(r"extern\s+struct(?P<head>\s*)\{"),),
+}
+_NAME_OF_ZIG = lazy(r"\w+(?=\s*=\s*\Z)")
+_TAIL = lazy(rf"(?>{_COMMENT}|[^;{{}}#]){{0,200}}+(?=;)")
+_LONGEST_LEAD = 200  # before a keyword
+
+_TO_A_BRACE = lazy(rf"""(?>[^{{}}/"']++|{_COMMENT}|{lexemes.DOUBLE}|{lexemes.CHARACTER}|[/'])*+""")
+_OPENS_MORE_FIELDS = ("struct", "union")
+_NO_FIELDS = lazy(rf"{_COMMENT}|{_BRACKETS}|\[[^\]]*+\]++|=[^;,]*+|static [^;]*+|using [^;]*+")
+_BEFORE_A_MARK = lazy(r"(?<!\w)(\w++)\s*+[;,]")
+_BEFORE_A_COLON = lazy(r"(?<![\w:])(\w++)\s*+:(?!:)")
+_WORD = lazy(r"[^\W\d]\w*+")
+_OWNS_MEMORY = lazy(r"std::(?!array|u?int|size_t|byte)|virtual\s")
+
+_QUOTED_STRUCT = lazy(r"struct\b[ \t\w()]{0,80}+(?>\\n|[\s\\\"])*+\{")
+_QUOTED_BLOCK = lazy(r"layout ?\([^()\n]*+\)[ \w]*?(?:uniform|buffer) ")
+_KERNEL_WORDS = (
+    *("@group", "var<", ": vec2", ": vec3", ": vec4", "metal_stdlib", "[[buffer", "__global"),
+    *("__kernel", "__device__", "_global_id", "#version"),
+)
+_GLSL_TYPE = lazy(r"\s[iu]?(?:vec|mat)[234] ")
+_NOT_GLSL = lazy(r"__cplusplus|#pragma once|#include <|::|\btypedef\b|\bnamespace\b|\btemplate\b")
+_HLSL_SIGN = lazy(HLSL.sign)
+_ENTRY_POINT = lazy(r"void main\b|__global__|kernel void|@compute|@vertex|@fragment")
+
+
+class Sign(NamedTuple):
+    brace: int
+    names: tuple[str, ...]  # its own is among them
+    fields: list[str]
+
+
+def signs_in(text: str, language: Language) -> Iterator[Sign]:
+    """One with a base, a virtual method or a container of C++'s is left out: no kernel is given its bytes."""
+    unclosed = False
+    for pattern in _HEADS.get(language, (_STRUCT,)):
+        for head in pattern.finditer(text):
+            body, end = ("", -1) if unclosed and "}" not in text[head.end() :] else _body(text, head.end())
+            unclosed = end < 0
+            declarations = _NO_FIELDS.sub(" ", body)
+            if unclosed or (language.is_c and _OWNS_MEMORY.search(declarations)):
+                continue
+            fields = (_BEFORE_A_COLON if language in (RUST, WGSL, ZIG) else _BEFORE_A_MARK).findall(declarations)
+            if language is ZIG:
+                names = _NAME_OF_ZIG.findall(text, max(0, head.start() - _LONGEST_LEAD), head.start())
+            else:
+                tail = _TAIL.match(text, end) if language.is_c else None
+                names = _WORD.findall(_NO_FIELDS.sub(" ", f"{head['head']} {tail[0] if tail else ''}"))
+            yield Sign(head.end() - 1, tuple(names), fields)
+
+
+def _body(text: str, at: int) -> tuple[str, int]:
+    """Without what stands in inner braces, unless that is more fields; and where it ends, or -1."""
+    parts, is_wanted = [], [True]
+    while is_wanted:
+        run = _TO_A_BRACE.match(text, at)
+        if not run or run.end() == len(text):
+            return "", -1
+        if is_wanted[-1]:
+            parts.append(run[0])
+        if text[run.end()] == "{":
+            is_wanted.append(is_wanted[-1] and run[0].rstrip().endswith(_OPENS_MORE_FIELDS))
+        else:
+            is_wanted.pop()
+        at = run.end() + 1
+    return " ; ".join(parts), at
+
+
+def quoted_heads(text: str) -> list[int]:
+    """Where a string may define a kernel's struct."""
+    offsets = [head.start() for head in _QUOTED_STRUCT.finditer(text)]
+    if "#version" in text:
+        offsets += [head.start() for head in _QUOTED_BLOCK.finditer(text)]
+    return sorted(offsets) if offsets and any(word in text for word in _KERNEL_WORDS) else []
+
+
+def true_language(path: str, text: str, language: Language) -> Language:
+    """Projects give HLSL the suffixes of GLSL, and a `.h` file may be for kernels alone."""
+    if language is GLSL:
+        return HLSL if "#version" not in text and _HLSL_SIGN.search(text) else GLSL
+    if language is not C or not path.lower().endswith((".h", ".hh", ".hpp", ".hxx")):
+        return language
+    if "using namespace metal" in text and "__METAL_VERSION__" not in text and "#include <simd" not in text:
+        return METAL
+    if ("shader" in path.lower() or "glsl" in path.lower()) and _GLSL_TYPE.search(text):
+        return C if _NOT_GLSL.search(text) else GLSL
+    return CUDA if "__global__" in text else C
+
+
+def has_entry_point(text: str) -> bool:
+    return bool(_ENTRY_POINT.search(text))
