@@ -178,9 +178,11 @@ class _Search:
         if not found and isinstance(owner, Enum):
             found = [Definition(each, scope.of(each, block.outer)) for each in owner.members if each.name == name]
         if not found and isinstance(owner, Record) and block.outer and self._may_follow(owner):
+            self._following.add(owner)  # a base may have the name of its class, as `std::hash` has
             outer = scope.of(owner, block.outer)
             bases = [each for base in owner.bases for each in self._visible(outer, base, TYPES)]
             found = self._within(bases, [name], kinds)
+            self._following.discard(owner)
         return found or self._from_globs(scope, name, kinds)
 
     def _other_files(self, scope: Scope, name: str) -> Iterator[Scope]:

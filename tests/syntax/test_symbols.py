@@ -21,6 +21,7 @@ def value_of_x(folder, texts):
 
 
 FOUND = [
+    ({"a.cpp": "const int N = 3;\nstruct hash : std::hash { static const int X = N; };"}, 3),
     ({"a.c": '#include "n.h"\n#ifndef N\n#define N 4\n#endif\nint X = N;', "n.h": "#ifndef N_H\n#define N_H\n#define N 8\n#endif"}, 8),
     ({"a.c": "#ifndef N\n#define N 4\n#endif\nint X = N;"}, 4),
     ({"a.c": "#define N 1\n#undef N\n#define N 2\nint X = N;\n#undef N\n#define N 3"}, 2),
