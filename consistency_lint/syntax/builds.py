@@ -18,6 +18,7 @@ from consistency_lint.syntax.languages import LANGUAGES, C
 from consistency_lint.syntax.lazy import lazy
 from consistency_lint.syntax.lists import elements_in
 from consistency_lint.syntax.literals import Typed, parse_literal
+from consistency_lint.syntax.macros import restored_macros
 from consistency_lint.syntax.numbers import I64
 from consistency_lint.syntax.preprocessor import Branch, Directive
 from consistency_lint.syntax.sources import Part, Sources
@@ -125,6 +126,8 @@ class Build:
     def _last_said(self, name: str, part: Part, offset: int) -> Defined | None:
         for position, macro, holder in reversed(part.unit.macros(name)):
             if position < (*part.position, offset) and self.compiles(holder, macro.span[0]):
+                if name in restored_macros(holder.document):
+                    raise Unreadable(f"`{name}` depends on a `#pragma pop_macro`")
                 return Defined(macro, holder.document)
         return None
 

@@ -160,7 +160,10 @@ def _initial_value(scope: Scope, variable: Variable) -> Typed:
     is_macro = isinstance(variable.type, Named) and scope.document.language.preprocessor and not kind
     if is_macro and scope.sources.is_strict:
         raise Unreadable(f"the type of `{variable.name}` is not known")
-    typed = evaluate(scope, variable.value, kind)
+    start, end = variable.value
+    is_braced = scope.document.language.is_c and scope.document.code[start] == "{"
+    is_scalar = kind is not None or (variable.type is None and "auto" in variable.modifiers)
+    typed = evaluate(scope, (start + 1, end - 1) if is_braced and is_scalar else (start, end), kind)
     return convert(typed, kind) if kind and scope.document.language.arithmetic.typing is not Typing.DOUBLE else typed
 
 
@@ -303,6 +306,11 @@ class _Evaluator:
                 return self.in_context(self._named(node), context)
             case Unary("-" | "+" | "~" as symbol, operand):
                 return unary(symbol, self.value(operand, context), self.arithmetic)
+            case Unary("!", operand) if self._language.is_c:
+                return self._plain_int(int(not self.value(operand, None).value))
+            case Binary("&&" | "||" as symbol, left, right) if self._language.is_c:
+                truths = (self.value(each, None).value for each in (left, right))
+                return self._plain_int(int(all(truths) if symbol == "&&" else any(truths)))
             case Binary():
                 return self._binary(node, context)
             case Choice(condition, then, otherwise):
@@ -371,6 +379,10 @@ class _Evaluator:
     def _named(self, node: Name) -> Typed:
         parts, scope = node.parts, self._scope._replace(offset=node.span[0])
         name = parts[-1]
+        if self._language.is_c and self.document.code.startswith("::", node.span[0]):
+            *_, scope = scope.outwards()
+        if self._language.is_c and parts in (("false",), ("true",)):
+            return self._plain_int(int(name == "true"))
         if parts == ("iota",) and self.iota is not None:
             return Typed(self.iota)
         is_variable = len(parts) == 1 and len(name) <= _SHORT_NAME and name.islower() and not scope.sources.files

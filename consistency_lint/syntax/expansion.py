@@ -50,7 +50,7 @@ def expanded(document: Document, span: Span, macro_at: MacroAt) -> Iterator[Piec
 
 
 def _pieces(document: Document, span: Span) -> list[str]:
-    texts = _PIECE.findall(document.without_comments(*span))
+    texts = _PIECE.findall(document.without_comments(*span).replace("\\\r\n", "").replace("\\\n", ""))
     return [" " if text[0].isspace() or text[0] == "\\" else text for text in texts]
 
 

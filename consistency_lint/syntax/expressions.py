@@ -10,7 +10,21 @@ from consistency_lint import limits
 from consistency_lint.errors import PastLimit
 from consistency_lint.syntax.document import CLOSERS, Document
 from consistency_lint.syntax.items import Unknown
-from consistency_lint.syntax.languages import ASSEMBLY, GO, LUA, PHP, PTX, PYTHON, RUBY, Arithmetic, D, Family, Typing
+from consistency_lint.syntax.languages import (
+    ASSEMBLY,
+    GO,
+    LUA,
+    PHP,
+    PTX,
+    PYTHON,
+    RUBY,
+    RUST,
+    ZIG,
+    Arithmetic,
+    D,
+    Family,
+    Typing,
+)
 from consistency_lint.syntax.text import Span
 from consistency_lint.syntax.tokens import GENERICS, STRING, Token, Tokens, span_of, text_at, tokens_in
 
@@ -164,6 +178,8 @@ class _Parser:
         return self._tokens[first].start, self._tokens[self._at - 1].end
 
     def _choice(self) -> Node:
+        if self._peek() == "if" and self._language in (RUST, ZIG):
+            return self._if()
         first, node = self._at, self._binary(0)
         if self._accept("?"):
             condition, then, separator = node, self._choice(), ":"
@@ -174,6 +190,20 @@ class _Parser:
         if not self._accept(separator):
             raise _NotUnderstood
         return Choice(condition, then, self._choice(), self._since(first))
+
+    def _if(self) -> Node:
+        """`if a { b } else { c }`, or Zig's `if (a) b else c`."""
+        first, is_rust = self._at, self._language is RUST
+        self._take()
+        self._depth += 1
+        if self._depth > limits.NESTING:
+            raise PastLimit.nesting()
+        condition = self._binary(0) if is_rust else self._in_brackets(self._take())
+        then = self._in_brackets(self._take()) if is_rust and self._peek() == "{" else self._choice()
+        if not self._accept("else"):
+            raise _NotUnderstood
+        otherwise = self._in_brackets(self._take()) if is_rust and self._peek() == "{" else self._choice()
+        return Choice(condition, then, otherwise, self._since(first))
 
     def _binary(self, loosest: int) -> Node:
         first, node = self._at, self._unary()

@@ -9,6 +9,7 @@ from consistency_lint.syntax.preprocessor import Directive
 
 _DEFINITION = lazy(r"[\s\\]*+(?P<name>\w++)(?:\((?P<parameters>[^()]*+)\))?[\s\\]*+")
 _INCLUDED = lazy(r'\s*+(?:"(?P<quoted>[^"\n]++)"|<(?P<angled>[^>\n]++)>)')
+_RESTORED = lazy(r'pop_macro\s*+\(\s*+\\?"(\w++)')
 
 
 class Include(NamedTuple):
@@ -51,6 +52,12 @@ def macro_names(document: Document) -> list[str]:
 def macros_named(document: Document, name: str) -> list[Macro]:
     """Each `#define` and `#undef`, in order."""
     return [macro for each in _definitions(document).get(name, ()) if (macro := macro_of(document, each))]
+
+
+@per_document
+def restored_macros(document: Document) -> set[str]:
+    """Those that `#pragma pop_macro` gives an earlier meaning."""
+    return {each[1] for each in _RESTORED.finditer(document.text.value) if not document.in_comment(each.start())}
 
 
 def include_of(document: Document, directive: Directive) -> Include | None:

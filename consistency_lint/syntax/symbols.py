@@ -171,6 +171,7 @@ class _Search:
             names = block.names
             depths = range(len(names), len(names) - 1 - (len(owner.qualifiers) if owner else 0), -1)
             found = next(filter(None, (self._in_namespace(scope, names[:n], name, kinds) for n in depths)), [])
+            found = [each for each in found if not (owner and _comes_later(each, scope))]
         else:
             found = self._declared(scope, name, kinds)
         if not found and owner is None and self._language.shares_folder and not self._has_namespaces:
@@ -288,6 +289,13 @@ def parts_of(name: str) -> list[str]:
 
 def _compiles(scope: Scope, item: Item, block: Block) -> bool:
     return scope.compiles(item) and (block is scope.block or block.owner is None or scope.compiles(block.owner))
+
+
+def _comes_later(definition: Definition, scope: Scope) -> bool:
+    """In C++, a constant hides one of an outer namespace only from where it is declared."""
+    item, home = definition
+    is_beside = scope.document.language.is_c and home.document is scope.document
+    return is_beside and isinstance(item, Variable) and item.span[0] > scope.offset
 
 
 def _is_of_another(item: Item, is_script: bool) -> bool:
