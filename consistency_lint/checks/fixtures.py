@@ -1,11 +1,11 @@
 """Tells the `.ptx` files that only tests use, which may be broken on purpose."""
 
 import os
-import re
 from collections.abc import Collection, Sequence
 
 from consistency_lint.errors import Unreadable
 from consistency_lint.project import Project
+from consistency_lint.syntax.gates.kernels import file_names
 from consistency_lint.syntax.statements import in_test
 from consistency_lint.system.patterns import is_test_path
 
@@ -14,7 +14,7 @@ def used_only_by_tests(project: Project, paths: Collection[str], sources: Sequen
     """Those of `paths` whose file names stand in test code, and in no other source."""
     if not paths:
         return set()
-    mention = re.compile("|".join(rf"(?<![\w.-]){re.escape(os.path.basename(path))}\b" for path in paths))
+    names = [*map(os.path.basename, paths)]
     in_tests: set[str] = set()
     elsewhere: set[str] = set()
     for name in sources:
@@ -24,8 +24,8 @@ def used_only_by_tests(project: Project, paths: Collection[str], sources: Sequen
             continue  # the survey has said so
         if ".ptx" not in document.text.value:
             continue
-        for found in mention.finditer(document.text.value):
-            if not document.in_comment(found.start()):
-                is_test = is_test_path(name) or in_test(document, found.start())
-                (in_tests if is_test else elsewhere).add(found[0])
+        for at, found in file_names(document.text.value, names):
+            if not document.in_comment(at):
+                is_test = is_test_path(name) or in_test(document, at)
+                (in_tests if is_test else elsewhere).add(found)
     return {path for path in paths if os.path.basename(path) in in_tests - elsewhere}

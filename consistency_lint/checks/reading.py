@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from consistency_lint.checks.ignores import MARK, ignores_in
 from consistency_lint.facts.read import groups_in
-from consistency_lint.kernels.ptx.source import modules_in
+from consistency_lint.kernels.read import modules_in
 from consistency_lint.structs.read import sightings_in
 from consistency_lint.syntax.statements import in_test
 from consistency_lint.tables.read.found import NotRead

@@ -1,7 +1,6 @@
 """The project's own headers that a text of C, C++ or CUDA C includes."""
 
 import os
-import re
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -9,9 +8,9 @@ from consistency_lint.config.model import CompileSettings
 from consistency_lint.errors import Unreadable
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.files import Files
+from consistency_lint.syntax.macros import includes_in
 
-_INCLUDE = re.compile(r'(?m)^[ \t\ufeff]*(?P<hash>#)[ \t]*include[ \t]*(?P<quote>["<])(?P<name>[^">\n]+)')
-_TOOLKIT_HEADER = re.compile(r"(?:cuda|device_|vector_|math|mma|cooperative_|std)\w*\.h")
+_TOOLKIT_PREFIXES = ("cuda", "device_", "vector_", "math", "mma", "cooperative_", "std")
 
 
 class Include(NamedTuple):
@@ -44,17 +43,18 @@ def headers_of(document: Document, settings: CompileSettings, files: Files) -> H
         if header and header not in headers.found:
             headers.found.append(header)
             pending += _includes(header)
-        elif not header and include.is_quoted and not _TOOLKIT_HEADER.fullmatch(include.name):
+        elif not header and include.is_quoted and not _is_of_the_toolkit(include.name):
             headers.missing.append(include.name)
     return headers
 
 
+def _is_of_the_toolkit(name: str) -> bool:
+    return name.startswith(_TOOLKIT_PREFIXES) and name.endswith(".h") and name.removesuffix(".h").isidentifier()
+
+
 def _includes(document: Document) -> list[Include]:
-    return [
-        Include(match["name"], match["quote"] == '"', os.path.dirname(document.text.file.key))
-        for match in _INCLUDE.finditer(document.text.value)
-        if document.code[match.start("hash")] == "#"
-    ]
+    folder = os.path.dirname(document.text.file.key)
+    return [Include(each.name, each.is_quoted, folder) for each in includes_in(document) if each.name]
 
 
 def _header(include: Include, folders: list[str], files: Files) -> Document | None:

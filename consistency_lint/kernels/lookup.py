@@ -1,6 +1,5 @@
 """The code that a `[[kernel]]` rule names, for one combination of its sweep."""
 
-import re
 from collections.abc import Iterator
 
 from consistency_lint.config.model import CompileSettings, KernelRule
@@ -10,11 +9,13 @@ from consistency_lint.kernels.cuda_c.source import cuda_sources_in
 from consistency_lint.kernels.host.source import host_source
 from consistency_lint.kernels.model import NoEntry, Source
 from consistency_lint.kernels.names import bare_name
-from consistency_lint.kernels.ptx.source import PtxSource, modules_in
+from consistency_lint.kernels.ptx.source import PtxSource
+from consistency_lint.kernels.read import modules_in
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.files import Files
 from consistency_lint.syntax.generated import Commands
 from consistency_lint.syntax.languages import PTX
+from consistency_lint.syntax.outline import block_at, items_holding
 from consistency_lint.syntax.statements import in_test
 from consistency_lint.syntax.templates import Values
 from consistency_lint.wording import some, suggestion
@@ -75,5 +76,5 @@ def _in_scope(document: Document, at: int, scopes: list[str]) -> bool:
     """Whether the string at `at` is in the function, or is the constant, that the rule names."""
     if not scopes:
         return not in_test(document, at)
-    statement = re.split(r"[;{}]", document.code[max(0, at - 200) : at])[-1]
-    return {*scopes} <= {*document.scopes(at), *re.findall(r"(\w+)\s*(?::[^=\n]*|\[\w*\])?\s*=", statement)[-1:]}
+    block = block_at(document, at)
+    return {*scopes} <= {*block.names, *(each.name for each in items_holding(block, at))}

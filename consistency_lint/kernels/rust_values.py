@@ -1,7 +1,7 @@
 """Follows a Rust expression through `let`s, constants, `match` arms and functions in the same file."""
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 from consistency_lint.errors import Unreadable
@@ -10,7 +10,7 @@ from consistency_lint.syntax.changes import change_of
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.items import Function, Variable
 from consistency_lint.syntax.outline import items_named
-from consistency_lint.syntax.scopes import scope_at
+from consistency_lint.syntax.scopes import Scope, in_every_build, scope_at
 from consistency_lint.syntax.statements import statements_in
 from consistency_lint.syntax.symbols import VALUES, find
 from consistency_lint.syntax.text import Span
@@ -147,10 +147,9 @@ class Values:
         if not all(each.text == "::" if at % 2 else each.is_word for at, each in enumerate(tokens)):
             return None
         try:
-            found = find(scope_at(self._document, tokens[0].start), texts_of(tokens[::2]), VALUES)
+            return in_every_build(scope_at(self._document, tokens[0].start), partial(_found, texts_of(tokens[::2])))
         except Unreadable:
             return None
-        return found.item if found and isinstance(found.item, Variable) else None
 
     def _may_change(self, variable: Variable, use: Token) -> bool:
         """Lending it as `&mut` to the call that is being read does not count."""
@@ -161,6 +160,11 @@ class Values:
         named = (item for item, _ in items_named(self._document, name))
         bodies = [item.body for item in named if isinstance(item, Function) and item.body]
         return bodies[0] if len(bodies) == 1 else None
+
+
+def _found(path: list[str], scope: Scope) -> Variable | None:
+    found = find(scope, path, VALUES)
+    return found.item if found and isinstance(found.item, Variable) else None
 
 
 def _keeps_the_value(function: str) -> bool:

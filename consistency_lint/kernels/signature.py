@@ -30,6 +30,7 @@ class Signature(NamedTuple):
     text: Text  # that declares it, which may be a header's
     at: int  # of the name
     is_template: bool = False
+    doubt: str = ""  # why a compiler may see other parameters
 
     @property
     def location(self) -> Location:

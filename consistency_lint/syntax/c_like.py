@@ -87,7 +87,7 @@ def type_in(document: Document, span: Span) -> Type:
     """One that stands alone, as in a cast."""
     head = Head(document, span)
     tokens = without_decoration(head, tokens_in(document, *span))
-    first = find(tokens, ("*", "&", "&&", "[", "("))
+    first = find(tokens, ("*", "**", "&", "&&", "[", "("))
     base = base_type(head, tokens[:first])
     declarator = declarator_in(head, tokens[first:])
     kind = declarator.around(base) if base and declarator and not declarator.name else None
@@ -300,7 +300,7 @@ def _function(head: Head, tokens: Tokens, parameters: int, within: Item | None) 
         body = span_of(after[arrow + 1 :])
     is_constructor = within is not None and within.name == name.text
     is_call = not before and not body and not is_constructor and name.text != "operator"
-    pointer = find(before, ("*", "&", "&&"))
+    pointer = find(before, ("*", "**", "&", "&&"))
     base = base_type(head, before[:pointer])
     if is_call or isinstance(base, Unknown) or (before and before[-1].text in (".", "->")):
         return []
@@ -336,7 +336,7 @@ def _start_of_declarator(head: Head, tokens: Tokens) -> int | None:
     language = head.document.language
     words: list[int] = []
     for at, token in enumerate(tokens):
-        if token.text in ("*", "&", "&&") and language.preprocessor:
+        if token.text in ("*", "**", "&", "&&") and language.preprocessor:
             return at
         if token.text == "(" and is_nested_declarator(head.document, token):
             return at

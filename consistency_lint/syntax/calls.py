@@ -128,7 +128,7 @@ def _before_launch(document: Document, tokens: Tokens, at: int) -> tuple[int, tu
 def _before_generics(tokens: Tokens, at: int) -> tuple[int, Span | None]:
     if text_at(tokens, at) == GENERICS:
         return at - 1 - (text_at(tokens, at - 1) == "::"), tokens[at].inside
-    # Arguments such as `N / 2` look like a comparison to the tokeniser, but none ends before a launch.
+    # Arguments such as `A && B` look like a comparison to the tokeniser, but none ends before a launch.
     depth = 0
     for opener in range(at, -1, -1) if text_at(tokens, at + 1) == _STARTS_A_LAUNCH else ():
         depth += {">": 1, ">>": 2, "<": -1}.get(tokens[opener].text, 0)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import chain
 
 from consistency_lint import limits
 from consistency_lint.syntax import c_like, keyworded, keyworded_types
@@ -217,6 +218,31 @@ def every_item(block: Block) -> Iterator[tuple[Item, Block]]:
             yield from ((member, block) for member in (item.members if isinstance(item, Enum) else ()))
         for inner in block._inner_blocks(place):
             yield from every_item(inner)
+
+
+def items_holding(block: Block, offset: int) -> Iterator[Variable | Macro]:
+    """Those of a block whose value or body holds an offset."""
+    members = block.owner.members if isinstance(block.owner, Enum) else ()
+    for item in (block.owner, *block.items_at(offset), *members):
+        span = item.value if isinstance(item, Variable) else item.body if isinstance(item, Macro) else None
+        if span and span[0] <= offset < span[1] and isinstance(item, Variable | Macro):
+            yield item
+
+
+def function_marked(document: Document, keyword: int) -> Function | None:
+    """The one whose head has a keyword such as `__global__` at an offset. None in a macro's body.
+
+    What stands before the keyword may be a hole, or a macro with no semicolon. The head is then read without it.
+    """
+    block = block_at(document, keyword)
+    items = block.items_at(keyword)
+    if not items or any(isinstance(each, Macro) for each in (items[0], *(each.owner for each in block.outwards()))):
+        return None
+    start, end = items[0].span
+    templates = [*mentions(document, "template", start, keyword)]
+    shortened = (Block(document, (at, end), outer=block).items_at(keyword) for at in (*templates[-1:], keyword))
+    found = (item for each in chain([items], shortened) for item in each if isinstance(item, Function))
+    return next((each for each in found if each.at > keyword), None)
 
 
 def type_at(document: Document, span: Span) -> Type:

@@ -148,6 +148,11 @@ def _formats(document: Document, span: Span) -> bool:
     return bool(marked or _FORMAT_CALL.match(document.code, span[1], span[1] + 40))
 
 
+def literals_in(document: Document, span: Span) -> list[Span]:
+    strings = document.strings
+    return strings[bisect_left(strings, (span[0],)) : bisect_left(strings, (span[1],))]
+
+
 def strings_around(document: Document, offsets: list[int]) -> Iterator[String]:
     """Each whole text, however many literals build it, that holds one of the ascending `offsets`."""
     spans, done = document.strings if offsets else [], 0

@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Mapping
-from functools import lru_cache
+from functools import cache
 from typing import NamedTuple
 
 from consistency_lint.errors import CannotRun
-from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.document import Document, per_document
+from consistency_lint.syntax.languages import DART, KOTLIN, PHP
 from consistency_lint.syntax.lazy import lazy
+from consistency_lint.syntax.places import place_at
 from consistency_lint.syntax.strings import String
 from consistency_lint.syntax.text import Text
+from consistency_lint.syntax.tokens import split, texts_of, tokens_in
 
 Values = Mapping[str, int | float | str]
 
@@ -19,8 +22,20 @@ _PLACEHOLDER = r"\$?\{(?P<name>[A-Za-z_]\w*+)\}(?P<spec>)"
 # A template that is filled far from its literal shows itself by its escapes.
 _DOUBLED_BRACE = lazy(r"\)\s*\{\{")
 _DOUBLED_PERCENT = lazy(r"%%[a-z]")
-_REPLACE = lazy(r"""\.replace(?:All|n)?\(\s*["']([^"'\n]{3,60})["']""")
-_ARGUMENT = lazy(r"\s*,\s*([^,()]*(?:\([^()]*\)[^,()]*)*)")
+_EXPANDS_DOLLARS = ("substitute(", "os.Expand")
+_REPLACES = lazy(r"(?i)replace|\bg?sub\w*\(")
+_MARKER = lazy(
+    r"""
+    (?P<call> (?i: replace | \bg?sub ) \w* \( \s* (?: \w+ , \s* )? r? )?
+    ["'`/] (?P<marker>
+        [{<@#%$_]++ [A-Za-z] \w*+ [}>@#%$]*+  # <N>, @N@, __N__
+      | (?: /\* | // ) \ ? [A-Z@_] [A-Z\d@_ ]++ (?: \*/ )?  # /* BODY */
+      | [A-Z] [A-Z\d_]++
+    ) (?= ["'`/] )
+    """,
+    re.VERBOSE,
+)
+_FORMATTING_METHODS = ("format", "formatted")
 
 
 class Filled(NamedTuple):
@@ -35,9 +50,9 @@ def fill(document: Document, string: String, values: Values) -> Filled:
         syntax = _FORMAT
     else:
         syntax = _PRINTF if _DOUBLED_PERCENT.search(value) else _PLACEHOLDER
-    markers = [marker for marker in _markers(document) if marker in value]
+    markers = [each for each, is_replaced in placeholders_in(document).items() if is_replaced and each in value]
     pattern = re.compile("|".join([*map(re.escape, markers), syntax]))
-    arguments = _arguments(document, string.span[1])
+    arguments = cache(lambda: argument_names(document, string))
     holes: list[str] = []
     unnamed = 0
 
@@ -50,8 +65,8 @@ def fill(document: Document, string: String, values: Values) -> Filled:
             return hole[0]  # a one-element vector operand
         if not name:
             name, unnamed = str(unnamed), unnamed + 1
-        if name.isdecimal() and name not in values and int(name) < len(arguments):
-            name = arguments[int(name)] if arguments[int(name)].isidentifier() else name
+        if name.isdecimal() and name not in values and int(name) < len(arguments()):
+            name = arguments()[int(name)] or name
         if name not in values:
             if "//" not in value[max(0, hole.start() - 400) : hole.start()].rpartition("\n")[2]:
                 holes.append(name)  # in a comment, it changes nothing
@@ -62,19 +77,45 @@ def fill(document: Document, string: String, values: Values) -> Filled:
     return Filled(text, tuple(dict.fromkeys(holes)))
 
 
-@lru_cache(maxsize=4)
-def _markers(document: Document) -> list[str]:
-    """What the file passes to `.replace`, where that looks like a placeholder."""
-    replaced = set(_REPLACE.findall(document.text.value))
-    return sorted(text for text in replaced if re.fullmatch(r"[{<$@_%]+\w+[}>$@_%]*|[A-Z][A-Z\d_]+", text))
+@per_document
+def placeholders_in(document: Document) -> dict[str, bool]:
+    """In a file that replaces text, the strings that look like placeholders, longest first.
+
+    Each says whether it is passed straight to `replace`.
+    """
+    code = document.code
+    if not any(word in code for word in ("eplace", "sub")) or not _REPLACES.search(code):
+        return {}
+    found = [
+        (each["marker"], bool(each["call"]))
+        for each in _MARKER.finditer(document.text.value)
+        if not document.in_comment(each.start())
+    ]
+    return dict(sorted(found, key=lambda pair: (-len(pair[0]), pair)))
 
 
-def _arguments(document: Document, at: int) -> list[str]:
-    arguments = []
-    while argument := _ARGUMENT.match(document.code, at):
-        arguments.append(argument[1].strip())
-        at = argument.end()
-    return arguments
+@per_document
+def expands_dollars(document: Document) -> bool:
+    """Whether `$name` in one of its strings may be a hole."""
+    return document.language in (KOTLIN, DART, PHP) or any(sign in document.code for sign in _EXPANDS_DOLLARS)
+
+
+def argument_names(document: Document, string: String) -> list[str]:
+    """Of the values that a template is given by position. An expression has the name ``."""
+    place = place_at(document, string.span[1] - 1)
+    if not place:
+        return []
+    if not place.text(1) and place.outer and place.outer.text() == "(":
+        place = place.outer
+    rest = place.tokens[place.at + 1 :]
+    texts = texts_of(rest[:3])
+    if texts == [",", ".", "{"] or (texts[::2] in ([".", "("], [":", "("]) and texts[1] in _FORMATTING_METHODS):
+        rest = tokens_in(document, *rest[2].inside)
+    elif texts[:1] == ["%"]:
+        rest = tokens_in(document, *rest[1].inside) if texts[1:2] == ["("] else rest[1:2]
+    elif texts[:1] != [","]:
+        return []
+    return [each[0].text if len(each) == 1 and each[0].text.isidentifier() else "" for each in split(rest, ",")]
 
 
 def _format(name: str, value: int | float | str, spec: str) -> str:

@@ -25,7 +25,7 @@ UNCLOSED = "(("
 NUMBER = rf"[-+]?\.?[0-9][\w.]{{0,{limits.LITERAL_CHARS}}}+(?:(?<=[eE])[-+]\d++\w*+)?"
 WORD = r"(?:[^\W\d]|[$@](?=\w))[\w$]*+"
 _IN_GENERICS = (
-    r"[\w\s:,.*'+]++|&(?!&)|\?(?! )|->|=(?!=)|-(?=\d)|<< ?\d|\[(?>[^\[\]]++|\[[^\[\]]*+\])*+\]"
+    r"[\w\s:,.*/'+]++|&(?!&)|\?(?! )|->|=(?!=)|-(?= ?\d)|<< ?\d|\[(?>[^\[\]]++|\[[^\[\]]*+\])*+\]"
     r'|\((?>[^()]++|\([^()]*+\))*+\)|"(?<=extern ") *+"'
 )
 
@@ -134,9 +134,11 @@ def place_of(tokens: Tokens, offset: int) -> int | None:
     return at if at >= 0 and offset < tokens[at].end else None
 
 
-def mentions(document: Document, name: str, start: int = 0, end: int | None = None) -> Iterator[int]:
-    """Where the code has a name as a whole word."""
-    code, at = document.code, start - 1
+def mentions(
+    document: Document, name: str, start: int = 0, end: int | None = None, *, in_strings: bool = False
+) -> Iterator[int]:
+    """Where the code has a name as a whole word. With `in_strings`, comments count too."""
+    code, at = document.text.value if in_strings else document.code, start - 1
     while name and (at := code.find(name, at + 1, end)) >= 0:
         neighbours = code[at - 1 : at] + code[at + len(name) : at + len(name) + 1]
         if not any(each.isalnum() or each == "_" for each in neighbours):

@@ -2,8 +2,6 @@
 
 import pytest
 
-from consistency_lint.kernels.cuda_c.outline import declarations, names_declared
-
 # The names of these headers are in the libraries' patterns, and no machine has them.
 TORCH, BLAS = "#include <torch/not_installed.h>\n", '#include "cublas_not_installed.h"\n'
 AT = "__device__ float at(const uint8_t* w, int i) { w += i / 32 * 34; return __half2float(*(const half*)w) * (int8_t)w[2 + i % 32]; }\n"
@@ -89,31 +87,3 @@ def test_a_kernel_that_needs_the_library_is_not_run_and_not_blamed(confirm, sour
 def test_another_missing_header_is_not_left_out(confirm):
     run = confirm('#include "mine.h"\n' + TORCH + AT + KERNEL)
     assert (run.status, "cannot find the header mine.h" in run.err) == (2, True)
-
-
-def test_declarations_are_found_in_namespaces_and_whole():
-    parts = [
-        "int a[] = {1, 2};",
-        "struct __align__(16) B { B() : x{1}, y{2} {} int f() const { return 1; } } b;",
-        "template <int N = 3> auto g(int n = {}) -> int { if (n) { } }",
-        "void h();",
-    ]
-    code = f'namespace m::n {{{parts[0]}{parts[1]}}}extern " " {{{parts[2]}}}{parts[3]}'
-    found = list(declarations(code))
-    assert [code[slice(*each.span)] for each in found] == parts
-    assert [len(each.functions) for each in found] == [0, 2, 1, 0]
-
-
-@pytest.mark.parametrize(
-    ("text", "names", "are_types"),
-    [
-        ("template <class T> struct Pool : Base<T> { int n; };", {"Pool"}, True),
-        ("typedef struct { int n; } Pool;", {"Pool"}, True),
-        ("typedef void (*Callback)(int);", {"Callback"}, True),
-        ("using Map = std::map<int, int>;", {"Map"}, True),
-        ("static std::function<void(int)> hook;", {"hook"}, False),
-        ("struct Pool* make(int n) {}", {"make"}, False),
-    ],
-)
-def test_the_names_that_a_declaration_brings_in(text, names, are_types):
-    assert names_declared(text) == (names, are_types)

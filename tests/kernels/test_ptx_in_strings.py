@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from samples import document, module
 
 from consistency_lint import limits
-from consistency_lint.kernels.ptx.source import modules_in
+from consistency_lint.kernels.read import modules_in
 
 HEAD = ".version 7.5\n.target sm_70\n.address_size 64\n"
 OPENING = ".visible .entry k()\n{\n"
@@ -197,6 +197,9 @@ def test_what_is_ptx_is_no_hole(name, text):
         ("a.py", f'HEAD = """{HEAD}"""\np = f"""{{HEAD}}{doubled(KERNEL, "{}")}"""'),
         ("a.js", f"const HEAD = `{HEAD + OPENING}`;\nconst p = HEAD + `{BODY}` + '}}';"),
         ("a.rs", f'macro_rules! header {{ () => {{ "{HEAD}" }}; }}\nconst P: &str = concat!(header!(), "{KERNEL}");'),
+        ("a.rs", f'const M: u32 = 3; const N: u32 = M + 4;\nfn f() {{ format!("{holed("{N}", "{}")}"); }}'),
+        ("a.js", f"function g() {{ const N = 9 }}\nconst N = 7;\nconst p = `{holed('${N}')}`;"),
+        ("a.py", f'class K:\n    HEAD = """{HEAD}"""\np = K.HEAD + """{KERNEL}"""'),
         ("a.rs", f'const N: u32 = 7;\nfn f() {{ format!("{holed("{N}", "{}")}"); }}'),
     ],
 )
@@ -208,10 +211,25 @@ def test_the_files_own_constants_are_put_in(name, text):
     assert text[slice(*each.text.in_file(at, at + 7))] == "mov.u32"
 
 
-@pytest.mark.parametrize("before", ["N = 7\nN = 8", "N = 7\nN += 1", "N = 7 * 2", "n = 7"])
+@pytest.mark.parametrize(
+    "before", ["N = 7\nN = 8", "N = 7\nN += 1", "N = 7 * f()", "n = 7", "def g():\n    N = 7", "N = 7.0"]
+)
 def test_what_may_have_another_value_is_no_constant(before):
-    (each,) = modules("a.py", f'{before}\np = f"""{holed("{" + before[0] + "}", "{}")}"""')
-    assert each.holes == (before[0],)
+    name = "N" if "N" in before else "n"
+    (each,) = modules("a.py", f'{before}\np = f"""{holed("{" + name + "}", "{}")}"""')
+    assert each.holes == (name,)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.py", f'N = 7\ndef f(N):\n    return f"""{holed("{N}", "{}")}"""'),
+        ("a.c", "#ifdef BIG\n#define N 9\n#else\n#define N 7\n#endif\nchar *p = " + quoted(holed('" STR(N) "')) + ";"),
+        ("a.c", "#define N 3 + 4\nchar *p = " + quoted(holed('" STR(N) "')) + ";"),
+    ],
+)
+def test_a_name_that_means_something_else_there_is_a_hole(name, text):
+    assert [each.holes for each in modules(name, text)] == [("N",)]
 
 
 def test_a_float_is_not_written_as_an_integer():
@@ -315,7 +333,7 @@ def test_only_the_ends_of_a_name_make_a_piece(name, is_complete):
 def test_most_files_are_not_even_lexed(text):
     rust = document("a.rs", text)
     assert [*modules_in(rust, {})] == []
-    assert "rust" not in vars(rust)
+    assert "code" not in vars(rust)
 
 
 SAMPLES = [*PLAIN, *TEMPLATES, *PIECES.values()]

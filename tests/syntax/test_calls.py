@@ -26,6 +26,7 @@ def described(document, call):
         (CUDA, "if (a) return f(g(1, 2), /* b, */ c<d, e>());", ["f(g(1, 2)|c<d, e>())", "g(1|2)", "c<d, e>()"]),
         (CUDA, "ns::k<A<B>, 2><<<n / 2, {8, 4}, 0, s>>>(a, b);", ["ns::k<A<B>, 2> on n / 2|{8, 4}|0|s (a|b)"]),
         (CUDA, "k<N / 2> <<<1, 32>>> ();", ["k<N / 2> on 1|32 ()"]),
+        (CUDA, "k<A && B, C<2>><<<1, 32>>>();", ["k<A && B, C<2>> on 1|32 ()"]),
         (CUDA, "x = a < b && c > (d);", []),
         (CUDA, "p->q.run(1);", ["[p->q].run(1)"]),
         (RUST, "fn f(a: u8) { m.get(a)?.run::<T>(&mut [b, c]) }", ["[m].get(a)", "[m.get(a)?].run<T>(&mut [b, c])"]),

@@ -1,7 +1,6 @@
 """Finds the kernels whose names or types carry a format, in CUDA C, in PTX and in strings."""
 
 import posixpath
-import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
@@ -15,7 +14,8 @@ from consistency_lint.confirm.launches.trials import Table
 from consistency_lint.confirm.workers import Builds, Request, Task
 from consistency_lint.errors import CannotRun, NotAllowed, Unreadable
 from consistency_lint.findings import Report, Skipped
-from consistency_lint.kernels.cuda_c.declarations import blocks_launched, instances_of, kernel_macros
+from consistency_lint.kernels.cuda_c.declarations import has_kernel_macros
+from consistency_lint.kernels.cuda_c.launches import blocks_launched, instances_of
 from consistency_lint.kernels.cuda_c.source import CudaSource
 from consistency_lint.kernels.launchers import Launcher
 from consistency_lint.kernels.lookup import sources_in
@@ -24,11 +24,12 @@ from consistency_lint.kernels.names import bare_name, demangled
 from consistency_lint.kernels.signature import Block, Parameter, Signature
 from consistency_lint.syntax.languages import MARKDOWN, RUST, language_of
 from consistency_lint.syntax.statements import in_test
+from consistency_lint.syntax.tokens import words_in
 from consistency_lint.workspace import Member
 
 _SIGNS = (b"__global__", b".entry")
 _HEADERS = (".cuh", ".h", ".hpp", ".hh", ".inc", ".inl")
-_NEEDS_AMPERE = re.compile(r"cp\.async|__pipeline_|cuda_pipeline|bfloat16")
+_NEEDS_AMPERE = ("cp.async", "__pipeline_", "cuda_pipeline", "bfloat16")
 
 
 def formats_of(name: str, parameters: Sequence[Parameter]) -> list[str]:
@@ -78,7 +79,7 @@ class Discovery:
             if nearest is not None and (folder := nearest.rstrip("/") or ".") not in source.settings.include:
                 settings = source.settings._replace(include=(*source.settings.include, folder))
                 return self._configured(CudaSource(source.document, settings, self._files))
-        if any(_NEEDS_AMPERE.search(each.text.value) for each in (source.document, *source.headers)):
+        if any(word in each.text.value for each in (source.document, *source.headers) for word in _NEEDS_AMPERE):
             return CudaSource(source.document, source.settings._replace(arch="sm_80"), self._files)
         return source
 
@@ -97,7 +98,7 @@ class Discovery:
     def _instances(self, source: Source) -> list[str]:
         """A template that only host code uses has no instance until one is asked for."""
         names = [name for name, each in source.signatures.items() if words.op_in(name) or each in _carriers(source)]
-        return [] if source.module else instances_of([source.document, *source.headers], names)
+        return [] if source.module else [*instances_of([source.document, *source.headers], names)]
 
     def tasks(self, builds: Builds, backend: Backend[Kernel], pinned: Sequence[Request], report: Report) -> list[Task]:
         """`pinned` kernels are left to their rules."""
@@ -168,10 +169,11 @@ def _may_make_carriers(source: Source) -> bool:
     """Whether a macro or a template of an op is used in a file that speaks of formats."""
     if source.module:
         return False
-    macros = [macro for each in (source.document, *source.headers) for macro in kernel_macros(each)]
+    macros = any(map(has_kernel_macros, (source.document, *source.headers)))
     if not macros and not any(words.op_in(name) for name, each in source.signatures.items() if each.is_template):
         return False
-    return bool(words.block_formats_in(" ".join(set(re.findall(r"\w*\d\w*", source.document.code)))))
+    names = {*words_in(source.document, 0, len(source.document.code))}
+    return bool(words.block_formats_in(" ".join(name for name in names if any(map(str.isdecimal, name)))))
 
 
 def _identity(kernel: Runnable) -> tuple[object, ...]:

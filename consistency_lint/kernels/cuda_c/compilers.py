@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import NamedTuple, Protocol
 
 from consistency_lint.errors import CannotRun
-from consistency_lint.kernels.cuda_c.declarations import without_launchers
+from consistency_lint.kernels.cuda_c.blanking import without_launchers
 from consistency_lint.kernels.cuda_c.flags import for_nvrtc
 from consistency_lint.kernels.cuda_c.standard_headers import ALWAYS_INCLUDED, HEADERS
 from consistency_lint.kernels.ptx.ptxas import find_tool
@@ -75,7 +75,7 @@ def compilers(choice: str | None, inputs: Inputs) -> list[Compiler]:
 def _text(unit: Unit, source: str) -> str:
     if unit.is_included_back:  # `#pragma once` knows a file by its place, so a copy would be compiled twice
         source = f'#include "{unit.document.text.file.key}"'
-    only_ascii = re.sub(r"[^\x00-\x7f]", "?", source.lstrip(BOM))
+    only_ascii = source.lstrip(BOM).encode("ascii", "replace").decode()
     return f'{unit.preamble}#line 1 "{MAIN_FILE}"\n{only_ascii}\n\n'
 
 

@@ -11,19 +11,24 @@ from contextlib import contextmanager
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+from consistency_lint.kernels.c_functions import declarations_in, functions_of
+from consistency_lint.kernels.cuda_c.blanking import ON_THE_DEVICE, blanked, spaces
 from consistency_lint.kernels.cuda_c.compilers import Unit
-from consistency_lint.kernels.cuda_c.outline import Declaration, declarations, names_declared
-from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.document import Document, outermost
+from consistency_lint.syntax.gates.kernels import qualified_words
+from consistency_lint.syntax.items import Alias, Enum, Function, Item, Record
 from consistency_lint.syntax.languages import C
-from consistency_lint.syntax.preprocessor import REST_OF_DIRECTIVE
+from consistency_lint.syntax.macros import include_of, macro_of
+from consistency_lint.syntax.outline import outline
 from consistency_lint.syntax.text import BOM, File, Span
+from consistency_lint.syntax.tokens import GENERICS, text_at, tokens_in
 
 LEFT_OUT = "code_that_needs_a_missing_library"  # a function that is declared and never defined
 
 
 class Library(NamedTuple):
     headers: str  # a pattern of their names
-    words: str  # a pattern of what they declare, as `_WORD` finds it
+    words: str  # a pattern of what they declare, as `qualified_words` gives it
 
 
 _LIBRARIES = [
@@ -61,10 +66,7 @@ _PREAMBLE = (
     + "#define TORCH_CHECK(...)\n#define STD_TORCH_CHECK(...)\n"  # so that a constexpr function may keep its body
     + f'extern "C" __host__ __device__ void {LEFT_OUT}();\n'
 )
-_DEVICE_WORDS = {"__device__", "__global__", "__constant__", "constexpr"}
-_WORD = re.compile(r"std::\w+|namespace \w+|\w+(?:::)?")
-_DIRECTIVE = re.compile(rf"(?m)^[ \t{BOM}]*+#[ \t]*+(?:define[ \t]++(?P<macro>\w+))?(?P<rest>{REST_OF_DIRECTIVE})")
-_INCLUDED = re.compile(r'#[ \t]*include[ \t]*["<]([^">\n]+)')
+_DEVICE_WORDS = {*ON_THE_DEVICE, "__constant__", "constexpr"}
 
 
 def libraries_to_leave_out(missing_header: str, *, takes_host_code: bool) -> list[Library]:
@@ -98,44 +100,54 @@ def without(libraries: Sequence[Library], unit: Unit, headers: Sequence[Document
         )
 
 
+class _Declaration(NamedTuple):
+    items: list[Item]
+    functions: list[Function]  # itself, or its methods
+    words: set[str]  # outside their bodies
+
+
 class _Source:
     def __init__(self, document: Document) -> None:
         self.document = document
-        self.directives = list(_DIRECTIVE.finditer(document.code))
-        self.code = _DIRECTIVE.sub(lambda directive: _spaces(directive[0]), document.code)
-        self.kept = list(declarations(self.code))
+        self.kept = [
+            self._declaration(items, [each for item in items for each in functions_of(item, block)])
+            for items, block in declarations_in(outline(document))
+        ]
         self.dropped: list[Span] = []
         self.emptied: list[Span] = []
 
-    def outside_bodies(self, declaration: Declaration) -> str:
-        edges = [declaration.span[0], *(at for each in declaration.functions for at in each.body), declaration.span[1]]
-        return "".join(self.code[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+    def _declaration(self, items: list[Item], functions: list[Function]) -> _Declaration:
+        return _Declaration(items, functions, self.words(items[0].span, [each.body for each in functions if each.body]))
 
-    def words(self, span: Span) -> set[str]:
-        return _words(self.code[span[0] : span[1]])
+    def words(self, span: Span, left_out: Sequence[Span] = ()) -> set[str]:
+        """Not those of directives."""
+        (at, end), parts = span, []
+        directives = [(each.start, each.end) for each in self.document.directives_between(at, end)]
+        for first, last in outermost([*left_out, *directives, (end, end)]):
+            parts.append(self.document.code[at:first])
+            at = last
+        return qualified_words(" ".join(parts))
+
+    def macros(self) -> Iterator[tuple[str, set[str]]]:
+        """Each with the words of its body."""
+        for directive in self.document.directives:
+            if (macro := macro_of(self.document, directive)) and macro.body:
+                yield macro.name, qualified_words(self.document.code[slice(*macro.body)])
+
+    def specialises_for(self, item: Item, gone_types: set[str]) -> bool:
+        """As `template <> struct traits<at::Half>` does. The template's other forms are no less whole without it."""
+        head = tokens_in(self.document, item.at, item.span[1]) if isinstance(item, Record) else []
+        return text_at(head, 1) == GENERICS and bool(self.words(head[1].span) & gone_types)
 
     def text(self, included: re.Pattern[str]) -> str:
-        """Directives stay, but for those that include a library; and every line stays where it was."""
-        original = self.document.text.value.replace(BOM, " ")
-        characters = list(original)
-        for start, end in (*self.dropped, *self.emptied):
-            characters[start:end] = _spaces(original[start:end])
-        for directive in self.directives:
-            start, end = directive.span()
-            header = _INCLUDED.search(original, start, end)
-            is_left_out = header and included.fullmatch(header[1])
-            characters[start:end] = _spaces(original[start:end]) if is_left_out else original[start:end]
+        """Without the directives that include a library."""
+        characters = blanked(self.document, (*self.dropped, *self.emptied))
+        for each in self.document.directives:
+            if (include := include_of(self.document, each)) and included.fullmatch(include.name):
+                characters[each.start : each.end] = spaces(self.document.text.value[each.start : each.end])
         for start, _ in self.emptied:
             characters[start - 1] = f"{{ {LEFT_OUT}();"
-        return "".join(characters)
-
-
-def _spaces(text: str) -> str:
-    return re.sub(r"[^\n]", " ", text)
-
-
-def _words(text: str) -> set[str]:
-    return set(_WORD.findall(text))
+        return "".join(characters).replace(BOM, " ")
 
 
 def _with_macros(words: set[str], macros: Sequence[tuple[str, set[str]]]) -> set[str]:
@@ -147,10 +159,8 @@ def _with_macros(words: set[str], macros: Sequence[tuple[str, set[str]]]) -> set
 
 def _leave_out(sources: Sequence[_Source], library_word: re.Pattern[str]) -> None:
     """Drops each declaration that names a library, or a type that was dropped; then empties the bodies that do."""
-    macros = [
-        (each["macro"], _words(each["rest"])) for source in sources for each in source.directives if each["macro"]
-    ]
-    all_words = set[str]().union(*(_words(source.document.code) for source in sources))
+    macros = [macro for source in sources for macro in source.macros()]
+    all_words = set[str]().union(*(qualified_words(source.document.code) for source in sources))
     gone_types = set(filter(library_word.fullmatch, all_words))
     if gone_types & {"namespace at", "namespace torch"}:
         gone_types.add("Tensor")  # which `using namespace` lets stand alone
@@ -165,7 +175,8 @@ def _leave_out(sources: Sequence[_Source], library_word: re.Pattern[str]) -> Non
     gone_names = _with_macros(gone_names | gone_types, macros)
     for source in sources:
         for function in (each for declaration in source.kept for each in declaration.functions):
-            is_for_the_device = source.words(function.head) & device_words
+            assert function.body
+            is_for_the_device = source.words((function.span[0], function.body[0])) & device_words
             if source.words(function.body) & (gone_types if is_for_the_device else gone_names):
                 source.emptied.append(function.body)
 
@@ -176,19 +187,13 @@ def _drop(sources: Sequence[_Source], gone_types: set[str], gone_names: set[str]
     for source in sources:
         kept = []
         for declaration in source.kept:
-            text = source.outside_bodies(declaration)
-            if not _words(text) & gone_types:
+            if not declaration.words & gone_types:
                 kept.append(declaration)
                 continue
-            source.dropped.append(declaration.span)
-            names, are_types = names_declared(text)
-            if not _specialises_for(text, gone_types):
-                (types if are_types else gone_names).update(names, (f"{name}::" for name in names))
+            source.dropped.append(declaration.items[0].span)
+            for item in declaration.items:
+                if item.name and not source.specialises_for(item, gone_types):
+                    is_a_type = isinstance(item, Record | Enum | Alias) or "constexpr" in item.modifiers
+                    (types if is_a_type else gone_names).update((item.name, f"{item.name}::"))
         source.kept = kept
     return types
-
-
-def _specialises_for(text: str, gone_types: set[str]) -> bool:
-    """As `template <> struct traits<at::Half>` does. The template's other forms are no less whole without it."""
-    arguments = re.search(r"\btemplate\s*<[^{;]*>\s*(?:struct|class)\s+\w+\s*<([^{;]*)>", text)
-    return bool(arguments and _words(arguments[1]) & gone_types)

@@ -1,20 +1,23 @@
 """CUDA C as the source of kernels: a file with its headers, or a string."""
 
-import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from consistency_lint.config.model import CompileSettings
-from consistency_lint.kernels.cuda_c.declarations import kernel_macros, signatures_in
+from consistency_lint.kernels.cuda_c.declarations import KEYWORD, has_kernel_macros, signatures_in
 from consistency_lint.kernels.headers import Headers, headers_of, include_folders, preamble
 from consistency_lint.kernels.model import Build, Toolchain
 from consistency_lint.kernels.names import bare_name, demangled, is_instance
 from consistency_lint.kernels.signature import Signature
+from consistency_lint.syntax.calls import call_around
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.files import Files
+from consistency_lint.syntax.gates.kernels import launch_marks, occurrences
 from consistency_lint.syntax.languages import C
+from consistency_lint.syntax.outline import block_at
 from consistency_lint.syntax.strings import strings_around
 from consistency_lint.syntax.templates import Values, fill
+from consistency_lint.syntax.tokens import mentions
 
 
 class CudaSource:
@@ -42,10 +45,11 @@ class CudaSource:
         return self.signatures.get(bare_name(entry))
 
     def may_declare(self, entry: str) -> bool:
-        is_macro_argument = re.search(rf"\b[A-Z_\d]+\([^()]*\b{re.escape(bare_name(entry))}\b", self.document.code)
+        calls = (call_around(self.document, at) for at in mentions(self.document, bare_name(entry)))
+        is_macro_argument = any(call and call.name.isupper() for call in calls)
         is_defined = any(bare_name(entry) in value for _, value in self.settings.defines)
-        has_macros = any(map(kernel_macros, (self.document, *self.headers)))
-        return bool(is_macro_argument) or is_defined or has_macros or bool(self.includes.missing)
+        has_macros = any(map(has_kernel_macros, (self.document, *self.headers)))
+        return is_macro_argument or is_defined or has_macros or bool(self.includes.missing)
 
     def build(self, entries: Sequence[str], toolchain: Toolchain) -> Build:
         from consistency_lint.kernels.cuda_c.build import CudaBuild
@@ -61,7 +65,7 @@ class CudaSource:
         is_included_back = any(each.text.file.key == self.document.text.file.key for each in self.headers)
         unit = Unit(self.document, preamble(settings), folders, settings.flags, settings.arch, wanted, is_included_back)
         chosen = compilers(toolchain.compiler or settings.compiler, self._files.inputs)
-        if "<<<" in self.document.code:
+        if launch_marks(self.document):
             chosen.sort(key=lambda each: not each.takes_host_code)  # for the instances that host code asks for
         return CudaBuild(unit, chosen, self.headers, instances, self.signatures)
 
@@ -71,18 +75,15 @@ class CudaSource:
         if not signature or "::" in instance.partition("<")[0]:
             return instance
         document = next(each for each in (self.document, *self.headers) if each.text is signature.text)
-        openings = re.compile(r"\bnamespace\s+([\w:]+)\s*\{").finditer(document.code, 0, signature.at)
-        around = [each[1] for each in openings if document.closer(each.end() - 1) > signature.at]
-        return "::".join([*around, instance])
+        return "::".join([*block_at(document, signature.at).names, instance])
 
 
 def cuda_sources_in(
     document: Document, values: Values, settings: CompileSettings, files: Files
 ) -> Iterator[tuple[int, CudaSource]]:
     """The file itself, or its strings."""
-    offsets = [match.start() for match in re.finditer("__global__", document.text.value)]
-    strings = list(strings_around(document, offsets))
-    if document.language.is_c and ("__global__" in document.code or not strings):
+    strings = list(strings_around(document, [*occurrences(document.text.value, KEYWORD)]))
+    if document.language.is_c and (KEYWORD in document.code or not strings):
         yield 0, CudaSource(document, settings, files)
     for string in strings:
         inner = Document(fill(document, string, values).text if string.formats or values else string.text, C)

@@ -66,7 +66,9 @@ def check_launcher(files: Files, rule: KernelRule, parameters: int | None, repor
     counted = [launch for launch in own if launch.arguments is not None]
     if parameters is None or not counted or len(counted) < len(own):
         why = (
-            "the rule has no module and no `params`" if parameters is None else "no inline array is tied to this entry"
+            "its parameters are not known; give `params`"
+            if parameters is None
+            else "no inline array is tied to this entry"
         )
         report.skipped.append(Skipped(f"the argument count of {rule.id}", why))
     for launch in counted:

@@ -53,7 +53,7 @@ def check_kernel_rule(
                 variants.add((entry, source.document.text.value if source.module else source.identity))
                 if signature := source.signature_of(entry):
                     findings += _check_params(rule, signature)
-                    parameters = len(signature.parameters)
+                    parameters = parameters if signature.doubt else len(signature.parameters)
                 is_hidden |= not signature
                 was_read |= bool(signature or source.module)
                 if source.module:
@@ -109,6 +109,10 @@ def _what(rule: KernelRule, is_hidden: bool) -> str:
 
 def _check_params(rule: KernelRule, signature: Signature) -> Iterator[Finding]:
     if rule.params is None:
+        return
+    if signature.doubt:
+        message = f"cannot tell whether {rule.entry} has the pinned parameters: {signature.doubt}"
+        yield Finding("not-checked", message, signature.location, "warning", rule.id)
         return
     text, params = signature.text, signature.parameters
     declared = ", ".join(map(str, params))

@@ -1,28 +1,26 @@
 """A function on the host as the source of a kernel."""
 
-import re
 from collections.abc import Sequence
 from functools import cached_property
 
 from consistency_lint.config.model import CompileSettings, KernelRule
 from consistency_lint.config.sweeps import substitute
 from consistency_lint.errors import NotAllowed
-from consistency_lint.kernels.cuda_c.declarations import parameters_of
+from consistency_lint.kernels.c_functions import declarations_in, functions_of, signature_of
 from consistency_lint.kernels.headers import Headers, headers_of
 from consistency_lint.kernels.model import Build, HostFunction, Kernel, NoEntry, Source, Toolchain
 from consistency_lint.kernels.names import bare_name
 from consistency_lint.kernels.signature import Signature
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.files import Files
+from consistency_lint.syntax.items import Function
 from consistency_lint.syntax.languages import GENERIC
+from consistency_lint.syntax.outline import items_named, outline
+from consistency_lint.syntax.symbols import parts_of
 from consistency_lint.syntax.templates import Values
 from consistency_lint.syntax.text import File
+from consistency_lint.syntax.tokens import mentions
 from consistency_lint.wording import suggestion
-
-_C_FUNCTION = re.compile(
-    r"\b(?!(?:if|for|while|switch)\b)(?P<name>\w++)\s*+\((?P<parameters>(?>[^(){};]|\([^()]*+\))*+)\)[\s\w]*+\{"
-)
-_DEFINITION = r"\b(?:fn|def|func|fun|function)\s+"
 
 
 def _require_permission(toolchain: Toolchain) -> None:
@@ -51,9 +49,10 @@ class CSource:
     @cached_property
     def signatures(self) -> dict[str, Signature]:
         return {
-            each["name"]: Signature(each["name"], tuple(parameters_of(each)), document.text, each.start("name"))
+            function.name: signature_of(document, function)
             for document in (*self.headers, self.document)
-            for each in _C_FUNCTION.finditer(document.code)
+            for items, block in declarations_in(outline(document))
+            for function in functions_of(items[0], block)
         }
 
     def signature_of(self, entry: str) -> Signature | None:
@@ -87,12 +86,11 @@ class ProgramSource:
 
     def signature_of(self, entry: str) -> Signature | None:
         """Where the name is defined, or else first stands. Its parameters are not known."""
-        *owners, name = re.split(r"::|\.", entry.partition("<")[0])
-        word, code = rf"\b({re.escape(name)})\b", self.document.code
-        definitions = list(re.finditer(_DEFINITION + word, code))
-        owned = (each for each in definitions if owners and owners[-1] in self.document.scopes(each.start()))
-        found = next(owned, None) or next(iter(definitions), None) or re.search(word, code)
-        return found and Signature(found[1], (), self.document.text, found.start(1))
+        *owners, name = parts_of(entry.partition("<")[0])
+        functions = [(item, block) for item, block in items_named(self.document, name) if isinstance(item, Function)]
+        owned = [item for item, block in functions if owners and owners[-1] in (*block.names, *item.qualifiers)]
+        places = [item.at for item in (*owned, *(item for item, _ in functions))] or [*mentions(self.document, name)]
+        return Signature(name, (), self.document.text, places[0]) if places else None
 
     def may_declare(self, entry: str) -> bool:
         return True  # only the program knows which names it answers to

@@ -1,43 +1,43 @@
 """The PTX in a host language's strings: which strings make one text."""
 
-import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from consistency_lint.kernels.ptx.expressions import Expressions, Operand
+from consistency_lint.kernels.ptx.constants import Constants
 from consistency_lint.kernels.ptx.filling import Filler
 from consistency_lint.kernels.ptx.holes import Templates, holes_in_file
 from consistency_lint.kernels.ptx.module import Module
 from consistency_lint.kernels.ptx.pieces import Pieces
 from consistency_lint.syntax.document import Document
-from consistency_lint.syntax.strings import String, strings_around
+from consistency_lint.syntax.gates.kernels import ptx_versions
+from consistency_lint.syntax.joins import Operand, Term, is_concatenated, name_of, operand_at, terms_after
+from consistency_lint.syntax.strings import String, literals_in, strings_around
 from consistency_lint.syntax.templates import Values
 from consistency_lint.syntax.text import Span, Text
-
-_VERSION = re.compile(r"\.version[ \t]")
+from consistency_lint.syntax.tokens import mentions
 
 
 def module_of_file(document: Document, values: Values) -> Module:
-    filler = Filler(document, Templates(document), Expressions(document), values)
-    filler.add_text(document.text, holes_in_file(document))
+    filler = Filler(document, Templates(document), Constants(document), values)
+    filler.add_text(document.text, holes_in_file(document), 0)
     return Module(filler.text, filler.holes)
 
 
 class Embedded:
     def __init__(self, document: Document, values: Values) -> None:
         self._document, self._values = document, values
-        self._templates, self._expressions = Templates(document), Expressions(document)
-        self._pieces = Pieces(document, self._expressions)
+        self._templates, self._constants = Templates(document), Constants(document)
+        self._pieces = Pieces(document)
         self._used: set[Span] = set()  # the strings that some text already holds
         self._borrowed: set[Span] = set()  # the constants that a whole module holds
 
     def modules(self, entries: Sequence[int]) -> list[tuple[int, Module]]:
         """Each text that declares an entry, by its offset. `entries` are where the file says `.entry`."""
-        versions = [match.start() for match in _VERSION.finditer(self._document.text.value)]
+        versions = ptx_versions(self._document.text.value)
         around = strings_around(self._document, sorted([*entries, *versions]))
         strings = [item for string in around for item in self._items(string)]
-        headed = [string for string in strings if _VERSION.search(string.text.value)]
+        headed = [string for string in strings if ptx_versions(string.text.value)]
         # Each step leaves out the strings that an earlier one took.
         found = [self._module(string) for string in headed if string.span not in self._used]
         found += [self._module(use) for string in headed for use in self._joined_uses(string)]
@@ -53,9 +53,9 @@ class Embedded:
         document, (start, end) = self._document, string.span
         if "," not in document.code[start:end]:
             return [string]
-        if document.rust and document.rust.macro_around(start) == "concat":
+        if is_concatenated(document, start):
             return [string]
-        literals = document.strings[bisect_left(document.strings, (start,)) : bisect_left(document.strings, (end,))]
+        literals = literals_in(document, string.span)
         gaps = [(left[1], right[0]) for left, right in pairwise(literals) if "," in document.code[left[1] : right[0]]]
         spans = zip([start, *(gap[1] for gap in gaps)], [*(gap[0] for gap in gaps), end], strict=True)
         whole = [span for span in spans if _holds_a_module(document.text.value[slice(*span)])]
@@ -63,18 +63,17 @@ class Embedded:
 
     def _joined_uses(self, string: String) -> Iterator[Operand]:
         """Where a constant that is the start of a module is joined to the rest."""
-        if _holds_a_module(string.text.value) or not (name := self._expressions.name_of(string)):
-            return
-        if self._expressions.constant(name):
-            for at in self._expressions.uses(name):
-                operand = self._expressions.operand_at(at)
-                is_a_use = operand and operand.name == name and not self._expressions.defines(at, string.span)
-                if operand and is_a_use and any(self._expressions.after(operand)):
-                    yield operand
+        document = self._document
+        named = None if _holds_a_module(string.text.value) else name_of(document, string)
+        for at in mentions(document, named.name) if named else ():
+            operand = operand_at(document, at) if named and at != named.at else None
+            if operand and any(terms_after(document, operand)):
+                constant = self._constants.value(operand.name, at)
+                yield from [operand] if isinstance(constant, String) and constant.span == string.span else ()
 
-    def _module(self, first: String | Operand) -> Module:
-        filler = Filler(self._document, self._templates, self._expressions, self._values)
-        terms = [first, *self._expressions.after(first)]
+    def _module(self, first: Term) -> Module:
+        filler = Filler(self._document, self._templates, self._constants, self._values)
+        terms = [first, *terms_after(self._document, first)]
         known = terms.copy()
         # What follows a whole module, such as more kernels or a NUL, need not be known to judge the module.
         while len(known) > 1 and isinstance(known[-1], Operand) and not filler.is_known(known[-1]):
@@ -90,7 +89,7 @@ class Embedded:
 
 
 def _holds_a_module(text: str) -> bool:
-    return bool(_VERSION.search(text)) and ".entry" in text and 0 < text.count("{") <= text.count("}")
+    return bool(ptx_versions(text)) and ".entry" in text and 0 < text.count("{") <= text.count("}")
 
 
 def _part_of(string: String, span: Span) -> String:

@@ -6,16 +6,18 @@ from collections.abc import Iterable, Sequence
 from itertools import accumulate
 
 from consistency_lint.errors import CannotRun
-from consistency_lint.kernels.ptx.expressions import Expressions, Operand
+from consistency_lint.kernels.ptx.constants import Constants
 from consistency_lint.kernels.ptx.holes import Escape, Hole, Templates
 from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.joins import Operand, Term
+from consistency_lint.syntax.languages import KOTLIN
+from consistency_lint.syntax.places import place_at
 from consistency_lint.syntax.strings import String
 from consistency_lint.syntax.templates import Values
 from consistency_lint.syntax.text import Piece, Span, Text
 
 _LINE_ENDS = ("std::endl", "endl", "Environment.NewLine", "System.lineSeparator()", "os.linesep", "PHP_EOL")
 _LONGEST_COMMENT = 400
-_MARGIN = re.compile(r"\s*\.trimMargin\(\)")
 
 
 class Joined(Text):
@@ -37,8 +39,8 @@ class Joined(Text):
 class Filler:
     """Builds one text. A hole with no value stays in it as `{name}`."""
 
-    def __init__(self, document: Document, templates: Templates, expressions: Expressions, values: Values) -> None:
-        self._document, self._templates, self._expressions, self._values = document, templates, expressions, values
+    def __init__(self, document: Document, templates: Templates, constants: Constants, values: Values) -> None:
+        self._document, self._templates, self._constants, self._values = document, templates, constants, values
         self._texts: list[Text] = []
         self._holes: dict[str, None] = {}
         self.borrowed: list[Span] = []  # the constants that the text holds
@@ -51,17 +53,18 @@ class Filler:
     def holes(self) -> tuple[str, ...]:
         return tuple(self._holes)
 
-    def add(self, term: String | Operand) -> None:
+    def add(self, term: Term) -> None:
         if isinstance(term, String):
-            self.add_text(self._without_margin(term), self._templates.holes_in(term))
+            self.add_text(self._without_margin(term), self._templates.holes_in(term), term.span[0])
         elif term.name in _LINE_ENDS:
             self._texts.append(Text(self._document.text, [("\n", *term.span)]))
-        elif constant := self._borrow(hole := Hole(*term.span, term.name, is_variable=True)):
+        elif constant := self._borrow(hole := Hole(*term.span, term.name, is_variable=True), term.span[0]):
             self._add_constant(constant)
         else:
-            self._texts.append(Text(self._document.text, [(self._filled(hole), *term.span)]))
+            self._texts.append(Text(self._document.text, [(self._filled(hole, term.span[0]), *term.span)]))
 
-    def add_text(self, text: Text, holes: Iterable[Hole | Escape], *, borrows: bool = True) -> None:
+    def add_text(self, text: Text, holes: Iterable[Hole | Escape], site: int, *, borrows: bool = True) -> None:
+        """`site` is where the text stands in the file, which decides what its names mean."""
         pieces: list[Piece] = []
         value, at = text.value, 0
         for hole in holes:
@@ -71,33 +74,33 @@ class Filler:
             at = hole.end
             if isinstance(hole, Escape):
                 pieces.append((hole.text, hole.start, at))
-            elif borrows and (constant := self._borrow(hole)):
+            elif borrows and (constant := self._borrow(hole, site)):
                 self._texts.append(Text(text, pieces))
                 pieces = []
                 self._add_constant(constant)
             else:
-                pieces.append((self._filled(hole), hole.start, at))
+                pieces.append((self._filled(hole, site), hole.start, at))
         self._texts.append(Text(text, [*pieces, (value[at:], at, len(value))]) if at else text)
 
     def is_known(self, operand: Operand) -> bool:
         name = operand.name
-        return name in _LINE_ENDS or name in self._values or self._expressions.constant(name) is not None
+        return name in _LINE_ENDS or name in self._values or self._constants.value(name, operand.span[0]) is not None
 
-    def _borrow(self, hole: Hole) -> String | None:
-        return self._expressions.borrow(hole.name) if hole.is_variable and hole.name not in self._values else None
+    def _borrow(self, hole: Hole, site: int) -> String | None:
+        return self._constants.borrow(hole.name, site) if hole.is_variable and hole.name not in self._values else None
 
     def _add_constant(self, constant: String) -> None:
         """It borrows no other in turn, since two may name each other."""
         self.borrowed.append(constant.span)
-        self.add_text(constant.text, self._templates.holes_in(constant), borrows=False)
+        self.add_text(constant.text, self._templates.holes_in(constant), constant.span[0], borrows=False)
 
-    def _filled(self, hole: Hole) -> str:
+    def _filled(self, hole: Hole, site: int) -> str:
         if hole.name in self._values:
             value = self._values[hole.name]
             if (written := _written(value, hole.spec)) is None:
                 raise CannotRun(f"cannot write {hole.name} = {value} with the format `{hole.spec}`")
             return written
-        constant = self._expressions.constant(hole.name) if hole.is_variable else None
+        constant = self._constants.value(hole.name, site) if hole.is_variable else None
         if isinstance(constant, int) and (written := _written(constant, hole.spec)):
             return written
         self._holes[" ".join(hole.name.split())] = None
@@ -106,7 +109,8 @@ class Filler:
     def _without_margin(self, string: String) -> Text:
         """Kotlin's, which is blanked so that offsets hold."""
         text = string.text
-        if not _MARGIN.match(self._document.code, string.span[1]):
+        last = place_at(self._document, string.span[1] - 1) if self._document.language is KOTLIN else None
+        if not last or (last.text(1), last.text(2)) != (".", "trimMargin"):
             return text
         blanked = re.sub(r"(?m)^([ \t]*)\|", r"\1 ", text.value)
         return Text(text, [(blanked, 0, len(blanked))])

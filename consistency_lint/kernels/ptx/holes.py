@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.strings import String, prefix_of
+from consistency_lint.syntax.templates import argument_names, expands_dollars, placeholders_in
 
 
 class Hole(NamedTuple):
@@ -55,22 +56,6 @@ _PRINTF = rf"(?P<percent>%%|%n)|%{_WHICH}{_VERB}"
 _DOUBLED_BRACE = re.compile(r"\)\s*+(?>\.(?:max|min|req)\w++(?>[\d\s,]|\{\w*\})++)*+\{\{")
 _DOUBLED_PERCENT = re.compile(r"%%[a-z]")
 _NO_VERB = re.compile(rf"%(?!n\b|{_WHICH}{_VERB}(?![A-Za-z\d<]))")
-_DOLLAR_LANGUAGES = ("Kotlin", "Dart", "PHP")
-_EXPANDS_DOLLARS = re.compile(r"substitute\(|os\.Expand")
-_REPLACES = re.compile(r"(?i)replace|\bg?sub\w*\(")
-_MARKER = re.compile(
-    r"""
-    (?P<call> (?i: replace | \bg?sub ) \w* \( \s* (?: \w+ , \s* )? r? )?
-    ["'`/] (?P<marker>
-        [{<@#%$_]++ [A-Za-z] \w*+ [}>@#%$]*+  # <N>, @N@, __N__
-      | (?: /\* | // ) \ ? [A-Z@_] [A-Z\d@_ ]++ (?: \*/ )?  # /* BODY */
-      | [A-Z] [A-Z\d_]++
-    ) (?= ["'`/] )
-    """,
-    re.VERBOSE,
-)
-_ARGUMENTS_START = re.compile(r"\s*+(?:,\s*+\.\{|,|%\s*+\(?|\)?\s*+[.:]format(?:ted)?\()")
-_ARGUMENT = re.compile(r"\s*+((?>[^,(){};\n]|\([^()]*+\))++),?")
 _FIELD = re.compile(r"\s*(?P<name>.*?)\s*(?:![rsa]|,\s*-?\d+)?(?:(?<!:):(?P<spec>[^:()\[\]'\"]*))?", re.DOTALL)
 _ZIG_FIELD = re.compile(r"(?:\[(?P<name>\w+)\]|(?P<position>\d+))?(?P<kind>[a-zX]*)(?::(?P<width>.*))?", re.DOTALL)
 
@@ -95,20 +80,15 @@ class Templates:
         if (string.formats and not is_doubly_interpolated) or _DOUBLED_BRACE.search(value):
             return "|".join([*spellings, _FORMAT])
         spellings += [pattern for pattern in (*_ANYWHERE, _BRACED) if re.search(pattern, value)]
-        if "$" in value and self._expands_dollars:
+        if "$" in value and expands_dollars(self._document):
             spellings.append(_DOLLAR)
         if _is_printf(value):
             spellings.append(_PRINTF)
         return "|".join(spellings)
 
-    @cached_property
-    def _expands_dollars(self) -> bool:
-        document = self._document
-        return document.language.name in _DOLLAR_LANGUAGES or bool(_EXPANDS_DOLLARS.search(document.code))
-
     def _markers_in(self, value: str) -> Iterator[str]:
         """As patterns. One that is not passed straight to `replace` may be a kernel's name, or a word in a message."""
-        for marker, is_replaced in self._markers.items():
+        for marker, is_replaced in placeholders_in(self._document).items():
             if marker not in value or _is_register(marker, value):
                 continue
             if marker.startswith("//"):
@@ -117,19 +97,6 @@ class Templates:
                 yield re.escape(marker)
             elif not _is_declared(marker, value) and not re.fullmatch(r"%\w+", marker):
                 yield rf"(?<![\w$]){re.escape(marker)}(?!\w)" if marker.isidentifier() else re.escape(marker)
-
-    @cached_property
-    def _markers(self) -> dict[str, bool]:
-        """In a file that replaces text, the strings that look like placeholders, longest first."""
-        code = self._document.code
-        if not any(word in code for word in ("eplace", "sub")) or not _REPLACES.search(code):
-            return {}
-        found = [
-            (each["marker"], bool(each["call"]))
-            for each in _MARKER.finditer(self._document.text.value)
-            if not self._document.in_comment(each.start())
-        ]
-        return dict(sorted(found, key=lambda pair: (-len(pair[0]), pair)))
 
 
 def holes_in_file(document: Document) -> Iterator[Hole | Escape]:
@@ -222,14 +189,8 @@ class _Reader:
 
     def _argument(self, position: int) -> str:
         """The name that is passed in that place; or, for an expression, the number of the place."""
-        is_named = position < len(self._arguments) and self._arguments[position].isidentifier()
-        return self._arguments[position] if is_named else str(position)
+        return "".join(self._arguments[position : position + 1]) or str(position)
 
     @cached_property
     def _arguments(self) -> list[str]:
-        arguments: list[str] = []
-        found = _ARGUMENTS_START.match(self._document.code, self._string.span[1])
-        while found and (found := _ARGUMENT.match(self._document.code, found.end())):
-            arguments.append(found[1].strip())
-            found = found if found[0].endswith(",") else None
-        return arguments
+        return argument_names(self._document, self._string)

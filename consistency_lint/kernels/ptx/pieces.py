@@ -1,16 +1,21 @@
 """Tells a piece of a module, which the program joins to others as it runs, from a module that is broken."""
 
 import re
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Iterator, Sequence
+from functools import cache, cached_property
+from itertools import pairwise
 
-from consistency_lint.kernels.ptx.expressions import Expressions, Operand
 from consistency_lint.kernels.ptx.module import Module
+from consistency_lint.syntax.calls import call_of
 from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.joins import Named, Term, name_of
+from consistency_lint.syntax.languages import Ending
+from consistency_lint.syntax.outline import block_at
+from consistency_lint.syntax.places import Place, place_at
 from consistency_lint.syntax.statements import in_test
-from consistency_lint.syntax.strings import String, strings_around
+from consistency_lint.syntax.strings import String, literals_in, strings_around
+from consistency_lint.syntax.tokens import STRING, UNCLOSED, mentions, texts_of, tokens_in
 
-_NEARBY = 400  # characters
 _PIECE_WORDS = frozenset(
     (
         *("head", "header", "prefix", "preamble", "prelude", "prolog", "prologue"),
@@ -19,30 +24,27 @@ _PIECE_WORDS = frozenset(
 )
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
-# Around a string that has no name.
-_RETURNED = re.compile(r"(?:\breturn|=>|[{};])\s*+(?:String::from\(\s*+)?[\w#@]{0,4}$")
-_LOADED = re.compile(r"(?i)(?:load\w*|create_module\w*|from_src)\([^();]*$")
-_NO_MORE = re.compile(r"(?:\.(?:to_string|to_owned|into|encode)\(\))?\s*+(?:[,;)}]|\Z)|[ \t\r]*+\n")
+# The names of functions and methods.
+_LOADS = re.compile(r"(?i)load|create_module|from_src$")
+_JOINS_ITS_ARGUMENTS = re.compile(r"(?i)cat|append|push|^add|join|write|print|format|extend|builder")
+_ADDS_TO_ITS_RECEIVER = re.compile(r"(?i)append|push|concat|insert|extend")
+_BUILDS = re.compile(r"(?i)write|append|push|add")
+_ENDS_A_LINE = re.compile(r"(?i)ln|line")
+_KEEP_A_STRING = ("to_string", "to_owned", "into", "encode")
 
-# Around a use of a string's name.
-_OPERATOR_BEFORE = re.compile(r"(?:\+=?|<<|~|\.\.|\.=|\s\.)[\s&$]*$")
-_OPERATOR_AFTER = re.compile(r'\s*+(?:\+|<<|~|\.[.=\s]|"|[A-Z_]++\b|\.(?i:append|push|concat|insert|extend))')
-_JOINING_CALL = re.compile(r"(?i)(?:cat|append|push|\badd|join|write|print|format|extend|builder)\w*!?\s*\($")
-
-# Between the statements that build one string.
-_RECEIVER = re.compile(r"(\w+)\s*(?:\+=|<<|\.\w+\()|!\(\s*(?:&mut )?(\w+),")
-_CALL = re.compile(r"(?i)\b(?:write|append|push|add)\w*(?=!?\()")
+_JOINING_OPERATORS = ("+", "+=", "++", "<<", "~", "..", ".=")
+_OPENS_A_HOLE = ("{", "$", "\\(")
 _GLUED_HEADER = re.compile(r"\.version [\d.]+\.target")
 
 
 class Pieces:
     """When in doubt it says piece, which is counted and never judged."""
 
-    def __init__(self, document: Document, expressions: Expressions) -> None:
-        self._document, self._expressions = document, expressions
-        self._joined: dict[str, bool] = {}
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        self._joining_uses = cache(self._uses_that_join)
 
-    def is_piece(self, module: Module, terms: Sequence[String | Operand]) -> bool:
+    def is_piece(self, module: Module, terms: Sequence[Term]) -> bool:
         """`terms` are all that the module's expression joins."""
         if any(self._is_doubtful(term) for term in terms if isinstance(term, String)):
             return True
@@ -56,29 +58,37 @@ class Pieces:
 
     def _is_doubtful(self, string: String) -> bool:
         """Whether statements that seem to build one text may build several, or part it in ways that cannot be seen."""
-        between = " ".join(self._document.code[slice(*string.span)].split('"')[::2])
-        receivers = {left or right for left, right in _RECEIVER.findall(between)}
-        line_ends = {bool(re.search(r"(?i)ln|line", call)) for call in _CALL.findall(between)}
+        receivers, line_ends = set[str](), set[bool]()
+        for left, right in pairwise(literals_in(self._document, string.span)):
+            gap = texts_of(tokens_in(self._document, left[1], right[0]))
+            receivers.update(_receivers(gap))
+            calls = (name for name, after in pairwise(gap) if after in ("!", UNCLOSED) and _BUILDS.match(name))
+            line_ends.update(bool(_ENDS_A_LINE.search(name)) for name in calls)
         is_glued = bool(receivers or line_ends) and _GLUED_HEADER.search(string.text.value)
         return len(receivers) > 1 or len(line_ends) > 1 or bool(is_glued)
 
     def _stands_alone(self, string: String, module: Module) -> bool:
         """Whether nothing in the file suggests that the program adds to the string."""
+        document, (start, end) = self._document, string.span
         if self._has_a_closing_string:
             return False
-        if name := self._expressions.name_of(string):
-            return not _names_a_piece(name) and not self._is_joined(name)
-        code, (start, end) = self._document.code, string.span
-        if not _NO_MORE.match(code, end):
+        if named := name_of(document, string):
+            return not _names_a_piece(named.name) and not self._is_joined(named)
+        first, last = place_at(document, start), place_at(document, end - 1)
+        if not first or not last or not _ends_its_expression(last):
             return False
-        if _LOADED.search(code, max(0, start - _NEARBY), start):
+        call = call_of(document, first.outer) if first.outer else None
+        if call and _LOADS.search(call.name):
             return True
-        is_returned = _RETURNED.search(code, max(0, start - _NEARBY), start)
-        return (
-            bool(is_returned)
-            and module.ends_by_returning
-            and not any(map(_names_a_piece, self._document.scopes(start)))
-        )
+        if call and first.outer and (*call.qualifiers, call.name) == ("String", "from"):
+            first = first.outer.moved(-len(("String", "::", "from")))
+        is_named_as_a_piece = any(map(_names_a_piece, block_at(document, start).names))
+        return self._is_returned(first) and module.ends_by_returning and not is_named_as_a_piece
+
+    def _is_returned(self, place: Place) -> bool:
+        may_end_a_block = self._document.language.ending is not Ending.INDENT
+        starts_a_statement = place.text(-1) in ("", ";", "{") and (not place.outer or place.outer.text() == "{")
+        return place.text(-1) in ("return", "=>") or (may_end_a_block and starts_a_statement)
 
     @cached_property
     def _has_a_closing_string(self) -> bool:
@@ -90,34 +100,42 @@ class Pieces:
         texts = (each.text.value for each in strings_around(document, starts) if not in_test(document, each.span[0]))
         return any(text.count("}") > text.count("{") and ".version" not in text for text in texts)
 
-    def _is_joined(self, name: str) -> bool:
-        if name not in self._joined:
-            uses = re.finditer(rf"{name}\b(?<!\w{name})", self._document.text.value)
-            self._joined[name] = any(self._joins(*use.span()) for use in uses)
-        return self._joined[name]
+    def _is_joined(self, named: Named) -> bool:
+        return any(at != named.at for at in self._joining_uses(named.name))
 
-    def _joins(self, start: int, end: int) -> bool:
+    def _uses_that_join(self, name: str) -> list[int]:
+        return [at for at in mentions(self._document, name, in_strings=True) if self._joins(at)]
+
+    def _joins(self, at: int) -> bool:
         """Whether this use of a name joins its string to another."""
         document = self._document
-        if document.island_at(start):
-            is_a_hole = document.text.value.endswith(("{", "$", "\\("), 0, start)
-            return is_a_hole and not document.in_comment(start)
-        before = document.code[max(0, start - _NEARBY) : start].rstrip()
-        return not before.endswith("define") and (
-            _is_an_operand(before) or bool(_OPERATOR_AFTER.match(document.code, end))
-        )
+        if document.island_at(at):
+            return document.text.value.endswith(_OPENS_A_HOLE, 0, at) and not document.in_comment(at)
+        if not (place := place_at(document, at)):
+            return True
+        before, after = place.text(-2 if place.text(-1) == "&" else -1), place.text(1)
+        if {before, after} & {*_JOINING_OPERATORS, document.language.joins, STRING}:
+            return True
+        if (after == "." and _ADDS_TO_ITS_RECEIVER.match(place.text(2))) or after.isupper():  # a macro of C's
+            return True
+        call = call_of(document, place.outer) if place.outer else None
+        is_listed = place.outer is not None and place.outer.text() == "["
+        return is_listed or bool(call and _JOINS_ITS_ARGUMENTS.search(call.name))
 
 
-def _is_an_operand(before: str) -> bool:
-    """Of an operator or a call that joins strings, or an item of a list, going by the code before it."""
-    if _OPERATOR_BEFORE.search(before):
-        return True
-    depth = 0
-    for at in reversed(range(len(before))):
-        depth += (before[at] in ")]}") - (before[at] in "([{")
-        if depth < 0:
-            return before[at] == "[" or bool(_JOINING_CALL.search(before, 0, at + 1))
-    return False
+def _receivers(gap: list[str]) -> Iterator[str]:
+    """The `s` of `s += `, `s.append(` or `write!(s, `, among the tokens between two literals."""
+    for at, word in enumerate(gap):
+        after = gap[at + 1 : at + 4]
+        is_added_to = after[:1] in (["+="], ["<<"]) or after[::2] == [".", UNCLOSED]
+        is_written_to = after[:1] == [","] and "!" in gap[:at]
+        if word.isidentifier() and (is_added_to or is_written_to):
+            yield word
+
+
+def _ends_its_expression(place: Place) -> bool:
+    is_converted = place.text(1) == "." and place.text(2) in _KEEP_A_STRING and place.text(3) == "("
+    return place.text(4 if is_converted else 1) in ("", ",", ";")
 
 
 def _names_a_piece(name: str) -> bool:

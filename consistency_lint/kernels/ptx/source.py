@@ -1,7 +1,6 @@
-"""PTX as the source of kernels, and finding it in a file."""
+"""PTX as the source of kernels."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 from consistency_lint.errors import CannotRun
@@ -9,25 +8,7 @@ from consistency_lint.kernels.model import Kernel, Toolchain
 from consistency_lint.kernels.names import answers_to, is_instance
 from consistency_lint.kernels.ptx.module import Module
 from consistency_lint.kernels.signature import Signature
-from consistency_lint.syntax.document import Document
-from consistency_lint.syntax.languages import PTX
-from consistency_lint.syntax.templates import Values
 from consistency_lint.wording import some
-
-# The directive, and not a field or a method such as `map.entry(key)`. Few files pass this.
-_ENTRY = re.compile(r"\.entry(?:(?<![\w)\]?]\.entry)|(?<=\\[nt]\.entry)|(?<=visible\.entry))(?=\s|\\[nt])")
-
-
-def modules_in(document: Document, values: Values) -> Iterator[tuple[int, Module]]:
-    """Each text that declares an entry, whole module or not, with its offset in the file."""
-    if document.language is PTX:
-        from consistency_lint.kernels.ptx.embedded import module_of_file
-
-        yield 0, module_of_file(document, values)
-    elif entries := [match.start() for match in _ENTRY.finditer(document.text.value)]:
-        from consistency_lint.kernels.ptx.embedded import Embedded
-
-        yield from Embedded(document, values).modules(entries)
 
 
 class PtxSource:

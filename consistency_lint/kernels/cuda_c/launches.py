@@ -1,0 +1,76 @@
+"""What the host code of CUDA C launches: which instances of templates, and with which blocks."""
+
+from collections.abc import Collection, Iterator, Sequence
+from functools import partial
+
+from consistency_lint.errors import Unreadable
+from consistency_lint.kernels.cuda_c.declarations import kernels_in, signatures_in
+from consistency_lint.kernels.signature import Block, without_ones
+from consistency_lint.syntax.calls import Call, launch_at
+from consistency_lint.syntax.document import Document, per_document
+from consistency_lint.syntax.evaluator import length_of
+from consistency_lint.syntax.expressions import List, Name, parse
+from consistency_lint.syntax.gates.kernels import launch_marks
+from consistency_lint.syntax.items import Function, Variable
+from consistency_lint.syntax.lists import arguments_in
+from consistency_lint.syntax.outline import block_at
+from consistency_lint.syntax.scopes import Scope, in_every_build, scope_at
+from consistency_lint.syntax.symbols import find
+from consistency_lint.syntax.text import Span
+from consistency_lint.syntax.tokens import texts_of, tokens_in
+
+_AXES = 3
+_MOST_STEPS = 8  # from a launch to its numbers, through variables and brackets
+
+
+@per_document
+def launches_in(document: Document) -> list[Call]:
+    return [launch for at in launch_marks(document) if (launch := launch_at(document, at))]
+
+
+def instances_of(documents: Sequence[Document], names: Collection[str]) -> Iterator[str]:
+    """Of the templates with these names: as a call site spells them; or with `float`, for an output's type."""
+    for document in documents:
+        for name, kernel in kernels_in(document).items():
+            if name in names and _has_only_an_output_type(document, kernel):
+                yield f"{name}<float>"
+        for launch in launches_in(document):
+            # The arguments of a launch inside a template may be that template's own.
+            if launch.name in names and launch.generics and not _is_in_template(document, launch.at):
+                yield f"{launch.name}<{' '.join(document.code[slice(*launch.generics)].split())}>"
+
+
+def _has_only_an_output_type(document: Document, kernel: Function) -> bool:
+    words = texts_of(tokens_in(document, *kernel.generics)) if kernel.generics else []
+    outputs = [each.source_type.partition("*")[0].strip() for each in signatures_in(document)[kernel.name].parameters]
+    return len(words) == 2 and words[0] in ("typename", "class") and words[1] in outputs
+
+
+def _is_in_template(document: Document, at: int) -> bool:
+    return any(block.owner and block.owner.generics for block in block_at(document, at).outwards())
+
+
+def blocks_launched(document: Document, name: str) -> Iterator[Block]:
+    """The block of each `name<<<grid, block>>>`, where constants or the first values of variables say what it is."""
+    for call in launches_in(document):
+        if call.name == name and len(call.launch) > 1:
+            try:
+                sizes = in_every_build(scope_at(document, call.at), partial(_sizes, span=call.launch[1]))
+            except Unreadable:
+                continue
+            if 0 < len(sizes) <= _AXES and all(sizes):
+                yield without_ones(sizes)
+
+
+def _sizes(scope: Scope, span: Span, steps: int = _MOST_STEPS) -> Block:
+    node, inner = parse(scope.document, span), None
+    if isinstance(node, List) and node.name in ("dim3", ""):
+        inner = node.brackets.inside
+    elif isinstance(node, Name) and (found := find(scope.at(span[0]), node.parts, (Variable, Function))):
+        item = found.item  # `dim3 block(32, 4);` reads as a function
+        inner = item.parameters if isinstance(item, Function) else item.value if isinstance(item, Variable) else None
+    if not inner or not steps:
+        return (length_of(scope.at(span[0]), span),)
+    return tuple(
+        size for each in arguments_in(scope.document, inner)[: _AXES + 1] for size in _sizes(scope, each, steps - 1)
+    )

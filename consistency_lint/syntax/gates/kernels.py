@@ -1,0 +1,48 @@
+"""Where a text may hold PTX, or CUDA's host code."""
+
+import re
+from collections.abc import Collection, Iterator
+
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.lazy import lazy
+
+# The directive, and not a field or a method such as `map.entry(key)`. Few files pass this.
+_ENTRY = lazy(r"\.entry(?:(?<![\w)\]?]\.entry)|(?<=\\[nt]\.entry)|(?<=visible\.entry))(?=\s|\\[nt])")
+_VERSION = lazy(r"\.version[ \t]")
+_RUNTIME_CALL = lazy(r"cuda(?<!\wcuda)[A-Z]\w*+\s*+\(")
+_QUALIFIED_WORD = lazy(r"std::\w+|namespace \w+|\w+(?:::)?")
+
+
+def ptx_entries(text: str) -> list[int]:
+    return [match.start() for match in _ENTRY.finditer(text)]
+
+
+def ptx_versions(text: str) -> list[int]:
+    return [match.start() for match in _VERSION.finditer(text)]
+
+
+def occurrences(text: str, part: str) -> Iterator[int]:
+    at = -1
+    while (at := text.find(part, at + 1)) >= 0:
+        yield at
+
+
+def launch_marks(document: Document) -> list[int]:
+    """Each `<<<`."""
+    return [*occurrences(document.code, "<<<")] if "<<<" in document.text.value else []
+
+
+def runtime_calls(document: Document) -> list[int]:
+    """Such as `cudaMalloc(`."""
+    return [match.start() for match in _RUNTIME_CALL.finditer(document.code)]
+
+
+def qualified_words(code: str) -> set[str]:
+    """What may show that C++ needs a library: `word`, `torch::`, `std::vector`, `namespace at`."""
+    return set(_QUALIFIED_WORD.findall(code))
+
+
+def file_names(text: str, names: Collection[str]) -> Iterator[tuple[int, str]]:
+    """Where each stands as a whole, or as the last part of a path."""
+    pattern = "|".join(rf"(?<![\w.-]){re.escape(name)}\b" for name in names)
+    return ((match.start(), match[0]) for match in re.finditer(pattern, text))
