@@ -19,5 +19,5 @@ def language_of_code(code: str) -> Language:
 def embedded_documents(document: Document, offsets: list[int]) -> Iterator[tuple[String, Document]]:
     """The strings that hold the ascending `offsets`, each read as a document of its own."""
     for string in strings_around(document, offsets):
-        text = fill(document, string, {}).text
+        text = fill(document, string, {})
         yield string, Document(text, language_of_code(text.value))

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping
 from functools import cache
-from typing import NamedTuple
 
 from consistency_lint.errors import CannotRun
 from consistency_lint.syntax.document import Document, per_document
@@ -38,28 +37,25 @@ _MARKER = lazy(
 _FORMATTING_METHODS = ("format", "formatted")
 
 
-class Filled(NamedTuple):
-    text: Text
-    holes: tuple[str, ...]  # the names that had no value; their spelling stays in the text
-
-
-def fill(document: Document, string: String, values: Values) -> Filled:
-    """The text that the program would produce, given values for some of the holes."""
+def fill(document: Document, string: String, values: Values) -> Text:
+    """The text that the program would produce. A hole that has no value keeps its spelling."""
     value = string.text.value
     if string.formats or _DOUBLED_BRACE.search(value):
         syntax = _FORMAT
     else:
         syntax = _PRINTF if _DOUBLED_PERCENT.search(value) else _PLACEHOLDER
-    markers = [each for each, is_replaced in placeholders_in(document).items() if is_replaced and each in value]
+    placeholders = placeholders_in(document) if values else {}
+    markers = [each for each, is_replaced in placeholders.items() if is_replaced and each in value]
     pattern = re.compile("|".join([*map(re.escape, markers), syntax]))
     arguments = cache(lambda: argument_names(document, string))
-    holes: list[str] = []
     unnamed = 0
 
     def replace(hole: re.Match[str]) -> str:
         nonlocal unnamed
         if hole[0] in ("{{", "}}", "%%"):
             return hole[0][0]
+        if not values:
+            return hole[0]
         name = re.sub(r"^[\W_]+|[\W_]+$", "", hole[0]) if hole[0] in markers else (hole["name"] or "").strip()
         if syntax is _PLACEHOLDER and re.search(rf"\.reg\b[^;]*\b{re.escape(name)}\b", value):
             return hole[0]  # a one-element vector operand
@@ -67,14 +63,9 @@ def fill(document: Document, string: String, values: Values) -> Filled:
             name, unnamed = str(unnamed), unnamed + 1
         if name.isdecimal() and name not in values and int(name) < len(arguments()):
             name = arguments()[int(name)] or name
-        if name not in values:
-            if "//" not in value[max(0, hole.start() - 400) : hole.start()].rpartition("\n")[2]:
-                holes.append(name)  # in a comment, it changes nothing
-            return hole[0]
-        return _format(name, values[name], hole["spec"] or "")
+        return _format(name, values[name], hole["spec"] or "") if name in values else hole[0]
 
-    text = Text(string.text, string.text.rewrite(pattern, replace))
-    return Filled(text, tuple(dict.fromkeys(holes)))
+    return Text(string.text, string.text.rewrite(pattern, replace))
 
 
 @per_document

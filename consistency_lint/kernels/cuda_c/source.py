@@ -86,5 +86,5 @@ def cuda_sources_in(
     if document.language.is_c and (KEYWORD in document.code or not strings):
         yield 0, CudaSource(document, settings, files)
     for string in strings:
-        inner = Document(fill(document, string, values).text if string.formats or values else string.text, C)
+        inner = Document(fill(document, string, values) if string.formats or values else string.text, C)
         yield string.span[0], CudaSource(inner, settings, files)
