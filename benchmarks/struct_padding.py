@@ -18,6 +18,7 @@ from consistency_lint.project import open_project
 from consistency_lint.structs.blocks import format_named
 from consistency_lint.structs.buffers import Buffers
 from consistency_lint.structs.check import check_structs
+from consistency_lint.structs.fields import keys_in
 from consistency_lint.structs.find import sighted
 from consistency_lint.structs.layout import layouts_of
 from consistency_lint.structs.mirrors import mirrors
@@ -44,11 +45,11 @@ def subjects(sightings, sources):
             continue
         if pair := compared.get(struct.identity):
             if not pair.differences:
-                yield struct, pair.host.struct.keys, "compared"
+                yield struct, keys_in(pair.host.struct), "compared"
         elif buffers.holding(struct).uses:
             hosts = (each for each in structs if each.name == struct.name and each.language in HOSTS)
-            if host := next((each for each in hosts if len({*each.keys} & {*struct.keys}) > 1), None):
-                yield struct, host.keys, "only same-named"
+            if host := next((each for each in hosts if len({*keys_in(each)} & {*keys_in(struct)}) > 1), None):
+                yield struct, keys_in(host), "only same-named"
 
 
 def places_before(struct):

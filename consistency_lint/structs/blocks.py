@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from consistency_lint.findings import Severity
 from consistency_lint.quants import BLOCKWISE, QUANTS, Quant
+from consistency_lint.structs.fields import keys_in
 from consistency_lint.structs.model import NO_PACKING, Field, Layout, Packing, Struct
 from consistency_lint.structs.names import key_of
 from consistency_lint.syntax.languages import GLSL, WGSL
@@ -100,7 +101,8 @@ def why_meant(struct: Struct, quant: Quant) -> str:
     names = {key_of(field.name) for field in quant.fields} | {*_UNIONS}
     if quant.name in ACTIVATIONS:
         return "activations are never stored"
-    if sum(key in names for key in struct.keys) < LEAST_KNOWN_SHARE * len(struct.keys):
+    keys = keys_in(struct)
+    if sum(key in names for key in keys) < LEAST_KNOWN_SHARE * len(keys):
         return "its fields are not GGML's"
     if struct.language is WGSL:
         return "WGSL has no bytes"

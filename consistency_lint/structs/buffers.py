@@ -5,8 +5,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from consistency_lint.structs.attributes import packing_of_member, packings_of_block
-from consistency_lint.structs.find import documents_of
+from consistency_lint.structs.find import file_at
 from consistency_lint.structs.model import HOSTS, KERNELS, Sighting, Struct, Use
+from consistency_lint.structs.read import documents_in
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.gates.structs import has_entry_point
 from consistency_lint.syntax.items import Alias, Array, Function, Named, Pointer, Record, Variable
@@ -32,7 +33,7 @@ class Buffers:
     def __init__(self, sources: Sources, sightings: Sequence[Sighting]) -> None:
         self._sources, self._sightings = sources, sightings
         self._uses: dict[tuple[Document, str], set[Use]] = {}
-        self._kernels: dict[Language, list[Document]] = {}
+        self._files: dict[Language, list[Document]] = {}
 
     def holding(self, struct: Struct) -> Held:
         document, (start, end) = struct.scope.document, struct.record.span
@@ -49,15 +50,15 @@ class Buffers:
     def _others(self, struct: Struct) -> Iterator[Document]:
         """The kernels that name it, and that do not define a struct of that name themselves."""
         for language in _INCLUDING_C if struct.language is C else {struct.language} & {*KERNELS}:
-            if language not in self._kernels:
-                found = (each for path in self._paths.get(language, ()) for each in documents_of(path, self._sources))
-                self._kernels[language] = [each for each in found if each.language is language]
-            for document in self._kernels[language]:
-                items = items_named(document, struct.name) if struct.name in document.text.value else None
-                if items and not any(
-                    isinstance(item, Alias) or (isinstance(item, Record) and item.body) for item, _ in items
-                ):
-                    yield document
+            for file in (each for each in self._files_in(language) if struct.name in each.text.value):
+                documents = (each for each in documents_in(file) if each.language is language)
+                yield from (each for each in documents if not _defines(each, struct.name))
+
+    def _files_in(self, language: Language) -> list[Document]:
+        if language not in self._files:
+            paths = sorted(self._paths.get(language, ()))
+            self._files[language] = [*dict.fromkeys(filter(None, (file_at(each, self._sources) for each in paths)))]
+        return self._files[language]
 
     @cached_property
     def _paths(self) -> dict[Language | None, set[str]]:
@@ -98,6 +99,11 @@ class Buffers:
                     packings = {use.packing for use in self._in(document, owner.name)}
                 is_array = _is_array(document, item, None)
                 yield from (Use(packing_of_member(each, item.attributes), is_array) for each in packings)
+
+
+def _defines(document: Document, name: str) -> bool:
+    items = (item for item, _ in items_named(document, name))
+    return any(isinstance(item, Alias) or (isinstance(item, Record) and item.body) for item in items)
 
 
 def _is_in_a_buffer(variable: Variable) -> bool:

@@ -95,6 +95,13 @@ class _Side:
             each for each in self.fields if key_of(each.name) and each.offset < other.end and other.offset < each.end
         ]
 
+    def covers(self, other: Field) -> bool:
+        """Data lies under each of its numbers; or, for a vector, under some of them."""
+        under, numbers = self.under(other), _numbers(other.shape, other.offset)
+        is_vector = lane_of(other.shape).kind != "struct" and len(numbers) <= WIDEST_VECTOR
+        is_all_there = all(any(each.offset <= offset < each.end for each in under) for offset, _ in numbers)
+        return bool(under) and (is_vector or is_all_there)
+
     def after(self, field: Field, end: int) -> list[Field]:
         """The fields that follow one, and start before an offset."""
         following = (self.fields[at] for at in range(self._places[field.name] + 1, len(self.fields)))
@@ -136,16 +143,17 @@ class _Pair:
 
     def _one_sided(self, prefix: str) -> Iterator[Difference]:
         terms = self._terms
-        for field in self._copy.unpaired():
+        for field in self._copy.unpaired() if terms.no_overrun or terms.every_field else ():
             overruns = terms.no_overrun and field.end > self._original.size
-            under = self._original.under(field) if terms.every_field else []
-            if overruns or (terms.every_field and not under):
+            under = self._original.under(field)
+            is_in_a_union = len(self._copy.under(field)) > 1
+            if overruns or (terms.every_field and not self._original.covers(field)):
                 yield Difference("only in copy", prefix + field.name, None, field)
-            elif under and _reads_another_type(under, field):
+            elif terms.every_field and not is_in_a_union and _reads_another_type(under, field):
                 yield Difference("type", prefix + field.name, under[0], field)
         if terms.whole:
             for field in self._original.unpaired():
-                if not self._copy.under(field):
+                if not self._copy.covers(field):
                     yield Difference("only in original", prefix + field.name, field, None)
 
     def _surplus(self, ours: Field, theirs: Field) -> tuple[Field, ...]:

@@ -6,6 +6,7 @@ from consistency_lint import limits
 from consistency_lint.errors import Unreadable
 from consistency_lint.structs.attributes import attributes_of
 from consistency_lint.structs.model import Struct
+from consistency_lint.structs.names import keys_of
 from consistency_lint.syntax.c_types import INTEGER_WORDS
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.items import (
@@ -32,13 +33,17 @@ _DECLARES_NO_FIELD = frozenset(
 )
 
 
-def field_names(block: Block, record: Record) -> Iterator[str]:
-    """As they are written, in whatever build."""
+def keys_in(struct: Struct) -> tuple[str, ...]:
+    """Of its fields as they are written, in whatever build."""
+    return keys_of(_field_names(struct.scope.block, struct.record))
+
+
+def _field_names(block: Block, record: Record) -> Iterator[str]:
     inside = block.inner(record)
     for item in inside.items() if inside and inside.depth < limits.NESTING else ():
         assert inside
         if isinstance(item, Record) and _is_anonymous(inside, item):
-            yield from field_names(inside, item)
+            yield from _field_names(inside, item)
         elif _is_stored(inside.document, item):
             yield item.name
 

@@ -6,9 +6,7 @@ from collections.abc import Iterator
 from consistency_lint.errors import Missing, Unreadable
 from consistency_lint.references import InFile
 from consistency_lint.structs.attributes import is_serialised, may_have_fixed_layout
-from consistency_lint.structs.fields import field_names
 from consistency_lint.structs.model import Sighting, Struct
-from consistency_lint.structs.names import keys_of
 from consistency_lint.structs.read import documents_in, identity_at, sightings_in
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.items import Alias, Item, Record
@@ -18,22 +16,23 @@ from consistency_lint.syntax.sources import Sources
 from consistency_lint.wording import some, suggestion
 
 
-def documents_of(path: str, sources: Sources) -> list[Document]:
+def file_at(path: str, sources: Sources) -> Document | None:
     """`path` is as reports show it."""
     files, path = sources.files, os.path.abspath(path)
     language = files.language_of(files.name(path)) if files else None
-    file = sources.document(path, language) if language else None
-    return documents_in(file) if file else []
+    return sources.document(path, language) if language else None
 
 
 def sighted(sighting: Sighting, sources: Sources) -> Struct | None:
     """None if no struct stands there, or only one whose bytes cannot be shared."""
-    for document in documents_of(sighting.identity.path, sources)[sighting.document :][:1]:
-        scope = scope_at(document, sighting.brace, sources)
-        for item in scope.block.items_at(sighting.brace):
-            struct = _struct(item, scope)
-            if struct and struct.identity == sighting.identity:
-                return struct if may_have_fixed_layout(struct) or is_serialised(struct) else None
+    file = file_at(sighting.identity.path, sources)
+    documents = documents_in(file) if file else []
+    if sighting.document >= len(documents):  # it was saved again during the run
+        return None
+    scope = scope_at(documents[sighting.document], sighting.brace, sources)
+    for struct in filter(None, (_struct(item, scope) for item in scope.block.items_at(sighting.brace))):
+        if struct.identity == sighting.identity and (may_have_fixed_layout(struct) or is_serialised(struct)):
+            return struct
     return None
 
 
@@ -83,4 +82,4 @@ def _struct(item: Item, scope: Scope) -> Struct | None:
         return None
     typedefs = (each for each in scope.block.items_at(item.at) if isinstance(each, Alias) and each.type is item)
     identity = identity_at(scope.document, item.body[0] - 1)
-    return Struct(identity, item, next(typedefs, item), scope.of(item), keys_of(field_names(scope.block, item)))
+    return Struct(identity, item, next(typedefs, item), scope.of(item))

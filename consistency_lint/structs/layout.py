@@ -110,6 +110,8 @@ def _of_element(scope: Scope, kind: Type | None, packing: Packing) -> Shape:
         shape = _of_record(scope.of(kind), kind, packing)
     elif isinstance(kind, Enum):
         shape = _of_enum(scope.of(kind), kind)
+        if not shape:
+            raise Unreadable(f"the compiler chooses the size of the enum `{kind.name}`")
     if not shape:
         raise Unreadable(f"the type `{spelled(scope.document, kind)}` has no layout that is known")
     return shape
@@ -147,8 +149,9 @@ def _of_name(scope: Scope, kind: Named, packing: Packing) -> Shape | None:
         known = _of_generic(scope, path, kind.arguments) if kind.arguments else library_shape(scope, path, packing)
         if known:
             return known
-    name = spelled(scope.document, kind)
-    raise missing(scope, parts[0], f"the type `{name}` is not defined in a file that was found")
+    if kind.arguments:
+        return None
+    raise missing(scope, parts[0], f"the type `{kind.name}` is not defined in a file that was found")
 
 
 def _may_be_defined_unseen(scope: Scope) -> bool:

@@ -24,7 +24,7 @@ class Sighting(NamedTuple):
     identity: Identity  # of its opening brace
     language: Language
     names: tuple[str, ...]  # its own is among them
-    keys: frozenset[str]  # of its fields, roughly; see `names.key_of`
+    keys: tuple[str, ...]  # of its fields, roughly; see `names.key_of`
     document: int  # its place in `read.documents_in`
     brace: int  # in that document
 
@@ -34,7 +34,6 @@ class Struct(NamedTuple):
     record: Record
     named: Record | Alias  # its typedef, if it has one
     scope: Scope
-    keys: tuple[str, ...]  # of its fields, in order and without padding
 
     @property
     def name(self) -> str:

@@ -7,7 +7,7 @@ from itertools import takewhile
 from typing import Literal, NamedTuple
 
 from consistency_lint.structs.buffers import Buffers, Held
-from consistency_lint.structs.fields import has_vertex_attributes
+from consistency_lint.structs.fields import has_vertex_attributes, keys_in
 from consistency_lint.structs.model import HOSTS, Sighting, Struct, Use
 from consistency_lint.structs.names import is_common, stem_of, words_of
 from consistency_lint.syntax.languages import CUDA, GLSL, METAL, OPENCL, RUST, WGSL, ZIG, C
@@ -97,9 +97,7 @@ class Hosts:
         if kernel.language in (RUST, ZIG) or (kernel.language is C and all(each.language is C for each in namesakes)):
             return []
         # A candidate has half of the fields, so it has one of the rarer half.
-        holders = sorted((self._by_key.get(key, []) for key in sorted(kernel.keys)), key=len)[
-            : len(kernel.keys) // 2 + 1
-        ]
+        holders = sorted((self._by_key.get(key, []) for key in kernel.keys), key=len)[: len(kernel.keys) // 2 + 1]
         hosts = {host.identity: host for each in holders if len(each) <= MOST_CANDIDATES for host in each}
         hosts |= {host.identity: host for host in namesakes}
         return [
@@ -107,29 +105,33 @@ class Hosts:
         ]
 
 
+def _shared(host: Sighting, kernel: Sighting) -> int:
+    return len({*host.keys}.intersection(kernel.keys))
+
+
 def _overlap(host: Sighting, kernel: Sighting) -> bool:
-    shared = len(host.keys & kernel.keys)
+    shared = _shared(host, kernel)
     return shared >= FEWEST_SHARED and shared >= LEAST_SHARE_SIGHTED * max(len(host.keys), len(kernel.keys))
 
 
 def _is_promising(host: Sighting, kernel: Sighting) -> bool:
     """Whether reading the two may give a reason; see `why_mirrored`."""
-    shared = len(host.keys & kernel.keys)
+    shared = _shared(host, kernel)
     namings = {_naming(ours, theirs) for ours in host.names for theirs in kernel.names}
     is_related = "akin" in namings or host.identity.path == kernel.identity.path
     return "same" in namings or shared >= (FEWEST_SHARED_ALIKE if is_related else FEWEST_SHARED_UNRELATED)
 
 
 def _evidence(host: Struct, struct: Struct) -> Evidence | None:
-    longest = max(len(host.keys), len(struct.keys))
-    shared = len({*host.keys} & {*struct.keys})
+    ours, theirs = keys_in(host), keys_in(struct)
+    longest, shared = max(len(ours), len(theirs)), len({*ours} & {*theirs})
     if shared < FEWEST_SHARED or shared < LEAST_SHARE * longest:
         return None
     if shared < longest and _is_for_another_back_end(host, struct):
         return None
     naming = _naming(host.name, struct.name)
     near = nearness(host.identity.path, struct.identity.path)
-    return Evidence(host, struct, naming, shared, shared / longest, host.keys == struct.keys, near)
+    return Evidence(host, struct, naming, shared, shared / longest, ours == theirs, near)
 
 
 def _is_for_another_back_end(host: Struct, struct: Struct) -> bool:

@@ -22,7 +22,7 @@ def sightings_in(file: Document) -> list[Sighting]:
             is_quoted = len(documents) > 1 and document.is_file and file.island_at(brace)
             if names and fields and not is_quoted:
                 identity = identity_at(document, brace)
-                found.append(Sighting(identity, language, names, frozenset(keys_of(fields)), place, brace))
+                found.append(Sighting(identity, language, names, keys_of(fields), place, brace))
     return found
 
 
@@ -36,7 +36,7 @@ def documents_in(file: Document) -> list[Document]:
     text, language = file.text.value, file.language
     if language in (MARKDOWN, HLSL):
         return []
-    quoted = _kernels_in_strings(file) if language not in KERNELS or 'R"' in text else []
+    quoted = _kernels_in_strings(file)
     if not quoted:
         language = _language_of_kernels(file) if language is GENERIC else language
         language = true_language(file.text.file.path, text, language)
@@ -45,7 +45,7 @@ def documents_in(file: Document) -> list[Document]:
 
 
 def _kernels_in_strings(file: Document) -> list[Document]:
-    offsets = quoted_heads(file.text.value)
+    offsets = quoted_heads(file.text.value, file.language)
     found = [document for _, document in embedded_documents(file, offsets)]
     # A string of declarations alone is joined to a kernel elsewhere in the file.
     usual = _language_of_kernels(file) if found else GENERIC

@@ -10,6 +10,7 @@ from consistency_lint.syntax.c_types import (
     base_type,
     declarator_in,
     is_nested_declarator,
+    modifiers_of,
     without_decoration,
 )
 from consistency_lint.syntax.document import Document
@@ -58,11 +59,14 @@ _BLOCKS_OF_SHADERS = frozenset(("uniform", "buffer", "in", "out", "cbuffer", "tb
 _CLASSES = frozenset(("interface", "record", "mixin", "extension"))
 _OBJECTIVE_C_ENUMS = frozenset(("NS_ENUM", "NS_OPTIONS", "NS_CLOSED_ENUM", "CF_ENUM", "CF_OPTIONS"))
 _BEFORE_BASES = frozenset((":", "extends", "implements", "with", "where"))
+_KEYWORDS = _CONTROL | RECORD_WORDS | {"using", "import", "alias", "namespace", "operator"}
 _ENDS_A_HEAD = frozenset(("=", "{", "=>", ":", ","))
 
 
 def declared_by(document: Document, tokens: Tokens, within: Item | None = None) -> list[Item]:
     """Empty if the statement declares nothing."""
+    if isinstance(within, Record) and (field := _plain_field(document, tokens)):
+        return [field]
     head = Head(document, span_of(tokens))
     while (colon := find(tokens[:3], (":",))) < min(3, len(tokens)) and tokens[0].text in _LABELS:
         tokens = tokens[colon + 1 :]
@@ -81,6 +85,19 @@ def declared_by(document: Document, tokens: Tokens, within: Item | None = None) 
     if texts[0] in ("using", "import", "alias") and len(tokens) > 1:
         return _using(head, tokens)
     return _with_a_body(head, tokens) or _declaration(head, tokens, within)
+
+
+def _plain_field(document: Document, tokens: Tokens) -> Variable | None:
+    """`type name`, as most fields are. This takes a fifth of the time of the general way."""
+    if len(tokens) != 2 or not document.language.preprocessor:
+        return None
+    kind, name = tokens
+    keywords = modifiers_of(document.language)
+    if not all(
+        each.isidentifier() and each not in keywords and each not in _KEYWORDS for each in (kind.text, name.text)
+    ):
+        return None
+    return Variable(name=name.text, at=name.start, span=(kind.start, name.end), type=Named(kind.text))
 
 
 def type_in(document: Document, span: Span) -> Type:

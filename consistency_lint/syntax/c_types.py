@@ -58,14 +58,14 @@ _TYPE_OPERATORS = frozenset(("decltype", "typeof", "__typeof__", "__typeof", "_A
 _IN_AN_ATTRIBUTE_MACRO = ("ALIGN", "ATTR", "SECTION", "UNUSED", "PROGMEM", "API", "EXPORT", "STATIC", "CONST", "EXTERN")
 
 
-def _modifiers(language: Language) -> frozenset[str]:
+def modifiers_of(language: Language) -> frozenset[str]:
     return _MODIFIERS.get(language, _COMMON_MODIFIERS)
 
 
 def without_decoration(head: Head, tokens: Tokens) -> list[Token]:
     """Moves the keywords and the attributes that the language has into `head`. A value is left as it is."""
     document, language = head.document, head.document.language
-    modifiers, kept, at = _modifiers(language), list[Token](), 0
+    modifiers, kept, at = modifiers_of(language), list[Token](), 0
     while at < len(tokens):
         token, following = tokens[at], text_at(tokens, at + 1)
         text, at = token.text, at + 1
@@ -225,7 +225,7 @@ def declarator_in(head: Head, tokens: Tokens, depth: int = 0) -> Declarator | No
 def _is_qualifier(head: Head, tokens: Tokens, at: int) -> bool:
     """A keyword or a macro before the name, as in `* RESTRICT name`."""
     text = tokens[at].text
-    if not tokens[at].is_word or not (looks_like_a_macro(text) or text in _modifiers(head.document.language)):
+    if not tokens[at].is_word or not (looks_like_a_macro(text) or text in modifiers_of(head.document.language)):
         return False
     following = at + 1 + (text_at(tokens, at + 1) == "(")
     rest = tokens[following : find(tokens, ("[",), following)]

@@ -52,7 +52,7 @@ _CONTROL = frozenset(
     " guard defer go lambda assert del print echo".split()
 )
 _BLOCKS_OF_ITEMS = frozenset(("lazy_static", "thread_local", "bitflags"))
-_SAYS_NOTHING = frozenset((("pub", "("), ("private", "("), ("public", "("), ("r", "#")))  # the last as in `r#type`
+_OF_TWO_TOKENS = frozenset((("pub", "("), ("private", "("), ("public", "("), ("r", "#")))  # `pub(crate) r#type`
 _ASSIGNS = ("=", ":=")
 _EQUATES = frozenset(("equ", "set", "equiv", "assign"))
 _PYTHON_ENUMS: dict[str, Counting] = {"Enum": "auto", "IntEnum": "auto", "Flag": "flags", "IntFlag": "flags"}
@@ -105,7 +105,8 @@ def _without_decoration(head: Head, tokens: Tokens) -> Tokens:
         elif token.text == "extern" and following in (STRING, "{"):
             head.modifiers.add(token.text)
             at += 1 + (following == STRING)
-        elif (token.text, following) in _SAYS_NOTHING:
+        elif (token.text, following) in _OF_TWO_TOKENS:
+            head.modifiers.update(_MODIFIERS & {token.text})
             at += 2
         elif _is_a_modifier(tokens, at):
             head.modifiers.add(token.text)

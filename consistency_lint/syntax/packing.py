@@ -27,13 +27,13 @@ from consistency_lint.syntax.tokens import mentions, texts_of, tokens_in
 
 _PACK = lazy(r"pack(?<!\wpack)\s*+\(")
 _PRAGMA = lazy(r"[\s\\]*+(?:pack[\s\\]*+\((?P<arguments>[^()]*+)\)|pack\b|options\s+align|align\b|ms_struct\b)")
+_OPERATORS = ("_Pragma", "__pragma")
 _OPERATOR = lazy(r'\b(?:_Pragma\s*+\(\s*+L?"|__pragma\s*+\()')
 _CALL_BEFORE = lazy(r'\w++(?=\s*+\(\s*+(?:L?"\s*+)?\Z)')
 _OPENS_A_CALL = lazy(r"\s*+\(")
 _LONGEST_CALL = 100  # up to the word `pack`
 # The names of macros and headers that pack, which are all that there is to go by if they are not found.
 _LONE_MACRO = lazy(r"(?m)PACK(?<![A-Za-z]PACK)(?:ED|ING)?(?![A-Za-z])\w*+(?:\([^()]*+\))?(?=[ \t\r;]*+$)")
-_START_OF_WORD = lazy(r"\w*+\Z")
 _PACKING_HEADER = lazy(r"(?i)(?:(?<![a-z])|psh|push|pop)pack(?:ed|ing|on|off|push|pop)?(?![a-z])")
 _HEADER_OF_WINDOWS = lazy(r"(?i)p(?:sh|(?P<pop>op))pack(?P<bytes>\d*)\.h")
 _PACKS = ("1", "2", "4", "8", "16")
@@ -91,9 +91,10 @@ class _Changes:
 
     def within(self, part: Part, around: tuple[Document, ...]) -> Iterator[_Change]:
         document = part.document
-        includes = [each for each in includes_in(document) if self._may_pack(each)]
+        includes = [each for each in includes_in(document) if self._is_followed(each)]
         uses = {at for name in self._macros for at in mentions(document, name) if not _directive_at(document, at)}
-        places: dict[int, Directive | Include | None] = dict.fromkeys([*uses, *_calls(document)])
+        calls = (at for at, name in _calls(document) if name in _OPERATORS or self._unit.macros(name))
+        places: dict[int, Directive | Include | None] = dict.fromkeys([*uses, *calls, *_lone_macros(document)])
         places |= {each.start: each for each in _pragmas(document)} | {each.at: each for each in includes}
         for at, what in sorted(places.items()):
             if not self._build.compiles(part, at):
@@ -105,7 +106,7 @@ class _Changes:
             else:
                 yield from self._of_a_macro(part, at)
 
-    def _may_pack(self, include: Include) -> bool:
+    def _is_followed(self, include: Include) -> bool:
         name = _last_part(include.name)
         return name in self._headers or bool(_PACKING_HEADER.search(name))
 
@@ -127,10 +128,8 @@ class _Changes:
         (name, *_) = tokens_in(document, at, min(at + _LONGEST_CALL, len(document.code)))
         call = _OPENS_A_CALL.match(document.code, name.end)
         scope = Scope(self._build, part, outline(document), at)
-        if _LONE_MACRO.search(name.text) and not scope.macro(name.text):
-            owner = block_at(document, at).owner
-            if not owner or isinstance(owner, Namespace):
-                yield _Change(position, problem=f"the macro `{name.text}` is not defined in a file that was found")
+        if at in _lone_macros(document) and not scope.macro(name.text):
+            yield _Change(position, problem=f"the macro `{name.text}` is not defined in a file that was found")
             return
         inner, span = scope.expanded((at, max(name.end, document.closer(call.end() - 1) if call else 0)))
         text = inner.document.without_comments(*span)
@@ -148,7 +147,7 @@ def _change(position: Position, text: str, start: int) -> _Change:
 def _packers(unit: Unit) -> tuple[set[str], set[str]]:
     """The names of the macros, and of the headers, that may change the packing by themselves or through others."""
     documents = [*dict.fromkeys(part.document for part in unit.parts)]
-    has_operator = any("_Pragma" in each.code or "__pragma" in each.code for each in documents)
+    has_operator = any(operator in each.code for each in documents for operator in _OPERATORS)
     offsets = [(each, at) for each in documents if has_operator for at in _packs(each)]
     macros: set[str] = set()
     for document, at in offsets:
@@ -157,15 +156,18 @@ def _packers(unit: Unit) -> tuple[set[str], set[str]]:
         if macro and macro.name not in macros:
             macros.add(macro.name)
             offsets += [(each, use) for each in documents for use in mentions(each, macro.name)]
-    headers = [
-        each for each in documents if _pragmas(each) or _calls(each) or any(name in each.code for name in macros)
-    ]
+    headers = [each for each in documents if _may_pack(each) or any(name in each.code for name in macros)]
     included = {each: {_last_part(include.name) for include in includes_in(each)} for each in documents}
-    headers += [each for each in documents if each not in headers and any(map(_PACKING_HEADER.search, included[each]))]
     for header in headers:
         name = _last_part(header.text.file.path)
         headers += [each for each in documents if name in included[each] and each not in headers]
     return macros, {_last_part(each.text.file.path) for each in headers}
+
+
+@per_document
+def _may_pack(document: Document) -> bool:
+    names = (_last_part(include.name) for include in includes_in(document))
+    return any((_pragmas(document), _calls(document), _lone_macros(document), *map(_PACKING_HEADER.search, names)))
 
 
 @per_document
@@ -179,15 +181,25 @@ def _pragmas(document: Document) -> list[Directive]:
 
 
 @per_document
-def _calls(document: Document) -> list[int]:
-    """Where `_Pragma("pack(1)")`, `DO(pack(1))` or a lone `BEGIN_PACKED` starts."""
-    text, code = document.text.value, document.code
-    found = [_CALL_BEFORE.search(text, max(0, at - _LONGEST_CALL), at) for at in _packs(document)]
+def _calls(document: Document) -> list[tuple[int, str]]:
+    """Where each `_Pragma("pack(1)")` or `DO(pack(1))` starts, and its first word."""
+    found = (_CALL_BEFORE.search(document.text.value, max(0, at - _LONGEST_CALL), at) for at in _packs(document))
+    calls = ((each.start(), each[0]) for each in found if each)
+    return [(at, name) for at, name in calls if not document.island_at(at) and not _directive_at(document, at)]
+
+
+@per_document
+def _lone_macros(document: Document) -> set[int]:
+    """Where a name such as `BEGIN_PACKED` has a line to itself, between declarations."""
+    code, found = document.code, set()
     for lone in _LONE_MACRO.finditer(code):
-        line = code[max(0, lone.start() - _LONGEST_CALL) : lone.start()].rpartition("\n")[2]
-        if len(line.split()) <= (not line[-1:].isspace()):
-            found.append(_START_OF_WORD.search(code, lone.start() - len(line), lone.start()))
-    return [each.start() for each in found if each and not _directive_at(document, each.start())]
+        line = code[max(0, lone.start() - _LONGEST_CALL) : lone.start()].rpartition("\n")[2].lstrip()
+        at = lone.start() - len(line)
+        if f"_{line}".isidentifier() and not _directive_at(document, at):
+            owner = block_at(document, at).owner
+            if not owner or isinstance(owner, Namespace):
+                found.add(at)
+    return found
 
 
 def _directive_at(document: Document, offset: int) -> Directive | None:

@@ -256,7 +256,10 @@ class _Search:
                 if self._has_namespaces:
                     found = self.path(scope.of(item), (*item.path, name), kinds)
                 else:
-                    found = self._within(self._target(scope.of(item), item, _HOLDERS), [name], kinds)
+                    holders = self._target(scope.of(item), item, _HOLDERS)
+                    is_inside = self._language is not RUST or item.path[-1:] in (("super",), ("crate",))
+                    holders = [each for each in holders if is_inside or not _keeps_to_itself(each, name)]
+                    found = self._within(holders, [name], kinds)
                 self._following.discard(item)
                 if found:
                     return found
@@ -289,6 +292,14 @@ def parts_of(name: str) -> list[str]:
 
 def _compiles(scope: Scope, item: Item, block: Block) -> bool:
     return scope.compiles(item) and (block is scope.block or block.owner is None or scope.compiles(block.owner))
+
+
+def _keeps_to_itself(module: Definition, name: str) -> bool:
+    """A glob of Rust's does not bring in what a module only imports for its own use."""
+    item, scope = module
+    inside = scope if "file" in item.modifiers else scope.inside(item)
+    items = [each for each, _ in inside.block.declared(name)] if inside else []
+    return any(isinstance(each, Import) and "pub" not in each.modifiers for each in items)
 
 
 def _comes_later(definition: Definition, scope: Scope) -> bool:

@@ -38,6 +38,7 @@ FOUND = [
     ({"a.cpp": "const int N = 1; namespace a { const int N = 2; int X = ::N * 10 + N; }"}, 12),
     ({"a.cpp": "#define M 1\\\n0\nconstexpr auto N{5}; int X = M + N + true + !0 + (2 && 3) + (0 || 0);"}, 18),
     ({"a.rs": "const X: u8 = if 1 > 2 { 5 } else if 2 > 1 { 6 } else { 7 };"}, 6),
+    ({"a.rs": "".join(f"mod m{n} {{ use super::N; }} pub use m{n}::*; " for n in range(40)) + "mod z { pub const N: u8 = 3; } pub use z::*; const X: u8 = N;"}, 3),
     ({"a.zig": "const X = if (1 > 2) 5 else 6;"}, 6),
     ({"a.c": "enum { N = 1 }; void f() { int X = N; enum { N = 2 }; }"}, 1),
     ({"src/a.rs": "use crate::b::{N as M};\nconst X: u8 = M + super::K;", "src/lib.rs": "mod a; mod b; const K: u8 = 1;", "src/b/mod.rs": "pub const N: u8 = 2;"}, 3),

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from consistency_lint import limits
 from consistency_lint.syntax import lexemes
 from consistency_lint.syntax.languages import CUDA, GLSL, HLSL, METAL, RUST, WGSL, ZIG, C, Language
 from consistency_lint.syntax.lazy import lazy
@@ -29,6 +30,7 @@ _OWNS_MEMORY = lazy(r"std::(?!array|u?int|size_t|byte)|virtual\s")
 
 _QUOTED_STRUCT = lazy(r"struct\b[ \t\w()]{0,80}+(?>\\n|[\s\\\"])*+\{")
 _QUOTED_BLOCK = lazy(r"layout ?\([^()\n]*+\)[ \w]*?(?:uniform|buffer) ")
+_RAW_STRING = lazy(r'R"\w*+\(')
 _KERNEL_WORDS = (
     *("@group", "var<", ": vec2", ": vec3", ": vec4", "metal_stdlib", "[[buffer", "__global"),
     *("__kernel", "__device__", "_global_id", "#version"),
@@ -47,13 +49,11 @@ class Sign(NamedTuple):
 
 def signs_in(text: str, language: Language) -> Iterator[Sign]:
     """One with a base, a virtual method or a container of C++'s is left out: no kernel is given its bytes."""
-    unclosed = False
     for pattern in _HEADS.get(language, (_STRUCT,)):
         for head in pattern.finditer(text):
-            body, end = ("", -1) if unclosed and "}" not in text[head.end() :] else _body(text, head.end())
-            unclosed = end < 0
+            body, end = _body(text, head.end())
             declarations = _NO_FIELDS.sub(" ", body)
-            if unclosed or (language.is_c and _OWNS_MEMORY.search(declarations)):
+            if end < 0 or (language.is_c and _OWNS_MEMORY.search(declarations)):
                 continue
             fields = (_BEFORE_A_COLON if language in (RUST, WGSL, ZIG) else _BEFORE_A_MARK).findall(declarations)
             if language is ZIG:
@@ -69,7 +69,7 @@ def _body(text: str, at: int) -> tuple[str, int]:
     parts, is_wanted = [], [True]
     while is_wanted:
         run = _TO_A_BRACE.match(text, at)
-        if not run or run.end() == len(text):
+        if not run or run.end() == len(text) or len(is_wanted) > limits.NESTING:
             return "", -1
         if is_wanted[-1]:
             parts.append(run[0])
@@ -81,12 +81,20 @@ def _body(text: str, at: int) -> tuple[str, int]:
     return " ; ".join(parts), at
 
 
-def quoted_heads(text: str) -> list[int]:
+def quoted_heads(text: str, language: Language) -> list[int]:
     """Where a string may define a kernel's struct."""
     offsets = [head.start() for head in _QUOTED_STRUCT.finditer(text)]
     if "#version" in text:
         offsets += [head.start() for head in _QUOTED_BLOCK.finditer(text)]
+    if offsets and language.preprocessor and not _RAW_STRING.search(text):
+        offsets = [at for at in offsets if _may_be_quoted(text[max(0, at - _LONGEST_LEAD) : at])]
     return sorted(offsets) if offsets and any(word in text for word in _KERNEL_WORDS) else []
+
+
+def _may_be_quoted(lead: str) -> bool:
+    """In C, by a string that starts on its line or is continued to it."""
+    above, is_another_line, line = lead.rpartition("\n")
+    return '"' in line or not is_another_line or above.rstrip().endswith("\\")
 
 
 def true_language(path: str, text: str, language: Language) -> Language:
