@@ -15,9 +15,9 @@ def check_facts(project: Project, found: Sequence[Group], ledger: Ledger) -> lis
     report, tally = ledger.report, Tally()
     findings: list[Finding] = []
     if project.config.facts:
-        from consistency_lint.checks.pinned_facts import check_fact_rules
+        from consistency_lint.facts.pinned import check_fact_rules
 
-        findings += check_fact_rules(project, tally, report)
+        findings += check_fact_rules(project.config.facts, project.sources, tally, report)
     findings += check_known_facts(project.files, found, project.asked_about, tally, report)
     if tally.groups:
         report.counts["facts"] += tally.groups

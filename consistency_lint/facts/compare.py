@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from consistency_lint.errors import Missing
 from consistency_lint.facts.known import Fact
-from consistency_lint.facts.model import IS_TEXT, KEY, PLACE, Cell, Group, Member
+from consistency_lint.facts.model import KEY, PLACE, Cell, Group, Member
 from consistency_lint.findings import Identity
 from consistency_lint.wording import some
 
@@ -39,7 +39,9 @@ def numeric_columns(group: Group, wanted: str | int | None) -> list[str]:
     numeric = [name for name, cells in columns.items() if any(cell.value is not None for _, cell in cells)]
     written = [name for name in numeric if name != PLACE]
     if wanted is None:
-        unknown = [name for name, cells in columns.items() if name not in numeric and cells[0][1].problem != IS_TEXT]
+        unknown = [
+            name for name, cells in columns.items() if name not in numeric and any(cell.is_number for _, cell in cells)
+        ]
         return (written + unknown if written else numeric) or unknown[:1] or ["0"]
     own = [name for name in written if name != KEY]
     choices: dict[str | int, str] = {**dict(enumerate(own)), **{name.strip("()"): name for name in columns}}
@@ -73,9 +75,7 @@ def compare(
         own, other = max(options, key=likeness)
         chosen.append(options[own, other])
         options = {columns: each for columns, each in options.items() if columns[0] != own and columns[1] != other}
-    # Two columns with no number on either side, such as two of functions, are not what the rule is about.
-    numbered = [cells for cells in chosen if any({each.cell.value, each.expected.value} != {None} for each in cells)]
-    return [each for cells in numbered or chosen[:1] for each in cells]
+    return [each for cells in chosen for each in cells]
 
 
 def _compared(member: Member, column: str, originals: Sequence[Member], their_column: str) -> Compared:

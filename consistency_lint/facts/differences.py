@@ -38,14 +38,13 @@ _MEANT = Explained(Difference.MEANT)
 
 
 def explain(pair: Pair, column: Sequence[Pair], fact: Fact, group: Group, described: str) -> Explained:
-    is_also_right = any(other.type == pair.type and other.agrees for other in column)
     is_sentinel = pair.found < 0 or (fact.kind != "id" and not 0 < pair.found <= policy.LARGEST_SIZE)
     if is_sentinel or pair.found in fact.variants.get(pair.type, ()):
         return _MEANT
-    if (is_also_right and group.is_conditional) or _has_another_shape(pair, column):
+    if _has_another_shape(pair, column):
         return _MEANT
     if fact.kind == "id":
-        return _explain_id(pair, column, fact, group, is_also_right=is_also_right)
+        return _explain_id(pair, column, fact, group)
     return _explain_size(pair, column, fact, described)
 
 
@@ -55,10 +54,10 @@ def _has_another_shape(pair: Pair, column: Sequence[Pair]) -> bool:
     return len(pair.member.cells) not in widths and any(cell.value == pair.expected for cell in pair.member.cells)
 
 
-def _explain_id(pair: Pair, column: Sequence[Pair], fact: Fact, group: Group, *, is_also_right: bool) -> Explained:
+def _explain_id(pair: Pair, column: Sequence[Pair], fact: Fact, group: Group) -> Explained:
     if pair.type in TYPES.forked or pair.found > policy.HIGHEST_COPIED_ID:
         return _MEANT
-    if is_also_right and pair.cell.column == KEY:
+    if pair.cell.column == KEY and any(other.type == pair.type and other.agrees for other in column):
         # A retired id is read as its nearest relative, and a plain number as a wider one.
         if pair.found not in fact.values.values() or pair.type in PLAIN or fact is VALUE_TYPES:
             return _MEANT

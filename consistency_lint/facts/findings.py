@@ -1,6 +1,5 @@
 """Words a finding about a group of named numbers."""
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -10,7 +9,6 @@ from consistency_lint.findings import Finding, Identity, Mismatch
 from consistency_lint.syntax.text import File, Span
 
 _SHOWN = 8
-_LONGEST_HEAD = 1000  # characters from a function's name to its switch
 _NO_FIX = "the code that uses the number, or files written with it, may have to change too"
 
 
@@ -73,16 +71,9 @@ def fact_finding(file: File, group: Group, wrong: Sequence[Wrong], original: str
         label=first.label if first.cell else "",
         notes=tuple(notes),
         reason=verdict.reason,
-        lines=lines_of(file, group),
+        lines=file.lines(*group.span),
         no_fix=_NO_FIX,
     )
-
-
-def lines_of(file: File, group: Group) -> tuple[int, int]:
-    """From the line that names the group, so that an ignore comment may stand above its function."""
-    start, end = group.span
-    mentions = re.compile(rf"\b{re.escape(group.symbol)}\b").finditer(file.value, max(0, start - _LONGEST_HEAD), start)
-    return file.lines(max((mention.start() for mention in mentions), default=start), end)
 
 
 def _headline(wrong: Wrong) -> str:

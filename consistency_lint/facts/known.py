@@ -50,6 +50,7 @@ def _pack() -> Any:
 
 _PACK = _pack()
 FACTS = {each["id"]: Fact(**each) for each in _PACK["facts"]}
+GATE = _PACK["gate"]  # see `syntax.gates.facts.Words`
 TYPES, WORDS = Types(**_PACK["types"]), Words(**_PACK["words"])
 
 TYPE_IDS, BLOCK_BYTES, BLOCK_WEIGHTS, LLAMA_FILE_TYPES, GGML_FILE_TYPES, VALUE_TYPES = FACTS.values()

@@ -1,177 +1,135 @@
-"""Finds the group or the constant that a rule names, whatever its members are called."""
+"""Finds the group that a rule names, whatever its members are called."""
 
-import re
 from collections.abc import Iterator
+from contextlib import suppress
 from fnmatch import fnmatchcase
-from itertools import islice
 
 from consistency_lint.errors import Missing, Unreadable
-from consistency_lint.facts.blocks import read_block, read_declarations
-from consistency_lint.facts.brackets import indent_at, openers_around, outside_brackets
-from consistency_lint.facts.listing import Entry, Listing
-from consistency_lint.facts.model import Group
-from consistency_lint.facts.statements import CONSTANTS, read_statements
-from consistency_lint.facts.values import Outside, evaluated
+from consistency_lint.facts.entries import Entry, Listing
+from consistency_lint.facts.listings import Finder
+from consistency_lint.facts.model import PLACE, Group
+from consistency_lint.facts.values import evaluated
 from consistency_lint.references import Selector
+from consistency_lint.syntax.arms import Arms
 from consistency_lint.syntax.document import Document
-from consistency_lint.syntax.languages import GO
+from consistency_lint.syntax.flow import change_by_constructor, other_influence
+from consistency_lint.syntax.items import Alias, Enum, Enumerator, Function, Variable
+from consistency_lint.syntax.outline import block_at, items_named, scopes_at
+from consistency_lint.syntax.scopes import Scope, in_every_build, scope_at
+from consistency_lint.syntax.sources import Sources
 from consistency_lint.syntax.text import Span
+from consistency_lint.syntax.tokens import words_in
 from consistency_lint.wording import some, suggestion
 
-_REACH = 200_000  # characters from a member back to the start of its enum
-_LONGEST_LINE = 400
-_OPENER = re.compile(r"[(\[{]")
-_CONSTANT = re.compile(r"(?i)\b(?:const\w*|define|final|readonly|parameter|val)\b")
-_PLACEHOLDERS = ("_", "else")
-_ASSIGNS = re.compile(r"[ \t]*+=")
-_NUMBER_OR_CONSTANT = re.compile(r"(?<![\w.])\d|\b[A-Z][A-Z\d_]+\b")
+_LONGEST_GAP = 200  # characters between a key and its value
 
 
-def find_group(document: Document, selector: Selector, outside: Outside) -> Group:
+def find_group(document: Document, selector: Selector, sources: Sources) -> Group:
     """`selector.name` is an enum, a function, a variable, a class of constants, or a pattern such as `TYPE_*`."""
-    name, path = selector.name, document.text.file.path
-    found = _matching(document, name) if "*" in name else _named(document, name)
-    if selector.scopes:
-        found = [each for each in found if {*selector.scopes} <= {*document.scopes(each.entries[0].at[0])}]
+    name, path, top = selector.name, document.text.file.path, scope_at(document, len(document.code), sources)
+    found = _matching(top, selector) if "*" in name else _named(top, selector)
     if not found:
         raise Missing(_why_not(document, selector))
     if selector.ordinal is None and len(found) > 1:
-        lines = some(document.text.position(each.entries[0].at[0]).line for each in found)
+        lines = some(document.text.position(each.entries[0].name.start).line for each in found)
         raise Unreadable(
             f"{path} has {len(found)} groups called `{name}`, on lines {lines}; write `{name}#1` for the first"
         )
     if not 1 <= (ordinal := 1 if selector.ordinal is None else selector.ordinal) <= len(found):
         raise Missing(f"{path} has no `{name}#{ordinal}`: the last is #{len(found)}")
     listing = found[ordinal - 1]
-    members = [entry for entry in listing.entries if entry.name not in _PLACEHOLDERS] or listing.entries
-    return evaluated(document, listing._replace(entries=members), outside)
+    group = evaluated(top, listing)
+    if doubt := listing.doubt or _doubt(top, listing) or ("" if group.members else "no build compiles its members"):
+        raise Unreadable(
+            f"`{name}` at {path}:{document.text.position(listing.span[0]).line} cannot be compared: {doubt}"
+        )
+    return group
+
+
+def _doubt(top: Scope, listing: Listing) -> str:
+    scope = top.at(listing.span[0])
+    with suppress(Unreadable):  # an `#if` around all of it may be open
+        if not in_every_build(top, lambda each: each.build.compiles(each.part, listing.span[1] - 1)) and listing.item:
+            return "no build compiles it"
+    if isinstance(listing.item, Arms):
+        return other_influence(scope, listing.item)
+    return change_by_constructor(scope) if isinstance(listing.item, Enum) else ""
 
 
 def _why_not(document: Document, selector: Selector) -> str:
     name, path = selector.name, document.text.file.path
     if "*" in name:
         return f"{path} has no constant whose name matches `{selector}`"
-    if next(_mentions(document, name), None) is not None:
+    if name in (words := {*words_in(document, 0, len(document.code))}):
         return f"`{selector}` in {path} is no enum, switch, map, list of rows or class of constants"
-    return f"{path} has no `{name}`{suggestion(name, set(re.findall(r'[A-Za-z_][A-Za-z0-9_]*', document.code)))}"
+    return f"{path} has no `{name}`{suggestion(name, words)}"
 
 
-def _mentions(document: Document, name: str) -> Iterator[Span]:
-    for match in re.finditer(rf"{re.escape(name)}\b", document.text.value):
-        is_whole = not document.text.value[match.start() - 1 : match.start()].replace("_", "a").isalnum()
-        if is_whole and not document.in_comment(match.start()):
-            yield match.span()
+def _places_of(document: Document, text: str) -> Iterator[Span]:
+    at = -1
+    while (at := document.text.value.find(text, at + 1)) >= 0:
+        yield at, at + len(text)
 
 
-def _named(document: Document, name: str) -> list[Listing]:
-    """A function or class may hold lists of all sorts, so those that give numbers to several names come first."""
-    found = [*_in_brackets(document, name)]
-    if not any(_gives_numbers(document, listing) for listing in found):
-        statements = read_statements(document, _extent(document, name))
-        found += [listing for _, listing in statements if listing.symbol == name and listing.entries]
-    several = [listing for listing in found if _gives_numbers(document, listing)]
-    return _outermost(several or [listing for listing in found if listing.is_declaration] or found)
+def _is_in(document: Document, entry: Entry, selector: Selector) -> bool:
+    return not selector.scopes or {*selector.scopes} <= {*scopes_at(document, entry.name.start)}
 
 
-def _extent(document: Document, name: str) -> Span:
-    """From the line of a name's first mention to the end of what its last one starts."""
-    starts = [start for start, _ in _mentions(document, name)]
-    if not starts:
-        return 0, 0
-    end = max(_end_of_construct(document, start) for start in (starts[0], starts[-1]))
-    return document.code.rfind("\n", 0, starts[0]) + 1, end
-
-
-def _in_brackets(document: Document, name: str) -> Iterator[Listing]:
-    code, done = document.code, 0
-    openers: set[int] = set()
-    for start, end in _mentions(document, name):
-        # C's typedef names an enum after it, and Go names the type of its constants among them.
-        brace = code.rfind("}", max(0, start - _LONGEST_LINE), start)
-        if brace >= 0 and not code[brace + 1 : start].strip():
-            openers.update(islice(openers_around(code, brace, _REACH), 1))
-        elif document.language is GO and _ASSIGNS.match(code, end):
-            openers.update(islice(openers_around(code, start, _REACH), 1))
-        if start >= done:
-            done = _end_of_construct(document, start)
-            openers.update(bracket.start() for bracket in _OPENER.finditer(code, start, done))
-    for opener in sorted(openers):
-        listing = read_block(document, opener)
-        if listing and listing.symbol == name and listing.entries:
-            is_a_call = code[opener] == "(" and not listing.is_declaration
-            if not is_a_call or _gives_numbers(document, listing):
-                yield listing
-
-
-def _gives_numbers(document: Document, listing: Listing) -> bool:
-    def is_numbered(entry: Entry) -> bool:
-        written = [value.expression for value in entry.values if value.expression]
-        if listing.is_declaration and any(value.is_counted for value in entry.values):
-            return True
-        return any(_NUMBER_OR_CONSTANT.search(document.code, *span) for span in written)
-
-    return sum(is_numbered(entry) for entry in listing.entries if not entry.is_named_by_place) > 1
-
-
-def _outermost(listings: list[Listing]) -> list[Listing]:
-    kept: list[Listing] = []
-    for listing in sorted(listings, key=lambda each: each.span[0]):
-        if not kept or listing.span[0] >= kept[-1].span[1]:
+def _named(top: Scope, selector: Selector) -> list[Listing]:
+    """A function may hold lists of all sorts, so only those of the surest kind count."""
+    document, name = top.document, selector.name
+    items = [item for item, _ in items_named(document, name)]
+    enums = [each.type for each in items if isinstance(each, Alias)]  # under the name of a typedef
+    places = [*(each.span for each in items), *_values_of_keys(document, name)]
+    found = [
+        each._replace(symbol=name)
+        for each in Finder(top, places).listings()
+        if each.entries and (each.symbol == name or (each.item and each.item in enums))
+        if _is_in(document, each.entries[0], selector)
+    ]
+    surest, kept = max(map(_sureness, found), default=0), list[Listing]()
+    for listing in sorted(found, key=lambda each: (each.span[0], -each.span[1])):
+        if _sureness(listing) == surest and (not kept or listing.span[0] >= kept[-1].span[1]):
             kept.append(listing)
     return kept
 
 
-def _end_of_construct(document: Document, start: int) -> int:
-    """Of the declaration or function that goes on from `start`."""
-    code = document.code
-    next_statement = rf"\n[ \t]{{0,{indent_at(document, start)}}}(?=[^\s{{])"
-    ends = outside_brackets(document, (start, len(code)), rf"[;\]}}]|\)(?!\s*+\{{)|{next_statement}")
-    return next((end.start() for end in ends), len(code))
+def _values_of_keys(document: Document, name: str) -> Iterator[Span]:
+    """Each mention of a name, as far as the brackets that follow it."""
+    for start, end in _places_of(document, name):
+        following = document.code[end : end + _LONGEST_GAP]
+        value = end + len(following) - len(following.lstrip('"=:> \t\r\n'))
+        yield start, max(end, document.closer(value)) if document.code.startswith(("{", "["), value) else end
 
 
-def _matching(document: Document, pattern: str) -> list[Listing]:
+def _sureness(listing: Listing) -> int:
+    """A list that gives numbers to several names is as good as an enum or a switch."""
+    named = [each for each in listing.entries if each.name.span != each.span]
+    numbered = sum(any(value.column != PLACE for value in each.values) for each in named)
+    if isinstance(listing.item, Enum | Arms) or (numbered > 1 and (listing.item or listing.entries[0].item)):
+        return 3 - (not isinstance(listing.item, Enum) and listing.entries[0].item is not None)
+    return 2 if numbered > 1 else int(not listing.doubt)
+
+
+def _matching(top: Scope, selector: Selector) -> list[Listing]:
+    """The constants and members of enums, of all scopes, as one listing."""
+    document, pattern = top.document, selector.name
     literal = max(pattern.split("*"), key=len)
-    offsets = [match.start() for match in re.finditer(re.escape(literal), document.code)] if literal else []
-    entries = [entry for listing in _declarations(document, offsets) for entry in listing.entries]
-    entries = sorted(
-        {entry.at: entry for entry in reversed(entries) if fnmatchcase(entry.name, pattern)}.values(),
-        key=lambda entry: entry.at,
-    )
-    return [Listing(pattern, (entries[0].at[0], entries[-1].at[1]), entries, is_declaration=True)] if entries else []
+    entries: dict[object, Entry] = {}
+    doubt = ""
+    for listing in Finder(top, [*_places_of(document, literal)] if literal else [top.block.span]).listings():
+        named = (each for each in listing.entries if fnmatchcase(each.name.text, pattern))
+        for entry in (each for each in named if _is_a_constant(document, each) and _is_in(document, each, selector)):
+            entries[entry.name], doubt = entry, doubt or listing.doubt
+    ordered = sorted(entries.values(), key=lambda each: each.name.start)
+    span = (ordered[0].span[0], ordered[-1].span[1]) if ordered else None
+    return [Listing(pattern, span[0], span, ordered, None, doubt)] if span else []
 
 
-def _declarations(document: Document, offsets: list[int]) -> Iterator[Listing]:
-    """The enums around some offsets, and the constants on their lines."""
-    code, done = document.code, 0
-    for offset in offsets:
-        if offset < done:
-            continue
-        opener = next(openers_around(code, offset, _REACH), None) if _may_be_a_member(code, offset) else None
-        if opener is not None and (enum := read_declarations(document, opener)):
-            done = enum.span[1]
-            yield enum
-            continue
-        start = code.rfind("\n", max(0, offset - _LONGEST_LINE), offset) + 1 or max(0, offset - _LONGEST_LINE)
-        done = (code.find("\n", offset) + 1) or len(code)
-        yield from (listing for form, listing in read_statements(document, (start, done)) if form == CONSTANTS)
-
-
-def _may_be_a_member(code: str, offset: int) -> bool:
-    return bool(re.search(r"(?:[\n,{(]|\bcase)[ \t]*\w*\Z", code[max(0, offset - 100) : offset]))
-
-
-def definitions(document: Document, name: str) -> Iterator[tuple[Listing, Entry]]:
-    """Where a file gives a constant or an enum's member its value."""
-    may_define = re.compile(rf"define[ \t]+{name}\b|\b{name}\b(?:\s*+[,}}]|[ \t\r]*+\n|[^\n=(){{}};]{{0,40}}=(?!=))")
-    offsets = [match.start() for match in may_define.finditer(document.text.value)]
-    if offsets:
-        for listing in _declarations(document, offsets):
-            named = (entry for entry in listing.entries if entry.name == name)
-            yield from ((listing, entry) for entry in named if _is_constant(document, listing, entry))
-
-
-def _is_constant(document: Document, listing: Listing, entry: Entry) -> bool:
-    """By a capital in its name, by a keyword, or as an enum's member."""
-    line = document.code[max(0, entry.at[0] - _LONGEST_LINE) : entry.at[0]].rpartition("\n")[2]
-    is_in_brackets = document.code[listing.span[0] - 1 : listing.span[0]] in ("{", "(")
-    return entry.name[0].isupper() or is_in_brackets or bool(_CONSTANT.search(line))
+def _is_a_constant(document: Document, entry: Entry) -> bool:
+    """And not a function's own variable."""
+    item = entry.item
+    if not isinstance(item, Variable) or isinstance(item, Enumerator) or item.name[0].isupper():
+        return item is not None
+    is_local = any(isinstance(each.owner, Function) for each in block_at(document, item.at).outwards())
+    return not is_local or (item.is_constant and "let" not in item.modifiers)

@@ -9,8 +9,6 @@ from consistency_lint.syntax.text import Span
 KEY = "(key)"  # the number that leads to the name, as in `12 => Q4_K`
 PLACE = "(place)"  # how many items stand before it in its list
 
-IS_TEXT = "it is text, and not a number"
-
 
 class Cell(NamedTuple):
     """One of a member's numbers."""
@@ -20,6 +18,7 @@ class Cell(NamedTuple):
     span: Span  # in the file
     literal: str  # empty for a value that is counted and not written
     problem: str = ""
+    is_number: bool = True  # False for text, a function or a formula, where no value is to be expected
 
 
 class Member(NamedTuple):
@@ -33,9 +32,8 @@ class Group(NamedTuple):
     identity: Identity
     offset: int  # in the document that it was read from
     symbol: str  # the enum, function or variable, or a pattern such as `TYPE_*`
-    span: Span  # in the file
+    span: Span  # in the file, from its symbol on, so that an ignore comment may stand above its function
     members: tuple[Member, ...]
-    is_conditional: bool = False  # `#if` or `#[cfg]` chooses among the members
 
     @property
     def label(self) -> str:

@@ -21,7 +21,7 @@ class Difference(Enum):
     """Why a member differs, as far as that can be told."""
 
     WRONG = auto()
-    MEANT = auto()  # a sentinel, a fork's value, a padded or regrouped block, the other arm of an `#if`
+    MEANT = auto()  # a sentinel, a fork's value, a padded or regrouped block
     HARMLESS = auto()  # it is wrong, but so common and so far from use that it is only named beside another fault
     STALE = auto()  # it was right once
     DOUBTFUL = auto()  # it may be meant

@@ -1,134 +1,208 @@
-"""Evaluates what a listing says, with the names that sizes are usually written in."""
+"""Evaluates a listing. A cell has a value only if the compiler would store that, and otherwise says why not."""
 
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from contextlib import suppress
 
 from consistency_lint.errors import Unreadable
-from consistency_lint.facts.listing import Entry, Listing, Value
-from consistency_lint.facts.model import IS_TEXT, Cell, Group, Member
+from consistency_lint.facts.entries import Entry, Listing, Value
+from consistency_lint.facts.known import BLOCK_WEIGHTS, WORDS
+from consistency_lint.facts.model import KEY, PLACE, Cell, Group, Member
+from consistency_lint.facts.names import typed
 from consistency_lint.findings import Identity
-from consistency_lint.source.expressions.evaluator import evaluator_of
-from consistency_lint.source.type_names import type_in
-from consistency_lint.syntax.document import Document
-from consistency_lint.syntax.text import Span
+from consistency_lint.syntax.arms import Arms
+from consistency_lint.syntax.changes import changes_of
+from consistency_lint.syntax.comments import comment_after
+from consistency_lint.syntax.constructors import Leaf, is_keyword
+from consistency_lint.syntax.evaluator import evaluate, evaluate_text, value_of
+from consistency_lint.syntax.expressions import Literal, Name, String
+from consistency_lint.syntax.flow import later_change
+from consistency_lint.syntax.items import Enumerator, Function, Macro, Variable
+from consistency_lint.syntax.literals import Typed
+from consistency_lint.syntax.products import terms_of
+from consistency_lint.syntax.scopes import Scope, in_every_build
+from consistency_lint.syntax.slots import check_fits, number_in
+from consistency_lint.syntax.symbols import Definition, find
+from consistency_lint.syntax.tokens import words_in
 
-# The value of a name that the file does not define, or None. It is given that name and the member that uses it.
-Outside = Callable[[str, str], int | None]
-
-_LONGEST_LITERAL = 60
-_LONGEST_REMARK = 120
-_DECIMAL = re.compile(r"0|[1-9]\d{0,17}")
-_REFERENCE = re.compile(r"(?<![\w.@])[A-Za-z_]\w*+(?>(?:::|\.)[A-Za-z_]\w*+)*+(?!\s*+[(<])")
-_SIZE_OF = re.compile(
-    r"""(?x)
-      (?:sizeof|@sizeOf) \s*\(\s* (\w+) \s*\)
-    | (?:\w+::)* size_of::< (?:\w+::)* (\w+) >\(\)
-    | \b (\w+) \. (?:BYTES|SIZE_BYTES) \b
-    | MemoryLayout< (\w+) >\.(?:size|stride)"""
-)
-_BITS_OF = {"byte": 8, "char": 8, "half": 16, "short": 16, "float": 32, "int": 32, "integer": 32, "double": 64}
-_BRANCH = re.compile(r"#[ \t]*+(?:if|el)|#\[cfg\(")
-# `n / 256 * 144` holds a block's weights and its bytes, though it is no constant.
-_TERM = r"(?:\d\w*+|(?>\w++(?:::|\.))*+[A-Z]\w*+(?![.(]))"
-_DIVISOR = re.compile(rf"(?://?|div_ceil\()\s*+({_TERM})")
-_FACTOR = re.compile(rf"\*\s*+({_TERM}|\([^()]*+\))(?=\s*+(?:/|\Z))")
+_LONGEST_HEAD = 1000  # characters from a function's name to its switch
 
 
-def evaluated(document: Document, listing: Listing, outside: Outside) -> Group:
-    text = document.text
-    members = tuple(map(_Values(document, listing, outside).member, listing.entries))
+def evaluated(top: Scope, listing: Listing) -> Group:
+    """`top` is the end of the listing's document."""
+    text, home, (start, end) = top.document.text, _home(top, listing), listing.span
+    problem, members = _change_to(home, listing), []
+    for entry in listing.entries:
+        try:
+            if not _is_compiled(home, entry):
+                continue
+        except Unreadable as error:
+            entry = entry._replace(problem=str(error)) if top.sources.is_strict else entry
+        members.append(_member(top, entry._replace(problem=entry.problem or problem)))
     return Group(
-        identity=Identity(text.file.key, members[0].span[0]),
-        offset=listing.span[0],
+        identity=Identity(text.file.key, text.in_file(*listing.entries[0].name.span)[0]),
+        offset=start,
         symbol=listing.symbol,
-        span=text.in_file(*listing.span),
-        members=members,
-        is_conditional=bool(_BRANCH.search(document.code, *listing.span)),
+        span=text.in_file(listing.head if 0 < start - listing.head < _LONGEST_HEAD else start, end),
+        members=tuple(members if listing.item is None and listing.entries[0].item else _without_rivals(members)),
     )
 
 
-class _Values:
-    def __init__(self, document: Document, listing: Listing, outside: Outside) -> None:
-        self._document, self._listing, self._outside = document, listing, outside
-        self._evaluator = evaluator_of(document)
-        self._earlier: dict[str, int] = {}  # an enum's member may be written in terms of those
+def _home(top: Scope, listing: Listing) -> Scope:
+    """Where it starts, outside any `#if` that holds only some of it."""
+    at, end = listing.span
+    while (branch := top.document.branches.at(at)) and branch.end < end:
+        at = branch.openings[0].start
+    return top.at(at)
 
-    def member(self, entry: Entry) -> Member:
-        cells = tuple(cell for value in entry.values for cell in self._cells(entry, value))
-        if self._listing.is_declaration and len(cells) == 1 and cells[0].value is not None:
-            self._earlier[entry.name] = cells[0].value
-        return Member(entry.name, self._document.text.in_file(*entry.at), cells, self._remark(entry))
 
-    def _remark(self, entry: Entry) -> str:
-        text, code = self._document.text.value, self._document.code
-        end = text.find("\n", entry.at[0], entry.at[0] + 400)
-        end = min(len(text), entry.at[0] + 400) if end < 0 else end
-        return text[entry.at[0] + len(code[entry.at[0] : end].rstrip()) : end].strip()[:_LONGEST_REMARK]
+def _is_compiled(home: Scope, entry: Entry) -> bool:
+    """Raises if builds differ."""
+    branches, item, at = home.document.branches, entry.item, entry.name.start
+    if branches.at(at) is branches.at(home.offset) and not (item and item.attributes):
+        return True
+    if isinstance(item, Macro) and _is_redefined(home, item):
+        return True  # whichever definition is in force is evaluated
+    return in_every_build(home, lambda each: each.compiles(item) if item else each.build.compiles(each.part, at))
 
-    def _cells(self, entry: Entry, value: Value) -> Iterator[Cell]:
-        cell = self._cell(entry, value)
-        yield cell
-        if cell.value is None and value.expression and not value.is_counted:
-            for part, pattern in (("/", _DIVISOR), ("*", _FACTOR)):
-                if len(terms := [*pattern.finditer(self._document.code, *value.expression)]) == 1:
-                    term = self._cell(entry, Value(value.column + part, terms[0].span(1)))
-                    if term.value is not None:
-                        yield term
 
-    def _cell(self, entry: Entry, value: Value) -> Cell:
-        text = self._document.text
-        written = value.expression if not value.is_counted else None
-        span = text.in_file(*(written or entry.at))
-        literal = " ".join(text.value[slice(*written)].split())[:_LONGEST_LITERAL] if written else ""
-        try:
-            if value.problem:
-                raise Unreadable(value.problem)
-            base = self._number(value.expression, value.iota, entry.name) if value.expression else 0
-        except Unreadable as error:
-            return Cell(value.column, None, span, literal, str(error))
-        return Cell(value.column, base + value.steps, span, literal)
+def _is_redefined(scope: Scope, macro: Macro) -> bool:
+    return sum(each.macro.body is not None for each in scope.part.unit.macros(macro.name)) > 1
 
-    def _number(self, span: Span, iota: int | None, member: str) -> int:
-        expression = self._document.code[slice(*span)]
-        if _DECIMAL.fullmatch(expression):
-            return int(expression)
-        if '"' in expression:
-            if self._document.text.value[span[0]] != "'":
-                raise Unreadable(IS_TEXT)
-            found = [self._evaluator.one(*span)]
+
+def _change_to(scope: Scope, listing: Listing) -> str:
+    if isinstance(listing.item, Arms):
+        return later_change(scope, listing.item)
+    return _change_of(scope, listing.item, listing.entries) if isinstance(listing.item, Variable) else ""
+
+
+def _change_of(scope: Scope, variable: Variable, entries: list[Entry]) -> str:
+    """By any statement but those of the entries."""
+    for at, _ in changes_of(scope, variable):
+        if not any(each.span[0] <= at < each.span[1] for each in entries):
+            return f"line {scope.document.text.position(at).line} may change `{variable.name}`"
+    return ""
+
+
+def _without_rivals(members: list[Member]) -> Iterator[Member]:
+    """Languages differ on which of two items with one key counts. Items that fill other fields are one member."""
+    said: dict[object, set[object]] = {}
+    for member in members:
+        for cell in member.cells:
+            said.setdefault(_key(member, cell), set()).add(member.name if cell.column == KEY else cell.value)
+    merged: dict[object, Member] = {}
+    for member in members:
+        rival = "its key is listed more than once"
+        cells = tuple(
+            cell._replace(value=None, problem=cell.problem or rival) if len(said[_key(member, cell)]) > 1 else cell
+            for cell in member.cells
+        )
+        first = merged.get(member.name)
+        if first and {each.column for each in first.cells}.isdisjoint(each.column for each in cells) and cells:
+            merged[member.name] = first._replace(cells=first.cells + cells)
         else:
-            expression = _SIZE_OF.sub(_size_of, expression)
-            expression = _REFERENCE.sub(lambda name: self._substitute(name[0], iota, member), expression)
-            found = self._evaluator.text(expression, None)
-        if len(found) != 1 or found[0].value % 1 != 0:
-            raise Unreadable("it is not one whole number")
-        return int(found[0].value)
-
-    def _substitute(self, name: str, iota: int | None, member: str) -> str:
-        """The name itself, where the evaluator knows it or nothing does."""
-        if name == "iota" and iota is not None:
-            return str(iota)
-        if name in self._earlier:
-            return f"({self._earlier[name]})"
-        is_a_type = name.isidentifier() and name.islower() and type_in(name, self._document)
-        if is_a_type or name == "as" or self._is_known(name):
-            return name
-        qualifier, _, own = name.replace("::", ".").rpartition(".")
-        if qualifier in (self._listing.symbol, "self", "this") and self._is_known(own):
-            return own
-        value = self._outside(name, member)
-        return name if value is None else f"({value})"
-
-    def _is_known(self, name: str) -> bool:
-        try:
-            return bool(self._evaluator.text(name, None))
-        except Unreadable:
-            return False
+            merged[member.span if first else member.name] = member._replace(cells=cells)
+    return iter(merged.values())
 
 
-def _size_of(match: re.Match[str]) -> str:
-    """Only the sizes of plain numbers are worked out."""
-    name = next(filter(None, match.groups())).lower().removeprefix("ggml_")
-    sized = re.fullmatch(r"(?:[uif]|u?int|b?float|fp|bf)(8|16|32|64)(?:_t)?", name)
-    bits = int(sized[1]) if sized else _BITS_OF.get(name)
-    return str(bits // 8) if bits else match[0]
+def _key(member: Member, cell: Cell) -> object:
+    """Several numbers may lead to one name, and a name may stand in several places."""
+    lead = member.cells[0]
+    if lead.column == KEY:
+        return lead.literal if lead.value is None else lead.value, cell.column
+    return (member.name, cell.column) if cell.column != PLACE else cell.span
+
+
+def _member(top: Scope, entry: Entry) -> Member:
+    document, item = top.document, entry.item
+    if isinstance(item, Variable) and not entry.problem:
+        entry = entry._replace(problem=_change_of(top.at(item.at), item, [entry]))
+    cells = tuple(cell for value in entry.values for cell in _cells(top, entry, value))
+    remark = " ".join(word.text for word in comment_after(document, entry.span))
+    span = document.text.in_file(*entry.name.span)
+    if entry.problem and not cells:
+        cells = (Cell("0", None, span, "", entry.problem),)
+    return Member(entry.name.text, span, cells, remark)
+
+
+def _cells(top: Scope, entry: Entry, value: Value) -> list[Cell]:
+    """`n / 256 * 144` holds a block's weights and its bytes, though it is no constant."""
+    cell, leaf = _cell(top, entry, value), value.source
+    if cell.value is not None or not isinstance(leaf, Leaf):
+        return [cell]
+    terms = [
+        _cell(top, entry, Value(value.column + operator, Leaf(node, doubt=leaf.doubt)))
+        for operator, node in terms_of(top.document, leaf.node)
+    ]
+    terms = [each for each in terms if each.value is not None or entry.problem]
+    return [cell._replace(is_number=not terms and not _is_no_number(top, leaf)), *terms]
+
+
+def _is_no_number(top: Scope, leaf: Leaf) -> bool:
+    node = leaf.node
+    if isinstance(node, Name) and top.sources.is_strict and not is_keyword(node):
+        with suppress(Unreadable):
+            found = find(top.at(node.span[0]), node.parts, (Function,))
+            return found is not None and isinstance(found.item, Function)
+    return isinstance(node, String) or is_keyword(node)
+
+
+def _cell(top: Scope, entry: Entry, value: Value) -> Cell:
+    document, source = top.document, value.source
+    written = source.node.span if isinstance(source, Leaf) else source.value if isinstance(source, Enumerator) else None
+    if written and document.quote(*written) in ("iota", "auto()", "enum.auto()"):
+        written = None
+    cell = Cell(
+        value.column,
+        None,
+        document.text.in_file(*(written or entry.name.span)),
+        document.quote(*written) if written else "",
+    )
+    try:
+        if entry.problem:
+            raise Unreadable(entry.problem)
+        if isinstance(source, Enumerator):
+            return cell._replace(value=_whole(value_of(Definition(source, top.at(source.enum.span[0]).of(source)))))
+        return cell._replace(value=source if isinstance(source, int) else _number(top, entry, source))
+    except Unreadable as error:
+        return cell._replace(problem=str(error))
+
+
+def _number(top: Scope, entry: Entry, leaf: Leaf) -> int:
+    document, span = top.document, leaf.node.span
+    if leaf.doubt and top.sources.is_strict:
+        raise Unreadable(leaf.doubt)
+    if isinstance(leaf.node, String) and (document.language.is_script or document.text.value[span[1] - 1] != "'"):
+        raise Unreadable("it is text, and not a number")
+    scope, context = top.at(span[0]), None
+    if leaf.slots and not isinstance(leaf.node, Literal):
+        with suppress(Unreadable):
+            context = number_in(scope, leaf.slots[0])
+    if isinstance(entry.item, Macro) and _is_redefined(top, entry.item):
+        values = evaluate_text(top, entry.item.name, None)
+    elif isinstance(entry.item, Macro) and not isinstance(
+        leaf.node, Literal
+    ):  # its names are looked up where it is used
+        values = evaluate_text(top, document.without_comments(*span), None)
+    elif filled := _with_own_weights(scope, entry, leaf):
+        values = evaluate_text(scope, filled, context)
+    else:
+        values = [evaluate(scope, span, context)]
+    number = _whole(*values)
+    for slot in leaf.slots:
+        check_fits(scope, slot, number)
+    return number
+
+
+def _with_own_weights(scope: Scope, entry: Entry, leaf: Leaf) -> str:
+    """As in `case Q4_0: return 2 + blockSize/2`. A rule assumes nothing."""
+    held, document = typed(entry.name.text), scope.document
+    if scope.sources.is_strict or not held or held.type not in BLOCK_WEIGHTS.values or isinstance(leaf.node, Literal):
+        return ""
+    word = next((each for each in words_in(document, *leaf.node.span) if each in WORDS.own_weights), "")
+    return word and document.code[slice(*leaf.node.span)].replace(word, str(BLOCK_WEIGHTS.values[held.type]))
+
+
+def _whole(*values: Typed) -> int:
+    if len(values) != 1 or values[0].stored % 1 != 0:
+        raise Unreadable("it is not one whole number")
+    return int(values[0].stored)

@@ -78,7 +78,8 @@ def declared_by(document: Document, tokens: Tokens, within: Item | None = None) 
         return [Namespace(**head.of(None), body=tokens[2].inside)]
     tokens = without_decoration(head, tokens)
     texts = texts_of(tokens)
-    if not tokens or texts[0] in _CONTROL or (document.language is PTX and not head.modifiers):
+    is_switch = "switch" in texts[: find(tokens, ("=", "=>"))]  # C# writes `subject switch {..}`
+    if not tokens or texts[0] in _CONTROL or is_switch or (document.language is PTX and not head.modifiers):
         return []
     if "namespace" in texts[:3] and "using" not in texts:
         return _namespace(head, tokens[texts.index("namespace") + 1 :])
@@ -250,6 +251,8 @@ def _bases(tokens: Tokens) -> tuple[str, ...]:
 
 
 def _declaration(head: Head, tokens: Tokens, within: Item | None) -> list[Item]:
+    if head.document.language is CSHARP and texts_of(tokens[:3:2]) == ["(", "("] and tokens[1].is_word:
+        tokens = [tokens[0]._replace(text="ValueTuple"), *tokens[1:]]  # the result of a method
     end = find(tokens, _ENDS_A_HEAD)
     if len(tokens) == 2 and tokens[0].text in RECORD_WORDS and tokens[1].is_word:
         return [Record(**head.of(tokens[1]), keyword=tokens[0].text, body=None)]
@@ -313,7 +316,7 @@ def _function(head: Head, tokens: Tokens, parameters: int, within: Item | None) 
         first = max(0, first - 2 - (text_at(tokens, first - 2) == GENERICS))
     name, before, after = tokens[named], tokens[:first], tokens[parameters + 1 :]
     body = after[-1].inside if after and after[-1].text == "{" else None
-    if not body and (arrow := find(after, ("=>",))) + 1 < len(after):
+    if (arrow := find(after, ("=>",))) + 1 < len(after):
         body = span_of(after[arrow + 1 :])
     is_constructor = within is not None and within.name == name.text
     is_call = not before and not body and not is_constructor and name.text != "operator"

@@ -1,5 +1,7 @@
 """Finds a statement that may change what a variable holds."""
 
+from collections.abc import Iterator
+
 from consistency_lint.errors import Unreadable
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.expressions import List, parse_tokens
@@ -11,7 +13,7 @@ from consistency_lint.syntax.symbols import VALUES, find
 from consistency_lint.syntax.text import Span
 from consistency_lint.syntax.tokens import Tokens, mentions, place_of, text_at, texts_of, tokens_in
 
-_ASSIGNS = frozenset("= += -= *= /= %= &= |= ^= <<= >>= >>>= **= //= .= ++ --".split())
+ASSIGNS = frozenset("= += -= *= /= %= &= |= ^= <<= >>= >>>= **= //= .= ++ --".split())
 _CHANGING_METHODS = frozenset(
     "append extend insert pop popitem remove reverse sort update setdefault clear push shift unshift splice fill set"
     " copyWithin put putAll add addAll delete erase emplace emplace_back push_back pop_back swap assign resize shuffle"
@@ -27,23 +29,25 @@ _ONLY_LOOK = frozenset("print println printf puts log len assert freeze echo var
 _LONGEST_CHAIN = 2  # of other names for the same list
 
 
-def change_of(scope: Scope, variable: Variable, depth: int = 0) -> Span | None:
+def change_of(scope: Scope, variable: Variable) -> Span | None:
+    return next(changes_of(scope, variable), None)
+
+
+def changes_of(scope: Scope, variable: Variable, depth: int = 0) -> Iterator[Span]:
     """Anywhere in its file, since a reader cannot tell which functions run."""
     document = scope.document
     if _cannot_change(document, variable):
-        return None
+        return
     for at in mentions(document, variable.name):
         here = scope.at(at)
         items = here.block.items_at(at)
         if at == variable.at or not items or not _means(here, variable, at):
             continue
         if _changes(here, items[0].span, at, variable):
-            return at, at + len(variable.name)
+            yield at, at + len(variable.name)
         others = (each for each in items if isinstance(each, Variable) and _is_shared(document, each, variable, at))
         for other in others if depth < _LONGEST_CHAIN else ():
-            if change := change_of(here, other, depth + 1):
-                return change
-    return None
+            yield from changes_of(here, other, depth + 1)
 
 
 def _cannot_change(document: Document, variable: Variable) -> bool:
@@ -109,7 +113,7 @@ def _changes(scope: Scope, statement: Span, at: int, variable: Variable) -> bool
     if last == place and after == "=" and (bracket == "(" or is_in_a_record):
         return False  # `f(name=1)` and `{name = 1}`
     if (
-        after in _ASSIGNS
+        after in ASSIGNS
         or before in ("++", "--", "del", "delete", "mut")
         or _calls_a_changer(document, tokens, place, last)
     ):

@@ -4,11 +4,25 @@ import re
 from collections.abc import Iterator
 
 from consistency_lint.syntax.document import Document
-from consistency_lint.syntax.languages import ASSEMBLY, CUDA, GENERIC, GLSL, HLSL, METAL, OPENCL, PTX, WGSL, C, Language
+from consistency_lint.syntax.languages import (
+    ASSEMBLY,
+    CUDA,
+    GENERIC,
+    GLSL,
+    HLSL,
+    METAL,
+    OPENCL,
+    PTX,
+    PYTHON,
+    WGSL,
+    C,
+    Language,
+)
 from consistency_lint.syntax.strings import String, strings_around
 from consistency_lint.syntax.templates import fill
 
 DEEPEST = 2  # code in a string, in code in a string
+_LEAD = 200  # characters before a string that tell whether it is a docstring
 _SUREST_FIRST = (PTX, ASSEMBLY, CUDA, METAL, OPENCL, WGSL, HLSL, GLSL, C)
 
 
@@ -21,3 +35,16 @@ def embedded_documents(document: Document, offsets: list[int]) -> Iterator[tuple
     for string in strings_around(document, offsets):
         text = fill(document, string, {})
         yield string, Document(text, language_of_code(text.value))
+
+
+def code_in_strings(document: Document, offsets: list[int], fewest_lines: int) -> Iterator[tuple[String, Document]]:
+    """The same, less those that are short, and Python's docstrings."""
+    islands = ((at, document.island_at(at)) for at in offsets if not document.in_comment(at))
+    texts = ((at, document.text.value[slice(*island)]) for at, island in islands if island)
+    for string, inner in embedded_documents(
+        document, [at for at, text in texts if "\n" in text or text.endswith('\\n"')]
+    ):
+        lead = document.code[max(0, string.span[0] - _LEAD) : string.span[0]].rstrip("rf").rstrip()
+        is_docstring = document.language is PYTHON and not lead.endswith(("=", "(", ","))
+        if inner.text.value.count("\n") >= fewest_lines and not is_docstring:
+            yield string, inner

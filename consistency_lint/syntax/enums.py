@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator
 
-from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.document import Document, per_document
 from consistency_lint.syntax.heads import Head
 from consistency_lint.syntax.items import Enum, Enumerator
-from consistency_lint.syntax.languages import RUST, SWIFT, ZIG
+from consistency_lint.syntax.languages import DART, JAVA, KOTLIN, PHP, RUST, SWIFT, ZIG
+from consistency_lint.syntax.lazy import lazy
 from consistency_lint.syntax.lists import element_at, elements_in
 from consistency_lint.syntax.statements import statements_in
 from consistency_lint.syntax.tokens import DIRECTIVE, STRING, Token, Tokens, find, span_of, text_at, tokens_in
 
 _NO_MEMBERS_OF_ZIG = ("pub", "fn", "const", "var", "test", "comptime", "inline", "_")
+_USES_ORDINALS = lazy(r"ordinal\b|values(?:\(\))?\s*\[|(?:entries|VALUES)\s*\[")
 _HARMLESS_DIRECTIVES = ("define", "undef", "pragma", "line")
 
 
@@ -21,6 +23,21 @@ def with_members(document: Document, enum: Enum) -> Enum:
     return enum
 
 
+@per_document
+def uses_ordinals(document: Document) -> bool:
+    return _USES_ORDINALS.search(document.code) is not None
+
+
+def shows_its_numbers(document: Document, enum: Enum) -> bool:
+    """Whether anything suggests that the program relies on them. Some languages count only behind the scenes."""
+    language = document.language
+    if any(each.value or (each.row and language not in (RUST, SWIFT)) for each in enum.members):
+        return True
+    if language in (RUST, ZIG):
+        return bool(enum.type or enum.attributes_named("repr"))
+    return uses_ordinals(document) if language in (JAVA, KOTLIN, DART) else enum.has_numbers
+
+
 def end_of_members(document: Document, enum: Enum) -> int:
     """Java, Kotlin and Dart declare other things after a semicolon."""
     tokens = tokens_in(document, *enum.body)
@@ -29,7 +46,7 @@ def end_of_members(document: Document, enum: Enum) -> int:
 
 
 def _members(document: Document, enum: Enum) -> Iterator[Tokens]:
-    if document.language in (SWIFT, ZIG):
+    if document.language in (SWIFT, ZIG, PHP):
         yield from _among_statements(document, enum)
         return
     at, end = enum.body

@@ -33,7 +33,7 @@ from consistency_lint.syntax.scopes import Scope, in_every_build
 from consistency_lint.syntax.strings import decode
 from consistency_lint.syntax.symbols import VALUES, Definition, find, missing
 from consistency_lint.syntax.text import Span
-from consistency_lint.syntax.tokens import GENERICS, span_of
+from consistency_lint.syntax.tokens import GENERICS, span_of, tokens_in
 from consistency_lint.syntax.type_names import type_named, vector_named
 from consistency_lint.syntax.types import as_compiled, number_type, resolved
 
@@ -44,6 +44,7 @@ _OF_AN_ENUMERATOR = frozenset(("value", "rawValue"))
 _FROM_FLOAT = frozenset(("from", "from_f32", "from_f64", "from_f32_const", "from_f64_const"))
 _CASTS = frozenset(("static_cast", "narrow_cast"))
 _SIZES = frozenset(("sizeof", "@sizeOf", "size_of"))
+_SIZE_OF_A_CLASS = frozenset(("BYTES", "SIZE_BYTES"))
 _INFINITY = frozenset(("INFINITY", "Infinity", "POSITIVE_INFINITY", "inf"))
 _LIMIT = lazy(r"(\w+?)[._](MAX|MIN|(?<=\.)max|(?<=\.)min)(?:_VALUE)?")
 # Macros that only give a literal its suffix. Projects define them once for each compiler, or in a header.
@@ -394,6 +395,11 @@ class _Evaluator:
         limit = _LIMIT.fullmatch(".".join(parts[-2:]))
         if limit and (kind := type_named(limit[1], self._language)) and not kind.is_float:
             return Typed(kind.highest if limit[2].upper() == "MAX" else kind.lowest, kind)
+        if name in _SIZE_OF_A_CLASS and len(parts) > 1 and (kind := type_named(parts[-2], self._language)):
+            return self._plain_int(kind.bits // 8)
+        generics = [each.inside for each in tokens_in(self.document, *node.span) if each.text == GENERICS]
+        if parts[0] == "MemoryLayout" and name in ("size", "stride") and generics:
+            return Typed(self._size(generics[0]).value)
         if name in _INFINITY and (name != "inf" or len(parts) > 1):
             return Typed(math.inf)
         if (assumed := scope.sources.assumed.get(name)) is not None:
@@ -464,6 +470,8 @@ class _Evaluator:
 
 
 def _size_of(scope: Scope, written: Type | None) -> int:
+    if isinstance(written, Named) and (assumed := scope.sources.assumed.get(f"sizeof({written.name})")):
+        return assumed
     kind, home = resolved(scope, written)
     if isinstance(kind, Array) and kind.length:
         return length_of(home, kind.length) * _size_of(home, kind.element)

@@ -19,7 +19,21 @@ from consistency_lint.syntax.items import (
     Variable,
 )
 from consistency_lint.syntax.keyworded_types import container_in, type_of
-from consistency_lint.syntax.languages import ASSEMBLY, GO, JAVASCRIPT, KOTLIN, LUA, PHP, PYTHON, RUBY, RUST, SWIFT, ZIG
+from consistency_lint.syntax.languages import (
+    ASSEMBLY,
+    FIXED_FORM_FORTRAN,
+    FORTRAN,
+    GO,
+    JAVASCRIPT,
+    KOTLIN,
+    LUA,
+    PHP,
+    PYTHON,
+    RUBY,
+    RUST,
+    SWIFT,
+    ZIG,
+)
 from consistency_lint.syntax.lists import elements_in
 from consistency_lint.syntax.statements import statements_in
 from consistency_lint.syntax.text import Span
@@ -63,6 +77,8 @@ def declared_by(document: Document, tokens: Tokens, body: Span | None = None, wi
     head = Head(document, (tokens[0].start, body[1] if body else tokens[-1].end))
     if document.language is ASSEMBLY:
         return _equate(head, tokens)
+    if document.language in (FORTRAN, FIXED_FORM_FORTRAN) and "parameter" in map(str.lower, texts_of(tokens)):
+        return _parameters_of_fortran(head, tokens[find(tokens, ("::",)) + 1 :])
     tokens = _without_decoration(head, tokens)
     if not tokens:
         return []
@@ -250,7 +266,7 @@ def _representation(head: Head) -> Type | None:
 
 
 def _enum_of_python(enum: Enum, document: Document) -> Enum:
-    members = []
+    members, own_way = [], _own_way_to_count(enum, document)
     for cut in statements_in(document, *enum.body):
         tokens = tokens_in(document, cut.start, cut.body or cut.end)
         head, items = Head(document, (cut.start, cut.end)), declared_by(document, tokens) if tokens else []
@@ -259,10 +275,21 @@ def _enum_of_python(enum: Enum, document: Document) -> Enum:
             members.append(Enumerator(**head.of(None), enum=enum))
         for item in items:
             if isinstance(item, Variable) and (item.value or item.problem) and not item.name.startswith("_"):
-                head.problem, name = item.problem, Token(item.name, item.at, item.at + len(item.name))
+                head.problem, name = item.problem or own_way, Token(item.name, item.at, item.at + len(item.name))
                 members.append(Enumerator(**head.of(name), enum=enum, value=item.value, is_constant=True))
     enum.members = tuple(members)
     return enum
+
+
+def _own_way_to_count(enum: Enum, document: Document) -> str:
+    """Why a Python enum's members may not have the values that its base would give them."""
+    renamed = (base for base in _PYTHON_ENUMS if f" as {base}" in document.code)
+    method = next(
+        (each for each in ("_generate_next_value_", "__new__") if each in document.code[slice(*enum.body)]), ""
+    )
+    return (
+        f"its class defines `{method}`" if method else next((f"`{each}` names another class" for each in renamed), "")
+    )
 
 
 def _constants_of_go(head: Head, body: Span) -> Enum:
@@ -295,11 +322,19 @@ def _defined(head: Head, call: Token) -> list[Item]:
     return [Variable(**head.of(name), value=arguments[1].span, is_constant=True)]
 
 
+def _parameters_of_fortran(head: Head, tokens: Tokens) -> list[Item]:
+    """The scalars that follow `integer, parameter ::`."""
+    scalars = (each for each in split(tokens, ",") if text_at(each, 1) == "=" and len(each) > 2)
+    return [Variable(**head.of(each[0]), value=span_of(each[2:]), is_constant=True) for each in scalars]
+
+
 def _equate(head: Head, tokens: Tokens) -> list[Item]:
     """`NAME = 1`, `NAME equ 1` and `.set NAME, 1`."""
     texts = [each.text.lower() for each in tokens[:4]]
     if len(tokens) > 4 and texts[0] in ".%" and texts[1] in _EQUATES and texts[3] == ",":
         return [Variable(**head.of(tokens[2]), value=span_of(tokens[4:]), is_constant=True)]
+    if len(tokens) > 3 and texts[0] == "%" and texts[1] in ("define", "assign") and texts[3] != "(":
+        return [Variable(**head.of(tokens[2]), value=span_of(tokens[3:]), is_constant=True)]
     if len(tokens) > 2 and tokens[0].is_word and texts[1] in ("=", "equ"):
         return [Variable(**head.of(tokens[0]), value=span_of(tokens[2:]), is_constant=True)]
     return []

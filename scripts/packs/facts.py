@@ -38,6 +38,10 @@ BLOCK = r"(?:super ?block|block|blck|blk|sb)"
 WEIGHTS = r"(?:elem\w*|weights|values|items|len|length)"
 FILE_TYPE = r"\b(?:f ?types?|file ?types?|mostly)\b"
 
+# Patterns for source in lower case, for groups that name no quantised type.
+SIZES_BY_ID = [r"144\b(?=(?:[^\n]{0,80}\n){0,6}?[^\n]{0,80}?\b(?:176|210)\b)", r"\b18\b"]
+VALUE_TYPES_BY_NAME = [r"""arr(?:ay)?\b["')]*[ \t]*(?:[-:,;(}\d\r\n]|[\w.]* *=(?! *[ft]))""", "bool", "str", "32|64"]
+
 
 def facts() -> list[dict[str, Any]]:
     blocks = [QUANTS[name] for name in TYPE_IDS if name not in PLAIN_BYTES]
@@ -93,6 +97,15 @@ def spellings() -> dict[str, str]:
     return integers | floats | {"bfloat16": "BF16", "boolean": "BOOL", "str": "STRING", "arr": "ARRAY"}
 
 
+def right_numbers() -> dict[str, list[int]]:
+    """For each quantised type, from its `q` on: its number in every fact."""
+    numbers: dict[str, set[int]] = {}
+    for name, value in (pair for fact in facts() for pair in fact["values"].items() if "Q" in pair[0]):
+        numbers.setdefault("q" + name.lower().partition("q")[2], set()).add(value)
+    numbers |= {f"qk{name[1:]}": {32} for name in numbers if name[2:] in ("_0", "_1")}
+    return {name: sorted(each) for name, each in numbers.items()}
+
+
 def pack() -> dict[str, Any]:
     """`consistency_lint/facts/known.py` says what each key means."""
     small_blocks = {f"QK{name}": 32 for name in ("4_0", "4_1", "5_0", "5_1", "8_0", "8_1", "4_NL", "_MXFP4")}
@@ -109,6 +122,14 @@ def pack() -> dict[str, Any]:
             "renumbered_why": "GGML renumbered its integer types in 2024",
             "first_gap": [4, 5],
             "home": "ggml.h",
+        },
+        "gate": {
+            "numbers": right_numbers(),
+            "not_after": "block_",
+            "series": {"q4_0": ["32", "16"], "q5_1": ["q5_?0(?= *= *6)"], "q3_k": ["q2_?k(?= *= *10)"]},
+            "clusters": [SIZES_BY_ID, VALUE_TYPES_BY_NAME],
+            "subject": "gguf",
+            "sizes": ["bytes", "size"],
         },
         "words": {
             "spellings": spellings(),

@@ -108,7 +108,7 @@ ID_SHAPES = {
     "dart enum": ("a.dart", "enum Kind {\n@  last(99);\n  const Kind(this.id);\n}", "  <n>(<v>),\n", "Kind"),
     "php enum": ("a.php", "<?php\nenum Kind: int\n{\n@}", "    case <N> = <v>;\n", "Kind"),
     "php constants": ("a.php", "<?php\nclass Ids {\n@}", "    public const <N> = <v>;\n", "Ids"),
-    "php define": ("a.php", "<?php\n@", "define('T_<N>', <v>);\n", "define"),
+    "php define": ("a.php", "<?php\n@", "define('T_<N>', <v>);\n", "T_*"),
     "lua table": ("a.lua", "local Kind = {\n@}", "  <N> = <v>, -- a type\n", "Kind"),
     "lua fields": ("a.lua", "local M = {}\n@", "M.T_<N> = <v>\n", "T_*"),
     "ruby constants": ("a.rb", "module Kind\n@end", "  <N> = <v>\n", "Kind"),

@@ -155,16 +155,17 @@ def test_two_groups_of_one_name(net):
 
 
 def test_a_constant_is_followed_into_other_files(net):
-    net.replace("op.rs", "= 9", "= wire::LAST + 1")
-    net.write("wire.rs", "pub const LAST: u8 = BASE * 2;\n")
+    net.replace("op.rs", "= 9", "= crate::wire::LAST + 1")
+    net.write("lib.rs", "mod base;\nmod op;\nmod other;\nmod wire;\n")
+    net.write("wire.rs", "pub const LAST: u8 = crate::base::BASE * 2;\n")
     net.write("base.rs", "pub const BASE: u8 = 4;\n")
     net.write("other.rs", "pub const LAST: u8 = 70;\n")
     assert pin(net, "net.h::net_op", "op.rs::Op").findings == []
     assert net.cli("check").status == 0
     net.replace("base.rs", "4", "40")
     assert wrong(net.json("check")) == [("81", "9")]  # the cache knows of that file
-    net.replace("op.rs", "wire::LAST", "LAST")
-    assert "`LAST` has 2 values" in net.check().findings[0]["message"]
+    net.replace("op.rs", "crate::wire::LAST", "LAST")
+    assert "`LAST` is not a constant" in net.check().findings[0]["message"]  # nothing imports it
 
 
 def test_constants_that_define_each_other_are_unreadable(net):
@@ -178,6 +179,8 @@ def test_a_rule_assumes_none_of_ggmls_constants(project):
     project.write("a.c", "#define Q6_K_BYTES (18 + 3 * QK_K / 4)\n#define Q4_0_BYTES 18\n")
     assert pin(project, "ggml.block_bytes", "a.c::*_BYTES").codes == ["table-unreadable"]
     project.write("common.h", "#define QK_K 256\n")
+    assert project.check().codes == ["table-unreadable"]  # nothing includes it
+    project.replace("a.c", "#define Q6_K", '#include "common.h"\n#define Q6_K')
     assert project.check().findings == []
 
 
@@ -200,7 +203,7 @@ def test_errors_in_the_config(project):
 def test_variables_and_types_are_not_followed_as_constants(project):
     project.write(
         "a.rs",
-        "fn size(k: K, n: usize) -> usize {\n    match k {\n        Q4_0 => n / 32 * 18,\n        Q6_K => n / 256 * (BYTES as usize),\n    }\n}",
+        "mod b;\nuse b::*;\nfn size(k: K, n: usize) -> usize {\n    match k {\n        K::Q4_0 => n / 32 * 18,\n        K::Q6_K => n / 256 * (BYTES as usize),\n    }\n}",
     )
     project.write("b.rs", "const BYTES: u8 = 208;\nfn f() {\n    let n = 64;\n}")
     project.write("c.zig", "const T = enum(u8) { usize = 1, as = 2 };")

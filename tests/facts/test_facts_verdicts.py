@@ -233,11 +233,11 @@ def test_an_enum_whose_numbers_are_hidden_has_none(project):
 
 
 def test_a_count_through_a_directive_is_not_guessed(project):
-    text = "enum k { F32, F16, Q4_0, Q4_1, Q5_0 = 6, Q5_1, Q8_0,\n#if OLD\n Q8_1,\n#else\n SPARE,\n#endif\n Q2_K };"
+    text = "enum k { F32, F16, Q4_0, Q4_1, Q5_0 = 6, Q5_1, Q8_0,\n#ifdef OLD\n SPARE,\n#endif\n Q2_K };"
     project.write("a.c", text)
     run = project.check()
     assert run.findings == []
-    assert "2 named numbers that cannot be evaluated: Q8_1 in a.c, Q2_K in a.c" in run.data["summary"]["skipped"]
+    assert "1 named number that cannot be evaluated: Q2_K in a.c" in run.data["summary"]["skipped"]
 
 
 LABELS = {

@@ -5,19 +5,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from consistency_lint.checks.fact_constants import Constants
 from consistency_lint.config.facts import FactRule
 from consistency_lint.errors import Missing, Unreadable
 from consistency_lint.facts import policy
 from consistency_lint.facts.compare import Compared, as_group, compare, numeric_columns
-from consistency_lint.facts.findings import Tally, Wrong, fact_finding, lines_of
+from consistency_lint.facts.findings import Tally, Wrong, fact_finding
 from consistency_lint.facts.known import FACTS, TYPE_WITH_ID
 from consistency_lint.facts.lookup import find_group
 from consistency_lint.facts.model import Cell, Group, Member
 from consistency_lint.facts.pairing import pair_names, pair_types
 from consistency_lint.findings import Checked, Finding, Report
-from consistency_lint.project import Project
 from consistency_lint.references import InFile, Known
+from consistency_lint.syntax.sources import Sources
 from consistency_lint.syntax.text import File
 from consistency_lint.wording import count, some, suggestion
 
@@ -37,17 +36,16 @@ class Side(NamedTuple):
         return f"{self.file.path}:{self.file.line_at(member.span[0])}" if self.file else self.group.symbol
 
 
-def check_fact_rules(project: Project, tally: Tally, report: Report) -> Iterator[Finding]:
-    constants = Constants(project)
-    for rule in project.config.facts:
+def check_fact_rules(rules: Sequence[FactRule], sources: Sources, tally: Tally, report: Report) -> Iterator[Finding]:
+    for rule in rules:
         canon = None
         try:
-            canon = _side(project, rule.canonical, constants)
+            canon = _side(rule.canonical, sources)
         except Unreadable as error:
             yield _cannot_compare(rule, error)
         for reference in rule.copies:
             try:
-                copy = _side(project, reference, constants)
+                copy = _side(reference, sources)
                 if canon:
                     yield from _check_copy(rule, copy, canon, tally, report)
             except Unreadable as error:
@@ -59,15 +57,16 @@ def _cannot_compare(rule: FactRule, error: Unreadable) -> Finding:
     return Finding(code, str(error), rule.location, rule=rule.id, canonical=str(rule.canonical))
 
 
-def _side(project: Project, reference: InFile | Known, constants: Constants) -> Side:
+def _side(reference: InFile | Known, sources: Sources) -> Side:
     if isinstance(reference, Known):
         if reference.id not in FACTS:
             hint = suggestion(reference.id, FACTS) or f"; those are {', '.join(FACTS)}"
             raise Missing(f"`{reference.id}` is neither PATH::SYMBOL nor a known fact{hint}")
         return Side(as_group(FACTS[reference.id]), ["0"], None)
-    document = project.files.document(reference.path)
+    assert sources.files
+    document = sources.files.document(reference.path)
     name, _, field = reference.selector.name.partition(".")
-    group = find_group(document, reference.selector._replace(name=name), constants.seen_from(document))
+    group = find_group(document, reference.selector._replace(name=name), sources)
     return Side(group, numeric_columns(group, field or reference.selector.row), document.text.file)
 
 
@@ -168,5 +167,5 @@ def _unreadable(rule: FactRule, copy: Side, canon: Side, compared: Sequence[Comp
                 canonical=str(rule.canonical),
                 notes=(f"nor can {some(each.name for each, _ in rest)}",) if rest else (),
                 help="name it in the rule's `except` if it need not be compared",
-                lines=lines_of(side.file, side.group),
+                lines=side.file.lines(*side.group.span),
             )
