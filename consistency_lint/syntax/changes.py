@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from consistency_lint.errors import Unreadable
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.expressions import List, parse_tokens
-from consistency_lint.syntax.items import Array, Enumerator, Function, Statement, Variable
-from consistency_lint.syntax.languages import GO, KOTLIN, RUBY, RUST, SWIFT, ZIG, D
+from consistency_lint.syntax.items import Array, Enumerator, Function, Import, Item, Statement, Variable
+from consistency_lint.syntax.languages import GO, KOTLIN, PYTHON, RUBY, RUST, SWIFT, ZIG, D
 from consistency_lint.syntax.lists import Nesting, arguments_in
 from consistency_lint.syntax.scopes import Scope
 from consistency_lint.syntax.symbols import VALUES, find
@@ -18,6 +18,7 @@ _CHANGING_METHODS = frozenset(
     "append extend insert pop popitem remove reverse sort update setdefault clear push shift unshift splice fill set"
     " copyWithin put putAll add addAll delete erase emplace emplace_back push_back pop_back swap assign resize shuffle"
     " byteswap itemset iter_mut as_mut as_mut_slice as_mut_ptr copy_from_slice rotate_left rotate_right swapAt"
+    " putIfAbsent replaceAll merge compute computeIfAbsent computeIfPresent retain entry get_mut values_mut"
     " removeAll removeAt removeLast removeFirst insert_or_assign __setitem__ truncate extend_from_slice".split()
 )
 # They change their first argument.
@@ -38,9 +39,13 @@ def changes_of(scope: Scope, variable: Variable, depth: int = 0) -> Iterator[Spa
     document = scope.document
     if _cannot_change(document, variable):
         return
+    if document.language is PYTHON and scope.sources.is_strict:
+        yield from (each.span for each in scope.at(variable.at).block.glob_imports if each.at > variable.at)
     for at in mentions(document, variable.name):
         here = scope.at(at)
         items = here.block.items_at(at)
+        if document.language is PYTHON and _is_bound_again(here, items, variable, at):
+            yield at, at + len(variable.name)
         if at == variable.at or not items or not _means(here, variable, at):
             continue
         if _changes(here, items[0].span, at, variable):
@@ -48,6 +53,16 @@ def changes_of(scope: Scope, variable: Variable, depth: int = 0) -> Iterator[Spa
         others = (each for each in items if isinstance(each, Variable) and _is_shared(document, each, variable, at))
         for other in others if depth < _LONGEST_CHAIN else ():
             yield from changes_of(here, other, depth + 1)
+
+
+def _is_bound_again(scope: Scope, items: list[Item], variable: Variable, at: int) -> bool:
+    """By `import`, `for` or `as`, in the scope of the variable."""
+    is_imported = any(isinstance(each, Import) and each.at == at for each in items)
+    texts = next(
+        (texts_of(each.tokens[: place_of(each.tokens, at)]) for each in items if isinstance(each, Statement)), []
+    )
+    is_bound = texts[-1:] == ["as"] or ("for" in texts[:2] and "in" not in texts)
+    return (is_imported or is_bound) and scope.block.names == scope.at(variable.at).block.names
 
 
 def _cannot_change(document: Document, variable: Variable) -> bool:

@@ -184,6 +184,8 @@ def _counted(scope: Scope, member: Enumerator) -> Typed:
     values = build.sources.counting.get(key)
     if values is None:
         values = build.remembered("enum", key, lambda: _count(home, enum, key))
+    elif member.name not in values and enum.counting == "iota" and member.value:  # Go's may name a later one
+        return build.remembered("constant", (scope.part, member), lambda: _initial_value(scope, member))
     value = values.get(member.name) or Unreadable(f"`{member.name}` is not a constant with one value")
     if isinstance(value, Unreadable):
         raise value.with_traceback(None)
@@ -384,7 +386,7 @@ class _Evaluator:
             *_, scope = scope.outwards()
         if self._language.is_c and parts in (("false",), ("true",)):
             return self._plain_int(int(name == "true"))
-        if parts == ("iota",) and self.iota is not None:
+        if parts == ("iota",) and self.iota is not None and not find(scope, parts, VALUES):
             return Typed(self.iota)
         is_variable = len(parts) == 1 and len(name) <= _SHORT_NAME and name.islower() and not scope.sources.files
         found = None if is_variable else find(scope, parts, VALUES)

@@ -101,13 +101,15 @@ class Sources:
         """Beside the file, or in a usual folder above it, or the project's only file of that name."""
         if not include.name or not self.files:
             return None
-        folders = (os.path.join(each, name) for each in self.folders_above(document) for name in _FOLDERS_OF_HEADERS)
-        found = self.first((os.path.join(folder, include.name) for folder in folders), document.language)
-        if found or not (include.is_quoted or "/" in include.name):
-            return found
         named = self._by_last_part.get(include.name.rpartition("/")[2], ())
-        matching = [name for name in named if f"/{name}".endswith(f"/{include.name}")]
-        return self.document(self.files.path(matching[0]), document.language) if len(matching) == 1 else None
+        matching = [self.files.path(name) for name in named if f"/{name}".endswith(f"/{include.name}")]
+        for folder in self.folders_above(document):
+            for usual in _FOLDERS_OF_HEADERS:
+                if found := self.document(os.path.join(folder, usual, include.name), document.language):
+                    has_rival = usual and sum(is_within(each, folder) for each in matching) > 1
+                    return None if has_rival else found  # the build's search path chooses
+        is_the_only_one = len(matching) == 1 and (include.is_quoted or "/" in include.name)
+        return self.document(matching[0], document.language) if is_the_only_one else None
 
     @cached_property
     def _by_last_part(self) -> dict[str, list[str]]:

@@ -21,6 +21,9 @@ def value_of_x(folder, texts):
 
 
 FOUND = [
+    ({"a.go": "const (\n\tN = M + 3\n\tM = 2\n)\nvar X = N\n"}, 5),
+    ({"a.go": "const iota = 3\nconst (\n\tN = iota\n)\nvar X = N\n"}, 3),
+    ({"a.py": "N = 7\nfor i in range(N):\n    pass\ndef f():\n    for N in (1, 2):\n        pass\nX = N\n"}, 7),
     ({"a.cpp": "const int N = 3;\nstruct hash : std::hash { static const int X = N; };"}, 3),
     ({"a.c": '#include "n.h"\n#ifndef N\n#define N 4\n#endif\nint X = N;', "n.h": "#ifndef N_H\n#define N_H\n#define N 8\n#endif"}, 8),
     ({"a.c": "#ifndef N\n#define N 4\n#endif\nint X = N;"}, 4),
@@ -53,6 +56,10 @@ FOUND = [
 ]  # fmt: skip
 
 REFUSED = [
+    ({"a.c": '#include "n.h"\nint X = N;', "include/n.h": "#define N 5", "windows/n.h": "#define N 7"}, "is not a constant"),
+    ({"a.py": "N = 7\nfor N in range(3):\n    pass\nX = N\n"}, "is not a constant"),
+    ({"a.py": "N = 7\nfrom os import O_RDWR as N\nX = N\n"}, "N"),
+    ({"a.py": "N = 7\nfrom made import *\nX = N\n"}, "is not a constant"),
     ({"a.c": "#include <fcntl.h>\nint X = O_RDWR;", "win.h": "#define O_RDWR 1"}, "is not a constant"),
     ({"a.c": "#ifdef BIG\n#define N 8\n#else\n#define N 4\n#endif\nint X = N;"}, "whether `BIG` holds"),
     ({"a.c": '#include "config.h"\n#ifndef N\n#define N 4\n#endif\nint X = N;'}, "is not a constant"),
