@@ -76,7 +76,7 @@ def _named_within(
     known = [(leaf, name) for leaf, name in names if _holds_a_type(leaf, name)]
     if not known and (name := next(_types_in_comment(document, span), None)):
         return Entry(name, span, (*lead, *values_of(leaves)))
-    own = [(leaf, name) for leaf, name in names if leaf.is_value and (not leaf.doubt or isinstance(leaf.node, String))]
+    own = [(leaf, name) for leaf, name in names if leaf.role == "value" or isinstance(leaf.node, String)]
     is_a_size = number and number.column == KEY and any(_is_a_number(leaf.node) for leaf in leaves)
     if known or (own and not is_a_size) or any(isinstance(leaf.node, String) for leaf, _ in own):
         leaf, name = (known or own)[0]

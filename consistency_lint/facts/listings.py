@@ -278,7 +278,9 @@ def _of_enum(scope: Scope, enum: Enum) -> Listing:
         if member.row and document.language not in (RUST, SWIFT) and not member.problem:  # their brackets hold types
             ordinal = [Value(PLACE, len(entries))] if uses_ordinals(document) else []
             values = (*values_of(leaves_in(document, member.row)), *ordinal)
-        elif len(values) < 2 and (enum.counting == "iota" or not leaves or not isinstance(leaves[0].node, Literal)):
+        elif sum(each.role == "value" for each in leaves) < 2 and (
+            enum.counting == "iota" or not leaves or not isinstance(leaves[0].node, Literal)
+        ):
             values = (Value("0", member),)
         if member.name:
             entries.append(Entry(_declared_name(member), member.span, values, member.problem, member))

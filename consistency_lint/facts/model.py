@@ -25,7 +25,8 @@ class Member(NamedTuple):
     name: str  # as written; digits where a number is all that names it
     span: Span  # of the name, in the file
     cells: tuple[Cell, ...]
-    remark: str = ""  # the comment on its line
+    remark: str = ""  # the words of the comment on its line
+    problem: str = ""  # that all of its cells share
 
 
 class Group(NamedTuple):

@@ -105,11 +105,12 @@ def _check_copy(rule: FactRule, copy: Side, canon: Side, tally: Tally, report: R
         tally.add(copy.group, each.member, each.cell)
     if any(each.is_readable for each in compared):
         report.rules_run.add((rule.location, rule.id))
-    only_copy = [each for each in copy.group.members if each.name not in names and each.name not in left_out]
+    strangers = [each for each in copy.group.members if each.name not in names and each.name not in left_out]
+    only_copy = [each for each in strangers if not each.problem]
     taken = left_out | {*names.values()}
     only_canon = [each for each in canon.group.members if each.name not in taken]
 
-    findings = list(_unreadable(rule, copy, canon, compared))
+    findings = list(_unreadable(rule, copy, canon, compared, [each for each in strangers if each.problem]))
     wrong = _differing(canon, compared) + _unshared(canon, only_copy, only_canon if rule.is_complete else [])
     if wrong:
         finding = fact_finding(copy.file, copy.group, wrong, canon.group.label, policy.PINNED)
@@ -152,8 +153,12 @@ def _unshared(canon: Side, only_copy: Sequence[Member], only_canon: Sequence[Mem
     return surplus + dropped
 
 
-def _unreadable(rule: FactRule, copy: Side, canon: Side, compared: Sequence[Compared]) -> Iterator[Finding]:
+def _unreadable(
+    rule: FactRule, copy: Side, canon: Side, compared: Sequence[Compared], doubtful: Sequence[Member]
+) -> Iterator[Finding]:
+    """The `doubtful` members have no original, but may not be compiled at all."""
     ours = [(each.member, each.cell) for each in compared if each.cell.value is None]
+    ours += [(each, each.cells[0]) for each in doubtful]
     theirs = [(each.original, each.expected) for each in compared if each.expected.value is None]
     for side, cells in ((copy, ours), (canon, theirs)):
         if cells and side.file:

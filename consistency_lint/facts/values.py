@@ -116,12 +116,17 @@ def _member(top: Scope, entry: Entry) -> Member:
     document, item = top.document, entry.item
     if isinstance(item, Variable) and not entry.problem:
         entry = entry._replace(problem=_change_of(top.at(item.at), item, [entry]))
-    cells = tuple(cell for value in entry.values for cell in _cells(top, entry, value))
+    values = [each for each in entry.values if not (top.sources.is_strict and _is_an_argument(each))]
+    cells = tuple(cell for value in values for cell in _cells(top, entry, value))
     remark = " ".join(word.text for word in comment_after(document, entry.span))
     span = document.text.in_file(*entry.name.span)
     if entry.problem and not cells:
         cells = (Cell("0", None, span, "", entry.problem),)
-    return Member(entry.name.text, span, cells, remark)
+    return Member(entry.name.text, span, cells, remark, entry.problem)
+
+
+def _is_an_argument(value: Value) -> bool:
+    return isinstance(value.source, Leaf) and value.source.role == "argument"
 
 
 def _cells(top: Scope, entry: Entry, value: Value) -> list[Cell]:
@@ -130,7 +135,7 @@ def _cells(top: Scope, entry: Entry, value: Value) -> list[Cell]:
     if cell.value is not None or not isinstance(leaf, Leaf):
         return [cell]
     terms = [
-        _cell(top, entry, Value(value.column + operator, Leaf(node, doubt=leaf.doubt)))
+        _cell(top, entry, Value(value.column + operator, Leaf(node)))
         for operator, node in terms_of(top.document, leaf.node)
     ]
     terms = [each for each in terms if each.value is not None or entry.problem]
@@ -169,8 +174,6 @@ def _cell(top: Scope, entry: Entry, value: Value) -> Cell:
 
 def _number(top: Scope, entry: Entry, leaf: Leaf) -> int:
     document, span = top.document, leaf.node.span
-    if leaf.doubt and top.sources.is_strict:
-        raise Unreadable(leaf.doubt)
     if isinstance(leaf.node, String) and (document.language.is_script or document.text.value[span[1] - 1] != "'"):
         raise Unreadable("it is text, and not a number")
     scope, context = top.at(span[0]), None

@@ -27,17 +27,19 @@ _CONVERSIONS = frozenset("into into_iter iter copied cloned collect freeze value
 _FILLS = frozenset(("put", "insert", "set", "add", "emplace"))
 _SPREADS = frozenset(("*", "**", "...", "..", "#"))
 
+# A call with several arguments may or may not make a record of them. Of other calls, only the names count.
+Role = Literal["value", "argument", "callee", "operand"]
+
 
 class Leaf(NamedTuple):
     node: Node
     field: str = ""
     slots: tuple[Slot, ...] = ()  # each must hold it
-    role: Literal["value", "callee", "argument"] = "value"  # the others are only the names in a call
-    doubt: str = ""  # why it may not be stored as it is
+    role: Role = "value"
 
     @property
     def is_value(self) -> bool:
-        return self.role == "value"
+        return self.role in ("value", "argument")
 
 
 def leaves_in(
@@ -78,13 +80,11 @@ def _leaves(document: Document, tokens: Tokens, whole: Leaf, depth: int, *, is_r
             else whole.slots
         )
         yield from _among(document, elements, whole._replace(slots=slots), depth + 1) if call.name != "Err" else ()
-    elif len(elements) > 1:
-        doubt = f"it is an argument of `{call.name}()`"
-        yield from _among(document, elements, whole._replace(slots=(), doubt=doubt), depth + 1)
     else:
         yield whole._replace(node=node)
-        inner = _among(document, elements, whole, depth + 1)
-        yield from (each._replace(role="argument") if each.is_value else each for each in inner)
+        role: Role = "argument" if len(elements) > 1 else "operand"
+        inner = _among(document, elements, whole._replace(field="", slots=()), depth + 1)
+        yield from (each._replace(role=role) if each.is_value else each for each in inner)
 
 
 def _bare(node: Node) -> Node:
