@@ -41,7 +41,7 @@ def changes_of(scope: Scope, variable: Variable, depth: int = 0) -> Iterator[Spa
         return
     if document.language is PYTHON and scope.sources.is_strict:
         yield from (each.span for each in scope.at(variable.at).block.glob_imports if each.at > variable.at)
-    for at in mentions(document, variable.name):
+    for at in mentions(document, variable.name, *_reach(scope, variable)):
         here = scope.at(at)
         items = here.block.items_at(at)
         if document.language is PYTHON and _is_bound_again(here, items, variable, at):
@@ -63,6 +63,13 @@ def _is_bound_again(scope: Scope, items: list[Item], variable: Variable, at: int
     )
     is_bound = texts[-1:] == ["as"] or ("for" in texts[:2] and "in" not in texts)
     return (is_imported or is_bound) and scope.block.names == scope.at(variable.at).block.names
+
+
+def _reach(scope: Scope, variable: Variable) -> Span:
+    """Nothing outside a function can name what it declares."""
+    functions = (each for each in scope.at(variable.at).block.outwards() if isinstance(each.owner, Function))
+    own = next((each for each in functions if each.document is scope.document), None)
+    return own.span if own and variable.is_declared else (0, len(scope.document.code))
 
 
 def _cannot_change(document: Document, variable: Variable) -> bool:

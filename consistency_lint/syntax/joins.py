@@ -152,11 +152,15 @@ def _constant(scope: Scope, name: str) -> String | int | None:
     if not found or not isinstance(variable := found.item, Variable) or not variable.value:
         return None
     if '"' in document.code[slice(*variable.value)]:
-        is_fixed = not variable.problem and not change_of(found.scope, variable)
-        return _whole_string(document, variable.value) if is_fixed else None
+        return scope.build.remembered("string", (scope.part, variable), lambda: _fixed_string(found.scope, variable))
     value = value_of(found).value
     is_whole = document.language.arithmetic.typing is Typing.DOUBLE and float(value).is_integer()
     return int(value) if is_whole or isinstance(value, int) else None
+
+
+def _fixed_string(scope: Scope, variable: Variable) -> String | None:
+    string = _whole_string(scope.document, variable.value) if variable.value and not variable.problem else None
+    return string if string and not change_of(scope, variable) else None
 
 
 def _spelled(scope: Scope, body: Span | None) -> String | int | None:

@@ -1,7 +1,8 @@
 """The PTX in a host language's strings: which strings make one text."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import cache
 from itertools import pairwise
 
 from consistency_lint.kernels.ptx.constants import Constants
@@ -29,6 +30,7 @@ class Embedded:
         self._document, self._values = document, values
         self._templates, self._constants = Templates(document), Constants(document)
         self._pieces = Pieces(document)
+        self._starting = cache(self._operands_that_start)
         self._used: set[Span] = set()  # the strings that some text already holds
         self._borrowed: set[Span] = set()  # the constants that a whole module holds
 
@@ -61,15 +63,23 @@ class Embedded:
         whole = [span for span in spans if _holds_a_module(document.text.value[slice(*span)])]
         return [_part_of(string, span) for span in whole] or [string]
 
-    def _joined_uses(self, string: String) -> Iterator[Operand]:
+    def _joined_uses(self, string: String) -> list[Operand]:
         """Where a constant that is the start of a module is joined to the rest."""
-        document = self._document
-        named = None if _holds_a_module(string.text.value) else name_of(document, string)
-        for at in mentions(document, named.name) if named else ():
-            operand = operand_at(document, at) if named and at != named.at else None
+        named = None if _holds_a_module(string.text.value) else name_of(self._document, string)
+        if not named:
+            return []
+        return [each for each in self._starting(named.name).get(string.span, ()) if each.span[0] != named.at]
+
+    def _operands_that_start(self, name: str) -> dict[Span, list[Operand]]:
+        """Each use of a name that something is joined to, by the span of the string that it means."""
+        document, found = self._document, dict[Span, list[Operand]]()
+        for at in mentions(document, name):
+            operand = operand_at(document, at)
             if operand and any(terms_after(document, operand)):
                 constant = self._constants.value(operand.name, at)
-                yield from [operand] if isinstance(constant, String) and constant.span == string.span else ()
+                if isinstance(constant, String):
+                    found.setdefault(constant.span, []).append(operand)
+        return found
 
     def _module(self, first: Term) -> Module:
         filler = Filler(self._document, self._templates, self._constants, self._values)
