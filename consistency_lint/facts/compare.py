@@ -85,5 +85,5 @@ def _compared(member: Member, column: str, originals: Sequence[Member], their_co
 
 
 def _cell(member: Member, column: str) -> Cell:
-    absent = Cell(column, None, member.span, "", "it has no number where the other members have one")
+    absent = Cell(column, None, member.span, "", member.problem or "it has no number where the other members have one")
     return next((cell for cell in member.cells if cell.column == column), absent)

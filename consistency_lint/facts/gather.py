@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from consistency_lint.facts.entries import Entry, Listing
 from consistency_lint.facts.judge import judge
 from consistency_lint.facts.known import TYPE_WITH_ID, WORDS
-from consistency_lint.facts.listings import Finder
+from consistency_lint.facts.listings import Finder, Search
 from consistency_lint.facts.model import Group
 from consistency_lint.facts.names import pattern_of, typed
 from consistency_lint.facts.values import evaluated
@@ -17,6 +17,7 @@ from consistency_lint.syntax.sources import Sources
 
 FEWEST_MEMBERS = 3
 _MOST_MEMBERS = 300  # a longer list is of something else, such as measurements
+_REACH = 1500  # characters from a sign to the other statements of its group
 _MOST_REPEATS = 3  # rows for each name; with more, the name is not what they are keyed by
 _LONGEST_ROW = 12  # numbers; more may be a size for each type id
 _WORDS_OF_A_NAME = 2  # a longer string is a message
@@ -28,9 +29,8 @@ def groups_at(document: Document, signs: Sequence[int]) -> Iterator[Group]:
     """Those that are a known fact. No other file is read, so the constants that most take from a header are assumed."""
     top = scope_at(document, len(document.code), Sources(assumed=WORDS.constants))
     taken: set[int] = set()  # where the names stand that an inner group has
-    for listing in _listings(
-        Finder(top, [(sign, sign + 1) for sign in signs], typed, range(FEWEST_MEMBERS, _MOST_MEMBERS)), document
-    ):
+    search = Search([(sign, sign + 1) for sign in signs], typed, range(FEWEST_MEMBERS, _MOST_MEMBERS), _REACH)
+    for listing in _listings(Finder(top, search), document):
         for family in _families(listing, [each for each in listing.entries if each.name.start not in taken]):
             if judge(group := evaluated(top, family)):
                 taken.update(each.name.start for each in family.entries)

@@ -1,6 +1,6 @@
 """Finds the enums, arms, lists, constants and runs of statements at some places in a document."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -25,7 +25,7 @@ from consistency_lint.syntax.enums import uses_ordinals
 from consistency_lint.syntax.evaluator import numbered
 from consistency_lint.syntax.expressions import Literal, parse
 from consistency_lint.syntax.flow import slots_of
-from consistency_lint.syntax.items import Enum, Enumerator, Function, Item, Macro, Named, Statement, Variable
+from consistency_lint.syntax.items import Enum, Enumerator, Function, Item, Macro, Named, Statement, Type, Variable
 from consistency_lint.syntax.languages import RUST, SWIFT
 from consistency_lint.syntax.lists import Element, elements_in, key_name
 from consistency_lint.syntax.outline import Block
@@ -37,10 +37,15 @@ from consistency_lint.syntax.text import Span
 from consistency_lint.syntax.tokens import Token, Tokens, span_of, text_at, tokens_in, words_in
 from consistency_lint.syntax.type_names import type_named
 
-_STATEMENTS_AROUND = 1500  # characters on each side of a place, in which a run of statements is looked for
 _LONGEST_HEAD = 300  # characters of a statement, in which the name of a constant stands
-_ANY_LENGTH = range(1, limits.TABLE_ENTRIES)
 _LONGEST_ROW = 1500  # characters; a longer value is a program, or a list of its own
+
+
+class Search(NamedTuple):
+    places: Sequence[Span]
+    is_name: Callable[[str], object] = bool  # constants of other names are not read
+    lengths: range = range(1, limits.TABLE_ENTRIES)  # nor are lists of other lengths
+    reach: int = 0  # characters on each side of a place, in which a run of statements may go on
 
 
 class _Owner(NamedTuple):
@@ -55,12 +60,9 @@ class _Owner(NamedTuple):
 class Finder:
     """Inner listings come before those that hold them."""
 
-    def __init__(
-        self, top: Scope, places: Sequence[Span], is_name: Callable[[str], object] = bool, lengths: range = _ANY_LENGTH
-    ) -> None:
-        """Constants whose name is not `is_name`, and lists of other `lengths`, are not read."""
-        self._top, self._document, self._is_name, self._lengths = top, top.document, is_name, lengths
-        self._places = outermost([*places])
+    def __init__(self, top: Scope, search: Search) -> None:
+        self._top, self._document, self._search = top, top.document, search
+        self._places = outermost([*search.places])
 
     def listings(self) -> Iterator[Listing]:
         return self._in_block(self._top.block)
@@ -83,7 +85,12 @@ class Finder:
             yield from self._of_statements(block)
 
     def _cuts_in(self, block: Block, reach: int) -> list[Cut]:
-        return [cut for cut in block.cuts if self._is_wanted(cut.start - reach, cut.end + reach)]
+        cuts, found = block.cuts, dict[Cut, None]()
+        first = max(0, bisect_left(self._places, block.span[:1]) - 1)
+        for start, end in self._places[first : bisect_left(self._places, (block.span[1],))]:
+            low = bisect_right(cuts, start - reach, key=lambda each: each.end)
+            found |= dict.fromkeys(cuts[low : bisect_left(cuts, end + reach, key=lambda each: each.start)])
+        return [*found]
 
     def _in_item(self, block: Block, item: Item) -> Iterator[Listing]:
         document = self._document
@@ -126,7 +133,7 @@ class Finder:
             yield from self._in_tokens(block, element.tokens, own, depth)
         if len(elements) == 1:
             yield from self._of_calls(block, [elements[0].tokens])
-        elif len(elements) in self._lengths and is_list and any(map(_is_short, wanted)):
+        elif len(elements) in self._search.lengths and is_list and any(map(_is_short, wanted)):
             yield self._of_list(inside, elements, owner)
 
     def _of_arms(self, arms: Arms) -> Listing:
@@ -162,6 +169,8 @@ class Finder:
             span, key, value, place = pair
             is_short, slots = _is_short(span), (Slot(kind, (pair.step(document),)),)
             leaves = leaves_in(document, value, slots, is_row=not key) if is_short else []
+            if not key and span == elements[-1].span and is_short and all(_is_blank(document, each) for each in leaves):
+                break  # it marks the end
             if entry := keyed(document, key, span, leaves) if key else row(document, span, leaves, place):
                 entries.append(entry)
             elif key or not is_short or not all(_is_blank(document, leaf) for leaf in leaves):
@@ -171,9 +180,9 @@ class Finder:
     def _of_constants(self, block: Block) -> Iterator[Listing]:
         document, entries, owner = self._document, [], block.owner
         members = {each.at for each in owner.members} if isinstance(owner, Enum) else ()
-        for cut in self._cuts_in(block, _STATEMENTS_AROUND):
+        for cut in self._cuts_in(block, self._search.reach):
             head = cut.start, min(cut.end, cut.start + _LONGEST_HEAD)
-            if not any(map(self._is_name, words_in(document, *head))) and '"' not in document.code[slice(*head)]:
+            if not any(map(self._search.is_name, words_in(document, *head))) and '"' not in document.code[slice(*head)]:
                 continue
             for item in block.items_at(cut.start):
                 if (value := self._value_of(item)) and item.at not in members:
@@ -194,10 +203,10 @@ class Finder:
         value = (
             item.body if isinstance(item, Macro) and is_macro else item.value if isinstance(item, Variable) else None
         )
-        return value if value and value[0] < value[1] and _is_short(value) and self._is_name(item.name) else None
+        return value if value and value[0] < value[1] and _is_short(value) and self._search.is_name(item.name) else None
 
     def _of_statements(self, block: Block) -> Iterator[Listing]:
-        cuts = (cut for cut in self._cuts_in(block, _STATEMENTS_AROUND) if not cut.body)
+        cuts = (cut for cut in self._cuts_in(block, self._search.reach) if not cut.body)
         statements = [tokens_in(self._document, cut.start, cut.end) for cut in cuts]
         yield from self._of_fills(block, statements)
         yield from self._of_calls(block, [each for each in statements if not fill_in(self._document, each)])
@@ -210,7 +219,7 @@ class Finder:
             if fill := fill_in(document, tokens):
                 if fill.name not in variables:
                     variables[fill.name] = _variable(self._top.at(tokens[0].start), fill.name)
-                slot = Slot(variables[fill.name].type, ("[]", *filter(None, [fill.field])))
+                slot = Slot(_type_of(document, variables[fill.name]), ("[]", *filter(None, [fill.field])))
                 entry = keyed(document, fill.key, span_of(tokens), leaves_in(document, fill.value, (slot,), fill.field))
                 maps.setdefault(fill.name, []).extend([entry] if entry else [])
         is_conditional = isinstance(block.owner, Statement) and text_at(block.owner.tokens, 0) not in ("static", "init")
@@ -270,14 +279,20 @@ def _variable(scope: Scope, name: str) -> Variable:
     return Variable(name=name, at=scope.offset, span=(0, 0))
 
 
+def _type_of(document: Document, variable: Variable) -> Type | None:
+    """As it is declared, or as `new Uint8Array(8)` makes it."""
+    return variable.type or (list_in(document, variable.value)[1] if variable.value else None)
+
+
 def _of_enum(scope: Scope, enum: Enum) -> Listing:
     document, entries, doubt = scope.document, list[Entry](), ""
+    floats = (Slot(Named("float")),) if "float" in document.code[slice(*enum.body)] else ()  # no other narrows unasked
     for member in _members(scope, enum):
         leaves = leaves_in(document, member.value, (Slot(enum.type),)) if member.value else []
         values = values_of(leaves)
         if member.row and document.language not in (RUST, SWIFT) and not member.problem:  # their brackets hold types
             ordinal = [Value(PLACE, len(entries))] if uses_ordinals(document) else []
-            values = (*values_of(leaves_in(document, member.row)), *ordinal)
+            values = (*values_of(leaves_in(document, member.row, floats)), *ordinal)
         elif sum(each.role == "value" for each in leaves) < 2 and (
             enum.counting == "iota" or not leaves or not isinstance(leaves[0].node, Literal)
         ):

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 
 from consistency_lint.errors import Missing, Unreadable
 from consistency_lint.facts.entries import Entry, Listing
-from consistency_lint.facts.listings import Finder
+from consistency_lint.facts.listings import Finder, Search
 from consistency_lint.facts.model import PLACE, Group
 from consistency_lint.facts.values import evaluated
 from consistency_lint.references import Selector
@@ -83,7 +83,7 @@ def _named(top: Scope, selector: Selector) -> list[Listing]:
     places = [*(each.span for each in items), *_values_of_keys(document, name)]
     found = [
         each._replace(symbol=name)
-        for each in Finder(top, places).listings()
+        for each in Finder(top, Search(places)).listings()
         if each.entries and (each.symbol == name or (each.item and each.item in enums))
         if _is_in(document, each.entries[0], selector)
     ]
@@ -117,7 +117,8 @@ def _matching(top: Scope, selector: Selector) -> list[Listing]:
     literal = max(pattern.split("*"), key=len)
     entries: dict[object, Entry] = {}
     doubt = ""
-    for listing in Finder(top, [*_places_of(document, literal)] if literal else [top.block.span]).listings():
+    places = [*_places_of(document, literal)] if literal else [top.block.span]
+    for listing in Finder(top, Search(places, lambda name: fnmatchcase(name, pattern))).listings():
         named = (each for each in listing.entries if fnmatchcase(each.name.text, pattern))
         for entry in (each for each in named if _is_a_constant(document, each) and _is_in(document, each, selector)):
             entries[entry.name], doubt = entry, doubt or listing.doubt

@@ -72,7 +72,8 @@ def arms_in_braces(document: Document, tokens: Tokens, at: int) -> Arms | None:
     body = tokens_in(document, *tokens[at].inside)
     arms = [*_cases(document, body)] or _in_order(document, _arrows(document, body, tokens[at].inside))
     start = min(head[keyword].start, subject[0].start)
-    return _arms(start, span_of(subject), arms, tokens[at].end) if arms else None
+    bare = subject[0].inside if texts_of(subject) == ["("] else span_of(subject)
+    return _arms(start, bare, arms, tokens[at].end) if arms else None
 
 
 def arms_among(document: Document, cuts: Sequence[Cut]) -> Iterator[Arms]:

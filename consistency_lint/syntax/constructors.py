@@ -21,7 +21,8 @@ _WRAPPERS = frozenset(("Some", "Ok", "some", "make_optional"))
 # Each makes a record, a list or a map of its arguments, or hands on its only one.
 _CONSTRUCTORS = frozenset(
     "make_pair make_tuple pair tuple list dict array entry of ofEntries from new freeze frozendict fromEntries asList"
-    " unmodifiableMap listOf arrayOf mapOf hashMapOf mutableMapOf linkedMapOf to_array init initComptime".split()
+    " unmodifiableMap listOf arrayOf mapOf hashMapOf mutableMapOf linkedMapOf to_array init initComptime"
+    " Map OrderedDict MappingProxyType HashMap EnumMap Dictionary".split()
 )
 _CONVERSIONS = frozenset("into into_iter iter copied cloned collect freeze value rawValue id code ordinal".split())
 _FILLS = frozenset(("put", "insert", "set", "add", "emplace"))
@@ -110,9 +111,11 @@ def _is_a_record(document: Document, call: List, elements: Sequence[Element]) ->
     if len(elements) == 1 and texts_of(elements[0].tokens) == [STRING]:
         return True
     declared = [item for item, _ in outline(document).declared(call.name)]
-    if any(isinstance(each, Function) for each in declared) and not any(isinstance(each, Record) for each in declared):
+    is_a_class = any(isinstance(each, Record) for each in declared)
+    if not is_a_class and any(isinstance(each, Function) for each in declared):
         return False
-    is_capitalised = call.name[0].isupper() and not call.name.isupper() and document.language not in (GO, CSHARP)
+    capitals_mean_a_class = document.language not in (GO, CSHARP) and not document.language.preprocessor
+    is_capitalised = is_a_class or (capitals_mean_a_class and call.name[0].isupper() and not call.name.isupper())
     has_keys = bool(elements) and all(each.mark for each in elements)
     return is_capitalised or has_keys or (call.name in _CONSTRUCTORS and len(elements) > 1)
 
@@ -160,14 +163,14 @@ def list_in(document: Document, span: Span) -> tuple[List | None, Type | None]:
         owner = next((each for each in node.parts if type_named(each, document.language)), "")
         kind = Array(Named(owner), None) if owner else kind
         elements = [*elements_in(document, *node.brackets.inside)]
-        if node.brackets.text == "(" and not (
-            owner or node.name in _CONSTRUCTORS or _is_a_record(document, node, elements)
-        ):
+        is_a_call = node.brackets.text == "(" and bool(node.name)
+        is_known = not is_a_call or bool(owner) or node.name in _CONSTRUCTORS
+        if len(elements) != 1 or elements[0].mark or (not is_a_call and elements[0].tokens[0].text != "{"):
+            return (node, kind) if is_known or _is_a_record(document, node, elements) else (None, None)
+        if not is_known:
             break
-        if len(elements) != 1 or elements[0].mark or (node.brackets.text != "(" and elements[0].tokens[0].text != "{"):
-            return node, kind
         tokens = [*elements[0].tokens]
-    return None, None
+    return None, kind
 
 
 class Pair(NamedTuple):

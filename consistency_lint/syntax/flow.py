@@ -1,5 +1,6 @@
 """What the code around some arms does with their subject and their results. Each `scope` is where the arms start."""
 
+from collections.abc import Iterator
 from itertools import pairwise
 
 from consistency_lint.errors import Unreadable
@@ -18,16 +19,16 @@ from consistency_lint.syntax.slots import Slot
 from consistency_lint.syntax.statements import statements_in
 from consistency_lint.syntax.symbols import VALUES, find
 from consistency_lint.syntax.text import Span
-from consistency_lint.syntax.tokens import mentions, words_in
+from consistency_lint.syntax.tokens import mentions, texts_of, tokens_in, words_in
 
 # What may stand before and after arms in their statement, if their value is to be taken as it is.
 _BEFORE = lazy(r"(?:final|return|(?P<target>[\w :(),<>]+?):?=>?)?\s*+(?:(?:Ok|Some)\(\s*+)*+")
 _AFTER = lazy(r"[\s);]*+(?:end\b)?")
-_HANDS_BACK = lazy(r"(?![^;]*?\b(?!make_(?:pair|tuple)|return)[a-z]\w*+\()[\w\s,.:=(){}\[\]]*+")  # alone or in a record
+# Values alone or in a record, with no operator and no call.
+_HANDS_BACK = lazy(r"(?![^;]*?\b(?!make_(?:pair|tuple)|return|Ok|Some)\w++\()[\w\s,.:=(){}\[\]]*+")
 _CHECKS_THE_INPUT = lazy(
     r"if[\s(]*+(?P<subject>[\w.]++) (?:(?P<sign>< 0)|===? (?:NULL|nullptr|null|nil))\s*+(?:[):{]|then)"
 )
-_IS_HANDED_ON = lazy(r"(?:= |.=|, |s\()\w++[;,)\r\n]")  # to a field, or to `this(..)`
 _ELSE = lazy(r"\s*+el(?:se|if|sif|seif)\b")
 _CASTS = ("static_cast", "int", "@intFromEnum", "@enumFromInt")
 
@@ -70,7 +71,8 @@ def slots_of(scope: Scope, result: Result) -> tuple[Slot, ...]:
     parameters = [each for each in holder.parameters if each.name == name] if holder else []
     declared = [item for block in scope.block.outwards() for item, _ in block.declared(name)] + parameters
     own = [Slot(each.type, tuple(fields)) for each in declared if isinstance(each, Variable) and each.type]
-    return (*own[:1], *(() if fields or parameters else returned))
+    is_returned = not fields and scope.document.code.find(f"return {name}", *scope.block.span) >= 0
+    return (*own[:1], *(returned if is_returned else ()))
 
 
 def change_by_constructor(scope: Scope) -> str:
@@ -81,11 +83,21 @@ def change_by_constructor(scope: Scope) -> str:
         for name in [each.name for each in inner.parameters if each.name != "self"] if inner else ():
             assert inner
             uses = [*mentions(document, name, *inner.span)]
-            is_kept = any(_IS_HANDED_ON.match(document.code, at - 2, at + len(name) + 1) for at in uses)
+            is_kept = name in _stored_in(document, inner.span)
             is_changed = any(is_written(document, name, at) and document.code[at - 1] != "." for at in uses)
             if is_changed or (uses and not is_kept):
                 return f"its constructor computes with `{name}`"
     return ""
+
+
+def _stored_in(document: Document, body: Span) -> Iterator[str]:
+    """What a constructor assigns to a field, or hands to another constructor."""
+    for cut in statements_in(document, *body):
+        tokens = tokens_in(document, cut.start, cut.end)
+        if texts_of(tokens) == ["this", "("]:
+            yield from (document.quote(*each) for each in arguments_in(document, tokens[1].inside))
+        elif texts_of(tokens[-2:-1]) == ["="]:
+            yield tokens[-1].text
 
 
 def _gaps(scope: Scope, arms: Arms) -> list[Span]:

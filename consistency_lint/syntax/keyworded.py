@@ -249,7 +249,7 @@ def _container(head: Head, keyword: str, tokens: Tokens, body: Span | None) -> l
     parts = [*split(listed[: find(listed, ("{", "where"))], ",", ":", "extends", "implements", "<")]
     bases = tuple(words[-1].text for part in parts if (words := [each for each in part if each.is_word]))
     if language is PYTHON and (countings := [_PYTHON_ENUMS[base] for base in bases if base in _PYTHON_ENUMS]):
-        return [_enum_of_python(Enum(**head.of(name), body=body, counting=countings[0]), document)]
+        return [_enum_of_python(Enum(**head.of(name), body=body, counting=countings[0]), document, bases)]
     if keyword != "enum":
         return [Record(**head.of(name), keyword=keyword, body=body, bases=bases, is_tuple=is_tuple)]
     is_typed = language in (SWIFT, PHP) and bool(bases) and "int" in bases[0].lower()
@@ -265,8 +265,8 @@ def _representation(head: Head) -> Type | None:
     return type_of(head.document, words[:1]) if words else None
 
 
-def _enum_of_python(enum: Enum, document: Document) -> Enum:
-    members, own_way = [], _own_way_to_count(enum, document)
+def _enum_of_python(enum: Enum, document: Document, bases: tuple[str, ...]) -> Enum:
+    members, own_way = [], _own_way_to_count(enum, document, bases)
     for cut in statements_in(document, *enum.body):
         tokens = tokens_in(document, cut.start, cut.body or cut.end)
         head, items = Head(document, (cut.start, cut.end)), declared_by(document, tokens) if tokens else []
@@ -281,15 +281,16 @@ def _enum_of_python(enum: Enum, document: Document) -> Enum:
     return enum
 
 
-def _own_way_to_count(enum: Enum, document: Document) -> str:
-    """Why a Python enum's members may not have the values that its base would give them."""
-    renamed = (base for base in _PYTHON_ENUMS if f" as {base}" in document.code)
-    method = next(
-        (each for each in ("_generate_next_value_", "__new__") if each in document.code[slice(*enum.body)]), ""
-    )
-    return (
-        f"its class defines `{method}`" if method else next((f"`{each}` names another class" for each in renamed), "")
-    )
+def _own_way_to_count(enum: Enum, document: Document, bases: tuple[str, ...]) -> str:
+    """Why a Python enum's members may not have the values that the standard library would give them."""
+    body = document.code[slice(*enum.body)]
+    for method in ("_generate_next_value_", "__new__"):
+        if method in body:
+            return f"its class defines `{method}`"
+    for base in bases if "auto(" in body else ():
+        if f" as {base}" in document.code or base not in (*_PYTHON_ENUMS, "int"):
+            return f"`{base}` may count in its own way"
+    return ""
 
 
 def _constants_of_go(head: Head, body: Span) -> Enum:

@@ -14,7 +14,8 @@ from consistency_lint.syntax.types import number_type, resolved
 Step = str | int  # a field or key, or a place
 
 _WRAPPERS = ("option", "optional", "expected", "result", "final", "readonly")
-_HOLD_NO_NUMBER = ("void", "bool", "auto", "id")
+_HOLD_NO_NUMBER = ("void", "auto", "id")
+_TRUTH = NumberType("u", 1)
 
 
 class Slot(NamedTuple):
@@ -60,6 +61,8 @@ def _number_in(scope: Scope, kind: Type | None, steps: list[Step]) -> NumberType
                 return NumberType(whole.kind, length_of(scope, field.bits))
         else:
             break
+    if kind in (Named("bool"), Named("_Bool")) and scope.document.language.is_c:
+        return _TRUTH
     may_be_a_number = isinstance(kind, Named) and kind.name not in _HOLD_NO_NUMBER and scope.document.language.is_c
     if may_be_a_number and (not steps or scope.part.unit.lacks_a_header((*scope.part.position, scope.offset))):
         assert isinstance(kind, Named)
@@ -74,7 +77,7 @@ def _argument(scope: Scope, kind: Named, steps: list[Step]) -> Type | None:
     if "map" in name or "dict" in name or name == "record":
         if isinstance(step, int):
             return Named("pair", kind.arguments)
-        step = len(kind.arguments) - 1
+        step = 1
     elif name not in ("pair", "tuple"):
         step = 0
     is_there = isinstance(step, int) and step < len(kind.arguments)
