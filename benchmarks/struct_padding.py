@@ -9,10 +9,10 @@ with one of another name. The padding goes before a field, chosen at random, and
 import random
 import sys
 from collections import Counter
-from contextlib import chdir
+from contextlib import chdir, suppress
 from functools import cache, partial
 
-from consistency_lint.checks.survey import Survey
+from consistency_lint.errors import Unreadable
 from consistency_lint.findings import Report
 from consistency_lint.project import open_project
 from consistency_lint.structs.blocks import format_named
@@ -28,6 +28,7 @@ from consistency_lint.structs.pairing import Hosts
 from consistency_lint.structs.read import sightings_in
 from consistency_lint.syntax.languages import GLSL, WGSL
 from consistency_lint.syntax.sources import Sources
+from consistency_lint.syntax.statements import in_test
 from consistency_lint.system.inputs import Inputs
 from consistency_lint.workspace import Workspace
 
@@ -59,9 +60,16 @@ def places_before(struct):
     return {each.name: document.text.in_file(each.span[0], each.span[0])[0] for each in firsts}
 
 
+def sightings_of(project):
+    for name in Workspace(project).members[0].sources:
+        with suppress(Unreadable):
+            document = project.files.open(name)
+            yield from (each for each in sightings_in(document) if not in_test(document, each.identity.offset))
+
+
 def run(rng):
     project = open_project(["."], Inputs())
-    sightings, tally = Survey(Workspace(project)).structs, Counter()
+    sightings, tally = [*sightings_of(project)], Counter()
     found = list(subjects(sightings, Sources(project.files, names=project.files.listed)))
     for struct, keys, kind in rng.sample(found, min(len(found), MOST_PLANTS)):
         layout, places = next(layouts_of(struct, Packing("std430" * (struct.language is GLSL)))), places_before(struct)

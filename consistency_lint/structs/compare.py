@@ -203,8 +203,9 @@ class _Pair:
             return False
         is_spelled_out = shorter.end + sum(field.shape.size for field in after) >= longer.end  # as padding or fields
         reads_low_byte = reads_less and b.kind == "bool"
+        has_spare_bytes = reads_less and a.stride == b.stride == 1 and not after and not self._terms.every_field
         is_vector = our_lane.size == their_lane.size and longer.shape.size <= WIDEST_VECTOR * our_lane.size
-        return is_spelled_out or reads_low_byte or (is_vector and (reads_less or a.length == 3))
+        return is_spelled_out or reads_low_byte or has_spare_bytes or (is_vector and (reads_less or a.length == 3))
 
 
 def _are_one_series(a: Shape, b: Shape) -> bool:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import takewhile
 from typing import Literal, NamedTuple
 
@@ -10,7 +10,7 @@ from consistency_lint.structs.buffers import Buffers, Held
 from consistency_lint.structs.fields import has_vertex_attributes, keys_in
 from consistency_lint.structs.model import HOSTS, Sighting, Struct, Use
 from consistency_lint.structs.names import is_common, stem_of, words_of
-from consistency_lint.syntax.languages import CUDA, GLSL, METAL, OPENCL, RUST, WGSL, ZIG, C
+from consistency_lint.syntax.languages import CUDA, GLSL, METAL, OPENCL, RUST, WGSL, ZIG, C, Language
 
 # Shares are of the fields of the longer struct, without padding.
 FEWEST_SHARED = 2  # fields, under one name
@@ -68,7 +68,7 @@ class Hosts:
     def __init__(
         self, sightings: Sequence[Sighting], read: Callable[[Sighting], Struct | None], buffers: Buffers
     ) -> None:
-        self._read, self._buffers = read, buffers
+        self._read, self._buffers, self._keys_in = read, buffers, cache(keys_in)
         self._by_key: dict[str, list[Sighting]] = {}
         self._by_stem: dict[str, list[Sighting]] = {}
         for host in sightings:
@@ -84,12 +84,11 @@ class Hosts:
         kernel = self._read(sighting) if any(_is_promising(host, sighting) for host in sighted) else None
         if not kernel or (kernel.language is METAL and has_vertex_attributes(kernel)):
             return []  # a descriptor places those, and no offset
-        found = [evidence for host in filter(None, map(self._read, sighted)) if (evidence := _evidence(host, kernel))]
-        if not any(why_mirrored(each._replace(uses=(Use(),))) for each in found):
-            return []  # whatever holds it, which costs more to find out
         held = self._buffers.holding(kernel)
-        found = [each._replace(uses=held.uses) for each in found if _can_meet(each.host, kernel, held)]
-        return sorted(found, key=lambda each: each.rank, reverse=True)
+        hosts = filter(None, (self._read(host) for host in sighted if _can_meet(host.language, kernel, held)))
+        found = (_evidence(host, self._keys_in(host), kernel, self._keys_in(kernel)) for host in hosts)
+        evidence = [each._replace(uses=held.uses) for each in found if each]
+        return sorted(evidence, key=lambda each: each.rank, reverse=True) if any(map(why_mirrored, evidence)) else []
 
     def _sighted(self, kernel: Sighting) -> list[Sighting]:
         """A C header's struct may be a kernel's, since kernels include those; its host is then in Rust or Zig."""
@@ -122,8 +121,8 @@ def _is_promising(host: Sighting, kernel: Sighting) -> bool:
     return "same" in namings or shared >= (FEWEST_SHARED_ALIKE if is_related else FEWEST_SHARED_UNRELATED)
 
 
-def _evidence(host: Struct, struct: Struct) -> Evidence | None:
-    ours, theirs = keys_in(host), keys_in(struct)
+def _evidence(host: Struct, ours: Sequence[str], struct: Struct, theirs: Sequence[str]) -> Evidence | None:
+    """Each struct comes with its keys."""
     longest, shared = max(len(ours), len(theirs)), len({*ours} & {*theirs})
     if shared < FEWEST_SHARED or shared < LEAST_SHARE * longest:
         return None
@@ -141,13 +140,13 @@ def _is_for_another_back_end(host: Struct, struct: Struct) -> bool:
     return bool(named) and not any(struct.language in languages for languages in named)
 
 
-def _can_meet(host: Struct, struct: Struct, held: Held) -> bool:
+def _can_meet(host: Language, struct: Struct, held: Held) -> bool:
     if held.uses:
         return True
     if struct.language is C or has_vertex_attributes(struct):
         return False
     # CUDA's kernels are often made by macros, which hide what they take. `repr(C)` says that bytes are shared.
-    return not held.is_private or (host.language is not C and struct.language is CUDA)
+    return not held.is_private or (host is not C and struct.language is CUDA)
 
 
 @lru_cache(maxsize=4096)

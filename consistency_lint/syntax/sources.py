@@ -40,6 +40,7 @@ class Sources:
         self.assumed = assumed or {}  # the values of names that nothing defines; None for a macro that is unset
         self.size_of = size_of  # of a struct, given a scope and a type
         self._documents: dict[tuple[str, Language], Document | None] = {}
+        self._headers: dict[tuple[Document, str, bool], Document | None] = {}
         self._units: dict[Document, Unit] = {}
         # What builds share; see builds.py.
         self.certain: dict[Hashable, Any] = {}
@@ -99,6 +100,12 @@ class Sources:
 
     def header(self, document: Document, include: Include) -> Document | None:
         """Beside the file, or in a usual folder above it, or the project's only file of that name."""
+        key = document, include.name, include.is_quoted
+        if key not in self._headers:
+            self._headers[key] = self._find_header(document, include)
+        return self._headers[key]
+
+    def _find_header(self, document: Document, include: Include) -> Document | None:
         if not include.name or not self.files:
             return None
         named = self._by_last_part.get(include.name.rpartition("/")[2], ())

@@ -132,6 +132,7 @@ AGREEING = {
     "names that differ only in case": {"a.rs": rust("n: u32, m: u32, depth: u32, k: u32"), "a.cu": cuda("int n, m, K, k;")},
     "comments among attributes": {"a.rs": "/// #[doc] a; b }\n#[repr(C)] // one; two\n/// More.\n#[derive(Clone)]\npub struct Frame { a: u32, // b: u8,\n b: u32 }\n// #[repr(C)]\n// struct Frame { b: u32, a: u32 }", "a.wgsl": wgsl("a: u32, b: u32")},
     "a shader that reads only the first fields": {"a.rs": rust(numbered(4)), "a.wgsl": wgsl(numbered(3))},
+    "spare bytes at the host's end": {"a.rs": rust("n: u32, text: [u8; 64]"), "a.cu": cuda("int n; char text[44];")},
     "an array of run-time length": {"a.rs": rust("n: u32, items: [u32; 64]"), "a.wgsl": wgsl("n: atomic<u32>, items: array<u32>")},
     "a pointer to one struct": {"a.rs": rust("at: [f32; 4], mass: f32"), "a.metal": "struct Frame { float4 at; float mass; };\nkernel void k(device Frame *one) { one[0].mass = one->at.x; }"},
     "a host struct that is converted first": {"a.rs": rust("time: f32, tint: [f32; 4]") + rust("time: f32, _p: [f32; 3], tint: [f32; 4]", "RawFrame"), "a.wgsl": SHADER},

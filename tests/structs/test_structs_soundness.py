@@ -47,7 +47,7 @@ OFFSETS = {
     "a header, included once more": (packed('#include "x.h"\n#include "y.h"\n', {"x.h": '#include "on.h"\n#include "off.h"', "y.h": '#include "on.h"', "on.h": PUSH, "off.h": POP}), 1),
     "a header that is read once": (packed('#include "on.h"\n#pragma pack()\n#include "on.h"\n', {"on.h": "#pragma once\n" + PUSH}), 4),
     "a header of Windows": (packed("#include <pshpack2.h>\n"), 2),
-    "a missing header that only sounds like one": (packed('#include "msgpack.h"\n#include "packet.h"\n'), 4),
+    "a missing header that only sounds like one": (packed('#include "msgpack.h"\n#include "packed_stride.h"\n'), 4),
     "a string that looks like one": (packed('auto s = "f(pack(1))";\n'), 4),
     "a call in a function": (packed("void f() {\n  PACK(1, 2);\n  pack(3);\n}\n"), 4),
     "a pointer to an array": (in_c("float (*m)[4];"), 16),
