@@ -8,18 +8,19 @@ from consistency_lint.syntax.arms import Arms
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.evaluator import evaluate
 from consistency_lint.syntax.expressions import Cast, List, Method, Name, Node, Subscript, Unary, parse
-from consistency_lint.syntax.items import Function, Statement, Variable
+from consistency_lint.syntax.items import Function, Item, Statement, Type, Variable
 from consistency_lint.syntax.languages import RUST
 from consistency_lint.syntax.lazy import lazy
 from consistency_lint.syntax.lists import arguments_in
 from consistency_lint.syntax.numbers import Number
-from consistency_lint.syntax.results import Result, is_written, may_return, writes
+from consistency_lint.syntax.outline import Block, type_at
+from consistency_lint.syntax.results import CONTROL, Result, is_written, may_return, writes
 from consistency_lint.syntax.scopes import Scope
 from consistency_lint.syntax.slots import Slot
 from consistency_lint.syntax.statements import statements_in
 from consistency_lint.syntax.symbols import VALUES, find
 from consistency_lint.syntax.text import Span
-from consistency_lint.syntax.tokens import mentions, texts_of, tokens_in, words_in
+from consistency_lint.syntax.tokens import mentions, text_at, texts_of, tokens_in, words_in
 
 # What may stand before and after arms in their statement, if their value is to be taken as it is.
 _BEFORE = lazy(r"(?:final|return|(?P<target>[\w :(),<>]+?):?=>?)?\s*+(?:(?:Ok|Some)\(\s*+)*+")
@@ -61,18 +62,31 @@ def other_influence(scope: Scope, arms: Arms) -> str:
 
 def slots_of(scope: Scope, result: Result) -> tuple[Slot, ...]:
     """Where what an arm gives is stored: in a variable, and perhaps in the result of its function."""
-    holder = next((each for each in scope.block.outwards() if isinstance(each.owner, Function)), None)
-    function = holder.owner if holder else None
-    returned = (Slot(function.result),) if isinstance(function, Function) and not result.is_step else ()
+    holder = next(each for each in scope.block.outwards() if not _is_a_branch(each.owner))
+    returned = () if result.is_step else (Slot(_result_of(holder)),)
     if not result.target:
         assigned = [each for each in scope.block.items_at(scope.offset) if isinstance(each, Variable)]
         return (Slot(assigned[0].type),) if assigned else returned
     name, *fields = result.target
-    parameters = [each for each in holder.parameters if each.name == name] if holder else []
+    parameters = [each for each in holder.parameters if each.name == name]
     declared = [item for block in scope.block.outwards() for item, _ in block.declared(name)] + parameters
     own = [Slot(each.type, tuple(fields)) for each in declared if isinstance(each, Variable) and each.type]
     is_returned = not fields and scope.document.code.find(f"return {name}", *scope.block.span) >= 0
     return (*own[:1], *(returned if is_returned else ()))
+
+
+def _is_a_branch(owner: Item | None) -> bool:
+    """And not a statement that holds a closure."""
+    return isinstance(owner, Statement) and text_at(owner.tokens, 0) in (*CONTROL, "case", "default", "try", "{")
+
+
+def _result_of(body: Block) -> Type | None:
+    """Of a function, or of a closure that states it: `[](int t) -> short {..}`."""
+    owner, document = body.owner, body.document
+    if isinstance(owner, Function):
+        return owner.result
+    arrow = document.code.rfind("->", owner.at, body.span[0]) if isinstance(owner, Variable) else -1
+    return type_at(document, (arrow + len("->"), body.span[0] - 1)) if arrow >= 0 else None
 
 
 def change_by_constructor(scope: Scope) -> str:

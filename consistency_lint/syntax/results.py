@@ -25,7 +25,7 @@ from consistency_lint.syntax.tokens import (
 CUT_BY_A_DIRECTIVE = "the preprocessor chooses among the statements of its arm"
 
 _LOOPS = frozenset("for foreach while do loop switch".split())  # a `break` in one goes no further
-_CONTROL = _LOOPS | frozenset("if else elif unless guard match when defer go with goto catch except".split())
+CONTROL = _LOOPS | frozenset("if else elif unless guard match when defer go with goto catch except".split())
 _FAILS = frozenset(("throw", "raise"))
 _LEAVES = frozenset(("return", "yield", "break", "continue"))
 # A `return` that is no failure, and so may give another number.
@@ -63,7 +63,7 @@ def outcome_among(document: Document, statements: list[Tokens]) -> Outcome:
         elif first in _LEAVES or first in _FAILS:
             ending, value = first, tokens[3 if text_at(tokens, 1) == ":" else 1 :]  # Zig: `break :label value`
             given += [(Result((), span_of(value)), tokens)] if value and first not in _FAILS else []
-        elif first not in _CONTROL:
+        elif first not in CONTROL:
             given += [(each, tokens) for each in _given_by(document, tokens, is_last=count == len(statements))]
         if ending:
             statements = statements[:count]
@@ -126,7 +126,7 @@ def _is_used(document: Document, result: Result, end: int) -> bool:
 def _problem_of(document: Document, tokens: Tokens, given: list[tuple[Result, Tokens]]) -> str:
     """Why a statement may keep the arm from giving what it seems to."""
     span, first = span_of(tokens), tokens[0].text
-    if first in _CONTROL:
+    if first in CONTROL:
         breaks = first not in _LOOPS and not _LEAVES.isdisjoint({*words_in(document, *span)} - {"return"})
         if breaks or may_return(document, span):
             return f"`{document.quote(*span)}` may leave its arm"

@@ -147,6 +147,7 @@ def test_what_may_hold_other_values_is_refused_with_the_reason(project, case):
 WIDE = 2**24 + 1
 TOO_NARROW = {
     "a result": ("a.c", c_switch(f"case READ: return {WIDE};", result="short")),
+    "a closure": ("a.cpp", c_switch(f"case READ: return {WIDE};").replace("int f(int op)", "auto f = [](int op) -> short") + ";"),
     "a float": ("a.c", c_switch(f"case READ: return {WIDE};", result="float")),
     "a header's type": ("a.c", '#include "types.h"\n' + c_switch(f"case READ: return {WIDE};", result="code")),
     "a type that was not found": ("a.c", c_switch(f"case READ: return {WIDE};", result="code")),
@@ -208,3 +209,8 @@ def test_an_enum_is_named_by_its_tag_or_its_typedef(project, name):
     project.write("op.py", ORIGINAL)
     project.config(f"[[fact]]\nid = 'r'\ncanonical = 'op.py::Op'\ncopies = ['a.h::{name}']")
     assert wrong(project.check()) == [("4", "3")]
+
+
+def test_a_closure_does_not_return_the_type_of_the_function_around_it(project):
+    closure = switch(BYTES | {"Q6_K": 208}).replace("int f(int t)", "auto size = [](int t)")
+    assert verdicts(project, f"bool load() {{\n{closure};\nreturn true;\n}}", "a.cpp") == [("error", "T_Q6_K")]
