@@ -76,7 +76,7 @@ def test_thousands_of_like_lines_are_not_read_one_by_one(monkeypatch, name, line
         ("a.py", "T = [[[0] * 9999] * 9999] * 9999", "table length limit"),
         ("a.c", f"int T[] = {{{'9' * 100_000}}};", "200 characters"),
         ("a.c", f"int T[] = {'{' * 5000}1{'}' * 5000};", "32 levels"),
-        ("a.c", f"int T[] = {{{'-' * 200}1}};", "32 levels"),
+        ("a.c", f"int T[] = {{{'- ' * 200}1}};", "32 levels"),
         ("a.c", f"int T[] = {{{'1+' * 5000}1}};", "512 tokens"),
         ("a.f", "      data T /2000000000*1/", "table length limit"),
         ("a.f", "      data (T(i), i = 1, 2000000000) /1/", "more or fewer values"),

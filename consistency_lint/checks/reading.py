@@ -65,12 +65,12 @@ def contents_of(document: Document, library: Library, *, with_tests: bool) -> Co
 
     tables, not_read, modules = [], [], []
     for found in scan(document, library.is_specific):
-        name = found.declaration.name if isinstance(found, NotRead) else found.configurations[0].name
+        name = found.name if isinstance(found, NotRead) else found.configurations[0].name
         if not is_wanted(found.offset, "test tables", name):
             continue
         if isinstance(found, NotRead):
-            location = found.document.text.locate(found.declaration.at)
-            not_read.append(Unread(location, found.declaration.name or "an unnamed table", found.reason))
+            location = found.document.text.locate(found.at)
+            not_read.append(Unread(location, found.name or "an unnamed table", found.reason))
         else:
             tables.append(_surveyed(found.configurations, library))
     for offset, module in modules_in(document, {}):

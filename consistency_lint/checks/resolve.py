@@ -25,7 +25,7 @@ def tables_at(project: Project, reference: Written) -> list[Table]:
         documents = [project.files.document(reference.path)]
     else:
         documents = _kernel_documents(project, reference)
-    return [_usable(find_table(document, reference.selector)) for document in documents]
+    return [_usable(find_table(document, reference.selector, project.sources)) for document in documents]
 
 
 def _kernel_documents(project: Project, reference: InKernel) -> list[Document]:

@@ -69,7 +69,7 @@ def _relation_keys(comparison: Comparison, *, differs: bool) -> str:
 
 class _Writer:
     def __init__(self, project: Project) -> None:
-        self._files = project.files
+        self._files, self._sources = project.files, project.sources
         self._ids: Counter[str] = Counter()
         self.tables = self.kernels = 0
 
@@ -88,7 +88,7 @@ class _Writer:
             or "::" in name
         ):
             return None
-        selector = selector_for(self._files.document(name), table)
+        selector = selector_for(self._files.document(name), table, self._sources)
         return f"{name}::{selector}" if selector else None
 
     def table_rules(self, tables: Sequence[Listed]) -> Iterator[str]:

@@ -11,8 +11,8 @@ from consistency_lint.syntax.expressions import Choice, parse_tokens
 from consistency_lint.syntax.items import Item
 from consistency_lint.syntax.languages import GO, JAVASCRIPT, KOTLIN, PYTHON, RUST, SWIFT, WGSL, Ending
 from consistency_lint.syntax.lazy import lazy
-from consistency_lint.syntax.lists import number_spans
 from consistency_lint.syntax.results import CUT_BY_A_DIRECTIVE, Outcome, Result, outcome_among, outcome_of
+from consistency_lint.syntax.runs import number_spans
 from consistency_lint.syntax.statements import Cut, statements_in
 from consistency_lint.syntax.text import Span
 from consistency_lint.syntax.tokens import (

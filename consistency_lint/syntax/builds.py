@@ -125,7 +125,10 @@ class Build:
 
     def _last_said(self, name: str, part: Part, offset: int) -> Defined | None:
         for position, macro, holder in reversed(part.unit.macros(name)):
-            if position < (*part.position, offset) and self.compiles(holder, macro.span[0]):
+            if position >= (*part.position, offset):
+                continue
+            is_certain = holder is part and part.document.branches.goes_with(macro.span[0], offset)
+            if is_certain or self.compiles(holder, macro.span[0]):
                 if name in restored_macros(holder.document):
                     raise Unreadable(f"`{name}` depends on a `#pragma pop_macro`")
                 return Defined(macro, holder.document)

@@ -227,6 +227,8 @@ def _is_qualifier(head: Head, tokens: Tokens, at: int) -> bool:
     text = tokens[at].text
     if not tokens[at].is_word or not (looks_like_a_macro(text) or text in modifiers_of(head.document.language)):
         return False
+    if text_at(tokens, at + 1) == "::":
+        return False
     following = at + 1 + (text_at(tokens, at + 1) == "(")
     rest = tokens[following : find(tokens, ("[",), following)]
     return any(each.text == "*" or (each.is_word and not looks_like_a_macro(each.text)) for each in rest) or (

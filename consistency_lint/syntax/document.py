@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cache, cached_property, wraps
 from typing import Any, TypeVar
 
-from consistency_lint.source.rust import RustSyntax
-from consistency_lint.syntax.languages import PYTHON, RUBY, RUST, Language
+from consistency_lint.syntax.languages import Language
 from consistency_lint.syntax.lazy import lazy
 from consistency_lint.syntax.preprocessor import (
     CONSTANT_CONDITION,
@@ -32,11 +31,6 @@ _SIGNS_OF_OWN_LANGUAGE = {
     ".d": r"[;{]",  # and not the dependencies that a compiler lists for make
     ".f": r"(?im)^[ \t\d]+(?:end|data|subroutine|function|program|integer|real|double)\b|^end\b",  # and not Forth
 }
-_SCOPE_NAME = lazy(
-    r"\b(?:class|struct|namespace|enum|interface|object|module|def|func|fun|fn|function)\s+(?:\([^)]*\)\s*)?(\w+)"
-    r"|\b(?!(?:if|for|while|switch|catch)\b)(\w+)\s*\("
-)
-_QUALIFIERS = lazy(r"\b(?>\w++::)++$")  # as in `T Class::name`
 
 
 class Document:
@@ -193,53 +187,6 @@ class Document:
                         self._closers[at] = -1
                         code = f"{code[:at]} {code[at + 1 :]}"
         return code
-
-    @cached_property
-    def rust(self) -> RustSyntax | None:
-        return RustSyntax(self.text.value) if self.language is RUST else None
-
-    def matches(self, start: str, pattern: re.Pattern[str]) -> Iterator[re.Match[str]]:
-        """Those in the code of a pattern that starts with a word. `find` gets to them several times faster."""
-        at = 0
-        while (at := self.code.find(start, at)) >= 0:
-            match = pattern.match(self.code, at)
-            at = match.end() if match else at + 1
-            if match:
-                yield match
-
-    def items(self, start: int, end: int) -> Iterator[Span]:
-        """The comma-separated parts of a span that holds no brackets, without the space around them."""
-        for item in self.code[start:end].split(","):
-            yield start + len(item) - len(item.lstrip()), start + len(item.rstrip())
-            start += len(item) + 1
-
-    def scopes(self, offset: int) -> list[str]:
-        """The functions, classes and modules around an offset, outermost first."""
-        if self.rust:
-            return self.rust.scopes(offset)
-        heads = self._indented_heads(offset) if self.language in (PYTHON, RUBY) else self._braced_heads(offset)
-        qualifiers = _QUALIFIERS.search(self.code, max(0, offset - 200), offset)
-        named = [name[1] or name[2] for head in heads if (name := _SCOPE_NAME.search(head))]
-        return [*named, *(qualifiers[0].split("::")[:-1] if qualifiers else ())]
-
-    def _braced_heads(self, offset: int) -> list[str]:
-        heads, start = [], 0
-        for mark in re.finditer(r"[{};]", self.code[:offset]):
-            if mark[0] == "{":
-                heads.append(self.code[max(start, mark.start() - 400) : mark.start()])
-            elif mark[0] == "}":
-                del heads[-1:]
-            start = mark.end()
-        return heads
-
-    def _indented_heads(self, offset: int) -> list[str]:
-        *above, last = self.code[: offset + 1].split("\n")
-        heads, indent = [], len(last) - len(last.lstrip())
-        for line in reversed(above):
-            if (word := line.lstrip()) and word[0] != ")" and len(line) - len(word) < indent:
-                indent = len(line) - len(word)
-                heads.append(word)
-        return [head for head in reversed(heads) if head.startswith(("def ", "class ", "async ", "module "))]
 
 
 def per_document(derive: Callable[[Document], Derived]) -> Callable[[Document], Derived]:

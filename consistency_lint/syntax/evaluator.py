@@ -5,6 +5,7 @@ import struct
 from collections.abc import Callable, Hashable
 from typing import TypeVar
 
+from consistency_lint import limits
 from consistency_lint.errors import PastLimit, Unreadable
 from consistency_lint.syntax.changes import change_of
 from consistency_lint.syntax.expressions import (
@@ -49,7 +50,7 @@ _INFINITY = frozenset(("INFINITY", "Infinity", "POSITIVE_INFINITY", "inf"))
 _LIMIT = lazy(r"(\w+?)[._](MAX|MIN|(?<=\.)max|(?<=\.)min)(?:_VALUE)?")
 # Macros that only give a literal its suffix. Projects define them once for each compiler, or in a header.
 _SUFFIX_MACRO = lazy(r"U?LL?(?:64)?|[UC](?:32|64)|W64LIT|[A-Z\d_]*(?:CONST64|U?INT64_C|_ULL|_C32|_C64)|U?INTMAX_C")
-_ONE_LITERAL = lazy(rf"(?=\d)(?:{LITERAL})")
+_ONE_LITERAL = lazy(rf"(-?)(?=\d)(?P<digits>{LITERAL})")
 _SHORT_NAME = 3  # lower-case names this short are variables, and are everywhere
 
 
@@ -75,8 +76,8 @@ def evaluate_all(
 ) -> list[Typed]:
     """Several values where a macro stands for several entries."""
     if literal := _ONE_LITERAL.fullmatch(scope.document.code, *span):  # as most are
-        evaluator = _Evaluator(scope, arithmetic)
-        return [evaluator.in_context(parse_literal(literal[0], evaluator.arithmetic), context)]
+        evaluator, node = _Evaluator(scope, arithmetic), Literal(literal["digits"], span)
+        return [_guarded(scope, span, lambda: evaluator.value(Unary("-", node, span) if literal[1] else node, context))]
 
     def values(chosen: Scope) -> list[Typed]:
         inner, expansion = chosen.expanded(span)
@@ -274,6 +275,8 @@ class _Evaluator:
 
     def all(self, span: Span, context: NumberType | None) -> list[Typed]:
         elements = [*elements_in(self.document, *span)]
+        if any(len(each.tokens) > limits.EXPRESSION_TOKENS for each in elements):
+            raise PastLimit(f"an expression passes the limit of {limits.EXPRESSION_TOKENS} tokens")
         nodes = [parse_tokens(self.document, each.tokens, self._is_type, self.arithmetic) for each in elements]
         if not nodes:
             raise _NotConstant
@@ -395,7 +398,7 @@ class _Evaluator:
         if found and isinstance(found.item, Variable):
             return value_of(found)
         limit = _LIMIT.fullmatch(".".join(parts[-2:]))
-        if limit and (kind := type_named(limit[1], self._language)) and not kind.is_float:
+        if limit and (kind := number_type(scope, Named(limit[1]))) and not kind.is_float:
             return Typed(kind.highest if limit[2].upper() == "MAX" else kind.lowest, kind)
         if name in _SIZE_OF_A_CLASS and len(parts) > 1 and (kind := type_named(parts[-2], self._language)):
             return self._plain_int(kind.bits // 8)

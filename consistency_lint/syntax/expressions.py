@@ -26,7 +26,8 @@ from consistency_lint.syntax.languages import (
     Typing,
 )
 from consistency_lint.syntax.text import Span
-from consistency_lint.syntax.tokens import GENERICS, STRING, Token, Tokens, span_of, text_at, tokens_in
+from consistency_lint.syntax.tokens import GENERICS, NUMBERS, STRING, Token, Tokens, span_of, text_at, tokens_in
+from consistency_lint.syntax.type_names import vector_named
 
 
 class Literal(NamedTuple):
@@ -82,7 +83,8 @@ class List(NamedTuple):
     @property
     def parts(self) -> tuple[str, ...]:
         """The words of the head: `np` and `array`."""
-        return tuple(token.text for token in self.head if token.is_word and token.text not in _BEFORE_A_TYPE)
+        head = self.head[text_at(self.head, 0) in _BEFORE_A_TYPE :]
+        return tuple(token.text for token in head if token.is_word)
 
     @property
     def name(self) -> str:
@@ -137,6 +139,29 @@ def parse_tokens(
         return Unknown(span_of(tokens))
 
 
+def leftmost(document: Document, node: Node) -> Node:
+    """The operand that an expression starts with, even where the rest is not understood."""
+    while True:
+        match node:
+            case Binary(_, operand) | Cast(_, operand) | Unary("&" | "*", operand):
+                node = operand
+            case Method(owner) | Subscript(owner):
+                node = owner
+            case Choice(condition, then):
+                node = min(condition, then, key=lambda each: each.span)
+            case Unknown(span) if first := _first_operand(document, span):
+                node = first
+            case _:
+                return node
+
+
+def _first_operand(document: Document, span: Span) -> Node | None:
+    try:
+        return _Parser(document, tokens_in(document, *span), None, document.language.arithmetic, 0).first()
+    except _NotUnderstood:
+        return None
+
+
 @cache
 def _levels(arithmetic: Arithmetic) -> dict[str, int]:
     return {symbol: at for at, level in enumerate(arithmetic.operators) for symbol in level.split()}
@@ -156,6 +181,11 @@ class _Parser:
         if self._at < len(self._tokens):
             raise _NotUnderstood
         return node
+
+    def first(self) -> Node:
+        while self._peek() in _SAYS_NOTHING or self._peek() in ("&", "*"):
+            self._take()
+        return self._primary()
 
     def _peek(self, ahead: int = 0) -> str:
         return text_at(self._tokens, self._at + ahead)
@@ -235,7 +265,9 @@ class _Parser:
             node = Unary("~", self._unary(), self._since(first))
         elif self._peek() in _PREFIXES:
             node = Unary(self._take().text, self._unary(), self._since(first))
-        elif kind := self._cast():
+        elif (kind := self._cast()) and self._is_listed(kind):
+            node = self._postfix(first, List(tokens_in(self._document, *kind), self._take(), self._since(first)))
+        elif kind:
             node = Cast(kind, self._unary(), self._since(first))
         else:
             node = self._postfix(first, self._primary())
@@ -265,6 +297,13 @@ class _Parser:
         self._take()
         return inside
 
+    def _is_listed(self, kind: Span) -> bool:
+        """Whether what looks like a cast heads a list: C's `(int[]){1, 2}`, or OpenCL's `(uint2)(1, 2)`."""
+        if self._peek() != "(":
+            return self._peek() == "{"
+        inside = tokens_in(self._document, *self._tokens[self._at].inside)
+        return bool(vector_named(self._document.quote(*kind))) or any(each.text in (",", NUMBERS) for each in inside)
+
     def _postfix(self, first: int, node: Node) -> Node:
         is_joiner = self._language.joins == "."
         while True:
@@ -286,6 +325,8 @@ class _Parser:
     def _primary(self) -> Node:
         if listed := self._constructed():
             return listed
+        if self._peek() == "hexString" and self._peek(1) == "!":  # D's
+            self._at += 2
         first, token = self._at, self._take()
         if token.is_number or (token.text[0] == "$" and self._language is ASSEMBLY):
             return Literal(token.text, token.span)
@@ -310,7 +351,7 @@ class _Parser:
 
     def _in_brackets(self, brackets: Token) -> Node:
         inside = tokens_in(self._document, *brackets.inside)
-        if not inside or any(token.text in (",", "0,") for token in inside):
+        if not inside or any(token.text in (",", NUMBERS) for token in inside):
             return List((), brackets, brackets.span)
         return _Parser(self._document, inside, self._is_type, self._arithmetic, self._depth).whole()
 

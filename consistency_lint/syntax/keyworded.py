@@ -344,9 +344,10 @@ def _equate(head: Head, tokens: Tokens) -> list[Item]:
 def _variables(head: Head, tokens: Tokens, *, is_declared: bool) -> list[Item]:
     """`a = 1`, `a: T = 1`, `a, b = 1, 2`, `a = b = 1` and `a = 1, b = 2`."""
     language, equals = head.document.language, find(tokens, _ASSIGNS)
-    if language in (JAVASCRIPT, SWIFT, PHP) and is_declared and (comma := find(tokens, (",",), equals)) < len(tokens):
+    may_be_several = language is JAVASCRIPT or (language in (SWIFT, PHP) and is_declared)
+    if may_be_several and (comma := find(tokens, (",",), equals)) < len(tokens):
         parts = [tokens[:comma], *split(tokens[comma:], ",")]
-        return [item for part in parts for item in _variables(head.copy(), part, is_declared=True)]
+        return [item for part in parts for item in _variables(head.copy(), part, is_declared=is_declared)]
     targets = [*split(tokens[:equals], ",")]
     value = tokens[equals + 1 :]
     is_annotated = len(targets) == 1 and text_at(tokens, 1) == ":" and language in (PYTHON, ZIG)

@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from consistency_lint import limits
+from consistency_lint.errors import PastLimit
 from consistency_lint.syntax.document import CLOSERS, Document
 from consistency_lint.syntax.languages import LUA, RUST
 from consistency_lint.syntax.lazy import lazy
-from consistency_lint.syntax.literals import LITERAL
 from consistency_lint.syntax.text import Span
 from consistency_lint.syntax.tokens import (
     ANGLES,
     DIRECTIVE,
-    NUMBER,
     STRING,
     Token,
     Tokens,
@@ -26,20 +26,13 @@ _SPACE = lazy(r"[\s\\]*+")
 _UP_TO_A_MARK = lazy(rf"(?>[^,;(\[{{#<)\]}}]++|\([^()]*+\)|<(?:{ANGLES})?)*+")
 _BRACKET = lazy(r"[()\[\]{}]")
 
-_ENDS_THERE = r"(?=[\s\\]*+(?:[,#]|\Z))"
-_COMMA = r"[\s\\]*+,[\s\\]*+"
-_NUMBERS = lazy(rf"{NUMBER}{_ENDS_THERE}(?>{_COMMA}{NUMBER}{_ENDS_THERE})*+", re.ASCII)
-_SHORT_LIST = rf"\s*+{NUMBER}(?>\s*+,\s*+{NUMBER}){{1,63}}+\s*+"  # a longer row is read as any list is
-_ROW = lazy(
-    rf"(?:\{{({_SHORT_LIST})\}}|\[({_SHORT_LIST})\]|uvec2\((?P<vector>{_SHORT_LIST})\))\s*+(?:,\s*+|\Z)", re.ASCII
-)
-# A literal in a call, after a cast or before one: `UINT64_C(1)`, `(q15_t)-1`, `0x80 as i8`, `0x80.toByte()`.
-_WRAPPED = lazy(
-    rf"(?P<before>(?>\([\w ]++\) ?|(?P<call>[A-Za-z_][\w:.]*+\( ?))?+-?)(?=\d)(?P<literal>{LITERAL})"
-    r"(?P<after>(?(call) ?\)|(?: as \w++|\.to\w++\(\))?))\s*+(?:,\s*+|\Z)"
-)
 _KEY_MARKS = frozenset(("=", ":", "=>", "to"))
 _LONGEST_KEY = 12  # tokens
+
+
+def check_length(entries: int) -> None:
+    if entries > limits.TABLE_ENTRIES:
+        raise PastLimit(f"it passes the table length limit of {limits.TABLE_ENTRIES:,} entries")
 
 
 class Element(NamedTuple):
@@ -60,29 +53,6 @@ class Element(NamedTuple):
     @property
     def is_directive(self) -> bool:
         return text_at(self.tokens, 0) == DIRECTIVE
-
-
-# Long tables are made of these, which cost no tokens.
-class Numbers(NamedTuple):
-    """Bare literals, with commas between."""
-
-    span: Span
-
-
-class Rows(NamedTuple):
-    """Rows of bare literals."""
-
-    insides: list[Span]
-    are_vectors: bool
-
-
-class Wrapped(NamedTuple):
-    """Literals that each have the same text around them."""
-
-    before: str
-    after: str
-    literals: list[str]
-    spans: list[Span]
 
 
 def element_at(document: Document, start: int, end: int) -> tuple[Element, int]:
@@ -129,42 +99,9 @@ def arguments_in(document: Document, span: Span) -> list[Span]:
     return [element.span for element in elements_in(document, *span)]
 
 
-def run_at(document: Document, start: int, end: int) -> tuple[Numbers | Rows | Wrapped, int] | None:
-    """Several plain elements at once, and where the last of them ends."""
-    code = document.code
-    start = _past(_SPACE, code, start, end)
-    if numbers := _NUMBERS.match(code, start, end):
-        return Numbers(numbers.span()), _past(_SPACE, code, numbers.end(), end)
-    if rows := _consecutive(_ROW, code, start, end):
-        insides = [row.span(row.lastindex or 0) for row in rows]
-        return Rows(insides, rows[0].lastgroup == "vector"), _past(_SPACE, code, insides[-1][1] + 1, end)
-    if wrapped := _consecutive(_WRAPPED, code, start, end, "before", "after"):
-        spans = [(each.start(), each.end("after")) for each in wrapped]
-        run = Wrapped(wrapped[0]["before"], wrapped[0]["after"], [each["literal"] for each in wrapped], spans)
-        return run, _past(_SPACE, code, spans[-1][1], end)
-    return None
-
-
-def _consecutive(pattern: re.Pattern[str], code: str, start: int, end: int, *alike: str) -> list[re.Match[str]]:
-    matches: list[re.Match[str]] = []
-    while match := pattern.match(code, start, end):
-        if matches and alike and match.group(*alike) != matches[0].group(*alike):
-            break
-        matches.append(match)
-        start = match.end()
-    return matches
-
-
 def repeat_count(document: Document, at: int, end: int) -> Span | None:
     """The count in Rust's `[value; count]`, if the element before it ends at `at`."""
     return (at + 1, end) if document.code.startswith(";", at) and document.language is not LUA else None
-
-
-def number_spans(document: Document, start: int, end: int) -> Iterator[Span]:
-    """Of each literal among `Numbers`."""
-    for text in document.code[start:end].split(","):
-        yield start + len(text) - len(text.lstrip(" \t\r\n\f\v\\")), start + len(text.rstrip(" \t\r\n\f\v\\"))
-        start += len(text) + 1
 
 
 def key_name(document: Document, element: Element) -> Token | None:

@@ -1,7 +1,9 @@
 """Number literals: their spellings, and the type that each has in its language."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
+from itertools import repeat
 from typing import NamedTuple
 
 from consistency_lint import limits
@@ -32,6 +34,10 @@ _HEX_FLOAT = lazy(r"(?P<digits>0[xX][\da-fA-F.]+[pP][-+]?\d+)(?P<suffix>[fFlLhH]
 RADIX_LAST = lazy(r"(?!0[xX])(?P<digits>\d[\da-fA-F_]*)(?P<suffix>[hHbByYqQoOdD])")  # Intel's 0FFh
 
 _SIZED_SUFFIX = lazy(r"([ui])i?(\d+|size)")
+_ENDS_IN_A_SIZE = lazy(r"_?[ui](?:8|16|32|64)\b")
+_NEGATED_UNSIGNED = lazy(r"-(?:0[xX][\da-fA-F]{8}|\w*[uU])")
+_SINGLE_SUFFIX = lazy(r"[\d.][fF]")
+_EXACT_IN_A_DOUBLE = 2**53
 RADIX_LETTERS = {"h": 16, "x": 16, "$": 16, "b": 2, "y": 2, "q": 8, "o": 8, "d": 10}
 _FLOAT_SUFFIXES = {"f": F32, "f32": F32, "h": F16, "hf": F16, "f16": F16, "bf16": BF16, "f64": F64}
 BIG_INT = NumberType("i", 2 * limits.INTEGER_BITS)  # JavaScript's 1n
@@ -82,6 +88,41 @@ def parse_literal(text: str, arithmetic: Arithmetic) -> Typed:
     except (ValueError, OverflowError):
         pass
     raise Unreadable(f"`{text}` is not a number in this language")
+
+
+def plain_values(text: str, arithmetic: Arithmetic, storage: NumberType | None) -> list[Number] | None:
+    """Literals with commas between, all at once. None where each must be parsed, since its type or its base matters."""
+    values = _as_python_reads(text)
+    return None if values is None or _types_matter(text, values, arithmetic, storage) else values
+
+
+def _as_python_reads(text: str) -> list[Number] | None:
+    """None at any spelling that Python does not share, such as 010."""
+    try:
+        if "." in text:
+            return [float(item.rstrip().rstrip("fF")) if "." in item else int(item, 0) for item in text.split(",")]
+        if "i" in text or any(suffix in text for suffix in ("u8", "u16", "u32", "u64")):
+            text = _ENDS_IN_A_SIZE.sub("", text)
+        items: Iterable[str] = text.split(",")
+        if any(letter in text for letter in "uUlL"):
+            items = map(str.rstrip, items, repeat("uUlL \t\r\n"))
+        return [*map(int, items, repeat(0))]
+    except ValueError:
+        return None
+
+
+def _types_matter(text: str, values: list[Number], arithmetic: Arithmetic, storage: NumberType | None) -> bool:
+    """Whether a literal's own type may change what is stored."""
+    if storage and storage.is_float and storage.bits > I32.bits and _SINGLE_SUFFIX.search(text):
+        return True
+    if arithmetic.typing is Typing.DOUBLE:
+        return max(map(abs, values)) > _EXACT_IN_A_DOUBLE
+    if storage and not storage.is_float and storage.bits <= I32.bits:
+        return "." in text  # whatever their types, integers wrap to the same value
+    may_overflow = arithmetic.hex_wraps or arithmetic.overflows_to_float
+    if may_overflow and max(map(abs, values)) > arithmetic.hex_types[0].highest:
+        return True
+    return "-" in text and bool(_NEGATED_UNSIGNED.search(text))
 
 
 def _fortran(text: str) -> Typed:

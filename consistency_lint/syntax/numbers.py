@@ -89,3 +89,9 @@ BF16 = NumberType("bf", 16)
 def whole(value: Number) -> Number:
     """2.0 as 2."""
     return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def decimals(value: Number) -> int:
+    """How many places it has after the point."""
+    digits, _, exponent = repr(value).partition("e")
+    return max(0, len(digits.partition(".")[2].rstrip("0")) - int(exponent or 0))

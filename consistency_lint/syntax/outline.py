@@ -198,6 +198,16 @@ def namespaces_in(document: Document) -> dict[tuple[str, ...], list[Block]]:
     return found
 
 
+def blocks_declaring(document: Document, namespace: tuple[str, ...], name: str) -> list[Block]:
+    """Those that open a namespace and declare a name. An amalgamated source may open one hundreds of times."""
+    key = blocks_declaring, namespace, name
+    if key not in document.derived:
+        blocks = namespaces_in(document).get(namespace, ()) if namespace else [outline(document)]
+        document.derived[key] = [block for block in blocks if block.declared(name)]
+    found: list[Block] = document.derived[key]
+    return found
+
+
 def items_named(document: Document, name: str) -> Iterator[tuple[Item, Block]]:
     """In any block of a document, in order."""
     seen: set[Item] = set()

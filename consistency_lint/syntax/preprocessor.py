@@ -95,5 +95,10 @@ class Branches:
                 outer if is_end else Branch(directives[: place + 1], directives[place + 1].start, outer)
             )
 
+    def goes_with(self, earlier: int, offset: int) -> bool:
+        """Whether every build that keeps an offset keeps an earlier one too."""
+        branch = self.at(earlier)
+        return earlier <= offset and (branch is None or offset < branch.end)
+
     def at(self, offset: int) -> Branch | None:
         return self._branches[bisect_right(self._starts, offset) - 1]

@@ -59,6 +59,10 @@ class Scope(NamedTuple):
         holder = next((each for each in blocks if each.span[0] <= offset < each.span[1]), blocks[-1])
         return Scope(self.build, self.part, holder.innermost(offset), offset)
 
+    def unchosen(self) -> Scope:
+        """The same place, for a question that is to be asked of every build."""
+        return self._replace(build=Build.of(self.sources))
+
     def of(self, item: Item, block: Block | None = None) -> Scope:
         """For the names in the head and the value of an item of this block."""
         return Scope(self.build, self.part, block or self.block, item.at)
@@ -214,10 +218,13 @@ def _outcomes(scope: Scope, compute: Callable[[Scope], object]) -> Iterator[_Out
 
 
 def _attempt(scope: Scope, taken: frozenset[str], compute: Callable[[Scope], object]) -> _Outcome:
-    asked = scope.sources.asked
-    asked.clear()
+    sources, outer = scope.sources, scope.sources.asked
+    asked: list[str] = []
+    sources.asked = asked
     try:
         result = compute(Scope(Build.of(scope.sources, taken), scope.part, scope.block, scope.offset))
     except Unreadable as error:
         result = error
-    return _Outcome(result, taken, asked[:])
+    finally:
+        sources.asked = outer
+    return _Outcome(result, taken, asked)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -97,6 +98,15 @@ class Sources:
                 path for path in paths if path != own and files.language_of(files.name(path)) is document.language
             )
             yield from filter(None, (self.document(path, document.language) for path in wanted))
+
+    def mentioning(self, word: str, language: Language) -> Iterator[Document]:
+        """The project's files that have a word, among those that share this language's headers. All are read."""
+        for name in self._names if self.files else ():
+            assert self.files
+            if (own := self.files.language_of(name)) and own.preprocessor:
+                with suppress(Unreadable):
+                    if word in self.files.text(name) and (document := self.document(self.files.path(name), language)):
+                        yield document
 
     def header(self, document: Document, include: Include) -> Document | None:
         """Beside the file, or in a usual folder above it, or the project's only file of that name."""

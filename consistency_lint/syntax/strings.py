@@ -19,6 +19,7 @@ _GREEDY_ESCAPE = lazy(rf"\\(x[\da-fA-F]+|{_CODES}|[0-7]{{1,3}}|\r?\n|.)")
 _RUST_ESCAPE = lazy(rf"\\({_CODES}|\r?\n\s*|.)")
 _LUA_ESCAPE = lazy(rf"\\({_CODES}|[0-9]{{1,3}}|z\s*|\r?\n|.)")  # its numbers are decimal
 _PLAIN_ESCAPE = lazy(r"\\([\\'])")
+_CHARACTER = lazy(r"'(?:.|\\x\w\w|\\u[\w{}]+|\\\d+|\\.)'")
 _DOUBLED_QUOTE = lazy('""')
 _PREFIX = lazy(r"(?<!\w)(?:[rRbBfFuULc8]{1,3}#*|[$@]{1,2}|String\.raw)$")
 
@@ -101,6 +102,47 @@ def decode(document: Document, span: Span) -> Iterator[Piece]:
     else:
         escape = _GREEDY_ESCAPE if language.greedy_hex_escapes else _ESCAPE
         yield from document.text.rewrite(escape, _unescape, (start, end))
+
+
+def content_of(document: Document, literal: Span) -> str:
+    """The span may take in the literal's prefix."""
+    return "".join(piece[0] for piece in decode(document, (document.code.index('"', literal[0]), literal[1])))
+
+
+def is_character(document: Document, literal: Span) -> bool:
+    is_joined = document.language.is_script and _between_literals(document.language).match(document.code, literal[1])
+    quote = document.code.index('"', literal[0])
+    return bool(_CHARACTER.fullmatch(document.text.value, quote, literal[1])) and not is_joined
+
+
+def hole_in(document: Document, span: Span) -> Span | None:
+    """Where the program puts a value into a string."""
+    language, value = document.language, document.text.value
+    if not language.holes or value[span[0]] in language.plain_quotes or "r" in prefix_of(document, span[0]):
+        return None
+    hole = re.compile(rf"(?<!\\){language.holes}").search(value, *span)
+    return hole.span() if hole else None
+
+
+def joined_literals(document: Document, offset: int) -> list[Span]:
+    """The literal that holds an offset, with those before and after it that make one value with it."""
+    spans, between = document.strings, _between_literals(document.language)
+    first = last = bisect_left(spans, (offset + 1, 0)) - 1
+
+    def are_joined(left: int) -> bool:
+        gap = between.match(document.code, spans[left][1])
+        return gap is not None and gap.end() == spans[left + 1][0]
+
+    while first > 0 and are_joined(first - 1):
+        first -= 1
+    while last + 1 < len(spans) and are_joined(last):
+        last += 1
+    return spans[first : last + 1]
+
+
+@cache
+def _between_literals(language: Language) -> re.Pattern[str]:
+    return re.compile(rf'[\s\\]*+(?:(?:{re.escape(language.joins)})[\s\\]*+)?[bBrRuULx@]{{0,2}}(?=")')
 
 
 @cache

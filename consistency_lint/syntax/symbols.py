@@ -10,7 +10,7 @@ from consistency_lint.syntax.builds import BROKEN
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.items import Alias, Enum, Function, Import, Item, Named, Namespace, Record, Variable
 from consistency_lint.syntax.languages import CSHARP, GO, JAVASCRIPT, PHP, PYTHON, RUST
-from consistency_lint.syntax.outline import Block, namespaces_in, outline
+from consistency_lint.syntax.outline import Block, blocks_declaring, outline
 from consistency_lint.syntax.scopes import Scope
 from consistency_lint.syntax.tokens import words_in
 
@@ -87,7 +87,7 @@ def _is_local(block: Block) -> bool:
 
 class _Search:
     def __init__(self, scope: Scope) -> None:
-        self._language = scope.document.language
+        self._start, self._language = scope, scope.document.language
         self._has_namespaces = self._language.preprocessor or self._language is CSHARP
         self._following: set[Item] = set()
         self._steps = 0
@@ -201,7 +201,7 @@ class _Search:
         found = []
         for file in (scope, *self._other_files(scope, name)):
             document = file.part.document
-            for block in namespaces_in(document).get(namespace, ()) if namespace else [outline(document)]:
+            for block in blocks_declaring(document, namespace, name):
                 found += self._declared(Scope(scope.build, file.part, block, block.span[1]), name, kinds)
         return found
 
@@ -212,9 +212,19 @@ class _Search:
             earlier = [each for each in candidates if each[0].span[0] <= scope.offset or _is_hoisted(each[0], scope)]
             lets = [each for each in earlier if "let" in each[0].modifiers and each[0].span[1] <= scope.offset]
             candidates = lets[-1:] or [each for each in earlier if "let" not in each[0].modifiers]
-        live = [Definition(item, scope.of(item, block)) for item, block in candidates if _compiles(scope, item, block)]
+        live = [
+            Definition(item, scope.of(item, block)) for item, block in candidates if self._compiles(scope, item, block)
+        ]
         self.has_met_dead_code |= len(live) < len(candidates)
         return [each for definition in live for each in self._followed(definition, kinds)]
+
+    def _compiles(self, scope: Scope, item: Item, block: Block) -> bool:
+        """What is declared in the same arm of an `#if` as its use needs no condition decided."""
+        start, document = self._start, scope.document
+        is_beside = scope.part is start.part and not scope.is_expansion and document.language.preprocessor
+        if is_beside and document.branches.goes_with(item.at, start.site(start.offset)):
+            return True
+        return scope.compiles(item) and (block is scope.block or block.owner is None or scope.compiles(block.owner))
 
     def _may_follow(self, item: Item) -> bool:
         """Imports may form circles."""
@@ -288,10 +298,6 @@ class _Search:
 
 def parts_of(name: str) -> list[str]:
     return name.replace("::", ".").strip(".").split(".")
-
-
-def _compiles(scope: Scope, item: Item, block: Block) -> bool:
-    return scope.compiles(item) and (block is scope.block or block.owner is None or scope.compiles(block.owner))
 
 
 def _keeps_to_itself(module: Definition, name: str) -> bool:

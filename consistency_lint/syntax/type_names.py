@@ -30,14 +30,21 @@ _NAMES = {
     "nsinteger": I64,
     "nsuinteger": U64,
     "size_t": U64,
-    "half": F16,
+    **dict.fromkeys(("u_char", "guchar", "glubyte"), U8),
+    **dict.fromkeys(("u_short", "gushort", "glushort"), U16),
+    **dict.fromkeys(("glbyte", "jbyte"), I8),
+    **dict.fromkeys(("glshort", "jshort"), I16),
+    **dict.fromkeys(("half", "__half", "__fp16"), F16),
+    "__nv_bfloat16": BF16,
     "bfloat": BF16,
     "float": F32,
     "double": F64,
 }
 _KINDS = {
-    **dict.fromkeys(("u", "uint", "u_int", "word", "ulong"), "u"),
-    **dict.fromkeys(("i", "s", "int", "sint"), "i"),
+    **dict.fromkeys(("u", "uint", "u_int", "word", "ulong", "uint_least"), "u"),
+    **dict.fromkeys(("i", "s", "int", "sint", "int_least"), "i"),
+    "uint_fast": "u",
+    "int_fast": "i",  # as narrow as a platform may make them
     **dict.fromkeys(("f", "fp", "float"), "f"),
     **dict.fromkeys(("bf", "bfloat"), "bf"),
 }

@@ -10,21 +10,15 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
 
-from consistency_lint import limits
-from consistency_lint.errors import PastLimit
 from consistency_lint.findings import Identity, Location
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.numbers import Number, NumberType
+from consistency_lint.syntax.runs import number_spans
 from consistency_lint.syntax.text import Span
 
 Values = tuple[Number, ...]
 Path = tuple[int | str, ...]  # the way to an entry: positions, keys and field names
 Phrase = tuple[tuple[str, ...], ...]  # a name says it by having one word of each group
-
-
-def check_length(entries: int) -> None:
-    if entries > limits.TABLE_ENTRIES:
-        raise PastLimit(f"it passes the table length limit of {limits.TABLE_ENTRIES:,} entries")
 
 
 class Notation(Enum):
@@ -180,7 +174,9 @@ class Table:
     def _spans(self) -> list[Span]:
         spans: list[Span] = []
         for start, end, entries in self.runs:
-            spans += [(start, end)] * entries if entries == 1 or start == end else self.document.items(start, end)
+            spans += (
+                [(start, end)] * entries if entries == 1 or start == end else number_spans(self.document, start, end)
+            )
         return spans
 
     @cached_property

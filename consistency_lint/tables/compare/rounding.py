@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from decimal import ROUND_DOWN, ROUND_HALF_EVEN, Context, Decimal
 from typing import NamedTuple
 
-from consistency_lint.syntax.numbers import F32, F64, Number, NumberType
+from consistency_lint.syntax.numbers import F32, F64, Number, NumberType, decimals
 from consistency_lint.tables import thresholds
 
 _DOUBLE_NOISE = 1e-15  # two maths libraries differ by about this much
@@ -22,11 +22,6 @@ _LARGEST = 1e300
 class Pair(NamedTuple):
     short: Number
     exact: Number
-
-
-def decimals(value: Number) -> int:
-    digits, _, exponent = repr(value).partition("e")
-    return max(0, len(digits.partition(".")[2].rstrip("0")) - int(exponent or 0))
 
 
 def _magnitude(value: Number) -> int:

@@ -4,8 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from consistency_lint.formula import compiled
-from consistency_lint.syntax.numbers import Number
-from consistency_lint.tables.compare.rounding import decimals
+from consistency_lint.syntax.numbers import Number, decimals
 from consistency_lint.tables.families import policy
 from consistency_lint.tables.families.integers import exact_rule
 from consistency_lint.tables.families.model import Rule, Sample, scaled

@@ -2,8 +2,7 @@
 
 import math
 
-from consistency_lint.syntax.numbers import Number
-from consistency_lint.tables.compare.rounding import decimals
+from consistency_lint.syntax.numbers import Number, decimals
 from consistency_lint.tables.families import policy
 from consistency_lint.tables.families.model import plain
 

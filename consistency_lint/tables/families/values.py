@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from consistency_lint.formula import compiled
-from consistency_lint.syntax.numbers import Number
-from consistency_lint.tables.compare.rounding import decimals
+from consistency_lint.syntax.numbers import Number, decimals
 from consistency_lint.tables.families.model import plain
 from consistency_lint.tables.model import Values
 

@@ -1,6 +1,5 @@
 """The patches to a file's text that mend a copy. Each function raises `Unreadable` with the reason if none does."""
 
-import re
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
@@ -15,8 +14,6 @@ from consistency_lint.tables.compare.comparison import Comparison
 from consistency_lint.tables.mend.spelling import Speller
 from consistency_lint.tables.model import Notation, Table
 
-_COMMA_AFTER = re.compile(r"[ \t]*,[ \t]*")
-_COMMA_BEFORE = re.compile(r",\s*$")
 _NEARBY = 200  # characters
 
 
@@ -118,9 +115,12 @@ def _remove(table: Table, first: int, last: int) -> Patch:
         return patch_at(table, start, end + 1 if has_space else end, "")
     if table.document.code[start:end] != text[start:end] and "'" not in text[start:end]:
         raise Unreadable("a comment stands between the surplus entries")
-    if after := _COMMA_AFTER.match(text, end):
-        ends_line = text[after.end() : after.end() + 1] in "\r\n"
-        return patch_at(table, len(text[:start].rstrip(" \t")) if ends_line else start, after.end(), "")
-    if before := _COMMA_BEFORE.search(text, max(0, start - _NEARBY), start):
-        return patch_at(table, before.start(), end, "")
+    after = text[end : end + _NEARBY].lstrip(" \t")
+    if after.startswith(","):
+        rest = after[1:].lstrip(" \t")
+        stop = end + len(text[end : end + _NEARBY]) - len(rest)
+        return patch_at(table, len(text[:start].rstrip(" \t")) if rest[:1] in "\r\n" else start, stop, "")
+    before = text[:start].rstrip()
+    if before.endswith(","):
+        return patch_at(table, len(before) - 1, end, "")
     raise Unreadable("the surplus entry cannot be cut out cleanly")

@@ -1,38 +1,27 @@
-"""Evaluates the entries of a list: a whole run at once where they are bare numbers, and otherwise one by one."""
+"""Evaluates the entries of a list: a whole run at once where they are literals, and otherwise one by one."""
 
 import math
-import re
-from collections.abc import Iterable, Iterator
-from functools import lru_cache
-from itertools import repeat
+from collections.abc import Callable
 
 from consistency_lint import limits
-from consistency_lint.errors import Unreadable
-from consistency_lint.source.expressions.evaluator import Evaluator
-from consistency_lint.syntax.languages import Arithmetic, Typing
-from consistency_lint.syntax.lazy import lazy
-from consistency_lint.syntax.literals import LITERAL, Typed
-from consistency_lint.syntax.numbers import I32, Number, NumberType, whole
+from consistency_lint.errors import PastLimit, Unreadable
+from consistency_lint.syntax.evaluator import evaluate_all, wrapping
+from consistency_lint.syntax.lists import check_length
+from consistency_lint.syntax.literals import Typed, plain_values
+from consistency_lint.syntax.numbers import Number, NumberType, whole
+from consistency_lint.syntax.runs import Placed, Rows, Wrapped, number_spans
+from consistency_lint.syntax.scopes import Scope
 from consistency_lint.syntax.text import Span
-from consistency_lint.tables.model import Problem, Run, check_length
-from consistency_lint.tables.read.tree import Entries, Group, Item, length_of
+from consistency_lint.syntax.tokens import STRING, Tokens, span_of, text_at, tokens_in
+from consistency_lint.tables.model import Problem, Run
+from consistency_lint.tables.read.tree import Entries, Group, Item
 
-NUMBER = rf"[-+]?\.?[0-9][\w.]{{0,{limits.LITERAL_CHARS}}}+(?:(?<=[eE])[-+]\d++\w*+)?"
-_SIZED_SUFFIX = lazy(r"_?[ui](?:8|16|32|64)\b")
-_NEGATED_UNSIGNED = lazy(r"-(?:0[xX][\da-fA-F]{8}|\w*[uU])")
-_SINGLE_SUFFIX = lazy(r"[\d.][fF]")
-_EXACT_IN_A_DOUBLE = 2**53
-_IN_A_MACRO = lazy(rf"(\w+)\(\s*({NUMBER})\s*\)")
-# A literal in a call, after a cast or before one: `UINT64_C(1)`, `(q15_t)-1`, `0x80 as i8`, `0x80.toByte()`.
-_WRAPPED = lazy(
-    rf"\s*+(?P<before>(?>\([\w ]++\) ?|(?P<call>[A-Za-z_][\w:.]*+\( ?))?+-?)(?=\d)(?P<literal>{LITERAL})"
-    r"(?P<after>(?(call) ?\)|(?: as \w++|\.to\w++\(\))?))\s*+(?=[,)\]}])"
-)
-# `-1 -1` and `1 2`, but not `8 - 1`.
-_NO_COMMA = lazy(r"(?<![\w.])-?\d[\w.]*+\)?(?=(?P<space>\s++)(?P<minus>-?)\d[\w.]*+\s*$)")
-_NO_NUMBER = lazy(r'" {11,}+"|[Tt]rue|[Ff]alse|None|nil|null(?:ptr)?|NULL')
-_NAME_OR_STRING = lazy(r'@?" *+"|[&.:]?[A-Za-z_][\w.:]*+')
-_REMEMBERED_LITERALS = 2**14  # a wave says each of its values several times
+Evaluate = Callable[[Span, NumberType | None], list[Typed]]
+
+_NO_NUMBERS = frozenset("true True false False None nil null nullptr NULL".split())
+_IN_A_NAME = frozenset(("&", ".", ":", "::"))
+_LONGEST_CHARACTER = 12  # with its quotes, as an escape
+_TOKENS_OF_A_LITERAL = 2  # with its sign, or in a macro
 _NEARBY = 200  # characters
 # A guess that a list is a table is given up when more of its entries than these two allow are no constants.
 _ODD_ENTRIES = 2
@@ -46,79 +35,103 @@ class NotAList(Unreadable):
 class EntryReader:
     """Reads the entries of one table, and keeps count. What bears on the whole table is added to `problems`."""
 
-    def __init__(self, evaluator: Evaluator, problems: list[Problem], *, is_guess: bool) -> None:
-        self._evaluator, self._code = evaluator, evaluator.document.code
+    def __init__(self, scope: Scope, problems: list[Problem], *, is_guess: bool) -> None:
+        self._scope, self._document, self._code = scope, scope.document, scope.document.code
         self._problems, self._is_guess = problems, is_guess
-        self._entries = self._odd_entries = 0
-        self._wrappings: set[tuple[str, str]] = set()  # what has stood before and after the literal of an entry
+        self._entries = self._odd_entries = self._expressions = 0
+        self._evaluated: dict[tuple[str, NumberType | None], list[Typed] | Unreadable] = {}  # by their text
+        self._wrappings: dict[tuple[str, str, NumberType | None], Callable[[str], Typed | None] | None] = {}
         self._macro = ""  # an unknown one that stands around every entry
+
+    def forget(self) -> None:
+        """After a directive, the same text may have another value."""
+        self._evaluated.clear()
+        self._wrappings.clear()
 
     def count(self, more: int) -> None:
         self._entries += more
         check_length(self._entries)
 
-    def plain(self, span: Span, storage: NumberType | None) -> list[Item]:
-        items = [Item(entries) for entries in _plain_entries(self._evaluator, *span, storage)]
-        self.count(length_of(items))
-        return items
+    def evaluate(self, span: Span, storage: NumberType | None) -> list[Typed]:
+        key = self._document.text.value[slice(*span)], storage
+        if key not in self._evaluated:
+            self._expressions += len(tokens_in(self._document, *span)) > _TOKENS_OF_A_LITERAL
+            try:
+                self._evaluated[key] = evaluate_all(self._scope, span, storage)
+            except Unreadable as error:
+                self._evaluated[key] = error
+        result = self._evaluated[key]
+        if isinstance(result, Unreadable):
+            raise result.with_traceback(None)
+        return result
 
-    def rows(self, rows: list[re.Match[str]], storage: NumberType | None) -> list[Item]:
-        """Rows of bare numbers, whose last group holds them. They are converted all at once where they can be."""
-        texts = [row[row.lastindex or 0] for row in rows]
-        text = ",".join(texts)
-        values = _bare_numbers(text)
-        is_plain = values is not None and not _types_matter(text, values, self._evaluator.arithmetic, storage)
-        items, first = [], 0
-        for row, numbers in zip(rows, texts, strict=True):
-            start, end = row.span(row.lastindex or 0)
-            if values and is_plain:
-                length = numbers.count(",") + 1
-                run = Run(end - len(numbers.lstrip()), start + len(numbers.rstrip()), length)
-                entries = [Item(Entries(values[first : first + length], [run]))]
-                first += length
-            else:
-                entries = self.plain((start, end), storage)
-            items.append(Item(Group(entries, end, is_vector=row.lastgroup == "vector", is_plain=is_plain)))
-        self.count(first)
-        return items
+    def numbers(self, span: Span, storage: NumberType | None) -> list[Item]:
+        text = self._code[slice(*span)]
+        self.count(text.count(",") + 1)
+        if values := plain_values(text, self._document.language.arithmetic, storage):
+            return [Item(Entries(values, [Run(*span, len(values))]))]
+        return [Item(entries_at(self.evaluate, each, storage)) for each in number_spans(self._document, *span)]
 
-    def wrapped(self, at: int, limit: int, storage: NumberType | None) -> tuple[Entries, int] | None:
-        """A run of literals, each wrapped as an earlier entry was, and where it ends."""
-        values: list[Number] = []
-        runs: list[Run] = []
-        end = at
-        while entry := _WRAPPED.match(self._code, at, limit):
-            before, literal, after = entry.group("before", "literal", "after")
-            if (before, after) not in self._wrappings:
-                break
-            if (value := _wrapped_value(self._evaluator, before, literal, after, storage)) is None:
-                break
-            values.append(value)
-            runs.append(Run(entry.start("before"), entry.end("after")))
-            end = entry.end()
-            if self._code[end] != ",":
-                break
-            at = end + 1
+    def rows(self, rows: Rows, storage: NumberType | None) -> list[Item] | None:
+        """None, here and below, if there is more to say of some entry than its value."""
+        if not (values := plain_values(",".join(rows.literals), self._document.language.arithmetic, storage)):
+            return None
         self.count(len(values))
-        return (Entries(values, runs), end) if values else None
+        items, first = [], 0
+        for span, text in zip(rows.insides, rows.literals, strict=True):
+            length = text.count(",") + 1
+            entries = Entries(values[first : first + length], [Run(*span, length)])
+            items.append(Item(Group([Item(entries)], span[1], is_vector=rows.are_vectors, plain_names=rows.names)))
+            first += length
+        return items
 
-    def one(self, span: Span, storage: NumberType | None, *, in_row: bool = False) -> Entries:
-        may_be_label = in_row and self._is_guess
-        if may_be_label and _NO_NUMBER.fullmatch(self._code, *span):
-            return self._label(span)
-        entries = entries_at(self._evaluator, *span, storage)
-        if entries.problem and may_be_label and _NAME_OR_STRING.fullmatch(self._code, *span):
+    def placed(self, run: Placed, storage: NumberType | None, *, in_array: bool) -> list[Item] | None:
+        values = plain_values(",".join(run.literals), self._document.language.arithmetic, storage)
+        if not values or min(run.places) < 0:
+            return None
+        self.count(len(values))
+        check_length(max(run.places) if in_array else 0)
+        keys = (range(place, place + 1) if in_array else str(place) for place in run.places)
+        runs = (Run(end - len(literal), end) for literal, (_, end) in zip(run.literals, run.spans, strict=True))
+        return [Item(Entries([value], [each]), key) for value, each, key in zip(values, runs, keys, strict=True)]
+
+    def wrapped(self, run: Wrapped, storage: NumberType | None) -> list[Item] | None:
+        if self._macro and run.before.rstrip(" -") == f"{self._macro}(":
+            insides = (tokens_in(self._document, start + len(self._macro) + 1, end - 1) for start, end in run.spans)
+            return [Item(self.one(tokens, storage)) for tokens in insides]
+        key = run.before, run.after, storage
+        if key not in self._wrappings:
+            self._wrappings[key] = wrapping(self._scope._replace(offset=run.spans[0][0]), *key)
+        if not (evaluate := self._wrappings[key]):
+            return None
+        known: dict[str, Number] = {}  # a wave says each of its values several times
+        for literal in dict.fromkeys(run.literals):
+            typed = evaluate(literal)
+            entries = _entries_of([typed], run.spans[0], storage) if typed else None
+            if not entries or entries.problem or entries.literal_value is not None:
+                return None
+            known[literal] = entries.values[0]
+        self.count(len(run.literals))
+        return [Item(Entries([known[literal] for literal in run.literals], [Run(*span) for span in run.spans]))]
+
+    def one(self, tokens: Tokens, storage: NumberType | None, *, in_row: bool = False) -> Entries:
+        span, may_be_label = span_of(tokens), in_row and self._is_guess
+        is_text = tokens[0].text == STRING and span[1] - span[0] > _LONGEST_CHARACTER
+        if may_be_label and len(tokens) == 1 and (is_text or tokens[0].text in _NO_NUMBERS):
+            return self._label(span, "its rows have fields that are not numbers")
+        entries = entries_at(self.evaluate, span, storage)
+        if self._is_guess and self._expressions > limits.GUESSED_EXPRESSIONS:
+            raise PastLimit(f"it passes the limit of {limits.GUESSED_EXPRESSIONS:,} expressions in an unpinned table")
+        if entries.problem and may_be_label and all(_may_name(each.text) for each in tokens):
             return self._label(span, entries.problem.reason)
-        if not entries.problem and (entry := _WRAPPED.match(self._code, span[0])) and entry.end("after") == span[1]:
-            self._wrappings.add((entry["before"], entry["after"]))
-        if entries.problem and self._is_guess and (literal := self._inside_macro(span)):
-            entries = entries_at(self._evaluator, *literal, storage)
+        if entries.problem and self._is_guess and (literal := self._inside_macro(tokens)):
+            entries = entries_at(self.evaluate, literal, storage)
         if entries.problem:
             entries = self.unreadable(entries.problem.span, entries.problem.reason)
         self.count(len(entries.values))
-        return entries._replace(missing_comma=self._missing_comma(*span))
+        return entries._replace(missing_comma=self._missing_comma(tokens)) if len(tokens) > 1 else entries
 
-    def _label(self, span: Span, reason: str = "its rows have fields that are not numbers") -> Entries:
+    def _label(self, span: Span, reason: str) -> Entries:
         """A field of a record that is no number, and says nothing against the others."""
         self.count(1)
         return Entries([0], [Run(*span)], Problem(span, reason))
@@ -130,86 +143,52 @@ class EntryReader:
             raise NotAList(reason)
         return Entries([0], [Run(*span)], Problem(span, reason))
 
-    def _inside_macro(self, span: Span) -> Span | None:
+    def _inside_macro(self, tokens: Tokens) -> Span | None:
         """An unknown macro around every entry hides the values, but the literals are a copy all the same."""
-        wrapped = _IN_A_MACRO.fullmatch(self._code, *span)
-        if wrapped and not self._entries:
-            self._macro = wrapped[1]
-            self._problems.append(Problem(wrapped.span(1), f"its entries are passed through `{wrapped[1]}`"))
-        return wrapped.span(2) if wrapped and wrapped[1] == self._macro else None
+        if len(tokens) != 2 or not tokens[0].is_word or tokens[1].text != "(":
+            return None
+        inside = tokens_in(self._document, *tokens[1].inside)
+        if len(inside) != 1 + (text_at(inside, 0) in ("-", "+")) or not inside[-1].is_number:
+            return None
+        if not self._entries:
+            self._macro = tokens[0].text
+            self._problems.append(Problem(tokens[0].span, f"its entries are passed through `{self._macro}`"))
+        return span_of(inside) if tokens[0].text == self._macro else None
 
-    def _missing_comma(self, start: int, end: int) -> int | None:
-        gap = _NO_COMMA.search(self._code, max(start, end - _NEARBY), end)
-        if not gap:
+    def _missing_comma(self, tokens: Tokens) -> int | None:
+        """In `-1 -1` and `1 2`, but not in `8 - 1`."""
+        has_minus = tokens[-2].text == "-" and tokens[-2].end == tokens[-1].start
+        at = len(tokens) - 2 - has_minus
+        if at < 0 or not tokens[-1].is_number:
+            return None
+        first, gap = tokens[at], self._code[tokens[at].end : tokens[at + 1].start]
+        inside = tokens_in(self._document, *first.inside) if first.text == "(" else [first]
+        if not gap or not inside or not inside[-1].is_number:
             return None
         # `8 -1` among positive numbers is more likely a subtraction.
-        among_negatives = gap[0].startswith("-") or self._code.rfind("-", max(0, start - _NEARBY), start) > 0
-        return gap.end() if among_negatives or not gap["minus"] or "\n" in gap["space"] else None
+        among_negatives = self._code.rfind("-", max(0, tokens[0].start - _NEARBY), first.end) > 0
+        return first.end if among_negatives or not has_minus or "\n" in gap else None
 
 
-def _plain_entries(evaluator: Evaluator, start: int, end: int, storage: NumberType | None) -> Iterator[Entries]:
-    """A run of comma-separated literals."""
-    text = evaluator.document.code[start:end]
-    check_length(text.count(","))
-    values = _bare_numbers(text)
-    if values is None or _types_matter(text, values, evaluator.arithmetic, storage):
-        yield from (entries_at(evaluator, *span, storage) for span in evaluator.document.items(start, end))
-    else:
-        yield Entries(values, [Run(end - len(text.lstrip()), start + len(text.rstrip()), len(values))])
+def _may_name(text: str) -> bool:
+    return text == STRING or text in _IN_A_NAME or text.isidentifier()
 
 
-def _bare_numbers(text: str) -> list[Number] | None:
-    """None at any spelling that Python does not share, such as 010."""
-    try:
-        if "." in text:
-            return [float(item.rstrip().rstrip("fF")) if "." in item else int(item, 0) for item in text.split(",")]
-        if "i" in text or any(suffix in text for suffix in ("u8", "u16", "u32", "u64")):
-            text = _SIZED_SUFFIX.sub("", text)
-        items: Iterable[str] = text.split(",")
-        if any(letter in text for letter in "uUlL"):
-            items = map(str.rstrip, items, repeat("uUlL \t\r\n"))
-        return [*map(int, items, repeat(0))]
-    except ValueError:
-        return None
-
-
-def _types_matter(text: str, values: list[Number], arithmetic: Arithmetic, storage: NumberType | None) -> bool:
-    """Whether a literal's own type may change what is stored."""
-    if storage and storage.is_float and storage.bits > I32.bits and _SINGLE_SUFFIX.search(text):
-        return True
-    if arithmetic.typing is Typing.DOUBLE:
-        return max(map(abs, values)) > _EXACT_IN_A_DOUBLE
-    if storage and not storage.is_float and storage.bits <= I32.bits:
-        return "." in text  # whatever their types, integers wrap to the same value
-    may_overflow = arithmetic.hex_wraps or arithmetic.overflows_to_float
-    if may_overflow and max(map(abs, values)) > arithmetic.hex_types[0].highest:
-        return True
-    return "-" in text and bool(_NEGATED_UNSIGNED.search(text))
-
-
-def entries_at(evaluator: Evaluator, start: int, end: int, storage: NumberType | None) -> Entries:
+def entries_at(evaluate: Evaluate, span: Span, storage: NumberType | None) -> Entries:
     """One item of a list. What cannot be evaluated counts as one entry, with a problem."""
     try:
-        typed = evaluator.all(start, end, storage)
+        return _entries_of(evaluate(span, storage), span, storage)
+    except Unreadable as error:
+        return Entries([0], [Run(*span)], Problem(span, str(error)))
+
+
+def _entries_of(typed: list[Typed], span: Span, storage: NumberType | None) -> Entries:
+    try:
         values = [entry_value(each, storage) for each in typed]
     except Unreadable as error:
-        return Entries([0], [Run(start, end)], Problem((start, end), str(error)))
+        return Entries([0], [Run(*span)], Problem(span, str(error)))
     is_cut = len(typed) == 1 and isinstance(typed[0].value, int) and typed[0].value != values[0]
-    return Entries(values, [Run(start, end)] * len(values), literal_value=typed[0].value if is_cut else None)
-
-
-@lru_cache(maxsize=_REMEMBERED_LITERALS)
-def _wrapped_value(
-    evaluator: Evaluator, before: str, literal: str, after: str, storage: NumberType | None
-) -> Number | None:
-    """The entry's value, if there is nothing more to say of it."""
-    if not (typed := evaluator.wrapped(before, literal, after, storage)):
-        return None
-    try:
-        value = entry_value(typed, storage)
-    except Unreadable:
-        return None
-    return None if isinstance(typed.value, int) and typed.value != value else value
+    return Entries(values, [Run(*span)] * len(values), literal_value=typed[0].value if is_cut else None)
 
 
 def entry_value(typed: Typed, storage: NumberType | None) -> Number:

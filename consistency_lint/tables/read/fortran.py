@@ -1,257 +1,53 @@
-"""Fortran's tables: initialised arrays, assigned constructors, and arrays that many statements fill."""
+"""Fortran's arrays, as tables."""
 
 import math
-import re
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from itertools import islice
 
-from consistency_lint.errors import Unreadable
-from consistency_lint.source.expressions.evaluator import evaluator_of
-from consistency_lint.source.expressions.fortran import FortranEvaluator
-from consistency_lint.source.fortran import BRACKETS, STATEMENT_START, Variable, items, trimmed, variables_in
 from consistency_lint.syntax.document import Document
-from consistency_lint.syntax.lazy import lazy
-from consistency_lint.syntax.numbers import F32
-from consistency_lint.syntax.text import Span
+from consistency_lint.syntax.fortran.arrays import Array, Form, arrays_in
+from consistency_lint.syntax.fortran.evaluator import evaluator_of
+from consistency_lint.syntax.strings import joined_literals
 from consistency_lint.tables.model import Notation, Problem, Table
-from consistency_lint.tables.read import fortran_values as lists
 from consistency_lint.tables.read.characters import read_string
-from consistency_lint.tables.read.fortran_values import Subscripts, Values
+from consistency_lint.tables.read.entries import entries_at
 from consistency_lint.tables.read.layout import Layout
-from consistency_lint.tables.read.tree import Entries, Group, Item, zeros
+from consistency_lint.tables.read.tree import Group, Item, zeros
 
-_NO_CODE = r"(?>[\s&]++|![^\n]*+|(?<=\n)[cC*][^\n]*+)*+"
-_FIRST_ENTRY = rf"""{_NO_CODE}(?:[-+.\d'"\[(*$]|[\w ]++(?:[('"]|::|,[\s&]*+[-+.\d]))"""
-_SIGNS = (
-    lazy(rf"\[{_FIRST_ENTRY}"),
-    # A constructor; or a run of assignments that is long, or has long fractions.
-    lazy(r"\((?:/| *+7 *+\) *+= *+[-+]? *+\.?\d| *+[23] *+\) *+= *+[-+]? *+\d*+\.\d{5})"),
-    lazy(r"\n[ \t\d]*+(?i:data)"),
-    lazy(r"\) *+/ *+[-.\d][^,/()\n]*+,"),  # values after a declaration
-    lazy(r"""=[\s&]*+["'][^\s"']{16}"""),
-)
-_STATEMENT = lazy(
-    rf"""{STATEMENT_START}
-        (?: data (?= [ \t]++ [a-z] | [ \t]*+ \( [^\n;]* \) [ \t]*+ / ) (?! {BRACKETS} [ \t]*+ = ) (?P<data> [^\n;]++ )
-          | (?P<name> [a-z]\w*+ ) [ \t]*+ (?: \( [ \t]*+ (?P<place> \d{{1,9}}+ ) [ \t]*+ \) | (?P<part> {BRACKETS} ) )?
-            [ \t]*+ = [ \t]*+ (?P<value> [^\n;]++ )
-          | [^\s;]
-        )""",
-    re.IGNORECASE | re.MULTILINE | re.VERBOSE,
-)
-_DATA_SET = lazy(r"[\s,]*+([^/]++)/([^/]*+)/")
-_NUMBER = lazy(r"(?i)[-+]? *+\.?\d[\d. ]*+(?:[edq][-+]?\d++)?(?:_\w++)?\s*+")
-_MANY_LONG_LINES = 6
-_NAME = lazy(r"(?P<name>[A-Za-z]\w*+)")
-_HAS_CONSTRUCTOR = lazy(r"\(/|\[")
+_NOTATIONS = {Form.LIST: Notation.LIST, Form.PARTS: Notation.KEYED, Form.SCALAR: Notation.SCALAR}
 
 
 def fortran_tables(document: Document, name: str = "") -> list[Table]:
     """All the arrays; or whatever has this name, even a scalar."""
-    text = "\n" + document.text.value
-    if not name and not any(sign.search(text) for sign in _SIGNS):
-        return []
-    tables = sorted(_Reader(document, name.lower()).tables(), key=lambda table: table.span)
-    cut = _cut_lines(document) if tables else []
-    return [replace(table, problems=(*table.problems, *_among(cut, table))) if cut else table for table in tables]
+    return [_table(document, array) for array in arrays_in(document, name)]
 
 
-def _cut_lines(document: Document) -> list[Problem]:
-    """Compilers drop the end of a long line, unless told not to. A file with many such lines is built so."""
-    last = document.language.last_column
-    ends = (end.span(1) for end in re.finditer(rf"\n.{{{last}}}(.+)", document.text.value))
-    cut = [span for span in ends if document.code[slice(*span)].strip()]
-    return [Problem(span, f"a line runs past column {last}") for span in cut] if len(cut) < _MANY_LONG_LINES else []
-
-
-def _among(problems: list[Problem], table: Table) -> list[Problem]:
-    first, last = table.lines
-    return [each for each in problems if first <= table.document.text.lines(*each.span)[0] <= last]
-
-
-class _Filled:
-    """The elements of one array that statements have set so far."""
-
-    def __init__(self, name: str, at: int) -> None:
-        self.name, self.at, self.end = name, at, at
-        self.elements: dict[Subscripts, Span] = {}
-        self.unplaced: list[Span] = []  # values that no element is known to take
-        self.problems: list[Problem] = []
-        self.is_one_list = False
-
-
-class _Reader:
-    def __init__(self, document: Document, wanted: str) -> None:
-        evaluator = evaluator_of(document)
-        assert isinstance(evaluator, FortranEvaluator)
-        self._document, self._evaluator, self._wanted = document, evaluator, wanted
-        self._variables = variables_in(document)
-        self._by_data: dict[tuple[int, str], _Filled] = {}  # by unit and name
-
-    def tables(self) -> Iterator[Table]:
-        for variable in (each for by_unit in self._variables.by_name.values() for each in by_unit.values()):
-            if variable.value and self._document.code.startswith("/", variable.value[0]):
-                self._data_set(
-                    (variable.at, variable.at + len(variable.name)), (variable.value[0] + 1, variable.value[1] - 1)
-                )
-            elif variable.value:
-                yield from self._whole(variable, variable.value)
-        assigned: dict[str, _Filled] = {}  # by a run of statements such as `x(1) = 0.5d0`
-        for statement in self._variables.statements(_STATEMENT):
-            if statement["place"] and _NUMBER.fullmatch(statement["value"]):
-                yield from self._assign(statement, assigned)
-                continue
-            yield from self._complete(assigned)
-            if statement["data"]:
-                for each in _DATA_SET.finditer(self._document.code, *statement.span("data")):
-                    self._data_set(each.span(1), each.span(2))
-            elif statement["value"] and _HAS_CONSTRUCTOR.search(statement["value"]):
-                variable = self._variable(statement["name"], statement.start("name"))
-                variable = variable._replace(bounds=None) if statement["part"] else variable
-                yield from self._whole(variable, trimmed(self._document, *statement.span("value")))
-        yield from self._complete(assigned)
-        yield from (
-            self._from_elements(each, is_data=True) for each in self._by_data.values() if self._is_wanted(each.name)
-        )
-
-    def _is_wanted(self, name: str) -> bool:
-        return self._wanted in ("", name.lower())
-
-    def _variable(self, name: str, at: int) -> Variable:
-        """As it is declared, but placed where it is used."""
-        return (self._variables.seen_from(at, name) or Variable(name, at))._replace(name=name, at=at)
-
-    def _whole(self, variable: Variable, value: Span) -> Iterator[Table]:
-        """A variable that gets all of its value at once."""
-        code = self._document.code
-        is_string = code.startswith('"', value[0])
-        is_list = _HAS_CONSTRUCTOR.search(code, *value)
-        if not self._is_wanted(variable.name) or not (self._wanted or is_string or is_list):
-            return
-        values = Values(self._evaluator, self._evaluator.type_of(variable.base, variable.kind))
-        if is_string:
-            string = read_string(self._document, value[0], decodes_hex=False)
-            problems = [Problem(value, "the string is only part of an expression")] if string.end < value[1] else []
-            yield self._table(variable, value[1], [string.entries], values, string.notation, problems)
-            return
-        try:
-            entries, problems = values.constructor(value), []
-            if entries is None and is_list:
-                entries = values.constructor((is_list.start(), self._document.closer(is_list.start()))) or []
-                problems = [Problem(value, "the list is only part of an expression")]
-        except Unreadable as error:
-            entries, problems = [], [Problem(value, str(error))]
-        if entries is None and variable.bounds:
-            problems = [Problem(value, "one value stands for the whole array")]
-        notation = Notation.SCALAR if entries is None else Notation.LIST
-        yield self._table(
-            variable, value[1], [values.entry(value)] if entries is None else entries, values, notation, problems
-        )
-
-    def _assign(self, statement: re.Match[str], assigned: dict[str, _Filled]) -> Iterator[Table]:
-        name, place = statement["name"], (int(statement["place"]),)
-        if place in assigned.get(name.lower(), _Filled(name, 0)).elements:
-            yield from self._complete(assigned)
-        filled = assigned.setdefault(name.lower(), _Filled(name, statement.start("name")))
-        filled.elements[place] = trimmed(self._document, *statement.span("value"))
-        filled.end = filled.elements[place][1]
-
-    def _complete(self, assigned: dict[str, _Filled]) -> Iterator[Table]:
-        """Assignments are a table only if they start at the start and leave no gap."""
-        for filled in assigned.values():
-            (first,), (last,) = min(filled.elements), max(filled.elements)
-            if first <= 1 and last - first + 1 == len(filled.elements) > 1 and self._is_wanted(filled.name):
-                yield self._from_elements(filled, is_data=False)
-        assigned.clear()
-
-    def _data_set(self, objects: Span, values: Span) -> None:
-        """`objects / values /`. What cannot be followed is a problem of the first array among the objects."""
-        first = _NAME.search(self._document.code, *objects)
-        if not first:
-            return
-        filled = self._filled(first, values)
-        filled.is_one_list = not filled.elements and trimmed(self._document, *objects) == first.span()
-        spans: list[Span] = []
-        try:
-            spans = lists.repeated(self._evaluator, *values)
-            elements = list(islice(self._elements(objects, len(spans)), len(spans) + 1))
-        except Unreadable as error:
-            filled.problems.append(Problem(objects, str(error)))
-            filled.unplaced += spans
-            return
-        if len(elements) != len(spans) and not filled.is_one_list:
-            filled.problems.append(Problem(objects, "its `data` statement has more or fewer values than elements"))
-        for (name, subscripts), span in zip(elements, spans, strict=False):
-            self._filled(name, values).elements[subscripts] = span
-        filled.unplaced += spans[len(elements) :]
-
-    def _elements(self, objects: Span, values: int) -> Iterator[tuple[re.Match[str], Subscripts]]:
-        parts = list(items(self._document, *objects))
-        for name, subscripts in (each for part in parts for each in lists.targets(self._evaluator, part, {})):
-            if subscripts is not None:
-                yield name, subscripts
-                continue
-            declared = self._variable(name["name"], name.start()).bounds
-            bounds = lists.bounds_of(self._evaluator, declared)
-            if not bounds and len(parts) == 1 and (declared or values > 1):
-                bounds = [range(1, values + 1)]
-            if declared and not bounds:
-                raise Unreadable(f"the length of `{name['name']}` is not known in this file")
-            yield from ((name, each) for each in lists.in_storage_order(bounds or []))
-
-    def _filled(self, element: re.Match[str], values: Span) -> _Filled:
-        name, at = element["name"], element.start("name")
-        filled = self._by_data.setdefault((self._variables.unit_at(at), name.lower()), _Filled(name, at))
-        filled.end = values[1] + 1
-        return filled
-
-    def _from_elements(self, filled: _Filled, *, is_data: bool) -> Table:
-        variable, problems = self._variable(filled.name, filled.at), filled.problems
-        bounds = lists.bounds_of(self._evaluator, variable.bounds) if is_data else None
-        spans: list[Span | None] = [*filled.elements.values()]
-        try:
-            spans = lists.laid_out(filled.elements, bounds)
-        except Unreadable as error:
-            problems.append(Problem((filled.at, filled.end), str(error)))
-        spans += filled.unplaced
-        values = Values(self._evaluator, self._evaluator.type_of(variable.base, variable.kind))
-        if lists.are_single(self._evaluator, [*filter(None, spans)]):
-            values.pass_through(F32)
-        entries = [values.entry(span) if span else zeros(1, filled.end) for span in spans]
-        notation = Notation.LIST if filled.is_one_list else Notation.KEYED
-        if () in filled.elements:
-            notation = Notation.SCALAR
-        variable = variable if is_data else variable._replace(bounds=None)
-        return self._table(variable, filled.end, entries, values, notation, problems)
-
-    def _table(
-        self,
-        variable: Variable,
-        end: int,
-        entries: list[Entries],
-        values: Values,
-        notation: Notation,
-        problems: Sequence[Problem],
-    ) -> Table:
-        bounds = lists.bounds_of(self._evaluator, variable.bounds) or []
-        rows = [Item(each) for each in entries]
-        if len(bounds) > 1:  # each value of the last subscript is a row
-            width = math.prod(map(len, bounds[:-1]))
-            rows = [Item(Group(rows[at : at + width], end)) for at in range(0, len(rows), width)]
-        kind = values.storage
-        layout = Layout(self._document, Group(rows, end, types=(kind,) if kind else ()))
-        return Table(
-            document=self._document,
-            name=variable.name,
-            span=(variable.at, end),
-            values=tuple(layout.values),
-            runs=tuple(layout.runs),
-            type=kind,
-            size=math.prod(map(len, bounds)) if bounds and not problems else None,
-            shape=layout.shape,
-            notation=notation,
-            is_constant=variable.is_constant,
-            unconverted=layout.unconverted,
-            problems=(*problems, *layout.problems),
-        )
+def _table(document: Document, array: Array) -> Table:
+    kind, end, problems = array.storage, array.span[1], [Problem(*each) for each in array.problems]
+    if array.form is Form.STRING:
+        (value,) = filter(None, array.entries)
+        literals = joined_literals(document, value[0])
+        if literals[-1][1] < value[1]:
+            problems.append(Problem(value, "the string is only part of an expression"))
+        string = read_string(document, literals)
+        rows, notation = [Item(string.entries)], string.notation
+    else:
+        evaluate = evaluator_of(document).all
+        rows = [Item(entries_at(evaluate, span, kind) if span else zeros(1, end)) for span in array.entries]
+        notation = _NOTATIONS[array.form]
+    if len(array.lengths) > 1:  # each value of the last subscript is a row
+        width = math.prod(array.lengths[:-1])
+        rows = [Item(Group(rows[at : at + width], end)) for at in range(0, len(rows), width)]
+    layout = Layout(document, Group(rows, end, types=(kind,) if kind else ()))
+    return Table(
+        document=document,
+        name=array.name,
+        span=array.span,
+        values=tuple(layout.values),
+        runs=tuple(layout.runs),
+        type=kind,
+        size=math.prod(array.lengths) if array.lengths and not problems else None,
+        shape=layout.shape,
+        notation=notation,
+        is_constant=array.is_constant,
+        unconverted=layout.unconverted,
+        problems=(*problems, *layout.problems),
+    )

@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
-    from consistency_lint.source.declarations import Declaration
     from consistency_lint.syntax.document import Document
     from consistency_lint.tables.model import Table
 
@@ -22,5 +21,6 @@ class NotRead(NamedTuple):
 
     offset: int  # in the file
     document: Document
-    declaration: Declaration
+    name: str
+    at: int  # in the document
     reason: str

@@ -1,50 +1,42 @@
 """What may stand before an entry to place or name it: `[7] =`, `.x =`, `"q4":`, `KEY to`."""
 
-import re
 from typing import NamedTuple
 
 from consistency_lint.errors import Unreadable
-from consistency_lint.source.expressions.evaluator import Evaluator
 from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.evaluator import evaluate
+from consistency_lint.syntax.expressions import Name, String, parse
 from consistency_lint.syntax.languages import GO, JAVASCRIPT, LUA, D
-from consistency_lint.syntax.lazy import lazy
-from consistency_lint.syntax.strings import decode
+from consistency_lint.syntax.lists import Element, check_length
+from consistency_lint.syntax.scopes import Scope
+from consistency_lint.syntax.strings import content_of
 from consistency_lint.syntax.text import Span
-from consistency_lint.tables.model import check_length
+from consistency_lint.syntax.tokens import span_of, texts_of
 from consistency_lint.tables.read.tree import Item, single_items
 
-_KEY = lazy(
-    r"""(?: \[ (?P<place>[^\[\],]++) \] \s*+ (?: =(?![=>]) | :(?!:) )
-          | \. (?P<field>[A-Za-z_]\w*+) \s*+ =(?!=)
-          | (?P<word> [-:@]?(?>\w|::|\.\w)++ | [bL@]?"\ *+" ) \s*+ (?P<sign> :(?!:) | => | =(?!=) | (?<=\s)to\b )
-        ) \s*+""",
-    re.VERBOSE,
-)
-_INDEX = lazy(r"[0-9]{1,18}")
+_INDEX_DIGITS = 19  # from here up, PHP keeps a key as a string
 
 
 class Key(NamedTuple):
     value: str | range  # a name, or places in an array
-    end: int
     is_of_a_map: bool = False
 
 
-def read_key(evaluator: Evaluator, at: int, *, in_array: bool, in_map: bool) -> Key | None:
-    """Raises if the key gives a place in an array that cannot be worked out."""
-    key = _KEY.match(evaluator.document.code, at)
-    if not key:
-        return None
-    language = evaluator.document.language
-    if key["field"] or key["sign"] == "=":
-        return Key(key["field"] or key["word"], key.end())
-    span = key.span("place" if key["place"] else "word")
-    is_designator = language.zero_fills and not in_map and (key["place"] or (language in (GO, D) and in_array))
-    if is_designator:
-        return Key(_places(evaluator, span), key.end())
-    is_field = key["sign"] == ":" and key["word"].isidentifier()
-    if is_field and (language is JAVASCRIPT or not in_map):
-        return Key(key["word"], key.end())
-    return Key(_name(evaluator, span), key.end(), is_of_a_map=True)
+def read_key(scope: Scope, element: Element, *, in_array: bool, in_map: bool) -> Key:
+    """Raises if the key gives a place that cannot be worked out."""
+    language, tokens, sign = scope.document.language, element.key, element.tokens[element.mark].text
+    is_word = len(tokens) == 1 and tokens[0].is_word
+    if sign == "=" and (is_word or (len(tokens) == 2 and tokens[0].text == "." and tokens[1].is_word)):
+        return Key(tokens[-1].text)
+    is_bracketed = texts_of(tokens) == ["["]
+    span = tokens[0].inside if is_bracketed else span_of(tokens)
+    if language.zero_fills and not in_map and (is_bracketed or (language in (GO, D) and in_array)):
+        return Key(_places(scope, span))
+    if sign == "=" and not is_bracketed:
+        raise Unreadable(f"`{scope.document.quote(*span)}` is not a place in a list")
+    if sign == ":" and is_word and (language is JAVASCRIPT or not in_map):
+        return Key(tokens[0].text)
+    return Key(_name(scope, span), is_of_a_map=True)
 
 
 def with_implied_keys(items: list[Item], document: Document) -> list[Item]:
@@ -58,31 +50,31 @@ def with_implied_keys(items: list[Item], document: Document) -> list[Item]:
             following += 1
             continue
         keyed.append(Item(node, key))
-        if document.language is not LUA and isinstance(key, str) and _INDEX.fullmatch(key):
+        if document.language is not LUA and isinstance(key, str) and key.isdecimal() and len(key) < _INDEX_DIGITS:
             following = max(following, int(key) + 1)
     return keyed
 
 
-def _places(evaluator: Evaluator, span: Span) -> range:
+def _places(scope: Scope, span: Span) -> range:
     """`7`, or GNU C's `0 ... 255`."""
     start, end = span
-    dots = evaluator.document.code.find("...", start, end)
-    first = evaluator.one(start, end if dots < 0 else dots).value
-    last = first if dots < 0 else evaluator.one(dots + 3, end).value
+    dots = scope.document.code.find("...", start, end)
+    first = evaluate(scope, (start, end if dots < 0 else dots)).value
+    last = first if dots < 0 else evaluate(scope, (dots + len("..."), end)).value
     if not isinstance(first, int) or not isinstance(last, int) or not 0 <= first <= last:
-        raise Unreadable(f"`{evaluator.document.code[start:end]}` is not a place in an array")
+        raise Unreadable(f"`{scope.document.quote(*span)}` is not a place in an array")
     check_length(last)
     return range(first, last + 1)
 
 
-def _name(evaluator: Evaluator, span: Span) -> str:
+def _name(scope: Scope, span: Span) -> str:
     """A map's key: a string's content, a constant's value, or else the last part of its name."""
-    start, end = span
-    written = evaluator.document.code[start:end].strip()
-    if written.endswith('"'):
-        quotes = start + evaluator.document.code[start:end].index('"'), start + len(written)
-        return "".join(piece[0] for piece in decode(evaluator.document, quotes))
+    node = parse(scope.document, span)
+    if isinstance(node, String):
+        return "".join(content_of(scope.document, each.span) for each in node.literals)
     try:
-        return str(evaluator.one(start, end).value)
+        return str(evaluate(scope, span).value)
     except Unreadable:
-        return re.split(r"::?|\.", written)[-1]
+        if isinstance(node, Name):
+            return node.parts[-1]
+        raise

@@ -7,10 +7,11 @@ from itertools import accumulate, pairwise
 from consistency_lint.errors import Unreadable
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.languages import ASSEMBLY, LUA, PTX
+from consistency_lint.syntax.lists import check_length
 from consistency_lint.syntax.numbers import Number, NumberType
 from consistency_lint.syntax.text import Span
-from consistency_lint.tables.model import MissingComma, Path, Problem, Run, Shape, check_length
-from consistency_lint.tables.read.records import Field
+from consistency_lint.tables.model import MissingComma, Path, Problem, Run, Shape
+from consistency_lint.tables.read.declared import Field
 from consistency_lint.tables.read.tree import Entries, Group, Item, length_of, single_items, zeros
 
 Types = tuple[NumberType, ...]
@@ -34,6 +35,8 @@ class Layout:
         self.runs: list[Run] = []
         self.problems: list[Problem] = []
         self.missing_commas: list[MissingComma] = []
+        self.untyped: list[range] = []  # the entries of which no type is known
+        self.floats: list[tuple[NumberType, range]] = []  # those that have passed through a float
         self.is_reordered = False  # entries stand elsewhere than they are written
         self._place(root, (), (), ())
 
@@ -56,9 +59,10 @@ class Layout:
     def _place(self, group: Group, path: Path, types: Types, fields: Sequence[Field]) -> None:
         types = group.types + types
         items = self._arranged(group, len(path), fields)
-        if not self._is_named and self._place_plain_rows(items, len(path), types):
-            return
         is_array_of_records = self._fields and len(path) + 1 == len(self._dimensions)
+        if self._place_plain_rows(items, path, types, self._fields if is_array_of_records else ()):
+            return
+        items = [Item(_with_keys(node, self._document), key) for node, key in items]
         row_fields: Sequence[Field] = ()
         if is_array_of_records:
             row_fields = self._fields
@@ -79,21 +83,32 @@ class Layout:
             self._add(node, own_types)
             position += len(node.values)
 
-    def _place_plain_rows(self, items: list[Item], level: int, types: Types) -> bool:
+    def _place_plain_rows(self, items: list[Item], path: Path, types: Types, fields: Sequence[Field]) -> bool:
         """All at once, if they are all rows of bare numbers that need no filling, as in most large tables."""
-        rows = [node for node, _ in items if isinstance(node, Group) and node.is_plain]
-        if len(rows) < len(items) or len(rows) < 2:
+        rows = [node for node, key in items if isinstance(node, Group) and node.plain_names is not None and not key]
+        if len(rows) < max(2, len(items)) or len({row.plain_names for row in rows}) > 1:
             return False
         runs = [entries for row in rows if isinstance(entries := row.items[0].node, Entries)]
-        lengths = [len(run.values) for run in runs]
-        if min(lengths) < self._width(level + 1):
+        values, lengths = [value for run in runs for value in run.values], [len(run.values) for run in runs]
+        level, first, written = len(path), len(self.values), rows[0].plain_names
+        names = tuple(field.name for field in fields) or written
+        if min(lengths) < self._width(level + 1) or (self._is_named and not names):
+            return False
+        if names and ({*lengths} != {len(names)} or written not in ((), names) or not _fit(values, fields)):
             return False
         if level == len(self._levels):
             self._levels.append([])
         if self._packed_from is None and any(row.is_vector for row in rows):
             self._packed_from = level
-        self._levels[level] += pairwise(accumulate(lengths, initial=len(self.values)))
-        self._add(Entries([value for run in runs for value in run.values], [run.runs[0] for run in runs]), types)
+        self._levels[level] += pairwise(accumulate(lengths, initial=first))
+        self._paths += [(*path, row, name) for row in range(len(rows)) for name in names or ()]
+        entries = Entries(values, [run.runs[0] for run in runs])
+        if fields and not types:
+            self._types |= {field.type for field in fields}
+            self.values += entries.values
+            self.runs += entries.runs
+        else:
+            self._add(entries, types)
         return True
 
     def _row(self, group: Group, path: Path, types: Types, fields: Sequence[Field]) -> None:
@@ -130,12 +145,14 @@ class Layout:
         self.is_reordered = True
         if len(keys) < len(items):
             return single_items(items, self._document)
-        latest = {key: node for node, key in items}
-        first = 1 if self._document.language is LUA and "0" not in latest else 0
-        places = [str(at) for at in range(first, first + len(latest))]
-        if latest.keys() == set(places):  # a map from 0, 1, 2 and so on is an array
-            return [Item(latest[place]) for place in places]
-        return [Item(node, key) for key, node in latest.items()]
+        kept = {key: node for node, key in items}
+        if group.is_map and self._document.language.is_c:  # these maps keep the first of two equal keys
+            kept |= {key: node for node, key in reversed(items)}
+        first = 1 if self._document.language is LUA and "0" not in kept else 0
+        places = [str(at) for at in range(first, first + len(kept))]
+        if kept.keys() == set(places):  # a map from 0, 1, 2 and so on is an array
+            return [Item(kept[place]) for place in places]
+        return [Item(node, key) for key, node in kept.items()]
 
     def _by_place(self, items: list[Item], end: int, depth: int) -> list[Item]:
         self.is_reordered = True
@@ -182,6 +199,9 @@ class Layout:
         for previous, kind in zip((None, *types), types, strict=False):
             if values and previous != kind:
                 values = self._converted(values, previous, kind)
+        places = range(first, first + len(values))
+        self.untyped += [] if types else [places]
+        self.floats += [(kind, places) for kind in types if kind.is_float]
         self._types.add(types[-1] if types else None)
         self.values += values
         self.runs += entries.runs
@@ -209,10 +229,28 @@ class Layout:
         return NumberType("f", kind.bits).to_bits(value)
 
 
+def _fit(values: Sequence[Number], fields: Sequence[Field]) -> bool:
+    """Whether rows of these fields store the values as they are."""
+    columns = ((field.type, values[at :: len(fields)]) for at, field in enumerate(fields))
+    are_integers = not fields or float not in map(type, values)
+    return are_integers and all(
+        kind and not kind.is_float and kind.holds(min(column)) and kind.holds(max(column)) for kind, column in columns
+    )
+
+
+def _with_keys(node: Entries | Group, document: Document) -> Entries | Group:
+    """A plain record, as any other is held."""
+    if isinstance(node, Entries) or not node.plain_names:
+        return node
+    singles = single_items(node.items, document)
+    return Group([Item(each.node, name) for each, name in zip(singles, node.plain_names, strict=True)], node.end)
+
+
 def _has_names(group: Group) -> bool:
+    if group.plain_names is not None:
+        return bool(group.plain_names)
     return group.is_map or any(
-        isinstance(key, str) or (isinstance(node, Group) and not node.is_plain and _has_names(node))
-        for node, key in group.items
+        isinstance(key, str) or (isinstance(node, Group) and _has_names(node)) for node, key in group.items
     )
 
 

@@ -1,130 +1,216 @@
 """Reads a bracketed list of constants into a tree, whatever wraps it, its rows and its entries."""
 
-import re
+from collections.abc import Sequence
+from dataclasses import replace
 from itertools import islice
-from typing import NamedTuple
 
 from consistency_lint import limits
 from consistency_lint.errors import PastLimit, Unreadable
-from consistency_lint.source.expressions.evaluator import evaluator_of
-from consistency_lint.source.expressions.tokens import macros_in
-from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.evaluator import evaluate
+from consistency_lint.syntax.expressions import (
+    Binary,
+    Cast,
+    List,
+    Method,
+    Name,
+    Node,
+    String,
+    Subscript,
+    Unary,
+    leftmost,
+    parse_tokens,
+)
+from consistency_lint.syntax.gates.tables import may_be_data
 from consistency_lint.syntax.languages import LUA, PHP, PYTHON, RUST, Typing
-from consistency_lint.syntax.lazy import lazy
+from consistency_lint.syntax.lists import Element, element_at, elements_in, repeat_count
 from consistency_lint.syntax.numbers import F64, NumberType
-from consistency_lint.syntax.preprocessor import REST_OF_DIRECTIVE
+from consistency_lint.syntax.outline import type_at
+from consistency_lint.syntax.runs import Numbers, Placed, Rows, Run, Wrapped, run_at
+from consistency_lint.syntax.scopes import Scope
+from consistency_lint.syntax.strings import is_character, joined_literals
 from consistency_lint.syntax.text import Span
+from consistency_lint.syntax.tokens import STRING, Tokens, words_in
+from consistency_lint.syntax.type_names import type_named
 from consistency_lint.tables.model import Notation, Problem
 from consistency_lint.tables.read import wrappers
-from consistency_lint.tables.read.brackets import arguments, item_end, list_at
 from consistency_lint.tables.read.characters import read_string
-from consistency_lint.tables.read.entries import NUMBER, EntryReader, NotAList, entries_at
+from consistency_lint.tables.read.declared import Declared, Field, declared_as
+from consistency_lint.tables.read.entries import EntryReader, NotAList, entries_at
 from consistency_lint.tables.read.keys import read_key, with_implied_keys
-from consistency_lint.tables.read.records import Field, type_of_field
 from consistency_lint.tables.read.tree import Entries, Group, Item, length_of, single_items, zeros
-from consistency_lint.tables.read.wrappers import Wrapper, read_wrapper
+from consistency_lint.tables.read.wrappers import Wrapper
 
-_PLAIN = rf"\s*+{NUMBER}\s*+(?=[,)\]}}#]|\Z)"
-_PLAIN_RUN = lazy(rf"{_PLAIN}(?>,{_PLAIN})*+", re.ASCII)
-_NUMBERS = rf"\s*+{NUMBER}(?>\s*+,\s*+{NUMBER}){{1,63}}+\s*+"  # a longer row is read as any list is
-_PLAIN_ROW = lazy(
-    rf"\s*+(?:\{{({_NUMBERS})\}}|\[({_NUMBERS})\]|uvec2\((?P<vector>{_NUMBERS})\))\s*+(?=[,)\]}}])", re.ASCII
-)
-_SPACE = lazy(r"[\s\\]*+")
-_REPEAT = lazy(r"(?>[ \t]|\\\r?\n)*+\*\*?[ \t]*+(\w++)")
-_DIRECTIVE = lazy(rf"\s*+(#\[[^\]\n]*\]|#{REST_OF_DIRECTIVE})")
-_INERT_DIRECTIVE = lazy(r"#\s*(?:pragma|define|undef|line)\b")
-_DATA_STRING = lazy(r"""["'](?:0[xX]|[\da-fA-F ]{8}|[^"'\\\n]{0,16}\\[x\d])""")
-_ONE_CHARACTER = lazy(r'"(?:\\u\w{4}|\\?.)"')
+_MAY_OPEN_A_LIST = frozenset(("(", "[", "{", STRING))
+_INERT_DIRECTIVES = frozenset(("pragma", "define", "undef", "line"))
+_GIVE_ONE_NUMBER = frozenset(("@as", "from_be_bytes", "from_le_bytes", "from_ne_bytes"))
 _MOST_ARGUMENTS = 5  # of a call that wraps a list
-
-
-class Declared(NamedTuple):
-    """What a declaration says of its table."""
-
-    storage: NumberType | None
-    dimensions: list[int | None]
-    fields: tuple[Field, ...]  # of each element
 
 
 class ListReader:
     """Reads one initialiser."""
 
-    def __init__(self, document: Document, declared: Declared, *, arm: int, is_guess: bool) -> None:
+    def __init__(self, scope: Scope, declared: Declared, *, arm: int, is_guess: bool) -> None:
         """Of each `#if` in the list, the `arm`-th is read. With `is_guess`, nobody has said that this is a table."""
-        self._document, self._code = document, document.code
-        self._evaluator = evaluator_of(document)
-        self._joins = re.compile(rf"[\s\\]*+(?:{re.escape(document.language.joins)})")
+        self._scope, self._document, self._code = scope, scope.document, scope.document.code
+        self._language = scope.document.language
         self._declared, self._storage = declared, declared.storage
         # A field's type bears on its literals only where they take it, or are widened to it.
-        takes_types = document.language.arithmetic.typing is Typing.CONTEXT
+        takes_types = self._language.arithmetic.typing is Typing.CONTEXT
         self._has_typed_fields = any(each.type == F64 or (each.type and takes_types) for each in declared.fields)
+        has_floats = any(each.type and each.type.is_float for each in declared.fields)
+        self._has_float_fields = self._has_typed_fields and has_floats
         self._arm, self._is_guess = arm, is_guess
         self._nesting = 0
+        self._wrappers: dict[str, Wrapper] = {}  # by their text
+        self._gives_rows: dict[str, bool] = {}  # of each macro that the file defines
+        self._scalars: set[tuple[str, str]] = set()  # what has stood before and after the literal of an entry
+        self.named: dict[str, Group] = {}  # what the table's own name holds so far, as in `T = list(T)`
         self.problems: list[Problem] = []  # those that bear on the whole table
-        self._entries = EntryReader(self._evaluator, self.problems, is_guess=is_guess)
+        self.entries = EntryReader(scope, self.problems, is_guess=is_guess)
         self.notation = Notation.LIST
         self.arms: list[Span] = []
         self.most_arms = 1
 
-    def sequence(self, head: re.Match[str], depth: int, *, in_map: bool = False) -> tuple[Group, int]:
-        """`[..]`, `f([..])`, `[..] * 4 + [..]` or a string, and where it ends."""
+    def starts_a_list(self, node: Node) -> bool:
+        """Or a string, and not a number."""
+        self._descend()
+        is_list = self._is_list(leftmost(self._document, node))
+        self._nesting -= 1
+        return is_list
+
+    def _as_list(self, tokens: Tokens) -> Node | None:
+        may_be = self.named or any(each.text in _MAY_OPEN_A_LIST for each in tokens)
+        node = parse_tokens(self._document, tokens) if may_be else None
+        return node if node and self.starts_a_list(node) else None
+
+    def _descend(self) -> None:
         self._nesting += 1
         if self._nesting > limits.NESTING:
             raise PastLimit.nesting()
-        group, end = self._term(head, depth, in_map)
-        while (plus := self._joins.match(self._code, end)) and wrappers.is_sequence(head):
-            following = list_at(self._document, plus.end())
-            if not following or not wrappers.is_sequence(following):
-                break
-            more, end = self._term(following, depth, in_map)
-            group.items += more.items
+
+    def _is_list(self, node: Node) -> bool:
+        if isinstance(node, String):
+            return len(node.literals) > 1 or not is_character(self._document, node.literals[0].span)
+        if not isinstance(node, List):
+            return isinstance(node, Name) and ".".join(node.parts) in self.named
+        if node.brackets.text == "[" or (node.brackets.text == "{" and not node.name):
+            return True
+        wrapper = self._wrapper(node)
+        first = [*islice(elements_in(self._document, *node.brackets.inside), 2)]
+        if node.name in _GIVE_ONE_NUMBER or len(first) > 1 or wrapper.lanes or wrapper.is_literal:
+            return node.name not in _GIVE_ONE_NUMBER
+        if node.brackets.text == "{":  # C++'s `uint8_t{1}` is a number
+            return not (
+                first and node.head[-1].is_word and node.head[0].is_word and type_named(node.name, self._language)
+            )
+        inner = self._as_list(first[0].value) if first else None
+        if not inner or not wrapper.type:
+            return inner is not None
+        return isinstance(leftmost(self._document, inner), String) or self._is_row(inner, 0)  # and not `int(f(1, 2))`
+
+    def _wrapper(self, node: List) -> Wrapper:
+        text = self._code[node.span[0] : node.brackets.start + 1]
+        if text not in self._wrappers:
+            self._wrappers[text] = wrappers.wrapper_of(self._scope, node)
+        return self._wrappers[text]
+
+    def sequence(self, node: Node, depth: int, *, in_map: bool = False) -> Group:
+        """`[..]`, `f([..])`, `[..] * 4 + [..]` or a string."""
+        self._descend()
+        first, *others = self._joined(node)
+        group = self._term(first, depth, in_map)
+        for other in others:
+            group.items += self._term(other, depth, in_map).items
             group.text = None
-        if problem := wrappers.goes_on(self._document, end):
-            self.problems.append(problem)
         self._nesting -= 1
-        return group, end
+        return group
 
-    def _term(self, head: re.Match[str], depth: int, in_map: bool) -> tuple[Group, int]:
-        wrapper = read_wrapper(self._document, head)
-        is_plain_record = wrapper.is_record and (depth > 0 or self._document.language is RUST)
+    def _joined(self, node: Node) -> list[Node]:
+        """The lists that an operator joins. Literals that make one string count as one."""
+        terms: list[Node] = []
+        while isinstance(node, Binary) and node.symbol == self._language.joins:
+            if not self._is_sequence(node.left) or not self._is_sequence(node.right):
+                break
+            terms.append(node.right)
+            node = node.left
+        joined = [node]
+        for term in reversed(terms):
+            if isinstance(last := joined[-1], String) and isinstance(term, String):
+                joined[-1] = String((*last.literals, *term.literals), (last.span[0], term.span[1]))
+            else:
+                joined.append(term)
+        return joined
+
+    def _is_sequence(self, node: Node) -> bool:
+        """Whether `+` and `*` join and repeat it."""
+        first = leftmost(self._document, node)
+        if isinstance(first, List):
+            return self._is_list(first) and not self._wrapper(first).is_numeric
+        return isinstance(first, String)
+
+    def _term(self, node: Node, depth: int, in_map: bool) -> Group:
+        match node:
+            case List():
+                return self._list(node, depth, in_map)
+            case String(literals):
+                return self._string([(self._code.index('"', each.start), each.end) for each in literals], depth > 0)
+            case Name(parts):
+                return replace(self.named[".".join(parts)])
+            case Unary("&" | "*", operand):
+                return self.sequence(operand, depth, in_map=in_map)
+            case Subscript(owner, key) if self._document.quote(*key) in (":", ".."):
+                return self.sequence(owner, depth, in_map=in_map)
+            case Cast(written, operand):
+                group = self.sequence(operand, depth, in_map=in_map)
+                kind = declared_as(self._scope, type_at(self._document, written)).storage
+                group.types += (kind,) if kind and self._language.types_first else ()
+                return group
+            case Method(owner):
+                return self._after_method(self.sequence(owner, depth, in_map=in_map), node, depth)
+            case Binary("*" | "**", left, right) if self._is_sequence(left):
+                return self._repeated(self.sequence(left, depth, in_map=in_map), right.span)
+        first = leftmost(self._document, node)
+        if isinstance(first, String):  # one of hundreds of literals is more than an expression may have
+            joined = joined_literals(self._document, first.span[1] - 1)
+            group, end = self._string(joined, depth > 0), joined[-1][1]
+        else:
+            group, end = self._term(first, depth, in_map), first.span[1]
+        if end < node.span[1]:
+            self.problems.append(Problem((end, node.span[1]), "the list is only part of an expression"))
+        return group
+
+    def _after_method(self, group: Group, method: Method, depth: int) -> Group:
+        if effect := wrappers.effect_of(self._document, method):
+            group.types += (effect.type,) if effect.type else ()
+            group.is_vector |= effect.flattens and not depth
+        else:
+            self.problems.append(Problem((method.owner.span[1], method.span[1]), f"`.{method.name}` may change it"))
+        return group
+
+    def _list(self, node: List, depth: int, in_map: bool) -> Group:
+        wrapper, bracket = self._wrapper(node), node.brackets.text
+        is_plain_record = wrapper.is_record and (depth > 0 or self._language is RUST)
         if not wrapper.is_known and not is_plain_record and not self.problems:
-            self.problems.append(Problem(head.span(), f"it is passed through `{wrapper.name}`"))
+            self.problems.append(Problem((node.span[0], node.brackets.start), f"it is passed through `{wrapper.name}`"))
         outer_storage, self._storage = self._storage, wrapper.type or self._storage
-        group, end = self._bracketed(head.end(), wrapper, depth, in_map or wrapper.is_map)
+        in_map |= wrapper.is_map
+        may_wrap = bracket == "(" and not wrapper.lanes and not wrapper.is_literal
+        if not (group := self._call(node, wrapper, depth, in_map) if may_wrap else None):
+            in_map |= bracket == "{" and self._language.braces_are_maps
+            group = self.items(node.brackets.inside, depth, in_map=in_map)
+            if misreading := self._arrange(group, wrapper, bracket):
+                self.problems.append(Problem(node.brackets.span, misreading))
         self._storage = outer_storage
-
-        methods = wrappers.read_methods(self._document, end)
-        group.types += (*filter(None, [wrapper.type]), *methods.types)
-        group.is_vector |= methods.flattens and not depth
-        if methods.problem:
-            self.problems.append(methods.problem)
-        if (repeat := _REPEAT.match(self._code, methods.end)) and wrappers.is_sequence(head):
-            self._repeat(group, repeat.span(1))
-            return group, repeat.end()
-        return group, methods.end
-
-    def _bracketed(self, opener: int, wrapper: Wrapper, depth: int, in_map: bool) -> tuple[Group, int]:
-        if self._code[opener] == '"':
-            return self.string(opener, decodes_hex=wrapper.decodes_hex, in_list=depth > 0)
-        may_wrap = self._code[opener] == "(" and not wrapper.lanes and not wrapper.is_literal
-        if may_wrap and (call := self._call(opener, wrapper, depth, in_map)):
-            return call
-        in_map = in_map or (self._code[opener] == "{" and self._document.language.braces_are_maps)
-        group = self.items(opener + 1, len(self._code), depth, in_map=in_map)
-        if group.end >= len(self._code):
-            raise NotAList("its brackets never close")
-        if misreading := self._arrange(group, wrapper, self._code[opener]):
-            self.problems.append(Problem((opener, group.end + 1), misreading))
-        return group, group.end + 1
+        group.types += (wrapper.type,) if wrapper.type else ()
+        return group
 
     def _arrange(self, group: Group, wrapper: Wrapper, bracket: str) -> str | None:
         """Put the items as `wrapper` stores them, or say why that is not known."""
         if wrapper.takes_sizes:
             return f"the arguments of `{wrapper.name}` are not its entries"
-        if self._document.language is PYTHON and bracket == "{" and any(key is None for _, key in group.items):
+        if self._language is PYTHON and bracket == "{" and any(key is None for _, key in group.items):
             return "a set has no order"
-        if self._document.language in (PHP, LUA):
+        if self._language in (PHP, LUA):
             group.items = with_implied_keys(group.items, self._document)
         if wrapper.is_reversed:
             group.items = single_items(group.items, self._document)[::-1]
@@ -140,99 +226,107 @@ class ListReader:
                 return f"`{wrapper.name}` has {wrapper.lanes} lanes"
         return None
 
-    def string(self, quote: int, *, decodes_hex: bool = False, in_list: bool = False) -> tuple[Group, int]:
-        string = read_string(self._document, quote, decodes_hex=decodes_hex, in_list=in_list)
+    def _string(self, literals: Sequence[Span], in_list: bool, *, decodes_hex: bool = False) -> Group:
+        string = read_string(self._document, literals, decodes_hex=decodes_hex, in_list=in_list)
         self.notation = string.notation
-        self._entries.count(len(string.entries.values))
-        return Group([Item(string.entries)], string.end - 1, text=string.text), string.end
+        self.entries.count(len(string.entries.values))
+        return Group([Item(string.entries)], literals[-1][1] - 1, text=string.text)
 
-    def _call(self, opener: int, wrapper: Wrapper, depth: int, in_map: bool) -> tuple[Group, int] | None:
+    def _call(self, node: List, wrapper: Wrapper, depth: int, in_map: bool) -> Group | None:
         """A call whose one list is the table, as in `array("B", [..])` or `tensor([..], dtype=..)`."""
-        if _PLAIN_RUN.match(self._code, opener + 1):
+        document = self._document
+        arguments = [*islice(elements_in(document, *node.brackets.inside), _MOST_ARGUMENTS + 1)]
+        if len(arguments) > _MOST_ARGUMENTS:
             return None
-        spans = list(islice(arguments(self._document, opener), _MOST_ARGUMENTS + 1))
-        lists = {span: head for span in spans if (head := list_at(self._document, span[0]))}
-        bracketed = {span: head for span, head in lists.items() if self._code[head.end()] != '"'}
-        if not lists or len(bracketed) > 1 or len(spans) > _MOST_ARGUMENTS:
+        lists = [(each, inner) for each in arguments if not each.mark and (inner := self._as_list(each.tokens))]
+        bracketed = [each for each in lists if not isinstance(leftmost(document, each[1]), String)]
+        if not lists or len(bracketed) > 1:
             return None
-        span, head = [*lists.items()][-1] if wrapper.name == "pack" else next(iter((bracketed or lists).items()))
-        others = [self._document.text.value[slice(*each)].strip() for each in spans if each != span]
+        chosen, inner = lists[-1] if wrapper.name == "pack" else (bracketed or lists)[0]
+        options = [each for each in arguments if each is not chosen]
+        words = wrappers.words_of_options(document, options)
         takes_options = (
             wrapper.name and not wrapper.name.endswith("Of") and (bracketed or wrapper.name in ("from", "pack"))
         )
-        are_options = takes_options and all(wrappers.is_option(self._document, each) for each in others)
-        if others and not are_options and (depth or wrapper.is_known):
+        are_options = takes_options and all(wrappers.is_option(document, each) for each in options)
+        if options and not are_options and (depth or wrapper.is_known or self._is_guess):
             return None  # the list is one item among others
-        options = ", ".join(others)
-        if self._code[head.end()] == '"':
-            group, end = self.string(head.end(), decodes_hex=wrapper.decodes_hex or "hex" in options)
-            if "base64" in options:
-                self.problems.append(Problem(span, "it is decoded from Base64"))
+        if not bracketed and (wrapper.decodes_hex or "hex" in words):
+            group = self._hex(inner)
         else:
-            group, end = self.sequence(head, depth, in_map=in_map)
-        if rest := self._code[end : span[1]].strip():
-            self.problems.append(Problem((end, span[1]), f"`{rest[:40]}` follows the list"))
-        if kind := wrappers.type_in_options(self._document, options):
+            group = self.sequence(inner, depth if bracketed else 0, in_map=in_map)
+        if "base64" in words:
+            self.problems.append(Problem(chosen.span, "it is decoded from Base64"))
+        if kind := wrappers.type_in_options(document, options):
             group.types += (kind,)
-        elif "dtype" in options:
-            self.problems.append(Problem((opener, opener + 1), "its `dtype` is not a type that is known here"))
-        return group, self._document.closer(opener)
+        elif "dtype" in words:
+            self.problems.append(Problem(node.brackets.span, "its `dtype` is not a type that is known here"))
+        return group
 
-    def items(self, at: int, limit: int, depth: int, *, in_map: bool = False) -> Group:
-        """Comma-separated items, up to a closing bracket or `limit`, which is then the group's `end`."""
-        group = Group(is_map=in_map)
+    def _hex(self, node: Node) -> Group:
+        literals = joined_literals(self._document, leftmost(self._document, node).span[1] - 1)
+        if literals[-1][1] < node.span[1]:
+            self.problems.append(Problem((literals[-1][1], node.span[1]), "the list is only part of an expression"))
+        return self._string(literals, in_list=False, decodes_hex=True)
+
+    def items(self, span: Span, depth: int, *, in_map: bool = False) -> Group:
+        """Those that commas part."""
+        (at, end), code = span, self._code
+        group = Group(end=end, is_map=in_map)
+        takes_runs = not self._has_typed_fields or depth < len(self._declared.dimensions)
         separated = 0  # how many items a comma has followed
-        while True:
-            if not self._has_typed_fields and (run := _PLAIN_RUN.match(self._code, at, limit)):
-                group.items += self._entries.plain(run.span(), self._storage)
-                at = run.end()
-            elif not self._has_typed_fields and (rows := self._plain_rows(at, limit)):
-                group.items += self._entries.rows(rows, self._storage)
-                at = rows[-1].end()
-            elif not self._has_typed_fields and (wrapped := self._entries.wrapped(at, limit, self._storage)):
-                group.items.append(Item(wrapped[0]))
-                at = wrapped[1]
-            elif self._document.language is not LUA and (directive := _DIRECTIVE.match(self._code, at, limit)):
-                at = self._directive(directive)
+        while at < end:
+            lacks_a_comma = separated < len(group.items)
+            if takes_runs and not lacks_a_comma and (run := run_at(self._document, at, end)):
+                group.items += self._run(run[0], depth, group)
+                at = run[1]
+            else:
+                element, at = element_at(self._document, at, end)
+                if element.is_directive:
+                    at = self._directive(element.span)
+                    continue
+                if element.tokens and lacks_a_comma:
+                    self.problems.append(Problem(element.span, "a directive stands inside an entry"))
+                if element.tokens:
+                    group.items.append(self._item(element, depth, group))
+                elif code.startswith(",", at, end) and not lacks_a_comma:
+                    group.items.append(Item(self.entries.unreadable((at, at), "the value is missing")))
+            if at >= end or code[at] == "#":
                 continue
-            elif self._code.startswith(",", at := self._skip_space(at)) and separated < len(group.items):
-                pass  # the last item's comma, which stands after a directive
-            elif at < limit and self._code[at] not in ")]}":
-                item, at = self._item(at, limit, depth, group)
-                group.items.append(item)
-            if at >= limit or self._code[at] in ")]}":
-                group.end = min(at, limit)
-                return group
-            if self._code[at] == ";" and self._document.language is LUA:
-                at += 1
-            elif self._code[at] == ";":  # Rust's [value; count]
-                group.end = item_end(self._document, at + 1, limit)
-                if self._code[group.end : group.end + 1] != "]":
-                    raise NotAList("it is not a list of constants")
-                self._repeat(group, (at + 1, group.end))
-                return group
-            elif self._code[at] == ",":
-                at, separated = at + 1, len(group.items)
+            if (count := repeat_count(self._document, at, end)) and code[end : end + 1] == "]":
+                return self._repeated(group, count)
+            if code[at] != "," and not (code[at] == ";" and self._language is LUA):
+                raise NotAList("it is not a list of constants")
+            at, separated = at + 1, len(group.items)
+        return group
 
-    def _plain_rows(self, at: int, limit: int) -> list[re.Match[str]]:
-        rows = []
-        while row := _PLAIN_ROW.match(self._code, at, limit):
-            rows.append(row)
-            at = row.end() + 1
-            if self._code[row.end()] != ",":
-                break
-        return rows
+    def _run(self, run: Run, depth: int, group: Group) -> list[Item]:
+        """The first element shows what the others are. Where they are more than their literals, each is read."""
+        if isinstance(run, Numbers):
+            return self.entries.numbers(run.span, self._storage)
+        is_known = isinstance(run, Wrapped) and (run.before, run.after) in self._scalars
+        if isinstance(run, Wrapped) and is_known and (plain := self.entries.wrapped(run, self._storage)):
+            return plain
+        items = (self._item(element_at(self._document, *span)[0], depth, group) for span in run.spans)
+        first, plain = next(items), None
+        if isinstance(run, Rows):
+            plain = None if self._has_float_fields or _is_special(first, run) else self.entries.rows(run, self._storage)
+        elif isinstance(run, Placed) and first.key is not None:
+            plain = self.entries.placed(run, self._storage, in_array=isinstance(first.key, range))
+        elif isinstance(run, Wrapped) and isinstance(first.node, Entries):
+            self._scalars.add((run.before, run.after))
+            plain = self.entries.wrapped(run, self._storage)
+        return plain or [first, *items]
 
-    def _directive(self, directive: re.Match[str]) -> int:
+    def _directive(self, span: Span) -> int:
         """Where the list goes on."""
-        start = directive.start(1)
-        conditional = self._document.conditionals.get(start)
+        self.entries.forget()
+        conditional = self._document.conditionals.get(span[0])
         if not conditional:
-            if not _INERT_DIRECTIVE.match(directive[1]):
-                shown = " ".join(self._document.text.value[slice(*directive.span(1))].split())
-                self.problems.append(Problem(directive.span(1), f"its entries depend on `{shown[:40]}`"))
-            return directive.end()
-        if start != conditional.directives[0].start:
+            if words_in(self._document, *span)[0] not in _INERT_DIRECTIVES:
+                self.problems.append(Problem(span, f"its entries depend on `{self._document.quote(*span)}`"))
+            return span[1]
+        if span[0] != conditional.directives[0].start:
             return conditional.end
         arm = conditional.arms[min(self._arm, len(conditional.arms) - 1)]
         if len(conditional.arms) > 1:
@@ -240,57 +334,56 @@ class ListReader:
             self.most_arms = max(self.most_arms, len(conditional.arms))
         return arm[0]
 
-    def _item(self, start: int, limit: int, depth: int, group: Group) -> tuple[Item, int]:
-        try:
-            key = read_key(self._evaluator, start, in_array=depth < len(self._declared.dimensions), in_map=group.is_map)
-        except Unreadable as error:
-            end = item_end(self._document, start, limit)
-            return Item(self._entries.unreadable((start, end), str(error))), end
-        if key:
-            start = key.end
-            group.is_map |= key.is_of_a_map
+    def _item(self, element: Element, depth: int, group: Group) -> Item:
+        key = None
+        if element.mark:
+            in_array = depth < len(self._declared.dimensions)
+            try:
+                key, is_of_a_map = read_key(self._scope, element, in_array=in_array, in_map=group.is_map)
+            except Unreadable as error:
+                return Item(self.entries.unreadable(element.span, str(error)))
+            group.is_map |= is_of_a_map
         if self._has_typed_fields and depth == len(self._declared.dimensions):
-            keys = [*(each.key for each in group.items), key.value if key else None]
-            self._storage = type_of_field(self._declared.fields, keys)
-        head = list_at(self._document, start)
-        end = item_end(self._document, head.end() if head else start, limit)
-        node: Entries | Group
-        if head and self._is_row(head, end, depth):
-            node, stop = self.sequence(head, depth + 1)
-            if stop < end and (rest := self._code[stop:end].strip()):
-                self.problems.append(Problem((stop, end), f"`{rest[:40]}` follows a row"))
-        else:
-            node = self._entries.one(
-                (start, start + len(self._code[start:end].rstrip())), self._storage, in_row=depth > 0
-            )
-        return Item(node, key.value if key else None), max(end, start)
+            self._storage = _type_of_field(self._declared.fields, [*(each.key for each in group.items), key])
+        node = self._as_list(element.value)
+        if node and self._is_row(node, depth):
+            return Item(self.sequence(node, depth + 1), key)
+        return Item(self.entries.one(element.value, self._storage, in_row=depth > 0), key)
 
-    def _is_row(self, head: re.Match[str], end: int, depth: int) -> bool:
+    def _is_row(self, node: Node, depth: int) -> bool:
         """A call to a function computes something; a constructor or an unknown macro lists its arguments."""
-        opener, wrapper = head.end(), read_wrapper(self._document, head)
-        if self._code[opener] == '"':
-            text = self._document.text.value
-            is_letter = not depth and _ONE_CHARACTER.match(text, opener)
-            return not self._is_guess or wrapper.name == "b" or bool(is_letter or _DATA_STRING.match(text, opener))
-        if self._code[opener] != "(":
+        first = leftmost(self._document, node)
+        if isinstance(first, String):
+            start, quote = first.span[0], self._code.index('"', first.span[0])
+            is_data = self._code[start] == "b" or may_be_data(self._document.text.value, quote, may_be_letter=not depth)
+            return not self._is_guess or is_data
+        if not isinstance(first, List) or first.brackets.text != "(":
             return True
-        if wrapper.name in macros_in(self._document):
-            cannot_expand = entries_at(self._evaluator, head.start(), end, self._storage).problem is not None
-            return cannot_expand and wrapper.is_macro
-        return wrapper.is_known or wrapper.is_record or wrapper.is_macro
+        wrapper = self._wrapper(first)
+        if not self._scope.part.unit.macros(wrapper.name):
+            return wrapper.is_known or wrapper.is_record or wrapper.is_macro
+        if wrapper.is_macro and wrapper.name not in self._gives_rows:
+            self._gives_rows[wrapper.name] = bool(entries_at(self.entries.evaluate, node.span, self._storage).problem)
+        return wrapper.is_macro and self._gives_rows[wrapper.name]
 
-    def scalar(self, start: int, end: int) -> Entries:
-        return self._entries.one((start, end), self._storage)
-
-    def _repeat(self, group: Group, count: Span) -> None:
-        times = self._evaluator.one(*count).value
+    def _repeated(self, group: Group, count: Span) -> Group:
+        times = evaluate(self._scope, count).value
         if not isinstance(times, int) or times < 0:
             raise Unreadable("a repeat count is not a whole number")
         length = length_of(group.items)
-        self._entries.count(length * (times - 1))
-        group.items = group.items * times if length else []
-        group.text = None
+        self.entries.count(length * (times - 1))
+        return replace(group, items=group.items * times if length else [], text=None)
 
-    def _skip_space(self, at: int) -> int:
-        space = _SPACE.match(self._code, at)
-        return space.end() if space else at
+
+def _is_special(first: Item, run: Rows) -> bool:
+    """Whether what only looks like a row of numbers is a map, or converts them."""
+    row = first.node
+    return not isinstance(row, Group) or row.is_map or (bool(row.types) and not run.are_vectors)
+
+
+def _type_of_field(fields: Sequence[Field], keys: Sequence[object]) -> NumberType | None:
+    """Of the last of a record's items so far, each of which names its field or takes the next."""
+    names, place = [field.name for field in fields], -1
+    for key in keys:
+        place = names.index(key) if isinstance(key, str) and key in names else place + 1
+    return fields[place].type if place < len(fields) else None

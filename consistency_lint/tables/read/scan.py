@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from consistency_lint.syntax.document import Document
-from consistency_lint.tables.read import signs
+from consistency_lint.syntax.gates import tables as signs
 from consistency_lint.tables.read.found import Found, NotRead
 from consistency_lint.tables.read.statements import statement_tables
 
@@ -70,7 +70,9 @@ class _Search:
         done = 0
         for anchor in signs.strings(self._text):
             if anchor >= done and (island := self._document.island_at(anchor)):
-                done = island[1] if self._document.in_comment(anchor) else self._finder.around_string(island)
+                document = self._document
+                is_passed_over = document.in_comment(anchor) or signs.is_digest(self._text, document.code, island)
+                done = island[1] if is_passed_over else self._finder.around_string(anchor)
 
     def names(self, is_claimed: Callable[[str], bool]) -> None:
         for opener in signs.named_lists(self._text, is_claimed):

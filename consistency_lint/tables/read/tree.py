@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.numbers import Number, NumberType
+from consistency_lint.syntax.runs import number_spans
 from consistency_lint.tables.model import Problem, Run
 
 
@@ -23,7 +24,7 @@ class Entries(NamedTuple):
     def singly(self, document: Document) -> list[Entries]:
         if len(self.values) < 2:
             return [self]
-        spans = self.runs if len(self.runs) > 1 else [Run(*span) for span in document.items(*self.runs[0][:2])]
+        spans = self.runs if len(self.runs) > 1 else [Run(*span) for span in number_spans(document, *self.runs[0][:2])]
         return [Entries([value], [run]) for value, run in zip(self.values, spans, strict=False)]
 
 
@@ -34,7 +35,7 @@ class Group:
     types: tuple[NumberType, ...] = ()  # what its entries are converted to, in turn
     is_vector: bool = False
     is_map: bool = False
-    is_plain: bool = False  # it holds one run of bare numbers
+    plain_names: tuple[str, ...] | None = None  # if it holds one run of bare numbers: their fields' names, if any
     text: str | None = None  # for a string
 
 

@@ -3,11 +3,9 @@
 import sys
 from collections.abc import Callable, Iterator
 
-from consistency_lint.source.declarations import Declaration
-from consistency_lint.syntax.document import Document
-from consistency_lint.syntax.lazy import lazy
+from consistency_lint.syntax.gates.alphabets import is_alphabet
+from consistency_lint.syntax.gates.tables import UNEXPLAINED_HEX_BYTES, says_hex
 from consistency_lint.tables.model import Notation, Table
-from consistency_lint.tables.read.alphabets import is_alphabet
 from consistency_lint.tables.read.found import Found, NotRead
 
 NAMED_ENTRIES = 8
@@ -17,10 +15,6 @@ _SHORT_ENTRIES = 4  # of which all but one are long fractions, as in a quadratur
 _LONG_FRACTION_PLACES = 6
 _READABLE_ENTRIES = 48  # however many others are not
 _RECORDS = 16  # so many rows are one table, even with fields that are no numbers
-_UNEXPLAINED_HEX_BYTES = 64  # up to here, a string of hex is a digest
-
-_HEX_DIGITS = lazy(r"[\da-fA-F]++")
-_NEXT_IS_A_STRING = lazy(r'\s*+,\s*+" *+"\s*+[,)]')
 
 
 def tables_among(tables: list[Table], is_claimed: Callable[[str], bool]) -> Iterator[Found | NotRead]:
@@ -29,7 +23,7 @@ def tables_among(tables: list[Table], is_claimed: Callable[[str], bool]) -> Iter
         if is_table(table) or (is_claimed(table.name) and table.notation is not Notation.SCALAR):
             yield Found(at, [table])
         elif table.name and table.problems and len(table.values) - len(table.unreadable) >= NAMED_ENTRIES:
-            yield NotRead(at, table.document, Declaration(table.name, at, at, "", ""), table.problems[0].reason)
+            yield NotRead(at, table.document, table.name, at, table.problems[0].reason)
 
 
 def is_table(table: Table) -> bool:
@@ -56,25 +50,13 @@ def _is_data(table: Table) -> bool:
         if max(values) < 256 and unprintable * 4 >= len(values):
             return True
         return min(values) >= 0 and max(values) <= sys.maxunicode and is_alphabet("".join(chr(int(v)) for v in values))
-    return _says_hex(table.document, start) or len(values) > _UNEXPLAINED_HEX_BYTES
-
-
-def _says_hex(document: Document, start: int) -> bool:
-    return "hex" in document.code[max(0, start - 40) : start].lower()
-
-
-def is_digest(document: Document, start: int, end: int) -> bool:
-    """A short string of hex that is a key's value or a call's argument. A file may hold thousands."""
-    digits = document.text.value[start + 1 : end - 1]
-    if len(digits) > 2 * _UNEXPLAINED_HEX_BYTES or not _HEX_DIGITS.fullmatch(digits) or is_alphabet(digits):
-        return False
-    is_alone = document.code[max(0, start - 4) : start].rstrip(" ").endswith((":", "("))
-    return is_alone and not _says_hex(document, start + 1) and not _NEXT_IS_A_STRING.match(document.code, end)
+    return says_hex(table.document.code, start) or len(values) > UNEXPLAINED_HEX_BYTES
 
 
 def is_subscripted(table: Table) -> bool:
     """In `digit = "0123456789abcdef"[n]`, the name is not the table's."""
-    return bool(table.name) and table.is_string and table.document.code.startswith("[", table.span[1])
+    ends_in_brackets = table.document.code.endswith("]", *table.span) and not table.shape.levels
+    return bool(table.name) and table.is_string and bool(table.problems) and ends_in_brackets
 
 
 def is_mixed(table: Table) -> bool:

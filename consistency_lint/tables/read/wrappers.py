@@ -1,62 +1,53 @@
 """What stands before and after a list: constructors, conversions and methods. Only those named here are understood."""
 
-import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from consistency_lint.source.type_names import type_in, type_named, vector_named
+from consistency_lint.errors import Unreadable
 from consistency_lint.syntax.document import Document
-from consistency_lint.syntax.languages import LUA, PHP, PYTHON, RUST, SWIFT, D
-from consistency_lint.syntax.lazy import lazy
+from consistency_lint.syntax.expressions import List, Method
+from consistency_lint.syntax.items import Function, Type
+from consistency_lint.syntax.languages import CSHARP, GO, JAVA, JAVASCRIPT, LUA, PHP, PYTHON, RUST, SWIFT, ZIG, D
+from consistency_lint.syntax.lists import Element, elements_in
 from consistency_lint.syntax.numbers import F32, F64, I8, I16, I32, I64, U8, U16, U32, U64, NumberType
-from consistency_lint.tables.model import Problem
+from consistency_lint.syntax.outline import type_at
+from consistency_lint.syntax.scopes import Scope
+from consistency_lint.syntax.strings import content_of
+from consistency_lint.syntax.symbols import find
+from consistency_lint.syntax.tokens import STRING, span_of, text_at, texts_of, words_in
+from consistency_lint.syntax.type_names import type_named, type_of_words, vector_named
+from consistency_lint.tables.read.declared import declared_as, names_a_map
 
-_GENERICS = r"<(?>[^<>;=]|<[^<>;=]*+>){1,80}+>"
-_DIMENSION = r"\[[^\[\],;]{0,40}+\](?=[\w\[(]|\s*\{)|(?<=\w)\[[\d ,]++\](?=\s*\{)"
-_CAST = r"(?<=cast)\s*+\((?>[\w\s\[\]]|\(\w++\)){1,60}+\)|\([\w\s.*\[\]]{1,60}+\)(?=\s*\{|[(&])"
-# What may stand between `=` and the data: `&`, `vec!`, `new int[]`, `[_]u8`, `array<u32, 4>`, `(int[])`.
-HEAD = lazy(rf"(?>{_CAST}|[\s&*!.\\]|::|[A-Za-z_@][\w#]*+|{_GENERICS}|{_DIMENSION}){{0,40}}+(?=[\[{{(\"])")
-_BRACKETED = lazy(rf"(?:::)?{_GENERICS}|\[[^\]]*\]|\((?>[^()]|\(\w++\))*+\)")
-_KEYWORD = r"new|return|cast|mut|const|comptime|stackalloc"
-_ONE_NAME = lazy(rf"[\s&*.\\]*+(?>(?:{_KEYWORD})\b\s*+)*+(?P<name>[\w:.@#]*+)(?P<macro>!?)[\s\\]*+")
-
-_CONSTRUCTOR = lazy(
-    r"""(?:as|to_|make_|nd|contiguous|immutable)?array | (?:as_|float|half|int|long|byte|char)?tensor | constant
-      | (?:small|d)?vec(?:tor)? | (?:array|as)?list | (?:mutable|array)?(?:list|map)of | arrayof | tuple | dict
-      | (?:phf_|hash|btree)?map
-      | bytes | bytearray | memoryview | uint8clampedarray | data | (?:readonly)?(?:span|memory)
-      | from | fromlist | of | new | create | wrap | freeze | unmodifiable(?:list)?
-      | pair | triple | make_(?:pair|tuple)
-      | mat\d(?:x\d)?f? | u?int""",
-    re.VERBOSE | re.IGNORECASE,
+_MATRICES = [f"mat{rows}{columns}{kind}" for rows in "234" for columns in ("", "x2", "x3", "x4") for kind in ("", "f")]
+_LIST_THEIR_ARGUMENTS = frozenset(("", "aslist", "pair", "triple", "dict"))
+_CONSTRUCTORS = {*_MATRICES, *_LIST_THEIR_ARGUMENTS} | set(
+    "array asarray to_array ndarray ascontiguousarray immutablearray tensor as_tensor floattensor halftensor inttensor"
+    " longtensor bytetensor chartensor constant vec dvec smallvec vector dvector smallvector list arraylist listof"
+    " mutablelistof arraylistof mapof mutablemapof arraymapof arrayof tuple map phf_map hashmap btreemap bytes"
+    " bytearray memoryview uint8clampedarray data span memory readonlyspan readonlymemory from fromlist of new create"
+    " make_pair make_tuple make_array wrap freeze unmodifiable unmodifiablelist int uint".split()
 )
-_COLLECTION = lazy(r"Array|Buffer|Hex")
-_LISTS_ARGUMENTS = lazy(r"(?i)|\w*of|aslist|pair|triple|make_\w+|dict|mat\d\w*")
-_INTRINSIC = lazy(r"_mm\d*_set(?P<in_order>r?)_(?:epi(?P<bits>\d+)x?|p(?P<float>[sd]))")
-_NUMERIC_ARRAY = lazy(r"\b(?:np|numpy|jnp|cp|mx|tf|torch)\.|(?i:tensor)|vec[234]")
-_HEX_FORMAT = lazy(r"""\(\s*["']H\*["']""")  # of PHP's `pack`
-_MAP = lazy(r"(?i)map(?:of)?\b|dict")
+_NUMERIC_LIBRARIES = frozenset(("np", "numpy", "jnp", "cp", "mx", "tf", "torch"))
+_NEVER_CALL_A_CLASS = (GO, JAVA, CSHARP, JAVASCRIPT, PHP, ZIG, LUA)  # they build a record with `new`, or with braces
+_LANES_OF_INTRINSICS = {"ps": F32, "pd": F64, "epi8": I8, "epi16": I16, "epi32": I32, "epi64": I64, "epi64x": I64}
+
 _TYPE_CODES = {"b": I8, "B": U8, "h": I16, "H": U16, "i": I32, "I": U32, "q": I64, "Q": U64, "f": F32, "d": F64}
-_NUMPY_CODE = lazy(r"[<=|]?([uif])([1248])")
-_OPTION = lazy(r"(?:dtype|device|requires_grad|copy|non_blocking)\s*=.*|[\w.]+", re.DOTALL)
+_TYPE_CODES |= {f"{kind}{size}": NumberType(kind, 8 * size) for kind in "uif" for size in (1, 2, 4, 8)}  # NumPy's
+_OPTIONS = frozenset(("dtype", "device", "requires_grad", "copy", "non_blocking"))
 
-_KEEPS_VALUES = lazy(
-    r"to_vec|into(?:_boxed_slice)?|as_(?:bytes|slice|ref|ptr)|to_owned|clone|copy|contiguous|cuda|cpu|numpy"
-    r"|[tT]o(?:list|List|Array|TypedArray|CharArray)|getBytes|chars|utf8|codeUnits|freeze|i?dup|bytes|b|to_a"
+_KEEP_VALUES = frozenset(
+    "to_vec into into_boxed_slice as_bytes as_slice as_ref as_ptr to_owned clone copy contiguous cuda cpu numpy tolist"
+    " toList ToList toArray ToArray toTypedArray toCharArray ToCharArray getBytes chars utf8 codeUnits freeze dup idup"
+    " bytes b to_a".split()
 )
-_FLATTENS = lazy(r"reshape|flatten|ravel")
-_CONVERTS = lazy(r"astype|to|type")
-_METHOD = lazy(r"\s*+\.(?P<name>[A-Za-z_]\w*+)(?:\((?P<arguments>(?>[^()]|\([^()]*+\))*+)\))?")
-_INERT = lazy(r"\s*+\.\*|\s++as\s++[\w&]++(?:\[[^\]]*\])?|u8\b|\[(?::|\.\.)\]")
-# Anything but the end of the line, the statement or an enclosing list; or an operator that starts the next line.
-_GOES_ON = lazy(r"(?>[ \t]|\\\r?\n)*+[^\s;,)\]}#\\`]|\s++[+?](?![+])")
 
 
 class Wrapper(NamedTuple):
-    """The text before a list's bracket."""
+    """What stands before a list's bracket."""
 
     name: str  # `array` in `np.array(`
     is_known: bool  # it stores its arguments, in order
-    type: NumberType | None
+    type: NumberType | None = None
     lanes: int = 0  # for a short vector
     is_reversed: bool = False
     is_map: bool = False
@@ -64,117 +55,136 @@ class Wrapper(NamedTuple):
     is_record: bool = False  # a class or a struct, whose arguments are its fields
     is_macro: bool = False
     is_literal: bool = False  # PHP's `array(..)`, which is no call
+    is_numeric: bool = False  # `+` and `*` work on it entry by entry, and do not join or repeat it
     takes_sizes: bool = False  # numbers that it is called with are no entries, as in `bytes(4)`
 
 
-class Methods(NamedTuple):
-    """What the text after a list does to it."""
+class Effect(NamedTuple):
+    """What a method does to a list."""
 
-    end: int
-    types: tuple[NumberType, ...]
-    flattens: bool
-    problem: Problem | None
+    type: NumberType | None = None
+    flattens: bool = False
 
 
-def is_sequence(head: re.Match[str]) -> bool:
-    """Whether `+` and `*` join and repeat the list. On a numeric array they work entry by entry."""
-    return not _NUMERIC_ARRAY.search(head[0])
+def type_of_head(document: Document, node: List) -> Type | None:
+    """`[3]int` in `[3]int{..}`, and `byte[]` in `new byte[] {..}`."""
+    head = node.head[text_at(node.head, 0) in ("new", "stackalloc") :]
+    is_type = bool(head) and head[-1].text not in ("!", ".") and (len(head) > 1 or node.brackets.text == "{")
+    return type_at(document, span_of(head)) if is_type and "." not in texts_of(head[-2:]) else None
 
 
-def read_wrapper(document: Document, found: re.Match[str]) -> Wrapper:
-    head, opener = found[0], document.code[found.end()]
-    plain = _ONE_NAME.fullmatch(_BRACKETED.sub("", head))
-    if not plain:
-        return Wrapper(" ".join(head.split()), is_known=False, type=None)
-    name = re.split(r"::|\.", plain["name"])[-1]
-    if document.language is PHP and name.lower() == "array":
-        return Wrapper(name, is_known=True, type=None, is_literal=True)
-    if intrinsic := _INTRINSIC.fullmatch(name):
-        float_type = F32 if "_ps" in name else F64
-        kind = NumberType("i", int(intrinsic["bits"])) if intrinsic["bits"] else float_type
-        return Wrapper(name, is_known=True, type=kind, is_reversed=not intrinsic["in_order"])
-    vector = vector_named(name or head.strip(" \t\r\n()")) if "[" not in head else None
-    packs_hex = name == "pack" and _HEX_FORMAT.match(document.text.value, found.end())
-    decodes_hex = "hex" in head.lower() or bool(packs_hex) or (name == "x" and document.language is D)
-    is_call = (opener == "(" and bool(name)) or bool(plain["macro"])
-    is_container = _CONSTRUCTOR.fullmatch(name) or type_named(name, document.language) or vector_named(name)
-    is_object = opener == "(" and head.lstrip().startswith("new ") and name[:1].isupper() and "[" not in head
-    if is_object and not _CONSTRUCTOR.fullmatch(name) and not _COLLECTION.search(name):
-        return Wrapper(name, is_known=False, type=None, is_record=True)
-    is_known = not is_call or bool(is_container) or decodes_hex or "[" in head
-    is_record = name[:1].isupper() and not plain["macro"] and not _may_be_macro(name, document)
-    spelled_type = type_in(head, document) if opener != '"' else None
+def wrapper_of(scope: Scope, node: List) -> Wrapper:
+    document, language, name = scope.document, scope.document.language, node.name
+    texts, bracket = texts_of(node.head), node.brackets.text
+    if not texts:
+        return Wrapper("", is_known=True)
+    if language is PHP and name.lower() == "array":
+        return Wrapper(name, is_known=True, is_literal=True)
+    if intrinsic := _intrinsic(name):
+        return intrinsic
+    words, is_array = words_in(document, *span_of(node.head)), "[" in texts
+    vector = None if is_array else vector_named(name)
+    is_constructor = name.lower() in _CONSTRUCTORS
+    is_object = bracket == "(" and texts[0] == "new" and name[:1].isupper() and not is_array
+    if is_object and not is_constructor and not any(word in name for word in ("Array", "Buffer", "Hex")):
+        return Wrapper(name, is_known=False, is_record=True)
+    packs_hex = name == "pack" and document.quote(*node.brackets.inside)[1:3] == "H*"  # PHP's
+    decodes_hex = packs_hex or any("hex" in word.lower() for word in words)
+    is_call = bracket == "(" or texts[-1] == "!"
+    is_known = not is_call or is_constructor or is_array or decodes_hex or bool(vector or type_named(name, language))
+    is_record = not is_known and texts[-1] != "!" and _is_class(scope, node)
+    kind = type_of_words(words, document) or declared_as(scope, type_of_head(document, node)).storage
     return Wrapper(
         name,
         is_known,
-        U8 if name in ("bytes", "bytearray") else spelled_type,
+        U8 if name in ("bytes", "bytearray") else kind,
         lanes=vector.lanes if vector else 0,
-        is_map=is_map(head),
+        is_map=any(map(names_a_map, words)),
         decodes_hex=decodes_hex,
-        is_record=is_record and not is_known,
-        is_macro=name[:1].isupper() and not is_known and not is_record,
-        takes_sizes=is_known and opener == "(" and not vector and not _lists_arguments(name, head, document),
+        is_record=is_record,
+        is_macro=name[:1].isupper() and not is_known and not is_record and language not in _NEVER_CALL_A_CLASS,
+        is_numeric=bool(vector) or "tensor" in name.lower() or (len(words) > 1 and words[0] in _NUMERIC_LIBRARIES),
+        takes_sizes=is_known and bracket == "(" and not vector and not _lists_arguments(document, node),
     )
 
 
-def _lists_arguments(name: str, head: str, document: Document) -> bool:
+def _intrinsic(name: str) -> Wrapper | None:
+    """`_mm_set_epi32` takes its lanes last first, and `_mm_setr_epi32` in order."""
+    _, *parts = name.split("_")
+    if len(parts) != 3 or not parts[0].startswith("mm") or parts[1] not in ("set", "setr"):
+        return None
+    kind = _LANES_OF_INTRINSICS.get(parts[2])
+    return Wrapper(name, is_known=True, type=kind, is_reversed=parts[1] == "set") if kind else None
+
+
+def _is_class(scope: Scope, node: List) -> bool:
+    """By its name, unless that is one of a macro or is known to be a function's."""
+    name, language = node.name, scope.document.language
+    may_be_macro = name.isupper() and language is not RUST and (len(name) > 1 or language.preprocessor)
+    if not name[:1].isupper() or may_be_macro or language in _NEVER_CALL_A_CLASS:
+        return False
+    try:
+        found = find(scope, node.parts)
+    except Unreadable:
+        return True
+    return not found or not isinstance(found.item, Function)
+
+
+def _lists_arguments(document: Document, node: List) -> bool:
+    name, is_array = node.name, "[" in texts_of(node.head)
+    if name.startswith("make_") or node.span[0] < node.head[0].start:  # OpenCL's `(int8)(..)`
+        return True
     if document.language is LUA:
         return name == "char"  # string.char
     if document.language is D and name == "tuple":
         return True
-    is_array_literal = "[" in head or name.lower() == "array"  # as shaders write one
-    return document.language not in (PYTHON, SWIFT) if is_array_literal else bool(_LISTS_ARGUMENTS.fullmatch(name))
+    name = name.lower()
+    if is_array or name == "array":  # as shaders write one
+        return document.language not in (PYTHON, SWIFT)
+    return name in _LIST_THEIR_ARGUMENTS or name in _MATRICES or name.endswith("of")
 
 
-def _may_be_macro(name: str, document: Document) -> bool:
-    """Or a function that is named like one."""
-    return name.isupper() and document.language is not RUST and (len(name) > 1 or document.language.preprocessor)
-
-
-def is_map(head: str) -> bool:
-    return bool(_MAP.search(head))
-
-
-def is_option(document: Document, argument: str) -> bool:
+def is_option(document: Document, argument: Element) -> bool:
     """Whether an argument beside a list says how to store it, and is not data or a function."""
-    if argument[:1] in ("'", '"'):
-        return True
-    return bool(_OPTION.fullmatch(argument)) and ("=" in argument or type_in_options(document, argument) is not None)
+    if argument.mark:
+        return argument.key[0].text in _OPTIONS
+    is_name = all(each.is_word or each.text == "." for each in argument.tokens)
+    return texts_of(argument.tokens) == [STRING] or (is_name and type_in_options(document, [argument]) is not None)
 
 
-def type_in_options(document: Document, options: str) -> NumberType | None:
+def words_of_options(document: Document, options: Sequence[Element]) -> list[str]:
+    """Their names and the contents of their strings."""
+    tokens = (token for option in options for token in option.tokens)
+    return [content_of(document, each.span) if each.text == STRING else each.text for each in tokens]
+
+
+def type_in_options(document: Document, options: Sequence[Element]) -> NumberType | None:
     """`dtype=np.uint8`, `"<u2"`, or the `"B"` of Python's arrays."""
-    for quoted in re.findall(r"""["']([^"']*)["']""", options):
-        if code := _NUMPY_CODE.fullmatch(quoted):
-            return NumberType(code[1], 8 * int(code[2]))
-        if quoted in _TYPE_CODES:
-            return _TYPE_CODES[quoted]
-    return I64 if re.search(r"(?:^|=)\s*int\b", options) else type_in(options, document)
+    for option in options:
+        if texts_of(option.value) == ["int"]:
+            return I64
+        code = content_of(document, option.value[0].span) if texts_of(option.value) == [STRING] else ""
+        if kind := _TYPE_CODES.get(code.lstrip("<=|")):
+            return kind
+    return type_of_words([word for word in words_of_options(document, options) if word.isidentifier()], document)
 
 
-def read_methods(document: Document, at: int) -> Methods:
-    types: list[NumberType] = []
-    flattens = False
-    while following := _INERT.match(document.code, at) or _METHOD.match(document.code, at):
-        at = following.end()
-        if not following.lastgroup:
-            continue
-        name, is_called = following["name"], following["arguments"] is not None
-        arguments = document.text.value[slice(*following.span("arguments"))] if is_called else ""
-        if (_CONVERTS.fullmatch(name) and (kind := type_in_options(document, arguments))) or (
-            is_called and not arguments and (kind := _type_of_method(document, name))
-        ):
-            types.append(kind)
-        elif _FLATTENS.fullmatch(name) and not re.search(r"""order|["']""", arguments):
-            flattens = True
-        elif name in ("pack", "unpack") and arguments[1:-1] == "C*":
-            types.append(U8)
-        elif name == "split" and arguments in ("''", '""'):
-            continue
-        elif not _KEEPS_VALUES.fullmatch(name) and not (name == "to" and re.search("device|cuda|cpu", arguments)):
-            problem = Problem(following.span("name"), f"`.{name}` may change it")
-            return Methods(at, tuple(types), flattens, problem)
-    return Methods(at, tuple(types), flattens, None)
+def effect_of(document: Document, method: Method) -> Effect | None:
+    """None if it may change the list in a way that is not known."""
+    name = method.name
+    options = [*elements_in(document, *method.arguments)] if method.arguments else []
+    words = words_of_options(document, options)
+    if name in ("astype", "to", "type") and (kind := type_in_options(document, options)):
+        return Effect(kind)
+    if method.arguments and not options and (kind := _type_of_method(document, name)):
+        return Effect(kind)
+    if name in ("reshape", "flatten", "ravel"):
+        is_in_order = "order" not in words and all(STRING not in texts_of(each.tokens) for each in options)
+        return Effect(flattens=True) if is_in_order else None
+    if name in ("pack", "unpack") and words == ["C*"]:
+        return Effect(U8)
+    only_moves = name == "to" and any(place in word for word in words for place in ("device", "cuda", "cpu"))
+    return Effect() if name in _KEEP_VALUES or only_moves or (name == "split" and words == [""]) else None
 
 
 def _type_of_method(document: Document, name: str) -> NumberType | None:
@@ -182,8 +192,3 @@ def _type_of_method(document: Document, name: str) -> NumberType | None:
     if document.language is PYTHON and name in ("float", "int"):
         return F32 if name == "float" else I32
     return type_named(name, document.language)
-
-
-def goes_on(document: Document, at: int) -> Problem | None:
-    more = _GOES_ON.match(document.code, at)
-    return Problem((more.end() - 1, more.end()), "the list is only part of an expression") if more else None

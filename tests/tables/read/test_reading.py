@@ -259,8 +259,7 @@ def test_what_cannot_be_evaluated_is_not_guessed(name, text):
 
 
 def test_the_first_of_two_lists_is_not_the_second_name_s():
-    with pytest.raises(Missing):
-        read_table("a.lua", "local other, T = {1, 2}, {3, 4}")
+    assert read_table("a.lua", "local other, T = {1, 2}, {3, 4}").values == (3, 4)
 
 
 @pytest.mark.parametrize(("long_lines", "is_read"), [(5, False), (6, True)])

@@ -3,10 +3,10 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
-from functools import lru_cache, partial
+from functools import partial
 from typing import NamedTuple
 
-from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.document import Document, per_document
 from consistency_lint.syntax.lazy import lazy
 from consistency_lint.syntax.text import Span
 
@@ -136,6 +136,6 @@ class Variables:
                 return
 
 
-@lru_cache(maxsize=4)
+@per_document
 def variables_in(document: Document) -> Variables:
     return Variables(document)

@@ -4,10 +4,9 @@ import re
 from collections.abc import Sequence
 
 from consistency_lint.errors import Unreadable
+from consistency_lint.syntax.digits import in_case_of
 from consistency_lint.syntax.languages import ASSEMBLY, GO, JAVA, JAVASCRIPT, PYTHON, RUST, ZIG, Language
 from consistency_lint.syntax.numbers import Number
-from consistency_lint.tables.mend.digits import in_case_of
-from consistency_lint.tables.model import Notation, Table
 
 _NEEDS_NO_ESCAPE = re.compile(r"[ -~](?<![\"'`\\{}$%?])")
 _UNICODE_ESCAPE = re.compile(r"\\u(?P<brace>\{?)(?P<digits>[\da-fA-F]+)")
@@ -43,14 +42,14 @@ def _past_ascii(code: int, examples: Sequence[str]) -> str:
     return f"\\u{{{digits}}}" if escapes[0]["brace"] else f"\\u{digits}"
 
 
-def in_string(table: Table, value: Number, examples: Sequence[str]) -> str:
-    """`examples` are how other entries of the string are written."""
-    if value > _LAST_ASCII and max(table.values) > _LAST_BYTE:  # then it is text, and not bytes
+def in_string(value: Number, language: Language, examples: Sequence[str], *, highest: Number, is_hex: bool) -> str:
+    """`examples` are how other entries of the string are written, and `highest` is the highest of them all."""
+    if value > _LAST_ASCII and highest > _LAST_BYTE:  # then it is text, and not bytes
         return _past_ascii(int(value), examples)
     if value not in range(256):
         raise Unreadable(f"a string cannot hold {value}")
-    code, language = int(value), table.document.language
-    if table.notation is Notation.HEX:
+    code = int(value)
+    if is_hex:
         return in_case_of(f"{code:02x}", [f"0x{each}" for each in examples])
     escapes = [each for each in examples if each.startswith("\\")]
     is_mixed = 0 < len(escapes) < len(examples)

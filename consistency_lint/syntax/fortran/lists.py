@@ -7,14 +7,12 @@ from itertools import product
 
 from consistency_lint import limits
 from consistency_lint.errors import PastLimit, Unreadable
-from consistency_lint.source.expressions.fortran import FortranEvaluator
-from consistency_lint.source.fortran import BRACKETS, items, trimmed, variables_in
+from consistency_lint.syntax.fortran.evaluator import FortranEvaluator
+from consistency_lint.syntax.fortran.variables import BRACKETS, items, trimmed, variables_in
 from consistency_lint.syntax.lazy import lazy
+from consistency_lint.syntax.lists import check_length
 from consistency_lint.syntax.numbers import F32, NumberType
 from consistency_lint.syntax.text import Span
-from consistency_lint.tables.model import check_length
-from consistency_lint.tables.read.entries import entries_at
-from consistency_lint.tables.read.tree import Entries
 
 Subscripts = tuple[int, ...]
 
@@ -29,14 +27,14 @@ _BASES = {"int": "integer", "dble": "double"}
 
 
 class Values:
-    """Reads the entries of one array. `storage` ends as the narrowest type that they have passed through."""
+    """Finds the entries of one array. `storage` ends as the narrowest type that they have passed through."""
 
     def __init__(self, evaluator: FortranEvaluator, storage: NumberType | None) -> None:
         self._evaluator, self._document = evaluator, evaluator.document
         self.storage = storage
         self._is_nested = False  # the list at hand is one item of another
 
-    def constructor(self, span: Span, depth: int = 0) -> list[Entries] | None:
+    def constructor(self, span: Span, depth: int = 0) -> list[Span] | None:
         """`[1, 2]` or `(/ 1, 2 /)`, perhaps reshaped or converted. None if the span is anything else."""
         code, (start, end) = self._document.code, span
         opening = _OPENING.match(code, start, end)
@@ -53,13 +51,13 @@ class Values:
         if not self._is_nested and _SINGLE_PRECISION.fullmatch(code, start, end):
             self.pass_through(F32)
         self._is_nested = True
-        entries: list[Entries] = []
+        entries: list[Span] = []
         for item in items(self._document, start, end):
-            entries += self.constructor(item, depth + 1) or [self.entry(item)]
+            entries += self.constructor(item, depth + 1) or [item]
         check_length(len(entries))
         return entries
 
-    def _call(self, name: str, arguments: list[Span], depth: int) -> list[Entries] | None:
+    def _call(self, name: str, arguments: list[Span], depth: int) -> list[Span] | None:
         if len(arguments) > 2:  # `order` and `pad` move the entries
             return None
         if self._is_nested and name != "reshape":
@@ -73,9 +71,6 @@ class Values:
     def pass_through(self, kind: NumberType | None) -> None:
         if kind and (not self.storage or (kind.bits < self.storage.bits and kind.is_float == self.storage.is_float)):
             self.storage = kind
-
-    def entry(self, span: Span) -> Entries:
-        return entries_at(self._evaluator, *span, self.storage)
 
 
 def repeated(evaluator: FortranEvaluator, start: int, end: int) -> list[Span]:
@@ -95,7 +90,7 @@ def are_single(evaluator: FortranEvaluator, spans: list[Span]) -> bool:
 
 
 def integer(evaluator: FortranEvaluator, span: Span) -> int:
-    value = evaluator.one(*trimmed(evaluator.document, *span)).value
+    value = evaluator.one(trimmed(evaluator.document, *span)).value
     if not isinstance(value, int):
         raise Unreadable("a count or a subscript is not a whole number")
     return value

@@ -4,16 +4,58 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 from consistency_lint.syntax.languages import NASM_ARITHMETIC, Arithmetic
-from consistency_lint.syntax.literals import FLOAT, INTEGER, RADIX_LAST, base_of, without_separators
-from consistency_lint.syntax.numbers import F32, F64, Number
-from consistency_lint.tables.compare.rounding import decimals
-from consistency_lint.tables.model import Table
+from consistency_lint.syntax.literals import (
+    BIT_PATTERN,
+    FLOAT,
+    INTEGER,
+    LITERAL,
+    RADIX_LAST,
+    base_of,
+    without_separators,
+)
+from consistency_lint.syntax.numbers import F32, F64, Number, NumberType, decimals
 
+# `(half)-104.f`, `int8_t(-127)`, `-3 as u8`, `0x80.toByte()`.
+_ENTRY = re.compile(
+    rf"""(?P<before> (?: \([A-Za-z_][\w\ ]*\)\s* | [A-Za-z_@][\w:.<>]*[({{](?:\w+,\ ?)? | \( )* )
+         (?P<sign> [-+]\s* )? (?P<literal> {LITERAL} )
+         (?P<after> (?: [)}}] | \s+as\s+\w+ | \.to\w+\(\) )* )""",
+    re.VERBOSE,
+)
+_OTHER_BASE = re.compile(r"\b0[xXbB0-7]")
 _HEX_DIGITS = re.compile(r"(?:0[xXfFdD]|\\x|\$)([\da-fA-F_']+)")
 _BASE_FORMATS = {2: "b", 8: "o", 10: "d", 16: "x"}
 _LAST_GROUP = re.compile(r"([_'])([^_']+)$")
+
+
+class Form(NamedTuple):
+    """All of an entry but its sign and digits."""
+
+    before: str = ""
+    suffix: str = ""
+    after: str = ""
+
+
+def form_of(entry: str) -> tuple[Form, str, int] | None:
+    """Of one literal, perhaps inside casts; with the literal, and its sign."""
+    parts = _ENTRY.fullmatch(entry)
+    if not parts or "from_bits" in parts["before"]:
+        return None
+    literal = parts["literal"]
+    number = None if BIT_PATTERN.fullmatch(literal) else INTEGER.fullmatch(literal) or FLOAT.fullmatch(literal)
+    form = Form(parts["before"], number["suffix"] if number else "", parts["after"])
+    return form, literal, -1 if (parts["sign"] or "").startswith("-") else 1
+
+
+def is_bit_pattern(literal: str) -> bool:
+    return bool(BIT_PATTERN.fullmatch(literal))
+
+
+def is_decimal(entry: str) -> bool:
+    return not _OTHER_BASE.search(entry)
 
 
 def in_case_of(digits: str, literals: Iterable[str]) -> str:
@@ -26,10 +68,12 @@ def in_case_of(digits: str, literals: Iterable[str]) -> str:
 
 
 class Digits:
-    """`examples` are the literals of other entries of the table."""
+    """`examples` are the literals of other entries of a table, and `values` are all that it holds."""
 
-    def __init__(self, examples: Sequence[str], arithmetic: Arithmetic, table: Table) -> None:
-        self._examples, self._arithmetic, self._table = examples, arithmetic, table
+    def __init__(
+        self, examples: Sequence[str], arithmetic: Arithmetic, kind: NumberType | None, values: Sequence[Number]
+    ) -> None:
+        self._examples, self._arithmetic, self._kind, self._values = examples, arithmetic, kind, values
         self._integers = [match for literal in examples if (match := INTEGER.fullmatch(literal))]
         self._widths: dict[str | None, set[int]] = defaultdict(set)  # of the digits, by their prefix
         for each in self._integers:
@@ -46,7 +90,7 @@ class Digits:
 
     def bit_pattern(self, value: Number, model: str) -> str:
         kind = F32 if model[1] in "fF" else F64
-        holds_bits = self._table.type and not self._table.type.is_float
+        holds_bits = self._kind and not self._kind.is_float
         bits = value if holds_bits else kind.to_bits(value)
         return model[:2] + in_case_of(f"{bits:0{kind.bits // 4}x}", [model, *self._examples])
 
@@ -71,13 +115,13 @@ class Digits:
 
     @cached_property
     def _most_places(self) -> int:
-        return max(map(decimals, self._table.values))
+        return max(map(decimals, self._values))
 
     def _float(self, value: float, model: str) -> str:
         """No more digits than the table's type needs, and as many places as the old literal had."""
         if "p" in model.lower():
             return value.hex()
-        kind = self._table.type if self._table.type and self._table.type.is_float else F64
+        kind = self._kind if self._kind and self._kind.is_float else F64
         shorter = round(value, self._most_places)
         value = shorter if kind.stored(shorter) == kind.stored(value) else float(kind.shortest(value))
         old = FLOAT.fullmatch(model)

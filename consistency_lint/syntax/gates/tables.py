@@ -8,8 +8,9 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import chain
 
+from consistency_lint.syntax.gates.alphabets import has_few_repeats, is_alphabet
 from consistency_lint.syntax.lazy import lazy
-from consistency_lint.tables.read.alphabets import has_few_repeats, is_alphabet
+from consistency_lint.syntax.text import Span
 
 _GAP = r"(?>\s++|(?://|--|\#)[^\n]{0,400}+|/\*[^*]{0,200}+\*++/)"  # bounded, for files of one line
 _CHARACTER = r"'(?:\\[\w{}]{1,9}|\\?.)'"
@@ -88,6 +89,13 @@ _NOT_ONLY_A_CALL = lazy(r"(?i)[{\"'`]|= ?\[|\[\s*-?\d\w*,|array|_set")
 _NUMBER_ARGUMENT = lazy(r",[\s(]*(?:\w+[()]\s*)?-?\.?\d")
 _MOST_NUMBER_ARGUMENTS = 14
 
+_SHORT_ROWS = lazy(r"(?>\s*+,?\s*+[{\[](?>\s*+-?\d[\w.]{0,6}+\s*+,?){1,15}+\s*+[}\]](?=\s*+,))*+", re.ASCII)
+_DATA_STRING = lazy(r"""["'](?:0[xX]|[\da-fA-F ]{8}|[^"'\\\n]{0,16}\\[x\d])""")
+_ONE_LETTER = lazy(rf'"{_LETTER}"')
+_NEXT_LITERAL = lazy(r'[\s\\]*+([,+.~]?)\s*+[bux]?"')
+UNEXPLAINED_HEX_BYTES = 64  # up to here, a string of hex is a digest
+_DIGEST = lazy(rf"[\da-fA-F]{{8,{2 * UNEXPLAINED_HEX_BYTES}}}")
+
 
 def strings(text: str) -> list[int]:
     """A place inside each string that may hold bytes, hex, an alphabet or a code page; in order."""
@@ -123,3 +131,29 @@ def end_of_short_call(text: str, at: int) -> int | None:
     statement = text[start + 1 : end]
     is_call = statement.endswith(")") and not _NOT_ONLY_A_CALL.search(statement)
     return end if is_call and len(_NUMBER_ARGUMENT.findall(statement)) <= _MOST_NUMBER_ARGUMENTS else None
+
+
+def end_of_short_rows(code: str, at: int) -> int:
+    """Of those that come next, none of which is a table by itself."""
+    rows = _SHORT_ROWS.match(code, at)
+    return rows.end() if rows else at
+
+
+def may_be_data(text: str, quote: int, *, may_be_letter: bool) -> bool:
+    """Whether a string in a list looks like a part of a table, and not like a label."""
+    return bool(_DATA_STRING.match(text, quote) or (may_be_letter and _ONE_LETTER.match(text, quote)))
+
+
+def says_hex(code: str, start: int) -> bool:
+    """Whether the code just before a string calls it hex."""
+    return "hex" in code[max(0, start - 40) : start].lower()
+
+
+def is_digest(text: str, code: str, literal: Span) -> bool:
+    """A short string of hex, with no other joined to it or listed after it. A file may hold thousands."""
+    start, end = literal
+    if not _DIGEST.fullmatch(text, start + 1, end - 1) or is_alphabet(text[start + 1 : end - 1]):
+        return False
+    following = _NEXT_LITERAL.match(code, end)
+    goes_on = following and (following[1] != "," or _DIGEST.match(text, following.end()))
+    return not goes_on and not says_hex(code, start)

@@ -1,1 +1,0 @@
-"""Files, the strings inside them, and the constants that they spell."""

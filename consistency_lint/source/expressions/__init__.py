@@ -1,1 +1,0 @@
-"""Constant expressions, evaluated as the language's compiler would."""

@@ -1,0 +1,1 @@
+"""Fortran, where blanks and letter case mean nothing, and many statements may declare or fill one array."""

@@ -1,0 +1,196 @@
+"""What a table's type says of it: how its entries are stored, how many there are, and what they are called."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from consistency_lint import limits
+from consistency_lint.errors import PastLimit, Unreadable
+from consistency_lint.syntax.evaluator import length_of
+from consistency_lint.syntax.items import Array, Enum, Named, Pointer, Record, Type, Variable
+from consistency_lint.syntax.languages import D
+from consistency_lint.syntax.numbers import I32, NumberType
+from consistency_lint.syntax.outline import type_at
+from consistency_lint.syntax.scopes import Scope, in_every_build, scope_at
+from consistency_lint.syntax.symbols import parts_of
+from consistency_lint.syntax.text import Span
+from consistency_lint.syntax.type_names import type_named, vector_named
+from consistency_lint.syntax.types import number_type, resolved
+
+HELD_BY_ANY = NumberType("u", 7)  # the values that every number type stores alike
+_TRUTH = NumberType("u", 1)
+_HOLD_TEXT = frozenset(
+    ("string", "string_view", "wstring", "u16string", "u32string", "NSString", "NSNumber", "NSArray")
+)
+_DEEPEST_RECORD = 6  # in arrays and other records
+_ARE_NO_MAPS = ("bitmap", "pixmap", "keymap")
+
+
+class Field(NamedTuple):
+    name: str
+    type: NumberType | None = None
+
+
+class Bound(NamedTuple):
+    """A type that some entry may have. Where it is not known which, every value must fit."""
+
+    type: NumberType
+    reason: str
+
+
+class Declared(NamedTuple):
+    storage: NumberType | None = None
+    dimensions: tuple[int | None, ...] = ()  # outermost first
+    fields: tuple[Field, ...] = ()  # of each element, if it is a struct of single values
+    lanes: int = 0  # of each element, if it is a short vector
+    is_map: bool = False
+    is_set: bool = False
+    wraps_an_array: bool = False  # as `std::array` does, which may take a second pair of braces
+    bounds: tuple[Bound, ...] = ()
+    undefined: tuple[str, ...] = ()  # the types in it that neither the file nor its headers define
+
+
+def unknown(reason: str) -> Declared:
+    return Declared(bounds=(Bound(HELD_BY_ANY, reason),))
+
+
+def names_a_map(word: str) -> bool:
+    word = word.lower()
+    return (word.endswith(("map", "mapof")) and not word.endswith(_ARE_NO_MAPS)) or "dict" in word
+
+
+def declared_as(scope: Scope, kind: Type | None, depth: int = 0) -> Declared:
+    if depth > limits.NESTING:
+        raise PastLimit.nesting()
+    if isinstance(kind, Array):
+        return _array(scope, kind.element, kind.length, depth)
+    if isinstance(kind, Pointer):
+        return declared_as(scope, kind.target, depth + 1)
+    if isinstance(kind, Named) and not _is_container(kind) and (storage := number_type(scope, kind)):
+        vector = vector_named(parts_of(kind.name)[-1])
+        return Declared(storage, lanes=vector.lanes if vector else 0)
+    try:
+        return in_every_build(scope, lambda chosen: _defined_as(chosen, kind, depth)) if kind else Declared()
+    except Unreadable as error:
+        return unknown(f"its type is not known: {error}")
+
+
+def _defined_as(scope: Scope, kind: Type | None, depth: int) -> Declared:
+    kind, scope = resolved(scope, kind)
+    match kind:
+        case Array() | Pointer():
+            return declared_as(scope, kind, depth + 1)
+        case Named():
+            return _named(scope, kind, depth)
+        case Record():
+            return _record(scope, kind, depth)
+        case Enum():
+            return unknown(f"the size of `{kind.name}` is not known") if kind.attributes else Declared()
+    return unknown("its type is not understood") if kind else Declared()
+
+
+def _is_container(kind: Named) -> bool:
+    return bool(kind.arguments) and not vector_named(kind.name)
+
+
+def _array(scope: Scope, element: Type | None, length: Span | None, depth: int) -> Declared:
+    key = scope.document.quote(*length) if length else ""
+    if scope.document.language is D and (key == "string" or type_named(key, D)):
+        return Declared(is_map=True)
+    inner = declared_as(scope, element, depth + 1)
+    return inner._replace(dimensions=(_length(scope, length), *inner.dimensions), wraps_an_array=False, is_map=False)
+
+
+def _length(scope: Scope, span: Span | None) -> int | None:
+    """One that differs between builds is not known, and leaves the rest of the type as it is."""
+    try:
+        return length_of(scope.unchosen(), span) if span else None
+    except Unreadable:
+        return None
+
+
+def _named(scope: Scope, kind: Named, depth: int) -> Declared:
+    """A type that the project does not define: a container, or one that is not known."""
+    name, document = parts_of(kind.name)[-1], scope.document
+    if names_a_map(name):
+        return Declared(is_map=True)
+    if vector := vector_named(name):
+        lane = number_type(scope, type_at(document, kind.arguments[0])) if kind.arguments else vector.lane
+        return Declared(lane, lanes=vector.lanes)
+    if name.lower().endswith("array") and len(kind.arguments) == 2:
+        return _array(scope, type_at(document, kind.arguments[0]), kind.arguments[1], depth)._replace(
+            wraps_an_array=True
+        )
+    if name in ("bool", "_Bool"):
+        return Declared(bounds=(Bound(_TRUTH, f"`{name}` stores only 0 and 1"),))
+    if name in _HOLD_TEXT:
+        return Declared()
+    if not kind.arguments:
+        return Declared(undefined=(name,))
+    if name.strip("_") in ("typeof", "decltype", "BitInt"):
+        return unknown(f"what `{name}` gives is not known")
+    written = (each for each in kind.arguments if not document.quote(*each).isdecimal())
+    parts = [declared_as(scope, type_at(document, each), depth + 1) for each in written]
+    types = {each.storage for each in parts if each.storage}
+    bounds = (*(bound for each in parts for bound in each.bounds), *map(_bound, types))
+    storage = types.pop() if len(types) == 1 else None
+    lanes = parts[0].lanes if len(parts) == 1 else 0
+    undefined = tuple(name for each in parts for name in each.undefined)
+    is_set, is_array = name.lower().endswith("set"), "array" in name.lower()
+    return Declared(storage, lanes=lanes, is_set=is_set, wraps_an_array=is_array, bounds=bounds, undefined=undefined)
+
+
+def bounds_of(scope: Scope, declared: Declared) -> Iterator[Bound]:
+    """A type that the file does not see may come from a file that includes it, so any in the project counts.
+
+    If there is none, and none of the project's headers is missing, it is a library's and sets no bound.
+    """
+    yield from declared.bounds
+    for name in dict.fromkeys(declared.undefined):
+        if scope.part.unit.lacks_a_header((scope.offset,)):
+            yield from unknown(f"its type, `{name}`, may be defined in a header that was not found").bounds
+        for document in scope.sources.mentioning(name, scope.document.language):
+            other = declared_as(scope_at(document, len(document.code), scope.sources), Named(name))
+            yield from other.bounds
+            if other.storage:
+                yield Bound(other.storage, f"`{name}` is {other.storage} in {document.text.file.path}")
+
+
+def _bound(kind: NumberType) -> Bound:
+    return Bound(kind, f"it may be stored as {kind}")
+
+
+def _record(scope: Scope, record: Record, depth: int) -> Declared:
+    inside = scope.inside(record)
+    if not inside:
+        return Declared(undefined=(record.name,))
+    if depth > _DEEPEST_RECORD:
+        return unknown(f"`{record.name}` is nested too deeply in its type")
+    fields: list[Field] = []
+    bounds: list[Bound] = []
+    undefined: list[str] = []
+    is_plain = record.keyword == "struct" and not record.bases and not record.is_tuple
+    for item in inside.block.items():
+        if not isinstance(item, Variable):
+            is_plain &= isinstance(item, Record | Enum)  # a constructor may put its arguments anywhere
+        elif "static" not in item.modifiers and inside.compiles(item):
+            member = _member(inside.of(item), item, depth)
+            fields.append(Field(item.name, member.storage))
+            bounds += [*member.bounds, *map(_bound, filter(None, [member.storage]))]
+            undefined += member.undefined
+            is_plain &= not member.dimensions and not member.lanes and bool(item.name)
+    return Declared(fields=tuple(fields) if is_plain else (), bounds=(*dict.fromkeys(bounds),), undefined=(*undefined,))
+
+
+def _member(scope: Scope, field: Variable, depth: int) -> Declared:
+    if _points(field.type):
+        return Declared()
+    member = declared_as(scope, field.type, depth + 1)
+    if field.bits and member.storage:
+        return Declared(NumberType(member.storage.kind, max(1, length_of(scope, field.bits))))
+    is_enum = member == Declared() and scope.document.language.is_c and isinstance(resolved(scope, field.type)[0], Enum)
+    return Declared(I32) if is_enum else member
+
+
+def _points(kind: Type | None) -> bool:
+    """What a pointer or a slice leads to is no part of the struct, and may be the struct itself."""
+    return _points(kind.element) if isinstance(kind, Array) and not kind.length else isinstance(kind, Pointer)
