@@ -4,7 +4,6 @@ import random
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from consistency_lint.checks.pinned_tables import under_contract
 from consistency_lint.checks.resolve import canon_for, tables_at
 from consistency_lint.config.model import KernelRule, TableRule
 from consistency_lint.config.sweeps import substitute
@@ -15,6 +14,7 @@ from consistency_lint.kernels.lookup import sources_of
 from consistency_lint.project import Project
 from consistency_lint.syntax.text import Text
 from consistency_lint.tables.compare.comparison import Comparison
+from consistency_lint.tables.match.contracts import under_contract
 from consistency_lint.tables.mend.edits import patched, replace_entry
 
 _PLACES_TRIED = 64
@@ -39,7 +39,7 @@ def table_plants(project: Project, rule: TableRule) -> Iterator[Plant]:
         copy = tables_at(project, reference)[0]
         canon = canon_for(project, rule, copy)
         assert canon  # a copy gives a formula its length
-        comparison = under_contract(project, copy, canon, rule.contract).comparison
+        comparison = under_contract(project.library, copy, canon, rule.contract).comparison
         start = comparison.alignment.before
         inside = range(max(0, -start), min(len(copy.values), len(comparison.expected) - start))
         needed = [at for at in inside if comparison.is_needed(comparison.source_of(at))]

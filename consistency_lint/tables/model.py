@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
@@ -286,6 +286,12 @@ class Canon:
     def length(self) -> int:
         """In the unit that indices count."""
         return self.index_of(len(self.values) - 1) + 1
+
+    def needed(self, entries: range) -> Sequence[Number]:
+        """Without those that may hold anything."""
+        if not self.free:
+            return self.values[entries.start : entries.stop]
+        return [self.values[at] for at in entries if at not in self.free]
 
     def index_of(self, entry: int) -> int:
         """Rows of unequal length have no flat index that a reader could use, so there each row counts as one."""

@@ -1,4 +1,4 @@
-"""Every threshold that decides a verdict on a copy. Those for fitted formulas are in `families/policy.py`."""
+"""Every threshold that decides a verdict on a copy. Those for fitted formulas are in `families/thresholds.py`."""
 
 # Is this surely that table?
 WIDE = 2**16  # numbers from here up do not agree by chance, and nor do long fractions

@@ -7,8 +7,9 @@ from operator import eq
 from typing import NamedTuple
 
 from consistency_lint.syntax.numbers import Number, NumberType
+from consistency_lint.tables import thresholds
 from consistency_lint.tables.compare.align import Alignment, Edit, align
-from consistency_lint.tables.compare.relation import Relation
+from consistency_lint.tables.compare.relation import Guess, Relation
 from consistency_lint.tables.compare.rounding import Precision, Rounding
 from consistency_lint.tables.compare.shapes import Regrouping, places_by_name, regrouping
 from consistency_lint.tables.model import Canon, Kind, Table
@@ -16,43 +17,29 @@ from consistency_lint.tables.model import Canon, Kind, Table
 _SHORTEST_REPEATED = 4  # entries in a table that a copy is seen to hold several times
 
 
-class Leeway(NamedTuple):
+class Allowed(NamedTuple):
     """What a comparison lets pass."""
 
     rounding: bool = True
     reshaping: bool = False  # other rows, keys or field names
 
 
-class Cost(NamedTuple):
-    """Lower is a better explanation: more of the canonical table is right, in a plainer way."""
-
-    share_not_right: float
-    share_wrong: float
-    complexity: int
+USUALLY = Allowed()
 
 
 class Comparison:
     """`expected` is the whole canonical table as this copy would write it, and `found` the copy in those terms."""
 
-    def __init__(
-        self,
-        table: Table,
-        canon: Canon,
-        relation: Relation,
-        expected: Sequence[Number],
-        start: int,
-        leeway: Leeway,
-        alignment: Alignment | None = None,
-    ) -> None:
+    def __init__(self, table: Table, guess: Guess, allowed: Allowed, alignment: Alignment | None = None) -> None:
         """With an `alignment`, the caller has settled which entries differ."""
-        self.table, self.canon, self.relation, self.leeway = table, canon, relation, leeway
-        self.period = len(expected)  # less than all that is expected, if the copy holds the table several times
-        self.expected = expected
+        self.table, self.canon, self.relation, self.allowed = table, guess.canon, guess.relation, allowed
+        self.expected = expected_under(guess.canon, guess.relation)
+        self.period = len(self.expected)  # less than all that is expected, if the copy holds the table several times
         self.found: Sequence[Number] = table.values
         self.precision: Precision | None = None
         self.is_rounded = False
         self._places: list[int | None] | None = None
-        self.alignment = alignment or self._aligned(start)
+        self.alignment = alignment or self._aligned(guess.start)
         self.edits = self.alignment.edits
 
     def _aligned(self, start: int) -> Alignment:
@@ -100,7 +87,7 @@ class Comparison:
 
     def _places_by_name(self) -> list[int | None] | None:
         is_entry_for_entry = len(self.expected) == len(self.canon.values) and not self.relation.reverse
-        if self.leeway.reshaping or not is_entry_for_entry:
+        if self.allowed.reshaping or not is_entry_for_entry:
             return None
         return places_by_name(self.table.shape, self.canon.shape, (len(self.table.values), len(self.expected)))
 
@@ -172,7 +159,7 @@ class Comparison:
         if self._places:
             expected = [value if at is None else expected[at] for value, at in zip(found, self._places, strict=False)]
         rounding = Rounding(found, expected, [pattern or self.table.type, self.canon.type])
-        if self.leeway.rounding:
+        if self.allowed.rounding:
             rounding.infer(start, is_scaled=self.relation.is_scaled, pattern=pattern)
         snapped = rounding.snapped(start)
         self.is_rounded = rounding.is_rounded
@@ -256,13 +243,26 @@ class Comparison:
         return not (self.edits or self.lacking or self.excess)
 
     @property
+    def is_mostly_right(self) -> bool:
+        return len(self.agreeing) * 2 > len(self.found)
+
+    @property
+    def runs_far_on(self) -> bool:
+        return self.excess > self.period * thresholds.END_SHARE
+
+    @property
+    def is_swap(self) -> bool:
+        pairs = [(self.found[each.at], self.expected[each.source]) for each in self.edits if each.kind == "changed"]
+        return len(self.edits) == len(pairs) == 2 and pairs[0] == pairs[1][::-1]
+
+    @property
     def is_shifted(self) -> bool:
         return bool(self.lacking or self.excess) or any(edit.kind != "changed" for edit in self.edits)
 
     @cached_property
     def regrouping(self) -> Regrouping | None:
         """Only where every entry has its place, since a dropped one moves the rows as well."""
-        if self.leeway.reshaping or self.is_by_name or self.is_shifted or self.repeats > 1 or self.relation.reverse:
+        if self.allowed.reshaping or self.is_by_name or self.is_shifted or self.repeats > 1 or self.relation.reverse:
             return None
         original = self.canon.table
         if len(self.table.values) < len(self.found) or (original and len(original.values) < len(original.stored)):
@@ -279,10 +279,15 @@ class Comparison:
         return [values[at] for at in span if at not in wrong] if wrong else values[span.start : span.stop]
 
     @property
-    def cost(self) -> Cost:
+    def entries_right(self) -> int:
+        return max(0, len(self.covered) - len(self.edits))
+
+    @property
+    def cost(self) -> tuple[float, float, int]:
+        """Lower is a better explanation: more of the canonical table is right, in a plainer way."""
         not_right = len(self.edits) + self.lacking + len(self.table.unreadable)
         complexity = self.relation.complexity + bool(self.excess) + bool(self.canon.form)
-        return Cost(not_right / len(self.expected), len(self.edits) / len(self.expected), complexity)
+        return not_right / len(self.expected), len(self.edits) / len(self.expected), complexity
 
     @property
     def entries(self) -> range:
@@ -323,17 +328,13 @@ class Comparison:
 
 
 @lru_cache(maxsize=256)
-def expected_under(canon: Canon, relation: Relation) -> Sequence[Number] | None:
+def expected_under(canon: Canon, relation: Relation) -> Sequence[Number]:
+    """Empty if the canonical table cannot be written under `relation` at all."""
     lanes = relation.lanes(canon)
-    return relation.entries(lanes) if lanes else None
-
-
-def compare(
-    table: Table, canon: Canon, relation: Relation, start: int = 0, leeway: Leeway | None = None
-) -> Comparison | None:
-    """None if the canonical table cannot be written under `relation` at all."""
-    expected = expected_under(canon, relation)
+    entries = (relation.entries(lanes) if lanes else None) or ()
     # A word that packs a free entry with a needed one has no one right value.
-    if not expected or (canon.free and len(expected) < len(canon.values)):
-        return None
-    return Comparison(table, canon, relation, expected, start, leeway or Leeway())
+    return () if canon.free and len(entries) < len(canon.values) else entries
+
+
+def compare(table: Table, guess: Guess, allowed: Allowed = USUALLY) -> Comparison | None:
+    return Comparison(table, guess, allowed) if expected_under(guess.canon, guess.relation) else None

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from consistency_lint.syntax.numbers import Number
 from consistency_lint.tables.compare.align import Alignment, Edit
-from consistency_lint.tables.compare.comparison import Comparison, Leeway
-from consistency_lint.tables.compare.relation import Relation
+from consistency_lint.tables.compare.comparison import USUALLY, Comparison
+from consistency_lint.tables.compare.relation import Guess
 from consistency_lint.tables.model import Canon, Shape, Table
 
 
@@ -80,4 +80,4 @@ def fitted(table: Table, known: Canon, fitting: Fitting, form: str, index_of: Ca
         indices=tuple(indices),
     )
     alignment = Alignment(edits, len(fitting.before), len(fitting.after))
-    return Comparison(table, canon, Relation(), canon.values, 0, Leeway(), alignment)
+    return Comparison(table, Guess(canon), USUALLY, alignment)

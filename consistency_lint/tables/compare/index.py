@@ -10,7 +10,7 @@ from operator import eq, sub
 from typing import NamedTuple
 
 from consistency_lint.syntax.numbers import U8, Number, NumberType
-from consistency_lint.tables.compare.relation import Relation, swap_bytes
+from consistency_lint.tables.compare.relation import Guess, Relation, swap_bytes
 from consistency_lint.tables.compare.scaling import PROBE, fit_scale, outlines
 from consistency_lint.tables.compare.views import AS_IS, View, likely_views, word_widths
 from consistency_lint.tables.model import Canon, Values
@@ -30,12 +30,6 @@ _MOST_FITS = 4  # tries at a scale, for one reading of a table
 _STRAIGHT = {outline[1:] for line in (range(PROBE), range(0, -PROBE, -1)) for _, outline in outlines(line)}
 
 Key = tuple[Number, ...]  # a run, an outline or one word, by which tables are looked up
-
-
-class Guess(NamedTuple):
-    canon: Canon
-    relation: Relation
-    start: int = 0  # where the copy begins, in entries as it writes them
 
 
 class Probe(NamedTuple):

@@ -80,6 +80,12 @@ class Relation(NamedTuple):
         return _TERM_COMPLEXITY * len(self.terms) + sum((view != AS_IS) + view.big_endian for view in views)
 
 
+class Guess(NamedTuple):
+    canon: Canon
+    relation: Relation = Relation()
+    start: int = 0  # where the copy begins, in entries as it writes them
+
+
 def swap_bytes(canon: Canon, length: int | None = None) -> Sequence[Number] | None:
     """The first `length` entries, each with its bytes in the other order."""
     values = canon.values[:length]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from consistency_lint.formula import compiled
 from consistency_lint.syntax.numbers import Number, decimals
-from consistency_lint.tables.families import policy
+from consistency_lint.tables.families import thresholds
 from consistency_lint.tables.families.integers import exact_rule
 from consistency_lint.tables.families.model import Rule, Sample, scaled
 from consistency_lint.tables.families.regression import Point, Solution, line_through, nearest, spread
@@ -32,7 +32,7 @@ def span_of(points: Sequence[Point]) -> float:
 
 def allowance(unit: float, span: float) -> float:
     """How far a table may stray from a curve, and still be that curve."""
-    return max(policy.NOISE_UNITS * unit, policy.NOISE_SHARE * span)
+    return max(thresholds.NOISE_UNITS * unit, thresholds.NOISE_SHARE * span)
 
 
 def fitted_rules(
@@ -87,7 +87,7 @@ def curve_rule(shape: str, fitted: Solution, points: Sequence[Point], unit: floa
     if not rule:
         return None
     bend = abs(fitted.factors[0]) * bend_of([(at, function(at)) for at, _ in sample])
-    return rule if policy.is_telling(bend / (rule.tolerance or 0.5), len(points), is_named=is_named) else None
+    return rule if thresholds.is_telling(bend / (rule.tolerance or 0.5), len(points), is_named=is_named) else None
 
 
 def bend_of(curve: Sequence[Point]) -> float:
@@ -121,13 +121,13 @@ def tolerant(formula: str, points: Sequence[Point], unit: float) -> Rule | None:
     least = max(unit / 2, size * _DOUBLE_NOISE)
     noise = max(deviations[(len(points) - 1) * 3 // 4], least)
     for deviation in deviations:
-        if noise < deviation <= noise * policy.NOISE_GAP:
+        if noise < deviation <= noise * thresholds.NOISE_GAP:
             noise = deviation
     most = allowance(unit, span_of(points))
     if noise > most:
         return None
     step = 10.0 ** math.floor(math.log10(noise))
     tolerance = float(f"{math.ceil(noise / step - 1e-7) * step:.1g}")
-    doubt = tolerance * policy.DOUBT
-    is_noisy = noise > least * policy.DOUBT  # it was not worked out to the digits that it shows
+    doubt = tolerance * thresholds.DOUBT
+    is_noisy = noise > least * thresholds.DOUBT  # it was not worked out to the digits that it shows
     return Rule(formula, tolerance, max(doubt, most) if is_noisy else doubt)

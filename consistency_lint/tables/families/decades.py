@@ -1,6 +1,5 @@
 """Series that repeat in each decade, as an instrument's ranges do: 1-2-5, 1-2.5-5, 1-3 and 1-5."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 
@@ -14,8 +13,6 @@ _STRAYS = 6  # a wrong entry, and padding
 
 def rules(sample: Sample) -> Iterator[Rule]:
     head = sample.values[:_HEAD]
-    if not sample.is_smooth or len(head) < _FEWEST:
-        return
     tenfold = sum(0 < a * 9.99 < b < a * 10.01 for gap in (2, 3) for a, b in _apart(head, gap))
     if tenfold < _FEWEST - 3:
         return
@@ -39,4 +36,4 @@ def _apart(values: tuple[float, ...], gap: int) -> Iterator[tuple[float, float]]
     return zip(rising, rising[gap:], strict=False)
 
 
-FAMILY = Family("a series of decades", Kind.MENU, re.compile(r"decade|125\b|\b1 2 5\b"), rules, is_picked_from=True)
+FAMILY = Family("a series of decades", Kind.MENU, r"decade|125\b|\b1 2 5\b", rules, _FEWEST, is_picked_from=True)

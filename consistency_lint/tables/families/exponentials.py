@@ -1,7 +1,6 @@
 """Powers of a fraction, scaled and rounded: `440*2**(i/12)`, `10**(-i/20)`, `0.7**i`."""
 
 import math
-import re
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -10,7 +9,6 @@ from consistency_lint.tables.families.model import Family, Kind, Rule, Sample
 from consistency_lint.tables.model import Values
 
 _FUNCTIONS = {"2**": math.log(2), "exp": 1, "10**": math.log(10)}  # and the natural logarithm of each base
-_SHORTEST = 8
 _STRIDES = 7
 _UNEVEN = 0.06  # relative; rounding leaves so much difference between the ratios of strides
 _LEAST_GROWTH = 0.6  # the natural logarithm of the ratio from end to end; this is nearly an octave
@@ -38,7 +36,7 @@ def _growth(values: Values) -> float | None:
 
 def rules(sample: Sample) -> Iterator[Rule]:
     values = sample.values
-    growth = _growth(values) if sample.is_smooth and len(values) >= _SHORTEST else None
+    growth = _growth(values)
     if not growth or not _LEAST_GROWTH <= abs(growth) * len(values) <= _MOST_GROWTH:
         return
     sign, shapes = "-" if growth < 0 else "", []
@@ -61,4 +59,4 @@ def _has_plain_offset(scale: float, offset: float) -> bool:
 
 
 _WORDS = r"pow|\bexp(?:\b|\d|on|tab)|semitone"
-FAMILY = Family("an exponential curve", Kind.CURVE, re.compile(_WORDS), rules)
+FAMILY = Family("an exponential curve", Kind.CURVE, _WORDS, rules, shortest=8)

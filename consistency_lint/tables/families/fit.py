@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, compress
+from operator import ne
 from typing import NamedTuple
 
 from consistency_lint.tables.compare.changes import is_doubled
-from consistency_lint.tables.families import policy
+from consistency_lint.tables.families import thresholds
 from consistency_lint.tables.families.model import Family, Kind, Rule, Sample, number
 from consistency_lint.tables.families.slips import is_marker, is_typo
 from consistency_lint.tables.families.values import is_within, tabulate
@@ -34,6 +35,10 @@ class Fit(NamedTuple):
     slips: int
     cost: float
 
+    @property
+    def is_long(self) -> bool:
+        return len(self.body) >= thresholds.ENOUGH[self.family.kind].long
+
 
 class _End(NamedTuple):
     """The entries at one end that hold a value of the table's own, such as a terminator, padding or a limit."""
@@ -53,7 +58,8 @@ class _Trial:
         length = len(sample.values)
         self._most_shift = 1 if family.kind is Kind.MENU else min(_MOST_SHIFT, length // 6)
         self._exact = tabulate(rule.formula, length + self._most_shift)
-        wrong = [at for at in range(length) if not self._agrees(at, at)]
+        inexact = compress(range(length), map(ne, sample.values, self._exact))
+        wrong = [at for at in inexact if not self._agrees(at, at)]
         # -32768 is often written `(q15_t) 0x8000`, with a type that only another file defines.
         wrapped = [at for at in wrong if self._values[at] in _SIGN_BITS and self._exact[at] == -self._values[at]]
         self._wrapped = wrapped[:_MOST_WRAPPED]
@@ -74,7 +80,7 @@ class _Trial:
         tail = _End() if length - 1 in swapped else self._end(range(length)[::-1], 0)
         wrong = [at for at in self._wrong if head.entries <= at < length - tail.entries]
         slips = len(wrong) - bool(swapped)
-        if slips <= policy.most_slips(self._family.kind, length):
+        if slips <= thresholds.most_slips(self._family.kind, length):
             yield from self._fit(head, tail, 0, slips, slips * _SLIP)
         if wrong:
             for size in range(1, self._most_shift + 1):
@@ -125,20 +131,19 @@ class _Trial:
         entries = max(count + 1 for count in range(alike) if not self._agrees(places[count], places[count] + shift))
         if expected is None or (self._sample.is_whole and 0 < abs(expected) < 1 and not self._rule.tolerance):
             return _End(entries, _MARKER)  # the rule has nothing to put there
+        kind, is_named, is_repeated = self._family.kind, self._sample.is_named, entries < alike
+        if is_named and is_start and (found, expected, entries) == (0, 1, 1):
+            return _End()  # pow10[0] is 1
+        if kind is Kind.CALENDAR and len(values) - entries < _MONTHS:
+            return _End()
         defined = [each for each in self._exact if each is not None]
         is_mistyped = not is_marker(found) and is_typo(found, expected)
         is_far_out = not min(defined) <= found <= max(defined) and not is_mistyped
-        end = policy.End(
-            kind=self._family.kind,
-            is_named=self._sample.is_named,
-            is_start=is_start,
-            entries=entries,
-            is_marker=is_marker(found) or is_far_out or (not is_start and found == values[0]),
-            is_repeated=entries < alike,
-            is_zero_for_one=is_start and (found, expected) == (0, 1),
-            is_typo=is_mistyped,
-            has_a_year=len(values) - entries >= _MONTHS,
-        )
-        if not policy.is_sentinel(end):
-            return _End()
-        return _End(entries, _MARKER if is_marker(found) and not end.is_repeated else _OTHER_SENTINEL)
+        if entries > 1 or is_marker(found) or is_far_out or (not is_start and found == values[0]):
+            is_sentinel = True
+        elif is_repeated:  # after a curve, that is a guard for interpolation
+            is_sentinel = not is_named or kind is Kind.CURVE
+        else:  # a limit; or the code treats 0 apart
+            is_sentinel = (kind is Kind.MENU and not is_mistyped) or (kind is Kind.COUNTS and is_start)
+        cost = _MARKER if is_marker(found) and not is_repeated else _OTHER_SENTINEL
+        return _End(entries, cost) if is_sentinel else _End()

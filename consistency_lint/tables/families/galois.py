@@ -1,6 +1,5 @@
 """Powers, logarithms and multiples in GF(2^n), as Reed-Solomon codes and AES use, for any polynomial and generator."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from itertools import pairwise
@@ -18,8 +17,6 @@ _AES = 0x11B
 
 
 def rules(sample: Sample) -> Iterator[Rule]:
-    if not sample.is_whole or len(sample.values) < _SHORTEST:
-        return
     values = cast(tuple[int, ...], sample.values)
     for base, start in _starts(values):
         steps = dict(pairwise(values[:_HEAD]))
@@ -108,4 +105,4 @@ def _multiples(values: tuple[int, ...]) -> Iterator[Rule]:
 
 
 _WORDS = r"\bgf|galois|log|exp|pow|alpha|index ?of|rcon|mul|xtime"
-FAMILY = Family("arithmetic in a finite field", Kind.SCATTERED, re.compile(_WORDS), rules, is_of_bits=True)
+FAMILY = Family("arithmetic in a finite field", Kind.SCATTERED, _WORDS, rules, _SHORTEST, is_of_bits=True)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from consistency_lint.formula import FUNCTIONS, compiled
 from consistency_lint.syntax.numbers import Number
-from consistency_lint.tables.families import policy
+from consistency_lint.tables.families import thresholds
 from consistency_lint.tables.families.model import Rule, plus, scaled
 from consistency_lint.tables.families.regression import Point, spread
 
@@ -42,16 +42,16 @@ def exact_rule(shape: str, lines: Sequence[tuple[Number, Number]], points: Seque
     heights = [(function(at), value) for at, value in spread(points, _SAMPLE)]
     below_peaks = [(x, y) for x, y in heights if abs(x) != 1]  # which may be clamped
     misses = {guess: guess.misses(below_peaks) for line in lines for guess in _guesses(*line)}
-    likely = [guess for guess in misses if misses[guess] <= 1 + len(heights) * policy.SLIP_SHARE]
+    likely = [guess for guess in misses if misses[guess] <= 1 + len(heights) * thresholds.SLIP_SHARE]
     for guess in sorted(likely, key=misses.__getitem__)[:_MOST_TRIED]:
         formula = _clamped(plus(f"{guess.mode}({scaled(shape, guess.scale, guess.inside)})", guess.outside), points)
         entry = compiled(formula)
         differences = [(at, size) for at, value in points if (size := abs(value - entry(at)))]
-        slight = [at for at, size in differences if size <= policy.NOISE_UNITS]
-        if len(differences) > max(1, len(points) * policy.SLIP_SHARE):
+        slight = [at for at, size in differences if size <= thresholds.NOISE_UNITS]
+        if len(differences) > max(1, len(points) * thresholds.SLIP_SHARE):
             continue
         # One entry that is slightly off stands out from many exact ones. Several show other arithmetic.
-        stands_out = len(slight) == 1 and len(points) >= policy.LAST_DIGIT_LENGTH
+        stands_out = len(slight) == 1 and len(points) >= thresholds.LAST_DIGIT_LENGTH
         if not slight or (stands_out and not guess.is_near_a_tie(function(slight[0]))):
             return Rule(formula, doubt=1)
     return None

@@ -1,22 +1,18 @@
 """Logarithms with a fraction, scaled and rounded: of the index, or of the numbers from 1 to 2."""
 
 import math
-import re
 from collections.abc import Iterator
 
 from consistency_lint.tables.families.curves import fitted_rules
 from consistency_lint.tables.families.model import Family, Kind, Rule, Sample, index
 from consistency_lint.tables.model import Values
 
-_SHORTEST = 16
 _UNEVEN = 0.05  # relative, between steps that should be equal
 _BASES = {"log2": 1.0, "log": math.log(2), "log10": math.log10(2)}  # and what each gives for 2
 
 
 def rules(sample: Sample) -> Iterator[Rule]:
     values, length = sample.values, len(sample.values)
-    if length < _SHORTEST or not sample.is_smooth:
-        return
     for start in (0, 1):  # doubling the argument adds the same amount, wherever it is done
         _, less, octave, more, _ = sorted(
             values[2 * k - start] - values[k - start] for k in (2, 3, 5, 7, (length - 1) // 2)
@@ -44,4 +40,4 @@ def _base(octave: float) -> str:
     return next((name for name, of_two in _BASES.items() if abs(abs(octave) / of_two - 1) < _UNEVEN), "log2")
 
 
-FAMILY = Family("a logarithm", Kind.CURVE, re.compile(r"\b[a-z]?(?:log|ln|lg)(?:\b|\d|tab)"), rules)
+FAMILY = Family("a logarithm", Kind.CURVE, r"\b[a-z]?(?:log|ln|lg)(?:\b|\d|tab)", rules, shortest=16)

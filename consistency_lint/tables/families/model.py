@@ -1,6 +1,5 @@
 """What a family is: a function from a table's values to the formulas that might have made them."""
 
-import re
 from collections.abc import Callable, Iterable
 from enum import Enum, auto
 from itertools import pairwise
@@ -41,12 +40,18 @@ class Sample(NamedTuple):
 class Family(NamedTuple):
     what: str  # as in "its content is ..."
     kind: Kind
-    words: re.Pattern[str]  # looked for in a name's words, in lower case and joined by spaces
+    words: str  # a pattern, which is looked for in a name's words, in lower case and joined by spaces
     rules: Callable[[Sample], Iterable[Rule]]  # guesses, which are then checked; it must give up on most tables at once
+    shortest: int = 3  # entries
     is_picked_from: bool = False  # even a long list may skip or replace one on purpose
     comes_in_pairs: bool = False  # two may share one table, entry by entry
     swings: bool = False  # below zero, which an unsigned table then holds in two's complement
     is_of_bits: bool = False  # which a signed table may hold as negative numbers
+
+    def may_explain(self, sample: Sample) -> bool:
+        if self.kind in (Kind.MENU, Kind.CURVE):
+            return sample.is_smooth and len(sample.values) >= self.shortest
+        return sample.is_whole != (self.kind is Kind.FRACTIONS) and len(sample.values) >= self.shortest
 
 
 def is_smooth(values: Values) -> bool:

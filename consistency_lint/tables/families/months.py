@@ -1,6 +1,5 @@
 """The lengths of the months, and the days before each, in common and leap years."""
 
-import re
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -18,7 +17,7 @@ _NO_FEBRUARY = (0, -1, 30)  # where the code works it out, or does not care
 
 def rules(sample: Sample) -> Iterator[Rule]:
     values = sample.values
-    if not sample.is_whole or len(values) not in _LENGTHS:
+    if len(values) not in _LENGTHS:
         return
     steps = [b - a for a, b in pairwise(values)]
     for day in _DAYS:
@@ -55,4 +54,4 @@ def _sums(values: Values) -> Iterator[str]:
         yield f"days_before_month(i%{year}+1, i//{year})"
 
 
-FAMILY = Family("the calendar's months", Kind.CALENDAR, re.compile(r"day|\bmon|month|\bd[io][my]\b"), rules)
+FAMILY = Family("the calendar's months", Kind.CALENDAR, r"day|\bmon|month|\bd[io][my]\b", rules)

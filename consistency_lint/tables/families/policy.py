@@ -1,178 +1,146 @@
-"""What a difference from an inferred rule means. Every threshold that decides a family's verdict is here.
+"""What a difference from an inferred rule means.
 
 The rule comes from the table itself, and many tables leave theirs on purpose. So beside "is this surely that rule?" and
 "does it look like a mistake?" stands a third question: would anyone choose this value? Even so, the answer is
 never more than a warning.
 """
 
-import math
 from enum import IntEnum, auto
-from typing import NamedTuple
 
+from consistency_lint.syntax.numbers import Number
+from consistency_lint.tables.compare.align import Edit, count_slips
+from consistency_lint.tables.compare.comparison import Comparison
+from consistency_lint.tables.families import thresholds
+from consistency_lint.tables.families.fit import Fit
 from consistency_lint.tables.families.model import Kind
-from consistency_lint.tables.verdicts.policy import AGREES, Verdict
+from consistency_lint.tables.families.slips import has_other_zeros, is_marker, is_round, is_shortened, is_typo
+from consistency_lint.tables.verdicts.outcome import AGREES, Verdict
 
-
-class Enough(NamedTuple):
-    """Entries that must follow a rule."""
-
-    listed: int  # to say that a table with no fault follows it; and for a fault under a name that says so
-    near: int  # for a warning under a neutral name
-    long: int  # for a warning, under a neutral name, of a difference that may be meant
-
-
-# Is this surely that rule?
-ENOUGH = {
-    Kind.MENU: Enough(listed=6, near=7, long=18),
-    Kind.CALENDAR: Enough(listed=10, near=10, long=11),
-    Kind.SCATTERED: Enough(listed=8, near=14, long=60),
-    Kind.COUNTS: Enough(listed=14, near=15, long=60),
-    Kind.CURVE: Enough(listed=7, near=11, long=60),
-    Kind.FRACTIONS: Enough(listed=2, near=2, long=6),
-}
-NEAR_VALUES = 4  # distinct ones, for a warning under a neutral name; a short run of two values is too easily met
-NOISE_UNITS = 2.5  # of the last place, that a right entry may stray from a curve
-NOISE_SHARE = 2e-5  # or this share of its height, as single precision or a short pi leave
-
-PRECISE = 10_000  # times the tolerance, that a curve spans if even a short one is worth a warning
-NAMED_BEND = 6  # times the tolerance, that a curve must depart from a straight line if the name says which it is
-BEND = 20  # and under a neutral name
-CURVE_BITS = 40  # of agreement, beyond what four free parameters would give any smooth table
-
-# Does the difference look like a mistake?
-SLIP_SHARE = 1 / 8  # of the entries; with more wrong ones, it is another table
-CALENDAR_SLIPS = 2
-STRAY_SLIPS = 2  # more wrong entries that are not typos have a reason
-NOISE_GAP = 3  # a wrong entry is this many times further from a curve than any right one
-DOUBT = 10  # and up to this many times the tolerance, it may still be rounding
-LAST_DIGIT_LENGTH = 32  # entries that must be exact, for one that is off by one to stand out
-TYPO_DIGITS = 3  # in a shorter number, any other number is a digit away
-
-# Would anyone choose it?
-ROUND_DIGITS = 2  # significant ones
-NUDGE_SHARE = 0.01  # of a curve's range, by which a peak or a zero may be moved on purpose
-
-
-def is_telling(bend: float, entries: int, *, is_named: bool) -> bool:
-    """Whether to follow a curve says anything. To within a unit or two, any ramp or bump of small numbers does."""
-    if is_named:
-        return bend >= NAMED_BEND
-    return bend >= BEND and (entries - 4) * math.log2(bend) >= CURVE_BITS
-
-
-class End(NamedTuple):
-    """About equal entries at one end of a table, which do not follow its rule."""
-
-    kind: Kind
-    is_named: bool
-    is_start: bool
-    entries: int
-    is_marker: bool  # 0, 1, -1, the most that fits, the first entry again, or a number out of all range
-    is_repeated: bool  # the last right entry, held
-    is_zero_for_one: bool
-    is_typo: bool
-    has_a_year: bool  # twelve entries are left without these
-
-
-def is_sentinel(end: End) -> bool:
-    if end.is_zero_for_one and end.is_named and end.entries == 1:
-        return False  # pow10[0] is 1
-    if end.kind is Kind.CALENDAR and not end.has_a_year:
-        return False
-    if end.entries > 1 or end.is_marker:
-        return True
-    if end.is_repeated:  # after a curve, that is a guard for interpolation
-        return not end.is_named or end.kind is Kind.CURVE
-    if end.kind is Kind.MENU:
-        return not end.is_typo
-    return end.kind is Kind.COUNTS and end.is_start  # the code treats 0 apart
+_STRETCH = 3  # wrong entries in a row
 
 
 class Fault(IntEnum):
     """From the plainest mistake to the likeliest choice. A table is judged by its last."""
 
-    NONE = 0
     OVERFLOW = auto()  # the value is right, and its type cannot hold it
     TYPO = auto()  # a digit, a sign or a zero in a long number
     STRAY = auto()  # any other value, a swap, or a dropped or doubled run, where nobody would want it
-    AT_AN_END = auto()
-    LAST_DIGIT = auto()
-    LEFT_OUT = auto()  # of a list from which one may pick
+    SLIGHT = auto()  # a last digit, or what may be a sentinel
     DOUBTFUL = auto()  # a hole, a repeat, a round number, another order, a moved boundary, or mirrored faults
     CHOSEN = auto()  # a round number among an instrument's ranges, a shorter fraction, or a stretch of other values
 
 
-class Evidence(NamedTuple):
-    what: str
-    kind: Kind
-    is_named: bool
-    right: int  # entries
-    values: int  # distinct ones among them
-    slips: int
-    fault: Fault
-    is_in_the_middle: bool  # no wrong entry is near an end
-    is_exact: bool  # the rule gives the other entries to the last digit
-    resolution: float  # the range of the right entries, over the tolerance
-
-
-_MAY_BE_MEANT = {
-    Fault.AT_AN_END: "the entry is at an end, and may be a sentinel",
-    Fault.LAST_DIGIT: "only the last digit differs, which other rounding may explain",
-    Fault.LEFT_OUT: "what it leaves out or adds may be meant",
-    Fault.DOUBTFUL: "the difference may be meant",
-}
-
-
-def judge(evidence: Evidence) -> Verdict | None:
+def judge(fit: Fit, comparison: Comparison) -> Verdict | None:
     """None: the table only looks as if it followed the rule."""
-    if evidence.right < ENOUGH[evidence.kind].listed:
+    kind, edits, enough = fit.family.kind, comparison.edits, thresholds.ENOUGH[fit.family.kind]
+    wrong = set() if comparison.is_swap else {edit.source for edit in edits if edit.kind != "surplus"}
+    right = [comparison.expected[at] for at in sorted({*fit.body} - wrong - comparison.table.unreadable)]
+    if len(right) < enough.listed:
         return None
-    if evidence.fault is Fault.NONE:
+    if not edits:
         return AGREES
-    return _fault(evidence)
-
-
-def _fault(evidence: Evidence) -> Verdict | None:
-    fault = evidence.fault
-    if _is_another_table(evidence):
+    fault, slips = _fault(fit, comparison), 1 if comparison.is_swap else count_slips(edits)
+    most_slips = thresholds.STRAY_SLIPS if fault > Fault.STRAY else thresholds.most_slips(kind, len(right) + slips)
+    if fault is Fault.CHOSEN or slips > most_slips:
         return None
-    if fault is Fault.STRAY and evidence.slips > STRAY_SLIPS:
-        fault = Fault.DOUBTFUL
-    content = f"the rest of it is {evidence.what}"
-    if evidence.is_named:
-        content = f"its name and its content say that it is {evidence.what}"
-    if fault > Fault.STRAY:
-        reason = f"{content}, but {_MAY_BE_MEANT[fault]}"
-        return Verdict("warning", reason) if _is_worth_a_look(evidence, fault) else None
-    if not (evidence.is_named or _is_precise(evidence) or _is_near(evidence)):
+
+    is_precise = kind is Kind.CURVE and max(right) - min(right) >= (fit.rule.tolerance or 0.5) * thresholds.PRECISE
+    is_a_slip = fault < Fault.STRAY or (fault is Fault.STRAY and slips <= thresholds.STRAY_SLIPS)
+    if is_a_slip:
+        is_varied = kind is not Kind.COUNTS or len(set(right)) >= thresholds.NEAR_VALUES
+        is_worth_a_look = fit.is_named or is_precise or len(right) >= (enough.near if is_varied else enough.long)
+    elif fault is Fault.SLIGHT and fit.rule.tolerance and not wrong.issubset(fit.body[_STRETCH:-_STRETCH]):
+        # Another curve that is nearly this one parts from it by a little, and at the ends.
+        is_worth_a_look = fit.is_named and (kind is not Kind.CURVE or is_precise)
+    else:
+        is_worth_a_look = fit.is_named or len(right) >= enough.long
+    if not is_worth_a_look:
         return None
+    content = f"{'its name and its content say that' if fit.is_named else 'the rest of'} it is {fit.family.what}"
     if fault is Fault.OVERFLOW:
         return Verdict("warning", f"{content}, and its type cannot hold the peak", None)
-    return Verdict("warning", f"{content}, and the difference looks like a slip")
+    how = "and the difference looks like a slip" if is_a_slip else "but the difference may be meant"
+    return Verdict("warning", f"{content}, {how}")
 
 
-def most_slips(kind: Kind, length: int) -> float:
-    return CALENDAR_SLIPS if kind is Kind.CALENDAR else max(1, length * SLIP_SHARE)
+def _fault(fit: Fit, comparison: Comparison) -> Fault:
+    edits, kind = comparison.edits, fit.family.kind
+    if any(edit.kind != "changed" for edit in edits):
+        return _shifted(fit, comparison)
+    pairs = [(comparison.found[each.at], comparison.as_written(comparison.expected[each.source])) for each in edits]
+    if comparison.is_swap:
+        # The order of a few bits or lanes may be how they are wired.
+        is_wiring = kind is Kind.MENU or (kind in (Kind.SCATTERED, Kind.COUNTS) and not fit.is_long)
+        return Fault.DOUBTFUL if is_wiring or abs(pairs[0][0] - pairs[0][1]) <= fit.rule.doubt else Fault.STRAY
+    fault = max(_changed(fit, comparison, edit, *pair) for edit, pair in zip(edits, pairs, strict=True))
+    if fault <= Fault.TYPO:
+        return fault
+    has_a_stretch = any(b.at - a.at == _STRETCH - 1 for a, b in zip(edits, edits[_STRETCH - 1 :], strict=False))
+    # Nobody mistypes every peak and nothing else.
+    if has_a_stretch or (len(edits) > 1 and all(_is_nudged(fit, comparison, *pair) for pair in pairs)):
+        return Fault.CHOSEN
+    # One value in several places may mark them as unused, or be the other half of a wave.
+    return max(fault, Fault.DOUBTFUL) if len({abs(found) for found, _ in pairs}) == 1 < len(pairs) else fault
 
 
-def _is_another_table(evidence: Evidence) -> bool:
-    if evidence.fault is Fault.CHOSEN or evidence.slips > most_slips(evidence.kind, evidence.right + evidence.slips):
-        return True
-    return evidence.fault > Fault.STRAY and evidence.slips > STRAY_SLIPS
+def _shifted(fit: Fit, comparison: Comparison) -> Fault:
+    edits, kind = comparison.edits, fit.family.kind
+    is_picked = kind is Kind.MENU or (fit.family.is_picked_from and any(edit.kind == "dropped" for edit in edits))
+    is_plain = len(edits) == abs(fit.length - len(comparison.found)) and fit.rule.tolerance <= 1
+    return Fault.STRAY if is_plain and not is_picked and not _has_buckets(fit, comparison) else Fault.DOUBTFUL
 
 
-def _is_precise(evidence: Evidence) -> bool:
-    return evidence.kind is Kind.CURVE and evidence.resolution >= PRECISE
+def _changed(fit: Fit, comparison: Comparison, edit: Edit, found: Number, expected: Number) -> Fault:
+    kind, stored, doubt = fit.family.kind, comparison.table.type, fit.rule.doubt
+    if kind is Kind.CURVE and stored and not stored.holds(expected) and abs(found - stored.convert(expected)) <= doubt:
+        return Fault.OVERFLOW  # as 32768 does in 16 signed bits
+    has_wrapped = any(abs(word - abs(found - expected)) <= doubt for word in (2**8, 2**16, 2**32))  # 65535 is by 0
+    if is_shortened(found, expected) or (kind is Kind.CURVE and has_wrapped and min(found, expected) in range(2)):
+        return Fault.CHOSEN
+    if abs(found - expected) <= doubt:
+        return Fault.SLIGHT
+    if _is_nudged(fit, comparison, found, expected):
+        return Fault.DOUBTFUL
+    beside = [comparison.found[place] for place in (edit.at - 1, edit.at + 1) if place in fit.body]
+    if len(beside) < 2:
+        fault = _at_an_end(kind, found, expected, beside)
+        is_by_a_sentinel = 0 < edit.at < len(comparison.found) - 1  # so the table starts or ends in a way of its own
+        return Fault.CHOSEN if is_by_a_sentinel and fault is Fault.SLIGHT else fault
+    if kind is Kind.MENU:
+        return _in_a_menu(fit, found, expected, beside)
+    is_a_hole = kind is Kind.SCATTERED and found in (0, -1) and not fit.is_long
+    if is_a_hole or (found in beside and expected in beside and _has_buckets(fit, comparison)):
+        return Fault.DOUBTFUL
+    return Fault.TYPO if is_typo(found, expected) else Fault.STRAY
 
 
-def _is_near(evidence: Evidence) -> bool:
-    enough = ENOUGH[evidence.kind]
-    is_varied = evidence.kind is not Kind.COUNTS or evidence.values >= NEAR_VALUES
-    return evidence.right >= (enough.near if is_varied else enough.long)
+def _is_nudged(fit: Fit, comparison: Comparison, found: Number, expected: Number) -> bool:
+    """A curve's peak that is kept inside some range, or a zero that is kept from being one."""
+    low, high = min(comparison.expected), max(comparison.expected)
+    is_peak = expected in (low, high) or is_marker(expected) or is_marker(-expected)  # those, in two's complement
+    return fit.family.kind is Kind.CURVE and is_peak and abs(found - expected) <= (high - low) * thresholds.NUDGE_SHARE
 
 
-def _is_worth_a_look(evidence: Evidence, fault: Fault) -> bool:
-    """Another curve that is nearly this one parts from it by a little, and at the ends."""
-    if fault in (Fault.LAST_DIGIT, Fault.AT_AN_END) and not (evidence.is_exact or evidence.is_in_the_middle):
-        return evidence.is_named and (evidence.kind is not Kind.CURVE or _is_precise(evidence))
-    return evidence.is_named or evidence.right >= ENOUGH[evidence.kind].long
+def _has_buckets(fit: Fit, comparison: Comparison) -> bool:
+    """Runs of equal counts, in order. The boundary between two may be moved on purpose."""
+    inner = list(comparison.expected[1:-1])
+    return fit.family.kind is Kind.COUNTS and sorted(inner) in (inner, inner[::-1])
+
+
+def _at_an_end(kind: Kind, found: Number, expected: Number, beside: list[Number]) -> Fault:
+    is_next = abs(found - expected) <= 1
+    if kind in (Kind.CALENDAR, Kind.FRACTIONS) and not is_marker(found) and (is_next or found not in beside):
+        return Fault.STRAY
+    is_a_limit = is_marker(found) or found in beside or (kind is Kind.MENU and (is_round(found) or is_next))
+    return Fault.TYPO if is_typo(found, expected) and not is_a_limit else Fault.SLIGHT
+
+
+def _in_a_menu(fit: Fit, found: Number, expected: Number, beside: list[Number]) -> Fault:
+    is_between = min(beside) < found < max(beside)
+    if has_other_zeros(found, expected) or (found == -expected and not is_marker(found)):
+        return Fault.TYPO
+    if is_round(found):  # another size, a few flags together, or a code that is reserved or means the same as another
+        return Fault.CHOSEN if is_between and fit.family.is_picked_from else Fault.DOUBTFUL
+    if is_typo(found, expected):
+        return Fault.TYPO
+    return Fault.DOUBTFUL if is_between else Fault.STRAY

@@ -1,7 +1,6 @@
 """Powers of a whole number, rising or falling, and the masks made from them: `10**i`, `2**i-1`, `256-2**(8-i)`."""
 
 import math
-import re
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -28,8 +27,6 @@ def _base(step: Number, next_step: Number) -> int:
 
 
 def rules(sample: Sample) -> Iterator[Rule]:
-    if not sample.is_smooth:
-        return
     head = sample.values[:_HEAD]
     steps = [b - a for a, b in pairwise(head)]
     if len(set(steps)) < _ENOUGH_RATIOS:
@@ -69,4 +66,4 @@ def _formula(at: int, value: Number, step: Number, signed_base: int) -> str | No
 
 
 _WORDS = r"^(?!.*zero).*(?:pow|mask|\btens\b|\b(?:exp|p) ?10)"  # but not `zero_or_powers_of_10`
-FAMILY = Family("a series of powers", Kind.MENU, re.compile(_WORDS), rules, is_of_bits=True)
+FAMILY = Family("a series of powers", Kind.MENU, _WORDS, rules, is_of_bits=True)

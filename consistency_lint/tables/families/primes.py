@@ -1,6 +1,5 @@
 """Every prime in turn, from any start."""
 
-import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
@@ -10,14 +9,13 @@ from consistency_lint.formula.sequences import LARGEST_PRIME, primes_below
 from consistency_lint.tables.families.model import Family, Kind, Rule, Sample, index
 
 _HEAD = 16  # entries that are looked at
-_SHORTEST = 8
 _STRAYS = 4  # steps, for a wrong entry and for 0, 1 or 2 at the start
 _WIDEST_GAP = 150  # between two primes of the size that is known
 
 
 def rules(sample: Sample) -> Iterator[Rule]:
     head = sample.values[:_HEAD]
-    if not sample.is_whole or not sample.is_smooth or len(head) < _SHORTEST:
+    if not sample.is_smooth:
         return
     steps = [b - a for a, b in pairwise(head) if a % 2 == b % 2 == 1 and 0 < b - a < _WIDEST_GAP]
     largest = int(sorted(head)[-2])
@@ -31,4 +29,4 @@ def rules(sample: Sample) -> Iterator[Rule]:
         yield from (Rule(f"prime({index(start)})") for start, _ in likely)
 
 
-FAMILY = Family("the primes in turn", Kind.SCATTERED, re.compile(r"prime"), rules, is_picked_from=True)
+FAMILY = Family("the primes in turn", Kind.SCATTERED, r"prime", rules, shortest=8, is_picked_from=True)

@@ -1,7 +1,6 @@
 """The nodes and weights of Gauss-Legendre and Gauss-Kronrod rules: whole or half, on [-1, 1] or [0, 1]."""
 
 import math
-import re
 from collections.abc import Iterator
 from itertools import islice, pairwise, product
 
@@ -36,7 +35,7 @@ def _estimate(method: str, part: str, points: int, point: float) -> float:
 
 def rules(sample: Sample) -> Iterator[Rule]:
     values = sample.values
-    if sample.is_whole or len(values) > MOST_GAUSS_POINTS or not _is_smooth(values):
+    if len(values) > MOST_GAUSS_POINTS or not _is_smooth(values):
         return
     unit = unit_of(values)
     if unit > _COARSEST:
@@ -77,4 +76,4 @@ def _methods(points: int) -> Iterator[str]:
 
 
 _WORDS = r"gauss|legendre|kronrod|quad|absciss|node|weight|\b[wx]gk?\b"
-FAMILY = Family("a Gauss rule's nodes or weights", Kind.FRACTIONS, re.compile(_WORDS), rules, comes_in_pairs=True)
+FAMILY = Family("a Gauss rule's nodes or weights", Kind.FRACTIONS, _WORDS, rules, comes_in_pairs=True)

@@ -7,17 +7,15 @@ from functools import lru_cache
 
 from consistency_lint.syntax.numbers import NumberType
 from consistency_lint.tables.families import (
+    bits,
     decades,
     exponentials,
     galois,
-    log2,
     logarithms,
     months,
-    popcount,
     powers,
     primes,
     quadrature,
-    reversal,
     sine,
 )
 from consistency_lint.tables.families.fit import Fit, fits_of
@@ -31,9 +29,9 @@ FAMILIES = (
     months.FAMILY,
     powers.FAMILY,
     decades.FAMILY,
-    log2.FAMILY,
-    popcount.FAMILY,
-    reversal.FAMILY,
+    bits.PLACES,
+    bits.COUNTS,
+    bits.REVERSALS,
     galois.FAMILY,
     primes.FAMILY,
     quadrature.FAMILY,
@@ -50,9 +48,10 @@ _WIDTH_SAMPLE = 32  # entries
 @lru_cache(maxsize=256)
 def _named_by(name: str) -> list[Family]:
     words = " ".join(words_of(name))
-    return [family for family in FAMILIES if family.words.search(words)]
+    return [family for family in FAMILIES if re.search(family.words, words)]
 
 
+@lru_cache(maxsize=256)  # projects repeat their small tables
 def best_fit(values: Values, kind: NumberType | None, name: str) -> Fit | None:
     if len(values) not in _LENGTHS:
         return None
@@ -90,7 +89,7 @@ def _fits(family: Family, sample: Sample, kind: NumberType | None) -> list[Fit]:
 
 
 def _rules(family: Family, sample: Sample) -> list[Rule]:
-    rules = list(dict.fromkeys(family.rules(sample)))
+    rules = list(dict.fromkeys(family.rules(sample))) if family.may_explain(sample) else []
     return rules if rules or not family.comes_in_pairs else _interleaved(family, sample)
 
 
@@ -103,7 +102,8 @@ def _interleaved(family: Family, sample: Sample) -> list[Rule]:
         return []
     columns = []
     for start in (0, 1):
-        rule = next(iter(family.rules(sample._replace(values=values[start::2], is_smooth=True))), None)
+        column = sample._replace(values=values[start::2], is_smooth=True)
+        rule = next(iter(family.rules(column)), None) if family.may_explain(column) else None
         if not rule:
             return []
         columns.append(rule)

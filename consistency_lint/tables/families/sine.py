@@ -1,7 +1,6 @@
 """Sines and cosines: any part of a wave from an eighth up, at any period, phase, scale, offset and rounding."""
 
 import math
-import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
@@ -12,7 +11,6 @@ from consistency_lint.tables.families.model import Family, Kind, Rule, Sample, g
 from consistency_lint.tables.families.regression import Point, line_through, spread
 from consistency_lint.tables.model import Values
 
-_SHORTEST = 8
 _SHORTEST_FOR_A_GAP = 24  # entries, among which a dropped one is looked for
 _SAMPLE = 48  # points that a wave is fitted to
 _SHORTEST_PERIOD = 4.5  # entries; any four that repeat are nearly a sine
@@ -26,7 +24,7 @@ _NEARLY_AS_GOOD = 1.5  # times the least error
 
 def rules(sample: Sample) -> Iterator[Rule]:
     values = sample.values
-    if len(values) < _SHORTEST or not sample.is_smooth or not waves.may_be_wave(sample):
+    if not waves.may_be_wave(sample):
         return
     unit = 1.0 if sample.is_whole else unit_of(values)
     found = _rules(list(enumerate(values)), unit, sample.is_named)
@@ -95,4 +93,4 @@ def _across_gap(values: Values, unit: float) -> list[Point] | None:
 
 
 _WORDS = r"\b[a-z]?(?:sin|cos)(?:e|ine|us)?(?:\b|\d|tab|lut|tbl|cos|wave)|twiddle|\bhann"
-FAMILY = Family("a sine wave", Kind.CURVE, re.compile(_WORDS), rules, comes_in_pairs=True, swings=True)
+FAMILY = Family("a sine wave", Kind.CURVE, _WORDS, rules, shortest=8, comes_in_pairs=True, swings=True)

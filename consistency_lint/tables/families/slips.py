@@ -3,8 +3,9 @@
 import math
 
 from consistency_lint.syntax.numbers import Number, decimals
-from consistency_lint.tables.families import policy
+from consistency_lint.tables.families import thresholds
 from consistency_lint.tables.families.model import plain
+from consistency_lint.tables.verdicts.numbers import is_one_key_away
 
 _SAME_DIGITS = 1e-5  # relative; two fractions may be rounded apart by this much
 _MOST_PLACES = 12  # beyond these, the last digits of a double are noise
@@ -22,19 +23,14 @@ def _digits(value: Number) -> str:
     return repr(plain(value)).partition("e")[0].replace(".", "").strip("-0")
 
 
-def is_decimal(value: Number) -> bool:
-    """Round in base ten."""
-    return len(_digits(value)) <= policy.ROUND_DIGITS
-
-
 def is_round(value: Number) -> bool:
     """A number that people pick: 25, 1500, 48, 0x600, 255."""
     value = plain(value)
-    if is_decimal(value):
+    if len(_digits(value)) <= thresholds.ROUND_DIGITS:
         return True
     if not isinstance(value, int):
         return False
-    return len(f"{abs(value):b}".strip("0")) <= policy.ROUND_DIGITS + 1 or (value + 1).bit_count() == 1
+    return len(f"{abs(value):b}".strip("0")) <= thresholds.ROUND_DIGITS + 1 or (value + 1).bit_count() == 1
 
 
 def has_other_zeros(found: Number, expected: Number) -> bool:
@@ -50,14 +46,10 @@ def has_other_zeros(found: Number, expected: Number) -> bool:
     return bool(round(gap)) and abs(gap - round(gap)) < _SAME_DIGITS
 
 
-def _is_about(one: Number, other: Number) -> bool:
-    return one == other or (isinstance(one, float) and abs(one - other) < abs(one) * _SAME_DIGITS)
-
-
 def is_shortened(found: Number, expected: Number) -> bool:
     """The same fraction with fewer digits, as 0.707 is."""
     places = decimals(found)
-    if not 0 < places < decimals(expected) or len(_digits(found)) < policy.ROUND_DIGITS:
+    if not 0 < places < decimals(expected) or len(_digits(found)) < thresholds.ROUND_DIGITS:
         return False
     may_be_cut = places < decimals(expected) - 1  # one digit less may as well be a mistyped 0
     return abs(found - expected) <= 10.0**-places * (1 if may_be_cut else 0.5)
@@ -65,9 +57,8 @@ def is_shortened(found: Number, expected: Number) -> bool:
 
 def is_typo(found: Number, expected: Number) -> bool:
     """One digit of a long number is wrong, lost or doubled, or two are swapped; or its sign or zeros are wrong."""
-    from rapidfuzz.distance import OSA
-
-    if _is_about(found, -expected) or has_other_zeros(found, expected):
+    is_negated = found == -expected or (isinstance(found, float) and abs(found + expected) < abs(found) * _SAME_DIGITS)
+    if is_negated or has_other_zeros(found, expected):
         return True
     found, expected = plain(found), plain(expected)
     if isinstance(found, int) and isinstance(expected, int):
@@ -77,6 +68,6 @@ def is_typo(found: Number, expected: Number) -> bool:
         spellings = [(f"{found:.{places}f}", f"{expected:.{each}f}") for each in (places - 1, places, places + 1)]
         spellings += [(f"{found:.{_MOST_PLACES}f}", f"{expected:.{_MOST_PLACES}f}")] if places > _MOST_PLACES else []
     return any(
-        len(right.lstrip("-0.")) >= policy.TYPO_DIGITS and OSA.distance(written, right) <= 1
+        len(right.lstrip("-0.")) >= thresholds.TYPO_DIGITS and is_one_key_away(written, right)
         for written, right in spellings
     )

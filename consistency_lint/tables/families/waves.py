@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from consistency_lint.tables.families import policy
+from consistency_lint.tables.families import thresholds
 from consistency_lint.tables.families.curves import allowance, bend_of, unit_of
 from consistency_lint.tables.families.model import Sample
 from consistency_lint.tables.families.regression import Point, nearest, solve, spread
@@ -54,7 +54,7 @@ def may_be_wave(sample: Sample) -> bool:
     # The middle of each three is no wrong entry. This flattens peaks and ends, which the factor allows for.
     smoothed = [sorted(samples[at : at + 3])[1] for at in range(len(samples) - 2)]
     bend = high - low if is_short else bend_of(list(enumerate(smoothed))) * 1.5
-    if not policy.is_telling(bend * 2 / unit, len(sample.values), is_named=sample.is_named):
+    if not thresholds.is_telling(bend * 2 / unit, len(sample.values), is_named=sample.is_named):
         return False
     if is_short and (sample.is_named or (low >= -1 and high <= 1)):
         return True  # one wrong entry would spoil most of its equations

@@ -1,20 +1,20 @@
 """Words a comparison that failed as a finding, and plans its fix."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from consistency_lint.errors import Unreadable
-from consistency_lint.findings import Finding, Fix, Mismatch, Safety
+from consistency_lint.findings import Finding, Location, Mismatch, Patch, Safety
 from consistency_lint.syntax.numbers import I8, I16, I32, U8, U16, U32, Number
 from consistency_lint.tables.compare.align import Edit
 from consistency_lint.tables.compare.changes import Change, changes_of
 from consistency_lint.tables.compare.comparison import Comparison
-from consistency_lint.tables.compare.shapes import Regrouping
 from consistency_lint.tables.findings.mismatches import details, mismatch_of, original_of
 from consistency_lint.tables.findings.patterns import common_pattern, sketch
 from consistency_lint.tables.mend.edits import fix_of, repairs
-from consistency_lint.tables.verdicts.policy import Verdict
+from consistency_lint.tables.model import Table
+from consistency_lint.tables.verdicts.outcome import Verdict
 from consistency_lint.wording import count, ranges
 
 _MOST_WITHOUT_A_SKETCH = 5
@@ -25,15 +25,30 @@ _HELP: dict[Safety, str] = {
 }
 
 
-def with_fix(finding: Finding, fix: Fix) -> Finding:
-    return replace(finding, fix=fix, no_fix="", help=_HELP[fix.safety])
+def about(table: Table, code: str, message: str, location: Location, verdict: Verdict, label: str = "") -> Finding:
+    severity, symbol = verdict.severity or "warning", table.name or None
+    finding = Finding(code, message, location, severity, symbol=symbol, label=label, reason=verdict.reason)
+    return replace(finding, lines=table.lines, subject=table.identity)
+
+
+def with_fix(finding: Finding, table: Table, patches: Iterator[Patch], safety: Safety) -> Finding:
+    """Or with the reason why the patches cannot be made."""
+    try:
+        return replace(finding, fix=fix_of(table, patches, safety), help=_HELP[safety])
+    except Unreadable as error:
+        return without_fix(finding, str(error))
 
 
 def without_fix(finding: Finding, why: str, advice: str = "") -> Finding:
     return replace(finding, fix=None, no_fix=why, help=advice or f"mend it by hand: {why}")
 
 
-def drift_finding(comparison: Comparison, edits: Sequence[Edit], verdict: Verdict, rule: str | None = None) -> Finding:
+def sparing_the_original(finding: Finding) -> Finding:
+    advice = "mend it by hand: rules copy from it"
+    return without_fix(finding, "it is the canonical side of a rule", advice) if finding.fix else finding
+
+
+def drift_finding(comparison: Comparison, edits: Sequence[Edit], verdict: Verdict) -> Finding:
     table, canon = comparison.table, comparison.canon
     edits = sorted(edits, key=lambda edit: (edit.at, edit.source))
     changes = changes_of(comparison, edits)
@@ -58,22 +73,14 @@ def drift_finding(comparison: Comparison, edits: Sequence[Edit], verdict: Verdic
         notes.append(f"relation: {relation}")
     if len(table.stored) > len(table.values):
         notes.append(f"{len(table.values)} of the {table.size} declared entries are written; the rest are zero-filled")
-    finding = Finding(
-        "table-drift" if comparison.edits else "table-length",
-        _headline(comparison, mismatches),
-        table.locate(first.at),
-        verdict.severity or "warning",
-        rule=rule,
-        symbol=table.name or None,
+    code, label = "table-drift" if comparison.edits else "table-length", _label(mismatch_of(comparison, first))
+    finding = replace(
+        about(table, code, _headline(comparison, mismatches), table.locate(first.at), verdict, label),
         canonical=canon.id,
         relation=relation,
         mismatches=tuple(mismatches),
         related=original_of(comparison, first),
-        label=_label(mismatch_of(comparison, first)),
         notes=tuple(notes),
-        reason=verdict.reason,
-        lines=table.lines,
-        subject=table.identity,
         other_faults=unlisted,
     )
     return _planned(finding, comparison, edits, verdict.fix)
@@ -87,10 +94,7 @@ def _planned(finding: Finding, comparison: Comparison, edits: Sequence[Edit], sa
         return without_fix(finding, "its type must change") if table.unconverted else finding
     if (value := _too_large(comparison, edits)) is not None:
         return without_fix(finding, f"its type may not hold {value}")
-    try:
-        return with_fix(finding, fix_of(table, repairs(comparison, edits), safety))
-    except Unreadable as error:
-        return without_fix(finding, str(error))
+    return with_fix(finding, table, repairs(comparison, edits), safety)
 
 
 def _too_large(comparison: Comparison, edits: Sequence[Edit]) -> Number | None:
@@ -130,28 +134,3 @@ def _headline(comparison: Comparison, mismatches: list[Mismatch]) -> str:
     if kind != "changed" and not comparison.is_by_name:
         return f"{copy} differs from {canon.label}: {what}"
     return f"{copy} differs from {canon.label} at {len(indices):,} of {count(canon.length, 'entry')}"
-
-
-def regrouped_finding(comparison: Comparison, rows: Regrouping, verdict: Verdict, rule: str | None) -> Finding:
-    """The entries are right, in rows that are not."""
-    table, canon = comparison.table, comparison.canon
-    found, expected = (count(span[1] - span[0], "entry") if span else None for span in (rows.found, rows.expected))
-    row = f"inner row {rows.row}" if rows.level else f"row {rows.row}"
-    location = table.locate(rows.found[0] if rows.found else len(table.values) - 1)
-    entry = rows.expected[0] if rows.expected else len(canon.values) - 1
-    finding = Finding(
-        "table-drift",
-        f"{table.label} has other rows than {canon.label}: {row} has {found or 'none'}, not {expected or 'none'}",
-        location,
-        rule=rule,
-        symbol=table.name or None,
-        canonical=canon.id,
-        relation=comparison.describe(),
-        mismatches=(Mismatch(canon.index_of(entry), found, expected, location, "regrouped", place=row),),
-        related=canon.table.locate(entry) if canon.table else None,
-        label=row,
-        reason=verdict.reason,
-        lines=table.lines,
-        subject=table.identity,
-    )
-    return without_fix(finding, "its rows differ", 'move the brackets; if it is meant, set relation = "reshaped"')

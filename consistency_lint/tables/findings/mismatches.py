@@ -1,6 +1,6 @@
 """Says of each wrong entry what was found, quoting the source, and what was expected."""
 
-import re
+import json
 from collections.abc import Sequence
 from itertools import groupby, islice
 
@@ -14,14 +14,12 @@ from consistency_lint.wording import ranges
 _SHOWN = 5
 _PRINTABLE = range(ord("!"), ord("~") + 1)
 _LONGEST_LITERAL = 60
-_DECIMAL = re.compile(r"-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]?\d+)?")
-_HEX = re.compile(r"0[xX]([\da-fA-F_']+)")
 
 
 def mismatch_of(comparison: Comparison, change: Change) -> Mismatch:
     table, canon = comparison.table, comparison.canon
     literal = " ".join(table.literal(change.at).split())[:_LONGEST_LITERAL] if change.found else ""
-    is_number = _is_whole_entry(comparison, change) and _DECIMAL.fullmatch(literal) and not table.is_string
+    is_number = _is_whole_entry(comparison, change) and _is_plain_number(literal) and not table.is_string
     found = literal if is_number else _listed(change.found)
     own_place = table.shape.describe(change.at) if change.found else ""
     place = canon.shape.describe(change.entry) if change.expected else ""
@@ -36,6 +34,14 @@ def mismatch_of(comparison: Comparison, change: Change) -> Mismatch:
         literal="" if literal == found else literal,
         place=place,
     )
+
+
+def _is_plain_number(literal: str) -> bool:
+    """In base ten, with no suffix."""
+    try:
+        return type(json.loads(literal)) in (int, float)
+    except ValueError:
+        return False
 
 
 def _is_whole_entry(comparison: Comparison, change: Change) -> bool:
@@ -71,7 +77,7 @@ def details(comparison: Comparison, changes: Sequence[Change], mismatches: Seque
         original = original_of(comparison, change)
         source = f"{original.path}:{original.line}" if original else comparison.canon.id
         right = tuple(map(float, change.expected)) if _is_among_floats(comparison, change) else change.expected
-        expected = _in_both_bases(right, hex_digits, hex_first=bool(_HEX.search(mismatch.literal)))
+        expected = _in_both_bases(right, hex_digits, hex_first="0x" in mismatch.literal.lower())
         if comparison.table.notation is Notation.CHARACTERS and len(right) == 1 and right[0] in _PRINTABLE:
             expected = f"{chr(int(right[0]))} ({right[0]})"  # as the character that was found is shown
         note = f"found {_found(comparison, change, mismatch, hex_digits)}, expected {expected}"
@@ -103,13 +109,13 @@ def _found(comparison: Comparison, change: Change, mismatch: Mismatch, hex_digit
     if not _is_whole_entry(comparison, change):
         return f"{in_both_bases} in `{literal}`"
     (value,) = change.found
-    if _DECIMAL.fullmatch(literal) and (isinstance(value, float) or literal == str(value)):
-        return literal if isinstance(value, float) else in_both_bases
     if isinstance(value, float):
-        return literal if literal.startswith(str(value)) else f"{literal} ({value})"
-    written = _HEX.search(literal)
-    is_as_written = written and int(re.sub("[_']", "", written[1]) or "0", 16) == abs(value)
-    return f"{literal} ({value})" if is_as_written or comparison.table.is_string else f"{literal} (stored as {value})"
+        return literal if _is_plain_number(literal) or literal.startswith(str(value)) else f"{literal} ({value})"
+    if literal == str(value):
+        return in_both_bases
+    # A type that is too small keeps only a part of the literal.
+    is_cut = change.at < len(comparison.table.unconverted) and comparison.table.unconverted[change.at] != value
+    return f"{literal} (stored as {value})" if is_cut else f"{literal} ({value})"
 
 
 def _in_both_bases(numbers: Sequence[Number], hex_digits: int, *, hex_first: bool = False) -> str:

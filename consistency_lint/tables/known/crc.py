@@ -9,8 +9,7 @@ from operator import sub, xor
 from typing import NamedTuple
 
 from consistency_lint.syntax.numbers import Number, NumberType
-from consistency_lint.tables.compare.index import Guess
-from consistency_lint.tables.compare.relation import Relation
+from consistency_lint.tables.compare.relation import Guess, Relation
 from consistency_lint.tables.compare.views import WIDTHS, likely_views
 from consistency_lint.tables.model import Canon, Table
 

@@ -8,7 +8,8 @@ from operator import and_
 from typing import NamedTuple
 
 from consistency_lint.syntax.numbers import NumberType
-from consistency_lint.tables.compare.index import CROWD, Guess, Index, Key, Probe, plain_views, probes_of, ranked
+from consistency_lint.tables.compare.index import CROWD, Index, Key, Probe, plain_views, probes_of, ranked
+from consistency_lint.tables.compare.relation import Guess
 from consistency_lint.tables.compare.scaling import PROBE
 from consistency_lint.tables.known.columns import column_keys, record_keys
 from consistency_lint.tables.known.library import KEYS_FILE, Library, read_index

@@ -7,7 +7,8 @@ from functools import partial
 
 from consistency_lint.tables import thresholds
 from consistency_lint.tables.compare.comparison import expected_under
-from consistency_lint.tables.compare.index import RUN, Guess, Index, plain_views
+from consistency_lint.tables.compare.index import RUN, Index, plain_views
+from consistency_lint.tables.compare.relation import Guess
 from consistency_lint.tables.compare.views import AS_IS, View, word_widths
 from consistency_lint.tables.known.names import normalise
 from consistency_lint.tables.model import Canon, Table

@@ -7,16 +7,16 @@ from collections.abc import Iterator, Sequence
 
 from consistency_lint.tables import thresholds
 from consistency_lint.tables.compare.changes import Change, changes_of
-from consistency_lint.tables.compare.comparison import Comparison, Leeway
+from consistency_lint.tables.compare.comparison import Comparison
 from consistency_lint.tables.known.names import Claim
 from consistency_lint.tables.match.originals import Originals, have_one_name
 from consistency_lint.tables.match.relate import best
 from consistency_lint.tables.model import Table
-from consistency_lint.tables.verdicts import policy
-from consistency_lint.tables.verdicts.differences import count_irregular, is_digit_slip, kind_of, slips_in
+from consistency_lint.tables.verdicts.differences import is_mistyped, kind_of, slips_in
+from consistency_lint.tables.verdicts.numbers import count_irregular
 from consistency_lint.tables.verdicts.origins import is_compiled, is_generated
-from consistency_lint.tables.verdicts.outcome import Match
-from consistency_lint.tables.verdicts.policy import Difference, Verdict
+from consistency_lint.tables.verdicts.outcome import AGREES, Match, Verdict
+from consistency_lint.tables.verdicts.policy import Difference
 
 _NAMESAKES = Verdict("warning", "they have one name and most of their content, but nothing says which is right")
 _SLIPPED = Verdict("warning", "they differ only by a slip, but nothing says which is right")
@@ -55,7 +55,7 @@ def _copies(tables: Sequence[Table]) -> Iterator[Match]:
         # Even as 32-bit words of bytes, a shorter one could not have enough values in common.
         if table.problems or table.arms or len(table.values) * 4 < thresholds.PAIR_VALUES or is_compiled(table):
             continue
-        comparison = best(table, originals.guesses(table), Leeway())
+        comparison = best(table, originals.guesses(table))
         match = _judge(comparison) if comparison else None
         if match:
             yield match
@@ -75,7 +75,7 @@ def _judge(comparison: Comparison) -> Match | None:
     if len(set(comparison.agreeing)) < thresholds.PAIR_VALUES:
         return None
     if comparison.is_exact:
-        return Match(comparison, policy.AGREES)
+        return Match(comparison, AGREES)
     if count_irregular(comparison.agreeing) < thresholds.PAIR_IRREGULAR:
         return None  # code pages and the like agree on long counts
     edits = comparison.edits + comparison.missing + comparison.extra
@@ -91,7 +91,7 @@ def _judge(comparison: Comparison) -> Match | None:
 
 def _is_slip(comparison: Comparison, changes: Sequence[Change]) -> bool:
     """Whether an entry or two are a digit or a sign away."""
-    if len(changes) > len(comparison.entries) * thresholds.SLIP_SHARE or not all(map(is_digit_slip, changes)):
+    if len(changes) > len(comparison.entries) * thresholds.SLIP_SHARE or not all(map(is_mistyped, changes)):
         return False
     is_few = slips_in(comparison, changes) <= thresholds.PAIR_SLIPS
     return is_few and kind_of(comparison, changes, Claim.NONE) is Difference.SLIP

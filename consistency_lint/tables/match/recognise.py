@@ -1,6 +1,7 @@
 """Finds the known tables that an unpinned table holds, right or drifted."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from consistency_lint.tables import thresholds
 from consistency_lint.tables.compare.comparison import Comparison, compare
@@ -12,11 +13,9 @@ from consistency_lint.tables.known.search import search_in
 from consistency_lint.tables.match.kinds import as_characters, as_records, known_columns
 from consistency_lint.tables.match.relate import relate
 from consistency_lint.tables.model import Canon, Table
-from consistency_lint.tables.verdicts import policy
-from consistency_lint.tables.verdicts.differences import is_swap
-from consistency_lint.tables.verdicts.evidence import gather
+from consistency_lint.tables.verdicts.copies import judge_copy
 from consistency_lint.tables.verdicts.origins import is_filled_later
-from consistency_lint.tables.verdicts.outcome import Match, in_context
+from consistency_lint.tables.verdicts.outcome import AGREES, VARIANT, Match, in_context
 
 _SHORTEST_PART = 8  # entries that are looked up by themselves, beside a known table
 _SHORTEST_ROW = 16  # entries, on average, in rows that are looked up by themselves
@@ -25,18 +24,11 @@ _MOST_PARTS = 32
 
 def matches_in(configurations: Sequence[Table], library: Library) -> list[Match]:
     """`configurations` are one table, read with each arm of the `#if` blocks inside it."""
-    matches = with_families(configurations, _known_in(configurations, library))
-    return [in_context(match, configurations[0]) for match in matches]
-
-
-def _known_in(configurations: Sequence[Table], library: Library) -> list[Match]:
-    each = [_matches(table, library) for table in configurations]
-    if len(each) == 1:
-        return each[0]
-    if all(_is_mostly_in_arms(table) for table in configurations if any(start < end for start, end in table.arms)):
-        return [match for matches in each for match in matches]  # each arm is a whole table
-    # Arms differ on purpose, so the table is right if it is right with any of them.
-    return min(each, key=lambda matches: (not matches, sum(len(match.edits) for match in matches)))
+    each = [with_families(table, _known_in(table, library)) for table in configurations]
+    if not all(_is_mostly_in_arms(table) for table in configurations if any(start < end for start, end in table.arms)):
+        # Short arms are there to differ, so the table is right if it is right with any of them.
+        each = [min(each, key=lambda matches: (not matches, sum(len(match.edits) for match in matches)))]
+    return [in_context(match, configurations[0]) for matches in each for match in matches]
 
 
 def _is_mostly_in_arms(table: Table) -> bool:
@@ -44,15 +36,16 @@ def _is_mostly_in_arms(table: Table) -> bool:
     return inside * 2 > len(table.values)
 
 
-def _matches(table: Table, library: Library) -> list[Match]:
+def _known_in(table: Table, library: Library) -> list[Match]:
     """The whole table's match; or one for each long row, as in `{luminance, chrominance}`; or one for each part."""
     match, rows = recognise(table, library), table.shape.rows
     has_long_rows = 0 < len(rows) <= _MOST_PARTS and len(table.values) >= _SHORTEST_ROW * len(rows)
-    has_more = match and match.comparison.excess > match.comparison.period * thresholds.END_SHARE
-    is_invented = match and match.is_fault and len(match.comparison.agreeing) * 2 < len(match.comparison.entries)
-    if (not match or is_invented or match.comparison.lacking) and (found := _in_columns(table, library)):
+    whole = match.comparison if match else None
+    if match and match.is_fault and len(match.comparison.agreeing) * 2 < len(match.comparison.entries):
+        whole = None  # only its name spoke for it
+    if (not whole or whole.lacking) and (found := _in_columns(table, library)):
         return found
-    if has_long_rows and (not match or has_more or is_invented) and (found := list(_in_rows(table, library))):
+    if has_long_rows and (not whole or whole.runs_far_on) and (found := list(_in_rows(table, library))):
         return found
     return _with_neighbours(match, table, range(len(table.values)), library, _MOST_PARTS) if match else []
 
@@ -68,14 +61,9 @@ def _in_columns(table: Table, library: Library) -> list[Match]:
     if match := as_records(table, search_in(library)):
         return [match]
     matches = (recognise(column, library) for column in known_columns(table, search_in(library)))
-    return [match for match in matches if match and _fills_its_column(match)]
-
-
-def _fills_its_column(match: Match) -> bool:
-    """With so many columns to try, one that is transformed and wrong as well is likely to be chance."""
-    comparison = match.comparison
-    is_far_fetched = bool(match.edits and comparison.relation.terms)
-    return len(comparison.agreeing) * 2 > len(comparison.found) and not is_far_fetched
+    # With so many columns to try, one that is transformed and wrong as well is likely to be chance.
+    plain = (match for match in matches if match and not (match.edits and match.comparison.relation.terms))
+    return [match for match in plain if match.comparison.is_mostly_right]
 
 
 def _with_neighbours(match: Match, table: Table, span: range, library: Library, most: int) -> list[Match]:
@@ -89,7 +77,7 @@ def _with_neighbours(match: Match, table: Table, span: range, library: Library, 
             if found and not (found.comparison.lacking and found.comparison.canon is comparison.canon):
                 neighbours += _with_neighbours(found, table, part, library, most // 2)
     if neighbours and not comparison.edits:
-        match = Match(comparison, policy.AGREES)  # what lies past its end is no fault
+        match = Match(comparison, AGREES)  # what lies past its end is no fault
     return [match, *neighbours]
 
 
@@ -100,27 +88,18 @@ def recognise(table: Table, library: Library) -> Match | None:
     claims = library.claimed_by(table.name)
     own = [canon for canon, claim in claims.items() if claim is Claim.SPECIFIC]
     own_ids = {canon.id for canon in own}
-    matches = []
-    for comparison in _by_content(table, library):
-        claim = Claim.SPECIFIC if comparison.canon.id in own_ids else claim_of(table.name, comparison.canon)
-        if match := _judge(comparison, claim, library):
-            matches.append(match)
-            if comparison.is_exact:
-                break
-
+    matches = list(_by_content(table, own_ids, library))
     # A table's own name overrules content that is another known table's.
-    matches = [match for match in matches if match.comparison.canon.id in own_ids] or matches
-    identified = {match.comparison.canon.id for match in matches}
-    is_unexplained = all(match.edits for match in matches)
-    if own and not own_ids & identified:
+    if named := [match for match in matches if match.comparison.canon.id in own_ids]:
+        other_forms = _by_specific_name(table, own, library) if all(match.edits for match in named) else []
+        matches = named + [match for match in other_forms if not match.edits]
+    elif own:
         matches = _by_specific_name(table, own, library) or matches
-    elif own and is_unexplained:
-        matches += [match for match in _by_specific_name(table, own, library) if not match.edits]  # another form
-    elif is_unexplained:
+    elif all(match.edits for match in matches):
         tried = [match.comparison.canon for match in matches]
         matches += _by_loose_name(table, {each: claims[each] for each in claims if each not in tried}, library)
     best = _best([match for match in matches if not any(_is_part_of(match, other) for other in matches)])
-    return None if not best or best.verdict is policy.VARIANT else best
+    return None if not best or best.verdict is VARIANT else best
 
 
 def _is_part_of(match: Match, other: Match) -> bool:
@@ -128,46 +107,34 @@ def _is_part_of(match: Match, other: Match) -> bool:
     shorter, longer = match.comparison, other.comparison
     if match.edits or not other.is_fault or longer.excess >= shorter.excess:
         return False
-    if len(other.edits) > len(longer.expected) * thresholds.SLIP_SHARE:
-        return False
-    entries_present = len(longer.covered) if is_swap(longer, ()) else _entries_right(other)
-    return entries_present > _entries_right(match)
+    is_slip = len(other.edits) <= len(longer.expected) * thresholds.SLIP_SHARE
+    return is_slip and (len(longer.covered) if longer.is_swap else longer.entries_right) > shorter.entries_right
 
 
 def _best(matches: list[Match]) -> Match | None:
     """One right row of a sliced CRC table says less than all of its rows with one slip."""
-    most = max(map(_entries_right, matches), default=0)
-    telling = [match for match in matches if _entries_right(match) * 2 > most or not most]
+    most = max((match.comparison.entries_right for match in matches), default=0)
+    telling = [match for match in matches if match.comparison.entries_right * 2 > most or not most]
     return min(telling, key=lambda each: (each.comparison.cost, each.is_fault), default=None)
 
 
-def _entries_right(match: Match) -> int:
-    return max(0, len(match.comparison.covered) - len(match.comparison.edits))
-
-
-def _by_content(table: Table, library: Library) -> Iterator[Comparison]:
+def _by_content(table: Table, own_ids: set[str], library: Library) -> Iterator[Match]:
+    """Up to the first that is wholly right."""
     guesses = search_in(library).guesses(table.values, table.type)
-    if table.unconverted:
-        guesses = guesses + search_in(library).guesses(table.unconverted, None)
-    for guess in [*guesses, *crc_guesses(table)]:
-        comparison = compare(table, *guess)
+    literally = search_in(library).guesses(table.unconverted, None) if table.unconverted else []
+    for guess in chain(guesses, literally, crc_guesses(table)):
+        comparison = compare(table, guess)
         if comparison and (table.unconverted or not _is_hopeless(comparison)):
-            yield comparison
+            claim = Claim.SPECIFIC if guess.canon.id in own_ids else claim_of(table.name, guess.canon)
+            if match := judge_copy(comparison, claim, library):
+                yield match
+                if comparison.is_exact:
+                    return
 
 
 def _is_hopeless(comparison: Comparison) -> bool:
     """Only a table's own name could make this a finding."""
     return len(comparison.edits) > len(comparison.covered) * (1 - thresholds.CLAIMED_SHARE)
-
-
-def _is_about_as_long(table: Table, canon: Canon) -> bool:
-    return abs(len(table.stored) - len(canon.values)) <= max(2, len(canon.values) * thresholds.END_SHARE)
-
-
-def _judge(comparison: Comparison, name: Claim, library: Library) -> Match | None:
-    evidence, edits = gather(comparison, name, library.forms(comparison.canon))
-    verdict = policy.judge(evidence)
-    return Match(comparison, verdict, edits, evidence.difference is policy.Difference.TAIL) if verdict else None
 
 
 def _by_specific_name(table: Table, canons: list[Canon], library: Library) -> list[Match]:
@@ -178,15 +145,15 @@ def _by_specific_name(table: Table, canons: list[Canon], library: Library) -> li
     if any(len(canon.values) == len(table.values) for canon in canons):
         # Half of a signed table, twice over, is that table without its signs.
         comparisons = [each for each in comparisons if each.repeats == 1] or comparisons
-    comparison = min(comparisons, key=lambda each: each.cost)
-    match = _judge(comparison, Claim.SPECIFIC, library)
+    match = judge_copy(min(comparisons, key=lambda each: each.cost), Claim.SPECIFIC, library)
     return [match] if match else []
 
 
 def _by_loose_name(table: Table, claims: dict[Canon, Claim], library: Library) -> Iterator[Match]:
     """A table too short, or too wrong, for its content to lead anywhere."""
     for canon, claim in claims.items():
-        if any(table.values) and _is_about_as_long(table, canon):
+        length = len(canon.values)
+        if any(table.values) and abs(len(table.stored) - length) <= max(2, length * thresholds.END_SHARE):
             comparison = relate(table, canon)
-            if not _is_hopeless(comparison) and (match := _judge(comparison, claim, library)):
+            if not _is_hopeless(comparison) and (match := judge_copy(comparison, claim, library)):
                 yield match

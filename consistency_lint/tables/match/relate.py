@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 from functools import partial
+from itertools import chain
 
 from consistency_lint.syntax.numbers import U8, NumberType
-from consistency_lint.tables.compare.comparison import Comparison, Leeway, compare
-from consistency_lint.tables.compare.index import Guess, Index, plain_views
-from consistency_lint.tables.compare.relation import Relation
+from consistency_lint.tables.compare.comparison import USUALLY, Allowed, Comparison, compare
+from consistency_lint.tables.compare.index import Index, plain_views
+from consistency_lint.tables.compare.relation import Guess, Relation
 from consistency_lint.tables.compare.scaling import scale_of_extremes
 from consistency_lint.tables.compare.views import AS_IS, View, views_of, word_widths
 from consistency_lint.tables.known.columns import columns_of
@@ -17,18 +18,17 @@ _FEWEST_FOR_A_GUESS = 4  # entries that bear out a packing
 _FEWEST_FOR_A_SCALE = 8
 
 
-def best(table: Table, guesses: Iterable[Guess], leeway: Leeway | None = None) -> Comparison | None:
+def best(table: Table, guesses: Iterable[Guess], allowed: Allowed = USUALLY) -> Comparison | None:
     """The guess that explains most. They come plainest first, so the first that is wholly right is the answer."""
     results = []
-    for guess in guesses:
-        if result := compare(table, *guess, leeway):
-            results.append(result)
-            if result.is_exact:
-                break
+    for result in filter(None, (compare(table, guess, allowed) for guess in guesses)):
+        results.append(result)
+        if result.is_exact:
+            break
     return min(results, key=lambda result: result.cost, default=None)
 
 
-def same_size_guesses(table: Table, canon: Canon, transform: Relation) -> Iterator[Guess]:
+def _same_size(table: Table, canon: Canon, transform: Relation) -> Iterator[Guess]:
     """The packings under which the two have one length. These need no entry to agree."""
     length = len(table.stored) // (2 if transform.spaced else 1)
     has_floats = float in map(type, canon.values)
@@ -40,59 +40,51 @@ def same_size_guesses(table: Table, canon: Canon, transform: Relation) -> Iterat
                 yield Guess(canon, transform._replace(source=source, target=target))
 
 
-def relate(table: Table, canon: Canon, transform: Relation | None = None, leeway: Leeway | None = None) -> Comparison:
+def relate(table: Table, canon: Canon, transform: Relation | None = None, allowed: Allowed = USUALLY) -> Comparison:
     """With a `transform`, only the packing is inferred."""
     canon = canon.fitted_from or canon
     if canon.kind is not Kind.NUMBERS and (fitted := fit_to(table, canon)):
         return fitted
-    whole = _relate(table, canon, transform, leeway)
+    whole = _relate(table, canon, transform, allowed)
     # A table in the project is copied with its shape. A known one may be one field of the copy's rows.
     columns = [] if canon.table or whole.is_exact else columns_of(table)
-    in_rows = (_relate(column, canon, transform, leeway) for column in columns)
-    believable = (each for each in in_rows if len(each.agreeing) * 2 > len(each.found))
-    return min([whole, *believable], key=lambda each: each.cost)
+    in_rows = (_relate(column, canon, transform, allowed) for column in columns)
+    return min([whole, *(each for each in in_rows if each.is_mostly_right)], key=lambda each: each.cost)
 
 
-def _relate(table: Table, canon: Canon, transform: Relation | None, leeway: Leeway | None) -> Comparison:
-    fixed = transform or Relation()
-    plain, same_size = Guess(canon, fixed), list(same_size_guesses(table, canon, fixed))
-    inferred = _inferred(table, canon)
-    if transform:
-        inferred = [guess for guess in inferred if guess.relation.terms == transform.terms]
-    believable = partial(_is_believable, table, leeway or Leeway())
-    same_size = list(filter(believable, same_size))
-    result = best(table, dict.fromkeys([plain, *same_size, *filter(believable, inferred)]), leeway)
-    if not result or _is_coincidence(result):
-        # The transform is given up only if the table cannot be written under it.
-        last_resorts = (*same_size[:1], plain, Guess(canon, Relation()))
-        result = next(filter(None, (compare(table, *guess, leeway) for guess in last_resorts)), None)
-    assert result  # entries taken as they are can always be written
-    return result
+def _relate(table: Table, canon: Canon, transform: Relation | None, allowed: Allowed) -> Comparison:
+    plain, believable = Guess(canon, transform or Relation()), partial(_is_believable, table, allowed)
+    same_size = list(filter(believable, _same_size(table, canon, plain.relation)))
+    inferred = (guess for guess in _inferred(table, canon) if not transform or guess.relation.terms == transform.terms)
+    result = best(table, chain([plain], same_size, filter(believable, inferred)), allowed)
+    if result and not _is_coincidence(result):
+        return result
+    # The transform is given up only if the table cannot be written under it. Entries as they are always can be.
+    return next(filter(None, (compare(table, guess, allowed) for guess in (*same_size[:1], plain, Guess(canon)))))
 
 
-def _inferred(table: Table, canon: Canon) -> list[Guess]:
+def _inferred(table: Table, canon: Canon) -> Iterator[Guess]:
     views = [*plain_views(canon)]
     if canon.table:  # a table in the project may itself be the packed one
         views += [View(word, NumberType("i", 8)) for word in word_widths(canon.values, canon.type) if word > U8.bits]
         views += [view for view in views_of(canon.values, canon.type) if view.lane.is_float or view.lane == U8]
     index = Index()
     index.add(canon, dict.fromkeys(views))
-    guesses = index.guesses(table.unconverted or table.values, table.type)
+    yield from index.guesses(table.unconverted or table.values, table.type)
     if len(table.values) == len(canon.values):
-        guesses.append(Guess(canon, Relation(byte_swapped=True)))
+        yield Guess(canon, Relation(byte_swapped=True))
         scale = scale_of_extremes(canon.values, table.values)
         if scale and len(canon.values) >= _FEWEST_FOR_A_SCALE and float in map(type, canon.values):
-            guesses.append(Guess(canon, Relation(AS_IS, AS_IS, scale)))
-    return guesses
+            yield Guess(canon, Relation(scale=scale))
 
 
-def _is_believable(table: Table, leeway: Leeway, guess: Guess) -> bool:
+def _is_believable(table: Table, allowed: Allowed, guess: Guess) -> bool:
     """Some packing or sign turns almost any number into another, so one that the types do not state needs evidence."""
     canon, source, target = guess.canon, guess.relation.source, guess.relation.target
     views = [view for view in (source, target) if view != AS_IS]
     repacks = any(view.word != view.lane.bits for view in views)
     if repacks and table.shape.names_are_written and canon.shape.names_are_written:
-        return leeway.reshaping  # entries would no longer stand under their names
+        return allowed.reshaping  # entries would no longer stand under their names
     declared = {kind.bits for kind in (table.type, canon.type) if kind}
     if all({view.word, view.lane.bits} <= declared for view in views):
         return True

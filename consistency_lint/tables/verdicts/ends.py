@@ -7,8 +7,9 @@ from consistency_lint.tables import thresholds
 from consistency_lint.tables.compare.align import Edit
 from consistency_lint.tables.compare.changes import is_doubled
 from consistency_lint.tables.compare.comparison import Comparison
+from consistency_lint.tables.known.names import Claim
 from consistency_lint.tables.model import Notation, Table
-from consistency_lint.tables.verdicts.differences import is_wide
+from consistency_lint.tables.verdicts.numbers import is_wide
 from consistency_lint.tables.verdicts.policy import Difference
 
 
@@ -17,57 +18,50 @@ class Ends(NamedTuple):
     edits: list[Edit]
 
 
-_RIGHT = Ends(Difference.NONE, [])
+RIGHT = Ends(Difference.NONE, [])
 
 
-def ends_of(comparison: Comparison, *, is_meant_whole: bool) -> Ends:
+def ends_of(comparison: Comparison, name: Claim) -> Ends:
     table = comparison.table
-    if not table.has_known_length:
-        return _RIGHT
     most = max(1, comparison.period * thresholds.END_SHARE)
-    if comparison.lacking:
-        return _short(comparison, most, is_meant_whole=is_meant_whole)
-    # Assembler data and structs run on into whatever comes next.
-    if not comparison.excess or table.notation is Notation.DIRECTIVES or _is_struct(table) or comparison.canon.free:
-        return _RIGHT
+    if comparison.lacking and table.has_known_length:
+        return _short(comparison, most, name)
+    if not comparison.excess or not table.has_known_length or comparison.canon.free or _runs_on(table):
+        return RIGHT
     if comparison.leading == 1 and comparison.found[0] == comparison.found[1] != 0:
         return Ends(Difference.SLIP, comparison.extra[:1])  # whatever follows the table
     is_longer_series = comparison.excess > 1 and all(a < b for a, b in pairwise(comparison.found))
     if comparison.excess > most or (comparison.leading and comparison.trailing) or is_longer_series:
-        return _RIGHT
+        return RIGHT
     difference = _in_front(comparison) if comparison.leading else _behind(comparison)
-    return _RIGHT if difference is Difference.NONE else Ends(difference, comparison.extra)
+    return RIGHT if difference is Difference.NONE else Ends(difference, comparison.extra)
 
 
-def holds_the_last_rounds(comparison: Comparison) -> bool:
-    """A cipher with fewer rounds leaves out the first ones. One entry alone is more likely dropped."""
-    canon, entries = comparison.canon, comparison.entries
-    return (
-        canon.variants.starts_late and entries.start > 1 and entries.stop == len(canon.values) and not comparison.excess
-    )
-
-
-def _short(comparison: Comparison, most: float, *, is_meant_whole: bool) -> Ends:
+def _short(comparison: Comparison, most: float, name: Claim) -> Ends:
+    table, canon, held = comparison.table, comparison.canon, comparison.entries
+    is_declared_whole = len(table.values) < len(comparison.expected) == table.size
+    is_meant_whole = is_declared_whole or name is Claim.SPECIFIC
+    # A cipher with fewer rounds leaves out the first ones. One entry alone is more likely dropped.
+    is_last_rounds = canon.variants.starts_late and held.start > 1 and held.stop == len(canon.values)
     # The entries that may hold anything count too: the upper half of a decoding table lacks only its digits.
     is_part = max(comparison.lacking, comparison.covered.start) > most
-    if is_part and not is_meant_whole:
-        return _RIGHT
-    canon, missing = comparison.canon, comparison.missing
+    if (is_last_rounds and not is_declared_whole) or (is_part and not is_meant_whole):
+        return RIGHT
+    missing = comparison.missing
     entries = {entry for edit in missing for entry in comparison.entries_of(edit.source)}
     if entries <= canon.variants.dialect | canon.variants.loose and not any(map(is_wide, canon.values)):
-        return _RIGHT
-    is_at_one_end = missing[0].at == missing[-1].at and not comparison.excess
-    if len(missing) <= most and is_at_one_end:
+        return RIGHT
+    if len(missing) <= most and missing[0].at == missing[-1].at and not comparison.excess:
         starts_late = missing[0].at == 0 and len(entries) > 1 and not is_meant_whole
         return Ends(Difference.SHIFTED if starts_late else Difference.SLIP, missing)
-    return Ends(Difference.CUT_OFF, missing) if is_meant_whole else _RIGHT
+    return Ends(Difference.CUT_OFF, missing) if is_meant_whole else RIGHT
 
 
-def _is_struct(table: Table) -> bool:
-    """Whether it has named parts, or parts of several lengths."""
-    rows = table.shape.levels[0] if table.shape.levels else ()
-    is_all_rows = sum(stop - first for first, stop in rows) == len(table.values)
-    return bool(table.shape.paths or table.shape.is_ragged or (rows and not is_all_rows))
+def _runs_on(table: Table) -> bool:
+    """Assembler data runs on into whatever comes next, and so does one part of a struct."""
+    shape = table.shape
+    has_other_parts = shape.levels and 0 < sum(stop - first for first, stop in shape.levels[0]) < len(table.values)
+    return bool(table.notation is Notation.DIRECTIVES or shape.paths or shape.is_ragged or has_other_parts)
 
 
 def _in_front(comparison: Comparison) -> Difference:

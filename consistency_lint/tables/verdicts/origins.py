@@ -1,12 +1,12 @@
-"""Signs that nobody typed a table, that it differs on purpose, or that the program fills it in."""
-
-import re
+"""Signs that nobody typed a table, or that the program fills it in."""
 
 from consistency_lint.syntax.comments import is_marked_as_generated
 from consistency_lint.syntax.languages import GO, PTX, RUST
+from consistency_lint.syntax.tokens import mentions, text_at, tokens_in, words_in
 from consistency_lint.tables.model import Table
 
-_ON_PURPOSE = re.compile(r"(?i)\b(?:deliberate|intentional|on purpose|tweaked|non-?standard|not a typo)")
+_REACH = 200  # characters after a name, in which what is done with it shows
+_FILLING_METHODS = ("append", "extend", "push", "fill", "set", "copy")
 # How compiled shaders, programs, images, archives and fonts start.
 _MAGIC_BYTES = (
     *(b"DXBC", b"MTLB", b"\x03\x02\x23\x07", b"\x7fELF", b"\0asm"),
@@ -21,15 +21,6 @@ def is_generated(table: Table) -> bool:
     return not is_in_a_string and is_marked_as_generated(text.file.value, table.identity.offset)
 
 
-def is_said_to_be_meant(table: Table) -> bool:
-    """By a comment in the table, or between it and the code before it."""
-    document = table.document
-    line = document.text.value.rfind("\n", 0, table.span[0]) + 1
-    start = len(document.code[:line].rstrip())
-    words = _ON_PURPOSE.finditer(document.text.value, start, table.span[1])
-    return any(document.in_comment(word.start()) for word in words)
-
-
 def is_compiled(table: Table) -> bool:
     start = bytes(int(value) % 256 for value in table.values[:8] if isinstance(value, int))
     return start.startswith(_MAGIC_BYTES) or table.values[0] in _MAGIC_WORDS
@@ -37,16 +28,21 @@ def is_compiled(table: Table) -> bool:
 
 def is_filled_later(table: Table) -> bool:
     """Whether the program may write to a table that starts as zeros."""
-    if not table.is_constant and table.document.language not in (PTX, GO):
+    document, name = table.document, table.bare_name
+    if document.language is PTX:  # the host finds it by its name
+        return document.text.file.value.count(name) > document.text.value.count(name)
+    if not table.is_constant and document.language is not GO:
         return True
-    name = re.escape(table.bare_name)
-    assigned = rf"\b{name}\s*(?:\[[^\]\n]*\])+\s*[-+|^]?=(?![=\s]*[{{\[])"
-    changed = rf"\b{name}\.(?:append|extend|push|fill|set|copy\w*)\(|(?i:symbol\w*|copy\w*|cpy\w*)\([^;]*\b{name}\b"
-    text = table.document.text.file.value
-    # In most languages a constant array can still be written to, by whatever it is passed to.
-    is_passed_on = (
-        not table.document.language.is_c
-        and table.document.language not in (RUST, PTX)
-        and re.search(rf"[(,]\s*&?{name}(?:\[:\])?\s*[,)]", text)
-    )
-    return bool(is_passed_on or re.search(f"{assigned}|{changed}", text))
+    is_on_a_device = "__constant__" in words_in(document, document.code.rfind(";", 0, table.span[0]) + 1, table.span[0])
+    if (document.language.is_c and not is_on_a_device) or document.language is RUST:
+        return False
+    # In most languages a constant array can still be written to, also by whatever it is passed to.
+    for at in mentions(document, name, table.span[1]):
+        after = tokens_in(document, at + len(name), at + _REACH)
+        rest = [token.text for token in after if token.text != "["]
+        is_entry = text_at(after, 0) == "[" and document.code[slice(*after[0].inside)] != ":"
+        if is_entry and rest[:1] in (["="], ["+="], ["-="], ["|="], ["^="]):
+            return True
+        if not is_entry and "".join(rest[:2]).startswith((",", ")", *(f".{each}" for each in _FILLING_METHODS))):
+            return True
+    return False

@@ -1,14 +1,26 @@
-"""What became of a table that was compared with a known one."""
+"""What became of a table that was compared with its original."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from consistency_lint.findings import Safety, Severity
+from consistency_lint.syntax.comments import is_marked_as_deliberate
 from consistency_lint.syntax.languages import MARKDOWN
 from consistency_lint.tables.compare.align import Edit
 from consistency_lint.tables.compare.comparison import Comparison
 from consistency_lint.tables.model import Table
-from consistency_lint.tables.verdicts.origins import is_generated, is_said_to_be_meant
-from consistency_lint.tables.verdicts.policy import Verdict
+from consistency_lint.tables.verdicts.origins import is_generated
+
+
+class Verdict(NamedTuple):
+    severity: Severity | None  # None: there is nothing to report
+    reason: str
+    fix: Safety | None = "unsafe"  # content shows where a table came from, never that it was meant to follow it
+
+
+AGREES = Verdict(None, "it agrees")
+VARIANT = Verdict(None, "it is a known variant")
+PINNED = Verdict("error", "a rule pins it", "safe")
 
 
 class Match(NamedTuple):
@@ -29,6 +41,6 @@ def in_context(match: Match, whole: Table) -> Match:
         verdict = Verdict("warning", f"{reason}; but it stands in prose", fix)
     elif severity == "warning" and is_generated(whole):
         verdict = Verdict(None, "it is generated")
-    elif severity == "error" and is_said_to_be_meant(whole):  # the comment may be about something else
+    elif severity == "error" and is_marked_as_deliberate(whole.document, whole.span):  # it may be about something else
         verdict = Verdict("warning", f"{reason}; but a comment says that something in it is deliberate", fix)
     return match._replace(verdict=verdict)

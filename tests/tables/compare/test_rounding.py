@@ -76,7 +76,7 @@ def test_found_quotes_the_source(project):
     )
     assert [each["found"] for each in run.findings[0]["mismatches"]] == ["1e-9"]
     text = project.cli("diff", "formula:i + 7", "a.c::U").out
-    assert all(words in text for words in ("found 0x01 (1)", "found -194 (stored as 62)", "found 1 + 3 (stored as 4)"))
+    assert all(words in text for words in ("found 0x01 (1)", "found -194 (stored as 62)", "found 1 + 3 (4)"))
 
 
 def top_halves(values):

@@ -222,7 +222,7 @@ def test_a_rule_that_explains_more_is_preferred_to_a_known_table(project):
 
 
 def test_a_rule_can_be_pickled():
-    (match,) = with_families([read_table("a.py", source(CASES["cosine"][0], "T"))], [])
+    (match,) = with_families(read_table("a.py", source(CASES["cosine"][0], "T")), [])
     canon = pickle.loads(pickle.dumps(match.comparison.canon))
     assert (canon.id, canon.values) == (match.comparison.canon.id, match.comparison.canon.values)
 
@@ -340,7 +340,7 @@ def test_a_break_is_dropped_in_generated_code_and_not_in_prose(project, name, te
 
 
 def verdicts(values, name="t"):
-    return [match.verdict.severity for match in with_families([read_table("a.py", source(values, name), name)], [])]
+    return [match.verdict.severity for match in with_families(read_table("a.py", source(values, name), name), [])]
 
 
 @given(
@@ -361,5 +361,5 @@ def test_any_sine_is_right_and_a_stray_entry_in_it_is_not(period, part, start, s
 def test_an_extreme_entry_is_no_slip_at_any_other_index(case, index, value):
     values = CASES[case][0]
     table = read_table("a.py", source(changed(values, index % len(values), value), "T"))
-    slips = [match for match in with_families([table], []) if match.verdict.reason.endswith("like a slip")]
+    slips = [match for match in with_families(table, []) if match.verdict.reason.endswith("like a slip")]
     assert {edit.at for match in slips for edit in match.edits} <= {index % len(values)}

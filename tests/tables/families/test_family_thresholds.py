@@ -6,14 +6,16 @@ import pytest
 from samples import changed, read_table
 from test_families import MONTHS, PRIMES, gauss, source, wave
 
-from consistency_lint.tables.families import policy
+from consistency_lint.tables.families import thresholds
 from consistency_lint.tables.families.explain import with_families
 from consistency_lint.tables.families.model import Kind
+from consistency_lint.tables.families.search import best_fit
 
 
 def outcome(values, name="t"):
     """ "slip", or "doubt" for a warning that says that the difference may be meant."""
-    matches = with_families([read_table("a.py", source(values, name), name)], [])
+    best_fit.cache_clear()  # a threshold may have moved
+    matches = with_families(read_table("a.py", source(values, name), name), [])
     if not matches or not matches[0].is_fault:
         return "equal" if matches else "unmatched"
     assert matches[0].verdict.severity == "warning"
@@ -96,20 +98,20 @@ def test_a_case_on_each_side(name):
 @pytest.mark.parametrize("factor", [0.4, 2])
 @pytest.mark.parametrize("name", CASES)
 def test_moving_the_threshold_moves_a_case(monkeypatch, name, factor):
-    value = getattr(policy, name)
-    monkeypatch.setattr(policy, name, type(value)(value * factor))
+    value = getattr(thresholds, name)
+    monkeypatch.setattr(thresholds, name, type(value)(value * factor))
     assert results(name) != CASES[name][1]
 
 
 def test_every_threshold_has_cases():
-    assert {name for name, value in vars(policy).items() if name.isupper() and type(value) in (int, float)} == set(
+    assert {name for name, value in vars(thresholds).items() if name.isupper() and type(value) in (int, float)} == set(
         CASES
     )
 
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_how_many_entries_are_enough(kind):
-    enough, (right, slipped, doubtful) = policy.ENOUGH[kind], KINDS[kind]
+    enough, (right, slipped, doubtful) = thresholds.ENOUGH[kind], KINDS[kind]
     assert outcome(slipped(enough.near)) == "slip"
     if right:
         assert [outcome(right(n)) for n in (enough.listed, enough.listed - 1)] == ["equal", "unmatched"]

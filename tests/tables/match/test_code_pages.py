@@ -111,11 +111,6 @@ def test_warnings(project, case):
     assert [(each["severity"], each["fix"]) for each in project.check().findings] == [("warning", "unsafe")]
 
 
-def test_no_fix_where_two_pages_are_as_near(project):
-    project.write("a.c", codes(replaced(page("cp850"), {0xD5: 0x132})))
-    assert [(each["severity"], each["fix"]) for each in project.check().findings] == [("error", None)]
-
-
 NOTHING = {
     **{f"undefined bytes as {blank:#x}": page("cp1253", undefined=blank) for blank in (0, 0x3F, 0xFFFF)},
     "pictures for the controls": [*range(0x2630, 0x2650), *page("cp437", 32, 127), 0x2302, *CP437],

@@ -1,22 +1,19 @@
 """Why a copy of a code page may have another character than the page has."""
 
-import re
 import unicodedata
 from collections.abc import Sequence
 from enum import Enum, auto
 from itertools import pairwise
 
 from consistency_lint.syntax.numbers import Number
-from consistency_lint.tables.compare.changes import Change
 from consistency_lint.tables.match.pages.placing import UPPER_HALF, Placing
 from consistency_lint.tables.model import Table
-from consistency_lint.tables.verdicts.differences import is_digit_slip
+from consistency_lint.tables.verdicts.numbers import is_digit_slip
 
 _BLANKS = frozenset({-1, 0, 0x1A, ord(" "), ord("."), ord("?"), ord("_"), 0xFFFD, 0xFFFE, 0xFFFF, 2**32 - 1})
 _EURO = 0x20AC  # which later editions of most pages put somewhere
 _PRIVATE = range(0xE000, 0xF900)
 _BLOCK = 0x100
-_WRITTEN_AS_A_CODE = re.compile(r"\d\w|\d$|\\[ux]")
 
 
 class Cause(Enum):
@@ -63,8 +60,7 @@ def _cause(table: Table, at: int, byte: int, expected: Number, right: set[Number
         return Cause.CHOSEN  # countries differ in ASCII's punctuation too
     is_repeated = value in right
     is_neighbours = is_repeated and value in table.values[max(0, at - 1) : at] + table.values[at + 1 : at + 2]
-    is_code = bool(_WRITTEN_AS_A_CODE.search(table.literal(at)))
-    is_a_digit_off = is_code and is_digit_slip(Change(byte, "changed", (value,), (expected,), at))
+    is_a_digit_off = table.literal(at).isascii() and is_digit_slip(value, expected)  # in a code, and not a character
     if ours in (theirs.swapcase(), unicodedata.normalize("NFKD", theirs)[0]):
         return Cause.FOLDED
     if is_a_digit_off or is_neighbours:

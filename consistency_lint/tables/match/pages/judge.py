@@ -1,27 +1,24 @@
 """What a difference from a code page means. Pages have many dialects, so another character is seldom a fault."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import accumulate
 
+from consistency_lint.syntax.comments import heading_of
 from consistency_lint.tables import thresholds
 from consistency_lint.tables.compare.align import Edit
 from consistency_lint.tables.compare.changes import is_doubled
 from consistency_lint.tables.compare.comparison import Comparison
 from consistency_lint.tables.compare.fitted import Absent, Fitting, fitted
 from consistency_lint.tables.known.columns import columns_of
+from consistency_lint.tables.known.names import words_of
 from consistency_lint.tables.known.packs import PAGE_BYTES
 from consistency_lint.tables.match.pages.characters import Cause, causes_of, character, lost_letters
 from consistency_lint.tables.match.pages.placing import UPPER_HALF, Placing, placings
 from consistency_lint.tables.model import Canon, Table
-from consistency_lint.tables.verdicts import policy
-from consistency_lint.tables.verdicts.differences import count_irregular
-from consistency_lint.tables.verdicts.outcome import Match
-from consistency_lint.tables.verdicts.policy import Verdict
+from consistency_lint.tables.verdicts.numbers import count_irregular
+from consistency_lint.tables.verdicts.outcome import AGREES, Match, Verdict
 
-_HEADING_LENGTH = 160
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _MOST_WORDS = 4  # in a page's name
 _INVISIBLE = (0xA0, 0xAD)
 
@@ -41,12 +38,9 @@ def match_page(table: Table, pages: tuple[Canon, ...]) -> Match | None:
         return None
     comparison = _compared(table, placing)
     if not comparison.edits:
-        return Match(comparison, policy.AGREES)
+        return Match(comparison, AGREES)
     verdict, faults = _judge(table, placing, comparison.edits, is_named=bool(named))
-    if not verdict.severity:
-        return Match(comparison, verdict, comparison.edits, only_runs_on=True)
-    has_rivals = any(_mended(table, other) != _mended(table, placing) for other in named or nearest)
-    return Match(comparison, verdict._replace(fix=None) if has_rivals else verdict, faults)
+    return Match(comparison, verdict, faults or comparison.edits, only_runs_on=not verdict.severity)
 
 
 def compare_page(table: Table, page: Canon) -> Comparison | None:
@@ -56,9 +50,7 @@ def compare_page(table: Table, page: Canon) -> Comparison | None:
 
 def _names_beside(table: Table) -> set[str]:
     """Every few words in a row, joined, of what stands before the first entry: a name, a class, a key or a comment."""
-    text, end = table.document.text.value, table.entry_span(0)[0]
-    heading = re.split(r"[;}]", text[max(0, end - _HEADING_LENGTH) : end])[-1]
-    words = [word.lower() for word in _WORD.findall(f"{table.name} {heading}")]
+    words = [*words_of(table.name), *heading_of(table.document, table.entry_span(0)[0])]
     return {name for at in range(len(words)) for name in accumulate(words[at : at + _MOST_WORDS])}
 
 
@@ -103,17 +95,11 @@ def _judge_shift(table: Table, placing: Placing, *, is_named: bool) -> Verdict:
     return _MISTYPED if is_named or surplus or table.size else _SHIFTED
 
 
-def _mended(table: Table, placing: Placing) -> list[object]:
-    page = placing.page.values
-    return [{at: page[placing.bytes[at] or 0] for at in placing.wrong}, [page[byte] for byte in placing.dropped]]
-
-
 def _compared(table: Table, placing: Placing) -> Comparison:
     page = placing.page
     bytes_ = {at: byte for at, byte in enumerate(placing.bytes) if byte is not None and byte < PAGE_BYTES}
-    first, last = min(bytes_.values()), max(bytes_.values())
-    if placing.dropped:
-        first, last = min(first, placing.dropped[0]), max(last, placing.dropped[-1])
+    covered = [*bytes_.values(), *placing.dropped]
+    first, last = min(covered), max(covered)
     fitting = Fitting(
         right={at for at, byte in bytes_.items() if byte not in page.free},
         wrong={at: page.values[bytes_[at]] for at in placing.wrong},

@@ -1,7 +1,7 @@
 """Compares a copy with known records, in the layout that explains it best, and weighs what differs."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from consistency_lint.tables import thresholds
@@ -9,69 +9,62 @@ from consistency_lint.tables.compare.changes import changes_of
 from consistency_lint.tables.compare.comparison import Comparison
 from consistency_lint.tables.compare.fitted import Absent, Fitting, fitted
 from consistency_lint.tables.known.names import Claim, claim_of
-from consistency_lint.tables.match.records.layouts import Layout, indexer, layouts_of
+from consistency_lint.tables.match.records.arrangements import Arrangement, arrangements_of
 from consistency_lint.tables.match.records.pairing import Known, Pairing, known_records, pairing_of
 from consistency_lint.tables.model import Canon, Table
-from consistency_lint.tables.verdicts import policy
-from consistency_lint.tables.verdicts.differences import count_irregular, has_other_words, is_wide
-from consistency_lint.tables.verdicts.outcome import Match
-from consistency_lint.tables.verdicts.policy import Difference, Evidence
+from consistency_lint.tables.verdicts.differences import has_other_words
+from consistency_lint.tables.verdicts.outcome import Match, Verdict
+from consistency_lint.tables.verdicts.policy import Difference, Likeness, judge
 from consistency_lint.wording import count
 
 _MOST_COLUMNS_NAMED = 3
 _NEARLY_ALL = 0.95  # of the entries; no other reading need be tried
+_INVENTED = Verdict("error", "so many whole rows are that table's that it can be no other, and many are wrong")
 
 
 class _Reading(NamedTuple):
     known: Known
-    layout: Layout
+    arrangement: Arrangement
     pairings: list[Pairing]
 
 
 def match_records(table: Table, canons: Sequence[Canon]) -> Match | None:
-    if not (reading := _best_reading(table, canons)):
-        return None
-    fit = _Fit(table, reading)
-    comparison = fit.comparison
-    faults = comparison.edits + (comparison.missing if fit.is_cut_short else [])
-    verdict = policy.judge(fit.evidence(len(faults)))
-    if not verdict:
-        return None
-    return Match(comparison, verdict if fit.can_be_mended else verdict._replace(fix=None), faults)
+    reading = _best_reading(table, canons)
+    return _Cells(table, reading).match() if reading else None
 
 
 def compare_records(table: Table, canon: Canon) -> Comparison | None:
     reading = _best_reading(table, [canon])
-    return _Fit(table, reading).comparison if reading else None
+    return _Cells(table, reading).comparison if reading else None
 
 
 def _best_reading(table: Table, canons: Sequence[Canon]) -> _Reading | None:
     readings = []
     for known in map(known_records, canons):
-        for layout in layouts_of(table, known.length):
-            if pairings := [pairing for series in layout.series if (pairing := pairing_of(table, series, known))]:
-                readings.append(_Reading(known, layout, pairings))
+        for arrangement in arrangements_of(table, known.length):
+            if pairings := [pairing for series in arrangement.series if (pairing := pairing_of(table, series, known))]:
+                readings.append(_Reading(known, arrangement, pairings))
                 is_whole = sum(each.score for each in pairings) >= len(table.values) * _NEARLY_ALL
                 if is_whole and all(each.is_flawless for each in pairings):
                     return readings[-1]
     return max(readings, key=lambda reading: sum(each.score for each in reading.pairings), default=None)
 
 
-class _Fit:
+class _Cells:
+    """What one reading says of each entry of the copy."""
+
     def __init__(self, table: Table, reading: _Reading) -> None:
-        self._table, self._reading, self._known = table, reading, reading.known
-        self._index_of: Callable[[int], int] = indexer(table, reading.layout)
+        self._table, self._known, self._pairings = table, reading.known, reading.pairings
+        self._fields = sum(len(series.fields) for series in reading.arrangement.series)
+        # A reader finds a record by its row, and anything else by its flat index.
+        self._index_of = table.shape.row_of if reading.arrangement.has_a_row_each else lambda entry: entry
         self._fitting = Fitting()
-        self._slips = self._keyed_rows = 0
-        self.is_cut_short = False
-        self.can_be_mended = True
+        self._slips = 0
+        self._is_cut_short = False
         for pairing in reading.pairings:
             self._add_cells(pairing)
             self._add_rows(pairing)
         self.comparison = fitted(table, self._known.canon, self._fitting, self._form(), self._index_of)
-
-    def _entries_of(self, pairing: Pairing, record: int) -> list[int]:
-        return sorted(field[record] for field in pairing.series.fields.values() if record in field)
 
     def _label(self, row: int, column: int) -> str:
         """A known row is called after its first column, if that numbers the rows."""
@@ -80,42 +73,26 @@ class _Fit:
         return f"{names[0]} {first[row]}, {names[column]}" if is_numbering else names[column]
 
     def _add_cells(self, pairing: Pairing) -> None:
-        fitting, columns, rows = self._fitting, self._known.columns, pairing.rows.of
-        regrouped = self._regrouped(pairing)
-        faulty: Counter[int] = Counter()
+        fitting, columns = self._fitting, self._known.columns
+        regrouped = {each for pair in pairing.pairs for each in pair.absent if self._is_regrouped(pairing, each)}
+        self._slips += len({each for pair in pairing.pairs for each in (*pair.wrong, *pair.absent)} - regrouped)
         for pair in pairing.pairs:
             fitting.right.update(pair.field[record] for record in pair.right)
             for record in sorted({*pair.wrong, *pair.absent} - regrouped):
-                row = rows[record]
+                row = pairing.rows.of[record]
                 value, label = columns[pair.column][row] or 0, self._label(row, pair.column)
-                faulty[record] += 1
                 if record in pair.field:
                     fitting.wrong[pair.field[record]], fitting.labels[pair.field[record]] = value, label
                 else:
-                    last = max(self._entries_of(pairing, record), default=len(self._table.values) - 1)
+                    last = max(pairing.series.entries_of(record), default=len(self._table.values) - 1)
                     fitting.dropped.append(Absent(last + 1, value, self._index_of(last), label))
-                # A blank first record may be a spare one, after which a record was dropped.
-                is_blank = not row and record in pair.field and self._table.values[pair.field[record]] <= 0
-                if is_blank or any(columns[rival][row] != value for rival in pair.rivals):
-                    self.can_be_mended = False
-        self._slips += len(faulty)
-        if max(faulty.values(), default=0) > 1 and len(pairing.pairs) < len(pairing.series.fields):
-            self.can_be_mended = False  # the whole record may be out of place, its other fields too
-        if pairing.rows.by_key:
-            self._keyed_rows = len(rows) - len(faulty)
-            self.can_be_mended &= len(faulty) < 2  # two may have changed keys, and their order may matter
 
-    def _regrouped(self, pairing: Pairing) -> set[int]:
-        """The records that seem to lack a field, but have every value that they should, in other brackets."""
-        regrouped = set()
-        for record in {record for pair in pairing.pairs for record in pair.absent}:
-            row = pairing.rows.of[record]
-            expected = Counter(filter(None, (self._known.columns[pair.column][row] for pair in pairing.pairs)))
-            entries = self._entries_of(pairing, record)
-            is_unread = not self._table.unreadable.isdisjoint(entries)
-            if is_unread or expected <= Counter(self._table.values[entry] for entry in entries):
-                regrouped.add(record)
-        return regrouped
+    def _is_regrouped(self, pairing: Pairing, record: int) -> bool:
+        """Whether a record that seems to lack a field has every value that it should, in other brackets."""
+        row, entries = pairing.rows.of[record], pairing.series.entries_of(record)
+        expected = Counter(filter(None, (self._known.columns[pair.column][row] for pair in pairing.pairs)))
+        is_unread = not self._table.unreadable.isdisjoint(entries)
+        return is_unread or expected <= Counter(self._table.values[entry] for entry in entries)
 
     def _absent(self, pairing: Pairing, row: int, before: int, index: int) -> list[Absent]:
         cells = ((pair.column, self._known.columns[pair.column][row]) for pair in pairing.pairs)
@@ -125,84 +102,71 @@ class _Fit:
         """Whole records that are dropped or surplus, and the known rows beyond the copy's ends."""
         fitting, rows, length = self._fitting, pairing.rows, len(self._table.values)
         for record in rows.surplus:
-            fitting.surplus.update(self._entries_of(pairing, record))
+            fitting.surplus.update(pairing.series.entries_of(record))
         for record, row in rows.dropped:
-            following = min(self._entries_of(pairing, record), default=length)
+            following = min(pairing.series.entries_of(record), default=length)
             fitting.dropped += self._absent(pairing, row, following, self._index_of(following))
         self._slips += bool(rows.surplus or rows.dropped)
 
         held = {*rows.of.values(), *(row for _, row in rows.dropped), *self._known.canon.variants.loose}
         lacking = [row for row in range(self._known.length) if row not in held and self._absent(pairing, row, 0, 0)]
-        start = min(rows.of.values())
+        start = 0 if rows.by_key else min(rows.of.values())
         for row in lacking:
-            if row < start and not rows.by_key:
+            if row < start:
                 fitting.before += self._absent(pairing, row, 0, 0)
             else:
                 fitting.after += self._absent(pairing, row, length, self._index_of(length - 1) + 1)
         # A table may start at the first row for which it has something to say.
         is_numbered = pairing.series.is_keyed or any(not pair.column for pair in pairing.pairs)
-        starts_late = bool(lacking) and lacking[0] < start and not rows.by_key and is_numbered
-        if lacking and len(lacking) <= max(1, self._known.length * thresholds.LACKING_ROW_SHARE) and not starts_late:
-            self.is_cut_short = self._table.has_known_length
-            self._slips += self.is_cut_short
-        is_plain_list = len(pairing.series.fields) == 1 == len(self._reading.pairings)
-        if (rows.dropped or self.is_cut_short) and not is_plain_list:
-            self.can_be_mended = False  # nothing says what the record's other fields should hold
+        is_nearly_whole = 0 < len(lacking) <= max(1, self._known.length * thresholds.LACKING_ROW_SHARE)
+        if is_nearly_whole and self._table.has_known_length and not (is_numbered and lacking[0] < start):
+            self._is_cut_short = True
+            self._slips += 1
 
     def _form(self) -> str:
-        pairings, names = self._reading.pairings, self._known.canon.columns
-        columns = list(dict.fromkeys(names[pair.column] for pairing in pairings for pair in pairing.pairs))
+        rows, pairs = self._pairings[0].rows, [pair for pairing in self._pairings for pair in pairing.pairs]
+        columns = list(dict.fromkeys(self._known.canon.columns[pair.column] for pair in pairs))
         form = " and ".join(columns) if len(columns) <= _MOST_COLUMNS_NAMED else count(len(columns), "column")
-        others = sum(len(each.fields) for each in self._reading.layout.series) - sum(len(p.pairs) for p in pairings)
-        if others:
+        if others := self._fields - len(pairs):
             form += f", beside {count(others, 'other field')}"
-        if pairings[0].rows.by_key:
+        if rows.by_key:
             form += f", by {self._known.canon.key}"
-        held = len(set(pairings[0].rows.of.values()))
-        return f"{form}, {held} of {self._known.length} rows" if self._fitting.before or self._fitting.after else form
+        is_part = self._fitting.before or self._fitting.after
+        return f"{form}, {len(set(rows.of.values()))} of {self._known.length} rows" if is_part else form
 
-    def _is_a_convention(self) -> bool:
-        """Nobody mistypes one value in the same way wherever it stands."""
-        wrong = self._fitting.wrong
-        return len(wrong) > 1 and len({(self._table.values[at], value) for at, value in wrong.items()}) == 1
-
-    def _has_a_stray_word(self, name: Claim) -> bool:
-        comparison = self.comparison
-        is_lone = len(comparison.edits) == 1 and name < Claim.CLAIMS
-        return is_lone and has_other_words(comparison, changes_of(comparison, comparison.edits), name)
-
-    def evidence(self, faults: int) -> Evidence:
-        table, fitting, pairings = self._table, self._fitting, self._reading.pairings
+    def match(self) -> Match | None:
+        table, comparison, pairings = self._table, self.comparison, self._pairings
+        faults = comparison.edits + (comparison.missing if self._is_cut_short else [])
         columns = [[table.values[pair.field[each]] for each in pair.right] for one in pairings for pair in one.pairs]
-        values = set[float]().union(*columns)
-        records = sum(len(pairing.rows.of) for pairing in pairings)
-        name = claim_of(table.name, self._known.canon)
-        if not faults:
-            difference = Difference.NONE
-        elif self._is_a_convention() or self._has_a_stray_word(name):
-            difference = Difference.OTHER_WORDS
-        else:
-            difference = Difference.SLIP if self._slips <= max(1, records * thresholds.SLIP_SHARE) else Difference.MANY
-        cells = len(fitting.right) + len(fitting.wrong) + len(fitting.dropped)
-        is_shifted = bool(fitting.dropped or fitting.surplus)
-        return Evidence(
+        right = [value for column in columns for value in column]
+        meant = [*right, *self._fitting.wrong.values(), *(absent.value for absent in self._fitting.dropped)]
+        name, records = claim_of(table.name, self._known.canon), sum(len(each.rows.of) for each in pairings)
+        likeness = Likeness(
             name=name,
-            difference=difference,
+            difference=self._difference(name, records) if faults else Difference.NONE,
             slips=self._slips,
-            length=cells,
-            share_right=len(fitting.right) / cells,
-            share_of_values=len(values) / len(values.union(fitting.wrong.values())),
-            values=len(values),
-            wide_values=sum(map(is_wide, values)),
-            irregular_values=sum(map(count_irregular, columns)),
-            is_part=bool(self.comparison.lacking) and not self.is_cut_short,
-            share_beyond=0,
-            is_transformed=False,
-            is_crc=False,
-            is_variant=False,
-            is_derived=False,
-            is_wholly_read=not table.problems and not table.arms,
-            may_be_miscounted=is_shifted and len(table.arms) > 1,
-            columns=sum(len(set(column)) >= thresholds.NEAR_VALUES for column in columns),
-            keyed_rows=self._keyed_rows,
+            length=len(meant),
+            meant=meant,
+            right=right,
+            is_part=bool(comparison.lacking) and not self._is_cut_short,
+            is_distinctive=sum(len(set(each)) >= thresholds.NEAR_VALUES for each in columns) >= thresholds.SURE_COLUMNS,
         )
+        has_keyed_rows = pairings[0].rows.by_key and records - self._slips >= thresholds.SURE_ROWS
+        verdict = _INVENTED if has_keyed_rows and likeness.difference is Difference.MANY else judge(likeness)
+        is_miscounted = len(table.arms) > 1 and any(edit.kind != "changed" for edit in faults)
+        if not verdict or is_miscounted:
+            return None
+        # Nothing says what the other fields of a missing record hold. Two keys may have changed places. A blank may
+        # be a spare first record, after which one was dropped.
+        are_cells = all(edit.kind == "changed" and table.values[edit.at] > 0 for edit in faults)
+        can_be_mended = (are_cells or self._fields == 1) and not (pairings[0].rows.by_key and len(faults) > 1)
+        return Match(comparison, verdict if can_be_mended else verdict._replace(fix=None), faults)
+
+    def _difference(self, name: Claim, records: int) -> Difference:
+        comparison, wrong = self.comparison, self._fitting.wrong
+        # Nobody mistypes one value in the same way wherever it stands.
+        is_convention = len(wrong) > 1 and len({(self._table.values[at], value) for at, value in wrong.items()}) == 1
+        is_lone = len(comparison.edits) == 1 and name < Claim.CLAIMS
+        if is_convention or (is_lone and has_other_words(comparison, changes_of(comparison, comparison.edits), name)):
+            return Difference.OTHER_WORDS
+        return Difference.SLIP if self._slips <= max(1, records * thresholds.SLIP_SHARE) else Difference.MANY

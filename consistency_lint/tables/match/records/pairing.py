@@ -11,9 +11,9 @@ from consistency_lint.tables import thresholds
 from consistency_lint.tables.compare.align import align
 from consistency_lint.tables.compare.index import RUN
 from consistency_lint.tables.known.columns import Column, is_telling, known_columns_of
-from consistency_lint.tables.match.records.layouts import Field, Series
+from consistency_lint.tables.match.records.arrangements import Field, Series
 from consistency_lint.tables.model import Canon, Table
-from consistency_lint.tables.verdicts.differences import count_irregular, is_wide
+from consistency_lint.tables.verdicts.numbers import count_irregular, is_wide
 
 _SHIFT_COST = 1.5  # a dropped or surplus record must explain two wrong fields
 _FEWEST_RUNS = 2

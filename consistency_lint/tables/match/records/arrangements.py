@@ -1,7 +1,7 @@
 """The ways in which a copy's entries may make up records."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from consistency_lint.tables.known.columns import FEWEST_ROWS, ROWS_IN_A_GROUP, strides_of
@@ -23,26 +23,29 @@ class Series(NamedTuple):
     def records(self) -> list[int]:
         return sorted(set[int]().union(*self.fields.values()))
 
+    def entries_of(self, record: int) -> list[int]:
+        return [field[record] for field in self.fields.values() if record in field]
 
-class Layout(NamedTuple):
+
+class Arrangement(NamedTuple):
     series: list[Series]
     has_a_row_each: bool = False  # records are the table's own rows, or a few of them each
 
 
-def layouts_of(table: Table, known_rows: int) -> Iterator[Layout]:
+def arrangements_of(table: Table, known_rows: int) -> Iterator[Arrangement]:
     length = len(table.values)
     if not table.shape.levels and not table.shape.paths:
         for stride in strides_of(length, [known_rows]):
-            yield Layout([_flat(range(length), stride)])
+            yield Arrangement([_flat(range(length), stride)])
         for size in (known_rows, known_rows + 1):
             if length % size == 0 and length > size:  # one column after another
-                yield Layout([_flat(range(first, first + size), 1) for first in range(0, length, size)])
+                yield Arrangement([_flat(range(first, first + size), 1) for first in range(0, length, size)])
         return
     paths = paths_of(table)
     for depth in range(min(_DEEPEST, max(map(len, paths)))):
         for group in (1, ROWS_IN_A_GROUP):
             if series := _series_at(paths, depth, group):
-                yield Layout(series, has_a_row_each=depth == 0 and bool(table.shape.rows))
+                yield Arrangement(series, has_a_row_each=depth == 0 and bool(table.shape.rows))
 
 
 def _flat(entries: range, stride: int) -> Series:
@@ -84,8 +87,3 @@ def paths_of(table: Table) -> Sequence[Path]:
 
     walk(len(table.values), ())
     return paths
-
-
-def indexer(table: Table, layout: Layout) -> Callable[[int], int]:
-    """A reader finds a record by its row, and anything else by its flat index."""
-    return table.shape.row_of if layout.has_a_row_each else int
