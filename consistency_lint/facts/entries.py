@@ -40,6 +40,11 @@ class Listing(NamedTuple):
     entries: list[Entry]
     item: Item | None = None  # its enum, arms or variable; None for constants and calls
     doubt: str = ""  # why the program may hold other values than these, which only a rule need be sure of
+    fills: frozenset[int] = frozenset()  # where its own statements name its variable
+
+
+def extent(entries: Sequence[Entry]) -> Span:
+    return entries[0].span[0], entries[-1].span[1]
 
 
 def values_of(leaves: Sequence[Leaf]) -> tuple[Value, ...]:

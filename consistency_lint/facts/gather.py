@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from consistency_lint.facts.entries import Entry, Listing
+from consistency_lint.facts.entries import Entry, Listing, extent
+from consistency_lint.facts.finder import Search, listings_at
 from consistency_lint.facts.judge import judge
 from consistency_lint.facts.known import TYPE_WITH_ID, WORDS
-from consistency_lint.facts.listings import Finder, Search
 from consistency_lint.facts.model import Group
 from consistency_lint.facts.names import pattern_of, typed
 from consistency_lint.facts.values import evaluated
@@ -30,17 +30,17 @@ def groups_at(document: Document, signs: Sequence[int]) -> Iterator[Group]:
     top = scope_at(document, len(document.code), Sources(assumed=WORDS.constants))
     taken: set[int] = set()  # where the names stand that an inner group has
     search = Search([(sign, sign + 1) for sign in signs], typed, range(FEWEST_MEMBERS, _MOST_MEMBERS), _REACH)
-    for listing in _listings(Finder(top, search), document):
+    for listing in _listings(listings_at(top, search), document):
         for family in _families(listing, [each for each in listing.entries if each.name.start not in taken]):
             if judge(group := evaluated(top, family)):
                 taken.update(each.name.start for each in family.entries)
                 yield group
 
 
-def _listings(finder: Finder, document: Document) -> Iterator[Listing]:
+def _listings(found: Iterator[Listing], document: Document) -> Iterator[Listing]:
     """`Q4_K_BLOCK_BYTES` means the same in whichever function it stands, so all such constants are one listing."""
     sizes: list[Entry] = []
-    for listing in finder.listings():
+    for listing in found:
         if not isinstance(listing.item, Enum):
             sizes += filter(_is_a_size, listing.entries)
             yield listing._replace(entries=[each for each in listing.entries if not _is_a_size(each)])
@@ -69,5 +69,5 @@ def _families(listing: Listing, entries: list[Entry]) -> Iterator[Listing]:
     for family in families.values():
         names = [entry.name.text for entry in family]
         if len({*names}) >= FEWEST_MEMBERS and len(names) <= _MOST_REPEATS * len({*names}):
-            span = listing.span if listing.item else (family[0].span[0], family[-1].span[1])
+            span = listing.span if listing.item else extent(family)
             yield listing._replace(symbol=listing.symbol or pattern_of(names), span=span, entries=family)

@@ -5,8 +5,8 @@ from contextlib import suppress
 from fnmatch import fnmatchcase
 
 from consistency_lint.errors import Missing, Unreadable
-from consistency_lint.facts.entries import Entry, Listing
-from consistency_lint.facts.listings import Finder, Search
+from consistency_lint.facts.entries import Entry, Listing, extent
+from consistency_lint.facts.finder import Search, listings_at
 from consistency_lint.facts.model import PLACE, Group
 from consistency_lint.facts.values import evaluated
 from consistency_lint.references import Selector
@@ -83,11 +83,11 @@ def _named(top: Scope, selector: Selector) -> list[Listing]:
     places = [*(each.span for each in items), *_values_of_keys(document, name)]
     found = [
         each._replace(symbol=name)
-        for each in Finder(top, Search(places)).listings()
-        if each.entries and (each.symbol == name or (each.item and each.item in enums))
+        for each in listings_at(top, Search(places))
+        if each.symbol == name or (each.item and each.item in enums)
         if _is_in(document, each.entries[0], selector)
     ]
-    surest, kept = max(map(_sureness, found), default=0), list[Listing]()
+    surest, kept = max(map(_sureness, found), default=None), list[Listing]()
     for listing in sorted(found, key=lambda each: (each.span[0], -each.span[1])):
         if _sureness(listing) == surest and (not kept or listing.span[0] >= kept[-1].span[1]):
             kept.append(listing)
@@ -102,13 +102,12 @@ def _values_of_keys(document: Document, name: str) -> Iterator[Span]:
         yield start, max(end, document.closer(value)) if document.code.startswith(("{", "["), value) else end
 
 
-def _sureness(listing: Listing) -> int:
-    """A list that gives numbers to several names is as good as an enum or a switch."""
+def _sureness(listing: Listing) -> tuple[bool, bool, bool]:
+    """The constants in a function or an enum are less likely to be meant than its switch or its members."""
     named = [each for each in listing.entries if each.name.span != each.span]
-    numbered = sum(any(value.column != PLACE for value in each.values) for each in named)
-    if isinstance(listing.item, Enum | Arms) or (numbered > 1 and (listing.item or listing.entries[0].item)):
-        return 3 - (not isinstance(listing.item, Enum) and listing.entries[0].item is not None)
-    return 2 if numbered > 1 else int(not listing.doubt)
+    gives_numbers = sum(any(value.column != PLACE for value in each.values) for each in named) > 1
+    is_an_item = isinstance(listing.item, Enum | Arms) or (gives_numbers and listing.item is not None)
+    return is_an_item, is_an_item or gives_numbers, is_an_item or gives_numbers or not listing.doubt
 
 
 def _matching(top: Scope, selector: Selector) -> list[Listing]:
@@ -118,13 +117,12 @@ def _matching(top: Scope, selector: Selector) -> list[Listing]:
     entries: dict[object, Entry] = {}
     doubt = ""
     places = [*_places_of(document, literal)] if literal else [top.block.span]
-    for listing in Finder(top, Search(places, lambda name: fnmatchcase(name, pattern))).listings():
+    for listing in listings_at(top, Search(places, lambda name: fnmatchcase(name, pattern))):
         named = (each for each in listing.entries if fnmatchcase(each.name.text, pattern))
         for entry in (each for each in named if _is_a_constant(document, each) and _is_in(document, each, selector)):
             entries[entry.name], doubt = entry, doubt or listing.doubt
     ordered = sorted(entries.values(), key=lambda each: each.name.start)
-    span = (ordered[0].span[0], ordered[-1].span[1]) if ordered else None
-    return [Listing(pattern, span[0], span, ordered, None, doubt)] if span else []
+    return [Listing(pattern, ordered[0].span[0], extent(ordered), ordered, None, doubt)] if ordered else []
 
 
 def _is_a_constant(document: Document, entry: Entry) -> bool:

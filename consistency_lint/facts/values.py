@@ -1,6 +1,6 @@
 """Evaluates a listing. A cell has a value only if the compiler would store that, and otherwise says why not."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 
 from consistency_lint.errors import Unreadable
@@ -13,17 +13,21 @@ from consistency_lint.syntax.arms import Arms
 from consistency_lint.syntax.changes import changes_of
 from consistency_lint.syntax.comments import comment_after
 from consistency_lint.syntax.constructors import Leaf, is_keyword
+from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.evaluator import evaluate, evaluate_text, value_of
 from consistency_lint.syntax.expressions import Literal, Name, String
 from consistency_lint.syntax.flow import later_change
 from consistency_lint.syntax.items import Enumerator, Function, Macro, Variable
 from consistency_lint.syntax.literals import Typed
+from consistency_lint.syntax.numbers import NumberType
 from consistency_lint.syntax.products import terms_of
 from consistency_lint.syntax.scopes import Scope, in_every_build
 from consistency_lint.syntax.slots import check_fits, number_in
 from consistency_lint.syntax.symbols import Definition, find
+from consistency_lint.syntax.text import Span
 from consistency_lint.syntax.tokens import words_in
 
+_COUNTERS = ("iota", "auto()", "enum.auto()")
 _LONGEST_HEAD = 1000  # characters from a function's name to its switch
 
 
@@ -38,12 +42,13 @@ def evaluated(top: Scope, listing: Listing) -> Group:
         except Unreadable as error:
             entry = entry._replace(problem=str(error)) if top.sources.is_strict else entry
         members.append(_member(top, entry._replace(problem=entry.problem or problem)))
+    are_constants = listing.item is None and listing.entries[0].item is not None  # each function may have its own
     return Group(
         identity=Identity(text.file.key, text.in_file(*listing.entries[0].name.span)[0]),
         offset=start,
         symbol=listing.symbol,
         span=text.in_file(listing.head if 0 < start - listing.head < _LONGEST_HEAD else start, end),
-        members=tuple(members if listing.item is None and listing.entries[0].item else _without_rivals(members)),
+        members=tuple(members if are_constants else _without_rivals(members)),
     )
 
 
@@ -72,36 +77,26 @@ def _is_redefined(scope: Scope, macro: Macro) -> bool:
 def _change_to(scope: Scope, listing: Listing) -> str:
     if isinstance(listing.item, Arms):
         return later_change(scope, listing.item)
-    return _change_of(scope, listing.item, listing.entries) if isinstance(listing.item, Variable) else ""
+    return _change_of(scope, listing.item, listing.fills) if isinstance(listing.item, Variable) else ""
 
 
-def _change_of(scope: Scope, variable: Variable, entries: list[Entry]) -> str:
-    """By any statement but those of the entries."""
-    for at, _ in changes_of(scope, variable):
-        if not any(each.span[0] <= at < each.span[1] for each in entries):
-            return f"line {scope.document.text.position(at).line} may change `{variable.name}`"
-    return ""
+def _change_of(scope: Scope, variable: Variable, besides: Collection[int] = ()) -> str:
+    at = next((at for at, _ in changes_of(scope, variable) if at not in besides), None)
+    return "" if at is None else f"line {scope.document.text.position(at).line} may change `{variable.name}`"
 
 
 def _without_rivals(members: list[Member]) -> Iterator[Member]:
-    """Languages differ on which of two items with one key counts. Items that fill other fields are one member."""
+    """Languages differ on which of two items with one key counts."""
     said: dict[object, set[object]] = {}
     for member in members:
         for cell in member.cells:
             said.setdefault(_key(member, cell), set()).add(member.name if cell.column == KEY else cell.value)
-    merged: dict[object, Member] = {}
-    for member in members:
-        rival = "its key is listed more than once"
-        cells = tuple(
-            cell._replace(value=None, problem=cell.problem or rival) if len(said[_key(member, cell)]) > 1 else cell
-            for cell in member.cells
-        )
-        first = merged.get(member.name)
-        if first and {each.column for each in first.cells}.isdisjoint(each.column for each in cells) and cells:
-            merged[member.name] = first._replace(cells=first.cells + cells)
-        else:
-            merged[member.span if first else member.name] = member._replace(cells=cells)
-    return iter(merged.values())
+
+    def checked(member: Member, cell: Cell) -> Cell:
+        is_alone = len(said[_key(member, cell)]) == 1
+        return cell if is_alone else cell._replace(value=None, problem=cell.problem or "it is listed more than once")
+
+    return (member._replace(cells=tuple(checked(member, cell) for cell in member.cells)) for member in members)
 
 
 def _key(member: Member, cell: Cell) -> object:
@@ -115,7 +110,7 @@ def _key(member: Member, cell: Cell) -> object:
 def _member(top: Scope, entry: Entry) -> Member:
     document, item = top.document, entry.item
     if isinstance(item, Variable) and not entry.problem:
-        entry = entry._replace(problem=_change_of(top.at(item.at), item, [entry]))
+        entry = entry._replace(problem=_change_of(top.at(item.at), item))
     values = [each for each in entry.values if not (top.sources.is_strict and _is_an_argument(each))]
     cells = tuple(cell for value in values for cell in _cells(top, entry, value))
     remark = " ".join(word.text for word in comment_after(document, entry.span))
@@ -153,15 +148,9 @@ def _is_no_number(top: Scope, leaf: Leaf) -> bool:
 
 def _cell(top: Scope, entry: Entry, value: Value) -> Cell:
     document, source = top.document, value.source
-    written = source.node.span if isinstance(source, Leaf) else source.value if isinstance(source, Enumerator) else None
-    if written and document.quote(*written) in ("iota", "auto()", "enum.auto()"):
-        written = None
-    cell = Cell(
-        value.column,
-        None,
-        document.text.in_file(*(written or entry.name.span)),
-        document.quote(*written) if written else "",
-    )
+    written = _written(document, source)
+    span, literal = (written, document.quote(*written)) if written else (entry.name.span, "")
+    cell = Cell(value.column, None, document.text.in_file(*span), literal)
     try:
         if entry.problem:
             raise Unreadable(entry.problem)
@@ -172,34 +161,43 @@ def _cell(top: Scope, entry: Entry, value: Value) -> Cell:
         return cell._replace(problem=str(error))
 
 
+def _written(document: Document, source: Leaf | Enumerator | int) -> Span | None:
+    """None if the number is counted."""
+    if isinstance(source, Enumerator):
+        return source.value if source.value and document.quote(*source.value) not in _COUNTERS else None
+    return source.node.span if isinstance(source, Leaf) else None
+
+
 def _number(top: Scope, entry: Entry, leaf: Leaf) -> int:
     document, span = top.document, leaf.node.span
     if isinstance(leaf.node, String) and (document.language.is_script or document.text.value[span[1] - 1] != "'"):
         raise Unreadable("it is text, and not a number")
-    scope, context = top.at(span[0]), None
-    if leaf.slots and not isinstance(leaf.node, Literal):
-        with suppress(Unreadable):
-            context = number_in(scope, leaf.slots[0])
+    scope = top.at(span[0])
     if isinstance(entry.item, Macro) and _is_redefined(top, entry.item):
-        values = evaluate_text(top, entry.item.name, None)
-    elif isinstance(entry.item, Macro) and not isinstance(
-        leaf.node, Literal
-    ):  # its names are looked up where it is used
-        values = evaluate_text(top, document.without_comments(*span), None)
+        number = _whole(*evaluate_text(top, entry.item.name, None))
+    elif isinstance(leaf.node, Literal):
+        number = _whole(evaluate(scope, span))
+    elif isinstance(entry.item, Macro):  # its names are looked up where it is used
+        number = _whole(*evaluate_text(top, document.without_comments(*span), None))
     elif filled := _with_own_weights(scope, entry, leaf):
-        values = evaluate_text(scope, filled, context)
+        number = _whole(*evaluate_text(scope, filled, None))
     else:
-        values = [evaluate(scope, span, context)]
-    number = _whole(*values)
+        number = _whole(evaluate(scope, span, _context(scope, leaf)))
     for slot in leaf.slots:
         check_fits(scope, slot, number)
     return number
 
 
+def _context(scope: Scope, leaf: Leaf) -> NumberType | None:
+    with suppress(Unreadable):
+        return number_in(scope, leaf.slots[0]) if leaf.slots else None
+    return None
+
+
 def _with_own_weights(scope: Scope, entry: Entry, leaf: Leaf) -> str:
     """As in `case Q4_0: return 2 + blockSize/2`. A rule assumes nothing."""
     held, document = typed(entry.name.text), scope.document
-    if scope.sources.is_strict or not held or held.type not in BLOCK_WEIGHTS.values or isinstance(leaf.node, Literal):
+    if scope.sources.is_strict or not held or held.type not in BLOCK_WEIGHTS.values:
         return ""
     word = next((each for each in words_in(document, *leaf.node.span) if each in WORDS.own_weights), "")
     return word and document.code[slice(*leaf.node.span)].replace(word, str(BLOCK_WEIGHTS.values[held.type]))

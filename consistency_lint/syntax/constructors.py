@@ -10,7 +10,7 @@ from consistency_lint.syntax.languages import CSHARP, GO, PYTHON
 from consistency_lint.syntax.lists import Element, elements_in, key_name
 from consistency_lint.syntax.outline import outline
 from consistency_lint.syntax.slots import Slot, Step
-from consistency_lint.syntax.strings import decode
+from consistency_lint.syntax.strings import content_of
 from consistency_lint.syntax.text import Span
 from consistency_lint.syntax.tokens import STRING, Token, Tokens, find, span_of, text_at, texts_of, tokens_in
 from consistency_lint.syntax.type_names import type_named
@@ -124,8 +124,7 @@ def name_of(document: Document, token: Token) -> Token:
     """A word as it is, or what a string holds."""
     if token.text != STRING:
         return token
-    quote = document.code.index('"', token.start)
-    return Token("".join(piece[0] for piece in decode(document, (quote, token.end))), quote + 1, token.end - 1)
+    return Token(content_of(document, token.span), document.code.index('"', token.start) + 1, token.end - 1)
 
 
 def name_in(document: Document, node: Node) -> Token | None:
@@ -212,9 +211,10 @@ class Fill(NamedTuple):
     """`name[key] = value`, `name[key].field = value` or `name.put(key, value)`."""
 
     name: str
+    at: int  # where that stands
     key: Node
     value: Span
-    field: str = ""
+    field: str
 
 
 def fill_in(document: Document, tokens: Tokens) -> Fill | None:
@@ -225,12 +225,16 @@ def fill_in(document: Document, tokens: Tokens) -> Fill | None:
     if tokens[bracket].text == "[":
         field, rest = (rest[1].text, rest[2:]) if text_at(rest, 0) == "." and len(rest) > 1 else ("", rest)
         is_assigned = text_at(rest, 0) == "=" and len(rest) > 1
-        name = tokens[bracket - 1].text.lstrip("$")
-        return Fill(name, parse(document, inside), span_of(rest[1:]), field) if is_assigned else None
+        return _fill(document, tokens[bracket - 1], inside, span_of(rest[1:]), field) if is_assigned else None
     elements = [*elements_in(document, *inside)] if bracket > 2 and tokens[bracket - 1].text.lower() in _FILLS else []
     if rest or len(elements) != 2:
         return None
-    return Fill(tokens[bracket - 3].text, parse(document, elements[0].span), elements[1].span)
+    return _fill(document, tokens[bracket - 3], elements[0].span, elements[1].span, "")
+
+
+def _fill(document: Document, word: Token, key: Span, value: Span, field: str) -> Fill:
+    name = word.text.lstrip("$")
+    return Fill(name, word.end - len(name), parse(document, key), value, field)
 
 
 def calls_among(tokens: Tokens) -> list[tuple[str, Token]]:
