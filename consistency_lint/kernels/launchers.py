@@ -85,7 +85,7 @@ class Launcher:
 
     @cached_property
     def _arms(self) -> list[Arm]:
-        return [arm for place in self._places("{") for arm in arms_in(self.document, place.token)]
+        return [arm for place in self._places("{") for arm in arms_in(self.document, place.tokens, place.at)]
 
     def offered(self) -> list[Name]:
         """Names that the code hands to a look-up elsewhere: match arms, returned values and constants."""

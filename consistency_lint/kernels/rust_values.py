@@ -5,6 +5,7 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from consistency_lint.errors import Unreadable
+from consistency_lint.syntax.arms import arms_in_braces
 from consistency_lint.syntax.calls import whole_call
 from consistency_lint.syntax.changes import change_of
 from consistency_lint.syntax.document import Document
@@ -45,19 +46,14 @@ class Arm(NamedTuple):
         return Leaf(self.value, frozenset([self.pattern[0].start]))
 
 
-def arms_in(document: Document, body: Token) -> Iterator[Arm]:
-    """One whose value ends in braces needs no comma."""
-    tokens = tokens_in(document, *body.inside)
-    arrows = [at for at, token in enumerate(tokens) if token.text == "=>"]
-    start = 0
-    for arrow, following in zip(arrows, [*arrows[1:], len(tokens)], strict=False):
-        between = range(arrow + 1, following)
-        commas = [at for at in between if tokens[at].text == ","]
-        braces = [at + 1 for at in between if tokens[at].text == "{" and text_at(tokens, at + 1) != "else"]
-        end = [*commas, *(braces if following < len(tokens) else ()), following][0]
-        if start < arrow < end - 1:
-            yield Arm(tokens[start:arrow], tokens[arrow + 1 : end])
-        start = end + bool(commas)
+def arms_in(document: Document, tokens: Tokens, at: int) -> Iterator[Arm]:
+    """Those in the token at a place, if it is the body of a `match`."""
+    found = arms_in_braces(document, tokens, at)
+    for arm in found.arms if found else ():
+        own = tokens_in(document, *arm.span)
+        arrow = texts_of(own).index("=>") if "=>" in texts_of(own) else 0
+        if 0 < arrow < len(own) - 1:
+            yield Arm(own[:arrow], own[arrow + 1 :])
 
 
 def parts_of(document: Document, tokens: Tokens) -> list[Tokens] | None:
@@ -112,7 +108,7 @@ class Values:
         if tokens[-1].text != "{":
             return []
         if tokens[0].text == "match":
-            return [arm.leaf for arm in arms_in(self._document, tokens[-1])]
+            return [arm.leaf for arm in arms_in(self._document, tokens, len(tokens) - 1)]
         if tokens[0].text != "if" and len(tokens) > 1:
             return []
         blocks = [each[-1] for each in split(tokens, "else") if each[-1].text == "{"]

@@ -71,6 +71,7 @@ def test_the_block_of_a_launch(before, block, blocks):
 def test_instances_come_from_launches_outside_templates_and_from_output_types():
     text = """template <class T> __global__ void k(T *out) {}
     template <class T> void f() { if (a) { k<T><<<1, 1>>>(p); } }
+    #define GO(U) k<U><<<1, 1>>>(p)
     void g() { k<A<half>,
         2><<<1, 1>>>(p); other<int><<<1, 1>>>(); }"""
     assert [*instances_of([document("a.cu", text)], ["k"])] == ["k<float>", "k<A<half>, 2>"]
@@ -82,6 +83,19 @@ def test_only_host_functions_are_emptied_and_their_directives_stay():
     text = without_launchers(document("a.cu", kernel + host))
     assert len(text) == len(kernel + host)
     assert " ".join(text.removeprefix(kernel).split()) == "struct S { void f() const { #if A #endif } }; void g() { }"
+
+
+@pytest.mark.parametrize("statement", ["", "int n = 1;"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_a_host_function_that_a_macro_defines_is_emptied(statement, line_end):
+    text = f'#define M(n) extern "C" void go_##n() {{ \\\n {statement} k<<<1, 1>>>(); \\\n }}\nM(a)'
+    emptied = without_launchers(document("a.cu", text.replace("\n", line_end)))
+    assert " ".join(emptied.replace("\\" + line_end, "").split()) == '#define M(n) extern "C" void go_##n() { } M(a)'
+
+
+def test_a_host_function_that_launches_through_a_macro_is_emptied():
+    macro = "#define GO(a) if (a) { int n = 1; k<<<n, 1>>>(); }\n"
+    assert without_launchers(document("a.cu", macro + "void f() { GO(1) }")) == macro + "void f() {       }"
 
 
 def test_declarations_are_found_in_namespaces_and_whole():

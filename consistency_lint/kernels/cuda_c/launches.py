@@ -11,13 +11,13 @@ from consistency_lint.syntax.document import Document, per_document
 from consistency_lint.syntax.evaluator import length_of
 from consistency_lint.syntax.expressions import List, Name, parse
 from consistency_lint.syntax.gates.kernels import launch_marks
-from consistency_lint.syntax.items import Function, Variable
+from consistency_lint.syntax.items import Function, Macro, Variable
 from consistency_lint.syntax.lists import arguments_in
 from consistency_lint.syntax.outline import block_at
 from consistency_lint.syntax.scopes import Scope, in_every_build, scope_at
 from consistency_lint.syntax.symbols import find
 from consistency_lint.syntax.text import Span
-from consistency_lint.syntax.tokens import texts_of, tokens_in
+from consistency_lint.syntax.tokens import texts_of, tokens_in, words_in
 
 _AXES = 3
 _MOST_STEPS = 8  # from a launch to its numbers, through variables and brackets
@@ -35,8 +35,7 @@ def instances_of(documents: Sequence[Document], names: Collection[str]) -> Itera
             if name in names and _has_only_an_output_type(document, kernel):
                 yield f"{name}<float>"
         for launch in launches_in(document):
-            # The arguments of a launch inside a template may be that template's own.
-            if launch.name in names and launch.generics and not _is_in_template(document, launch.at):
+            if launch.name in names and launch.generics and not _may_be_general(document, launch.generics):
                 yield f"{launch.name}<{' '.join(document.code[slice(*launch.generics)].split())}>"
 
 
@@ -46,8 +45,12 @@ def _has_only_an_output_type(document: Document, kernel: Function) -> bool:
     return len(words) == 2 and words[0] in ("typename", "class") and words[1] in outputs
 
 
-def _is_in_template(document: Document, at: int) -> bool:
-    return any(block.owner and block.owner.generics for block in block_at(document, at).outwards())
+def _may_be_general(document: Document, arguments: Span) -> bool:
+    """Whether they may be the parameters of a template or a macro around them."""
+    block = block_at(document, arguments[0])
+    around = [*(each.owner for each in block.outwards()), *block.items_at(arguments[0])]
+    parameters = {name for each in around if isinstance(each, Macro) for name in each.parameters or ()}
+    return any(each and each.generics for each in around) or not parameters.isdisjoint(words_in(document, *arguments))
 
 
 def blocks_launched(document: Document, name: str) -> Iterator[Block]:
