@@ -1,5 +1,6 @@
 """Each way to write a group, as a listing."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -52,14 +53,15 @@ def function_of(block: Block, offset: int) -> tuple[str, int]:
 def of_arms(top: Scope, arms: Arms) -> Listing:
     document, scope = top.document, top.at(arms.at)
     entries, unread, doubt = [], "", ""
+    labels = Counter(document.quote(*label) for arm in arms.arms for label in arm.labels)
     for arm in arms.arms:
         doubt = doubt or (unread if arm.labels else "")
         leaves = [*_given_by(scope, arm)]
         for label in arm.labels:
             if entry := keyed(document, parse(document, label), arm.span, leaves):
                 entries.append(entry._replace(problem=arm.outcome.problem))
-            elif not document.quote(*label).isalnum():  # a number or a null takes nothing from the others
-                unread = f"`{document.quote(*label)}` is no plain label, and comes first"
+            elif not document.quote(*label).isalnum() or labels[document.quote(*label)] > 1:  # or else it takes nothing
+                unread = f"`{document.quote(*label)}` has no member, and comes first"
         if arm.is_guarded and not arm.labels:
             unread = f"`{document.quote(*arm.span)}` comes first"
     return Listing(*function_of(scope.block, arms.at), arms.span, entries, arms, doubt)

@@ -86,11 +86,11 @@ def _change_of(scope: Scope, variable: Variable, besides: Collection[int] = ()) 
 
 
 def _without_rivals(members: list[Member]) -> Iterator[Member]:
-    """Languages differ on which of two items with one key counts."""
-    said: dict[object, set[object]] = {}
+    """Languages differ on which of two items with one key counts. A number that leads to a name is a claim anyway."""
+    said: dict[object, set[int | None]] = {}
     for member in members:
         for cell in member.cells:
-            said.setdefault(_key(member, cell), set()).add(member.name if cell.column == KEY else cell.value)
+            said.setdefault(_key(member, cell), set()).add(cell.value)
 
     def checked(member: Member, cell: Cell) -> Cell:
         is_alone = len(said[_key(member, cell)]) == 1
@@ -101,10 +101,9 @@ def _without_rivals(members: list[Member]) -> Iterator[Member]:
 
 def _key(member: Member, cell: Cell) -> object:
     """Several numbers may lead to one name, and a name may stand in several places."""
-    lead = member.cells[0]
-    if lead.column == KEY:
-        return lead.literal if lead.value is None else lead.value, cell.column
-    return (member.name, cell.column) if cell.column != PLACE else cell.span
+    if cell.column in (KEY, PLACE):
+        return cell.span
+    return member.name, member.cells[0].value if member.cells[0].column == KEY else None, cell.column
 
 
 def _member(top: Scope, entry: Entry) -> Member:

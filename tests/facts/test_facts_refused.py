@@ -105,6 +105,7 @@ REFUSED = {
     "an earlier wildcard": ("a.rs", rust("other => 7,\nOp::Read => 2,"), "`other => 7` comes first"),
     "an earlier wildcard with a guard": ("a.rs", rust("_ if fast => 7,\nOp::Read => 2,"), "comes first"),
     "a label twice": ("a.rs", rust("Op::Read => 7,\nOp::Read => 2,"), "more than once"),
+    "a number twice": ("a.rs", "fn f(n: u8) -> Option<Op> { match n { 2 => None, 1 => Some(Op::Open), 2 => Some(Op::Read), 3 => Some(Op::Close) } }", "`2` has no member"),
     "a name that binds": ("a.rs", rust("READ => 2,"), "may match anything"),
     "an arm for a feature": ("a.rs", rust('#[cfg(feature = "x")]\nOp::Read => 2,'), "`cfg`"),
     "a product of the match": ("a.rs", rust(before="2 * "), "computes with"),

@@ -390,3 +390,8 @@ def test_rows_with_a_line_for_each_field(project):
     row = '  {{\n    name: "{}",\n    about: "small, fast",\n    bits: 5,\n    bytes: {},\n  }},\n'
     text = "const formats = [\n" + "".join(row.format(*each) for each in BAD.items()) + "];"
     assert verdicts(project, text, "a.ts") == [("error", "Q6_K")]
+
+
+def test_a_slip_that_repeats_the_next_id_is_named(project):
+    arms = "".join(f"{value} => Kind::{name},\n" for name, value in (IDS | {"Q4_K": 13}).items())
+    assert verdicts(project, f"fn f(n: u32) -> Kind {{ match n {{ {arms} }} }}", "gguf.rs") == [("error", "Q4_K")]
