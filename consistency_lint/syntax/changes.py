@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from consistency_lint.errors import Unreadable
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.expressions import List, parse_tokens
-from consistency_lint.syntax.items import Array, Enumerator, Function, Import, Item, Statement, Variable
+from consistency_lint.syntax.items import Array, Enumerator, Function, Import, Item, Pointer, Statement, Variable
 from consistency_lint.syntax.languages import GO, KOTLIN, PYTHON, RUBY, RUST, SWIFT, ZIG, D
-from consistency_lint.syntax.lists import Nesting, arguments_in
-from consistency_lint.syntax.scopes import Scope
+from consistency_lint.syntax.lazy import lazy
+from consistency_lint.syntax.lists import Nesting
+from consistency_lint.syntax.scopes import Scope, scope_at
 from consistency_lint.syntax.symbols import VALUES, find
 from consistency_lint.syntax.text import Span
-from consistency_lint.syntax.tokens import Tokens, mentions, place_of, text_at, texts_of, tokens_in
+from consistency_lint.syntax.tokens import Tokens, mentions, place_of, text_at, texts_of, tokens_in, words_in
 
 ASSIGNS = frozenset("= += -= *= /= %= &= |= ^= <<= >>= >>>= **= //= .= ++ --".split())
 _CHANGING_METHODS = frozenset(
@@ -27,6 +28,8 @@ _CHANGING_FUNCTIONS = frozenset(
     " array_shift array_unshift array_splice unset setattr delete Sort Reverse Fill Clear Ints setAll".split()
 )
 _ONLY_LOOK = frozenset("print println printf puts log len assert freeze echo var_dump print_r require p".split())
+_LOOP = lazy(r"\bfor(?:each)?\b[\s(]*+(?P<names>[\w\s,&*()\[\]]+?)(?:\b(?:in|of)\b|:=? )")
+_CALLBACK = lazy(r"\w++\s*+\.\w++\s*+(?:\((?:function\s*+)?\(?|(?:\{|do)\s*+\|)(?P<names>[\w\s,:]++)(?:\)|\||=>)")
 _LONGEST_CHAIN = 2  # of other names for the same list
 
 
@@ -35,24 +38,68 @@ def change_of(scope: Scope, variable: Variable) -> Span | None:
 
 
 def changes_of(scope: Scope, variable: Variable, depth: int = 0) -> Iterator[Span]:
-    """Anywhere in its file, since a reader cannot tell which functions run."""
+    """Anywhere in its file, since a reader cannot tell which functions run. In Go, anywhere in its package."""
     document = scope.document
     if _cannot_change(document, variable):
         return
+    home = scope.at(variable.at).block
     if document.language is PYTHON and scope.sources.is_strict:
-        yield from (each.span for each in scope.at(variable.at).block.glob_imports if each.at > variable.at)
-    for at in mentions(document, variable.name, *_reach(scope, variable)):
-        here = scope.at(at)
+        yield from (each.span for each in home.glob_imports if each.at > variable.at)
+    yield from _changes_in(scope, variable, _reach(scope, variable), depth)
+    chained = (each for each in home.items_at(variable.at) if isinstance(each, Variable) and each is not variable)
+    for other in chained if not depth and _is_a_list(document, variable) else ():  # `other = variable = [..]`
+        yield from changes_of(scope, other, depth + 1) if other.value == variable.value else ()
+    for sibling in scope.sources.siblings(document) if document.language is GO and not home.names else ():
+        whole = 0, len(sibling.text.value)
+        if variable.name in sibling.text.value and not sibling.text.file.path.endswith("_test.go"):
+            elsewhere = any(_changes_in(scope_at(sibling, 0, scope.sources), variable, whole, depth, is_home=False))
+            yield from [variable.value or variable.span] if elsewhere else []
+
+
+def _changes_in(scope: Scope, variable: Variable, reach: Span, depth: int, *, is_home: bool = True) -> Iterator[Span]:
+    document = scope.document
+    is_a_list = not is_home or _is_a_list(document, variable) or isinstance(variable.type, Pointer)
+    for at in mentions(document, variable.name, *reach):
+        here, span = scope.at(at), (at, at + len(variable.name))
         items = here.block.items_at(at)
         if document.language is PYTHON and _is_bound_again(here, items, variable, at):
-            yield at, at + len(variable.name)
-        if at == variable.at or not items or not _means(here, variable, at):
+            yield span
+        if (is_home and at == variable.at) or not items or not _means(here, variable, at):
             continue
-        if _changes(here, items[0].span, at, variable):
-            yield at, at + len(variable.name)
-        others = (each for each in items if isinstance(each, Variable) and _is_shared(document, each, variable, at))
+        statement = items[0].span
+        if depth and _moves_only_the_name(document, variable, span):
+            continue
+        if _changes(here, statement, at, is_a_list) or (is_a_list and _is_changed_on_loan(here, statement, at)):
+            yield span
+        others = (each for each in items if isinstance(each, Variable) and _is_shared(document, each, span, is_a_list))
         for other in others if depth < _LONGEST_CHAIN else ():
             yield from changes_of(here, other, depth + 1)
+
+
+def _moves_only_the_name(document: Document, alias: Variable, mention: Span) -> bool:
+    """`alias = other` and `pointer++` leave the list as it is."""
+    if isinstance(alias.type, Pointer) and alias.type.is_reference:
+        return False
+    before, after = document.code[mention[0] - 1 : mention[0]], document.code[mention[1] : mention[1] + 3].lstrip()
+    steps = ("=", "++", "--", "+=", "-=") if isinstance(alias.type, Pointer) else ("=",)
+    return before != "*" and after.startswith(steps)
+
+
+def _is_changed_on_loan(scope: Scope, statement: Span, at: int) -> bool:
+    """Through the variable of a loop over it, or a parameter of a callback: `for row in name: row[0] = 1`."""
+    document = scope.document
+    loan = _LOOP.search(document.code, statement[0], at) or _CALLBACK.match(document.code, at, statement[1])
+    if not loan or (loan.end() < at and "{" in document.code[loan.end() : at] and document.language is not PYTHON):
+        return False
+    is_reference = "&" in loan["names"]
+    for name in words_in(document, *loan.span("names")):
+        for use in mentions(document, name, max(at, loan.end()), statement[1]):
+            here = scope.at(use)
+            inner = next((each.span for each in here.block.items_at(use)), statement)
+            goes_through = is_reference or document.code.startswith(("[", "."), use + len(name))
+            if goes_through and _changes(here, inner, use, True):
+                return True
+    return False
 
 
 def _is_bound_again(scope: Scope, items: list[Item], variable: Variable, at: int) -> bool:
@@ -79,10 +126,14 @@ def _cannot_change(document: Document, variable: Variable) -> bool:
     return isinstance(variable, Enumerator) or (variable.is_constant and is_deep)
 
 
-def _is_shared(document: Document, other: Variable, variable: Variable, at: int) -> bool:
-    """Whether `other = variable` gives a second name to the same list."""
-    is_whole = other.value is not None and other.value[1] == at + len(variable.name) and other.value[0] >= at - len("$")
-    return is_whole and _is_a_list(document, variable) and document.language not in (RUST, SWIFT, ZIG)
+def _is_shared(document: Document, other: Variable, mention: Span, is_a_list: bool) -> bool:
+    """Whether `other` is a second name for the same list, or points into it."""
+    if not other.value or not other.value[0] <= mention[0] < other.value[1]:
+        return False
+    is_whole = other.value[1] == mention[1] and other.value[0] >= mention[0] - len("$")
+    points = isinstance(other.type, Pointer) or document.code.startswith("&", other.value[0])
+    is_slice = document.language is GO and document.code.endswith(":]", *other.value)
+    return points or is_slice or (is_whole and is_a_list and document.language not in (RUST, SWIFT, ZIG))
 
 
 def _is_a_list(document: Document, variable: Variable) -> bool:
@@ -119,7 +170,7 @@ def _is_own_local(scope: Scope, assigned: Variable, variable: Variable) -> bool:
     return not any(words in (["global"], ["nonlocal"]) for words in before)
 
 
-def _changes(scope: Scope, statement: Span, at: int, variable: Variable) -> bool:
+def _changes(scope: Scope, statement: Span, at: int, is_a_list: bool) -> bool:
     document = scope.document
     levels = Nesting(document, statement[0]).around(at)
     opener = levels[-1].opener if levels else None
@@ -143,7 +194,7 @@ def _changes(scope: Scope, statement: Span, at: int, variable: Variable) -> bool
     if opener is None:
         return after == "," and "=" in texts_of(tokens[last:]) and before in ("", ",")  # a[0], a[1] = a[1], a[0]
     is_whole = last == place or (last == place + 2 and tokens[last].text in ("begin", "data"))
-    return _is_a_list(document, variable) and is_whole and _is_handed_to_a_changer(scope, statement, opener, at)
+    return is_a_list and is_whole and _is_handed_to_a_changer(scope, statement, opener, at)
 
 
 def _whole_place(tokens: Tokens, place: int) -> tuple[int, int]:
@@ -175,11 +226,14 @@ def _is_handed_to_a_changer(scope: Scope, statement: Span, opener: int, at: int)
     """To a function that is known to change it; or to any that is called for its effect while the file loads."""
     document = scope.document
     call = parse_tokens(document, tokens_in(document, *statement))
-    if not isinstance(call, List) or call.brackets.start != opener or call.brackets.text != "(" or not call.name:
+    is_statement = isinstance(call, List) and call.brackets.start == opener
+    function = "".join(words_in(document, statement[0], opener)[-1:])
+    if document.code[opener] != "(" or not document.code.endswith(function, 0, opener):
         return False
-    arguments = arguments_in(document, call.brackets.inside)
-    if call.name in _CHANGING_FUNCTIONS:
-        return arguments[0][0] <= at < arguments[0][1]
+    if function in _CHANGING_FUNCTIONS and (is_statement or document.language is GO):
+        return "," not in document.code[opener:at]
+    if not isinstance(call, List) or not is_statement or not call.name:
+        return False
     runs_on_loading = not any(
         isinstance(each.owner, Function) and each.owner.name != "init" for each in scope.block.outwards()
     )

@@ -18,6 +18,7 @@ from consistency_lint.syntax.expressions import (
     Name,
     Node,
     String,
+    Subscript,
     Unary,
     parse,
     parse_tokens,
@@ -455,7 +456,10 @@ class _Evaluator:
         return bytes(int(each.value) for each in self.all(node.brackets.inside, U8))
 
     def _size(self, written: Span) -> Typed:
-        size = _size_of(self._scope._replace(offset=written[0]), type_at(self.document, written))
+        scope = self._scope._replace(offset=written[0])
+        size = _size_of_variable(scope, parse(self.document, written)) or _size_of(
+            scope, type_at(self.document, written)
+        )
         return Typed(size, None if self._language is GO else U64)
 
     def _wrapped(self, function: str, argument: Typed) -> Typed:
@@ -472,6 +476,24 @@ class _Evaluator:
         if _SUFFIX_MACRO.fullmatch(function) and isinstance(argument.value, int):
             return Typed(argument.value, U64 if argument.value >= 0 else I64)
         raise missing(self._scope, function, f"`{function}()` is not a conversion or a macro that was found")
+
+
+def _size_of_variable(scope: Scope, node: Node) -> int | None:
+    """Of `name`, `name[0]` or `*name`, in C."""
+    inner = node.owner if isinstance(node, Subscript) else node.operand if isinstance(node, Unary) else node
+    found = find(scope, inner.parts, VALUES) if isinstance(inner, Name) and scope.document.language.is_c else None
+    if not found or not isinstance(variable := found.item, Variable) or not isinstance(variable.type, Array):
+        return None
+    home, (element, length) = found.scope, variable.type
+    if inner is not node or length:
+        return _size_of(home, variable.type if inner is node else element)
+    inside, span = home.expanded(variable.value) if variable.value else (home, (0, 0))
+    value = parse(inside.document, span)
+    entries = [*elements_in(inside.document, *value.brackets.inside)] if isinstance(value, List) else []
+    are_whole = number_type(home, element) or all(each.tokens[0].text == "{" for each in entries)
+    if not entries or not are_whole or any(each.mark or each.is_directive for each in entries):
+        raise _NotConstant
+    return len(entries) * _size_of(home, element)
 
 
 def _size_of(scope: Scope, written: Type | None) -> int:

@@ -23,7 +23,7 @@ from consistency_lint.syntax.text import Span
 from consistency_lint.syntax.tokens import mentions, text_at, texts_of, tokens_in, words_in
 
 # What may stand before and after arms in their statement, if their value is to be taken as it is.
-_BEFORE = lazy(r"(?:final|return|(?P<target>[\w :(),<>]+?):?=>?)?\s*+(?:(?:Ok|Some)\(\s*+)*+")
+_BEFORE = lazy(r"(?:final|return|(?P<target>[\w :(),<>]+?):?=>?)?\s*+(?>(?:Ok|Some)\(\s*+)*+")
 _AFTER = lazy(r"[\s);]*+(?:end\b)?")
 # Values alone or in a record, with no operator and no call.
 _HANDS_BACK = lazy(r"(?![^;]*?\b(?!make_(?:pair|tuple)|return|Ok|Some)\w++\()[\w\s,.:=(){}\[\]]*+")

@@ -4,9 +4,11 @@ import os
 from collections.abc import Iterator, Sequence
 
 from consistency_lint.syntax.document import Document
-from consistency_lint.syntax.languages import JAVA, JAVASCRIPT, KOTLIN, PYTHON, RUST
+from consistency_lint.syntax.languages import GO, JAVA, JAVASCRIPT, KOTLIN, PYTHON, RUST
+from consistency_lint.syntax.lazy import lazy
 from consistency_lint.syntax.sources import Sources
 
+_MODULE = lazy(r'\bmodule\s++"?([^\s"]++)')
 _CRATE_ROOTS = ("lib.rs", "main.rs")
 _SCRIPT_ENDINGS = ("", ".ts", ".js", ".mjs", ".tsx", ".jsx", "/index.ts", "/index.js")
 
@@ -14,7 +16,21 @@ _SCRIPT_ENDINGS = ("", ".ts", ".js", ".mjs", ".tsx", ".jsx", "/index.ts", "/inde
 def imported_file(sources: Sources, document: Document, file: str, within: Sequence[str]) -> Document | None:
     """The one that an import names. `within` are the modules of the document that stand around the import."""
     folders = [*sources.folders_above(document)]
+    if document.language is GO:
+        return sources.first(_files_of_package(sources, file, folders), GO)
     return sources.first(_paths(document, file, within, folders), document.language) if folders else None
+
+
+def _files_of_package(sources: Sources, package: str, folders: list[str]) -> Iterator[str]:
+    """If Go's `go.mod` says that it is in this module. Any of them sees the names of the others."""
+    manifest = sources.first((os.path.join(folder, "go.mod") for folder in folders), GO)
+    module = _MODULE.search(manifest.text.value) if manifest else None
+    if manifest and module and sources.files and f"{package}/".startswith(f"{module[1]}/"):
+        folder = os.path.dirname(manifest.text.file.key) + package[len(module[1]) :]
+        sources.files.inputs.note(folder)
+        names = sorted(os.listdir(folder)) if os.path.isdir(folder) else []
+        paths = [os.path.join(folder, name) for name in names if name.endswith(".go") and not name.endswith("_test.go")]
+        yield from (path for path in paths if (each := sources.document(path, GO)) and "package main" not in each.code)
 
 
 def _paths(document: Document, file: str, within: Sequence[str], folders: list[str]) -> Iterator[str]:

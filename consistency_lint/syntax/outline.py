@@ -117,6 +117,8 @@ class Block:
             offsets = mentions(self.document, name, *self.span)
             if self.document.language.is_c:
                 offsets = (at for at in offsets if _AFTER_A_NEW_NAME.match(self.document.code, at + len(name)))
+            if self.document.language is GO and not self.outer:  # the path of an import ends in its name
+                offsets = chain(offsets, [self.document.text.value.find(f'/{name}"')])
             places = dict.fromkeys(map(self._place, offsets))
             items = (item for place in places if place is not None for item in self._read(place))
             self._declared[name] = [each for item in items for each in self._named_by(item, name)]

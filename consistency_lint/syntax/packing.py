@@ -35,7 +35,7 @@ _LONGEST_CALL = 100  # up to the word `pack`
 # The names of macros and headers that pack, which are all that there is to go by if they are not found.
 _LONE_MACRO = lazy(r"(?m)PACK(?<![A-Za-z]PACK)(?:ED|ING)?(?![A-Za-z])\w*+(?:\([^()]*+\))?(?=[ \t\r;]*+$)")
 _BOUND = r"(?:begin|start|end|push|psh|pop|on|off|set|reset|restore|pragma|structs?)"
-_PACKING_HEADER = lazy(rf"(?i)^(?:\w*?{_BOUND}[-_]?)?pack(?:ed|ing)?(?:[-_]?{_BOUND})*+[-_]?\d*+\.|_pack_?{_BOUND}\.")
+_PACKING_HEADER = lazy(rf"(?i)^(?:\w*?{_BOUND}[-_]?)?pack(?:ed|ing)?(?>[-_]?{_BOUND})*+[-_]?\d*+\.|_pack_?{_BOUND}\.")
 _HEADER_OF_WINDOWS = lazy(r"(?i)p(?:sh|(?P<pop>op))pack(?P<bytes>\d*)\.h")
 _PACKS = ("1", "2", "4", "8", "16")
 

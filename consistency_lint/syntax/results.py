@@ -29,9 +29,9 @@ CONTROL = _LOOPS | frozenset("if else elif unless guard match when defer go with
 _FAILS = frozenset(("throw", "raise"))
 _LEAVES = frozenset(("return", "yield", "break", "continue"))
 # A `return` that is no failure, and so may give another number.
-_RETURN = lazy(r"\b(?:goto\b|return\b(?!\s*+(?:Err\(|error\.|std::unexpected|(?:\w++, )++(?:err\b|errors\.|fmt\.E))))")
+_RETURN = lazy(r"\b(?:goto\b|return\b(?!\s*+(?:Err\(|error\.|std::unexpected|(?>\w++, )++(?:err\b|errors\.|fmt\.E))))")
 _FALLS_THROUGH = lazy(r"(?i)[\[( ]*+(?:__attribute__\W++|\w++::|\w+?_)?_*+fall_?through_*+[\]) ]*+")
-_INTO_A_PLACE = lazy(r"(?>\s*+(?:(?:\.|->)\w++|\[[^\]]*+\]))*+(?:(?:, ?[\w.]++)++(?= =))?\s*+")
+_INTO_A_PLACE = lazy(r"(?>\s*+(?:(?:\.|->)\w++|\[[^\]]*+\]))*+(?:(?>, ?[\w.]++)++(?= =))?\s*+")
 _BEFORE_A_WRITE = ("++", "--", "(&", ", &", ",&", "&mut ")
 
 

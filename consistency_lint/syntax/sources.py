@@ -15,11 +15,13 @@ from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.files import Files
 from consistency_lint.syntax.items import Macro
 from consistency_lint.syntax.languages import Language
+from consistency_lint.syntax.lazy import lazy
 from consistency_lint.syntax.macros import Include, includes_in, macros_named
 from consistency_lint.syntax.text import File
 from consistency_lint.system.paths import is_within, shown
 
 Position = tuple[int, ...]  # the offset of each `#include` on the way to a place, and then its own
+_PACKAGE = lazy(r"(?m)^\ufeff?package ([\w.]++)[ \t\r]*+(?:[;/]|$)")
 _FOLDERS_OF_HEADERS = ("", "include", "inc", "src")
 
 
@@ -88,7 +90,7 @@ class Sources:
                 return
 
     def siblings(self, document: Document) -> Iterator[Document]:
-        """The other files of its language in its folder."""
+        """The other files of its language and its package in its folder."""
         files, own = self.files, document.text.file.on_disk
         for folder in [*self.folders_above(document)][:1] if files and document.is_file else ():
             assert files
@@ -97,7 +99,8 @@ class Sources:
             wanted = (
                 path for path in paths if path != own and files.language_of(files.name(path)) is document.language
             )
-            yield from filter(None, (self.document(path, document.language) for path in wanted))
+            found = filter(None, (self.document(path, document.language) for path in wanted))
+            yield from (each for each in found if _package_of(each) == _package_of(document))
 
     def mentioning(self, word: str, language: Language) -> Iterator[Document]:
         """The project's files that have a word, among those that share this language's headers. All are read."""
@@ -201,6 +204,11 @@ class Unit:
             placed = (Placed((*part.position, macro.span[0]), macro, part) for macro, part in found)
             self._macros[name] = sorted(placed, key=lambda each: each.position)
         return self._macros[name]
+
+
+def _package_of(document: Document) -> str:
+    clause = _PACKAGE.search(document.text.value)
+    return clause[1] if clause else ""
 
 
 def _outwards(part: Part | None) -> Iterator[Part]:

@@ -63,7 +63,9 @@ def paired(among, around):
 
 def sample(rng, language, dialect, label, trap):
     byte, word = dialect.types[:2]
-    ordinary = [(name, rng.choice(dialect.types), rng.choice([None, None, 2, 3])) for name in "uvw"[: rng.randint(0, 3)]]
+    ordinary = [
+        (name, rng.choice(dialect.types), rng.choice([None, None, 2, 3])) for name in "uvw"[: rng.randint(0, 3)]
+    ]
     first, rest = [("a", byte, None)], [("b", byte, None), ("c", word, None), *ordinary]
     members = [dialect.member(*each) for each in first + rest]
     members.insert(len(first), trap.member)

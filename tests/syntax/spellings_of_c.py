@@ -136,7 +136,7 @@ REFUSED = {
 
 BOTH = Spellings(LITERALS | MACROS | CONDITIONS | NAMES | LAYOUT, REFUSED)
 
-C = BOTH | Spellings({"an enum in a struct is global": S("N$", "struct holder$ { enum { N$ = 5 } kind; };")}, {})
+C = BOTH | Spellings({}, {"an enum in a struct is global": S("N$", "struct holder$ { enum { N$ = 5 } kind; };")})
 
 CPP = BOTH | Spellings(
     {

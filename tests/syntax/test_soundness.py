@@ -62,8 +62,6 @@ def test_a_rule_never_agrees_where_the_compiler_differs(project, tmp_path, langu
         for at, misread in zip(traps, values[len(items) :], strict=True)
         if samples[at].meaning(misread) != samples[at].meaning(truths[at])
     }
-    if os.environ.get("DEBUG_SAME"):
-        print(language, round(len(misreadings)/len(traps),2), [items[at].label for at in traps if at not in misreadings], file=open("/tmp/cx/same","a"))
     assert len(misreadings) >= MISLEADING_SHARE * len(traps)
 
     def judged(originals):

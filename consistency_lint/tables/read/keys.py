@@ -1,15 +1,19 @@
 """What may stand before an entry to place or name it: `[7] =`, `.x =`, `"q4":`, `KEY to`."""
 
+from contextlib import suppress
 from typing import NamedTuple
 
 from consistency_lint.errors import Unreadable
+from consistency_lint.syntax.changes import change_of
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.evaluator import evaluate
-from consistency_lint.syntax.expressions import Name, String, parse
+from consistency_lint.syntax.expressions import Name, Node, String, parse
+from consistency_lint.syntax.items import Enumerator, Variable
 from consistency_lint.syntax.languages import GO, JAVASCRIPT, LUA, D
 from consistency_lint.syntax.lists import Element, check_length
 from consistency_lint.syntax.scopes import Scope
 from consistency_lint.syntax.strings import content_of
+from consistency_lint.syntax.symbols import VALUES, find
 from consistency_lint.syntax.text import Span
 from consistency_lint.syntax.tokens import span_of, texts_of
 from consistency_lint.tables.read.tree import Item, single_items
@@ -36,7 +40,7 @@ def read_key(scope: Scope, element: Element, *, in_array: bool, in_map: bool) ->
         raise Unreadable(f"`{scope.document.quote(*span)}` is not a place in a list")
     if sign == ":" and is_word and (language is JAVASCRIPT or not in_map):
         return Key(tokens[0].text)
-    return Key(_name(scope, span), is_of_a_map=True)
+    return Key(_name(scope, span, is_computed=is_bracketed and language is JAVASCRIPT), is_of_a_map=True)
 
 
 def with_implied_keys(items: list[Item], document: Document) -> list[Item]:
@@ -67,14 +71,25 @@ def _places(scope: Scope, span: Span) -> range:
     return range(first, last + 1)
 
 
-def _name(scope: Scope, span: Span) -> str:
+def _name(scope: Scope, span: Span, *, is_computed: bool) -> str:
     """A map's key: a string's content, a constant's value, or else the last part of its name."""
     node = parse(scope.document, span)
-    if isinstance(node, String):
-        return "".join(content_of(scope.document, each.span) for each in node.literals)
+    if (text := _text_of(scope, node)) is not None:
+        return text
     try:
         return str(evaluate(scope, span).value)
     except Unreadable:
-        if isinstance(node, Name):
+        if isinstance(node, Name) and not is_computed:
             return node.parts[-1]
         raise
+
+
+def _text_of(scope: Scope, node: Node) -> str | None:
+    """Of a string, or of a constant that holds one."""
+    with suppress(Unreadable):
+        found = find(scope, node.parts, VALUES) if isinstance(node, Name) else None
+        if found and isinstance(item := found.item, Variable) and item.value and not isinstance(item, Enumerator):
+            scope = found.scope
+            node = node if change_of(scope, item) else parse(scope.document, item.value)
+    literals = node.literals if isinstance(node, String) else ()
+    return "".join(content_of(scope.document, each.span) for each in literals) if literals else None

@@ -23,7 +23,7 @@ from consistency_lint.syntax.expressions import (
 from consistency_lint.syntax.gates.tables import may_be_data
 from consistency_lint.syntax.languages import LUA, PHP, PYTHON, RUST, Typing
 from consistency_lint.syntax.lists import Element, element_at, elements_in, repeat_count
-from consistency_lint.syntax.numbers import F64, NumberType
+from consistency_lint.syntax.numbers import F64, U8, NumberType
 from consistency_lint.syntax.outline import type_at
 from consistency_lint.syntax.runs import Numbers, Placed, Rows, Run, Wrapped, run_at
 from consistency_lint.syntax.scopes import Scope
@@ -37,7 +37,7 @@ from consistency_lint.tables.read.characters import read_string
 from consistency_lint.tables.read.declared import Declared, Field, declared_as
 from consistency_lint.tables.read.entries import EntryReader, NotAList, entries_at
 from consistency_lint.tables.read.keys import read_key, with_implied_keys
-from consistency_lint.tables.read.tree import Entries, Group, Item, length_of, single_items, zeros
+from consistency_lint.tables.read.tree import Entries, Group, Item, length_of, single_items, values_of, zeros
 from consistency_lint.tables.read.wrappers import Wrapper
 
 _MAY_OPEN_A_LIST = frozenset(("(", "[", "{", STRING))
@@ -200,6 +200,8 @@ class ListReader:
             group = self.items(node.brackets.inside, depth, in_map=in_map)
             if misreading := self._arrange(group, wrapper, bracket):
                 self.problems.append(Problem(node.brackets.span, misreading))
+        if "Clamped" in "".join(node.parts) and not all(map(U8.holds, values_of(group.items))):
+            self.problems.append(Problem(node.brackets.span, "its entries are clamped to a byte"))
         self._storage = outer_storage
         group.types += (wrapper.type,) if wrapper.type else ()
         return group
@@ -286,8 +288,8 @@ class ListReader:
                     at = self._directive(element.span)
                     continue
                 if element.tokens and lacks_a_comma:
-                    self.problems.append(Problem(element.span, "a directive stands inside an entry"))
-                if element.tokens:
+                    self._go_on_with_last(group, element.span)
+                elif element.tokens:
                     group.items.append(self._item(element, depth, group))
                 elif code.startswith(",", at, end) and not lacks_a_comma:
                     group.items.append(Item(self.entries.unreadable((at, at), "the value is missing")))
@@ -299,6 +301,15 @@ class ListReader:
                 raise NotAList("it is not a list of constants")
             at, separated = at + 1, len(group.items)
         return group
+
+    def _go_on_with_last(self, group: Group, rest: Span) -> None:
+        """A directive stands inside an entry."""
+        *others, (last, key) = single_items(group.items[-1:], self._document)
+        if isinstance(last, Entries) and last.runs:
+            whole = entries_at(self.entries.evaluate, (last.runs[0].start, rest[1]), self._storage)
+            group.items[-1:] = [*others, Item(whole, key)]
+        else:
+            self.problems.append(Problem(rest, "no comma stands before it"))
 
     def _run(self, run: Run, depth: int, group: Group) -> list[Item]:
         """The first element shows what the others are. Where they are more than their literals, each is read."""

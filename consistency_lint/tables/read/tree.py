@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -50,6 +50,11 @@ def zeros(count: int, at: int) -> Entries:
 
 def length_of(items: Sequence[Item]) -> int:
     return sum(len(node.values) if isinstance(node, Entries) else length_of(node.items) for node, _ in items)
+
+
+def values_of(items: Sequence[Item]) -> Iterator[Number]:
+    for node, _ in items:
+        yield from node.values if isinstance(node, Entries) else values_of(node.items)
 
 
 def single_items(items: Sequence[Item], document: Document) -> list[Item]:
