@@ -92,6 +92,8 @@ _MOST_NUMBER_ARGUMENTS = 14
 _SHORT_ROWS = lazy(r"(?>\s*+,?\s*+[{\[](?>\s*+-?\d[\w.]{0,6}+\s*+,?){1,15}+\s*+[}\]](?=\s*+,))*+", re.ASCII)
 _DATA_STRING = lazy(r"""["'](?:0[xX]|[\da-fA-F ]{8}|[^"'\\\n]{0,16}\\[x\d])""")
 _ONE_LETTER = lazy(rf'"{_LETTER}"')
+_KEYWORD = r"(?:as|or|and|xor|u?sh[lr]|(?:un)?signed|const|new)\b"
+_LOWER_CASE_NAME = lazy(rf"(?<![\w.:@])(?!{_KEYWORD})[a-z_][a-z_\d]*+(?![\w(<:{{!\"]|\) ?[-\w(])")
 _NEXT_LITERAL = lazy(r'[\s\\]*+([,+.~]?)\s*+[bux]?"')
 UNEXPLAINED_HEX_BYTES = 64  # up to here, a string of hex is a digest
 _DIGEST = lazy(rf"[\da-fA-F]{{8,{2 * UNEXPLAINED_HEX_BYTES}}}")
@@ -142,6 +144,11 @@ def end_of_short_rows(code: str, at: int) -> int:
 def may_be_data(text: str, quote: int, *, may_be_letter: bool) -> bool:
     """Whether a string in a list looks like a part of a table, and not like a label."""
     return bool(_DATA_STRING.match(text, quote) or (may_be_letter and _ONE_LETTER.match(text, quote)))
+
+
+def lower_case_names(code: str, span: Span) -> list[str]:
+    """Those that are not called. In a function, they are variables or types."""
+    return _LOWER_CASE_NAME.findall(code, *span)
 
 
 def says_hex(code: str, start: int) -> bool:

@@ -6,6 +6,8 @@ from collections.abc import Callable
 from consistency_lint import limits
 from consistency_lint.errors import PastLimit, Unreadable
 from consistency_lint.syntax.evaluator import evaluate_all, wrapping
+from consistency_lint.syntax.gates.tables import lower_case_names
+from consistency_lint.syntax.items import Function
 from consistency_lint.syntax.lists import check_length
 from consistency_lint.syntax.literals import Typed, plain_values
 from consistency_lint.syntax.numbers import Number, NumberType, whole
@@ -13,6 +15,7 @@ from consistency_lint.syntax.runs import Placed, Rows, Wrapped, number_spans
 from consistency_lint.syntax.scopes import Scope
 from consistency_lint.syntax.text import Span
 from consistency_lint.syntax.tokens import STRING, Tokens, span_of, text_at, tokens_in
+from consistency_lint.syntax.type_names import type_named
 from consistency_lint.tables.model import Problem, Run
 from consistency_lint.tables.read.tree import Entries, Group, Item
 
@@ -38,6 +41,8 @@ class EntryReader:
     def __init__(self, scope: Scope, problems: list[Problem], *, is_guess: bool) -> None:
         self._scope, self._document, self._code = scope, scope.document, scope.document.code
         self._problems, self._is_guess = problems, is_guess
+        is_local = any(isinstance(each.owner, Function) for each in scope.block.outwards())
+        self._may_have_variables = is_guess and is_local
         self._entries = self._odd_entries = self._expressions = 0
         self._evaluated: dict[tuple[str, NumberType | None], list[Typed] | Unreadable] = {}  # by their text
         self._wrappings: dict[tuple[str, str, NumberType | None], Callable[[str], Typed | None] | None] = {}
@@ -119,7 +124,10 @@ class EntryReader:
         is_text = tokens[0].text == STRING and span[1] - span[0] > _LONGEST_CHARACTER
         if may_be_label and len(tokens) == 1 and (is_text or tokens[0].text in _NO_NUMBERS):
             return self._label(span, "its rows have fields that are not numbers")
-        entries = entries_at(self.evaluate, span, storage)
+        if self._may_have_variables and (variable := self._variable_in(span)):
+            entries = Entries([0], [Run(*span)], Problem(span, f"`{variable}` is not a constant with one value"))
+        else:
+            entries = entries_at(self.evaluate, span, storage)
         if self._is_guess and self._expressions > limits.GUESSED_EXPRESSIONS:
             raise PastLimit(f"it passes the limit of {limits.GUESSED_EXPRESSIONS:,} expressions in an unpinned table")
         if entries.problem and may_be_label and all(_may_name(each.text) for each in tokens):
@@ -130,6 +138,11 @@ class EntryReader:
             entries = self.unreadable(entries.problem.span, entries.problem.reason)
         self.count(len(entries.values))
         return entries._replace(missing_comma=self._missing_comma(tokens)) if len(tokens) > 1 else entries
+
+    def _variable_in(self, span: Span) -> str | None:
+        """Most guesses in a function are lists of its variables, and looking each up would take most of a run."""
+        names = lower_case_names(self._code, span)
+        return next((name for name in names if not type_named(name, self._document.language)), None)
 
     def _label(self, span: Span, reason: str) -> Entries:
         """A field of a record that is no number, and says nothing against the others."""
