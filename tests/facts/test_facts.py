@@ -153,6 +153,12 @@ SIZE_SHAPES = {
         "  case <N>: return (n / <w>) * <v>;\n",
         "f",
     ),
+    "size with a cast": (
+        "a.cpp",
+        "long f(int k, long n) {\n  switch (k) {\n@  }\n}",
+        "  case <N>: return static_cast<size_t>(n / <w>) * <v>;\n",
+        "f",
+    ),
     "chain of ifs": ("a.c", "int f(int k) {\n  if (k < 0) return 0;\n@}", "  else if (k == T_<N>) return <v>;\n", "f"),
     "rows": ("a.c", "static const struct fmt formats[] = {\n@};", '  {"<n>", <w>, <v>},\n', "formats"),
     "designated rows": (
