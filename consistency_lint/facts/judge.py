@@ -97,12 +97,13 @@ def _candidates(group: Group, column: str, cells: Sequence[tuple[Member, Cell]])
             and cell.value is not None
             and _speaks_of(fact, member, cell)
         ]
+        if not any(pair.agrees for pair in pairs):
+            continue
         explained = [(pair, explain(pair, pairs, fact, group, described)) for pair in pairs if not pair.agrees]
         differing = [(pair, why) for pair, why in explained if why.difference is not Difference.MEANT]
-        if pairs:
-            evidence = _evidence(fact, pairs, [pair for pair, _ in differing], described)
-            excused = [pair for pair, why in explained if why.difference is Difference.MEANT]
-            yield Judged(fact, column, pairs, differing, excused, evidence)
+        excused = [pair for pair, why in explained if why.difference is Difference.MEANT]
+        evidence = _evidence(fact, pairs, [pair for pair, _ in differing], described)
+        yield Judged(fact, column, pairs, differing, excused, evidence)
 
 
 def _may_be(fact: Fact, column: str, described: str, types: set[str | None]) -> bool:

@@ -40,7 +40,8 @@ FILE_TYPE = r"\b(?:f ?types?|file ?types?|mostly)\b"
 
 # Patterns for source in lower case, for groups that name no quantised type.
 SIZES_BY_ID = [r"144\b(?=(?:[^\n]{0,80}\n){0,6}?[^\n]{0,80}?\b(?:176|210)\b)", r"\b18\b"]
-VALUE_TYPES_BY_NAME = [r"""arr(?:ay)?\b["')]*[ \t]*(?:[-:,;(}\d\r\n]|[\w.]* *=(?! *[ft]))""", "bool", "str", "32|64"]
+ARRAY = r"""arr(?<!is_arr)(?:ay)?\b["')]*[ \t]*(?:[-,;(}\d\r\n]|:\s*(?:return )?\d|[\w.]* *=(?!=))"""
+VALUE_TYPES_BY_NAME = [ARRAY, "bool", "str", "32|64"]
 
 
 def facts() -> list[dict[str, Any]]:
