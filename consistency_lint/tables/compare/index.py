@@ -29,7 +29,7 @@ _MOST_FITS = 4  # tries at a scale, for one reading of a table
 
 _STRAIGHT = {outline[1:] for line in (range(PROBE), range(0, -PROBE, -1)) for _, outline in outlines(line)}
 
-Key = tuple[Number, ...]  # a run, an outline or one word, by which tables are looked up
+Key = tuple[Number, ...]  # a run, an outline, one word or a whole table, by which tables are looked up
 
 
 class Probe(NamedTuple):
@@ -45,6 +45,10 @@ class Probe(NamedTuple):
     @property
     def words(self) -> Sequence[Number]:
         return self.lanes if not self.first and self.length <= 3 * RUN else ()
+
+    def is_as_long_as(self, lanes: int) -> bool:
+        """A part of a table, transformed as well, is too weak a claim."""
+        return self.length * 16 >= lanes * 15
 
     def keys(self) -> Iterator[Key]:
         return chain(runs_of(self.lanes), zip(self.words))
@@ -148,9 +152,7 @@ class Index:
         tries: Counter[int] = Counter()
         for at, outline in probe.outlines:
             for reading, shift in self._outlines.get(outline, ()):
-                # A part of a table, transformed as well, is too weak a claim.
-                is_whole = probe.length * 16 >= reading.length * 15
-                if not is_whole or tries[id(reading)] >= _MOST_FITS:
+                if not probe.is_as_long_as(reading.length) or tries[id(reading)] >= _MOST_FITS:
                     continue
                 tries[id(reading)] += 1
                 fit = fit_scale(reading.lanes, probe.lanes, at, shift)

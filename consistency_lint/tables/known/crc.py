@@ -128,13 +128,14 @@ def _parameters(entries: list[int]) -> Iterator[Parameters]:
     width = sorted(entries)[-1 - len(entries) // 8].bit_length()
     options += [Parameters(size, basis[0], False, bits) for size in sorted({width, *WIDTHS}) if size >= width]
     for crc in filter(_is_plausible, options):
-        if len(present.intersection(crc_table(crc).values)) * 4 >= len(present) * 3:
+        right = crc_table(crc).values
+        if len(present.intersection(right)) * 4 >= len(present) * 3 and not _is_ramp(right):
             yield crc
 
 
 def _is_plausible(crc: Parameters) -> bool:
     is_polynomial = crc.width in _CRC_WIDTHS and 1 < crc.polynomial < 1 << crc.width and crc.polynomial % 2 == 1
-    return is_polynomial and (crc.bits == 8 or crc.width % 8 == 0) and not _is_ramp(crc_table(crc).values)
+    return is_polynomial and (crc.bits == 8 or crc.width % 8 == 0)
 
 
 def is_other_linear_table(entries: Sequence[Number], crc: Canon) -> bool:

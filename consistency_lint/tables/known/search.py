@@ -44,7 +44,8 @@ def keys_of(tables: Mapping[int, Canon]) -> Keys:
     holders, groups = defaultdict(list), defaultdict(list)
     for number, canon in tables.items():
         if canon.kind in (Kind.NUMBERS, Kind.RECORDS):
-            for fingerprint in set(_fingerprints(record_keys(canon) if canon.columns else _index_of(canon).keys())):
+            keys = record_keys(canon) if canon.columns else [canon.values, *_index_of(canon).keys()]
+            for fingerprint in set(_fingerprints(keys)):
                 holders[fingerprint].append(number)
     for fingerprint, numbers in sorted(holders.items()):
         if len(numbers) <= CROWD:
@@ -72,6 +73,7 @@ class Search:
             self._holders |= {each: [*numbers, *self._holders.get(each, ())] for each in fingerprints}
         self._records = library.numbers_of(Kind.RECORDS)
         self._record_counts = tuple(summaries[number].length for number in self._records)
+        self.longest = max(each.length for each in summaries.values())
         self.guesses = lru_cache(maxsize=512)(self._guesses)  # projects repeat their small tables
 
     @cached_property
@@ -87,12 +89,18 @@ class Search:
         return [*chain.from_iterable(filter(None, map(self._holders.get, _fingerprints(keys))))]
 
     def _guesses(self, values: Values, kind: NumberType | None) -> list[Guess]:
+        same = (canon for canon in map(self._library.table, self.holding([values])) if canon.values == values)
+        if plain_copies := [Guess(canon) for canon in same]:
+            return plain_copies
         return ranked(chain.from_iterable(map(self._look_up, probes_of(values, kind))))
 
     def _look_up(self, probe: Probe) -> Iterator[Guess]:
         numbers, shaped = set(self.holding(probe.keys())), self.holding(outline for _, outline in probe.outlines)
-        # One outline is often shared by chance, and a long table has enough of them to ask for two.
-        numbers.update(at for at in shaped if self._library.summaries[at].length < PROBE or shaped.count(at) > 1)
+        for number in set(shaped):
+            # One outline is often shared by chance, and a long table has enough of them to ask for two.
+            length = self._library.summaries[number].length
+            if probe.is_as_long_as(length) and (length < PROBE or shaped.count(number) > 1):
+                numbers.add(number)
         for number in sorted(numbers.difference(self._records)):
             yield from _index_of(self._library.table(number)).look_up(probe)
 

@@ -52,7 +52,7 @@ def as_records(table: Table, search: Search) -> Match | None:
 
 def known_columns(table: Table, search: Search) -> Iterator[Table]:
     """Each of its columns that may be a known table."""
-    width = count_fields(table)
+    width = count_fields(table) if len(table.shape.rows) <= 2 * search.longest else 0
     for number in range(width):
         top = table.values[number : ROWS_PROBED * width : width]
         has_known_run = search.holding(runs_of(top)) and search.holding(filter(is_telling, runs_of(top)))
