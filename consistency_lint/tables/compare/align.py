@@ -7,17 +7,17 @@ from typing import Literal, NamedTuple
 
 from consistency_lint.syntax.numbers import Number
 
-Kind = Literal["changed", "dropped", "surplus"]
+EditKind = Literal["changed", "dropped", "surplus"]
 
 _MOST_EDITS = 2048  # past this, an alignment is slow and explains nothing
 _PAIRS_SAMPLED = 4 * _MOST_EDITS
 _MOST_LEADING = 64
 _SHIFT_COST = 3  # a shift must explain this many differences for each slip that it supposes
-_KINDS: dict[str, Kind] = {"replace": "changed", "delete": "dropped", "insert": "surplus"}
+_KINDS: dict[str, EditKind] = {"replace": "changed", "delete": "dropped", "insert": "surplus"}
 
 
 class Edit(NamedTuple):
-    kind: Kind
+    kind: EditKind
     at: int  # in the copy; for a dropped entry, the one that now follows
     source: int  # in the expected entries; for a surplus entry, the one that follows
 

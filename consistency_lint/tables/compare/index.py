@@ -4,7 +4,7 @@ A guess only says what is worth comparing. `policy` decides what a comparison me
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, compress
 from operator import eq, sub
 from typing import NamedTuple
@@ -99,8 +99,8 @@ class Index:
             self._add(_Reading(canon, Relation(byte_swapped=True), swapped, len(canon.values)))
 
     def _add(self, reading: _Reading) -> None:
-        is_short = reading.length <= _SHORT
-        step = 1 if is_short else _stride_for(reading.canon)
+        stride = RUN if reading.canon.free else _STRIDE  # a run that holds a free entry is seldom met
+        step = 1 if reading.length <= _SHORT else stride
         for at, run in enumerate(runs_of(reading.lanes, step)):
             if len(set(run)) > 2 and len(bucket := self._runs[run]) <= CROWD:
                 bucket.append((reading, at * step))
@@ -124,9 +124,8 @@ class Index:
         """A probe that has none of these finds nothing here."""
         return chain(self._runs, zip(self._words), self._outlines)
 
-    def guesses(self, values: Values, kind: NumberType | None, is_wanted: Callable[[View], bool] = bool) -> list[Guess]:
-        """`is_wanted` tells the readings of the copy that are worth a look."""
-        found = map(self.look_up, probes_of(values, kind, is_wanted, transforms=self._transforms))
+    def guesses(self, values: Values, kind: NumberType | None) -> list[Guess]:
+        found = map(self.look_up, probes_of(values, kind, transforms=self._transforms))
         return ranked(chain.from_iterable(found))
 
     def look_up(self, probe: Probe) -> Iterator[Guess]:
@@ -162,12 +161,6 @@ class Index:
                     yield Guess(reading.canon, reading.relation._replace(scale=fit[0], offset=fit[1]))
 
 
-def _stride_for(canon: Canon) -> int:
-    """A run that holds a free entry is seldom met, so a table with many of those needs more runs."""
-    whole = sum(canon.free.isdisjoint(range(at, at + RUN)) for at in range(0, len(canon.values), _STRIDE) if canon.free)
-    return RUN if canon.free and whole < RUN else _STRIDE
-
-
 def ranked(guesses: Iterable[Guess]) -> list[Guess]:
     """Each guess once, with its likeliest start. Plainest first."""
     votes: dict[tuple[Canon, Relation], list[int]] = defaultdict(list)
@@ -177,14 +170,12 @@ def ranked(guesses: Iterable[Guess]) -> list[Guess]:
     return sorted(distinct, key=lambda guess: (guess.relation.complexity, -len(votes[guess[:2]])))
 
 
-def probes_of(
-    values: Values, kind: NumberType | None, is_wanted: Callable[[View], bool] = bool, *, transforms: bool = True
-) -> Iterator[Probe]:
+def probes_of(values: Values, kind: NumberType | None, *, transforms: bool = True) -> Iterator[Probe]:
     may_be_spaced = transforms and len(values) >= _SHORTEST_SPACED and _is_spaced(values)
     steps = (1, 2) if may_be_spaced else (1,)
     for step in steps:
         entries = values[::step]
-        for view in filter(is_wanted, likely_views(entries, kind)):
+        for view in likely_views(entries, kind):
             yield from _probes(entries, view, step, transforms)
 
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 from operator import eq
 
 from consistency_lint.syntax.numbers import Number
-from consistency_lint.tables.families.model import Family, Kind, Rule, Sample, scaled
+from consistency_lint.tables.families.model import Family, Nature, Rule, Sample, scaled
 from consistency_lint.tables.families.values import tabulate
 from consistency_lint.tables.model import Values
 
@@ -86,6 +86,6 @@ def _lines(shape: Sequence[Number | None], values: Values, strays: int) -> Itera
 _PLACES = r"log ?2|\b(?:i?log|lg|[cn][lt][zo]|[lm]sb|ff[sz]|fls)\b|leading|trailing|highest|lowest|bit ?(?:len|width)"
 _COUNTS = r"pop|parity|\bpar\b|hamming|weight|\bones\b|bits? ?(?:count|cnt|set|in)|(?:count|num|set|\bn) ?bits"
 _REVERSALS = r"rev|mirror|reflect|flip|swap"
-PLACES = Family("the place of a bit in the index", Kind.COUNTS, _PLACES, _places, shortest=15)
-COUNTS = Family("a count of the index's bits", Kind.COUNTS, _COUNTS, _counts, shortest=15)
-REVERSALS = Family("the index with its bits reversed", Kind.SCATTERED, _REVERSALS, _reversals, 8, is_of_bits=True)
+PLACES = Family("the place of a bit in the index", Nature.COUNTS, _PLACES, _places, shortest=15)
+COUNTS = Family("a count of the index's bits", Nature.COUNTS, _COUNTS, _counts, shortest=15)
+REVERSALS = Family("the index with its bits reversed", Nature.SCATTERED, _REVERSALS, _reversals, 8, is_of_bits=True)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from consistency_lint.tables.families.model import Family, Kind, Rule, Sample, index
+from consistency_lint.tables.families.model import Family, Nature, Rule, Sample, index
 
 _SERIES = ((1, 2, 5), (1, 2.5, 5), (1, 3), (1, 5))
 _HEAD = 12  # entries that are looked at
@@ -36,4 +36,4 @@ def _apart(values: tuple[float, ...], gap: int) -> Iterator[tuple[float, float]]
     return zip(rising, rising[gap:], strict=False)
 
 
-FAMILY = Family("a series of decades", Kind.MENU, r"decade|125\b|\b1 2 5\b", rules, _FEWEST, is_picked_from=True)
+FAMILY = Family("a series of decades", Nature.MENU, r"decade|125\b|\b1 2 5\b", rules, _FEWEST, is_picked_from=True)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from consistency_lint.tables.families.curves import fitted_rules
-from consistency_lint.tables.families.model import Family, Kind, Rule, Sample
+from consistency_lint.tables.families.model import Family, Nature, Rule, Sample
 from consistency_lint.tables.model import Values
 
 _FUNCTIONS = {"2**": math.log(2), "exp": 1, "10**": math.log(10)}  # and the natural logarithm of each base
@@ -59,4 +59,4 @@ def _has_plain_offset(scale: float, offset: float) -> bool:
 
 
 _WORDS = r"pow|\bexp(?:\b|\d|on|tab)|semitone"
-FAMILY = Family("an exponential curve", Kind.CURVE, _WORDS, rules, shortest=8)
+FAMILY = Family("an exponential curve", Nature.CURVE, _WORDS, rules, shortest=8)

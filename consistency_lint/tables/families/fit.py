@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from consistency_lint.tables.compare.changes import is_doubled
 from consistency_lint.tables.families import thresholds
-from consistency_lint.tables.families.model import Family, Kind, Rule, Sample, number
+from consistency_lint.tables.families.model import Family, Nature, Rule, Sample, number
 from consistency_lint.tables.families.slips import is_marker, is_typo
 from consistency_lint.tables.families.values import is_within, tabulate
 
@@ -37,7 +37,7 @@ class Fit(NamedTuple):
 
     @property
     def is_long(self) -> bool:
-        return len(self.body) >= thresholds.ENOUGH[self.family.kind].long
+        return len(self.body) >= thresholds.ENOUGH[self.family.nature].long
 
 
 class _End(NamedTuple):
@@ -56,7 +56,7 @@ class _Trial:
     def __init__(self, family: Family, rule: Rule, sample: Sample) -> None:
         self._family, self._rule, self._sample, self._values = family, rule, sample, sample.values
         length = len(sample.values)
-        self._most_shift = 1 if family.kind is Kind.MENU else min(_MOST_SHIFT, length // 6)
+        self._most_shift = 1 if family.nature is Nature.MENU else min(_MOST_SHIFT, length // 6)
         self._exact = tabulate(rule.formula, length + self._most_shift)
         inexact = compress(range(length), map(ne, sample.values, self._exact))
         wrong = [at for at in inexact if not self._agrees(at, at)]
@@ -80,7 +80,7 @@ class _Trial:
         tail = _End() if length - 1 in swapped else self._end(range(length)[::-1], 0)
         wrong = [at for at in self._wrong if head.entries <= at < length - tail.entries]
         slips = len(wrong) - bool(swapped)
-        if slips <= thresholds.most_slips(self._family.kind, length):
+        if slips <= thresholds.most_slips(self._family.nature, length):
             yield from self._fit(head, tail, 0, slips, slips * _SLIP)
         if wrong:
             for size in range(1, self._most_shift + 1):
@@ -115,9 +115,9 @@ class _Trial:
             own.append((values[-1], f">= {body.stop}"))
         formula = "".join(f"{number(value)} if i {test} else " for value, test in own) + self._rule.formula
         cost += head.cost + tail.cost
-        if slips and self._family.kind in (Kind.COUNTS, Kind.SCATTERED) and length.bit_count() > 1:
+        if slips and self._family.nature in (Nature.COUNTS, Nature.SCATTERED) and length.bit_count() > 1:
             cost += _ODD_LENGTH
-        if dropped and self._family.kind is Kind.CALENDAR and len(body) != _MONTHS:
+        if dropped and self._family.nature is Nature.CALENDAR and len(body) != _MONTHS:
             cost += _ODD_LENGTH
         yield Fit(self._family, self._rule._replace(formula=formula), self._sample.is_named, length, body, slips, cost)
 
@@ -131,10 +131,10 @@ class _Trial:
         entries = max(count + 1 for count in range(alike) if not self._agrees(places[count], places[count] + shift))
         if expected is None or (self._sample.is_whole and 0 < abs(expected) < 1 and not self._rule.tolerance):
             return _End(entries, _MARKER)  # the rule has nothing to put there
-        kind, is_named, is_repeated = self._family.kind, self._sample.is_named, entries < alike
+        nature, is_named, is_repeated = self._family.nature, self._sample.is_named, entries < alike
         if is_named and is_start and (found, expected, entries) == (0, 1, 1):
             return _End()  # pow10[0] is 1
-        if kind is Kind.CALENDAR and len(values) - entries < _MONTHS:
+        if nature is Nature.CALENDAR and len(values) - entries < _MONTHS:
             return _End()
         defined = [each for each in self._exact if each is not None]
         is_mistyped = not is_marker(found) and is_typo(found, expected)
@@ -142,8 +142,8 @@ class _Trial:
         if entries > 1 or is_marker(found) or is_far_out or (not is_start and found == values[0]):
             is_sentinel = True
         elif is_repeated:  # after a curve, that is a guard for interpolation
-            is_sentinel = not is_named or kind is Kind.CURVE
+            is_sentinel = not is_named or nature is Nature.CURVE
         else:  # a limit; or the code treats 0 apart
-            is_sentinel = (kind is Kind.MENU and not is_mistyped) or (kind is Kind.COUNTS and is_start)
+            is_sentinel = (nature is Nature.MENU and not is_mistyped) or (nature is Nature.COUNTS and is_start)
         cost = _MARKER if is_marker(found) and not is_repeated else _OTHER_SENTINEL
         return _End(entries, cost) if is_sentinel else _End()

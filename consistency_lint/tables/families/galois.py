@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import cast
 
 from consistency_lint.formula.sequences import LARGEST_FIELD, gf_power, gf_product
-from consistency_lint.tables.families.model import Family, Kind, Rule, Sample, index
+from consistency_lint.tables.families.model import Family, Nature, Rule, Sample, index
 
 _SHORTEST = 7
 _FIRST_POWERS = {2: (1, 2, 4, 8), 3: (1, 3, 5, 15)}  # whatever the polynomial
@@ -105,4 +105,4 @@ def _multiples(values: tuple[int, ...]) -> Iterator[Rule]:
 
 
 _WORDS = r"\bgf|galois|log|exp|pow|alpha|index ?of|rcon|mul|xtime"
-FAMILY = Family("arithmetic in a finite field", Kind.SCATTERED, _WORDS, rules, _SHORTEST, is_of_bits=True)
+FAMILY = Family("arithmetic in a finite field", Nature.SCATTERED, _WORDS, rules, _SHORTEST, is_of_bits=True)

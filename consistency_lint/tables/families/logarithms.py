@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 
 from consistency_lint.tables.families.curves import fitted_rules
-from consistency_lint.tables.families.model import Family, Kind, Rule, Sample, index
+from consistency_lint.tables.families.model import Family, Nature, Rule, Sample, index
 from consistency_lint.tables.model import Values
 
 _UNEVEN = 0.05  # relative, between steps that should be equal
@@ -40,4 +40,4 @@ def _base(octave: float) -> str:
     return next((name for name, of_two in _BASES.items() if abs(abs(octave) / of_two - 1) < _UNEVEN), "log2")
 
 
-FAMILY = Family("a logarithm", Kind.CURVE, r"\b[a-z]?(?:log|ln|lg)(?:\b|\d|tab)", rules, shortest=16)
+FAMILY = Family("a logarithm", Nature.CURVE, r"\b[a-z]?(?:log|ln|lg)(?:\b|\d|tab)", rules, shortest=16)

@@ -13,7 +13,7 @@ EXACT_FLOATS = 2**53  # a float holds every integer up to here
 SMOOTH_HEAD = 14  # entries
 
 
-class Kind(Enum):
+class Nature(Enum):
     """What the policy needs to know about a family."""
 
     MENU = auto()  # a series from which people also pick and choose, such as sizes and ranges
@@ -39,7 +39,7 @@ class Sample(NamedTuple):
 
 class Family(NamedTuple):
     what: str  # as in "its content is ..."
-    kind: Kind
+    nature: Nature
     words: str  # a pattern, which is looked for in a name's words, in lower case and joined by spaces
     rules: Callable[[Sample], Iterable[Rule]]  # guesses, which are then checked; it must give up on most tables at once
     shortest: int = 3  # entries
@@ -49,9 +49,9 @@ class Family(NamedTuple):
     is_of_bits: bool = False  # which a signed table may hold as negative numbers
 
     def may_explain(self, sample: Sample) -> bool:
-        if self.kind in (Kind.MENU, Kind.CURVE):
+        if self.nature in (Nature.MENU, Nature.CURVE):
             return sample.is_smooth and len(sample.values) >= self.shortest
-        return sample.is_whole != (self.kind is Kind.FRACTIONS) and len(sample.values) >= self.shortest
+        return sample.is_whole != (self.nature is Nature.FRACTIONS) and len(sample.values) >= self.shortest
 
 
 def is_smooth(values: Values) -> bool:

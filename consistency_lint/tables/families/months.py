@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from consistency_lint.tables.families.model import Family, Kind, Rule, Sample, grouped, index, scaled
+from consistency_lint.tables.families.model import Family, Nature, Rule, Sample, grouped, index, scaled
 from consistency_lint.tables.model import Values
 
 _MONTHS = 12
@@ -54,4 +54,4 @@ def _sums(values: Values) -> Iterator[str]:
         yield f"days_before_month(i%{year}+1, i//{year})"
 
 
-FAMILY = Family("the calendar's months", Kind.CALENDAR, r"day|\bmon|month|\bd[io][my]\b", rules)
+FAMILY = Family("the calendar's months", Nature.CALENDAR, r"day|\bmon|month|\bd[io][my]\b", rules)

@@ -12,11 +12,12 @@ from consistency_lint.tables.compare.align import Edit, count_slips
 from consistency_lint.tables.compare.comparison import Comparison
 from consistency_lint.tables.families import thresholds
 from consistency_lint.tables.families.fit import Fit
-from consistency_lint.tables.families.model import Kind
+from consistency_lint.tables.families.model import Nature
 from consistency_lint.tables.families.slips import has_other_zeros, is_marker, is_round, is_shortened, is_typo
 from consistency_lint.tables.verdicts.outcome import AGREES, Verdict
 
 _STRETCH = 3  # wrong entries in a row
+_WORDS = (2**8, 2**16, 2**32)
 
 
 class Fault(IntEnum):
@@ -32,7 +33,7 @@ class Fault(IntEnum):
 
 def judge(fit: Fit, comparison: Comparison) -> Verdict | None:
     """None: the table only looks as if it followed the rule."""
-    kind, edits, enough = fit.family.kind, comparison.edits, thresholds.ENOUGH[fit.family.kind]
+    nature, edits, enough = fit.family.nature, comparison.edits, thresholds.ENOUGH[fit.family.nature]
     wrong = set() if comparison.is_swap else {edit.source for edit in edits if edit.kind != "surplus"}
     right = [comparison.expected[at] for at in sorted({*fit.body} - wrong - comparison.table.unreadable)]
     if len(right) < enough.listed:
@@ -40,18 +41,18 @@ def judge(fit: Fit, comparison: Comparison) -> Verdict | None:
     if not edits:
         return AGREES
     fault, slips = _fault(fit, comparison), 1 if comparison.is_swap else count_slips(edits)
-    most_slips = thresholds.STRAY_SLIPS if fault > Fault.STRAY else thresholds.most_slips(kind, len(right) + slips)
+    most_slips = thresholds.STRAY_SLIPS if fault > Fault.STRAY else thresholds.most_slips(nature, len(right) + slips)
     if fault is Fault.CHOSEN or slips > most_slips:
         return None
 
-    is_precise = kind is Kind.CURVE and max(right) - min(right) >= (fit.rule.tolerance or 0.5) * thresholds.PRECISE
+    is_precise = nature is Nature.CURVE and max(right) - min(right) >= (fit.rule.tolerance or 0.5) * thresholds.PRECISE
     is_a_slip = fault < Fault.STRAY or (fault is Fault.STRAY and slips <= thresholds.STRAY_SLIPS)
     if is_a_slip:
-        is_varied = kind is not Kind.COUNTS or len(set(right)) >= thresholds.NEAR_VALUES
+        is_varied = nature is not Nature.COUNTS or len(set(right)) >= thresholds.NEAR_VALUES
         is_worth_a_look = fit.is_named or is_precise or len(right) >= (enough.near if is_varied else enough.long)
     elif fault is Fault.SLIGHT and fit.rule.tolerance and not wrong.issubset(fit.body[_STRETCH:-_STRETCH]):
         # Another curve that is nearly this one parts from it by a little, and at the ends.
-        is_worth_a_look = fit.is_named and (kind is not Kind.CURVE or is_precise)
+        is_worth_a_look = fit.is_named and (nature is not Nature.CURVE or is_precise)
     else:
         is_worth_a_look = fit.is_named or len(right) >= enough.long
     if not is_worth_a_look:
@@ -64,13 +65,13 @@ def judge(fit: Fit, comparison: Comparison) -> Verdict | None:
 
 
 def _fault(fit: Fit, comparison: Comparison) -> Fault:
-    edits, kind = comparison.edits, fit.family.kind
+    edits, nature = comparison.edits, fit.family.nature
     if any(edit.kind != "changed" for edit in edits):
         return _shifted(fit, comparison)
     pairs = [(comparison.found[each.at], comparison.as_written(comparison.expected[each.source])) for each in edits]
     if comparison.is_swap:
         # The order of a few bits or lanes may be how they are wired.
-        is_wiring = kind is Kind.MENU or (kind in (Kind.SCATTERED, Kind.COUNTS) and not fit.is_long)
+        is_wiring = nature is Nature.MENU or (nature in (Nature.SCATTERED, Nature.COUNTS) and not fit.is_long)
         return Fault.DOUBTFUL if is_wiring or abs(pairs[0][0] - pairs[0][1]) <= fit.rule.doubt else Fault.STRAY
     fault = max(_changed(fit, comparison, edit, *pair) for edit, pair in zip(edits, pairs, strict=True))
     if fault <= Fault.TYPO:
@@ -84,18 +85,19 @@ def _fault(fit: Fit, comparison: Comparison) -> Fault:
 
 
 def _shifted(fit: Fit, comparison: Comparison) -> Fault:
-    edits, kind = comparison.edits, fit.family.kind
-    is_picked = kind is Kind.MENU or (fit.family.is_picked_from and any(edit.kind == "dropped" for edit in edits))
+    edits, nature = comparison.edits, fit.family.nature
+    is_picked = nature is Nature.MENU or (fit.family.is_picked_from and any(edit.kind == "dropped" for edit in edits))
     is_plain = len(edits) == abs(fit.length - len(comparison.found)) and fit.rule.tolerance <= 1
     return Fault.STRAY if is_plain and not is_picked and not _has_buckets(fit, comparison) else Fault.DOUBTFUL
 
 
 def _changed(fit: Fit, comparison: Comparison, edit: Edit, found: Number, expected: Number) -> Fault:
-    kind, stored, doubt = fit.family.kind, comparison.table.type, fit.rule.doubt
-    if kind is Kind.CURVE and stored and not stored.holds(expected) and abs(found - stored.convert(expected)) <= doubt:
+    nature, stored, doubt = fit.family.nature, comparison.table.type, fit.rule.doubt
+    is_curve = nature is Nature.CURVE
+    if is_curve and stored and not stored.holds(expected) and abs(found - stored.convert(expected)) <= doubt:
         return Fault.OVERFLOW  # as 32768 does in 16 signed bits
-    has_wrapped = any(abs(word - abs(found - expected)) <= doubt for word in (2**8, 2**16, 2**32))  # 65535 is by 0
-    if is_shortened(found, expected) or (kind is Kind.CURVE and has_wrapped and min(found, expected) in range(2)):
+    has_wrapped = any(abs(word - abs(found - expected)) <= doubt for word in _WORDS)  # 65535 is next to 0
+    if is_shortened(found, expected) or (is_curve and has_wrapped and 0 <= min(found, expected) <= doubt):
         return Fault.CHOSEN
     if abs(found - expected) <= doubt:
         return Fault.SLIGHT
@@ -103,12 +105,12 @@ def _changed(fit: Fit, comparison: Comparison, edit: Edit, found: Number, expect
         return Fault.DOUBTFUL
     beside = [comparison.found[place] for place in (edit.at - 1, edit.at + 1) if place in fit.body]
     if len(beside) < 2:
-        fault = _at_an_end(kind, found, expected, beside)
+        fault = _at_an_end(nature, found, expected, beside)
         is_by_a_sentinel = 0 < edit.at < len(comparison.found) - 1  # so the table starts or ends in a way of its own
         return Fault.CHOSEN if is_by_a_sentinel and fault is Fault.SLIGHT else fault
-    if kind is Kind.MENU:
+    if nature is Nature.MENU:
         return _in_a_menu(fit, found, expected, beside)
-    is_a_hole = kind is Kind.SCATTERED and found in (0, -1) and not fit.is_long
+    is_a_hole = nature is Nature.SCATTERED and found in (0, -1) and not fit.is_long
     if is_a_hole or (found in beside and expected in beside and _has_buckets(fit, comparison)):
         return Fault.DOUBTFUL
     return Fault.TYPO if is_typo(found, expected) else Fault.STRAY
@@ -118,20 +120,21 @@ def _is_nudged(fit: Fit, comparison: Comparison, found: Number, expected: Number
     """A curve's peak that is kept inside some range, or a zero that is kept from being one."""
     low, high = min(comparison.expected), max(comparison.expected)
     is_peak = expected in (low, high) or is_marker(expected) or is_marker(-expected)  # those, in two's complement
-    return fit.family.kind is Kind.CURVE and is_peak and abs(found - expected) <= (high - low) * thresholds.NUDGE_SHARE
+    is_near = abs(found - expected) <= (high - low) * thresholds.NUDGE_SHARE
+    return fit.family.nature is Nature.CURVE and is_peak and is_near
 
 
 def _has_buckets(fit: Fit, comparison: Comparison) -> bool:
     """Runs of equal counts, in order. The boundary between two may be moved on purpose."""
     inner = list(comparison.expected[1:-1])
-    return fit.family.kind is Kind.COUNTS and sorted(inner) in (inner, inner[::-1])
+    return fit.family.nature is Nature.COUNTS and sorted(inner) in (inner, inner[::-1])
 
 
-def _at_an_end(kind: Kind, found: Number, expected: Number, beside: list[Number]) -> Fault:
+def _at_an_end(nature: Nature, found: Number, expected: Number, beside: list[Number]) -> Fault:
     is_next = abs(found - expected) <= 1
-    if kind in (Kind.CALENDAR, Kind.FRACTIONS) and not is_marker(found) and (is_next or found not in beside):
+    if nature in (Nature.CALENDAR, Nature.FRACTIONS) and not is_marker(found) and (is_next or found not in beside):
         return Fault.STRAY
-    is_a_limit = is_marker(found) or found in beside or (kind is Kind.MENU and (is_round(found) or is_next))
+    is_a_limit = is_marker(found) or found in beside or (nature is Nature.MENU and (is_round(found) or is_next))
     return Fault.TYPO if is_typo(found, expected) and not is_a_limit else Fault.SLIGHT
 
 

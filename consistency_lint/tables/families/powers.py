@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from consistency_lint.syntax.numbers import Number
-from consistency_lint.tables.families.model import Family, Kind, Rule, Sample, grouped, index, scaled
+from consistency_lint.tables.families.model import Family, Nature, Rule, Sample, grouped, index, scaled
 
 _HEAD = 14  # entries that are looked at
 _SPOILED = 4  # ratios of steps, by one wrong entry and one sentinel
@@ -66,4 +66,4 @@ def _formula(at: int, value: Number, step: Number, signed_base: int) -> str | No
 
 
 _WORDS = r"^(?!.*zero).*(?:pow|mask|\btens\b|\b(?:exp|p) ?10)"  # but not `zero_or_powers_of_10`
-FAMILY = Family("a series of powers", Kind.MENU, _WORDS, rules, is_of_bits=True)
+FAMILY = Family("a series of powers", Nature.MENU, _WORDS, rules, is_of_bits=True)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from consistency_lint.formula.sequences import LARGEST_PRIME, primes_below
-from consistency_lint.tables.families.model import Family, Kind, Rule, Sample, index
+from consistency_lint.tables.families.model import Family, Nature, Rule, Sample, index
 
 _HEAD = 16  # entries that are looked at
 _STRAYS = 4  # steps, for a wrong entry and for 0, 1 or 2 at the start
@@ -29,4 +29,4 @@ def rules(sample: Sample) -> Iterator[Rule]:
         yield from (Rule(f"prime({index(start)})") for start, _ in likely)
 
 
-FAMILY = Family("the primes in turn", Kind.SCATTERED, r"prime", rules, shortest=8, is_picked_from=True)
+FAMILY = Family("the primes in turn", Nature.SCATTERED, r"prime", rules, shortest=8, is_picked_from=True)

@@ -7,7 +7,7 @@ from itertools import islice, pairwise, product
 from consistency_lint.formula import compiled
 from consistency_lint.formula.quadrature import MOST_GAUSS_POINTS, MOST_KRONROD_POINTS
 from consistency_lint.tables.families.curves import tolerant, unit_of
-from consistency_lint.tables.families.model import Family, Kind, Rule, Sample, index, scaled
+from consistency_lint.tables.families.model import Family, Nature, Rule, Sample, index, scaled
 from consistency_lint.tables.model import Values
 
 _FEWEST_POINTS = 3
@@ -76,4 +76,4 @@ def _methods(points: int) -> Iterator[str]:
 
 
 _WORDS = r"gauss|legendre|kronrod|quad|absciss|node|weight|\b[wx]gk?\b"
-FAMILY = Family("a Gauss rule's nodes or weights", Kind.FRACTIONS, _WORDS, rules, comes_in_pairs=True)
+FAMILY = Family("a Gauss rule's nodes or weights", Nature.FRACTIONS, _WORDS, rules, comes_in_pairs=True)

@@ -19,7 +19,7 @@ from consistency_lint.tables.families import (
     sine,
 )
 from consistency_lint.tables.families.fit import Fit, fits_of
-from consistency_lint.tables.families.model import EXACT_FLOATS, SMOOTH_HEAD, Family, Kind, Rule, Sample, is_smooth
+from consistency_lint.tables.families.model import EXACT_FLOATS, SMOOTH_HEAD, Family, Nature, Rule, Sample, is_smooth
 from consistency_lint.tables.families.values import tabulate
 from consistency_lint.tables.known.names import words_of
 from consistency_lint.tables.model import Values
@@ -73,8 +73,8 @@ def best_fit(values: Values, kind: NumberType | None, name: str) -> Fit | None:
 def _ends_the_search(fit: Fit, following: Family) -> bool:
     """A curve's tolerance would hide an exact rule's fault: a Gauss rule is nearly a sine."""
     explains_all = not fit.slips and not (fit.cost and fit.rule.tolerance)
-    is_exact = fit.family.kind is not Kind.CURVE and len(fit.body) * 2 > fit.length
-    return explains_all or (is_exact and following.kind is Kind.CURVE)
+    is_exact = fit.family.nature is not Nature.CURVE and len(fit.body) * 2 > fit.length
+    return explains_all or (is_exact and following.nature is Nature.CURVE)
 
 
 def _fits(family: Family, sample: Sample, kind: NumberType | None) -> list[Fit]:
@@ -137,7 +137,7 @@ def _of_other_sign(family: Family, sample: Sample, word: NumberType) -> Iterator
         return tuple([(value - low) % span + low for value in values])
 
     head = converted(sample.values[: 2 * SMOOTH_HEAD])
-    if family.kind is not Kind.SCATTERED and not (is_smooth(head) or is_smooth(head[::2])):
+    if family.nature is not Nature.SCATTERED and not (is_smooth(head) or is_smooth(head[::2])):
         return
     other = sample._replace(values=converted(sample.values), is_smooth=is_smooth(head))
     for rule in _rules(family, other):

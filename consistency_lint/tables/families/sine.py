@@ -7,7 +7,7 @@ from itertools import pairwise
 from consistency_lint.formula import compiled
 from consistency_lint.tables.families import waves
 from consistency_lint.tables.families.curves import allowance, curve_rule, unit_of
-from consistency_lint.tables.families.model import Family, Kind, Rule, Sample, grouped, index, plus
+from consistency_lint.tables.families.model import Family, Nature, Rule, Sample, grouped, index, plus
 from consistency_lint.tables.families.regression import Point, line_through, spread
 from consistency_lint.tables.model import Values
 
@@ -93,4 +93,4 @@ def _across_gap(values: Values, unit: float) -> list[Point] | None:
 
 
 _WORDS = r"\b[a-z]?(?:sin|cos)(?:e|ine|us)?(?:\b|\d|tab|lut|tbl|cos|wave)|twiddle|\bhann"
-FAMILY = Family("a sine wave", Kind.CURVE, _WORDS, rules, shortest=8, comes_in_pairs=True, swings=True)
+FAMILY = Family("a sine wave", Nature.CURVE, _WORDS, rules, shortest=8, comes_in_pairs=True, swings=True)

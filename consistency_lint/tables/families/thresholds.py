@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from consistency_lint.tables.families.model import Kind
+from consistency_lint.tables.families.model import Nature
 
 
 class Enough(NamedTuple):
@@ -16,12 +16,12 @@ class Enough(NamedTuple):
 
 # Is this surely that rule?
 ENOUGH = {
-    Kind.MENU: Enough(listed=6, near=7, long=18),
-    Kind.CALENDAR: Enough(listed=10, near=10, long=11),
-    Kind.SCATTERED: Enough(listed=8, near=14, long=60),
-    Kind.COUNTS: Enough(listed=14, near=15, long=60),
-    Kind.CURVE: Enough(listed=7, near=11, long=60),
-    Kind.FRACTIONS: Enough(listed=2, near=2, long=6),
+    Nature.MENU: Enough(listed=6, near=7, long=18),
+    Nature.CALENDAR: Enough(listed=10, near=10, long=11),
+    Nature.SCATTERED: Enough(listed=8, near=14, long=60),
+    Nature.COUNTS: Enough(listed=14, near=15, long=60),
+    Nature.CURVE: Enough(listed=7, near=11, long=60),
+    Nature.FRACTIONS: Enough(listed=2, near=2, long=6),
 }
 NEAR_VALUES = 4  # distinct ones, for a warning under a neutral name; a short run of two values is too easily met
 NOISE_UNITS = 2.5  # of the last place, that a right entry may stray from a curve
@@ -53,5 +53,5 @@ def is_telling(bend: float, entries: int, *, is_named: bool) -> bool:
     return bend >= BEND and (entries - 4) * math.log2(bend) >= CURVE_BITS
 
 
-def most_slips(kind: Kind, length: int) -> float:
-    return CALENDAR_SLIPS if kind is Kind.CALENDAR else max(1, length * SLIP_SHARE)
+def most_slips(nature: Nature, length: int) -> float:
+    return CALENDAR_SLIPS if nature is Nature.CALENDAR else max(1, length * SLIP_SHARE)

@@ -7,17 +7,20 @@ from collections.abc import Iterator, Sequence
 
 from consistency_lint.tables import thresholds
 from consistency_lint.tables.compare.changes import Change, changes_of
-from consistency_lint.tables.compare.comparison import Comparison
-from consistency_lint.tables.known.names import Claim
-from consistency_lint.tables.match.originals import Originals, have_one_name
+from consistency_lint.tables.compare.comparison import Comparison, expected_under
+from consistency_lint.tables.compare.index import RUN, Index, plain_views
+from consistency_lint.tables.compare.relation import Guess
+from consistency_lint.tables.known.names import Claim, normalise
 from consistency_lint.tables.match.relate import best
-from consistency_lint.tables.model import Table
+from consistency_lint.tables.model import Canon, Table
 from consistency_lint.tables.verdicts.differences import is_mistyped, kind_of, slips_in
 from consistency_lint.tables.verdicts.numbers import count_irregular
 from consistency_lint.tables.verdicts.origins import is_compiled, is_generated
 from consistency_lint.tables.verdicts.outcome import AGREES, Match, Verdict
 from consistency_lint.tables.verdicts.policy import Difference
 
+_MOST_GUESSES = 8
+_SAMPLES = 32  # runs
 _NAMESAKES = Verdict("warning", "they have one name and most of their content, but nothing says which is right")
 _SLIPPED = Verdict("warning", "they differ only by a slip, but nothing says which is right")
 _FAMILY = Verdict(None, "they are a family of variants")
@@ -50,23 +53,45 @@ def _file_of(match: Match) -> str | None:
 
 def _copies(tables: Sequence[Table]) -> Iterator[Match]:
     """Each table is looked up among the earlier ones that were not copies themselves."""
-    originals = Originals()
+    originals = Index(transforms=False)
     for table in tables:
         # Even as 32-bit words of bytes, a shorter one could not have enough values in common.
         if table.problems or table.arms or len(table.values) * 4 < thresholds.PAIR_VALUES or is_compiled(table):
             continue
-        comparison = best(table, originals.guesses(table))
-        match = _judge(comparison) if comparison else None
-        if match:
+        guesses = originals.guesses(table.values, table.type)[:_MOST_GUESSES]
+        comparison = best(table, (guess for guess in guesses if _is_worth_aligning(table, guess)))
+        if match := _judge(comparison) if comparison else None:
             yield match
         if (not match or (not match.is_fault and match.edits)) and len(set(table.values)) >= thresholds.PAIR_VALUES:
-            originals.add(table)
+            original = Canon.of(table)
+            originals.add(original, plain_views(original))
+
+
+def _is_worth_aligning(table: Table, guess: Guess) -> bool:
+    """Under two names, a pair differs by a slip or two, so most of its runs stand about where they did."""
+    original, target, found = guess.canon.table, guess.relation.target, table.values
+    lanes = guess.relation.source.lanes_in(len(guess.canon.values))
+    if not original or abs(target.lanes_in(len(table.stored)) - lanes) > lanes * thresholds.END_SHARE:
+        return False
+    expected = expected_under(guess.canon, guess.relation)
+    may_be_rounded = target.lane.is_float or float in map(type, expected[:_SAMPLES])
+    if may_be_rounded or _have_one_name(table, original):
+        return True
+    shifts = {0, 1, -1, len(expected) - len(found)}
+    places = range(0, len(found) - RUN, max(1, len(found) // _SAMPLES))
+    runs = ((at, tuple(target.unsigned(found[at : at + RUN]))) for at in places)
+    in_place = sum(any(run == tuple(expected[at + shift : at + shift + RUN]) for shift in shifts) for at, run in runs)
+    return in_place * 2 >= len(places)
+
+
+def _have_one_name(table: Table, other: Table) -> bool:
+    return bool(table.name) and normalise(table.name) == normalise(other.name)
 
 
 def _judge(comparison: Comparison) -> Match | None:
     table, other = comparison.table, comparison.canon.table
     assert other
-    has_same_name = have_one_name(table, other)
+    has_same_name = _have_one_name(table, other)
     has_other_ends = comparison.lacking or comparison.excess
     if len(comparison.edits) > len(comparison.expected) * thresholds.PAIR_SHARE:
         return None

@@ -29,15 +29,16 @@ def is_compiled(table: Table) -> bool:
 def is_filled_later(table: Table) -> bool:
     """Whether the program may write to a table that starts as zeros."""
     document, name = table.document, table.bare_name
-    if document.language is PTX:  # the host finds it by its name
-        return document.text.file.value.count(name) > document.text.value.count(name)
-    if not table.is_constant and document.language is not GO:
+    declared_as = words_in(document, document.code.rfind(";", 0, table.span[0]) + 1, table.span[0])
+    is_on_a_device = document.language is PTX or "__constant__" in declared_as
+    if is_on_a_device and document.text.file.value.count(name) > document.text.value.count(name):
+        return True  # the host code around this string finds it by its name
+    if not table.is_constant and document.language not in (GO, PTX):
         return True
-    is_on_a_device = "__constant__" in words_in(document, document.code.rfind(";", 0, table.span[0]) + 1, table.span[0])
-    if (document.language.is_c and not is_on_a_device) or document.language is RUST:
+    if (document.language.is_c and not is_on_a_device) or document.language in (RUST, PTX):
         return False
     # In most languages a constant array can still be written to, also by whatever it is passed to.
-    for at in mentions(document, name, table.span[1]):
+    for at in (each for each in mentions(document, name) if each not in range(*table.span)):
         after = tokens_in(document, at + len(name), at + _REACH)
         rest = [token.text for token in after if token.text != "["]
         is_entry = text_at(after, 0) == "[" and document.code[slice(*after[0].inside)] != ":"

@@ -8,7 +8,7 @@ from test_families import MONTHS, PRIMES, gauss, source, wave
 
 from consistency_lint.tables.families import thresholds
 from consistency_lint.tables.families.explain import with_families
-from consistency_lint.tables.families.model import Kind
+from consistency_lint.tables.families.model import Nature
 from consistency_lint.tables.families.search import best_fit
 
 
@@ -77,11 +77,11 @@ CASES = {
 
 # For each kind: a table of so many entries that follow its rule; then one with a slip, and one with a doubtful fault.
 KINDS = {
-    Kind.MENU: (powers, lambda n: off(powers(n + 1), 5, 10), lambda n: swapped(powers(n), 9)),
-    Kind.SCATTERED: (lambda n: PRIMES[30 : 30 + n], lambda n: off(PRIMES[: n + 1], 9, 4), lambda n: PRIMES[:20] + PRIMES[21 : n + 1]),
-    Kind.COUNTS: (lambda n: [*popcounts(n), 0, 0], lambda n: off(popcounts(n + 1), 12, 1), lambda n: off([i.bit_length() for i in range(n + 1)], 32, -1)),
-    Kind.CURVE: (None, lambda n: off(half_wave(n + 1, 1000), 4, 300), lambda n: off(wave(n + 1, 60, 1000), 15, -9)),
-    Kind.FRACTIONS: (None, lambda n: off(gauss(2 * n + 2)[1][: n + 1], 1, 1e-7), None),
+    Nature.MENU: (powers, lambda n: off(powers(n + 1), 5, 10), lambda n: swapped(powers(n), 9)),
+    Nature.SCATTERED: (lambda n: PRIMES[30 : 30 + n], lambda n: off(PRIMES[: n + 1], 9, 4), lambda n: PRIMES[:20] + PRIMES[21 : n + 1]),
+    Nature.COUNTS: (lambda n: [*popcounts(n), 0, 0], lambda n: off(popcounts(n + 1), 12, 1), lambda n: off([i.bit_length() for i in range(n + 1)], 32, -1)),
+    Nature.CURVE: (None, lambda n: off(half_wave(n + 1, 1000), 4, 300), lambda n: off(wave(n + 1, 60, 1000), 15, -9)),
+    Nature.FRACTIONS: (None, lambda n: off(gauss(2 * n + 2)[1][: n + 1], 1, 1e-7), None),
 }  # fmt: skip
 
 

@@ -22,7 +22,7 @@ def replaced(values, characters):
     return [characters.get(at + 128, value) for at, value in enumerate(values)]
 
 
-CP866, CP437 = page("cp866"), page("cp437")
+CP866, CP437, CP874 = page("cp866"), page("cp437"), page("cp874", undefined=0)
 SPELLINGS = {
     "hex": ("a.c", codes),
     "decimal": ("a.py", lambda values: f"T = {values}"),
@@ -67,6 +67,8 @@ ERRORS = {
     "in the last 96": (codes(changed(page("iso8859_2", 160), 3, 0x241)), [3]),
     "beside characters that it does without": (codes(changed(changed(page("cp1251"), 8, 0), 70, 0x417)), [70]),
     "a doubled entry": (codes(CP866[:9] + CP866[8:]), [8]),
+    "a doubled first entry": (codes(CP866[:1] + CP866), [0]),
+    "a swap beside undefined bytes": (codes([*CP874[:36], CP874[37], CP874[36], *CP874[38:]]), [36, 37]),
     "a dropped entry": (codes(CP866[:9] + CP866[10:], size=128), [9]),
     "a dropped row": (codes(CP866[:8] + CP866[16:], "cp866"), [*range(8, 16)]),
     "one page among several": ("int t[][128] = {" + ",".join(str(each).replace("[", "{").replace("]", "}") for each in (CP437, changed(CP866, 3, CP866[2]))) + "};", [3]),

@@ -107,6 +107,10 @@ OTHER_ERRORS = {
     "zeros in PTX": ("a.ptx", ".const .u32 iq3s_grid[512] = {0};"),
     "an empty array": ("a.py", "IQ3S_GRID = np.zeros((512, 4), dtype=np.uint8)\n"),
     "an empty typed array": ("a.ts", "export const IQ3S_GRID = new Uint32Array(512);"),
+    "zeros that are only read": (
+        "a.js",
+        "const IQ3S_GRID = new Uint32Array(512);\nuse(IQ3S_GRID[3], IQ3S_GRID.length);",
+    ),
     "an empty Java array": ("a.java", "static final int[] IQ3S_GRID = new int[512];"),
     "an empty Go array": ("a.go", "var iq3sGrid = [512]uint32{}"),
     "repeated zeros": ("a.py", "IQ3S_GRID = [0] * 512"),
@@ -148,6 +152,7 @@ WARNINGS = {
     "half wrong under a name that describes it": {"a.c": c_table(HALF_WRONG, "luma_quant")},
     "a slip in a part of a table": {"a.c": c_table(changed(STEPS[8:57], 20))},
     "a sum that the source spells out": {"a.c": c_table(changed(K, 15, f"{K[15]} + 256"))},
+    "a sum in brackets": {"a.c": c_table(changed(K, 15, f"(uint32_t) ({K[15]} + 256)"))},
     "a word that has moved into a pool of others": {
         "a.c": c_table([*K[:15], *K[16:], *noise(9), K[15], *noise(5, seed=1)], "K")
     },
@@ -212,6 +217,7 @@ NOTHING = {
     "a struct of several right tables": {"a.c": blowfish_state(BLOWFISH_S)},
     "a table that starts a longer one, and other words": {"a.c": c_table(BLOWFISH_P[:16] + noise(2)) + c_table([*BLOWFISH_P[:16], 0], "u")},
     "NF4 with its zero put first": {"a.c": c_table([0.0, *NF4[1:7], NF4[0], *NF4[8:]], "nf4_dequant_lut", "float")},
+    "and under NF4's own name": {"a.c": c_table([0.0, *NF4[1:7], NF4[0], *NF4[8:]], "nf4_codebook", "float")},
     "FP4's levels with one zero": {"a.c": c_table(E2M1[:8] + E2M1[9:], "e2m1_values", "float")},
     "the magnitudes, and zeros for the other lanes": {"a.c": c_table(MXFP4[:8] + [0] * 8, "kvalues_fp4")},
     "rounds that an #if adds, comma first": {"a.c": c_table([*KECCAK[:17], f"{KECCAK[17]}u\n#if B\n, {listed(KECCAK[18:])}\n#endif"], kind="uint64_t", size=24)},
@@ -220,6 +226,9 @@ NOTHING = {
     "zeros that are filled later": {
         "a.cu": "__constant__ uint32_t iq3s_grid[512] = {0};\nvoid f() { cudaMemcpyToSymbol(iq3s_grid, host, 2048); }",
         "b.py": "AES_SBOX = [0] * 256\nfor i in range(256):\n    AES_SBOX[i] = f(i)\nNF4_VALUES = []",
+        "d.rs": 'const P: &str = ".version 7.5\n.const .u32 iq3s_grid[512] = {0};";\nfn f() { m.get_global("iq3s_grid"); }',
+        "e.js": "function init() { IQ3S_GRID.set(load()); }\nconst IQ3S_GRID = new Uint32Array(512);",
+        "f.go": "var iq3sGrid = [512]uint32{}\nfunc init() { copy(iq3sGrid[:], data) }",
         "c.java": "static final int[] AES_SBOX = new int[256];\nstatic { fill(AES_SBOX); }",
     },
     "a generated near miss": {"a.c": GENERATED + c_table(changed(LUMA, 35))},

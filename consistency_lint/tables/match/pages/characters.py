@@ -6,7 +6,7 @@ from enum import Enum, auto
 from itertools import pairwise
 
 from consistency_lint.syntax.numbers import Number
-from consistency_lint.tables.match.pages.placing import UPPER_HALF, Placing
+from consistency_lint.tables.match.pages.placing import UPPER_HALF, Placing, character
 from consistency_lint.tables.model import Table
 from consistency_lint.tables.verdicts.numbers import is_digit_slip
 
@@ -24,28 +24,22 @@ class Cause(Enum):
     MISTYPED = auto()
 
 
-def character(value: Number) -> str:
-    return chr(int(value)) if value in range(0x110000) else "\ufffd"
-
-
 def is_letter(value: Number) -> bool:
     return unicodedata.category(character(value)) in ("Lu", "Ll", "Lo")
 
 
-def causes_of(table: Table, placing: Placing) -> dict[int, Cause]:
-    """For each wrong entry."""
-    expected = {at: placing.page.values[placing.bytes[at] or 0] for at in placing.wrong}
-    found = {at: table.values[at] for at in placing.wrong}
+def causes_of(placing: Placing) -> dict[int, Cause]:
+    """For each wrong entry of a copy in which none has moved."""
+    table, expected = placing.comparison.table, placing.comparison.expected
+    found = {edit.at: table.values[edit.at] for edit in placing.comparison.edits}
     right = {value for at, value in enumerate(table.values) if at not in found}
-    causes = {at: _cause(table, at, placing.bytes[at] or 0, expected[at], right) for at in found}
+    causes = {at: _cause(table, at, placing.bytes[at], expected[at], right) for at in found}
     # Another language's letters come in both cases, and may be a digit from those that they replace.
-    new_letters = {character(value) for value in found.values() if value not in right}.difference(
-        map(character, expected.values())
-    )
+    new_letters = {character(value) for value in found.values() if value not in expected}
     for at, value in found.items():
         if character(value).swapcase() in new_letters - {character(value)}:
             causes[at] = Cause.CHOSEN
-    for at, following in pairwise(placing.wrong):
+    for at, following in pairwise(found):
         if following == at + 1 and (found[at], found[following]) == (expected[following], expected[at]):
             causes[at] = causes[following] = Cause.MISTYPED
     return causes

@@ -2,15 +2,17 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
-from itertools import accumulate
 from typing import NamedTuple
 
 from consistency_lint.syntax.numbers import Number
-from consistency_lint.tables import thresholds
+from consistency_lint.tables.compare.align import Alignment, Edit, align, count_slips
 from consistency_lint.tables.compare.changes import is_doubled
+from consistency_lint.tables.compare.comparison import USUALLY, Comparison
+from consistency_lint.tables.compare.relation import Guess
 from consistency_lint.tables.known.packs import PAGE_BYTES
-from consistency_lint.tables.model import Canon, Table
+from consistency_lint.tables.model import Canon, Shape, Table
 
 UPPER_HALF = 0x80
 _ROW = 16  # copies start at a row of the chart, and at most a row is dropped or doubled
@@ -23,19 +25,17 @@ _CHARACTERS = range(PAGE_BYTES, 0xE000)  # and not what copies write for an unde
 
 class Placing(NamedTuple):
     page: Canon
-    bytes: Sequence[int | None]  # for each entry; None for a surplus one
-    wrong: list[int]  # entries
+    bytes: Sequence[int]  # those that the copy is meant to hold
+    comparison: Comparison
     cost: float  # how much it leaves unexplained
-    dropped: range = range(0)  # bytes
-    split: int = 0  # the entry before which they would stand
 
-    @property
-    def is_shifted(self) -> bool:
-        return bool(self.dropped) or None in self.bytes
+
+def character(value: Number) -> str:
+    return chr(int(value)) if value in range(0x110000) else "\ufffd"
 
 
 def placings(table: Table, pages: tuple[Canon, ...]) -> list[Placing]:
-    """The best for each of the likeliest pages, the best of all first."""
+    """For the likeliest pages, the best first."""
     keys, places = _keys(table), _places(pages)
     votes = Counter(
         (page, byte - (keys[at] if keys else at))
@@ -47,11 +47,8 @@ def placings(table: Table, pages: tuple[Canon, ...]) -> list[Placing]:
     for (page, start), count in likeliest:
         if count * 4 >= likeliest[0][1] * 3 or page in starts:
             starts[page].append(start)
-    found = []
-    for page in starts:
-        options = [_in_place(table, page, keys)] if keys else list(_options(table, page, starts[page]))
-        found += [min(options, key=lambda each: each.cost)] if options else []
-    return sorted(found, key=lambda each: each.cost)
+    options = ((page, bytes_) for page in starts for bytes_ in ([keys] if keys else _spans(table, starts[page])))
+    return sorted(filter(None, (_placed(table, *option) for option in options)), key=lambda each: each.cost)
 
 
 @lru_cache(maxsize=4)
@@ -72,62 +69,48 @@ def _keys(table: Table) -> list[int]:
     return [*map(int, keys)] if are_bytes else []
 
 
-def _wrongs(table: Table, page: Canon, bytes_: Sequence[int]) -> list[bool]:
-    """A signed type holds a large character as a negative number."""
-    characters, free, variants, unreadable = page.values, page.free, page.variants.characters, table.unreadable
-    return [
-        byte < 0
-        or (
-            byte < PAGE_BYTES
-            and characters[byte] not in (value, value + 2**16)
-            and not (byte in free or at in unreadable or (byte, value) in variants)
-        )
-        for at, (value, byte) in enumerate(zip(table.values, bytes_, strict=False))
-    ]
-
-
-def _in_place(table: Table, page: Canon, bytes_: Sequence[int]) -> Placing:
-    wrong = [at for at, is_wrong in enumerate(_wrongs(table, page, bytes_)) if is_wrong]
-    # Anything may stand in an undefined byte, but a page that defines it explains more.
-    undefined = (
-        value for value, byte in zip(table.values, bytes_, strict=False) if byte in page.free and byte >= UPPER_HALF
-    )
-    return Placing(page, bytes_, wrong, len(wrong) + sum(value in _CHARACTERS for value in undefined))
-
-
-def _options(table: Table, page: Canon, voted: list[int]) -> Iterator[Placing]:
+def _spans(table: Table, voted: list[int]) -> Iterator[range]:
     """After a dropped or doubled entry, most characters may say that the copy starts elsewhere than it does."""
     length = len(table.values)
     rows = {start // _ROW * _ROW + step for start in voted for step in (0, _ROW, -_ROW)}
-    for start in sorted(rows.union(set(voted).intersection(_OTHER_STARTS))):
-        if start < 0:
-            continue
+    for start in sorted(each for each in rows.union(set(voted).intersection(_OTHER_STARTS)) if each >= 0):
         if start in voted and start + length <= PAGE_BYTES + 1:  # a terminator may follow
-            yield _in_place(table, page, range(start, start + length))
+            yield range(start, start + length)
         for stop in _USUAL_STOPS:
             is_borne_out = start in voted or stop - length in voted
-            if is_borne_out and 0 < abs(stop - start - length) <= _ROW and table.has_known_length:
-                shifted = _shifted(table, page, start, stop)
-                if len(shifted.wrong) <= thresholds.PAGE_SLIPS:
-                    yield shifted
+            if is_borne_out and 0 < abs(stop - start - length) <= _ROW and start < stop and table.has_known_length:
+                yield range(start, stop)
 
 
-def _shifted(table: Table, page: Canon, start: int, stop: int) -> Placing:
-    """The first entries count on from `start`, and the last ones back from `stop`."""
-    length = len(table.values)
-    early, late = range(start, start + length), range(stop - length, stop)
-    surplus = max(0, early.start - late.start)
-    before = [0, *accumulate(_wrongs(table, page, early))]
-    after = [0, *accumulate(reversed(_wrongs(table, page, late)))][::-1]
+def _placed(table: Table, page: Canon, bytes_: Sequence[int]) -> Placing | None:
+    """None if the copy stops short of these bytes, or runs on."""
+    expected = tuple(page.values[byte] if byte < PAGE_BYTES else 0 for byte in bytes_)
+    free = frozenset(at for at, byte in enumerate(bytes_) if byte in page.free or byte >= PAGE_BYTES)
+    found = [value + 2**16 if value < -1 else value for value in table.values]  # as a signed type holds a large one
+    if len(found) == len(expected):
+        alignment = Alignment([Edit("changed", at, at) for at, value in enumerate(found) if value != expected[at]])
+    else:  # the page has 0 where a byte is undefined, and the copy may have anything
+        alignment = align([value if value in expected else 0 for value in found], expected, [0])
+    if alignment.before > 0 or alignment.after:
+        return None
+    edits = [Edit("surplus", at, 0) for at in range(-alignment.before)]
+    edits += [edit for edit in alignment.edits if edit.kind != "changed"]
+    surplus = [edit.at for edit in edits if edit.kind == "surplus"]
+    is_said_twice = not surplus or is_doubled(found, surplus[0], len(surplus))
+    cost = _SHIFT_COST * count_slips(edits) + (0 if is_said_twice else len(surplus))
+    for edit in (edit for edit in alignment.edits if edit.kind == "changed"):
+        if edit.source in free:  # but a page that defines the byte explains more
+            cost += found[edit.at] in _CHARACTERS and UPPER_HALF <= bytes_[edit.source] < PAGE_BYTES
+        elif edit.at not in table.unreadable and (bytes_[edit.source], found[edit.at]) not in page.variants.characters:
+            edits.append(edit)
+            cost += 1
+    first, last = min(bytes_), min(max(bytes_), PAGE_BYTES - 1)
+    labels = {each.source: _label(bytes_[each.source], expected[each.source]) for each in edits}
+    form = "" if last - first + 1 == PAGE_BYTES else f"bytes 0x{first:02x} to 0x{last:02x}"
+    canon = replace(page, values=expected, free=free, shape=Shape(labels=labels), form=form, fitted_from=page)
+    return Placing(page, bytes_, Comparison(table, Guess(canon), USUALLY, Alignment(edits)), cost)
 
-    def cost(at: int) -> tuple[int, bool]:
-        """Anything fits an undefined byte, so it may be that one which was left out."""
-        return before[at] + after[at + surplus], start + at not in page.free
 
-    split = min(reversed(range(length - surplus + 1)), key=cost)
-    bytes_ = [*early[:split], *[None] * surplus, *late[split + surplus :]]
-    placed = _in_place(table, page, [PAGE_BYTES if byte is None else byte for byte in bytes_])
-    unexplained = _SHIFT_COST + (0 if is_doubled(table.values, split, surplus) else surplus)
-    return Placing(
-        page, bytes_, placed.wrong, placed.cost + unexplained, range(start + split, late.start + split), split
-    )
+def _label(byte: int, value: Number) -> str:
+    shown = f" {character(value)}" if character(value).isprintable() else ""
+    return f"byte 0x{byte:02x}, U+{int(value):04X}{shown}" if value else f"byte 0x{byte:02x}"

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from consistency_lint.tables import thresholds
 from consistency_lint.tables.compare.changes import changes_of
 from consistency_lint.tables.compare.comparison import Comparison
-from consistency_lint.tables.compare.fitted import Absent, Fitting, fitted
 from consistency_lint.tables.known.names import Claim, claim_of
 from consistency_lint.tables.match.records.arrangements import Arrangement, arrangements_of
-from consistency_lint.tables.match.records.pairing import Known, Pairing, known_records, pairing_of
+from consistency_lint.tables.match.records.fitted import Cell, Fitting
+from consistency_lint.tables.match.records.pairing import Pairing, Records, known_records, pairing_of
 from consistency_lint.tables.model import Canon, Table
 from consistency_lint.tables.verdicts.differences import has_other_words
 from consistency_lint.tables.verdicts.outcome import Match, Verdict
@@ -23,7 +23,7 @@ _INVENTED = Verdict("error", "so many whole rows are that table's that it can be
 
 
 class _Reading(NamedTuple):
-    known: Known
+    known: Records
     arrangement: Arrangement
     pairings: list[Pairing]
 
@@ -64,7 +64,7 @@ class _Cells:
         for pairing in reading.pairings:
             self._add_cells(pairing)
             self._add_rows(pairing)
-        self.comparison = fitted(table, self._known.canon, self._fitting, self._form(), self._index_of)
+        self.comparison = self._fitting.compared(table, self._known.canon, self._form(), self._index_of)
 
     def _label(self, row: int, column: int) -> str:
         """A known row is called after its first column, if that numbers the rows."""
@@ -81,11 +81,11 @@ class _Cells:
             for record in sorted({*pair.wrong, *pair.absent} - regrouped):
                 row = pairing.rows.of[record]
                 value, label = columns[pair.column][row] or 0, self._label(row, pair.column)
-                if record in pair.field:
-                    fitting.wrong[pair.field[record]], fitting.labels[pair.field[record]] = value, label
+                if (at := pair.field.get(record)) is not None:
+                    fitting.wrong[at] = Cell(at, value, self._index_of(at), label)
                 else:
                     last = max(pairing.series.entries_of(record), default=len(self._table.values) - 1)
-                    fitting.dropped.append(Absent(last + 1, value, self._index_of(last), label))
+                    fitting.dropped.append(Cell(last + 1, value, self._index_of(last), label))
 
     def _is_regrouped(self, pairing: Pairing, record: int) -> bool:
         """Whether a record that seems to lack a field has every value that it should, in other brackets."""
@@ -94,9 +94,9 @@ class _Cells:
         is_unread = not self._table.unreadable.isdisjoint(entries)
         return is_unread or expected <= Counter(self._table.values[entry] for entry in entries)
 
-    def _absent(self, pairing: Pairing, row: int, before: int, index: int) -> list[Absent]:
+    def _absent(self, pairing: Pairing, row: int, before: int, index: int) -> list[Cell]:
         cells = ((pair.column, self._known.columns[pair.column][row]) for pair in pairing.pairs)
-        return [Absent(before, value, index, self._label(row, column)) for column, value in cells if value is not None]
+        return [Cell(before, value, index, self._label(row, column)) for column, value in cells if value is not None]
 
     def _add_rows(self, pairing: Pairing) -> None:
         """Whole records that are dropped or surplus, and the known rows beyond the copy's ends."""
@@ -139,7 +139,7 @@ class _Cells:
         faults = comparison.edits + (comparison.missing if self._is_cut_short else [])
         columns = [[table.values[pair.field[each]] for each in pair.right] for one in pairings for pair in one.pairs]
         right = [value for column in columns for value in column]
-        meant = [*right, *self._fitting.wrong.values(), *(absent.value for absent in self._fitting.dropped)]
+        meant = right + [cell.value for cell in (*self._fitting.wrong.values(), *self._fitting.dropped)]
         name, records = claim_of(table.name, self._known.canon), sum(len(each.rows.of) for each in pairings)
         likeness = Likeness(
             name=name,
@@ -165,7 +165,7 @@ class _Cells:
     def _difference(self, name: Claim, records: int) -> Difference:
         comparison, wrong = self.comparison, self._fitting.wrong
         # Nobody mistypes one value in the same way wherever it stands.
-        is_convention = len(wrong) > 1 and len({(self._table.values[at], value) for at, value in wrong.items()}) == 1
+        is_convention = len(wrong) > 1 and len({(self._table.values[at], wrong[at].value) for at in wrong}) == 1
         is_lone = len(comparison.edits) == 1 and name < Claim.CLAIMS
         if is_convention or (is_lone and has_other_words(comparison, changes_of(comparison, comparison.edits), name)):
             return Difference.OTHER_WORDS

@@ -20,7 +20,7 @@ _FEWEST_RUNS = 2
 _BY_KEY_WEIGHT = 0.9  # records that are nearly all in order were meant to be
 
 
-class Known(NamedTuple):
+class Records(NamedTuple):
     canon: Canon
     columns: list[Column]
     runs: dict[tuple[Number | None, ...], list[tuple[int, int]]]  # the column and the row at which each starts
@@ -71,15 +71,15 @@ class Pairing(NamedTuple):
 
 
 @lru_cache(maxsize=16)
-def known_records(canon: Canon) -> Known:
+def known_records(canon: Canon) -> Records:
     columns, runs = known_columns_of(canon), defaultdict(list)
     for number, column in enumerate(columns):
         for row, run in enumerate(zip(*[column[first:] for first in range(RUN)], strict=False)):
             runs[run].append((number, row))
-    return Known(canon, columns, runs)
+    return Records(canon, columns, runs)
 
 
-def pairing_of(table: Table, series: Series, known: Known) -> Pairing | None:
+def pairing_of(table: Table, series: Series, known: Records) -> Pairing | None:
     pairings = []
     for rows in chain(_in_order(table, series, known), _by_key(table, series, known)):
         if pairs := _pairs(table, series, known, rows):
@@ -90,7 +90,7 @@ def pairing_of(table: Table, series: Series, known: Known) -> Pairing | None:
     return _with_keys_mended(table, best, known) if best and best.rows.by_key else best
 
 
-def _in_order(table: Table, series: Series, known: Known) -> Iterator[Rows]:
+def _in_order(table: Table, series: Series, known: Records) -> Iterator[Rows]:
     """Runs of values say where the records start. The field with most of them shows a dropped or doubled record."""
     records, fields = series.records, list(series.fields.values())
     votes: dict[tuple[int, int], Counter[int]] = defaultdict(Counter)
@@ -127,7 +127,7 @@ def _shifted(found: list[Number], expected: list[Number], offset: int) -> Rows |
     return Rows(dict(zip(records, rows, strict=False)), surplus, dropped)
 
 
-def _by_key(table: Table, series: Series, known: Known) -> Iterator[Rows]:
+def _by_key(table: Table, series: Series, known: Records) -> Iterator[Rows]:
     if not known.canon.key:
         return
     keys = known.columns[known.canon.columns.index(known.canon.key)]
@@ -138,7 +138,7 @@ def _by_key(table: Table, series: Series, known: Known) -> Iterator[Rows]:
             yield Rows(rows, by_key=True)
 
 
-def _with_keys_mended(table: Table, pairing: Pairing, known: Known) -> Pairing:
+def _with_keys_mended(table: Table, pairing: Pairing, known: Records) -> Pairing:
     """If a record's other fields are those of a row that the copy lacks, it is the key that is wrong."""
     others = [pair for pair in pairing.pairs if known.canon.columns[pair.column] != known.canon.key]
     lacking = set(range(known.length)).difference(pairing.rows.of.values(), known.canon.variants.loose)
@@ -154,7 +154,7 @@ def _with_keys_mended(table: Table, pairing: Pairing, known: Known) -> Pairing:
     return Pairing(pairing.series, mended, _pairs(table, pairing.series, known, mended))
 
 
-def _pairs(table: Table, series: Series, known: Known, rows: Rows) -> list[Pair]:
+def _pairs(table: Table, series: Series, known: Records, rows: Rows) -> list[Pair]:
     """None unless a field shows by itself which column it is."""
     nearest = [pair for field in series.fields.values() if (pair := _nearest(table, field, known, rows))]
     key = known.canon.key if rows.by_key else None  # which agrees with itself
@@ -162,7 +162,7 @@ def _pairs(table: Table, series: Series, known: Known, rows: Rows) -> list[Pair]
     return [pair for pair in nearest if pair in sure or _is_likely(table, pair, rows)] if sure else []
 
 
-def _nearest(table: Table, field: Field, known: Known, rows: Rows) -> Pair | None:
+def _nearest(table: Table, field: Field, known: Records, rows: Rows) -> Pair | None:
     cells = [(rows.of[record], table.values[entry]) for record, entry in field.items() if record in rows.of]
     agreeing = [sum([column[row] == value for row, value in cells]) for column in known.columns]
     if not any(agreeing):
@@ -173,7 +173,7 @@ def _nearest(table: Table, field: Field, known: Known, rows: Rows) -> Pair | Non
     return best._replace(rivals=tuple(pair.column for pair in rivals))
 
 
-def _pair(table: Table, field: Field, column: int, known: Known, rows: Rows) -> Pair:
+def _pair(table: Table, field: Field, column: int, known: Records, rows: Rows) -> Pair:
     pair = Pair(field, column, [], [], [])
     for record, row in rows.of.items():
         expected, entry = known.columns[column][row], field.get(record)
