@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from consistency_lint.checks.ignores import MARK, ignores_in
 from consistency_lint.facts.read import groups_in
 from consistency_lint.kernels.read import modules_in
-from consistency_lint.structs.read import sightings_in
+from consistency_lint.structs.read import sightings_in, without_places
 from consistency_lint.syntax.statements import in_test
 from consistency_lint.tables.read.found import NotRead
 from consistency_lint.tables.read.scan import scan
@@ -44,6 +44,7 @@ class Contents(NamedTuple):
     modules: Sequence[Module] = ()
     groups: Sequence[Group] = ()
     structs: Sequence[Sighting] = ()
+    struct_names: Sequence[str] = ()  # these stay the same when the structs only move
     ignores: Sequence[Ignore] = ()
     passed_over: Sequence[tuple[str, str]] = ()  # the kind and name of each thing that was left out
 
@@ -84,4 +85,4 @@ def contents_of(document: Document, library: Library, *, with_tests: bool) -> Co
     ]
     comments = ignores_in(document) if MARK in document.text.value else ()
     ignores = [ignore for offset, ignore in comments if is_wanted(offset, "test ignores")]
-    return Contents(tables, not_read, modules, groups, structs, ignores, passed_over)
+    return Contents(tables, not_read, modules, groups, structs, without_places(structs), ignores, passed_over)

@@ -16,7 +16,7 @@ from consistency_lint.system.inputs import settings
 
 class Stage(NamedTuple):
     name: str
-    kinds: tuple[str, ...]  # what it takes from the survey
+    kinds: tuple[str, ...]  # what its outcome rests on, of the survey
     run: Callable[[Survey, Ledger], None]
 
 
@@ -59,7 +59,7 @@ def _kernels(found: Survey, ledger: Ledger) -> None:
 
 TABLES = Stage("tables", ("tables", "not_read"), _tables)
 KERNELS = Stage("kernels", ("modules",), _kernels)
-STAGES = (TABLES, Stage("facts", ("groups",), _facts), Stage("structs", ("structs",), _structs), KERNELS)
+STAGES = (TABLES, Stage("facts", ("groups",), _facts), Stage("structs", ("struct_names",), _structs), KERNELS)
 
 
 def outcome_of(stage: Stage, found: Survey, ledger: Ledger) -> Outcome:

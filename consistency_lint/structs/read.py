@@ -6,9 +6,8 @@ from consistency_lint.findings import Identity
 from consistency_lint.structs.model import HOSTS, KERNELS, SERIALISERS, Sighting
 from consistency_lint.structs.names import keys_of
 from consistency_lint.syntax.document import Document, per_document
-from consistency_lint.syntax.embedded import embedded_documents, language_of_code
 from consistency_lint.syntax.gates.structs import quoted_heads, signs_in, true_language
-from consistency_lint.syntax.languages import GENERIC, HLSL, MARKDOWN, RUST, Language
+from consistency_lint.syntax.languages import GENERIC, HLSL, MARKDOWN, RUST, Language, language_of_code
 
 
 def sightings_in(file: Document) -> list[Sighting]:
@@ -24,6 +23,11 @@ def sightings_in(file: Document) -> list[Sighting]:
                 identity = identity_at(document, brace)
                 found.append(Sighting(identity, language, names, keys_of(fields), place, brace))
     return found
+
+
+def without_places(sightings: Sequence[Sighting]) -> list[str]:
+    """All that decides which structs are read. Their places matter only in a file that is then read."""
+    return [ascii((each.identity.path, each.language.name, each.names, each.keys)) for each in sightings]
 
 
 def identity_at(document: Document, offset: int) -> Identity:
@@ -45,7 +49,10 @@ def documents_in(file: Document) -> list[Document]:
 
 
 def _kernels_in_strings(file: Document) -> list[Document]:
-    offsets = quoted_heads(file.text.value, file.language)
+    if not (offsets := quoted_heads(file.text.value, file.language)):
+        return []
+    from consistency_lint.syntax.embedded import embedded_documents  # few files need it
+
     found = [document for _, document in embedded_documents(file, offsets)]
     # A string of declarations alone is joined to a kernel elsewhere in the file.
     usual = _language_of_kernels(file) if found else GENERIC

@@ -1,5 +1,6 @@
 """The table of languages: their comments, strings and statements, and how their numbers behave."""
 
+import re
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
@@ -529,3 +530,8 @@ def language_of(name: str) -> Language | None:
     if suffix in _TEMPLATE_SUFFIXES and (language := _BY_SUFFIX.get(name[name.rfind(".", 0, dot) : dot])):
         return language
     return _BY_SUFFIX.get(suffix)
+
+
+def language_of_code(code: str) -> Language:
+    surest_first = PTX, ASSEMBLY, CUDA, METAL, OPENCL, WGSL, HLSL, GLSL, C
+    return next((language for language in surest_first if re.search(language.sign, code)), GENERIC)
