@@ -13,6 +13,7 @@ from samples import GRID, c_table, changed, noise
 
 from consistency_lint.checks import tables, yields
 from consistency_lint.commands import check
+from consistency_lint.structs import check as structs
 from consistency_lint.system import cache, forks, inputs
 from consistency_lint.system.cache import Cache, Job
 from consistency_lint.system.inputs import Inputs
@@ -143,6 +144,22 @@ def test_an_edit_that_bears_on_no_table_judges_none_again(engine, monkeypatch):
         assert engine.cli("check") == expected
     engine.replace("src/cuda/launch.rs", '"iq3_s_gemv_warp_reduce"', '"renamed"')  # which only a rule reads
     assert "ptx-entry" in engine.json("check").codes
+
+
+def test_structs_are_compared_again_only_if_one_that_matters_has_changed(project, monkeypatch):
+    host, other = "struct Wind { float speed; float angle; int steps; };\n", "struct Node { int left; int right; };\n"
+    project.write("wind.c", host)
+    project.write("wind.wgsl", "struct Wind { speed: f32, steps: i32, angle: f32 }\nvar<uniform> wind: Wind;\n")
+    project.write("tree.c", other)
+    prime(project)
+    expected = project.json("check")
+    assert expected.codes
+    project.write("tree.c", "// moved\n" + other)
+    with monkeypatch.context() as patch:
+        patch.setattr(structs, "check_structs", None)
+        assert project.json("check") == expected
+    project.write("wind.c", "// moved\n" + host)
+    assert expected != project.json("check") == project.check()
 
 
 def test_a_new_program_reads_every_file_again(project, files_read, monkeypatch):
