@@ -78,15 +78,14 @@ class _FileOnDisk(File):
 
 def _packed(things: object) -> bytes:
     data = io.BytesIO()
-    _Packer(data, pickle.HIGHEST_PROTOCOL).dump(things)
+    packer = pickle.Pickler(data, pickle.HIGHEST_PROTOCOL)
+    packer.dispatch_table = {File: _packed_file}
+    packer.dump(things)
     return data.getvalue()
 
 
-class _Packer(pickle.Pickler):
-    def reducer_override(self, value: object) -> Any:
-        if isinstance(value, File) and value.on_disk:
-            return _FileOnDisk, (value.path, value.on_disk)
-        return NotImplemented
+def _packed_file(file: File) -> Any:
+    return (_FileOnDisk, (file.path, file.on_disk)) if file.on_disk else (File, (file.path, file.value))
 
 
 class _Unpacker(pickle.Unpickler):

@@ -1,5 +1,6 @@
 """The buffers that hold a kernel's struct: in its own file, or else in the project's other kernels."""
 
+import os
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -33,7 +34,6 @@ class Buffers:
     def __init__(self, sources: Sources, sightings: Sequence[Sighting]) -> None:
         self._sources, self._sightings = sources, sightings
         self._uses: dict[tuple[Document, str], set[Use]] = {}
-        self._files: dict[Language, list[Document]] = {}
 
     def holding(self, struct: Struct) -> Held:
         document, (start, end) = struct.scope.document, struct.record.span
@@ -50,25 +50,26 @@ class Buffers:
     def _others(self, struct: Struct) -> Iterator[Document]:
         """The kernels that name it, and that do not define a struct of that name themselves."""
         for language in _INCLUDING_C if struct.language is C else {struct.language} & {*KERNELS}:
-            for file in (each for each in self._files_in(language) if struct.name in each.text.value):
+            for file in self._files_naming(struct.name, language):
                 documents = (each for each in documents_in(file) if each.language is language)
                 yield from (each for each in documents if not _defines(each, struct.name))
 
-    def _files_in(self, language: Language) -> list[Document]:
-        if language not in self._files:
-            paths = sorted(self._paths.get(language, ()))
-            self._files[language] = [*dict.fromkeys(filter(None, (file_at(each, self._sources) for each in paths)))]
-        return self._files[language]
+    def _files_naming(self, name: str, language: Language) -> list[Document]:
+        files = self._sources.files
+        paths = (path for path in self._paths.get(language, ()) if files and not files.inputs.lacks(path, name))
+        return [*filter(None, (file_at(path, self._sources) for path in paths))]
 
     @cached_property
-    def _paths(self) -> dict[Language | None, set[str]]:
-        files, paths = self._sources.files, dict[Language | None, set[str]]()
-        for sighting in self._sightings:
-            paths.setdefault(sighting.language, set()).add(sighting.identity.path)
+    def _paths(self) -> dict[Language, list[str]]:
+        """Of the files that hold kernels in each language, by their suffixes or in their strings."""
+        files, paths = self._sources.files, {language: set[str]() for language in KERNELS}
+        for sighting in (each for each in self._sightings if each.language in paths):
+            paths[sighting.language].add(os.path.abspath(sighting.identity.path))
         for name in files.listed if files else ():
             assert files
-            paths.setdefault(files.language_of(name), set()).add(files.path(name))
-        return paths
+            if (language := files.language_of(name)) in paths:
+                paths[language].add(files.path(name))
+        return {language: sorted(own) for language, own in paths.items()}
 
     def _in(self, document: Document, name: str) -> set[Use]:
         key = document, name

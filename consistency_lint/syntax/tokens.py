@@ -140,8 +140,8 @@ def mentions(
     """Where the code has a name as a whole word. With `in_strings`, comments count too."""
     code, at = document.text.value if in_strings else document.code, start - 1
     while name and (at := code.find(name, at + 1, end)) >= 0:
-        neighbours = code[at - 1 : at] + code[at + len(name) : at + len(name) + 1]
-        if not any(each.isalnum() or each == "_" for each in neighbours):
+        before, after = code[at - 1 : at], code[at + len(name) : at + len(name) + 1]
+        if not (before.isalnum() or after.isalnum() or "_" in (before, after)):
             yield at
 
 

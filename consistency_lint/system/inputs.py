@@ -7,6 +7,7 @@ from collections.abc import Callable, Hashable, Iterable
 from functools import cache
 from typing import Any, TypeVar
 
+from consistency_lint import limits
 from consistency_lint.system.git import ignored_in
 from consistency_lint.system.paths import at_and_above
 
@@ -22,6 +23,7 @@ _FINE_TICK = 50_000_000
 _COARSE_TICK = 2_500_000_000
 _ROUND_TIME = 10_000_000
 _NEVER_SETTLED: Stamp = (sys.maxsize,)
+_LACKS = "lacks "  # and a word. The answer is the stamp that the file had when it lacked the word
 _SETTINGS = ("PATH", "CUDA_HOME", "CUDA_PATH", "CONSISTENCY_LINT_PTXAS", "PYTHONPATH")
 
 
@@ -59,6 +61,14 @@ class Inputs:
     def exists(self, path: str) -> bool:
         return bool(self._ask(("exists", path)))
 
+    def lacks(self, path: str, word: str) -> bool:
+        """False also where that cannot be told. The result outlasts any edit that leaves the word out."""
+        if not self._lacks(path, word):
+            self.note(path)
+            return False
+        self._read[_LACKS + word, path] = self._answer(("stamp", path))
+        return True
+
     def ignored_in(self, folder: str) -> list[str] | str:
         listed: list[str] | str = self._ask(("ignored", folder))
         return listed
@@ -68,7 +78,7 @@ class Inputs:
         self._read["stamp", ""] = _NEVER_SETTLED
 
     def size(self, path: str) -> int:
-        """For sharing out work. No result rests on it."""
+        """No result rests on it."""
         found = self._answer(("stamp", path))
         return int(found[2]) if found and found != _NEVER_SETTLED else 0
 
@@ -103,12 +113,28 @@ class Inputs:
             self._answers.setdefault(question, answer)
 
     def still_holds(self, read: Read) -> bool:
-        return all(self._answer(question) == answer for question, answer in read.items())
+        return all(map(self._holds, read, read.values()))
 
     def is_settled(self, read: Read) -> bool:
         """A second edit within the same tick of the file system's clock would leave a fresh stamp as it is."""
-        changes = (answer[0] for (kind, _), answer in read.items() if kind == "stamp" and answer)
+        stamps = (answer for (kind, _), answer in read.items() if kind == "stamp" or kind.startswith(_LACKS))
+        changes = (each[0] for each in stamps if each)
         return all(each <= self._started - (_FINE_TICK if each % _ROUND_TIME else _COARSE_TICK) for each in changes)
+
+    def _holds(self, question: Question, answer: object) -> bool:
+        kind, path = question
+        if kind in _ASK:
+            return bool(self._answer(question) == answer)
+        return self._answer(("stamp", path)) == answer or self._lacks(path, kind.removeprefix(_LACKS))
+
+    def _lacks(self, path: str, word: str) -> bool:
+        if not 0 < self.size(path) <= limits.FILE_BYTES:  # a pipe has no size, and nor has a text in memory
+            return False
+        try:
+            with open(path, "rb", buffering=0) as file:
+                return word.encode("utf-8", "surrogateescape") not in file.read()
+        except OSError:
+            return False
 
     def _ask(self, question: Question) -> Any:
         self._read[question] = answer = self._answer(question)

@@ -162,6 +162,20 @@ def test_structs_are_compared_again_only_if_one_that_matters_has_changed(project
     assert expected != project.json("check") == project.check()
 
 
+def test_a_kernel_bears_on_a_struct_only_once_it_names_it(project, monkeypatch):
+    project.write("host.c", "struct Gust { float speed; float angle; int steps; int turns; };\n")
+    project.write("wind.glsl", "struct Wind { float speed; float angle; int steps; int turns; };\n")
+    project.write("blow.comp", "void main() {}\n")
+    prime(project)
+    expected = project.json("check")
+    project.write("blow.comp", "// edited\nvoid main() {}\n")
+    with monkeypatch.context() as patch:
+        patch.setattr(structs, "check_structs", None)
+        assert project.json("check") == expected
+    project.write("blow.comp", "layout(std430) buffer Winds { Wind winds[]; };\nvoid main() {}\n")
+    assert expected != project.json("check") == project.check()
+
+
 def test_a_new_program_reads_every_file_again(project, files_read, monkeypatch):
     project.write("a.c", DRIFTED)
     prime(project)

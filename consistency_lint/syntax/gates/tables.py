@@ -48,10 +48,11 @@ _VARIABLE = r"""(?x:
 )"""
 _NO_ENTRY = rf"\s*+(?:/(?:/[^\n]{{0,400}}+|\*[^*]{{0,200}}+\*/)\s*+{_VARIABLE}|\(\w++\) ?{_VARIABLE}|{_VARIABLE})"
 _SOON_NO_ENTRY = rf"(?>\s*+-?\d[\w.]{{0,6}}+,){{0,5}}+[^,;/#'-]{{0,200}}+(?:;(?! *\w+\])|,{_NO_ENTRY})"
+_EMPTY_STRING = r'\s*+"",\s*+"'  # the comma after it shows as much
 _IS_LONG = r"(?=\s*+(?:[^\w-]|[-\w.:<>(]{8}))"
 
 NUMBERS = lazy(
-    rf",(?!{_NO_ENTRY})"
+    rf",(?!{_NO_ENTRY}|{_EMPTY_STRING})"
     rf"(?:(?!{_SOON_NO_ENTRY})(?:{_EIGHT_NUMBERS}|{_IS_LONG}(?:{_FOUR_WIDE}|{_FOUR_FRACTIONS}))"
     rf"|(?<=[)}}\]],)(?:{_MANY_ROWS}|{_FOUR_RECORDS})|{_TWO_VERY_WIDE})",
     re.ASCII,
