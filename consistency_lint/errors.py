@@ -1,12 +1,20 @@
 """The ways in which a run ends without a verdict."""
 
 from consistency_lint import limits
+from consistency_lint.findings import Cause
 
 
 class CannotRun(Exception):
     """The job could not be done. The message is for the user."""
 
     status = 2
+    cause: Cause | None = None  # if it stops many kernels alike
+
+    @classmethod
+    def because(cls, cause: Cause, message: str = "") -> "CannotRun":
+        error = cls(message or f"it is {cause.what}; {cause.remedy}")
+        error.cause = cause
+        return error
 
 
 class NoDevice(CannotRun):

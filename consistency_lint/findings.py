@@ -94,6 +94,13 @@ class Skipped(NamedTuple):
         return f"{self.what}{where}: {self.why}" if self.why else f"{self.what}{where}"
 
 
+class Cause(NamedTuple):
+    """Why some kernels get no verdict. It is said once for them all."""
+
+    what: str
+    remedy: str
+
+
 class KernelResult(NamedTuple):
     """What `confirm` made of one kernel."""
 
@@ -107,6 +114,14 @@ class KernelResult(NamedTuple):
     rule: str | None = None  # None if it was found with no config
     compiler: str | None = None
     inferred: dict[str, Any] | None = None  # the `[[kernel]]` that would pin the launch that was found
+    language: str | None = None
+    launch_from: Literal["rule", "source", "trial"] | None = None
+    cause: Cause | None = None  # if it was not run
+
+    @staticmethod
+    def not_run(entry: str, location: Location, reason: str, cause: Cause, **more: Any) -> "KernelResult":
+        more = {"op": None, "quant": None} | more
+        return KernelResult(entry, location.path, location.line, status="not-run", reason=reason, cause=cause, **more)
 
 
 @dataclass

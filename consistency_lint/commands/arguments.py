@@ -91,7 +91,11 @@ def _add_shared(parser: ArgumentParser, option: str) -> None:
         case "format":
             add("--output-format", choices=FORMATS, default="text", help="default: text")
         case "strict":
-            add("--strict", action="store_true", help="fail on warnings too")
+            add(
+                "--strict",
+                action="store_true",
+                help="fail on warnings too, and on a kernel with no verdict",
+            )
         case "tests":
             add("--include-tests", action="store_true", help="read test code too")
         case "commands":

@@ -2,21 +2,25 @@
 
 import sys
 from argparse import Namespace
+from collections.abc import Sequence
 
 from consistency_lint.checks.ignores import apply_ignores
 from consistency_lint.commands.common import exit_with, project_for, toolchain_for
 from consistency_lint.commands.result import Result
-from consistency_lint.confirm.launches.discovery import Discovery
+from consistency_lint.confirm import causes
+from consistency_lint.confirm.census import Census
+from consistency_lint.confirm.discovery import Discovery
 from consistency_lint.confirm.run import choose_backend, confirm, runs_on_host
 from consistency_lint.errors import CannotRun
-from consistency_lint.findings import KernelResult, Report, Skipped
+from consistency_lint.findings import Finding, KernelResult, Location, Report, Skipped
+from consistency_lint.kernels.names import bare_name
 from consistency_lint.report.safe import plain
 from consistency_lint.system.inputs import Inputs
 from consistency_lint.wording import count, suggestion
 from consistency_lint.workspace import Workspace
 
 _NOTHING_FOUND = (
-    "nothing to confirm: no kernel here has a format in its name or its types; "
+    "nothing to confirm: no kernel here looks quantised, by its name, file or parameters; "
     "describe one in a [[kernel]] with a [kernel.confirm]"
 )
 
@@ -42,17 +46,43 @@ def run(options: Namespace, inputs: Inputs) -> Result:
 
     report = Report(skipped=[*workspace.skipped] if discovers else [])
     backend = choose_backend(options.backend, report, only_on_host=not discovers and all(map(runs_on_host, chosen)))
+    toolchain = toolchain_for(options)
     for member in members:
         rules = [rule for rule in member.project.config.kernels if rule in chosen]
-        discovery = Discovery(member, named) if discovers else None
-        report.add(confirm(member.project, rules, discovery, backend, toolchain_for(options), announce))
+        census = Census(member, named)
+        own = confirm(member.project, rules, Discovery(census) if discovers else None, backend, toolchain, announce)
+        own.skipped += census.skipped
+        own.kernels += [] if discovers else _not_covered(census, own.kernels)
+        report.add(own)
     for name in unknown:
         if not any(name in each.entry for each in report.kernels):
             raise CannotRun(f"no kernel called `{name}` is pinned, and none was found")
     if others := len(pinned) - len(chosen):
         report.skipped.append(Skipped(f"{count(others, 'pinned kernel')} not selected, or with no [kernel.confirm]"))
     apply_ignores(workspace.projects, (), report, ())
-    return exit_with(report, options, incomplete=_problems(report))
+    unjudged = _without_a_verdict(workspace, report) if options.strict else []
+    return exit_with(report, options, incomplete=_problems(report) or unjudged)
+
+
+def _not_covered(census: Census, results: Sequence[KernelResult]) -> list[KernelResult]:
+    """A rule that could not be run, or that a program serves, knows its kernel only by name."""
+    places = {(each.path, each.line) for each in results}
+    names = {bare_name(each.entry) for each in results if each.language not in ("cuda", "ptx")}
+    others = (each for each in census.kernels() if each.place not in places and bare_name(each.name) not in names)
+    return [each.not_run(each.found.language.why_not_run or causes.NO_RULE) for each in others]
+
+
+def _without_a_verdict(workspace: Workspace, report: Report) -> list[str]:
+    """Why `--strict` fails. An ignore of `not-checked` excuses a kernel."""
+    kernels = (each for each in report.kernels if each.status == "not-run")
+    lacking = Report(
+        [Finding("not-checked", "", Location(each.path, each.line), symbol=each.entry) for each in kernels]
+    )
+    apply_ignores(workspace.projects, (), lacking, ())
+    if not lacking.findings:
+        return []
+    remedy = "an [[ignore]] of `not-checked` excuses one"
+    return [f"--strict: {count(len(lacking.findings), 'kernel')} got no verdict; {remedy}"]
 
 
 def _problems(report: Report) -> list[str]:

@@ -162,10 +162,12 @@ def _confirm_table(result: KernelResult) -> str:
 def _launches(member: Member, options: Namespace) -> list[KernelResult]:
     from consistency_lint.backends.cpu.backend import CpuBackend
     from consistency_lint.commands.confirm import announce
-    from consistency_lint.confirm.launches.discovery import Discovery
+    from consistency_lint.confirm.census import Census
+    from consistency_lint.confirm.discovery import Discovery
     from consistency_lint.confirm.run import confirm
 
-    return confirm(member.project, (), Discovery(member), CpuBackend(), toolchain_for(options), announce).kernels
+    discovery = Discovery(Census(member))
+    return confirm(member.project, (), discovery, CpuBackend(), toolchain_for(options), announce).kernels
 
 
 def run(options: Namespace, inputs: Inputs) -> Result:

@@ -9,12 +9,13 @@ from consistency_lint.backends.interface import Backend
 from consistency_lint.checks.resolve import Unusable, tables_at
 from consistency_lint.config.model import ConfirmSpec, KernelRule, SameAs
 from consistency_lint.config.sweeps import substitute
+from consistency_lint.confirm import causes
 from consistency_lint.confirm.job import Job
 from consistency_lint.confirm.judge import judge
 from consistency_lint.confirm.results import report_of
 from consistency_lint.confirm.workers import Builds, Request, Task
 from consistency_lint.errors import CannotRun, NotAllowed, Unreadable
-from consistency_lint.findings import Finding, KernelResult, Report, Skipped
+from consistency_lint.findings import Finding, KernelResult, Report
 from consistency_lint.kernels.findings.rules import no_kernel
 from consistency_lint.kernels.lookup import sources_of
 from consistency_lint.kernels.model import Kernel, Runnable, Source
@@ -82,12 +83,13 @@ class Pinned(NamedTuple):
     def _not_run(self, error: Exception, kernel: Runnable | None = None) -> Report:
         rule, quant = self.rule, self.spec.quant
         entry, place = substitute(rule.entry, self.values), kernel.location if kernel else rule.location
-        op = self.spec.op_name
-        result = KernelResult(entry, place.path, place.line, op, quant and quant.name, "not-run", str(error), rule.id)
+        cause = error.cause if isinstance(error, CannotRun) and error.cause else causes.NOT_RUN
+        more = {"op": self.spec.op_name, "quant": quant and quant.name, "rule": rule.id}
+        result = KernelResult.not_run(entry, place, str(error), cause, **more)
         if isinstance(error, Unreadable):
             return Report([no_kernel(rule, error)], kernels=[result])
         finding = Finding("not-checked", f"{rule.id}: {error}", rule.location, "warning", rule.id)
-        return Report([finding], skipped=[Skipped(rule.id, str(error))], kernels=[result])
+        return Report([finding], kernels=[result])
 
 
 def pinned_in(rules: Sequence[KernelRule]) -> list[Pinned]:

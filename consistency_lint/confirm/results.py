@@ -22,6 +22,8 @@ def report_of(job: Job, verdict: Verdict, launch: str = "") -> Report:
         reason=verdict.findings[0].message if verdict.findings else verdict.coverage,
         rule=None if launch else job.rule.id,
         compiler=compiler,
+        language="host" if job.is_on_host else "cuda" if compiler else "ptx",
+        launch_from="rule",
     )
     report = Report(counts=Counter(kernels=1, cases=verdict.cases), kernels=[result])
     notes = [text for text in (launch, compiler and f"compiled by {compiler}") if text]

@@ -6,7 +6,7 @@ from consistency_lint.backends.cpu.backend import CpuBackend
 from consistency_lint.backends.cuda import CudaBackend
 from consistency_lint.backends.interface import Backend
 from consistency_lint.config.model import KernelRule, SameAs
-from consistency_lint.confirm.launches.discovery import Discovery
+from consistency_lint.confirm.discovery import Discovery
 from consistency_lint.confirm.pinned import pinned_in
 from consistency_lint.confirm.workers import Builds, as_they_finish
 from consistency_lint.errors import NoDevice

@@ -8,7 +8,8 @@ from consistency_lint.kernels.signature import Parameter, Signature
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.heads import looks_like_a_macro
 from consistency_lint.syntax.items import Array, Function, Item, Namespace, Record, Variable
-from consistency_lint.syntax.outline import Block, parameters_of
+from consistency_lint.syntax.outline import Block, function_marked, parameters_of
+from consistency_lint.syntax.tokens import mentions, tokens_in
 
 
 def declarations_in(block: Block) -> Iterator[tuple[list[Item], Block]]:
@@ -28,6 +29,15 @@ def functions_of(item: Item, block: Block) -> Iterator[Function]:
         yield item
     elif isinstance(item, Record) and (inner := block.inner(item)) and inner.depth < limits.NESTING:
         yield from (function for member in inner.items() for function in functions_of(member, inner))
+
+
+def functions_marked(document: Document, keyword: str) -> Iterator[Function]:
+    """Those with a keyword in their head, and a body. In a string, that may go on in another."""
+    offsets = mentions(document, keyword) if keyword in document.text.value else ()
+    for function in dict.fromkeys(filter(None, (function_marked(document, at) for at in offsets))):
+        is_a_specialisation = function.generics is not None and not tokens_in(document, *function.generics)
+        if not is_a_specialisation and (function.body or document.code[function.span[1] - 1] == "{"):
+            yield function
 
 
 def signature_of(document: Document, function: Function) -> Signature:

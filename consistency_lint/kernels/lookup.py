@@ -1,16 +1,12 @@
 """The code that a `[[kernel]]` rule names, for one combination of its sweep."""
 
-from collections.abc import Iterator
-
 from consistency_lint.config.model import CompileSettings, KernelRule
 from consistency_lint.config.sweeps import substitute
 from consistency_lint.errors import Missing
-from consistency_lint.kernels.cuda_c.source import cuda_sources_in
 from consistency_lint.kernels.host.source import host_source
+from consistency_lint.kernels.languages.table import sources_in
 from consistency_lint.kernels.model import NoEntry, Source
 from consistency_lint.kernels.names import bare_name
-from consistency_lint.kernels.ptx.source import PtxSource
-from consistency_lint.kernels.read import modules_in
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.files import Files
 from consistency_lint.syntax.generated import Commands
@@ -19,15 +15,6 @@ from consistency_lint.syntax.outline import block_at, items_holding
 from consistency_lint.syntax.statements import in_test
 from consistency_lint.syntax.templates import Values
 from consistency_lint.wording import some, suggestion
-
-
-def sources_in(
-    document: Document, values: Values, settings: CompileSettings, files: Files
-) -> Iterator[tuple[int, Source]]:
-    """In every language, each with its offset in the file."""
-    for offset, module in modules_in(document, values):
-        yield offset, PtxSource(module, is_whole=module.is_complete or document.language is PTX)
-    yield from cuda_sources_in(document, values, settings, files)
 
 
 def sources_of(rule: KernelRule, values: Values, files: Files, commands: Commands) -> list[Source]:
@@ -43,7 +30,9 @@ def sources_of(rule: KernelRule, values: Values, files: Files, commands: Command
     place = "::".join([document.text.file.path, *scopes])
     entry = substitute(rule.entry, values)
     everything = sources_in(document, values, _settings(rule.settings, values), files)
-    found = [source for at, source in everything if _in_scope(document, at, scopes)]
+    found = [
+        source for at, source, language in everything if not language.is_inferred and _in_scope(document, at, scopes)
+    ]
     declaring = [each for each in found if each.signature_of(entry)]
     declaring = declaring or [each for each in found if each.may_declare(entry)]
     if whole := [source for source in declaring if source.is_whole]:
@@ -56,7 +45,7 @@ def sources_of(rule: KernelRule, values: Values, files: Files, commands: Command
     signatures = {name: signature for source in found for name, signature in source.signatures.items()}
     if not signatures:
         empty = not document.text.value.strip()
-        raise Missing(f"{place} is empty" if empty else f"{place} holds no PTX module and no CUDA C kernel")
+        raise Missing(f"{place} is empty" if empty else f"{place} holds no PTX module and no other kernel")
     from difflib import get_close_matches
 
     name = bare_name(entry)

@@ -1,14 +1,17 @@
 """What the rest of the program knows of a kernel and of its source."""
 
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple, Protocol
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple, Protocol
 
+from consistency_lint.config.model import CompileSettings
 from consistency_lint.errors import Unreadable
-from consistency_lint.findings import Location
+from consistency_lint.findings import Cause, Location
 from consistency_lint.kernels.names import demangled
 from consistency_lint.kernels.ptx.module import Module
 from consistency_lint.kernels.signature import Parameter, Signature
 from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.files import Files
+from consistency_lint.syntax.templates import Values
 
 
 class NoEntry(Unreadable):
@@ -141,3 +144,21 @@ class Source(Protocol):
 
     def build(self, entries: Sequence[str], toolchain: Toolchain) -> Build:
         """`entries` will be asked for; a template is instantiated for each."""
+
+
+class KernelLanguage(NamedTuple):
+    """How to find the sources in one language. Each reads its own signatures, and builds its own kernels."""
+
+    name: str  # in JSON
+    find: Callable[[Document, Values, CompileSettings, Files], Iterator[tuple[int, Source]]]  # with offsets in the file
+    why_not_run: Cause | None = None
+    is_inferred: bool = False  # its kernels are only guessed at, from their names
+    # For a source that no rule describes: the same with the settings that it needs, given the project's files;
+    configured: Callable[[Source, Files, Sequence[str]], Source] = lambda source, files, names: source
+    rule_keys: Callable[[Source], dict[str, Any]] = lambda source: {}  # those settings, as a rule would give them;
+    instances: Callable[[Source, Collection[str]], list[str]] = lambda source, templates: []  # those to ask for;
+    has_macros: Callable[[Source], bool] = lambda source: False  # and whether only a compiler can name all its kernels
+
+    @property
+    def is_run(self) -> bool:
+        return self.why_not_run is None

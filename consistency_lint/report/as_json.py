@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from consistency_lint.codes import reason_for
-from consistency_lint.findings import Finding, Location, Mismatch, Report
+from consistency_lint.findings import Finding, KernelResult, Location, Mismatch, Report
 from consistency_lint.report.fingerprints import fingerprints
 
 
@@ -52,6 +52,11 @@ def _finding(finding: Finding, fingerprint: str) -> dict[str, Any]:
     }
 
 
+def _kernel(kernel: KernelResult) -> dict[str, Any]:
+    what, remedy = kernel.cause or (None, None)
+    return kernel._asdict() | {"cause": what, "remedy": remedy}
+
+
 def render_json(report: Report, colour: bool, failures: Sequence[str]) -> str:
     summary = {
         **{name: report.counts[name] for name in ("files", "tables", "entries")},
@@ -63,6 +68,6 @@ def render_json(report: Report, colour: bool, failures: Sequence[str]) -> str:
         "skipped": [*map(str, report.skipped)],
     }
     findings = [*map(_finding, report.findings, fingerprints(report.findings))]
-    kernels = {"kernels": [each._asdict() for each in report.kernels]} if report.backend else {}
+    kernels = {"kernels": [*map(_kernel, report.kernels)]} if report.backend else {}
     failed = {"failures": [*failures]} if failures else {}
     return dumps({"version": 1, **failed, "findings": findings, **kernels, "summary": summary})

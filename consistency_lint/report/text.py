@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from consistency_lint.findings import Finding, Report
-from consistency_lint.report.kernels import kernel_table
+from consistency_lint.report.kernels import causes, kernel_table, verdict_count
 from consistency_lint.report.safe import plain
 from consistency_lint.wording import count
 
@@ -45,7 +45,9 @@ def summary(report: Report, colour: bool = False) -> Iterator[str]:
     yield from (_paint(f"skipped: {plain(line)}", "quiet", colour) for line in lines)
     if len(report.kernels) > 1:
         yield from ("", *map(plain, kernel_table(report.kernels)), "")
-    verdict = f"{count(report.total('error'), 'error')}, {count(report.total('warning'), 'warning')}"
+    yield from map(plain, causes(report.kernels))
+    verdict = f"{verdict_count(report.kernels)}; " if report.kernels else ""
+    verdict += f"{count(report.total('error'), 'error')}, {count(report.total('warning'), 'warning')}"
     yield _paint(verdict + (f" (back end: {report.backend})" if report.backend else ""), "strong", colour)
 
 

@@ -131,7 +131,7 @@ CUDA = replace(
 METAL = replace(
     C,
     name="Metal",
-    suffixes=".metal",
+    suffixes=".metal .msl",
     dialects="",
     sign=r"metal_stdlib|namespace metal\b|\[\[ *(?:buffer\(|thread_position_in)",
     predefined=("__cplusplus", "__METAL_VERSION__"),

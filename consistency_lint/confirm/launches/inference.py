@@ -11,6 +11,7 @@ from consistency_lint.config.confirm import read_confirm
 from consistency_lint.config.model import KernelRule
 from consistency_lint.config.ops import Q8_1, Context
 from consistency_lint.config.section import Section
+from consistency_lint.confirm import causes
 from consistency_lint.confirm.job import Job, Verdict
 from consistency_lint.confirm.judge import judge
 from consistency_lint.confirm.launches import words
@@ -18,7 +19,7 @@ from consistency_lint.confirm.launches.guesses import NoGuess, Target, pointers_
 from consistency_lint.confirm.launches.trials import Table, Trials, Tried, described
 from consistency_lint.confirm.results import report_of
 from consistency_lint.errors import CannotRun
-from consistency_lint.findings import Finding, KernelResult, Location, Report, Skipped
+from consistency_lint.findings import Finding, KernelResult, Report, Skipped
 from consistency_lint.kernels.model import Kernel
 from consistency_lint.kernels.ptx.usage import usage_of
 from consistency_lint.kernels.signature import Block, Parameter
@@ -32,25 +33,24 @@ _AMBIGUOUS = (*words.DENSE, "FP4", Q8_1)  # as often another layout, or the type
 class Candidate(NamedTuple):
     name: str
     kernel: Kernel
+    language: str
     parameters: Sequence[Parameter]  # with the best names and types that the project has for them
     formats: Sequence[str]  # the first is the weights'
     launched_with: Sequence[Block]
     rule: Table  # the keys of a `[[kernel]]` that find and compile it
 
 
-def not_run(name: str, location: Location, quant: str | None, reason: str, op: str | None = None) -> Report:
-    result = KernelResult(name, location.path, location.line, op or words.op_in(name), quant, "not-run", reason)
-    return Report(skipped=[Skipped(name, reason, location)], kernels=[result])
-
-
 def confirm_candidate(candidate: Candidate, backend: Backend[Kernel], library: Library) -> Report:
     try:
         return _Inference(candidate._replace(kernel=candidate.kernel.trimmed()), backend, library).report()
     except (CannotRun, BadArguments) as error:
-        reason = str(error)
+        reason, cause = str(error), getattr(error, "cause", None) or causes.NOT_RUN
     except NoGuess as error:
         reason = f"no launch was found: {error}"
-    return not_run(candidate.name, candidate.kernel.location, candidate.formats[0], reason)
+        cause = causes.ANOTHER_JOB if words.does_another_job(candidate.name) else causes.NO_LAUNCH
+    name, quant, language = candidate.name, candidate.formats[0], candidate.language
+    location, op = candidate.kernel.location, words.op_in(name)
+    return Report(kernels=[KernelResult.not_run(name, location, reason, cause, op=op, quant=quant, language=language)])
 
 
 class _Inference:
@@ -126,7 +126,9 @@ class _Inference:
         findings = [each if each.block_field == "grid" else _as_warning(each) for each in verdict.findings]
         launch = f"inferred launch: {described(confirm)}"
         report = report_of(self._job(confirm), verdict._replace(findings=findings), launch)
-        report.kernels[0] = report.kernels[0]._replace(inferred=self._candidate.rule | {"confirm": confirm})
+        report.kernels[0] = report.kernels[0]._replace(
+            inferred=self._candidate.rule | {"confirm": confirm}, language=self._candidate.language, launch_from="trial"
+        )
         if (blocks := self._target.launched_with) and tuple(confirm["block"]) not in blocks:
             why = f"no working launch was found with its block of {list(blocks[0])}, so {confirm['block']} was used"
             report.skipped.append(Skipped(f"the call site of {self._target.name}", why))

@@ -10,6 +10,9 @@ from consistency_lint.syntax.lazy import lazy
 _ENTRY = lazy(r"\.entry(?:(?<![\w)\]?]\.entry)|(?<=\\[nt]\.entry)|(?<=visible\.entry))(?=\s|\\[nt])")
 _VERSION = lazy(r"\.version[ \t]")
 _RUNTIME_CALL = lazy(r"cuda(?<!\wcuda)[A-Z]\w*+\s*+\(")
+_HOST_NAME = lazy(r'host_name\(\s*+"(\w++)"\s*+\)([^;{]*+)')
+_QUOTED_NAME = lazy(r"""\(\s*+["']([A-Za-z_][\w{}]++)["']""")
+_PTX = lazy(r"ptx|Ptx|PTX|\.entry\b")
 _QUALIFIED_WORD = lazy(r"std::\w+|namespace \w+|\w+(?:::)?")
 
 
@@ -19,6 +22,24 @@ def ptx_entries(text: str) -> list[int]:
 
 def ptx_versions(text: str) -> list[int]:
     return [match.start() for match in _VERSION.finditer(text)]
+
+
+def speaks_of_ptx(text: str) -> bool:
+    return bool(_PTX.search(text))
+
+
+def quoted_names(document: Document) -> Iterator[tuple[str, int]]:
+    """The strings that are one name, perhaps with holes, and stand first in brackets."""
+    found = _QUOTED_NAME.finditer(document.text.value)
+    return ((each[1], each.start(1)) for each in found if not document.in_comment(each.start()))
+
+
+def host_names(document: Document) -> Iterator[tuple[str, int, set[str]]]:
+    """Metal's `[[host_name("name")]]`: each name, its offset, and the words of what it names."""
+    found = _HOST_NAME.finditer(document.text.value)
+    return (
+        (each[1], each.start(1), qualified_words(each[2])) for each in found if not document.in_comment(each.start())
+    )
 
 
 def occurrences(text: str, part: str) -> Iterator[int]:

@@ -1,0 +1,11 @@
+"""Why a kernel gets no verdict. Each language that cannot be run has a cause of its own."""
+
+from consistency_lint.findings import Cause
+
+NO_RULE = Cause("not covered by a rule", "pin it, or pass --discover")
+UNKNOWN_FORMAT = Cause("in a format that is not known", "describe the format in a [[format]], and pin the kernel")
+NOT_COMPILED = Cause("in a source that does not compile", "pin it, with its `include`, `defines` or `prelude`")
+NO_INSTANCE = Cause("a template with no instance, or in a false #if", "pin an instance, with its `defines`")
+ANOTHER_JOB = Cause("no plain GEMV or dequantiser", "pin it with `same-as`, against a kernel that you trust")
+NO_LAUNCH = Cause("no launch was found", "pin it, with its `args`, `grid` and `block`")
+NOT_RUN = Cause("could not be run", "see its own reason")

@@ -1,0 +1,95 @@
+"""Lists the kernels of a project that look quantised, in any language. Nothing is compiled for it."""
+
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from consistency_lint.config.model import CompileSettings
+from consistency_lint.confirm.launches import words
+from consistency_lint.confirm.looks import formats_of, label_of
+from consistency_lint.errors import Unreadable
+from consistency_lint.findings import Cause, KernelResult, Skipped
+from consistency_lint.kernels.languages.table import sources_in
+from consistency_lint.kernels.model import KernelLanguage, Source
+from consistency_lint.kernels.names import bare_name, demangled
+from consistency_lint.kernels.signature import Signature
+from consistency_lint.syntax.languages import MARKDOWN
+from consistency_lint.syntax.statements import in_test
+from consistency_lint.workspace import Member
+
+
+class Found(NamedTuple):
+    source: Source
+    language: KernelLanguage
+
+
+class Counted(NamedTuple):
+    """One kernel, as it is written. A template is one, however many instances it has."""
+
+    signature: Signature
+    found: Found
+    label: str  # of its format
+    is_probed: bool  # whether that format is one that probes can be made for
+
+    @property
+    def name(self) -> str:
+        return demangled(self.signature.name).name
+
+    @property
+    def place(self) -> tuple[str, int]:
+        return self.signature.location[:2]
+
+    def not_run(self, cause: Cause, reason: str = "") -> KernelResult:
+        return KernelResult.not_run(
+            self.name,
+            self.signature.location,
+            reason or cause.what,
+            cause,
+            op=words.op_in(self.name),
+            quant=self.label,
+            language=self.found.language.name,
+        )
+
+
+class Census:
+    def __init__(self, member: Member, wanted: Collection[str] = ()) -> None:
+        """`wanted` are the names of the only kernels to count, if it is not empty."""
+        self.project, self._files, self._wanted = member.project, member.project.files, wanted
+        self.names = [name for name in member.wanted if self._files.language_of(name) is not MARKDOWN]
+        self.skipped: list[Skipped] = []
+        asked = (name for name in self.names if self.project.asked_about(self._files.path(name)))
+        self.sources = [found for name in asked for found in self._sources_in(name)]
+
+    def _sources_in(self, name: str) -> Iterator[Found]:
+        try:
+            document = self._files.open(name)
+            found = [*sources_in(document, {}, CompileSettings(), self._files)]
+        except Unreadable as error:
+            self.skipped.append(Skipped(str(error)))
+            return
+        for offset, source, language in found:
+            if self.project.include_tests or not in_test(document, offset):
+                self._files.named.setdefault(self._files.path(name), document)
+                yield Found(language.configured(source, self._files, self.names), language)
+
+    def kernels(self) -> list[Counted]:
+        """Each once, though many sources may include it. A name that a builder gives yields to a kernel's own."""
+        by_place = {(each.place, each.name): each for found in reversed(self.sources) for each in counted_in(found)}
+        kernels = [by_place[key] for key in sorted(by_place)]
+        written = {each.name for each in kernels if not each.found.language.is_inferred}
+        kernels = [each for each in kernels if not each.found.language.is_inferred or each.name not in written]
+        return [each for each in kernels if self.is_wanted(each.name)]
+
+    def is_wanted(self, name: str) -> bool:
+        """Its namespaces, and its template's arguments, may be left out."""
+        return not self._wanted or any(
+            f"::{name}".endswith(f"::{each}") or bare_name(name) == each for each in self._wanted
+        )
+
+
+def counted_in(found: Found) -> Iterator[Counted]:
+    """A product of plain floats is among them only if it may be run."""
+    for signature in found.source.signatures.values():
+        clues = demangled(signature.name).name, signature.parameters, signature.text.file.path
+        formats, label = formats_of(*clues), label_of(*clues)
+        if label or (formats and found.language.is_run):
+            yield Counted(signature, found, label or formats[0], is_probed=bool(formats))

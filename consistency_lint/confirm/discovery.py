@@ -1,0 +1,125 @@
+"""Builds the sources of a census, and makes a task of each kernel that no rule pins."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+
+from consistency_lint.backends.interface import Backend
+from consistency_lint.confirm import causes
+from consistency_lint.confirm.census import Census, Counted, Found, counted_in
+from consistency_lint.confirm.launches import words
+from consistency_lint.confirm.launches.inference import Candidate, confirm_candidate
+from consistency_lint.confirm.launches.sites import CallSites
+from consistency_lint.confirm.looks import formats_of
+from consistency_lint.confirm.workers import Builds, Request, Task
+from consistency_lint.errors import CannotRun, NotAllowed
+from consistency_lint.findings import Cause, Report, Skipped
+from consistency_lint.kernels.languages.builders import BUILT_AT_RUN_TIME
+from consistency_lint.kernels.model import Kernel, Runnable
+from consistency_lint.kernels.names import bare_name, demangled
+from consistency_lint.syntax.tokens import words_in
+
+_HEADERS = (".cuh", ".h", ".hpp", ".hh", ".inc", ".inl")
+
+
+class Discovery:
+    def __init__(self, census: Census) -> None:
+        self._census, self._files = census, census.project.files
+        self._sites = CallSites(self._files, census.names)
+        self._built = _worth_building(census.sources)
+        self.requests: list[Request] = [(each.source, _instances(each)) for each in self._built]
+
+    def tasks(self, builds: Builds, backend: Backend[Kernel], pinned: Sequence[Request], report: Report) -> list[Task]:
+        """`pinned` kernels are left to their rules. One that cannot be run goes straight into the report."""
+        seen = {_identity(kernel) for kernel in _kernels_of(pinned, builds)}
+        places = {identity[:2] for identity in seen}
+        tasks: list[Task] = []
+        failures: dict[tuple[str, int], CannotRun] = {}  # by the place of each kernel of a source that was not built
+        for found in self._built:
+            try:
+                kernels = _kernels(found, builds)
+            except CannotRun as error:
+                own = [each for each in counted_in(found) if each.is_probed]
+                failures = {each.place: error for each in own} | failures
+                if not own:
+                    report.skipped.append(Skipped(f"the kernels in {found.source.document.text.file.path}", str(error)))
+                continue
+            for name, kernel in kernels.items():
+                candidate = self._candidate(found, name, kernel)
+                if candidate and _identity(kernel) not in seen and self._census.is_wanted(name):
+                    tasks.append(partial(confirm_candidate, candidate, backend, self._census.project.library))
+                seen.add(_identity(kernel))
+                places |= {kernel.location[:2]} if candidate else set()
+        left = (each for each in self._census.kernels() if each.place not in places)
+        report.kernels += [each.not_run(*_why(each, failures.get(each.place))) for each in left]
+        return tasks
+
+    def _candidate(self, found: Found, name: str, kernel: Kernel) -> Candidate | None:
+        source, parameters = found.source, kernel.parameters
+        # Compiled PTX that is checked in has lost its names, which its source still has.
+        others = (each.source for each in self._built if source.module and not each.source.module)
+        twin = next(filter(None, (other.signature_of(name) for other in others)), None)
+        if twin and len(twin.parameters) == len(parameters):
+            parameters = kernel._replace(declared=twin).parameters
+        shown = demangled(name).name
+        if not (formats := formats_of(shown, parameters, kernel.location.path)):
+            return None
+        rule = {"source": self._files.name(source.document.text.file.key), "entry": name}
+        blocks = self._sites.blocks(source, bare_name(name))
+        keys = rule | found.language.rule_keys(source)
+        return Candidate(shown, kernel, found.language.name, parameters, formats, blocks, keys)
+
+
+def _why(kernel: Counted, failure: CannotRun | None) -> tuple[Cause, str]:
+    if failure:
+        return failure.cause or causes.NOT_COMPILED, str(failure)
+    if cause := kernel.found.language.why_not_run:
+        return cause, ""
+    return causes.NO_INSTANCE if kernel.is_probed else causes.UNKNOWN_FORMAT, ""
+
+
+def _kernels(found: Found, builds: Builds) -> dict[str, Kernel]:
+    if not found.source.is_whole:
+        raise CannotRun.because(BUILT_AT_RUN_TIME)
+    return builds.of(found.source).kernels()
+
+
+def _worth_building(sources: list[Found]) -> list[Found]:
+    """A header is built by itself only if no other source that is built includes it."""
+    chosen, included, covered = [], set[str](), set[tuple[str, int]]()
+    runnable = (each for each in sources if each.language.is_run)
+    for found in sorted(runnable, key=lambda each: each.source.document.text.file.key.endswith(_HEADERS)):
+        source, places = found.source, {each.place for each in counted_in(found) if each.is_probed}
+        may_make_more = _may_make_more(found)
+        is_new = places - covered or source.module or may_make_more
+        if is_new and source.document.text.file.key not in included:
+            chosen += [found] if places or may_make_more else []
+            covered |= places
+            included |= {each.text.file.key for each in source.headers}
+    return chosen
+
+
+def _instances(found: Found) -> list[str]:
+    """A template that only host code uses has no instance until one is asked for."""
+    probed = {each.signature.name for each in counted_in(found) if each.is_probed}
+    return found.language.instances(found.source, [n for n in found.source.signatures if words.op_in(n) or n in probed])
+
+
+def _may_make_more(found: Found) -> bool:
+    """Whether a macro or a template of an op is used in a file that speaks of formats."""
+    source = found.source
+    has_templates = any(words.op_in(name) for name, each in source.signatures.items() if each.is_template)
+    if not has_templates and not found.language.has_macros(source):
+        return False
+    names = {*words_in(source.document, 0, len(source.document.code))}
+    return bool(words.block_formats_in(" ".join(name for name in names if any(map(str.isdecimal, name)))))
+
+
+def _identity(kernel: Runnable) -> tuple[object, ...]:
+    return (*kernel.location[:2], demangled(kernel.entry))
+
+
+def _kernels_of(requests: Sequence[Request], builds: Builds) -> Iterator[Runnable]:
+    for source, entries in requests:
+        with suppress(CannotRun, NotAllowed):
+            yield from (builds.of(source).kernel(entry) for entry in entries)

@@ -1,0 +1,1 @@
+"""The languages that kernels are written in. Each module here gives one `KernelLanguage`."""

@@ -1,0 +1,44 @@
+"""Kernels that a program builds as PTX when it runs. Only the name that it gives each can be seen."""
+
+from collections.abc import Iterator
+
+from consistency_lint.config.model import CompileSettings
+from consistency_lint.findings import Cause
+from consistency_lint.kernels.languages.listed import ListedSource
+from consistency_lint.kernels.model import KernelLanguage, Source
+from consistency_lint.kernels.signature import Signature
+from consistency_lint.syntax.calls import Call, call_around
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.files import Files
+from consistency_lint.syntax.gates.kernels import quoted_names, speaks_of_ptx
+from consistency_lint.syntax.templates import Values
+
+BUILT_AT_RUN_TIME = Cause("built at run time", "pin it with a `command` that prints its PTX")
+
+_WHAT_IS_BUILT = ("kernel", "module", "entry", "function", "ptx", "builder")
+_MAKES_ONE = ("new", "named", "with_name", "begin", "create", "define", "add", "entry", "emit")
+_WRAPS_A_NAME = ("format", "from", "String")
+
+
+def _builds(call: Call) -> bool:
+    """`Kernel::new("name")`, `builder.entry("name")`, `KernelBuilder("name")`; and no `get_function("name")`."""
+    is_constructor = call.name[:1].isupper()
+    words = " ".join([*call.qualifiers, call.name, *(each.text for each in call.receiver)]).lower()
+    return (is_constructor or call.name.startswith(_MAKES_ONE)) and any(word in words for word in _WHAT_IS_BUILT)
+
+
+def _signatures(document: Document) -> Iterator[Signature]:
+    for name, at in quoted_names(document):
+        call = call_around(document, at - 1)
+        if call and call.name in _WRAPS_A_NAME:
+            call = call_around(document, call.span[0])
+        if call and call.arguments[0].span[0] <= at < call.arguments[0].span[1] and _builds(call):
+            yield Signature(name, (), document.text, at)
+
+
+def _find(document: Document, values: Values, settings: CompileSettings, files: Files) -> Iterator[tuple[int, Source]]:
+    for signature in _signatures(document) if speaks_of_ptx(document.text.value) else ():
+        yield signature.at, ListedSource(document, [signature], BUILT_AT_RUN_TIME)
+
+
+LANGUAGE = KernelLanguage("builder", _find, BUILT_AT_RUN_TIME, is_inferred=True)

@@ -1,0 +1,59 @@
+"""CUDA C, in a file with its headers or in a string."""
+
+import posixpath
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any
+
+from consistency_lint.config.model import CompileSettings
+from consistency_lint.kernels.cuda_c.declarations import KEYWORD, has_kernel_macros
+from consistency_lint.kernels.cuda_c.launches import instances_of
+from consistency_lint.kernels.cuda_c.source import CudaSource, cuda_sources_in
+from consistency_lint.kernels.languages.hip import is_hip
+from consistency_lint.kernels.model import KernelLanguage, Source
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.files import Files
+from consistency_lint.syntax.languages import METAL, OPENCL
+from consistency_lint.syntax.templates import Values
+
+_NEEDS_AMPERE = ("cp.async", "__pipeline_", "cuda_pipeline", "bfloat16")
+
+
+def _find(document: Document, values: Values, settings: CompileSettings, files: Files) -> Iterator[tuple[int, Source]]:
+    is_pinned = document.text.file.key in files.named
+    if is_pinned or document.text.file.path.endswith(".cu") or KEYWORD in document.text.value:
+        found = cuda_sources_in(document, values, settings, files) if document.language not in (METAL, OPENCL) else ()
+        yield from ((offset, source) for offset, source in found if not is_hip(source.document, settings))
+
+
+def _configured(source: Source, files: Files, names: Sequence[str]) -> Source:
+    """With the folders in which the project has the headers that are not beside it, and an `arch` that serves."""
+    assert isinstance(source, CudaSource)
+    own = files.name(source.document.text.file.key)
+    for missing in source.includes.missing:
+        places = [name.removesuffix(missing) for name in names if f"/{name}".endswith(f"/{missing}")]
+        nearest = max(places, key=lambda place: len(posixpath.commonpath([place, own])), default=None)
+        if nearest is not None and (folder := nearest.rstrip("/") or ".") not in source.settings.include:
+            settings = source.settings._replace(include=(*source.settings.include, folder))
+            return _configured(CudaSource(source.document, settings, files), files, names)
+    if any(word in each.text.value for each in (source.document, *source.headers) for word in _NEEDS_AMPERE):
+        return CudaSource(source.document, source.settings._replace(arch="sm_80"), files)
+    return source
+
+
+def _rule_keys(source: Source) -> dict[str, Any]:
+    assert isinstance(source, CudaSource)
+    keys: dict[str, Any] = {"include": [*source.settings.include]} if source.settings.include else {}
+    return keys | ({"arch": source.settings.arch} if source.settings.arch != CompileSettings().arch else {})
+
+
+def _instances(source: Source, templates: Collection[str]) -> list[str]:
+    return [*instances_of([source.document, *source.headers], templates)]
+
+
+def _has_macros(source: Source) -> bool:
+    return any(map(has_kernel_macros, (source.document, *source.headers)))
+
+
+LANGUAGE = KernelLanguage(
+    "cuda", _find, configured=_configured, rule_keys=_rule_keys, instances=_instances, has_macros=_has_macros
+)
