@@ -9,7 +9,6 @@ from consistency_lint.checks.ignores import MARK, ignores_in
 from consistency_lint.facts.read import groups_in
 from consistency_lint.kernels.read import modules_in
 from consistency_lint.structs.read import sightings_in, without_places
-from consistency_lint.syntax.statements import in_test
 from consistency_lint.tables.read.found import NotRead
 from consistency_lint.tables.read.scan import scan
 
@@ -55,11 +54,19 @@ def _surveyed(configurations: Sequence[Table], library: Library) -> Surveyed:
     return Surveyed(configurations[0], matches_in(configurations, library))
 
 
+def _in_test(document: Document, offset: int) -> bool:
+    if not document.language.tests:
+        return False
+    from consistency_lint.syntax.statements import in_test
+
+    return in_test(document, offset)
+
+
 def contents_of(document: Document, library: Library, *, with_tests: bool) -> Contents:
     passed_over = []
 
     def is_wanted(offset: int, kind: str, name: str | None = None) -> bool:
-        if with_tests or not in_test(document, offset):
+        if with_tests or not _in_test(document, offset):
             return True
         passed_over.append((kind, name or ""))
         return False

@@ -25,6 +25,7 @@ Derived = TypeVar("Derived")
 CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _QUOTES = "\"'`\\"
 _BRACKET = lazy(r"[()\[\]{}]")
+_NO_BRACKETS = bytes(each for each in range(256) if each not in b"()[]{}")
 _SIGNS_OF_OWN_LANGUAGE = {
     ".m": r"#\s*(?:import|include|define)\b|@(?:implementation|interface|import)\b"
     r"|\bconst\b.{0,200}=\s*@?[{\[]|\bNS[A-Z]\w+ ?[*<]",
@@ -175,7 +176,8 @@ class Document:
     def _paired(self) -> str:
         """The code, less the brackets that a macro leaves open, or that a second arm of an `#if` opens once more."""
         code = self.code
-        uneven = [opener for opener, closer in CLOSERS.items() if code.count(opener) != code.count(closer)]
+        brackets = code.encode("ascii", "ignore").translate(None, _NO_BRACKETS).decode()  # one pass, and not six
+        uneven = [opener for opener, closer in CLOSERS.items() if brackets.count(opener) != brackets.count(closer)]
         if not uneven or not self.directives:
             return code
         spans = [(each.rest, each.end) for each in self.directives if each.word == "define"]

@@ -56,14 +56,14 @@ class Files:
         self.inputs.note(path)
         if path in self.edits:
             return encode(self.edits[path])
-        if not os.path.isfile(path):
+        if not self.inputs.is_file(path):
             if os.path.exists(path):
                 raise Unreadable(f"{name} is not a file")
             raise Missing(f"{name} does not exist{self._nearest(path)}")
+        if self.inputs.size(path) > limits.FILE_BYTES:
+            raise Unreadable(f"{name} passes the file size limit of {limits.FILE_BYTES >> 20} MiB")
         try:
             with open(path, "rb", buffering=0) as file:
-                if os.fstat(file.fileno()).st_size > limits.FILE_BYTES:
-                    raise Unreadable(f"{name} passes the file size limit of {limits.FILE_BYTES >> 20} MiB")
                 data = file.read()
         except OSError as error:
             raise Unreadable(f"{name} cannot be read: {error.strerror}") from None

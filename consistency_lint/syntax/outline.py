@@ -31,7 +31,7 @@ from consistency_lint.syntax.lists import elements_in
 from consistency_lint.syntax.macros import macro_of
 from consistency_lint.syntax.statements import Cut, statements_in
 from consistency_lint.syntax.text import Span
-from consistency_lint.syntax.tokens import DIRECTIVE, Token, Tokens, find, mentions, span_of, tokens_in
+from consistency_lint.syntax.tokens import DIRECTIVE, Token, Tokens, each_token, find, mentions, span_of, tokens_in
 
 _LOOKUPS_BEFORE_AN_INDEX = 32  # one search costs less than reading every statement, and many cost more
 _STARTS_A_STATEMENT = r"(?:const|let|var|val|return|if|for|switch|when|func|fun|guard)[ (](?!\s*:)"
@@ -41,7 +41,7 @@ _SIGN_OF_STATEMENTS = {
 }
 _FIRST_WORDS = frozenset(_STARTS_A_STATEMENT[3:].partition(")")[0].split("|"))
 _AFTER_A_NEW_NAME = lazy(r"\s*+(?:[;=,\[({:<}#]|\)\s*+[(\[=]|[A-Z_]{2}|final\b|\Z)")  # and not after a type in use
-_OPENS_IMPORTS = ("use", "using", "import", "from", "export")
+_OPENS_IMPORTS = frozenset(("use", "using", "import", "from", "export"))
 
 
 class Block:
@@ -148,7 +148,7 @@ class Block:
         """Those that bring in every name of a module."""
         code = self.document.code
         heads = ((place, code[cut.start : cut.start + 60].split(None, 3)) for place, cut in enumerate(self.cuts))
-        places = (place for place, words in heads if any(word in _OPENS_IMPORTS for word in words[:3]))
+        places = (place for place, words in heads if not _OPENS_IMPORTS.isdisjoint(words[:3]))
         return [each for place in places for each in self._read(place) if isinstance(each, Import) and each.name == "*"]
 
     @cached_property
@@ -342,15 +342,16 @@ def _blocks_among(document: Document, tokens: Tokens, depth: int) -> Iterator[Sp
     """The outermost braces that hold statements: those of an `if`, or of a closure in a value."""
     for token in tokens:
         if token.text in ("(", "[", "{") and depth < limits.NESTING and _may_hold_statements(document, token.span):
-            inside = tokens_in(document, *token.inside)
-            if token.text == "{" and _are_statements(inside):
+            if token.text == "{" and _are_statements(each_token(document, *token.inside)):
                 yield token.inside
             else:
-                yield from _blocks_among(document, inside, depth + 1)
+                yield from _blocks_among(document, tokens_in(document, *token.inside), depth + 1)
 
 
-def _are_statements(tokens: Tokens) -> bool:
-    for token, following in zip(tokens, [*tokens[1:], None], strict=False):
-        if token.text in (";", ":=") or (token.text in _FIRST_WORDS and following and following.text != ":"):
+def _are_statements(tokens: Iterator[Token]) -> bool:
+    previous = ""
+    for token in tokens:
+        if token.text in (";", ":=") or (previous in _FIRST_WORDS and token.text != ":"):
             return True
+        previous = token.text
     return False

@@ -71,9 +71,8 @@ class Sources:
             return None
         if path in files.named and files.named[path].language is language:
             return files.named[path]
-        files.inputs.note(path)  # the result changes if it appears
         try:
-            text = files.text(path) if os.path.isfile(path) else None
+            text = files.text(path) if files.inputs.is_file(path) else None
         except Unreadable:
             return None
         return None if text is None else Document(File(shown(path), text, on_disk=path), language)

@@ -24,7 +24,7 @@ _RECORD_HEAD = lazy(
     rf"\b(?:struct|union|enum|class|uniform|buffer)\b(?>\s++|{_ATTRIBUTE}|\w++|::|\[\[[^\]]*+\]\]|<[^;]*>|#[^\n]*+)*+"
     r"(?::[^;]*+)?\Z|\bNS_(?:ENUM|OPTIONS)\("
 )
-_RECORD_WORDS = ("struct", "union", "enum", "class", "uniform", "buffer", "NS_")
+_RECORD_WORD = lazy("struct|union|enum|class|uniform|buffer|NS_")  # much quicker to look for
 _ASSIGNS = lazy(r"(?<![=!<>])=(?!=)|\breturn\b")
 _OPERATOR_NEXT = lazy(r"[-+*/%&|^<>(\[]|(?:as|else)\b")
 _INITIALISES_MEMBERS = lazy(r"\)\s*+(?:noexcept\s*+)?:(?!:)")
@@ -127,9 +127,8 @@ def _goes_on_after_braces(document: Document, head: Span, at: int, end: int) -> 
             return True
     elif document.language is ZIG:
         return code.startswith("align(", at) or bool(_ASSIGNS.search(code, *head))
-    text = code[head[0] : head[1]]
-    may_be_record = document.language.preprocessor and any(word in text for word in _RECORD_WORDS)
-    return may_be_record and bool(_RECORD_HEAD.search(text))
+    may_be_record = document.language.preprocessor and _RECORD_WORD.search(code, *head)
+    return bool(may_be_record and _RECORD_HEAD.search(code[slice(*head)]))
 
 
 def _end_of_line(document: Document, at: int, end: int) -> int:

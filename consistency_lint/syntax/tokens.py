@@ -78,7 +78,12 @@ Tokens = Sequence[Token]
 
 
 def tokens_in(document: Document, start: int, end: int) -> list[Token]:
-    code, search, tokens = document.code, _TOKEN.search, []
+    return [*each_token(document, start, end)]
+
+
+def each_token(document: Document, start: int, end: int) -> Iterator[Token]:
+    """For a reader that may stop early."""
+    code, search = document.code, _TOKEN.search
     while match := search(code, start, end):
         text, (first, start) = match[0], match.span()
         if match.lastgroup:
@@ -88,8 +93,7 @@ def tokens_in(document: Document, start: int, end: int) -> list[Token]:
             text, start = (text, closer) if first < closer <= end else (UNCLOSED, start)
         elif text == "#" and (directive := directive_end(document, first, end)):
             text, start = DIRECTIVE, directive
-        tokens.append(_new(Token, (text, first, start)))
-    return tokens
+        yield _new(Token, (text, first, start))
 
 
 def directive_end(document: Document, start: int, end: int) -> int | None:

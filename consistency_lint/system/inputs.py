@@ -1,6 +1,7 @@
 """What a result rests on: each question that was put to the file system or to git, with its answer."""
 
 import os
+import stat
 import sys
 import time
 from collections.abc import Callable, Hashable, Iterable
@@ -33,7 +34,7 @@ def stamp(path: str) -> Stamp:
         status = os.stat(path)
     except (OSError, ValueError):
         return ()
-    return status.st_ctime_ns, status.st_mtime_ns, status.st_size, status.st_ino, status.st_dev
+    return status.st_ctime_ns, status.st_mtime_ns, status.st_size, status.st_ino, status.st_dev, status.st_mode
 
 
 def settings() -> tuple[str | None, ...]:
@@ -57,6 +58,11 @@ class Inputs:
         """The result rests on this file or folder, or on its absence."""
         found: Stamp = self._ask(("stamp", path))
         return found
+
+    def is_file(self, path: str) -> bool:
+        """Notes it too."""
+        found = self.note(path)
+        return found == _NEVER_SETTLED or (bool(found) and stat.S_ISREG(found[-1]))
 
     def exists(self, path: str) -> bool:
         return bool(self._ask(("exists", path)))

@@ -3,20 +3,24 @@
 A built-in table is opened only when something leads to it. `rules/index/` says what does.
 """
 
+from __future__ import annotations
+
 import json
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from consistency_lint.errors import Missing, Unreadable
 from consistency_lint.syntax.files import Files
 from consistency_lint.system.program import builtin_folder
 from consistency_lint.tables.known.names import SHORTEST_PART, Claim, claim_of, normalise, words_of
-from consistency_lint.tables.known.packs import Summary, read_pack, read_table
-from consistency_lint.tables.model import Canon, Kind
+from consistency_lint.tables.known.summary import Summary
 from consistency_lint.wording import suggestion
+
+if TYPE_CHECKING:
+    from consistency_lint.tables.model import Canon, Kind
 
 NAMES_FILE, KEYS_FILE = "index/names.json", "index/keys.json"
 # A project's pack may take an id from any other built-in one, since it may have had that id first.
@@ -40,6 +44,8 @@ def _builtin_summaries() -> list[Summary]:
 
 @cache
 def _builtin_table(pack: str, line: int) -> Canon:
+    from consistency_lint.tables.known.packs import read_table
+
     return read_table(json.loads(_builtin_lines(pack)[line].rstrip(b",\r\n"))).canon
 
 
@@ -55,6 +61,8 @@ class Library:
 
     def _add(self, files: Files, pack: str) -> Iterator[str]:
         """Add a pack's tables, and yield its errors."""
+        from consistency_lint.tables.known.packs import read_pack
+
         try:
             data = files.read(pack)
         except Unreadable as error:

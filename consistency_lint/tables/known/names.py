@@ -1,10 +1,14 @@
 """What a table's name says that it is."""
 
+from __future__ import annotations
+
 import re
 from enum import IntEnum
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
-from consistency_lint.tables.model import Canon, Phrase
+if TYPE_CHECKING:
+    from consistency_lint.tables.model import Canon, Phrase
 
 # Words that say where or how a table is kept, not which table it is.
 _PREFIX = r"[gskcdh]|ggml|const|dev|device|host|cuda"

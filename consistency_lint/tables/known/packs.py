@@ -12,6 +12,7 @@ from consistency_lint.syntax.numbers import Number, NumberType
 from consistency_lint.syntax.text import Span
 from consistency_lint.syntax.type_names import type_named
 from consistency_lint.tables.known.names import normalise
+from consistency_lint.tables.known.summary import Summary
 from consistency_lint.tables.model import Canon, Kind, Path, Phrase, Shape, Variants
 from consistency_lint.wording import suggestion
 
@@ -21,19 +22,6 @@ _KEYS = {
     *("names", "claims", "hints", "dialect", "loose", "sentinels", "rounds", "discover"),
     *("kind", "columns", "key", "variants"),
 }
-
-
-class Summary(NamedTuple):
-    """What is known of a table without opening it."""
-
-    id: str
-    ids: list[str]  # by which a rule names it; none for another form of a table
-    names: list[str]  # that only this table bears
-    words: list[str]  # a name that has none of them says nothing about it
-    sought_as: str  # its kind, if copies are looked for by their values
-    length: int  # in rows, for records
-    pack: str = ""  # where a built-in table stands
-    line: int = 0
 
 
 class Packed(NamedTuple):
