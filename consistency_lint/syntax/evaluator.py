@@ -157,6 +157,7 @@ def _failure(scope: Scope, span: Span) -> Unreadable:
 
 def _initial_value(scope: Scope, variable: Variable) -> Typed:
     is_fixed = variable.is_constant or (variable.name.isupper() and "mut" not in variable.modifiers)
+    is_fixed = is_fixed and not isinstance(variable.type, Array)  # or a pointer to a table would cost reading it
     if not variable.value or not is_fixed or variable.problem or change_of(scope, variable):
         raise Unreadable(f"`{variable.name}` is not a constant with one value")
     kind = number_type(scope, variable.type)

@@ -18,6 +18,9 @@ from consistency_lint.syntax.text import Span
 
 Values = tuple[Number, ...]
 Path = tuple[int | str, ...]  # the way to an entry: positions, keys and field names
+# The span of entries that stand side by side, split by commas, and how many they are. An empty span holds zeros that
+# nobody wrote. It is a plain tuple, since a table may have a hundred thousand, which are all kept in the cache.
+Run = tuple[int, int, int]
 Phrase = tuple[tuple[str, ...], ...]  # a name says it by having one word of each group
 
 
@@ -39,12 +42,8 @@ class Kind(Enum):
     ALPHABET = "alphabet"
 
 
-class Run(NamedTuple):
-    """Entries that stand side by side, split by commas. An empty span holds zeros that nobody wrote."""
-
-    start: int
-    end: int
-    entries: int = 1
+def run_of(span: Span, entries: int = 1) -> Run:
+    return span[0], span[1], entries
 
 
 class Problem(NamedTuple):
@@ -210,7 +209,7 @@ class Table:
             name=f"{self.bare_name}[{subscript}]",
             span=(spans[0][0], spans[-1][1]),
             values=self.values[first:stop],
-            runs=tuple(Run(*span) for span in spans),
+            runs=tuple(map(run_of, spans)),
             type=self.type,
             notation=self.notation,
             arms=self.arms,
@@ -228,7 +227,7 @@ class Table:
             name=self.name,
             span=self.span,
             values=tuple(self.values[entry] for entry in entries),
-            runs=tuple(Run(*self.entry_span(entry)) for entry in entries),
+            runs=tuple(run_of(self.entry_span(entry)) for entry in entries),
             type=self.type,
             shape=Shape(labels={row: self.shape.describe(entry) for entry, row in entries.items()}),
             notation=Notation.KEYED,

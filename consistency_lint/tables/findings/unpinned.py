@@ -108,4 +108,4 @@ def _is_dense(table: Table) -> bool:
 def _is_explained(table: Table) -> bool:
     """By a comment after the last entry; by a generator, which does not lose count; or by being any old bytes."""
     is_arbitrary = not _ARBITRARY.isdisjoint(words_of(table.name))
-    return is_arbitrary or speaks_of_zeros(table.document, table.runs[-1].end, table.span[1]) or is_generated(table)
+    return is_arbitrary or speaks_of_zeros(table.document, table.runs[-1][1], table.span[1]) or is_generated(table)

@@ -32,7 +32,7 @@ def matches_in(configurations: Sequence[Table], library: Library) -> list[Match]
 
 
 def _is_mostly_in_arms(table: Table) -> bool:
-    inside = sum(run.entries for run in table.runs if any(start <= run.start < end for start, end in table.arms))
+    inside = sum(entries for at, _, entries in table.runs if any(start <= at < end for start, end in table.arms))
     return inside * 2 > len(table.values)
 
 

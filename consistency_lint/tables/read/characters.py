@@ -1,7 +1,6 @@
 """Tables written as strings: `b"\\x63\\x7c"`, `"0123456789abcdef"`, and `"637c"` as hex."""
 
 from collections.abc import Sequence
-from itertools import starmap
 from string import hexdigits
 from typing import NamedTuple
 
@@ -11,7 +10,7 @@ from consistency_lint.syntax.languages import D
 from consistency_lint.syntax.lists import check_length
 from consistency_lint.syntax.strings import decode, hole_in, prefix_of
 from consistency_lint.syntax.text import Span, Text
-from consistency_lint.tables.model import Notation, Problem, Run
+from consistency_lint.tables.model import Notation, Problem, run_of
 from consistency_lint.tables.read.tree import Entries
 
 _HEX_ALPHABET = "0123456789abcdef"
@@ -51,7 +50,7 @@ def read_string(
         notation, (values, spans) = Notation.CHARACTERS, _characters(document, text, prefix)
     hole = hole_in(document, (start, end))
     problem = Problem(hole, "a value is put into the string") if hole else None
-    return Characters(Entries(values, [*starmap(Run, spans)], problem), content, notation)
+    return Characters(Entries(values, [*map(run_of, spans)], problem), content, notation)
 
 
 def _is_hex(digits: str) -> bool:

@@ -12,7 +12,7 @@ from consistency_lint.syntax.numbers import U8, NumberType
 from consistency_lint.syntax.scopes import scope_at
 from consistency_lint.syntax.strings import is_character, joined_literals
 from consistency_lint.syntax.text import Span
-from consistency_lint.tables.model import Notation, Problem, Run, Table
+from consistency_lint.tables.model import Notation, Problem, Table, run_of
 from consistency_lint.tables.read.characters import read_string
 from consistency_lint.tables.read.entries import Evaluate, entries_at
 from consistency_lint.tables.read.layout import Layout
@@ -33,7 +33,7 @@ def _table(document: Document, data: Data) -> Table:
         try:
             root.items += _items(document, line, data.type)
         except Unreadable as error:
-            root.items.append(Item(Entries([0], [Run(*line.span)], Problem(line.span, str(error)))))
+            root.items.append(Item(Entries([0], [run_of(line.span)], Problem(line.span, str(error)))))
     layout = Layout(document, root)
     is_in_order = all(key is None or key == range(at, at + 1) for at, (_, key) in enumerate(root.items))
     return Table(

@@ -16,7 +16,7 @@ from consistency_lint.syntax.scopes import Scope
 from consistency_lint.syntax.text import Span
 from consistency_lint.syntax.tokens import STRING, Tokens, span_of, text_at, tokens_in
 from consistency_lint.syntax.type_names import type_named
-from consistency_lint.tables.model import Problem, Run
+from consistency_lint.tables.model import Problem, run_of
 from consistency_lint.tables.read.tree import Entries, Group, Item
 
 Evaluate = Callable[[Span, NumberType | None], list[Typed]]
@@ -74,7 +74,7 @@ class EntryReader:
         text = self._code[slice(*span)]
         self.count(text.count(",") + 1)
         if values := plain_values(text, self._document.language.arithmetic, storage):
-            return [Item(Entries(values, [Run(*span, len(values))]))]
+            return [Item(Entries(values, [run_of(span, len(values))]))]
         return [Item(entries_at(self.evaluate, each, storage)) for each in number_spans(self._document, *span)]
 
     def rows(self, rows: Rows, storage: NumberType | None) -> list[Item] | None:
@@ -85,7 +85,7 @@ class EntryReader:
         items, first = [], 0
         for span, text in zip(rows.insides, rows.literals, strict=True):
             length = text.count(",") + 1
-            entries = Entries(values[first : first + length], [Run(*span, length)])
+            entries = Entries(values[first : first + length], [run_of(span, length)])
             items.append(Item(Group([Item(entries)], span[1], is_vector=rows.are_vectors, plain_names=rows.names)))
             first += length
         return items
@@ -97,7 +97,7 @@ class EntryReader:
         self.count(len(values))
         check_length(max(run.places) if in_array else 0)
         keys = (range(place, place + 1) if in_array else str(place) for place in run.places)
-        runs = (Run(end - len(literal), end) for literal, (_, end) in zip(run.literals, run.spans, strict=True))
+        runs = ((end - len(literal), end, 1) for literal, (_, end) in zip(run.literals, run.spans, strict=True))
         return [Item(Entries([value], [each]), key) for value, each, key in zip(values, runs, keys, strict=True)]
 
     def wrapped(self, run: Wrapped, storage: NumberType | None) -> list[Item] | None:
@@ -117,7 +117,7 @@ class EntryReader:
                 return None
             known[literal] = entries.values[0]
         self.count(len(run.literals))
-        return [Item(Entries([known[literal] for literal in run.literals], [Run(*span) for span in run.spans]))]
+        return [Item(Entries([known[literal] for literal in run.literals], [*map(run_of, run.spans)]))]
 
     def one(self, tokens: Tokens, storage: NumberType | None, *, in_row: bool = False) -> Entries:
         span, may_be_label = span_of(tokens), in_row and self._is_guess
@@ -125,7 +125,7 @@ class EntryReader:
         if may_be_label and len(tokens) == 1 and (is_text or tokens[0].text in _NO_NUMBERS):
             return self._label(span, "its rows have fields that are not numbers")
         if self._may_have_variables and (variable := self._variable_in(span)):
-            entries = Entries([0], [Run(*span)], Problem(span, f"`{variable}` is not a constant with one value"))
+            entries = Entries([0], [run_of(span)], Problem(span, f"`{variable}` is not a constant with one value"))
         else:
             entries = entries_at(self.evaluate, span, storage)
         if self._is_guess and self._expressions > limits.GUESSED_EXPRESSIONS:
@@ -147,14 +147,14 @@ class EntryReader:
     def _label(self, span: Span, reason: str) -> Entries:
         """A field of a record that is no number, and says nothing against the others."""
         self.count(1)
-        return Entries([0], [Run(*span)], Problem(span, reason))
+        return Entries([0], [run_of(span)], Problem(span, reason))
 
     def unreadable(self, span: Span, reason: str) -> Entries:
         if not self._code[slice(*span)].isupper():  # a constant from another file is nothing odd
             self._odd_entries += 1
         if self._is_guess and self._odd_entries > _ODD_ENTRIES + self._entries * _ODD_SHARE:
             raise NotAList(reason)
-        return Entries([0], [Run(*span)], Problem(span, reason))
+        return Entries([0], [run_of(span)], Problem(span, reason))
 
     def _inside_macro(self, tokens: Tokens) -> Span | None:
         """An unknown macro around every entry hides the values, but the literals are a copy all the same."""
@@ -192,16 +192,16 @@ def entries_at(evaluate: Evaluate, span: Span, storage: NumberType | None) -> En
     try:
         return _entries_of(evaluate(span, storage), span, storage)
     except Unreadable as error:
-        return Entries([0], [Run(*span)], Problem(span, str(error)))
+        return Entries([0], [run_of(span)], Problem(span, str(error)))
 
 
 def _entries_of(typed: list[Typed], span: Span, storage: NumberType | None) -> Entries:
     try:
         values = [entry_value(each, storage) for each in typed]
     except Unreadable as error:
-        return Entries([0], [Run(*span)], Problem(span, str(error)))
+        return Entries([0], [run_of(span)], Problem(span, str(error)))
     is_cut = len(typed) == 1 and isinstance(typed[0].value, int) and typed[0].value != values[0]
-    return Entries(values, [Run(*span)] * len(values), literal_value=typed[0].value if is_cut else None)
+    return Entries(values, [run_of(span)] * len(values), literal_value=typed[0].value if is_cut else None)
 
 
 def entry_value(typed: Typed, storage: NumberType | None) -> Number:

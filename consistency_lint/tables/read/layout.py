@@ -1,8 +1,8 @@
 """Lays a tree out as the compiler would: entries placed by their keys, rows filled with zeros, values converted."""
 
 import math
-from collections.abc import Sequence
-from itertools import accumulate, pairwise
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, groupby, pairwise
 
 from consistency_lint.errors import Unreadable
 from consistency_lint.syntax.document import Document
@@ -168,7 +168,7 @@ class Layout:
             is_declared = self._width(depth + 1) or self._fields
             hole = Group([] if is_declared else [Item(zeros(1, end))] * max(widths), end)
             check_length(max(slots) * max(widths))
-        return [Item(slots.get(at, hole)) for at in range(max(slots) + 1)]
+        return [*_joined(slots.get(at, hole) for at in range(max(slots) + 1))]
 
     def _by_field(self, items: list[Item], end: int, fields: Sequence[Field]) -> list[Item]:
         names = [field.name for field in fields]
@@ -236,6 +236,22 @@ def _fit(values: Sequence[Number], fields: Sequence[Field]) -> bool:
     return are_integers and all(
         kind and not kind.is_float and kind.holds(min(column)) and kind.holds(max(column)) for kind, column in columns
     )
+
+
+def _joined(nodes: Iterable[Entries | Group]) -> Iterator[Item]:
+    """Plain integers that follow each other become one item, which is laid out much sooner than they are one by one."""
+    for is_plain, alike in groupby(nodes, _is_a_plain_integer):
+        if is_plain:
+            singles = [each for each in alike if isinstance(each, Entries)]
+            yield Item(Entries([each.values[0] for each in singles], [each.runs[0] for each in singles]))
+        else:
+            yield from map(Item, alike)
+
+
+def _is_a_plain_integer(node: Entries | Group) -> bool:
+    if isinstance(node, Group) or node.problem or node.missing_comma is not None or node.literal_value is not None:
+        return False
+    return len(node.values) == 1 and isinstance(node.values[0], int)
 
 
 def _with_keys(node: Entries | Group, document: Document) -> Entries | Group:

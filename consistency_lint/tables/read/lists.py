@@ -306,7 +306,7 @@ class ListReader:
         """A directive stands inside an entry."""
         *others, (last, key) = single_items(group.items[-1:], self._document)
         if isinstance(last, Entries) and last.runs:
-            whole = entries_at(self.entries.evaluate, (last.runs[0].start, rest[1]), self._storage)
+            whole = entries_at(self.entries.evaluate, (last.runs[0][0], rest[1]), self._storage)
             group.items[-1:] = [*others, Item(whole, key)]
         else:
             self.problems.append(Problem(rest, "no comma stands before it"))

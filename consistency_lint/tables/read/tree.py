@@ -9,7 +9,7 @@ from typing import NamedTuple
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.numbers import Number, NumberType
 from consistency_lint.syntax.runs import number_spans
-from consistency_lint.tables.model import Problem, Run
+from consistency_lint.tables.model import Problem, Run, run_of
 
 
 class Entries(NamedTuple):
@@ -22,9 +22,7 @@ class Entries(NamedTuple):
     literal_value: Number | None = None  # what a literal says, if its own type cannot hold that
 
     def singly(self, document: Document) -> list[Entries]:
-        if len(self.values) < 2:
-            return [self]
-        spans = self.runs if len(self.runs) > 1 else [Run(*span) for span in number_spans(document, *self.runs[0][:2])]
+        spans = self.runs if len(self.runs) > 1 else map(run_of, number_spans(document, *self.runs[0][:2]))
         return [Entries([value], [run]) for value, run in zip(self.values, spans, strict=False)]
 
 
@@ -45,7 +43,7 @@ class Item(NamedTuple):
 
 
 def zeros(count: int, at: int) -> Entries:
-    return Entries([0] * count, [Run(at, at, count)])
+    return Entries([0] * count, [(at, at, count)])
 
 
 def length_of(items: Sequence[Item]) -> int:
@@ -60,7 +58,10 @@ def values_of(items: Sequence[Item]) -> Iterator[Number]:
 def single_items(items: Sequence[Item], document: Document) -> list[Item]:
     """The same items, with each entry of a run as one of its own."""
     singles = []
-    for node, key in items:
-        first, *rest = [node] if isinstance(node, Group) else node.singly(document)
-        singles += [Item(first, key), *map(Item, rest)]
+    for item in items:
+        if isinstance(item.node, Group) or len(item.node.values) < 2:
+            singles.append(item)
+        else:
+            first, *rest = item.node.singly(document)
+            singles += [Item(first, item.key), *map(Item, rest)]
     return singles

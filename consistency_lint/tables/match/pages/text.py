@@ -41,4 +41,4 @@ def by_character(table: Table) -> Table:
 def _run(table: Table, part: Span) -> Run:
     first, stop = part
     start = table.entry_span(first)[0]
-    return Run(start, table.entry_span(stop - 1)[1] if stop > first else start)
+    return start, table.entry_span(stop - 1)[1] if stop > first else start, 1
