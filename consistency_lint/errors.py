@@ -3,6 +3,8 @@
 from consistency_lint import limits
 from consistency_lint.findings import Cause
 
+TOO_SLOW = Cause("too slow on the CPU", "pin it, with a longer `timeout` or smaller `sizes`")
+
 
 class CannotRun(Exception):
     """The job could not be done. The message is for the user."""
@@ -15,6 +17,10 @@ class CannotRun(Exception):
         error = cls(message or f"it is {cause.what}; {cause.remedy}")
         error.cause = cause
         return error
+
+
+class Rejected(CannotRun):
+    """A compiler has read a source and refused it, as it would again."""
 
 
 class NoDevice(CannotRun):

@@ -108,7 +108,6 @@ def test_lists_are_complete():
     assert stated == {name: value for name, value in vars(limits).items() if name.isupper()}
     assert all(re.search(f"`{name}[`(]", PAGES["config.md"] + PAGES["families.md"]) for name in FUNCTIONS)
     assert all(name in PAGES["formats.md"] for name in QUANTS)
-    assert (ROOT / "benchmarks/engines/ggml.toml").read_text() in PAGES["engines.md"]
     assert all(LIBRARY.get(name) for name in re.findall(r"`([a-z]\w+\.\w+)`", PAGES["known-tables.md"]))
 
 

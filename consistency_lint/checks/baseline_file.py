@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from consistency_lint.errors import CannotRun
@@ -71,7 +72,18 @@ class Baseline:
         held = {each.fingerprint: each for each in self._entries}
         older = {each.fingerprint: each for each in self._entries if each.against is None}
         marks = zip(fingerprints(findings), fingerprints(findings, as_in_0_2=True), strict=True)
-        return [held.get(whole) or older.get(first) for whole, first in marks]
+        holders = [held.get(whole) or older.get(first) for whole, first in marks]
+        spare = [each for each in older.values() if each not in holders]
+        return [holder or self._renamed(each, spare) for each, holder in zip(findings, holders, strict=True)]
+
+    def _renamed(self, finding: Finding, spare: list[Entry]) -> Entry | None:
+        """Release 0.2 read some declarations' names wrongly, or not at all. The entry is used up."""
+        for entry in (each for each in spare if each[:2] == (self._name(finding.location.path), finding.code)):
+            as_named = [replace(finding, symbol=symbol) for symbol in {entry.symbol, entry.symbol or None}]
+            if any(entry.fingerprint in fingerprints([each], as_in_0_2=True) for each in as_named):
+                spare.remove(entry)
+                return entry
+        return None
 
     def _not_among(self, holders: Sequence[Entry | None]) -> list[Entry]:
         matched = {each.fingerprint for each in holders if each}

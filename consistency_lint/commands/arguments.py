@@ -43,12 +43,10 @@ def parse(argv: Sequence[str]) -> Namespace:
     mending.add_argument("--update-baseline", action="store_true", help="accept today's findings, in the baseline")
     check.add_argument("--baseline", metavar="FILE", type=os.path.abspath, help="report only what this does not hold")
     check.add_argument("--unsafe-fixes", action="store_true", help="with --fix or --diff, the unsafe fixes too")
-    check.add_argument(
-        "--no-cache", dest="cache", action="store_false", default=True, help="neither read nor write the cache"
-    )
+    _add_shared(check, "cache")
 
     summary = "run kernels against an oracle: those that the config pins, or else all that can be found"
-    shared = "path", "format", "strict", "tests", "backend", "compiler", "commands"
+    shared = "path", "format", "strict", "tests", "backend", "compiler", "commands", "cache"
     confirm = command("confirm", "confirm", summary, *shared)
     confirm.add_argument(
         "--discover", action="store_true", help="find kernels and their launches beside the pinned ones"
@@ -62,7 +60,8 @@ def parse(argv: Sequence[str]) -> Namespace:
     inventory.add_argument("--output-format", choices=("text", "json"), default="text", help="default: text")
     inventory.add_argument("--known", action="store_true", help="list the known tables instead")
 
-    command("init", "init", "write a config that pins the copies and kernels found", "path", "tests", "compiler")
+    summary = "write a config that pins the copies and kernels found"
+    command("init", "init", summary, "path", "tests", "compiler", "cache")
 
     diff = command("diff", "diff", "compare two tables", "format", "commands")
     diff.add_argument("a", metavar="A", help="the original: PATH::SYMBOL, a known table, or formula:EXPRESSION")
@@ -90,6 +89,8 @@ def _add_shared(parser: ArgumentParser, option: str) -> None:
             )
         case "format":
             add("--output-format", choices=FORMATS, default="text", help="default: text")
+        case "cache":
+            add("--no-cache", dest="cache", action="store_false", default=True, help="neither read nor write the cache")
         case "strict":
             add(
                 "--strict",

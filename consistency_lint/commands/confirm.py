@@ -1,6 +1,5 @@
 """`confirm`."""
 
-import sys
 from argparse import Namespace
 from collections.abc import Sequence
 
@@ -14,7 +13,6 @@ from consistency_lint.confirm.run import choose_backend, confirm, runs_on_host
 from consistency_lint.errors import CannotRun
 from consistency_lint.findings import Finding, KernelResult, Location, Report, Skipped
 from consistency_lint.kernels.names import bare_name
-from consistency_lint.report.safe import plain
 from consistency_lint.system.inputs import Inputs
 from consistency_lint.wording import count, suggestion
 from consistency_lint.workspace import Workspace
@@ -25,14 +23,8 @@ _NOTHING_FOUND = (
 )
 
 
-def announce(result: KernelResult, number: int, total: int) -> None:
-    """On standard error, so that the report is the same in whatever order the kernels finish."""
-    if total > 1:
-        what = f"{result.entry} ({result.quant})" if result.quant else result.entry
-        print(plain(f"[{number:>{len(str(total))}}/{total}] {result.status:7} {what}"), file=sys.stderr, flush=True)
-
-
 def run(options: Namespace, inputs: Inputs) -> Result:
+    inputs.note_unrepeatable()  # only its builds and its verdicts on the CPU are remembered
     workspace = Workspace(project_for(options, inputs))
     members = [each for each in workspace.members if workspace.is_asked_about(each.project)]
     pinned = [rule for each in members for rule in each.project.config.kernels]
@@ -50,7 +42,7 @@ def run(options: Namespace, inputs: Inputs) -> Result:
     for member in members:
         rules = [rule for rule in member.project.config.kernels if rule in chosen]
         census = Census(member, named)
-        own = confirm(member.project, rules, Discovery(census) if discovers else None, backend, toolchain, announce)
+        own = confirm(member.project, rules, Discovery(census) if discovers else None, backend, toolchain)
         own.skipped += census.skipped
         own.kernels += [] if discovers else _not_covered(census, own.kernels)
         report.add(own)

@@ -161,16 +161,16 @@ def _confirm_table(result: KernelResult) -> str:
 
 def _launches(member: Member, options: Namespace) -> list[KernelResult]:
     from consistency_lint.backends.cpu.backend import CpuBackend
-    from consistency_lint.commands.confirm import announce
     from consistency_lint.confirm.census import Census
     from consistency_lint.confirm.discovery import Discovery
     from consistency_lint.confirm.run import confirm
 
     discovery = Discovery(Census(member))
-    return confirm(member.project, (), discovery, CpuBackend(), toolchain_for(options), announce).kernels
+    return confirm(member.project, (), discovery, CpuBackend(), toolchain_for(options)).kernels
 
 
 def run(options: Namespace, inputs: Inputs) -> Result:
+    inputs.note_unrepeatable()
     project = project_for(options, inputs)
     if project.config.path:
         raise CannotRun(f"{shown(project.config.path)} already holds a config; remove it to start again")

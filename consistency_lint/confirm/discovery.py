@@ -47,7 +47,8 @@ class Discovery:
             for name, kernel in kernels.items():
                 candidate = self._candidate(found, name, kernel)
                 if candidate and _identity(kernel) not in seen and self._census.is_wanted(name):
-                    tasks.append(partial(confirm_candidate, candidate, backend, self._census.project.library))
+                    run = partial(confirm_candidate, candidate, backend, self._census.project.library)
+                    tasks.append(Task(run, candidate))
                 seen.add(_identity(kernel))
                 places |= {kernel.location[:2]} if candidate else set()
         left = (each for each in self._census.kernels() if each.place not in places)

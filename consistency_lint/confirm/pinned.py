@@ -12,6 +12,7 @@ from consistency_lint.config.sweeps import substitute
 from consistency_lint.confirm import causes
 from consistency_lint.confirm.job import Job
 from consistency_lint.confirm.judge import judge
+from consistency_lint.confirm.remembered import is_repeatable
 from consistency_lint.confirm.results import report_of
 from consistency_lint.confirm.workers import Builds, Request, Task
 from consistency_lint.errors import CannotRun, NotAllowed, Unreadable
@@ -69,9 +70,9 @@ class Pinned(NamedTuple):
 
     def tasks(self, project: Project, builds: Builds, backend: Backend[Kernel]) -> list[Task]:
         try:
-            return [partial(self._run, job) for job in self.jobs(project, builds, backend)]
+            return [Task(partial(self._run, job), _rests_on(job)) for job in self.jobs(project, builds, backend)]
         except (CannotRun, NotAllowed, Unreadable) as error:
-            return [partial(self._not_run, error)]
+            return [Task(partial(self._not_run, error))]
 
     def _run(self, job: Job) -> Report:
         job = replace(job, kernel=job.kernel.trimmed(), other=job.other and job.other.trimmed())
@@ -90,6 +91,13 @@ class Pinned(NamedTuple):
             return Report([no_kernel(rule, error)], kernels=[result])
         finding = Finding("not-checked", f"{rule.id}: {error}", rule.location, "warning", rule.id)
         return Report([finding], kernels=[result])
+
+
+def _rests_on(job: Job) -> object:
+    if not is_repeatable(job.kernel, job.other):
+        return None
+    tables = {name: (each.id, each.values, each.type, each.lane, each.table) for name, each in job.tables.items()}
+    return job.rule._replace(combinations=(), confirm=()), job.spec, job.values, job.kernel, job.other, tables
 
 
 def pinned_in(rules: Sequence[KernelRule]) -> list[Pinned]:

@@ -1,6 +1,6 @@
 """Confirms a project's kernels: builds their sources, runs them on every core, and gathers the results."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 
 from consistency_lint.backends.cpu.backend import CpuBackend
 from consistency_lint.backends.cuda import CudaBackend
@@ -8,13 +8,13 @@ from consistency_lint.backends.interface import Backend
 from consistency_lint.config.model import KernelRule, SameAs
 from consistency_lint.confirm.discovery import Discovery
 from consistency_lint.confirm.pinned import pinned_in
-from consistency_lint.confirm.workers import Builds, as_they_finish
+from consistency_lint.confirm.progress import Progress
+from consistency_lint.confirm.remembered import Verdicts
+from consistency_lint.confirm.workers import Builds, Task, as_they_finish
 from consistency_lint.errors import NoDevice
-from consistency_lint.findings import Checked, KernelResult, Report, Skipped
+from consistency_lint.findings import Checked, Report, Skipped
 from consistency_lint.kernels.model import Kernel, Toolchain
 from consistency_lint.project import Project
-
-Listener = Callable[[KernelResult, int, int], None]  # told of each result, its number, and how many there will be
 
 
 def runs_on_host(rule: KernelRule) -> bool:
@@ -45,23 +45,37 @@ def confirm(
     discovery: Discovery | None,
     backend: Backend[Kernel],
     toolchain: Toolchain,
-    listener: Listener,
 ) -> Report:
-    pinned = pinned_in(rules)
+    pinned, progress = pinned_in(rules), Progress()
     requests = [request for each in pinned for request in each.requests(project)]
-    builds = Builds([*requests, *(discovery.requests if discovery else ())], toolchain)
+    builds = Builds([*requests, *(discovery.requests if discovery else ())], toolchain, project.store, progress)
     tasks = [task for each in pinned for task in each.tasks(project, builds, backend)]
     report = Report()
     if discovery:
         tasks += discovery.tasks(builds, backend, requests, report)
 
     parts: dict[int, Report] = {}
-    for number, part in as_they_finish(tasks, in_parallel=backend.name == "cpu"):
+    for number, part in _reports(project, tasks, is_on_cpu=backend.name == "cpu"):
         parts[number] = part
-        listener(part.kernels[0], len(parts), len(tasks))
+        progress.judged(part.kernels[0], len(parts), len(tasks))
     compilers = {each.compiler for part in parts.values() for each in part.kernels if each.compiler}
     report.checked += [Checked(f"compiled by {compiler}") for compiler in sorted(compilers)]
     for number in sorted(parts):
         report.add(parts[number])
     report.counts["files"] = len(project.files.named)
     return report
+
+
+def _reports(project: Project, tasks: Sequence[Task], *, is_on_cpu: bool) -> Iterator[tuple[int, Report]]:
+    """Each task's number and report: first those that are remembered, and then the others as they finish."""
+    verdicts = Verdicts(project)
+    keys = [verdicts.key(task.rests_on) if is_on_cpu else None for task in tasks]
+    known = {number: report for number, key in enumerate(keys) if (report := verdicts.get(key))}
+    yield from known.items()
+    numbers = [number for number in range(len(tasks)) if number not in known]
+    try:
+        for at, report in as_they_finish([tasks[number] for number in numbers], in_parallel=is_on_cpu):
+            verdicts.put(keys[numbers[at]], report)
+            yield numbers[at], report
+    finally:
+        verdicts.save()  # a run that is interrupted keeps what it has

@@ -6,13 +6,22 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
+from typing import NamedTuple
 
+from consistency_lint.confirm.progress import Progress
+from consistency_lint.confirm.remembered import built
 from consistency_lint.errors import CannotRun, NotAllowed
 from consistency_lint.findings import Report
 from consistency_lint.kernels.model import Build, Source, Toolchain
+from consistency_lint.system.store import Store
 
-Task = Callable[[], Report]
 Request = tuple[Source, Sequence[str]]  # and the entries that are wanted of it
+
+
+class Task(NamedTuple):
+    run: Callable[[], Report]
+    rests_on: object = None  # plain data that settles its report on the CPU, if any does
+
 
 _inherited: Sequence[Task] = ()
 
@@ -24,7 +33,7 @@ def _cores() -> int:
 class Builds:
     """Each source is compiled once, however many rules and combinations name it."""
 
-    def __init__(self, requests: Sequence[Request], toolchain: Toolchain) -> None:
+    def __init__(self, requests: Sequence[Request], toolchain: Toolchain, store: Store, progress: Progress) -> None:
         sources = {source.identity: source for source, _ in requests}
         entries: dict[object, list[str]] = {identity: [] for identity in sources}
         for source, wanted in requests:
@@ -32,12 +41,18 @@ class Builds:
 
         def build(identity: object) -> Build | CannotRun | NotAllowed:
             try:
-                return sources[identity].build(entries[identity], toolchain)
+                return built(sources[identity], entries[identity], toolchain, store)
             except (CannotRun, NotAllowed) as error:
                 return error
 
+        compiled = {identity for identity, source in sources.items() if not source.module}
+        progress.compiling(0, len(compiled))
+        self._builds = {identity: build(identity) for identity in sources if identity not in compiled}
         with ThreadPoolExecutor(_cores()) as pool:
-            self._builds = dict(zip(sources, pool.map(build, sources), strict=True))
+            futures = {pool.submit(build, identity): identity for identity in sources if identity in compiled}
+            for done, future in enumerate(as_completed(futures), 1):
+                self._builds[futures[future]] = future.result()
+                progress.compiling(done, len(compiled))
 
     def of(self, source: Source) -> Build:
         """Raises what building it raised."""
@@ -53,7 +68,7 @@ def _inherit(tasks: Sequence[Task]) -> None:
 
 
 def _run_inherited(number: int) -> Report:
-    return _inherited[number]()
+    return _inherited[number].run()
 
 
 def as_they_finish(tasks: Sequence[Task], *, in_parallel: bool) -> Iterator[tuple[int, Report]]:
@@ -72,4 +87,4 @@ def as_they_finish(tasks: Sequence[Task], *, in_parallel: bool) -> Iterator[tupl
         finally:
             pool.shutdown(cancel_futures=True)
     for number, task in waiting.items():
-        yield number, task()
+        yield number, task.run()

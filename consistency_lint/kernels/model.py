@@ -142,6 +142,9 @@ class Source(Protocol):
     def may_declare(self, entry: str) -> bool:
         """Whether a compiler might find a kernel that `signature_of` does not."""
 
+    def build_inputs(self, toolchain: Toolchain) -> object:
+        """What a build rests on, besides its text and headers. None if that is not known, or not worth remembering."""
+
     def build(self, entries: Sequence[str], toolchain: Toolchain) -> Build:
         """`entries` will be asked for; a template is instantiated for each."""
 

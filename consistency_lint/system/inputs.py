@@ -26,6 +26,7 @@ _ROUND_TIME = 10_000_000
 _NEVER_SETTLED: Stamp = (sys.maxsize,)
 _LACKS = "lacks "  # and a word. The answer is the stamp that the file had when it lacked the word
 _SETTINGS = ("PATH", "CUDA_HOME", "CUDA_PATH", "CONSISTENCY_LINT_PTXAS", "PYTHONPATH")
+_SETTINGS_OF_COMPILERS = ("CPATH", "CPLUS_INCLUDE_PATH", "NVCC_CCBIN", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS")
 
 
 def stamp(path: str) -> Stamp:
@@ -39,7 +40,7 @@ def stamp(path: str) -> Stamp:
 
 def settings() -> tuple[str | None, ...]:
     """The environment, as far as it bears on a result."""
-    return tuple(map(os.environ.get, _SETTINGS))
+    return tuple(map(os.environ.get, _SETTINGS + _SETTINGS_OF_COMPILERS))
 
 
 _ASK: dict[str, Callable[[str], object]] = {"stamp": stamp, "exists": os.path.exists, "ignored": ignored_in}

@@ -4,7 +4,7 @@ import os
 import sys
 import zlib
 
-_MOST_ENTRIES = 256
+_MOST_ENTRIES = 1024
 _MOST_BYTES = 512 << 20
 _CHECKSUM_BYTES = 4
 

@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from samples import GRID, c_table, changed, listed, module
+from samples import GRID, c_table, changed, known, listed, module
 
 DRIFTED = c_table(changed(GRID, 3))
 CONFIG = "consistency-lint.toml"
@@ -122,6 +122,20 @@ def test_one_that_release_0_2_wrote_holds_every_kind_of_finding(project):
         run = project.check("--strict", *flags)
         assert (run.status, run.findings, run.data["summary"]["baselined"]) == (0, [], entries)
         assert len(held(project)) == entries
+
+
+def test_one_that_release_0_2_wrote_holds_a_table_whose_name_it_misread(project):
+    """It took `uint32_t` for the name."""
+    project.write("a.c", c_table(changed(known("sha256.k"), 5), "__rounds"))
+    entry = {
+        "path": "a.c",
+        "code": "table-drift",
+        "symbol": "uint32_t",
+        "fingerprint": "1c715e81843b519ef3f23219ba6aa40d528a9be9c9866275541dabd3f524211b",
+    }
+    project.write("old.json", json.dumps({"version": 1, "findings": [entry]}))
+    run = project.check("--baseline", "old.json")
+    assert (run.status, run.findings) == (0, [])
 
 
 def test_one_that_release_0_2_wrote_holds_a_digit_in_a_string(project):

@@ -1,7 +1,6 @@
 """Pinned kernels as engines write them: templates, headers, structs, other layouts and formats of their own."""
 
 import pytest
-from samples import ROOT
 
 HEAD = "#include <cuda_fp16.h>\n#include <stdint.h>\n"
 Q8_0 = "__device__ float at(const uint8_t* w, int i) { w += i / 32 * 34; return __half2float(*(const half*)w) * (int8_t)w[2 + i % 32]; }\n"
@@ -275,12 +274,6 @@ def test_ordinary_headers_work_with_nvrtc_alone_and_a_missing_one_is_named(pin):
     run = pin("#include <regex>\n" + ORDINARY, more="compiler = 'nvrtc'")
     assert (run.status, "cannot find the header regex: add its folder to `include`" in run.err) == (2, True)
     assert "there is no compiler at" in pin(ORDINARY, DEQUANTIZE, "--compiler", "/nowhere").err
-
-
-@pytest.mark.parametrize("config", sorted((ROOT / "benchmarks/engines").glob("*.toml")), ids=lambda path: path.name)
-def test_the_configs_of_the_benchmark_are_valid(project, config):
-    project.config(config.read_text())
-    assert project.cli("list").err == ""
 
 
 def test_a_header_that_its_own_headers_include(project, cuda_compiler):

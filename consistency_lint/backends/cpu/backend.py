@@ -15,7 +15,7 @@ from consistency_lint.backends.cpu.operands import Unsupported
 from consistency_lint.backends.cpu.races import Races
 from consistency_lint.backends.cpu.threads import WARP, Batch, Fault
 from consistency_lint.backends.interface import POINTER_BYTES, Array, KernelFault, Launch, Outputs, Struct, bind
-from consistency_lint.errors import CannotRun
+from consistency_lint.errors import TOO_SLOW, CannotRun
 from consistency_lint.findings import Location
 from consistency_lint.kernels.model import Kernel
 from consistency_lint.kernels.ptx.parser import Program
@@ -95,9 +95,8 @@ class _Execution:
 
     def _check_clock(self) -> None:
         if time.monotonic() > self._deadline:
-            raise CannotRun(
-                f"the CPU back end needs more than {self._seconds:g} s; raise `timeout`, or use smaller sizes"
-            )
+            why = f"the CPU back end needs more than {self._seconds:g} s; raise `timeout`, or use smaller sizes"
+            raise CannotRun.because(TOO_SLOW, why)
 
     def _parameters(self) -> Array:
         data = bytearray()

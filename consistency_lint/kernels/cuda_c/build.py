@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from consistency_lint.errors import CannotRun
+from consistency_lint.errors import CannotRun, Rejected
 from consistency_lint.kernels.cuda_c.compilers import MAIN_FILE, Compiled, Compiler, Failure, Unit
 from consistency_lint.kernels.cuda_c.host_libraries import LEFT_OUT, libraries_to_leave_out, without
 from consistency_lint.kernels.model import Kernel
@@ -78,7 +78,8 @@ class CudaBuild:
                 rest = self._explained(result.log, compiler)
                 raise CannotRun(f"{_not_found(self._missing_header, compiler)}. Without it, {rest}")
         if isinstance(result, Failure):
-            raise CannotRun(self._explained(result.log, compiler))
+            failure = CannotRun if self._missing_header else Rejected  # the header may be installed later
+            raise failure(self._explained(result.log, compiler))
         self._symbols = result.symbols
         self._module = self._module_of(result.ptx, compiler, unit.arch)
 

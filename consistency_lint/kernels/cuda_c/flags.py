@@ -13,9 +13,13 @@ _FOR_BOTH = re.compile(
 _FOR_NVCC = re.compile(r"-O[0-3] | --?expt-relaxed-constexpr | --?(?:expt-)?extended-lambda", re.VERBOSE)
 
 
+def are_harmless(flags: Sequence[str]) -> bool:
+    return all(_FOR_BOTH.fullmatch(flag) or _FOR_NVCC.fullmatch(flag) for flag in flags)
+
+
 def require_harmless(flags: Sequence[str]) -> None:
     for flag in flags:
-        if not (_FOR_BOTH.fullmatch(flag) or _FOR_NVCC.fullmatch(flag)):
+        if not are_harmless([flag]):
             why = f"the flag `{flag}` is not known to be harmless"
             raise NotAllowed(f"{why}; pass --allow-commands if you trust this checkout")
 

@@ -1,23 +1,28 @@
 """CUDA C as the source of kernels: a file with its headers, or a string."""
 
+import os
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from consistency_lint.config.model import CompileSettings
 from consistency_lint.kernels.cuda_c.declarations import KEYWORD, has_kernel_macros, signatures_in
+from consistency_lint.kernels.cuda_c.flags import are_harmless, require_harmless
 from consistency_lint.kernels.headers import Headers, headers_of, include_folders, preamble
 from consistency_lint.kernels.model import Build, Toolchain
 from consistency_lint.kernels.names import bare_name, demangled, is_instance
+from consistency_lint.kernels.ptx.ptxas import find_tool
 from consistency_lint.kernels.signature import Signature
 from consistency_lint.syntax.calls import call_around
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.files import Files
 from consistency_lint.syntax.gates.kernels import launch_marks, occurrences
 from consistency_lint.syntax.languages import C
+from consistency_lint.syntax.macros import includes_in
 from consistency_lint.syntax.outline import block_at
 from consistency_lint.syntax.strings import strings_around
 from consistency_lint.syntax.templates import Values, fill
 from consistency_lint.syntax.tokens import mentions
+from consistency_lint.system.inputs import stamp
 
 
 class CudaSource:
@@ -51,10 +56,20 @@ class CudaSource:
         has_macros = any(map(has_kernel_macros, (self.document, *self.headers)))
         return is_macro_argument or is_defined or has_macros or bool(self.includes.missing)
 
+    def build_inputs(self, toolchain: Toolchain) -> object:
+        """Not known if a header may come from where `headers` does not look."""
+        settings, files = self.settings, self._files
+        is_outside = any(files.name(files.path(each)).startswith("..") for each in settings.include)
+        is_computed = any(not each.name for header in (self.document, *self.headers) for each in includes_in(header))
+        if is_outside or is_computed or not are_harmless(settings.flags):
+            return None
+        choice = toolchain.compiler or settings.compiler
+        nvcc = find_tool("nvcc", files.inputs) if choice in (None, "nvrtc", "nvcc") else choice
+        return settings, nvcc, stamp(os.path.realpath(nvcc)) if nvcc else None
+
     def build(self, entries: Sequence[str], toolchain: Toolchain) -> Build:
         from consistency_lint.kernels.cuda_c.build import CudaBuild
         from consistency_lint.kernels.cuda_c.compilers import Unit, compilers
-        from consistency_lint.kernels.cuda_c.flags import require_harmless
 
         settings = self.settings
         if not toolchain.allows_commands:

@@ -63,6 +63,9 @@ class CSource:
         texts = [each.code for each in (self.document, *self.headers)]
         return bool(self.includes.missing) or any("##" in text or bare_name(entry) in text for text in texts)
 
+    def build_inputs(self, toolchain: Toolchain) -> None:
+        return None
+
     def build(self, entries: Sequence[str], toolchain: Toolchain) -> Build:
         from consistency_lint.kernels.host.build import CBuild
 
@@ -94,6 +97,9 @@ class ProgramSource:
 
     def may_declare(self, entry: str) -> bool:
         return True  # only the program knows which names it answers to
+
+    def build_inputs(self, toolchain: Toolchain) -> None:
+        return None
 
     def build(self, entries: Sequence[str], toolchain: Toolchain) -> "ProgramSource":
         _require_permission(toolchain)

@@ -32,6 +32,9 @@ class ListedSource:
     def may_declare(self, entry: str) -> bool:
         return False
 
+    def build_inputs(self, toolchain: Toolchain) -> None:
+        return None
+
     def build(self, entries: Sequence[str], toolchain: Toolchain) -> Build:
         raise CannotRun.because(self._cause)
 

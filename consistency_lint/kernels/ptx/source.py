@@ -34,6 +34,9 @@ class PtxSource:
     def may_declare(self, entry: str) -> bool:
         return False
 
+    def build_inputs(self, toolchain: Toolchain) -> None:
+        return None
+
     def build(self, entries: Sequence[str], toolchain: Toolchain) -> "PtxSource":
         if holes := self.module.holes:
             raise CannotRun(f"{self.module.location}: the module is a template; give {some(holes)} values in `sweep`")
