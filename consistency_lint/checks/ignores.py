@@ -1,7 +1,6 @@
 """Silencing findings, from a comment or from the config."""
 
 import os
-import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
@@ -9,30 +8,9 @@ from consistency_lint.codes import CODES
 from consistency_lint.config.model import Ignore
 from consistency_lint.findings import Finding, Location, Report, Skipped
 from consistency_lint.project import Project
-from consistency_lint.syntax.document import Document
 from consistency_lint.system.paths import is_within
 from consistency_lint.system.patterns import Matcher, covers, matcher
 from consistency_lint.wording import count, suggestion
-
-MARK = "consistency-lint:"
-_COMMENT = re.compile(MARK + r"[ \t]*ignore\b(?:\[([^\]\n]{0,200})\])?")
-# Comments, blank lines and attributes may stand between an ignore and what it is about.
-_BETWEEN = re.compile(r"(?>[ \t\r]*+(?:(?://|/\*|\*|[#;@]|<!--|```)[^\n]*+)?\n){0,20}+")
-
-
-def ignores_in(document: Document) -> Iterator[tuple[int, Ignore]]:
-    text = document.text
-    for match in _COMMENT.finditer(text.value):
-        before = text.value[max(0, match.start() - 200) : match.start()].rpartition("\n")[2]
-        in_string = document.island_at(match.start()) and re.search(r"(?://|/\*|# )[ \t]*$", before)
-        if document.in_comment(match.start()) or in_string or before.rstrip().endswith("<!--"):
-            location = text.locate(*match.span())
-            last = location.line
-            if not re.search(r"\w", re.split(r"//|/\*|[#;@]|<!--", before)[0]):  # on a line of its own
-                between = _BETWEEN.match(text.value, text.value.find("\n", match.end()) + 1)
-                last += 1 + (between[0].count("\n") if between else 0)
-            codes = tuple(code.strip() for code in (match[1] or "").split(","))
-            yield match.start(), Ignore(codes, location, last_line=last)
 
 
 def _places(finding: Finding) -> list[tuple[Location, tuple[int, int]]]:

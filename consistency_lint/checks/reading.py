@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from consistency_lint.checks.ignores import MARK, ignores_in
+from consistency_lint.config.model import Ignore
 from consistency_lint.facts.read import groups_in
 from consistency_lint.kernels.read import modules_in
 from consistency_lint.structs.read import sightings_in, without_places
+from consistency_lint.syntax.marks import ignore_marks
 from consistency_lint.tables.read.found import NotRead
 from consistency_lint.tables.read.scan import scan
 
 if TYPE_CHECKING:
-    from consistency_lint.config.model import Ignore
     from consistency_lint.facts.model import Group
     from consistency_lint.findings import Location
     from consistency_lint.kernels.ptx.module import Module
@@ -90,6 +90,6 @@ def contents_of(document: Document, library: Library, *, with_tests: bool) -> Co
     structs = [
         each for each in sightings_in(document) if is_wanted(each.identity.offset, "test structs", each.names[-1])
     ]
-    comments = ignores_in(document) if MARK in document.text.value else ()
-    ignores = [ignore for offset, ignore in comments if is_wanted(offset, "test ignores")]
+    marks = (each for each in ignore_marks(document) if is_wanted(each.offset, "test ignores"))
+    ignores = [Ignore(each.arguments, each.location, last_line=each.last_line) for each in marks]
     return Contents(tables, not_read, modules, groups, structs, without_places(structs), ignores, passed_over)

@@ -8,15 +8,13 @@ import sys
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from consistency_lint.config.model import CompileSettings
 from consistency_lint.errors import CannotRun
 from consistency_lint.kernels.headers import include_folders, preamble
-from consistency_lint.kernels.model import HostFunction, Kernel
+from consistency_lint.kernels.model import HostFunction, Kernel, Source
+from consistency_lint.syntax.files import Files
 from consistency_lint.system.processes import run
-
-if TYPE_CHECKING:
-    from consistency_lint.kernels.host.source import CSource
 
 _SERVER = Path(__file__).with_name("server.c")
 _SECONDS = 600
@@ -27,7 +25,8 @@ _COMPLAINT = re.compile(r"(?m)^.*(?:\berror\b|undefined reference|Undefined symb
 
 
 class CBuild:
-    def __init__(self, source: "CSource", entries: Sequence[str]) -> None:
+    def __init__(self, source: Source, settings: CompileSettings, files: Files, entries: Sequence[str]) -> None:
+        self._settings, self._files = settings, files
         self._source = source
         self._is_c = source.document.text.file.key.lower().endswith((".c", ".h"))
         self._compiler = shlex.split(os.environ.get("CC", "cc") if self._is_c else os.environ.get("CXX", "c++"))
@@ -53,7 +52,7 @@ class CBuild:
         return f'CONSISTENCY_LINT_ENTRY("{name}", "{"".join(kinds)}", {entry}({", ".join(passed)}))'
 
     def _link(self, calls: dict[str, str]) -> bool:
-        source, settings = self._source, self._source.settings
+        source, settings = self._source, self._settings
         program = os.path.join(self._folder.name, f"server{len(os.listdir(self._folder.name))}")
         text = (
             f"{preamble(settings)}#define main consistency_lint_own_main\n"
@@ -62,14 +61,14 @@ class CBuild:
         )
         main = Path(program + (".c" if self._is_c else ".cpp"))
         main.write_bytes(os.fsencode(text))
-        folders = [f"-I{folder}" for folder in include_folders(source.document, settings, source.files)]
+        folders = [f"-I{folder}" for folder in include_folders(source.document, settings, self._files)]
         result = self._run(
             [*_FLAGS, "-D_GNU_SOURCE", *folders, str(main), *settings.flags, _DROP_UNUSED, "-lm", "-o", program]
         )
         if result.returncode:
             log = result.stderr.decode(errors="replace")
             complaint = first[0] if (first := _COMPLAINT.search(log)) else log.strip()[:300]
-            complaint = complaint.replace(os.path.join(source.files.root, ""), "")
+            complaint = complaint.replace(os.path.join(self._files.root, ""), "")
             self._refused |= dict.fromkeys(calls, f"{self._compiler[0]} cannot compile it: {complaint}")
         else:
             self._programs |= dict.fromkeys(calls, program)
@@ -77,7 +76,7 @@ class CBuild:
 
     def _run(self, arguments: list[str]) -> subprocess.CompletedProcess[bytes]:
         try:
-            return run([*self._compiler, *arguments], _SECONDS, cwd=self._source.files.root)
+            return run([*self._compiler, *arguments], _SECONDS, cwd=self._files.root)
         except subprocess.TimeoutExpired:
             raise CannotRun(f"{self._compiler[0]} passed its deadline of {_SECONDS} s") from None
         except OSError as error:
@@ -89,7 +88,7 @@ class CBuild:
         source, signature = self._source, self._source.signature_of(entry)
         assert signature
         code = [source.document, *source.headers]
-        return HostFunction((self._programs[entry],), source.files.root, entry, signature.location, code, self._version)
+        return HostFunction((self._programs[entry],), self._files.root, entry, signature.location, code, self._version)
 
     def kernels(self) -> dict[str, Kernel]:
         return {}

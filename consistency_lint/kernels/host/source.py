@@ -70,7 +70,7 @@ class CSource:
         from consistency_lint.kernels.host.build import CBuild
 
         _require_permission(toolchain)
-        return CBuild(self, entries)
+        return CBuild(self, self.settings, self.files, entries)
 
 
 class ProgramSource:

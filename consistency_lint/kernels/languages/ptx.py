@@ -1,15 +1,60 @@
 """PTX, in a file or in strings."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 from consistency_lint.config.model import CompileSettings
-from consistency_lint.kernels.model import KernelLanguage, Source
-from consistency_lint.kernels.ptx.source import PtxSource
+from consistency_lint.errors import CannotRun
+from consistency_lint.kernels.model import Kernel, KernelLanguage, Source, Toolchain
+from consistency_lint.kernels.names import answers_to, is_instance
+from consistency_lint.kernels.ptx.module import Module
 from consistency_lint.kernels.read import modules_in
+from consistency_lint.kernels.signature import Signature
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.files import Files
 from consistency_lint.syntax.languages import PTX
 from consistency_lint.syntax.templates import Values
+from consistency_lint.wording import some
+
+
+class PtxSource:
+    """It needs no compiling, so it is its own `Build`."""
+
+    headers = ()
+
+    def __init__(self, module: Module, *, is_whole: bool) -> None:
+        self.module, self.document, self.is_whole = module, module.document, is_whole
+        self.identity = module.identity, module.text.value
+
+    @cached_property
+    def signatures(self) -> dict[str, Signature]:
+        entries = self.module.entries.items()
+        return {name: Signature(name, each.parameters, self.module.text, each.at) for name, each in entries}
+
+    def signature_of(self, entry: str) -> Signature | None:
+        """A plain name must be the symbol itself: a launcher that asks for it does not find a mangled one."""
+        if entry in self.signatures or not is_instance(entry):
+            return self.signatures.get(entry)
+        return next((each for symbol, each in self.signatures.items() if answers_to(symbol, entry)), None)
+
+    def may_declare(self, entry: str) -> bool:
+        return False
+
+    def build_inputs(self, toolchain: Toolchain) -> None:
+        return None
+
+    def build(self, entries: Sequence[str], toolchain: Toolchain) -> "PtxSource":
+        if holes := self.module.holes:
+            raise CannotRun(f"{self.module.location}: the module is a template; give {some(holes)} values in `sweep`")
+        return self
+
+    def kernel(self, entry: str) -> Kernel:
+        signature = self.signature_of(entry)
+        assert signature  # or this source would not have been chosen
+        return Kernel(self.module, signature.name, signature)
+
+    def kernels(self) -> dict[str, Kernel]:
+        return {name: self.kernel(name) for name in self.signatures}
 
 
 def _find(document: Document, values: Values, settings: CompileSettings, files: Files) -> Iterator[tuple[int, Source]]:
