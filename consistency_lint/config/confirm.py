@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from consistency_lint.config.launch import TYPES, read_launch
 from consistency_lint.config.model import ConfirmSpec, Constant, Value
-from consistency_lint.config.ops import OPS, Context, OpKeys
+from consistency_lint.config.ops import OPS, Context, OpKeys, keys_of
 from consistency_lint.config.section import VALUE, Section
 from consistency_lint.config.sweeps import is_within_limit, read_choices
 from consistency_lint.references import Computed, parse_reference
@@ -13,7 +13,7 @@ from consistency_lint.references import Computed, parse_reference
 def read_confirm(section: Section, context: Context) -> ConfirmSpec | None:
     if not (name := section.choice("op", OPS, required=True)):
         return None
-    keys = OPS[name]
+    keys = keys_of(name, section, context)
     variables = [*context.values]
     sizes = _read_sizes(section, name, keys, variables)
     variables += *(keys.sizes or ()), *keys.derived_sizes

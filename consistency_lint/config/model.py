@@ -81,10 +81,19 @@ class Gemv(NamedTuple):
     layout: str
     out_layout: str
     strides: Mapping[str, Value]
+    fused: tuple[str, ...] = ()  # those of `residual`, `bias` and `ids` that the launch passes
 
 
 class Dequantize(NamedTuple):
     quant: Quant
+
+
+class Gather(NamedTuple):
+    """A `dequantize` of the rows that `ids` names; or of one, whose number is passed as `row`."""
+
+    quant: Quant
+    has_ids: bool
+    is_batched: bool  # whether `m` counts the ids
 
 
 class Matmul(NamedTuple):
@@ -105,7 +114,7 @@ class Exhaustive(NamedTuple):
     ulps: int
 
 
-OpSpec = Gemv | Dequantize | Matmul | SameAs | Exhaustive
+OpSpec = Gemv | Dequantize | Gather | Matmul | SameAs | Exhaustive
 
 
 class ConfirmSpec(NamedTuple):

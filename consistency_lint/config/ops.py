@@ -3,11 +3,12 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from consistency_lint.config.launch import FLOAT_TYPES, TYPES, read_launch
+from consistency_lint.config.launch import FLOAT_TYPES, TYPES, read_launch, values_in
 from consistency_lint.config.model import (
     BufferSpec,
     Dequantize,
     Exhaustive,
+    Gather,
     Gemv,
     KernelRule,
     Matmul,
@@ -21,6 +22,9 @@ from consistency_lint.quants import BLOCKWISE, QUANTS, Quant, blockwise
 
 Q8_1 = "Q8_1"
 QUANTISED = (Q8_1, "Q8_0", "Q8_K", "Q8_1_D4", "Q8_1_DS4")  # types of x
+ADDENDS = ("residual", "bias")
+IDS, ROW = "ids", "row"
+_ID_TYPES = tuple(kind for kind in TYPES if kind not in FLOAT_TYPES)
 _LARGEST_GROUP = 4096
 
 
@@ -50,7 +54,7 @@ class OpKeys(NamedTuple):
 
 def _types(section: Section, **choices: Sequence[str]) -> dict[str, str]:
     table = section.table("types")
-    types = {buffer: table.choice(buffer, allowed, "f32") for buffer, allowed in choices.items()}
+    types = {name: table.choice(name, allowed, "i32" if name == IDS else "f32") for name, allowed in choices.items()}
     table.close()
     return types
 
@@ -68,24 +72,47 @@ def _quant(section: Section, context: Context) -> Quant:
     return blockwise(name, group, section.choice("scale_type", ("f32", "f16", "bf16"), "f32"))
 
 
+def _passed(section: Section, context: Context, *names: str) -> tuple[str, ...]:
+    """Those that `args` passes. A constant or a sweep's value of such a name is the user's own."""
+    args, constants = section.data.get("args"), section.data.get("constants")
+    passed = list(values_in(args)) if isinstance(args, list) else []
+    taken = [*context.values, *(constants if isinstance(constants, dict) else ())]
+    return tuple(name for name in names if name in passed and name not in taken)
+
+
+def _is_batched(section: Section, context: Context) -> bool:
+    launch = str([section.data.get(key) for key in ("args", "grid", "block")])
+    # A sweep's `m` may be any hole of a template, so it counts rows only where `sizes` says so.
+    return "m" in section.table("sizes").data or ("m" in names_in(launch) and "m" not in context.values)
+
+
 def _gemv(section: Section, context: Context) -> Op:
     quant = _quant(section, context)
     table = section.table("strides")
     strides = {name: table.get(name, (int, str)) for name in ("weights", "x", "out")}
     table.check_formulas("", strides.values(), context.variables)
     table.close()
-    launch = str([section.data.get(key) for key in ("args", "grid", "block")])
-    # A sweep's `m` may be any hole of a template, so it counts rows only where `sizes` says so.
-    is_batched = "m" in section.table("sizes").data or ("m" in names_in(launch) and "m" not in context.values)
+    fused = _passed(section, context, *ADDENDS, IDS)
+    if strides["x"] == 0 and IDS not in fused:
+        table.error("x", "can be 0 only where `ids` chooses several experts for one row of x")
     spec = Gemv(
         quant,
-        is_batched,
+        _is_batched(section, context),
         layout=section.choice("layout", ("row-major", "block-major"), "row-major"),
         out_layout=section.choice("out_layout", ("mn", "nm"), "mn"),
         strides={name: stride for name, stride in strides.items() if stride is not None},
+        fused=fused,
     )
-    types = _types(section, out=FLOAT_TYPES, x=(*FLOAT_TYPES, *QUANTISED))
-    return Op(spec, types, ["out", *quant.buffers, "x"], ["codebook"] if quant.codebook else [])
+    more = {name: _ID_TYPES if name == IDS else FLOAT_TYPES for name in fused}
+    types = _types(section, out=FLOAT_TYPES, x=(*FLOAT_TYPES, *QUANTISED), **more)
+    return Op(spec, types, ["out", *quant.buffers, "x", *fused], ["codebook"] if quant.codebook else [])
+
+
+def _gather(section: Section, context: Context) -> Op:
+    quant, ids = _quant(section, context), _passed(section, context, IDS)
+    types = _types(section, out=FLOAT_TYPES, **dict.fromkeys(ids, _ID_TYPES))
+    spec = Gather(quant, bool(ids), _is_batched(section, context))
+    return Op(spec, types, ["out", *quant.buffers, *ids], ["codebook"] if quant.codebook else [])
 
 
 def _dequantize(section: Section, context: Context) -> Op:
@@ -169,3 +196,14 @@ OPS = {
     "same-as": OpKeys(_same_as, sizes=None),
     "exhaustive": OpKeys(_exhaustive, sizes=(), derived_sizes=("n",)),
 }
+
+
+def keys_of(op: str, section: Section, context: Context) -> OpKeys:
+    """Passing ids gives an op more sizes."""
+    keys, chosen_by = OPS[op], _passed(section, context, IDS, ROW)
+    if op == "gemv" and IDS in chosen_by:
+        return keys._replace(sizes=("k", "n", "m", "experts"))
+    if op == "dequantize" and chosen_by:
+        keys = keys._replace(read=_gather, sizes=("k", "n", "m"), derived_sizes=OPS["gemv"].derived_sizes)
+        return keys if IDS in chosen_by else keys._replace(derived_sizes=(*keys.derived_sizes, ROW))
+    return keys

@@ -52,6 +52,9 @@ def diagnose(job: Job, format: Format, decoded: Decoded) -> Iterator[Finding]:
     if shift := _shifted_zero(format, blocks, found - expected, slack):
         field: str | None = shift[0]
         cause = f"misreads `{field}`: its zero point is wrong, so every weight is off by {shift[1]:+g} steps"
+    elif sign := _wrong_sign(format, blocks, found - expected, slack):
+        field = sign[0]
+        cause = f"misreads `{field}`: it takes {sign[1]}"
     else:
         field = (
             _misread_scale(format, blocks, found, wrong)
@@ -85,6 +88,19 @@ def _shifted_zero(format: Format, blocks: Array, errors: Array, slack: Array) ->
     shift = round(float(np.median(errors[steps != 0] / steps[steps != 0])) * 8) / 8
     is_uniform = np.abs(errors - shift * steps) <= slack + np.abs(shift * steps) / 100
     return (field, shift) if shift and is_uniform.all() else None
+
+
+def _wrong_sign(format: Format, blocks: Array, errors: Array, slack: Array) -> tuple[str, str] | None:
+    """A field whose top bit has the wrong sign, so that each weight is right or is off by the field's whole range."""
+    for name, places in format.fields.items():
+        if name in format.scales or places.shape[1] == 1:
+            continue
+        whole_range = format.steps(blocks, name) * 2 ** places.shape[1]
+        for sign, mistake in ((1, "signed values as unsigned"), (-1, "unsigned values as signed")):
+            is_off = np.abs(errors - sign * whole_range) <= slack + np.abs(whole_range) / 100
+            if (is_off | (np.abs(errors) <= slack)).all():
+                return name, mistake
+    return None
 
 
 def _extent(decoded: Decoded, expected: Array, wrong: Array) -> Iterator[str]:

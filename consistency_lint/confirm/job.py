@@ -14,7 +14,7 @@ from consistency_lint.backends.host import HostBackend
 from consistency_lint.backends.interface import Array, Backend, Buffer, Launch, Outputs
 from consistency_lint.config.launch import values_in
 from consistency_lint.config.model import BufferSpec, ConfirmSpec, KernelRule, LaunchSpec
-from consistency_lint.config.ops import Q8_1
+from consistency_lint.config.ops import ADDENDS, Q8_1
 from consistency_lint.config.sweeps import substitute
 from consistency_lint.confirm.arguments import Sizes, dimensions, passed, size_of, value_of
 from consistency_lint.confirm.buffers import MOST_MISMATCHES, storage, unpack, unwritten, within_limit
@@ -96,9 +96,9 @@ class Job:
     @property
     def precision(self) -> str:
         """The narrowest type that the kernel may compute in."""
+        floats = [kind for name, kind in self.spec.types.items() if kind in FLOATS and name not in ADDENDS]
         if self.spec.precision == Q8_1:  # whose scale is a half
-            return "bf16" if "bf16" in self.spec.types.values() else "f16"
-        floats = (kind for kind in self.spec.types.values() if kind in FLOATS)
+            return "bf16" if "bf16" in floats else "f16"
         return self.spec.precision or min(floats, key=SIGNIFICANT_BITS.__getitem__)
 
     @property

@@ -32,7 +32,7 @@ def judge(job: Job) -> Verdict:
 @np.errstate(all="ignore")  # a wrong kernel gives infinities and NaNs
 def _run(job: Job) -> Verdict:
     try:
-        return OPS[job.spec.op_name](job, job.spec.op)
+        return OPS[type(job.spec.op)](job, job.spec.op)
     except Failed as failure:
         return Verdict([failure.finding])
     except BadArguments as error:

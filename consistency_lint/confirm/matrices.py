@@ -1,14 +1,15 @@
 """Lays a GEMV's matrices out in memory as its rule says, and reads its result back."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from consistency_lint.backends.interface import Array, Buffer, Launch
 from consistency_lint.config.model import Gemv
+from consistency_lint.config.ops import IDS
 from consistency_lint.confirm.arguments import Sizes, size_of
-from consistency_lint.confirm.buffers import poisoned, storage, within_limit
+from consistency_lint.confirm.buffers import pack, poisoned, storage, within_limit
 from consistency_lint.confirm.formats.activations import LAYOUTS, Rows
 from consistency_lint.confirm.job import Job
 from consistency_lint.errors import CannotRun
@@ -20,9 +21,10 @@ class Product(NamedTuple):
     """One matrix of weights, times any number of rows of `x`."""
 
     sizes: Sizes
-    blocks: Array  # [n, blocks, bytes]
+    blocks: Array  # [n, blocks, bytes]; with ids, there may be one for each expert
     x: Rows
     schedule: int = 0
+    fused: Mapping[str, Array] = {}  # what `residual`, `bias` and `ids` hold in each run; otherwise zeros
 
 
 class Matrices:
@@ -32,12 +34,19 @@ class Matrices:
     def batch(self, sizes: Sizes) -> int:
         return int(sizes["m"]) if self._op.is_batched else 1
 
+    def rows_in_a_run(self, sizes: Sizes) -> int:
+        """Of `x`. With a stride of 0, all of a run's experts take the same one."""
+        return 1 if self._op.strides.get("x") == 0 else self.batch(sizes)
+
     def multiply(self, products: Sequence[Product]) -> list[Array]:
         """For each, the kernel's result: a row for each row of `x`."""
         results = []
         for product, out in zip(products, self.run(products), strict=True):
-            values = self._job.written(out, product.sizes)
-            results.append(values.reshape(-1, product.sizes["n"])[: len(product.x.data)])
+            sizes, m = product.sizes, self.batch(product.sizes)
+            values = self._job.written(out, sizes).reshape(len(out), m, -1)
+            if self.rows_in_a_run(sizes) < m:  # they should all be the same, so each takes a turn
+                values = values[np.arange(len(out)), np.arange(len(out)) % m]
+            results.append(values.reshape(-1, sizes["n"])[: len(product.x.data)])
         return results
 
     def run(self, products: Sequence[Product]) -> list[Array]:
@@ -46,20 +55,38 @@ class Matrices:
         return [self._out(each["out"], product.sizes) for each, product in zip(results, products, strict=True)]
 
     def _launch(self, product: Product) -> Launch:
-        job, sizes, m = self._job, product.sizes, self.batch(product.sizes)
-        blocks = product.blocks.swapaxes(0, 1) if self._op.layout == "block-major" else product.blocks
-        buffers = []
-        for name, data in job.format.buffers(blocks).items():
-            rows = self._strided(name, data.reshape(len(data), -1), sizes, _BETWEEN_WEIGHTS)
-            buffers.append(Buffer(name, rows.reshape(1, -1)))
+        job, sizes, m = self._job, product.sizes, self.rows_in_a_run(product.sizes)
+        buffers = [*self._weights(product), *(self._fused(name, product) for name in self._op.fused)]
         # Each run takes m rows of x; the last is filled up with the first ones again.
         runs = -(-len(product.x.data) // m)
-        x = self._strided("x", product.x.data.take(range(runs * m), axis=0, mode="wrap"), sizes, 0)
+        x = product.x.data.take(range(runs * m), axis=0, mode="wrap")
+        if self._op.strides.get("x") != 0:
+            x = self._strided("x", x, sizes, 0)
         if (layout := LAYOUTS.get(job.spec.types["x"])) and layout.is_block_major:
             x = x[:, : product.x.data.shape[1]].reshape(runs, m, sizes["k"] // layout.lanes, -1).swapaxes(1, 2)
         lines, _, stride = self._out_shape(sizes)
         out = poisoned("out", lines * stride, job.spec.types["out"], zeroed=job.spec.accumulates)
         return job.launch(sizes, [out, *buffers, Buffer("x", x.reshape(runs, -1))], schedule=product.schedule)
+
+    def _weights(self, product: Product) -> Iterator[Buffer]:
+        sizes, blocks = product.sizes, product.blocks
+        experts = sizes["experts"] if IDS in self._op.fused else 1
+        within_limit("weights", experts * sizes["n"] * sizes["row_bytes"])
+        blocks = np.broadcast_to(blocks, (experts, *blocks.shape[-3:]))
+        if self._op.layout == "block-major":
+            blocks = blocks.swapaxes(1, 2)
+        for name, data in self._job.format.buffers(blocks).items():
+            rows = self._strided(name, data.reshape(experts * data.shape[1], -1), sizes, _BETWEEN_WEIGHTS)
+            yield Buffer(name, rows.reshape(1, -1))
+
+    def _fused(self, name: str, product: Product) -> Buffer:
+        m, n = self.batch(product.sizes), product.sizes["n"]
+        values = product.fused.get(name, np.zeros({"residual": (1, m, n), "bias": (1, n), IDS: (1, m)}[name]))
+        if name == "residual":
+            _, length, stride = self._out_shape(product.sizes)
+            values = values if self._op.out_layout == "mn" else values.swapaxes(1, 2)
+            values = np.pad(values, ((0, 0), (0, 0), (0, stride - length)), constant_values=np.nan)
+        return Buffer(name, pack(values.reshape(len(values), -1), self._job.spec.types[name]))
 
     def _stride(self, name: str, row_bytes: int, sizes: Sizes) -> int:
         stride = size_of(self._op.strides.get(name, row_bytes), sizes)

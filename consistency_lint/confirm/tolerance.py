@@ -41,6 +41,15 @@ def wrong_weights(job: Job, format: Format, blocks: Array, found: Array) -> Arra
     return np.asarray(~(np.abs(found - expected) <= slack))
 
 
+def expected_sums(job: Job, format: Format, matrix: Array, x: Array) -> tuple[Array, Array]:
+    """The product of a matrix of blocks with each row of `x`, and its bound: one rounding for each term."""
+    blocks = matrix.reshape(-1, format.size)
+    largest = format.largest(blocks).reshape(len(matrix), -1)
+    step = roundoff(job.precision) if format.is_exact else rounding(job)
+    roundings = np.count_nonzero(x, axis=1, keepdims=True) + ROUNDINGS
+    return x @ format.decode(blocks).reshape(len(matrix), -1).T, roundings * step * (np.abs(x) @ largest.T)
+
+
 def as_rounded_by_kernel(job: Job, blocks: Array, found: Array) -> Format:
     """A copy of a codebook may have fewer decimals, if all of its entries have the same number."""
     if not job.format.has_fractional_codebook:

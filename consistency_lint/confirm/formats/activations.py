@@ -66,7 +66,8 @@ def _is_hot(columns: Array, k: int) -> Array:
 
 def shrunk(is_set: Array) -> Array:
     """For each row, a power of two that keeps its sum within what a half holds."""
-    return np.asarray(2.0 ** -np.ceil(np.log2(is_set.sum(axis=1, keepdims=True)) / 2))
+    terms = np.maximum(is_set.sum(axis=1, keepdims=True), 1)
+    return np.asarray(2.0 ** -np.ceil(np.log2(terms) / 2))
 
 
 def _signs(rng: np.random.Generator, shape: tuple[int, ...]) -> Array:

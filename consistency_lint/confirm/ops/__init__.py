@@ -3,13 +3,15 @@
 from collections.abc import Callable
 from typing import Any
 
+from consistency_lint.config.model import Dequantize, Exhaustive, Gather, Gemv, Matmul, SameAs
 from consistency_lint.confirm.job import Job, Verdict
-from consistency_lint.confirm.ops import dequantize, exhaustive, gemv, matmul, same_as
+from consistency_lint.confirm.ops import dequantize, exhaustive, gather, gemv, matmul, same_as
 
-OPS: dict[str, Callable[[Job, Any], Verdict]] = {
-    "gemv": gemv.confirm,
-    "dequantize": dequantize.confirm,
-    "matmul": matmul.confirm,
-    "same-as": same_as.confirm,
-    "exhaustive": exhaustive.confirm,
+OPS: dict[type, Callable[[Job, Any], Verdict]] = {
+    Gemv: gemv.confirm,
+    Dequantize: dequantize.confirm,
+    Gather: gather.confirm,
+    Matmul: matmul.confirm,
+    SameAs: same_as.confirm,
+    Exhaustive: exhaustive.confirm,
 }

@@ -1,5 +1,8 @@
 """`dequantize`: out[n] holds the decoded weights of `blocks` blocks."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
 from consistency_lint.backends.interface import Array, Buffer
@@ -7,6 +10,7 @@ from consistency_lint.config.model import Dequantize
 from consistency_lint.confirm.arguments import Sizes
 from consistency_lint.confirm.buffers import poisoned, within_limit
 from consistency_lint.confirm.diagnosis import Decoded, check_awkward_scale, coverage, diagnose
+from consistency_lint.confirm.formats.blocks import Format
 from consistency_lint.confirm.job import Job, Sample, Verdict
 from consistency_lint.confirm.tolerance import SAMPLE_TOLERANCE, as_rounded_by_kernel, holds_tiny_scales
 
@@ -15,23 +19,29 @@ _LEAST_WEIGHTS = 8192
 
 
 def confirm(job: Job, op: Dequantize) -> Verdict:
-    format, rng = job.format, np.random.default_rng(1)
     cases = 0
     for sizes in _shapes(job):
-        count = -(-format.least_blocks // sizes["blocks"]) * sizes["blocks"]
-        blocks = format.craft(rng, count)
-        decoded = Decoded(blocks, _decode(job, sizes, blocks), 0)
-        format = as_rounded_by_kernel(job, decoded.blocks, decoded.found)
-        if findings := list(diagnose(job, format, decoded)):
-            return Verdict(findings)
-        for name in format.scales:
-            blocks = format.craft(rng, count, name, holds_tiny_scales(job))
-            found = _decode(job, sizes, blocks).ravel()
-            findings += check_awkward_scale(job, format, name, blocks, found, np.arange(found.size))
-        if findings:
-            return Verdict(findings)
-        cases += count * format.weights
-    return Verdict((), coverage(job, format), cases)
+        verdict, _ = check_decoding(job, sizes["blocks"], partial(_decode, job, sizes))
+        if verdict.findings:
+            return verdict
+        cases += verdict.cases
+    return verdict._replace(cases=cases)
+
+
+def check_decoding(job: Job, in_a_run: int, decode: Callable[[Array], Array]) -> tuple[Verdict, Format]:
+    """`decode` runs the kernel on any multiple of `in_a_run` blocks. Also gives the format as the kernel has it."""
+    format, rng = job.format, np.random.default_rng(1)
+    count = -(-format.least_blocks // in_a_run) * in_a_run
+    blocks = format.craft(rng, count)
+    decoded = Decoded(blocks, decode(blocks), 0)
+    format = as_rounded_by_kernel(job, decoded.blocks, decoded.found)
+    if findings := list(diagnose(job, format, decoded)):
+        return Verdict(findings), format
+    for name in format.scales:
+        blocks = format.craft(rng, count, name, holds_tiny_scales(job))
+        found = decode(blocks).ravel()
+        findings += check_awkward_scale(job, format, name, blocks, found, np.arange(found.size))
+    return Verdict(findings, coverage(job, format), count * format.weights), format
 
 
 def sample(job: Job, sizes: Sizes, blocks: Array) -> Sample:

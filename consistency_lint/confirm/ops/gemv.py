@@ -7,17 +7,19 @@ import numpy as np
 
 from consistency_lint.backends.interface import Array
 from consistency_lint.config.model import Gemv
-from consistency_lint.config.ops import Q8_1
+from consistency_lint.config.ops import IDS, Q8_1
 from consistency_lint.confirm.arguments import Sizes
 from consistency_lint.confirm.buffers import mismatches_at, roundoff, versus, within_limit
 from consistency_lint.confirm.diagnosis import Decoded, check_awkward_scale, coverage, diagnose
 from consistency_lint.confirm.formats.activations import LANES, LAYOUTS, Quantised, Rows, activations_for, shrunk
 from consistency_lint.confirm.job import Job, Sample, Verdict
 from consistency_lint.confirm.matrices import Matrices, Product
+from consistency_lint.confirm.ops import fused
 from consistency_lint.confirm.tolerance import (
     ROUNDINGS,
     SAMPLE_TOLERANCE,
     as_rounded_by_kernel,
+    expected_sums,
     holds_tiny_scales,
     rounding,
     wrong_weights,
@@ -32,6 +34,7 @@ _LEAST_BLOCKS_READ = 2
 _AWKWARD_COLUMNS = 32
 _TERMS = (2, 2, 4, 16, 64)  # in the sparse sums, whose bound is tight
 _MANY_ROWS = 256  # with more, one sparse and one full sum are enough
+_EXPERTS = 5
 _OTHER_LAYOUT = {"row-major": "block-major", "block-major": "row-major"}
 _LAYOUT_AXES = {"row-major": "[n, blocks]", "block-major": "[blocks, n]"}
 
@@ -57,12 +60,13 @@ def confirm(job: Job, op: Gemv) -> Verdict:
 
 def sample(job: Job, op: Gemv, sizes: Sizes, blocks: Array, gain: int = 1) -> Sample:
     """With values of `x` that serve a kernel whether or not it quantises them."""
-    matrices, sizes = Matrices(job, op), _completed(job, sizes)
-    is_set = np.ones((matrices.batch(sizes), sizes["k"]), bool)
+    matrices, sizes = Matrices(job, op), _completed(job, {"experts": 1, **sizes} if IDS in op.fused else sizes)
+    is_set = np.ones((matrices.rows_in_a_run(sizes), sizes["k"]), bool)
     x = activations_for(job.spec.types["x"], Q8_1).mixed(np.random.default_rng(1), is_set, gain)
     weights = job.format.decode(blocks).reshape(sizes["n"], -1)
     (out,) = matrices.run([Product(sizes, blocks.reshape(sizes["n"], sizes["blocks"], -1), x)])
-    return job.sampled(out, x.values @ weights.T, SAMPLE_TOLERANCE * np.sqrt(x.values**2 @ weights.T**2))
+    values = np.broadcast_to(x.values, (matrices.batch(sizes), sizes["k"]))
+    return job.sampled(out, values @ weights.T, SAMPLE_TOLERANCE * np.sqrt(values**2 @ weights.T**2))
 
 
 def _completed(job: Job, sizes: Sizes) -> Sizes:
@@ -91,11 +95,13 @@ class _Probes:
             self._awkward_scales(smallest),
             self._awkward_activations(smallest),
             self._sums(shapes),
+            fused.check(self._job, self._op, self._format, shapes),
         ):
             if findings := list(stage):
                 return Verdict(findings, cases=decoded.found.size)
         sums = "; ".join(map(self._described, shapes))
-        return Verdict((), f"{coverage(self._job, self._format)}; sums within rounding at {sums}", decoded.found.size)
+        covered = [coverage(self._job, self._format), f"sums within rounding at {sums}", *fused.coverage(self._op)]
+        return Verdict((), "; ".join(covered), decoded.found.size)
 
     def _described(self, sizes: Sizes) -> str:
         return f"{sizes['n']} x {sizes['k']}" + (f", m = {sizes['m']}" if self._op.is_batched else "")
@@ -104,6 +110,8 @@ class _Probes:
         job, defaults = self._job, _default_shapes(self._job)
         if not self._op.is_batched:
             defaults = [{"k": each["k"], "n": each["n"]} for each in defaults]
+        if IDS in self._op.fused:
+            defaults = [{**each, "experts": _EXPERTS} for each in defaults]
         shapes = [_completed(job, sizes) for sizes in job.sizes(defaults)]
         for sizes in shapes:
             within_limit("weights", 8 * sizes["k"] * max(sizes["n"], self._matrices.batch(sizes), 4 * _LEAST_COLUMNS))
@@ -156,7 +164,7 @@ class _Probes:
             message = f"reads the weights as {_LAYOUT_AXES[other]}; the contract says {_LAYOUT_AXES[op.layout]}"
             yield job.finding("layout-mismatch", message, [f'if that is meant, set layout = "{other}"'])
         columns = decoded.found.reshape(len(matrices), n, -1).swapaxes(1, 2)
-        if m > 1 and columns.shape[1] % m == 0:
+        if self._matrices.rows_in_a_run(sizes) > 1 and columns.shape[1] % m == 0:
             if op.out_layout == "mn":
                 as_written = columns.reshape(-1, n, m).swapaxes(1, 2)
             else:
@@ -232,12 +240,8 @@ class _Probes:
 
     def _wrong_sum(self, product: Product, found: Array) -> Finding | None:
         job, sizes, x = self._job, product.sizes, product.x.values
-        blocks = product.blocks.reshape(-1, self._format.size)
-        expected = x @ self._format.decode(blocks).reshape(sizes["n"], -1).T
-        largest = self._format.largest(blocks).reshape(sizes["n"], -1)
+        expected, bound = expected_sums(job, self._format, product.blocks, x)
         terms = np.count_nonzero(x, axis=1)
-        step = roundoff(job.precision) if self._format.is_exact else rounding(job)
-        bound = (terms[:, None] + ROUNDINGS) * step * (np.abs(x) @ largest.T)
         if not len(wrong := np.argwhere(~(np.abs(found - expected) <= bound))):
             return None
         run, row = wrong[0]
