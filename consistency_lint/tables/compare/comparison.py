@@ -213,7 +213,7 @@ class Comparison:
         """How many needed entries lie beyond the copy's ends."""
         return len(self.missing) if self.canon.free else len(self.expected) - len(self.covered)
 
-    @property
+    @cached_property
     def missing(self) -> list[Edit]:
         first = [Edit("dropped", 0, source) for source in range(self.covered.start)]
         last = [Edit("dropped", len(self.found), source) for source in range(self.covered.stop, len(self.expected))]

@@ -99,8 +99,7 @@ class Index:
             self._add(_Reading(canon, Relation(byte_swapped=True), swapped, len(canon.values)))
 
     def _add(self, reading: _Reading) -> None:
-        stride = RUN if reading.canon.free else _STRIDE  # a run that holds a free entry is seldom met
-        step = 1 if reading.length <= _SHORT else stride
+        step = 1 if reading.length <= _SHORT else _stride_for(reading.canon)
         for at, run in enumerate(runs_of(reading.lanes, step)):
             if len(set(run)) > 2 and len(bucket := self._runs[run]) <= CROWD:
                 bucket.append((reading, at * step))
@@ -159,6 +158,12 @@ class Index:
                 if fit and not (probe.view.lane.is_float and fit[1]):
                     tries[id(reading)] = _MOST_FITS
                     yield Guess(reading.canon, reading.relation._replace(scale=fit[0], offset=fit[1]))
+
+
+def _stride_for(canon: Canon) -> int:
+    """A run that holds a free entry is seldom met, so a table with many of those needs more runs."""
+    whole = sum(canon.free.isdisjoint(range(at, at + RUN)) for at in range(0, len(canon.values), _STRIDE) if canon.free)
+    return RUN if canon.free and whole < RUN else _STRIDE
 
 
 def ranked(guesses: Iterable[Guess]) -> list[Guess]:
