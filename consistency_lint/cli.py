@@ -28,7 +28,7 @@ def main(argv: list[str] | None = None) -> int:
                 os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
     except KeyboardInterrupt as interrupt:
         sys.stderr.writelines(f"interrupted; {note}\n" for note in getattr(interrupt, "__notes__", ()))
-        return 130
+        return getattr(interrupt, "status", 130)
     if argv is None:
         gc.freeze()  # the process is about to end, so a last collection would be wasted
     return result.status
@@ -53,6 +53,7 @@ def _run(argv: list[str], colour: bool, inputs: Inputs, cache: Cache) -> Result:
     from consistency_lint.findings import Report
     from consistency_lint.report.formats import render
     from consistency_lint.report.safe import plain
+    from consistency_lint.system.lifetime import stopping_on_signals
 
     gc.set_threshold(500_000)  # a run makes many objects and few cycles
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the matrices are small, and the cores go to kernels
@@ -60,7 +61,8 @@ def _run(argv: list[str], colour: bool, inputs: Inputs, cache: Cache) -> Result:
     options.colour = colour
     run: Callable[..., Result] = import_module(f"consistency_lint.commands.{options.module}").run
     try:
-        read, result = inputs.traced(lambda: run(options, inputs))
+        with stopping_on_signals():
+            read, result = inputs.traced(lambda: run(options, inputs))
     except (CannotRun, Unreadable, OSError, MemoryError) as error:
         status = error.status if isinstance(error, CannotRun) else 2
         lines = (str(error) or "out of memory").split("\n") + getattr(error, "__notes__", [])

@@ -147,4 +147,4 @@ def ptxas():
 @pytest.fixture(scope="session")
 def cuda_compiler():
     if not find_tool("nvcc", Inputs()):
-        pytest.importorskip("cuda.bindings.nvrtc", reason="neither nvcc nor NVRTC is installed")
+        pytest.importorskip("cuda.pathfinder", reason="neither nvcc nor NVRTC is installed")

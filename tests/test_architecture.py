@@ -30,7 +30,7 @@ def test_possessive_groups_are_atomic():
 
     patterns = [re.compile(pattern) for language in LANGUAGES for pattern in language.comments + language.strings]
     for module in pkgutil.walk_packages([str(ROOT / "consistency_lint")], "consistency_lint."):
-        if not module.name.endswith(("__main__", "cuda_worker")):
+        if not module.name.endswith(("__main__", "_worker")):
             values = vars(importlib.import_module(module.name)).values()
             values = [each for value in values for each in (value if isinstance(value, tuple) else [value])]
             patterns += [value for value in values if isinstance(value, re.Pattern | type(lazy("")))]

@@ -1,18 +1,18 @@
 """The GPU back end. CuPy runs in a child process: a fault poisons its process, and a kernel may never end."""
 
 import importlib.util
-import pickle
 import re
-import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from consistency_lint.backends.child import Child, Ended
 from consistency_lint.backends.interface import KernelFault, Launch, Outputs, bind
 from consistency_lint.errors import CannotRun, NoDevice
+from consistency_lint.findings import Cause
 from consistency_lint.kernels.model import Kernel
+from consistency_lint.kernels.ptx.releases import runs_on
 from consistency_lint.syntax.files import encode
+from consistency_lint.system.child import Child, Ended, Hung
 
 _WORKER = Path(__file__).with_name("cuda_worker.py")
 _STARTUP_SECONDS = 120
@@ -20,18 +20,26 @@ _VERSION = re.compile(r"(?m)^(\s*\.version\s+)(\d+)\.(\d+)")
 _MAJORS_BEHIND = 4  # CUDA 12 has PTX 8
 _LATE_RELEASE = 12, 6  # it brought no new PTX, so the later 12.x are one behind
 
+# The errors that a kernel's own code causes. Any other is the card's, the driver's or the machine's.
+_FAULTS = re.compile(
+    r"(?i)(?:CUDA_ERROR_|cudaError)(?:ILLEGAL_?(?:ADDRESS|INSTRUCTION)|MISALIGNED|INVALID_?(?:ADDRESS_?SPACE|PC)"
+    r"|HARDWARE_?STACK|ASSERT|LAUNCH_?FAIL)"
+)
+_TROUBLES = {
+    re.compile(r"(?i)out.of.memory|MemoryError|MemoryAllocation"): "the GPU has too little free memory",
+    re.compile(r"(?i)DEVICES?_?UNAVAILABLE|ALREADY_?IN_?USE"): "the GPU is busy",
+}
 
-def _exchange(worker: Child, request: dict[str, Any], seconds: float) -> dict[str, Any]:
-    try:
-        with worker.within(seconds):
-            pickle.dump(request, worker.requests)
-            worker.requests.flush()
-            try:
-                return dict(pickle.load(worker.answers))
-            except pickle.UnpicklingError:
-                raise EOFError from None  # it was cut off
-    except Ended as end:
-        raise KernelFault(f"the CUDA process {end}") from None
+
+class GpuUnfit(CannotRun):
+    """This card, as it is now, cannot run a kernel. That says nothing about the kernel."""
+
+    cause = Cause("not taken by this GPU", "use `--backend auto` or `cpu`, or another card")
+
+
+def _unfit(error: str, otherwise: str) -> GpuUnfit:
+    known = (words for pattern, words in _TROUBLES.items() if pattern.search(error))
+    return GpuUnfit(next(known, f"{otherwise} ({error})"))
 
 
 def newest_ptx(driver: tuple[int, int]) -> tuple[int, int]:
@@ -57,28 +65,46 @@ class CudaBackend:
         if not importlib.util.find_spec("cupy"):
             raise NoDevice('CuPy is not installed; install the "cuda12" or "cuda13" extra')
         self._worker: Child | None = None
-        try:
-            device = self._ask({}, _STARTUP_SECONDS)
-        except KernelFault as error:
-            raise NoDevice(f"CuPy finds no usable device: {str(error).rpartition('Error: ')[2]}") from None
+        device = self._start()
+        self.card: int = device["card"]  # 90 for sm_90
         self._driver = major, minor = device["driver"]
         self.description = f"{device['name']}, CUDA driver {major}.{minor}, CuPy {device['cupy']}"
 
-    def _ask(self, request: dict[str, Any], seconds: float) -> dict[str, Any]:
-        worker, self._worker = self._worker, None
-        if not worker:
-            # -P: neither the checkout nor this package's folder may shadow the libraries that it imports.
-            worker = Child([sys.executable, "-P", str(_WORKER)])
-            if request:  # starting up is no part of a kernel's time
-                _exchange(worker, {}, _STARTUP_SECONDS)
-        answer = _exchange(worker, request, seconds)
-        if "fault" in answer:
-            worker.stop()
-            raise KernelFault(answer["fault"])
+    def _start(self) -> dict[str, Any]:
+        """Describes the device."""
+        worker = Child.of_script(_WORKER)
+        try:
+            device = worker.ask({}, _STARTUP_SECONDS)
+        except Ended as end:
+            raise NoDevice(f"CuPy finds no usable device: {str(end).rpartition('Error: ')[2]}") from None
+        if "error" in device:
+            raise _unfit(device["error"], "the GPU cannot be used")
         self._worker = worker
+        return device
+
+    def _ask(self, request: dict[str, Any], seconds: float) -> dict[str, Any]:
+        """An error may poison the worker, or leave it holding the card's memory, so the next kernel gets another."""
+        try:
+            if not self._worker:
+                self._start()
+            worker, self._worker = self._worker, None
+            assert worker
+            answer = worker.ask(request, seconds)
+        except Hung as end:
+            raise KernelFault(f"the CUDA process {end}") from None
+        except Ended as end:  # no kernel can reach the host's memory
+            raise GpuUnfit(f"the CUDA process {end}") from None
+        except NoDevice as error:
+            raise GpuUnfit(str(error)) from None
+        if "outputs" in answer:
+            self._worker = worker
+        else:
+            worker.stop()
         return answer
 
     def run(self, kernel: Kernel, launches: Sequence[Launch], seconds: float) -> Iterator[Outputs]:
+        if (target := kernel.module.target) and not runs_on(target, self.card):
+            raise GpuUnfit(f"the code is for {target}, and the card is sm_{self.card}")
         plain = [
             {
                 "grid": launch.grid,
@@ -95,10 +121,18 @@ class CudaBackend:
         ]
         ptx = encode(for_driver(kernel, self._driver))
         answer = self._ask({"ptx": ptx, "entry": kernel.entry, "launches": plain}, seconds)
-        if refusal := answer.get("not_loaded"):
-            if not kernel.compiler and "INVALID_PTX" in refusal:
-                raise KernelFault(f"the driver rejects its PTX: {refusal}")
-            code = f"the PTX from {kernel.compiler}" if kernel.compiler else "this module"
-            remedy = "use a newer driver, an `arch` that the card has, or another compiler"
-            raise CannotRun(f"the driver cannot load {code} ({refusal}); {remedy}")
+        if "outputs" not in answer:
+            raise _blamed(kernel, answer)
         yield from answer["outputs"]
+
+
+def _blamed(kernel: Kernel, answer: dict[str, Any]) -> KernelFault | GpuUnfit:
+    if overrun := answer.get("overrun"):
+        return KernelFault(overrun)
+    if refusal := answer.get("not_loaded"):
+        if not kernel.compiler and "INVALID_PTX" in refusal:
+            return KernelFault(f"the driver rejects its PTX: {refusal}")
+        code = f"the PTX from {kernel.compiler}" if kernel.compiler else "this module"
+        return _unfit(refusal, f"the driver cannot load {code}")
+    error = answer["error"]
+    return KernelFault(error) if _FAULTS.search(error) else _unfit(error, "the GPU refuses the launch")

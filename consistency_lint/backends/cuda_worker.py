@@ -15,21 +15,38 @@ import numpy as np
 
 _ALIGNMENT = 256  # as cudaMalloc gives
 _GUARD = 0x5C
-_DEFAULT_SHARED_BYTES = 48 * 1024
 _POINTER_BYTES = 8
+_ERRORS = RuntimeError, MemoryError  # CuPy's own are the one or the other
+
+
+class Overrun(Exception):
+    """The kernel wrote where it must not."""
+
+
+def text_of(error: Exception) -> str:
+    return str(error) or type(error).__name__
 
 
 def describe() -> dict[str, Any]:
     runtime = cupy.cuda.runtime
     if not runtime.getDeviceCount():
         raise RuntimeError("there is no CUDA device")
-    driver = runtime.driverGetVersion()
-    name = runtime.getDeviceProperties(runtime.getDevice())["name"].decode()
-    return {"name": name, "driver": (driver // 1000, driver % 1000 // 10), "cupy": cupy.__version__}
+    try:
+        runtime.free(0)  # makes a context, which a card that is busy or full refuses
+    except _ERRORS as error:
+        return {"error": text_of(error)}
+    driver, card = runtime.driverGetVersion(), runtime.getDeviceProperties(runtime.getDevice())
+    return {
+        "name": card["name"].decode(),
+        "card": 10 * card["major"] + card["minor"],
+        "driver": (driver // 1000, driver % 1000 // 10),
+        "cupy": cupy.__version__,
+    }
 
 
 @lru_cache(maxsize=4)
 def load(ptx: bytes, entry: str) -> Any:
+    cupy.clear_memo()  # or else every module would stay on the card
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, f"{sha256(ptx).hexdigest()}.ptx")  # CuPy remembers a module by its path
         path.write_bytes(ptx)
@@ -52,7 +69,7 @@ def launch(
     function: Any, grid: Any, block: Any, shared: int, runs: int, buffers: Any, arguments: Any
 ) -> dict[str, Any]:
     """Each buffer gets guard bytes on both sides, since a GPU lets a small overrun pass."""
-    if shared > _DEFAULT_SHARED_BYTES:
+    if shared:  # the default limit counts static shared memory too, so even a little may pass it
         function.max_dynamic_shared_size_bytes = shared
     hosts, devices = {}, {}
     for name, (data, is_output) in buffers.items():
@@ -73,7 +90,7 @@ def launch(
         if is_output:
             outputs[name] = hosts[name][inside] = after[inside].copy()
         if not np.array_equal(after, hosts[name]):
-            raise RuntimeError(f"the kernel writes {'outside' if is_output else 'to the input'} `{name}`")
+            raise Overrun(f"the kernel writes {'outside' if is_output else 'to the input'} `{name}`")
     return outputs
 
 
@@ -82,12 +99,14 @@ def answer(request: dict[str, Any]) -> dict[str, Any]:
         return describe()
     try:
         function = load(request["ptx"], request["entry"])
-    except RuntimeError as error:  # as all of CuPy's errors are
-        return {"not_loaded": str(error)}
+    except _ERRORS as error:
+        return {"not_loaded": text_of(error)}
     try:
         return {"outputs": [launch(function, **each) for each in request["launches"]]}
-    except RuntimeError as error:
-        return {"fault": str(error)}
+    except Overrun as overrun:
+        return {"overrun": str(overrun)}
+    except _ERRORS as error:
+        return {"error": text_of(error)}
 
 
 def main() -> None:

@@ -7,10 +7,10 @@ from contextlib import suppress
 
 import numpy as np
 
-from consistency_lint.backends.child import Child, Ended
 from consistency_lint.backends.interface import Array, BadArguments, Buffer, KernelFault, Launch, Outputs, Struct
 from consistency_lint.errors import CannotRun
 from consistency_lint.kernels.model import HostFunction
+from consistency_lint.system.child import Child, Ended
 
 GREETING = "consistency-lint 1"
 _LONGEST_LINE = 1000

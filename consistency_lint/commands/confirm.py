@@ -3,13 +3,15 @@
 from argparse import Namespace
 from collections.abc import Sequence
 
+from consistency_lint.backends.cuda import GpuUnfit
 from consistency_lint.checks.ignores import apply_ignores
 from consistency_lint.commands.common import exit_with, project_for, toolchain_for
 from consistency_lint.commands.result import Result
 from consistency_lint.confirm import causes
 from consistency_lint.confirm.census import Census
+from consistency_lint.confirm.choice import choose_backend
 from consistency_lint.confirm.discovery import Discovery
-from consistency_lint.confirm.run import choose_backend, confirm, runs_on_host
+from consistency_lint.confirm.run import confirm, runs_on_host
 from consistency_lint.errors import CannotRun
 from consistency_lint.findings import Finding, KernelResult, Location, Report, Skipped
 from consistency_lint.kernels.names import bare_name
@@ -81,6 +83,7 @@ def _problems(report: Report) -> list[str]:
     """Why the run is no pass. A pinned kernel must run; of those that were found, at least one."""
     not_run = [each for each in report.kernels if each.status == "not-run"]
     problems = [*dict.fromkeys(f"{each.rule}: {each.reason}" for each in not_run if each.rule)]
+    problems += dict.fromkeys(each.reason for each in not_run if each.cause == GpuUnfit.cause and not each.rule)
     if not report.kernels:
         return [_NOTHING_FOUND]
     if len(not_run) == len(report.kernels) and not problems:

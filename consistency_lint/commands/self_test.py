@@ -69,10 +69,11 @@ def _test_rule(project: Project, rule: Rule, report: Report) -> bool:
 
 
 def _test_confirm(project: Project, rules: list[KernelRule], options: Namespace, report: Report) -> list[str]:
+    from consistency_lint.confirm.choice import choose_backend, compiling_for
     from consistency_lint.confirm.judge import judge
     from consistency_lint.confirm.pinned import pinned_in
     from consistency_lint.confirm.progress import Progress
-    from consistency_lint.confirm.run import choose_backend, runs_on_host
+    from consistency_lint.confirm.run import runs_on_host
     from consistency_lint.confirm.sabotage import with_wrong_stores
     from consistency_lint.confirm.workers import Builds
     from consistency_lint.kernels.model import Kernel
@@ -81,7 +82,7 @@ def _test_confirm(project: Project, rules: list[KernelRule], options: Namespace,
     problems = []
     firsts = [pinned_in([rule])[0] for rule in rules]
     requests = [request for each in firsts for request in each.requests(project)]
-    builds = Builds(requests, toolchain_for(options), project.store, Progress())
+    builds = Builds(requests, compiling_for(backend, toolchain_for(options)), project.store, Progress())
     for pinned in firsts:
         try:
             job = pinned.jobs(project, builds, backend)[0]

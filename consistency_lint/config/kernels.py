@@ -77,7 +77,7 @@ def _read_settings(section: Section, base: CompileSettings) -> CompileSettings:
         if not re.fullmatch(r"[A-Za-z_]\w*", key) or "\n" in str(value):
             defines.error(key, "must be a C identifier with a value of one line")
     arch = section.get("arch", (str,), base.arch)
-    if not re.fullmatch(r"sm_\d{2,3}[af]?", arch):
+    if arch is not None and not re.fullmatch(r"sm_\d{2,3}[af]?", arch):
         section.error("arch", "must be like sm_80")
     prelude = section.items("prelude", (str,))
     if any(re.search(r'["\n]', header) for header in prelude):

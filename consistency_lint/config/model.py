@@ -140,7 +140,8 @@ class CompileSettings(NamedTuple):
     defines: tuple[tuple[str, str], ...] = ()
     prelude: tuple[str, ...] = ()
     flags: tuple[str, ...] = ()
-    arch: str = "sm_75"
+    arch: str | None = None  # if the rule chooses it
+    needs_arch: str | None = None  # the least that the code compiles for, if that was seen
     compiler: str | None = None
 
 

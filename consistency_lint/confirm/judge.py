@@ -8,6 +8,7 @@ import numpy as np
 from consistency_lint.backends.cpu.backend import CpuBackend
 from consistency_lint.backends.interface import BadArguments, KernelFault
 from consistency_lint.config.model import Gemv
+from consistency_lint.confirm.choice import ran_on_the_gpu
 from consistency_lint.confirm.job import Failed, Job, Verdict
 from consistency_lint.confirm.ops import OPS
 from consistency_lint.errors import CannotRun
@@ -24,7 +25,7 @@ def judge(job: Job) -> Verdict:
         verdict = Verdict([job.finding("kernel-fault", f": {fault}", notes, location=fault.location)])
     finally:
         job.host.stop()
-    if verdict.findings and job.backend.name == "cuda" and not job.is_on_host:
+    if verdict.findings and ran_on_the_gpu(job.backend, job.kernel) and not job.is_on_host:
         return verdict._replace(findings=[*_with_second_opinion(job, verdict)])
     return verdict
 

@@ -2,17 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
-from consistency_lint.backends.cpu.backend import CpuBackend
-from consistency_lint.backends.cuda import CudaBackend
 from consistency_lint.backends.interface import Backend
 from consistency_lint.config.model import KernelRule, SameAs
+from consistency_lint.confirm.choice import compiling_for
 from consistency_lint.confirm.discovery import Discovery
 from consistency_lint.confirm.pinned import pinned_in
 from consistency_lint.confirm.progress import Progress
 from consistency_lint.confirm.remembered import Verdicts
 from consistency_lint.confirm.workers import Builds, Task, as_they_finish
-from consistency_lint.errors import NoDevice
-from consistency_lint.findings import Checked, Report, Skipped
+from consistency_lint.findings import Checked, Report
 from consistency_lint.kernels.model import Kernel, Toolchain
 from consistency_lint.project import Project
 
@@ -20,23 +18,6 @@ from consistency_lint.project import Project
 def runs_on_host(rule: KernelRule) -> bool:
     others = [spec.op.other for spec in rule.confirm if isinstance(spec.op, SameAs)]
     return all(each.is_on_host for each in (rule, *others))
-
-
-def choose_backend(name: str, report: Report, *, only_on_host: bool) -> Backend[Kernel]:
-    backend: Backend[Kernel]
-    if only_on_host:
-        report.backend = "host"
-        return CpuBackend()  # which is given nothing to run
-    try:
-        backend = CpuBackend() if name == "cpu" else CudaBackend()
-    except NoDevice as error:
-        if name == "cuda":
-            raise
-        backend = CpuBackend()
-        report.skipped.append(Skipped("the GPU", str(error)))
-    report.backend = backend.name
-    report.checked.append(Checked(f"ran on the {backend.name} back end ({backend.description})"))
-    return backend
 
 
 def confirm(
@@ -48,6 +29,7 @@ def confirm(
 ) -> Report:
     pinned, progress = pinned_in(rules), Progress()
     requests = [request for each in pinned for request in each.requests(project)]
+    toolchain = compiling_for(backend, toolchain)
     builds = Builds([*requests, *(discovery.requests if discovery else ())], toolchain, project.store, progress)
     tasks = [task for each in pinned for task in each.tasks(project, builds, backend)]
     report = Report()

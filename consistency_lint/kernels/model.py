@@ -99,6 +99,7 @@ class Toolchain(NamedTuple):
 
     compiler: str | None = None  # nvrtc, nvcc, or the path of an nvcc
     allows_commands: bool = False
+    card: int | None = None  # the GPU that will run the code: 90 for sm_90
 
 
 class Build(Protocol):

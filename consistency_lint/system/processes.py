@@ -1,12 +1,13 @@
 """Running another program with a deadline."""
 
-import contextlib
 import os
 import signal
 import subprocess
 import time
 from collections.abc import Sequence
 from tempfile import TemporaryFile
+
+from consistency_lint.system import lifetime
 
 
 def run(
@@ -15,19 +16,15 @@ def run(
     """Like `subprocess.run`, but it stops a program that prints over `most` bytes, and all that it started."""
     deadline = time.monotonic() + seconds
     with TemporaryFile() as output, TemporaryFile() as errors:
-        child = subprocess.Popen(
-            argv, stdin=subprocess.DEVNULL, stdout=output, stderr=errors, cwd=cwd, start_new_session=True
-        )
+        child = lifetime.start(argv, cwd, subprocess.DEVNULL, output, errors)
         try:
             while child.poll() is None and max(output.tell(), errors.tell()) <= most:
                 if time.monotonic() > deadline:
                     raise subprocess.TimeoutExpired(argv, seconds)
                 time.sleep(0.002)
         finally:
-            if child.returncode is None:
-                with contextlib.suppress(ProcessLookupError):
-                    os.killpg(child.pid, signal.SIGKILL) if os.name == "posix" else child.kill()
-                child.wait()
+            lifetime.finish(child, by_force=child.returncode is None)
+        lifetime.require_running()
         texts = []
         for file in (output, errors):
             size = min(file.seek(0, os.SEEK_END), most + 1)
@@ -41,6 +38,13 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def how_it_ended(status: int) -> str:
+    if status >= 0:
+        return f"exit status {status}"
+    names = {each.value: each.name for each in signal.Signals}  # most real-time signals have none
+    return f"the signal {names.get(-status, -status)}"
+
+
 def last_words(result: subprocess.CompletedProcess[bytes]) -> str:
     lines = result.stderr.decode(errors="replace").strip().splitlines()
-    return f"exit status {result.returncode}" + (f": {lines[-1][:300]}" if lines else "")
+    return how_it_ended(result.returncode) + (f": {lines[-1][:300]}" if lines else "")

@@ -10,12 +10,13 @@ from consistency_lint.backends import cuda
 from consistency_lint.backends.cpu.backend import CpuBackend
 from consistency_lint.backends.interface import Buffer, KernelFault, Launch, Struct
 from consistency_lint.config.model import CompileSettings
-from consistency_lint.confirm import run as confirming
+from consistency_lint.confirm import choice
 from consistency_lint.errors import CannotRun
 from consistency_lint.kernels.cuda_c.source import CudaSource
 from consistency_lint.kernels.model import Kernel, Toolchain
 from consistency_lint.kernels.ptx.module import Module, Origin
 from consistency_lint.kernels.ptx.ptxas import assemble
+from consistency_lint.kernels.ptx.releases import runs_on
 from consistency_lint.syntax.files import Files
 from consistency_lint.syntax.text import File
 from consistency_lint.system.inputs import Inputs
@@ -24,12 +25,20 @@ STAND_IN = """
 import numpy, os, types
 __version__ = "0"
 asnumpy = numpy.array
+clear_memo = lambda: None
+
+def fail_at(stage):
+    when, _, error = os.environ.get("FAILURE", "").partition(" ")
+    if when == stage:
+        raise (MemoryError if error.startswith("Out of memory") else RuntimeError)(error)
+
 runtime = types.SimpleNamespace(
+    free=lambda pointer: fail_at("start"),
     deviceSynchronize=lambda: None,
     getDeviceCount=lambda: 1,
     getDevice=lambda: 0,
     driverGetVersion=lambda: 12040,
-    getDeviceProperties=lambda device: {"name": b"none"},
+    getDeviceProperties=lambda device: {"name": b"none", "major": 8, "minor": 6},
 )
 cuda = types.SimpleNamespace(runtime=runtime)
 
@@ -37,6 +46,7 @@ class OnDevice(numpy.ndarray):
     data = property(lambda self: types.SimpleNamespace(ptr=self.ctypes.data))
 
 def asarray(host):
+    fail_at("launch")
     return numpy.array(host).view(OnDevice)
 
 def copy(grid, block, args, shared_mem):
@@ -53,6 +63,9 @@ def unpack(grid, block, args, shared_mem):
     packed = args[0].tobytes()
     ctypes.memmove(int.from_bytes(packed[8:], "little"), packed, 4)
 
+def shared(grid, block, args, shared_mem):
+    args[0][:4] = getattr(shared, "max_dynamic_shared_size_bytes", 0)
+
 def hang(*_, shared_mem):
     while True: pass
 
@@ -61,7 +74,8 @@ def crash(*_, shared_mem):
 
 def RawModule(path):
     text = open(path).read()
-    if ".version 9" in text or "sm_120" in text:
+    fail_at("load")
+    if ".version 9" in text:
         raise RuntimeError("CUDA_ERROR_UNSUPPORTED_PTX_VERSION")
     return types.SimpleNamespace(get_function=globals().get)
 """
@@ -76,10 +90,10 @@ def stand_in(tmp_path, monkeypatch):
     return cuda.CudaBackend()
 
 
-def run(backend, entry, args=(OUT,), params=".param .u64 out", *, seconds=60, runs=1, edit=str, origin=None):
+def run(backend, entry, args=(OUT,), params=".param .u64 out", *, seconds=60, runs=1, shared=0, edit=str, origin=None):
     text = edit(module(params=params).replace(" k(", f" {entry}("))
     kernel = Kernel(Module(File("k", text), origin=origin), entry)
-    return next(backend.run(kernel, [Launch((1, 1, 1), (2, 1, 1), 0, args, runs)], seconds))["out"].tolist()
+    return next(backend.run(kernel, [Launch((1, 1, 1), (2, 1, 1), shared, args, runs)], seconds))["out"].tolist()
 
 
 def test_without_a_device_cuda_exits_77_and_auto_uses_the_cpu(engine, monkeypatch):
@@ -91,14 +105,65 @@ def test_without_a_device_cuda_exits_77_and_auto_uses_the_cpu(engine, monkeypatc
 
 
 @pytest.mark.parametrize(
-    ("entry", "seconds", "words"), [("hang", 1, "did not end within"), ("crash", 60, "ended with")]
+    ("entry", "seconds", "error", "words"),
+    [("hang", 1, KernelFault, "did not end within"), ("crash", 60, cuda.GpuUnfit, "ended with the signal SIGABRT")],
 )
-def test_one_child_serves_until_it_hangs_or_crashes(stand_in, entry, seconds, words):
+def test_one_child_serves_until_it_hangs_or_crashes(stand_in, entry, seconds, error, words):
     first = run(stand_in, "pid")
     assert run(stand_in, "pid") == first
-    with pytest.raises(KernelFault, match=words):
+    with pytest.raises(error, match=words):
         run(stand_in, entry, seconds=seconds)
     assert run(stand_in, "pid") != first
+
+
+def test_even_a_little_shared_memory_is_asked_for(stand_in):
+    assert run(stand_in, "shared", shared=16) == [[16] * 4]
+
+
+@pytest.mark.parametrize(
+    ("failure", "error", "words"),
+    [
+        ("launch cudaErrorIllegalAddress: an illegal memory access", KernelFault, "illegal memory access"),
+        ("launch CUDA_ERROR_MISALIGNED_ADDRESS: misaligned address", KernelFault, "misaligned"),
+        ("launch CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES: too many", cuda.GpuUnfit, "refuses the launch"),
+        ("load CUDA_ERROR_OUT_OF_MEMORY: out of memory", cuda.GpuUnfit, "too little free memory"),
+        ("load CUDA_ERROR_INVALID_PTX: a JIT compilation failed", KernelFault, "rejects its PTX"),
+    ],
+)
+def test_only_what_its_own_code_did_is_a_kernels_fault(stand_in, monkeypatch, failure, error, words):
+    monkeypatch.setenv("FAILURE", failure)
+    with pytest.raises(error, match=words):
+        run(cuda.CudaBackend(), "pid")
+
+
+@pytest.mark.parametrize(
+    ("failure", "words"),
+    [
+        ("start cudaErrorDevicesUnavailable: busy or unavailable", "the GPU is busy"),
+        ("launch Out of memory allocating 512 bytes", "the GPU has too little free memory"),
+    ],
+)
+def test_an_unfit_card_exits_2_and_auto_uses_the_cpu(engine, stand_in, monkeypatch, failure, words):
+    monkeypatch.setenv("FAILURE", failure)
+    refused = engine.cli("confirm", "--backend", "cuda")
+    assert (refused.status, words in refused.err) == (2, True)
+    moved = engine.json("confirm")
+    assert (moved.status, moved.findings) == (0, [])
+    assert sum(words in line for line in moved.data["summary"]["skipped"]) == 1
+
+
+def test_a_wrong_kernel_that_moved_to_the_cpu_fails_there(project, stand_in, monkeypatch):
+    project.copy_fixture("engine-drifted")
+    monkeypatch.setenv("FAILURE", "launch Out of memory")
+    run = project.cli("confirm")
+    assert (run.status, "which ran on the CPU" in run.out, "finds a fault too" in run.out) == (1, True, False)
+
+
+@pytest.mark.parametrize(
+    ("target", "cards"), [("sm_90", [90, 100, 103, 120]), ("sm_90a", [90]), ("sm_100f", [100, 103])]
+)
+def test_the_cards_that_run_a_target(target, cards):
+    assert [card for card in (86, 90, 100, 103, 120) if runs_on(target, card)] == cards
 
 
 def test_buffers_travel_to_the_child_and_back_between_guards(stand_in):
@@ -122,7 +187,7 @@ def test_a_version_that_the_driver_refuses_is_lowered_or_is_no_fault_of_the_kern
     assert run(stand_in, "pid", edit=newer, origin=origin) != [[0, 0, 0, 0]]
     with pytest.raises(CannotRun, match="cannot load this module"):
         run(stand_in, "pid", edit=newer)
-    with pytest.raises(CannotRun, match=r"cannot load the PTX from NVRTC 13\.5"):
+    with pytest.raises(CannotRun, match="the code is for sm_120, and the card is sm_86"):
         run(stand_in, "pid", edit=lambda text: text.replace("sm_70", "sm_120"), origin=origin)
 
 
@@ -144,7 +209,7 @@ def test_what_the_gpu_is_given_assembles_with_an_older_toolkit(project, ptxas, c
 
 
 class Faulting(CpuBackend):
-    name = "cuda"
+    name, card = "cuda", 75
 
     def run(self, kernel, launches, seconds):
         raise KernelFault("illegal address")
@@ -155,6 +220,6 @@ class Faulting(CpuBackend):
 )
 def test_a_gpu_failure_gets_a_second_opinion(project, monkeypatch, fixture, words):
     project.copy_fixture(fixture)
-    monkeypatch.setattr(confirming, "CudaBackend", Faulting)
+    monkeypatch.setattr(choice, "CudaBackend", Faulting)
     run = project.cli("confirm")
     assert (run.status, words in run.out) == (1, True)

@@ -61,6 +61,12 @@ def test_a_pytorch_extension_is_confirmed_without_pytorch(confirm, saved):
     assert kernel["compiler"].endswith("without the code that needs torch/not_installed.h")
 
 
+def test_what_the_library_would_have_included_is_there(confirm):
+    at = "__device__ float at(const uint8_t* w, int i) { half d; w += i / 32 * 34; std::memcpy(&d, w, std::min(2, INT_MAX)); return __half2float(d) * (int8_t)w[2 + std::abs(i) % 32]; }\n"
+    run = confirm(TORCH + at + KERNEL)
+    assert (run.status, run.err) == (0, "")
+
+
 def test_a_fault_in_a_header_is_placed_in_the_users_own_file(project, confirm):
     project.write("src/beside.cuh", '#include "../include/common.cuh"\n')
     source = '#include "common.cuh"\n#include <beside.cuh>\n' + KERNEL

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from consistency_lint.errors import CannotRun, Rejected
 from consistency_lint.kernels.cuda_c.compilers import MAIN_FILE, Compiled, Compiler, Failure, Unit
 from consistency_lint.kernels.cuda_c.host_libraries import LEFT_OUT, libraries_to_leave_out, without
+from consistency_lint.kernels.cuda_c.instances import Cast, cast_for
 from consistency_lint.kernels.model import Kernel
 from consistency_lint.kernels.names import answers_to, bare_name, demangled
 from consistency_lint.kernels.ptx.module import Module, Origin, line_span
@@ -22,6 +23,7 @@ _RELEASE = re.compile(r"Cuda compilation tools, release [\d.]+, V([\d.]+)")
 _ERROR = re.compile(
     r"(?m)^(?:(?P<file>.*?)(?:\((?P<line>\d+)\)|:(?P<gcc_line>\d+):\d+): )?(?P<text>.*\b(?:error|fatal)\b.*)"
 )
+_AMBIGUOUS = re.compile(r"instance of (?:overloaded function|function template)")
 _NO_HEADER = re.compile(r'open source file "([^"]+)"|fatal error: (.+?): No such file')
 
 
@@ -44,16 +46,19 @@ def _not_found(header: str, compiler: Compiler) -> str:
 
 
 def _culprits(compiler: Compiler, unit: Unit, failure: Failure) -> dict[str, str]:
-    """An error inside a template does not say who asked for the instance, so halves of the list are tried."""
-    if not unit.instances or "instantiation" not in failure.log:
+    """Neither a crash nor an error inside a template says which instance it was, so halves of the list are tried."""
+    if not unit.instances or not ("instantiation" in failure.log or failure.is_a_crash):
         return {}
-    if isinstance(compiler.compile(unit._replace(instances=[])), Failure):
-        return {}
+    if isinstance(alone := compiler.compile(unit._replace(instances=[])), Failure):
+        # Asking for an instance of a wrong template may crash a compiler that would have said what is wrong.
+        return dict.fromkeys(unit.instances, alone.log) if failure.is_a_crash else {}
     suspects, log = unit.instances, failure.log
     while len(suspects) > 1:
         first, second = suspects[: len(suspects) // 2], suspects[len(suspects) // 2 :]
         result = compiler.compile(unit._replace(instances=first))
         suspects, log = (first, result.log) if isinstance(result, Failure) else (second, log)
+    if failure.is_a_crash and isinstance(compiler.compile(unit._replace(instances=suspects)), Compiled):
+        return {}
     return {suspects[0]: log}
 
 
@@ -78,7 +83,8 @@ class CudaBuild:
                 rest = self._explained(result.log, compiler)
                 raise CannotRun(f"{_not_found(self._missing_header, compiler)}. Without it, {rest}")
         if isinstance(result, Failure):
-            failure = CannotRun if self._missing_header else Rejected  # the header may be installed later
+            # The header may be installed later, and a crash may be for want of memory.
+            failure = CannotRun if self._missing_header or result.is_a_crash else Rejected
             raise failure(self._explained(result.log, compiler))
         self._symbols = result.symbols
         self._module = self._module_of(result.ptx, compiler, unit.arch)
@@ -103,7 +109,16 @@ class CudaBuild:
             result = compiler.compile(unit)
             if isinstance(result, Compiled) or not (culprits := result.culprits or _culprits(compiler, unit, result)):
                 return _Attempt(result, compiler, refused)
-            refused |= {name: self._explained(log, compiler) for name, log in culprits.items()}
+            if casts := self._casts(unit, culprits):
+                unit = unit._replace(casts={**unit.casts, **casts})
+            else:
+                refused |= {name: self._explained(log, compiler) for name, log in culprits.items()}
+
+    def _casts(self, unit: Unit, culprits: Mapping[str, str]) -> dict[str, Cast]:
+        """For the instances that share their name with a function that is no kernel."""
+        names = [name for name, log in culprits.items() if _AMBIGUOUS.search(log) and name not in unit.casts]
+        casts = {name: cast_for(name, self._documents) for name in names}
+        return {name: cast for name, cast in casts.items() if cast}
 
     def _document_at(self, path: str) -> Document | None:
         if os.path.basename(path) == MAIN_FILE:
@@ -114,14 +129,15 @@ class CudaBuild:
     def _explained(self, log: str, compiler: Compiler) -> str:
         if header := _NO_HEADER.search(log):
             return _not_found(header[1] or header[2], compiler)
+        source = self._documents[0].text.file.path
         if not (error := _ERROR.search(log)):
-            return f"{compiler.name} cannot compile it: {log.strip()[:300]}"
+            return f"{compiler.name} cannot compile {source}: {log.strip()[:300]}"
         place, line = "", int(error["line"] or error["gcc_line"] or 0)
         if document := self._document_at(error["file"] or ""):
             place = f"{document.text.locate(*line_span(document, line))}: "
         elif error["file"] and os.path.isabs(error["file"]):
             place = f"{error['file']}:{line}: "
-        return f"{compiler.name} cannot compile it: {place}{error['text'].strip()}"
+        return f"{compiler.name} cannot compile {'it' if place else source}: {place}{error['text'].strip()}"
 
     def _module_of(self, ptx: str, compiler: Compiler, arch: str) -> Module:
         # The banner has the patch release, which NVRTC's own version lacks. Miscompiles come and go by it.

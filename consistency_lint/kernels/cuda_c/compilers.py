@@ -4,23 +4,31 @@ import os
 import re
 import subprocess
 import tempfile
-from collections.abc import Sequence
-from functools import cached_property
-from typing import NamedTuple, Protocol
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import cache, cached_property
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
 
 from consistency_lint.errors import CannotRun
 from consistency_lint.kernels.cuda_c.blanking import without_launchers
 from consistency_lint.kernels.cuda_c.flags import for_nvrtc
+from consistency_lint.kernels.cuda_c.instances import Cast
 from consistency_lint.kernels.cuda_c.standard_headers import ALWAYS_INCLUDED, HEADERS
 from consistency_lint.kernels.ptx.ptxas import find_tool
+from consistency_lint.kernels.ptx.releases import number_of
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.text import BOM
+from consistency_lint.system.child import Child, Ended, Hung
 from consistency_lint.system.inputs import Inputs
-from consistency_lint.system.processes import run
+from consistency_lint.system.processes import how_it_ended, run
 
 MAIN_FILE = "consistency-lint-main.cu"  # what the compiler calls the source
 _INSTANCE = "consistency_lint_instance_"  # and the lines that ask for template instances, with a number each
 _SECONDS = 1200
+_DEFAULT_ARCH = "sm_75"
+_NVRTC_WORKER = Path(__file__).with_name("nvrtc_worker.py")
 
 
 class Unit(NamedTuple):
@@ -33,6 +41,10 @@ class Unit(NamedTuple):
     arch: str
     instances: Sequence[str]
     is_included_back: bool  # by one of its own headers
+    casts: Mapping[str, Cast] = {}  # for the instances whose name alone is ambiguous
+
+    def address(self, instance: str) -> str:
+        return self.casts[instance].expression if instance in self.casts else instance
 
 
 class Compiled(NamedTuple):
@@ -43,6 +55,7 @@ class Compiled(NamedTuple):
 class Failure(NamedTuple):
     log: str
     culprits: dict[str, str]  # the instances that the log blames, each with its part of the log
+    is_a_crash: bool = False
 
 
 class Compiler(Protocol):
@@ -51,6 +64,10 @@ class Compiler(Protocol):
 
     @property
     def takes_host_code(self) -> bool: ...
+
+    @property
+    def targets(self) -> Sequence[int]:
+        """Those that it compiles for: 90 for sm_90."""
 
     def compile(self, unit: Unit) -> Compiled | Failure: ...
 
@@ -62,7 +79,7 @@ def compilers(choice: str | None, inputs: Inputs) -> list[Compiler]:
             raise CannotRun(f"there is no compiler at {choice}; --compiler takes nvrtc, nvcc or the path of an nvcc")
         return [Nvcc(os.path.abspath(choice))]
     found: list[Compiler] = []
-    if choice != "nvcc" and (nvrtc := Nvrtc.installed()):
+    if choice != "nvcc" and (nvrtc := _installed_nvrtc()):
         found.append(nvrtc)
     if choice != "nvrtc" and (nvcc := find_tool("nvcc", inputs)):
         found.append(Nvcc(nvcc))
@@ -72,11 +89,21 @@ def compilers(choice: str | None, inputs: Inputs) -> list[Compiler]:
     return found
 
 
+def arch_for(card: int | None, needed: str | None, chosen: Sequence[Compiler]) -> str:
+    """The card's own, so that the code that is tried is the code that ships; or the nearest that can be had."""
+    if card is None:
+        return needed or _DEFAULT_ARCH
+    known = set.intersection(*({*each.targets} for each in chosen))
+    usable = [each for each in known if (number_of(needed) if needed else 0) <= each <= card]
+    return f"sm_{max(usable)}" if usable else needed or _DEFAULT_ARCH
+
+
 def _text(unit: Unit, source: str) -> str:
     if unit.is_included_back:  # `#pragma once` knows a file by its place, so a copy would be compiled twice
         source = f'#include "{unit.document.text.file.key}"'
     only_ascii = source.lstrip(BOM).encode("ascii", "replace").decode()
-    return f'{unit.preamble}#line 1 "{MAIN_FILE}"\n{only_ascii}\n\n'
+    types = "".join(sorted({f"{unit.casts[name].declaration}\n" for name in unit.instances if name in unit.casts}))
+    return f'{unit.preamble}#line 1 "{MAIN_FILE}"\n{only_ascii}\n\n{types}'
 
 
 def _failure(log: str, instances: Sequence[str], mention: str) -> Failure:
@@ -90,54 +117,54 @@ def _failure(log: str, instances: Sequence[str], mention: str) -> Failure:
 
 
 class Nvrtc:
+    """It runs in child processes, one for each thread that compiles."""
+
     takes_host_code = False
 
-    def __init__(self, version: str) -> None:
-        self.name = f"NVRTC {version}"
-
-    @staticmethod
-    def installed() -> "Nvrtc | None":
-        try:
-            from cuda.bindings import nvrtc
-
-            _, major, minor = nvrtc.nvrtcVersion()
-        except (ImportError, RuntimeError):
-            return None
-        return Nvrtc(f"{major}.{minor}")
+    def __init__(self, worker: Child) -> None:
+        library = worker.ask({}, _SECONDS)
+        self.name, self.targets, self._folders = f"NVRTC {library['version']}", library["targets"], library["folders"]
+        self._idle = {os.getpid(): [worker]}  # a fork must not speak to its parent's
 
     def compile(self, unit: Unit) -> Compiled | Failure:
-        from cuda.bindings import nvrtc
-
+        addresses = [*map(unit.address, unit.instances)]
         # Each instance is used on a line of its own, so that an error in it says which one it is.
         uses = (
-            f'#line 1 "{_INSTANCE}{at}"\nstatic __device__ void* {_INSTANCE}{at}() {{ return (void*){name}; }}\n'
-            for at, name in enumerate(unit.instances)
+            f'#line 1 "{_INSTANCE}{at}"\nstatic __device__ void* {_INSTANCE}{at}() {{ return (void*){address}; }}\n'
+            for at, address in enumerate(addresses)
         )
         text = ALWAYS_INCLUDED + _text(unit, without_launchers(unit.document)) + "".join(uses)
-        names, headers = ([each.encode() for each in side] for side in (HEADERS, HEADERS.values()))
-        _, program = nvrtc.nvrtcCreateProgram(text.encode(), MAIN_FILE.encode(), len(names), headers, names)
-        try:
-            for name in unit.instances:
-                nvrtc.nvrtcAddNameExpression(program, name.encode())
-            flags = self._flags(unit)
-            (failed,) = nvrtc.nvrtcCompileProgram(program, len(flags), flags)
-            if failed:
-                log = bytearray(nvrtc.nvrtcGetProgramLogSize(program)[1])
-                nvrtc.nvrtcGetProgramLog(program, log)
-                return _failure(log.rstrip(b"\0").decode(errors="replace"), unit.instances, rf"{_INSTANCE}(\d+)")
-            ptx = bytearray(nvrtc.nvrtcGetPTXSize(program)[1])
-            nvrtc.nvrtcGetPTX(program, ptx)
-            symbols = {name: nvrtc.nvrtcGetLoweredName(program, name.encode())[1].decode() for name in unit.instances}
-            return Compiled(ptx.rstrip(b"\0").decode(errors="replace"), symbols)
-        finally:
-            nvrtc.nvrtcDestroyProgram(program)
-
-    def _flags(self, unit: Unit) -> list[bytes]:
-        from cuda.pathfinder import find_nvidia_header_directory
-
-        folders = [*unit.folders, *filter(None, map(find_nvidia_header_directory, ("cudart", "cccl")))]
         flags = [f"-arch=compute_{unit.arch[3:]}", "-lineinfo", "-default-device", *for_nvrtc(unit.flags)]
-        return [os.fsencode(flag) for flag in (*flags, *(f"-I{folder}" for folder in folders))]
+        flags += [f"-I{folder}" for folder in (*unit.folders, *self._folders)]
+        request = {"folder": os.getcwd(), "name": MAIN_FILE, "text": text, "headers": HEADERS, "flags": flags}
+        try:
+            answer = self._ask(request | {"expressions": addresses})
+        except Hung:
+            raise CannotRun(f"NVRTC passed its deadline of {_SECONDS} s") from None
+        except Ended as end:
+            return Failure(f"it {end}", {}, is_a_crash=True)
+        if "log" in answer:
+            return _failure(answer["log"], unit.instances, rf"{_INSTANCE}(\d+)")
+        return Compiled(answer["ptx"], dict(zip(unit.instances, answer["symbols"], strict=True)))
+
+    def _ask(self, request: dict[str, Any]) -> dict[str, Any]:
+        idle = self._idle.setdefault(os.getpid(), [])
+        worker = None
+        with suppress(IndexError):  # another thread may take the last one
+            worker = idle.pop()
+        if not worker or not worker.is_alive:
+            worker = Child.of_script(_NVRTC_WORKER)
+        answer = worker.ask(request, _SECONDS)
+        idle.append(worker)
+        return answer
+
+
+@cache
+def _installed_nvrtc() -> Nvrtc | None:
+    try:
+        return Nvrtc(Child.of_script(_NVRTC_WORKER)) if find_spec("cuda.pathfinder") else None
+    except (ImportError, Ended):
+        return None
 
 
 class Nvcc:
@@ -151,13 +178,17 @@ class Nvcc:
         version = re.search(rb"\bV([\d.]+)", self._run(["--version"], None).stdout)
         return f"nvcc {version[1].decode()}" if version else "nvcc"
 
+    @cached_property
+    def targets(self) -> list[int]:
+        return [*map(int, re.findall(rb"compute_(\d+)", self._run(["--list-gpu-arch"], None).stdout))]
+
     def compile(self, unit: Unit) -> Compiled | Failure:
         for path in unit.folders:
             if re.search(r"[$`\"',;&|\n]" if os.name == "nt" else r"[$`\"',\\\n]", path):
                 raise CannotRun(f"nvcc hands include paths to a shell, so it cannot be given {path}")
         # Taking an instance's address makes it, and the variable then holds its symbol.
         uses = (
-            f'#line 1 "{_INSTANCE}{at}"\n__device__ void* {_INSTANCE}{at} = (void*){name};\n'
+            f'#line 1 "{_INSTANCE}{at}"\n__device__ void* {_INSTANCE}{at} = (void*){unit.address(name)};\n'
             for at, name in enumerate(unit.instances)
         )
         flags = [f"-arch={unit.arch}", "-lineinfo", *unit.flags, *(f"-I{path}" for path in unit.folders)]
@@ -167,6 +198,8 @@ class Nvcc:
             result = self._run(["-ptx", *flags, MAIN_FILE, "-o", "out.ptx"], folder)
             if result.returncode:
                 log = (result.stderr + result.stdout).decode(errors="replace")
+                if result.returncode < 0 or not log.strip():
+                    return Failure(f"it ended with {how_it_ended(result.returncode)}", {}, is_a_crash=True)
                 return _failure(log, unit.instances, rf"{_INSTANCE}(\d+)")
             with open(os.path.join(folder, "out.ptx"), errors="replace") as output:
                 ptx = output.read()

@@ -57,11 +57,19 @@ _STANDARD_LIBRARY = Library(  # which NVRTC lacks
     rf"std::(?:{_HOST_STANDARD_HEADERS}|function|\w+_ptr|\w+stream|\w+_error|cout|cerr|to_string|sort|\w+_lock|lock_guard)",
 )
 # What those libraries would have included, and kernels take for granted.
+_FOR_BOTH = "array cassert cfloat climits cmath cstddef cstdint cstdio cstdlib cstring limits type_traits utility"
+_FOR_NVCC = (
+    "algorithm functional iostream map memory numeric optional sstream stdexcept string tuple unordered_map variant"
+    " vector"
+)
 _PREAMBLE = (
-    "".join(f"#include <{name}>\n" for name in ("cassert", "cfloat", "cstdint", "cstdio", "limits", "type_traits"))
-    + "#include <cuda_bf16.h>\n#include <cuda_fp16.h>\n"
-    + "#ifndef __CUDACC_RTC__\n"
-    + "".join(f"#include <{name}>\n" for name in ("algorithm", "iostream", "optional", "string", "variant", "vector"))
+    "".join(f"#include <{name}>\n" for name in (*_FOR_BOTH.split(), "cuda_bf16.h", "cuda_fp16.h"))
+    + "#ifdef __CUDACC_RTC__\n"
+    + "namespace std {\n"
+    + "template <class T> constexpr const T& min(const T& a, const T& b) { return b < a ? b : a; }\n"
+    + "template <class T> constexpr const T& max(const T& a, const T& b) { return a < b ? b : a; }\n"
+    + "}\n#else\n"
+    + "".join(f"#include <{name}>\n" for name in _FOR_NVCC.split())
     + "#endif\n"
     + "#define TORCH_CHECK(...)\n#define STD_TORCH_CHECK(...)\n"  # so that a constexpr function may keep its body
     + f'extern "C" __host__ __device__ void {LEFT_OUT}();\n'
@@ -96,6 +104,7 @@ def without(libraries: Sequence[Library], unit: Unit, headers: Sequence[Document
         yield unit._replace(
             document=Document(File(moved(unit.document.text.file.key), sources[0].text(included)), C),
             preamble=_PREAMBLE + unit.preamble,
+            flags=[*unit.flags, "--expt-relaxed-constexpr"],  # as PyTorch builds an extension
             folders=[*map(moved, unit.folders), *unit.folders],
         )
 

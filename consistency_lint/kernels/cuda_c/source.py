@@ -69,7 +69,7 @@ class CudaSource:
 
     def build(self, entries: Sequence[str], toolchain: Toolchain) -> Build:
         from consistency_lint.kernels.cuda_c.build import CudaBuild
-        from consistency_lint.kernels.cuda_c.compilers import Unit, compilers
+        from consistency_lint.kernels.cuda_c.compilers import Unit, arch_for, compilers
 
         settings = self.settings
         if not toolchain.allows_commands:
@@ -78,8 +78,9 @@ class CudaSource:
         wanted = [*dict.fromkeys(instances.values())]
         folders = include_folders(self.document, settings, self._files)
         is_included_back = any(each.text.file.key == self.document.text.file.key for each in self.headers)
-        unit = Unit(self.document, preamble(settings), folders, settings.flags, settings.arch, wanted, is_included_back)
         chosen = compilers(toolchain.compiler or settings.compiler, self._files.inputs)
+        arch = settings.arch or arch_for(toolchain.card, settings.needs_arch, chosen)
+        unit = Unit(self.document, preamble(settings), folders, settings.flags, arch, wanted, is_included_back)
         if launch_marks(self.document):
             chosen.sort(key=lambda each: not each.takes_host_code)  # for the instances that host code asks for
         return CudaBuild(unit, chosen, self.headers, instances, self.signatures)

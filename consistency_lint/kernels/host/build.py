@@ -14,7 +14,7 @@ from consistency_lint.errors import CannotRun
 from consistency_lint.kernels.headers import include_folders, preamble
 from consistency_lint.kernels.model import HostFunction, Kernel, Source
 from consistency_lint.syntax.files import Files
-from consistency_lint.system.processes import run
+from consistency_lint.system.processes import last_words, run
 
 _SERVER = Path(__file__).with_name("server.c")
 _SECONDS = 600
@@ -66,8 +66,8 @@ class CBuild:
             [*_FLAGS, "-D_GNU_SOURCE", *folders, str(main), *settings.flags, _DROP_UNUSED, "-lm", "-o", program]
         )
         if result.returncode:
-            log = result.stderr.decode(errors="replace")
-            complaint = first[0] if (first := _COMPLAINT.search(log)) else log.strip()[:300]
+            first = _COMPLAINT.search(result.stderr.decode(errors="replace"))
+            complaint = first[0] if first else f"{source.document.text.file.path}: {last_words(result)}"
             complaint = complaint.replace(os.path.join(self._files.root, ""), "")
             self._refused |= dict.fromkeys(calls, f"{self._compiler[0]} cannot compile it: {complaint}")
         else:

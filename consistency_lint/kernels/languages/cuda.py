@@ -36,14 +36,14 @@ def _configured(source: Source, files: Files, names: Sequence[str]) -> Source:
             settings = source.settings._replace(include=(*source.settings.include, folder))
             return _configured(CudaSource(source.document, settings, files), files, names)
     if any(word in each.text.value for each in (source.document, *source.headers) for word in _NEEDS_AMPERE):
-        return CudaSource(source.document, source.settings._replace(arch="sm_80"), files)
+        return CudaSource(source.document, source.settings._replace(needs_arch="sm_80"), files)
     return source
 
 
 def _rule_keys(source: Source) -> dict[str, Any]:
     assert isinstance(source, CudaSource)
     keys: dict[str, Any] = {"include": [*source.settings.include]} if source.settings.include else {}
-    return keys | ({"arch": source.settings.arch} if source.settings.arch != CompileSettings().arch else {})
+    return keys | ({"arch": source.settings.needs_arch} if source.settings.needs_arch else {})
 
 
 def _instances(source: Source, templates: Collection[str]) -> list[str]:

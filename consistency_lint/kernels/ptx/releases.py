@@ -20,6 +20,14 @@ def number_of(target: str) -> int:
     return int(target.removeprefix("sm_").rstrip("af")[:9])
 
 
+def runs_on(target: str, card: int) -> bool:
+    """Code for sm_90a runs on that card alone, and code for sm_100f on the later cards of its family."""
+    number = number_of(target)
+    if target.endswith("a"):
+        return number == card
+    return number <= card and not (target.endswith("f") and number // 10 != card // 10)
+
+
 def spelled(version: int) -> str:
     return f"{version // 10}.{version % 10}"
 

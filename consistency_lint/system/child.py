@@ -2,12 +2,17 @@
 
 import contextlib
 import os
-import signal
+import pickle
 import subprocess
+import sys
 import tempfile
 import threading
 import weakref
 from collections.abc import Iterator, Sequence
+from typing import Any
+
+from consistency_lint.system import lifetime
+from consistency_lint.system.processes import how_it_ended
 
 _LAST_WORDS = 300  # characters
 
@@ -16,15 +21,36 @@ class Ended(Exception):
     """The child hung, or died. The message continues a sentence about it."""
 
 
+class Hung(Ended):
+    """It passed its deadline."""
+
+
 class Child:
     def __init__(self, argv: Sequence[str], folder: str | None = None) -> None:
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115  (it lives as long as the child)
-        self._process = subprocess.Popen(
-            argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self._errors, cwd=folder, start_new_session=True
-        )
+        self._process = lifetime.start(argv, folder, subprocess.PIPE, subprocess.PIPE, self._errors)
         assert self._process.stdin and self._process.stdout
         self.requests, self.answers = self._process.stdin, self._process.stdout
         self.stop = weakref.finalize(self, _stop, self._process)
+
+    @classmethod
+    def of_script(cls, path: os.PathLike[str]) -> "Child":
+        """One of this package's. With -P, neither the checkout nor its own folder can shadow what it imports."""
+        return cls([sys.executable, "-P", os.fspath(path)])
+
+    @property
+    def is_alive(self) -> bool:
+        return self._process.poll() is None
+
+    def ask(self, request: dict[str, Any], seconds: float) -> dict[str, Any]:
+        """Of a script, in pickles."""
+        with self.within(seconds):
+            pickle.dump(request, self.requests)
+            self.requests.flush()
+            try:
+                return dict(pickle.load(self.answers))
+            except pickle.UnpicklingError:
+                raise EOFError from None  # it was cut off
 
     @contextlib.contextmanager
     def within(self, seconds: float) -> Iterator[None]:
@@ -33,18 +59,19 @@ class Child:
 
         def give_up() -> None:
             is_late.set()
-            _kill(self._process)
+            lifetime.kill(self._process)
 
         deadline = threading.Timer(seconds, give_up)
+        deadline.daemon = True
         deadline.start()
         try:
             yield
         except (EOFError, OSError):
             status = self._process.wait()
+            lifetime.require_running()
             if is_late.is_set():
-                raise Ended(f"did not end within {seconds:g} s") from None
-            how = f"the signal {signal.Signals(-status).name}" if status < 0 else f"exit status {status}"
-            raise Ended(f"ended with {how}: {self._last_words()}".rstrip(": ")) from None
+                raise Hung(f"did not end within {seconds:g} s") from None
+            raise Ended(f"ended with {how_it_ended(status)}: {self._last_words()}".rstrip(": ")) from None
         finally:
             deadline.cancel()
 
@@ -56,15 +83,8 @@ class Child:
         return telling[-1][:_LAST_WORDS] if telling else ""
 
 
-def _kill(process: subprocess.Popen[bytes]) -> None:
-    """And all that it started, which may hold its pipes open."""
-    with contextlib.suppress(ProcessLookupError):
-        os.killpg(process.pid, signal.SIGKILL) if os.name == "posix" else process.kill()
-
-
 def _stop(process: subprocess.Popen[bytes]) -> None:
-    _kill(process)
-    process.wait()
+    lifetime.finish(process, by_force=True)
     for pipe in filter(None, (process.stdin, process.stdout)):
         with contextlib.suppress(OSError):
             pipe.close()

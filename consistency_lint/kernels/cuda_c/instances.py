@@ -1,0 +1,37 @@
+"""How to ask a compiler for one instance of a kernel's template."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from consistency_lint.kernels.c_functions import functions_marked, signature_of
+from consistency_lint.kernels.cuda_c.declarations import KEYWORD
+from consistency_lint.kernels.names import bare_name
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.outline import block_at
+
+
+class Cast(NamedTuple):
+    """Picks a kernel from among the functions of its name."""
+
+    declaration: str  # of the type that it casts to, on one line
+    expression: str
+
+
+def cast_for(instance: str, documents: Sequence[Document]) -> Cast | None:
+    """None unless exactly one kernel has the name. Its own parameters spell its type."""
+    name = bare_name(instance)
+    kernels = [(doc, each) for doc in documents for each in functions_marked(doc, KEYWORD) if each.name == name]
+    if len(kernels) != 1:
+        return None
+    document, kernel = kernels[0]
+    signature = signature_of(document, kernel)
+    if not kernel.generics or signature.doubt:
+        return None
+    alias, namespaces = f"consistency_lint_type_of_{name}", block_at(document, kernel.at).names
+    generics = " ".join(document.code[slice(*kernel.generics)].split())
+    types = ", ".join(each.source_type.replace("__grid_constant__", "") for each in signature.parameters)
+    declaration = f"template <{generics}> using {alias} = void (*)({types});"
+    for namespace in reversed(namespaces):
+        declaration = f"namespace {namespace} {{ {declaration} }}"
+    arguments = instance[instance.index("<") :]
+    return Cast(declaration, f"static_cast<{'::'.join([*namespaces, alias])}{arguments}>({instance})")
