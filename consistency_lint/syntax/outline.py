@@ -25,7 +25,7 @@ from consistency_lint.syntax.items import (
     Unknown,
     Variable,
 )
-from consistency_lint.syntax.languages import DART, GO, JAVA, KOTLIN, PYTHON, RUST, WGSL, Ending, Family
+from consistency_lint.syntax.languages import DART, GO, JAVA, KOTLIN, PYTHON, RUST, WGSL, ZIG, Ending, Family
 from consistency_lint.syntax.lazy import lazy
 from consistency_lint.syntax.lists import elements_in
 from consistency_lint.syntax.macros import macro_of
@@ -37,7 +37,7 @@ _LOOKUPS_BEFORE_AN_INDEX = 32  # one search costs less than reading every statem
 _STARTS_A_STATEMENT = r"(?:const|let|var|val|return|if|for|switch|when|func|fun|guard)[ (](?!\s*:)"
 _SIGN_OF_STATEMENTS = {
     Ending.SEMICOLON: lazy(r";(?![\w\s*+/:-]*+\])"),
-    Ending.LINE: lazy(rf";|:=|[{{\n][ \t]*+{_STARTS_A_STATEMENT}"),
+    Ending.LINE: lazy(rf";|=(?<![=!<>]=)(?![=>])|[{{\n][ \t]*+{_STARTS_A_STATEMENT}"),
 }
 _FIRST_WORDS = frozenset(_STARTS_A_STATEMENT[3:].partition(")")[0].split("|"))
 _AFTER_A_NEW_NAME = lazy(r"\s*+(?:[;=,\[({:<}#]|\)\s*+[(\[=]|[A-Z_]{2}|final\b|\Z)")  # and not after a type in use
@@ -322,6 +322,9 @@ def _body_of(item: Item) -> Span | None:
 def _bodies(document: Document, items: list[Item]) -> Iterator[tuple[Span, Item]]:
     for item in items:
         body = _body_of(item)
+        kind = item.type if isinstance(item, Variable) and document.language is ZIG else None
+        if isinstance(kind, Record) and kind.body:  # `state: struct { const steps = ..; }`
+            yield kind.body, kind
         if body and (not isinstance(item, Macro) or "=" in document.code[slice(*body)]):
             yield body, item
         elif isinstance(item, Statement):
@@ -342,16 +345,17 @@ def _blocks_among(document: Document, tokens: Tokens, depth: int) -> Iterator[Sp
     """The outermost braces that hold statements: those of an `if`, or of a closure in a value."""
     for token in tokens:
         if token.text in ("(", "[", "{") and depth < limits.NESTING and _may_hold_statements(document, token.span):
-            if token.text == "{" and _are_statements(each_token(document, *token.inside)):
+            if token.text == "{" and _are_statements(document, each_token(document, *token.inside)):
                 yield token.inside
             else:
                 yield from _blocks_among(document, tokens_in(document, *token.inside), depth + 1)
 
 
-def _are_statements(tokens: Iterator[Token]) -> bool:
+def _are_statements(document: Document, tokens: Iterator[Token]) -> bool:
+    marks = (";", ":=", "=") if document.language.ending is Ending.LINE else (";", ":=")  # C has `{.name = 1}`
     previous = ""
     for token in tokens:
-        if token.text in (";", ":=") or (previous in _FIRST_WORDS and token.text != ":"):
+        if token.text in marks or (previous in _FIRST_WORDS and token.text != ":"):
             return True
         previous = token.text
     return False

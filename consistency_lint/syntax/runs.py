@@ -17,7 +17,9 @@ _COMMA = r"[\s\\]*+,[\s\\]*+"
 _NUMBERS = lazy(rf"{NUMBER}{_ENDS_THERE}(?>{_COMMA}{NUMBER}{_ENDS_THERE})*+", re.ASCII)
 _SHORT_LIST = rf"\s*+{NUMBER}(?>\s*+,\s*+{NUMBER}){{1,63}}+\s*+"  # a longer row is read as any list is
 _ROW = lazy(
-    rf"(?:\{{({_SHORT_LIST})\}}|\[({_SHORT_LIST})\]|uvec2\((?P<vector>{_SHORT_LIST})\))\s*+(?:,\s*+|\Z)", re.ASCII
+    rf"(?:(?P<head>\w*+|\.)\{{({_SHORT_LIST})\}}|\[({_SHORT_LIST})\]|uvec2\((?P<vector>{_SHORT_LIST})\))"
+    r"\s*+(?:,\s*+|\Z)",
+    re.ASCII,
 )
 # A literal in a call, after a cast or before one: `UINT64_C(1)`, `(q15_t)-1`, `0x80 as i8`, `0x80.toByte()`.
 _WRAPPED = lazy(
@@ -87,7 +89,7 @@ def run_at(document: Document, start: int, end: int) -> tuple[Run, int] | None:
 
 
 def _rows(code: str, start: int, end: int) -> Rows | None:
-    rows = [*_consecutive(_ROW, code, start, end)]
+    rows = [*_consecutive(_ROW, code, start, end, "head")]
     insides = [row.span(row.lastindex or 0) for row in rows]
     spans = [(row.start(), last + 1) for row, (_, last) in zip(rows, insides, strict=True)]
     literals = [code[first:last] for first, last in insides]

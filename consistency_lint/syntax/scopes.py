@@ -149,25 +149,34 @@ def in_every_build(
     scope: Scope, compute: Callable[[Scope], Result], essence: Callable[[Result], object] = lambda result: result
 ) -> Result:
     """The result, if every build that compiles the scope gives one of the same `essence`."""
+    (taken, first), *others = results_by_build(scope, compute).items()
+    for conditions, other in others:
+        if essence(other) != essence(first):
+            raise depends_on(conditions ^ taken)
+    return first
+
+
+def results_by_build(scope: Scope, compute: Callable[[Scope], Result]) -> dict[frozenset[str], Result]:
+    """By the open conditions that hold. Code that the project's settings turn off sees what any build would show it."""
     if scope.build.taken is not None:
-        return compute(scope)
-    outcomes = [*_sound_outcomes(scope, compute)]
+        return {scope.build.taken: compute(scope)}
+    outcomes = [*_sound(_outcomes(scope, compute))] or [*_sound(_outcomes(scope, compute, is_turned_off=True))]
     for outcome in outcomes:
         if isinstance(outcome.result, Unreadable):
             raise outcome.result
-    first, *others = outcomes
-    for other in others:
-        if essence(other.result) != essence(first.result):
-            raise depends_on(other.taken ^ first.taken)
-    result: Result = first.result
-    return result
+    return {each.taken: each.result for each in outcomes}
 
 
 def in_each_build(
     scope: Scope, compute: Callable[[Scope], Result]
 ) -> Iterator[tuple[frozenset[str], Result | Unreadable]]:
     """The open conditions that hold in each build that compiles the scope, and what that build gives."""
-    return ((each.taken, each.result) for each in _sound_outcomes(scope, compute))
+    has_any = False
+    for outcome in _sound(_outcomes(scope, compute)):
+        has_any = True
+        yield outcome.taken, outcome.result
+    if not has_any:
+        raise Unreadable("no build compiles it")
 
 
 def depends_on(conditions: frozenset[str]) -> Unreadable:
@@ -180,21 +189,19 @@ class _Outcome(NamedTuple):
     asked: list[str]
 
 
-def _sound_outcomes(scope: Scope, compute: Callable[[Scope], object]) -> Iterator[_Outcome]:
+def _sound(outcomes: Iterator[_Outcome]) -> Iterator[_Outcome]:
     """Those of builds that are broken count only if all are."""
     broken, has_sound = [], False
-    for outcome in _outcomes(scope, compute):
+    for outcome in outcomes:
         if BROKEN in outcome.asked:
             broken.append(outcome)
         else:
             has_sound = True
             yield outcome
-    if not has_sound and not broken:
-        raise Unreadable("no build compiles it")
     yield from () if has_sound else broken
 
 
-def _outcomes(scope: Scope, compute: Callable[[Scope], object]) -> Iterator[_Outcome]:
+def _outcomes(scope: Scope, compute: Callable[[Scope], object], *, is_turned_off: bool = False) -> Iterator[_Outcome]:
     """Tries each answer to each open question that comes up, and no other."""
     first = _attempt(scope, frozenset(), compute)
     if not first.asked:
@@ -202,7 +209,8 @@ def _outcomes(scope: Scope, compute: Callable[[Scope], object]) -> Iterator[_Out
         return
 
     def if_compiled(chosen: Scope) -> object:
-        return compute(chosen) if chosen.build.compiles(scope.part, scope.site(scope.offset)) else _NOT_COMPILED
+        counts = is_turned_off or chosen.build.compiles(scope.part, scope.site(scope.offset))
+        return compute(chosen) if counts else _NOT_COMPILED
 
     pending = [(frozenset[str](), frozenset[str]())]  # what holds, and what has been settled either way
     for taken, settled in pending:

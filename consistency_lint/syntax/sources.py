@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from consistency_lint import limits
 from consistency_lint.errors import Unreadable
-from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.document import Document, per_document
 from consistency_lint.syntax.files import Files
 from consistency_lint.syntax.items import Macro
 from consistency_lint.syntax.languages import Language
@@ -44,6 +44,7 @@ class Sources:
         self.size_of = size_of  # of a struct, given a scope and a type
         self._documents: dict[tuple[str, Language], Document | None] = {}
         self._headers: dict[tuple[Document, str, bool], Document | None] = {}
+        self._siblings: dict[Document, list[Document]] = {}
         self._units: dict[Document, Unit] = {}
         # What builds share; see builds.py.
         self.certain: dict[Hashable, Any] = {}
@@ -88,8 +89,13 @@ class Sources:
             if folder == (folder := os.path.dirname(folder)):
                 return
 
-    def siblings(self, document: Document) -> Iterator[Document]:
+    def siblings(self, document: Document) -> list[Document]:
         """The other files of its language and its package in its folder."""
+        if document not in self._siblings:
+            self._siblings[document] = [*self._find_siblings(document)]
+        return self._siblings[document]
+
+    def _find_siblings(self, document: Document) -> Iterator[Document]:
         files, own = self.files, document.text.file.on_disk
         for folder in [*self.folders_above(document)][:1] if files and document.is_file else ():
             assert files
@@ -205,6 +211,7 @@ class Unit:
         return self._macros[name]
 
 
+@per_document
 def _package_of(document: Document) -> str:
     clause = _PACKAGE.search(document.text.value)
     return clause[1] if clause else ""

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from consistency_lint.syntax.document import CLOSERS, Document, outermost, per_document
-from consistency_lint.syntax.languages import ASSEMBLY, GO, JAVASCRIPT, PTX, PYTHON, ZIG, Ending
+from consistency_lint.syntax.languages import ASSEMBLY, GO, JAVASCRIPT, PTX, PYTHON, SWIFT, ZIG, Ending
 from consistency_lint.syntax.lazy import lazy
 from consistency_lint.syntax.text import Span
 from consistency_lint.syntax.tokens import directive_end
@@ -33,7 +33,9 @@ _OPENS_A_TABLE = lazy(r"\w++\([^(),]++,[^()]++\)\s*+(?=[-+]?\.?\d)")  # BEGIN(ty
 _ENDS_A_TABLE = lazy(r"END(?<![a-z]END)\w*+(?:\(\))?|;")
 _PTX_HEADING = lazy(r"\.(?:version|target|address_size|file|loc)\b[^\n;]*?(?=\n|\s\.[a-z])")
 
-_ENDS_IN_AN_OPERATOR = lazy(r"(?:[-+*/%&|^=,.:(]|=>|->|<<|\s[?<]|\b(?:or|and|to))(?<!\+\+)(?<!--)(?<!\.\*)\Z")
+_ENDS_IN_AN_OPERATOR = lazy(r"(?:[-+*/%&|^=,.:(]|=>|->|<<|\s[?<])(?<!\+\+)(?<!--)(?<!\.\*)\Z")
+_ENDS_IN_AN_INFIX = lazy(r"""[\w)\]}"']\s++(?:or|and|to)\Z""")  # after an operand, since each may be a name as well
+_LONGEST_INFIX = 16  # characters, with the spaces before it
 _STARTS_WITH_AN_OPERATOR = lazy(
     r"\.(?![\w.]*+\s*+(?:=>|->|[=:]))(?!\.)|[?{]|:(?!:)|[+*/%&|^=]\s|-\s(?!\w++ \w)|&&|\|\|"
 )
@@ -150,6 +152,8 @@ def _end_of_lines(document: Document, start: int, end: int) -> int:
         last = code[max(start, at - 200) : at].rstrip()
         is_label = last.endswith(":") and _LABEL.match(code, start)
         ends_open = not is_label and _ENDS_IN_AN_OPERATOR.search(last, len(last) - 4)
+        if not ends_open and language not in (GO, JAVASCRIPT, SWIFT):
+            ends_open = _ENDS_IN_AN_INFIX.search(last[-_LONGEST_INFIX:])
         starts_open = language is not GO and _STARTS_WITH_AN_OPERATOR.match(code, following)
         if not (ends_open or starts_open or (language is JAVASCRIPT and code[following] in "([" and last[-1:] != "}")):
             break

@@ -1,5 +1,6 @@
 """From a name to its item: through the blocks around it, the headers that are included, and imports."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -22,6 +23,7 @@ ANYTHING: Kinds = (Item,)
 _OWN_CLASS = ("Self", "self", "static", "this", "cls")
 _HOLDERS: Kinds = (*TYPES, Namespace, Variable)  # of members
 _MOST_STEPS = 8 * limits.NESTING  # through imports, for one name
+_CHAINED_GLOBS = 2  # in one block, as in `use a::*; use b::*;` where `b` is in `a`
 
 
 class Definition(NamedTuple):
@@ -90,6 +92,7 @@ class _Search:
         self._start, self._language = scope, scope.document.language
         self._has_namespaces = self._language.preprocessor or self._language is CSHARP
         self._following: set[Item] = set()
+        self._open_globs: Counter[Block] = Counter()  # how many of each block's are being followed
         self._steps = 0
         self.has_met_dead_code = False
 
@@ -260,9 +263,14 @@ class _Search:
         return found
 
     def _from_globs(self, scope: Scope, name: str, kinds: Kinds) -> list[Definition]:
+        """A glob's own path is a name too. Looking it up through the others in every order would never end."""
+        most = _CHAINED_GLOBS if self._language is RUST or self._language.is_c else 1
+        if self._open_globs[scope.block] >= most:
+            return []
         for item in scope.block.glob_imports:
             if self._may_follow(item) and scope.compiles(item):
                 self._following.add(item)
+                self._open_globs[scope.block] += 1
                 if self._has_namespaces:
                     found = self.path(scope.of(item), (*item.path, name), kinds)
                 else:
@@ -270,6 +278,7 @@ class _Search:
                     is_inside = self._language is not RUST or item.path[-1:] in (("super",), ("crate",))
                     holders = [each for each in holders if is_inside or not _keeps_to_itself(each, name)]
                     found = self._within(holders, [name], kinds)
+                self._open_globs[scope.block] -= 1
                 self._following.discard(item)
                 if found:
                     return found

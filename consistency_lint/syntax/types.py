@@ -23,17 +23,20 @@ class Resolved(NamedTuple):
     scope: Scope  # for the spans and the names in it
 
 
-def resolved(scope: Scope, kind: Type | None) -> Resolved:
-    """A name that is left is built in, or is not known."""
+def resolved(scope: Scope, kind: Type | None, *, for_values: bool = False) -> Resolved:
+    """A name that is left is built in, or is not known.
+
+    What decorates the typedef of a struct may move its fields, but leaves their values alone: `for_values` skips it.
+    """
     for _ in range(limits.NESTING):
-        meaning = _meaning(scope, kind) if isinstance(kind, Named) else None
+        meaning = _meaning(scope, kind, for_values) if isinstance(kind, Named) else None
         if meaning is None:
             return Resolved(kind, scope)
         kind, scope = meaning
     raise PastLimit.nesting()
 
 
-def _meaning(scope: Scope, kind: Named) -> Resolved | None:
+def _meaning(scope: Scope, kind: Named, for_values: bool) -> Resolved | None:
     if kind.arguments or kind.name in _NEVER_REDEFINED or " " in kind.name:
         return None
     if (defined := scope.macro(kind.name)) and defined.macro.parameters is None:
@@ -45,6 +48,8 @@ def _meaning(scope: Scope, kind: Named) -> Resolved | None:
     item = found.item
     if isinstance(item, Variable) and item.value:
         return Resolved(type_at(found.scope.document, item.value), found.scope)
+    if for_values and isinstance(item, Alias) and isinstance(item.type, Record):
+        return Resolved(item.type, found.scope)
     if isinstance(item, Alias):
         item, home = as_compiled(found)
         is_plain = isinstance(item, Alias) and not item.attributes and not item.problem
@@ -91,7 +96,7 @@ def _by_name(document: Document, kind: Named) -> NumberType | None:
 
 
 def _number_type(scope: Scope, kind: Named) -> NumberType | None:
-    final, home = resolved(scope, kind)
+    final, home = resolved(scope, kind, for_values=True)
     if isinstance(final, Enum) and final.type:
         final, home = resolved(home, final.type)
     return _by_name(home.document, final) if isinstance(final, Named) else None

@@ -1,5 +1,6 @@
 """What a table's type says of it: how its entries are stored, how many there are, and what they are called."""
 
+import sys
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from consistency_lint.syntax.items import Array, Enum, Named, Pointer, Record, T
 from consistency_lint.syntax.languages import D
 from consistency_lint.syntax.numbers import I32, NumberType
 from consistency_lint.syntax.outline import type_at
-from consistency_lint.syntax.scopes import Scope, in_every_build, scope_at
+from consistency_lint.syntax.scopes import Scope, depends_on, results_by_build, scope_at
 from consistency_lint.syntax.symbols import parts_of
 from consistency_lint.syntax.text import Span
 from consistency_lint.syntax.type_names import type_named, vector_named
@@ -22,7 +23,7 @@ _HOLD_TEXT = frozenset(
     ("string", "string_view", "wstring", "u16string", "u32string", "NSString", "NSNumber", "NSArray")
 )
 _DEEPEST_RECORD = 6  # in arrays and other records
-_ARE_NO_MAPS = ("bitmap", "pixmap", "keymap")
+_ARE_NO_MAPS = ("bitmap", "pixmap", "keymap", "predict", "verdict")
 
 
 class Field(NamedTuple):
@@ -35,6 +36,7 @@ class Bound(NamedTuple):
 
     type: NumberType
     reason: str
+    entries: range | None = None  # those that it bears on, if not all
 
 
 class Declared(NamedTuple):
@@ -55,7 +57,7 @@ def unknown(reason: str) -> Declared:
 
 def names_a_map(word: str) -> bool:
     word = word.lower()
-    return (word.endswith(("map", "mapof")) and not word.endswith(_ARE_NO_MAPS)) or "dict" in word
+    return (word.endswith(("map", "mapof", "dict")) and not word.endswith(_ARE_NO_MAPS)) or "dictionary" in word
 
 
 def declared_as(scope: Scope, kind: Type | None, depth: int = 0) -> Declared:
@@ -69,13 +71,33 @@ def declared_as(scope: Scope, kind: Type | None, depth: int = 0) -> Declared:
         vector = vector_named(parts_of(kind.name)[-1])
         return Declared(storage, lanes=vector.lanes if vector else 0)
     try:
-        return in_every_build(scope, lambda chosen: _defined_as(chosen, kind, depth)) if kind else Declared()
+        return _merged(results_by_build(scope, lambda chosen: _defined_as(chosen, kind, depth))) if kind else Declared()
     except Unreadable as error:
         return unknown(f"its type is not known: {error}")
 
 
+def _merged(builds: dict[frozenset[str], Declared]) -> Declared:
+    """Builds must agree on the shape. Where they store numbers differently, every value must fit each type."""
+    (taken, first), *others = builds.items()
+    if all(other == first for _, other in others):
+        return first
+    for conditions, other in others:
+        if _shape(other) != _shape(first):
+            raise depends_on(conditions ^ taken)
+    types = filter(None, (each.storage for each in builds.values()))
+    stored = [Bound(kind, f"it is stored as {kind} in some builds") for kind in types]
+    bounds = dict.fromkeys([*stored, *(bound for each in builds.values() for bound in each.bounds)])
+    undefined = dict.fromkeys(name for each in builds.values() for name in each.undefined)
+    return _shape(first)._replace(bounds=(*bounds,), undefined=(*undefined,))
+
+
+def _shape(declared: Declared) -> Declared:
+    fields = tuple(Field(each.name) for each in declared.fields)
+    return declared._replace(storage=None, fields=fields, bounds=(), undefined=())
+
+
 def _defined_as(scope: Scope, kind: Type | None, depth: int) -> Declared:
-    kind, scope = resolved(scope, kind)
+    kind, scope = resolved(scope, kind, for_values=True)
     match kind:
         case Array() | Pointer():
             return declared_as(scope, kind, depth + 1)
@@ -139,10 +161,11 @@ def _named(scope: Scope, kind: Named, depth: int) -> Declared:
     return Declared(storage, lanes=lanes, is_set=is_set, wraps_an_array=is_array, bounds=bounds, undefined=undefined)
 
 
-def bounds_of(scope: Scope, declared: Declared) -> Iterator[Bound]:
+def bounds_of(scope: Scope, declared: Declared, width: int | None) -> Iterator[Bound]:
     """A type that the file does not see may come from a file that includes it, so any in the project counts.
 
     If there is none, and none of the project's headers is missing, it is a library's and sets no bound.
+    `width` is how many entries each element lists, where all list as many and none names its fields.
     """
     yield from declared.bounds
     for name in dict.fromkeys(declared.undefined):
@@ -150,9 +173,20 @@ def bounds_of(scope: Scope, declared: Declared) -> Iterator[Bound]:
             yield from unknown(f"its type, `{name}`, may be defined in a header that was not found").bounds
         for document in scope.sources.mentioning(name, scope.document.language):
             other = declared_as(scope_at(document, len(document.code), scope.sources), Named(name))
-            yield from other.bounds
+            is_the_element = declared._replace(dimensions=()) == Declared(undefined=(name,))
+            if is_the_element and len(other.fields) == width and all(each.type for each in other.fields):
+                yield from _bounds_by_field(name, other.fields)
+            else:
+                yield from other.bounds
             if other.storage:
                 yield Bound(other.storage, f"`{name}` is {other.storage} in {document.text.file.path}")
+
+
+def _bounds_by_field(name: str, fields: tuple[Field, ...]) -> Iterator[Bound]:
+    for place, field in enumerate(fields):
+        if field.type:
+            entries = range(place, sys.maxsize, len(fields))
+            yield Bound(field.type, f"`{field.name}` of `{name}` is {field.type}", entries)
 
 
 def _bound(kind: NumberType) -> Bound:

@@ -389,7 +389,7 @@ class ListReader:
 def _is_special(first: Item, run: Rows) -> bool:
     """Whether what only looks like a row of numbers is a map, or converts them."""
     row = first.node
-    return not isinstance(row, Group) or row.is_map or (bool(row.types) and not run.are_vectors)
+    return not isinstance(row, Group) or row.is_map or ((bool(row.types) or row.is_vector) and not run.are_vectors)
 
 
 def _type_of_field(fields: Sequence[Field], keys: Sequence[object]) -> NumberType | None:

@@ -97,9 +97,9 @@ def _misfits(scope: Scope, initialiser: Initialiser) -> Iterator[Problem]:
     doubtful = [at for at in untyped if table.values[at] not in (0, 1)]
     bounds = initialiser.declared.bounds
     if any(not _holds(HELD_BY_ANY, table.values[at]) for at in doubtful):
-        bounds = tuple(bounds_of(scope, initialiser.declared))
+        bounds = tuple(bounds_of(scope, initialiser.declared, _width(table)))
     for at, bound in product(doubtful, bounds):
-        if not _holds(bound.type, table.values[at]):
+        if (bound.entries is None or at in bound.entries) and not _holds(bound.type, table.values[at]):
             yield Problem(table.entry_span(at), bound.reason, at)
             return
     for kind, entries in layout.floats:
@@ -107,6 +107,14 @@ def _misfits(scope: Scope, initialiser: Initialiser) -> Iterator[Problem]:
             if not _holds(kind, table.values[at]):
                 yield Problem(table.entry_span(at), f"{kind} cannot hold {table.values[at]:g}", at)
                 return
+
+
+def _width(table: Table) -> int | None:
+    """Of the innermost rows, if they are alike, hold every entry, and are not written with keys."""
+    rows = table.shape.levels[-1] if table.shape.levels else ()
+    widths = {stop - first for first, stop in rows}
+    is_even = len(widths) == 1 and len(rows) * max(widths) == len(table.values)
+    return widths.pop() if is_even and not table.shape.names_are_written else None
 
 
 def _holds(kind: NumberType, value: Number) -> bool:

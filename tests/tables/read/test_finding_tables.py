@@ -34,6 +34,11 @@ def codes(text):
 
 ESCAPED = joined(codes(CP866), "\\u{:04x}", "")
 TABLES = [
+    ("a.kt", f"import kotlin.experimental.or\n\nval T = intArrayOf({joined(MONTHS)})", MONTHS),
+    ("a.kt", f"val mask = low or\n  high\nval T = intArrayOf({joined(MONTHS)})", MONTHS),
+    ("a.js", f"let last = to\nconst T = [{joined(MONTHS)}]", MONTHS),
+    ("a.go", f"func f() {{\n\tif fast {{\n\t\ts.n = 1\n\t\ts.T = [12]byte{{{joined(MONTHS)}}}\n\t\ts.m = 2\n\t}}\n}}", MONTHS),
+    ("a.zig", f"const A = struct {{ b: struct {{ const T = [_]u8{{ {joined(MONTHS)} }}; }} = .{{}} }};", MONTHS),
     ("a.c", f"static const double T[4] = {{{joined(WEIGHTS)}}};", WEIGHTS),
     ("a.py", f"T = np.array([\n  {joined(NODES, '{},  # node', chr(10))}\n])", NODES),
     ("a.cpp", f"const Real T[] = {{{joined(WEIGHTS, '{:.15e}L')}}};", WEIGHTS),

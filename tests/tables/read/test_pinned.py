@@ -6,6 +6,9 @@ from samples import c_table, known, read_table
 LEVELS = "static const level_t T[] = {0, 3, 300};"
 INCLUDED = f'#include "types.h"\n{LEVELS}'
 BYTE, WORD = "typedef unsigned char level_t;", "typedef unsigned short level_t;"
+EITHER = f"#ifdef SMALL\n{BYTE}\n#else\n{WORD}\n#endif"
+TURNED_OFF = f"#define PAGE 850\n#if PAGE == 437\n{LEVELS}\n#endif"
+ROWS = "static const row_t T[] = {{0, 3, 300}};"
 
 
 @pytest.mark.parametrize(
@@ -16,12 +19,23 @@ BYTE, WORD = "typedef unsigned char level_t;", "typedef unsigned short level_t;"
         ({"a.c": f"#include <levels.h>\n{LEVELS}"}, None),
         ({"a.c": LEVELS, "main.c": f'{WORD}\n#include "a.c"'}, None),
         ({"a.c": '#include "n.h"\nconst int T[] = {0, 3, N};', "n.h": "enum { N = 300 };"}, None),
+        ({"a.c": INCLUDED, "types.h": f"#ifdef BIG\ntypedef long level_t;\n#else\n{WORD}\n#endif"}, None),
+        ({"a.c": INCLUDED, "types.h": f"#ifdef _WIN32\n#include <windows.h>\n#else\n{WORD}\n#endif"}, None),
+        ({"a.c": f"{EITHER}\n#ifndef SMALL\n{LEVELS}\n#endif"}, None),
+        ({"a.c": f"#ifdef BIG\ntypedef long level_t;\n#else\n{WORD}\n#endif\n{TURNED_OFF}"}, None),
+        ({"a.c": ROWS, "main.c": "typedef struct { char op, bits; short value; } row_t;"}, None),
+        (
+            {"a.c": f"#ifdef DOS\n#define FAR _far\n#endif\ntypedef struct {{ short a, b, c; }} FAR row_t;\n{ROWS}"},
+            None,
+        ),
+        ({"a.c": ROWS, "main.c": "typedef struct { short op, bits; char value; } row_t;"}, "table-unreadable"),
+        ({"a.c": f"{EITHER}\n{TURNED_OFF}"}, "table-unreadable"),
         ({"a.c": INCLUDED, "types.h": BYTE}, "table-drift"),
         ({"a.c": "const uint_least8_t T[] = {0, 3, 300};"}, "table-drift"),
         ({"a.c": "struct p { unsigned a, b, c : 8; };\nconst struct p T[] = {{0, 3, 300}};"}, "table-drift"),
         ({"a.c": INCLUDED}, "table-unreadable"),
         ({"a.c": LEVELS, "main.c": f'{BYTE}\n#include "a.c"'}, "table-unreadable"),
-        ({"a.c": INCLUDED, "types.h": f"#ifdef SMALL\n{BYTE}\n#else\n{WORD}\n#endif"}, "table-unreadable"),
+        ({"a.c": INCLUDED, "types.h": EITHER}, "table-unreadable"),
         ({"a.c": "struct p { int a[2]; char b; };\nconst struct p T[] = {{{0, 3}, 300}};"}, "table-unreadable"),
         ({"a.c": "const _Bool T[] = {0, 3, 300};"}, "table-unreadable"),
         ({"a.c": "int T[] = {0, 3, 300};\nvoid f(void) { int *p = T + 1; *p = 4; }"}, "table-unreadable"),
@@ -44,6 +58,8 @@ def test_the_type_of_a_pinned_table(project, files, code):
         ("a.cpp", 'std::map<std::string, int> T = {{"a", 1}, {"b", 2}, {"a", 5}};', (1, 2)),
         ("a.java", "class A { static byte[] T; static { T = new byte[] {(byte) 255, 1}; } }", (-1, 1)),
         ("a.c", "enum { A = 4, T };", (5,)),
+        ("a.go", "var T = []dictEntry{dictEntry{1, 2}, dictEntry{3, 4}, dictEntry{1, 6}}", (1, 2, 3, 4, 1, 6)),
+        ("a.cpp", "const P T[] = {P{1, 2}, P{3, 4}, {5, 6}, Q{7, 8}};", (1, 2, 3, 4, 5, 6, 7, 8)),
         ("a.cpp", "const n16 DSP::T[2] = {1, 2};", (1, 2)),
         ("a.rs", "struct D { l: u8, i: u16 }\nstatic T: [D; 2] = [D { i: 300, l: 1 }, D { i: 4, l: 2 }];", (1, 300, 2, 4)),
         ("a.go", "var T = [...]uint16{101 - 100: 7, 103 - 100: 9}", (0, 7, 0, 9)),
