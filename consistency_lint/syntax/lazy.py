@@ -18,3 +18,12 @@ class _Pattern:
 def lazy(pattern: str, flags: int = 0) -> re.Pattern[str]:
     """Stands in for `re.compile`. It only acts as a pattern, so `match.re is pattern` does not hold."""
     return cast("re.Pattern[str]", _Pattern(pattern, flags))
+
+
+def past(pattern: re.Pattern[str], text: str, start: int, end: int) -> int:
+    """Where what a pattern matches at `start` ends; `start` itself if it matches nothing."""
+    match = pattern.match(text, start, end)
+    return match.end() if match else start
+
+
+SPACE = lazy(r"[\s\\]*+")  # with the backslash that joins two lines

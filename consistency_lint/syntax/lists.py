@@ -1,6 +1,5 @@
 """The elements of a list, with their keys; and the lists that stand around an offset."""
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -8,7 +7,7 @@ from consistency_lint import limits
 from consistency_lint.errors import PastLimit
 from consistency_lint.syntax.document import CLOSERS, Document
 from consistency_lint.syntax.languages import LUA, RUST
-from consistency_lint.syntax.lazy import lazy
+from consistency_lint.syntax.lazy import SPACE, lazy, past
 from consistency_lint.syntax.text import Span
 from consistency_lint.syntax.tokens import (
     ANGLES,
@@ -22,7 +21,6 @@ from consistency_lint.syntax.tokens import (
     tokens_in,
 )
 
-_SPACE = lazy(r"[\s\\]*+")
 _UP_TO_A_MARK = lazy(rf"(?>[^,;(\[{{#<)\]}}]++|\([^()]*+\)|<(?:{ANGLES})?)*+")
 _BRACKET = lazy(r"[()\[\]{}]")
 
@@ -58,10 +56,10 @@ class Element(NamedTuple):
 def element_at(document: Document, start: int, end: int) -> tuple[Element, int]:
     """The element that starts at or after `start`, and where the comma or whatever else that ends it stands."""
     code = document.code
-    start = at = _past(_SPACE, code, start, end)
+    start = at = past(SPACE, code, start, end)
     if code.startswith("#", start) and (stop := directive_end(document, start, end)):
         return Element([Token(DIRECTIVE, start, stop)], (start, stop)), stop
-    while (at := _past(_UP_TO_A_MARK, code, at, end)) < end:
+    while (at := past(_UP_TO_A_MARK, code, at, end)) < end:
         if code[at] in CLOSERS and at < (closer := document.closer(at)) <= end:
             at = closer
         elif code[at] in "([{" or (code[at] == "#" and not directive_end(document, at, end)):
@@ -79,11 +77,6 @@ def _mark(tokens: Tokens) -> int:
         if token.text in ("?", "|", "lambda", "if"):
             break
     return 0
-
-
-def _past(pattern: re.Pattern[str], code: str, start: int, end: int) -> int:
-    match = pattern.match(code, start, end)
-    return match.end() if match else start
 
 
 def elements_in(document: Document, start: int, end: int) -> Iterator[Element]:

@@ -45,10 +45,6 @@ def _definitions(document: Document) -> dict[str, list[Directive]]:
     return found
 
 
-def macro_names(document: Document) -> list[str]:
-    return [*_definitions(document)]
-
-
 def macros_named(document: Document, name: str) -> list[Macro]:
     """Each `#define` and `#undef`, in order."""
     return [macro for each in _definitions(document).get(name, ()) if (macro := macro_of(document, each))]

@@ -5,13 +5,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from consistency_lint.syntax.document import Document
-from consistency_lint.syntax.lazy import lazy
+from consistency_lint.syntax.lazy import SPACE, lazy, past
 from consistency_lint.syntax.literals import LITERAL
 from consistency_lint.syntax.text import Span
 from consistency_lint.syntax.tokens import NUMBER
 
 _BLANK = " \t\r\n\f\v\\"
-_SPACE = lazy(r"[\s\\]*+")
 _ENDS_THERE = r"(?=[\s\\]*+(?:[,#]|\Z))"
 _COMMA = r"[\s\\]*+,[\s\\]*+"
 _NUMBERS = lazy(rf"{NUMBER}{_ENDS_THERE}(?>{_COMMA}{NUMBER}{_ENDS_THERE})*+", re.ASCII)
@@ -80,12 +79,12 @@ Run = Numbers | Rows | Wrapped | Placed
 def run_at(document: Document, start: int, end: int) -> tuple[Run, int] | None:
     """With where the comma after it stands, or whatever else ends it."""
     code = document.code
-    start = _past(_SPACE, code, start, end)
+    start = past(SPACE, code, start, end)
     if numbers := _NUMBERS.match(code, start, end):
-        return Numbers(numbers.span()), _past(_SPACE, code, numbers.end(), end)
+        return Numbers(numbers.span()), past(SPACE, code, numbers.end(), end)
     run = _rows(code, start, end) or _wrapped(code, start, end) or _placed(code, start, end)
     run = run or _records(code, start, end)
-    return (run, _past(_SPACE, code, run.spans[-1][1], end)) if run else None
+    return (run, past(SPACE, code, run.spans[-1][1], end)) if run else None
 
 
 def _rows(code: str, start: int, end: int) -> Rows | None:
@@ -131,11 +130,6 @@ def _consecutive(pattern: re.Pattern[str], code: str, start: int, end: int, *ali
         match = pattern.match(code, match.end(), end)
 
 
-def _past(pattern: re.Pattern[str], code: str, start: int, end: int) -> int:
-    match = pattern.match(code, start, end)
-    return match.end() if match else start
-
-
 def number_spans(document: Document, start: int, end: int) -> Iterator[Span]:
     """Of each literal among `Numbers`, or in one of `Rows`."""
     for text in document.code[start:end].split(","):
@@ -148,4 +142,4 @@ def numbers_around(document: Document, offset: int) -> Span | None:
     """The literals, with commas between, among which an offset stands."""
     lists = _BARE_LIST.finditer(document.code, max(0, offset - _BARE_LIST_REACH), offset + _BARE_LIST_REACH)
     start = next((each.start() for each in lists if each.start() <= offset < each.end()), None)
-    return None if start is None else (start, _past(_BARE_LIST, document.code, start, len(document.code)))
+    return None if start is None else (start, past(_BARE_LIST, document.code, start, len(document.code)))

@@ -7,12 +7,11 @@ from typing import NamedTuple
 
 from consistency_lint.syntax.document import CLOSERS, Document, outermost, per_document
 from consistency_lint.syntax.languages import ASSEMBLY, GO, JAVASCRIPT, PTX, PYTHON, SWIFT, ZIG, Ending
-from consistency_lint.syntax.lazy import lazy
+from consistency_lint.syntax.lazy import SPACE, lazy, past
 from consistency_lint.syntax.text import Span
 from consistency_lint.syntax.tokens import directive_end
 
 _GAP = lazy(r"[\s\\;]*+")
-_SPACE = lazy(r"[\s\\]*+")
 _FLAT_BRACKETS = r"\([^()#]*+\)|\[[^\[\]#]*+\]"
 _UP_TO_A_MARK = lazy(rf"(?>[^;{{(\[#}}]++|{_FLAT_BRACKETS})*+")
 _UP_TO_A_MARK_OR_COMMA = lazy(rf"(?>[^;{{(\[#}},]++|{_FLAT_BRACKETS})*+")
@@ -60,7 +59,7 @@ class Cut(NamedTuple):
 
 def statements_in(document: Document, start: int, end: int) -> Iterator[Cut]:
     code, ending = document.code, document.language.ending
-    while (start := _past(_GAP, code, start, end)) < end:
+    while (start := past(_GAP, code, start, end)) < end:
         if code[start] == "#" and (stop := directive_end(document, start, end)):
             cut = Cut(start, stop)
         elif ending is Ending.INDENT:
@@ -74,11 +73,6 @@ def statements_in(document: Document, start: int, end: int) -> Iterator[Cut]:
         if cut.end > start:
             yield cut
         start = max(cut.end, start + 1)
-
-
-def _past(pattern: re.Pattern[str], code: str, start: int, end: int) -> int:
-    match = pattern.match(code, start, end)
-    return match.end() if match else start
 
 
 def _past_brackets(document: Document, opener: int, end: int) -> int:
@@ -98,7 +92,7 @@ def _end_of_statement(document: Document, start: int, end: int) -> int:
     if language is PTX and (heading := _PTX_HEADING.match(code, start, end)):
         return heading.end()
     plain = _UP_TO_A_MARK_OR_COMMA if language is ZIG else _UP_TO_A_MARK  # a comma ends a field of Zig's
-    while (at := _past(plain, code, at, end)) < end:
+    while (at := past(plain, code, at, end)) < end:
         mark = code[at]
         if mark in ";,}":
             return at
@@ -116,7 +110,7 @@ def _end_of_statement(document: Document, start: int, end: int) -> int:
 
 def _goes_on_after_braces(document: Document, head: Span, at: int, end: int) -> bool:
     code = document.code
-    at = _past(_SPACE, code, at, end)
+    at = past(SPACE, code, at, end)
     following = code[at : at + 1] if at < end else ""
     if following in (";", ",", "=", "?", ""):
         return True
@@ -136,7 +130,7 @@ def _goes_on_after_braces(document: Document, head: Span, at: int, end: int) -> 
 def _end_of_line(document: Document, at: int, end: int) -> int:
     """The first semicolon or line end that no brackets hold."""
     code = document.code
-    while (at := _past(_REST_OF_LINE, code, at, end)) < end and code[at] in CLOSERS:
+    while (at := past(_REST_OF_LINE, code, at, end)) < end and code[at] in CLOSERS:
         at = _past_brackets(document, at, end)
     return at
 
@@ -146,7 +140,7 @@ def _end_of_lines(document: Document, start: int, end: int) -> int:
     code, language = document.code, document.language
     at = _end_of_line(document, start, end)
     while at < end and code[at] == "\n" and language is not ASSEMBLY:
-        following = _past(_SPACE, code, at, end)
+        following = past(SPACE, code, at, end)
         if following >= end or (code[following] == "#" and not code[start:at].rstrip().endswith((",", "="))):
             break
         last = code[max(start, at - 200) : at].rstrip()
@@ -175,7 +169,7 @@ def _indented(document: Document, start: int, end: int) -> Cut:
     if not has_body:
         return Cut(start, at)
     body, indent = at, _indent(document, start)
-    while (following := _past(_GAP, code, at, end)) < end:
+    while (following := past(_GAP, code, at, end)) < end:
         if code.find("\n", at, following) >= 0 and _indent(document, following) <= indent:
             break
         at = max(_end_of_line(document, following, end), following + 1)
