@@ -168,6 +168,6 @@ def test_all_that_is_lacking_is_named_at_once():
         run_ptx(CpuBackend(), source("pmevent 1;\nvmad.u32.u32.u32 %r0, %r0, %r0, %r0;"))
 
 
-def test_another_schedule_exposes_a_race_on_global_memory():
-    body = "ld.param.u64 %d0, [out]; st.global.b32 [%o], %i; ld.global.b32 %r0, [%d0+252];"
+def test_another_schedule_runs_the_warps_in_another_order():
+    body = "ld.param.u64 %d0, [out]; st.volatile.global.b32 [%o], %i; ld.volatile.global.b32 %r0, [%d0+252];"
     assert run_ptx(CpuBackend(), source(body), 64, schedule=2) != run_ptx(CpuBackend(), source(body), 64)

@@ -2,16 +2,22 @@
 
 import re
 
+import numpy as np
 import pytest
 from launching import run_ptx, source
 
 from consistency_lint.backends.cpu.backend import CpuBackend
-from consistency_lint.backends.interface import KernelFault
+from consistency_lint.backends.interface import Buffer, KernelFault, Launch
+from consistency_lint.kernels.model import Kernel
+from consistency_lint.kernels.ptx.module import Module
+from consistency_lint.syntax.text import File
 
 SHARED = ".shared .align 16 .b32 s[64]; mov.u32 %r1, s; mad.lo.u32 %r2, %i, 4, %r1;"  # %r2 is the thread's own cell
 STORE = SHARED + "st.shared.b32 [%r2], %i;"
 COPY = SHARED + "st.global.b32 [%o], %i; cp.async.ca.shared.global [%r2], [%o], 4; cp.async.commit_group;"
 ODD = "and.b32 %r7, %i, 1; setp.eq.u32 %p0, %r7, 1;"
+FIRST = "ld.param.u64 %d0, [out]; cvta.to.global.u64 %d0, %d0; setp.eq.u32 %p0, %i, 0;"  # %d0 is the first output
+ADD = "red.global.add.u32 [%d0], 1; bar.sync 0;"
 
 
 def load_from(partner, kind="shared"):
@@ -35,6 +41,10 @@ FAULTS = {
     "a warp's barrier between warps": (STORE + "bar.warp.sync -1;" + load_from(32), "in a race"),
     "write after read": (f"{STORE} bar.sync 0; {load_from(32)} st.shared.b32 [%r2], 99;", "reads it with no barrier between"),
     "two writers": (SHARED + "st.shared.b32 [s], %i;", "writes another value there"),
+    "set and added to, in global memory": (f"{FIRST} @%p0 st.global.b32 [%d0], 5; {ADD}", "offset 0 of `out` in a race"),
+    "read after write, in global memory": (f"{FIRST} @%p0 st.global.b32 [%d0], 5; ld.global.b32 %r1, [%d0]; bar.sync 0;", "reads offset 0 of `out` in a race"),
+    "a fence with no signal": (f"{FIRST} @%p0 st.global.b32 [%d0], 5; membar.gl; {ADD}", "in a race"),
+    "two writers of an output": (f"{FIRST} st.global.b32 [%d0], %i;", "writes another value there"),
     "copy read before its wait": (COPY + "bar.sync 0; ld.shared.b32 %r0, [%r2];", "before the wait for the `cp.async`"),
     "copy that may be pending": (COPY + "cp.async.wait_group 1; ld.shared.b32 %r0, [%r2];", "before the wait"),
     "another's copy with no barrier": (COPY + "cp.async.wait_all;" + load_from(32), "in a race"),
@@ -50,6 +60,8 @@ CLEAN = {
     "a warp's barrier between": (f"{STORE} bar.warp.sync -1; {load_from(1)}", lambda i: i ^ 1),
     "volatile, in a warp": (f"{SHARED} st.volatile.shared.b32 [%r2], %i; {load_from(1, 'volatile.shared')}", lambda i: i ^ 1),
     "writers that agree": (SHARED + "st.shared.b32 [s], 3; ld.shared.b32 %r0, [s];", lambda i: 3),
+    "set, a barrier, and added to": (f"{FIRST} @%p0 st.global.b32 [%d0], 5; bar.sync 0; {ADD} ld.global.b32 %r0, [%d0]; bar.sync 0;", lambda i: 69),
+    "writers of an output that agree": (f"{FIRST} st.global.b32 [%d0], 5; ld.global.b32 %r0, [%d0]; bar.sync 0;", lambda i: 5),
     "copy after its wait": (COPY + "cp.async.wait_group 0; bar.sync 0;" + load_from(32), lambda i: i ^ 32),
 }  # fmt: skip
 
@@ -72,3 +84,28 @@ def test_right_code_is_clean(backend, case):
     body, expected = CLEAN[case]
     for schedule in (0, 1):
         assert run_ptx(backend, module(body), 64, schedule=schedule) == [expected(i) for i in range(64)]
+
+
+def on_two_blocks(body):
+    out = Buffer("out", np.zeros((1, 12), np.uint8), True)
+    text = module(f"{FIRST} mov.u32 %r1, %ctaid.x; setp.eq.u32 %p1, %r1, 0; {body} ret;")
+    (outputs,) = CpuBackend().run(
+        Kernel(Module(File("k.ptx", text)), "k"), [Launch((2, 1, 1), (1, 1, 1), 0, (out,))], 30
+    )
+    return outputs["out"].view(np.uint32)[0].tolist()
+
+
+def test_a_barrier_does_not_order_two_blocks():
+    with pytest.raises(KernelFault, match=re.escape("in a race: thread (0,0,0) of block (0,0,0) writes it")):
+        on_two_blocks(f"@%p1 st.global.b32 [%d0], 5; bar.sync 0; {ADD}")
+
+
+@pytest.mark.parametrize("count", ["membar.gl; atom.global", "atom.acq_rel.gpu.global", "atom.global"])
+def test_the_last_block_may_read_what_the_others_wrote_before_a_fence(count):
+    body = f"""@%p1 st.global.b32 [%d0], 5; {count}.add.u32 %r2, [%d0+4], 1; setp.eq.u32 %p2, %r2, 1;
+        @%p2 ld.global.b32 %r0, [%d0]; @%p2 st.global.b32 [%d0+8], %r0;"""
+    if count == "atom.global":
+        with pytest.raises(KernelFault, match="in a race"):
+            on_two_blocks(body)
+    else:
+        assert on_two_blocks(body) == [5, 2, 5]

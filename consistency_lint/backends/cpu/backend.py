@@ -12,8 +12,9 @@ from consistency_lint.backends.cpu.decode import Decoder
 from consistency_lint.backends.cpu.machine import Machine
 from consistency_lint.backends.cpu.memory import EVERYONE, FIRST_VARIABLE, PARAMS, WINDOWS, Memory, Region, address_of
 from consistency_lint.backends.cpu.operands import Unsupported
-from consistency_lint.backends.cpu.races import Races
+from consistency_lint.backends.cpu.ordering import Ordering
 from consistency_lint.backends.cpu.threads import WARP, Batch, Fault
+from consistency_lint.backends.cpu.trace import Trace
 from consistency_lint.backends.interface import POINTER_BYTES, Array, KernelFault, Launch, Outputs, Struct, bind
 from consistency_lint.errors import TOO_SLOW, CannotRun
 from consistency_lint.findings import Location
@@ -29,9 +30,17 @@ class CpuBackend:
     name = "cpu"
     description = "PTX interpreter"
 
-    def run(self, kernel: Kernel, launches: Sequence[Launch], seconds: float) -> Iterator[Outputs]:
+    def run(
+        self, kernel: Kernel, launches: Sequence[Launch], seconds: float, trace: Trace | None = None
+    ) -> Iterator[Outputs]:
+        """What the launches cover is added to `trace`."""
+        trace = trace or new_trace(kernel)
         for launch in launches:
-            yield _Execution(_decoded(kernel), launch, bind(kernel, launch), seconds).outputs()
+            yield _Execution(_decoded(kernel), launch, bind(kernel, launch), seconds, trace).outputs()
+
+
+def new_trace(kernel: Kernel) -> Trace:
+    return Trace(_decoded(kernel))
 
 
 def require_runnable(kernel: Kernel) -> None:
@@ -45,8 +54,9 @@ def _decoded(kernel: Kernel) -> Decoder:
 
 
 class _Execution:
-    def __init__(self, code: Decoder, launch: Launch, arguments: list[Struct], seconds: float) -> None:
+    def __init__(self, code: Decoder, launch: Launch, arguments: list[Struct], seconds: float, trace: Trace) -> None:
         self._code, self._launch, self._arguments, self._seconds = code, launch, arguments, seconds
+        self._trace = trace
         self._deadline = time.monotonic() + seconds
         self._threads = -(-math.prod(launch.block) // WARP) * WARP * math.prod(launch.grid)
         self._buffers = launch.buffers
@@ -65,7 +75,7 @@ class _Execution:
     def _finish(self, runs: range) -> Outputs:
         batch = Batch(self._launch.grid, self._launch.block, len(runs), self._launch.shared)
         memory = self._memory(batch, runs)
-        machine = Machine(self._code, batch, memory, self._launch.schedule)
+        machine = Machine(self._code, batch, memory, self._launch.schedule, self._trace)
         try:
             while (thread := machine.run(batch.executed + _SLICE)) is not None:
                 if batch.executed > (most := self._launch.most_steps):
@@ -128,6 +138,4 @@ class _Execution:
             copies = each_run if is_output or len(data) > 1 else EVERYONE
             regions[self._numbers[name]] = Region.of(f"`{name}`", "global", content, copies, writable=is_output)
         # Later runs differ only in their data, so the first batch is enough to find a race in.
-        block_bytes = regions[WINDOWS["shared"]].data.shape[1]
-        is_watched = block_bytes and not runs.start
-        return Memory(regions, Races(batch, block_bytes, layout.smallest_shared_access) if is_watched else None)
+        return Memory(regions, Ordering(batch), is_watched=not runs.start)

@@ -1,19 +1,21 @@
 """Turns an entry, and the functions that it calls, into one list of steps. Each is decoded once."""
 
+import re
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
 from consistency_lint import limits
 from consistency_lint.backends.cpu.group import Group
-from consistency_lint.backends.cpu.instructions import INSTRUCTIONS, calls, reals
+from consistency_lint.backends.cpu.instructions import INSTRUCTIONS, calls, movement, reals
 from consistency_lint.backends.cpu.layout import Layout
 from consistency_lint.backends.cpu.memory import PARAMS, address_of
 from consistency_lint.backends.cpu.operands import Action, Frame, Operation, Register, Unsupported, constant, elements
-from consistency_lint.backends.cpu.steps import Step, mark_live, mark_past_barriers
+from consistency_lint.backends.cpu.steps import Step, loops_in, mark_live, mark_past_barriers
 from consistency_lint.backends.interface import Array, bytes_of
 from consistency_lint.errors import CannotRun, Unreadable
-from consistency_lint.kernels.ptx.parser import Function, Instruction, Program
+from consistency_lint.kernels.ptx.parser import NAME, Function, Instruction, Program
 from consistency_lint.wording import count
 
 _PARAM_ALIGN = 16  # enough for any vector load
@@ -45,6 +47,15 @@ class Decoder:
         self.registers = {register.key: register for register in self._registers.values()}
         mark_live(self.steps)
         mark_past_barriers(self.steps)
+        self.loops = loops_in(self.steps)
+        self._parameters = [each.name for each in function.heading.parameters]
+
+    @cached_property
+    def parameters_read(self) -> dict[int, set[int]]:
+        """For each step that names parameters of the entry, their places."""
+        places = {name: at for at, name in enumerate(self._parameters)}
+        named = (re.findall(NAME, " ".join(step.instruction.operands)) for step in self.steps)
+        return {at: {places[name] for name in names if name in places} for at, names in enumerate(named)}
 
     def _refusal(self) -> CannotRun:
         (what, first), *others = self._lacking.items()
@@ -92,7 +103,9 @@ class Decoder:
         elif op.name in reals.ARITHMETIC and op.types and op.types[-1].startswith(("f", "bf")):
             step.action = reals.arithmetic(op)
         elif op.name in INSTRUCTIONS:
-            step.action = INSTRUCTIONS[op.name](op)
+            releases = {"release", "acq_rel"} & {*op.modifiers}
+            action = INSTRUCTIONS[op.name](op)
+            step.action = movement.releasing(action) if releases else action
             if op.members:
                 step.kind, step.members = "warp", op.members
         else:

@@ -21,7 +21,6 @@ class Layout:
     def __init__(self, program: Program) -> None:
         self._program = program
         self._addresses: dict[object, int] = {}
-        self.smallest_shared_access = 16  # bytes
         self.sizes = dict.fromkeys(WINDOWS, 0)
         self.variables: list[tuple[Variable, Array]] = []  # .global and .const, each a region of its own
 

@@ -6,10 +6,11 @@ import numpy as np
 
 from consistency_lint.backends.cpu.decode import Decoder
 from consistency_lint.backends.cpu.group import Group
-from consistency_lint.backends.cpu.memory import Memory
+from consistency_lint.backends.cpu.memory import SHARED, Memory
 from consistency_lint.backends.cpu.operands import Unsupported
 from consistency_lint.backends.cpu.steps import Step
 from consistency_lint.backends.cpu.threads import ALL_LANES, WARP, Batch, Fault
+from consistency_lint.backends.cpu.trace import Trace
 from consistency_lint.backends.cpu.undefined import Undefined
 from consistency_lint.backends.interface import Array
 
@@ -19,8 +20,10 @@ _EVERYONE = np.ones(1, bool)
 
 
 class Machine:
-    def __init__(self, code: Decoder, batch: Batch, memory: Memory, schedule: int) -> None:
+    def __init__(self, code: Decoder, batch: Batch, memory: Memory, schedule: int, trace: Trace) -> None:
         self.steps, self.batch, self._memory = code.steps, batch, memory
+        self._loops, self._trace = code.loops, trace
+        trace.start_batch()
         self._ready: dict[Place, Group] = {}
         self._waiting: dict[Place, Group] = {}
         self._blocks = batch.size // batch.per_block
@@ -59,6 +62,7 @@ class Machine:
             self._execute(step, group)
             at += 1
         batch.executed += at - place[1] + 1
+        self._trace.stretches.add((place[1], min(at + 1, stop)))
         if self._waiting:
             self._require_no_bypass(group, range(place[1], min(at + 1, stop)))
         if at == stop:
@@ -76,6 +80,8 @@ class Machine:
     def _take(self, step: Step, place: Place, group: Group) -> None:
         turn, at = place
         if step.kind == "branch":
+            if self._trace.pending and at in self._loops:
+                self._trace.go_back(at, group)
             self._put(self._ready, (turn, step.target), group)
         elif step.kind == "exit":
             self._running -= len(group.ids)
@@ -149,13 +155,14 @@ class Machine:
             self._waiting[place] = staying
         if going:
             self.batch.at = place[1]
-            races = self._memory.races if step.kind == "warp" else None
-            if races:
-                races.meet_in_warps(going)
+            # Only on shared memory do the lanes of a warp race.
+            ordering = self._memory.ordering if step.kind == "warp" and SHARED in self._memory.races else None
+            if ordering:
+                ordering.meet_in_warps(going)
             if step.action:
                 self._undefined.run(step, going, _unguarded)
-            if races and step.accesses_memory:
-                races.meet_in_warps(going)  # the warp makes such an access as one
+            if ordering and step.accesses_memory:
+                ordering.meet_in_warps(going)  # the warp makes such an access as one
             self._put(self._ready, (place[0], place[1] + 1), going)
         return bool(going)
 
@@ -201,8 +208,7 @@ class Machine:
         ayes = [self._count(group, step.vote(group)) for step, group in zip(steps, groups, strict=True) if step.vote]
         if ayes:
             self.batch.votes = np.stack([np.sum(ayes, axis=0), waiting])
-        if self._memory.races:
-            self._memory.races.meet_in_blocks(has_met)
+        self._memory.ordering.meet_in_blocks(has_met)
         for place, group in zip(places, groups, strict=True):
             self._resume(place, has_met[group.owners("block")])
         return bool(has_met.any())

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from consistency_lint import limits
+from consistency_lint.backends.cpu.ordering import Ordering
 from consistency_lint.backends.cpu.races import Races, Touch
 from consistency_lint.backends.cpu.threads import Fault, Threads, UndefinedWrite
 from consistency_lint.backends.interface import Array
@@ -73,8 +74,13 @@ def _cells(data: Array, access: Access, offsets: Array) -> tuple[Array, Array]:
 class Memory:
     """A shadow group, which `undefined` explains, makes each access just before the real one does."""
 
-    def __init__(self, regions: dict[int, Region], races: Races | None) -> None:
-        self.regions, self.races = regions, races
+    def __init__(self, regions: dict[int, Region], ordering: Ordering, *, is_watched: bool) -> None:
+        self.regions, self.ordering = regions, ordering
+        self.races = {
+            number: Races(ordering, region.name, region.data.shape[1], is_shared=number == SHARED)
+            for number, region in regions.items()
+            if is_watched and region.writable and region.size and number != LOCAL
+        }
         self.has_shadows = False
         self._shadows: dict[int, Array] = {}  # of the regions that have been given an undefined value
         self._shadow_writes: deque[list[Array]] = deque()
@@ -84,8 +90,8 @@ class Memory:
         for part in self._parts(group, access, address):
             data = self._shadows.get(part.number) if group.is_shadow else None
             cells, index = _cells(self.regions[part.number].data if data is None else data, access, part.offsets)
-            if self.races and (touch := self._touch(part, access)):
-                self.races.read(touch[0])
+            if touch := self._touch(part, access):
+                self.races[part.number].read(touch[0])
             values = [cells[at:].take(index) for at in range(access.elements)]
             if part.mask is None:
                 return values
@@ -103,7 +109,7 @@ class Memory:
             own, data = [*map(part.own, values)], self.regions[part.number].data
             if shadows is not values or self.has_shadows:
                 self._store_shadows(part, access, own, [*map(part.own, shadows)])
-            if self.races and (touch := self._touch(part, access)):
+            if touch := self._touch(part, access):
                 self._store_watched(part, access, own, *touch)
             else:
                 _put(data, access, part.offsets, own)
@@ -118,16 +124,15 @@ class Memory:
             _put(self._shadows[part.number], access, part.offsets, shadows)
 
     def _store_watched(self, part: Part, access: Access, values: list[Array], touch: Touch, chosen: Array) -> None:
-        assert self.races
-        data = self.regions[SHARED].data
-        new = np.stack([part.group.spread(each)[chosen] for each in values], axis=-1).view(np.uint8)
-        new = new.reshape(len(touch.cells), -1)
-        cells = data.reshape(-1, new.shape[1])
+        races, data = self.races[part.number], self.regions[part.number].data
+        new = np.stack([part.group.spread(each)[chosen] for each in values], axis=-1).reshape(-1)
+        cell = np.dtype(f"u{new.nbytes // len(touch.cells)}")
+        cells = data.reshape(-1).view(cell)
         old = cells[touch.cells]
         _put(data, access, part.offsets, values)
-        self.races.write(touch, old, new, cells[touch.cells])
+        races.write(touch, old, new.view(cell), cells[touch.cells])
         if access.is_async:
-            self.races.start_copy(touch)
+            races.start_copy(touch)
 
     def update(
         self, group: Threads, access: Access, address: Array, combine: Callable[..., Array], operands: list[Array]
@@ -141,8 +146,9 @@ class Memory:
         if (differs := _differences(operands, shadows[:-1])).any():
             raise UndefinedWrite("", group.first(differs))
         for part in self._parts(group, access, group.spread(address)):
-            if self.races and (touch := self._touch(part, access)):
-                self.races.update(touch[0])
+            if touch := self._touch(part, access):
+                self.races[part.number].update(touch[0])
+            self._signal(part)
             cells, index = _cells(self.regions[part.number].data, access, part.offsets)
             threads = np.arange(len(index)) if part.mask is None else np.flatnonzero(part.mask)
             order = np.argsort(index, kind="stable")
@@ -157,10 +163,17 @@ class Memory:
         return result
 
     def _touch(self, part: Part, access: Access) -> tuple[Touch, Array] | None:
-        if part.number != SHARED or part.group.is_shadow or not self.races:
+        if part.number not in self.races or part.group.is_shadow:
+            return None
+        if access.is_volatile and part.number != SHARED:  # a flag, which others read on purpose
+            self._signal(part)
             return None
         size = np.dtype(access.dtype).itemsize * access.elements
-        return self.races.touch(part.group, part.offsets, size, is_volatile=access.is_volatile)
+        return self.races[part.number].touch(part.group, part.offsets, size, is_volatile=access.is_volatile)
+
+    def _signal(self, part: Part) -> None:
+        if part.number != SHARED:
+            self.ordering.signal(part.group)
 
     def _parts(self, group: Threads, access: Access, address: Array) -> Iterator[Part]:
         address = address.view(np.int64)

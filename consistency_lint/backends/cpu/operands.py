@@ -116,11 +116,6 @@ class Operation:
         register = self._register(text.lstrip("! "))
         return register is not None and register[1] == 1
 
-    def note_access(self, space: str | None, size: int) -> None:
-        self.accesses_memory = True
-        if space in ("shared", None):
-            self._frame.layout.smallest_shared_access = min(self._frame.layout.smallest_shared_access, size)
-
     def writers(self, text: str, *kinds: str) -> list[Writer]:
         """For `a|b`, or for `a` alone."""
         return [*map(self.writer, (each.strip() for each in text.split("|")), kinds)]
@@ -196,6 +191,7 @@ class Operation:
 
     def address(self, text: str, space: str | None) -> tuple[Reader, str | None]:
         """`[base+offset]` as 64-bit addresses, and the space that they are in."""
+        self.accesses_memory = True
         if not (match := re.fullmatch(rf"\[\s*({NAME})?\s*(.*?)\s*\]", text, re.S)):
             if not _SYMBOL.fullmatch(text):
                 raise Unsupported(f"`{text}` is not an address")

@@ -1,10 +1,17 @@
 """A decoded instruction, and what can be known of a list of them without running it."""
 
+import math
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from consistency_lint.backends.cpu.operands import Action, Reader
 from consistency_lint.kernels.ptx.parser import Instruction
+
+
+class Loop(NamedTuple):
+    first: int
+    last: int  # the branch back
+    tests_at_top: bool  # so that going back does not yet mean another round
 
 
 @dataclass(slots=True)
@@ -27,6 +34,9 @@ class Step:
     live: frozenset[int] = frozenset()  # the registers whose values may still be needed before this step
     dying: tuple[int, ...] = ()  # those not needed after it
     is_past: frozenset[int] = frozenset()  # the aligned barriers that lead here, and that cannot be reached again
+
+    def leaves(self, loop: Loop) -> bool:
+        return self.kind == "exit" or (self.kind == "branch" and not loop.first <= self.target <= loop.last)
 
 
 def _successors(steps: list[Step], at: int) -> list[int]:
@@ -68,10 +78,22 @@ def mark_past_barriers(steps: list[Step]) -> None:
                 steps[each].is_past |= {at}
 
 
-def _reachable(edges: list[list[int]], start: int) -> set[int]:
+def loops_in(steps: list[Step]) -> dict[int, Loop]:
+    """By their last steps. A branch back from code that a compiler has moved out of line is no loop."""
+    forward = [_successors(steps, at) for at in range(len(steps))]
+    loops = {}
+    for at, step in enumerate(steps):
+        if step.kind == "branch" and step.target <= at and at in _reachable(forward, step.target, step.target, at):
+            loop = Loop(step.target, at, tests_at_top=False)
+            is_tested = step.guard or (steps[at - 1].guard and steps[at - 1].leaves(loop))
+            loops[at] = loop._replace(tests_at_top=not is_tested)
+    return loops
+
+
+def _reachable(edges: list[list[int]], start: int, lowest: int = 0, highest: float = math.inf) -> set[int]:
     seen, pending = {start}, [start]
     while pending:
-        new = [each for each in edges[pending.pop()] if each not in seen]
+        new = [each for each in edges[pending.pop()] if each not in seen and lowest <= each <= highest]
         seen.update(new)
         pending += new
     return seen

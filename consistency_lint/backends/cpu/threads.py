@@ -57,17 +57,24 @@ class Batch:
 class Threads:
     """Some of a batch's threads."""
 
-    __slots__ = ("_owners", "batch", "ids", "is_shadow")
+    __slots__ = ("_below", "_owners", "batch", "ids", "is_shadow")
 
     def __init__(self, batch: Batch, ids: Array, *, is_shadow: bool = False) -> None:
         self.batch, self.ids, self.is_shadow = batch, ids, is_shadow
         self._owners: dict[str, Array] = {}
+        self._below: dict[int, Array] = {}
 
     def owners(self, level: str) -> Array:
         """Each thread's `run`, `block` or `thread` number in the batch."""
         if level not in self._owners:
             self._owners[level] = self.ids // {"run": self.batch.per_run, "block": self.batch.per_block}.get(level, 1)
         return self._owners[level]
+
+    def below(self, limit: int) -> Array:
+        """The positions of the threads with lower numbers."""
+        if limit not in self._below:
+            self._below[limit] = np.flatnonzero(self.ids < limit)
+        return self._below[limit]
 
     def spread(self, values: Array) -> Array:
         return values if len(values) == len(self.ids) else np.broadcast_to(values, self.ids.shape)

@@ -57,7 +57,6 @@ def atomic(op: Operation) -> Action:
         Access(space, RAW[bits_of(kind)], 1, "writes", is_volatile=name == "cas"),
         _combination(name, kind),
     )
-    op.note_access(space, bits_of(kind) // 8)
     # A vector is one atomic for each element.
     parts = [
         (op.writer(written, f"b{bits_of(kind)}"), [op.raw_reader(each, kind) for each in read])

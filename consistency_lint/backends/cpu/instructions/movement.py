@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from consistency_lint.backends.cpu.group import Group
-from consistency_lint.backends.cpu.memory import WINDOWS, Access, address_of
+from consistency_lint.backends.cpu.memory import SHARED, WINDOWS, Access, address_of
 from consistency_lint.backends.cpu.operands import RAW, Action, Operation, Unsupported, constant, elements
 from consistency_lint.backends.cpu.threads import Fault
 from consistency_lint.kernels.ptx.parser import bits_of
@@ -61,7 +61,6 @@ def transfer(op: Operation) -> Action:
     space, count = space_of(op), int(op.take("v2", "v4", "v8")[1:] or 1)
     place, registers = operands[:: 1 if storing else -1]
     address, space = op.address(place, space)
-    op.note_access(space, bits_of(kind) // 8 * count)
     if len(elements(registers)) != count or kind == "pred":
         raise Unsupported
     access = Access(space, RAW[bits_of(kind)], count, "writes" if storing else "reads", is_volatile)
@@ -88,7 +87,6 @@ def copy_async(op: Operation) -> Action:
         raise Unsupported
     (target, _), (source, _) = op.address(operands[0], "shared"), op.address(operands[1], "global")
     size = int(constant(operands[2]))
-    op.note_access("shared", size)
     is_switch = len(operands) == 4 and op.is_predicate(operands[3])
     given = op.reader(operands[-1], "pred" if is_switch else "u32")
     writing = Access("shared", np.uint32, size // 4, "writes", is_async=True)
@@ -113,7 +111,7 @@ def copy_async(op: Operation) -> Action:
 
 def _copy_group(verb: str, may_be_pending: int) -> Action:
     def run(group: Group) -> None:
-        if races := group.memory.races:
+        if races := group.memory.races.get(SHARED):
             if verb != "wait_group":
                 races.commit_copies(group)
             if verb != "commit_group":
@@ -134,9 +132,25 @@ def in_space(op: Operation) -> Action:
     return run
 
 
+def _fence(group: Group) -> None:
+    group.memory.ordering.fence(group)
+
+
+def releasing(action: Action) -> Action:
+    """`.release` is a fence before the access."""
+
+    def run(group: Group) -> None:
+        _fence(group)
+        action(group)
+
+    return run
+
+
 def hint(op: Operation) -> Action:
     """About caches, ordering or time. Here every access is seen at once by every thread."""
     op.modifiers.clear()
+    if op.name in ("membar", "fence"):
+        return _fence
     if op.name == "createpolicy":
         write = op.writer(op.operands[0], "b64")
         return lambda group: write(group, np.zeros(1, np.uint64))

@@ -180,7 +180,6 @@ def warp_matrix(op: Operation) -> Action:
     line, within = (column, row) if is_by_columns else (row, column)
     leading = op.reader(stride[0] if stride else str(fragment.shape[not is_by_columns]), "u32")
     (address, space), size = op.address(place, space_of(op)), _ELEMENT_BITS[op.type] // 8
-    op.note_access(space, size)
     access = Access(space, RAW[8 * size], 1, "reads" if verb == "load" else "writes")
 
     def addresses(group: Group) -> Array:
@@ -231,7 +230,6 @@ def move_tiles(op: Operation) -> Action:
     if shape != (_TILE, _TILE) or op.type != "b16" or len(elements(names)) != count:
         raise Unsupported
     address, space = op.address(place, space)
-    op.note_access(space, 16)
     access = Access(space, np.uint32, _QUAD, "reads" if is_load else "writes")
 
     def turned(tiles: Array) -> Array:
