@@ -39,11 +39,15 @@ def suggestion(name: str, names: Iterable[str]) -> str:
     return f"; did you mean `{folded[nearest[0]]}`?" if nearest else ""
 
 
+def toml_key(key: str) -> str:
+    return key if key.isascii() and key.isidentifier() else toml_value(key)
+
+
 def toml_value(value: object) -> str:
     import json
 
     if isinstance(value, dict):
-        return "{ " + ", ".join(f"{key} = {toml_value(item)}" for key, item in value.items()) + " }"
+        return "{ " + ", ".join(f"{toml_key(key)} = {toml_value(item)}" for key, item in value.items()) + " }"
     if isinstance(value, list):
         return f"[{', '.join(map(toml_value, value))}]"
     return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")

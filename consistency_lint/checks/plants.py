@@ -68,7 +68,7 @@ def _wrong_entry(comparison: Comparison, places: list[int]) -> Plant | None:
 
 
 def kernel_plants(project: Project, rule: KernelRule, *, assembles: bool) -> Iterator[Plant]:
-    if (rule.source or rule.command) and not rule.is_on_host:
+    if rule.has_code and not rule.is_on_host:
         yield from _code_plants(project, rule, assembles=assembles)
     if rule.launcher:
         yield from _launcher_plants(project, rule)
@@ -99,7 +99,7 @@ def _code_plants(project: Project, rule: KernelRule, *, assembles: bool) -> Iter
             yield _plant("a bogus instruction", text, Patch(at, at, " bogus.b32 %r1;"), "ptx-assembly")
         else:
             yield Plant("a bogus instruction, since the module is not assembled", {})
-    if rule.command:
+    if rule.is_generated:
         yield Plant("an empty output", {text.file.key: ""}, "ptx-empty")
     elif module and not twins:
         blank = [Patch(*span, "") for span in {text.in_file(at, at + 1) for at in range(len(text.value))}]
@@ -114,7 +114,7 @@ def _launcher_plants(project: Project, rule: KernelRule) -> Iterator[Plant]:
     yield Plant("another name in the launcher", edits, "ptx-entry")
     for launch in launcher.launches:
         own = {name.text for name in launch.names} == {rule.entry}
-        if own and launch.arguments and (rule.params is not None or rule.source or rule.command):
+        if own and launch.arguments and (rule.params is not None or rule.has_code):
             at = launch.span[0] + 1
             yield _plant("one more argument in the launcher", file, Patch(at, at, "planted, "), "ptx-params")
             return

@@ -46,6 +46,7 @@ def run(options: Namespace, inputs: Inputs) -> Result:
         census = Census(member, named)
         own = confirm(member.project, rules, Discovery(census) if discovers else None, backend, toolchain)
         own.skipped += census.skipped
+        own.kernels = census.at_their_builders(own.kernels)
         own.kernels += [] if discovers else _not_covered(census, own.kernels)
         report.add(own)
     for name in unknown:

@@ -6,6 +6,7 @@ from argparse import Namespace
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from textwrap import indent
+from typing import TYPE_CHECKING
 
 from consistency_lint.checks.fixtures import used_only_by_tests
 from consistency_lint.checks.ledger import Listed
@@ -15,6 +16,7 @@ from consistency_lint.commands.result import Result
 from consistency_lint.config.load import CONFIG_NAME
 from consistency_lint.errors import CannotRun
 from consistency_lint.findings import KernelResult
+from consistency_lint.kernels.generators.drafts import draft_for
 from consistency_lint.kernels.names import demangled
 from consistency_lint.kernels.ptx.module import Module
 from consistency_lint.project import Project
@@ -28,8 +30,11 @@ from consistency_lint.tables import thresholds
 from consistency_lint.tables.compare.comparison import Comparison
 from consistency_lint.tables.model import Table
 from consistency_lint.tables.read.lookup import selector_for
-from consistency_lint.wording import count, toml_value
+from consistency_lint.wording import count, toml_key, toml_value
 from consistency_lint.workspace import Member
+
+if TYPE_CHECKING:
+    from consistency_lint.confirm.census import Census
 
 _HEADER = """\
 # A pinned table or kernel fails the check when it drifts, and also when it is renamed or removed.
@@ -49,6 +54,7 @@ _CONFIRM = """\
 """
 _EITHER_MAY_BE_RIGHT = "These differ. Make the right one canonical, then uncomment the rule."
 _MAY_BE_MEANT = "This differs from the original. Unless that is meant, uncomment the rule, and `check --fix` mends it."
+_FINISH_THE_DRAFT = "This is built at run time. See that the expression returns its PTX, then uncomment the rule."
 
 
 def _relation_keys(comparison: Comparison, *, differs: bool) -> str:
@@ -71,7 +77,7 @@ class _Writer:
     def __init__(self, project: Project) -> None:
         self._files, self._sources = project.files, project.sources
         self._ids: Counter[str] = Counter()
-        self.tables = self.kernels = 0
+        self.tables = self.kernels = self.generators = 0
 
     def _id(self, name: str) -> str:
         name = re.sub(r"[\W_]+", "-", name.lower()).strip("-")
@@ -131,11 +137,8 @@ class _Writer:
                 rule = f"[[kernel]]\nid = {self._id(name)}\nsource = {toml_value('::'.join([source, *scopes]))}\n"
                 rule += f"entry = {toml_value(name)}\nparams = {params}\n"
                 if module.holes:
-                    holes = ", ".join(
-                        f"{hole if hole.isidentifier() else toml_value(hole)} = [...]" for hole in module.holes
-                    )
                     rule += "# Give the holes values, and the module is assembled for each combination:\n"
-                    rule += f"# sweep = {{ {plain(holes)} }}\n"
+                    rule += f"# {_sweep_of(module.holes)}"
                 place = module.locate_entry(name)[:2]
                 own = [
                     each for each in launched if (each.path, each.line) == place and each.entry == demangled(name).name
@@ -148,6 +151,23 @@ class _Writer:
             self.kernels += 1
             yield f"[[kernel]]\nid = {self._id(result.entry)}\n{_lines(keys)}{_confirm_table(result)}"
 
+    def generator_rules(self, census: "Census") -> Iterator[str]:
+        for kernel in (each for each in census.kernels() if each.is_built_at_run_time):
+            source, text = self._files.name(kernel.signature.text.file.key), kernel.signature.text
+            at = text.in_file(kernel.signature.at, kernel.signature.at)[0]
+            if not (draft := draft_for(self._files.open(source), at, self._files, census.names)):
+                continue
+            keys = {"source": source, "generator": draft.expression, "entry": kernel.name}
+            rule = f"[[kernel]]\nid = {self._id(kernel.name)}\n{_lines(keys)}"
+            rule += _sweep_of(draft.holes) if draft.holes else ""
+            is_ready = draft.is_ready and "{" not in kernel.name
+            self.generators += is_ready
+            yield rule if is_ready else indent(f"{_FINISH_THE_DRAFT}\n{rule}", "# ")
+
+
+def _sweep_of(holes: Sequence[str]) -> str:
+    return "sweep = { " + plain(", ".join(f"{toml_key(hole)} = [...]" for hole in holes)) + " }\n"
+
 
 def _lines(table: Mapping[str, object]) -> str:
     return "".join(f"{key} = {toml_value(value)}\n" for key, value in table.items())
@@ -159,14 +179,14 @@ def _confirm_table(result: KernelResult) -> str:
     return f"\n{warning}[kernel.confirm]\n{_lines(result.inferred['confirm'])}"
 
 
-def _launches(member: Member, options: Namespace) -> list[KernelResult]:
+def _launches(member: Member, options: Namespace) -> tuple["Census", list[KernelResult]]:
     from consistency_lint.backends.cpu.backend import CpuBackend
     from consistency_lint.confirm.census import Census
     from consistency_lint.confirm.discovery import Discovery
     from consistency_lint.confirm.run import confirm
 
-    discovery = Discovery(Census(member))
-    return confirm(member.project, (), discovery, CpuBackend(), toolchain_for(options)).kernels
+    census = Census(member)
+    return census, confirm(member.project, (), Discovery(census), CpuBackend(), toolchain_for(options)).kernels
 
 
 def run(options: Namespace, inputs: Inputs) -> Result:
@@ -177,7 +197,7 @@ def run(options: Namespace, inputs: Inputs) -> Result:
     ledger, found = check(project, kernels=False)
     writer = _Writer(project)
     top = found.workspace.members[0]
-    results = _launches(top, options)
+    census, results = _launches(top, options)
     # What stands below another config is that one's to pin.
     project_of = found.workspace.project_of
     tables = [each for identity, each in sorted(ledger.inventory.items()) if project_of(identity.path) is project]
@@ -186,6 +206,7 @@ def run(options: Namespace, inputs: Inputs) -> Result:
     fixtures = () if project.include_tests else used_only_by_tests(project, ptx_files, top.sources)
     modules = [each for each in modules if each.identity.path not in fixtures]
     parts = [_HEADER, *writer.table_rules(tables), *writer.kernel_rules(modules, results)]
+    parts += writer.generator_rules(census)
     not_run = [each for each in results if each.status == "not-run"]
     if not_run:
         lines = (plain(f"{each.entry} at {each.path}:{each.line}: {each.reason}") for each in not_run)
@@ -195,8 +216,9 @@ def run(options: Namespace, inputs: Inputs) -> Result:
     path = os.path.join(project.files.root, CONFIG_NAME)
     with open(path, "x", encoding="utf-8") as file:
         file.write("\n".join(parts))
-    pinned = f"{count(writer.tables, 'table')} and {count(writer.kernels, 'kernel')}"
+    pinned = f"{count(writer.tables, 'table')} and {count(writer.kernels + writer.generators, 'kernel')}"
     if launches := len(results) - len(not_run):
         pinned += f", {launches} with a launch for `confirm`"
-    done = f"wrote {plain(shown(path))}, which pins {pinned}; now run `consistency-lint check`\n"
+    command = "check --allow-commands" if writer.generators else "check"
+    done = f"wrote {plain(shown(path))}, which pins {pinned}; now run `consistency-lint {command}`\n"
     return Result(0, done, skipped_lines(found.skipped))

@@ -23,11 +23,10 @@ def read_kernel(section: Section, name: str, location: Location, quants: Mapping
         launcher=section.get("launcher", (str,)),
         arm=section.get("arm", (str,)),
     )
-    has_code = bool({"source", "command", "program"} & section.data.keys())
+    has_code = bool({"source", "command", "generator", "program"} & section.data.keys())
     if not has_code and ("launcher" not in section.data or "confirm" in section.data):
-        section.error(
-            "source", "is required, unless the rule has a `command` or a `program`, or only checks a `launcher`"
-        )
+        others = "a `command`, a `generator` or a `program`"
+        section.error("source", f"is required, unless the rule has {others}, or only checks a `launcher`")
     if rule.program and rule.params is not None:
         section.error("params", "cannot be checked for a `program`")
     if rule.arm and not rule.launcher:
@@ -62,13 +61,27 @@ def _read_code(base: KernelRule, section: Section) -> KernelRule:
     program = section.items("program", (str,), required="program" in section.data)
     if command and (source or program):
         section.error("command", "cannot be used together with `source` or `program`")
-    if not (source or command or program):
+    generator, features = _read_generator(section, source)
+    if generator and (command or program):
+        section.error("generator", "cannot be used together with `command` or `program`")
+    if not (source or command or program or generator):
         source, command, program = base.source, base.command, base.program
+        generator, features = base.generator, base.features
     entry = section.get("entry", (str,), "", required=True)
     if "\n" in entry:
         section.error("entry", "must be one line")
     settings = _read_settings(section, base.settings)
-    return base._replace(entry=entry, source=source, command=command, program=program, settings=settings)
+    code = base._replace(source=source, command=command, program=program, generator=generator, features=features)
+    return code._replace(entry=entry, settings=settings)
+
+
+def _read_generator(section: Section, source: str | None) -> tuple[str | None, tuple[str, ...]]:
+    generator, features = section.get("generator", (str,)), section.items("features", (str,))
+    if generator and source and not source.endswith((".rs", ".py", "Cargo.toml")):
+        section.error("source", "with a `generator`, must be a file of Rust or Python, or a Cargo.toml")
+    if features and not generator:
+        section.error("features", "needs a `generator`")
+    return generator and generator.strip(), features
 
 
 def _read_settings(section: Section, base: CompileSettings) -> CompileSettings:

@@ -160,6 +160,17 @@ class KernelRule(NamedTuple):
     confirm: tuple[ConfirmSpec, ...] = ()  # one for each combination
     program: tuple[str, ...] = ()  # that serves the entry
     is_on_host: bool = False
+    generator: str | None = None  # an expression that returns PTX; `source` then says where its names are
+    features: tuple[str, ...] = ()  # of the generator's crate
+
+    @property
+    def is_generated(self) -> bool:
+        return bool(self.command or self.generator)
+
+    @property
+    def has_code(self) -> bool:
+        """That can be read, unlike a `program`'s."""
+        return bool(self.source) or self.is_generated
 
     @property
     def may_be_on_host(self) -> bool:

@@ -1,6 +1,6 @@
 """Lists the kernels of a project that look quantised, in any language. Nothing is compiled for it."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from consistency_lint.config.model import CompileSettings
@@ -10,7 +10,7 @@ from consistency_lint.errors import Unreadable
 from consistency_lint.findings import Cause, KernelResult, Skipped
 from consistency_lint.kernels.languages.table import sources_in
 from consistency_lint.kernels.model import KernelLanguage, Source
-from consistency_lint.kernels.names import bare_name, demangled
+from consistency_lint.kernels.names import bare_name, demangled, may_fill
 from consistency_lint.kernels.signature import Signature
 from consistency_lint.syntax.languages import MARKDOWN
 from consistency_lint.syntax.statements import in_test
@@ -37,6 +37,10 @@ class Counted(NamedTuple):
     @property
     def place(self) -> tuple[str, int]:
         return self.signature.location[:2]
+
+    @property
+    def is_built_at_run_time(self) -> bool:
+        return self.found.language.is_inferred or not self.found.source.is_whole
 
     def not_run(self, cause: Cause, reason: str = "") -> KernelResult:
         return KernelResult.not_run(
@@ -78,6 +82,20 @@ class Census:
         written = {each.name for each in kernels if not each.found.language.is_inferred}
         kernels = [each for each in kernels if not each.found.language.is_inferred or each.name not in written]
         return [each for each in kernels if self.is_wanted(each.name)]
+
+    def at_their_builders(self, results: Sequence[KernelResult]) -> list[KernelResult]:
+        """The row of a kernel that a rule generates moves to its builder, if only one gives that name."""
+        generated = {each.entry for each in results if each.rule and each.path.startswith("<")}
+        builders = [each for each in self.kernels() if each.is_built_at_run_time] if generated else []
+        found = {entry: [each for each in builders if may_fill(each.name, entry)] for entry in generated}
+        places = {entry: own[0].place for entry, own in found.items() if len(own) == 1}
+        moved = []
+        for each in results:
+            if each.path.startswith("<") and (place := places.get(each.entry)):
+                moved.append(each._replace(path=place[0], line=place[1]))
+            elif each.rule or (each.path, each.line) not in places.values():
+                moved.append(each)
+        return moved
 
     def is_wanted(self, name: str) -> bool:
         """Its namespaces, and its template's arguments, may be left out."""

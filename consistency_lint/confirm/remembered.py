@@ -6,6 +6,7 @@ import pickle
 import zlib
 from collections.abc import Callable, Sequence
 from hashlib import blake2b
+from types import FunctionType
 from typing import Any
 
 from consistency_lint.errors import TOO_SLOW, Rejected
@@ -37,6 +38,9 @@ class Digests:
         return blake2b(data.getvalue()).digest()
 
     def _stand_in(self, value: object) -> bytes | None:
+        if isinstance(value, FunctionType):  # such as a codebook's, which pickle cannot name
+            held = [cell.cell_contents for cell in value.__closure__ or ()]
+            return self.of((value.__module__, value.__code__.co_firstlineno, held))
         if not isinstance(value, Text | Document | Module):
             return None
         if id(value) not in self._known:

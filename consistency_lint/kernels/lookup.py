@@ -21,9 +21,14 @@ def sources_of(rule: KernelRule, values: Values, files: Files, commands: Command
     """Everything in the rule's source that declares its entry, or may. Raises if nothing does."""
     if rule.is_on_host:
         return [host_source(rule, values, _settings(rule.settings, values), files)]
+    scopes: list[str] = []
     if rule.command:
         argv = [substitute(word, values) for word in rule.command]
-        document, scopes = Document(commands.output(argv, rule.timeout), PTX), []
+        document = Document(commands.output(argv, rule.timeout), PTX)
+    elif rule.generator:
+        from consistency_lint.kernels.generators.run import generated
+
+        document = Document(generated(rule, values, files, commands), PTX)
     else:
         path, *scopes = substitute(rule.source or "", values).split("::")
         document = files.document(path)
@@ -40,7 +45,7 @@ def sources_of(rule: KernelRule, values: Values, files: Files, commands: Command
     if declaring:
         raise Missing(
             f"`{entry}` is declared in {place}, but not in a whole module (.version, .target, balanced braces); "
-            "for PTX that is put together at run time, give the rule a `command`"
+            "for PTX that is put together at run time, give the rule a `generator` or a `command`"
         )
     signatures = {name: signature for source in found for name, signature in source.signatures.items()}
     if not signatures:

@@ -66,3 +66,8 @@ def _depths(text: str) -> list[tuple[int, int]]:
         result.append((at, depth))
         depth += (character in _OPENERS) - (character in _CLOSERS)
     return result
+
+
+def may_fill(template: str, name: str) -> bool:
+    """Whether a name such as `gemv_{bits}` may come to be this one."""
+    return bool(re.fullmatch(r"\w*".join(map(re.escape, re.split(r"\{[^{}]*\}", template))), name))

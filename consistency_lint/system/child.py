@@ -12,9 +12,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from consistency_lint.system import lifetime
-from consistency_lint.system.processes import how_it_ended
-
-_LAST_WORDS = 300  # characters
+from consistency_lint.system.processes import LAST_WORDS, how_it_ended, last_line
 
 
 class Ended(Exception):
@@ -76,11 +74,8 @@ class Child:
             deadline.cancel()
 
     def _last_words(self) -> str:
-        self._errors.seek(max(0, self._errors.seek(0, os.SEEK_END) - 10 * _LAST_WORDS))
-        lines = [line.strip() for line in self._errors.read().decode(errors="replace").splitlines()]
-        # Rust follows a panic with advice about backtraces.
-        telling = [line for line in lines if line and not line.startswith("note:")]
-        return telling[-1][:_LAST_WORDS] if telling else ""
+        self._errors.seek(max(0, self._errors.seek(0, os.SEEK_END) - 10 * LAST_WORDS))
+        return last_line(self._errors.read())
 
 
 def _stop(process: subprocess.Popen[bytes]) -> None:

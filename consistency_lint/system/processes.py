@@ -9,6 +9,8 @@ from tempfile import TemporaryFile
 
 from consistency_lint.system import lifetime
 
+LAST_WORDS = 300  # characters
+
 
 def run(
     argv: Sequence[str], seconds: float, *, cwd: str | None = None, most: int = 2**31
@@ -45,6 +47,12 @@ def how_it_ended(status: int) -> str:
     return f"the signal {names.get(-status, -status)}"
 
 
+def last_line(errors: bytes) -> str:
+    lines = [line.strip() for line in errors.decode(errors="replace").partition("stack backtrace:")[0].splitlines()]
+    # Rust follows a panic with a backtrace, or with advice about one.
+    telling = [line for line in lines if line and not line.startswith("note:")]
+    return telling[-1][:LAST_WORDS] if telling else ""
+
+
 def last_words(result: subprocess.CompletedProcess[bytes]) -> str:
-    lines = result.stderr.decode(errors="replace").strip().splitlines()
-    return how_it_ended(result.returncode) + (f": {lines[-1][:300]}" if lines else "")
+    return f"{how_it_ended(result.returncode)}: {last_line(result.stderr)}".removesuffix(": ")

@@ -43,7 +43,7 @@ def check_kernel_rule(
     """The modules that the rule covers are added to `subjects`, to be assembled with the rest."""
     found: list[tuple[Finding, Values]] = []
     parameters = None if rule.params is None else len(rule.params)
-    combinations = rule.combinations if rule.source or rule.command else ()
+    combinations = rule.combinations if rule.has_code else ()
     variants, is_hidden, was_read = set(), False, False
     for values in combinations:
         findings: list[Finding] = []
@@ -98,11 +98,11 @@ def _hidden(rule: KernelRule, report: Report) -> Iterator[Finding]:
 
 def _what(rule: KernelRule, is_hidden: bool) -> str:
     parts = []
-    if (rule.source or rule.command) and not is_hidden:
+    if rule.has_code and not is_hidden:
         parts += ["entry"] if rule.params is None else ["entry", "parameters"]
     if rule.launcher:
         parts.append("launcher")
-    if (rule.source or rule.command) and len(rule.combinations) > 1:
+    if rule.has_code and len(rule.combinations) > 1:
         parts.append(f"in {count(len(rule.combinations), 'variant')}")
     return ", ".join(parts)
 

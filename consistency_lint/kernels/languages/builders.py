@@ -13,7 +13,7 @@ from consistency_lint.syntax.files import Files
 from consistency_lint.syntax.gates.kernels import quoted_names, speaks_of_ptx
 from consistency_lint.syntax.templates import Values
 
-BUILT_AT_RUN_TIME = Cause("built at run time", "pin it with a `command` that prints its PTX")
+BUILT_AT_RUN_TIME = Cause("built at run time", "pin it with a `generator` that returns its PTX; `init` drafts the rule")
 
 _WHAT_IS_BUILT = ("kernel", "module", "entry", "function", "ptx", "builder")
 _MAKES_ONE = ("new", "named", "with_name", "begin", "create", "define", "add", "entry", "emit")

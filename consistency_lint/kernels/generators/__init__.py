@@ -1,0 +1,1 @@
+"""PTX that an expression in a rule returns."""
