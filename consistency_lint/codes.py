@@ -55,8 +55,8 @@ CODES = {
     ),
     "ptx-empty": Code(
         "A pinned kernel's source yields no PTX module.",
-        "The file is gone, the generator returns an empty string, or its command fails.",
-        "Point `source` at the module, or use `command` for PTX that is built at run time.",
+        "The file is gone, or its generator or command fails or gives an empty string.",
+        "Point `source` at the module, or use `generator` or `command` for PTX that is built at run time.",
     ),
     "ptx-entry": Code(
         "A kernel's entry name is not the one pinned, in the module or in its launcher.",

@@ -103,7 +103,7 @@ def _add_shared(parser: ArgumentParser, option: str) -> None:
             add(
                 "--allow-commands",
                 action="store_true",
-                help="run the config's commands, programs and host code; only if you trust it",
+                help="run the config's commands, generators, programs and host code; only if you trust it",
             )
         case "ptxas":
             add("--ptxas", metavar="FILE", help="the assembler (default: from PATH, the CUDA home or NVIDIA's wheel)")

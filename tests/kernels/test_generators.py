@@ -170,6 +170,15 @@ def test_a_python_generator_that_fails_says_why(package, generator, words):
     assert (finding["code"], finding["rule"], words in finding["message"]) == ("ptx-empty", "k", True)
 
 
+def test_a_generator_in_a_lone_file_gives_tables_to_pin(project):
+    project.copy_fixture("generator")
+    command = 'command = ["python3", "emit.py", "{hidden}"]'
+    project.replace("consistency-lint.toml", command, 'source = "emit.py"\ngenerator = "ptx({hidden})"')
+    assert project.check("--allow-commands").status == 0
+    project.replace("emit.py", "-104", "-105")
+    assert {each["rule"] for each in project.check("--allow-commands").findings} >= {"levels"}
+
+
 def test_init_drafts_a_python_rule(package):
     package.cli("init")
     assert '# source = "src/gpu/quantised.py"\n# generator = "build({sign})"' in package.read("consistency-lint.toml")
