@@ -161,6 +161,7 @@ def test_a_python_sweep_is_confirmed(package, generator, more):
         ("gpu.quantised.build", "returns function, not PTX"),
         ("gpu.quantised.build(", "raises SyntaxError"),
         ("cpu.build()", "'cpu' is not defined"),
+        ("build()", "a generator in Python starts with a module"),
         ("os.abort()", "ended with the signal SIGABRT"),
     ],
 )
@@ -191,7 +192,7 @@ def test_self_test_plants_faults_in_generated_ptx(package):
 
 @pytest.mark.parametrize("command", ["check", "confirm"])
 def test_no_generator_runs_without_the_flag(project, command):
-    project.config(rule('open("ran", "w")', CONFIRM))
+    project.config(rule('os.mkdir("ran")', CONFIRM))
     run = project.cli(command)
     assert (run.status, "--allow-commands" in run.out + run.err, files_of(project)) == (2, True, set())
 

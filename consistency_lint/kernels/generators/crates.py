@@ -70,7 +70,7 @@ def crate_named(word: str, files: Files) -> Crate:
     holding = (each for each in crates if any(True for _ in mentions(files.open(files.name(str(each.root))), word)))
     found = named or [*holding] or crates
     if not found:
-        raise Missing("the project has no library crate for a generator to call")
+        raise Missing("the project has no library crate; a generator in Python starts with a module, or has a `source`")
     if len(found) > 1:
         choices = some([each.package for each in found])
         raise Missing(f"`{word}` may be in {choices}; start with a crate's name, or name one of its files in `source`")

@@ -27,7 +27,10 @@ def generated(rule: KernelRule, values: Values, files: Files, commands: Commands
 
 
 def _is_python(expression: str, source: str) -> bool:
-    return source.endswith(".py") if source else "::" not in expression.partition("(")[0]
+    if source:
+        return source.endswith(".py")
+    module, dot, _ = expression.partition("(")[0].partition(".")
+    return bool(dot) and module.isidentifier()
 
 
 def _expressions(rule: KernelRule, source: str) -> tuple[str, ...]:
