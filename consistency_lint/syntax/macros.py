@@ -8,6 +8,7 @@ from consistency_lint.syntax.lazy import lazy
 from consistency_lint.syntax.preprocessor import Directive
 
 _DEFINITION = lazy(r"[\s\\]*+(?P<name>\w++)(?:\((?P<parameters>[^()]*+)\))?[\s\\]*+")
+_QUOTED_BY_A_MACRO = lazy(r"\s*+\w++\(\w++/(?P<name>[\w/-]++\.\w++)\)")  # QUOTE(FOLDER/types.h)
 _INCLUDED = lazy(r'\s*+(?:"(?P<quoted>[^"\n]++)"|<(?P<angled>[^>\n]++)>)')
 _RESTORED = lazy(r'pop_macro\s*+\(\s*+\\?"(\w++)')
 
@@ -60,6 +61,8 @@ def include_of(document: Document, directive: Directive) -> Include | None:
     if directive.word not in ("include", "include_next", "import", "embed"):
         return None
     named = _INCLUDED.match(document.text.value, directive.rest, directive.end)
+    if not named and (quoted := _QUOTED_BY_A_MACRO.match(document.text.value, directive.rest, directive.end)):
+        return Include(quoted["name"], True, directive.start)
     name = (named["quoted"] or named["angled"]) if named and directive.word != "embed" else ""
     return Include(name.replace("\\", "/"), bool(named and named["quoted"]), directive.start)
 

@@ -38,6 +38,8 @@ def find(scope: Scope, parts: Sequence[str], kinds: Kinds = ANYTHING) -> Definit
     texts = {"".join(each.scope.document.without_comments(*each.item.span).split()) for each in whole[1:] and whole}
     is_assigned_again = all(isinstance(each.item, Variable) and not each.item.is_declared for each in whole[1:])
     if len(texts) > 1 and not is_assigned_again:
+        if scope.document.language.preprocessor and all(isinstance(each.item, Alias) for each in whole):
+            scope.sources.asked.append(BROKEN)  # it takes two arms that are meant to exclude each other
         raise Unreadable(f"`{parts[-1]}` has several definitions")
     return whole[0] if whole else None
 

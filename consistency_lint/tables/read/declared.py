@@ -7,12 +7,12 @@ from typing import NamedTuple
 from consistency_lint import limits
 from consistency_lint.errors import PastLimit, Unreadable
 from consistency_lint.syntax.evaluator import length_of
-from consistency_lint.syntax.items import Array, Enum, Named, Pointer, Record, Type, Variable
+from consistency_lint.syntax.items import Array, Enum, Macro, Named, Pointer, Record, Type, Variable
 from consistency_lint.syntax.languages import D
 from consistency_lint.syntax.numbers import I32, NumberType
-from consistency_lint.syntax.outline import type_at
+from consistency_lint.syntax.outline import items_named, type_at
 from consistency_lint.syntax.scopes import Scope, depends_on, results_by_build, scope_at
-from consistency_lint.syntax.symbols import parts_of
+from consistency_lint.syntax.symbols import TYPES, parts_of
 from consistency_lint.syntax.text import Span
 from consistency_lint.syntax.type_names import type_named, vector_named
 from consistency_lint.syntax.types import number_type, resolved
@@ -67,9 +67,8 @@ def declared_as(scope: Scope, kind: Type | None, depth: int = 0) -> Declared:
         return _array(scope, kind.element, kind.length, depth)
     if isinstance(kind, Pointer):
         return declared_as(scope, kind.target, depth + 1)
-    if isinstance(kind, Named) and not _is_container(kind) and (storage := number_type(scope, kind)):
-        vector = vector_named(parts_of(kind.name)[-1])
-        return Declared(storage, lanes=vector.lanes if vector else 0)
+    if isinstance(kind, Named) and (number := _number(scope, kind)):
+        return number
     try:
         return _merged(results_by_build(scope, lambda chosen: _defined_as(chosen, kind, depth))) if kind else Declared()
     except Unreadable as error:
@@ -77,7 +76,10 @@ def declared_as(scope: Scope, kind: Type | None, depth: int = 0) -> Declared:
 
 
 def _merged(builds: dict[frozenset[str], Declared]) -> Declared:
-    """Builds must agree on the shape. Where they store numbers differently, every value must fit each type."""
+    """Builds must agree on the shape. Where they store numbers differently, every value must fit each type.
+
+    A type that some builds define is taken from those.
+    """
     (taken, first), *others = builds.items()
     if all(other == first for _, other in others):
         return first
@@ -87,7 +89,7 @@ def _merged(builds: dict[frozenset[str], Declared]) -> Declared:
     types = filter(None, (each.storage for each in builds.values()))
     stored = [Bound(kind, f"it is stored as {kind} in some builds") for kind in types]
     bounds = dict.fromkeys([*stored, *(bound for each in builds.values() for bound in each.bounds)])
-    undefined = dict.fromkeys(name for each in builds.values() for name in each.undefined)
+    undefined = [name for name in first.undefined if all(name in other.undefined for _, other in others)]
     return _shape(first)._replace(bounds=(*bounds,), undefined=(*undefined,))
 
 
@@ -102,12 +104,18 @@ def _defined_as(scope: Scope, kind: Type | None, depth: int) -> Declared:
         case Array() | Pointer():
             return declared_as(scope, kind, depth + 1)
         case Named():
-            return _named(scope, kind, depth)
+            return _number(scope, kind) or _named(scope, kind, depth)
         case Record():
             return _record(scope, kind, depth)
         case Enum():
             return unknown(f"the size of `{kind.name}` is not known") if kind.attributes else Declared()
     return unknown("its type is not understood") if kind else Declared()
+
+
+def _number(scope: Scope, kind: Named) -> Declared | None:
+    storage = None if _is_container(kind) else number_type(scope, kind)
+    vector = vector_named(parts_of(kind.name)[-1])
+    return Declared(storage, lanes=vector.lanes if vector else 0) if storage else None
 
 
 def _is_container(kind: Named) -> bool:
@@ -172,6 +180,8 @@ def bounds_of(scope: Scope, declared: Declared, width: int | None) -> Iterator[B
         if scope.part.unit.lacks_a_header((scope.offset,)):
             yield from unknown(f"its type, `{name}`, may be defined in a header that was not found").bounds
         for document in scope.sources.mentioning(name, scope.document.language):
+            if not any(isinstance(item, (*TYPES, Macro)) for item, _ in items_named(document, name)):
+                continue
             other = declared_as(scope_at(document, len(document.code), scope.sources), Named(name))
             is_the_element = declared._replace(dimensions=()) == Declared(undefined=(name,))
             if is_the_element and len(other.fields) == width and all(each.type for each in other.fields):

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from consistency_lint.errors import Missing, Unreadable
 from consistency_lint.references import Selector
-from consistency_lint.syntax.bindings import bindings_named, names_bound
+from consistency_lint.syntax.bindings import Binding, bindings_named, names_bound
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.embedded import DEEPEST, embedded_documents
-from consistency_lint.syntax.outline import scopes_at
+from consistency_lint.syntax.outline import outline, scopes_at
 from consistency_lint.syntax.sources import Sources
 from consistency_lint.tables.model import Table
 from consistency_lint.tables.read.pinned import read, reuses_its_name
@@ -22,7 +22,7 @@ _SHORTEST_CODE = 20  # characters of a string that may declare something
 class _Candidate(NamedTuple):
     offset: int  # in the file
     read: Callable[[], Table]
-    is_conversion: bool = False  # `name = convert(name)` declares nothing new
+    may_be_use: bool = False  # `name = convert(name)` declares nothing new, nor does `state.name = other`
 
 
 def _candidates(document: Document, name: str, sources: Sources | None, depth: int = 0) -> Iterator[_Candidate]:
@@ -32,11 +32,18 @@ def _candidates(document: Document, name: str, sources: Sources | None, depth: i
         return
     for binding in bindings_named(document, name):
         offset = text.in_file(binding.at, binding.at)[0]
-        yield _Candidate(offset, partial(read, document, binding, sources), reuses_its_name(document, binding))
+        may_be_use = reuses_its_name(document, binding) or _is_a_namesake(document, binding)
+        yield _Candidate(offset, partial(read, document, binding, sources), may_be_use)
     if depth < DEEPEST:
         offsets = [start for start, end in document.strings if text.value.find(name, start, end) >= 0]
         for _, inner in embedded_documents(document, offsets):
             yield from _candidates(inner, name, sources, depth + 1)
+
+
+def _is_a_namesake(document: Document, binding: Binding) -> bool:
+    """In C, a field that shares the name of a variable of the file."""
+    is_field = document.language.preprocessor and document.code.endswith((".", "->"), 0, binding.at)
+    return is_field and bool(outline(document).declared(binding.name))
 
 
 def _all_candidates(document: Document, name: str, sources: Sources | None = None) -> list[_Candidate]:
@@ -52,7 +59,7 @@ def _is_mention(candidate: _Candidate) -> bool:
         return False
     in_message = not table.document.is_file and len(table.values) < 2
     return (in_message and (not table.values or bool(table.problems))) or (
-        candidate.is_conversion and bool(table.problems)
+        candidate.may_be_use and bool(table.problems)
     )
 
 

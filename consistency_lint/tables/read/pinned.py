@@ -9,14 +9,15 @@ from consistency_lint.errors import Unreadable
 from consistency_lint.syntax.bindings import Binding, bindings_named
 from consistency_lint.syntax.changes import changes_of
 from consistency_lint.syntax.document import Document
-from consistency_lint.syntax.items import Enumerator, Macro, Variable
+from consistency_lint.syntax.items import Enumerator, Macro, Record, Variable
+from consistency_lint.syntax.lists import Nesting
 from consistency_lint.syntax.numbers import Number, NumberType
-from consistency_lint.syntax.outline import block_at
+from consistency_lint.syntax.outline import block_at, items_holding
 from consistency_lint.syntax.scopes import Scope, in_every_build, scope_at
 from consistency_lint.syntax.sources import Sources
 from consistency_lint.syntax.symbols import VALUES, Definition, find
 from consistency_lint.syntax.tokens import mentions
-from consistency_lint.syntax.types import as_compiled
+from consistency_lint.syntax.types import as_compiled, resolved
 from consistency_lint.tables.model import Problem, Table
 from consistency_lint.tables.read.declared import HELD_BY_ANY, Declared, bounds_of, declared_as, unknown
 from consistency_lint.tables.read.initialisers import Initialiser
@@ -51,7 +52,25 @@ def _declaration(scope: Scope, binding: Binding) -> Definition | None:
     return found if found and is_declared and found.scope.document is scope.document else Definition(item, scope)
 
 
+def _field(scope: Scope, binding: Binding) -> Definition | None:
+    """The one that `.name = {..}` fills, in the value of a struct."""
+    holder = next(items_holding(scope.block, binding.at), None)
+    if binding.item or not isinstance(holder, Variable) or not holder.value or not scope.document.language.preprocessor:
+        return None
+    levels = Nesting(scope.document, holder.value[0]).around(binding.at)
+    if len(levels) != 1 or scope.document.quote(levels[0].element, binding.at) != ".":
+        return None
+    try:
+        kind, home = resolved(scope, holder.type, for_values=True)
+    except Unreadable:
+        return None
+    inside = home.inside(kind) if isinstance(kind, Record) else None
+    fields = inside.block.declared(binding.name) if inside else []
+    return Definition(fields[0][0], inside.of(*fields[0])) if inside and len(fields) == 1 else None
+
+
 def _declared(scope: Scope, binding: Binding, definition: Definition | None) -> Declared:
+    definition = definition or _field(scope, binding)
     item = definition.item if definition else None
     if not definition or not isinstance(item, Variable) or not (item.is_declared or item.type):
         is_typed = scope.document.language.preprocessor and not isinstance(binding.item, Macro)
