@@ -1,10 +1,11 @@
 """Shares work among forked processes. They start in a millisecond, where a pool takes longer than most runs."""
 
 import os
-import signal
 import sys
 from collections.abc import Callable, Sequence
 from typing import NoReturn, TypeVar
+
+from consistency_lint.system.lifetime import end_fork
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -69,5 +70,5 @@ def _merged(share: Callable[[], dict[int, Result]], workers: int) -> dict[int, R
     finally:
         for pid, pipe in children:
             pipe.close()
-            os.kill(pid, signal.SIGKILL)
+            end_fork(pid)
             os.waitpid(pid, 0)

@@ -70,9 +70,14 @@ def _kill_all() -> None:
     for process, parent in [*_started.items()]:
         if parent == os.getpid():
             kill(process)
-    # A pool's workers are asked, so that each can kill its own children.
     for worker in sys.modules["multiprocessing"].active_children() if "multiprocessing" in sys.modules else ():
-        worker.terminate()
+        end_fork(worker.pid)
+
+
+def end_fork(pid: int) -> None:
+    """After a signal to stop it gets the same one, so that it can kill its own children."""
+    with suppress(ProcessLookupError, PermissionError):
+        os.kill(pid, _received[0] if _received else signal.SIGKILL)
 
 
 @contextmanager

@@ -31,8 +31,33 @@ def test_a_signal_ends_every_child(project, tmp_path, rule, number):
     project.write("k.cu", "__global__ void k(char* w, float* o) {}")
     project.config(f"[[kernel]]\nid = 'k'\nentry = 'k'\n{RULES[rule]}")
     arguments = ["confirm", "--allow-commands", "--backend", "cpu", "--compiler", "./waits"]
+    assert_stopped_whole(["-m", "consistency_lint", *arguments], pipe, number)
+
+
+FORKS = """
+import os, sys
+from consistency_lint.system import forks, lifetime, processes
+parent = os.getpid()
+os.sched_getaffinity = lambda _: {0, 1}
+try:
+    with lifetime.stopping_on_signals():
+        wait = lambda _: processes.run(["sleep", "600"] if os.getpid() == parent else ["./waits"], 600)
+        forks.in_parallel(wait, [0, 1], [forks.LEAST_SHARE] * 2)
+except lifetime.Stopped as stop:
+    sys.exit(stop.status)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="work is shared among forks only on Linux")
+def test_a_signal_ends_the_children_of_a_fork(project, tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    project.write("waits", WAITS.format(pipe)).chmod(0o755)
+    assert_stopped_whole(["-c", FORKS], pipe, signal.SIGTERM)
+
+
+def assert_stopped_whole(arguments, pipe, number):
     with subprocess.Popen(
-        [sys.executable, "-m", "consistency_lint", *arguments],
+        [sys.executable, *arguments],
         stderr=subprocess.PIPE,
         preexec_fn=lambda: signal.signal(number, signal.SIG_DFL),
     ) as lint, open(pipe, "rb", buffering=0) as held:  # fmt: skip
