@@ -6,7 +6,7 @@ from consistency_lint.errors import Unreadable
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.expressions import List, parse_tokens
 from consistency_lint.syntax.items import Array, Enumerator, Function, Import, Item, Pointer, Statement, Variable
-from consistency_lint.syntax.languages import GO, KOTLIN, PYTHON, RUBY, RUST, SWIFT, ZIG, D
+from consistency_lint.syntax.languages import GO, JAVA, KOTLIN, PYTHON, RUBY, RUST, SWIFT, ZIG, D
 from consistency_lint.syntax.lazy import lazy
 from consistency_lint.syntax.lists import Nesting
 from consistency_lint.syntax.scopes import Scope, scope_at
@@ -67,7 +67,8 @@ def _changes_in(scope: Scope, variable: Variable, reach: Span, depth: int, *, is
         if (is_home and at == variable.at) or not items or not _means(here, variable, at):
             continue
         statement = items[0].span
-        if depth and _moves_only_the_name(document, variable, span):
+        is_final = variable.is_constant and document.language in (JAVA, KOTLIN)  # so `a.name = b` is another's
+        if (depth or is_final) and _moves_only_the_name(document, variable, span):
             continue
         if _changes(here, statement, at, is_a_list) or (is_a_list and _is_changed_on_loan(here, statement, at)):
             yield span

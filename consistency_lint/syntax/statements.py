@@ -38,6 +38,8 @@ _LONGEST_INFIX = 16  # characters, with the spaces before it
 _STARTS_WITH_AN_OPERATOR = lazy(
     r"\.(?![\w.]*+\s*+(?:=>|->|[=:]))(?!\.)|[?{]|:(?!:)|[+*/%&|^=]\s|-\s(?!\w++ \w)|&&|\|\|"
 )
+# Minified JavaScript has nothing between a block and the next statement.
+_WORD_AFTER_A_BLOCK = lazy(r"\}(?!(?:else|catch|finally|while|in|instanceof|of|from|as)\b)[A-Za-z_$]")
 _LABEL = lazy(r"(?:case|default|@unknown)\b")
 _OPENS_A_BLOCK = lazy(
     r"(?i:(?:local\s++)?(?:def|class|module|function|subroutine|program|if|elsif|elseif|else|unless|case|when|select"
@@ -132,6 +134,8 @@ def _end_of_line(document: Document, at: int, end: int) -> int:
     code = document.code
     while (at := past(_REST_OF_LINE, code, at, end)) < end and code[at] in CLOSERS:
         at = _past_brackets(document, at, end)
+        if document.language is JAVASCRIPT and _WORD_AFTER_A_BLOCK.match(code, at - 1, end):
+            break
     return at
 
 
