@@ -154,7 +154,7 @@ def test_one_source_that_does_not_compile_hides_no_other(found):
     assert run.status == 0
     assert "cannot find the header other/all.h" in run.out
     assert "Q4_0    1 not run\nQ8_0    1 pass\nall     1 pass, 1 not run" in run.out
-    assert "not-run dequant_q4_0 (Q4_0)" in run.err
+    assert run.err.startswith("compiling 2 sources\n")
 
 
 def test_headers_are_found_elsewhere_in_the_project(found):
