@@ -1,6 +1,7 @@
 """What every rule yields and every reporter renders. All of it is plain data, which can be stored."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
@@ -117,6 +118,10 @@ class KernelResult(NamedTuple):
     language: str | None = None
     launch_from: Literal["rule", "source", "trial"] | None = None
     cause: Cause | None = None  # if it was not run
+    # What a pass left out; None where that is not known.
+    unreached_lines: Sequence[Location] | None = None
+    short_loops: Sequence[Location] | None = None  # that were not seen to go round twice
+    unvaried_parameters: Sequence[str] | None = None
 
     @staticmethod
     def not_run(entry: str, location: Location, reason: str, cause: Cause, **more: Any) -> "KernelResult":

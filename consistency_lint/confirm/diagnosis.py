@@ -222,5 +222,7 @@ def check_awkward_scale(
             f"the bound is {bound:.2g} of the block's largest weight; {job.precision_hint}",
         )
         mismatches = tuple(each._replace(index_=int(at[each.index_])) for each in mismatches_at(wrong, found, expected))
-        message = f"misreads `{field}` when it is very small or not a power of two"
+        scales = np.abs(format.values(blocks[at[wrong] // format.weights], field)).max(axis=1)
+        when = "zero" if not scales.any() else "large" if scales.min() >= 2 else "very small or not a power of two"
+        message = f"misreads `{field}` when it is {when}"
         yield job.finding("decode-mismatch", message, notes, block_field=field, mismatches=mismatches)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from consistency_lint import limits
+from consistency_lint.backends.cpu.backend import CpuBackend
 from consistency_lint.backends.floats import FLOATS, SIGNIFICANT_BITS
 from consistency_lint.backends.host import HostBackend
 from consistency_lint.backends.interface import Array, Backend, Buffer, Launch, Outputs
@@ -19,10 +20,12 @@ from consistency_lint.config.sweeps import substitute
 from consistency_lint.confirm.arguments import Sizes, dimensions, passed, size_of, value_of
 from consistency_lint.confirm.buffers import MOST_MISMATCHES, storage, unpack, unwritten, within_limit
 from consistency_lint.confirm.constants import numbers_buffer, table_buffer
+from consistency_lint.confirm.coverage import Coverage, Gaps
 from consistency_lint.confirm.formats.blocks import Format
 from consistency_lint.errors import CannotRun
 from consistency_lint.findings import Finding, Mismatch
 from consistency_lint.kernels.model import HostFunction, Kernel, Runnable
+from consistency_lint.kernels.ptx.halves import Halves, halves_in
 from consistency_lint.syntax.templates import Values
 from consistency_lint.tables.known.library import Library
 from consistency_lint.tables.model import Canon
@@ -36,6 +39,7 @@ class Verdict(NamedTuple):
     findings: Sequence[Finding] = ()
     coverage: str = ""  # what agreed, if there are no findings
     cases: int = 0
+    gaps: Gaps | None = None  # of a pass, unless it ran on the host
 
 
 class Sample(NamedTuple):
@@ -79,6 +83,7 @@ class Job:
     tables: Mapping[str, Canon] = field(default_factory=dict)  # the project's own that `spec` names, by reference
     most_steps: int = limits.KERNEL_STEPS
     host: HostBackend = field(default_factory=HostBackend)
+    coverage: Coverage | None = None  # of `kernel`, while it is being judged
 
     @property
     def name(self) -> str:
@@ -100,6 +105,10 @@ class Job:
         if self.spec.precision == Q8_1:  # whose scale is a half
             return "bf16" if "bf16" in floats else "f16"
         return self.spec.precision or min(floats, key=SIGNIFICANT_BITS.__getitem__)
+
+    @cached_property
+    def halves(self) -> Halves:
+        return halves_in(self.kernel.module.document.code) if isinstance(self.kernel, Kernel) else Halves()
 
     @property
     def precision_hint(self) -> str:
@@ -170,11 +179,16 @@ class Job:
 
     def run(self, launches: Sequence[Launch], kernel: Runnable | None = None) -> list[Outputs]:
         kernel, seconds = kernel or self.kernel, self.rule.timeout
+        coverage = self.coverage if kernel is self.kernel else None
         if isinstance(kernel, HostFunction):
             results = list(self.host.run(kernel, launches, seconds))
+        elif coverage and isinstance(self.backend, CpuBackend):
+            results = list(self.backend.run(kernel, launches, seconds, coverage.trace))
         else:
             results = list(self.backend.run(kernel, launches, seconds))
         for launch, outputs in zip(launches, results, strict=True):
+            if coverage:
+                coverage.add(launch)
             for name, buffer in launch.buffers.items():
                 if buffer.is_output and buffer.padding:
                     outputs[name] = outputs[name][:, : -buffer.padding]

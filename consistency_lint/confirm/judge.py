@@ -5,14 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from consistency_lint.backends.cpu.backend import CpuBackend
+from consistency_lint.backends.cpu.backend import CpuBackend, new_trace
 from consistency_lint.backends.interface import BadArguments, KernelFault
 from consistency_lint.config.model import Gemv
 from consistency_lint.confirm.choice import ran_on_the_gpu
+from consistency_lint.confirm.coverage import Coverage
 from consistency_lint.confirm.job import Failed, Job, Verdict
 from consistency_lint.confirm.ops import OPS
 from consistency_lint.errors import CannotRun
 from consistency_lint.findings import Finding
+from consistency_lint.kernels.model import Kernel
 
 _PADDINGS = (16, 512, 8192)  # bytes
 
@@ -33,11 +35,22 @@ def judge(job: Job) -> Verdict:
 @np.errstate(all="ignore")  # a wrong kernel gives infinities and NaNs
 def _run(job: Job) -> Verdict:
     try:
-        return OPS[type(job.spec.op)](job, job.spec.op)
+        return _with_gaps(job)
     except Failed as failure:
         return Verdict([failure.finding])
     except BadArguments as error:
         return Verdict([job.finding("ptx-params", f": {error}")])
+
+
+def _with_gaps(job: Job) -> Verdict:
+    confirm, kernel = OPS[type(job.spec.op)], job.kernel
+    if not isinstance(kernel, Kernel):
+        return confirm(job, job.spec.op)
+    coverage = Coverage(new_trace(kernel) if isinstance(job.backend, CpuBackend) else None)
+    verdict = confirm(replace(job, coverage=coverage), job.spec.op)
+    if verdict.findings:
+        return verdict
+    return verdict._replace(gaps=coverage.gaps([each.name for each in kernel.parameters], job.spec.constants))
 
 
 def _if_padded(job: Job, buffer: str) -> Iterator[str]:

@@ -10,8 +10,9 @@ from consistency_lint.config.model import Gemv
 from consistency_lint.config.ops import IDS
 from consistency_lint.confirm.arguments import Sizes, size_of
 from consistency_lint.confirm.buffers import pack, poisoned, storage, within_limit
-from consistency_lint.confirm.formats.activations import LAYOUTS, Rows
+from consistency_lint.confirm.formats.activations import LAYOUTS, Rows, activations_for
 from consistency_lint.confirm.job import Job
+from consistency_lint.confirm.tolerance import staged_as
 from consistency_lint.errors import CannotRun
 
 _BETWEEN_WEIGHTS = 0xFF  # a NaN as a scale, so that a kernel that ignores the stride cannot pass
@@ -30,6 +31,7 @@ class Product(NamedTuple):
 class Matrices:
     def __init__(self, job: Job, op: Gemv) -> None:
         self._job, self._op = job, op
+        self.activations = activations_for(job.spec.types["x"], job.spec.precision, staged_as(job))
 
     def batch(self, sizes: Sizes) -> int:
         return int(sizes["m"]) if self._op.is_batched else 1
@@ -97,7 +99,8 @@ class Matrices:
     def _strided(self, name: str, rows: Array, sizes: Sizes, filling: int) -> Array:
         stride = self._stride(name, rows.shape[1], sizes)
         within_limit(name, stride * len(rows))
-        return np.pad(rows, ((0, 0), (0, stride - rows.shape[1])), constant_values=filling)
+        gap = stride - rows.shape[1]
+        return np.pad(rows, ((0, 0), (0, gap)), constant_values=filling) if gap else rows
 
     def _out_shape(self, sizes: Sizes) -> tuple[int, int, int]:
         """The rows of `out` in memory, their length, and their stride in elements."""

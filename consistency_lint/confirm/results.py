@@ -12,6 +12,7 @@ from consistency_lint.wording import assignments
 def report_of(job: Job, verdict: Verdict, launch: str = "") -> Report:
     """`launch` describes one that was inferred."""
     location, quant, compiler = job.kernel.location, job.spec.quant, job.kernel.compiler
+    covered = "; ".join([verdict.coverage, *(verdict.gaps.clauses() if verdict.gaps else ())])
     result = KernelResult(
         entry=job.name,
         path=location.path,
@@ -19,11 +20,12 @@ def report_of(job: Job, verdict: Verdict, launch: str = "") -> Report:
         op=job.spec.op_name,
         quant=quant.name if quant else None,
         status="fail" if verdict.findings else "pass",
-        reason=verdict.findings[0].message if verdict.findings else verdict.coverage,
+        reason=verdict.findings[0].message if verdict.findings else covered,
         rule=None if launch else job.rule.id,
         compiler=compiler,
         language="host" if job.is_on_host else "cuda" if compiler else "ptx",
         launch_from="rule",
+        **(verdict.gaps._asdict() if verdict.gaps else {}),
     )
     report = Report(counts=Counter(kernels=1, cases=verdict.cases), kernels=[result])
     notes = [text for text in (launch, compiler and f"compiled by {compiler}") if text]
@@ -34,5 +36,5 @@ def report_of(job: Job, verdict: Verdict, launch: str = "") -> Report:
         swept = f" ({assignments(job.values)})" if job.values else ""
         remark = "it ran on the host" if job.is_on_host else launch
         how = f"; {remark}" if remark else ""
-        report.checked.append(Checked(f"{job.name} {verdict.coverage}{swept}{how}", result.rule))
+        report.checked.append(Checked(f"{job.name} {covered}{swept}{how}", result.rule))
     return report

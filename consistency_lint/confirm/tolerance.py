@@ -5,15 +5,42 @@ import numpy as np
 from consistency_lint.backends.interface import Array
 from consistency_lint.confirm.buffers import rounded, roundoff
 from consistency_lint.confirm.formats.blocks import Format
+from consistency_lint.confirm.formats.pool import Matrix
+from consistency_lint.confirm.formats.scales import ORDINARY_EXPONENTS
 from consistency_lint.confirm.job import Job
 
 ROUNDINGS = 4  # a scale, a sub-scale, a product and a sum, each of which may be rounded once
 SAMPLE_TOLERANCE = 0.05  # only for choosing among launches; no verdict rests on it
+_TINY_EXPONENT = -21  # down among the subnormal halves, as in real models
+_LARGE_EXPONENT = 15  # a half's largest
+_SAFE_EXPONENT = 1  # it sets the exponent's top bit, and a weight still fits a half
+_ZERO_SCALE_EVERY = 11  # blocks
 _CODEBOOK_DECIMALS = range(8, 3, -1)  # to which copies of NF4 are commonly rounded
 
 
 def holds_tiny_scales(job: Job) -> bool:
     return job.precision in ("f32", "f64")
+
+
+def holds_large_values(job: Job) -> bool:
+    """Whether nothing passes through a half, in which a right kernel might overflow."""
+    return holds_tiny_scales(job) and not any(job.halves) and "f16" not in job.spec.types.values()
+
+
+def staged_as(job: Job) -> str | None:
+    """The type that a kernel which computes in floats may keep `x` in."""
+    return job.halves.rounds_to if holds_tiny_scales(job) and job.spec.types["x"] in ("f32", "f64") else None
+
+
+def awkward_blocks(job: Job, format: Format, rng: np.random.Generator, count: int, scale: str) -> Array:
+    """In which that scale uses every bit, and is as small and as large as the kernel can hold. Some scales are zero."""
+    least = _TINY_EXPONENT if holds_tiny_scales(job) else ORDINARY_EXPONENTS.start
+    most = _LARGE_EXPONENT if holds_large_values(job) else _SAFE_EXPONENT
+    blocks = format.craft(rng, count, scale, range(least, most + 1))
+    zeros = slice(_ZERO_SCALE_EVERY // 2, None, _ZERO_SCALE_EVERY)
+    if len(blocks[zeros]):
+        blocks[zeros] = format.with_zero_scales(rng, blocks[zeros])
+    return blocks
 
 
 def rounding(job: Job) -> float:
@@ -41,13 +68,12 @@ def wrong_weights(job: Job, format: Format, blocks: Array, found: Array) -> Arra
     return np.asarray(~(np.abs(found - expected) <= slack))
 
 
-def expected_sums(job: Job, format: Format, matrix: Array, x: Array) -> tuple[Array, Array]:
-    """The product of a matrix of blocks with each row of `x`, and its bound: one rounding for each term."""
-    blocks = matrix.reshape(-1, format.size)
-    largest = format.largest(blocks).reshape(len(matrix), -1)
-    step = roundoff(job.precision) if format.is_exact else rounding(job)
+def expected_sums(job: Job, matrix: Matrix, x: Array) -> tuple[Array, Array]:
+    """The product with each row of `x`, and its bound: one rounding for each term."""
+    step = roundoff(job.precision) if job.format.is_exact else rounding(job)
     roundings = np.count_nonzero(x, axis=1, keepdims=True) + ROUNDINGS
-    return x @ format.decode(blocks).reshape(len(matrix), -1).T, roundings * step * (np.abs(x) @ largest.T)
+    in_blocks = np.abs(x).reshape(len(x), -1, job.format.weights).sum(axis=2)
+    return x @ matrix.values.T, roundings * step * (in_blocks @ matrix.largest.T)
 
 
 def as_rounded_by_kernel(job: Job, blocks: Array, found: Array) -> Format:

@@ -54,7 +54,12 @@ def _finding(finding: Finding, fingerprint: str) -> dict[str, Any]:
 
 def _kernel(kernel: KernelResult) -> dict[str, Any]:
     what, remedy = kernel.cause or (None, None)
-    return kernel._asdict() | {"cause": what, "remedy": remedy}
+    lines = {"unreached_lines": _lines(kernel.unreached_lines), "short_loops": _lines(kernel.short_loops)}
+    return kernel._asdict() | {"cause": what, "remedy": remedy} | lines
+
+
+def _lines(places: Sequence[Location] | None) -> list[dict[str, Any]] | None:
+    return None if places is None else [{"path": each.path, "line": each.line} for each in places]
 
 
 def render_json(report: Report, colour: bool, failures: Sequence[str]) -> str:

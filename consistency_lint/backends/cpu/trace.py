@@ -45,11 +45,11 @@ class Trace:
         return a.first == b.first or (line is not None and line == other)
 
     def may_go_further(self, parameters: Collection[int]) -> bool:
-        """Whether the end of some pending loop depends on a parameter at one of these places."""
+        """Whether the end of some short loop depends on a parameter at one of these places."""
         steps = self._code.steps
         return any(
             not self._sources[key].isdisjoint(parameters)
-            for loop in self.pending.values()
+            for loop in self._short()
             for at in range(loop.first, loop.last + 1)
             if at == loop.last or steps[at].leaves(loop)
             for key in steps[at].guard_reads
@@ -75,9 +75,14 @@ class Trace:
         return self._lines(set(range(len(self._code.steps) - 1)) - ran, without=ran)  # the last step is our own
 
     def short_loops(self) -> list[Location]:
-        """Those that were entered, and never went round twice."""
-        ran = self._ran()
-        return self._lines([at for at, loop in self.pending.items() if loop.first in ran])
+        return self._lines([loop.last for loop in self._short()])
+
+    def _short(self) -> list[Loop]:
+        """Those pending loops that ran at all, if only as the rounds that a compiler has written out."""
+        steps, ran = self._code.steps, self._ran()
+        lines = {steps[at].instruction.origin_line for at in ran} - {None}
+        pending = self.pending.values()
+        return [loop for loop in pending if loop.first in ran or steps[loop.last].instruction.origin_line in lines]
 
     def _ran(self) -> set[int]:
         return {at for stretch in self.stretches for at in range(*stretch)}

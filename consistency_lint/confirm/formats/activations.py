@@ -8,7 +8,7 @@ import numpy as np
 
 from consistency_lint.backends.interface import Array
 from consistency_lint.config.ops import Q8_1
-from consistency_lint.confirm.buffers import pack, rounded
+from consistency_lint.confirm.buffers import pack, rounded, unpack
 
 LANES = 32  # that usually share a scale
 _LARGEST_LANE = 127
@@ -50,14 +50,17 @@ class Activations(Protocol):
     def one_hot(self, columns: Array, k: int, *, for_tiny_scales: bool = False) -> Rows:
         """A row for each column, with a power of two there."""
 
+    def multiples(self, steps: Array) -> Rows:
+        """Rows of small whole numbers, times a power of two."""
+
     def mixed(self, rng: np.random.Generator, is_set: Array, gain: Array | int = 1) -> Rows:
         """Rows of various values, wherever `is_set`. In a quantised row, `gain` changes only the scales."""
 
 
-def activations_for(kind: str, precision: str | None) -> Activations:
+def activations_for(kind: str, precision: str | None, staged_as: str | None = None) -> Activations:
     if kind in LAYOUTS:
         return Quantised(LAYOUTS[kind])
-    return EightBitFloats(kind) if precision == Q8_1 else Floats(kind)
+    return EightBitFloats(kind) if precision == Q8_1 else Floats(kind, staged_as)
 
 
 def _is_hot(columns: Array, k: int) -> Array:
@@ -75,11 +78,16 @@ def _signs(rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
 
 
 class Floats:
-    def __init__(self, kind: str) -> None:
-        self._kind = kind
+    def __init__(self, kind: str, staged_as: str | None = None) -> None:
+        """`staged_as` is a narrower type that must hold each value too."""
+        self._kind, self._staged_as = kind, staged_as
 
     def _rows(self, values: Array) -> Rows:
-        return Rows(rounded(values, self._kind), pack(values, self._kind))
+        data = pack(rounded(values, self._staged_as) if self._staged_as else values, self._kind)
+        return Rows(unpack(data, self._kind), data)
+
+    def multiples(self, steps: Array) -> Rows:
+        return self._rows(steps)
 
     def one_hot(self, columns: Array, k: int, *, for_tiny_scales: bool = False) -> Rows:
         return self._rows(_is_hot(columns, k))
@@ -109,6 +117,9 @@ class Quantised:
     def one_hot(self, columns: Array, k: int, *, for_tiny_scales: bool = False) -> Rows:
         # A tiny scale times a small `d` would vanish in a half.
         return self.rows(_HOT_LANE * _is_hot(columns, k), 1.0 if for_tiny_scales else 1 / _HOT_LANE)
+
+    def multiples(self, steps: Array) -> Rows:
+        return self.rows(_EXACT_LANE_STEP * steps, 1 / _HOT_LANE)
 
     def mixed(self, rng: np.random.Generator, is_set: Array, gain: Array | int = 1) -> Rows:
         steps = rng.integers(1, _LARGEST_LANE // _EXACT_LANE_STEP + 1, is_set.shape)

@@ -8,7 +8,7 @@ import numpy as np
 
 from consistency_lint.backends.interface import Array
 from consistency_lint.confirm.formats.formulas import BlockFormula, wrapped
-from consistency_lint.confirm.formats.scales import balanced, crafted_scales, scale_values
+from consistency_lint.confirm.formats.scales import ORDINARY_EXPONENTS, balanced, crafted_scales, scale_values
 from consistency_lint.errors import CannotRun
 from consistency_lint.quants import QUANTS, Quant
 from consistency_lint.tables.compare.views import View
@@ -87,13 +87,15 @@ class Format:
         """Enough for every value of a small field in every place, and for every codebook entry twice."""
         return max(_LEAST_BLOCKS, 0 if self.lookups is None else 2 * len(self.grid) // len(self.lookups))
 
-    def craft(self, rng: np.random.Generator, count: int, awkward: str = "", tiny: bool = False) -> Array:
+    def craft(
+        self, rng: np.random.Generator, count: int, awkward: str = "", exponents: range = ORDINARY_EXPONENTS
+    ) -> Array:
         """Blocks whose scales are powers of two, so that decoding is exact; but not the scale named `awkward`."""
         bits = np.zeros((count, self.size * 8), np.uint8)
         for name, places in self.fields.items():
             shape = count, len(places)
             if name in self.scales:
-                _put(bits, places, crafted_scales(rng, self.scales[name], shape, awkward=name == awkward, tiny=tiny))
+                _put(bits, places, crafted_scales(rng, self.scales[name], shape, exponents, awkward=name == awkward))
             else:
                 _put(bits, places, balanced(rng, 2 ** places.shape[1], shape))
         if self.lookups is not None:
@@ -102,6 +104,17 @@ class Format:
         if self._formula and not np.isfinite(self.decode(blocks)).all():
             raise CannotRun(f"the formula of {self.name} gives weights that are not finite")
         return blocks
+
+    def with_zero_scales(self, rng: np.random.Generator, blocks: Array) -> Array:
+        """As a quantiser writes for equal weights: the first scale is zero, and the others in about half."""
+        zeroed = blocks
+        for at, (name, kind) in enumerate(self.scales.items()):
+            if kind != "e8m0":  # which has no zero
+                is_chosen = rng.random((len(blocks), 1)) < (0.5 if at else 1)
+                zeroed = np.where(is_chosen, self.with_bits(zeroed, self.fields[name], np.zeros((1, 1))), zeroed)
+        if self._formula:  # which may divide by a scale
+            return np.where(np.isfinite(self.decode(zeroed)).all(axis=1, keepdims=True), zeroed, blocks)
+        return zeroed
 
     def buffers(self, blocks: Array) -> dict[str, Array]:
         """The bytes of each buffer. The last axis of `blocks` is a block."""

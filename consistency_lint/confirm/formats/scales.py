@@ -6,8 +6,8 @@ from consistency_lint.backends.floats import STORAGE, from_bits
 from consistency_lint.backends.interface import Array
 from consistency_lint.confirm.buffers import pack
 
-_ORDINARY_EXPONENTS = 7  # from 1 down; the product of two such scales is still a normal half
-_TINY_EXPONENTS = 22  # down among the subnormal halves, as in real models
+ORDINARY_EXPONENTS = range(-6, 1)  # the product of two such scales is still a normal half
+_LARGEST_MANTISSA = 1023 / 1024  # of a half, so that none is rounded up to infinity
 
 
 def balanced(rng: np.random.Generator, choices: int, shape: tuple[int, int]) -> Array:
@@ -19,16 +19,21 @@ def balanced(rng: np.random.Generator, choices: int, shape: tuple[int, int]) -> 
     return rng.permutation(np.arange(shape[0] * shape[1]) % choices).reshape(shape)
 
 
-def crafted_scales(rng: np.random.Generator, kind: str, shape: tuple[int, int], *, awkward: bool, tiny: bool) -> Array:
+def crafted_scales(
+    rng: np.random.Generator, kind: str, shape: tuple[int, int], exponents: range, *, awkward: bool
+) -> Array:
     """Their bits. An `awkward` scale uses its whole mantissa."""
     if kind == "e8m0":
-        return rng.integers(90, 160, shape) if tiny else balanced(rng, 8, shape) + 121
+        return (
+            rng.integers(90, 160, shape)
+            if exponents.start < ORDINARY_EXPONENTS.start
+            else balanced(rng, 8, shape) + 121
+        )
     if kind == "ue4m3":
         return balanced(rng, 126, shape) + 1
-    exponents = balanced(rng, _TINY_EXPONENTS if tiny else _ORDINARY_EXPONENTS, shape)
-    values = 2.0**-exponents * (1 - 2 * balanced(rng, 2, shape))
+    values = 2.0 ** (exponents[-1] - balanced(rng, len(exponents), shape)) * (1 - 2 * balanced(rng, 2, shape))
     if awkward:
-        values *= 1 + rng.random(shape)
+        values *= 1 + rng.random(shape) * _LARGEST_MANTISSA
     return np.asarray(pack(values, kind).view(STORAGE[kind]))
 
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import chain
+from operator import itemgetter
 
 import numpy as np
 
@@ -11,16 +13,20 @@ from consistency_lint.confirm.arguments import Sizes
 from consistency_lint.confirm.buffers import poisoned, within_limit
 from consistency_lint.confirm.diagnosis import Decoded, check_awkward_scale, coverage, diagnose
 from consistency_lint.confirm.formats.blocks import Format
+from consistency_lint.confirm.growth import grown
 from consistency_lint.confirm.job import Job, Sample, Verdict
-from consistency_lint.confirm.tolerance import SAMPLE_TOLERANCE, as_rounded_by_kernel, holds_tiny_scales
+from consistency_lint.confirm.tolerance import SAMPLE_TOLERANCE, as_rounded_by_kernel, awkward_blocks
 
 _BLOCKS = 256
 _LEAST_WEIGHTS = 8192
+_FEW_BLOCKS = 3
+_MOST_WEIGHTS = 2**19  # to which `n` grows
 
 
 def confirm(job: Job, op: Dequantize) -> Verdict:
-    cases = 0
-    for sizes in _shapes(job):
+    cases, shapes = 0, _shapes(job)
+    larger = grown(job, max(shapes, key=itemgetter("n")), "n", _MOST_WEIGHTS, partial(_as_served, job))
+    for sizes in chain(shapes, larger):
         verdict, _ = check_decoding(job, sizes["blocks"], partial(_decode, job, sizes))
         if verdict.findings:
             return verdict
@@ -38,7 +44,7 @@ def check_decoding(job: Job, in_a_run: int, decode: Callable[[Array], Array]) ->
     if findings := list(diagnose(job, format, decoded)):
         return Verdict(findings), format
     for name in format.scales:
-        blocks = format.craft(rng, count, name, holds_tiny_scales(job))
+        blocks = awkward_blocks(job, format, rng, count, name)
         found = decode(blocks).ravel()
         findings += check_awkward_scale(job, format, name, blocks, found, np.arange(found.size))
     return Verdict(findings, coverage(job, format), count * format.weights), format
@@ -51,17 +57,24 @@ def sample(job: Job, sizes: Sizes, blocks: Array) -> Sample:
     return job.sampled(out, expected.reshape(1, -1), np.repeat(bound, expected.shape[1]))
 
 
+def _as_served(job: Job, asked: Sizes) -> list[Sizes]:
+    return [job.with_block_sizes(sizes, "n") for sizes in job.sizes([{"n": asked["n"]}])]
+
+
 def _shapes(job: Job) -> list[Sizes]:
     weights = job.format.weights
     default = max(_BLOCKS, _LEAST_WEIGHTS // weights) * weights
-    shapes = [job.with_block_sizes(sizes, "n") for sizes in job.sizes([{"n": default}])]
+    shapes = _as_served(job, {"n": default})
     for sizes in shapes:
         within_limit("out", 8 * sizes["n"])
     # A grid that rounds up promises to serve a ragged end.
     ragged = job.with_block_sizes({**shapes[0], "n": shapes[0]["n"] + weights}, "n")
     per_block = np.prod(job.grid(shapes[0])) / shapes[0]["blocks"]
     covers = np.prod(job.grid(ragged)) >= per_block * ragged["blocks"]
-    return [ragged] if job.is_free("n") and (covers or job.is_on_host) else shapes
+    if not job.is_free("n"):
+        return shapes
+    # A second size varies the count that the kernel is passed.
+    return [ragged, *_as_served(job, {"n": _FEW_BLOCKS * weights})] if covers or job.is_on_host else shapes
 
 
 def _run(job: Job, sizes: Sizes, blocks: Array) -> Array:

@@ -9,8 +9,9 @@ from consistency_lint.config.model import Gemv
 from consistency_lint.config.ops import IDS
 from consistency_lint.confirm.arguments import Sizes
 from consistency_lint.confirm.buffers import mismatches_at, versus
-from consistency_lint.confirm.formats.activations import Rows, activations_for
+from consistency_lint.confirm.formats.activations import Rows
 from consistency_lint.confirm.formats.blocks import Format
+from consistency_lint.confirm.formats.pool import Matrix, Pool
 from consistency_lint.confirm.ids import awkward_ids, wrong_choice
 from consistency_lint.confirm.job import Job
 from consistency_lint.confirm.matrices import Matrices, Product
@@ -28,8 +29,8 @@ def coverage(op: Gemv) -> list[str]:
 
 def check(job: Job, op: Gemv, format: Format, shapes: Sequence[Sizes]) -> Iterator[Finding]:
     """The first finding for each buffer."""
-    probes = _Probes(job, op, format)
     for name in op.fused:
+        probes = _Probes(job, op, format)
         if name == IDS:
             small = [sizes for sizes in shapes[1:] if sizes["experts"] * sizes["n"] * sizes["k"] <= _MOST_WEIGHTS]
             findings = map(probes.wrong_expert, [shapes[0], *small])
@@ -41,17 +42,17 @@ def check(job: Job, op: Gemv, format: Format, shapes: Sequence[Sizes]) -> Iterat
 
 class _Probes:
     def __init__(self, job: Job, op: Gemv, format: Format) -> None:
-        self._job, self._format, self._rng = job, format, np.random.default_rng(1)
-        self._matrices = Matrices(job, op)
+        self._job, self._rng = job, np.random.default_rng(1)
+        self._matrices, self._pool = Matrices(job, op), Pool(format, self._rng)
 
     def _x(self, sizes: Sizes, has_values: list[bool]) -> Rows:
         """A row for each run: zeros, or a value at each end."""
         is_set = np.zeros((len(has_values), sizes["k"]), bool)
         is_set[:, 0] = is_set[:, -1] = has_values
-        return activations_for(self._job.spec.types["x"], self._job.spec.precision).mixed(self._rng, is_set)
+        return self._matrices.activations.mixed(self._rng, is_set)
 
-    def _blocks(self, *shape: int) -> Array:
-        return self._format.craft(self._rng, int(np.prod(shape))).reshape(*shape, -1)
+    def _matrix(self, sizes: Sizes) -> Matrix:
+        return self._pool.matrix(self._pool.choose(sizes["n"], sizes["blocks"]))
 
     def _run(self, sizes: Sizes, blocks: Array, x: Rows, fused: dict[str, Array]) -> Array:
         """As [runs, m, n]. All of a run's batch has the same row of `x`."""
@@ -64,9 +65,9 @@ class _Probes:
         job, m, n = self._job, self._matrices.batch(sizes), sizes["n"]
         shape = (1, m if name == "residual" else 1, n)
         addend = np.resize(self._rng.permutation(_ADDEND_VALUES), shape)
-        blocks, x = self._blocks(n, sizes["blocks"]), self._x(sizes, [False, True])
-        found = self._run(sizes, blocks, x, {name: addend})
-        product, bound = (each[:, None] for each in expected_sums(job, self._format, blocks, x.values))
+        matrix, x = self._matrix(sizes), self._x(sizes, [False, True])
+        found = self._run(sizes, matrix.blocks, x, {name: addend})
+        product, bound = (each[:, None] for each in expected_sums(job, matrix, x.values))
         expected = np.broadcast_to(product + addend, found.shape)
         wrong = ~(np.abs(found - expected) <= bound + ROUNDINGS * rounding(job) * np.abs(addend))
         if not wrong.any():
@@ -81,8 +82,9 @@ class _Probes:
 
     def wrong_expert(self, sizes: Sizes) -> Finding | None:
         ids = awkward_ids(self._job, sizes["experts"], self._matrices.batch(sizes))
-        blocks, x = self._blocks(sizes["experts"], sizes["n"], sizes["blocks"]), self._x(sizes, [True])
-        sums = [expected_sums(self._job, self._format, matrix, x.values) for matrix in blocks]
+        experts, x = [self._matrix(sizes) for _ in range(sizes["experts"])], self._x(sizes, [True])
+        blocks = np.stack([each.blocks for each in experts])
+        sums = [expected_sums(self._job, each, x.values) for each in experts]
         expected, bound = (np.concatenate(each) for each in zip(*sums, strict=True))
         found = self._run(sizes, blocks, Rows(*(np.repeat(each, len(ids), axis=0) for each in x)), {IDS: ids})
         return wrong_choice(self._job, "expert", ids, found, expected, bound)

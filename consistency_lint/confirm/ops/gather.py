@@ -10,13 +10,14 @@ from consistency_lint.config.ops import IDS, ROW
 from consistency_lint.confirm.arguments import Sizes
 from consistency_lint.confirm.buffers import pack, poisoned, within_limit
 from consistency_lint.confirm.formats.blocks import Format
+from consistency_lint.confirm.growth import is_launchable
 from consistency_lint.confirm.ids import awkward_ids, wrong_choice
 from consistency_lint.confirm.job import Job, Sample, Verdict
 from consistency_lint.confirm.ops.dequantize import check_decoding
 from consistency_lint.confirm.tolerance import SAMPLE_TOLERANCE, expected_weights
 from consistency_lint.findings import Finding
 
-_SHAPES = ({"k": 1024, "n": 7, "m": 4}, {"k": 4096, "n": 11, "m": 3})
+_SHAPES = ({"k": 1024, "n": 7, "m": 4}, {"k": 4096, "n": 11, "m": 3}, {"k": 14336, "n": 3, "m": 1})
 
 
 def confirm(job: Job, op: Gather) -> Verdict:
@@ -25,6 +26,7 @@ def confirm(job: Job, op: Gather) -> Verdict:
     if not op.is_batched:
         defaults = [{"k": each["k"], "n": each["n"]} for each in defaults]
     shapes = [_completed(job, sizes) for sizes in job.sizes(defaults)]
+    shapes[1:] = [sizes for sizes in shapes[1:] if is_launchable(job, sizes)]
     in_a_run = min(_batch(op, shapes[0]), shapes[0]["n"]) if op.has_ids else 1
     verdict, format = check_decoding(
         job, in_a_run * shapes[0]["blocks"], partial(_decode, job, op, shapes[0], in_a_run)

@@ -1,56 +1,66 @@
 """`gemv`: out[m, n] = x[m, k] . weights[n, k]. A one-hot row of `x` reads out one column of the decoded weights."""
 
+import math
 from collections.abc import Iterator
-from dataclasses import replace
+from operator import itemgetter
 
 import numpy as np
 
+from consistency_lint import limits
 from consistency_lint.backends.interface import Array
 from consistency_lint.config.model import Gemv
 from consistency_lint.config.ops import IDS, Q8_1
 from consistency_lint.confirm.arguments import Sizes
 from consistency_lint.confirm.buffers import mismatches_at, roundoff, versus, within_limit
 from consistency_lint.confirm.diagnosis import Decoded, check_awkward_scale, coverage, diagnose
-from consistency_lint.confirm.formats.activations import LANES, LAYOUTS, Quantised, Rows, activations_for, shrunk
+from consistency_lint.confirm.formats.activations import LANES, LAYOUTS, Quantised, Rows, activations_for
+from consistency_lint.confirm.growth import grown, is_launchable
 from consistency_lint.confirm.job import Job, Sample, Verdict
 from consistency_lint.confirm.matrices import Matrices, Product
 from consistency_lint.confirm.ops import fused
+from consistency_lint.confirm.ops.sums import Sums
 from consistency_lint.confirm.tolerance import (
     ROUNDINGS,
     SAMPLE_TOLERANCE,
     as_rounded_by_kernel,
-    expected_sums,
+    awkward_blocks,
     holds_tiny_scales,
     rounding,
+    staged_as,
+    tolerance,
     wrong_weights,
 )
 from consistency_lint.errors import CannotRun
 from consistency_lint.findings import Finding
-from consistency_lint.wording import some
 
 # Each column that is read out costs a run, so a longer row is read at both ends.
 _LEAST_COLUMNS = 128
 _LEAST_BLOCKS_READ = 2
-_AWKWARD_COLUMNS = 32
-_TERMS = (2, 2, 4, 16, 64)  # in the sparse sums, whose bound is tight
-_MANY_ROWS = 256  # with more, one sparse and one full sum are enough
+_READ_AT_ONCE = 8  # columns, when there is no need to tell their weights apart
+_WIDEST_ENTRY = 8  # weights that come from one entry of a codebook
+_AWKWARD_COLUMNS = 16
+_USUAL_ROW, _LONG_ROW = 4096, 14336  # the width of a common model, and of its feed-forward layers
+_FEW_ROWS = 3
+_LARGEST = {"k": 4 * _LONG_ROW, "n": 5120, "m": 68}  # to which sizes grow
 _EXPERTS = 5
 _OTHER_LAYOUT = {"row-major": "block-major", "block-major": "row-major"}
 _LAYOUT_AXES = {"row-major": "[n, blocks]", "block-major": "[blocks, n]"}
 
 
-def _default_shapes(job: Job) -> list[dict[str, int]]:
+def _in_whole_units(job: Job, k: int) -> int:
+    """Rounded up to whole blocks, of the weights and of `x`."""
     layout = LAYOUTS.get(job.spec.types["x"])
-    unit = int(np.lcm(job.format.weights, layout.lanes if layout else LANES))
+    unit = math.lcm(job.format.weights, layout.lanes if layout else LANES)
+    return -(-k // unit) * unit
 
-    def at_least(k: int) -> int:
-        return -(-k // unit)
 
+def _default_shapes(job: Job) -> list[Sizes]:
+    unit = _in_whole_units(job, 1)
     return [
-        {"k": max(2, at_least(512)) * unit, "n": 16, "m": 4},  # the one that is read out
-        {"k": at_least(4096) * unit, "n": 16, "m": 1},  # a row as long as a real model's
-        {"k": at_least(256) * unit, "n": 320, "m": 2},  # more rows than a block has threads
-        {"k": (at_least(1280) | 1) * unit, "n": 48, "m": 17},  # an odd number of blocks, and a ragged batch
+        {"k": max(2 * unit, _in_whole_units(job, 512)), "n": 16, "m": 4},
+        {"k": _in_whole_units(job, _LONG_ROW), "n": 16, "m": 1},
+        {"k": _in_whole_units(job, 256), "n": 320, "m": 2},  # more rows than a block has threads
+        {"k": (_in_whole_units(job, 1280) // unit | 1) * unit, "n": 48, "m": 17},  # odd blocks, and a ragged batch
     ]
 
 
@@ -80,50 +90,55 @@ class _Probes:
     def __init__(self, job: Job, op: Gemv) -> None:
         self._job, self._op, self._format = job, op, job.format
         self._matrices, self._rng = Matrices(job, op), np.random.default_rng(1)
-        self._activations = activations_for(job.spec.types["x"], job.spec.precision)
+        self._activations = self._matrices.activations
 
     def verdict(self) -> Verdict:
-        shapes = self._shapes()
+        job, op, shapes = self._job, self._op, self._shapes()
         # The smallest shape with several rows and blocks shows the most for the least work.
         smallest = min(shapes, key=lambda sizes: (min(sizes["n"], sizes["blocks"]) < 2, sizes["k"] * sizes["n"]))
         decoded, stored = self._read_out(smallest)
-        self._format = as_rounded_by_kernel(self._job, decoded.blocks, decoded.found)
+        self._format = as_rounded_by_kernel(job, decoded.blocks, decoded.found)
+        sums = Sums(job, op, self._format)
         # Each stage runs only if those before it found nothing, so that a finding names the first thing wrong.
         for stage in (
             self._other_layout(smallest, decoded, stored),
-            diagnose(self._job, self._format, decoded),
+            diagnose(job, self._format, decoded),
             self._awkward_scales(smallest),
             self._awkward_activations(smallest),
-            self._sums(shapes),
-            fused.check(self._job, self._op, self._format, shapes),
+            sums.check(shapes),
+            fused.check(job, op, self._format, shapes),
+            self._at_larger_sizes(sums, shapes),
         ):
             if findings := list(stage):
                 return Verdict(findings, cases=decoded.found.size)
-        sums = "; ".join(map(self._described, shapes))
-        covered = [coverage(self._job, self._format), f"sums within rounding at {sums}", *fused.coverage(self._op)]
+        covered = [coverage(job, self._format), f"sums within rounding at {'; '.join(sums.right)}", *fused.coverage(op)]
+        if kind := staged_as(job):
+            covered.append(f"x held only {kind} values, since the kernel rounds to {kind}")
         return Verdict((), "; ".join(covered), decoded.found.size)
 
-    def _described(self, sizes: Sizes) -> str:
-        return f"{sizes['n']} x {sizes['k']}" + (f", m = {sizes['m']}" if self._op.is_batched else "")
+    def _as_served(self, asked: Sizes) -> list[Sizes]:
+        """What the rule makes of these sizes."""
+        names = ["k", "n", *["m"] * self._op.is_batched, *["experts"] * (IDS in self._op.fused)]
+        default = {name: asked.get(name, _EXPERTS) for name in names}
+        return [_completed(self._job, sizes) for sizes in self._job.sizes([default])]
 
     def _shapes(self) -> list[Sizes]:
-        job, defaults = self._job, _default_shapes(self._job)
-        if not self._op.is_batched:
-            defaults = [{"k": each["k"], "n": each["n"]} for each in defaults]
-        if IDS in self._op.fused:
-            defaults = [{**each, "experts": _EXPERTS} for each in defaults]
-        shapes = [_completed(job, sizes) for sizes in job.sizes(defaults)]
-        for sizes in shapes:
-            within_limit("weights", 8 * sizes["k"] * max(sizes["n"], self._matrices.batch(sizes), 4 * _LEAST_COLUMNS))
-        # A grid that rounds up promises to serve a ragged last block of rows.
-        last = shapes[-1]
+        job = self._job
+        short, long, tall, odd = _default_shapes(job)
+        # A grid that rounds up promises to serve a ragged last block of rows, and so just a few rows.
+        last = self._as_served(odd)[-1]
         if job.is_free("n") and (job.is_on_host or job.grid({**last, "n": last["n"] + 1}) != job.grid(last)):
-            last["n"] += 1
+            odd["n"], long["n"] = odd["n"] + 1, _FEW_ROWS
+        if not all(is_launchable(job, sizes) for sizes in self._as_served(long)):
+            long["k"] = _in_whole_units(job, _USUAL_ROW)
+        shapes: list[Sizes] = []
+        for sizes in (each for asked in (short, long, tall, odd) for each in self._as_served(asked)):
+            within_limit("weights", 8 * sizes["k"] * max(sizes["n"], self._matrices.batch(sizes), 4 * _LEAST_COLUMNS))
+            shapes += [sizes] if sizes not in shapes else []
         return shapes
 
-    def _matrix(self, sizes: Sizes, awkward: str = "", *, tiny: bool = False) -> Array:
-        blocks = self._format.craft(self._rng, sizes["n"] * sizes["blocks"], awkward, tiny)
-        return blocks.reshape(sizes["n"], sizes["blocks"], -1)
+    def _matrix(self, sizes: Sizes) -> Array:
+        return self._format.craft(self._rng, sizes["n"] * sizes["blocks"]).reshape(sizes["n"], sizes["blocks"], -1)
 
     def _columns_of(self, sizes: Sizes, matrices: list[Array], x: Rows) -> list[Array]:
         """What the kernel takes each matrix's columns to be, a row for each one-hot row of `x`."""
@@ -141,9 +156,29 @@ class _Probes:
         blocks = format.craft(self._rng, rounds * n * len(read))
         matrices = np.stack([self._matrix(sizes) for _ in range(rounds)])
         matrices[:, :, read] = blocks.reshape(rounds, n, len(read), -1)
-        x = self._activations.one_hot((read[:, None] * format.weights + np.arange(format.weights)).ravel(), sizes["k"])
-        found = np.stack([columns.T for columns in self._columns_of(sizes, list(matrices), x)])
+        columns = read[:, None] * format.weights + np.arange(format.weights)
+        weights = format.decode(blocks)
+        if self._sums_are_exact(sizes, matrices, columns, weights):
+            return Decoded(blocks, weights, len(read)), matrices
+        x = self._activations.one_hot(columns.ravel(), sizes["k"])
+        found = np.stack([each.T for each in self._columns_of(sizes, list(matrices), x)])
         return Decoded(blocks, found.reshape(len(blocks), -1), len(read)), matrices
+
+    def _sums_are_exact(self, sizes: Sizes, matrices: Array, columns: Array, weights: Array) -> bool:
+        """Several columns of a block in each run show that every weight is right, for a fraction of the runs.
+
+        Each has another factor and is from another codebook entry, so that two errors do not cancel.
+        """
+        at_once = math.gcd(_READ_AT_ONCE, self._format.weights // _WIDEST_ENTRY)
+        if tolerance(self._job) or at_once < 2 or self._format.weights % _WIDEST_ENTRY:
+            return False
+        together = columns.reshape(len(columns), at_once, -1).swapaxes(1, 2).reshape(-1, at_once)
+        steps = np.zeros((len(together), sizes["k"]), np.int64)
+        np.put_along_axis(steps, together, np.arange(1, at_once + 1)[None], axis=1)
+        x = self._activations.multiples(steps)
+        found = self._matrices.multiply([Product(sizes, matrix, x) for matrix in matrices])
+        expected = x.values[:, columns.ravel()] @ weights.reshape(len(matrices), sizes["n"], -1).mT
+        return np.array_equal(found, expected)
 
     def _other_layout(self, sizes: Sizes, decoded: Decoded, matrices: Array) -> Iterator[Finding]:
         job, op, n, m = self._job, self._op, sizes["n"], self._matrices.batch(sizes)
@@ -184,7 +219,8 @@ class _Probes:
         format, tiny = self._format, holds_tiny_scales(self._job)
         columns, places = self._some_columns(sizes)
         x = self._activations.one_hot(columns, sizes["k"], for_tiny_scales=tiny)
-        matrices = [self._matrix(sizes, name, tiny=tiny) for name in format.scales]
+        count, shape = sizes["n"] * sizes["blocks"], (sizes["n"], sizes["blocks"], -1)
+        matrices = [awkward_blocks(self._job, format, self._rng, count, name).reshape(shape) for name in format.scales]
         for name, matrix, found in zip(format.scales, matrices, self._columns_of(sizes, matrices, x), strict=True):
             blocks = matrix.reshape(-1, format.size)
             yield from check_awkward_scale(self._job, format, name, blocks, found.ravel(), places)
@@ -209,47 +245,13 @@ class _Probes:
             mismatches = mismatches_at(wrong, found, expected)
             yield self._job.finding("decode-mismatch", message, [note], block_field="x", mismatches=mismatches)
 
-    def _sum(self, sizes: Sizes, schedule: int) -> Product:
-        k = sizes["k"]
-        sparse = _TERMS[:1] if sizes["n"] > _MANY_ROWS else _TERMS
-        terms = np.minimum([*sparse, k], k)
-        terms = np.resize(terms, max(len(terms), self._matrices.batch(sizes)))
-        is_set = self._rng.permuted(np.tile(np.arange(k), (len(terms), 1)), axis=1) < terms[:, None]
-        is_set[0, -1] = True  # the end of the row
-        may_overflow = isinstance(self._activations, Quantised) and self._job.spec.types["out"] == "f16"
-        matrix = self._matrix(sizes)
-        x = self._activations.mixed(self._rng, is_set, shrunk(is_set) if may_overflow else 1)
-        return Product(sizes, matrix, x, schedule)
-
-    def _sums(self, shapes: list[Sizes]) -> Iterator[Finding]:
-        """One-hot inputs never add two terms. These do: a few at a time, and all at once."""
-        products = [self._sum(sizes, schedule) for schedule, sizes in enumerate(shapes, 1)]
-        results = self._matrices.multiply(products)
-        findings = [self._wrong_sum(*each) for each in zip(products, results, strict=True)]
-        right = [f"({self._described(sizes)})" for sizes, each in zip(shapes, findings, strict=True) if not each]
-        for finding in filter(None, findings):
-            yield replace(finding, notes=(*finding.notes, self._advice(right)))
-            return
-
-    def _advice(self, right_shapes: list[str]) -> str:
-        if right_shapes:
-            return f"it is right at {some(right_shapes)}; if it serves only some sizes, list them in `sizes`"
-        if isinstance(self._activations, Quantised) or self._job.spec.precision == Q8_1:
-            return self._job.precision_hint
-        return f'{self._job.precision_hint}; if it quantises x itself, to "Q8_1"'
-
-    def _wrong_sum(self, product: Product, found: Array) -> Finding | None:
-        job, sizes, x = self._job, product.sizes, product.x.values
-        expected, bound = expected_sums(job, self._format, product.blocks, x)
-        terms = np.count_nonzero(x, axis=1)
-        if not len(wrong := np.argwhere(~(np.abs(found - expected) <= bound))):
-            return None
-        run, row = wrong[0]
-        notes = (
-            f"out[{row}], with {terms[run]} non-zero inputs: {versus(found[run, row], expected[run, row])}",
-            f"the bound is {bound[run, row]:.2g}: {terms[run]} + {ROUNDINGS} roundings in {job.precision}",
-        )
-        mismatches = mismatches_at(wrong[wrong[:, 0] == run, 1], found[run], expected[run])
-        batch = f", m = {sizes['m']}" if self._op.is_batched else ""
-        message = f"decodes single weights right, but its sums are wrong at k = {sizes['k']}, n = {sizes['n']}{batch}"
-        return job.finding("output-mismatch", message, notes, mismatches=mismatches)
+    def _at_larger_sizes(self, sums: Sums, shapes: list[Sizes]) -> Iterator[Finding]:
+        for name, most in _LARGEST.items():
+            if name != "m" or self._op.is_batched:
+                start = max(shapes, key=itemgetter(name))
+                for sizes in grown(self._job, start, name, most, self._as_served):
+                    if 8 * sizes["k"] * sizes["n"] > limits.BUFFER_BYTES:
+                        break
+                    if findings := list(sums.check([sizes])):
+                        yield from findings
+                        return
