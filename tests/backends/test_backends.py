@@ -5,7 +5,7 @@ import re
 import pytest
 from launching import run_ptx, source
 
-from consistency_lint.backends.cpu.backend import CpuBackend
+from consistency_lint.backends.cpu.backend import CpuBackend, new_trace
 from consistency_lint.backends.interface import KernelFault
 from consistency_lint.errors import CannotRun
 from consistency_lint.kernels.ptx.module import Module
@@ -171,3 +171,19 @@ def test_all_that_is_lacking_is_named_at_once():
 def test_another_schedule_runs_the_warps_in_another_order():
     body = "ld.param.u64 %d0, [out]; st.volatile.global.b32 [%o], %i; ld.volatile.global.b32 %r0, [%d0+252];"
     assert run_ptx(CpuBackend(), source(body), 64, schedule=2) != run_ptx(CpuBackend(), source(body), 64)
+
+
+@pytest.mark.parametrize(("rounds", "is_short"), [(1, True), (2, False)])
+@pytest.mark.parametrize(
+    "loop",
+    [
+        "L: add.u32 %r0, %r0, 1; setp.lt.u32 %p0, %r0, {}; @%p0 bra L;",
+        "L: setp.ge.u32 %p0, %r0, {}; @%p0 bra E; add.u32 %r0, %r0, 1; bra L; E:",
+    ],
+)
+def test_the_trace_knows_whether_a_loop_went_round_twice(loop, rounds, is_short):
+    kernel = Kernel(Module(File("k.ptx", source(loop.format(rounds) + "bra S;\ntrap;\nS:"))), "k")
+    out, trace = Buffer("out", np.zeros((1, 4), np.uint8), True), new_trace(kernel)
+    list(CpuBackend().run(kernel, [Launch((1, 1, 1), (1, 1, 1), 0, (out,))], 30, trace))
+    assert bool(trace.short_loops()) == is_short
+    assert [each.snippet for each in trace.unreached()] == ["trap;"]
