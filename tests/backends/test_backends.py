@@ -2,12 +2,14 @@
 
 import re
 
+import numpy as np
 import pytest
 from launching import run_ptx, source
 
 from consistency_lint.backends.cpu.backend import CpuBackend, new_trace
-from consistency_lint.backends.interface import KernelFault
+from consistency_lint.backends.interface import Buffer, KernelFault, Launch
 from consistency_lint.errors import CannotRun
+from consistency_lint.kernels.model import Kernel
 from consistency_lint.kernels.ptx.module import Module
 from consistency_lint.kernels.ptx.ptxas import assemble
 from consistency_lint.syntax.text import File
