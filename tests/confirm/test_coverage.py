@@ -31,7 +31,7 @@ def lines(run, key):
         (X, f"fminf(fmaxf({X}, -8), 8)", "where x is large"),
         ("row * blocks", "(n < 8 ? 0 : row) * blocks", "n = 3"),
         (X, f"float(half({X}))", ""),
-        (X, f"float(half({X})) * 1.0005f", "misreads"),
+        (X, f"float(half({X})) * 1.0005f", "weights probed"),
         ("out[row] = sum", "out[row] = half(sum)", "misreads `d`"),
     ],
 )
@@ -40,7 +40,9 @@ def test_unusual_sizes_and_values(project, old, new, message):
 
 
 def test_a_grid_that_rounds_down_is_given_only_its_multiples(project):
-    source = edited(BY_BLOCKS, ("row = blockIdx.x", "row = 8 * blockIdx.x + threadIdx.y"), ("if (row >= n) return;", ""))
+    source = edited(
+        BY_BLOCKS, ("row = blockIdx.x", "row = 8 * blockIdx.x + threadIdx.y"), ("if (row >= n) return;", "")
+    )
     assert_says(confirm(project, source, GEMV_RULE | {"grid": ["n / 8"], "block": [32, 8]}), "")
 
 
@@ -51,7 +53,7 @@ def test_a_row_too_long_for_the_launch_is_not_probed(project):
 
 @pytest.mark.parametrize(("sizes", "message", "short"), [("", "wrong at k = 28672", None), ("sizes.k = 512", "", [7])])
 def test_a_free_size_grows_until_its_loop_comes_round(project, sizes, message, short):
-    rounds = "_Pragma(\"unroll 1\") for (int at = 0; at < blocks; at += 512) {\nsum = 0;"
+    rounds = '_Pragma("unroll 1") for (int at = 0; at < blocks; at += 512) {\nsum = 0;'
     source = edited(
         BY_BLOCKS,
         ("for (int b = lane; b < blocks;", f"{rounds} for (int b = at + lane; b < min(blocks, at + 512);"),
@@ -63,7 +65,9 @@ def test_a_free_size_grows_until_its_loop_comes_round(project, sizes, message, s
 
 
 def test_a_pass_names_the_lines_and_the_parameters_that_it_left_out(project):
-    source = edited(BY_BLOCKS, ("int n)", "int n, const float* gain)"), ("    if (lane", "if (gain)\nsum *= *gain;\nif (lane"))
+    source = edited(
+        BY_BLOCKS, ("int n)", "int n, const float* gain)"), ("    if (lane", "if (gain)\nsum *= *gain;\nif (lane")
+    )
     run = confirm(project, source, GEMV_RULE | {"args": [*GEMV_RULE["args"], "null"]})
     assert (lines(run, "unreached_lines"), lines(run, "short_loops")) == ([13], [])
     assert run.data["kernels"][0]["unvaried_parameters"] == ["gain"]

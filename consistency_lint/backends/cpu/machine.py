@@ -31,9 +31,13 @@ class Machine:
         self._arrivals: dict[int, Array] = defaultdict(lambda: np.zeros(self._blocks, np.int64))
         everyone = Group(batch, memory, batch.threads()[:: -1 if schedule % 2 else 1], {})
         self._undefined = Undefined(everyone, self.steps[0].live, code.registers)
-        self._alive, self._running = everyone.lanes(), len(everyone.ids)
+        self._alive, self._running = everyone.lanes().copy(), len(everyone.ids)
         # Under a schedule, every other warp runs ahead until a barrier stops it.
-        late = (everyone.ids % batch.per_block // WARP + schedule) % 2 * bool(schedule)
+        if not schedule:
+            self._ready[0, 0] = everyone
+            return
+        in_block = everyone.ids - everyone.owners("block") * batch.per_block
+        late = in_block // WARP + schedule & 1
         for turn in (0, 1):
             self._put(self._ready, (turn, 0), everyone.select(late == turn, self.steps[0].live))
 
@@ -111,8 +115,10 @@ class Machine:
             self._undefined.run(step, group, _guarded)
             for key in step.dying:
                 group.shadows.pop(key, None)
-        else:
+        elif step.guard:
             _guarded(step, group)
+        elif step.action:
+            step.action(group)
         for key in step.dying:
             group.registers.pop(key, None)
 
@@ -171,6 +177,8 @@ class Machine:
         if len(group.ids) == self._running or not members:
             return self._resume(place, _EVERYONE)
         absent = self._alive & ~group.lanes()
+        if not absent[group.lanes() != 0].any():
+            return self._resume(place, _EVERYONE)
         return self._resume(place, absent[group.ids // WARP] & members(group) == 0)
 
     def _count(self, group: Group, chosen: Array | None = None) -> Array:

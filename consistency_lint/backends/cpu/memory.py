@@ -1,7 +1,7 @@
 """Memory, with every access checked. An address is a region's number above bit 32, and an offset below it."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +17,7 @@ from consistency_lint.wording import count
 SHARED, LOCAL, PARAMS, FIRST_VARIABLE = 1, 2, 3, 4
 WINDOWS = {"shared": SHARED, "local": LOCAL}  # spaces whose own addresses are bare offsets
 _OFFSET = 2**32 - 1
+_ITEM_BYTES: dict[type, int] = {np.uint8: 1, np.uint16: 2, np.uint32: 4, np.uint64: 8}
 
 Owner = tuple[str | None, int]  # who has a copy each, and how many of them there are
 EVERYONE: Owner = None, 1
@@ -41,7 +42,7 @@ class Region(NamedTuple):
             raise CannotRun(f"{name} passes the memory limit of {limits.BUFFER_BYTES >> 20} MiB")
         data = np.zeros((copies, size + -size % 16), np.uint8)
         data[:, :size] = content
-        return Region(name, space, size, data, level, writable)
+        return Region(name, space, size, data, level if copies > 1 else None, writable)
 
 
 class Access(NamedTuple):
@@ -51,6 +52,10 @@ class Access(NamedTuple):
     verb: str  # reads or writes
     is_volatile: bool = False
     is_async: bool = False
+
+    @property
+    def size(self) -> int:
+        return _ITEM_BYTES[self.dtype] * self.elements
 
 
 class Part(NamedTuple):
@@ -67,7 +72,7 @@ class Part(NamedTuple):
 
 def _cells(data: Array, access: Access, offsets: Array) -> tuple[Array, Array]:
     """A region's bytes in the access's type, and the index of each offset."""
-    item = np.dtype(access.dtype).itemsize
+    item = _ITEM_BYTES[access.dtype]
     return data.reshape(-1).view(access.dtype), offsets >> item.bit_length() - 1 if item > 1 else offsets
 
 
@@ -168,37 +173,38 @@ class Memory:
         if access.is_volatile and part.number != SHARED:  # a flag, which others read on purpose
             self._signal(part)
             return None
-        size = np.dtype(access.dtype).itemsize * access.elements
-        return self.races[part.number].touch(part.group, part.offsets, size, is_volatile=access.is_volatile)
+        return self.races[part.number].touch(part.group, part.offsets, access.size, is_volatile=access.is_volatile)
 
     def _signal(self, part: Part) -> None:
         if part.number != SHARED:
             self.ordering.signal(part.group)
 
-    def _parts(self, group: Threads, access: Access, address: Array) -> Iterator[Part]:
+    def _parts(self, group: Threads, access: Access, address: Array) -> list[Part]:
         address = address.view(np.int64)
         if access.space in WINDOWS:
             address = address & _OFFSET | address_of(WINDOWS[access.space])
-        low, high = int(address.min()), int(address.max())
-        if low >> 32 == high >> 32:
-            yield Part(group, None, high >> 32, self._offsets(group, access, address, high))
-            return
+        number = int(address[0]) >> 32
+        if (offsets := self._offsets(group, access, address, number)) is not None:
+            return [Part(group, None, number, offsets)]
+        parts = []
         for number in np.unique(address >> 32).tolist():
-            mask = address >> 32 == number
-            part = Threads(group.batch, group.ids[mask], is_shadow=group.is_shadow)
-            yield Part(part, mask, number, self._offsets(part, access, address[mask], int(address[mask].max())))
+            mask = group.spread(address >> 32 == number)
+            part, own = Threads(group.batch, group.ids[mask], is_shadow=group.is_shadow), group.spread(address)[mask]
+            if (offsets := self._offsets(part, access, own, number)) is None:
+                raise self._fault(part, access, own, access.size)
+            parts.append(Part(part, mask, number, offsets))
+        return parts
 
-    def _offsets(self, group: Threads, access: Access, address: Array, high: int) -> Array:
-        size, region = np.dtype(access.dtype).itemsize * access.elements, self.regions.get(high >> 32)
-        if (
-            region is None
-            or (high & _OFFSET) + size > region.size
-            or (size > 1 and np.bitwise_or.reduce(address) & size - 1)
-            or access.space not in (None, region.space)
-            or (access.verb == "writes" and not region.writable)
-        ):
-            raise self._fault(group, access, address, size)
-        offsets = address - (high & ~_OFFSET)
+    def _offsets(self, group: Threads, access: Access, address: Array, number: int) -> Array | None:
+        """None unless the access is allowed in that region at every address."""
+        size, region = access.size, self.regions.get(number)
+        if not region or access.space not in (None, region.space) or (access.verb == "writes" and not region.writable):
+            return None
+        offsets = address - address_of(number)
+        # The bits of all the offsets together show one that is negative or misaligned, and none is greater.
+        bits = int(np.bitwise_or.reduce(offsets))
+        if bits < 0 or bits & size - 1 or (bits + size > region.size and offsets.max() + size > region.size):
+            return None
         return offsets + group.owners(region.owner) * region.data.shape[1] if region.owner else offsets
 
     def _fault(self, group: Threads, access: Access, address: Array, size: int) -> Fault:

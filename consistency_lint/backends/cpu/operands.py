@@ -1,7 +1,9 @@
 """One instruction's modifiers and operands, turned into functions that read and write a group."""
 
+import math
 import re
 from collections.abc import Callable, Sequence
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +16,15 @@ from consistency_lint.backends.floats import FLOATS, from_bits, to_bits
 from consistency_lint.backends.interface import Array
 from consistency_lint.errors import Unreadable
 from consistency_lint.kernels.ptx.module import TYPE
-from consistency_lint.kernels.ptx.parser import NAME, Instruction, Variable, bits_of, constant_value, split_operands
+from consistency_lint.kernels.ptx.parser import (
+    NAME,
+    Instruction,
+    Scope,
+    Variable,
+    bits_of,
+    constant_value,
+    split_operands,
+)
 from consistency_lint.syntax.literals import BIT_PATTERN
 from consistency_lint.syntax.numbers import Number
 
@@ -57,15 +67,23 @@ class Frame:
     def __init__(self, layout: Layout, registers: dict[object, Register], params: dict[str, tuple[str, int]]) -> None:
         self.layout, self.registers = layout, registers
         self.params = params  # each with its space and address
+        self.by_name: dict[tuple[Scope, str], tuple[int, int] | None] = {}  # the look-ups of registers so far
+
+
+@cache
+def _words(opcode: str) -> tuple[str, tuple[str, ...], tuple[str, ...]]:
+    """Its name, types and modifiers."""
+    name, *words = opcode.split(".")
+    types = tuple(word for word in words if TYPE.fullmatch("." + word) or _OTHER_TYPES.fullmatch(word))
+    return name, types, tuple(word for word in words if word not in types)
 
 
 class Operation:
     def __init__(self, instruction: Instruction, frame: Frame) -> None:
         self._scope, self._frame = instruction.scope, frame
         self.operands = instruction.operands
-        self.name, *words = instruction.opcode.split(".")
-        self.types = [word for word in words if TYPE.fullmatch("." + word) or _OTHER_TYPES.fullmatch(word)]
-        self.modifiers = [word for word in words if word not in self.types]  # those not yet understood
+        self.name, types, modifiers = _words(instruction.opcode)
+        self.types, self.modifiers = [*types], [*modifiers]  # the modifiers that are not yet understood
         self.reads: set[int] = set()
         self.writes: set[int] = set()
         self.address_reads: set[int] = set()
@@ -94,10 +112,21 @@ class Operation:
         """`d = function(a, b, ..)`, with the operands read and written as the given types."""
         target, *sources = self.expect(len(kinds) + 1)
         write, readers = self.writer(target, result), list(map(self.reader, sources, kinds))
+        match readers:  # the common cases are written out, since a run spends much of its time here
+            case [a]:
+                return lambda group: write(group, function(a(group)))
+            case [a, b]:
+                return lambda group: write(group, function(a(group), b(group)))
         return lambda group: write(group, function(*[read(group) for read in readers]))
 
     def _register(self, name: str) -> tuple[int, int] | None:
         """Its key and its width."""
+        known, key = self._frame.by_name, (self._scope, name)
+        if key not in known:
+            known[key] = self._declared_register(name)
+        return known[key]
+
+    def _declared_register(self, name: str) -> tuple[int, int] | None:
         registers = self._frame.registers
         if name == CARRY:
             return registers.setdefault(name, Register(len(registers), 1, name))[:2]
@@ -167,7 +196,10 @@ class Operation:
             values = to_bits(values, kind) if kind in FLOATS else values.astype(dtype, copy=False)
             group.registers[key] = values.view(raw) if same_width else values.astype(raw)
 
-        return write
+        def write_unchanged(group: Group, values: Array) -> None:
+            group.registers[key] = values.astype(raw, copy=False)
+
+        return write_unchanged if dtype is raw else write
 
     def symbol(self, text: str) -> tuple[str, Callable[[], int]]:
         """A variable's space and address, which for dynamic shared memory is known only after decoding."""
@@ -222,6 +254,7 @@ def constant(text: str) -> Number:
         raise Unsupported(str(error)) from None
 
 
+@lru_cache(maxsize=4096)
 def _immediate(text: str, kind: str) -> Array:
     bits = bits_of(kind)
     if BIT_PATTERN.fullmatch(text) and (len(text) - 2) * 4 == bits:
@@ -236,9 +269,14 @@ def _immediate(text: str, kind: str) -> Array:
     return np.array([value != 0 if bits == 1 else value % 2**bits], RAW[bits])
 
 
+def _remainder(numbers: Array, by: int) -> Array:
+    """numpy divides by a constant many times faster than it takes a remainder."""
+    return np.asarray(numbers - numbers // by * by)
+
+
 def _special(name: str) -> Reader | None:
     if mask := _LANE_MASKS.get(name):
-        return lambda group: mask(group.ids % WARP)
+        return lambda group: mask(group.ids & WARP - 1)
     if name in ("%clock", "%clock64", "%globaltimer"):
         return lambda group: np.array([group.batch.executed])
     if name == "%dynamic_smem_size":
@@ -253,7 +291,7 @@ def _special(name: str) -> Reader | None:
         shape = group.batch.block if in_block else group.batch.grid
         if match[1] or shape[axis] == 1:
             return np.array([shape[axis] if match[1] else 0])
-        linear = group.ids % group.batch.per_block if in_block else group.owners("block")
-        return np.asarray(linear // int(np.prod(shape[:axis])) % shape[axis])
+        linear = _remainder(group.ids, group.batch.per_block) if in_block else group.owners("block")
+        return _remainder(linear // math.prod(shape[:axis]) if axis else linear, shape[axis])
 
     return read

@@ -10,6 +10,7 @@ from consistency_lint.backends.interface import Array, Dimensions
 
 WARP = 32
 ALL_LANES = 2**WARP - 1
+ABSENT = -1
 
 
 class Fault(Exception):
@@ -42,8 +43,7 @@ class Batch:
         self.from_absent_lanes: list[tuple[int, Array]] = []  # a register that a shuffle has just set, and for whom
 
     def threads(self) -> Array:
-        ids = np.arange(self.size)
-        return np.asarray(ids[ids % self.per_block < math.prod(self.block)])
+        return np.arange(self.size).reshape(-1, self.per_block)[:, : math.prod(self.block)].ravel()
 
     def describe_in_block(self, thread: int) -> str:
         tid = np.unravel_index(thread % self.per_block, self.block, order="F")
@@ -57,12 +57,14 @@ class Batch:
 class Threads:
     """Some of a batch's threads."""
 
-    __slots__ = ("_below", "_owners", "batch", "ids", "is_shadow")
+    __slots__ = ("_below", "_lanes", "_owners", "_positions", "batch", "ids", "is_shadow")
 
     def __init__(self, batch: Batch, ids: Array, *, is_shadow: bool = False) -> None:
         self.batch, self.ids, self.is_shadow = batch, ids, is_shadow
         self._owners: dict[str, Array] = {}
         self._below: dict[int, Array] = {}
+        self._lanes: Array | None = None
+        self._positions: Array | None = None
 
     def owners(self, level: str) -> Array:
         """Each thread's `run`, `block` or `thread` number in the batch."""
@@ -83,8 +85,20 @@ class Threads:
         """The lowest of the threads for which `mask` holds."""
         return int(self.ids[self.spread(mask)].min())
 
-    def lanes(self, chosen: Array | None = None) -> Array:
+    def positions(self) -> Array:
+        """For each thread of the batch, its position among these, or ABSENT."""
+        if self._positions is None:
+            self._positions = np.full(self.batch.size, ABSENT)
+            self._positions[self.ids] = np.arange(len(self.ids))
+        return self._positions
+
+    def lanes(self) -> Array:
         """For each warp of the batch, a mask of this group's lanes."""
+        if self._lanes is None:
+            self._lanes = self.lanes_with(np.ones(1, bool))
+        return self._lanes
+
+    def lanes_with(self, chosen: Array) -> Array:
         present = np.zeros(self.batch.size, bool)
-        present[self.ids] = True if chosen is None else chosen
+        present[self.ids] = chosen
         return np.packbits(present, bitorder="little").view(np.uint32)

@@ -22,6 +22,7 @@ from consistency_lint.wording import some
 _TERMS = (2, 2, 4, 16, 64)  # in the sparse sums
 _LARGE_ROW, _LARGE_GAIN = 1, 1024  # of those, the one with values such as a model's outliers
 _MANY_ROWS = 256  # with more, one sparse and one full sum are enough
+_LONG_ROW, _TERMS_IN_A_LONG_ROW = 4096, (2, 16)
 _SHARE_OF_ZERO_SCALES = 1 / 8
 
 
@@ -38,7 +39,9 @@ class Sums:
     def check(self, shapes: Sequence[Sizes]) -> Iterator[Finding]:
         findings: list[Finding] = []
         for sizes in shapes:
-            if finding := self._wrong_at(sizes, schedule=len(findings) + len(self.right) + 1):
+            # Warps that take turns cost twice the steps, and tracking finds a race in any order.
+            schedule = 0 if sizes["k"] > _LONG_ROW else len(findings) + len(self.right) + 1
+            if finding := self._wrong_at(sizes, schedule):
                 findings.append(finding)
             else:
                 self.right.append(described(self._op, sizes))
@@ -55,7 +58,7 @@ class Sums:
 
     def _is_set(self, sizes: Sizes) -> Array:
         k = sizes["k"]
-        sparse = _TERMS[:1] if sizes["n"] > _MANY_ROWS else _TERMS
+        sparse = _TERMS[:1] if sizes["n"] > _MANY_ROWS else _TERMS_IN_A_LONG_ROW if k > _LONG_ROW else _TERMS
         terms = np.resize(np.minimum([*sparse, k], k), max(len(sparse) + 1, self._matrices.batch(sizes)))
         is_set = np.zeros((len(terms), k), bool)
         for row, count in zip(is_set, terms, strict=True):

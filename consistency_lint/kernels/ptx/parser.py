@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from consistency_lint import limits
@@ -57,6 +58,7 @@ class Variable(NamedTuple):
         return math.prod(self.dimensions) * self.element_bytes
 
 
+@cache
 def bits_of(kind: str) -> int:
     if kind == "pred":
         return 1

@@ -85,12 +85,15 @@ def permute(op: Operation) -> Action:
 
     def pick(a: Array, b: Array, selectors: Array) -> Array:
         selectors = np.array(mode, np.uint32)[selectors & 3] if mode else selectors
-        both, result = b.astype(np.uint64) << 32 | a, np.zeros(1, np.uint64)
+        both = b.astype(np.uint64) << 32 | a
+        result = np.empty((max(len(both), len(selectors)), 4), np.uint8)
+        spreads_signs = (selectors & 0x8888).any()
         for at in range(4):
             selector = selectors >> 4 * at
-            byte = both >> (selector & 7) * 8 & 255
-            result = result | np.where(selector & 8, (byte >> 7) * 255, byte) << 8 * at
-        return result
+            result[:, at] = both >> (selector << 3 & 56).astype(np.uint64)
+            if spreads_signs:
+                result[:, at] = np.where(selector & 8, (result[:, at] >> 7) * 255, result[:, at])
+        return result.view(np.uint32)[:, 0]
 
     return op.compute(pick, "b32", "b32", "b32", "b32")
 

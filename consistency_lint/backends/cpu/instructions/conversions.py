@@ -62,6 +62,13 @@ def _to_float(op: Operation, target: str, source: str) -> Callable[[Array], Arra
     mode, whole = op.take(*ROUNDINGS) or "rn", _TO_INTEGER.get(op.take(*_TO_INTEGER))
     flush, saturate, bounded = op.take("ftz"), op.take("sat"), _bounds(op, target)
     is_long = source in ("u64", "s64")
+    if (
+        target == "f32"
+        and bits_of(source) <= 32
+        and source not in ("f32", "bf16")
+        and (mode, whole, saturate) == ("rn", None, "")
+    ):
+        return lambda values: bounded(values.astype(np.float32))  # the commonest, which numpy rounds alike
 
     def converted(values: Array) -> Array:
         # The ISA flushes every f32 source. An H200 does not on the way to f16.

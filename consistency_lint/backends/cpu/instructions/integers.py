@@ -26,6 +26,10 @@ def _saturated(values: Array) -> Array:
     return np.asarray(values.clip(-(2**31), 2**31 - 1))
 
 
+def _unsigned(kind: str) -> str:
+    return f"u{bits_of(kind)}"
+
+
 def plain(op: Operation) -> Action:
     if "cc" in op.modifiers:
         return with_carry(op)
@@ -33,6 +37,9 @@ def plain(op: Operation) -> Action:
     arity = 1 if op.name in ("neg", "abs") else 2
     if op.name in ("add", "sub") and kind == "s32" and op.take("sat"):
         return op.compute(lambda a, b: _saturated(function(a.astype(np.int64), b)), kind, kind, kind)
+
+    if op.name in ("add", "sub") and kind == op.type and not relu:  # which are the same with or without a sign
+        return op.compute(function, *[_unsigned(kind)] * 3)
 
     def calculate(*operands: Array) -> Array:
         return np.asarray(np.maximum(function(*operands), 0) if relu else function(*operands))
@@ -124,17 +131,22 @@ def dot_product(op: Operation) -> Action:
     if len(op.types) != 2:
         raise Unsupported
     first = 2 * (op.take("lo", "hi") == "hi") if op.name == "dp2a" else 0
-    width = 16 if op.name == "dp2a" else 8
+    left, right = dtype_of(op.types[0][0] + ("16" if op.name == "dp2a" else "8")), dtype_of(op.types[1][0] + "8")
 
-    def lane(word: Array, at: int, bits: int) -> Array:
-        return np.asarray((word << 32 - bits * (at + 1) >> 32 - bits).view(np.uint32))
+    def lanes(words: Array, dtype: Any, count: int) -> Array:
+        return (np.ascontiguousarray(words) if len(words) == count else words.repeat(count)).view(dtype)
 
     def dot(a: Array, b: Array, total: Array) -> Array:
-        for at in range(32 // width):
-            total = total + lane(a, at, width) * lane(b, first + at, 8)
-        return total
+        count = max(len(a), len(b))
+        a, b = lanes(a, left, count), lanes(b, right, count)
+        if len(a) < len(b):
+            b = b.reshape(count, 4)[:, first : first + 2].ravel()
+        products = np.multiply(a, b, dtype=np.int32).view(np.uint32)
+        while len(products) > count:
+            products = products[::2] + products[1::2]
+        return np.asarray(products + total)
 
-    return op.compute(dot, "u32", *op.types, "u32")
+    return op.compute(dot, *["u32"] * 4)
 
 
 INSTRUCTIONS: dict[str, Callable[[Operation], Action]] = {

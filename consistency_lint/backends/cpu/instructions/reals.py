@@ -14,6 +14,7 @@ from consistency_lint.kernels.ptx.parser import bits_of
 
 ROUNDINGS = ("rn", "rz", "rm", "rp")
 _LARGEST_QUICK_DIVISOR = 2.0**126  # `div.approx` multiplies by a reciprocal, which is zero beyond this
+_SMALLEST_NORMAL = {kind: np.finfo(dtype).tiny for kind, dtype in FLOATS.items()}
 _NATIVE: dict[str, Callable[..., Any]] = {"add": np.add, "sub": np.subtract, "mul": np.multiply, "div": np.divide}
 
 
@@ -53,7 +54,7 @@ ARITHMETIC = frozenset(_FUNCTIONS)
 
 def flushed(values: Array, kind: str) -> Array:
     """A subnormal number becomes a zero of the same sign."""
-    return np.asarray(values * (np.abs(values) >= np.finfo(FLOATS[kind]).tiny))
+    return np.asarray(values * (np.abs(values) >= _SMALLEST_NORMAL[kind]))
 
 
 def saturated(values: Array) -> Array:

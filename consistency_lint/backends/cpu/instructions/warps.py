@@ -1,13 +1,14 @@
 """Instructions across the lanes of a warp."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from consistency_lint.backends.cpu.group import Group
 from consistency_lint.backends.cpu.operands import Action, Operation, Reader, Unsupported
-from consistency_lint.backends.cpu.threads import ALL_LANES, WARP
+from consistency_lint.backends.cpu.threads import ABSENT, ALL_LANES, WARP
 from consistency_lint.backends.interface import Array
 
 _LANES = np.arange(WARP, dtype=np.uint32)
@@ -53,23 +54,33 @@ def shuffle(op: Operation) -> Action:
     def run(group: Group) -> None:
         b, c, lane, mask = which(group) & 31, bounds(group), group.ids & WARP - 1, members(group)
         if len(b) == len(c) == 1:  # then the source depends on the lane alone
-            source, valid = (each[lane] for each in _source_lanes(mode, np.arange(WARP), b, c))
+            steps, valid = _steps_to_source(mode, int(b[0]), int(c[0]))
+            steps, valid = steps.take(lane), valid.take(lane)
         else:
             source, valid = _source_lanes(mode, lane, b, c)
-        is_everyone = len(group.ids) == group.batch.size and (mask == ALL_LANES).all()
-        if op.members and not is_everyone and not group.is_shadow and result_key is not None:
-            is_absent = _taking_part(group, members) >> source & 1 == 0
-            if is_absent.any():
-                group.batch.from_absent_lanes.append((result_key, is_absent))
-        everyone = np.zeros(group.batch.size, np.uint32)
-        everyone[group.ids] = value(group)
-        for write, result in zip(writers, (everyone[group.ids - lane + source], valid), strict=False):
-            write(group, result)
+            steps = source - lane
+        positions = group.positions().take(group.ids + steps)
+        result, is_absent = group.spread(value(group)).take(positions), positions == ABSENT
+        if is_absent.any():
+            result[is_absent] = 0
+        if len(mask) > 1 or mask[0] != ALL_LANES:
+            is_absent |= mask >> lane + steps & 1 == 0
+        if op.members and not group.is_shadow and result_key is not None and is_absent.any():
+            group.batch.from_absent_lanes.append((result_key, is_absent))
+        for write, values in zip(writers, (result, valid), strict=False):
+            write(group, values)
 
     return run
 
 
-def _source_lanes(mode: str, lane: Array, b: Array, c: Array) -> tuple[Array, Array]:
+@cache
+def _steps_to_source(mode: str, b: int, c: int) -> tuple[Array, Array]:
+    lane = np.arange(WARP)
+    source, valid = _source_lanes(mode, lane, b, c)
+    return source - lane, valid
+
+
+def _source_lanes(mode: str, lane: Array, b: Array | int, c: Array | int) -> tuple[Array, Array]:
     segment = c >> 8 & 31
     limit = lane & segment | c & 31 & ~segment
     source = {"up": lane - b, "down": lane + b, "bfly": lane ^ b, "idx": lane & segment | b & ~segment}[mode]
@@ -90,7 +101,7 @@ def vote(op: Operation) -> Action:
 
     def run(group: Group) -> None:
         present = _taking_part(group, members)
-        ayes = group.lanes(test(group))[group.ids // WARP] & present
+        ayes = group.lanes_with(test(group))[group.ids // WARP] & present
         results = {"ballot": ayes, "any": ayes != 0, "all": ayes == present, "uni": (ayes == 0) | (ayes == present)}
         write(group, results[mode])
 
