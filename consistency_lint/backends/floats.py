@@ -52,7 +52,7 @@ def from_bits(bits: Array, kind: str) -> Array:
 def to_bits(values: Array, kind: str, mode: str = "rn") -> Array:
     """Round to nearest even (`rn`), or toward zero, minus or plus infinity (`rz`, `rm`, `rp`)."""
     if kind != "bf16" and values.dtype == FLOATS[kind]:
-        return values.view(STORAGE[kind])
+        return np.asarray(values.view(STORAGE[kind]))
     with np.errstate(over="ignore", invalid="ignore"):
         if kind == "bf16":
             # Rounding to odd first keeps the second rounding from going the wrong way at a tie.

@@ -19,9 +19,9 @@ from consistency_lint.backends.interface import POINTER_BYTES, Array, KernelFaul
 from consistency_lint.errors import TOO_SLOW, CannotRun
 from consistency_lint.findings import Location
 from consistency_lint.kernels.model import Kernel
-from consistency_lint.kernels.ptx.parser import Program
+from consistency_lint.kernels.ptx.parser import program_of
 
-_BATCH_THREADS = 32768  # registers of this size stay in the processor's cache
+_BATCH_THREADS = 65536  # enough that numpy's work outweighs Python's
 _SLICE = 10_000  # steps between looks at the clock
 _UNSET = 0xFF  # shared and local memory start as NaNs, so that reading them too early shows
 
@@ -50,7 +50,7 @@ def require_runnable(kernel: Kernel) -> None:
 
 @lru_cache(maxsize=2)  # the two sides of a `same-as`
 def _decoded(kernel: Kernel) -> Decoder:
-    return Decoder(Program(kernel.module), kernel.entry)
+    return Decoder(program_of(kernel.module), kernel.entry)
 
 
 class _Execution:

@@ -131,7 +131,8 @@ class Format:
             return self._formula(fields)
         from gguf import GGMLQuantizationType, quants
 
-        values = quants.dequantize(np.ascontiguousarray(blocks), GGMLQuantizationType[self.name])
+        # As one row, since `gguf` takes only a few rows at a time.
+        values = quants.dequantize(np.ascontiguousarray(blocks).reshape(1, -1), GGMLQuantizationType[self.name])
         return np.asarray(values, np.float64).reshape(len(blocks), self.weights)
 
     def values(self, blocks: Array, name: str) -> Array:

@@ -73,8 +73,8 @@ def sample(job: Job, op: Gemv, sizes: Sizes, blocks: Array, gain: int = 1) -> Sa
     matrices, sizes = Matrices(job, op), _completed(job, {"experts": 1, **sizes} if IDS in op.fused else sizes)
     is_set = np.ones((matrices.rows_in_a_run(sizes), sizes["k"]), bool)
     x = activations_for(job.spec.types["x"], Q8_1).mixed(np.random.default_rng(1), is_set, gain)
-    weights = job.format.decode(blocks).reshape(sizes["n"], -1)
     (out,) = matrices.run([Product(sizes, blocks.reshape(sizes["n"], sizes["blocks"], -1), x)])
+    weights = job.format.decode(blocks).reshape(sizes["n"], -1)
     values = np.broadcast_to(x.values, (matrices.batch(sizes), sizes["k"]))
     return job.sampled(out, values @ weights.T, SAMPLE_TOLERANCE * np.sqrt(values**2 @ weights.T**2))
 

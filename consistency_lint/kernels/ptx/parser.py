@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from consistency_lint import limits
@@ -209,3 +209,9 @@ class Program:
         if not isinstance(length, int) or not 0 <= length <= limits.BUFFER_BYTES:
             raise self.error(start, "this is not a usable length")
         return length
+
+
+@lru_cache(maxsize=2)  # the two sides of a `same-as`
+def program_of(module: Module) -> Program:
+    """Parsed once, for the interpreter and for whatever reads its instructions."""
+    return Program(module)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from consistency_lint.kernels.model import Kernel
 from consistency_lint.kernels.ptx.module import TYPE
-from consistency_lint.kernels.ptx.parser import NAME, Instruction, Program
+from consistency_lint.kernels.ptx.parser import NAME, Instruction, program_of
 
 _NAME = re.compile(NAME)
 _KEEP_A_POINTER = ("mov", "cvta", "add", "sub", "selp", "mad")
@@ -40,7 +40,7 @@ class Usage(NamedTuple):
 def usage_of(kernel: Kernel) -> Usage:
     """`kernel` is trimmed, so that all of its module is its own."""
     code = kernel.module.document.code
-    function = Program(kernel.module).functions.get(kernel.entry)
+    function = program_of(kernel.module).functions.get(kernel.entry)
     names = [each.name for each in kernel.module.entries[kernel.entry].parameters]
     accesses = _accesses(function.body if function else [], set(names))
     uses = tuple(_use(accesses[name]) for name in names)

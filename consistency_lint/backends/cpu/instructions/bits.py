@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Callable
-from functools import reduce
+from functools import cache, reduce
 from typing import Any
 
 import numpy as np
@@ -80,20 +80,28 @@ def insert_bits(op: Operation) -> Action:
     return op.compute(insert, kind, kind, kind, "u32", "u32")
 
 
+@cache
+def _nibbles() -> Array:
+    """For each selector of `prmt`, a word with its nibbles as bytes."""
+    selectors = np.arange(2**16, dtype=np.uint32)
+    return reduce(operator.or_, ((selectors >> 4 * at & 15) << 8 * at for at in range(4)))
+
+
 def permute(op: Operation) -> Action:
     mode = _PERMUTE_MODES.get(op.take(*_PERMUTE_MODES))
 
     def pick(a: Array, b: Array, selectors: Array) -> Array:
         selectors = np.array(mode, np.uint32)[selectors & 3] if mode else selectors
-        both = b.astype(np.uint64) << 32 | a
-        result = np.empty((max(len(both), len(selectors)), 4), np.uint8)
-        spreads_signs = (selectors & 0x8888).any()
-        for at in range(4):
-            selector = selectors >> 4 * at
-            result[:, at] = both >> (selector << 3 & 56).astype(np.uint64)
-            if spreads_signs:
-                result[:, at] = np.where(selector & 8, (result[:, at] >> 7) * 255, result[:, at])
-        return result.view(np.uint32)[:, 0]
+        both = np.empty((max(len(a), len(b)), 2), np.uint32)
+        both[:, 0], both[:, 1] = a, b
+        choices, nibbles = both.view(np.uint8), _nibbles().take(selectors & 0xFFFF).view(np.uint8)
+        if len(selectors) == 1 or len(both) == 1:
+            result = choices.take(nibbles & 7, axis=1).ravel()
+        else:
+            result = choices.ravel().take(np.arange(0, choices.size, 8).repeat(4) + (nibbles & 7))
+        if nibbles.max() > 7:  # the fourth bit asks for the byte's sign
+            result = np.where(np.tile(nibbles > 7, len(result) // len(nibbles)), (result >> 7) * 255, result)
+        return np.asarray(result.view(np.uint32))
 
     return op.compute(pick, "b32", "b32", "b32", "b32")
 

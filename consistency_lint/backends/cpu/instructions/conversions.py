@@ -23,6 +23,7 @@ from consistency_lint.kernels.ptx.parser import bits_of
 _TO_INTEGER: dict[str, Callable[[Array], Array]] = {"rni": np.rint, "rzi": np.trunc, "rmi": np.floor, "rpi": np.ceil}
 _LARGEST = {"f16": 65504.0, "bf16": (2 - 2**-7) * 2**127, "tf32": (2 - 2**-10) * 2**127}
 _TF32_SPARE_BITS = 13
+_WIDENED_BY_NUMPY = ("f16", "s8", "u8", "s16", "u16", "s32", "u32")  # to f32, with the same rounding
 
 
 def convert(op: Operation) -> Action:
@@ -62,13 +63,8 @@ def _to_float(op: Operation, target: str, source: str) -> Callable[[Array], Arra
     mode, whole = op.take(*ROUNDINGS) or "rn", _TO_INTEGER.get(op.take(*_TO_INTEGER))
     flush, saturate, bounded = op.take("ftz"), op.take("sat"), _bounds(op, target)
     is_long = source in ("u64", "s64")
-    if (
-        target == "f32"
-        and bits_of(source) <= 32
-        and source not in ("f32", "bf16")
-        and (mode, whole, saturate) == ("rn", None, "")
-    ):
-        return lambda values: bounded(values.astype(np.float32))  # the commonest, which numpy rounds alike
+    if (target, mode) == ("f32", "rn") and source in _WIDENED_BY_NUMPY and not (whole or saturate):
+        return lambda values: bounded(values.astype(np.float32))
 
     def converted(values: Array) -> Array:
         # The ISA flushes every f32 source. An H200 does not on the way to f16.

@@ -133,8 +133,8 @@ def dot_product(op: Operation) -> Action:
     first = 2 * (op.take("lo", "hi") == "hi") if op.name == "dp2a" else 0
     left, right = dtype_of(op.types[0][0] + ("16" if op.name == "dp2a" else "8")), dtype_of(op.types[1][0] + "8")
 
-    def lanes(words: Array, dtype: Any, count: int) -> Array:
-        return (np.ascontiguousarray(words) if len(words) == count else words.repeat(count)).view(dtype)
+    def lanes(words: Array, dtype: type[np.integer], count: int) -> Array:
+        return np.ascontiguousarray(words if len(words) == count else words.repeat(count)).view(dtype)
 
     def dot(a: Array, b: Array, total: Array) -> Array:
         count = max(len(a), len(b))
