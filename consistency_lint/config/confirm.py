@@ -41,7 +41,7 @@ def read_confirm(section: Section, context: Context) -> ConfirmSpec | None:
 
 
 def _read_sizes(section: Section, op: str, keys: OpKeys, variables: list[str]) -> dict[str, tuple[Value, ...]]:
-    """Each may use those before it, so each is added to `variables`."""
+    """Each may use those before it, so each is added to `variables`. Its own name stands for the op's choice."""
     if keys.sizes == ():
         return {}
     sizes = read_choices(section.table("sizes"))
@@ -49,7 +49,7 @@ def _read_sizes(section: Section, op: str, keys: OpKeys, variables: list[str]) -
     for name, values in sizes.items():
         if keys.sizes and name not in keys.sizes:
             section.error(f"sizes.{name}", f"{op} has the sizes {', '.join(keys.sizes)}")
-        section.check_formulas(f"sizes.{name}", values, variables)
+        section.check_formulas(f"sizes.{name}", values, [*variables, name] if keys.sizes else variables)
         variables.append(name)
     return sizes
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from consistency_lint.config.model import CompileSettings
 from consistency_lint.confirm.launches import words
-from consistency_lint.confirm.looks import formats_of, label_of
+from consistency_lint.confirm.looks import formats_chosen, formats_of, label_of
 from consistency_lint.errors import Unreadable
 from consistency_lint.findings import Cause, KernelResult, Skipped
 from consistency_lint.kernels.languages.table import sources_in
@@ -109,5 +109,7 @@ def counted_in(found: Found) -> Iterator[Counted]:
     for signature in found.source.signatures.values():
         clues = demangled(signature.name).name, signature.parameters, signature.text.file.path
         formats, label = formats_of(*clues), label_of(*clues)
+        if chosen := [quant for quant, _ in formats_chosen(found.source, signature)]:
+            formats, label = chosen, chosen[0]
         if label or (formats and found.language.is_run):
             yield Counted(signature, found, label or formats[0], is_probed=bool(formats))

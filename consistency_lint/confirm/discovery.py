@@ -8,9 +8,10 @@ from consistency_lint.backends.interface import Backend
 from consistency_lint.confirm import causes
 from consistency_lint.confirm.census import Census, Counted, Found, counted_in
 from consistency_lint.confirm.launches import words
+from consistency_lint.confirm.launches.hints import Hints, hints_in
 from consistency_lint.confirm.launches.inference import Candidate, confirm_candidate
 from consistency_lint.confirm.launches.sites import CallSites
-from consistency_lint.confirm.looks import formats_of
+from consistency_lint.confirm.looks import formats_chosen, formats_of
 from consistency_lint.confirm.workers import Builds, Request, Task
 from consistency_lint.errors import CannotRun, NotAllowed
 from consistency_lint.findings import Cause, Report, Skipped
@@ -25,7 +26,8 @@ _HEADERS = (".cuh", ".h", ".hpp", ".hh", ".inc", ".inl")
 class Discovery:
     def __init__(self, census: Census) -> None:
         self._census, self._files = census, census.project.files
-        self._sites = CallSites(self._files, census.names)
+        runnable = [each.source for each in census.sources if each.language.is_run and not each.source.module]
+        self._sites = CallSites(self._files, census.names, runnable)
         self._built = _worth_building(census.sources)
         self.requests: list[Request] = [(each.source, _instances(each)) for each in self._built]
 
@@ -45,17 +47,18 @@ class Discovery:
                     report.skipped.append(Skipped(f"the kernels in {found.source.document.text.file.path}", str(error)))
                 continue
             for name, kernel in kernels.items():
-                candidate = self._candidate(found, name, kernel)
-                if candidate and _identity(kernel) not in seen and self._census.is_wanted(name):
+                candidates = self._candidates(found, name, kernel)
+                for candidate in candidates if _identity(kernel) not in seen and self._census.is_wanted(name) else ():
                     run = partial(confirm_candidate, candidate, backend, self._census.project.library)
                     tasks.append(Task(run, candidate))
                 seen.add(_identity(kernel))
-                places |= {kernel.location[:2]} if candidate else set()
+                places |= {kernel.location[:2]} if candidates else set()
         left = (each for each in self._census.kernels() if each.place not in places)
         report.kernels += [each.not_run(*_why(each, failures.get(each.place))) for each in left]
         return tasks
 
-    def _candidate(self, found: Found, name: str, kernel: Kernel) -> Candidate | None:
+    def _candidates(self, found: Found, name: str, kernel: Kernel) -> list[Candidate]:
+        """One for each format that a parameter chooses, or else one."""
         source, parameters = found.source, kernel.parameters
         # Compiled PTX that is checked in has lost its names, which its source still has.
         others = (each.source for each in self._built if source.module and not each.source.module)
@@ -63,12 +66,16 @@ class Discovery:
         if twin and len(twin.parameters) == len(parameters):
             parameters = kernel._replace(declared=twin).parameters
         shown = demangled(name).name
-        if not (formats := formats_of(shown, parameters, kernel.location.path)):
-            return None
-        rule = {"source": self._files.name(source.document.text.file.key), "entry": name}
-        blocks = self._sites.blocks(source, bare_name(name))
-        keys = rule | found.language.rule_keys(source)
-        return Candidate(shown, kernel, found.language.name, parameters, formats, blocks, keys)
+        formats = formats_of(shown, parameters, kernel.location.path)
+        chosen = formats_chosen(source, kernel.declared) if kernel.declared else []
+        if not formats and not chosen:
+            return []
+        keys = {"source": self._files.name(source.document.text.file.key), "entry": name}
+        keys |= found.language.rule_keys(source)
+        sites = self._sites.of(source, bare_name(name)) if self._census.is_wanted(name) else []
+        hints = Hints() if source.module else hints_in(source.document)
+        candidate = Candidate(shown, kernel, found.language.name, parameters, formats, sites, hints, keys)
+        return [candidate._replace(formats=[quant, *formats], chosen=how) for quant, how in chosen] or [candidate]
 
 
 def _why(kernel: Counted, failure: CannotRun | None) -> tuple[Cause, str]:

@@ -4,8 +4,9 @@ import math
 from collections.abc import Callable, Iterator
 
 from consistency_lint import limits
+from consistency_lint.backends.cards import MOST_THREADS
 from consistency_lint.confirm.arguments import Sizes, dimensions, size_of
-from consistency_lint.confirm.job import MOST_THREADS, Job
+from consistency_lint.confirm.job import Job
 from consistency_lint.errors import CannotRun
 from consistency_lint.formula import names_in
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from consistency_lint import limits
+from consistency_lint.backends.cards import require_launchable
 from consistency_lint.backends.cpu.backend import CpuBackend
 from consistency_lint.backends.floats import FLOATS, SIGNIFICANT_BITS
 from consistency_lint.backends.host import HostBackend
@@ -24,6 +25,7 @@ from consistency_lint.confirm.coverage import Coverage, Gaps
 from consistency_lint.confirm.formats.blocks import Format
 from consistency_lint.errors import CannotRun
 from consistency_lint.findings import Finding, Mismatch
+from consistency_lint.formula import names_in
 from consistency_lint.kernels.model import HostFunction, Kernel, Runnable
 from consistency_lint.kernels.ptx.halves import Halves, halves_in
 from consistency_lint.syntax.templates import Values
@@ -31,7 +33,6 @@ from consistency_lint.tables.known.library import Library
 from consistency_lint.tables.model import Canon
 from consistency_lint.wording import assignments
 
-MOST_THREADS = 1024  # in a block, on any GPU
 _COLUMNS_PER_STEP_LIMIT = 1024  # a longer row is allowed more steps
 
 
@@ -141,7 +142,9 @@ class Job:
         return not self.spec.launch.grid
 
     def is_free(self, name: str) -> bool:
-        return name not in self.values and name not in self.spec.sizes
+        """Whether the op chooses a size. A rule may still round or bound that choice."""
+        choices = self.spec.sizes.get(name, ())
+        return name not in self.values and all(name in names_in(str(each)) for each in choices)
 
     def grid(self, sizes: Sizes) -> list[int]:
         return [size_of(each, sizes) for each in self.spec.launch.grid]
@@ -152,7 +155,7 @@ class Job:
         spec = spec or self.spec.launch
         named = {each.name: self._padded(each, sizes) for each in (*self._constants(sizes), *buffers)}
         grid, block = dimensions(spec.grid, sizes), dimensions(spec.block, sizes)
-        if 0 in (*grid, *block) or math.prod(block) > MOST_THREADS:
+        if 0 in (*grid, *block):
             raise CannotRun(f"no GPU launches grid {grid} with block {block}, at {assignments(sizes)}; see `sizes`")
         args = tuple(passed(each, sizes, named) for each in spec.args)
         runs = max(len(buffer.data) for buffer in named.values())
@@ -180,6 +183,9 @@ class Job:
     def run(self, launches: Sequence[Launch], kernel: Runnable | None = None) -> list[Outputs]:
         kernel, seconds = kernel or self.kernel, self.rule.timeout
         coverage = self.coverage if kernel is self.kernel else None
+        if isinstance(kernel, Kernel):
+            for launch in launches:
+                require_launchable(kernel, launch)
         if isinstance(kernel, HostFunction):
             results = list(self.host.run(kernel, launches, seconds))
         elif coverage and isinstance(self.backend, CpuBackend):

@@ -6,8 +6,10 @@ from collections.abc import Sequence
 
 from consistency_lint.config.ops import Q8_1
 from consistency_lint.confirm.launches import words
+from consistency_lint.confirm.launches.hints import format_parameter, format_values
+from consistency_lint.kernels.model import Source
 from consistency_lint.kernels.names import bare_name
-from consistency_lint.kernels.signature import Parameter
+from consistency_lint.kernels.signature import Parameter, Signature
 
 # Formats that cannot be described yet, and words that only say that there is one.
 _OTHER_FORMAT = re.compile(
@@ -25,6 +27,8 @@ SOME_FORMAT = "quantised"
 def formats_of(name: str, parameters: Sequence[Parameter], path: str) -> list[str]:
     """Those that can be probed, the weights' first. A plain float type counts only in the name of a product."""
     formats = words.block_formats_in(" ".join([name, *(parameter.source_type for parameter in parameters)]))
+    if (bare := words.bare_formats(name)) and len(formats) == 1:
+        return [bare[0], *formats]
     if formats:
         return sorted(formats, key=lambda each: each == Q8_1)
     if _other_format(name):
@@ -33,6 +37,14 @@ def formats_of(name: str, parameters: Sequence[Parameter], path: str) -> list[st
     if (words.op_in(name) or name == "main") and len({*of_file} - {Q8_1}) == 1 and not words.formats_in(name):
         return sorted(of_file, key=lambda each: each == Q8_1)
     return words.formats_in(bare_name(name))[:1] if words.op_in(name) == "gemv" else []
+
+
+def formats_chosen(source: Source, kernel: Signature) -> list[tuple[str, tuple[int, int]]]:
+    """If a parameter chooses the weights' format: each format, with the parameter's place and its value."""
+    at = format_parameter(kernel.parameters)
+    if at is None or not (words.op_in(kernel.name) or words.is_a_gather(kernel.name)):
+        return []
+    return [(quant, (at, value)) for value, quant in format_values([source.document, *source.headers], kernel).items()]
 
 
 def label_of(name: str, parameters: Sequence[Parameter], path: str) -> str | None:

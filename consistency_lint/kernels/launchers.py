@@ -74,7 +74,7 @@ class Launcher:
     def launches(self) -> list[LaunchSite]:
         """Calls that look an entry up by name; or, if there are none, that hand a name and pointers to a helper."""
         calls = [call for place in self._places("(") if (call := call_of(self.document, place)) and not call.is_macro]
-        lookups = [call for call in calls if _is_a_lookup(call.name)] or [*filter(self._is_helper, calls)]
+        lookups = [call for call in calls if is_a_lookup(call.name)] or [*filter(self._is_helper, calls)]
         sites = [
             LaunchSite(names, *self._inline_arguments(call)) for call in lookups if (names := self._looked_up(call))
         ]
@@ -121,10 +121,6 @@ class Launcher:
                 choices = [block for field in fields for block in self._blocks(field, name.arms)]
                 sites.append(BlockSite(tuple(dict.fromkeys(choices + [None] * may_be_another)), span_of(fields[0])))
         return [*dict.fromkeys(sites)]
-
-    def blocks(self, entry: str) -> list[Block]:
-        """Those with which the entry is surely launched."""
-        return [site.choices[0] for site in self.block_sites(entry) if len(site.choices) == 1 and site.choices[0]]
 
     def _block_fields(self, offset: int) -> tuple[list[Tokens], bool]:
         """Their values in the function around an offset, and whether it may come by a block in another way too."""
@@ -205,7 +201,7 @@ def _is_an_item(item: Item) -> bool:
     return not isinstance(item, Variable) or not item.modifiers.isdisjoint(("const", "static"))
 
 
-def _is_a_lookup(function: str) -> bool:
+def is_a_lookup(function: str) -> bool:
     name = function.lower()
     return name in _LOOKUPS or any(part in name.replace("_", "") for part in _IN_A_LOOKUP)
 

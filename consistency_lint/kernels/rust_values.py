@@ -133,10 +133,10 @@ class Values:
             return () if "," in texts_of(inside) else inside
         if "as" in texts and _is_a_type(tokens[(cast := len(texts) - texts[::-1].index("as")) :]):
             return tokens[: cast - 1]
-        if text_at(tokens, len(tokens) - 3) == "." and texts[-1] == "(" and _keeps_the_value(texts[-2]):
+        if text_at(tokens, len(tokens) - 3) == "." and texts[-1] == "(" and keeps_the_value(texts[-2]):
             return tokens[:-3]
         call = whole_call(self._document, tokens)
-        is_wrapper = call and _keeps_the_value(call.name) and len(call.arguments) == 1
+        is_wrapper = call and keeps_the_value(call.name) and len(call.arguments) == 1
         return call.arguments[0].tokens if call and is_wrapper else ()
 
     def _variable(self, tokens: Tokens) -> Variable | None:
@@ -163,7 +163,7 @@ def _found(path: list[str], scope: Scope) -> Variable | None:
     return found.item if found and isinstance(found.item, Variable) else None
 
 
-def _keeps_the_value(function: str) -> bool:
+def keeps_the_value(function: str) -> bool:
     return function in _KEEP_THE_VALUE or function.startswith("as_")
 
 

@@ -63,14 +63,15 @@ def test_the_fixture_passes_and_init_pins_what_ran(found, backend):
         ("matvec", "__hmul(w.m, x.s)", "__hmul(w.m, x.d)", "m", "the minimum"),
         ("matvec", "(qs[i] & 15) * lanes[i]", "(qs[i] & 15) * (uint8_t)lanes[i]", "x", "a lane is negative"),
         ("matvec", "(qs[i] & 15) * lanes[i]", "(qs[i] & 15) * (lanes[i] & ~7)", "x", "negative or odd"),
-        ("matvec", "x[blockIdx.y * blocks + b]", "x[b]", None, "inferred launch"),
+        ("matvec", "x[blockIdx.y * blocks + b]", "x[b]", None, "launch "),
         ("dequantize_nf4", "i % 2 ? packed", "i % 2 == 0 ? packed", "qs", "hold weights 1, 0, 3, 2"),
     ],
 )  # fmt: skip
-def test_a_mismatch_under_an_inferred_launch_is_a_warning(found, entry, old, new, field, words):
+def test_a_mismatch_is_an_error_unless_another_layout_explains_it(found, entry, old, new, field, words):
     found.replace("kernels.cu", old, new)
     run = confirm(found, "--kernel", entry)
-    assert (run.status, {each["severity"] for each in run.findings}) == (0, {"warning"})
+    expected = (0, {"warning"}) if "hold weights" in words else (1, {"error"})
+    assert (run.status, {each["severity"] for each in run.findings}) == expected
     assert field in (None, run.findings[0].get("field"))
     assert words in " ".join([run.findings[0]["message"], *run.findings[0]["notes"]])
 
@@ -98,7 +99,7 @@ STYLES = {
     "x in dynamic shared memory": ("void matmul_q8_0(const uint8_t* w, const float* x, float* o, int n, int k) { extern __shared__ float s[]; for (int i = threadIdx.x; i < k; i += 32) s[i] = x[i]; __syncthreads(); float sum = 0; for (int i = threadIdx.x; i < k; i += 32) sum += at(w, blockIdx.x * k + i) * s[i]; " + WARP_SUM + " o[blockIdx.x] = sum; }", {"shared": "4 * k + 4096"}),
     "a block count with a name that says elements": ("void unpack_q8_0(const uint8_t* w, float* o, int n) { int b = blockIdx.x * blockDim.x + threadIdx.x; if (b < n) for (int i = 0; i < 32; i++) o[32 * b + i] = at(w, 32 * b + i); }", {"args": ["weights", "out", "blocks"], "grid": ["cdiv(blocks, 256)"]}),
     "a name with no op": ("void q8_0_kernel(const uint8_t* w, float* o) { o[blockIdx.x * 32 + threadIdx.x] = at(w, blockIdx.x * 32 + threadIdx.x); }", {"op": "dequantize", "block": [32]}),
-    "the block of its call site": ("void dequant_q8_0(const uint8_t* w, float* o, int n) { int i = blockIdx.x * blockDim.x + threadIdx.x; if (i < n) o[i] = at(w, i); }\n#define THREADS 96\nvoid go(const uint8_t* w, float* o, int n) { dim3 block(THREADS, 1); dequant_q8_0<<<(n + 95) / 96, block>>>(w, o, n); }", {"block": [96], "grid": ["cdiv(blocks, 3)"]}),
+    "the block of its call site": ("void dequant_q8_0(const uint8_t* w, float* o, int n) { int i = blockIdx.x * blockDim.x + threadIdx.x; if (i < n) o[i] = at(w, i); }\n#define THREADS 96\nvoid go(const uint8_t* w, float* o, int n) { dim3 block(THREADS, 1); dequant_q8_0<<<(n + 95) / 96, block>>>(w, o, n); }", {"block": [96], "grid": ["(n + 95) // 96"]}),
 }  # fmt: skip
 
 

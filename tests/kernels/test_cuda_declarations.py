@@ -6,7 +6,7 @@ from samples import document
 from consistency_lint.kernels.c_functions import declarations_in, functions_of
 from consistency_lint.kernels.cuda_c.blanking import without_launchers
 from consistency_lint.kernels.cuda_c.declarations import signatures_in
-from consistency_lint.kernels.cuda_c.launches import blocks_launched, instances_of
+from consistency_lint.kernels.cuda_c.launches import instances_of
 from consistency_lint.syntax.outline import outline
 
 PARAMETERS = "(const float *__restrict__ x, /* a, */ Pair<int, 2> p, char **rows, int n[], int, int m = f(1, 2))"
@@ -45,27 +45,6 @@ def test_parameters_that_only_a_compiler_can_count_are_not_judged(project, param
     project.write("k.cu", f"__global__ void k({parameters}) {{}}")
     project.config("[[kernel]]\nid = 'k'\nentry = 'k'\nsource = 'k.cu'\nparams = ['a', 'b']")
     assert project.check().codes == ["not-checked"]
-
-
-@pytest.mark.parametrize(
-    ("before", "block", "blocks"),
-    [
-        ("", "2 * WARP", [(64,)]),
-        ("", "dim3(WARP, 4, 1)", [(32, 4)]),
-        ("dim3 b(WARP, 2);", "b", [(32, 2)]),
-        ("int t = 8; const dim3 b = {t, 2};", "b", [(8, 2)]),
-        ("dim3 b{16}; { dim3 b(64); }", "b", [(16,)]),
-        ("\n#ifdef FAST\nconst int t = 128;\n", "t", [(128,)]),
-        ("", "threads", []),
-        ("dim3 b;", "b", []),
-        ("dim3 b(b);", "b", []),
-        ("", "0", []),
-    ],
-)
-def test_the_block_of_a_launch(before, block, blocks):
-    launch = f"k<<<g, {block}, 0, s>>>(p);" + "\n#endif\n" * ("#if" in before)
-    text = f"#define WARP 32\nvoid g() {{ int threads = 1; }}\nvoid f(int threads) {{ {before} {launch} }}"
-    assert [*blocks_launched(document("a.cu", text), "k")] == blocks
 
 
 def test_instances_come_from_launches_outside_templates_and_from_output_types():

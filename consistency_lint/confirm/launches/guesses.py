@@ -4,17 +4,19 @@ import heapq
 import math
 import re
 from collections.abc import Iterator, Sequence
-from itertools import permutations
+from itertools import combinations, permutations
 from typing import Any, NamedTuple
 
+from consistency_lint.backends.cards import MOST_THREADS
 from consistency_lint.backends.interface import POINTER_BYTES, bytes_of
 from consistency_lint.config.launch import NULL
-from consistency_lint.config.ops import Q8_1
-from consistency_lint.confirm.job import MOST_THREADS
+from consistency_lint.config.ops import ADDENDS, IDS, Q8_1, ROW
 from consistency_lint.confirm.launches import words
 from consistency_lint.kernels.ptx.usage import Usage
 from consistency_lint.kernels.signature import Block, Parameter
 from consistency_lint.quants import QUANTS
+
+Table = dict[str, Any]  # a `[kernel.confirm]`
 
 # Costs. A guess costs the sum of its choices, and a choice that the source supports costs nothing.
 _NEXT_BLOCK = 0.15
@@ -25,10 +27,12 @@ AGAINST_THE_SOURCE = 1.1
 _FLAT_BLOCKS: list[Block] = [(256,), (32,), (128,), (64,), (512,), (1024,)]
 _WARP_BLOCKS: list[Block] = [(32, 4), (32, 1), (32, 8), (32, 2), (64, 4)]
 _TILES: list[Block] = [(16, 16), (32, 32), (8, 8)]
-_SIZES = {"gemv": ("k", "n", "blocks"), "dequantize": ("n", "blocks")}
-_CONFUSED = {"gemv": ("n", "k", "m"), "dequantize": ("n", "blocks")}  # engines use the same names for these
+_SIZES = {"gemv": ("k", "n", "blocks"), "dequantize": ("n", "blocks"), "gather": ("k", "blocks", "m")}
+# Engines use the same names for these.
+_CONFUSED = {"gemv": ("n", "k", "m"), "dequantize": ("n", "blocks"), "gather": ()}
 _ROW_LENGTHS = ("k", "blocks", "row_bytes")
-_DYNAMIC_SHARED = {"gemv": "4 * k + 4096", "dequantize": 16384}  # room for x as floats, and for partial sums
+# Room for x as floats, and for partial sums.
+_DYNAMIC_SHARED = {"gemv": "4 * k + 4096", "dequantize": 16384, "gather": 16384}
 _MOST_INPUTS = 5
 _LARGEST_FIXED_BATCH = 16
 _MOST_COMBINATIONS = 20_000
@@ -43,21 +47,24 @@ class Target(NamedTuple):
     """What is known of a kernel before it is run."""
 
     name: str
-    op: str
+    op: str  # or `gather`, which is a `dequantize` of chosen rows
     quant: str
-    takes_q8_1: bool
+    x_format: str | None
     parameters: Sequence[Parameter]
     usage: Usage
     launched_with: Sequence[Block]  # the blocks at its call sites
-    is_named: bool  # whether its name says that it is this op, and no more
+    hinted: Sequence[Block]  # those that its constants suggest
+    is_named: bool  # whether its name says that it is this op
+    chosen: tuple[int, int] | None  # the place of the parameter that chooses the format, and its value
 
 
 class Guess(NamedTuple):
     cost: float
-    confirm: dict[str, Any]  # a `[kernel.confirm]` table with no grid
+    confirm: Table  # with no grid
     row_axis: int  # of the grid
     batch_argument: int | None  # where m goes; it is 1 for now
     is_supported: bool  # whether the source accounts for every buffer and number passed
+    is_against_names: bool  # whether it passes a size that the name of its parameter does not suggest
 
 
 class NoGuess(Exception):
@@ -78,6 +85,18 @@ def pointers_of(parameters: Sequence[Parameter], usage: Usage) -> tuple[list[int
     return outputs, inputs
 
 
+def op_of(name: str, quant: str, parameters: Sequence[Parameter], usage: Usage) -> str:
+    inputs = pointers_of(parameters, usage)[1]
+    has_ids = any(_holds_ids(parameters[at]) for at in inputs) and len(inputs) == len(QUANTS[quant].buffers) + 1
+    if words.is_a_gather(name) or (has_ids and words.op_in(name) != "gemv"):
+        return "gather"
+    return words.op_in(name) or ("gemv" if len(inputs) > len(QUANTS[quant].buffers) else "dequantize")
+
+
+def _holds_ids(parameter: Parameter) -> bool:
+    return bool(words.BUFFER_NAMES[IDS].search(name_of(parameter))) and not words.float_types_of(parameter.source_type)
+
+
 def guesses(target: Target) -> Iterator[Guess]:
     outputs, inputs = pointers_of(target.parameters, target.usage)
     if len(outputs) != 1:
@@ -88,6 +107,8 @@ def guesses(target: Target) -> Iterator[Guess]:
     accumulating = [False, True] if use.is_read else [False]
     if use.is_added_to:
         accumulating = [True]
+    elif use.is_read and words.adds(target.name):
+        accumulating.reverse()
     dimensions = [
         _inputs(target, inputs),
         _ranked(_float_types(target, out)),
@@ -99,26 +120,46 @@ def guesses(target: Target) -> Iterator[Guess]:
     ]
     for cost, ((buffers, x_type), out_type, accumulates, block, axis, batch, *numbers) in _cheapest_first(dimensions):
         passed = dict(zip(others, numbers, strict=True))
-        if not _is_sensible(target, passed) or (batch and "m" in numbers):
+        if not _is_sensible(target, passed) or not _has_its_sizes(target, numbers, buffers, batch):
             continue
         passed |= buffers | {out: "out"}
         args = [passed.get(at, NULL) for at in range(len(target.parameters))]
-        types = {name: kind for name, kind in (("x", x_type), ("out", out_type)) if kind not in (None, "f32")}
+        types = {"x": x_type, "out": out_type} | _fused_types(target, buffers)
         confirm = {
-            "op": target.op,
+            "op": "dequantize" if target.op == "gather" else target.op,
             "quant": target.quant,
-            "types": types,
+            "types": {name: kind for name, kind in types.items() if kind not in (None, "f32", "i32")},
             "accumulates": accumulates and target.op == "gemv",
             "args": [1 if each == "m" else each for each in args],
             "block": list(block),
             "sizes": {"m": batch} if batch else {},
             "shared": _DYNAMIC_SHARED[target.op] if target.usage.has_dynamic_shared else 0,
         }
-        is_supported = (
-            len(buffers) == len(inputs) and (x_type != Q8_1 or target.takes_q8_1) and _is_plain(target, others)
-        )
+        knows_x = x_type != Q8_1 or target.x_format == Q8_1
+        is_supported = len(buffers) == len(inputs) and knows_x and _is_plain(target, passed, others)
+        is_against_names = any(_is_against_its_name(target, at, passed[at]) for at in others)
         batch_argument = args.index("m") if "m" in args else None
-        yield Guess(cost, {key: value for key, value in confirm.items() if value}, axis, batch_argument, is_supported)
+        keys = {key: value for key, value in confirm.items() if value}
+        yield Guess(cost, keys, axis, batch_argument, is_supported, is_against_names)
+
+
+def _is_against_its_name(target: Target, at: int, value: Any) -> bool:
+    named = _named_values(target, target.parameters[at])
+    return bool(named) and value not in named
+
+
+def _has_its_sizes(target: Target, numbers: Sequence[Any], buffers: dict[int, str], batch: int | None) -> bool:
+    has_ids = IDS in buffers.values()
+    if numbers.count("m") + bool(batch) > 1 or ("experts" in numbers and not has_ids):
+        return False
+    return target.op != "gather" or (numbers.count(ROW) + has_ids == 1 and (has_ids or "m" not in numbers))
+
+
+def _fused_types(target: Target, buffers: dict[int, str]) -> dict[str, str]:
+    types = {name: _float_types(target, at)[0] for at, name in buffers.items() if name in ADDENDS}
+    for at in (at for at, name in buffers.items() if name == IDS):
+        types[IDS] = "i64" if re.search(r"long|64|size_t", target.parameters[at].source_type) else "i32"
+    return types
 
 
 def _ranked(values: Sequence[Any], first: float = 0, step: float = _NEXT_CHOICE) -> list[Choice]:
@@ -144,7 +185,7 @@ def _cheapest_first(dimensions: Sequence[list[Choice]]) -> Iterator[tuple[float,
                 heapq.heappush(heap, priced(following))
 
 
-def _name(parameter: Parameter) -> str:
+def name_of(parameter: Parameter) -> str:
     """Empty if a compiler made it up."""
     return "" if re.search(r"param_?\d+$", parameter.name) else words.snake_case(parameter.name).strip("_")
 
@@ -167,7 +208,7 @@ def _inputs(target: Target, inputs: Sequence[int]) -> list[Choice]:
     if not len(needed) <= len(inputs) <= _MOST_INPUTS:
         raise NoGuess(f"it reads through {len(inputs)} of its parameters, and this op has {', '.join(needed)}")
     choices = []
-    for names in [needed, *([[*needed, "codebook"]] if quant.codebook else [])]:
+    for names in _sets_of_buffers(target, inputs, needed):
         for places in permutations(inputs, len(names)):
             buffers = dict(zip(places, names, strict=True))
             cost = sum(_misfit(target, name, at) for at, name in buffers.items())
@@ -175,6 +216,18 @@ def _inputs(target: Target, inputs: Sequence[int]) -> list[Choice]:
             x_types = _x_types(target, places[names.index("x")]) if "x" in names else [None]
             choices += [Choice(each.cost, (buffers, each.value)) for each in _ranked(x_types, cost)]
     return choices
+
+
+def _sets_of_buffers(target: Target, inputs: Sequence[int], needed: list[str]) -> Iterator[list[str]]:
+    """An optional buffer is tried only where a name asks for it."""
+    optional = ["codebook"] if QUANTS[target.quant].codebook else []
+    names = [*(name_of(target.parameters[at]) for at in inputs), words.snake_case(target.name)]
+    if target.op == "gemv":
+        optional += [each for each in ADDENDS if any(map(words.BUFFER_NAMES[each].search, names))]
+    if target.op == "gather" or (target.op == "gemv" and words.chooses_by_id(target.name)):
+        optional.append(IDS)
+    for count in range(len(optional) + 1):
+        yield from ([*needed, *more] for more in combinations(optional, count))
 
 
 def _misfit(target: Target, buffer: str, at: int) -> float:
@@ -185,19 +238,22 @@ def _misfit(target: Target, buffer: str, at: int) -> float:
             return 2 * AGAINST_THE_SOURCE
         if target.quant in words.formats_in(parameter.source_type):
             return 0
-    if buffer == "x" and accessed & {"u8", "s8", "b8"} and not (target.takes_q8_1 or target.usage.has_dp4a):
+    if buffer == "x" and accessed & {"u8", "s8", "b8"} and not (target.x_format or target.usage.has_dp4a):
         return AGAINST_THE_SOURCE
-    if words.BUFFER_NAMES[buffer].search(_name(parameter)):
+    if buffer == IDS and is_float:
+        return 2 * AGAINST_THE_SOURCE
+    if words.BUFFER_NAMES[buffer].search(name_of(parameter)):
         return 0
-    return _NO_EVIDENCE + (AGAINST_THE_SOURCE if buffer == "codebook" and _name(parameter) else 0)
+    is_optional = buffer in ("codebook", IDS, *ADDENDS)
+    return _NO_EVIDENCE + (AGAINST_THE_SOURCE if is_optional and name_of(parameter) else 0)
 
 
 def _x_types(target: Target, at: int) -> list[str]:
     source_type = target.parameters[at].source_type
     if words.float_types_of(source_type):
         return _float_types(target, at)
-    if target.takes_q8_1 or words.is_bytes(source_type):
-        return [Q8_1]
+    if target.x_format or words.is_bytes(source_type):
+        return [target.x_format or Q8_1]
     return [*([Q8_1] if target.usage.has_dp4a else []), *_float_types(target, at)]
 
 
@@ -219,7 +275,7 @@ def _blocks(target: Target) -> list[Choice]:
         if usage.most_threads and most % 32 == 0:
             usual.insert(0, (32, most // 32))
     elif usage.thread_axes:
-        usual = [(most,), *_FLAT_BLOCKS] if usage.most_threads else _FLAT_BLOCKS
+        usual = [*([(most,)] if usage.most_threads else []), *target.hinted, *_FLAT_BLOCKS]
     else:
         usual = [(1,)]
     launched = [*dict.fromkeys(block for block in target.launched_with if math.prod(block) <= most)]
@@ -230,23 +286,27 @@ def _blocks(target: Target) -> list[Choice]:
 
 def _named_values(target: Target, parameter: Parameter) -> tuple[str | int, ...]:
     rows = words.SCALAR_NAMES[target.op].items()
-    return next((values for pattern, values in rows if re.search(pattern, _name(parameter))), ())
+    return next((values for pattern, values in rows if re.search(pattern, name_of(parameter))), ())
 
 
 def _numbers(target: Target, at: int) -> list[Choice]:
     """For a parameter that is no buffer."""
     parameter = target.parameters[at]
+    if target.chosen and at == target.chosen[0]:
+        return _ranked([target.chosen[1]])
     if parameter.length:
         return _ranked([[]])
     if "*" in parameter.source_type:
         return _ranked([NULL])
     if parameter.machine_type[0] == "f" or re.search("float|double", parameter.source_type):
-        return _ranked([0.0, 1.0] if re.search("beta|bias|eps", _name(parameter)) else [1.0, 0.0])
+        return _ranked([0.0, 1.0] if re.search("beta|bias|eps", name_of(parameter)) else [1.0, 0.0])
     named = _named_values(target, parameter)
     if not target.usage.parameters[at].is_used:
-        return _ranked(named[:1] or [0])
+        may_be_refused = named[:1] in (("m",), ("experts",), (ROW,))
+        return _ranked([named[0], 1] if may_be_refused else named[:1] or [0])
     if not named:
-        return _ranked([*_SIZES[target.op], 1, 0], _NO_EVIDENCE, _NEXT_BLOCK)
+        batch = ["m"] if target.op == "gemv" and len(target.usage.block_axes) > 1 else []
+        return _ranked([*_SIZES[target.op][:2], *batch, *_SIZES[target.op][2:], 1, 0], _NO_EVIDENCE, _NEXT_BLOCK)
     confusable = _CONFUSED[target.op] if named[0] in _CONFUSED[target.op] else ()
     cost = AGAINST_THE_SOURCE if target.op == "gemv" else _NO_EVIDENCE
     return _ranked(named) + _ranked([each for each in confusable if each not in named], cost)
@@ -264,13 +324,16 @@ def _is_sensible(target: Target, passed: dict[int, Any]) -> bool:
         is_repeated = value in _SIZES[target.op] and used.count(value) > 1
         if is_repeated and value not in _named_values(target, target.parameters[at]):
             return False
-    return target.op != "gemv" or not used or any(each in _ROW_LENGTHS for each in used)
+    lengths = [each for each in used if each in _ROW_LENGTHS]
+    is_told_twice = len(lengths) > 1 and any(passed[at] in lengths for at in _unnamed(target, [*passed]))
+    may_be_batch = len(target.usage.block_axes) > 1 and "m" not in used
+    return target.op == "dequantize" or not used or (bool(lengths) and not (is_told_twice and may_be_batch))
 
 
-def _is_plain(target: Target, places: Sequence[int]) -> bool:
+def _is_plain(target: Target, passed: dict[int, Any], places: Sequence[int]) -> bool:
     """Whether its numbers can only be the op's sizes."""
-    unnamed = _unnamed(target, places)
+    unnamed = [at for at in _unnamed(target, places) if passed[at] != "m"]
     used = [target.parameters[at] for at in places if target.usage.parameters[at].is_used]
-    has_own_layout = any(each.length or "offset" in _name(each) for each in used)
+    has_own_layout = any(each.length or re.search("offset|_off$", name_of(each)) for each in used)
     is_only_sizes = len(places) < len(_SIZES[target.op])
     return not has_own_layout and (not unnamed or is_only_sizes)

@@ -1,33 +1,37 @@
-"""Finds the launch of one kernel that no rule pins, and confirms it under that launch."""
+"""Confirms one kernel that no rule pins: under the launches of its call sites, or else under one found by trial."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
 from typing import NamedTuple
 
 from consistency_lint.backends.cpu.backend import CpuBackend, require_runnable
 from consistency_lint.backends.interface import Backend, BadArguments
 from consistency_lint.config.confirm import read_confirm
 from consistency_lint.config.model import KernelRule
-from consistency_lint.config.ops import Q8_1, Context
+from consistency_lint.config.ops import Q8_1, QUANTISED, Context
 from consistency_lint.config.section import Section
 from consistency_lint.confirm import causes
 from consistency_lint.confirm.job import Job, Verdict
 from consistency_lint.confirm.judge import judge
-from consistency_lint.confirm.launches import words
-from consistency_lint.confirm.launches.guesses import NoGuess, Target, pointers_of
-from consistency_lint.confirm.launches.trials import Table, Trials, Tried, described
+from consistency_lint.confirm.launches import blame, words
+from consistency_lint.confirm.launches.binding import Launch, block_of, of_instance
+from consistency_lint.confirm.launches.guesses import NoGuess, Table, Target, op_of
+from consistency_lint.confirm.launches.hints import Hints
+from consistency_lint.confirm.launches.served import round_sizes
+from consistency_lint.confirm.launches.trials import Trials, Tried, described
 from consistency_lint.confirm.results import report_of
 from consistency_lint.errors import CannotRun
 from consistency_lint.findings import Finding, KernelResult, Report, Skipped
+from consistency_lint.kernels.call_sites.search import Site
 from consistency_lint.kernels.model import Kernel
 from consistency_lint.kernels.ptx.usage import usage_of
-from consistency_lint.kernels.signature import Block, Parameter
+from consistency_lint.kernels.signature import Parameter
 from consistency_lint.quants import QUANTS
 from consistency_lint.tables.known.library import Library
 
-_MOST_LAUNCHES = 3  # that get the whole set of probes
-_AMBIGUOUS = (*words.DENSE, "FP4", Q8_1)  # as often another layout, or the type of something else
+_MOST_LAUNCHES = 3  # from trials, that get the whole set of probes
+_MAY_BE_PADDED = "it is right at round sizes, and at others its host may pad the buffer"
+_PARTS = ("grid", "block")
 
 
 class Candidate(NamedTuple):
@@ -36,13 +40,38 @@ class Candidate(NamedTuple):
     language: str
     parameters: Sequence[Parameter]  # with the best names and types that the project has for them
     formats: Sequence[str]  # the first is the weights'
-    launched_with: Sequence[Block]
+    sites: Sequence[Site]
+    hints: Hints
     rule: Table  # the keys of a `[[kernel]]` that find and compile it
+    chosen: tuple[int, int] | None = None  # the place of the parameter that chooses the format, and its value
+
+
+class _Outcome(NamedTuple):
+    launch: Launch
+    verdict: Verdict
+
+    @property
+    def is_error(self) -> bool:
+        return any(each.severity == "error" for each in self.verdict.findings)
+
+    def with_findings(self, findings: Sequence[Finding]) -> "_Outcome":
+        return self._replace(verdict=self.verdict._replace(findings=findings))
 
 
 def confirm_candidate(candidate: Candidate, backend: Backend[Kernel], library: Library) -> Report:
+    """A bare `q4` may be any of several formats, so a kernel passes if it is right in one."""
+    candidate = candidate._replace(kernel=candidate.kernel.trimmed())
+    reports = []
+    for quant in words.readings_of(candidate.name, candidate.formats[0]):
+        reports.append(_report(candidate._replace(formats=[quant, *candidate.formats[1:]]), backend, library))
+        if reports[-1].kernels[0].status == "pass":
+            return reports[-1]
+    return next((each for each in reports if each.findings), reports[0])
+
+
+def _report(candidate: Candidate, backend: Backend[Kernel], library: Library) -> Report:
     try:
-        return _Inference(candidate._replace(kernel=candidate.kernel.trimmed()), backend, library).report()
+        return _Inference(candidate, backend, library).report()
     except (CannotRun, BadArguments) as error:
         reason, cause = str(error), getattr(error, "cause", None) or causes.NOT_RUN
     except NoGuess as error:
@@ -56,88 +85,149 @@ def confirm_candidate(candidate: Candidate, backend: Backend[Kernel], library: L
 class _Inference:
     def __init__(self, candidate: Candidate, backend: Backend[Kernel], library: Library) -> None:
         self._candidate, self._backend, self._library = candidate, backend, library
-        name, usage = candidate.name, usage_of(candidate.kernel)
+        name, parameters, usage = candidate.name, candidate.parameters, usage_of(candidate.kernel)
         quant, *others = candidate.formats
-        inputs = pointers_of(candidate.parameters, usage)[1]
-        op = words.op_in(name) or ("gemv" if len(inputs) > len(QUANTS[quant].buffers) else "dequantize")
-        is_named = bool(words.op_in(name)) and not words.does_another_job(name) and set(others) <= {Q8_1}
-        parameters, blocks = candidate.parameters, candidate.launched_with
-        self._target = Target(name, op, quant, Q8_1 in others, parameters, usage, blocks, is_named)
+        op = op_of(name, quant, parameters, usage)
+        x_format = next((each for each in others if each in QUANTISED and op == "gemv"), None)
+        is_named = (bool(words.op_in(name)) or op == "gather") and set(others) <= {x_format}
+        self._sites = [each for each in candidate.sites if of_instance(each, name) is not None]
+        blocks = [block for each in self._sites if (block := block_of(each, name))]
+        self._target = Target(
+            name, op, quant, x_format, parameters, usage, blocks, candidate.hints.blocks, is_named, candidate.chosen
+        )
+        self._trials = Trials(self._target, self._sites, self._job)
+        self._doubt = ""  # why the first wrong result was not believed
+        self._verdicts: dict[str, tuple[Table, Verdict]] = {}
 
     def _job(self, confirm: Table, backend: Backend[Kernel] | None = None) -> Job:
         """Read as a config is, so that a rule that `init` writes is the launch that ran."""
         candidate, errors = self._candidate, list[str]()
         rule = KernelRule(candidate.name, candidate.kernel.location, candidate.name, source=None)
         spec = read_confirm(Section(dict(confirm), "", errors), Context({}, QUANTS, lambda _: rule))
-        assert spec and not errors, errors
+        if errors or not spec:
+            raise CannotRun(f"its launch cannot be written as a rule: {'; '.join(errors)}")
         return Job(rule, spec, {}, candidate.kernel, backend or CpuBackend(), self._library)
 
     def report(self) -> Report:
         require_runnable(self._candidate.kernel)
-        trials = Trials(self._target, self._job)
-        believed: tuple[Table, Verdict] | None = None
-        doubt = ""
-        for tried in islice(trials.launches(), _MOST_LAUNCHES):
-            if believed and tried.share_close < 1:
-                break
-            confirm, verdict = self._judged(tried.confirm)
-            if not verdict.findings:
-                return self._report(confirm, verdict)
-            if self._target.op == "gemv" and not trials.is_linear(tried):
-                doubt = doubt or f"with {described(confirm)}, twice x does not give twice the result"
-            elif not believed and self._is_believed(tried, verdict.findings):
-                believed = confirm, verdict
-            doubt = doubt or f"with {described(confirm)}, {'; '.join(_gist(verdict.findings[0]))}"
-            if believed and _is_explained(verdict.findings):
-                break  # no other launch would mend that
-        if believed:
-            return self._report(*believed)
+        outcome = self._of_launches_that_run()
+        if not outcome or (outcome.verdict.findings and not outcome.is_error):
+            outcome = self._of_launches_that_fail() or outcome
+        if outcome:
+            return self._report(outcome)
         if words.does_another_job(self._target.name):
             raise NoGuess("by its name it is no plain GEMV or dequantiser, and it does not run as one")
-        raise NoGuess(doubt or trials.first_failure or "its parameters do not include the length of a row")
+        raise NoGuess(self._doubt or self._trials.first_failure or "its parameters do not include the length of a row")
+
+    def _of_launches_that_run(self) -> _Outcome | None:
+        """A pass under any guess; or else the first failure that is believed."""
+        believed: _Outcome | None = None
+        judged = 0
+        for tried in self._trials.launches():
+            if judged == _MOST_LAUNCHES or (believed and tried.share_close < 1):
+                break
+            if judged and tried.share_close == 1 and not self._trials.serves_long_rows(tried):
+                continue
+            judged += 1
+            outcome = self._worst(self._trials.at_sites(tried) or [Launch(tried.confirm)])
+            findings = outcome.verdict.findings
+            if not findings:
+                return outcome
+            self._doubt = self._doubt or f"with {described(outcome.launch.confirm)}, {'; '.join(_gist(findings[0]))}"
+            if not believed and (standing := self._standing(tried, outcome)):
+                believed = outcome.with_findings(standing)
+            if believed and any(each.code == "decode-mismatch" and each.block_field for each in findings):
+                break  # no other launch would mend that
+        return believed
+
+    def _standing(self, tried: Tried, outcome: _Outcome) -> list[Finding]:
+        launch, findings, decodes = outcome.launch, [*outcome.verdict.findings], tried.share_close == 1
+        if not outcome.is_error:
+            return findings
+        if launch.site and decodes and self._is_right_by_trial(tried, launch):
+            note = f"the kernel is right with grid = {tried.confirm['grid']} and block = {tried.confirm['block']}"
+            return [replace(each, notes=(*each.notes, note)) for each in findings]
+        if self._target.op == "gemv" and not decodes and not self._trials.is_linear(tried):
+            self._doubt = f"with {described(tried.confirm)}, twice x does not give twice the result"
+            return []
+        has_block = "block" in launch.seen or bool(self._target.usage.required_block)
+        return blame.blamed(self._target, tried.guess, findings, decodes=decodes, has_block=has_block)
+
+    def _is_right_by_trial(self, tried: Tried, launch: Launch) -> bool:
+        """Then the guess is right, and the host is wrong. A batch that the trial lacks would leave that open."""
+        is_alike = ("m" in tried.confirm["args"]) == ("m" in launch.confirm["args"])
+        return is_alike and not self._judged(tried.confirm)[1].findings
+
+    def _of_launches_that_fail(self) -> _Outcome | None:
+        """The launch that the source supports best, if its fault or its unwritten output is not the guess's doing."""
+        for guess, launch in self._trials.failures():
+            if blame.is_sure(self._target, guess) and self._trials.is_own_fault(launch):
+                outcome = self._outcome(launch)
+                if "grid" in launch.seen or any(each.code == "kernel-fault" for each in outcome.verdict.findings):
+                    return outcome
+        return None
+
+    def _worst(self, launches: Sequence[Launch]) -> _Outcome:
+        outcomes = []
+        for launch in launches:
+            outcomes.append(self._outcome(launch))
+            if outcomes[-1].is_error:
+                return outcomes[-1]
+        return next((each for each in outcomes if each.verdict.findings), outcomes[0])
+
+    def _outcome(self, launch: Launch) -> _Outcome:
+        """A kernel that fails only at awkward sizes may never be launched at them."""
+        confirm, verdict = self._judged(launch.confirm)
+        outcome = _Outcome(launch._replace(confirm=confirm), verdict)
+        states_limit = launch.has_unread_guard or self._candidate.hints.states_a_limit(
+            QUANTS[self._target.quant].weights
+        )
+        may_pad = (not launch.site or launch.site.speaks_of_padding) and _is_harmless(verdict.findings)
+        if not verdict.findings or not (states_limit or may_pad):
+            return outcome
+        confirm, rounded = self._judged(confirm | {"sizes": confirm.get("sizes", {}) | round_sizes(self._target)})
+        if rounded.findings:
+            return outcome
+        if states_limit:
+            return _Outcome(launch._replace(confirm=confirm), rounded)
+        return outcome.with_findings([blame.as_warning(each, _MAY_BE_PADDED) for each in verdict.findings])
 
     def _precisions(self, confirm: Table) -> list[str | None]:
         """A looser one is tried only where the instructions show that it is the kernel's own."""
         usage, types = self._target.usage, confirm.get("types", {})
-        if usage.has_dp4a and self._target.op == "gemv" and types.get("x") != Q8_1:
+        if usage.has_dp4a and self._target.op == "gemv" and types.get("x") not in QUANTISED:
             return [Q8_1]
         return [None, usage.half_arithmetic] if usage.half_arithmetic not in (None, *types.values()) else [None]
 
     def _judged(self, confirm: Table) -> tuple[Table, Verdict]:
-        for precision in self._precisions(confirm):
+        key = described(confirm)
+        for precision in self._precisions(confirm) if key not in self._verdicts else ():
             confirm = confirm | {"precision": precision} if precision else confirm
-            verdict = judge(self._job(confirm, self._backend))
-            if not verdict.findings:
+            self._verdicts[key] = confirm, judge(self._job(confirm, self._backend))
+            if not self._verdicts[key][1].findings:
                 break
-        return confirm, verdict
+        return self._verdicts[key]
 
-    def _is_believed(self, tried: Tried, findings: Sequence[Finding]) -> bool:
-        """Whether wrong results are more likely the kernel's doing than the guess's."""
-        is_unwritten = any(mismatch.kind == "unwritten" for each in findings for mismatch in each.mismatches)
-        if is_unwritten or any(each.code in ("kernel-fault", "ptx-params") for each in findings):
-            return False
-        if any(each.block_field == "grid" for each in findings) and self._target.quant not in _AMBIGUOUS:
-            return True
-        if self._target.quant in _AMBIGUOUS or words.does_another_job(self._target.name):
-            return False
-        return (self._target.is_named and tried.guess.is_supported) or _is_explained(findings)
-
-    def _report(self, confirm: Table, verdict: Verdict) -> Report:
-        findings = [each if each.block_field == "grid" else _as_warning(each) for each in verdict.findings]
-        launch = f"inferred launch: {described(confirm)}"
-        report = report_of(self._job(confirm), verdict._replace(findings=findings), launch)
+    def _report(self, outcome: _Outcome) -> Report:
+        (confirm, site, seen, _), name = outcome.launch, self._target.name
+        origin = "launch found by trial"
+        if site:
+            tried = [part for part in _PARTS if part not in seen]
+            origin = f"launch at {site.location}" + "".join(f", with its {part} found by trial" for part in tried)
+        report = report_of(self._job(confirm), outcome.verdict, f"{origin}: {described(confirm)}")
         report.kernels[0] = report.kernels[0]._replace(
-            inferred=self._candidate.rule | {"confirm": confirm}, language=self._candidate.language, launch_from="trial"
+            inferred=self._candidate.rule | {"confirm": confirm},
+            language=self._candidate.language,
+            launch_from="source" if site else "trial",
         )
-        if (blocks := self._target.launched_with) and tuple(confirm["block"]) not in blocks:
-            why = f"no working launch was found with its block of {list(blocks[0])}, so {confirm['block']} was used"
-            report.skipped.append(Skipped(f"the call site of {self._target.name}", why))
+        if self._sites and not site:
+            why = "its grid and block were not understood, so a launch was found by trial"
+            report.skipped.append(Skipped(f"the call site of {name}", why, self._sites[0].location))
         return report
 
 
-def _is_explained(findings: Sequence[Finding]) -> bool:
-    """A wrong launch gives noise. A misread field, another order or another layout is no noise."""
-    return any(each.block_field or each.reason or each.code == "layout-mismatch" for each in findings)
+def _is_harmless(findings: Sequence[Finding]) -> bool:
+    return any(note.startswith("it is right if zeros follow") for each in findings for note in each.notes)
 
 
 def _gist(finding: Finding) -> Iterator[str]:
@@ -145,8 +235,3 @@ def _gist(finding: Finding) -> Iterator[str]:
     if finding.code == "kernel-fault":
         yield f"at {finding.location}"
         yield from finding.notes
-
-
-def _as_warning(finding: Finding) -> Finding:
-    reason = "the launch was inferred, and the layout may be meant"
-    return replace(finding, severity="warning", reason=reason, help="pin the kernel to make this an error; `init` does")

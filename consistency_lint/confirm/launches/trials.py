@@ -1,23 +1,26 @@
 """Completes a guess by running it on the interpreter: one block shows how much a block covers, and so the grid."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from consistency_lint.backends.interface import Array, BadArguments, KernelFault
-from consistency_lint.config.model import Gemv
+from consistency_lint.config.model import Gather, Gemv
+from consistency_lint.config.ops import IDS
 from consistency_lint.confirm.job import Job, Sample
-from consistency_lint.confirm.launches.guesses import AGAINST_THE_SOURCE, Guess, Target, guesses
-from consistency_lint.confirm.ops import dequantize, gemv
+from consistency_lint.confirm.launches import words
+from consistency_lint.confirm.launches.binding import Launch, launches_at
+from consistency_lint.confirm.launches.guesses import AGAINST_THE_SOURCE, Guess, Table, Target, guesses, name_of
+from consistency_lint.confirm.ops import dequantize, gather, gemv
 from consistency_lint.confirm.tolerance import SAMPLE_TOLERANCE
 from consistency_lint.errors import CannotRun
+from consistency_lint.kernels.call_sites.search import Site
 from consistency_lint.quants import QUANTS
 from consistency_lint.wording import toml_value
-
-Table = dict[str, Any]  # a `[kernel.confirm]`
 
 # How many guesses may fail.
 _PATIENCE = 100
@@ -38,7 +41,13 @@ _COMPARED_VALUES = 4
 _SHORT_ROW = 256
 _ROW = 512
 _POOL_BLOCKS = 509  # a prime, so that no two rows are the same
-_LEAST_DEFAULT = {"gemv": 16, "dequantize": 256}  # rows or blocks: every size that the op picks is a multiple
+_LONG_ROW = 14336  # it keeps every thread of a large block busy
+_FEW_ROWS = 16
+_TABLE_ROWS, _IDS = 5, 3  # of a gather
+_MOST_SITES = 4  # with launches that differ
+_THREADS = (256, 128, 32, 64, 512, 1024)
+_A_WORD_TOO_FAR = 16  # bytes
+_WHATEVER_THE_LAUNCH = ("misaligned", "in a race")  # in the message of a fault
 
 
 class Tried(NamedTuple):
@@ -48,6 +57,7 @@ class Tried(NamedTuple):
     guess: Guess
     share_close: float
     first_values: Array
+    is_measured: bool = True  # or else its grid is a call site's
 
     @property
     def is_ragged(self) -> bool:
@@ -58,10 +68,16 @@ class Tried(NamedTuple):
 class _Unfit(Exception):
     """Why a guess is no launch."""
 
+    def __init__(self, why: str = "", confirm: Table | None = None, fault: KernelFault | None = None) -> None:
+        super().__init__(why)
+        self.confirm, self.fault = confirm, fault
+
 
 class Trials:
-    def __init__(self, target: Target, job_for: Callable[[Table], Job]) -> None:
-        self._target, self._job_for = target, job_for
+    def __init__(self, target: Target, sites: Sequence[Site], job_for: Callable[[Table], Job]) -> None:
+        self._target, self._sites, self._job_for = target, sites, job_for
+        self._failed: list[tuple[Guess, _Unfit]] = []
+        self._has_run = False
         self._weights = QUANTS[target.quant].weights
         self._pool: Array | None = None
         self.first_failure = ""
@@ -78,11 +94,13 @@ class Trials:
             if _without_block(guess) in settled or (wrong and guess.row_axis != wrong[0].guess.row_axis):
                 continue
             try:
-                tried = self._complete(guess)
+                tried = self._measured_or_seen(guess)
             except _Unfit as failure:
+                self._failed.append((guess, failure))
                 self.first_failure = self.first_failure or f"with {described(guess.confirm)}, {failure}"
                 patience -= 1
                 continue
+            self._has_run |= not guess.is_against_names
             # Once a launch runs, one that goes further against the source is not believed.
             dearest, patience = min(dearest, guess.cost + AGAINST_THE_SOURCE), min(patience, _PATIENCE_ONCE_ONE_RUNS)
             if tried.share_close == 1 and tried.is_ragged:
@@ -99,56 +117,176 @@ class Trials:
         yield from map(self._batched, exact)
         yield from sorted(wrong, key=lambda each: each.share_close < _MOSTLY_RIGHT)
 
+    def at_sites(self, tried: Tried) -> list[Launch]:
+        """The launches of the call sites, with the buffers and the meanings of a launch that runs."""
+        if not tried.is_ragged and self._may_misread_a_size(tried.confirm):
+            return []
+        launches: list[Launch] = []
+        for site in self._sites:
+            launch = self._at_site(site, tried)
+            if launch and all(launch.confirm != each.confirm for each in launches) and len(launches) < _MOST_SITES:
+                launches.append(launch)
+        return launches
+
+    def _may_misread_a_size(self, confirm: Table) -> bool:
+        """A bounds check that does not work may only have been given another count than it expects."""
+        target = self._target
+        passed = zip(confirm["args"], target.parameters, target.usage.parameters, strict=True)
+        counts = [name_of(parameter) for arg, parameter, use in passed if arg == "n" and use.is_used]
+        return not all(words.sizes_named(target.op, name) for name in counts)
+
+    def _at_site(self, site: Site, tried: Tried) -> Launch | None:
+        with_batch = launches_at(site, self._target, _with_batch(tried.guess, tried.confirm))
+        readings = [each for each in with_batch if "grid" in each.seen and _mentions_m(each.confirm["grid"])]
+        readings = readings or launches_at(site, self._target, tried.confirm)
+        if not readings:
+            return None
+        first = readings[0]
+        if "grid" not in first.seen and first.confirm["block"] != tried.confirm["block"]:
+            guess = tried.guess._replace(confirm=tried.guess.confirm | {"block": first.confirm["block"]})
+            with suppress(_Unfit):  # then the probes show what is wrong with that block
+                return next(iter(launches_at(site, self._target, self._batched(self._complete(guess)).confirm)), None)
+        if "block" not in first.seen:
+            readings += [first._replace(confirm=first.confirm | {"block": [each]}) for each in _THREADS]
+        return next((each for each in readings if len(readings) == 1 or self._is_right(each.confirm)), first)
+
+    def _is_right(self, confirm: Table, units: int = _UNITS_IN_ONE_BLOCK, k: int = _ROW) -> bool:
+        try:
+            return bool(self._sample(confirm, units, k=k).is_close.all())
+        except _Unfit:
+            return False
+
+    def serves_long_rows(self, tried: Tried) -> bool:
+        """A short row leaves most threads idle, and so hides a block of the wrong size."""
+        return self._target.op != "gemv" or self._is_right(tried.confirm, 2, _LONG_ROW)
+
+    def failures(self) -> Iterator[tuple[Guess, Launch]]:
+        """The launches that did not run, with the likeliest arguments: those of the call sites, or else the trials."""
+        if not self._failed or (self._has_run and self._target.launched_with):
+            return
+        first = self._failed[0][0]
+        alike = [(guess, failure) for guess, failure in self._failed if _without_block(guess) == _without_block(first)]
+        for guess, failure in alike:
+            if self._has_run and tuple(guess.confirm["block"]) not in self._target.hinted:
+                continue
+            confirm = failure.confirm or guess.confirm | {"grid": [1]}
+            readings = (launches_at(site, self._target, confirm) for site in self._sites)
+            if launches := [each[0] for each in readings if each]:
+                yield from ((guess, each) for each in launches[:_MOST_SITES])
+                return
+            yield from [(guess, Launch(confirm))] if failure.fault else []
+
+    def is_own_fault(self, launch: Launch) -> bool:
+        """Whether a launch fails in a way that neither a guessed launch nor another layout explains."""
+        try:
+            self._sample(launch.confirm, _UNITS_IN_ONE_BLOCK)
+        except _Unfit as unfit:
+            fault = unfit.fault
+            if fault and fault.overread:
+                is_right = self._is_right_if_padded(launch.confirm, fault.overread)
+                return is_right or (fault.overread != "weights" and "grid" in launch.seen)
+            return bool(fault) and ("block" in launch.seen or any(each in str(fault) for each in _WHATEVER_THE_LAUNCH))
+        return {"grid", "block"} <= {*launch.seen}
+
+    def _is_right_if_padded(self, confirm: Table, buffer: str) -> bool:
+        """Another layout has blocks of another size, and its first block reads differently too."""
+        with suppress(_Unfit):
+            self._sample(confirm | {"padding": {buffer: _A_WORD_TOO_FAR}}, _UNITS_IN_ONE_BLOCK)
+            return True
+        whole = "blocks * block_bytes" if self._target.op == "dequantize" else "n * k"
+        try:
+            sample = self._sample(confirm | {"padding": {buffer: f"4 * {whole}"}}, _UNITS_IN_ONE_BLOCK, only_first=True)
+        except _Unfit:
+            return False
+        return bool(sample.is_close.ravel()[: 1 if self._target.op == "gemv" else self._weights].all())
+
     def is_linear(self, tried: Tried) -> bool:
         """Whether twice x gives twice the result, as it does however the weights are misread.
 
         If not, the kernel is no plain product, or its activations are laid out in a way of its own.
         """
-        rows = tried.confirm.get("sizes", {}).get("n", _LEAST_DEFAULT["gemv"])
         try:
-            once, twice = (self._sample(tried.confirm, rows, gain=gain).values for gain in (1, 2))
+            once, twice = (self._sample(tried.confirm, _FEW_ROWS, gain=gain).values for gain in (1, 2))
         except _Unfit:
             return False
         is_finite = np.isfinite(once) & np.isfinite(twice)
         return bool(is_finite.any() and np.allclose(2 * once[is_finite], twice[is_finite], SAMPLE_TOLERANCE))
 
-    def _blocks(self, job: Job, count: int) -> Array:
+    def _blocks(self, job: Job, count: int, only_first: bool) -> Array:
         """The first ones are the same in every trial, so that the results of two can be compared."""
         if self._pool is None:
             self._pool = job.format.craft(np.random.default_rng(1), _POOL_BLOCKS)
-        return self._pool.take(range(count), axis=0, mode="wrap")
+        blocks = self._pool.take(range(count), axis=0, mode="wrap")
+        blocks[1 if only_first else count :] = 0
+        return blocks
 
     @np.errstate(all="ignore")
-    def _sample(self, confirm: Table, units: int, *, k: int = _ROW, m: int = 1, gain: int = 1) -> Sample:
-        """`units` counts the rows of a GEMV, or the blocks of a dequantiser."""
-        m = confirm.get("sizes", {}).get("m", m)
+    def _sample(
+        self, confirm: Table, units: int, *, k: int = _ROW, m: int = 1, gain: int = 1, only_first: bool = False
+    ) -> Sample:
+        """`units` counts the rows of a matrix, or the blocks of a dequantiser. `only_first` zeroes the other blocks."""
         job = replace(self._job_for(confirm), most_steps=_MOST_STEPS)
+        op = job.spec.op
         try:
-            if isinstance(job.spec.op, Gemv):
-                blocks = self._blocks(job, units * k // self._weights)
-                return gemv.sample(job, job.spec.op, {"k": k, "n": units, "m": m}, blocks, gain)
-            return dequantize.sample(job, {"n": units * self._weights}, self._blocks(job, units))
+            if not isinstance(op, Gemv | Gather):
+                sizes = job.sizes([{"n": units * self._weights}])[0]
+                return dequantize.sample(job, sizes, self._blocks(job, sizes["n"] // self._weights, only_first))
+            sizes = job.sizes([{"k": k, "n": units, "m": m}])[0]
+            blocks = self._blocks(job, sizes["n"] * sizes["k"] // self._weights, only_first)
+            if isinstance(op, Gemv):
+                return gemv.sample(job, op, sizes, blocks, gain)
+            return gather.sample(job, op, sizes, blocks)
         except KernelFault as fault:
-            raise _Unfit(f"{fault}, at {fault.location}") from None
+            raise _Unfit(f"{fault}, at {fault.location}", confirm, fault) from None
         except (BadArguments, CannotRun) as error:
             raise _Unfit(str(error)) from None
 
+    def _measured_or_seen(self, guess: Guess) -> Tried:
+        """A grid that cannot be measured, such as one that splits each row, may still be a call site's."""
+        try:
+            return self._complete(guess)
+        except _Unfit:
+            confirm = _with_batch(guess, guess.confirm)
+            readings = (each for site in self._sites for each in launches_at(site, self._target, confirm))
+            seen = next((each.confirm for each in readings if "grid" in each.seen), None)
+            if not seen or seen["block"] != confirm["block"]:
+                raise
+            with suppress(_Unfit):
+                keys = {key: seen[key] for key in ("grid", "sizes", "shared") if key in seen}
+                return self._tried(guess, confirm | keys, _UNITS_IN_ONE_BLOCK)._replace(is_measured=False)
+            raise
+
+    def _tried(self, guess: Guess, confirm: Table, units: int) -> Tried:
+        sample = self._sample(confirm, units, m=_IDS if self._target.op == "gather" else 1)
+        if sample.is_written.all() or (confirm.get("accumulates") and sample.is_written.mean() > _RARELY_ZERO):
+            return Tried(confirm, guess, float(sample.is_close.mean()), sample.values.ravel()[:_COMPARED_VALUES])
+        raise _Unfit("some of its output is never written", confirm)
+
     def _complete(self, guess: Guess) -> Tried:
         failure = _Unfit()
+        if self._target.op == "gather":
+            for grid in self._grids_of_a_gather(guess):
+                with suppress(_Unfit):
+                    return self._tried(guess, _with_batch(guess, guess.confirm) | {"grid": grid}, _TABLE_ROWS)
+            raise _Unfit("no grid writes all of its output")
         for keys, units in self._grids(guess):
-            grid = [1] * guess.row_axis + keys["grid"]
-            confirm = guess.confirm | keys | {"grid": grid}
             try:
-                sample = self._sample(confirm, units)
+                return self._tried(guess, guess.confirm | keys | {"grid": [1] * guess.row_axis + keys["grid"]}, units)
             except _Unfit as unfit:
                 failure = unfit
-                continue
-            if sample.is_written.all() or (confirm.get("accumulates") and sample.is_written.mean() > _RARELY_ZERO):
-                return Tried(confirm, guess, float(sample.is_close.mean()), sample.values.ravel()[:_COMPARED_VALUES])
-            failure = _Unfit("some of its output is never written")
-            if not self._target.usage.loops_over_grid:
+            if not failure.fault and not self._target.usage.loops_over_grid:
                 break  # the next grid is no larger
         raise failure
+
+    def _grids_of_a_gather(self, guess: Guess) -> list[list[str | int]]:
+        sample = self._sample(guess.confirm | {"grid": [1]}, 1, k=_LONG_ROW)
+        covered = _prefix(sample.is_written.ravel())
+        along: str | int = 1 if sample.is_written.all() else f"cdiv(k, {covered})"
+        if IDS not in guess.confirm["args"]:
+            return [[along]]
+        if len(self._target.usage.block_axes) > 1:
+            return [[along, "m"], ["m", along]]
+        return [["m"], [1]] if along == 1 else [[f"cdiv(m * k, {covered})"], [along]]
 
     def _grids(self, guess: Guess) -> Iterator[tuple[Table, int]]:
         """Each with a size at which to try it. One that rounds up comes first, and is tried at a ragged size."""
@@ -170,29 +308,43 @@ class Trials:
             yield {"grid": [size]}, _UNITS_ONE_TO_A_BLOCK
         else:
             yield {"grid": [f"cdiv({size}, {units})"]}, 2 * units + 1
-            exact: Table = {"grid": [f"{size} / {units}"]}
-            if _LEAST_DEFAULT[self._target.op] % units:
-                least = math.lcm(_LEAST_DEFAULT[self._target.op], units) * per_unit
-                exact["sizes"] = guess.confirm.get("sizes", {}) | {"n": least}
-            yield exact, 2 * units
+            multiple = units * per_unit
+            sizes = guess.confirm.get("sizes", {}) | {"n": f"cdiv(n, {multiple}) * {multiple}"}
+            yield {"grid": [f"{size} / {units}"], "sizes": sizes}, 2 * units
 
     def _batched(self, tried: Tried) -> Tried:
-        """With a real batch, if the kernel has a parameter for one and serves any."""
-        at, grid = tried.guess.batch_argument, tried.confirm["grid"]
-        if at is None:
+        """With a real batch, if the kernel has a parameter or an axis of its grid for one, and serves any."""
+        has_axis = len(self._target.usage.block_axes) > 1 or IDS in tried.confirm["args"]
+        is_fixed = "m" in tried.confirm.get("sizes", {})
+        if self._target.op != "gemv" or is_fixed or (tried.guess.batch_argument is None and not has_axis):
             return tried
-        args = [*tried.confirm["args"][:at], "m", *tried.confirm["args"][at + 1 :]]
-        confirm, rows = tried.confirm | {"args": args}, tried.confirm.get("sizes", {}).get("n", _LEAST_DEFAULT["gemv"])
-        try:
-            sample = self._sample(confirm, rows, k=_SHORT_ROW, m=_MANY_BATCH_ROWS)
-            covered = _prefix(np.asarray(sample.is_written.all(axis=1)))
+        confirm = _with_batch(tried.guess, tried.confirm)
+        # Several experts may share one row of x, and then that is all the x there is.
+        for keys in ({"strides": {"x": 0}}, {}) if IDS in confirm["args"] else ({},):
+            with suppress(_Unfit):
+                return tried._replace(confirm=self._with_batch_axis(tried, confirm | keys))
+        return tried
+
+    def _with_batch_axis(self, tried: Tried, confirm: Table) -> Table:
+        covered, grid = 1, confirm["grid"]
+        if tried.is_measured:
+            if tried.guess.batch_argument is not None:
+                sample = self._sample(confirm, _FEW_ROWS, k=_SHORT_ROW, m=_MANY_BATCH_ROWS)
+                covered = _prefix(np.asarray(sample.is_written.all(axis=1)))
             if covered < _MANY_BATCH_ROWS:
                 size = "m" if covered == 1 else f"cdiv(m, {covered})"
-                confirm["grid"] = [size, grid[1]] if tried.guess.row_axis else [grid[0], size]
-            is_served = self._sample(confirm, rows, k=_SHORT_ROW, m=covered + 1).is_written.all()
-        except _Unfit:
-            return tried
-        return tried._replace(confirm=confirm) if is_served else tried
+                confirm = confirm | {"grid": [size, grid[1]] if tried.guess.row_axis else [grid[0], size]}
+        if not self._sample(confirm, _FEW_ROWS, k=_SHORT_ROW, m=covered + 1).is_written.all():
+            raise _Unfit("it does not serve a batch")
+        return confirm
+
+
+def _with_batch(guess: Guess, confirm: Table) -> Table:
+    return confirm | {"args": ["m" if at == guess.batch_argument else arg for at, arg in enumerate(confirm["args"])]}
+
+
+def _mentions_m(grid: Sequence[str | int]) -> bool:
+    return "m" in words.sizes_in(str(grid))
 
 
 def _without_block(guess: Guess) -> Table:

@@ -1,8 +1,11 @@
 """What the names of a kernel and of its parameters suggest."""
 
 import re
+from collections.abc import Mapping
 from functools import cache
+from typing import Any
 
+from consistency_lint.formula import names_in
 from consistency_lint.quants import QUANTS
 
 DENSE = ("F16", "BF16", "F32")  # these also name the types of other buffers, so they count only when alone
@@ -10,33 +13,48 @@ _GGML_TYPE = re.compile(r"\(ggml_type\)(\d+)")
 _NEWER_GGML_TYPES = {41: "Q1_0", 42: "Q2_0"}  # than `gguf` knows
 _GEMV = re.compile(r"gemv|gemm|mat_?vec|mat_?mul|mul_?mat|(?<![a-z])(?:d?mmv[qf]?|mmq|[mq]mv|mv|dot|linear)(?![a-z])")
 _DEQUANTIZE = re.compile(r"dequant|unpack|decode|decompress|to_(?:float|half|fp?\d\d)|(?<![a-z])(?:deq|dq)(?![a-z])")
-# The kernel does more than the op, or less.
+_GATHER = re.compile(r"embed|get_rows|gather")
+# The kernel does more than the op, or less. The words of the first two are accounted for by buffers.
+_ADDS = re.compile(r"(?<![a-z])(?:bias|res|residual|add|acc|accum\w*)(?![a-z])")
+_CHOOSES = re.compile(r"(?<![a-z])(?:moe|experts?|indexed|ids?|embed\w*|get_rows|gather)(?![a-z])")
 _ANOTHER_JOB = re.compile(
-    r"(?<![a-z])(?:moe|expert|grouped|indexed|ids?|(?:swi|ge|re)?glu|silu|gelu|relu|gate|norm|rmsnorm|bias|residual"
-    r"|add|rope|attn|attention|softmax|embed\w*|get_rows|kv|fixup|split_?k|partial|repack\w*|transposed?)(?![a-z])"
+    r"(?<![a-z])(?:grouped|(?:swi|ge|re)?glu|silu|gelu|relu|sigmoid|gate|norm|rmsnorm|scaled|scatter"
+    r"|rope|attn|attention|softmax|kv|fixup|split_?k|partial|repack\w*|transposed?)(?![a-z])"
     r"|(?<![a-z])quanti[sz]e(?!d)|_to_i?q\d"
 )
+_OWN_LAYOUT = re.compile(r"align|split|soa(?![a-z])|planar|interleav|swizzl|shuffled|reorder|(?:re|pre)_?pack|padded")
+_BARE_FORMAT = re.compile(r"(?<![a-z\d])q([2-8])(?=_(?!\d|k(?![a-z\d]))(?:[a-z\d]+_)*?q8_?[01k](?![a-z\d]))")
+_FORMAT_PARAMETER = re.compile(r"(?:(?:q|w|weights?|quant|ggml|src0?|block)_?)?(?:type|fmt|format|kind)(?:_id)?|quant")
+_THREADS = re.compile(r"[A-Z\d_]*(?:THREADS(?:_PER_BLOCK)?|BLOCK_DIM(?:_X)?)|k\w*Threads")
+_SIZES = frozenset("k n m blocks row_bytes block_bytes block_weights experts".split())
 BUFFER_NAMES = {
     "weights": re.compile(r"weight|^v?w(?![a-z])|^vx|^mat|block|quant|^q(?![a-z\d])|packed|^src0"),
     "x": re.compile(r"^x|^v?yy?(?![a-z])|input|^in(?![a-z])|act|vec|^src1|hidden"),
     "scales": re.compile(r"scale|absmax"),
     "codebook": re.compile(r"code|grid|lut|table|levels|values|datatype"),
+    "residual": re.compile(r"^res|resid|skip|addend"),
+    "bias": re.compile(r"bias"),
+    "ids": re.compile(r"(?<![a-z])(?:ids?|idx|index|indices|tokens?|rows|experts|selected)(?![a-z])|^src1"),
 }
 _BLOCK_MEASURES: dict[str, tuple[str | int, ...]] = {
     r"bytes_per_(?:block|blk)|(?:block|blk)_bytes|type_size": ("block_bytes",),
     r"^(?:n_|num_)?(?:ele\w*|weights|values)_per_(?:block|blk)|group_?size|^qk$": ("block_weights",),
     r"(?:block|blk)_?size": ("block_weights", "block_bytes"),
 }
+_BATCH = r"^m(?:_|$)|^(?:[bt]|bs|bsz|nt)$|batch|tok|seq|vecs|cols_(?:y|dst)"
 # For each op, a pattern of names and what to pass for them. The first that fits counts.
 SCALAR_NAMES: dict[str, dict[str, tuple[str | int, ...]]] = {
     "gemv": {
-        r"^(?:add|acc|use|has|is|with)|offset|^ids|channel|sample": (0,),
+        r"^(?:add|acc|use|has|is|with)|offset|_off$|^ids|channel|sample": (0,),
+        r"expert.*(?:stride|bytes|size)|(?:stride|bytes).*expert|^nb02$": ("n * row_bytes", "n * blocks", "n * k"),
+        r"top_?k|used|active|slots": ("m", 1),
+        r"experts": ("experts",),
         **_BLOCK_MEASURES,
         r"row_bytes|bytes_per_row|^nb01$": ("row_bytes",),
         r"block|^nb$|stride_row_x": ("blocks",),
         r"stride_col_y": ("k / 32",),
         r"stride_col_dst": ("n",),
-        r"^m(?:_|$)|batch|tokens|seq|cols_(?:y|dst)": ("m",),
+        _BATCH: ("m", 1),
         r"^k(?:_|$)|cols|columns|rows_y|^in_|_in$|hidden|^ne00$|width": ("k",),
         r"^n(?:_dim|_param)?$|rows|^out_|_out$|^ne01$|height": ("n",),
     },
@@ -49,6 +67,30 @@ SCALAR_NAMES: dict[str, dict[str, tuple[str | int, ...]]] = {
         r"cols|columns|width": ("n", "block_weights"),
         r"^[nk](?:_|$)|^ne0*$|elem|numel|size|count|len|total|weights|values": ("n",),
     },
+    "gather": {
+        r"offset": (0,),
+        **_BLOCK_MEASURES,
+        r"row_bytes|bytes_per_row|^nb01$": ("row_bytes",),
+        r"block|^nb$": ("blocks",),
+        r"^(?:tok|token|row)?_?(?:id|idx|index)?$(?<!^)": ("row",),
+        r"vocab": ("n",),
+        f"{_BATCH}|ids|indices": ("m", 1),
+        r"rows": ("m", "n"),
+        r"^[dk]$|cols|columns|dim|hidden|emb|d_model|^ne00$|width": ("k",),
+    },
+}
+# The names that, with nothing else to go by, mean one of the op's sizes.
+_ROW_LENGTH = r"k|(?:n_?|num_)?cols|in_(?:dim|features|size)|hidden_(?:dim|size)"
+_BATCH_SIZE = r"batch(?:_size)?|(?:n_?|num_)?tokens|seq_len|t"
+_SIZE_NAMES: dict[str, dict[str, tuple[str, ...]]] = {
+    "gemv": {
+        r"(?:n_?|num_)?rows|out_(?:dim|features|size|rows)": ("n",),
+        _ROW_LENGTH: ("k",),
+        _BATCH_SIZE: ("m",),
+        r"[mn]": ("n", "m"),
+    },
+    "dequantize": {r"(?:n_?|num_|total_)?(?:elem\w*|weights|values)|numel": ("n",), r"[nk]": ("n", "blocks")},
+    "gather": {_ROW_LENGTH: ("k",), _BATCH_SIZE: ("m",)},
 }
 
 
@@ -92,8 +134,75 @@ def op_in(name: str) -> str | None:
     return "dequantize" if _DEQUANTIZE.search(words) else None
 
 
+def is_a_gather(name: str) -> bool:
+    return bool(_GATHER.search(snake_case(name))) and op_in(name) != "gemv"
+
+
+def adds(name: str) -> bool:
+    return bool(_ADDS.search(snake_case(name)))
+
+
+def chooses_by_id(name: str) -> bool:
+    return bool(_CHOOSES.search(snake_case(name)))
+
+
 def does_another_job(name: str) -> bool:
     return bool(_ANOTHER_JOB.search(snake_case(name)))
+
+
+def does_more_than(name: str, confirm: Mapping[str, Any]) -> bool:
+    """Whether a kernel's name speaks of work that a rule does not describe."""
+    passed = {each for each in confirm["args"] if isinstance(each, str)}
+    lacks_addend = adds(name) and not (passed & {"residual", "bias"} or confirm.get("accumulates"))
+    return does_another_job(name) or lacks_addend or (chooses_by_id(name) and not passed & {"ids", "row"})
+
+
+def has_own_layout(name: str) -> bool:
+    return bool(_OWN_LAYOUT.search(snake_case(name)))
+
+
+def bare_formats(name: str) -> list[str]:
+    """What the `q4` of `gemv_q4_q8_1` may stand for, the likeliest first."""
+    bare = _BARE_FORMAT.search(snake_case(name))
+    kinds = ("0",) if bare and bare[1] == "8" else ("0", "K", "1")
+    return [each for kind in kinds if bare and (each := f"Q{bare[1]}_{kind}") in QUANTS]
+
+
+def readings_of(name: str, quant: str) -> list[str]:
+    formats = bare_formats(name)
+    return formats if formats[:1] == [quant] else [quant]
+
+
+def chooses_a_format(parameter: str) -> bool:
+    return bool(_FORMAT_PARAMETER.fullmatch(snake_case(parameter)))
+
+
+def counts_threads(constant: str) -> bool:
+    return bool(_THREADS.fullmatch(constant))
+
+
+def is_a_stride(parameter: str) -> bool:
+    return bool(re.search(r"stride|pitch|^ld", parameter))
+
+
+def sizes_in(formula: str) -> set[str]:
+    return names_in(formula) & _SIZES
+
+
+def replaced(formula: str, names: Mapping[str, str]) -> str:
+    return re.sub(r"[a-z_]+", lambda name: names.get(name[0], name[0]), formula)
+
+
+def template_arguments(name: str) -> list[str]:
+    """Of an instance. A number, a truth value and a member of an enum are each given as plain digits."""
+    arguments = (each.strip() for each in re.findall(r"(?:[^,<>]|<[^<>]*>)+", name.partition("<")[2].removesuffix(">")))
+    numbers = (re.sub(r"^(?:\(.*\))?(\d+)[ul]*$", r"\1", each) for each in arguments)
+    return [{"true": "1", "false": "0"}.get(each, each) for each in numbers]
+
+
+def sizes_named(op: str, variable: str) -> tuple[str, ...]:
+    name = re.sub(r"_[iu](?:32|64)$", "", snake_case(variable))
+    return next((sizes for pattern, sizes in _SIZE_NAMES[op].items() if re.fullmatch(pattern, name)), ())
 
 
 def float_types_of(source_type: str) -> tuple[str, ...]:

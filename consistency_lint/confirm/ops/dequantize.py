@@ -68,7 +68,7 @@ def _shapes(job: Job) -> list[Sizes]:
     for sizes in shapes:
         within_limit("out", 8 * sizes["n"])
     # A grid that rounds up promises to serve a ragged end.
-    ragged = job.with_block_sizes({**shapes[0], "n": shapes[0]["n"] + weights}, "n")
+    ragged = _as_served(job, {"n": shapes[0]["n"] + weights})[0]
     per_block = np.prod(job.grid(shapes[0])) / shapes[0]["blocks"]
     covers = np.prod(job.grid(ragged)) >= per_block * ragged["blocks"]
     if not job.is_free("n"):

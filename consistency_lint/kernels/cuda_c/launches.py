@@ -1,26 +1,15 @@
-"""What the host code of CUDA C launches: which instances of templates, and with which blocks."""
+"""What the host code of CUDA C launches: which instances of templates."""
 
 from collections.abc import Collection, Iterator, Sequence
-from functools import partial
 
-from consistency_lint.errors import Unreadable
 from consistency_lint.kernels.cuda_c.declarations import kernels_in, signatures_in
-from consistency_lint.kernels.signature import Block, without_ones
 from consistency_lint.syntax.calls import Call, launch_at
 from consistency_lint.syntax.document import Document, per_document
-from consistency_lint.syntax.evaluator import length_of
-from consistency_lint.syntax.expressions import List, Name, parse
 from consistency_lint.syntax.gates.kernels import launch_marks
-from consistency_lint.syntax.items import Function, Macro, Variable
-from consistency_lint.syntax.lists import arguments_in
+from consistency_lint.syntax.items import Function, Macro
 from consistency_lint.syntax.outline import block_at
-from consistency_lint.syntax.scopes import Scope, in_every_build, scope_at
-from consistency_lint.syntax.symbols import find
 from consistency_lint.syntax.text import Span
 from consistency_lint.syntax.tokens import texts_of, tokens_in, words_in
-
-_AXES = 3
-_MOST_STEPS = 8  # from a launch to its numbers, through variables and brackets
 
 
 @per_document
@@ -51,29 +40,3 @@ def _may_be_general(document: Document, arguments: Span) -> bool:
     around = [*(each.owner for each in block.outwards()), *block.items_at(arguments[0])]
     parameters = {name for each in around if isinstance(each, Macro) for name in each.parameters or ()}
     return any(each and each.generics for each in around) or not parameters.isdisjoint(words_in(document, *arguments))
-
-
-def blocks_launched(document: Document, name: str) -> Iterator[Block]:
-    """The block of each `name<<<grid, block>>>`, where constants or the first values of variables say what it is."""
-    for call in launches_in(document):
-        if call.name == name and len(call.launch) > 1:
-            try:
-                sizes = in_every_build(scope_at(document, call.at), partial(_sizes, span=call.launch[1]))
-            except Unreadable:
-                continue
-            if 0 < len(sizes) <= _AXES and all(sizes):
-                yield without_ones(sizes)
-
-
-def _sizes(scope: Scope, span: Span, steps: int = _MOST_STEPS) -> Block:
-    node, inner = parse(scope.document, span), None
-    if isinstance(node, List) and node.name in ("dim3", ""):
-        inner = node.brackets.inside
-    elif isinstance(node, Name) and (found := find(scope.at(span[0]), node.parts, (Variable, Function))):
-        item = found.item  # `dim3 block(32, 4);` reads as a function
-        inner = item.parameters if isinstance(item, Function) else item.value if isinstance(item, Variable) else None
-    if not inner or not steps:
-        return (length_of(scope.at(span[0]), span),)
-    return tuple(
-        size for each in arguments_in(scope.document, inner)[: _AXES + 1] for size in _sizes(scope, each, steps - 1)
-    )

@@ -44,8 +44,7 @@ def usage_of(kernel: Kernel) -> Usage:
     names = [each.name for each in kernel.module.entries[kernel.entry].parameters]
     accesses = _accesses(function.body if function else [], set(names))
     uses = tuple(_use(accesses[name]) for name in names)
-    bound = _BOUND.match(code, kernel.module.entries[kernel.entry].end)
-    sizes = tuple(map(int, bound["sizes"].split(","))) if bound else ()
+    required_block, most_threads = bounds_of(kernel)
     dynamic = re.findall(r"\.extern\s+\.shared[^;]*?([\w$]+)\s*\[\s*\]", code)
     return Usage(
         parameters=uses,
@@ -57,9 +56,18 @@ def usage_of(kernel: Kernel) -> Usage:
         has_dp4a="dp4a." in code,
         has_shuffles="shfl." in code,
         half_arithmetic=min(_HALF_ARITHMETIC.findall(code), default=None),
-        required_block=sizes if bound and bound["kind"] == "reqntid" else None,
-        most_threads=math.prod(sizes) if bound else None,
+        required_block=required_block,
+        most_threads=most_threads,
     )
+
+
+def bounds_of(kernel: Kernel) -> tuple[tuple[int, ...] | None, int | None]:
+    """The one block that it takes, and the most threads, where it declares them."""
+    bound = _BOUND.match(kernel.module.document.code, kernel.module.entries[kernel.entry].end)
+    if not bound:
+        return None, None
+    sizes = tuple(map(int, bound["sizes"].split(",")))
+    return sizes if bound["kind"] == "reqntid" else None, math.prod(sizes)
 
 
 def _use(opcodes: set[str]) -> Use:

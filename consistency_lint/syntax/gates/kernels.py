@@ -13,6 +13,8 @@ _RUNTIME_CALL = lazy(r"cuda(?<!\wcuda)[A-Z]\w*+\s*+\(")
 _HOST_NAME = lazy(r'host_name\(\s*+"(\w++)"\s*+\)([^;{]*+)')
 _QUOTED_NAME = lazy(r"""\(\s*+["']([A-Za-z_][\w{}]++)["']""")
 _PTX = lazy(r"ptx|Ptx|PTX|\.entry\b")
+_MULTIPLE = lazy(r"(?:multiples? of|divisible by|%) ?(\d{1,5})\b")
+_MAXIMUM = lazy(r"(?:at most|up to|<=|max\w*) ?\d,?\d{3}|MAX_(?:K|COLS|\w*DIM|HIDDEN)\b")
 _QUALIFIED_WORD = lazy(r"std::\w+|namespace \w+|\w+(?:::)?")
 
 
@@ -51,6 +53,14 @@ def occurrences(text: str, part: str) -> Iterator[int]:
 def launch_marks(document: Document) -> list[int]:
     """Each `<<<`."""
     return [*occurrences(document.code, "<<<")] if "<<<" in document.text.value else []
+
+
+def stated_limits(document: Document) -> tuple[int, bool]:
+    """The largest number of which a comment asks for a multiple, and whether the text names a largest size."""
+    text = document.text.value
+    multiples = (int(each[1]) for each in _MULTIPLE.finditer(text) if document.in_comment(each.start()))
+    maxima = (each for each in _MAXIMUM.finditer(text) if each[0].isupper() or document.in_comment(each.start()))
+    return max(multiples, default=0), any(maxima)
 
 
 def runtime_calls(document: Document) -> list[int]:

@@ -1,0 +1,232 @@
+"""Turns a call site into the keys of a rule, given what each of the kernel's parameters means."""
+
+import ast
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
+from typing import Any, NamedTuple
+
+from consistency_lint.config.launch import NULL
+from consistency_lint.config.ops import ADDENDS
+from consistency_lint.confirm.launches import words
+from consistency_lint.confirm.launches.guesses import Table, Target, name_of
+from consistency_lint.confirm.launches.served import Served
+from consistency_lint.errors import CannotRun, Unreadable
+from consistency_lint.formula import Formula, names_in
+from consistency_lint.kernels.call_sites.search import Site
+from consistency_lint.kernels.call_sites.terms import (
+    Group,
+    Operation,
+    Term,
+    Unknown,
+    has_operation,
+    origins_of,
+    unknowns_in,
+)
+from consistency_lint.kernels.signature import Block, without_ones
+
+Formulas = dict[Term, str]  # of the terms whose meaning is known
+
+_MAIN_SIZES = ("k", "n", "m")
+_LARGEST_FIXED = 2**20  # weights; a host's own sizes are probed up to this
+_MOST_READINGS = 4
+_AXES = 3
+
+
+class Launch(NamedTuple):
+    confirm: Table
+    site: Site | None = None
+    seen: tuple[str, ...] = ()  # of grid, block and shared, those that are the site's
+    has_unread_guard: bool = False  # something that is not understood decides at which sizes it runs
+
+
+def formula(term: Term, known: Mapping[Term, str]) -> str | None:
+    """None if it rests on something whose meaning is not known."""
+    if isinstance(term, int | float):
+        return str(term + 0)
+    if term in known or not isinstance(term, Operation):
+        return known.get(term)
+    texts = [formula(each, known) for each in term.operands]
+    if None in texts:
+        return None
+    parts = [f"({each})" for each in texts]
+    if term.symbol == "if":
+        text = "{} if {} else {}".format(*parts)
+    elif term.symbol.isalpha() and term.symbol not in ("and", "or"):
+        text = f"{term.symbol}({', '.join(parts)})"
+    else:
+        text = f" {term.symbol} ".join(parts)
+    try:
+        Formula(text, names_in(text))
+        return ast.unparse(ast.parse(text)) if words.sizes_in(text) else str(Formula(text, ())({}))
+    except (CannotRun, Unreadable):
+        return None
+
+
+def of_instance(site: Site, name: str) -> Formulas | None:
+    """The numbers that an instance of a template gives to the site's unknowns. None if it launches another."""
+    known: Formulas = {}
+    for (term, text), argument in zip(site.generics, words.template_arguments(name), strict=False):
+        if not argument.isdecimal():
+            if words.float_types_of(text) not in ((), words.float_types_of(argument)):
+                return None
+        elif isinstance(term, Unknown):
+            known[term] = argument
+        elif formula(term, known) not in (None, argument):
+            return None
+    return None if any(formula(each, known) == "0" for each in site.guards) else known
+
+
+def block_of(site: Site, name: str) -> Block | None:
+    """If it is the same at every size."""
+    sizes = _shape(site.written.block, of_instance(site, name) or {})
+    return without_ones(tuple(sizes)) if sizes and all(isinstance(each, int) for each in sizes) else None
+
+
+def launches_at(site: Site, target: Target, confirm: Table) -> list[Launch]:
+    """`confirm` with what the site says. There are several if a name could mean several sizes, the likeliest first."""
+    arguments = site.written.arguments
+    if isinstance(arguments, Group) and len(arguments.members) != len(confirm["args"]):
+        return []
+    binder = _Binder(site, target, confirm, arguments.members if isinstance(arguments, Group) else ())
+    return [launch for known in binder.readings() if (launch := binder.launch(known))]
+
+
+def _value(text: str) -> str | int:
+    return text if words.sizes_in(text) else int(float(text))
+
+
+def _shape(term: Term, known: Formulas) -> list[Any] | None:
+    texts = [formula(each, known) for each in (term.members if isinstance(term, Group) else [term])]
+    sizes = [_value(each) for each in texts if each]
+    if len(sizes) != len(texts) or not 0 < len(sizes) <= _AXES or any(isinstance(s, int) and s < 1 for s in sizes):
+        return None
+    return [*without_ones(tuple(sizes))]  # type: ignore[arg-type]
+
+
+class _Binder:
+    def __init__(self, site: Site, target: Target, confirm: Table, arguments: Sequence[Term]) -> None:
+        self._site, self._target, self._confirm = site, target, confirm
+        self._instance = of_instance(site, target.name) or {}
+        self._passed = [*zip(arguments, confirm["args"], strict=False)]  # each term, and the meaning of its parameter
+        self._sizes = {
+            at: (term, meaning)
+            for at, (term, meaning) in enumerate(self._passed)
+            if isinstance(meaning, str) and words.sizes_in(meaning)
+        }
+
+    def readings(self) -> Iterator[Formulas]:
+        """What each of the host's unknowns may mean."""
+        known = self._instance | self._exchanged()
+        for term, meaning in sorted(self._sizes.values(), key=lambda each: each[1] not in _MAIN_SIZES):
+            if isinstance(term, Unknown):
+                known.setdefault(term, meaning)
+        taken = {*known.values()}
+        terms = Group((self._site.written.grid, *(term for term, _ in self._sizes.values())))
+        named = {
+            each: meanings
+            for each in unknowns_in(terms)
+            if each not in known and (meanings := [m for m in self._meanings(each) if m not in taken])
+        }
+        choices = (each for each in product(*named.values()) if len({*each}) == len(each))
+        for chosen in [*choices][:_MOST_READINGS] or [()]:
+            reading = known | dict(zip(named, chosen, strict=False))
+            for term, meaning in self._sizes.values():
+                _solve(term, meaning, reading)
+            yield reading
+
+    def _meanings(self, unknown: Unknown) -> Sequence[str]:
+        """A bare count of blocks may as well be one of blocks of threads, so it is not among the names."""
+        meanings = words.sizes_named(self._target.op, unknown.name)
+        told = [meaning for term, meaning in self._sizes.values() if unknown in unknowns_in(term)]
+        return [each for each in meanings if not told or each in told or (each != "m" and "m" not in told)]
+
+    def _exchanged(self) -> Formulas:
+        """If the host passes its `cols` for the kernel's `rows` and its `rows` for `cols`, its own names count."""
+        places = {name_of(self._target.parameters[at]): at for at in self._sizes}
+        for one, at in places.items():
+            term, meaning = self._sizes[at]
+            if meaning == "k" and isinstance(term, Unknown) and places.get(words.snake_case(term.name), at) != at:
+                other, its_meaning = self._sizes[places[words.snake_case(term.name)]]
+                if isinstance(other, Unknown) and words.snake_case(other.name) == one:
+                    return {other: meaning, term: its_meaning}
+        return {}
+
+    def launch(self, known: Formulas) -> Launch | None:
+        """None if the site's guards allow no size that can be probed."""
+        written, args = self._site.written, [*self._confirm["args"]]
+        fixed: dict[str, int] = {}
+        is_tied = False  # the host computes one size from another, as for a square matrix, and the probes do not
+        for at, (term, meaning) in self._sizes.items():
+            text = formula(term, known) or meaning
+            if not words.sizes_in(text):
+                fixed |= {meaning: int(float(text))} if meaning in _MAIN_SIZES else {}
+            elif self._main_sizes(text) != self._main_sizes(meaning) and term not in self._exchanged():
+                is_tied = True
+            elif not words.is_a_stride(name_of(self._target.parameters[at])):
+                args[at] = text
+        known = self._instance if is_tied else known
+        for at, (term, meaning) in enumerate(self._passed):
+            args[at] = NULL if meaning in ADDENDS and term == 0 else args[at]
+        served = Served(self._target, self._site, args)
+        is_fixed = served.fix(fixed, _LARGEST_FIXED)
+        has_unread_guard = self._site.has_hidden_guards or not self._heed_guards(served, known)
+
+        settings = {
+            term: str(value) for term, value in self._passed if isinstance(term, Unknown) and type(value) is int
+        }
+        keys = {"grid": _shape(written.grid, settings | known), "block": _shape(written.block, settings | known)}
+        if is_tied or not is_fixed or not self._covers_all(keys["grid"], fixed):
+            keys["grid"] = None
+        if not keys["grid"] and any(isinstance(each, str) for each in keys["block"] or ()):
+            keys["block"] = None
+        seen: Table = {key: value for key, value in keys.items() if value}
+        if (shared := formula(written.shared, settings | known)) and (is_fixed or words.sizes_in(shared)):
+            seen["shared"] = _value(shared)
+        sizes = served.sizes(seen.get("grid", []))
+        if sizes is None or not seen.keys() & {"grid", "block"}:
+            return None
+        confirm: Table = self._confirm | seen | {"args": args}
+        confirm["types"] = {name: kind for name, kind in confirm.get("types", {}).items() if name in args}
+        own = confirm.get("sizes", {})
+        if "grid" in seen:  # the trial's multiples were for its own grid
+            own = {size: value for size, value in own.items() if size == "m"}
+        confirm["sizes"] = sizes | own
+        return Launch({key: each for key, each in confirm.items() if each}, self._site, (*seen,), has_unread_guard)
+
+    def _main_sizes(self, text: str) -> set[str]:
+        length = "n" if self._target.op == "dequantize" else "k"
+        return words.sizes_in(words.replaced(text, {"blocks": length, "row_bytes": length})) & {*_MAIN_SIZES}
+
+    def _covers_all(self, grid: Sequence[str | int] | None, fixed: Mapping[str, int]) -> bool:
+        """Whether this one launch is meant to write all of the output, at any size that it is told."""
+        is_offset = any(meaning == "out" and has_operation(term, "+") for term, meaning in self._passed)
+        along = {"gemv": {"n"}, "dequantize": {"n", "blocks"}, "gather": {"k", "m", "blocks"}}[self._target.op]
+        is_told = any(along & words.sizes_in(meaning) for _, meaning in self._sizes.values())
+        is_sized = is_told or bool(along & (words.sizes_in(str(grid)) | fixed.keys()))
+        return not is_offset and is_sized
+
+    def _heed_guards(self, served: Served, known: Formulas) -> bool:
+        """Whether all that bear on the sizes were understood."""
+        sizes = {each for term in known if term not in self._instance for each in unknowns_in(term)}
+        is_understood = True
+        for guard in self._site.guards:
+            if (text := formula(guard, known)) is not None:
+                is_understood &= served.require(text)
+            elif origins_of(guard) & sizes:
+                is_understood &= _is_about_a_buffer(guard, sizes)
+        return is_understood
+
+
+def _is_about_a_buffer(guard: Term, sizes: set[Unknown]) -> bool:
+    """As `x.len() == cols` is, which holds at any size."""
+    is_hidden = any(origins_of(each) & sizes for each in unknowns_in(guard) if each not in sizes)
+    return has_operation(guard, "==", "!=") and not (is_hidden or has_operation(guard, "%", "&", "or"))
+
+
+def _solve(term: Term, meaning: str, known: Formulas) -> None:
+    """If `width / 32` is passed for the number of blocks, then `width` is 32 times that."""
+    if formula(term, known) is not None:
+        return
+    known[term] = meaning
+    if isinstance(term, Operation) and term.symbol in ("//", "*") and (factor := formula(term.operands[1], {})):
+        _solve(term.operands[0], f"({meaning}) {'*' if term.symbol == '//' else '//'} {factor}", known)

@@ -1,0 +1,1 @@
+"""How host code launches a kernel, in C, Rust or Python."""

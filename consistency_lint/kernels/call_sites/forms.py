@@ -1,0 +1,95 @@
+"""The forms in which a launch is written, each read into one record."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from consistency_lint.kernels.call_sites.guards import TermOf
+from consistency_lint.kernels.call_sites.terms import Group, Term, Unknown
+from consistency_lint.syntax.calls import Call, call_of, calls_in
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.lists import Element, elements_in
+from consistency_lint.syntax.places import Place
+from consistency_lint.syntax.text import Span
+from consistency_lint.syntax.tokens import texts_of, tokens_in
+
+UNSEEN = Unknown("unseen")
+BUILDER = "launch_builder"
+_RUNTIME_LAUNCHES = ("cudaLaunchKernel", "cudaLaunchCooperativeKernel")
+_DRIVER_LAUNCH, _DRIVER_ARGUMENTS = "cuLaunchKernel", 11
+_GRID, _BLOCK = ("grid_dim", "grid_dims", "grid"), ("block_dim", "block_dims", "block")
+_SHARED = ("shared_mem_bytes", "shared_mem", "shared_bytes", "shared", "smem")
+_CUPY = ("grid", "block", "args")
+
+
+class Written(NamedTuple):
+    grid: Term
+    block: Term
+    shared: Term
+    arguments: Term  # a group, if they can be told apart
+
+
+def chevrons(document: Document, call: Call, term_of: TermOf) -> Written:
+    """`kernel<<<grid, block, shared>>>(..)`."""
+    shape = [term_of(tokens_in(document, *span)) for span in call.launch[:3]]
+    unwritten: list[Term] = [UNSEEN, UNSEEN, 0]
+    grid, block, shared = shape + unwritten[len(shape) :]
+    return Written(grid, block, shared, Group(tuple(_terms(call.arguments, term_of))))
+
+
+def by_function(call: Call, term_of: TermOf) -> Written | None:
+    """The launches of CUDA's runtime and driver, and any other that takes a struct with a grid and a block."""
+    if "launch" not in call.name.lower():
+        return None
+    terms = _terms(call.arguments, term_of)
+    if call.name in _RUNTIME_LAUNCHES and len(terms) >= 4:
+        _, grid, block, arguments, shared, *_ = *terms, 0
+        return Written(grid, block, shared, arguments)
+    if call.name == _DRIVER_LAUNCH and len(terms) == _DRIVER_ARGUMENTS:
+        return Written(Group(tuple(terms[1:4])), Group(tuple(terms[4:7])), terms[7], terms[9])
+    config = next((each for each in terms if isinstance(each, Group) and each.member(*_BLOCK) is not None), None)
+    return _configured(config, UNSEEN if terms[-1] is config else terms[-1]) if config else None
+
+
+def by_builder(document: Document, builder: Place, body: Span, term_of: TermOf) -> Written | None:
+    """cudarc's `launch_builder(&f).arg(&a).launch(config)`, in one chain or through a variable."""
+    chain = [*_chained(document, builder)]
+    texts = texts_of(builder.tokens)
+    if texts[:2] == ["let", "mut"]:
+        later = calls_in(document, (builder.tokens[-1].end, body[1]))
+        chain += [each for each in later if texts_of(each.receiver[:1]) == texts[2:3]]
+    arguments: list[Term] = []
+    for call in chain:
+        terms = _terms(call.arguments, term_of)
+        if call.name.startswith("launch"):
+            return _configured(terms[0], Group(tuple(arguments))) if terms and isinstance(terms[0], Group) else None
+        arguments += terms if call.name == "arg" else []
+    return None
+
+
+def by_calling(document: Document, brackets: Place, term_of: TermOf) -> Written | None:
+    """CuPy's `kernel(grid, block, args, shared_mem=)`, or PyCUDA's `kernel(*args, block=, grid=, shared=)`."""
+    elements = [each for each in elements_in(document, *brackets.token.inside) if each.tokens]
+    in_order = _terms([each for each in elements if not each.key], term_of)
+    named = {each.key[-1].text: term_of(each.value) for each in elements if each.key}
+    if "block" in named and "args" not in named:
+        return Written(named.get("grid", 1), named["block"], named.get("shared", 0), Group(tuple(in_order)))
+    named = dict(zip(_CUPY, in_order, strict=False)) | named
+    if len(in_order) > len(_CUPY) or not named.keys() >= {*_CUPY}:
+        return None
+    return Written(named["grid"], named["block"], named.get("shared_mem", 0), named["args"])
+
+
+def _terms(elements: Sequence[Element], term_of: TermOf) -> list[Term]:
+    return [term_of(each.value) for each in elements if each.tokens]
+
+
+def _configured(config: Group, arguments: Term) -> Written:
+    grid, block, shared = (
+        UNSEEN if (each := config.member(*keys)) is None else each for keys in (_GRID, _BLOCK, _SHARED)
+    )
+    return Written(grid, block, shared, arguments)
+
+
+def _chained(document: Document, brackets: Place) -> Iterator[Call]:
+    while brackets.text(1) == "." and (call := call_of(document, brackets := brackets.moved(3))):
+        yield call

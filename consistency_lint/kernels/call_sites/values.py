@@ -1,0 +1,359 @@
+"""From an expression to its term: through variables, constants, macros and small functions."""
+
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import NamedTuple
+
+from consistency_lint.errors import Unreadable
+from consistency_lint.kernels.call_sites.terms import Group, Term, Unknown, is_real, operation
+from consistency_lint.kernels.rust_values import arms_in, keeps_the_value
+from consistency_lint.syntax import expressions
+from consistency_lint.syntax.calls import Call, call_of
+from consistency_lint.syntax.changes import ASSIGNS, change_of
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.evaluator import evaluate
+from consistency_lint.syntax.expressions import Binary, Cast, Choice, List, Literal, Method, Name, Node, Unary
+from consistency_lint.syntax.items import Enumerator, Function, Named, Variable
+from consistency_lint.syntax.languages import PYTHON, RUST
+from consistency_lint.syntax.lists import Element, elements_in
+from consistency_lint.syntax.outline import Block, parameters_of
+from consistency_lint.syntax.places import Place, place_at
+from consistency_lint.syntax.scopes import Scope, in_every_build
+from consistency_lint.syntax.statements import statements_in
+from consistency_lint.syntax.symbols import Definition, find
+from consistency_lint.syntax.text import Span
+from consistency_lint.syntax.tokens import Tokens, mentions, span_of, text_at, texts_of, tokens_in, words_in
+
+_DEEPEST = 12  # variables and calls, one within another
+_DEEPEST_OPAQUE = 2  # past this, what an unknown is computed from is not followed
+_MOST_STEPS = 2000  # for one expression
+_WORDS = {"true": 1, "True": 1, "false": 0, "False": 0, "nullptr": 0, "NULL": 0, "None": 0}
+_SYMBOLS = {"&&": "and", "||": "or", "!": "not"}
+_ARITHMETIC = frozenset("+ - * / // % << >> & | < <= > >= == != and or".split())
+_FLOAT_TYPES = frozenset("float double f32 f64 float32 float64 c_float".split())
+_INTEGER_TYPES = frozenset(
+    "int unsigned long size_t int32_t uint32_t int64_t uint64_t int32 uint32 int64 uint64 intc uintc c_int".split()
+)
+_CASTS = ("static_cast", "reinterpret_cast", "const_cast")
+_RUST_BYTES = {"u8": 1, "i8": 1, "u16": 2, "i16": 2, "f16": 2, "bf16": 2, "u32": 4, "i32": 4, "f32": 4}
+_FUNCTIONS = {"min": "min", "max": "max", "ceil": "ceil", "ceilf": "ceil", "floor": "floor", "floorf": "floor"}
+_CEILING_DIVISIONS = ("cdiv", "div_ceil", "ceil_div", "ceildiv")  # of libraries, whose source is not at hand
+_THREADS_FOR_ELEMENTS = 1024  # in cudarc's `LaunchConfig::for_num_elems`
+
+
+class Frame(NamedTuple):
+    """One call of a function."""
+
+    function: Function | None = None
+    arguments: Mapping[str, Term] = {}
+    depth: int = 0
+    opaque: int = 0  # how many expressions that are not understood are around this one
+
+    @property
+    def deeper(self) -> "Frame":
+        return self._replace(depth=self.depth + 1)
+
+
+def function_around(block: Block) -> Block | None:
+    return next((each for each in block.outwards() if isinstance(each.owner, Function)), None)
+
+
+class Values:
+    def __init__(self, marks: Collection[str] = ()) -> None:
+        """Of the arms of a `match` or an `if`, the only one that mentions one of the `marks` is taken."""
+        self._marks, self._steps = marks, 0
+
+    def of(self, scope: Scope, tokens: Tokens, frame: Frame) -> Term:
+        self._steps = 0
+        if not tokens:
+            return Group(())
+        try:
+            return in_every_build(scope.at(tokens[0].start), partial(self._span, span=span_of(tokens), frame=frame))
+        except Unreadable:
+            return Unknown((scope.document.text.file.key, span_of(tokens)))
+
+    def callee(self, scope: Scope, call: Call) -> Definition | None:
+        """A function with a body. A method is known only if it is called on `self`."""
+        if call.receiver and texts_of(call.receiver) != ["self"]:
+            return None
+        with suppress(Unreadable):
+            owner = ["Self" if scope.document.language is RUST else "self"] if call.receiver else call.qualifiers
+            found = find(scope.at(call.at), [*owner, call.name], (Function,))
+            return found if found and isinstance(found.item, Function) and found.item.body else None
+        return None
+
+    def _span(self, scope: Scope, span: Span, frame: Frame) -> Term:
+        scope, span = scope.at(span[0]).expanded(span)
+        return self._tokens(scope, tokens_in(scope.document, *span), frame)
+
+    def _tokens(self, scope: Scope, tokens: Tokens, frame: Frame) -> Term:
+        self._steps += 1
+        if frame.depth > _DEEPEST or self._steps > _MOST_STEPS or not tokens:
+            raise Unreadable("the value cannot be followed")
+        document = scope.document
+        if tokens[-1].text == "?":
+            return self._tokens(scope, tokens[:-1], frame)
+        if tokens[0].text == "match" and tokens[-1].text == "{":
+            arms = [each.value for each in arms_in(document, tokens, len(tokens) - 1)]
+            if len(chosen := [each for each in arms if self._is_marked(document, span_of(each))]) == 1:
+                return self._tokens(scope, chosen[0], frame)
+        node = expressions.parse_tokens(document, tokens)
+        assert node
+        return self._node(scope, node, frame)
+
+    def _is_marked(self, document: Document, span: Span) -> bool:
+        return any(True for mark in self._marks for _ in mentions(document, mark, *span, in_strings=True))
+
+    def _node(self, scope: Scope, node: Node, frame: Frame) -> Term:
+        term = partial(self._node, scope, frame=frame)
+        found: Term | None = None
+        match node:
+            case Literal():
+                found = _constant(scope, node.span)
+            case Name(parts):
+                found = self._named(scope.at(node.span[0]), node, frame) if parts[0] not in _WORDS else _WORDS[parts[0]]
+            case Unary("&" | "*" | "+", operand):
+                found = term(operand)
+            case Unary("-", operand):
+                found = operation("-", 0, term(operand))
+            case Unary("!" | "not", operand):
+                found = operation("not", term(operand))
+            case Binary(symbol, left, right) if _SYMBOLS.get(symbol, symbol) in _ARITHMETIC:
+                found = _binary(scope.document, _SYMBOLS.get(symbol, symbol), term(left), term(right))
+            case Choice(condition, then, otherwise):
+                marked = [each for each in (then, otherwise) if self._is_marked(scope.document, each.span)]
+                found = term(*marked) if len(marked) == 1 else operation("if", *map(term, (then, condition, otherwise)))
+            case Cast(kind, operand):
+                found = _cast(words_in(scope.document, *kind), term(operand))
+            case Method(owner, name, None):
+                found = _member(term(owner), name)
+            case List() | Method():
+                found = self._listed(scope, node, frame)
+        return self._opaque(scope, node.span, frame) if found is None else found
+
+    def _opaque(self, scope: Scope, span: Span, frame: Frame) -> Unknown:
+        document, here = scope.document, scope.at(span[0])
+        names = [name for name in dict.fromkeys(words_in(document, *span)) if _is_a_variable(document, name, span)]
+        identity = "".join(document.code[slice(*span)].split()), tuple(_identity(here, name) for name in names)
+        inner = frame.deeper._replace(opaque=frame.opaque + 1)
+        parts = (self._variable(here, name, inner) for name in names if frame.opaque < _DEEPEST_OPAQUE)
+        return Unknown(identity, tuple(each for each in parts if each is not None))
+
+    def _named(self, scope: Scope, name: Name, frame: Frame) -> Term:
+        first, *members = name.parts
+        term = self._variable(scope, first, frame)
+        if term is None:
+            constant = _constant(scope, name.span)
+            return Unknown(name.parts, name=name.parts[-1] if members else "") if constant is None else constant
+        for member in members:
+            term = _member(term, member)
+        return term
+
+    def _variable(self, scope: Scope, name: str, frame: Frame) -> Term | None:
+        """None if the name is no variable's."""
+        try:
+            found = _declaration(scope, name)
+        except Unreadable:
+            return Unknown(name)  # a template's parameter, or one of several definitions
+        if not found:
+            return None
+        (item, home), identity = found, _identity(scope, name)
+        function = function_around(home.block)
+        if _may_change(home, item):
+            return Unknown(identity)
+        if function and function.owner and item.at == function.owner.at:  # a parameter
+            arguments = frame.arguments if frame.function is function.owner else {}
+            term = arguments.get(name, Unknown(identity))
+        else:
+            is_read = item.value and (item.part is not None or not item.problem)
+            term = self._value(home, item, frame.deeper) if is_read else Unknown(identity)
+        return Unknown(term.identity, term.parts, term.name or name) if isinstance(term, Unknown) else term
+
+    def _value(self, scope: Scope, variable: Variable, frame: Frame) -> Term:
+        assert variable.value
+        scope, span = scope.at(variable.value[0]).expanded(variable.value)
+        tokens = tokens_in(scope.document, *span)
+        if "," in texts_of(tokens):  # `dim3 grid(a, b);`, or Python's `a, b`
+            term: Term = self._group(scope, [*elements_in(scope.document, *span)], frame)
+        else:
+            term = self._tokens(scope, tokens, frame)
+        if variable.part is None:
+            return _cast(variable.type.name.split(), term) if isinstance(variable.type, Named) else term
+        if isinstance(term, Group) and variable.part < len(term.members):
+            return term.members[variable.part]
+        return Unknown((term, variable.part), (term,))
+
+    def _group(self, scope: Scope, elements: Sequence[Element], frame: Frame) -> Group:
+        """A member with no key has its own name, as in Rust's `Config { grid_dim }`."""
+        elements = [each for each in elements if each.tokens]
+        members = tuple(self._tokens(scope, each.value, frame) for each in elements)
+        return Group(members, tuple((each.key or each.tokens)[-1].text for each in elements))
+
+    def _listed(self, scope: Scope, node: List | Method, frame: Frame) -> Term | None:
+        document = scope.document
+        if isinstance(node, List) and (node.brackets.text != "(" or node.name in ("", "dim3")):
+            if ";" in texts_of(tokens_in(document, *node.brackets.inside)):
+                return None
+            return self._group(scope, [*elements_in(document, *node.brackets.inside)], frame)
+        tokens = tokens_in(document, *node.span)
+        call = call_of(document, Place(tokens, len(tokens) - 1))
+        return self._called(scope, call, frame) if call else None
+
+    def _called(self, scope: Scope, call: Call, frame: Frame) -> Term | None:
+        document, name = scope.document, call.name
+        term = partial(self._tokens, scope, frame=frame)
+        if name in ("sizeof", "size_of"):
+            size = _RUST_BYTES.get(document.quote(*call.generics)) if call.generics else None
+            return size or _constant(scope, call.span)
+        if (callee := self.callee(scope, call)) and not call.is_macro:
+            return self._result(callee, entered(callee, call, term, frame))
+        is_method = bool(call.receiver) and document.language is RUST  # in Python it is a module's: `math.ceil`
+        if is_method and keeps_the_value(name):
+            return term(call.receiver)
+        operands = [*map(term, [call.receiver] * is_method + [each.value for each in call.arguments if each.tokens])]
+        if name in _CASTS and call.generics and operands:
+            return _cast(words_in(document, *call.generics), operands[0])
+        return _built_in(name.lower(), operands)
+
+    def _result(self, callee: Definition, frame: Frame) -> Term | None:
+        """Of a function that has only declarations before its one result."""
+        inside = callee.scope.inside(callee.item)
+        if not inside:
+            return None
+        document, block = inside.document, inside.block
+        cuts = [*statements_in(document, *block.span)]
+        if not cuts or any(True for _ in mentions(document, "return", block.span[0], cuts[-1].start)):
+            return None
+        tokens = tokens_in(document, cuts[-1].start, cuts[-1].end)
+        tokens = tokens[text_at(tokens, 0) == "return" :]
+        return self._span(inside, span_of(tokens), frame) if tokens else None
+
+
+def entered(callee: Definition, call: Call, term: Callable[[Tokens], Term], frame: Frame) -> Frame:
+    """The frame of the function that a call enters."""
+    assert isinstance(callee.item, Function)
+    passed = passed_by(call, callee.scope.document, callee.item)
+    return Frame(callee.item, {name: term(each.value) for name, each in passed.items()}, frame.depth + 1, frame.opaque)
+
+
+def passed_by(call: Call, document: Document, function: Function) -> dict[str, Element]:
+    """By the names of the parameters. `document` is the function's."""
+    names = [each.name for each in parameters_of(document, function)]
+    names = names[bool(call.receiver) and not document.language.is_c :]  # without `self`
+    arguments = [each for each in call.arguments if each.tokens]
+    in_order = dict(zip(names, (each for each in arguments if not each.key), strict=False))
+    return in_order | {each.key[-1].text: each for each in arguments if each.key}
+
+
+def _built_in(name: str, operands: list[Term]) -> Term | None:
+    match operands:
+        case [one] if name in _FLOAT_TYPES | _INTEGER_TYPES:
+            return _cast([name], one)
+        case [one] if name in ("from", "try_from", "some", "ok", "addr_of", "addr_of_mut"):
+            return one
+        case [one] if name == "for_num_elems":
+            grid = operation("cdiv", one, _THREADS_FOR_ELEMENTS)
+            return Group((grid, _THREADS_FOR_ELEMENTS, 0), ("grid_dim", "block_dim", "shared_mem_bytes"))
+        case [one, other] if name in _CEILING_DIVISIONS:
+            return operation("cdiv", one, other)
+        case [one, other] if name == "next_multiple_of":
+            return operation("*", operation("cdiv", one, other), other)
+        case [one, other] if name == "is_multiple_of":
+            return operation("==", operation("%", one, other), 0)
+    symbol = _FUNCTIONS.get(name)
+    return operation(symbol, *operands) if symbol and len(operands) == 1 + (symbol in ("min", "max")) else None
+
+
+def _binary(document: Document, symbol: str, left: Term, right: Term) -> Term:
+    if symbol == "/" and document.language is not PYTHON and not (is_real(left) or is_real(right)):
+        symbol = "//"
+    return operation(symbol, left, right)
+
+
+def _cast(words: Sequence[str], term: Term) -> Term:
+    if isinstance(term, Group):
+        return term
+    if _FLOAT_TYPES.isdisjoint(words):
+        return operation("int", term) if is_real(term) and "auto" not in words else term
+    return term if is_real(term) else operation("*", 1.0, term)
+
+
+def _member(owner: Term, name: str) -> Term:
+    found = owner.member(name) if isinstance(owner, Group) else None
+    if found is None and name in ("x", "y", "z") and not isinstance(owner, Unknown):  # of a `dim3`
+        found = (*(owner.members if isinstance(owner, Group) else [owner]), 1, 1, 1)["xyz".index(name)]
+    if isinstance(found, Unknown):
+        return Unknown(found.identity, found.parts, found.name or name)
+    return Unknown((owner, name), (owner,), name) if found is None else found
+
+
+def _constant(scope: Scope, span: Span) -> int | float | None:
+    try:
+        value = evaluate(scope.at(span[0]), span).value
+    except Unreadable:
+        return None
+    return value if isinstance(value, int | float) else None
+
+
+def _is_a_variable(document: Document, name: str, span: Span) -> bool:
+    """As far as the text around its mentions shows: it is no member, function or type."""
+    code = document.code
+    offsets = (at for at in mentions(document, name, *span) if code[at - 1] not in ".:")
+    return any(not code.startswith(("(", "!(", "::"), at + len(name)) for at in offsets)
+
+
+def _declaration(scope: Scope, name: str) -> tuple[Variable, Scope] | None:
+    found = find(scope, [name], (Variable, Function))
+    item = found.item if found else None
+    if found and isinstance(item, Function) and not item.body and function_around(found.scope.block):
+        item = Variable(name=name, at=item.at, span=item.span, value=item.parameters)  # `dim3 block(32, 4);`
+    return (item, found.scope) if found and isinstance(item, Variable) and not isinstance(item, Enumerator) else None
+
+
+def _identity(scope: Scope, name: str) -> Hashable:
+    """A variable that may change has another at each mention."""
+    try:
+        found = _declaration(scope, name)
+    except Unreadable:
+        found = None
+    if not found:
+        return name
+    item, home = found
+    return home.part.document.text.file.key, item.at, name, _may_change(home, item) and scope.site(scope.offset)
+
+
+def _may_change(scope: Scope, variable: Variable) -> bool:
+    key, known = (_may_change, variable.at, variable.name), scope.document.derived
+    if key not in known:
+        known[key] = _is_changed(scope, variable)
+    return bool(known[key])
+
+
+def _is_changed(scope: Scope, variable: Variable) -> bool:
+    document, function = scope.document, function_around(scope.block)
+    if not function:
+        return change_of(scope, variable) is not None
+    if variable.is_constant or ("let" in variable.modifiers and "mut" not in variable.modifiers):
+        return False
+    if document.language is RUST and "let" not in variable.modifiers:  # a parameter
+        return f"mut {variable.name}" in document.code[variable.at : function.span[0]]
+    later = mentions(document, variable.name, max(variable.at + 1, function.span[0]), function.span[1])
+    return any(_changes(scope.at(at), place) for at in later if (place := place_at(document, at)))
+
+
+def _changes(scope: Scope, name: Place) -> bool:
+    """Whether a mention assigns to a variable or to its member, or lends it to a function that could."""
+    document, at = scope.document, name.token.start
+    declared = (each for each in scope.block.items_at(at) if isinstance(each, Variable) and each.at == at)
+    if (variable := next(declared, None)) or name.text(-1) in (".", "->"):
+        return variable is not None and not variable.is_declared
+    last = name
+    while last.text(1) in (".", "[") or last.text(1)[:1] == ".":
+        last = last.moved(2 if last.text(1) == "." else 1)
+    is_argument = name.outer is not None and name.outer.text() == "("
+    if document.language is PYTHON:
+        return name.text(-1) == "for" or (last.text(1) in ASSIGNS and not is_argument)
+    is_borrowed = name.text(-1) == "mut" if document.language is RUST else name.text(-1) == "&"
+    stands_alone = name.text(-2 - (document.language is RUST)) in ("", ",") and last.text(1) in ("", ",")
+    return last.text(1) in ASSIGNS or name.text(-1) in ("++", "--") or (is_argument and is_borrowed and stands_alone)

@@ -1,0 +1,113 @@
+"""With no config: the host's launch is the launch, a diagnosed fault is an error, and fused kernels are run."""
+
+import pytest
+
+HEAD = """#include <cuda_fp16.h>
+typedef unsigned char u8;
+__device__ float at(const u8* w, int i) { w += i / 32 * 34; return __half2float(*(const half*)w) * (signed char)w[2 + i % 32]; }
+__device__ float total(float sum) { for (int s = 16; s; s /= 2) sum += __shfl_xor_sync(~0u, sum, s); return sum; }
+"""
+GEMV = """__global__ void __launch_bounds__(64) gemv_q8_0(const u8* w, const float* x, float* y, int rows, int cols) {
+    int row = blockIdx.x * 2 + threadIdx.x / 32;
+    if (row >= rows) return;
+    float sum = 0;
+    for (int i = threadIdx.x % 32; i < cols; i += 32) sum += at(w + row * (cols / 32) * 34, i) * x[i];
+    sum = total(sum);
+    if (threadIdx.x % 32 == 0) y[row] = sum;
+}
+"""
+HOST = "void go(const u8* w, const float* x, float* y, int rows, int cols) { gemv_q8_0<<<(rows + 1) / 2, 64>>>(w, x, y, rows, cols); }"
+ROW = "float sum = 0; for (int i = threadIdx.x; i < cols; i += 32) sum += at(w, ROW * cols + i) * x[X + i]; sum = total(sum); if (!threadIdx.x)"
+
+
+@pytest.fixture
+def confirm(project, cuda_compiler):
+    def run(source, old="", new=""):
+        assert old in HEAD + source
+        project.write("k.cu", (HEAD + source).replace(old, new))
+        return project.json("confirm", "--backend", "cpu")
+
+    return run
+
+
+def outcome(run):
+    (kernel,) = run.data["kernels"]
+    return run.status, kernel["status"], kernel["launch_from"]
+
+
+def test_a_launch_says_where_it_came_from(confirm):
+    assert outcome(confirm(GEMV + HOST)) == (0, "pass", "source")
+    assert outcome(confirm(GEMV)) == (0, "pass", "trial")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("(rows + 1) / 2", "rows / 2", "writes only"),
+        (", 64>>>", ", 32>>>", "writes only"),
+        (", 64>>>", ", 128>>>", "no card takes its launch"),
+        ("(rows + 1) / 2, 64>>>", "pick(rows), 128>>>", "no card takes its launch"),
+        ("row >= rows", "row > rows", "out of bounds"),
+        ("32) * 34", "32) * 36", "out of bounds"),
+    ],
+)
+def test_a_launch_that_can_be_seen_is_never_replaced(confirm, old, new, words):
+    run = confirm("int pick(int);\n" + GEMV + HOST, old, new)
+    assert outcome(run) == (1, "fail", "source")
+    assert words in run.findings[0]["message"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("(signed char)w[2 + i % 32]", "w[2 + i % 32]", "misreads `qs`"),
+        ("(signed char)w[2 + i % 32]", "(signed char)(((const int*)(w + 2))[i % 32 / 4] >> i % 4 * 8)", "misaligned"),
+        ("i < cols;", "i < cols / 64 * 64;", "sums are wrong"),
+    ],
+)
+def test_a_diagnosed_fault_is_an_error_with_no_call_site(confirm, old, new, words):
+    run = confirm(GEMV, old, new)
+    assert outcome(run) == (1, "fail", "trial")
+    assert words in run.findings[0]["message"]
+
+
+@pytest.mark.parametrize(
+    "source", ["// cols is a multiple of 64.\n" + GEMV, GEMV + HOST.replace("{", "{ if (cols % 64) return;")]
+)
+def test_a_kernel_need_not_serve_sizes_that_its_source_rules_out(confirm, source):
+    assert outcome(confirm(source, "i < cols;", "i < cols / 64 * 64;"))[:2] == (0, "pass")
+
+
+def test_blocks_of_another_size_are_no_error(confirm):
+    padded = GEMV.replace("32) * 34", "32) * 36")
+    run = confirm(padded + HOST, "* 34; return __half2float(*(const half*)w) * (signed char)w[2", "* 36; return *(const float*)w * (signed char)w[4")  # fmt: skip
+    assert outcome(run)[:2] == (2, "not-run")
+
+
+FUSED = {
+    "a batch": ("gemm_q8_0(const u8* w, const float* x, float* y, int rows, int cols, int T) { " + ROW.replace("ROW", "blockIdx.x").replace("X", "blockIdx.y * cols") + " if (blockIdx.y < T) y[blockIdx.y * rows + blockIdx.x] = sum; }", "m", "blockIdx.y * cols", "0"),
+    "a residual": ("gemv_q8_0_residual(const u8* w, const float* x, const float* residual, float* y, int cols) { " + ROW.replace("ROW", "blockIdx.x").replace("X", "0") + " y[blockIdx.x] = sum + residual[blockIdx.x]; }", "residual", "residual[blockIdx.x]", "residual[0]"),
+    "experts": ("moe_gemv_q8_0(const u8* w, const float* x, const int* ids, float* y, int rows, int cols) { " + ROW.replace("ROW", "(ids[blockIdx.y] * rows + blockIdx.x)").replace("X", "0") + " y[blockIdx.y * rows + blockIdx.x] = sum; }", "ids", "ids[blockIdx.y]", "ids[0]"),
+    "a gather": ("embed_q8_0(const u8* table, const int* ids, float* y, int tokens, int dim) { int i = blockIdx.x * blockDim.x + threadIdx.x; if (i < tokens * dim) y[i] = at(table, ids[i / dim] * dim + i % dim); }", "ids", "ids[i / dim]", "ids[0]"),
+    "one row": ("embed_q8_0(const u8* table, float* y, int token_id, int dim) { int i = blockIdx.x * blockDim.x + threadIdx.x; if (i < dim) y[i] = at(table, token_id * dim + i); }", "row", "token_id * dim", "token_id / 2 * dim"),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("kind", FUSED)
+def test_a_fused_kernel(confirm, kind):
+    source, passed, old, new = FUSED[kind]
+    run = confirm(f"__global__ void {source}")
+    assert outcome(run)[:2] == (0, "pass")
+    assert passed in run.data["kernels"][0]["inferred"]["confirm"]["args"]
+    assert outcome(confirm(f"__global__ void {source}", old, new))[:2] == (1, "fail")
+
+
+def test_each_format_that_a_parameter_chooses_is_tried(confirm):
+    run = confirm("""enum Kind { KIND_Q4_0 = 2, KIND_Q8_0 = 8 };
+    __global__ void dequantize(const u8* w, float* y, int n, int type) {
+        int i = blockIdx.x * blockDim.x + threadIdx.x;
+        const u8* b = w + i / 32 * 18;
+        if (i < n) switch (type) {
+            case KIND_Q8_0: y[i] = at(w, i); break;
+            case KIND_Q4_0: y[i] = __half2float(*(const half*)b) * ((b[2 + i % 16] >> i % 32 / 16 * 4 & 15) - 7); } }""")
+    assert (run.status, {each["quant"]: each["status"] for each in run.data["kernels"]}) == (1, {"Q8_0": "pass", "Q4_0": "fail"})  # fmt: skip
