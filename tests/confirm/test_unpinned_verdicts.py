@@ -78,6 +78,14 @@ def test_a_kernel_need_not_serve_sizes_that_its_source_rules_out(confirm, source
     assert outcome(confirm(source, "i < cols;", "i < cols / 64 * 64;"))[:2] == (0, "pass")
 
 
+def test_the_last_word_of_the_weights_may_be_read_whole(confirm):
+    source = """__global__ void dequantize_q8_0(const u8* w, float* y, int n) {
+        int i = blockIdx.x * 64 + threadIdx.x, place = i / 32 * 34 + 2 + i % 32;
+        if (i < n) y[i] = __half2float(((const half*)w)[i / 32 * 17]) * (signed char)(((const int*)w)[place / 4] >> place % 4 * 8); }
+    void go(const u8* w, float* y, int n) { dequantize_q8_0<<<(n + 63) / 64, 64>>>(w, y, n); }"""
+    assert outcome(confirm(source)) == (0, "pass", "source")
+
+
 def test_blocks_of_another_size_are_no_error(confirm):
     padded = GEMV.replace("32) * 34", "32) * 36")
     run = confirm(padded + HOST, "* 34; return __half2float(*(const half*)w) * (signed char)w[2", "* 36; return *(const float*)w * (signed char)w[4")  # fmt: skip

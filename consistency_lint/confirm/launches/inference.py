@@ -31,6 +31,12 @@ from consistency_lint.tables.known.library import Library
 
 _MOST_LAUNCHES = 3  # from trials, that get the whole set of probes
 _MAY_BE_PADDED = "it is right at round sizes, and at others its host may pad the buffer"
+# An aligned load of 16 bytes at most that starts in the weights cannot leave their allocation.
+_TO_A_WHOLE_LOAD = {
+    "gemv": "-n * row_bytes % 16",
+    "gather": "-n * row_bytes % 16",
+    "dequantize": "-blocks * block_bytes % 16",
+}
 _PARTS = ("grid", "block")
 
 
@@ -178,6 +184,9 @@ class _Inference:
     def _outcome(self, launch: Launch) -> _Outcome:
         """A kernel that fails only at awkward sizes may never be launched at them."""
         confirm, verdict = self._judged(launch.confirm)
+        if _is_harmless(verdict.findings):
+            padded = self._judged(launch.confirm | {"padding": {"weights": _TO_A_WHOLE_LOAD[self._target.op]}})
+            confirm, verdict = (confirm, verdict) if padded[1].findings else padded
         outcome = _Outcome(launch._replace(confirm=confirm), verdict)
         states_limit = launch.has_unread_guard or self._candidate.hints.states_a_limit(
             QUANTS[self._target.quant].weights
