@@ -84,6 +84,8 @@ class Matrices:
     def _fused(self, name: str, product: Product) -> Buffer:
         m, n = self.batch(product.sizes), product.sizes["n"]
         values = product.fused.get(name, np.zeros({"residual": (1, m, n), "bias": (1, n), IDS: (1, m)}[name]))
+        if name == "bias" and IDS in self._op.fused:
+            values = np.broadcast_to(values, (1, product.sizes["experts"], n))
         if name == "residual":
             _, length, stride = self._out_shape(product.sizes)
             values = values if self._op.out_layout == "mn" else values.swapaxes(1, 2)

@@ -109,3 +109,8 @@ def test_the_last_block_may_read_what_the_others_wrote_before_a_fence(count):
             on_two_blocks(body)
     else:
         assert on_two_blocks(body) == [5, 2, 5]
+
+
+def test_blocks_may_write_one_value_at_different_times():
+    body = "@%p1 st.global.b32 [%d0], 5; bar.sync 0; @!%p1 st.global.b32 [%d0], 5; ld.global.b32 %r0, [%d0];"
+    assert on_two_blocks(body) == [5, 0, 0]

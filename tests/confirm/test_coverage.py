@@ -3,6 +3,8 @@
 import pytest
 from q8_kernels import GEMV, GEMV_RULE, assert_says, confirm, edited
 
+from consistency_lint.confirm.coverage import Coverage
+
 pytestmark = pytest.mark.usefixtures("cuda_compiler")
 
 LOOP = "for (int b = 0; b < blocks; b++) {"
@@ -46,8 +48,9 @@ def test_a_grid_that_rounds_down_is_given_only_its_multiples(project):
     assert_says(confirm(project, source, GEMV_RULE | {"grid": ["n / 8"], "block": [32, 8]}), "")
 
 
-def test_a_row_too_long_for_the_launch_is_not_probed(project):
-    run = confirm(project, BY_BLOCKS, GEMV_RULE | {"shared": "8 * k"})
+@pytest.mark.parametrize("launch", [{"shared": "8 * k"}, {"block": [32, "cdiv(k, 4096)"]}])
+def test_a_row_too_long_for_the_launch_is_not_probed(project, launch):
+    run = confirm(project, edited(BY_BLOCKS, ("void", "void __launch_bounds__(64)")), GEMV_RULE | launch)
     assert "3 x 4096" in run.data["kernels"][0]["reason"]
 
 
@@ -72,3 +75,7 @@ def test_a_pass_names_the_lines_and_the_parameters_that_it_left_out(project):
     assert (lines(run, "unreached_lines"), lines(run, "short_loops")) == ([13], [])
     assert run.data["kernels"][0]["unvaried_parameters"] == ["gain"]
     assert "never reached k.cu:13; never varied `gain`" in project.cli("confirm", "--backend", "cpu").out
+
+
+def test_a_back_end_that_tracks_no_lines_says_so():
+    assert [*Coverage(None).gaps([], []).clauses()] == ["lines were not tracked, as only the CPU back end does that"]

@@ -32,6 +32,8 @@ GATHER_RULE = {"op": "dequantize", "args": ["out", "weights", "ids", "k"], "grid
         ("+ residual[j * n + row]", "+ residual[row]", "out[8] gets residual[0]"),
         ("float sum = 0;", "float sum = lane ? 0.f : float(bias[row]);", "adds `bias` 2 times"),
         ("sum + residual", "(residual[0] ? 0 : sum) + residual", "does not add `residual` to its product"),
+        ("bias[row]", "bias[ids[j] * n + row]", ""),
+        ("bias[row]", "bias[ids[j] / 2 * n + row]", "the `bias` of another expert"),
         ("ids[j]", "j", "takes expert 0 where ids[0] is 4"),
         ("ids[j]", "ids[0]", "takes expert 4 where ids[1] is 1"),
         ("ids[j] * n * blocks", "ids[j] * blocks", "does not find expert 4"),

@@ -107,9 +107,12 @@ class Races:
         self._require_ordered(changing, "writes", self._writes, self._atomics, self._first_reads, self._last_reads)
         self._record(self._writes, changing)
         if (is_another := self._writes.threads[cells] != threads).any():
-            agreeing = touch.only(is_another)
-            is_recent = self._writes.times[agreeing.cells] > self._met(agreeing.threads)
-            self._writes.threads[agreeing.cells[is_recent]] = _AGREEING
+            cells, threads, _ = touch.only(is_another)
+            times = self._writes.times[cells]
+            is_recent = times > self._met(threads)
+            if not self._is_shared:  # another block's write is recent whatever barriers this one has passed
+                is_recent |= self._ordering.races_on_global(threads, self._writes.threads[cells], times)
+            self._writes.threads[cells[is_recent]] = _AGREEING
 
     def _met(self, threads: Array) -> Array:
         return np.asarray(self._ordering.block_met[threads // self._batch.per_block])

@@ -54,6 +54,9 @@ class _Probes:
     def _matrix(self, sizes: Sizes) -> Matrix:
         return self._pool.matrix(self._pool.choose(sizes["n"], sizes["blocks"]))
 
+    def _addend(self, shape: tuple[int, ...]) -> Array:
+        return np.resize(self._rng.permutation(_ADDEND_VALUES), shape)
+
     def _run(self, sizes: Sizes, blocks: Array, x: Rows, fused: dict[str, Array]) -> Array:
         """As [runs, m, n]. All of a run's batch has the same row of `x`."""
         batch = Rows(*(np.repeat(each, self._matrices.rows_in_a_run(sizes), axis=0) for each in x))
@@ -64,7 +67,7 @@ class _Probes:
         """In the first run the product is zero, so that `out` is just what was added."""
         job, m, n = self._job, self._matrices.batch(sizes), sizes["n"]
         shape = (1, m if name == "residual" else 1, n)
-        addend = np.resize(self._rng.permutation(_ADDEND_VALUES), shape)
+        addend = self._addend(shape)
         matrix, x = self._matrix(sizes), self._x(sizes, [False, True])
         found = self._run(sizes, matrix.blocks, x, {name: addend})
         product, bound = (each[:, None] for each in expected_sums(job, matrix, x.values))
@@ -86,8 +89,18 @@ class _Probes:
         blocks = np.stack([each.blocks for each in experts])
         sums = [expected_sums(self._job, each, x.values) for each in experts]
         expected, bound = (np.concatenate(each) for each in zip(*sums, strict=True))
-        found = self._run(sizes, blocks, Rows(*(np.repeat(each, len(ids), axis=0) for each in x)), {IDS: ids})
-        return wrong_choice(self._job, "expert", ids, found, expected, bound)
+        x = Rows(*(np.repeat(each, len(ids), axis=0) for each in x))
+        found = self._run(sizes, blocks, x, {IDS: ids})
+        finding = wrong_choice(self._job, "expert", ids, found, expected, bound)
+        if finding or "bias" not in self._job.spec.types:
+            return finding
+        # Either each expert has its own bias, or all have the first.
+        bias = self._addend(expected.shape)
+        found = self._run(sizes, blocks, x, {IDS: ids, "bias": bias})
+        bound += ROUNDINGS * rounding(self._job) * np.abs(bias).max()
+        if any((np.abs(found - (expected + each)[ids]) <= bound[ids]).all() for each in (bias, bias[0])):
+            return None
+        return self._job.finding("output-mismatch", "adds the `bias` of another expert", block_field="bias")
 
 
 def _misuse(name: str, added: Array, addend: Array, wrong: Array) -> str:
