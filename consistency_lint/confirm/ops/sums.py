@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from operator import itemgetter
 
 import numpy as np
 
@@ -23,6 +24,7 @@ _TERMS = (2, 2, 4, 16, 64)  # in the sparse sums
 _LARGE_ROW, _LARGE_GAIN = 1, 1024  # of those, the one with values such as a model's outliers
 _MANY_ROWS = 256  # with more, one sparse and one full sum are enough
 _LONG_ROW, _TERMS_IN_A_LONG_ROW = 4096, (2, 16)
+_ORDERS = 2  # of warps: the even ones first, or the odd ones
 _SHARE_OF_ZERO_SCALES = 1 / 8
 
 
@@ -38,9 +40,10 @@ class Sums:
 
     def check(self, shapes: Sequence[Sizes]) -> Iterator[Finding]:
         findings: list[Finding] = []
+        # Warps that take turns cost twice the steps, so each order is tried once, where the rows are shortest.
+        shortest = sorted(shapes, key=itemgetter("k"))[: 0 if self.right else _ORDERS]
         for sizes in shapes:
-            # Warps that take turns cost twice the steps, and tracking finds a race in any order.
-            schedule = 0 if sizes["k"] > _LONG_ROW else len(findings) + len(self.right) + 1
+            schedule = shortest.index(sizes) + 1 if sizes in shortest else 0
             if finding := self._wrong_at(sizes, schedule):
                 findings.append(finding)
             else:
