@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from consistency_lint.config.ops import Q8_1
+from consistency_lint.config.ops import ADDENDS, IDS, Q8_1
 from consistency_lint.confirm.launches import words
 from consistency_lint.confirm.launches.guesses import Guess, Target
 from consistency_lint.findings import Finding
@@ -53,6 +53,8 @@ def _graded(
     for finding in findings:
         if finding.code == "layout-mismatch" or finding.reason:
             yield as_warning(finding, _ANOTHER_LAYOUT)
+        elif finding.block_field in (IDS, *ADDENDS) and not guess.is_supported:
+            continue  # a stride that was guessed would do that
         elif finding.block_field:
             yield finding if guess.is_supported else as_warning(finding, _UNSURE)
         elif not is_believed or (is_unwritten(finding) and not has_block):
