@@ -92,6 +92,37 @@ def test_blocks_of_another_size_are_no_error(confirm):
     assert outcome(run)[:2] == (2, "not-run")
 
 
+SIX_WARPS = """__global__ void gemv_q8_0(const u8* w, const float* x, float* y, int cols) {
+    __shared__ float sums[192];
+    float sum = 0;
+    for (int i = threadIdx.x; i < cols; i += 192) sum += at(w, blockIdx.x * cols + i) * x[i];
+    sums[threadIdx.x] = sum;
+    __syncthreads();
+    if (!threadIdx.x) { for (int i = 1; i < 192; i++) sum += sums[i]; y[blockIdx.x] = sum; } }
+"""
+ITS_HOST = (
+    "void go(const u8* w, const float* x, float* y, int rows, int cols) { gemv_q8_0<<<rows, 192>>>(w, x, y, cols); }"
+)
+
+
+def test_an_unusual_block_is_tried_before_a_kernel_is_blamed(confirm):
+    assert outcome(confirm(SIX_WARPS)) == (0, "pass", "trial")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "status", "words"),
+    [
+        ("__syncthreads();", "", 1, "in a race"),
+        ("i < cols", "i <= cols", 1, "out of bounds"),
+        ("x[i]", "x[i / 2]", 1, "wrong weights"),
+        ("at(w, blockIdx.x * cols + i)", "__half2float(((const half*)w)[(blockIdx.x * cols + i) / 32]) * (signed char)w[gridDim.x * cols / 16 + blockIdx.x * cols + i]", 0, "wrong weights"),
+    ],
+)  # fmt: skip
+def test_only_scales_that_are_stored_elsewhere_stay_a_warning(confirm, old, new, status, words):
+    run = confirm(SIX_WARPS + ITS_HOST, old, new)
+    assert (outcome(run), words in run.findings[0]["message"]) == ((status, "fail", "source"), True)
+
+
 FUSED = {
     "a batch": ("gemm_q8_0(const u8* w, const float* x, float* y, int rows, int cols, int T) { " + ROW.replace("ROW", "blockIdx.x").replace("X", "blockIdx.y * cols") + " if (blockIdx.y < T) y[blockIdx.y * rows + blockIdx.x] = sum; }", "m", "blockIdx.y * cols", "0"),
     "a residual": ("gemv_q8_0_residual(const u8* w, const float* x, const float* residual, float* y, int cols) { " + ROW.replace("ROW", "blockIdx.x").replace("X", "0") + " y[blockIdx.x] = sum + residual[blockIdx.x]; }", "residual", "residual[blockIdx.x]", "residual[0]"),

@@ -12,6 +12,7 @@ from consistency_lint.quants import QUANTS
 
 _AMBIGUOUS = (*words.DENSE, "FP4", Q8_1)  # as often another layout, or the type of something else
 _NEARLY_ALL = 0.8  # of the weights are wrong under another layout
+_IN_SCALE = 4  # times the largest right weight
 _ANOTHER_LAYOUT = "the results fit another layout, which may be meant"
 _UNSURE = "some of its arguments were guessed"
 _PIN_IT = "pin the kernel to make this an error; `init` does"
@@ -75,7 +76,13 @@ def _is_partly_right(target: Target, finding: Finding) -> bool:
         return finding.code == "output-mismatch" and bool(finding.mismatches)
     places = [each.index_ for each in finding.mismatches]
     is_first_block_right = min(places, default=0) >= QUANTS[target.quant].weights
-    return is_first_block_right or 0 < len(places) < _NEARLY_ALL * max(places, default=0)
+    return _has_its_scales(finding) or is_first_block_right or 0 < len(places) < _NEARLY_ALL * max(places, default=0)
+
+
+def _has_its_scales(finding: Finding) -> bool:
+    """Where the scales are stored elsewhere, other bytes are taken for them, and some weights come out huge."""
+    largest = max((abs(float(each.expected or 0)) for each in finding.mismatches), default=0)
+    return largest > 0 and all(abs(float(each.found or 0)) <= _IN_SCALE * largest for each in finding.mismatches)
 
 
 def _is_mostly_zeros(finding: Finding) -> bool:

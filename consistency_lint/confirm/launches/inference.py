@@ -118,7 +118,7 @@ class _Inference:
         require_runnable(self._candidate.kernel)
         outcome = self._of_launches_that_run()
         if not outcome or (outcome.verdict.findings and not outcome.is_error):
-            outcome = self._of_launches_that_fail() or outcome
+            outcome = self._of_launches_that_fail(has_alternative=bool(outcome)) or outcome
         if outcome:
             return self._report(outcome)
         if words.does_another_job(self._target.name):
@@ -164,9 +164,9 @@ class _Inference:
         is_alike = ("m" in tried.confirm["args"]) == ("m" in launch.confirm["args"])
         return is_alike and not self._judged(tried.confirm)[1].findings
 
-    def _of_launches_that_fail(self) -> _Outcome | None:
+    def _of_launches_that_fail(self, *, has_alternative: bool) -> _Outcome | None:
         """The launch that the source supports best, if its fault or its unwritten output is not the guess's doing."""
-        for guess, launch in self._trials.failures():
+        for guess, launch in self._trials.failures(has_alternative=has_alternative):
             if blame.is_sure(self._target, guess) and self._trials.is_own_fault(launch):
                 outcome = self._outcome(launch)
                 if "grid" in launch.seen or any(each.code == "kernel-fault" for each in outcome.verdict.findings):

@@ -46,7 +46,8 @@ _FEW_ROWS = 16
 _TABLE_ROWS, _IDS = 5, 3  # of a gather
 _MOST_SITES = 4  # with launches that differ
 _THREADS = (256, 128, 32, 64, 512, 1024)
-_A_WORD_TOO_FAR = 16  # bytes
+_WARP, _UNUSUAL_WARPS = 32, (3, 5, 6, 7, 12, 16, 24, 32)
+_A_BLOCK_TOO_FAR = "block_bytes"
 _WHATEVER_THE_LAUNCH = ("misaligned", "in a race")  # in the message of a fault
 
 
@@ -77,7 +78,6 @@ class Trials:
     def __init__(self, target: Target, sites: Sequence[Site], job_for: Callable[[Table], Job]) -> None:
         self._target, self._sites, self._job_for = target, sites, job_for
         self._failed: list[tuple[Guess, _Unfit]] = []
-        self._has_run = False
         self._weights = QUANTS[target.quant].weights
         self._pool: Array | None = None
         self.first_failure = ""
@@ -87,6 +87,7 @@ class Trials:
         exact: list[Tried] = []
         wrong: list[Tried] = []
         settled: list[Table] = []  # guesses whose results do not depend on the block
+        ran: list[Guess] = []
         dearest, patience = math.inf, _PATIENCE if self._target.is_named else _PATIENCE_IF_UNNAMED
         for guess in guesses(self._target):
             if guess.cost >= dearest or not patience:
@@ -100,7 +101,7 @@ class Trials:
                 self.first_failure = self.first_failure or f"with {described(guess.confirm)}, {failure}"
                 patience -= 1
                 continue
-            self._has_run |= not guess.is_against_names
+            ran += [] if guess.is_against_names else [guess]
             # Once a launch runs, one that goes further against the source is not believed.
             dearest, patience = min(dearest, guess.cost + AGAINST_THE_SOURCE), min(patience, _PATIENCE_ONCE_ONE_RUNS)
             if tried.share_close == 1 and tried.is_ragged:
@@ -115,7 +116,20 @@ class Trials:
                 wrong.append(tried)
                 patience -= 1
         yield from map(self._batched, exact)
+        for guess in [*ran, *(guess for guess, _ in self._failed)][:1]:
+            yield from self._with_unusual_blocks(guess)
         yield from sorted(wrong, key=lambda each: each.share_close < _MOSTLY_RIGHT)
+
+    def _with_unusual_blocks(self, guess: Guess) -> Iterator[Tried]:
+        """Before a kernel is blamed: it may be written for a number of warps that no trial had."""
+        target = self._target
+        if target.launched_with or target.usage.required_block or not (target.is_named and guess.is_supported):
+            return
+        for warps in _UNUSUAL_WARPS:
+            block = [_WARP, warps] if "y" in target.usage.thread_axes else [_WARP * warps]
+            with suppress(_Unfit):
+                tried = self._complete(guess._replace(confirm=guess.confirm | {"block": block}))
+                yield from [self._batched(tried)] if tried.share_close == 1 else []
 
     def at_sites(self, tried: Tried) -> list[Launch]:
         """The launches of the call sites, with the buffers and the meanings of a launch that runs."""
@@ -160,14 +174,18 @@ class Trials:
         """A short row leaves most threads idle, and so hides a block of the wrong size."""
         return self._target.op != "gemv" or self._is_right(tried.confirm, 2, _LONG_ROW)
 
-    def failures(self) -> Iterator[tuple[Guess, Launch]]:
-        """The launches that did not run, with the likeliest arguments: those of the call sites, or else the trials."""
-        if not self._failed or (self._has_run and self._target.launched_with):
+    def failures(self, *, has_alternative: bool) -> Iterator[tuple[Guess, Launch]]:
+        """The launches that did not run, with the likeliest arguments: those of the call sites, or else the trials.
+
+        If another launch gave results that may be meant, only a block that the source names counts.
+        """
+        if not self._failed:
             return
+        named = [*self._target.launched_with, *self._target.hinted]
         first = self._failed[0][0]
         alike = [(guess, failure) for guess, failure in self._failed if _without_block(guess) == _without_block(first)]
         for guess, failure in alike:
-            if self._has_run and tuple(guess.confirm["block"]) not in self._target.hinted:
+            if has_alternative and tuple(guess.confirm["block"]) not in named:
                 continue
             confirm = failure.confirm or guess.confirm | {"grid": [1]}
             readings = (launches_at(site, self._target, confirm) for site in self._sites)
@@ -183,19 +201,21 @@ class Trials:
         except _Unfit as unfit:
             fault = unfit.fault
             if fault and fault.overread:
-                is_right = self._is_right_if_padded(launch.confirm, fault.overread)
+                is_right = self._is_right_if_padded(launch.confirm)
                 return is_right or (fault.overread != "weights" and "grid" in launch.seen)
             return bool(fault) and ("block" in launch.seen or any(each in str(fault) for each in _WHATEVER_THE_LAUNCH))
         return {"grid", "block"} <= {*launch.seen}
 
-    def _is_right_if_padded(self, confirm: Table, buffer: str) -> bool:
+    def _is_right_if_padded(self, confirm: Table) -> bool:
         """Another layout has blocks of another size, and its first block reads differently too."""
+        inputs = [name for name in ("weights", "x") if name in confirm["args"]]
         with suppress(_Unfit):
-            self._sample(confirm | {"padding": {buffer: _A_WORD_TOO_FAR}}, _UNITS_IN_ONE_BLOCK)
+            self._sample(confirm | {"padding": dict.fromkeys(inputs, _A_BLOCK_TOO_FAR)}, _UNITS_IN_ONE_BLOCK)
             return True
-        whole = "blocks * block_bytes" if self._target.op == "dequantize" else "n * k"
+        whole = "4 * blocks * block_bytes" if self._target.op == "dequantize" else "4 * n * k"
         try:
-            sample = self._sample(confirm | {"padding": {buffer: f"4 * {whole}"}}, _UNITS_IN_ONE_BLOCK, only_first=True)
+            padded = confirm | {"padding": dict.fromkeys(inputs, whole)}
+            sample = self._sample(padded, _UNITS_IN_ONE_BLOCK, only_first=True)
         except _Unfit:
             return False
         return bool(sample.is_close.ravel()[: 1 if self._target.op == "gemv" else self._weights].all())
