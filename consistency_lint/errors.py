@@ -6,6 +6,11 @@ from consistency_lint.findings import Cause
 TOO_SLOW = Cause("too slow on the CPU", "pin it, with a longer `timeout` or smaller `sizes`")
 
 
+def unsupported(what: str) -> "CannotRun":
+    """For a kernel that uses a part of its language that is not modelled, such as images."""
+    return CannotRun.because(Cause(f"written with {what}, which is not supported", "serve it from a `program`"))
+
+
 class CannotRun(Exception):
     """The job could not be done. The message is for the user."""
 
@@ -47,3 +52,7 @@ class PastLimit(Unreadable):
 
 class NotAllowed(Exception):
     """A rule needs a command of the project's, and commands may not run."""
+
+    @classmethod
+    def flag(cls, flag: str) -> "NotAllowed":
+        return cls(f"the flag `{flag}` is not known to be harmless; pass --allow-commands if you trust this checkout")

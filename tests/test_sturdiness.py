@@ -160,7 +160,7 @@ def test_fuzzed_sources_are_read_or_refused(data):
     assert len(source.code) == len(text)
     with contextlib.suppress(Unreadable):
         table = read_table(name, text)
-        assert sum(run.entries for run in table.runs) == len(table.values)
+        assert sum(entries for _, _, entries in table.runs) == len(table.values)
         assert all(table.locate(at).line <= text.count("\n") + 1 for at in range(min(50, len(table.values))))
 
 

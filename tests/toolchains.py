@@ -11,8 +11,11 @@ import numpy as np
 import pytest
 from elftools.elf.elffile import ELFFile
 
-from consistency_lint.kernels.ptx.ptxas import find_tool
+from consistency_lint.kernels.ptx.assemblers import Assembler
+from consistency_lint.kernels.ptx.ptxas import assemble_with_any, find_tool
+from consistency_lint.system.cache import Cache
 from consistency_lint.system.inputs import Inputs
+from consistency_lint.system.store import Store
 
 
 class Declared(NamedTuple):
@@ -202,3 +205,8 @@ TOOLCHAINS = {
     "as": Toolchain("a.s", "as a.s -o a.o", assembly(".data"), "a.o"),
     "nasm": Toolchain("a.asm", "nasm -f elf64 a.asm -o a.o", assembly("section .data"), "a.o"),
 }
+
+
+def assemble(ptxas, module):
+    """With this ptxas alone, remembering nothing."""
+    return assemble_with_any([Assembler(ptxas, Cache(Store(), "ptxas", Inputs()))], module)

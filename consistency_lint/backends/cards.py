@@ -18,7 +18,7 @@ def require_launchable(kernel: Kernel, launch: Launch) -> None:
 
 
 def _refusal(kernel: Kernel, launch: Launch) -> str | None:
-    required, most = bounds_of(kernel)
+    required, most = bounds_of(kernel.module, kernel.entry)
     block, threads = list(launch.block), math.prod(launch.block)
     if required and (*required, 1, 1)[:3] != launch.block:
         return f"the block is {block}, and `.reqntid` requires {list(required)}"

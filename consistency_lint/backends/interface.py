@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from consistency_lint import limits
 from consistency_lint.findings import Location
-from consistency_lint.kernels.model import Kernel, Runnable
+from consistency_lint.kernels.dialect import WARP
+from consistency_lint.kernels.model import DeviceCode, Runnable
 from consistency_lint.kernels.ptx.parser import bits_of
 from consistency_lint.kernels.signature import Parameter
 from consistency_lint.wording import count
@@ -49,6 +50,7 @@ class Launch(NamedTuple):
     runs: int = 1
     schedule: int = 0  # on the CPU, another number runs the warps in another order; a GPU picks its own
     most_steps: int = limits.KERNEL_STEPS  # after which the CPU calls a loop endless
+    subgroup: int = WARP  # lanes
 
     @property
     def buffers(self) -> dict[str, Buffer]:
@@ -79,7 +81,7 @@ class Backend(Protocol[Code]):
     def run(self, kernel: Code, launches: Sequence[Launch], seconds: float) -> Iterator[Outputs]: ...
 
 
-def bind(kernel: Kernel, launch: Launch) -> list[Struct]:
+def bind(kernel: DeviceCode, launch: Launch) -> list[Struct]:
     """The arguments, each in its parameter's own width."""
     parameters = kernel.parameters
     if len(parameters) != len(launch.args):

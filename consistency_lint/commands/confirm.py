@@ -62,7 +62,7 @@ def run(options: Namespace, inputs: Inputs) -> Result:
 def _not_covered(census: Census, results: Sequence[KernelResult]) -> list[KernelResult]:
     """A rule that could not be run, or that a program serves, knows its kernel only by name."""
     places = {(each.path, each.line) for each in results}
-    names = {bare_name(each.entry) for each in results if each.language not in ("cuda", "ptx")}
+    names = {bare_name(each.entry) for each in results if each.language in (None, "host")}
     others = (each for each in census.kernels() if each.place not in places and bare_name(each.name) not in names)
     return [each.not_run(each.found.language.why_not_run or causes.NO_RULE) for each in others]
 

@@ -89,9 +89,13 @@ def _read_settings(section: Section, base: CompileSettings) -> CompileSettings:
     for key, value in defines.data.items():
         if not re.fullmatch(r"[A-Za-z_]\w*", key) or "\n" in str(value):
             defines.error(key, "must be a C identifier with a value of one line")
+    specialize = section.table("specialize")
+    for key, value in specialize.data.items():
+        if not re.fullmatch(r"\w+", key, re.ASCII) or not re.fullmatch(r"[\w.*+{}-]+", str(value), re.ASCII):
+            specialize.error(key, "must be a constant's name or id, with a number, true, false or a type")
     arch = section.get("arch", (str,), base.arch)
-    if arch is not None and not re.fullmatch(r"sm_\d{2,3}[af]?", arch):
-        section.error("arch", "must be like sm_80")
+    if arch is not None and not re.fullmatch(r"sm_\d{2,3}[af]?|gfx[\da-f]{3,4}", arch):
+        section.error("arch", "must be like sm_80, or like gfx1100 for HIP")
     prelude = section.items("prelude", (str,))
     if any(re.search(r'["\n]', header) for header in prelude):
         section.error("prelude", "must be names of headers, without quotes")
@@ -102,4 +106,9 @@ def _read_settings(section: Section, base: CompileSettings) -> CompileSettings:
         flags=section.items("flags", (str,)) or base.flags,
         arch=arch,
         compiler=section.choice("compiler", ("nvrtc", "nvcc")) or base.compiler,
+        specialize=tuple((key, _spelled(value)) for key, value in specialize.data.items()) or base.specialize,
     )
+
+
+def _spelled(value: object) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)

@@ -10,6 +10,8 @@ from consistency_lint.config.section import VALUE, Section
 FLOAT_TYPES = ("f32", "f16", "bf16", "f64")
 TYPES = (*FLOAT_TYPES, *(f"{sign}{bits}" for sign in "iu" for bits in (8, 16, 32, 64)))
 NULL = "null"
+SUBGROUP = "subgroup"  # in a formula, the width that is being tried
+SUBGROUP_WIDTHS = (8, 16, 32, 64)
 
 
 def values_in(arguments: Iterable[Argument]) -> Iterator[Value]:
@@ -30,7 +32,9 @@ def read_launch(
     may_be_on_host: bool,
 ) -> LaunchSpec:
     """`required` and `optional` are the names of buffers."""
-    items = section.items("args", (*VALUE, list, dict), required=True)
+    variables = [*variables, SUBGROUP]
+    by_name = dict(_named(section.get("args", (dict,)), "")) if isinstance(section.data.get("args"), dict) else {}
+    items = by_name.values() or section.items("args", (*VALUE, list, dict), required=True)
     args = tuple(_argument(section, item, variables, 0) for item in items)
     passed = list(values_in(args))
     section.check_formulas("args", (each for each in passed if each not in (*required, *optional, NULL)), variables)
@@ -38,8 +42,8 @@ def read_launch(
         if args and name not in passed:
             section.error("args", f"must pass `{name}`")
     if may_be_on_host and not {"grid", "block"} & section.data.keys():
-        if any(isinstance(each, list | Typed) for each in args):
-            section.error("args", "can pass only buffers, numbers and `null` to a function on the host")
+        if by_name or any(isinstance(each, list | Typed) for each in args):
+            section.error("args", "can pass only a list of buffers, numbers and `null` to a function on the host")
         return LaunchSpec(args, (), ())
     grid, block = (section.items(key, (int, str), required=True) for key in ("grid", "block"))
     for key, values in (("grid", grid), ("block", block)):
@@ -48,7 +52,19 @@ def read_launch(
             section.error(key, "must be one to three positive sizes")
     shared = section.get("shared", (int, str), 0)
     section.check_formulas("shared", [shared], variables)
-    return LaunchSpec(args, grid, block, shared)
+    subgroups = section.items("subgroup", (int,))
+    if not {*subgroups} <= {*SUBGROUP_WIDTHS}:
+        section.error("subgroup", f"must be among {', '.join(map(str, SUBGROUP_WIDTHS))}")
+    return LaunchSpec(args, grid, block, shared, tuple(by_name), subgroups)
+
+
+def _named(table: dict[str, Any], struct: str) -> Iterator[tuple[str, Any]]:
+    """A struct's field is `params.rows`."""
+    for name, item in table.items():
+        if isinstance(item, dict) and struct.count(".") < limits.NESTING:
+            yield from _named(item, f"{struct}{name}.")
+        else:
+            yield struct + name, item
 
 
 def _argument(section: Section, item: Any, variables: list[str], depth: int) -> Argument:

@@ -57,6 +57,8 @@ class LaunchSpec(NamedTuple):
     grid: tuple[Value, ...]  # empty for a function that runs on the host
     block: tuple[Value, ...]
     shared: Value = 0
+    names: tuple[str, ...] = ()  # of the parameters that `args` are for, unless they go by position
+    subgroups: tuple[int, ...] = ()  # the widths to try, if the rule chooses them
 
 
 class BufferSpec(NamedTuple):
@@ -134,7 +136,7 @@ class ConfirmSpec(NamedTuple):
 
 
 class CompileSettings(NamedTuple):
-    """For C, C++ and CUDA C."""
+    """For a source that is not PTX."""
 
     include: tuple[str, ...] = ()
     defines: tuple[tuple[str, str], ...] = ()
@@ -143,6 +145,7 @@ class CompileSettings(NamedTuple):
     arch: str | None = None  # if the rule chooses it
     needs_arch: str | None = None  # the least that the code compiles for, if that was seen
     compiler: str | None = None
+    specialize: tuple[tuple[str, str], ...] = ()  # the constants that a host sets when it builds a pipeline
 
 
 class KernelRule(NamedTuple):

@@ -10,11 +10,12 @@ import numpy as np
 from consistency_lint.backends.floats import FLOATS
 from consistency_lint.backends.interface import POINTER_BYTES, BadArguments, Buffer, Dimensions, Struct
 from consistency_lint.config.launch import NULL
-from consistency_lint.config.model import Argument, Typed, Value
+from consistency_lint.config.model import Argument, LaunchSpec, Typed, Value
 from consistency_lint.confirm.buffers import pack, storage
 from consistency_lint.errors import CannotRun
 from consistency_lint.formula import Formula
-from consistency_lint.wording import assignments
+from consistency_lint.kernels.model import HostFunction, Runnable
+from consistency_lint.wording import assignments, some, suggestion
 
 Sizes = dict[str, Any]
 
@@ -53,6 +54,29 @@ def passed(argument: Argument, sizes: Sizes, buffers: Mapping[str, Buffer]) -> B
     if argument in buffers:
         return buffers[str(argument)]
     return _NULL_POINTER if _is_null(argument, sizes) else value_of(argument, sizes)
+
+
+def by_position(launch: LaunchSpec, kernel: Runnable) -> LaunchSpec:
+    """With `args` in the order of the kernel's parameters. Only one that the kernel never uses may be left out."""
+    if not launch.names or isinstance(kernel, HostFunction):
+        return launch
+    names = [each.name for each in kernel.parameters]
+    given: dict[int, Argument] = {}
+    for name, argument in zip(launch.names, launch.args, strict=True):
+        places = [at for at, each in enumerate(names) if each == name]
+        places = places or [at for at, each in enumerate(names) if each.endswith(f".{name}")]
+        if len(places) > 1:
+            raise BadArguments(f"`args` names `{name}`, which may be {some(names[at] for at in places)}")
+        if not places:
+            raise BadArguments(f"`args` names `{name}`, which is no parameter{suggestion(name, names)}")
+        if places[0] in given:
+            raise BadArguments(f"`args` names `{names[places[0]]}` twice")
+        given[places[0]] = argument
+    uses = kernel.usage.parameters
+    if lacking := [name for at, name in enumerate(names) if at not in given and uses[at].is_used]:
+        raise BadArguments(f"`args` gives no value for {', '.join(lacking)}, which the kernel uses")
+    args = tuple(given.get(at, [] if each.length else 0) for at, each in enumerate(kernel.parameters))
+    return launch._replace(args=args, names=())
 
 
 def _is_null(argument: Value, sizes: Sizes) -> bool:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from consistency_lint.config.model import CompileSettings
 from consistency_lint.confirm.launches import words
-from consistency_lint.confirm.looks import formats_chosen, formats_of, label_of
+from consistency_lint.confirm.looks import formats_chosen, formats_of, label_of, title_of
 from consistency_lint.errors import Unreadable
 from consistency_lint.findings import Cause, KernelResult, Skipped
 from consistency_lint.kernels.languages.table import sources_in
@@ -20,6 +20,11 @@ from consistency_lint.workspace import Member
 class Found(NamedTuple):
     source: Source
     language: KernelLanguage
+    variant: str = ""  # the define that chose its format, if it is one build of a template
+
+    def with_variants(self) -> list["Found"]:
+        variants = self.language.variants(self.source)
+        return [Found(source, self.language, name) for name, source in variants.items()] or [self]
 
 
 class Counted(NamedTuple):
@@ -48,7 +53,7 @@ class Counted(NamedTuple):
             self.signature.location,
             reason or cause.what,
             cause,
-            op=words.op_in(self.name),
+            op=words.op_in(title_of(self.name, self.place[0])),
             quant=self.label,
             language=self.found.language.name,
         )
@@ -106,8 +111,9 @@ class Census:
 
 def counted_in(found: Found) -> Iterator[Counted]:
     """A product of plain floats is among them only if it may be run."""
+    variant = found.variant or next(iter(found.language.variants(found.source)), "")
     for signature in found.source.signatures.values():
-        clues = demangled(signature.name).name, signature.parameters, signature.text.file.path
+        clues = f"{demangled(signature.name).name} {variant}".strip(), signature.parameters, signature.text.file.path
         formats, label = formats_of(*clues), label_of(*clues)
         if chosen := [quant for quant, _ in formats_chosen(found.source, signature)]:
             formats, label = chosen, chosen[0]

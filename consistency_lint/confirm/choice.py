@@ -60,4 +60,4 @@ def compiling_for(backend: Backend[Kernel], toolchain: Toolchain) -> Toolchain:
 
 def ran_on_the_gpu(backend: Backend[Kernel], kernel: Runnable) -> bool:
     has_moved = isinstance(backend, GpuFirst) and kernel in backend.moved
-    return backend.name == CudaBackend.name and not has_moved
+    return backend.name == CudaBackend.name and isinstance(kernel, Kernel) and not has_moved

@@ -1,6 +1,6 @@
 """Builds the sources of a census, and makes a task of each kernel that no rule pins."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -11,12 +11,12 @@ from consistency_lint.confirm.launches import words
 from consistency_lint.confirm.launches.hints import Hints, hints_in
 from consistency_lint.confirm.launches.inference import Candidate, confirm_candidate
 from consistency_lint.confirm.launches.sites import CallSites
-from consistency_lint.confirm.looks import formats_chosen, formats_of
+from consistency_lint.confirm.looks import formats_chosen, formats_of, title_of
 from consistency_lint.confirm.workers import Builds, Request, Task
 from consistency_lint.errors import CannotRun, NotAllowed
 from consistency_lint.findings import Cause, Report, Skipped
 from consistency_lint.kernels.languages.builders import BUILT_AT_RUN_TIME
-from consistency_lint.kernels.model import Kernel, Runnable
+from consistency_lint.kernels.model import DeviceCode, Kernel, Runnable
 from consistency_lint.kernels.names import bare_name, demangled
 from consistency_lint.syntax.tokens import words_in
 
@@ -28,13 +28,13 @@ class Discovery:
         self._census, self._files = census, census.project.files
         runnable = [each.source for each in census.sources if each.language.is_run and not each.source.module]
         self._sites = CallSites(self._files, census.names, runnable)
-        self._built = _worth_building(census.sources)
+        self._built = [variant for each in _worth_building(census.sources) for variant in each.with_variants()]
         self.requests: list[Request] = [(each.source, _instances(each)) for each in self._built]
 
     def tasks(self, builds: Builds, backend: Backend[Kernel], pinned: Sequence[Request], report: Report) -> list[Task]:
         """`pinned` kernels are left to their rules. One that cannot be run goes straight into the report."""
-        seen = {_identity(kernel) for kernel in _kernels_of(pinned, builds)}
-        places = {identity[:2] for identity in seen}
+        pinned_ones = {_identity(kernel) for kernel in _kernels_of(pinned, builds)}
+        seen, places = set[object](), {identity[:2] for identity in pinned_ones}
         tasks: list[Task] = []
         failures: dict[tuple[str, int], CannotRun] = {}  # by the place of each kernel of a source that was not built
         for found in self._built:
@@ -47,17 +47,19 @@ class Discovery:
                     report.skipped.append(Skipped(f"the kernels in {found.source.document.text.file.path}", str(error)))
                 continue
             for name, kernel in kernels.items():
-                candidates = self._candidates(found, name, kernel)
-                for candidate in candidates if _identity(kernel) not in seen and self._census.is_wanted(name) else ():
+                candidates, identity = self._candidates(found, name, kernel), (*_identity(kernel), found.variant)
+                is_new = identity not in seen and _identity(kernel) not in pinned_ones
+                for candidate in candidates if is_new and self._census.is_wanted(name) else ():
                     run = partial(confirm_candidate, candidate, backend, self._census.project.library)
                     tasks.append(Task(run, candidate))
-                seen.add(_identity(kernel))
+                seen.add(identity)
                 places |= {kernel.location[:2]} if candidates else set()
+            failures = dict(_refusals(found, builds, kernels)) | failures
         left = (each for each in self._census.kernels() if each.place not in places)
         report.kernels += [each.not_run(*_why(each, failures.get(each.place))) for each in left]
         return tasks
 
-    def _candidates(self, found: Found, name: str, kernel: Kernel) -> list[Candidate]:
+    def _candidates(self, found: Found, name: str, kernel: DeviceCode) -> list[Candidate]:
         """One for each format that a parameter chooses, or else one."""
         source, parameters = found.source, kernel.parameters
         # Compiled PTX that is checked in has lost its names, which its source still has.
@@ -65,7 +67,7 @@ class Discovery:
         twin = next(filter(None, (other.signature_of(name) for other in others)), None)
         if twin and len(twin.parameters) == len(parameters):
             parameters = kernel._replace(declared=twin).parameters
-        shown = demangled(name).name
+        shown = demangled(name).name + (f" with {found.variant}" if found.variant else "")
         formats = formats_of(shown, parameters, kernel.location.path)
         chosen = formats_chosen(source, kernel.declared) if kernel.declared else []
         if not formats and not chosen:
@@ -74,7 +76,9 @@ class Discovery:
         keys |= found.language.rule_keys(source)
         sites = self._sites.of(source, bare_name(name)) if self._census.is_wanted(name) else []
         hints = Hints() if source.module else hints_in(source.document)
-        candidate = Candidate(shown, kernel, found.language.name, parameters, formats, sites, hints, keys)
+        candidate = Candidate(
+            shown, title_of(shown, kernel.location.path), kernel, parameters, formats, sites, hints, keys
+        )
         return [candidate._replace(formats=[quant, *formats], chosen=how) for quant, how in chosen] or [candidate]
 
 
@@ -86,10 +90,24 @@ def _why(kernel: Counted, failure: CannotRun | None) -> tuple[Cause, str]:
     return causes.NO_INSTANCE if kernel.is_probed else causes.UNKNOWN_FORMAT, ""
 
 
-def _kernels(found: Found, builds: Builds) -> dict[str, Kernel]:
+def _kernels(found: Found, builds: Builds) -> Mapping[str, DeviceCode]:
     if not found.source.is_whole:
         raise CannotRun.because(BUILT_AT_RUN_TIME)
-    return builds.of(found.source).kernels()
+    try:
+        return builds.of(found.source).kernels()
+    except NotAllowed as error:
+        raise CannotRun.because(causes.NOT_ALLOWED, str(error)) from None
+
+
+def _refusals(found: Found, builds: Builds, built: Collection[str]) -> Iterator[tuple[tuple[str, int], CannotRun]]:
+    """For each kernel that was asked for and did not build, its place and why."""
+    for entry in _instances(found):
+        try:
+            if entry not in built:
+                builds.of(found.source).kernel(entry)
+        except CannotRun as error:
+            if signature := found.source.signature_of(entry):
+                yield signature.location[:2], error
 
 
 def _worth_building(sources: list[Found]) -> list[Found]:

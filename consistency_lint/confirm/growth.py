@@ -5,31 +5,29 @@ from collections.abc import Callable, Iterator
 
 from consistency_lint import limits
 from consistency_lint.backends.cards import MOST_THREADS
-from consistency_lint.confirm.arguments import Sizes, dimensions, size_of
+from consistency_lint.confirm.arguments import Sizes
 from consistency_lint.confirm.job import Job
 from consistency_lint.errors import CannotRun
 from consistency_lint.formula import names_in
 from consistency_lint.kernels.model import Kernel
-from consistency_lint.kernels.ptx.usage import usage_of
 
 _USUAL_SHARED = 64 * 1024  # bytes that every card since Volta gives a block
 
 
 def _threads(job: Job, sizes: Sizes) -> int:
-    return math.prod(job.grid(sizes)) * math.prod(dimensions(job.spec.launch.block, sizes))
+    return math.prod(job.grid(sizes)) * math.prod(job.block(sizes))
 
 
 def _most_in_a_block(job: Job) -> int:
     varies = any(isinstance(each, str) for each in job.spec.launch.block)
-    own_limit = usage_of(job.kernel).most_threads if varies and isinstance(job.kernel, Kernel) else None
+    own_limit = job.kernel.usage.most_threads if varies and isinstance(job.kernel, Kernel) else None
     return own_limit or MOST_THREADS
 
 
 def is_launchable(job: Job, sizes: Sizes) -> bool:
     """If not, no host launches it at these sizes, and they are no test of it."""
-    launch = job.spec.launch
     try:
-        block, shared = math.prod(dimensions(launch.block, sizes)), size_of(launch.shared, sizes)
+        block, shared = math.prod(job.block(sizes)), job.shared(sizes)
         fits = block <= _most_in_a_block(job) and shared <= _USUAL_SHARED
         return fits and 0 < _threads(job, sizes) <= limits.LAUNCH_THREADS
     except CannotRun:

@@ -13,8 +13,9 @@ from consistency_lint.backends.cards import require_launchable
 from consistency_lint.backends.cpu.backend import CpuBackend
 from consistency_lint.backends.floats import FLOATS, SIGNIFICANT_BITS
 from consistency_lint.backends.host import HostBackend
-from consistency_lint.backends.interface import Array, Backend, Buffer, Launch, Outputs
-from consistency_lint.config.launch import values_in
+from consistency_lint.backends.interface import Array, Backend, Buffer, Dimensions, Launch, Outputs
+from consistency_lint.backends.wgpu import WgpuBackend
+from consistency_lint.config.launch import SUBGROUP, values_in
 from consistency_lint.config.model import BufferSpec, ConfirmSpec, KernelRule, LaunchSpec
 from consistency_lint.config.ops import ADDENDS, Q8_1
 from consistency_lint.config.sweeps import substitute
@@ -28,6 +29,7 @@ from consistency_lint.findings import Finding, Mismatch
 from consistency_lint.formula import names_in
 from consistency_lint.kernels.model import HostFunction, Kernel, Runnable
 from consistency_lint.kernels.ptx.halves import Halves, halves_in
+from consistency_lint.kernels.shader import Shader
 from consistency_lint.syntax.templates import Values
 from consistency_lint.tables.known.library import Library
 from consistency_lint.tables.model import Canon
@@ -147,21 +149,36 @@ class Job:
         return name not in self.values and all(name in names_in(str(each)) for each in choices)
 
     def grid(self, sizes: Sizes) -> list[int]:
-        return [size_of(each, sizes) for each in self.spec.launch.grid]
+        return [size_of(each, self._with_width(sizes)) for each in self.spec.launch.grid]
+
+    def block(self, sizes: Sizes) -> Dimensions:
+        return dimensions(self.spec.launch.block, self._with_width(sizes))
+
+    def shared(self, sizes: Sizes) -> int:
+        return size_of(self.spec.launch.shared, self._with_width(sizes))
+
+    def _with_width(self, sizes: Sizes, spec: LaunchSpec | None = None) -> Sizes:
+        return {SUBGROUP: self._width(spec or self.spec.launch), **sizes}
+
+    def _width(self, spec: LaunchSpec) -> int:
+        """`judge` leaves a launch with one."""
+        kernel = self.kernel if spec is self.spec.launch or not self.other else self.other
+        return (spec.subgroups or kernel.widths.lanes)[0]
 
     def launch(
         self, sizes: Sizes, buffers: Iterable[Buffer], *, schedule: int = 0, spec: LaunchSpec | None = None
     ) -> Launch:
         spec = spec or self.spec.launch
         named = {each.name: self._padded(each, sizes) for each in (*self._constants(sizes), *buffers)}
-        grid, block = dimensions(spec.grid, sizes), dimensions(spec.block, sizes)
+        known = self._with_width(sizes, spec)
+        grid, block = dimensions(spec.grid, known), dimensions(spec.block, known)
         if 0 in (*grid, *block):
             raise CannotRun(f"no GPU launches grid {grid} with block {block}, at {assignments(sizes)}; see `sizes`")
-        args = tuple(passed(each, sizes, named) for each in spec.args)
+        args = tuple(passed(each, known, named) for each in spec.args)
         runs = max(len(buffer.data) for buffer in named.values())
         row = sizes["k"] if isinstance(sizes.get("k"), int) else 0
         most_steps = self.most_steps * (1 + row // _COLUMNS_PER_STEP_LIMIT)
-        return Launch(grid, block, size_of(spec.shared, sizes), args, runs, schedule, most_steps)
+        return Launch(grid, block, size_of(spec.shared, known), args, runs, schedule, most_steps, self._width(spec))
 
     def _constants(self, sizes: Sizes) -> Iterator[Buffer]:
         quant = self.spec.quant
@@ -175,7 +192,9 @@ class Job:
                 yield numbers_buffer(name, [value_of(each, sizes) for each in constant.values], constant.type)
 
     def _padded(self, buffer: Buffer, sizes: Sizes) -> Buffer:
-        if not (padding := size_of(self.spec.padding.get(buffer.name, 0), sizes)):
+        padding = size_of(self.spec.padding.get(buffer.name, 0), sizes)
+        word = max(each.dialect.word_bytes for each in (self.kernel, self.other) if each)
+        if not (padding := padding + -(buffer.data.shape[1] + padding) % word):
             return buffer
         within_limit(buffer.name, padding * len(buffer.data))
         return buffer._replace(data=np.pad(buffer.data, ((0, 0), (0, padding))), padding=padding)
@@ -188,6 +207,8 @@ class Job:
                 require_launchable(kernel, launch)
         if isinstance(kernel, HostFunction):
             results = list(self.host.run(kernel, launches, seconds))
+        elif isinstance(kernel, Shader):
+            results = list(WgpuBackend().run(kernel, launches, seconds))
         elif coverage and isinstance(self.backend, CpuBackend):
             results = list(self.backend.run(kernel, launches, seconds, coverage.trace))
         else:

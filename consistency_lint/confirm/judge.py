@@ -7,19 +7,49 @@ import numpy as np
 
 from consistency_lint.backends.cpu.backend import CpuBackend, new_trace
 from consistency_lint.backends.interface import BadArguments, KernelFault
-from consistency_lint.config.model import Gemv
+from consistency_lint.config.model import Gemv, SameAs
+from consistency_lint.confirm.arguments import by_position
 from consistency_lint.confirm.choice import ran_on_the_gpu
 from consistency_lint.confirm.coverage import Coverage
 from consistency_lint.confirm.job import Failed, Job, Verdict
 from consistency_lint.confirm.ops import OPS
 from consistency_lint.errors import CannotRun
 from consistency_lint.findings import Finding
-from consistency_lint.kernels.model import Kernel
+from consistency_lint.kernels.dialect import WARP, Dialect, Widths
+from consistency_lint.kernels.model import HostFunction, Kernel
 
 _PADDINGS = (16, 512, 8192)  # bytes
 
 
 def judge(job: Job) -> Verdict:
+    """At each width of subgroup that the rule or the kernel claims; or else at those that may be meant."""
+    launch, widths = job.spec.launch, job.kernel.widths
+    widths = Widths(launch.subgroups) if launch.subgroups else widths
+    verdicts: dict[int, Verdict] = {}
+    for lanes in widths.lanes:
+        verdicts[lanes] = _judged(replace(job, spec=job.spec._replace(launch=launch._replace(subgroups=(lanes,)))))
+        if bool(verdicts[lanes].findings) == widths.is_claimed:
+            break
+    return verdicts[WARP] if widths == Widths() else _of_all_widths(verdicts, widths, job.kernel.dialect)
+
+
+def _of_all_widths(verdicts: dict[int, Verdict], widths: Widths, dialect: Dialect) -> Verdict:
+    passed = [lanes for lanes, each in verdicts.items() if not each.findings]
+    failed = [lanes for lanes in verdicts if lanes not in passed]
+
+    def at(tried: list[int]) -> str:
+        return f"with {dialect.subgroup}s of {' and '.join(map(str, tried))}"
+
+    if passed and not (failed and widths.is_claimed):
+        verdict = verdicts[passed[0]]
+        others = f" (it fails {at(failed)}, which it does not claim)" if failed else ""
+        cases = sum(verdicts[each].cases for each in passed)
+        return verdict._replace(coverage=f"{verdict.coverage}, {at(passed)}{others}", cases=cases)
+    note = f"it fails {at(failed)}" + (f", and is right {at(passed)}" if passed else "")
+    return Verdict([replace(each, notes=(*each.notes, note)) for each in verdicts[failed[0]].findings])
+
+
+def _judged(job: Job) -> Verdict:
     try:
         verdict = _run(job)
     except KernelFault as fault:
@@ -35,18 +65,27 @@ def judge(job: Job) -> Verdict:
 @np.errstate(all="ignore")  # a wrong kernel gives infinities and NaNs
 def _run(job: Job) -> Verdict:
     try:
-        return _with_gaps(job)
+        return _with_gaps(_in_order(job))
     except Failed as failure:
         return Verdict([failure.finding])
     except BadArguments as error:
         return Verdict([job.finding("ptx-params", f": {error}")])
 
 
+def _in_order(job: Job) -> Job:
+    op = job.spec.op
+    if isinstance(op, SameAs) and job.other:
+        op = op._replace(other_launch=by_position(op.other_launch, job.other))
+    return replace(job, spec=job.spec._replace(op=op, launch=by_position(job.spec.launch, job.kernel)))
+
+
 def _with_gaps(job: Job) -> Verdict:
     confirm, kernel = OPS[type(job.spec.op)], job.kernel
-    if not isinstance(kernel, Kernel):
+    if isinstance(kernel, HostFunction):
         return confirm(job, job.spec.op)
-    coverage = Coverage(new_trace(kernel) if isinstance(job.backend, CpuBackend) else None)
+    coverage = Coverage(
+        new_trace(kernel) if isinstance(kernel, Kernel) and isinstance(job.backend, CpuBackend) else None
+    )
     verdict = confirm(replace(job, coverage=coverage), job.spec.op)
     if verdict.findings:
         return verdict
@@ -76,7 +115,7 @@ def _if_padded(job: Job, buffer: str) -> Iterator[str]:
 def _with_second_opinion(job: Job, verdict: Verdict) -> Iterator[Finding]:
     """After a failure on a GPU, the CPU says whether the source is at fault."""
     try:
-        again = judge(replace(job, backend=CpuBackend()))
+        again = _judged(replace(job, backend=CpuBackend()))
     except CannotRun as error:
         again, note = Verdict(), f"the CPU back end gives no second opinion: {error}"
     else:

@@ -23,7 +23,7 @@ def report_of(job: Job, verdict: Verdict, launch: str = "") -> Report:
         reason=verdict.findings[0].message if verdict.findings else covered,
         rule=None if launch else job.rule.id,
         compiler=compiler,
-        language="host" if job.is_on_host else "cuda" if compiler else "ptx",
+        language=job.kernel.dialect.language,
         launch_from="rule",
         **(verdict.gaps._asdict() if verdict.gaps else {}),
     )

@@ -1,7 +1,6 @@
 """Uses every core: threads wait for compilers, and forked processes run the interpreter."""
 
 import multiprocessing
-import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor, as_completed
@@ -13,6 +12,7 @@ from consistency_lint.confirm.remembered import built
 from consistency_lint.errors import CannotRun, NotAllowed
 from consistency_lint.findings import Report
 from consistency_lint.kernels.model import Build, Source, Toolchain
+from consistency_lint.system.processes import usable_cores
 from consistency_lint.system.store import Store
 
 Request = tuple[Source, Sequence[str]]  # and the entries that are wanted of it
@@ -24,10 +24,6 @@ class Task(NamedTuple):
 
 
 _inherited: Sequence[Task] = ()
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 class Builds:
@@ -48,7 +44,7 @@ class Builds:
         compiled = {identity for identity, source in sources.items() if not source.module}
         progress.compiling(0, len(compiled))
         self._builds = {identity: build(identity) for identity in sources if identity not in compiled}
-        with ThreadPoolExecutor(_cores()) as pool:
+        with ThreadPoolExecutor(usable_cores()) as pool:
             futures = {pool.submit(build, identity): identity for identity in sources if identity in compiled}
             for done, future in enumerate(as_completed(futures), 1):
                 self._builds[futures[future]] = future.result()
@@ -74,7 +70,7 @@ def _run_inherited(number: int) -> Report:
 def as_they_finish(tasks: Sequence[Task], *, in_parallel: bool) -> Iterator[tuple[int, Report]]:
     """Each task's number and report. A fork inherits the compiled modules, which would be slow to send."""
     waiting = dict(enumerate(tasks))
-    workers = min(_cores(), len(tasks))
+    workers = min(usable_cores(), len(tasks))
     if in_parallel and workers > 1 and sys.platform == "linux":
         pool = ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _inherit, (tasks,))
         try:

@@ -1,6 +1,8 @@
 """The project's own headers that a text of C, C++ or CUDA C includes."""
 
 import os
+import posixpath
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -46,6 +48,23 @@ def headers_of(document: Document, settings: CompileSettings, files: Files) -> H
         elif not header and include.is_quoted and not _is_of_the_toolkit(include.name):
             headers.missing.append(include.name)
     return headers
+
+
+def is_self_contained(documents: Sequence[Document], settings: CompileSettings, files: Files) -> bool:
+    """Whether no header can come from where `headers_of` does not look."""
+    is_outside = any(files.name(files.path(each)).startswith("..") for each in settings.include)
+    return not is_outside and all(each.name for document in documents for each in includes_in(document))
+
+
+def with_folders(document: Document, settings: CompileSettings, files: Files, names: Sequence[str]) -> CompileSettings:
+    """With the folders in which the project, whose files are `names`, has the headers that are not beside a source."""
+    own = files.name(document.text.file.key)
+    for missing in headers_of(document, settings, files).missing:
+        places = [name.removesuffix(missing) for name in names if f"/{name}".endswith(f"/{missing}")]
+        nearest = max(places, key=lambda place: len(posixpath.commonpath([place, own])), default=None)
+        if nearest is not None and (folder := nearest.rstrip("/") or ".") not in settings.include:
+            return with_folders(document, settings._replace(include=(*settings.include, folder)), files, names)
+    return settings
 
 
 def _is_of_the_toolkit(name: str) -> bool:

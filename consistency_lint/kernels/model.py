@@ -6,9 +6,12 @@ from typing import Any, NamedTuple, Protocol
 from consistency_lint.config.model import CompileSettings
 from consistency_lint.errors import Unreadable
 from consistency_lint.findings import Cause, Location
+from consistency_lint.kernels.dialect import Dialect, Widths
 from consistency_lint.kernels.names import demangled
 from consistency_lint.kernels.ptx.module import Module
+from consistency_lint.kernels.shader import Shader
 from consistency_lint.kernels.signature import Parameter, Signature
+from consistency_lint.kernels.usage import Usage
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.files import Files
 from consistency_lint.syntax.templates import Values
@@ -28,6 +31,8 @@ class Kernel(NamedTuple):
     module: Module
     entry: str  # its symbol in the module
     declared: Signature | None = None  # as the user wrote it, if the text shows that
+    dialect: Dialect = Dialect("ptx")
+    widths: Widths = Widths()
 
     @property
     def parameters(self) -> tuple[Parameter, ...]:
@@ -47,6 +52,13 @@ class Kernel(NamedTuple):
     @property
     def location(self) -> Location:
         return self.declared.location if self.declared else self.module.locate_entry(self.entry)
+
+    @property
+    def usage(self) -> Usage:
+        """Of a kernel that is trimmed."""
+        from consistency_lint.kernels.ptx.usage import usage_of
+
+        return usage_of(self.module, self.entry)
 
     @property
     def compiler(self) -> str | None:
@@ -83,6 +95,8 @@ class HostFunction(NamedTuple):
     written_code: Sequence[Document] = ()
     compiler: str | None = None
     used_code: Sequence[Document] = ()  # unknown
+    dialect: Dialect = Dialect("host")
+    widths: Widths = Widths()
 
     def is_same_code(self, other: "Runnable") -> bool:
         return self == other
@@ -91,7 +105,8 @@ class HostFunction(NamedTuple):
         return self
 
 
-Runnable = Kernel | HostFunction
+DeviceCode = Kernel | Shader
+Runnable = DeviceCode | HostFunction
 
 
 class Toolchain(NamedTuple):
@@ -108,7 +123,7 @@ class Build(Protocol):
     def kernel(self, entry: str) -> Runnable:
         """Raises `CannotRun` unless exactly one kernel answers to the name."""
 
-    def kernels(self) -> dict[str, Kernel]:
+    def kernels(self) -> Mapping[str, DeviceCode]:
         """All that are for a GPU, by the names that a rule would use."""
 
 
@@ -159,7 +174,8 @@ class KernelLanguage(NamedTuple):
     is_inferred: bool = False  # its kernels are only guessed at, from their names
     # For a source that no rule describes: the same with the settings that it needs, given the project's files;
     configured: Callable[[Source, Files, Sequence[str]], Source] = lambda source, files, names: source
-    rule_keys: Callable[[Source], dict[str, Any]] = lambda source: {}  # those settings, as a rule would give them;
+    variants: Callable[[Source], Mapping[str, Source]] = lambda source: {}  # one for each format, by its define;
+    rule_keys: Callable[[Source], dict[str, Any]] = lambda source: {}  # its settings, as a rule would give them;
     instances: Callable[[Source, Collection[str]], list[str]] = lambda source, templates: []  # those to ask for;
     has_macros: Callable[[Source], bool] = lambda source: False  # and whether only a compiler can name all its kernels
 

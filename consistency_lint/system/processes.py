@@ -4,10 +4,11 @@ import os
 import signal
 import subprocess
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from tempfile import TemporaryFile
 
 from consistency_lint.system import lifetime
+from consistency_lint.system.inputs import Inputs
 
 LAST_WORDS = 300  # characters
 
@@ -33,6 +34,19 @@ def run(
             file.seek(0)
             texts.append(file.read(size))
         return subprocess.CompletedProcess(argv, child.returncode, *texts)
+
+
+def on_path(name: str, inputs: Inputs, more: Sequence[str] = ()) -> Iterator[str]:
+    """Every copy of a program: on PATH, and then in `more` folders."""
+    seen = set()
+    for folder in (*os.get_exec_path(), *more):
+        path = os.path.join(folder, f"{name}.exe" if os.name == "nt" else name)
+        if not os.path.isabs(path):  # a relative folder on PATH would let the checkout supply the tool
+            continue
+        inputs.note(path)
+        if os.path.isfile(path) and os.access(path, os.X_OK) and os.path.realpath(path) not in seen:
+            seen.add(os.path.realpath(path))
+            yield path
 
 
 def usable_cores() -> int:

@@ -5,13 +5,13 @@ import re
 import numpy as np
 import pytest
 from launching import run_ptx, source
+from toolchains import assemble
 
 from consistency_lint.backends.cpu.backend import CpuBackend, new_trace
 from consistency_lint.backends.interface import Buffer, KernelFault, Launch
 from consistency_lint.errors import CannotRun
 from consistency_lint.kernels.model import Kernel
 from consistency_lint.kernels.ptx.module import Module
-from consistency_lint.kernels.ptx.ptxas import assemble
 from consistency_lint.syntax.text import File
 
 NAN, ONE, ALL = "0f7FC00000", 0x3F800000, 0xFFFFFFFF

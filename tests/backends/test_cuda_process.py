@@ -5,6 +5,7 @@ import os
 import numpy as np
 import pytest
 from samples import module
+from toolchains import assemble
 
 from consistency_lint.backends import cuda
 from consistency_lint.backends.cpu.backend import CpuBackend
@@ -15,7 +16,6 @@ from consistency_lint.errors import CannotRun
 from consistency_lint.kernels.cuda_c.source import CudaSource
 from consistency_lint.kernels.model import Kernel, Toolchain
 from consistency_lint.kernels.ptx.module import Module, Origin
-from consistency_lint.kernels.ptx.ptxas import assemble
 from consistency_lint.kernels.ptx.releases import runs_on
 from consistency_lint.syntax.files import Files
 from consistency_lint.syntax.text import File

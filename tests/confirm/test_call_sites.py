@@ -5,8 +5,8 @@ import pytest
 from consistency_lint.confirm.launches.binding import launches_at, of_instance
 from consistency_lint.confirm.launches.guesses import Target
 from consistency_lint.kernels.call_sites.search import Search
-from consistency_lint.kernels.ptx.usage import Usage, Use
 from consistency_lint.kernels.signature import Parameter
+from consistency_lint.kernels.usage import Usage, Use
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.languages import language_of
 from consistency_lint.syntax.sources import Sources

@@ -12,8 +12,8 @@ from consistency_lint.backends.interface import POINTER_BYTES, bytes_of
 from consistency_lint.config.launch import NULL
 from consistency_lint.config.ops import ADDENDS, IDS, Q8_1, ROW
 from consistency_lint.confirm.launches import words
-from consistency_lint.kernels.ptx.usage import Usage
 from consistency_lint.kernels.signature import Block, Parameter
+from consistency_lint.kernels.usage import Usage
 from consistency_lint.quants import QUANTS
 
 Table = dict[str, Any]  # a `[kernel.confirm]`
@@ -187,7 +187,8 @@ def _cheapest_first(dimensions: Sequence[list[Choice]]) -> Iterator[tuple[float,
 
 def name_of(parameter: Parameter) -> str:
     """Empty if a compiler made it up."""
-    return "" if re.search(r"param_?\d+$", parameter.name) else words.snake_case(parameter.name).strip("_")
+    field = parameter.name.rpartition(".")[2]
+    return "" if re.search(r"param_?\d+$", parameter.name) else words.snake_case(field).strip("_")
 
 
 def _float_types(target: Target, at: int) -> list[str]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from consistency_lint.backends.cpu.backend import CpuBackend, require_runnable
 from consistency_lint.backends.interface import Backend, BadArguments
 from consistency_lint.config.confirm import read_confirm
+from consistency_lint.config.launch import SUBGROUP
 from consistency_lint.config.model import KernelRule
 from consistency_lint.config.ops import Q8_1, QUANTISED, Context
 from consistency_lint.config.section import Section
@@ -23,8 +24,8 @@ from consistency_lint.confirm.results import report_of
 from consistency_lint.errors import CannotRun
 from consistency_lint.findings import Finding, KernelResult, Report, Skipped
 from consistency_lint.kernels.call_sites.search import Site
-from consistency_lint.kernels.model import Kernel
-from consistency_lint.kernels.ptx.usage import usage_of
+from consistency_lint.kernels.dialect import Widths
+from consistency_lint.kernels.model import DeviceCode, Kernel
 from consistency_lint.kernels.signature import Parameter
 from consistency_lint.quants import QUANTS
 from consistency_lint.tables.known.library import Library
@@ -42,8 +43,8 @@ _PARTS = ("grid", "block")
 
 class Candidate(NamedTuple):
     name: str
-    kernel: Kernel
-    language: str
+    title: str  # what tells of its job: a shader's file may say what its name does not
+    kernel: DeviceCode
     parameters: Sequence[Parameter]  # with the best names and types that the project has for them
     formats: Sequence[str]  # the first is the weights'
     sites: Sequence[Site]
@@ -68,30 +69,50 @@ def confirm_candidate(candidate: Candidate, backend: Backend[Kernel], library: L
     """A bare `q4` may be any of several formats, so a kernel passes if it is right in one."""
     candidate = candidate._replace(kernel=candidate.kernel.trimmed())
     reports = []
-    for quant in words.readings_of(candidate.name, candidate.formats[0]):
-        reports.append(_report(candidate._replace(formats=[quant, *candidate.formats[1:]]), backend, library))
+    for quant in words.readings_of(candidate.title, candidate.formats[0]):
+        reports.append(_at_its_widths(candidate._replace(formats=[quant, *candidate.formats[1:]]), backend, library))
         if reports[-1].kernels[0].status == "pass":
             return reports[-1]
     return next((each for each in reports if each.findings), reports[0])
 
 
-def _report(candidate: Candidate, backend: Backend[Kernel], library: Library) -> Report:
+def _at_its_widths(candidate: Candidate, backend: Backend[Kernel], library: Library) -> Report:
+    """The grid may depend on the width of a subgroup, so a launch is found anew for each."""
+    widths, reports = candidate.kernel.widths, list[Report]()
+    for lanes in widths.lanes:
+        kernel = candidate.kernel._replace(widths=Widths((lanes,)))
+        reports.append(_report(candidate._replace(kernel=kernel), backend, library, is_one_of_many=widths != Widths()))
+        if reports[-1].kernels[0].status == ("fail" if widths.is_claimed else "pass"):
+            return reports[-1]
+    passed = [each for each in reports if each.kernels[0].status == "pass"]
+    for lanes, other in zip(widths.lanes, reports, strict=True) if passed else ():
+        if other.kernels[0].status == "not-run":
+            what = f"{candidate.name} with {candidate.kernel.dialect.subgroup}s of {lanes}"
+            passed[0].skipped.append(Skipped(what, other.kernels[0].reason))
+        elif other is not passed[0]:
+            passed[0].checked += other.checked
+    return (passed or reports)[0]
+
+
+def _report(candidate: Candidate, backend: Backend[Kernel], library: Library, *, is_one_of_many: bool) -> Report:
+    fixed = {SUBGROUP: [*candidate.kernel.widths.lanes]} if is_one_of_many else {}
     try:
-        return _Inference(candidate, backend, library).report()
+        return _Inference(candidate, fixed, backend, library).report()
     except (CannotRun, BadArguments) as error:
         reason, cause = str(error), getattr(error, "cause", None) or causes.NOT_RUN
     except NoGuess as error:
         reason = f"no launch was found: {error}"
-        cause = causes.ANOTHER_JOB if words.does_another_job(candidate.name) else causes.NO_LAUNCH
-    name, quant, language = candidate.name, candidate.formats[0], candidate.language
-    location, op = candidate.kernel.location, words.op_in(name)
+        cause = causes.ANOTHER_JOB if words.does_another_job(candidate.title) else causes.NO_LAUNCH
+    name, quant, language = candidate.name, candidate.formats[0], candidate.kernel.dialect.language
+    location, op = candidate.kernel.location, words.op_in(candidate.title)
     return Report(kernels=[KernelResult.not_run(name, location, reason, cause, op=op, quant=quant, language=language)])
 
 
 class _Inference:
-    def __init__(self, candidate: Candidate, backend: Backend[Kernel], library: Library) -> None:
-        self._candidate, self._backend, self._library = candidate, backend, library
-        name, parameters, usage = candidate.name, candidate.parameters, usage_of(candidate.kernel)
+    def __init__(self, candidate: Candidate, fixed: Table, backend: Backend[Kernel], library: Library) -> None:
+        """`fixed` holds the keys that every launch has."""
+        self._candidate, self._fixed, self._backend, self._library = candidate, fixed, backend, library
+        name, parameters, usage = candidate.title, candidate.parameters, candidate.kernel.usage
         quant, *others = candidate.formats
         op = op_of(name, quant, parameters, usage)
         x_format = next((each for each in others if each in QUANTISED and op == "gemv"), None)
@@ -109,13 +130,14 @@ class _Inference:
         """Read as a config is, so that a rule that `init` writes is the launch that ran."""
         candidate, errors = self._candidate, list[str]()
         rule = KernelRule(candidate.name, candidate.kernel.location, candidate.name, source=None)
-        spec = read_confirm(Section(dict(confirm), "", errors), Context({}, QUANTS, lambda _: rule))
+        spec = read_confirm(Section(confirm | self._fixed, "", errors), Context({}, QUANTS, lambda _: rule))
         if errors or not spec:
             raise CannotRun(f"its launch cannot be written as a rule: {'; '.join(errors)}")
         return Job(rule, spec, {}, candidate.kernel, backend or CpuBackend(), self._library)
 
     def report(self) -> Report:
-        require_runnable(self._candidate.kernel)
+        if isinstance(self._candidate.kernel, Kernel):
+            require_runnable(self._candidate.kernel)
         outcome = self._of_launches_that_run()
         if not outcome or (outcome.verdict.findings and not outcome.is_error):
             outcome = self._of_launches_that_fail(has_alternative=bool(outcome)) or outcome
@@ -218,21 +240,31 @@ class _Inference:
         return self._verdicts[key]
 
     def _report(self, outcome: _Outcome) -> Report:
-        (confirm, site, seen, _), name = outcome.launch, self._target.name
+        (confirm, site, seen, _), name = outcome.launch, self._candidate.name
+        written = _by_name(confirm, self._target) | self._fixed
         origin = "launch found by trial"
         if site:
             tried = [part for part in _PARTS if part not in seen]
             origin = f"launch at {site.location}" + "".join(f", with its {part} found by trial" for part in tried)
-        report = report_of(self._job(confirm), outcome.verdict, f"{origin}: {described(confirm)}")
+        report = report_of(self._job(confirm), outcome.verdict, f"{origin}: {described(written)}")
         report.kernels[0] = report.kernels[0]._replace(
-            inferred=self._candidate.rule | {"confirm": confirm},
-            language=self._candidate.language,
+            inferred=self._candidate.rule | {"confirm": written},
             launch_from="source" if site else "trial",
         )
         if self._sites and not site:
             why = "its grid and block were not understood, so a launch was found by trial"
             report.skipped.append(Skipped(f"the call site of {name}", why, self._sites[0].location))
         return report
+
+
+def _by_name(confirm: Table, target: Target) -> Table:
+    """A list would not show which field of a struct is which."""
+    if not any("." in each.name for each in target.parameters):
+        return confirm
+    passed = zip(target.parameters, target.usage.parameters, confirm["args"], strict=True)
+    return confirm | {
+        "args": {each.name: value for each, use, value in passed if use.is_used or isinstance(value, str)}
+    }
 
 
 def _is_harmless(findings: Sequence[Finding]) -> bool:

@@ -1,28 +1,25 @@
 """Compiles one source once, with every template instance that is wanted, and finds its kernels by name."""
 
-import os
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from consistency_lint.errors import CannotRun, Rejected
-from consistency_lint.kernels.cuda_c.compilers import MAIN_FILE, Compiled, Compiler, Failure, Unit
+from consistency_lint.kernels.compiled import first_error, module_of
+from consistency_lint.kernels.cuda_c.compilers import Compiled, Compiler, Failure, Unit
 from consistency_lint.kernels.cuda_c.host_libraries import LEFT_OUT, libraries_to_leave_out, without
 from consistency_lint.kernels.cuda_c.instances import Cast, cast_for
+from consistency_lint.kernels.dialect import Dialect
 from consistency_lint.kernels.model import Kernel
 from consistency_lint.kernels.names import answers_to, bare_name, demangled
-from consistency_lint.kernels.ptx.module import Module, Origin, line_span
+from consistency_lint.kernels.ptx.module import Module
 from consistency_lint.kernels.signature import Signature
 from consistency_lint.syntax.document import Document
-from consistency_lint.syntax.text import File
 from consistency_lint.wording import count, some
 
-_FILE = re.compile(r'(?m)^\s*\.file\s+(\d+)\s+"([^"]*)"')
+CUDA = Dialect("cuda")
 _RELEASE = re.compile(r"Cuda compilation tools, release [\d.]+, V([\d.]+)")
-_ERROR = re.compile(
-    r"(?m)^(?:(?P<file>.*?)(?:\((?P<line>\d+)\)|:(?P<gcc_line>\d+):\d+): )?(?P<text>.*\b(?:error|fatal)\b.*)"
-)
 _AMBIGUOUS = re.compile(r"instance of (?:overloaded function|function template)")
 _NO_HEADER = re.compile(r'open source file "([^"]+)"|fatal error: (.+?): No such file')
 
@@ -120,33 +117,17 @@ class CudaBuild:
         casts = {name: cast_for(name, self._documents) for name in names}
         return {name: cast for name, cast in casts.items() if cast}
 
-    def _document_at(self, path: str) -> Document | None:
-        if os.path.basename(path) == MAIN_FILE:
-            return self._documents[0]
-        real = os.path.realpath(path)
-        return next((each for each in self._documents if os.path.realpath(each.text.file.key) == real), None)
-
     def _explained(self, log: str, compiler: Compiler) -> str:
         if header := _NO_HEADER.search(log):
             return _not_found(header[1] or header[2], compiler)
-        source = self._documents[0].text.file.path
-        if not (error := _ERROR.search(log)):
-            return f"{compiler.name} cannot compile {source}: {log.strip()[:300]}"
-        place, line = "", int(error["line"] or error["gcc_line"] or 0)
-        if document := self._document_at(error["file"] or ""):
-            place = f"{document.text.locate(*line_span(document, line))}: "
-        elif error["file"] and os.path.isabs(error["file"]):
-            place = f"{error['file']}:{line}: "
-        return f"{compiler.name} cannot compile {'it' if place else source}: {place}{error['text'].strip()}"
+        return first_error(log, compiler.name, self._documents)
 
     def _module_of(self, ptx: str, compiler: Compiler, arch: str) -> Module:
         # The banner has the patch release, which NVRTC's own version lacks. Miscompiles come and go by it.
         release = _RELEASE.search(ptx, 0, 1000)
         name = f"{compiler.name.split()[0]} {release[1]}" if release else compiler.name
-        files = {int(number): each for number, path in _FILE.findall(ptx) if (each := self._document_at(path))}
         left_out = f", without the code that needs {self._missing_header}" if self._missing_header else ""
-        origin = Origin(f"{name} for {arch}{left_out}", self._documents, files)
-        return Module(File(f"<PTX from {name}>", ptx), origin=origin)
+        return module_of(ptx, f"{name} for {arch}{left_out}", self._documents)
 
     def kernel(self, entry: str) -> Kernel:
         kernel = self._named(entry)
@@ -177,7 +158,7 @@ class CudaBuild:
         return {name if overloads[name] == 1 else symbol: self._kernel(symbol) for symbol, name in names.items()}
 
     def _kernel(self, symbol: str) -> Kernel:
-        kernel = Kernel(self._module, symbol)
+        kernel = Kernel(self._module, symbol, dialect=CUDA)
         declared = self._signatures.get(bare_name(symbol))
         # Namesakes in other namespaces, or overloads, are told apart by the line that the compiler gives.
         if declared and declared.location[:2] == kernel.location[:2]:

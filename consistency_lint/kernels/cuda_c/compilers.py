@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 from consistency_lint.errors import CannotRun
+from consistency_lint.kernels.compiled import MAIN_STEM
 from consistency_lint.kernels.cuda_c.blanking import without_launchers
 from consistency_lint.kernels.cuda_c.flags import for_nvrtc
 from consistency_lint.kernels.cuda_c.instances import Cast
@@ -24,8 +25,8 @@ from consistency_lint.system.child import Child, Ended, Hung
 from consistency_lint.system.inputs import Inputs
 from consistency_lint.system.processes import how_it_ended, run
 
-MAIN_FILE = "consistency-lint-main.cu"  # what the compiler calls the source
-_INSTANCE = "consistency_lint_instance_"  # and the lines that ask for template instances, with a number each
+MAIN_FILE = f"{MAIN_STEM}.cu"
+_INSTANCE = "consistency_lint_instance_"  # and a number: the file name of the line that asks for an instance
 _SECONDS = 1200
 _DEFAULT_ARCH = "sm_75"
 _NVRTC_WORKER = Path(__file__).with_name("nvrtc_worker.py")

@@ -20,8 +20,7 @@ def are_harmless(flags: Sequence[str]) -> bool:
 def require_harmless(flags: Sequence[str]) -> None:
     for flag in flags:
         if not are_harmless([flag]):
-            why = f"the flag `{flag}` is not known to be harmless"
-            raise NotAllowed(f"{why}; pass --allow-commands if you trust this checkout")
+            raise NotAllowed.flag(flag)
 
 
 def for_nvrtc(flags: Sequence[str]) -> list[str]:

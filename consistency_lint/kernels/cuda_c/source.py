@@ -7,7 +7,7 @@ from functools import cached_property
 from consistency_lint.config.model import CompileSettings
 from consistency_lint.kernels.cuda_c.declarations import KEYWORD, has_kernel_macros, signatures_in
 from consistency_lint.kernels.cuda_c.flags import are_harmless, require_harmless
-from consistency_lint.kernels.headers import Headers, headers_of, include_folders, preamble
+from consistency_lint.kernels.headers import Headers, headers_of, include_folders, is_self_contained, preamble
 from consistency_lint.kernels.model import Build, Toolchain
 from consistency_lint.kernels.names import bare_name, demangled, is_instance
 from consistency_lint.kernels.ptx.ptxas import find_tool
@@ -17,7 +17,6 @@ from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.files import Files
 from consistency_lint.syntax.gates.kernels import launch_marks, occurrences
 from consistency_lint.syntax.languages import C
-from consistency_lint.syntax.macros import includes_in
 from consistency_lint.syntax.outline import block_at
 from consistency_lint.syntax.strings import strings_around
 from consistency_lint.syntax.templates import Values, fill
@@ -32,6 +31,9 @@ class CudaSource:
     def __init__(self, document: Document, settings: CompileSettings, files: Files) -> None:
         self.document, self.settings, self._files = document, settings, files
         self.identity = document.text.file.key, document.text.value, settings
+
+    def with_settings(self, settings: CompileSettings) -> "CudaSource":
+        return CudaSource(self.document, settings, self._files)
 
     @cached_property
     def includes(self) -> Headers:
@@ -57,11 +59,8 @@ class CudaSource:
         return is_macro_argument or is_defined or has_macros or bool(self.includes.missing)
 
     def build_inputs(self, toolchain: Toolchain) -> object:
-        """Not known if a header may come from where `headers` does not look."""
         settings, files = self.settings, self._files
-        is_outside = any(files.name(files.path(each)).startswith("..") for each in settings.include)
-        is_computed = any(not each.name for header in (self.document, *self.headers) for each in includes_in(header))
-        if is_outside or is_computed or not are_harmless(settings.flags):
+        if not is_self_contained([self.document, *self.headers], settings, files) or not are_harmless(settings.flags):
             return None
         choice = toolchain.compiler or settings.compiler
         nvcc = find_tool("nvcc", files.inputs) if choice in (None, "nvrtc", "nvcc") else choice

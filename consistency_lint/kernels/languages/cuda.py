@@ -1,6 +1,5 @@
 """CUDA C, in a file with its headers or in a string."""
 
-import posixpath
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
@@ -8,6 +7,7 @@ from consistency_lint.config.model import CompileSettings
 from consistency_lint.kernels.cuda_c.declarations import KEYWORD, has_kernel_macros
 from consistency_lint.kernels.cuda_c.launches import instances_of
 from consistency_lint.kernels.cuda_c.source import CudaSource, cuda_sources_in
+from consistency_lint.kernels.headers import with_folders
 from consistency_lint.kernels.languages.hip import is_hip
 from consistency_lint.kernels.model import KernelLanguage, Source
 from consistency_lint.syntax.document import Document
@@ -28,15 +28,9 @@ def _find(document: Document, values: Values, settings: CompileSettings, files: 
 def _configured(source: Source, files: Files, names: Sequence[str]) -> Source:
     """With the folders in which the project has the headers that are not beside it, and an `arch` that serves."""
     assert isinstance(source, CudaSource)
-    own = files.name(source.document.text.file.key)
-    for missing in source.includes.missing:
-        places = [name.removesuffix(missing) for name in names if f"/{name}".endswith(f"/{missing}")]
-        nearest = max(places, key=lambda place: len(posixpath.commonpath([place, own])), default=None)
-        if nearest is not None and (folder := nearest.rstrip("/") or ".") not in source.settings.include:
-            settings = source.settings._replace(include=(*source.settings.include, folder))
-            return _configured(CudaSource(source.document, settings, files), files, names)
+    source = source.with_settings(with_folders(source.document, source.settings, files, names))
     if any(word in each.text.value for each in (source.document, *source.headers) for word in _NEEDS_AMPERE):
-        return CudaSource(source.document, source.settings._replace(needs_arch="sm_80"), files)
+        return source.with_settings(source.settings._replace(needs_arch="sm_80"))
     return source
 
 

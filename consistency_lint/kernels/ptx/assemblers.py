@@ -14,7 +14,7 @@ from consistency_lint.errors import CannotRun
 from consistency_lint.kernels.ptx.releases import number_of
 from consistency_lint.system.cache import Cache
 from consistency_lint.system.inputs import Inputs, stamp
-from consistency_lint.system.processes import run
+from consistency_lint.system.processes import on_path, run
 from consistency_lint.system.program import library_folders
 
 _SECONDS = 300
@@ -41,15 +41,7 @@ def find_tools(name: str, inputs: Inputs) -> Iterator[str]:
     """Every copy of a CUDA tool: on PATH, in the CUDA home, and in NVIDIA's wheels for CUDA 13 and 12."""
     homes = [os.environ.get("CUDA_HOME"), os.environ.get("CUDA_PATH"), "/usr/local/cuda"]
     homes += [os.path.join(site, "nvidia", wheel) for site in library_folders() for wheel in ("cu13", "cuda_nvcc")]
-    seen = set()
-    for folder in (*os.get_exec_path(), *(os.path.join(home, "bin") for home in homes if home)):
-        path = os.path.join(folder, f"{name}.exe" if os.name == "nt" else name)
-        if not os.path.isabs(path):  # a relative folder on PATH would let the checkout supply the tool
-            continue
-        inputs.note(path)
-        if os.path.isfile(path) and os.access(path, os.X_OK) and os.path.realpath(path) not in seen:
-            seen.add(os.path.realpath(path))
-            yield path
+    return on_path(name, inputs, [os.path.join(home, "bin") for home in homes if home])
 
 
 class Assembler:

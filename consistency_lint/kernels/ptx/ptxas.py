@@ -7,9 +7,7 @@ from typing import NamedTuple
 from consistency_lint.kernels.ptx.assemblers import Assembler, Unanswered, find_tools
 from consistency_lint.kernels.ptx.module import Module
 from consistency_lint.kernels.ptx.releases import number_of
-from consistency_lint.system.cache import Cache
 from consistency_lint.system.inputs import Inputs
-from consistency_lint.system.store import Store
 
 _MESSAGE = re.compile(r"(?m)^ptxas (?:.*?, line (?P<line>\d+); )?(?:error|fatal)\s*: (?P<text>.*?)\r?$")
 _VERSION_REFUSED = re.compile(r"Unsupported \.version \S+; current version is '(\d+)\.(\d+)'")
@@ -36,11 +34,6 @@ class Assembly(NamedTuple):
 
 def find_tool(name: str, inputs: Inputs) -> str | None:
     return next(find_tools(name, inputs), None)
-
-
-def assemble(ptxas: str, module: Module) -> Assembly:
-    """With this ptxas alone, remembering nothing."""
-    return assemble_with_any([Assembler(ptxas, Cache(Store(), "ptxas", Inputs()))], module)
 
 
 def assemble_with_any(assemblers: Sequence[Assembler], module: Module) -> Assembly:

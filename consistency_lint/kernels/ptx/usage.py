@@ -1,13 +1,12 @@
-"""What a kernel's instructions do with its parameters and its thread numbers. It is a guide, and not a proof."""
+"""Reads a kernel's `Usage` off its instructions."""
 
 import math
 import re
 from collections import defaultdict
-from typing import NamedTuple
 
-from consistency_lint.kernels.model import Kernel
-from consistency_lint.kernels.ptx.module import TYPE
+from consistency_lint.kernels.ptx.module import TYPE, Module
 from consistency_lint.kernels.ptx.parser import NAME, Instruction, program_of
+from consistency_lint.kernels.usage import Usage, Use
 
 _NAME = re.compile(NAME)
 _KEEP_A_POINTER = ("mov", "cvta", "add", "sub", "selp", "mad")
@@ -15,36 +14,14 @@ _HALF_ARITHMETIC = re.compile(r"\b(?:add|sub|mul|fma)[.a-z]*?\.(b?f16)")
 _BOUND = re.compile(r"[^{;]*?\.(?P<kind>maxntid|reqntid)\s+(?P<sizes>\d{1,4}(?:\s*,\s*\d{1,4}){0,2})")
 
 
-class Use(NamedTuple):
-    is_used: bool
-    is_read: bool  # through it, as a pointer
-    is_written: bool
-    is_added_to: bool  # atomically
-    types: frozenset[str]  # of the accesses through it, such as u8 and f32
-
-
-class Usage(NamedTuple):
-    parameters: tuple[Use, ...]
-    thread_axes: str  # such as "xy"
-    block_axes: str
-    loops_over_grid: bool
-    has_dynamic_shared: bool
-    has_bf16: bool
-    has_dp4a: bool
-    has_shuffles: bool
-    half_arithmetic: str | None  # f16 or bf16, if it adds or multiplies in one
-    required_block: tuple[int, ...] | None
-    most_threads: int | None
-
-
-def usage_of(kernel: Kernel) -> Usage:
-    """`kernel` is trimmed, so that all of its module is its own."""
-    code = kernel.module.document.code
-    function = program_of(kernel.module).functions.get(kernel.entry)
-    names = [each.name for each in kernel.module.entries[kernel.entry].parameters]
+def usage_of(module: Module, entry: str) -> Usage:
+    """The module is trimmed, so that all of it is the entry's own."""
+    code = module.document.code
+    function = program_of(module).functions.get(entry)
+    names = [each.name for each in module.entries[entry].parameters]
     accesses = _accesses(function.body if function else [], set(names))
     uses = tuple(_use(accesses[name]) for name in names)
-    required_block, most_threads = bounds_of(kernel)
+    required_block, most_threads = bounds_of(module, entry)
     dynamic = re.findall(r"\.extern\s+\.shared[^;]*?([\w$]+)\s*\[\s*\]", code)
     return Usage(
         parameters=uses,
@@ -54,16 +31,16 @@ def usage_of(kernel: Kernel) -> Usage:
         has_dynamic_shared=any(len(re.findall(rf"{re.escape(name)}\b", code)) > 1 for name in dynamic),
         has_bf16=".bf16" in code,
         has_dp4a="dp4a." in code,
-        has_shuffles="shfl." in code,
+        has_shuffles="shfl." in code or "subgroup." in code,
         half_arithmetic=min(_HALF_ARITHMETIC.findall(code), default=None),
         required_block=required_block,
         most_threads=most_threads,
     )
 
 
-def bounds_of(kernel: Kernel) -> tuple[tuple[int, ...] | None, int | None]:
+def bounds_of(module: Module, entry: str) -> tuple[tuple[int, ...] | None, int | None]:
     """The one block that it takes, and the most threads, where it declares them."""
-    bound = _BOUND.match(kernel.module.document.code, kernel.module.entries[kernel.entry].end)
+    bound = _BOUND.match(module.document.code, module.entries[entry].end)
     if not bound:
         return None, None
     sizes = tuple(map(int, bound["sizes"].split(",")))

@@ -1,0 +1,101 @@
+"""Finds a clang that can make PTX, and runs it."""
+
+import os
+import re
+import subprocess
+import tempfile
+from collections.abc import Iterator, Sequence
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import NamedTuple
+
+from consistency_lint.errors import CannotRun, NotAllowed, Rejected
+from consistency_lint.findings import Cause
+from consistency_lint.kernels.compiled import MAIN_STEM, first_error, module_of
+from consistency_lint.kernels.headers import include_folders, preamble
+from consistency_lint.kernels.lowered import LoweredSource
+from consistency_lint.kernels.model import Toolchain
+from consistency_lint.kernels.ptx.module import Module
+from consistency_lint.system.inputs import Inputs, stamp
+from consistency_lint.system.processes import how_it_ended, on_path, run
+
+INCLUDE = Path(__file__).with_name("include")
+_OLDEST = 17  # the first with `_Float16` on this target
+_NEWEST_NAMED = 25  # Debian's are called clang-19 and so on
+_SECONDS = 1200
+_NO_CLANG = Cause(
+    f"in a language that needs clang {_OLDEST} or later, with its NVPTX target",
+    'run `pip install ziglang`, which is the "clang" extra',
+)
+_HARMLESS = re.compile(r"-[DU]\w+(?:=[\w.+-]*)?|-O[1-3s]|-w|-(?:cl-)?std=[\w.+]+|-f(?:no-)?fast-math", re.ASCII)
+_ALWAYS = ("--no-default-config", "-nostdinc", "-w", "-fno-color-diagnostics", "-fno-crash-diagnostics")
+_TO_PTX = ("-S", "-O2", "-gline-directives-only")
+
+
+class Clang(NamedTuple):
+    argv: tuple[str, ...]
+    name: str  # with its version
+
+    def output(self, source: LoweredSource, text: str, flags: Sequence[str]) -> str:
+        """What it makes of a text. An error is placed in the source."""
+        folders = (*include_folders(source.document, source.settings, source.files), INCLUDE)
+        argv = [*self.argv, *_ALWAYS, *flags, *source.settings.flags, *(f"-I{each}" for each in folders)]
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, MAIN_STEM).write_bytes(text.encode(errors="replace"))
+            try:
+                result = run([*argv, MAIN_STEM, "-o", "-"], _SECONDS, cwd=folder)
+            except subprocess.TimeoutExpired:
+                raise CannotRun(f"{self.name} passed its deadline of {_SECONDS} s") from None
+        log = result.stderr.decode(errors="replace")
+        if result.returncode and (result.returncode != 1 or "error" not in log):
+            raise CannotRun(f"{self.name} ended with {how_it_ended(result.returncode)}")
+        if result.returncode:
+            # A header that is missing may be installed later.
+            raise (CannotRun if "file not found" in log else Rejected)(first_error(log, self.name, source.documents))
+        return result.stdout.decode(errors="replace")
+
+    def module(self, source: LoweredSource, text: str, flags: Sequence[str]) -> Module:
+        return module_of(self.output(source, text, [*_TO_PTX, *flags]), self.name, source.documents)
+
+
+def clang_for(source: LoweredSource, toolchain: Toolchain) -> Clang:
+    """Some of clang's flags load a plug-in or write a file, so only known ones pass freely."""
+    for flag in () if toolchain.allows_commands else source.settings.flags:
+        if not _HARMLESS.fullmatch(flag):
+            raise NotAllowed.flag(flag)
+    if not (clang := _first_usable(tuple(_candidates(source.files.inputs)))):
+        raise CannotRun.because(_NO_CLANG)
+    return clang
+
+
+def tools_of(source: LoweredSource) -> object:
+    """It changes when any clang does."""
+    is_plain = all(map(_HARMLESS.fullmatch, source.settings.flags))
+    return [(each, stamp(os.path.realpath(each[0]))) for each in _candidates(source.files.inputs)] if is_plain else None
+
+
+def text_of(source: LoweredSource, prelude: str) -> str:
+    """The source behind one of our headers, and behind the rule's `defines` and `prelude`."""
+    code = source.document.text.value.removeprefix("\ufeff")
+    return f'#include <{prelude}>\n{preamble(source.settings)}#line 1 "{MAIN_STEM}"\n{code}\n'
+
+
+def _candidates(inputs: Inputs) -> Iterator[tuple[str, ...]]:
+    if (package := find_spec("ziglang")) and package.origin:
+        yield os.path.join(os.path.dirname(package.origin), "zig.exe" if os.name == "nt" else "zig"), "clang"
+    for name in ("clang", *(f"clang-{major}" for major in range(_NEWEST_NAMED, _OLDEST - 1, -1))):
+        yield from ((path,) for path in on_path(name, inputs))
+
+
+@cache
+def _first_usable(candidates: tuple[tuple[str, ...], ...]) -> Clang | None:
+    for argv in candidates:
+        try:
+            banner, targets = (run([*argv, flag], _SECONDS).stdout.decode() for flag in ("--version", "-print-targets"))
+        except (OSError, subprocess.TimeoutExpired):
+            continue
+        version = re.search(r"clang version ((\d+)[\d.]*)", banner)
+        if version and int(version[2]) >= _OLDEST and "nvptx64" in targets:
+            return Clang(argv, f"clang {version[1]}")
+    return None

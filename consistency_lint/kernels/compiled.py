@@ -1,0 +1,43 @@
+"""From what a compiler prints back to the user's own files and lines."""
+
+import os
+import re
+from collections.abc import Sequence
+
+from consistency_lint.kernels.ptx.module import Module, Origin, line_span
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.text import File
+
+MAIN_STEM = "consistency-lint-main"  # what a compiler calls the source, which may be a string in another file
+_FILE = re.compile(r'(?m)^\s*\.file\s+(\d+)\s+"([^"]*)"(?:[ \t]+"([^"]*)")?')
+_ERROR = re.compile(
+    r"(?m)^(?:(?P<file>.*?)(?:\((?P<line>\d+)\)|:(?P<gcc_line>\d+)(?::\d+)?): )?(?P<text>.*\b(?:error|fatal)\b.*)"
+)
+_LONGEST_LOG = 300  # characters
+
+
+def document_at(path: str, documents: Sequence[Document]) -> Document | None:
+    """`documents` are the source, and then its headers."""
+    if os.path.basename(path).partition(".")[0] == MAIN_STEM:
+        return documents[0]
+    real = os.path.realpath(path)
+    return next((each for each in documents if os.path.realpath(each.text.file.key) == real), None)
+
+
+def module_of(ptx: str, compiler: str, documents: Sequence[Document]) -> Module:
+    """Its `.loc` lines lead back to the documents."""
+    paths = {int(number): os.path.join(*filter(None, parts)) for number, *parts in _FILE.findall(ptx) if any(parts)}
+    files = {number: each for number, path in paths.items() if (each := document_at(path, documents))}
+    return Module(File(f"<PTX from {compiler.partition(' for ')[0]}>", ptx), origin=Origin(compiler, documents, files))
+
+
+def first_error(log: str, compiler: str, documents: Sequence[Document]) -> str:
+    source = documents[0].text.file.path
+    if not (error := _ERROR.search(log)):
+        return f"{compiler} cannot compile {source}: {log.strip()[:_LONGEST_LOG]}"
+    place, line = "", int(error["line"] or error["gcc_line"] or 0)
+    if document := document_at(error["file"] or "", documents):
+        place = f"{document.text.locate(*line_span(document, line))}: "
+    elif error["file"] and os.path.isabs(error["file"]):
+        place = f"{error['file']}:{line}: "
+    return f"{compiler} cannot compile {'it' if place else source}: {place}{error['text'].strip()}"
