@@ -150,3 +150,11 @@ def test_each_format_that_a_parameter_chooses_is_tried(confirm):
             case KIND_Q8_0: y[i] = at(w, i); break;
             case KIND_Q4_0: y[i] = __half2float(*(const half*)b) * ((b[2 + i % 16] >> i % 32 / 16 * 4 & 15) - 7); } }""")
     assert (run.status, {each["quant"]: each["status"] for each in run.data["kernels"]}) == (1, {"Q8_0": "pass", "Q4_0": "fail"})  # fmt: skip
+
+
+def test_a_gather_may_call_its_count_of_rows_k(confirm):
+    source = """__global__ void dequant_rows_q8_0(const u8* table, const int* ids, float* y, int dim, int K) {
+        if (blockIdx.y < K) for (int i = threadIdx.x; i < dim; i += 64) y[blockIdx.y * dim + i] = at(table, ids[blockIdx.y] * dim + i); }
+    void go(const u8* t, const int* ids, float* y, int K, int dim) { dequant_rows_q8_0<<<dim3(1, K), 64>>>(t, ids, y, dim, K); }"""
+    assert outcome(confirm(source)) == (0, "pass", "source")
+    assert outcome(confirm(source, "ids[blockIdx.y]", "ids[0]"))[:2] == (1, "fail")

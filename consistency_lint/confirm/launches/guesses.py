@@ -323,7 +323,9 @@ def _is_sensible(target: Target, passed: dict[int, Any]) -> bool:
     used = [value for at, value in passed.items() if target.usage.parameters[at].is_used]
     for at, value in passed.items():
         is_repeated = value in _SIZES[target.op] and used.count(value) > 1
-        if is_repeated and value not in _named_values(target, target.parameters[at]):
+        named = _named_values(target, target.parameters[at])
+        may_be_another = value == "k" and named != ("k",)
+        if is_repeated and (value not in named or may_be_another):
             return False
     lengths = [each for each in used if each in _ROW_LENGTHS]
     is_told_twice = len(lengths) > 1 and any(passed[at] in lengths for at in _unnamed(target, [*passed]))

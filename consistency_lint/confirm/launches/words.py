@@ -76,7 +76,8 @@ SCALAR_NAMES: dict[str, dict[str, tuple[str | int, ...]]] = {
         r"vocab": ("n",),
         f"{_BATCH}|ids|indices": ("m", 1),
         r"rows": ("m", "n"),
-        r"^[dk]$|cols|columns|dim|hidden|emb|d_model|^ne00$|width": ("k",),
+        r"^k$": ("k", "m"),
+        r"^d$|cols|columns|dim|hidden|emb|d_model|^ne00$|width": ("k",),
     },
 }
 # The names that, with nothing else to go by, mean one of the op's sizes.
