@@ -52,3 +52,52 @@ __LINT_NUMBERS(max)
 __LINT_INTEGERS(and)
 __LINT_INTEGERS(or)
 __LINT_INTEGERS(xor)
+
+// Where a thread stands. An axis is 0, 1 or 2; there is one thread and one block along any other.
+#define __LINT_AXES(NAME, REGISTER, BEYOND)                                                            \
+    __LINT_INLINE unsigned NAME(unsigned axis) {                                                       \
+        return axis == 0   ? __nvvm_read_ptx_sreg_##REGISTER##_x()                                     \
+               : axis == 1 ? __nvvm_read_ptx_sreg_##REGISTER##_y()                                     \
+               : axis == 2 ? __nvvm_read_ptx_sreg_##REGISTER##_z()                                     \
+                           : BEYOND;                                                                   \
+    }
+__LINT_AXES(__lint_thread, tid, 0)
+__LINT_AXES(__lint_block_size, ntid, 1)
+__LINT_AXES(__lint_block, ctaid, 0)
+__LINT_AXES(__lint_grid_size, nctaid, 1)  // in blocks
+
+__LINT_INLINE unsigned __lint_global_thread(unsigned axis) {
+    return __lint_block(axis) * __lint_block_size(axis) + __lint_thread(axis);
+}
+__LINT_INLINE unsigned __lint_thread_index(void) {
+    return (__lint_thread(2) * __lint_block_size(1) + __lint_thread(1)) * __lint_block_size(0) + __lint_thread(0);
+}
+__LINT_INLINE unsigned __lint_block_threads(void) {
+    return __lint_block_size(0) * __lint_block_size(1) * __lint_block_size(2);
+}
+__LINT_INLINE unsigned __lint_subgroup_count(void) {
+    return (__lint_block_threads() + __lint_subgroup_size() - 1) / __lint_subgroup_size();
+}
+
+__LINT_INLINE void __lint_fence(void) { __asm__ volatile("membar.gl;" ::: "memory"); }
+
+// A statement. It leaves a mark in the PTX of each kernel that reaches it, and such a kernel is not run.
+#define __lint_unsupported(WHAT) __asm__ volatile("// not modelled: " WHAT ::: "memory")
+
+// These take a pointer into any space, and return the old value. Adding takes floats too.
+#define __lint_atomic_add(at, value) __atomic_fetch_add(at, value, __ATOMIC_RELAXED)
+#define __lint_atomic_sub(at, value) __atomic_fetch_add(at, -(value), __ATOMIC_RELAXED)
+#define __lint_atomic_min(at, value) __atomic_fetch_min(at, value, __ATOMIC_RELAXED)
+#define __lint_atomic_max(at, value) __atomic_fetch_max(at, value, __ATOMIC_RELAXED)
+#define __lint_atomic_and(at, value) __atomic_fetch_and(at, value, __ATOMIC_RELAXED)
+#define __lint_atomic_or(at, value) __atomic_fetch_or(at, value, __ATOMIC_RELAXED)
+#define __lint_atomic_xor(at, value) __atomic_fetch_xor(at, value, __ATOMIC_RELAXED)
+#define __lint_atomic_exchange(at, value) __atomic_exchange_n(at, value, __ATOMIC_RELAXED)
+#define __lint_atomic_compare_exchange(at, expected, value)                                             \
+    ({                                                                                                  \
+        __typeof__(+*(at)) __old = (expected);                                                          \
+        __atomic_compare_exchange_n(at, &__old, value, 0, __ATOMIC_RELAXED, __ATOMIC_RELAXED);          \
+        __old;                                                                                          \
+    })
+
+#include "maths.h"
