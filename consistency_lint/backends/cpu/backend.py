@@ -13,9 +13,9 @@ from consistency_lint.backends.cpu.machine import Machine
 from consistency_lint.backends.cpu.memory import EVERYONE, FIRST_VARIABLE, PARAMS, WINDOWS, Memory, Region, address_of
 from consistency_lint.backends.cpu.operands import Unsupported
 from consistency_lint.backends.cpu.ordering import Ordering
-from consistency_lint.backends.cpu.threads import WARP, Batch, Fault
+from consistency_lint.backends.cpu.threads import Batch, Fault, threads_in_block
 from consistency_lint.backends.cpu.trace import Trace
-from consistency_lint.backends.interface import POINTER_BYTES, Array, KernelFault, Launch, Outputs, Struct, bind
+from consistency_lint.backends.interface import POINTER_BYTES, Array, KernelFault, Launch, Outputs, bind
 from consistency_lint.errors import TOO_SLOW, CannotRun
 from consistency_lint.findings import Location
 from consistency_lint.kernels.model import Kernel
@@ -36,7 +36,7 @@ class CpuBackend:
         """What the launches cover is added to `trace`."""
         trace = trace or new_trace(kernel)
         for launch in launches:
-            yield _Execution(_decoded(kernel), launch, bind(kernel, launch), seconds, trace).outputs()
+            yield _Execution(kernel, launch, seconds, trace).outputs()
 
 
 def new_trace(kernel: Kernel) -> Trace:
@@ -54,13 +54,13 @@ def _decoded(kernel: Kernel) -> Decoder:
 
 
 class _Execution:
-    def __init__(self, code: Decoder, launch: Launch, arguments: list[Struct], seconds: float, trace: Trace) -> None:
-        self._code, self._launch, self._arguments, self._seconds = code, launch, arguments, seconds
-        self._trace = trace
+    def __init__(self, kernel: Kernel, launch: Launch, seconds: float, trace: Trace) -> None:
+        self._code, self._dialect, self._arguments = _decoded(kernel), kernel.dialect, bind(kernel, launch)
+        self._launch, self._seconds, self._trace = launch, seconds, trace
         self._deadline = time.monotonic() + seconds
-        self._threads = -(-math.prod(launch.block) // WARP) * WARP * math.prod(launch.grid)
+        self._threads = threads_in_block(launch) * math.prod(launch.grid)
         self._buffers = launch.buffers
-        first = FIRST_VARIABLE + len(code.layout.variables)
+        first = FIRST_VARIABLE + len(self._code.layout.variables)
         # Every other number, so that an access just before one buffer is not taken for the end of another.
         self._numbers = {name: first + 1 + 2 * at for at, name in enumerate(self._buffers)}
         self._known_to_end = False
@@ -73,7 +73,7 @@ class _Execution:
         return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
     def _finish(self, runs: range) -> Outputs:
-        batch = Batch(self._launch.grid, self._launch.block, len(runs), self._launch.shared)
+        batch = Batch(self._launch, len(runs), self._dialect)
         memory = self._memory(batch, runs)
         machine = Machine(self._code, batch, memory, self._launch.schedule, self._trace)
         try:
@@ -126,9 +126,8 @@ class _Execution:
             ("shared", shared, ("block", math.prod(launch.grid) * len(runs))),
             ("local", layout.sizes["local"], ("thread", self._threads * len(runs))),
         ):
-            regions[WINDOWS[space]] = Region.of(
-                f"{space} memory", space, np.broadcast_to(_UNSET, size), owner, writable=True
-            )
+            name = self._dialect.shared if space == "shared" else "local memory"
+            regions[WINDOWS[space]] = Region.of(name, space, np.broadcast_to(_UNSET, size), owner, writable=True)
         for number, (variable, content) in enumerate(layout.variables, FIRST_VARIABLE):
             writable = variable.space == "global"
             copies = each_run if writable else EVERYONE

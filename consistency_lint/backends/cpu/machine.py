@@ -9,10 +9,11 @@ from consistency_lint.backends.cpu.group import Group
 from consistency_lint.backends.cpu.memory import SHARED, Memory
 from consistency_lint.backends.cpu.operands import Unsupported
 from consistency_lint.backends.cpu.steps import Step
-from consistency_lint.backends.cpu.threads import ALL_LANES, WARP, Batch, Fault
+from consistency_lint.backends.cpu.threads import ALL_LANES, Batch, Fault
 from consistency_lint.backends.cpu.trace import Trace
 from consistency_lint.backends.cpu.undefined import Undefined
 from consistency_lint.backends.interface import Array
+from consistency_lint.kernels.dialect import WARP
 
 Place = tuple[int, int]  # the turn of the group's warps, and its step
 
@@ -37,7 +38,7 @@ class Machine:
             self._ready[0, 0] = everyone
             return
         in_block = everyone.ids - everyone.owners("block") * batch.per_block
-        late = in_block // WARP + schedule & 1
+        late = in_block // batch.width + schedule & 1
         for turn in (0, 1):
             self._put(self._ready, (turn, 0), everyone.select(late == turn, self.steps[0].live))
 
@@ -137,8 +138,8 @@ class Machine:
         is_waiting = np.zeros(len(self._alive), bool)
         for (_, at), waiting in self._waiting.items():
             if at == barrier:
-                is_waiting[waiting.ids // WARP] = True
-        return np.asarray(is_waiting[group.ids // WARP])
+                is_waiting[waiting.ids // self.batch.width] = True
+        return np.asarray(is_waiting[group.ids // self.batch.width])
 
     def _require_no_bypass(self, group: Group, executed: range) -> None:
         """Lanes may exit while the rest of their warp waits at a barrier, but not go on with the code after it."""
@@ -179,7 +180,7 @@ class Machine:
         absent = self._alive & ~group.lanes()
         if not absent[group.lanes() != 0].any():
             return self._resume(place, _EVERYONE)
-        return self._resume(place, absent[group.ids // WARP] & members(group) == 0)
+        return self._resume(place, absent[group.ids // self.batch.width] & members(group) == 0)
 
     def _count(self, group: Group, chosen: Array | None = None) -> Array:
         """Threads in each block."""
@@ -208,7 +209,7 @@ class Machine:
         alive = np.bitwise_count(self._alive).reshape(self._blocks, -1).sum(axis=1)
         waiting, expected = np.sum([*map(self._count, groups)], axis=0), steps[0].expected
         here = waiting + self._arrivals[number]
-        has_met = (waiting == alive) & (here + -here % WARP >= expected)
+        has_met = (waiting == alive) & (here + -here % self.batch.width >= expected)
         if expected:
             has_met |= here >= expected
         has_met &= waiting > 0

@@ -11,10 +11,10 @@ import numpy as np
 from consistency_lint.backends.cpu.group import Group
 from consistency_lint.backends.cpu.layout import DYNAMIC_SHARED, Layout
 from consistency_lint.backends.cpu.memory import WINDOWS
-from consistency_lint.backends.cpu.threads import WARP
 from consistency_lint.backends.floats import FLOATS, from_bits, to_bits
 from consistency_lint.backends.interface import Array
 from consistency_lint.errors import Unreadable
+from consistency_lint.kernels.dialect import WARP
 from consistency_lint.kernels.ptx.module import TYPE
 from consistency_lint.kernels.ptx.parser import (
     NAME,
@@ -276,13 +276,15 @@ def _remainder(numbers: Array, by: int) -> Array:
 
 def _special(name: str) -> Reader | None:
     if mask := _LANE_MASKS.get(name):
-        return lambda group: mask(group.ids & WARP - 1)
+        return lambda group: mask(group.ids & group.batch.width - 1)
     if name in ("%clock", "%clock64", "%globaltimer"):
         return lambda group: np.array([group.batch.executed])
     if name == "%dynamic_smem_size":
         return lambda group: np.array([group.batch.dynamic_shared])
     if name == "%warpid":
-        return lambda group: group.ids % group.batch.per_block // WARP
+        return lambda group: group.ids % group.batch.per_block // group.batch.width
+    if name == "%subgroup_size":
+        return lambda group: np.array([group.batch.width])
     if not (match := re.fullmatch(r"%(n?)(tid|ctaid)\.([xyz])", name)):
         return None
     axis, in_block = "xyz".index(match[3]), match[2] == "tid"

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from consistency_lint.backends.cpu.threads import WARP, Batch, Threads
+from consistency_lint.backends.cpu.threads import Batch, Threads
 from consistency_lint.backends.interface import Array
 
 
@@ -41,7 +41,7 @@ class Ordering:
         """For accesses by `threads` now, whether nothing orders those by `others` at `times` before them."""
         races = (times > self.block_met[threads // self.batch.per_block]) & (others != threads)
         if races.any():
-            is_same_warp = others // WARP == threads // WARP
+            is_same_warp = others // self.batch.width == threads // self.batch.width
             races &= ~(is_same_warp & (is_volatile | (times <= self._warp_met[threads])))
         return np.asarray(races)
 
@@ -50,4 +50,6 @@ class Ordering:
         ours, theirs = threads // self.batch.per_block, others // self.batch.per_block
         has_met = (ours == theirs) & (times <= self.block_met[ours])
         is_handed_over = (times <= self._fenced[theirs]) & (times < self._signalled[ours])
-        return np.asarray((times > 0) & (others // WARP != threads // WARP) & ~has_met & ~is_handed_over)
+        return np.asarray(
+            (times > 0) & (others // self.batch.width != threads // self.batch.width) & ~has_met & ~is_handed_over
+        )

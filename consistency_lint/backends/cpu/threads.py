@@ -6,9 +6,9 @@ import math
 
 import numpy as np
 
-from consistency_lint.backends.interface import Array, Dimensions
+from consistency_lint.backends.interface import Array, Launch
+from consistency_lint.kernels.dialect import WARP, Dialect
 
-WARP = 32
 ALL_LANES = 2**WARP - 1
 ABSENT = -1
 
@@ -28,13 +28,19 @@ class UndefinedWrite(Fault):
     """What a thread writes to a buffer depends on a value that is not defined."""
 
 
+def threads_in_block(launch: Launch) -> int:
+    """With the unused numbers that fill its last warp."""
+    return -(-math.prod(launch.block) // launch.subgroup) * launch.subgroup
+
+
 class Batch:
     """Several launches of one shape. Threads are numbered in whole warps, so some numbers may go unused."""
 
-    def __init__(self, grid: Dimensions, block: Dimensions, runs: int, dynamic_shared: int = 0) -> None:
-        self.grid, self.block, self.dynamic_shared = grid, block, dynamic_shared
-        self.per_block = -(-math.prod(block) // WARP) * WARP
-        self.per_run = self.per_block * math.prod(grid)
+    def __init__(self, launch: Launch, runs: int, dialect: Dialect) -> None:
+        self.grid, self.block, self.dynamic_shared = launch.grid, launch.block, launch.shared
+        self.width, self.dialect = launch.subgroup, dialect
+        self.per_block = threads_in_block(launch)
+        self.per_run = self.per_block * math.prod(self.grid)
         self.size = self.per_run * runs
         self.at = 0  # the step being run
         self.executed = 0
@@ -47,11 +53,11 @@ class Batch:
 
     def describe_in_block(self, thread: int) -> str:
         tid = np.unravel_index(thread % self.per_block, self.block, order="F")
-        return f"thread ({','.join(map(str, tid))})"
+        return f"{self.dialect.thread} ({','.join(map(str, tid))})"
 
     def describe(self, thread: int) -> str:
         block = np.unravel_index(thread % self.per_run // self.per_block, self.grid, order="F")
-        return f"{self.describe_in_block(thread)} of block ({','.join(map(str, block))})"
+        return f"{self.describe_in_block(thread)} of {self.dialect.block} ({','.join(map(str, block))})"
 
 
 class Threads:
@@ -101,4 +107,4 @@ class Threads:
     def lanes_with(self, chosen: Array) -> Array:
         present = np.zeros(self.batch.size, bool)
         present[self.ids] = chosen
-        return np.packbits(present, bitorder="little").view(np.uint32)
+        return np.packbits(present, bitorder="little").view(f"<u{self.batch.width // 8}")

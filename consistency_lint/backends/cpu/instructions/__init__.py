@@ -9,13 +9,14 @@ from consistency_lint.backends.cpu.instructions import (
     conversions,
     integers,
     movement,
+    subgroups,
     tensor_cores,
     video,
     warps,
 )
 from consistency_lint.backends.cpu.operands import Action, Operation
 
-_FAMILIES = (atomics, bits, comparisons, conversions, integers, movement, tensor_cores, video, warps)
+_FAMILIES = (atomics, bits, comparisons, conversions, integers, movement, subgroups, tensor_cores, video, warps)
 INSTRUCTIONS: dict[str, Callable[[Operation], Action]] = {
     name: decode for family in _FAMILIES for name, decode in family.INSTRUCTIONS.items()
 }

@@ -8,8 +8,9 @@ import numpy as np
 
 from consistency_lint.backends.cpu.group import Group
 from consistency_lint.backends.cpu.operands import Action, Operation, Reader, Unsupported
-from consistency_lint.backends.cpu.threads import ABSENT, ALL_LANES, WARP
+from consistency_lint.backends.cpu.threads import ABSENT, ALL_LANES
 from consistency_lint.backends.interface import Array
+from consistency_lint.kernels.dialect import WARP
 
 _LANES = np.arange(WARP, dtype=np.uint32)
 _REDUCTIONS: dict[str, Any] = {

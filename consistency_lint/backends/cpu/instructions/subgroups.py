@@ -1,0 +1,138 @@
+"""The interpreter's own instructions, for the languages that are lowered to PTX. They work at any width."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from consistency_lint.backends.cpu.group import Group
+from consistency_lint.backends.cpu.operands import Action, Operation, Unsupported, dtype_of
+from consistency_lint.backends.cpu.threads import ABSENT, Fault
+from consistency_lint.backends.interface import Array
+
+_ON_FLOATS: dict[str, Any] = {"add": np.add, "mul": np.multiply, "min": np.fmin, "max": np.fmax}
+_ON_INTEGERS: dict[str, Any] = {**_ON_FLOATS, "and": np.bitwise_and, "or": np.bitwise_or, "xor": np.bitwise_xor}
+
+
+def _identity(name: str, kind: str) -> Array:
+    dtype = dtype_of(kind)
+    lowest, highest = (-np.inf, np.inf) if kind == "f32" else (np.iinfo(dtype).min, np.iinfo(dtype).max)
+    return np.array([{"mul": 1, "min": highest, "max": lowest, "and": -1}.get(name, 0)]).astype(dtype)
+
+
+def _by_subgroup(group: Group, values: Array, identity: Array) -> Array:
+    """A value for every thread of the batch. A lane that takes no part has one that changes nothing."""
+    everyone = np.full(group.batch.size, identity[0])
+    everyone[group.ids] = values
+    return everyone
+
+
+def _barrier(op: Operation) -> Action:
+    op.expect(0)
+    return lambda group: group.memory.ordering.meet_in_warps(group)
+
+
+def _shuffle(op: Operation) -> Action:
+    target, source, lane = op.expect(3)
+    if op.type != "b32":
+        raise Unsupported
+    write, value, which = op.writer(target, "b32"), op.reader(source, "b32"), op.reader(lane, "u32")
+    result_key = op.key_of(target)
+
+    def run(group: Group) -> None:
+        width, lanes = group.batch.width, which(group)
+        positions = group.positions().take(group.ids & -width | lanes & width - 1)
+        result, is_absent = group.spread(value(group)).take(positions), (positions == ABSENT) | (lanes >= width)
+        if is_absent.any():
+            result[is_absent] = 0
+            if not group.is_shadow and result_key is not None:
+                group.batch.from_absent_lanes.append((result_key, is_absent))
+        write(group, result)
+
+    return run
+
+
+def _ballot(op: Operation) -> Action:
+    target, source = op.expect(2)
+    if op.type != "b64":
+        raise Unsupported
+    write, vote = op.writer(target, "b64"), op.reader(source, "b32")
+    return lambda group: write(group, group.lanes_with(vote(group) != 0)[group.ids // group.batch.width])
+
+
+def _combination(op: Operation) -> tuple[Any, Array]:
+    functions = _ON_FLOATS if op.type == "f32" else _ON_INTEGERS
+    if op.type not in ("s32", "u32", "f32") or not (name := op.take(*functions)):
+        raise Unsupported
+    return functions[name], _identity(name, op.type)
+
+
+def _reduce(op: Operation) -> Action:
+    (function, identity), (target, source, *cluster) = _combination(op), op.expect(2, 3)
+    write, read = op.writer(target, op.type), op.reader(source, op.type)
+    size_of = op.reader(cluster[0], "u32") if cluster else None
+
+    def run(group: Group) -> None:
+        size = _cluster(group, size_of(group)) if size_of else group.batch.width
+        values = _by_subgroup(group, read(group), identity)
+        for _ in range(size.bit_length() - 1):  # neighbours first, as a tree
+            values = function(values[::2], values[1::2])
+        write(group, values.take(group.ids // size))
+
+    return run
+
+
+def _cluster(group: Group, sizes: Array) -> int:
+    size, width = int(sizes[0]), group.batch.width
+    if (sizes != size).any():
+        raise Unsupported("the lanes of a reduction ask for clusters of different sizes")
+    if not 0 < size <= width or size & size - 1:
+        raise Fault(f"reduces over clusters of {size} lanes, and there are {width} lanes", int(group.ids.min()))
+    return size
+
+
+def _scan(op: Operation, *, is_exclusive: bool) -> Action:
+    (function, identity), (target, source) = _combination(op), op.expect(2)
+    write, read = op.writer(target, op.type), op.reader(source, op.type)
+
+    def run(group: Group) -> None:
+        rows = _by_subgroup(group, read(group), identity).reshape(-1, group.batch.width)
+        if is_exclusive:
+            rows = np.roll(rows, 1, axis=1)
+            rows[:, 0] = identity
+        write(group, function.accumulate(rows, axis=1, dtype=rows.dtype).reshape(-1).take(group.ids))
+
+    return run
+
+
+_FORMS: dict[str, Callable[[Operation], Action]] = {
+    "barrier": _barrier,
+    "shuffle": _shuffle,
+    "ballot": _ballot,
+    "reduce": _reduce,
+    "inclusive": lambda op: _scan(op, is_exclusive=False),
+    "exclusive": lambda op: _scan(op, is_exclusive=True),
+}
+
+
+def subgroup(op: Operation) -> Action:
+    if not (form := op.take(*_FORMS)):
+        raise Unsupported
+    return _FORMS[form](op)
+
+
+def check_index(op: Operation) -> Action:
+    if not op.take("index") or op.type not in ("u32", "u64"):
+        raise Unsupported
+    index, length = (op.reader(each, op.type) for each in op.expect(2))
+
+    def run(group: Group) -> None:
+        if not group.is_shadow and (is_outside := index(group) >= length(group)).any():
+            thread = group.first(is_outside)
+            at, size = (group.spread(read(group))[group.ids == thread][0] for read in (index, length))
+            raise Fault(f"uses the index {at} in an array of {size}: out of bounds", thread)
+
+    return run
+
+
+INSTRUCTIONS: dict[str, Callable[[Operation], Action]] = {"subgroup": subgroup, "check": check_index}
