@@ -286,8 +286,16 @@ def _blocks(target: Target) -> list[Choice]:
 
 
 def _named_values(target: Target, parameter: Parameter) -> tuple[str | int, ...]:
-    rows = words.SCALAR_NAMES[target.op].items()
-    return next((values for pattern, values in rows if re.search(pattern, name_of(parameter))), ())
+    """`M` counts a batch in `M, N, K`; but it counts the rows of the weights in `M, K`, and in `M, N`."""
+    name, values = name_of(parameter), words.values_named(target.op, name_of(parameter))
+    if target.op != "gemv" or name not in ("m", "n"):
+        return values
+    names = [name_of(each) for each in target.parameters]
+    meant = {value for each in names for value in words.values_named(target.op, each)[:1]}
+    has_length = not meant.isdisjoint(_ROW_LENGTHS)
+    if name == "m":
+        return values if has_length and "n" in meant else ("n", *values)
+    return values if has_length or "m" not in names else ("k", *values)
 
 
 def _numbers(target: Target, at: int) -> list[Choice]:
@@ -337,6 +345,6 @@ def _is_plain(target: Target, passed: dict[int, Any], places: Sequence[int]) -> 
     """Whether its numbers can only be the op's sizes."""
     unnamed = [at for at in _unnamed(target, places) if passed[at] != "m"]
     used = [target.parameters[at] for at in places if target.usage.parameters[at].is_used]
-    has_own_layout = any(each.length or re.search("offset|_off$", name_of(each)) for each in used)
+    has_own_layout = any(each.length or words.places_a_part(name_of(each)) for each in used)
     is_only_sizes = len(places) < len(_SIZES[target.op])
     return not has_own_layout and (not unnamed or is_only_sizes)

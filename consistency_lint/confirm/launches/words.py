@@ -25,6 +25,8 @@ _ANOTHER_JOB = re.compile(
 _OWN_LAYOUT = re.compile(r"align|split|soa(?![a-z])|planar|interleav|swizzl|shuffled|reorder|(?:re|pre)_?pack|padded")
 _BARE_FORMAT = re.compile(r"(?<![a-z\d])q([2-8])(?=_(?!\d|k(?![a-z\d]))(?:[a-z\d]+_)*?q8_?[01k](?![a-z\d]))")
 _FORMAT_PARAMETER = re.compile(r"(?:(?:q|w|weights?|quant|ggml|src0?|block)_?)?(?:type|fmt|format|kind)(?:_id)?|quant")
+_A_BUFFER = r"(?:[abcdwxy01]|weights?|mat|in|input|vec|out|output|dst|src[01]?|base|buf|buffer)"
+_START_OF_A_BUFFER = re.compile(rf"{_A_BUFFER}_(?:byte_)?off(?:set)?(?:_bytes)?|offset_?{_A_BUFFER}")
 _THREADS = re.compile(r"[A-Z\d_]*(?:THREADS(?:_PER_BLOCK)?|BLOCK_DIM(?:_X)?)|k\w*Threads")
 _SIZES = frozenset("k n m blocks row_bytes block_bytes block_weights experts".split())
 BUFFER_NAMES = {
@@ -41,11 +43,27 @@ _BLOCK_MEASURES: dict[str, tuple[str | int, ...]] = {
     r"^(?:n_|num_)?(?:ele\w*|weights|values)_per_(?:block|blk)|group_?size|^qk$": ("block_weights",),
     r"(?:block|blk)_?size": ("block_weights", "block_bytes"),
 }
+# ggml's names, which its ports keep: the lengths `ne` and strides in bytes `nb` of weights (0), x (1) and the output.
+_GGML_TENSORS: dict[str, tuple[str | int, ...]] = {
+    r"^ne(?:[01]?[23]|1)$|^r[23]$|^broadcast": (1,),
+    r"^ne10$": ("k",),
+    r"^ne11$": ("m", 1),
+    r"^ne0$": ("n",),
+    r"^nb00$": ("block_bytes",),
+    r"^nb10$": (4, 2),
+    r"^nb11$": ("4 * k", "2 * k"),
+    r"^nb(?:03|1[23]|[23])$": (0,),
+}
 _BATCH = r"^m(?:_|$)|^(?:[bt]|bs|bsz|nt)$|batch|tok|seq|vecs|cols_(?:y|dst)"
 # For each op, a pattern of names and what to pass for them. The first that fits counts.
 SCALAR_NAMES: dict[str, dict[str, tuple[str | int, ...]]] = {
     "gemv": {
-        r"^(?:add|acc|use|has|is|with)|offset|_off$|^ids|channel|sample": (0,),
+        r"^(?:add|acc|use|has|is|with|base|first|start)|offset|_off$|^ids|channel|sample|flags?$|mode$|^_*pad": (0,),
+        **_GGML_TENSORS,
+        r"(?:batch|^b)_stride|stride_(?:batch|0?[23])|^ld[23]": (0,),
+        r"^(?:stride_(?:a|w\w*|src0)|(?:a|w|weights?|row|src0)_stride|ld[aw])$": ("k", "row_bytes", "blocks"),
+        r"^(?:stride_(?:b|x|in\w*|src1)|(?:b|x|in|input|src1)_stride|ld[bx])$": ("k",),
+        r"^(?:stride_(?:[cdy]|out\w*|dst)|(?:[cdy]|out|output|dst)_stride|ld[cdy])$": ("n",),
         r"expert.*(?:stride|bytes|size)|(?:stride|bytes).*expert|^nb02$": ("n * row_bytes", "n * blocks", "n * k"),
         r"top_?k|used|active|slots": ("m", 1),
         r"experts": ("experts",),
@@ -178,6 +196,11 @@ def chooses_a_format(parameter: str) -> bool:
     return bool(_FORMAT_PARAMETER.fullmatch(snake_case(parameter)))
 
 
+def places_a_part(parameter: str) -> bool:
+    """Whether it says where one part of the weights lies, as `scales_offset` does, and not where a buffer starts."""
+    return bool(re.search("offset|_off$", parameter)) and not _START_OF_A_BUFFER.fullmatch(parameter)
+
+
 def counts_threads(constant: str) -> bool:
     return bool(_THREADS.fullmatch(constant))
 
@@ -199,6 +222,11 @@ def template_arguments(name: str) -> list[str]:
     arguments = (each.strip() for each in re.findall(r"(?:[^,<>]|<[^<>]*>)+", name.partition("<")[2].removesuffix(">")))
     numbers = (re.sub(r"^(?:\(.*\))?(\d+)[ul]*$", r"\1", each) for each in arguments)
     return [{"true": "1", "false": "0"}.get(each, each) for each in numbers]
+
+
+@cache
+def values_named(op: str, parameter: str) -> tuple[str | int, ...]:
+    return next((values for pattern, values in SCALAR_NAMES[op].items() if re.search(pattern, parameter)), ())
 
 
 def sizes_named(op: str, variable: str) -> tuple[str, ...]:
