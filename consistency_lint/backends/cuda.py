@@ -6,9 +6,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from consistency_lint.backends.cards import cards_of
 from consistency_lint.backends.interface import KernelFault, Launch, Outputs, bind
 from consistency_lint.errors import CannotRun, NoDevice
 from consistency_lint.findings import Cause
+from consistency_lint.kernels.dialect import WARP
 from consistency_lint.kernels.model import Kernel
 from consistency_lint.kernels.ptx.releases import runs_on
 from consistency_lint.syntax.files import encode
@@ -19,6 +21,9 @@ _STARTUP_SECONDS = 120
 _VERSION = re.compile(r"(?m)^(\s*\.version\s+)(\d+)\.(\d+)")
 _MAJORS_BEHIND = 4  # CUDA 12 has PTX 8
 _LATE_RELEASE = 12, 6  # it brought no new PTX, so the later 12.x are one behind
+
+# On a card, `%warpid` is a slot that may change, and no place in the block.
+_ONLY_INTERPRETED = re.compile(r"\bsubgroup\.[a-z]|\bcheck\.index|%subgroup_size|%warpid|\.extern\s+\.func")
 
 # The errors that a kernel's own code causes. Any other is the card's, the driver's or the machine's.
 _FAULTS = re.compile(
@@ -35,6 +40,20 @@ class GpuUnfit(CannotRun):
     """This card, as it is now, cannot run a kernel. That says nothing about the kernel."""
 
     cause = Cause("not taken by this GPU", "use `--backend auto` or `cpu`, or another card")
+
+
+class NotForNvidia(GpuUnfit):
+    """A kernel of another language needs what only the interpreter offers."""
+
+
+def _require_for_nvidia(kernel: Kernel, launches: Sequence[Launch]) -> None:
+    cards, code = cards_of(kernel.dialect), kernel.module.document.code
+    if any(launch.subgroup != WARP for launch in launches):
+        raise NotForNvidia(f"NVIDIA's cards have only warps of {WARP}")
+    if not cards.runs_ptx and _ONLY_INTERPRETED.search(code):
+        raise NotForNvidia("only the interpreter has the subgroup operations, checks or functions that the code needs")
+    if cards.is_lock_step and ".shared" in code:
+        raise NotForNvidia("its lanes may share memory in lock step, which NVIDIA's do not keep")
 
 
 def _unfit(error: str, otherwise: str) -> GpuUnfit:
@@ -103,6 +122,7 @@ class CudaBackend:
         return answer
 
     def run(self, kernel: Kernel, launches: Sequence[Launch], seconds: float) -> Iterator[Outputs]:
+        _require_for_nvidia(kernel, launches)
         if (target := kernel.module.target) and not runs_on(target, self.card):
             raise GpuUnfit(f"the code is for {target}, and the card is sm_{self.card}")
         plain = [
@@ -135,4 +155,6 @@ def _blamed(kernel: Kernel, answer: dict[str, Any]) -> KernelFault | GpuUnfit:
         code = f"the PTX from {kernel.compiler}" if kernel.compiler else "this module"
         return _unfit(refusal, f"the driver cannot load {code}")
     error = answer["error"]
+    if cards_of(kernel.dialect).alignment and "misaligned" in error.lower():
+        return NotForNvidia("NVIDIA's cards need more alignment than those that it is written for")
     return KernelFault(error) if _FAULTS.search(error) else _unfit(error, "the GPU refuses the launch")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from consistency_lint.backends.cpu.backend import CpuBackend
-from consistency_lint.backends.cuda import CudaBackend, GpuUnfit
+from consistency_lint.backends.cuda import CudaBackend, GpuUnfit, NotForNvidia
 from consistency_lint.backends.interface import Backend, Launch, Outputs
 from consistency_lint.errors import NoDevice
 from consistency_lint.findings import Checked, Report, Skipped
@@ -13,18 +13,25 @@ from consistency_lint.wording import some
 
 
 class GpuFirst:
-    """Each kernel runs on the GPU. One that the card cannot take moves to the CPU, and the report says so."""
+    """Each kernel runs on the GPU. One that the card cannot take moves to the CPU, and the report says so.
 
-    def __init__(self, gpu: CudaBackend, report: Report) -> None:
+    If the GPU `is_required`, only those move that no NVIDIA card can run.
+    """
+
+    def __init__(self, gpu: CudaBackend, report: Report, *, is_required: bool = False) -> None:
         self.name, self.description, self.card = gpu.name, gpu.description, gpu.card
-        self._gpu, self._report = gpu, report
+        self._gpu, self._report, self._is_required = gpu, report, is_required
         self.moved: dict[Runnable, str] = {}  # each with the reason
 
     def run(self, kernel: Kernel, launches: Sequence[Launch], seconds: float) -> Iterator[Outputs]:
         if kernel not in self.moved:
             try:
                 return iter([*self._gpu.run(kernel, launches, seconds)])
+            except NotForNvidia as error:
+                self._move(kernel, str(error))
             except GpuUnfit as error:
+                if self._is_required:
+                    raise
                 self._move(kernel, str(error))
         return CpuBackend().run(kernel, launches, seconds)
 
@@ -40,22 +47,24 @@ def choose_backend(name: str, report: Report, *, only_on_host: bool) -> Backend[
     if only_on_host:
         report.backend = "host"
         return CpuBackend()  # which is given nothing to run
-    backend = CpuBackend() if name == "cpu" else CudaBackend() if name == "cuda" else _best(report)
+    backend = CpuBackend() if name == "cpu" else _gpu_first(report, is_required=name == "cuda")
     report.backend = backend.name
     report.checked.append(Checked(f"ran on the {backend.name} back end ({backend.description})"))
     return backend
 
 
-def _best(report: Report) -> Backend[Kernel]:
+def _gpu_first(report: Report, *, is_required: bool) -> Backend[Kernel]:
     try:
-        return GpuFirst(CudaBackend(), report)
+        return GpuFirst(CudaBackend(), report, is_required=is_required)
     except (NoDevice, GpuUnfit) as error:
+        if is_required:
+            raise
         report.skipped.append(Skipped("the GPU", str(error)))
         return CpuBackend()
 
 
 def compiling_for(backend: Backend[Kernel], toolchain: Toolchain) -> Toolchain:
-    return toolchain._replace(card=backend.card) if isinstance(backend, CudaBackend | GpuFirst) else toolchain
+    return toolchain._replace(card=backend.card) if isinstance(backend, GpuFirst) else toolchain
 
 
 def ran_on_the_gpu(backend: Backend[Kernel], kernel: Runnable) -> bool:

@@ -19,15 +19,26 @@ def is_mangled(symbol: str) -> bool:
     return symbol.startswith("_Z")
 
 
-@cache
-def demangled(symbol: str) -> Demangled:
+def _as_written(symbol: str) -> str:
     if not is_mangled(symbol):
-        return Demangled(symbol)
+        return symbol
     from pycxxfilt import demangle
 
     try:
-        text = _PRIVATE_SCOPE.sub("", demangle(symbol) or symbol).removeprefix("void ")
+        return _PRIVATE_SCOPE.sub("", demangle(symbol) or symbol).removeprefix("void ")
     except ValueError:
+        return symbol
+
+
+@cache
+def variable_name(symbol: str) -> str:
+    """Without its namespace or function. clang puts `_$_` between an OpenCL function and its variable."""
+    return _as_written(symbol.rpartition("_$_")[2]).rpartition("::")[2]
+
+
+@cache
+def demangled(symbol: str) -> Demangled:
+    if (text := _as_written(symbol)) == symbol:
         return Demangled(symbol)
     opener = next((at for at, depth in _depths(text) if text[at] == "(" and depth == 0), len(text))
     name = _FUNCTION_ARGUMENT.sub(r"\g<name>", text[:opener])

@@ -1,6 +1,16 @@
 """A pinned launch that no card takes is an error, on the interpreter too."""
 
+from contextlib import nullcontext
+
 import pytest
+from samples import module
+
+from consistency_lint.backends.cards import require_launchable
+from consistency_lint.backends.interface import KernelFault, Launch
+from consistency_lint.kernels.dialect import Dialect
+from consistency_lint.kernels.model import Kernel
+from consistency_lint.kernels.ptx.module import Module
+from consistency_lint.syntax.text import File
 
 RULE = """[[kernel]]
 id = "k"
@@ -31,3 +41,20 @@ def test_a_launch_that_no_card_takes(project, bound, launch, words):
     project.write("consistency-lint.toml", RULE + launch)
     run = project.json("confirm", "--backend", "cpu")
     assert (run.status, words in run.findings[0]["message"]) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("language", "grid", "block", "shared", "words"),
+    [
+        ("metal", (1, 65536, 65536), (1, 1, 128), 32768, None),
+        ("metal", (1, 1, 1), (1025, 1, 1), 0, "the group has 1,025 items, and the limit is 1,024"),
+        ("metal", (1, 1, 1), (1, 1, 1), 65537, "65,537 bytes of group memory"),
+        ("hip", (1, 65536, 1), (1, 1, 128), 65537, None),
+        ("opencl", (1, 1, 1), (4096, 1, 1), 0, None),
+        ("glsl", (1, 1, 1), (4096, 1, 1), 0, "the limit is 2,048"),
+    ],
+)
+def test_each_language_has_its_own_limits_and_words(language, grid, block, shared, words):
+    kernel = Kernel(Module(File("k", module())), "k", dialect=Dialect(language, "item", "group", shared="group memory"))
+    with pytest.raises(KernelFault, match=words) if words else nullcontext():
+        require_launchable(kernel, Launch(grid, block, shared, ()))

@@ -13,7 +13,9 @@ from consistency_lint.backends.interface import Buffer, KernelFault, Launch, Str
 from consistency_lint.config.model import CompileSettings
 from consistency_lint.confirm import choice
 from consistency_lint.errors import CannotRun
+from consistency_lint.findings import Report
 from consistency_lint.kernels.cuda_c.source import CudaSource
+from consistency_lint.kernels.dialect import Dialect
 from consistency_lint.kernels.model import Kernel, Toolchain
 from consistency_lint.kernels.ptx.module import Module, Origin
 from consistency_lint.kernels.ptx.releases import runs_on
@@ -206,6 +208,37 @@ def test_what_the_gpu_is_given_assembles_with_an_older_toolkit(project, ptxas, c
         text = cuda.for_driver(kernel.trimmed(), (12, 4))
         assert ".version 8.4" in text
         assert assemble(ptxas, Module(File("k", text)))[:2] == ((), "sm_75")
+
+
+@pytest.mark.parametrize(
+    ("language", "body", "width", "reason"),
+    [
+        ("opencl", "", 32, None),
+        ("opencl", ".shared .b32 s;", 32, None),
+        ("cuda", ".reg .b32 %w; mov.u32 %w, %warpid;", 32, None),
+        ("opencl", ".reg .b32 %w; mov.u32 %w, %warpid;", 32, "only the interpreter"),
+        ("opencl", "", 16, "only warps of 32"),
+        ("glsl", "subgroup.barrier;", 32, "only the interpreter"),
+        ("glsl", "check.index.u32 0, 1;", 32, "only the interpreter"),
+        ("metal", ".shared .b32 s;", 32, "lock step"),
+    ],
+)
+def test_what_no_nvidia_card_can_run_moves_to_the_cpu_even_under_backend_cuda(stand_in, language, body, width, reason):
+    report = Report()
+    backend = choice.GpuFirst(stand_in, report, is_required=True)
+    for _ in range(2):
+        text = module(f"{body} ret;", ".param .u64 out").replace(" k(", " pid(")
+        kernel = Kernel(Module(File("k", text)), "pid", dialect=Dialect(language))
+        (outputs,) = backend.run(kernel, [Launch((1, 1, 1), (2, 1, 1), 0, (OUT,), subgroup=width)], 60)
+        assert outputs["out"].any() == choice.ran_on_the_gpu(backend, kernel) == (not reason)
+    assert [reason in each.why for each in report.skipped] == [True] * bool(reason)
+
+
+def test_a_load_that_only_nvidia_calls_misaligned_is_no_fault(stand_in, monkeypatch):
+    monkeypatch.setenv("FAILURE", "launch CUDA_ERROR_MISALIGNED_ADDRESS: misaligned address")
+    kernel = Kernel(Module(File("k", module(params=".param .u64 out"))), "k", dialect=Dialect("hip"))
+    with pytest.raises(cuda.NotForNvidia, match="alignment"):
+        next(cuda.CudaBackend().run(kernel, [Launch((1, 1, 1), (2, 1, 1), 0, (OUT,))], 60))
 
 
 class Faulting(CpuBackend):

@@ -8,17 +8,20 @@ from functools import lru_cache
 import numpy as np
 
 from consistency_lint import limits
+from consistency_lint.backends.cards import cards_of
 from consistency_lint.backends.cpu.decode import Decoder
 from consistency_lint.backends.cpu.machine import Machine
 from consistency_lint.backends.cpu.memory import EVERYONE, FIRST_VARIABLE, PARAMS, WINDOWS, Memory, Region, address_of
 from consistency_lint.backends.cpu.operands import Unsupported
 from consistency_lint.backends.cpu.ordering import Ordering
-from consistency_lint.backends.cpu.threads import Batch, Fault, threads_in_block
+from consistency_lint.backends.cpu.threads import WIDTHS, Batch, Fault, threads_in_block
 from consistency_lint.backends.cpu.trace import Trace
 from consistency_lint.backends.interface import POINTER_BYTES, Array, KernelFault, Launch, Outputs, bind
 from consistency_lint.errors import TOO_SLOW, CannotRun
 from consistency_lint.findings import Location
+from consistency_lint.kernels.dialect import WARP
 from consistency_lint.kernels.model import Kernel
+from consistency_lint.kernels.names import variable_name
 from consistency_lint.kernels.ptx.parser import program_of
 
 _BATCH_THREADS = 65536  # enough that numpy's work outweighs Python's
@@ -50,7 +53,7 @@ def require_runnable(kernel: Kernel) -> None:
 
 @lru_cache(maxsize=2)  # the two sides of a `same-as`
 def _decoded(kernel: Kernel) -> Decoder:
-    return Decoder(program_of(kernel.module), kernel.entry)
+    return Decoder(program_of(kernel.module), kernel.entry, cards_of(kernel.dialect))
 
 
 class _Execution:
@@ -66,11 +69,22 @@ class _Execution:
         self._known_to_end = False
 
     def outputs(self) -> Outputs:
+        self._require_width()
         if self._threads > limits.LAUNCH_THREADS:
             raise CannotRun(f"a launch of {self._threads:,} threads passes the limit of {limits.LAUNCH_THREADS:,}")
         runs, step = self._launch.runs, max(1, _BATCH_THREADS // self._threads)
         parts = [self._finish(range(first, min(first + step, runs))) for first in range(0, runs, step)]
         return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+    def _require_width(self) -> None:
+        width = self._launch.subgroup
+        subgroups = f"{self._dialect.subgroup}s of {width}"
+        if width not in WIDTHS:
+            raise CannotRun(f"the CPU back end has no {subgroups}, only of {', '.join(map(str, WIDTHS))}")
+        if width != WARP and self._code.needing_a_warp:
+            name, instruction = self._code.needing_a_warp
+            place = self._code.program.locate(instruction)
+            raise CannotRun(f"{place}: PTX's `{name}` needs {WARP} lanes, and cannot run with {subgroups}")
 
     def _finish(self, runs: range) -> Outputs:
         batch = Batch(self._launch, len(runs), self._dialect)
@@ -126,12 +140,13 @@ class _Execution:
             ("shared", shared, ("block", math.prod(launch.grid) * len(runs))),
             ("local", layout.sizes["local"], ("thread", self._threads * len(runs))),
         ):
-            name = self._dialect.shared if space == "shared" else "local memory"
+            name = self._dialect.shared if space == "shared" else batch.cards.private
             regions[WINDOWS[space]] = Region.of(name, space, np.broadcast_to(_UNSET, size), owner, writable=True)
         for number, (variable, content) in enumerate(layout.variables, FIRST_VARIABLE):
             writable = variable.space == "global"
             copies = each_run if writable else EVERYONE
-            regions[number] = Region.of(f"`{variable.name}`", variable.space, content, copies, writable=writable)
+            name = variable_name(variable.name)
+            regions[number] = Region.of(f"`{name}`", variable.space, content, copies, writable=writable)
         for name, data, is_output, _ in self._buffers.values():
             content = data[runs.start : runs.stop] if len(data) > 1 else data
             copies = each_run if is_output or len(data) > 1 else EVERYONE

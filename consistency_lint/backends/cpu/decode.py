@@ -7,14 +7,17 @@ from functools import cached_property
 import numpy as np
 
 from consistency_lint import limits
+from consistency_lint.backends.cards import Cards
+from consistency_lint.backends.cpu.flow import in_flow_order
 from consistency_lint.backends.cpu.group import Group
-from consistency_lint.backends.cpu.instructions import INSTRUCTIONS, calls, movement, reals
+from consistency_lint.backends.cpu.instructions import INSTRUCTIONS, calls, movement, reals, tensor_cores, warps
 from consistency_lint.backends.cpu.layout import Layout
 from consistency_lint.backends.cpu.memory import PARAMS, address_of
 from consistency_lint.backends.cpu.operands import Action, Frame, Operation, Register, Unsupported, constant, elements
 from consistency_lint.backends.cpu.steps import Step, loops_in, mark_live, mark_past_barriers
 from consistency_lint.backends.interface import Array, bytes_of
-from consistency_lint.errors import CannotRun, Unreadable
+from consistency_lint.errors import CannotRun, Unreadable, unsupported
+from consistency_lint.kernels.names import demangled
 from consistency_lint.kernels.ptx.parser import NAME, Function, Instruction, Program
 from consistency_lint.wording import count
 
@@ -22,17 +25,20 @@ _PARAM_ALIGN = 16  # enough for any vector load
 _BARRIERS = 16  # in a block
 _MOST_STEPS = 200_000
 _MOST_LACKING_NAMED = 20
+_FOR_A_WARP = re.compile(rf"^(?:{'|'.join([*warps.INSTRUCTIONS, *tensor_cores.INSTRUCTIONS])}|bar\.warp)\b")
+_OF_A_WARP = re.compile(r"%lanemask_\w+|\bWARP_SZ\b")
 
 Jump = tuple[Step, int]  # and the instruction that it goes to
 
 
 class Decoder:
-    def __init__(self, program: Program, entry: str) -> None:
+    def __init__(self, program: Program, entry: str, cards: Cards) -> None:
         self.program, self.layout = program, Layout(program)
         self.steps: list[Step] = []
         self.parameter_offsets: list[int] = []
         self._registers: dict[object, Register] = {}
         self._lacking: dict[str, Instruction] = {}  # each thing that cannot be run, where it is first met
+        self._undefined: dict[str, Instruction] = {}  # functions that are only declared, each at its first call
         if not (function := program.functions.get(entry)):
             raise CannotRun(f"{program.module.locate_entry(entry)}: {entry} has no body")
         params, offset = {}, 0
@@ -41,9 +47,14 @@ class Decoder:
             params[parameter.name] = "param", address_of(PARAMS) + offset
             offset += -(-bytes_of(parameter) // _PARAM_ALIGN) * _PARAM_ALIGN
         self._inline(function, params, 0)
+        if self._undefined:
+            raise self._not_defined()
         if self._lacking:
             raise self._refusal()
         self.steps.append(Step(Instruction("ret", (), None, function.scope, (function.heading.at,) * 2, None), "exit"))
+        # In PTX that is NVIDIA's own, lanes that must meet say so, with a mask.
+        if not cards.runs_ptx or any(step.kind == "warp" and not step.members for step in self.steps):
+            self.steps = in_flow_order(self.steps)
         self.registers = {register.key: register for register in self._registers.values()}
         mark_live(self.steps)
         mark_past_barriers(self.steps)
@@ -56,6 +67,20 @@ class Decoder:
         places = {name: at for at, name in enumerate(self._parameters)}
         named = (re.findall(NAME, " ".join(step.instruction.operands)) for step in self.steps)
         return {at: {places[name] for name in names if name in places} for at, names in enumerate(named)}
+
+    @cached_property
+    def needing_a_warp(self) -> tuple[str, Instruction] | None:
+        """The first instruction that PTX defines for 32 lanes only, and the name in it that makes it so."""
+        for instruction in (step.instruction for step in self.steps):
+            if name := _FOR_A_WARP.match(instruction.opcode) or _OF_A_WARP.search(" ".join(instruction.operands)):
+                return name[0], instruction
+        return None
+
+    def _not_defined(self) -> CannotRun:
+        name, call = next(iter(self._undefined.items()))
+        error = unsupported(f"`{demangled(name).name}`")
+        error.args = (f"{self.program.locate(call)}: {error}",)
+        return error
 
     def _refusal(self) -> CannotRun:
         (what, first), *others = self._lacking.items()
@@ -106,7 +131,7 @@ class Decoder:
             releases = {"release", "acq_rel"} & {*op.modifiers}
             action = INSTRUCTIONS[op.name](op)
             step.action = movement.releasing(action) if releases else action
-            if op.members:
+            if op.members or op.name == "subgroup":
                 step.kind, step.members = "warp", op.members
         else:
             raise Unsupported
@@ -138,9 +163,12 @@ class Decoder:
         name = next((operand for operand in op.operands if not operand.startswith("(")), "")
         passed = [each for operand in op.operands if operand != name for each in elements(operand)]
         if not (callee := self.program.functions.get(name)):
-            if name not in calls.EXTERNAL:
-                raise Unsupported(f"`{name}` is not defined in this module")
-            step.action = calls.EXTERNAL[name](op, passed)
+            if name in calls.EXTERNAL:
+                step.action = calls.EXTERNAL[name](op, passed)
+            elif step.instruction.scope.find(name):
+                raise Unsupported("a call through a pointer is not modelled")
+            else:
+                self._undefined.setdefault(name, step.instruction)
             return
         if depth >= limits.NESTING or len(self.steps) > _MOST_STEPS:
             raise Unsupported("recursion is not modelled")

@@ -124,7 +124,8 @@ class Machine:
             group.registers.pop(key, None)
 
     def _require_in_mask(self, step: Step, group: Group) -> None:
-        assert step.members
+        if not step.members:
+            return
         members = step.members(group)
         if len(members) == 1 and members[0] == ALL_LANES:
             return
@@ -147,12 +148,13 @@ class Machine:
             is_past = any(barrier in self.steps[at].is_past for at in executed)
             if is_past and (is_split := self._waits_in_warp(group, barrier)).any():
                 self.batch.at = barrier
-                raise Fault("goes round this barrier, at which other lanes of its warp wait", group.first(is_split))
+                message = f"goes round this barrier, at which other lanes of its {self.batch.dialect.subgroup} wait"
+                raise Fault(message, group.first(is_split))
 
     def _require_one_barrier(self, here: int, group: Group) -> None:
         for barrier in {at for _, at in self._waiting if at != here and self.steps[at].is_aligned}:
             if (is_split := self._waits_in_warp(group, barrier)).any():
-                message = "waits here, while other lanes of its warp wait at another barrier"
+                message = f"waits here, while other lanes of its {self.batch.dialect.subgroup} wait at another barrier"
                 raise Fault(message, group.first(is_split)).caused_by(barrier)
 
     def _resume(self, place: Place, ready: Array) -> bool:
@@ -228,7 +230,8 @@ class Machine:
         steps = [self.steps[at] for at in {at for _, at in self._waiting}]
         if len(steps) > 1 and all(step.kind == "warp" for step in steps):
             return Unsupported("lanes of one warp meet at different instructions")
-        return Fault("waits here for threads that never arrive", int(self._waiting[place].ids.min()))
+        message = f"waits here for {self.batch.dialect.thread}s that never arrive"
+        return Fault(message, int(self._waiting[place].ids.min()))
 
 
 def _unguarded(step: Step, group: Group) -> None:

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,6 +18,7 @@ SHARED, LOCAL, PARAMS, FIRST_VARIABLE = 1, 2, 3, 4
 WINDOWS = {"shared": SHARED, "local": LOCAL}  # spaces whose own addresses are bare offsets
 _OFFSET = 2**32 - 1
 _ITEM_BYTES: dict[type, int] = {np.uint8: 1, np.uint16: 2, np.uint32: 4, np.uint64: 8}
+_OF_BYTES: dict[int, Any] = {size: dtype for dtype, size in _ITEM_BYTES.items()}
 
 Owner = tuple[str | None, int]  # who has a copy each, and how many of them there are
 EVERYONE: Owner = None, 1
@@ -52,10 +53,24 @@ class Access(NamedTuple):
     verb: str  # reads or writes
     is_volatile: bool = False
     is_async: bool = False
+    is_in_pieces: bool = False  # then its address need be a multiple only of an element's size
 
     @property
     def size(self) -> int:
         return _ITEM_BYTES[self.dtype] * self.elements
+
+    @property
+    def alignment(self) -> int:
+        return _ITEM_BYTES[self.dtype] if self.is_in_pieces else self.size
+
+    def in_pieces(self, address: Array, enough: int) -> "Access":
+        """The same bytes in elements that are aligned, on a card for which that alignment is `enough`."""
+        item = _ITEM_BYTES[self.dtype]
+        bits = int(np.bitwise_or.reduce(address)) | self.size
+        if (alignment := bits & -bits) == self.size:
+            return self
+        piece = min(item, max(alignment, enough))
+        return self._replace(dtype=_OF_BYTES[piece], elements=self.size // piece, is_in_pieces=True)
 
 
 class Part(NamedTuple):
@@ -173,7 +188,9 @@ class Memory:
         if access.is_volatile and part.number != SHARED:  # a flag, which others read on purpose
             self._signal(part)
             return None
-        return self.races[part.number].touch(part.group, part.offsets, access.size, is_volatile=access.is_volatile)
+        return self.races[part.number].touch(
+            part.group, part.offsets, access.size, access.alignment, is_volatile=access.is_volatile
+        )
 
     def _signal(self, part: Part) -> None:
         if part.number != SHARED:
@@ -203,7 +220,11 @@ class Memory:
         offsets = address - address_of(number)
         # The bits of all the offsets together show one that is negative or misaligned, and none is greater.
         bits = int(np.bitwise_or.reduce(offsets))
-        if bits < 0 or bits & size - 1 or (bits + size > region.size and offsets.max() + size > region.size):
+        if (
+            bits < 0
+            or bits & access.alignment - 1
+            or (bits + size > region.size and offsets.max() + size > region.size)
+        ):
             return None
         return offsets + group.owners(region.owner) * region.data.shape[1] if region.owner else offsets
 
@@ -220,7 +241,7 @@ class Memory:
         denied = "read-only" if access.space in (None, region.space) else f"not in .{access.space}"
         problems = (
             ((offset < 0) | (offset + size > region.size), f"{what}, which has {region.size}: out of bounds"),
-            (offset % size != 0, f"{what}: misaligned"),
+            (offset % access.alignment != 0, f"{what}: misaligned"),
             (
                 offset >= 0,
                 f"{what}, which is {denied}",

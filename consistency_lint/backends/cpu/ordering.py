@@ -42,7 +42,8 @@ class Ordering:
         races = (times > self.block_met[threads // self.batch.per_block]) & (others != threads)
         if races.any():
             is_same_warp = others // self.batch.width == threads // self.batch.width
-            races &= ~(is_same_warp & (is_volatile | (times <= self._warp_met[threads])))
+            keeps_order = is_volatile or self.batch.cards.is_lock_step
+            races &= ~(is_same_warp & (keeps_order | (times <= self._warp_met[threads])))
         return np.asarray(races)
 
     def races_on_global(self, threads: Array, others: Array, times: Array) -> Array:

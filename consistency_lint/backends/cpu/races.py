@@ -65,13 +65,15 @@ class Races:
         self._committed = np.zeros(self._threads, np.int32)
         self._has_copied = False
 
-    def touch(self, group: Threads, offsets: Array, size: int, *, is_volatile: bool) -> tuple[Touch, Array] | None:
+    def touch(
+        self, group: Threads, offsets: Array, size: int, alignment: int, *, is_volatile: bool
+    ) -> tuple[Touch, Array] | None:
         """`offsets` are bytes into all the copies. Also gives the watched threads' positions in the group."""
         chosen = group.below(self._threads)
         if not len(chosen):
             return None
-        if size < self._cell_bytes:
-            self._split(self._cell_bytes // size)
+        if alignment < self._cell_bytes:
+            self._split(self._cell_bytes // alignment)
         cells, threads = group.spread(offsets)[chosen] // self._cell_bytes, group.ids[chosen]
         if (each := size // self._cell_bytes) > 1:
             cells, threads = (cells[:, None] + np.arange(each)).ravel(), np.repeat(threads, each)

@@ -7,6 +7,8 @@ from typing import Literal, NamedTuple
 from consistency_lint.backends.cpu.operands import Action, Reader
 from consistency_lint.kernels.ptx.parser import Instruction
 
+_OWN_SPACES = frozenset(("local", "param", "const"))
+
 
 class Loop(NamedTuple):
     first: int
@@ -17,7 +19,8 @@ class Loop(NamedTuple):
 @dataclass(slots=True)
 class Step:
     instruction: Instruction
-    # A `warp` step waits for the lanes in `members`. At an `arrival`, a thread is counted but does not wait.
+    # A `warp` step waits for the lanes in `members`, or takes those that are there if it has none.
+    # At an `arrival`, a thread is counted but does not wait.
     kind: Literal["plain", "branch", "exit", "barrier", "arrival", "warp"] = "plain"
     action: Action | None = None
     guard: Reader | None = None
@@ -35,11 +38,18 @@ class Step:
     dying: tuple[int, ...] = ()  # those not needed after it
     is_past: frozenset[int] = frozenset()  # the aligned barriers that lead here, and that cannot be reached again
 
+    @property
+    def involves_others(self) -> bool:
+        """Whether it waits for other threads, or touches memory that they can."""
+        if self.kind != "plain":
+            return self.kind not in ("branch", "exit")
+        return self.accesses_memory and _OWN_SPACES.isdisjoint(self.instruction.opcode.split("."))
+
     def leaves(self, loop: Loop) -> bool:
         return self.kind == "exit" or (self.kind == "branch" and not loop.first <= self.target <= loop.last)
 
 
-def _successors(steps: list[Step], at: int) -> list[int]:
+def successors(steps: list[Step], at: int) -> list[int]:
     step = steps[at]
     following = [at + 1] if step.kind not in ("branch", "exit") or step.guard else []
     return [*following, step.target] if step.kind == "branch" else following
@@ -49,7 +59,7 @@ def mark_live(steps: list[Step]) -> None:
     """Groups carry only live registers, which keeps a divergent branch cheap and a long kernel small."""
 
     def after(at: int) -> frozenset[int]:
-        lives = [steps[each].live for each in _successors(steps, at)]
+        lives = [steps[each].live for each in successors(steps, at)]
         return lives[0] if len(lives) == 1 else frozenset().union(*lives)
 
     changed = True
@@ -66,21 +76,24 @@ def mark_live(steps: list[Step]) -> None:
 
 
 def mark_past_barriers(steps: list[Step]) -> None:
-    """A lane that runs such a step while the rest of its warp waits has gone round the barrier. It may only exit."""
-    forward = [_successors(steps, at) for at in range(len(steps))]
+    """A lane that runs such a step while the rest of its warp waits has gone round the barrier.
+
+    On its way to an exit it may compute and branch, which is what a compiler may make of an early return.
+    """
+    forward = [successors(steps, at) for at in range(len(steps))]
     backward: list[list[int]] = [[] for _ in steps]
-    for at, successors in enumerate(forward):
-        for each in successors:
+    for at, targets in enumerate(forward):
+        for each in targets:
             backward[each].append(at)
     for at in (at for at, step in enumerate(steps) if step.is_aligned):
         for each in _reachable(forward, at) - _reachable(backward, at):
-            if steps[each].kind not in ("branch", "exit") or steps[each].guard:
+            if steps[each].involves_others:
                 steps[each].is_past |= {at}
 
 
 def loops_in(steps: list[Step]) -> dict[int, Loop]:
     """By their last steps. A branch back from code that a compiler has moved out of line is no loop."""
-    forward = [_successors(steps, at) for at in range(len(steps))]
+    forward = [successors(steps, at) for at in range(len(steps))]
     loops = {}
     for at, step in enumerate(steps):
         if step.kind == "branch" and step.target <= at and at in _reachable(forward, step.target, step.target, at):

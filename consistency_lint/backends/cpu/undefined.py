@@ -36,7 +36,8 @@ class Undefined:
         for key in unset:
             everyone.registers[key] = np.zeros(1, RAW[registers[key].bits])
             everyone.shadows[key] = _other_bits(registers[key].bits)
-            self._causes[key] = Cause(f"`{registers[key].name}`, which is used before it is set")
+            what = f"`{registers[key].name}`, which" if self._batch.cards.runs_ptx else "a variable that"
+            self._causes[key] = Cause(f"{what} is used before it is set")
 
     def run(self, step: Step, group: Group, execute: Callable[[Step, Group], None]) -> None:
         """Executes the step; and on the shadows too, if it may see one."""

@@ -1,4 +1,7 @@
-"""The interpreter's own instructions, for the languages that are lowered to PTX. They work at any width."""
+"""The interpreter's own instructions, for the languages that are lowered to PTX. They work at any width.
+
+Each acts on the lanes that are active together, and `flow` sees to it that those are all that can be.
+"""
 
 from collections.abc import Callable
 from typing import Any
@@ -29,7 +32,7 @@ def _by_subgroup(group: Group, values: Array, identity: Array) -> Array:
 
 def _barrier(op: Operation) -> Action:
     op.expect(0)
-    return lambda group: group.memory.ordering.meet_in_warps(group)
+    return lambda group: None  # the machine orders the lanes at each of these instructions
 
 
 def _shuffle(op: Operation) -> Action:
@@ -87,7 +90,8 @@ def _cluster(group: Group, sizes: Array) -> int:
     if (sizes != size).any():
         raise Unsupported("the lanes of a reduction ask for clusters of different sizes")
     if not 0 < size <= width or size & size - 1:
-        raise Fault(f"reduces over clusters of {size} lanes, and there are {width} lanes", int(group.ids.min()))
+        within = f"a {group.batch.dialect.subgroup} of {width}"
+        raise Fault(f"reduces over clusters of {size} lanes, in {within}", int(group.ids.min()))
     return size
 
 
@@ -129,7 +133,8 @@ def check_index(op: Operation) -> Action:
     def run(group: Group) -> None:
         if not group.is_shadow and (is_outside := index(group) >= length(group)).any():
             thread = group.first(is_outside)
-            at, size = (group.spread(read(group))[group.ids == thread][0] for read in (index, length))
+            at, size = (group.spread(read(group))[group.ids == thread] for read in (index, length))
+            at, size = at.view(dtype_of(op.type.replace("u", "s")))[0], size[0]
             raise Fault(f"uses the index {at} in an array of {size}: out of bounds", thread)
 
     return run

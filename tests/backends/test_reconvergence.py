@@ -1,0 +1,103 @@
+"""Random structured programs, with their blocks laid out in any order, against a walk of the tree with a set of lanes."""
+
+import itertools
+import random
+
+import numpy as np
+import pytest
+from test_subgroups import WIDTHS, run
+
+DEEPEST = 3
+MASK = 0xFFFFFFFF
+
+
+def statements(rng, depth=0, *, is_in_loop=False):
+    """A lane leaves only by a statement of its own: a compiler may put what precedes a `break` after the loop."""
+    kinds = ["sum", "sum", "return", *["break", "continue"] * is_in_loop, *["if", "loop"] * 2 * (depth < DEEPEST)]
+    result = []
+    for kind in rng.choices(kinds, k=rng.randint(1, 3)):
+        inner = range({"if": 2, "loop": 1}.get(kind, 0))
+        bodies = [statements(rng, depth + 1, is_in_loop=is_in_loop or kind == "loop") for _ in inner]
+        result.append((kind, rng.randrange(4, 24), *bodies))
+    return [*result, ("sum", 0)]
+
+
+def walk(body, lanes, values):
+    """The lanes that reach its end, those that break, and those that continue."""
+    broken, continued = set(), set()
+    for kind, bit, *bodies in body:
+        chosen = {lane for lane in lanes if values[lane] >> bit & (1 if kind == "if" else 7) == 1}
+        if kind == "sum":
+            total = sum(values[lane] for lane in lanes)
+            values.update({lane: values[lane] * 40503 + total & MASK for lane in lanes})
+        elif kind == "if":
+            sides = walk(bodies[0], chosen, values), walk(bodies[1], lanes - chosen, values)
+            lanes, broke, went_on = (a | b for a, b in zip(*sides, strict=True))
+            broken, continued = broken | broke, continued | went_on
+        elif kind == "loop":
+            rounds, looping, lanes = {lane: values[lane] >> bit & 3 for lane in lanes}, lanes, set()
+            for at in range(4):
+                lanes |= {lane for lane in looping if rounds[lane] == at}
+                ended, broke, went_on = walk(bodies[0], looping - lanes, values)
+                lanes, looping = lanes | broke, ended | went_on
+        else:
+            lanes = lanes - chosen
+            {"break": broken, "continue": continued}.get(kind, set()).update(chosen)
+    return lanes, broken, continued
+
+
+def lowered(body, labels, loop=(), depth=0):
+    """Lines of PTX. Each label follows a jump, so the blocks may stand anywhere."""
+    for kind, bit, *bodies in body:
+        first, second, end = next(labels), next(labels), next(labels)
+        test = f"bfe.u32 %r1, %r0, {bit}, {1 if kind == 'if' else 3}; setp.eq.u32 %p0, %r1, 1;"
+        if kind == "sum":
+            yield "subgroup.reduce.add.u32 %r1, %r0; mad.lo.u32 %r0, %r0, 40503, %r1;"
+        elif kind == "if":
+            yield f"{test} @%p0 bra {first}; bra {second};"
+            for label, side in zip((first, second), bodies, strict=True):
+                yield from (f"|{label}:", *lowered(side, labels, loop, depth), f"bra {end};")
+            yield f"|{end}:"
+        elif kind == "loop":
+            left = f"%r{2 + depth}"
+            yield f"bfe.u32 {left}, %r0, {bit}, 2; bra {first};"
+            yield f"|{first}: setp.eq.u32 %p0, {left}, 0; @%p0 bra {end}; sub.u32 {left}, {left}, 1;"
+            yield from (*lowered(bodies[0], labels, (first, end), depth + 1), f"bra {first};", f"|{end}:")
+        else:
+            yield f"{test} @%p0 bra {'END' if kind == 'return' else loop[kind == 'break']};"
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_lanes_meet_again_however_the_blocks_are_laid_out(seed):
+    rng, width = random.Random(seed), WIDTHS[seed % len(WIDTHS)]
+    program, words = statements(rng), [rng.getrandbits(32) for _ in range(2 * width + 3)]
+    lines = lowered(program, (f"L{number}" for number in itertools.count()))
+    start, *blocks = " ".join(["ld.global.b32 %r0, [%o];", *lines, "bra END;"]).split("|")
+    rng.shuffle(blocks)
+    values = dict(enumerate(words))
+    for first in range(0, len(words), width):
+        walk(program, set(range(len(words))[first : first + width]), values)
+    result = run("\n".join([start, *blocks, "END:"]), width, np.array(words, np.uint32), schedule=seed % 3)
+    assert result.tolist() == [*values.values()]
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_any_graph_of_jumps_computes_what_it_did(seed):
+    """Loops with several ways in, too. Each block mixes its number into a thread's word, until its fuel is spent."""
+    rng, count = random.Random(seed), 8
+    targets = [(rng.randrange(count), rng.choice([at + 1, rng.randrange(count + 1)])) for at in range(count)]
+    body = "mov.b32 %r0, %i; mov.b32 %r2, 12;"
+    for at, (taken, other) in enumerate(targets):
+        body += f"""B{at}: mad.lo.u32 %r0, %r0, 77, {at}; sub.u32 %r2, %r2, 1; setp.eq.u32 %p0, %r2, 0;
+        @%p0 bra B{count}; and.b32 %r1, %r0, 16; setp.ne.u32 %p0, %r1, 0; @%p0 bra B{taken};"""
+        body += f"bra B{other};" if other != at + 1 else ""
+
+    def expected(value):
+        at = 0
+        for _ in range(12):
+            if at < count:
+                value = value * 77 + at & MASK
+                at = targets[at][not value & 16]
+        return value
+
+    assert run(f"{body} B{count}:", 16, 40).tolist() == [*map(expected, range(40))]
