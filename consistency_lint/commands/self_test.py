@@ -75,6 +75,7 @@ def _test_confirm(project: Project, rules: list[KernelRule], options: Namespace,
     from consistency_lint.confirm.progress import Progress
     from consistency_lint.confirm.run import runs_on_host
     from consistency_lint.confirm.sabotage import with_wrong_stores
+    from consistency_lint.confirm.shaders import ready
     from consistency_lint.confirm.workers import Builds
     from consistency_lint.kernels.model import Kernel
 
@@ -86,12 +87,13 @@ def _test_confirm(project: Project, rules: list[KernelRule], options: Namespace,
     for pinned in firsts:
         try:
             job = pinned.jobs(project, builds, backend)[0]
-            job = replace(job, kernel=job.kernel.trimmed())
+            job = replace(job, kernel=ready(job.kernel, job.rule.timeout))
             if before := judge(job).findings:
                 report.findings += before
                 continue
             if not isinstance(job.kernel, Kernel):
-                report.skipped.append(Skipped(pinned.rule.id, "it passes, but no fault is planted in host code"))
+                code = "host code" if job.is_on_host else "WGSL"
+                report.skipped.append(Skipped(pinned.rule.id, f"it passes, but no fault is planted in {code}"))
                 continue
             broken = with_wrong_stores(job.kernel)
             seen = broken is not None and bool(judge(replace(job, kernel=broken)).findings)

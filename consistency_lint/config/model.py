@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from consistency_lint import limits
 from consistency_lint.config.facts import FactRule
 from consistency_lint.config.structs import StructRule
 from consistency_lint.findings import Location
@@ -154,7 +155,7 @@ class KernelRule(NamedTuple):
     entry: str
     source: str | None
     command: tuple[str, ...] = ()
-    timeout: float = 120
+    timeout: float = limits.KERNEL_SECONDS
     combinations: tuple[dict[str, Value], ...] = ({},)  # of its sweep
     settings: CompileSettings = CompileSettings()
     params: tuple[str, ...] | None = None

@@ -87,6 +87,7 @@ class Job:
     most_steps: int = limits.KERNEL_STEPS
     host: HostBackend = field(default_factory=HostBackend)
     coverage: Coverage | None = None  # of `kernel`, while it is being judged
+    longest_row: int | None = None  # that an op may choose
 
     @property
     def name(self) -> str:
@@ -111,6 +112,8 @@ class Job:
 
     @cached_property
     def halves(self) -> Halves:
+        if isinstance(self.kernel, Shader):
+            return self.kernel.halves
         return halves_in(self.kernel.module.document.code) if isinstance(self.kernel, Kernel) else Halves()
 
     @property
@@ -121,6 +124,8 @@ class Job:
         """The op's own choices, except where the sweep or the config's `sizes` says otherwise."""
         result: list[Sizes] = []
         for default in defaults:
+            if self.longest_row and "k" in default:
+                default = {**default, "k": min(default["k"], self.longest_row)}
             partial: list[Sizes] = [{**default, **self.values}]
             for name, choices in self.spec.sizes.items():
                 partial = [{**sizes, name: value_of(choice, sizes)} for sizes in partial for choice in choices]

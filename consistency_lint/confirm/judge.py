@@ -13,15 +13,22 @@ from consistency_lint.confirm.choice import ran_on_the_gpu
 from consistency_lint.confirm.coverage import Coverage
 from consistency_lint.confirm.job import Failed, Job, Verdict
 from consistency_lint.confirm.ops import OPS
+from consistency_lint.confirm.shaders import on_the_adapter
 from consistency_lint.errors import CannotRun
 from consistency_lint.findings import Finding
 from consistency_lint.kernels.dialect import WARP, Dialect, Widths
 from consistency_lint.kernels.model import HostFunction, Kernel
+from consistency_lint.kernels.shader import Shader
 
 _PADDINGS = (16, 512, 8192)  # bytes
 
 
 def judge(job: Job) -> Verdict:
+    has_a_shader = isinstance(job.kernel, Shader) or isinstance(job.other, Shader)
+    return on_the_adapter(job, _at_its_widths) if has_a_shader else _at_its_widths(job)
+
+
+def _at_its_widths(job: Job) -> Verdict:
     """At each width of subgroup that the rule or the kernel claims; or else at those that may be meant."""
     launch, widths = job.spec.launch, job.kernel.widths
     widths = Widths(launch.subgroups) if launch.subgroups else widths

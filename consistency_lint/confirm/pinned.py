@@ -14,6 +14,7 @@ from consistency_lint.confirm.job import Job
 from consistency_lint.confirm.judge import judge
 from consistency_lint.confirm.remembered import is_repeatable
 from consistency_lint.confirm.results import report_of
+from consistency_lint.confirm.shaders import ready
 from consistency_lint.confirm.workers import Builds, Request, Task
 from consistency_lint.errors import CannotRun, NotAllowed, Unreadable
 from consistency_lint.findings import Finding, KernelResult, Report
@@ -75,8 +76,9 @@ class Pinned(NamedTuple):
             return [Task(partial(self._not_run, error))]
 
     def _run(self, job: Job) -> Report:
-        job = replace(job, kernel=job.kernel.trimmed(), other=job.other and job.other.trimmed())
+        seconds = self.rule.timeout
         try:
+            job = replace(job, kernel=ready(job.kernel, seconds), other=job.other and ready(job.other, seconds))
             return report_of(job, judge(job))
         except CannotRun as error:
             return self._not_run(error, job.kernel)

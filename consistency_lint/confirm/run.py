@@ -9,8 +9,9 @@ from consistency_lint.confirm.discovery import Discovery
 from consistency_lint.confirm.pinned import pinned_in
 from consistency_lint.confirm.progress import Progress
 from consistency_lint.confirm.remembered import Verdicts
+from consistency_lint.confirm.shaders import HIDES
 from consistency_lint.confirm.workers import Builds, Task, as_they_finish
-from consistency_lint.findings import Checked, Report
+from consistency_lint.findings import Checked, KernelResult, Report
 from consistency_lint.kernels.model import Kernel, Toolchain
 from consistency_lint.project import Project
 
@@ -40,12 +41,20 @@ def confirm(
     for number, part in _reports(project, tasks, is_on_cpu=backend.name == "cpu"):
         parts[number] = part
         progress.judged(part.kernels[0], len(parts), len(tasks))
-    compilers = {each.compiler for part in parts.values() for each in part.kernels if each.compiler}
-    report.checked += [Checked(f"compiled by {compiler}") for compiler in sorted(compilers)]
+    tools = {_tool_of(each) for part in parts.values() for each in part.kernels if each.compiler}
+    report.checked += map(Checked, sorted(tools))
     for number in sorted(parts):
         report.add(parts[number])
     report.counts["files"] = len(project.files.named)
     return report
+
+
+def _tool_of(kernel: KernelResult) -> str:
+    return (
+        f"WGSL was run by {kernel.compiler}, which {HIDES}"
+        if kernel.language == "wgsl"
+        else f"compiled by {kernel.compiler}"
+    )
 
 
 def _reports(project: Project, tasks: Sequence[Task], *, is_on_cpu: bool) -> Iterator[tuple[int, Report]]:

@@ -10,7 +10,7 @@ from consistency_lint.config.model import CompileSettings
 from consistency_lint.errors import Unreadable
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.files import Files
-from consistency_lint.syntax.macros import includes_in
+from consistency_lint.syntax.macros import include_of, includes_in
 
 _TOOLKIT_PREFIXES = ("cuda", "device_", "vector_", "math", "mma", "cooperative_", "std")
 
@@ -41,7 +41,7 @@ def headers_of(document: Document, settings: CompileSettings, files: Files) -> H
     folders, headers = include_folders(document, settings, files), Headers([], [])
     pending = [*(Include(name, True, folders[0]) for name in settings.prelude), *_includes(document)]
     for include in pending:
-        header = _header(include, folders, files)
+        header = header_of(include, folders, files)
         if header and header not in headers.found:
             headers.found.append(header)
             pending += _includes(header)
@@ -73,10 +73,11 @@ def _is_of_the_toolkit(name: str) -> bool:
 
 def _includes(document: Document) -> list[Include]:
     folder = os.path.dirname(document.text.file.key)
-    return [Include(each.name, each.is_quoted, folder) for each in includes_in(document) if each.name]
+    found = (include_of(document, each) for each in document.directives)  # a template of WGSL has them too
+    return [Include(each.name, each.is_quoted, folder) for each in found if each and each.name]
 
 
-def _header(include: Include, folders: list[str], files: Files) -> Document | None:
+def header_of(include: Include, folders: list[str], files: Files) -> Document | None:
     in_project = [folder for folder in folders if not files.name(folder).startswith("..")]
     searched = [include.beside, *folders] if include.is_quoted else in_project
     for folder in searched:

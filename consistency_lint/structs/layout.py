@@ -79,7 +79,12 @@ def size_of(scope: Scope, kind: Type) -> int:
     """What `sizeof` gives, in the scope's build."""
     if scope.document.language not in (*HOSTS, *KERNELS) or scope.document.language is GLSL:
         raise Unreadable(f"the size of `{spelled(scope.document, kind)}` is not known")
-    return _shape_of(scope, kind, NO_PACKING).size
+    return shape_of(scope, kind).size
+
+
+def shape_of(scope: Scope, kind: Type | None) -> Shape:
+    """In a language whose types say all about their layout."""
+    return _shape_of(scope, kind, NO_PACKING)
 
 
 def place_of(document: Document, item: Item, record: Record) -> Place:

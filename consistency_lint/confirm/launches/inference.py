@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from consistency_lint import limits
 from consistency_lint.backends.cpu.backend import CpuBackend, require_runnable
 from consistency_lint.backends.interface import Backend, BadArguments
 from consistency_lint.config.confirm import read_confirm
@@ -21,11 +22,13 @@ from consistency_lint.confirm.launches.hints import Hints
 from consistency_lint.confirm.launches.served import round_sizes
 from consistency_lint.confirm.launches.trials import Trials, Tried, described
 from consistency_lint.confirm.results import report_of
+from consistency_lint.confirm.shaders import ready, require_its_width
 from consistency_lint.errors import CannotRun
 from consistency_lint.findings import Finding, KernelResult, Report, Skipped
 from consistency_lint.kernels.call_sites.search import Site
 from consistency_lint.kernels.dialect import Widths
 from consistency_lint.kernels.model import DeviceCode, Kernel
+from consistency_lint.kernels.shader import Shader
 from consistency_lint.kernels.signature import Parameter
 from consistency_lint.quants import QUANTS
 from consistency_lint.tables.known.library import Library
@@ -97,6 +100,8 @@ def _at_its_widths(candidate: Candidate, backend: Backend[Kernel], library: Libr
 def _report(candidate: Candidate, backend: Backend[Kernel], library: Library, *, is_one_of_many: bool) -> Report:
     fixed = {SUBGROUP: [*candidate.kernel.widths.lanes]} if is_one_of_many else {}
     try:
+        if isinstance(candidate.kernel, Shader):
+            candidate = candidate._replace(kernel=ready(candidate.kernel, limits.KERNEL_SECONDS))
         return _Inference(candidate, fixed, backend, library).report()
     except (CannotRun, BadArguments) as error:
         reason, cause = str(error), getattr(error, "cause", None) or causes.NOT_RUN
@@ -145,7 +150,9 @@ class _Inference:
             return self._report(outcome)
         if words.does_another_job(self._target.name):
             raise NoGuess("by its name it is no plain GEMV or dequantiser, and it does not run as one")
-        raise NoGuess(self._doubt or self._trials.first_failure or "its parameters do not include the length of a row")
+        why = self._doubt or self._trials.first_failure or "its parameters do not include the length of a row"
+        require_its_width(self._candidate.kernel, why)
+        raise NoGuess(why)
 
     def _of_launches_that_run(self) -> _Outcome | None:
         """A pass under any guess; or else the first failure that is believed."""

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from consistency_lint.backends.interface import Array, BadArguments, KernelFault
+from consistency_lint.backends.wgpu_adapter import AdapterLost
 from consistency_lint.config.model import Gather, Gemv
 from consistency_lint.config.ops import IDS
 from consistency_lint.confirm.job import Job, Sample
@@ -258,6 +259,8 @@ class Trials:
             return gather.sample(job, op, sizes, blocks)
         except KernelFault as fault:
             raise _Unfit(f"{fault}, at {fault.location}", confirm, fault) from None
+        except AdapterLost:
+            raise
         except (BadArguments, CannotRun) as error:
             raise _Unfit(str(error)) from None
 

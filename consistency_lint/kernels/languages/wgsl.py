@@ -1,11 +1,19 @@
 """WebGPU's compute shaders, in a file or in strings."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from consistency_lint.config.model import CompileSettings
-from consistency_lint.kernels.languages.listed import cannot_be_run, listed_in
-from consistency_lint.kernels.model import KernelLanguage, Source
+from consistency_lint.kernels.lowered import (
+    FrontEnd,
+    LoweredSource,
+    documents_in,
+    each_of,
+    rule_keys_of,
+    with_its_folders,
+)
+from consistency_lint.kernels.model import Build, KernelLanguage, Source, Toolchain
 from consistency_lint.kernels.signature import Parameter, Signature
+from consistency_lint.quants import QUANTS
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.files import Files
 from consistency_lint.syntax.items import Function, Variable
@@ -16,21 +24,57 @@ from consistency_lint.syntax.templates import Values
 _MARKS = ("@compute",)
 
 
-def _signatures(document: Document) -> Iterator[Signature]:
+def _signatures(written: Document) -> Iterator[Signature]:
     """A shader's parameters are its bindings."""
-    items = [*outline(document).items()] if _MARKS[0] in document.text.value else []
-    bindings = (each for each in items if isinstance(each, Variable) and each.attributes_named("binding"))
+    if _MARKS[0] not in written.text.value:
+        return
+    document = written if written.language is WGSL else Document(written.text, WGSL)
+    items = [*outline(document).items()]
+    bindings = [each for each in items if isinstance(each, Variable) and each.attributes_named("binding")]
     parameters = tuple(
         Parameter(each.name, each.at, source_type=document.quote(each.at + len(each.name), each.span[1]).lstrip(": "))
         for each in bindings
     )
+    doubt = "an #if chooses its bindings" if any(document.branches.at(each.at) for each in bindings) else ""
     for item in items:
         if isinstance(item, Function) and item.attributes_named("compute"):
-            yield Signature(item.name, parameters, document.text, item.at)
+            yield Signature(item.name, parameters, document.text, item.at, doubt=doubt)
+
+
+def _lower(source: LoweredSource, entries: Sequence[str], toolchain: Toolchain) -> Build:
+    from consistency_lint.kernels.wgsl.build import lower
+
+    return lower(source, entries)
+
+
+_FRONT_END = FrontEnd(_signatures, _lower, tools=lambda source: None)
 
 
 def _find(document: Document, values: Values, settings: CompileSettings, files: Files) -> Iterator[tuple[int, Source]]:
-    return listed_in(document, values, WGSL, _MARKS, _signatures)
+    for offset, each in documents_in(document, values, WGSL, _MARKS):
+        yield offset, LoweredSource(each, settings, files, _FRONT_END)
 
 
-LANGUAGE = KernelLanguage("wgsl", _find, cannot_be_run(WGSL.name))
+def _variants(source: Source) -> dict[str, Source]:
+    """One for each name in an `#if` that ends in a format's, and that the source leaves to its host."""
+    assert isinstance(source, LoweredSource)
+    if not source.document.directives:
+        return {}
+    from consistency_lint.syntax.macros import macro_of
+    from consistency_lint.syntax.translation import tested_names
+
+    macros = (macro_of(document, each) for document in source.documents for each in document.directives)
+    own = {each.name for each in macros if each}
+    endings = tuple(f"_{each}" for name, quant in QUANTS.items() if quant.weights > 1 for each in _spellings(name))
+    tested = (name for document in source.documents for name in tested_names(document))
+    names = [name for name in tested if name not in own and f"_{name.upper()}".endswith(endings)]
+    return {name: source.with_settings(source.settings._replace(defines=((name, "1"),))) for name in names}
+
+
+def _spellings(format: str) -> tuple[str, str]:
+    return format, format.replace("_K", "K")
+
+
+LANGUAGE = KernelLanguage(
+    "wgsl", _find, configured=with_its_folders, variants=_variants, rule_keys=rule_keys_of, instances=each_of
+)

@@ -1,0 +1,86 @@
+"""The text that the runtime is given for one entry: what it reaches, bound in one group, under an entry of ours."""
+
+from collections.abc import Iterator, Sequence
+
+from consistency_lint.kernels.shader import WRAPPER
+from consistency_lint.kernels.signature import Block
+from consistency_lint.kernels.wgsl.bindings import IMMEDIATE, Bound
+from consistency_lint.kernels.wgsl.mentions import is_in_space
+from consistency_lint.kernels.wgsl.module import Entry
+from consistency_lint.kernels.wgsl.usage import has_halves
+from consistency_lint.syntax.items import Function, Item
+from consistency_lint.syntax.text import Piece, Span, Text
+from consistency_lint.syntax.tokens import find, split, tokens_in
+
+# naga knows subgroups without their `enable`, which it refuses. What one compiler doubts of uniformity, another allows.
+_HEAD = "diagnostic(off, derivative_uniformity);\n"
+_HALVES = "enable f16;\n"
+
+# llvmpipe gives all the loops of an invocation 65,535 rounds between them, and then leaves each early, in silence.
+# So one more loop follows the shader's own, and tells whether it was let finish.
+_WRAPPER = """
+struct {name}_Watch {{ rounds: u32, is_cut_short: u32 }}
+@group(0) @binding({binding}) var<storage, read_write> {name}_watch: {name}_Watch;
+@compute @workgroup_size({workgroup})
+fn {name}({parameters}) {{
+    {entry}({arguments});
+    let {name}_rounds = {name}_watch.rounds;
+    var {name}_bits = 1u;
+    for (var i = 0u; i < {name}_rounds; i++) {{ {name}_bits *= 2u; }}
+    if ({name}_bits != 1u << {name}_rounds) {{ {name}_watch.is_cut_short = 1u; }}
+}}
+"""
+
+
+def code_of(entry: Entry, bound: Sequence[Bound], workgroup: Block) -> Text:
+    """The bindings are numbered in order from 0, and the wrapper's own comes last."""
+    document, function = entry.document, entry.function
+    numbers: dict[Item, int] = {each.variable: at for at, each in enumerate(each for each in bound if each.binding)}
+    pieces: list[Piece] = [(_HALVES * has_halves(entry) + _HEAD, function.at, function.at)]
+    for item in entry.items:
+        start, end = item.span
+        if item is function:
+            pieces += _as_a_function(entry, function)
+        elif item in numbers:
+            pieces += (_bound_as(item, numbers[item]), start, item.at), _copied(entry, (item.at, end))
+        else:
+            pieces.append(_copied(entry, item.span))
+        pieces.append((";\n", end, end))
+    parameters = function.parameters or (0, 0)
+    wrapper = _WRAPPER.format(
+        name=WRAPPER,
+        binding=len(numbers),
+        workgroup=", ".join(map(str, workgroup)),
+        parameters=document.code[slice(*parameters)],
+        entry=function.name,
+        arguments=", ".join(document.code[slice(*name)] for name, _ in _parameters(entry, parameters)),
+    )
+    return Text(document.text, [*pieces, (wrapper, function.at, function.at)])
+
+
+def _copied(entry: Entry, span: Span) -> Piece:
+    return entry.document.code[slice(*span)], *span
+
+
+def _bound_as(variable: Item, number: int) -> str:
+    """Immediates are laid out as storage is, and few adapters take many."""
+    space = "uniform" if is_in_space(variable, "uniform") else "storage, read"
+    is_writable = is_in_space(variable, "read_write") and not is_in_space(variable, *IMMEDIATE)
+    return f"@group(0) @binding({number}) var<{space}{'_write' * is_writable}> "
+
+
+def _parameters(entry: Entry, span: Span) -> Iterator[tuple[Span, Span]]:
+    """Each one's name, and all of it but its attributes."""
+    for tokens in split(tokens_in(entry.document, *span), ","):
+        name = tokens[max(0, find(tokens, (":",)) - 1)]
+        yield name.span, (name.start, tokens[-1].end)
+
+
+def _as_a_function(entry: Entry, function: Function) -> Iterator[Piece]:
+    first, last = function.parameters or (function.at, function.at)
+    yield "fn ", function.at, function.at
+    yield _copied(entry, (function.at, first))
+    for _, span in _parameters(entry, (first, last)):
+        yield _copied(entry, span)
+        yield ", ", span[1], span[1]
+    yield _copied(entry, (last, function.span[1]))
