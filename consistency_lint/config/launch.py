@@ -58,6 +58,14 @@ def read_launch(
     return LaunchSpec(args, grid, block, shared, tuple(by_name), subgroups)
 
 
+def unnamed_args(section: Section) -> list[Any]:
+    """As they are written, less the names of the parameters, one of which may well be `m`."""
+    args = section.data.get("args")
+    if isinstance(args, dict):
+        return [item for _, item in _named(args, "")]
+    return args if isinstance(args, list) else []
+
+
 def _named(table: dict[str, Any], struct: str) -> Iterator[tuple[str, Any]]:
     """A struct's field is `params.rows`."""
     for name, item in table.items():

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from consistency_lint.config.launch import FLOAT_TYPES, TYPES, read_launch, values_in
+from consistency_lint.config.launch import FLOAT_TYPES, TYPES, read_launch, unnamed_args, values_in
 from consistency_lint.config.model import (
     BufferSpec,
     Dequantize,
@@ -74,14 +74,13 @@ def _quant(section: Section, context: Context) -> Quant:
 
 def _passed(section: Section, context: Context, *names: str) -> tuple[str, ...]:
     """Those that `args` passes. A constant or a sweep's value of such a name is the user's own."""
-    args, constants = section.data.get("args"), section.data.get("constants")
-    passed = list(values_in(args)) if isinstance(args, list) else []
+    passed, constants = list(values_in(unnamed_args(section))), section.data.get("constants")
     taken = [*context.values, *(constants if isinstance(constants, dict) else ())]
     return tuple(name for name in names if name in passed and name not in taken)
 
 
 def _is_batched(section: Section, context: Context) -> bool:
-    launch = str([section.data.get(key) for key in ("args", "grid", "block")])
+    launch = str([unnamed_args(section), section.data.get("grid"), section.data.get("block")])
     # A sweep's `m` may be any hole of a template, so it counts rows only where `sizes` says so.
     return "m" in section.table("sizes").data or ("m" in names_in(launch) and "m" not in context.values)
 
