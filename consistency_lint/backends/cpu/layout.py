@@ -1,6 +1,7 @@
 """Where a kernel's variables live, and what they start as."""
 
 import math
+import re
 
 import numpy as np
 
@@ -9,12 +10,15 @@ from consistency_lint.backends.cpu.memory import FIRST_VARIABLE, WINDOWS, addres
 from consistency_lint.backends.floats import FLOATS, to_bits
 from consistency_lint.backends.interface import Array
 from consistency_lint.errors import Unreadable
-from consistency_lint.kernels.ptx.parser import Program, Variable, constant_value
+from consistency_lint.kernels.ptx.parser import NAME, Program, Scope, Variable, constant_value
 from consistency_lint.syntax.languages import PTX
 from consistency_lint.syntax.literals import parse_literal
 from consistency_lint.syntax.numbers import Number, NumberType
 
 DYNAMIC_SHARED = -1  # an unsized .extern .shared array starts where the sized ones end
+_ADDRESS = re.compile(
+    rf"(?:(?P<mask>0[xX][fF]{{2}}0*)\()?(?:generic\()?(?P<name>{NAME})\)?\s*(?:\+\s*(?P<offset>\d{{1,9}}))?\)?"
+)
 
 
 class Layout:
@@ -24,8 +28,9 @@ class Layout:
         self.sizes = dict.fromkeys(WINDOWS, 0)
         self.variables: list[tuple[Variable, Array]] = []  # .global and .const, each a region of its own
 
-    def address(self, key: object, variable: Variable) -> int:
-        """The address within the variable's own space. Each is placed when it is first used."""
+    def address(self, scope: Scope, variable: Variable, frame: object = None) -> int:
+        """The address within the variable's own space. Each is placed when it is first used, and for each `frame`."""
+        key = frame, scope, variable.name
         if key in self._addresses:
             return self._addresses[key]
         if variable.size > limits.BUFFER_BYTES:
@@ -35,11 +40,14 @@ class Layout:
         if variable.space in WINDOWS:
             address = self.sizes[variable.space] + -self.sizes[variable.space] % variable.align
             self.sizes[variable.space] = address + variable.size
-        else:
-            address = address_of(FIRST_VARIABLE + len(self.variables))
-            self.variables.append((variable, self._content(variable)))
-        self._addresses[key] = address
-        return address
+            self._addresses[key] = address
+            return address
+        # It has its place before its content, which may hold its own address.
+        at = len(self.variables)
+        self._addresses[key] = address_of(FIRST_VARIABLE + at)
+        self.variables.append((variable, np.zeros(0, np.uint8)))
+        self.variables[at] = variable, self._content(variable)
+        return self._addresses[key]
 
     @property
     def dynamic_shared(self) -> int:
@@ -66,6 +74,16 @@ class Layout:
         start, end = variable.initial or (0, 0)
         entries = self._program.module.document.code[start:end].replace("{", ",").replace("}", ",").split(",")
         return [
-            parse_literal(text, PTX.arithmetic).value if text.isalnum() else constant_value(text)
+            parse_literal(text, PTX.arithmetic).value if text.isalnum() and text[0].isdigit() else self._entry(text)
             for text in filter(None, map(str.strip, entries))
         ]
+
+    def _entry(self, text: str) -> Number:
+        """A constant, or the address of another variable, or one byte of that."""
+        match = _ADDRESS.fullmatch(text)
+        found = self._program.scope.find(match["name"]) if match else None
+        if not match or not found or found[1].space in WINDOWS:
+            return constant_value(text)
+        address = self.address(*found) + int(match["offset"] or 0)
+        mask = int(match["mask"] or "-1", 16)
+        return (address & mask) // (mask & -mask)

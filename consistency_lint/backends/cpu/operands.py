@@ -212,8 +212,8 @@ class Operation:
             variable: Variable = found[1]._replace(space="local") if found[1].space == "param" else found[1]
             if variable.space == "reg":
                 raise Unsupported(f"`{text}` is not understood")
-            key = variable.space == "local" and self._frame, found[0], variable.name
-            space, address = variable.space, layout.address(key, variable)
+            frame = self._frame if variable.space == "local" else None
+            space, address = variable.space, layout.address(found[0], variable, frame)
             offset += int(match[2] or 0) * variable.element_bytes
         elif match[1] in self._frame.params and not match[2]:
             space, address = self._frame.params[match[1]]
@@ -232,6 +232,8 @@ class Operation:
         elif register := self._register(match[1]):
             base = self.raw_reader(match[1], f"u{register[1]}")
             self.address_reads.add(register[0])
+            if space == "param":  # those of a function that is called are in its caller's local memory
+                space = next((own for own, _ in self._frame.params.values()), space)
             offset = np.uint64(int(constant(match[2] or "0")) % 2**64)
             return (lambda group: base(group) + offset) if offset or register[1] < 64 else base, space
         own, address = self.symbol(match[1] + match[2] if match else text)
