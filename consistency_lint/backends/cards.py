@@ -24,6 +24,7 @@ class Cards(NamedTuple):
     allows: str = "`__launch_bounds__` or `.maxntid`"  # and what bounds one
     private: str = "local memory"  # a thread's own
     runs_ptx: bool = True  # otherwise PTX is only what we lower their code to
+    is_structured: bool = False  # that code is laid out as it nests, which says where lanes meet again
     is_lock_step: bool = False  # the lanes of a subgroup need no barrier to see each other's writes
     alignment: int | None = None  # bytes that are enough for any access, and a vector needs only its element's
 
@@ -44,7 +45,7 @@ _BY_LANGUAGE = {
     "opencl": _OTHER._replace(
         most_threads=8192, deepest_block=8192, most_shared=4096 * _KIB, requires="`reqd_work_group_size`"
     ),
-    "glsl": _OTHER._replace(most_threads=2048, requires="`local_size`"),
+    "glsl": _OTHER._replace(most_threads=2048, requires="`local_size`", is_structured=True),
     "triton": _NVIDIA._replace(requires="`num_warps`", allows="`num_warps`"),
 }
 

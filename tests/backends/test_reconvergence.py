@@ -5,7 +5,7 @@ import random
 
 import numpy as np
 import pytest
-from test_subgroups import WIDTHS, run
+from test_subgroups import GLSL, WIDTHS, run
 
 DEEPEST = 3
 MASK = 0xFFFFFFFF
@@ -79,6 +79,12 @@ def test_lanes_meet_again_however_the_blocks_are_laid_out(seed):
         walk(program, set(range(len(words))[first : first + width]), values)
     result = run("\n".join([start, *blocks, "END:"]), width, np.array(words, np.uint32), schedule=seed % 3)
     assert result.tolist() == [*values.values()]
+
+
+def test_in_glsl_what_precedes_a_break_runs_in_its_own_round():
+    body = """L: rem.u32 %r1, %i, 3; setp.ne.u32 %p0, %r1, %r0; @%p0 bra C; subgroup.reduce.add.u32 %r0, 1; bra E;
+    C: add.u32 %r0, %r0, 1; bra L; E:"""
+    assert run(body, 8, 8, GLSL).tolist() == [3, 3, 2, 3, 3, 2, 3, 3]
 
 
 @pytest.mark.parametrize("seed", range(40))

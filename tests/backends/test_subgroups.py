@@ -27,11 +27,11 @@ FORMS = [(name, kind) for kind in DTYPES for name in (OPERATIONS if kind == "f32
 SHARED = ".shared .align 16 .b32 s[128]; mov.u32 %r1, s; mad.lo.u32 %r2, %i, 4, %r1; st.shared.b32 [%r2], %i;"
 
 
-def kernel_of(body, dialect=GLSL, head=""):
+def kernel_of(body, dialect=HIP, head=""):
     return Kernel(Module(File("k.ptx", source(body, head))), "k", dialect=dialect)
 
 
-def run(body, width, words, dialect=GLSL, *, schedule=0, head="", trace=None):
+def run(body, width, words, dialect=HIP, *, schedule=0, head="", trace=None):
     """A thread a word, which it may read at %o before %r0 is stored there."""
     words = np.zeros(words, np.uint32) if isinstance(words, int) else words
     out = Buffer("out", words.view(np.uint8)[None], True)

@@ -53,7 +53,8 @@ class Decoder:
             raise self._refusal()
         self.steps.append(Step(Instruction("ret", (), None, function.scope, (function.heading.at,) * 2, None), "exit"))
         # In PTX that is NVIDIA's own, lanes that must meet say so, with a mask.
-        if not cards.runs_ptx or any(step.kind == "warp" and not step.members for step in self.steps):
+        must_meet = not cards.runs_ptx or any(step.kind == "warp" and not step.members for step in self.steps)
+        if must_meet and not cards.is_structured:
             self.steps = in_flow_order(self.steps)
         self.registers = {register.key: register for register in self._registers.values()}
         mark_live(self.steps)
