@@ -17,9 +17,10 @@ _LONGEST_LOG = 300  # characters
 
 
 def document_at(path: str, documents: Sequence[Document]) -> Document | None:
-    """`documents` are the source, and then its headers."""
-    if os.path.basename(path).partition(".")[0] == MAIN_STEM:
-        return documents[0]
+    """`documents` are the source, and then its headers. A suffix of digits is a place among them."""
+    stem, _, suffix = os.path.basename(path).partition(".")
+    if stem == MAIN_STEM:
+        return documents[int(suffix) if suffix.isdecimal() and int(suffix) < len(documents) else 0]
     real = os.path.realpath(path)
     return next((each for each in documents if os.path.realpath(each.text.file.key) == real), None)
 

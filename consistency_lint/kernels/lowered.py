@@ -32,11 +32,11 @@ class LoweredSource:
     is_whole = True
 
     def __init__(self, document: Document, settings: CompileSettings, files: Files, front_end: FrontEnd) -> None:
-        self.document, self.settings, self.files, self._front_end = document, settings, files, front_end
+        self.document, self.settings, self.files, self.front_end = document, settings, files, front_end
         self.identity = document.text.file.key, document.text.value, settings
 
     def with_settings(self, settings: CompileSettings) -> "LoweredSource":
-        return LoweredSource(self.document, settings, self.files, self._front_end)
+        return LoweredSource(self.document, settings, self.files, self.front_end)
 
     @cached_property
     def includes(self) -> Headers:
@@ -53,7 +53,7 @@ class LoweredSource:
     @cached_property
     def signatures(self) -> dict[str, Signature]:
         documents = (*self.headers, self.document)
-        return {each.name: each for document in documents for each in self._front_end.signatures(document)}
+        return {each.name: each for document in documents for each in self.front_end.signatures(document)}
 
     def signature_of(self, entry: str) -> Signature | None:
         return self.signatures.get(entry) or self.signatures.get(bare_name(entry))
@@ -64,11 +64,11 @@ class LoweredSource:
         return any(each.word == "define" for each in directives) or bool(self.includes.missing)
 
     def build_inputs(self, toolchain: Toolchain) -> object:
-        tools = self._front_end.tools(self) if is_self_contained(self.documents, self.settings, self.files) else None
+        tools = self.front_end.tools(self) if is_self_contained(self.documents, self.settings, self.files) else None
         return None if tools is None else (self.settings, tools)
 
     def build(self, entries: Sequence[str], toolchain: Toolchain) -> Build:
-        return self._front_end.lower(self, [*dict.fromkeys(entries)], toolchain)
+        return self.front_end.lower(self, [*dict.fromkeys(entries)], toolchain)
 
 
 class LoweredBuild(NamedTuple):

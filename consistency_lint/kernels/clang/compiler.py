@@ -17,6 +17,8 @@ from consistency_lint.kernels.headers import include_folders, preamble
 from consistency_lint.kernels.lowered import LoweredSource
 from consistency_lint.kernels.model import Toolchain
 from consistency_lint.kernels.ptx.module import Module
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.text import BOM
 from consistency_lint.system.inputs import Inputs, stamp
 from consistency_lint.system.processes import how_it_ended, on_path, run
 
@@ -75,10 +77,11 @@ def tools_of(source: LoweredSource) -> object:
     return [(each, stamp(os.path.realpath(each[0]))) for each in _candidates(source.files.inputs)] if is_plain else None
 
 
-def text_of(source: LoweredSource, prelude: str) -> str:
-    """The source behind one of our headers, and behind the rule's `defines` and `prelude`."""
-    code = source.document.text.value.removeprefix("\ufeff")
-    return f'#include <{prelude}>\n{preamble(source.settings)}#line 1 "{MAIN_STEM}"\n{code}\n'
+def text_of(source: LoweredSource, prelude: str, pieces: Sequence[Document] = ()) -> str:
+    """The source behind one of our headers, the rule's `defines` and `prelude`, and any `pieces` of its `documents`."""
+    named = [*((f"{MAIN_STEM}.{source.documents.index(each)}", each) for each in pieces), (MAIN_STEM, source.document)]
+    code = "".join(f'#line 1 "{name}"\n{each.text.value.removeprefix(BOM)}\n' for name, each in named)
+    return f"#include <{prelude}>\n{preamble(source.settings)}{code}"
 
 
 def _candidates(inputs: Inputs) -> Iterator[tuple[str, ...]]:

@@ -1,33 +1,75 @@
 """Metal, in a file or in strings."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 
 from consistency_lint.config.model import CompileSettings
-from consistency_lint.kernels.c_functions import functions_marked, signature_of
-from consistency_lint.kernels.languages.listed import cannot_be_run, listed_in
-from consistency_lint.kernels.model import KernelLanguage, Source
-from consistency_lint.kernels.signature import Signature
+from consistency_lint.errors import CannotRun
+from consistency_lint.kernels.lowered import FrontEnd, LoweredSource, documents_in, rule_keys_of, with_its_folders
+from consistency_lint.kernels.metal.declarations import has_kernel_macros, signatures_in
+from consistency_lint.kernels.model import Build, KernelLanguage, Source, Toolchain
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.files import Files
-from consistency_lint.syntax.gates.kernels import host_names
 from consistency_lint.syntax.languages import METAL
 from consistency_lint.syntax.templates import Values
 
-_MARKS = ("[[buffer(", "[[ buffer(", "[[thread_position_in", "[[threadgroup_position_in")
+_MARKS = [
+    f"[[{gap}{word}" for gap in ("", " ") for word in ("buffer(", "thread_position_in", "threadgroup_position_in")
+]
 
 
-def _signatures(document: Document) -> Iterator[Signature]:
-    """A template's instances are known to the host by their `host_name`s, which then stand for it."""
-    instances = [*host_names(document)]
-    for name, at, _ in instances:
-        yield Signature(name, (), document.text, at)
-    for function in functions_marked(document, "kernel"):
-        if not any(function.name in words for _, _, words in instances):
-            yield signature_of(document, function)
+def _lower(source: LoweredSource, entries: Sequence[str], toolchain: Toolchain) -> Build:
+    from consistency_lint.kernels.metal.build import lower
+
+    return lower(source, entries, toolchain)
+
+
+def _tools(source: LoweredSource) -> object:
+    from consistency_lint.kernels.clang.compiler import tools_of
+    from consistency_lint.kernels.metal.pieces import Whole
+
+    tools = tools_of(source)
+    return None if tools is None else (tools, Whole(source).headers)
+
+
+_FRONT_END = FrontEnd(signatures_in, _lower, _tools)
 
 
 def _find(document: Document, values: Values, settings: CompileSettings, files: Files) -> Iterator[tuple[int, Source]]:
-    return listed_in(document, values, METAL, _MARKS, _signatures)
+    for offset, each in documents_in(document, values, METAL, _MARKS):
+        if each.is_file or any(signatures_in(each)) or has_kernel_macros(each):
+            yield offset, LoweredSource(each, settings, files, _FRONT_END)
 
 
-LANGUAGE = KernelLanguage("metal", _find, cannot_be_run(METAL.name))
+def _configured(source: Source, files: Files, names: Sequence[str]) -> Source:
+    """With the folders of its headers, and a likely value for each function constant."""
+    from consistency_lint.kernels.metal.constants import likely_values
+    from consistency_lint.kernels.metal.pieces import Whole
+
+    source = with_its_folders(source, files, names)
+    assert isinstance(source, LoweredSource)
+    values = likely_values(Whole(source).documents)
+    return source.with_settings(source.settings._replace(specialize=tuple(values.items())))
+
+
+def _instances(source: Source, kernels: Collection[str]) -> list[str]:
+    """Only the preprocessor can name those that macros make. If it fails, building says why."""
+    from consistency_lint.kernels.metal.build import instances_made
+
+    assert isinstance(source, LoweredSource)
+    made: dict[str, str] = {}
+    if _has_macros(source) or any(source.signatures[each].is_template for each in kernels):
+        with suppress(CannotRun):
+            made = instances_made(source)
+    written = source.signatures
+    more = [name for name, own in made.items() if name not in written and (own in kernels or own not in written)]
+    return [*(each for each in kernels if each in made or each not in made.values()), *more]
+
+
+def _has_macros(source: Source) -> bool:
+    return any(map(has_kernel_macros, (source.document, *source.headers)))
+
+
+LANGUAGE = KernelLanguage(
+    "metal", _find, configured=_configured, rule_keys=rule_keys_of, instances=_instances, has_macros=_has_macros
+)

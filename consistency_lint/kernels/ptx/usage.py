@@ -23,9 +23,10 @@ def usage_of(module: Module, entry: str) -> Usage:
     uses = tuple(_use(accesses[name]) for name in names)
     required_block, most_threads = bounds_of(module, entry)
     dynamic = re.findall(r"\.extern\s+\.shared[^;]*?([\w$]+)\s*\[\s*\]", code)
+    knows_its_lane = "%laneid" in code or "%warpid" in code
     return Usage(
         parameters=uses,
-        thread_axes="".join(axis for axis in "xyz" if f"%tid.{axis}" in code),
+        thread_axes="".join(axis for axis in "xyz" if f"%tid.{axis}" in code) or "x" * knows_its_lane,
         block_axes="".join(axis for axis in "xyz" if f"%ctaid.{axis}" in code),
         loops_over_grid="%nctaid.x" in code,
         has_dynamic_shared=any(len(re.findall(rf"{re.escape(name)}\b", code)) > 1 for name in dynamic),

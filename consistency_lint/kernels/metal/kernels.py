@@ -1,0 +1,53 @@
+"""The kernels that a host could ask of a preprocessed source, and where the user wrote each."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from consistency_lint.kernels.compiled import document_at
+from consistency_lint.kernels.lowered import LoweredSource
+from consistency_lint.kernels.metal.declarations import host_name, is_kernel
+from consistency_lint.kernels.metal.types import Field
+from consistency_lint.kernels.metal.unit import Statement, Unit
+from consistency_lint.kernels.ptx.module import line_span
+from consistency_lint.kernels.signature import Parameter, Signature
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.items import Function
+
+
+class Declared(NamedTuple):
+    name: str  # that the host knows it by
+    function: Function
+    statement: Statement  # that defines it, or that makes this instance
+
+    @property
+    def at(self) -> int:
+        return self.statement.instance.named[0] if self.statement.instance else self.function.at
+
+
+def kernels_in(unit: Unit) -> dict[str, Declared]:
+    return {each.name: each for statement in unit.statements for each in _declared_by(unit, statement)}
+
+
+def _declared_by(unit: Unit, statement: Statement) -> Iterator[Declared]:
+    if instance := statement.instance:
+        name = host_name(unit.document, instance.attributes) or unit.code(instance.named)
+        functions = (item for item, _ in unit.declared(instance.template) if isinstance(item, Function))
+        if template := next((each for each in functions if each.body and each.generics), None):
+            yield Declared(name, template, statement)
+    for item in statement.items:
+        if isinstance(item, Function) and is_kernel(item) and item.generics is None:
+            yield Declared(host_name(unit.document, item.attributes) or item.name, item, statement)
+
+
+def flat_signature(
+    source: LoweredSource, documents: Sequence[Document], unit: Unit, kernel: Declared, flat: Iterable[Field]
+) -> Signature:
+    """It stands where the census has the kernel or its template, or else at the macro that makes it."""
+    written = source.signatures.get(kernel.name) or source.signatures.get(kernel.function.name)
+    if not written:
+        line, file = unit.place(kernel.at)
+        document = document_at(file.strip('"').replace("\\\\", "\\"), documents) or documents[0]
+        written = Signature(kernel.name, (), document.text, line_span(document, line)[0])
+    places = {each.name: each.at for each in written.parameters}
+    parameters = (Parameter(name, places.get(name, written.at), source_type=kind) for name, kind in flat)
+    return Signature(written.name, tuple(parameters), written.text, written.at)

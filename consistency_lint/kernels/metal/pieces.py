@@ -1,0 +1,131 @@
+"""A source that its host joins to others before compiling it: the rest is found by the names that it lacks."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+
+from consistency_lint import limits
+from consistency_lint.errors import Unreadable
+from consistency_lint.kernels.c_functions import declarations_in
+from consistency_lint.kernels.headers import headers_of
+from consistency_lint.kernels.lowered import LoweredSource, documents_in
+from consistency_lint.kernels.metal.declarations import as_metal, signatures_in
+from consistency_lint.syntax.document import Document, per_document
+from consistency_lint.syntax.files import Files
+from consistency_lint.syntax.gates.metal import seemingly_declared
+from consistency_lint.syntax.items import Alias, Enum, Function, Macro, Record, Variable
+from consistency_lint.syntax.languages import MARKDOWN, METAL
+from consistency_lint.syntax.macros import includes_in
+from consistency_lint.syntax.outline import block_at
+from consistency_lint.syntax.tokens import words_in
+
+_LIBRARY = "metal_stdlib"
+_MARKS_OF_A_PIECE = (_LIBRARY, "inline ", "constant ", "device ", "#define ", "struct ")
+
+
+class Whole(LoweredSource):
+    """Its pieces count among its headers, and come before it."""
+
+    def __init__(self, source: LoweredSource) -> None:
+        super().__init__(source.document, source.settings, source.files, source.front_end)
+
+    @cached_property
+    def is_bare(self) -> bool:
+        """It includes none of Metal's headers, so something is put before it."""
+        documents = (self.document, *self.includes.found)
+        return not any(each.name.startswith("metal_") for document in documents for each in includes_in(document))
+
+    @cached_property
+    def pieces(self) -> list[Document]:
+        own, found = [self.document, *self.includes.found], list[Document]()
+        taken = {_place(each) for each in own}
+        others = [each for each in self._neighbours() if _place(each) not in taken]
+        # One with kernels of its own is a piece only of a source that could not be compiled alone.
+        others = [each for each in others if self.is_bare or not _has_kernels(each)]
+        others.sort(key=lambda each: (_has_kernels(each), _LIBRARY not in each.text.value))
+
+        def add_for(documents: Sequence[Document], depth: int) -> None:
+            lacking = _words_of(documents) - set[str]().union(*map(_declared, (*documents, *own, *found)))
+            for other in others if depth < limits.NESTING else ():
+                if _place(other) not in taken and lacking & _offered_by(other):
+                    taken.add(_place(other))
+                    add_for([other], depth + 1)
+                    found.append(other)
+                    lacking -= set[str]().union(*map(_offered_by, found))
+
+        if others:
+            add_for(own, 0)
+        return found
+
+    @property
+    def headers(self) -> list[Document]:
+        return [*dict.fromkeys((*self.pieces, *self.includes.found, *self._headers_of_pieces))]
+
+    @cached_property
+    def _headers_of_pieces(self) -> list[Document]:
+        return [each for piece in self.pieces for each in headers_of(piece, self.settings, self.files).found]
+
+    def _neighbours(self) -> Iterator[Document]:
+        """The other strings of its file; or the other files of its folder, and the strings of the hosts near it."""
+        path = self.document.text.file.key
+        if not self.document.is_file:
+            yield from _strings_of(path, self.files)
+            return
+        folder = os.path.dirname(path)
+        for each in _files_in(folder, self.files):
+            with suppress(Unreadable):
+                yield from [as_metal(self.files.header(each))] if self.files.language_of(each) is METAL else []
+        for near in (folder, os.path.dirname(folder)) if self.is_bare else ():
+            hosts = (each for each in _files_in(near, self.files) if self.files.language_of(each) is not METAL)
+            yield from (string for host in hosts for string in _strings_of(host, self.files, _LIBRARY))
+
+
+def _files_in(folder: str, files: Files) -> list[str]:
+    """None of a folder outside the project."""
+    with suppress(OSError):
+        names = [] if files.name(folder).startswith("..") else sorted(os.listdir(folder))
+        return [os.path.join(folder, each) for each in names if files.language_of(each) not in (None, MARKDOWN)]
+    return []
+
+
+def _strings_of(host: str, files: Files, sign: str = "") -> list[Document]:
+    key = _strings_of, host, sign
+    if key not in files.derived:
+        found: list[Document] = []
+        with suppress(Unreadable):
+            file = files.open(host)
+            found = (
+                [each for _, each in documents_in(file, {}, METAL, _MARKS_OF_A_PIECE)]
+                if sign in file.text.value
+                else []
+            )
+        files.derived[key] = found
+    strings: list[Document] = files.derived[key]
+    return strings
+
+
+def _place(document: Document) -> tuple[str, int]:
+    return document.text.file.key, document.text.in_file(0, 0)[0]
+
+
+def _words_of(documents: Sequence[Document]) -> set[str]:
+    return {word for each in documents for word in words_in(each, 0, len(each.code))}
+
+
+@per_document
+def _has_kernels(document: Document) -> bool:
+    return any(signatures_in(document))
+
+
+@per_document
+def _declared(document: Document) -> set[str]:
+    return seemingly_declared(document) | _offered_by(as_metal(document))
+
+
+@per_document
+def _offered_by(document: Document) -> set[str]:
+    items = [item for items, _ in declarations_in(block_at(document, len(document.code))) for item in items]
+    members = (member for item in items if isinstance(item, Enum) for member in item.members)
+    kinds = Function | Variable | Alias | Record | Enum | Macro
+    return {each.name for each in (*items, *members) if isinstance(each, kinds) and not each.problem} - {"", "operator"}
