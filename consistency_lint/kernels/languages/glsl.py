@@ -1,10 +1,17 @@
 """Vulkan's compute shaders in GLSL, in a file or in strings."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from consistency_lint.config.model import CompileSettings
-from consistency_lint.kernels.languages.listed import cannot_be_run, listed_in
-from consistency_lint.kernels.model import KernelLanguage, Source
+from consistency_lint.kernels.lowered import (
+    FrontEnd,
+    LoweredSource,
+    documents_in,
+    each_of,
+    rule_keys_of,
+    with_its_folders,
+)
+from consistency_lint.kernels.model import Build, KernelLanguage, Source, Toolchain
 from consistency_lint.kernels.signature import Parameter, Signature
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.files import Files
@@ -17,11 +24,18 @@ _MARKS = ("local_size_x",)
 _COMPUTE_WORDS = (*_MARKS, "gl_GlobalInvocationID", "gl_WorkGroupID", "gl_LocalInvocation")
 
 
-def _signatures(document: Document) -> Iterator[Signature]:
+def _is_compute(document: Document) -> bool:
+    name = document.text.file.path.rpartition("/")[2]
+    return "comp" in name.split(".")[1:] or any(word in document.code for word in _COMPUTE_WORDS)
+
+
+def _signatures(written: Document) -> Iterator[Signature]:
     """A shader's parameters are the members of its buffers."""
-    is_compute = document.text.file.path.endswith(".comp") or any(word in document.code for word in _COMPUTE_WORDS)
+    if "main" not in written.text.value:
+        return
+    document = written if written.language is GLSL else Document(written.text, GLSL)
     mains = [item for item, _ in items_named(document, "main") if isinstance(item, Function) and item.body]
-    if not is_compute or not mains:
+    if not mains:
         return
     top = outline(document)
     blocks = (top.inner(item) for item in top.items() if isinstance(item, Record) and item.keyword == "buffer")
@@ -30,8 +44,42 @@ def _signatures(document: Document) -> Iterator[Signature]:
     yield Signature("main", tuple(parameters), document.text, mains[0].at)
 
 
+def _lower(source: LoweredSource, entries: Sequence[str], toolchain: Toolchain) -> Build:
+    from consistency_lint.kernels.glsl.build import lower
+
+    return lower(source, entries, toolchain)
+
+
+def _tools(source: LoweredSource) -> object:
+    from consistency_lint.kernels.glsl.compiler import tools_of
+
+    return tools_of(source)
+
+
+_FRONT_END = FrontEnd(_signatures, _lower, _tools)
+
+
 def _find(document: Document, values: Values, settings: CompileSettings, files: Files) -> Iterator[tuple[int, Source]]:
-    return listed_in(document, values, GLSL, _MARKS, _signatures)
+    for offset, each in documents_in(document, values, GLSL, _MARKS):
+        if _is_compute(each) and (source := LoweredSource(each, settings, files, _FRONT_END)).signatures:
+            yield offset, source
 
 
-LANGUAGE = KernelLanguage("glsl", _find, cannot_be_run(GLSL.name))
+def _configured(source: Source, files: Files, names: Sequence[str]) -> Source:
+    from consistency_lint.kernels.glsl.templates import inferred
+
+    source = with_its_folders(source, files, names)
+    assert isinstance(source, LoweredSource)
+    return source.with_settings(inferred(source))
+
+
+def _variants(source: Source) -> dict[str, Source]:
+    from consistency_lint.kernels.glsl.templates import variants_of
+
+    assert isinstance(source, LoweredSource)
+    return {name: source.with_settings(settings) for name, settings in variants_of(source).items()}
+
+
+LANGUAGE = KernelLanguage(
+    "glsl", _find, configured=_configured, variants=_variants, rule_keys=rule_keys_of, instances=each_of
+)

@@ -1,0 +1,1 @@
+"""Translates a compute shader from SPIR-V to PTX. `translate.py` is the way in."""

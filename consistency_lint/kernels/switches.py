@@ -1,0 +1,39 @@
+"""The defines by which a host chooses the format of a shader's template."""
+
+from collections.abc import Sequence
+
+from consistency_lint.quants import QUANTS
+from consistency_lint.syntax.document import Document, per_document
+from consistency_lint.syntax.macros import macro_of
+from consistency_lint.syntax.translation import tested_names
+
+_SPELLINGS = {
+    f"_{spelling}": name
+    for name, quant in QUANTS.items()
+    if quant.weights > 1
+    for spelling in (name, name.replace("_K", "K"))
+}
+
+
+def format_switches(documents: Sequence[Document]) -> dict[str, str]:
+    """The format of each name in an `#if` that ends in a format's, and that the source leaves to its host."""
+    tested = {name: quant for document in documents for name, quant in _tested_formats(document).items()}
+    own = {name for document in documents for name in macros_in(document)} if tested else set()
+    return {name: quant for name, quant in tested.items() if name not in own}
+
+
+def is_named_for(stem: str, quant: str) -> bool:
+    """Whether a file's name has that of a format among its words."""
+    words = f"_{stem.upper().replace('-', '_')}_"
+    return any(f"{spelling}_" in words for spelling, name in _SPELLINGS.items() if name == quant)
+
+
+@per_document
+def macros_in(document: Document) -> set[str]:
+    return {macro.name for each in document.directives if (macro := macro_of(document, each))}
+
+
+@per_document
+def _tested_formats(document: Document) -> dict[str, str]:
+    names = tested_names(document)
+    return {name: quant for name in names for end, quant in _SPELLINGS.items() if f"_{name.upper()}".endswith(end)}
