@@ -12,6 +12,8 @@ from consistency_lint.config.sweeps import read_sweep, substitute_all
 from consistency_lint.findings import Location
 from consistency_lint.quants import Quant
 
+_SPECIALISED = r"[\w.*+{}-]+(?: at [^\n]+::\w+(?: as \w+)?)?"  # a pointer of Triton's may be at a table
+
 
 def read_kernel(section: Section, name: str, location: Location, quants: Mapping[str, Quant]) -> KernelRule:
     params = section.items("params", (str,))
@@ -91,7 +93,7 @@ def _read_settings(section: Section, base: CompileSettings) -> CompileSettings:
             defines.error(key, "must be a C identifier with a value of one line")
     specialize = section.table("specialize")
     for key, value in specialize.data.items():
-        if not re.fullmatch(r"\w+", key, re.ASCII) or not re.fullmatch(r"[\w.*+{}-]+", str(value), re.ASCII):
+        if not re.fullmatch(r"\w+", key, re.ASCII) or not re.fullmatch(_SPECIALISED, str(value), re.ASCII):
             specialize.error(key, "must be a constant's name or id, with a number, true, false or a type")
     arch = section.get("arch", (str,), base.arch)
     if arch is not None and not re.fullmatch(r"sm_\d{2,3}[af]?|gfx[\da-f]{3,4}", arch):

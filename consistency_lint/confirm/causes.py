@@ -9,4 +9,5 @@ NOT_ALLOWED = Cause("compiled by running the project's code", "pass --allow-comm
 NO_INSTANCE = Cause("a template with no instance, or in a false #if", "pin an instance, with its `defines`")
 ANOTHER_JOB = Cause("no plain GEMV or dequantiser", "pin it with `same-as`, against a kernel that you trust")
 NO_LAUNCH = Cause("no launch was found", "pin it, with its `args`, `grid` and `block`")
+GUESSED = Cause("compiled with constants that were guessed", "pin it, with those in `specialize`")
 NOT_RUN = Cause("could not be run", "see its own reason")

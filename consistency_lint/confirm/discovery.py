@@ -11,6 +11,7 @@ from consistency_lint.confirm.launches import words
 from consistency_lint.confirm.launches.hints import Hints, hints_in
 from consistency_lint.confirm.launches.inference import Candidate, confirm_candidate
 from consistency_lint.confirm.launches.sites import CallSites
+from consistency_lint.confirm.launches.specialised import builds_of, confirm_builds
 from consistency_lint.confirm.looks import formats_chosen, formats_of, title_of
 from consistency_lint.confirm.workers import Builds, Request, Task
 from consistency_lint.errors import CannotRun, NotAllowed
@@ -50,8 +51,9 @@ class Discovery:
                 candidates, identity = self._candidates(found, name, kernel), (*_identity(kernel), found.variant)
                 is_new = identity not in seen and _identity(kernel) not in pinned_ones
                 for candidate in candidates if is_new and self._census.is_wanted(name) else ():
-                    run = partial(confirm_candidate, candidate, backend, self._census.project.library)
-                    tasks.append(Task(run, candidate))
+                    run = partial(confirm_candidate, backend=backend, library=self._census.project.library)
+                    each_build = builds_of(candidate)
+                    tasks.append(Task(partial(confirm_builds, each_build, run), each_build))
                 seen.add(identity)
                 places |= {kernel.location[:2]} if candidates else set()
             failures = dict(_refusals(found, builds, kernels)) | failures

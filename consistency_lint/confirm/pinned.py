@@ -25,6 +25,7 @@ from consistency_lint.project import Project
 from consistency_lint.references import Computed, Known, parse_reference
 from consistency_lint.syntax.templates import Values
 from consistency_lint.tables.model import Canon
+from consistency_lint.wording import some
 
 
 class Named(NamedTuple):
@@ -78,6 +79,7 @@ class Pinned(NamedTuple):
     def _run(self, job: Job) -> Report:
         seconds = self.rule.timeout
         try:
+            _require_no_guess(job.kernel, job.other)
             job = replace(job, kernel=ready(job.kernel, seconds), other=job.other and ready(job.other, seconds))
             return report_of(job, judge(job))
         except CannotRun as error:
@@ -93,6 +95,12 @@ class Pinned(NamedTuple):
             return Report([no_kernel(rule, error)], kernels=[result])
         finding = Finding("not-checked", f"{rule.id}: {error}", rule.location, "warning", rule.id)
         return Report([finding], kernels=[result])
+
+
+def _require_no_guess(*kernels: Runnable | None) -> None:
+    for kernel in kernels:
+        if isinstance(kernel, Kernel) and (guessed := kernel.specialised.guessed):
+            raise CannotRun.because(causes.GUESSED, f"the source gives no {some(guessed)}; set that in `specialize`")
 
 
 def _rests_on(job: Job) -> object:

@@ -25,6 +25,14 @@ class NoEntry(Unreadable):
         self.location = location
 
 
+class Specialised(NamedTuple):
+    """The constants and types that a kernel was compiled with, where its front end chooses them kernel by kernel."""
+
+    values: tuple[tuple[str, str], ...] = ()  # as `specialize` has them
+    guessed: tuple[str, ...] = ()  # those that neither a rule nor the source gave, and that may be wrong
+    others: tuple["Kernel", ...] = ()  # with other values that may be meant
+
+
 class Kernel(NamedTuple):
     """Ready to run."""
 
@@ -33,6 +41,7 @@ class Kernel(NamedTuple):
     declared: Signature | None = None  # as the user wrote it, if the text shows that
     dialect: Dialect = Dialect("ptx")
     widths: Widths = Widths()
+    specialised: Specialised = Specialised()
 
     @property
     def parameters(self) -> tuple[Parameter, ...]:

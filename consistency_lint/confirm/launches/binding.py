@@ -14,6 +14,7 @@ from consistency_lint.errors import CannotRun, Unreadable
 from consistency_lint.formula import Formula, names_in
 from consistency_lint.kernels.call_sites.search import Site
 from consistency_lint.kernels.call_sites.terms import (
+    NONE,
     Group,
     Operation,
     Term,
@@ -166,7 +167,7 @@ class _Binder:
                 args[at] = text
         known = self._instance if is_tied else known
         for at, (term, meaning) in enumerate(self._passed):
-            args[at] = NULL if meaning in ADDENDS and term == 0 else args[at]
+            args[at] = NULL if meaning in ADDENDS and term in (0, NONE) else args[at]
         served = Served(self._target, self._site, args)
         is_fixed = served.fix(fixed, _LARGEST_FIXED)
         has_unread_guard = self._site.has_hidden_guards or not self._heed_guards(served, known)

@@ -24,7 +24,7 @@ from consistency_lint.confirm.launches.trials import Trials, Tried, described
 from consistency_lint.confirm.results import report_of
 from consistency_lint.confirm.shaders import ready, require_its_width
 from consistency_lint.errors import CannotRun
-from consistency_lint.findings import Finding, KernelResult, Report, Skipped
+from consistency_lint.findings import Finding, KernelResult, Location, Report, Skipped
 from consistency_lint.kernels.call_sites.search import Site
 from consistency_lint.kernels.dialect import Widths
 from consistency_lint.kernels.model import DeviceCode, Kernel
@@ -54,6 +54,7 @@ class Candidate(NamedTuple):
     hints: Hints
     rule: Table  # the keys of a `[[kernel]]` that find and compile it
     chosen: tuple[int, int] | None = None  # the place of the parameter that chooses the format, and its value
+    other_sites: Sequence[Location] = ()  # that launch it with other constants
 
 
 class _Outcome(NamedTuple):

@@ -7,14 +7,14 @@ from functools import cache, cached_property
 from pathlib import PurePosixPath
 
 from consistency_lint.errors import Unreadable
-from consistency_lint.kernels.call_sites.search import Search, Site
+from consistency_lint.kernels.call_sites.search import TEST_FOLDERS, Search, Site
+from consistency_lint.kernels.call_sites.subscripted import sites_of
 from consistency_lint.kernels.model import Source
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.files import Files
 from consistency_lint.syntax.languages import PYTHON, RUST
 from consistency_lint.syntax.sources import Sources
 
-_TEST_FOLDERS = frozenset(("test", "tests", "benches", "examples"))  # their launches do not ship
 _SIGNS_IN_C = (b"<<<", b"LaunchKernel", b"LaunchCooperativeKernel")
 _SIGNS = {RUST: (b"launch", b"Launch", b"cuda", b"Cuda"), PYTHON: (b"cupy", b"pycuda")}
 
@@ -29,7 +29,7 @@ class CallSites:
     @cached_property
     def _hosts(self) -> dict[str, bytes]:
         hosts: dict[str, bytes] = {}
-        for name in (each for each in self._names if _TEST_FOLDERS.isdisjoint(PurePosixPath(each).parts)):
+        for name in (each for each in self._names if TEST_FOLDERS.isdisjoint(PurePosixPath(each).parts)):
             language = self._files.language_of(name)
             if signs := language and (_SIGNS_IN_C if language.is_c else _SIGNS.get(language)):
                 with suppress(Unreadable):  # the census has said so
@@ -44,6 +44,8 @@ class CallSites:
 
     def of(self, source: Source, name: str) -> list[Site]:
         """If several kernels have the name, only the files of its own source are known to mean this one."""
+        if source.document.language is PYTHON and (kernel := source.signature_of(name)):
+            return sites_of(source.document, kernel, self._files)
         own = {self._files.name(each.text.file.key) for each in (source.document, *source.headers)}
         hosts = [host for host in self._hosts if host in own or self._definitions[name] < 2]
 

@@ -79,6 +79,21 @@ def by_calling(document: Document, brackets: Place, term_of: TermOf) -> Written 
     return Written(named["grid"], named["block"], named.get("shared_mem", 0), named["args"])
 
 
+def by_subscript(document: Document, grid: Place, term_of: TermOf) -> Written:
+    """Triton's `kernel[grid](..)`. An argument that is passed in order has an empty key."""
+    pairs: list[tuple[str, Term]] = []
+    for each in elements_in(document, *grid.moved(1).token.inside):
+        stars = each.tokens[0].text if each.tokens[0].text in ("*", "**") else ""
+        term = term_of(each.value[bool(stars) :])
+        if stars and isinstance(term, Group):
+            pairs += zip(term.keys if stars == "**" else [""] * len(term.members), term.members, strict=False)
+        else:
+            pairs.append((each.key[-1].text if each.key else stars, term))
+    arguments = Group(tuple(term for _, term in pairs), tuple(key for key, _ in pairs))
+    sizes = _terms([*elements_in(document, *grid.token.inside)], term_of)
+    return Written(sizes[0] if len(sizes) == 1 else Group(tuple(sizes)), UNSEEN, 0, arguments)
+
+
 def _terms(elements: Sequence[Element], term_of: TermOf) -> list[Term]:
     return [term_of(each.value) for each in elements if each.tokens]
 

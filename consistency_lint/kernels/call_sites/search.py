@@ -1,6 +1,6 @@
 """Follows a kernel's name from where host code spells it to the calls that launch it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import islice
@@ -27,6 +27,7 @@ from consistency_lint.syntax.statements import in_test
 from consistency_lint.syntax.text import Span
 from consistency_lint.syntax.tokens import STRING, Tokens, find, mentions, span_of, split, texts_of, tokens_in, words_in
 
+TEST_FOLDERS = frozenset(("test", "tests", "benches", "examples"))  # their launches do not ship
 _MOST_STEPS = 6  # through variables, fields and calls
 _MOST_SITES = 6  # that are followed from one mention
 _MOST_MENTIONS = 300  # that are followed for one kernel
@@ -53,27 +54,39 @@ class _Mention(NamedTuple):
 
 
 class Search:
-    def __init__(self, name: str, sources: Sources, documents_with: Callable[[str], Sequence[Document]]) -> None:
+    def __init__(
+        self,
+        name: str,
+        sources: Sources,
+        documents_with: Callable[[str], Sequence[Document]],
+        *,
+        is_subscripted: bool = False,
+    ) -> None:
+        """`is_subscripted`: it is launched as Triton's are."""
+        self._is_subscripted = is_subscripted
         self._name, self._sources, self._documents_with = name, sources, documents_with
         self._marks = {name}
         self._values = Values(self._marks)
         self._followed = 0
 
     def sites(self) -> list[Site]:
+        return self.sites_from(each for host in self._documents_with(self._name) for each in self._first_mentions(host))
+
+    def sites_from(self, starts: Iterable[Scope]) -> list[Site]:
+        """Each of `starts` is at a mention of the kernel."""
         sites: list[Site] = []
-        for document in self._documents_with(self._name):
-            for mention in self._first_mentions(document):
-                with suppress(Unreadable):  # such a launch is not seen
-                    sites += islice(self._from(mention), _MOST_SITES)
+        for scope in starts:
+            with suppress(Unreadable):  # such a launch is not seen
+                sites += islice(self._from(_Mention(scope, Frame())), _MOST_SITES)
         return [*dict.fromkeys(sites)]
 
-    def _first_mentions(self, document: Document) -> Iterator[_Mention]:
+    def _first_mentions(self, document: Document) -> Iterator[Scope]:
         """In C the name itself; elsewhere a string that is only the name."""
         name, text = self._name, document.text.value
         for at in mentions(document, name, in_strings=not document.language.is_c):
             is_quoted = text[at - 1 : at] in ("'", '"') and text.startswith((text[at - 1], "\\0"), at + len(name))
             if document.language.is_c or (is_quoted and not document.in_comment(at)):
-                yield _Mention(scope_at(document, at, self._sources), Frame())
+                yield scope_at(document, at, self._sources)
 
     def _term_of(self, mention: _Mention) -> TermOf:
         return partial(self._values.of, mention.scope, frame=mention.frame)
@@ -91,7 +104,7 @@ class Search:
             if found := self._launched(mention, place):
                 yield self._site(mention, found, place.token.start)
                 return
-            if _is_lost(document, place):
+            if not self._is_subscripted and _is_lost(document, place):
                 return
             for following in self._handed_on(mention, place, part):
                 yield from self._from(following._replace(steps=mention.steps + 1))
@@ -113,6 +126,9 @@ class Search:
     def _launched(self, mention: _Mention, place: Place) -> Written | None:
         """The launch of which the token at a place is the kernel."""
         document, term_of = mention.scope.document, self._term_of(mention)
+        if document.language is PYTHON and self._is_subscripted:
+            grid = place.moved(1 + (place.text(2) == "["))  # after the key of a table of kernels
+            return forms.by_subscript(document, grid, term_of) if (grid.text(), grid.text(1)) == ("[", "(") else None
         if document.language is PYTHON:
             return forms.by_calling(document, place.moved(1), term_of) if place.text(1) == "(" else None
         around = place.outer and call_of(document, place.outer)
@@ -159,7 +175,7 @@ class Search:
     def _site(self, mention: _Mention, written: Written, at: int, generics: Span | None = None) -> Site:
         document, body, term_of = mention.scope.document, _body(mention.scope), self._term_of(mention)
         spans = arguments_in(document, generics) if generics else []
-        launches = sum(document.code.count(mark, *body) for mark in _LAUNCH_MARKS)
+        launches = sum(document.code.count(mark, *body) for mark in (["]("] if self._is_subscripted else _LAUNCH_MARKS))
         return Site(
             written,
             document.text.locate(at, at + 1),

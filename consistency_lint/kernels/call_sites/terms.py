@@ -2,8 +2,37 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator
+import operator
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
+from typing import Any
+
+from consistency_lint import limits
+
+_ON_NUMBERS: dict[str, Callable[..., Any]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.truediv,
+    "//": operator.floordiv,
+    "%": operator.mod,
+    ">>": operator.rshift,
+    "&": operator.and_,
+    "|": operator.or_,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "==": operator.eq,
+    "!=": operator.ne,
+    "not": operator.not_,
+    "min": min,
+    "max": max,
+    "int": int,
+    "<<": lambda value, by: value << min(by, limits.INTEGER_BITS),
+    "cdiv": lambda a, b: -(-a // b),
+    "if": lambda then, condition, otherwise: then if condition else otherwise,
+}
 
 
 @dataclass(frozen=True)
@@ -13,6 +42,11 @@ class Unknown:
     identity: Hashable
     parts: tuple[Term, ...] = field(default=(), compare=False)  # what it is computed from
     name: str = field(default="", compare=False)  # empty if no name says what it is
+    # What Python says of one.
+    literal: str = field(default="", compare=False)  # if it is a constant and no number: `None`, `ieee`, `tl.float16`
+    default: Term | None = field(default=None, compare=False)  # of a parameter
+    element: str = field(default="", compare=False)  # of a tensor, as Triton names types
+    table: tuple[str, str] | None = field(default=None, compare=False)  # the list that fills it, and its type there
 
 
 @dataclass(frozen=True)
@@ -35,8 +69,39 @@ class Group:
 Term = int | float | Unknown | Operation | Group
 
 
+NONE = Unknown("None", literal="None")  # Python's
+
+
 def operation(symbol: str, *operands: Term) -> Operation:
     return Operation(symbol, operands)
+
+
+def argument_named(name: str) -> Unknown:
+    """What `meta["name"]` gives in a function that computes the grid of a Triton kernel."""
+    return Unknown((argument_named.__name__, name))
+
+
+def substituted(term: Term, values: Mapping[Term, Term]) -> Term:
+    if term in values:
+        return values[term]
+    if isinstance(term, Operation):
+        return Operation(term.symbol, tuple(substituted(each, values) for each in term.operands))
+    return (
+        Group(tuple(substituted(each, values) for each in term.members), term.keys) if isinstance(term, Group) else term
+    )
+
+
+def folded(term: Term, *, with_defaults: bool = False) -> int | float | None:
+    """None unless it is the same number at every call."""
+    if isinstance(term, Unknown) and with_defaults and term.default is not None:
+        return folded(term.default)
+    if not isinstance(term, Operation):
+        return term if isinstance(term, int | float) else None
+    operands = [folded(each, with_defaults=with_defaults) for each in term.operands]
+    try:
+        return None if None in operands else _ON_NUMBERS[term.symbol](*operands) + 0
+    except (KeyError, ArithmeticError, TypeError, ValueError):
+        return None
 
 
 def terms_in(term: Term) -> Iterator[Term]:

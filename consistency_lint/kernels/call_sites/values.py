@@ -2,18 +2,42 @@
 
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
 from consistency_lint.errors import Unreadable
-from consistency_lint.kernels.call_sites.terms import Group, Term, Unknown, is_real, operation
+from consistency_lint.kernels.call_sites.tensors import dtype_literal, makes_a_tensor, with_contents
+from consistency_lint.kernels.call_sites.terms import (
+    NONE,
+    Group,
+    Term,
+    Unknown,
+    argument_named,
+    folded,
+    is_real,
+    operation,
+)
 from consistency_lint.kernels.rust_values import arms_in, keeps_the_value
+from consistency_lint.kernels.specialize import spelled
 from consistency_lint.syntax import expressions
 from consistency_lint.syntax.calls import Call, call_of
 from consistency_lint.syntax.changes import ASSIGNS, change_of
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.evaluator import evaluate
-from consistency_lint.syntax.expressions import Binary, Cast, Choice, List, Literal, Method, Name, Node, Unary
+from consistency_lint.syntax.expressions import (
+    Binary,
+    Cast,
+    Choice,
+    List,
+    Literal,
+    Method,
+    Name,
+    Node,
+    String,
+    Subscript,
+    Unary,
+)
 from consistency_lint.syntax.items import Enumerator, Function, Named, Variable
 from consistency_lint.syntax.languages import PYTHON, RUST
 from consistency_lint.syntax.lists import Element, elements_in
@@ -23,12 +47,12 @@ from consistency_lint.syntax.scopes import Scope, in_every_build
 from consistency_lint.syntax.statements import statements_in
 from consistency_lint.syntax.symbols import Definition, find
 from consistency_lint.syntax.text import Span
-from consistency_lint.syntax.tokens import Tokens, mentions, span_of, text_at, texts_of, tokens_in, words_in
+from consistency_lint.syntax.tokens import STRING, Tokens, mentions, span_of, text_at, texts_of, tokens_in, words_in
 
 _DEEPEST = 12  # variables and calls, one within another
 _DEEPEST_OPAQUE = 2  # past this, what an unknown is computed from is not followed
 _MOST_STEPS = 2000  # for one expression
-_WORDS = {"true": 1, "True": 1, "false": 0, "False": 0, "nullptr": 0, "NULL": 0, "None": 0}
+_WORDS = {"true": 1, "True": 1, "false": 0, "False": 0, "nullptr": 0, "NULL": 0}
 _SYMBOLS = {"&&": "and", "||": "or", "!": "not"}
 _ARITHMETIC = frozenset("+ - * / // % << >> & | < <= > >= == != and or".split())
 _FLOAT_TYPES = frozenset("float double f32 f64 float32 float64 c_float".split())
@@ -49,6 +73,7 @@ class Frame(NamedTuple):
     arguments: Mapping[str, Term] = {}
     depth: int = 0
     opaque: int = 0  # how many expressions that are not understood are around this one
+    meta: str = ""  # the parameter of a Triton grid's function, which holds the kernel's arguments
 
     @property
     def deeper(self) -> "Frame":
@@ -94,6 +119,8 @@ class Values:
         document = scope.document
         if tokens[-1].text == "?":
             return self._tokens(scope, tokens[:-1], frame)
+        if tokens[0].text == "lambda" and text_at(tokens, 2) == ":":
+            return self._tokens(scope, tokens[3:], frame._replace(meta=tokens[1].text))
         if tokens[0].text == "match" and tokens[-1].text == "{":
             arms = [each.value for each in arms_in(document, tokens, len(tokens) - 1)]
             if len(chosen := [each for each in arms if self._is_marked(document, span_of(each))]) == 1:
@@ -111,6 +138,13 @@ class Values:
         match node:
             case Literal():
                 found = _constant(scope, node.span)
+            case Name(("None",)):
+                found = NONE
+            case String((string,)) if scope.document.language is PYTHON:
+                text = scope.document.text.value[slice(*string.inside)]
+                found = Unknown((STRING, text), literal=spelled(text) or "")
+            case Subscript(owner, key) if scope.document.language is PYTHON:
+                found = self._subscripted(scope, owner, key, frame)
             case Name(parts):
                 found = self._named(scope.at(node.span[0]), node, frame) if parts[0] not in _WORDS else _WORDS[parts[0]]
             case Unary("&" | "*" | "+", operand):
@@ -132,6 +166,22 @@ class Values:
                 found = self._listed(scope, node, frame)
         return self._opaque(scope, node.span, frame) if found is None else found
 
+    def _subscripted(self, scope: Scope, owner: Node, span: Span, frame: Frame) -> Term | None:
+        key = self._span(scope, span, frame)
+        word = key.literal if isinstance(key, Unknown) else ""
+        if word and isinstance(owner, Name) and owner.parts == (frame.meta,):
+            return argument_named(word)
+        whole = self._node(scope, owner, frame) if word else None
+        return whole.member(word) if isinstance(whole, Group) else None
+
+    def _grid_function(self, scope: Scope, name: str, frame: Frame) -> Term | None:
+        """What `def grid(meta)` gives, where it stands in the function that launches."""
+        found = find(scope, [name], (Function,)) if scope.document.language is PYTHON else None
+        if not found or not isinstance(found.item, Function) or not function_around(found.scope.block):
+            return None
+        parameters = parameters_of(found.scope.document, found.item)
+        return self._result(found, frame.deeper._replace(meta=parameters[0].name)) if len(parameters) == 1 else None
+
     def _opaque(self, scope: Scope, span: Span, frame: Frame) -> Unknown:
         document, here = scope.document, scope.at(span[0])
         names = [name for name in dict.fromkeys(words_in(document, *span)) if _is_a_variable(document, name, span)]
@@ -143,6 +193,10 @@ class Values:
     def _named(self, scope: Scope, name: Name, frame: Frame) -> Term:
         first, *members = name.parts
         term = self._variable(scope, first, frame)
+        if term is None and (dtype := dtype_literal(name.parts)):
+            return Unknown(name.parts, literal=dtype)
+        if term is None and not members:
+            term = self._grid_function(scope, first, frame)
         if term is None:
             constant = _constant(scope, name.span)
             return Unknown(name.parts, name=name.parts[-1] if members else "") if constant is None else constant
@@ -164,17 +218,20 @@ class Values:
             return Unknown(identity)
         if function and function.owner and item.at == function.owner.at:  # a parameter
             arguments = frame.arguments if frame.function is function.owner else {}
-            term = arguments.get(name, Unknown(identity))
+            is_open = name not in arguments and item.value and home.document.language is PYTHON
+            default = self._value(home, item, frame.deeper) if is_open else None
+            is_left_out = frame.function is function.owner and default is not None
+            term = arguments.get(name, default if is_left_out and default else Unknown(identity, default=default))
         else:
             is_read = item.value and (item.part is not None or not item.problem)
             term = self._value(home, item, frame.deeper) if is_read else Unknown(identity)
-        return Unknown(term.identity, term.parts, term.name or name) if isinstance(term, Unknown) else term
+        return replace(term, name=term.name or name) if isinstance(term, Unknown) else term
 
     def _value(self, scope: Scope, variable: Variable, frame: Frame) -> Term:
         assert variable.value
         scope, span = scope.at(variable.value[0]).expanded(variable.value)
         tokens = tokens_in(scope.document, *span)
-        if "," in texts_of(tokens):  # `dim3 grid(a, b);`, or Python's `a, b`
+        if "," in texts_of(tokens) and tokens[0].text != "lambda":  # `dim3 grid(a, b);`, or Python's `a, b`
             term: Term = self._group(scope, [*elements_in(scope.document, *span)], frame)
         else:
             term = self._tokens(scope, tokens, frame)
@@ -188,11 +245,11 @@ class Values:
         """A member with no key has its own name, as in Rust's `Config { grid_dim }`."""
         elements = [each for each in elements if each.tokens]
         members = tuple(self._tokens(scope, each.value, frame) for each in elements)
-        return Group(members, tuple((each.key or each.tokens)[-1].text for each in elements))
+        return Group(members, tuple(_key_of(scope.document, each) for each in elements))
 
     def _listed(self, scope: Scope, node: List | Method, frame: Frame) -> Term | None:
         document = scope.document
-        if isinstance(node, List) and (node.brackets.text != "(" or node.name in ("", "dim3")):
+        if isinstance(node, List) and (node.brackets.text != "(" or node.name in ("", "dim3", "dict")):
             if ";" in texts_of(tokens_in(document, *node.brackets.inside)):
                 return None
             return self._group(scope, [*elements_in(document, *node.brackets.inside)], frame)
@@ -211,6 +268,8 @@ class Values:
         is_method = bool(call.receiver) and document.language is RUST  # in Python it is a module's: `math.ceil`
         if is_method and keeps_the_value(name):
             return term(call.receiver)
+        if document.language is PYTHON and makes_a_tensor(call):
+            return with_contents(self._opaque(scope, call.span, frame), scope, call, term)
         operands = [*map(term, [call.receiver] * is_method + [each.value for each in call.arguments if each.tokens])]
         if name in _CASTS and call.generics and operands:
             return _cast(words_in(document, *call.generics), operands[0])
@@ -227,6 +286,8 @@ class Values:
             return None
         tokens = tokens_in(document, cuts[-1].start, cuts[-1].end)
         tokens = tokens[text_at(tokens, 0) == "return" :]
+        if "," in texts_of(tokens) and document.language is PYTHON:
+            return self._group(inside.at(tokens[0].start), [*elements_in(document, *span_of(tokens))], frame)
         return self._span(inside, span_of(tokens), frame) if tokens else None
 
 
@@ -246,12 +307,21 @@ def passed_by(call: Call, document: Document, function: Function) -> dict[str, E
     return in_order | {each.key[-1].text: each for each in arguments if each.key}
 
 
+def _key_of(document: Document, element: Element) -> str:
+    last = (element.key or element.tokens)[-1]
+    return document.text.value[slice(*last.inside)] if last.text == STRING else last.text
+
+
 def _built_in(name: str, operands: list[Term]) -> Term | None:
     match operands:
         case [one] if name in _FLOAT_TYPES | _INTEGER_TYPES:
             return _cast([name], one)
         case [one] if name in ("from", "try_from", "some", "ok", "addr_of", "addr_of_mut"):
             return one
+        case [one] if name == "constexpr":
+            return one
+        case [one] if name == "next_power_of_2" and isinstance(number := folded(one), int):
+            return 1 << max(number - 1, 0).bit_length()
         case [one] if name == "for_num_elems":
             grid = operation("cdiv", one, _THREADS_FOR_ELEMENTS)
             return Group((grid, _THREADS_FOR_ELEMENTS, 0), ("grid_dim", "block_dim", "shared_mem_bytes"))
@@ -284,7 +354,7 @@ def _member(owner: Term, name: str) -> Term:
     if found is None and name in ("x", "y", "z") and not isinstance(owner, Unknown):  # of a `dim3`
         found = (*(owner.members if isinstance(owner, Group) else [owner]), 1, 1, 1)["xyz".index(name)]
     if isinstance(found, Unknown):
-        return Unknown(found.identity, found.parts, found.name or name)
+        return replace(found, name=found.name or name)
     return Unknown((owner, name), (owner,), name) if found is None else found
 
 

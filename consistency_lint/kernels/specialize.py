@@ -1,0 +1,105 @@
+"""The types and the constants of a Triton kernel, as a rule's `specialize` spells them."""
+
+from contextlib import suppress
+from typing import NamedTuple
+
+
+class Element(NamedTuple):
+    library_name: str  # in `tl`, and mostly in torch and numpy
+    c_name: str
+
+
+# By the names that Triton's signatures use.
+TYPES = {
+    "i1": Element("bool", "bool"),
+    "i8": Element("int8", "int8_t"),
+    "i16": Element("int16", "int16_t"),
+    "i32": Element("int32", "int"),
+    "i64": Element("int64", "int64_t"),
+    "u8": Element("uint8", "uint8_t"),
+    "u16": Element("uint16", "uint16_t"),
+    "u32": Element("uint32", "uint"),
+    "u64": Element("uint64", "uint64_t"),
+    "fp16": Element("float16", "half"),
+    "bf16": Element("bfloat16", "bfloat16"),
+    "fp32": Element("float32", "float"),
+    "fp64": Element("float64", "double"),
+    "fp8e4nv": Element("float8e4nv", "fp8_e4m3"),
+    "fp8e5": Element("float8e5", "fp8_e5m2"),
+}
+_SHORT_NAMES = {"f16": "fp16", "f32": "fp32", "f64": "fp64"}  # as a rule's `types` has them
+_OTHER_NAMES = {
+    "half": "fp16",
+    "float": "fp32",
+    "double": "fp64",
+    "short": "i16",
+    "int": "i32",
+    "long": "i64",
+    "int1": "i1",
+    "float8_e4m3fn": "fp8e4nv",
+    "float8_e5m2": "fp8e5",
+}
+OPTIONS = ("num_warps", "num_stages")  # of a launch
+NONE = "None"
+_WORDS = {"true": True, "false": False, "True": True, "False": False, NONE: None}
+
+
+class Passed(NamedTuple):
+    """What is passed at run time: `i32`, `*u8`, or `*u8 at grids.py::GRID as u32` for a table of the project's."""
+
+    element: str
+    is_pointer: bool = False
+    table: str = ""
+    stored: str = ""  # the type of the table's entries
+
+    def __str__(self) -> str:
+        table = f" at {self.table}" if self.table else ""
+        stored = f" as {self.stored}" if table and self.stored != self.element else ""
+        return f"{self.type}{table}{stored}"
+
+    @property
+    def type(self) -> str:
+        return "*" * self.is_pointer + self.element
+
+
+def passed_as(text: str) -> Passed | None:
+    """None for a constant."""
+    kind, _, rest = text.partition(" at ")
+    table, _, stored = rest.partition(" as ")
+    element = _SHORT_NAMES.get(kind.removeprefix("*"), kind.removeprefix("*"))
+    stored = _SHORT_NAMES.get(stored, stored) or element
+    if element not in TYPES or stored not in TYPES or (table and not kind.startswith("*")):
+        return None
+    return Passed(element, kind.startswith("*"), table, stored if table else "")
+
+
+def type_named(name: str) -> str | None:
+    """For the `float16` of `torch.float16` or `tl.float16`."""
+    return next((kind for kind, each in TYPES.items() if each.library_name == name), _OTHER_NAMES.get(name))
+
+
+def dtype_constant(element: str) -> str:
+    return "tl.int1" if element == "i1" else f"tl.{TYPES[element].library_name}"
+
+
+def constant_of(text: str) -> int | float | str | None:
+    """Any other word is a string, such as `ieee`, or a type, such as `tl.float16`."""
+    if text in _WORDS:
+        return _WORDS[text]
+    with suppress(ValueError):
+        return int(text, 0)
+    with suppress(ValueError):
+        return float(text)
+    return text
+
+
+def spelled(value: object) -> str | None:
+    """None if a rule cannot hold it."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, int | float):
+        return str(value + 0)  # not the name that an enum gives it
+    if isinstance(value, str):
+        is_plain = value.isascii() and f"_{value}".isidentifier() and constant_of(value) == value
+        return value if value and is_plain and not passed_as(value) else None
+    return NONE if value is None else None

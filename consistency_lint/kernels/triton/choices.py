@@ -1,0 +1,153 @@
+"""The values that each parameter of a kernel may be compiled with, the likeliest first."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from consistency_lint.kernels import specialize
+from consistency_lint.kernels.call_sites.terms import Operation, Term, Unknown, folded, is_real
+from consistency_lint.kernels.specialize import NONE, OPTIONS, Passed
+from consistency_lint.kernels.triton import names
+from consistency_lint.kernels.triton.protocol import Declared, Described, Values
+
+_HALVES_FIRST = ("fp16", "bf16", "fp32", "i8")  # tensor cores would round an f32
+_FLOATS_FIRST = ("fp32", "fp16", "bf16")
+_WORDS_OF = {"fp16": "i16", "bf16": "i16", "fp32": "i32"}
+_TILES, _TILES_OF_A_DOT = ("256", "32", "1"), ("32", "16", "64")
+_SMALL_TILES = ("32", "16", "1")  # for a kernel with several
+_SIZES = ("128", "32", "4")
+
+
+class Choice(NamedTuple):
+    values: Sequence[str]
+    are_alternatives: bool = False  # the source does not say which is meant, and the kernel may be right with only one
+    is_a_guess: bool = False  # it may be right with none
+    may_be_passed: bool = False  # a constexpr that the host computes from its tensors
+    is_a_float: bool = False  # all such pointers usually have one type
+
+
+class Evidence(NamedTuple):
+    name: str  # of the kernel
+    described: Described
+    arguments: Mapping[str, Term]  # at its call site
+    hosts: str  # the text of the files that define it and launch it
+
+
+def choices_for(evidence: Evidence, given: Values) -> dict[str, Choice]:
+    """A parameter whose default cannot be spelled is left out, and so keeps it."""
+    config, choices = _config(evidence.described, given), dict[str, Choice]()
+    for name in OPTIONS:
+        if text := given.get(name) or config.get(name) or _constant(evidence.arguments.get(name)):
+            choices[name] = Choice([text])
+    for parameter in evidence.described.parameters:
+        name, term = parameter.name, evidence.arguments.get(parameter.name)
+        if text := given.get(name) or config.get(name):
+            choices[name] = Choice([text])
+        elif not parameter.is_constexpr:
+            choices[name] = _of_an_argument(evidence, parameter, term)
+        elif text := _constant(term) or (None if name in evidence.arguments else parameter.default):
+            choices[name] = Choice([text])
+        elif name in evidence.arguments or not parameter.has_default:
+            choices[name] = _of_a_constexpr(evidence, parameter, term)
+    return choices
+
+
+def _config(described: Described, given: Values) -> Values:
+    """Large tiles show most of the ragged ends, but with a dot they cost too much."""
+    fitting = [each for each in described.configs if all(given.get(name, each[name]) == each[name] for name in each)]
+
+    def size(config: Values) -> int:
+        return math.prod(int(text) for name, text in config.items() if text.isdecimal() and name not in OPTIONS)
+
+    return (min if described.has_dot else max)(fitting or described.configs, key=size, default={})
+
+
+def _constant(term: Term | None) -> str | None:
+    """The default of a host's own parameter is a value that it passes."""
+    if isinstance(term, Unknown) and term.literal:
+        return term.literal
+    if isinstance(term, Unknown) and term.default is not None:
+        return _constant(term.default)
+    return None if term is None or (value := folded(term, with_defaults=True)) is None else specialize.spelled(value)
+
+
+def _of_a_constexpr(evidence: Evidence, parameter: Declared, term: Term | None) -> Choice:
+    name, use = parameter.name, parameter.use
+    if text := names.fixed_value(name):
+        return Choice([text])
+    if use.is_type:
+        return Choice([specialize.dtype_constant(each) for each in _floats(evidence)[:3]], is_a_float=True)
+    if use.is_condition and not use.is_factor:
+        return Choice(["false", "true"], *[not names.is_a_switch(name)] * 2)
+    if names.is_harmless_as_one(name):
+        return Choice(["1"])
+    if names.is_real(name):
+        return Choice(["fp32", "1.0"])
+    tiles = [each for each in evidence.described.parameters if each.is_constexpr and names.is_a_tile(each.name)]
+    usual = _TILES_OF_A_DOT if evidence.described.has_dot else _SMALL_TILES if len(tiles) > 1 else _TILES
+    likely = [*_numbers_in(term), *filter(None, [parameter.default]), *use.compared_with]
+    values = [*dict.fromkeys([*likely, *(usual if names.is_a_tile(name) else _SIZES)])]
+    may_be_passed = not use.compared_with and not _numbers_in(term) and (term is not None or parameter not in tiles)
+    return Choice(values, are_alternatives=True, is_a_guess=True, may_be_passed=may_be_passed)
+
+
+def _numbers_in(term: Term | None) -> list[str]:
+    """Those that `64 if n < 4096 else 256` and `min(n, 256)` may give."""
+    if not isinstance(term, Operation) or term.symbol not in ("if", "min", "max"):
+        return []
+    operands = term.operands[::2] if term.symbol == "if" else term.operands
+    return [text for each in operands for text in [*filter(None, [_constant(each)])] or _numbers_in(each)]
+
+
+def _of_an_argument(evidence: Evidence, parameter: Declared, term: Term | None) -> Choice:
+    name, use = parameter.name, parameter.use
+    is_pointer = use.is_pointer or names.rank_as_pointer(name) == 0 or (isinstance(term, Unknown) and term.element)
+    if (isinstance(term, Unknown) and term.literal == NONE) or (term is None and parameter.default == NONE):
+        return Choice([NONE])
+    if parameter.type:
+        return Choice([parameter.type])
+    if is_pointer:
+        return _of_a_pointer(evidence, parameter, term)
+    is_a_float = names.is_real(name) or (term is not None and is_real(term))
+    return Choice(["fp32", "i32"] if is_a_float else ["i32", "fp32", *(f"*{each}" for each in ("fp32", "i32"))])
+
+
+def _of_a_pointer(evidence: Evidence, parameter: Declared, term: Term | None) -> Choice:
+    name, use = parameter.name, parameter.use
+    if isinstance(term, Unknown) and term.element:
+        table, stored = term.table or ("", "")
+        return Choice([str(Passed(term.element, True, table, stored))])
+    if kind := names.type_in(name):
+        return Choice(_pointers(kind, *_floats(evidence), "u8", "i32"))
+    if use.is_stored_to and use.stored_type:
+        return Choice(_pointers(use.stored_type, *_floats(evidence)))
+    if names.is_a_table(name) and not use.is_stored_to:
+        kinds = ("u8", "i32", "i64") if use.holds_integers else ("i8", "u8", "fp32")
+        return Choice(_pointers(*kinds), are_alternatives=True, is_a_guess=True)
+    if use.is_recast and not use.is_loaded_as_it_is:
+        return Choice(_pointers("u8"))
+    if names.is_indices(name) or (use.holds_indices and not use.holds_integers):
+        return Choice(_pointers("i32", "i64"))
+    if use.reinterpreted_as in _WORDS_OF and not use.is_recast:
+        return Choice(_pointers(_WORDS_OF[use.reinterpreted_as], "u8"))
+    is_weights = names.is_weights(name) and not use.is_stored_to
+    if is_weights and not use.holds_integers and (kind := names.dense_type_in(evidence.name)):
+        return Choice(_pointers(kind, *_floats(evidence)))
+    if use.holds_integers or use.is_recast or (is_weights and not evidence.described.has_dot):
+        return _of_packed(evidence, parameter)
+    return Choice(_pointers(*_floats(evidence), "u8", "i32"), is_a_float=True)
+
+
+def _of_packed(evidence: Evidence, parameter: Declared) -> Choice:
+    if parameter.use.holds_words or any(names.goes_with_words(each.name) for each in evidence.described.parameters):
+        return Choice(_pointers("i32", "u8", "i8"), are_alternatives=True)
+    is_said = "uint8" in evidence.hosts.replace("tl.uint8", "") and "torch.int8" not in evidence.hosts
+    return Choice(_pointers("u8", "i8", "i32"), are_alternatives=not is_said)
+
+
+def _floats(evidence: Evidence) -> Sequence[str]:
+    return _HALVES_FIRST if evidence.described.has_dot else _FLOATS_FIRST
+
+
+def _pointers(*elements: str) -> list[str]:
+    return [f"*{each}" for each in dict.fromkeys(elements)]

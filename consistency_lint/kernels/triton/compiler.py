@@ -1,0 +1,88 @@
+"""Asks a child process to compile, and makes of its PTX an entry that is launched like any other."""
+
+import re
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from importlib import metadata
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from typing import Any
+
+from consistency_lint.errors import CannotRun
+from consistency_lint.findings import Cause
+from consistency_lint.kernels.triton.protocol import Compiled
+from consistency_lint.system.child import Child, Ended
+
+NO_TRITON = Cause(
+    "written in Triton, and no Triton 3.5 or later is installed", "pip install 'consistency-lint[triton]'"
+)
+_OLDEST = (3, 5)
+_SECONDS = 120  # for one request
+_START = f"import sys; sys.path.insert(0, sys.argv[1]); from {__package__}.worker import serve; serve()"
+
+_HEADING = re.compile(r"(\.entry\s+(?P<name>[\w$]+)\s*\()(?P<parameters>[^()]*)\)")
+_DYNAMIC_SHARED = re.compile(r"\.extern\s+(\.shared[^;\[]*)\[\s*\]")
+_DEBUG_SECTION = re.compile(r"\.section\s+\.debug_(?:abbrev|info)[^{]*\{[^}]*\}")
+
+_idle: SimpleQueue[Child] = SimpleQueue()  # Triton takes longer to import than most kernels take to compile
+
+
+def require_triton() -> None:
+    try:
+        version = metadata.version(metadata.packages_distributions().get("triton", ["triton"])[0])
+    except metadata.PackageNotFoundError:
+        version = ""
+    if tuple(map(int, re.findall(r"\d+", version)[:2])) < _OLDEST:
+        raise CannotRun.because(NO_TRITON)
+
+
+class Worker:
+    def __init__(self, child: Child) -> None:
+        self._child = child
+
+    def ask(self, method: str, *arguments: object) -> Any:
+        """Of `worker.Loaded`. Raises `Refused`."""
+        try:
+            answer = self._child.ask({"method": method, "arguments": arguments}, _SECONDS)
+        except Ended as end:
+            raise CannotRun(f"Triton {end}") from None
+        if "error" in answer:
+            raise answer["error"]
+        return answer.get("result")
+
+
+@contextmanager
+def worker() -> Iterator[Worker]:
+    try:
+        child = _idle.get_nowait()
+    except Empty:
+        child = None
+    if not child or not child.is_alive:
+        # With -P, the checkout cannot shadow what it imports.
+        child = Child([sys.executable, "-P", "-c", _START, str(Path(__file__).parents[3])])
+    try:
+        yield Worker(child)
+    finally:
+        _idle.put(child)
+
+
+def launchable(compiled: Compiled, passed: Sequence[str]) -> tuple[str, str]:
+    """The PTX and its entry. That keeps only the parameters of the source, less those that point at a table."""
+    ptx = _DYNAMIC_SHARED.sub(rf"\1[{max(compiled.shared, 1)}]", _DEBUG_SECTION.sub("", compiled.ptx))
+    heading = _HEADING.search(ptx)
+    assert heading
+    declarations = dict(zip(passed, heading["parameters"].split(","), strict=False))
+    kept = ",".join(text for name, text in declarations.items() if name not in compiled.tables)
+    body = ptx[heading.end() :]
+    for name in compiled.tables:
+        symbol = re.escape(declarations[name].split()[-1])
+        body = re.sub(rf"ld\.param\.\w+\s+(%\w+),\s*\[{symbol}\]", rf"mov.u64 \1, {name}$", body)
+    start = ptx.rfind("\n", 0, heading.start()) + 1
+    tables = "".join(_declared(compiled.tables))
+    return f"{ptx[:start]}{tables}{ptx[start : heading.end(1)]}{kept}){body}", heading["name"]
+
+
+def _declared(tables: Mapping[str, bytes]) -> Iterator[str]:
+    for name, data in tables.items():
+        yield f".global .align 16 .b8 {name}$[{len(data)}] = {{{', '.join(map(str, data))}}};\n"

@@ -1,0 +1,45 @@
+"""What the child process that compiles Triton answers."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from consistency_lint.kernels.triton.uses import Use
+
+Values = dict[str, str]  # by the name of a parameter or an option, as `specialize` spells them
+
+
+class Declared(NamedTuple):
+    """One parameter."""
+
+    name: str
+    use: Use
+    is_constexpr: bool
+    has_default: bool
+    default: str | None  # if a rule could hold it
+    type: str | None  # if it is annotated with one
+
+
+class Described(NamedTuple):
+    """One kernel."""
+
+    parameters: Sequence[Declared]
+    has_dot: bool
+    has_fp8: bool
+    configs: Sequence[Values]  # that it is tuned over
+    heuristics: Sequence[str]  # the parameters that a decorator computes
+
+
+class Compiled(NamedTuple):
+    ptx: str
+    shared: int  # bytes
+    compiler: str
+    tables: Mapping[str, bytes]  # by the parameter that points at each
+
+
+class Refused(Exception):
+    """The kernel does not load, or does not compile."""
+
+    def __init__(self, message: str, path: str = "", line: int = 0, progress: tuple[int, ...] = ()) -> None:
+        super().__init__(message, path, line, progress)
+        self.message, self.path, self.line = message, path, line
+        self.progress = progress  # the line in the kernel, and in each helper that it was in
