@@ -34,7 +34,8 @@ def with_contents(result: Unknown, scope: Scope, call: Call, term_of: Callable[[
     """`result` is that of the call."""
     name, arguments = call.name, [each.value for each in call.arguments if each.tokens]
     is_a_method = texts_of(call.receiver)[-1] not in _LIBRARIES
-    given = (term_of(each) for each in arguments[name in _FROM_A_LIST :])
+    terms = (term_of(each) for each in arguments[name in _FROM_A_LIST :])
+    given = (each.default or each for each in terms if isinstance(each, Unknown))
     types = (type_named(each.literal[3:]) for each in given if isinstance(each, Unknown) and each.literal[:3] == "tl.")
     element = next(types, None) or (_DEFAULTS.get(name, "") if is_a_method else "")
     if name in _NEW or not (is_a_method or arguments):

@@ -218,14 +218,21 @@ class Values:
             return Unknown(identity)
         if function and function.owner and item.at == function.owner.at:  # a parameter
             arguments = frame.arguments if frame.function is function.owner else {}
-            is_open = name not in arguments and item.value and home.document.language is PYTHON
-            default = self._value(home, item, frame.deeper) if is_open else None
-            is_left_out = frame.function is function.owner and default is not None
-            term = arguments.get(name, default if is_left_out and default else Unknown(identity, default=default))
+            default = None if name in arguments else self._default(home, function, name)
+            is_left_out = frame.function is function.owner
+            term = arguments.get(
+                name, default if is_left_out and default is not None else Unknown(identity, default=default)
+            )
         else:
             is_read = item.value and (item.part is not None or not item.problem)
             term = self._value(home, item, frame.deeper) if is_read else Unknown(identity)
         return replace(term, name=term.name or name) if isinstance(term, Unknown) else term
+
+    def _default(self, scope: Scope, function: Block, name: str) -> Term | None:
+        span = next((each.value for each in function.parameters if each.name == name), None)
+        if not span or scope.document.language is not PYTHON or not function.owner:
+            return None
+        return self._span(scope.of(function.owner, function.outer), span, Frame(depth=_DEEPEST // 2))
 
     def _value(self, scope: Scope, variable: Variable, frame: Frame) -> Term:
         assert variable.value

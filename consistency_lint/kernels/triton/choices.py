@@ -142,7 +142,8 @@ def _of_packed(evidence: Evidence, parameter: Declared) -> Choice:
     if parameter.use.holds_words or any(names.goes_with_words(each.name) for each in evidence.described.parameters):
         return Choice(_pointers("i32", "u8", "i8"), are_alternatives=True)
     is_said = "uint8" in evidence.hosts.replace("tl.uint8", "") and "torch.int8" not in evidence.hosts
-    return Choice(_pointers("u8", "i8", "i32"), are_alternatives=not is_said)
+    wider = ["i32"] if is_said or "torch.int32" in evidence.hosts else []
+    return Choice(_pointers("u8", "i8", *wider), are_alternatives=not is_said)
 
 
 def _floats(evidence: Evidence) -> Sequence[str]:

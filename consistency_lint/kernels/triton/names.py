@@ -9,10 +9,10 @@ _TYPE = re.compile(
     r"(?<![a-z\d])(?:(?P<sign>u|i|s|uint|int)(?P<bits>8|16|32|64)|(?P<float>bf|fp|f)(?P<width>16|32))(?!\d)"
 )
 _WEIGHTS = re.compile(r"weight|^[qw]+(?![a-z])|quant|packed|block|bytes|raw|^data|^qs|^src|^mat")
-_NOT_WEIGHTS = re.compile(r"scale|absmax|bias|norm|(?:^|_)[ds](?:_|$)")
+_NOT_WEIGHTS = re.compile(r"scale|absmax|bias|norm|mask|(?:^|_)[ds](?:_|$)")
 _PACKED_IN_WORDS = re.compile(r"zeros|g_idx")
 _TABLE = re.compile(r"grid|lut|table|code|levels|values|signs|kmask")
-_INDICES = re.compile(r"(?<![a-z])(?:ids?|idx|index|indices|loc|locs|len|lens|seqlen|tokens?|rows|experts?)(?![a-z])")
+_INDICES = re.compile(r"(?<![a-z])(?:ids?|idx|index|indices|loc|locs|len|lens|seqlen|tokens|rows|experts)(?![a-z])")
 _TILE = re.compile(r"^(?:block|blk|tile|b[mnk]$|[xyr]_?block)|_per_(?:prog|program|cta)|(?:block|tile)(?:_size)?$")
 _COUNT = re.compile(r"bytes|per_row|^(?:n|num|total)_?blocks$|^blocks$")
 # Either value is one that the host may pass, and false leaves only the plain work.
