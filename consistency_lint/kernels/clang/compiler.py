@@ -41,6 +41,14 @@ class Clang(NamedTuple):
 
     def output(self, source: LoweredSource, text: str, flags: Sequence[str]) -> str:
         """What it makes of a text. An error is placed in the source."""
+        output, log = self.attempt(source, text, flags)
+        if output is None:
+            # A header that is missing may be installed later.
+            raise (CannotRun if "file not found" in log else Rejected)(first_error(log, self.name, source.documents))
+        return output
+
+    def attempt(self, source: LoweredSource, text: str, flags: Sequence[str]) -> tuple[str | None, str]:
+        """Its output, unless the text has errors; and its log."""
         folders = (*include_folders(source.document, source.settings, source.files), INCLUDE)
         argv = [*self.argv, *_ALWAYS, *flags, *source.settings.flags, *(f"-I{each}" for each in folders)]
         with tempfile.TemporaryDirectory() as folder:
@@ -52,10 +60,7 @@ class Clang(NamedTuple):
         log = result.stderr.decode(errors="replace")
         if result.returncode and (result.returncode != 1 or "error" not in log):
             raise CannotRun(f"{self.name} ended with {how_it_ended(result.returncode)}")
-        if result.returncode:
-            # A header that is missing may be installed later.
-            raise (CannotRun if "file not found" in log else Rejected)(first_error(log, self.name, source.documents))
-        return result.stdout.decode(errors="replace")
+        return None if result.returncode else result.stdout.decode(errors="replace"), log
 
     def module(self, source: LoweredSource, text: str, flags: Sequence[str]) -> Module:
         return module_of(self.output(source, text, [*_TO_PTX, *flags]), self.name, source.documents)
