@@ -68,6 +68,8 @@ def with_folders(document: Document, settings: CompileSettings, files: Files, na
 
 
 def _is_of_the_toolkit(name: str) -> bool:
+    if name.startswith("hip/"):
+        return True
     return name.startswith(_TOOLKIT_PREFIXES) and name.endswith(".h") and name.removesuffix(".h").isidentifier()
 
 

@@ -83,6 +83,10 @@ def libraries_to_leave_out(missing_header: str, *, takes_host_code: bool) -> lis
     return libraries if any(re.fullmatch(each.headers, missing_header) for each in libraries) else []
 
 
+def is_a_hosts_header(name: str) -> bool:
+    return any(re.fullmatch(each.headers, name) for each in (*_LIBRARIES, _STANDARD_LIBRARY))
+
+
 @contextmanager
 def without(libraries: Sequence[Library], unit: Unit, headers: Sequence[Document]) -> Iterator[Unit]:
     """The same unit over blanked copies, which lie in a temporary folder as the originals do under the root."""

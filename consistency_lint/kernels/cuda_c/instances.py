@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from consistency_lint.kernels.c_functions import functions_marked, signature_of
 from consistency_lint.kernels.cuda_c.declarations import KEYWORD
-from consistency_lint.kernels.names import bare_name
+from consistency_lint.kernels.names import bare_name, demangled
+from consistency_lint.kernels.signature import Signature
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.outline import block_at
 
@@ -15,6 +16,15 @@ class Cast(NamedTuple):
 
     declaration: str  # of the type that it casts to, on one line
     expression: str
+
+
+def qualified(entry: str, template: Signature | None, documents: Sequence[Document]) -> str:
+    """An instance as C++ spells it: with the namespaces of its template, if the rule leaves them out."""
+    instance = demangled(entry).name
+    if not template or "::" in instance.partition("<")[0]:
+        return instance
+    document = next(each for each in documents if each.text is template.text)
+    return "::".join([*block_at(document, template.at).names, instance])
 
 
 def cast_for(instance: str, documents: Sequence[Document]) -> Cast | None:

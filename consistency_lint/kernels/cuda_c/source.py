@@ -7,17 +7,17 @@ from functools import cached_property
 from consistency_lint.config.model import CompileSettings
 from consistency_lint.kernels.cuda_c.declarations import KEYWORD, has_kernel_macros, signatures_in
 from consistency_lint.kernels.cuda_c.flags import are_harmless, require_harmless
+from consistency_lint.kernels.cuda_c.instances import qualified
 from consistency_lint.kernels.headers import Headers, headers_of, include_folders, is_self_contained, preamble
 from consistency_lint.kernels.model import Build, Toolchain
-from consistency_lint.kernels.names import bare_name, demangled, is_instance
+from consistency_lint.kernels.names import bare_name, is_instance
 from consistency_lint.kernels.ptx.ptxas import find_tool
 from consistency_lint.kernels.signature import Signature
 from consistency_lint.syntax.calls import call_around
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.files import Files
 from consistency_lint.syntax.gates.kernels import launch_marks, occurrences
-from consistency_lint.syntax.languages import C
-from consistency_lint.syntax.outline import block_at
+from consistency_lint.syntax.languages import METAL, OPENCL, C
 from consistency_lint.syntax.strings import strings_around
 from consistency_lint.syntax.templates import Values, fill
 from consistency_lint.syntax.tokens import mentions
@@ -73,7 +73,8 @@ class CudaSource:
         settings = self.settings
         if not toolchain.allows_commands:
             require_harmless(settings.flags)
-        instances = {entry: self._qualified(demangled(entry).name) for entry in entries if is_instance(entry)}
+        documents = self.document, *self.headers
+        instances = {each: qualified(each, self.signature_of(each), documents) for each in entries if is_instance(each)}
         wanted = [*dict.fromkeys(instances.values())]
         folders = include_folders(self.document, settings, self._files)
         is_included_back = any(each.text.file.key == self.document.text.file.key for each in self.headers)
@@ -84,19 +85,15 @@ class CudaSource:
             chosen.sort(key=lambda each: not each.takes_host_code)  # for the instances that host code asks for
         return CudaBuild(unit, chosen, self.headers, instances, self.signatures)
 
-    def _qualified(self, instance: str) -> str:
-        """With the namespaces of its template, if the rule leaves them out."""
-        signature = self.signature_of(instance)
-        if not signature or "::" in instance.partition("<")[0]:
-            return instance
-        document = next(each for each in (self.document, *self.headers) if each.text is signature.text)
-        return "::".join([*block_at(document, signature.at).names, instance])
-
 
 def cuda_sources_in(
     document: Document, values: Values, settings: CompileSettings, files: Files
 ) -> Iterator[tuple[int, CudaSource]]:
-    """The file itself, or its strings."""
+    """The file itself, or its strings. They may be HIP."""
+    file = document.text.file
+    may_have_some = file.key in files.named or file.path.endswith((".cu", ".hip")) or KEYWORD in document.text.value
+    if not may_have_some or document.language in (METAL, OPENCL):
+        return
     strings = list(strings_around(document, [*occurrences(document.text.value, KEYWORD)]))
     if document.language.is_c and (KEYWORD in document.code or not strings):
         yield 0, CudaSource(document, settings, files)

@@ -1,6 +1,7 @@
-"""NVRTC has no C or C++ library. These stand in for the headers that kernels ordinarily include."""
+"""NVRTC and our HIP have no C or C++ library. These stand in for the headers that kernels ordinarily include."""
 
-_WIDTHS = {8: "char", 16: "short", 32: "int", 64: "long long"}
+_WIDTHS = {8: "char", 16: "short", 32: "int", 64: "__LINT_INT64"}
+_INT64 = "#ifdef __HIP__\n#define __LINT_INT64 long\n#else\n#define __LINT_INT64 long long\n#endif\n"
 
 
 def _defines(values: dict[str, object]) -> str:
@@ -31,8 +32,9 @@ _FUNCTIONS = (
     "abs fabs fmin fmax sqrt exp exp2 log log2 pow sin cos tanh erf floor ceil round rint trunc ldexp isnan isinf"
 )
 _C = {
-    "stdint": "".join(map(_integers, _WIDTHS))
-    + "typedef long long intptr_t; typedef unsigned long long uintptr_t;\n"
+    "stdint": _INT64
+    + "".join(map(_integers, _WIDTHS))
+    + "typedef int64_t intptr_t; typedef uint64_t uintptr_t;\n"
     + _in_std("intptr_t uintptr_t size_t"),
     "math": _in_std(_FUNCTIONS)
     + _defines(
@@ -79,9 +81,12 @@ _C = {
     **dict.fromkeys(("stdio", "stdlib", "assert", "stdbool"), ""),
 }
 
-HEADERS = {
+C_HEADERS = {
     **{f"{name}.h": f"#pragma once\n{text}" for name, text in _C.items()},
     **{f"c{name}": f"#include <{name}.h>\n" for name in _C},
+}
+HEADERS = {
+    **C_HEADERS,
     **{name: _from_libcudacxx(name) for name in ("limits", "type_traits", "utility", "array")},
 }
 ALWAYS_INCLUDED = "#include <math.h>\n#include <limits.h>\n"  # as by nvcc

@@ -4,25 +4,22 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from consistency_lint.config.model import CompileSettings
-from consistency_lint.kernels.cuda_c.declarations import KEYWORD, has_kernel_macros
+from consistency_lint.kernels.cuda_c.declarations import has_kernel_macros
 from consistency_lint.kernels.cuda_c.launches import instances_of
 from consistency_lint.kernels.cuda_c.source import CudaSource, cuda_sources_in
 from consistency_lint.kernels.headers import with_folders
-from consistency_lint.kernels.languages.hip import is_hip
+from consistency_lint.kernels.hip.recognition import is_hip
 from consistency_lint.kernels.model import KernelLanguage, Source
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.files import Files
-from consistency_lint.syntax.languages import METAL, OPENCL
 from consistency_lint.syntax.templates import Values
 
 _NEEDS_AMPERE = ("cp.async", "__pipeline_", "cuda_pipeline", "bfloat16")
 
 
 def _find(document: Document, values: Values, settings: CompileSettings, files: Files) -> Iterator[tuple[int, Source]]:
-    is_pinned = document.text.file.key in files.named
-    if is_pinned or document.text.file.path.endswith(".cu") or KEYWORD in document.text.value:
-        found = cuda_sources_in(document, values, settings, files) if document.language not in (METAL, OPENCL) else ()
-        yield from ((offset, source) for offset, source in found if not is_hip(source.document, settings))
+    found = cuda_sources_in(document, values, settings, files)
+    return ((offset, source) for offset, source in found if not is_hip(source.document, settings, files))
 
 
 def _configured(source: Source, files: Files, names: Sequence[str]) -> Source:

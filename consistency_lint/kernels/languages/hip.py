@@ -1,29 +1,54 @@
-"""HIP: CUDA C that needs AMD's headers. A source that does without them is run as CUDA C."""
+"""HIP: CUDA C that needs AMD's headers or its built-in functions. A source that does without is run as CUDA C."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 
 from consistency_lint.config.model import CompileSettings
-from consistency_lint.kernels.cuda_c.declarations import KEYWORD
+from consistency_lint.kernels.cuda_c.declarations import has_kernel_macros, signatures_in
+from consistency_lint.kernels.cuda_c.launches import instances_of
 from consistency_lint.kernels.cuda_c.source import cuda_sources_in
-from consistency_lint.kernels.languages.listed import ListedSource, cannot_be_run
-from consistency_lint.kernels.model import KernelLanguage, Source
+from consistency_lint.kernels.hip.recognition import is_hip
+from consistency_lint.kernels.lowered import FrontEnd, LoweredSource, rule_keys_of, with_its_folders
+from consistency_lint.kernels.model import Build, KernelLanguage, Source, Toolchain
+from consistency_lint.kernels.signature import Signature
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.files import Files
-from consistency_lint.syntax.macros import includes_in
 from consistency_lint.syntax.templates import Values
 
 
-def is_hip(document: Document, settings: CompileSettings) -> bool:
-    """A rule's `include` may bring headers that stand in for AMD's."""
-    includes = includes_in(document) if "hip/" in document.text.value and not settings.include else ()
-    return any(each.name.startswith("hip/") and not document.branches.at(each.at) for each in includes)
+def _signatures(document: Document) -> Collection[Signature]:
+    return signatures_in(document).values()
+
+
+def _lower(source: LoweredSource, entries: Sequence[str], toolchain: Toolchain) -> Build:
+    from consistency_lint.kernels.hip.lower import lower
+
+    return lower(source, entries, toolchain)
+
+
+def _tools(source: LoweredSource) -> object:
+    from consistency_lint.kernels.clang.compiler import tools_of
+
+    return tools_of(source)
+
+
+FRONT_END = FrontEnd(_signatures, _lower, _tools)
 
 
 def _find(document: Document, values: Values, settings: CompileSettings, files: Files) -> Iterator[tuple[int, Source]]:
-    may_be = KEYWORD in document.text.value and "hip/" in document.text.value
-    for offset, source in cuda_sources_in(document, values, settings, files) if may_be else ():
-        if is_hip(source.document, settings):
-            yield offset, ListedSource(source.document, source.signatures.values(), cannot_be_run("HIP"))
+    for offset, source in cuda_sources_in(document, values, settings, files):
+        if is_hip(source.document, settings, files):
+            yield offset, LoweredSource(source.document, settings, files, FRONT_END)
 
 
-LANGUAGE = KernelLanguage("hip", _find, cannot_be_run("HIP"))
+def _instances(source: Source, kernels: Collection[str]) -> list[str]:
+    plain = [name for name in kernels if not source.signatures[name].is_template]
+    return [*plain, *instances_of([source.document, *source.headers], kernels)]
+
+
+def _has_macros(source: Source) -> bool:
+    return any(map(has_kernel_macros, (source.document, *source.headers)))
+
+
+LANGUAGE = KernelLanguage(
+    "hip", _find, configured=with_its_folders, rule_keys=rule_keys_of, instances=_instances, has_macros=_has_macros
+)

@@ -1,28 +1,79 @@
-"""OpenCL C, in a file or in strings."""
+"""OpenCL C: in a file, in strings, or in a macro that makes a string of it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from consistency_lint.config.model import CompileSettings
 from consistency_lint.kernels.c_functions import functions_marked, signature_of
-from consistency_lint.kernels.languages.listed import cannot_be_run, listed_in
-from consistency_lint.kernels.model import KernelLanguage, Source
+from consistency_lint.kernels.lowered import (
+    FrontEnd,
+    LoweredSource,
+    documents_in,
+    each_of,
+    rule_keys_of,
+    with_its_folders,
+)
+from consistency_lint.kernels.model import Build, KernelLanguage, Source, Toolchain
 from consistency_lint.kernels.signature import Signature
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.files import Files
-from consistency_lint.syntax.languages import OPENCL
+from consistency_lint.syntax.languages import OPENCL, C
+from consistency_lint.syntax.stringified import stringified_around
 from consistency_lint.syntax.templates import Values
+from consistency_lint.syntax.tokens import mentions, words_in
 
-_MARKS = ("get_global_id(", "get_group_id(", "get_local_id(")
+_KEYWORDS = ("__kernel", "kernel")
+_MARKS = ("get_global_id", "get_group_id", "get_local_id")
 
 
 def _signatures(document: Document) -> Iterator[Signature]:
-    return (
-        signature_of(document, each) for word in ("__kernel", "kernel") for each in functions_marked(document, word)
-    )
+    return (signature_of(document, each) for word in _KEYWORDS for each in functions_marked(document, word))
+
+
+def _lower(source: LoweredSource, entries: Sequence[str], toolchain: Toolchain) -> Build:
+    from consistency_lint.kernels.opencl.lower import lower
+
+    return lower(source, entries, toolchain)
+
+
+def _tools(source: LoweredSource) -> object:
+    from consistency_lint.kernels.clang.compiler import tools_of
+
+    return tools_of(source)
+
+
+FRONT_END = FrontEnd(_signatures, _lower, _tools)
+
+
+def _documents(file: Document, values: Values) -> Iterator[tuple[int, Document]]:
+    if file.language is not OPENCL and not any(mark in file.text.value for mark in _MARKS):
+        return
+    # A file of OpenCL C may be one string of C++, for a host to include.
+    host = Document(file.text, C) if file.language is OPENCL else file
+    offsets = sorted(at for mark in _MARKS for at in mentions(host, mark)) if host.language.is_c else []
+    quoted = [(at, Document(text, OPENCL)) for at, text in stringified_around(host, offsets)]
+    if file.language is OPENCL and not quoted and (offsets or not any(mark in file.text.value for mark in _MARKS)):
+        yield 0, file
+    else:
+        yield from (*quoted, *documents_in(host, values, OPENCL, _MARKS))
 
 
 def _find(document: Document, values: Values, settings: CompileSettings, files: Files) -> Iterator[tuple[int, Source]]:
-    return listed_in(document, values, OPENCL, _MARKS, _signatures)
+    for offset, each in _documents(document, values):
+        source = LoweredSource(each, settings, files, FRONT_END)
+        if each is document or source.signatures or _has_macros(source):
+            yield offset, source
 
 
-LANGUAGE = KernelLanguage("opencl", _find, cannot_be_run(OPENCL.name))
+def _has_macros(source: Source) -> bool:
+    bodies = (
+        words_in(document, each.rest, each.end)
+        for document in (source.document, *source.headers)
+        for each in document.directives
+        if each.word == "define"
+    )
+    return any(word in words for words in bodies for word in _KEYWORDS)
+
+
+LANGUAGE = KernelLanguage(
+    "opencl", _find, configured=with_its_folders, rule_keys=rule_keys_of, instances=each_of, has_macros=_has_macros
+)

@@ -1,10 +1,11 @@
 // What the interpreter offers to every language. It compiles as OpenCL C and as C++.
 #pragma once
 
+// With `nodebug`, a fault in one of these functions is placed at the user's call.
 #ifdef __cplusplus
-#define __LINT_INLINE static inline __attribute__((host, device, always_inline, convergent))
+#define __LINT_INLINE static inline __attribute__((host, device, always_inline, convergent, nodebug))
 #else
-#define __LINT_INLINE static inline __attribute__((always_inline, convergent))
+#define __LINT_INLINE static inline __attribute__((always_inline, convergent, nodebug))
 #endif
 
 #define __LINT_REGISTER(NAME, REGISTER)                  \
@@ -81,8 +82,19 @@ __LINT_INLINE unsigned __lint_subgroup_count(void) {
 
 __LINT_INLINE void __lint_fence(void) { __asm__ volatile("membar.gl;" ::: "memory"); }
 
+// Four products of bytes, signed or not, added to a number.
+#define __LINT_DP4A(A, B)                                                                      \
+    __LINT_INLINE int __lint_dp4a_##A##_##B(unsigned a, unsigned b, int addend) {              \
+        __asm__("dp4a." #A "." #B " %0, %1, %2, %0;" : "+r"(addend) : "r"(a), "r"(b));         \
+        return addend;                                                                         \
+    }
+__LINT_DP4A(s32, s32)
+__LINT_DP4A(s32, u32)
+__LINT_DP4A(u32, u32)
+
 // A statement. It leaves a mark in the PTX of each kernel that reaches it, and such a kernel is not run.
-#define __lint_unsupported(WHAT) __asm__ volatile("// not modelled: " WHAT ::: "memory")
+// HIP's prelude redefines the other spellings of `volatile`.
+#define __lint_unsupported(WHAT) __asm__ __volatile("// not modelled: " WHAT ::: "memory")
 
 // These take a pointer into any space, and return the old value. Adding takes floats too.
 #define __lint_atomic_add(at, value) __atomic_fetch_add(at, value, __ATOMIC_RELAXED)

@@ -1,0 +1,1 @@
+"""HIP, compiled to PTX by clang behind the headers in `include/`."""

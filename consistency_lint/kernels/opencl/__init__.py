@@ -1,0 +1,1 @@
+"""OpenCL C, compiled to PTX by clang behind the headers in `include/`."""
