@@ -51,7 +51,8 @@ class _Bound:
         self._require_launchable()
         self._arguments = bind(shader, launch)
         self._buffers = [self._buffer(each) for each in shader.bindings]
-        self._is_written = [shader.usage.parameters[each.parameters[0]].is_written for each in shader.bindings]
+        uses = shader.usage.parameters
+        self._is_written = [any(uses[at].is_written for at in each.parameters) for each in shader.bindings]
         guarded = (at for at, each in enumerate(shader.bindings) if _has_guard(each))
         self.inputs = [at for at in guarded if not self._is_written[at]]
 
@@ -67,6 +68,8 @@ class _Bound:
             )
 
     def _buffer(self, binding: Binding) -> Buffer:
+        if binding.data:
+            return Buffer("a table", np.frombuffer(binding.data, np.uint8)[None])
         arguments = [self._arguments[at] for at in binding.parameters]
         name = self._shader.parameters[binding.parameters[0]].name
         if not binding.offsets:
@@ -117,17 +120,18 @@ class _Bound:
         outputs = {
             name: np.tile(each.data, (self._launch.runs // len(each.data), 1)) for name, each in named if each.is_output
         }
+        at = self._shader.location
         for buffer, rows in zip(self._buffers, after, strict=True):
             if rows is None:
                 continue
             size = buffer.data.shape[1]
             if (rows[:, size:] != _AFTER_AN_OUTPUT).any():
                 where = f"past the end of `{buffer.name}`" if size else f"to `{buffer.name}`, which is null"
-                raise KernelFault(f"it writes {where}; WebGPU may drop such a write, or put it anywhere in the buffer")
+                raise KernelFault(f"it writes {where} (WebGPU may drop that, or put it anywhere in the buffer)", at)
             if buffer.is_output:
                 outputs[buffer.name] = rows[:, :size]
             elif (rows[:, :size] != buffer.data).any():
-                raise KernelFault(f"it writes to the input `{buffer.name}`")
+                raise KernelFault(f"it writes to the input `{buffer.name}`", at)
         return outputs
 
     def blame_an_input(self, results: list[Any], seconds: float) -> None:
@@ -143,10 +147,10 @@ class _Bound:
             if not _is_same(results, after):
                 buffer = self._buffers[at]
                 if not buffer.data.size:
-                    raise KernelFault(f"its result depends on `{buffer.name}`, which is null")
+                    raise KernelFault(f"its result depends on `{buffer.name}`, which is null", self._shader.location)
                 message = f"its result depends on a read past the end of `{buffer.name}`, which WebGPU leaves open"
-                raise KernelFault(message, overread=buffer.name)
+                raise KernelFault(message, self._shader.location, buffer.name)
 
 
 def _has_guard(binding: Binding) -> bool:
-    return not (binding.is_measured or binding.offsets or binding.space == "uniform")
+    return not (binding.is_measured or binding.offsets or binding.data or binding.space == "uniform")

@@ -45,7 +45,7 @@ def title_of(name: str, path: str) -> str:
 
 
 def _is_nameless(name: str) -> bool:
-    return name.partition(" ")[0] in ("main", "main0", "cs_main")
+    return name.partition(" ")[0] in ("main", "main0", "cs_main") or name.startswith("main_")
 
 
 def formats_chosen(source: Source, kernel: Signature) -> list[tuple[str, tuple[int, int]]]:

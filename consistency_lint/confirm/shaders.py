@@ -48,7 +48,10 @@ def on_the_adapter(job: Job, judge: Callable[[Job], Verdict]) -> Verdict:
     if verdict.findings and not any(map(_is_at_a_literal, verdict.findings)):
         for kernel in (job.other,) if asked else (job.kernel, job.other):
             require_its_width(kernel, verdict.findings[0].message)
-    return verdict._replace(coverage=f"{verdict.coverage}; the WGSL ran on {adapter().about['device']}, which {HIDES}")
+    assumed = [note for each in (job.kernel, job.other) if isinstance(each, Shader) for note in each.assumed]
+    where = f"the WGSL ran on {adapter().about['device']}, which {HIDES}"
+    findings = [replace(each, notes=(*each.notes, *assumed)) for each in verdict.findings]
+    return verdict._replace(findings=findings, coverage="; ".join([verdict.coverage, *assumed, where]))
 
 
 def require_its_width(kernel: Runnable | None, failure: str) -> None:

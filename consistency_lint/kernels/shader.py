@@ -23,6 +23,7 @@ class Binding(NamedTuple):
     is_measured: bool  # the shader asks for its length
     parameters: tuple[int, ...]  # their places
     offsets: tuple[int, ...] = ()  # of each, if they are numbers
+    data: bytes = b""  # of a table that the source spells out, and that has no parameter
 
 
 class Shader(NamedTuple):
@@ -35,6 +36,7 @@ class Shader(NamedTuple):
     claimed_widths: tuple[int, ...]  # of subgroups
     dialect: Dialect
     written_code: Sequence[Document]
+    assumed: Sequence[str] = ()  # about how its host puts it together
     widths: Widths = Widths()  # the adapter's, while it is judged
     compiler: str | None = None  # the runtime and its adapter, once they have taken it
     used_code: Sequence[Document] = ()  # unknown

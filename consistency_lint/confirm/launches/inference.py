@@ -152,7 +152,8 @@ class _Inference:
         if words.does_another_job(self._target.name):
             raise NoGuess("by its name it is no plain GEMV or dequantiser, and it does not run as one")
         why = self._doubt or self._trials.first_failure or "its parameters do not include the length of a row"
-        require_its_width(self._candidate.kernel, why)
+        if not self._trials.has_faulted:
+            require_its_width(self._candidate.kernel, why)
         raise NoGuess(why)
 
     def _of_launches_that_run(self) -> _Outcome | None:

@@ -83,6 +83,11 @@ class Trials:
         self._pool: Array | None = None
         self.first_failure = ""
 
+    @property
+    def has_faulted(self) -> bool:
+        """Under the likeliest guess that failed."""
+        return bool(self._failed and self._failed[0][1].fault)
+
     def launches(self) -> Iterator[Tried]:
         """Those whose results look right, as they are found; and then the others, best first."""
         exact: list[Tried] = []

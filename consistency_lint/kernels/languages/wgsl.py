@@ -18,8 +18,9 @@ from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.files import Files
 from consistency_lint.syntax.items import Function, Variable
 from consistency_lint.syntax.languages import WGSL
-from consistency_lint.syntax.outline import outline
+from consistency_lint.syntax.outline import items_named, outline
 from consistency_lint.syntax.templates import Values
+from consistency_lint.syntax.tokens import words_in
 
 _MARKS = ("@compute",)
 
@@ -36,9 +37,24 @@ def _signatures(written: Document) -> Iterator[Signature]:
         for each in bindings
     )
     doubt = "an #if chooses its bindings" if any(document.branches.at(each.at) for each in bindings) else ""
-    for item in items:
-        if isinstance(item, Function) and item.attributes_named("compute"):
-            yield Signature(item.name, parameters, document.text, item.at, doubt=doubt)
+    entries = [each for each in items if isinstance(each, Function) and each.attributes_named("compute")]
+    for entry in entries:
+        own = parameters
+        if len(entries) > 1:  # the types of another entry's bindings must not pass for this one's format
+            reached = _reached(document, entry)
+            own = tuple(each if each.name in reached else each._replace(source_type="") for each in parameters)
+        yield Signature(entry.name, own, document.text, entry.at, doubt=doubt)
+
+
+def _reached(document: Document, entry: Function) -> set[str]:
+    """The words of an entry, and of the functions that it may call."""
+    words, pending = {entry.name}, [entry.name]
+    for name in pending:
+        functions = (item for item, _ in items_named(document, name) if isinstance(item, Function))
+        new = {word for each in functions for word in words_in(document, *each.span)} - words
+        words |= new
+        pending += new
+    return words
 
 
 def _lower(source: LoweredSource, entries: Sequence[str], toolchain: Toolchain) -> Build:

@@ -30,6 +30,7 @@ class Bound(NamedTuple):
     parameters: Sequence[Parameter]
     uses: Sequence[Use]
     binding: Binding | None  # None: the entry does not reach it
+    table_type: str = ""  # if it is a table of literals
 
 
 class _Leaf(NamedTuple):

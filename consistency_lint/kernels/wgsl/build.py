@@ -1,11 +1,9 @@
 """From a source and its settings to a `Shader` for each entry. The runtime compiles one when it is first run."""
 
-import os
 from collections.abc import Sequence
 
 from consistency_lint.errors import CannotRun, Unreadable, unsupported
 from consistency_lint.findings import Cause
-from consistency_lint.kernels import headers
 from consistency_lint.kernels.dialect import Dialect
 from consistency_lint.kernels.lowered import LoweredBuild, LoweredSource
 from consistency_lint.kernels.model import DeviceCode
@@ -13,15 +11,11 @@ from consistency_lint.kernels.shader import Shader
 from consistency_lint.kernels.signature import Signature
 from consistency_lint.kernels.wgsl.bindings import bound_in
 from consistency_lint.kernels.wgsl.code import code_of
+from consistency_lint.kernels.wgsl.linking import Linked, linked
 from consistency_lint.kernels.wgsl.mentions import is_in_space
-from consistency_lint.kernels.wgsl.module import Entry, Module
-from consistency_lint.kernels.wgsl.overrides import specialised
+from consistency_lint.kernels.wgsl.module import Entry
+from consistency_lint.kernels.wgsl.tables import tables_in
 from consistency_lint.kernels.wgsl.usage import claimed_widths, halves_of, usage_of, workgroup_of
-from consistency_lint.syntax.document import Document
-from consistency_lint.syntax.languages import WGSL, C
-from consistency_lint.syntax.macros import Include
-from consistency_lint.syntax.text import File
-from consistency_lint.syntax.translation import preprocessed
 from consistency_lint.wording import some
 
 DIALECT = Dialect("wgsl", "invocation", "workgroup", "subgroup", "workgroup memory", word_bytes=4)
@@ -35,13 +29,13 @@ _NOT_SUPPORTED = {
 
 def lower(source: LoweredSource, entries: Sequence[str]) -> LoweredBuild:
     try:
-        module = Module(specialised(_expanded(source), dict(source.settings.specialize)))
+        whole = linked(source)
     except Unreadable as error:
         raise _not_compiled(error) from None
     results: dict[str, DeviceCode | CannotRun] = {}
     for name in entries:
         try:
-            results[name] = _shader(source, module, name)
+            results[name] = _shader(source, whole, name)
         except Unreadable as error:
             results[name] = _not_compiled(error)
         except CannotRun as error:
@@ -53,23 +47,13 @@ def _not_compiled(problem: object) -> CannotRun:
     return CannotRun(f"it does not compile: {problem}")
 
 
-def _expanded(source: LoweredSource) -> Document:
-    folders = headers.include_folders(source.document, source.settings, source.files)
-    preamble = Document(File("the rule's settings", headers.preamble(source.settings)), C)
-
-    def header_of(holder: Document, include: Include) -> Document | None:
-        beside = folders[0] if holder is preamble else os.path.dirname(holder.text.file.key)
-        return headers.header_of(headers.Include(include.name, include.is_quoted, beside), folders, source.files)
-
-    return Document(preprocessed([preamble, source.document], header_of), WGSL)
-
-
-def _shader(source: LoweredSource, module: Module, name: str) -> Shader:
+def _shader(source: LoweredSource, whole: Linked, name: str) -> Shader:
+    module, borrowed = whole
     entry = module.entry(name)
     if not entry:
         raise _not_compiled(f"once it is preprocessed, {source.document.text.file.path} has no `@compute fn {name}`")
     _require_runnable(entry)
-    bound, workgroup = bound_in(entry), workgroup_of(entry)
+    bound, workgroup = [*bound_in(entry), *tables_in(entry)], workgroup_of(entry)
     written = source.signature_of(name) or Signature(name, (), module.document.text, entry.function.at)
     parameters = tuple(parameter._replace(at=written.at) for each in bound for parameter in each.parameters)
     return Shader(
@@ -81,7 +65,8 @@ def _shader(source: LoweredSource, module: Module, name: str) -> Shader:
         halves=halves_of(entry),
         claimed_widths=claimed_widths(entry, workgroup),
         dialect=DIALECT,
-        written_code=tuple(source.documents),
+        written_code=(*source.documents, *borrowed.values()),
+        assumed=tuple(f"`{name}` was taken from {each.text.position(0)}" for name, each in borrowed.items()),
     )
 
 

@@ -4,17 +4,17 @@ from collections.abc import Iterator, Sequence
 
 from consistency_lint.kernels.shader import WRAPPER
 from consistency_lint.kernels.signature import Block
-from consistency_lint.kernels.wgsl.bindings import IMMEDIATE, Bound
-from consistency_lint.kernels.wgsl.mentions import is_in_space
+from consistency_lint.kernels.wgsl.bindings import Bound
+from consistency_lint.kernels.wgsl.mentions import Path, builtins_of, is_in_space
 from consistency_lint.kernels.wgsl.module import Entry
 from consistency_lint.kernels.wgsl.usage import has_halves
 from consistency_lint.syntax.items import Function, Item
 from consistency_lint.syntax.text import Piece, Span, Text
 from consistency_lint.syntax.tokens import find, split, tokens_in
 
-# naga knows subgroups without their `enable`, which it refuses. What one compiler doubts of uniformity, another allows.
-_HEAD = "diagnostic(off, derivative_uniformity);\n"
+# The module's own `enable` lines are left out: naga refuses that of subgroups, and a host often adds that of halves.
 _HALVES = "enable f16;\n"
+_VECTORS = ("workgroup_id", "num_workgroups")
 
 # llvmpipe gives all the loops of an invocation 65,535 rounds between them, and then leaves each early, in silence.
 # So one more loop follows the shader's own, and tells whether it was let finish.
@@ -36,26 +36,42 @@ def code_of(entry: Entry, bound: Sequence[Bound], workgroup: Block) -> Text:
     """The bindings are numbered in order from 0, and the wrapper's own comes last."""
     document, function = entry.document, entry.function
     numbers: dict[Item, int] = {each.variable: at for at, each in enumerate(each for each in bound if each.binding)}
-    pieces: list[Piece] = [(_HALVES * has_halves(entry) + _HEAD, function.at, function.at)]
+    tables: dict[Item, str] = {each.variable: each.table_type for each in bound if each.table_type}
+    pieces: list[Piece] = [(_HALVES * has_halves(entry), function.at, function.at)]
     for item in entry.items:
         start, end = item.span
         if item is function:
             pieces += _as_a_function(entry, function)
+        elif item in tables:
+            pieces.append((f"{_bound_as(item, numbers[item])}{item.name}: {tables[item]}", start, end))
         elif item in numbers:
             pieces += (_bound_as(item, numbers[item]), start, item.at), _copied(entry, (item.at, end))
         else:
             pieces.append(_copied(entry, item.span))
         pieces.append((";\n", end, end))
-    parameters = function.parameters or (0, 0)
-    wrapper = _WRAPPER.format(
-        name=WRAPPER,
-        binding=len(numbers),
-        workgroup=", ".join(map(str, workgroup)),
-        parameters=document.code[slice(*parameters)],
-        entry=function.name,
-        arguments=", ".join(document.code[slice(*name)] for name, _ in _parameters(entry, parameters)),
-    )
+    wrapper = _WRAPPER.format(name=WRAPPER, binding=len(numbers), entry=function.name, **_call(entry, workgroup))
     return Text(document.text, [*pieces, (wrapper, function.at, function.at)])
+
+
+def _call(entry: Entry, workgroup: Block) -> dict[str, str]:
+    """naga gives subgroups only to a flat workgroup, so another is flattened, in the order that GPUs use."""
+    document, span = entry.document, entry.function.parameters or (0, 0)
+    names = [document.code[slice(*name)] for name, _ in _parameters(entry, span)]
+    builtins = builtins_of(document, entry.function, {})
+    kinds = [builtins.get(Path(f"@{name}"), "") for name in names]
+    if len(workgroup) == 1 or not all(kinds) or not any("subgroup" in kind for kind in kinds):
+        sizes = ", ".join(map(str, workgroup))
+        return {"workgroup": sizes, "parameters": document.code[slice(*span)], "arguments": ", ".join(names)}
+    x, y, z = (*workgroup, 1)[:3]
+    at = "local_invocation_index"
+    local = f"vec3({at} % {x}u, {at} / {x}u % {y}u, {at} / {x * y}u)"
+    derived = {"local_invocation_id": local, "global_invocation_id": f"workgroup_id * vec3({x}u, {y}u, {z}u) + {local}"}
+    given = sorted({at, "workgroup_id", *kinds} - derived.keys())
+    return {
+        "workgroup": str(x * y * z),
+        "parameters": ", ".join(f"@builtin({each}) {each}: {'vec3u' if each in _VECTORS else 'u32'}" for each in given),
+        "arguments": ", ".join(derived.get(kind, kind) for kind in kinds),
+    }
 
 
 def _copied(entry: Entry, span: Span) -> Piece:
@@ -65,7 +81,7 @@ def _copied(entry: Entry, span: Span) -> Piece:
 def _bound_as(variable: Item, number: int) -> str:
     """Immediates are laid out as storage is, and few adapters take many."""
     space = "uniform" if is_in_space(variable, "uniform") else "storage, read"
-    is_writable = is_in_space(variable, "read_write") and not is_in_space(variable, *IMMEDIATE)
+    is_writable = is_in_space(variable, "read_write")
     return f"@group(0) @binding({number}) var<{space}{'_write' * is_writable}> "
 
 

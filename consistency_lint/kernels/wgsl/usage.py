@@ -10,11 +10,12 @@ from consistency_lint.kernels.signature import Block, without_ones
 from consistency_lint.kernels.usage import Usage, Use
 from consistency_lint.kernels.wgsl.bindings import reaches
 from consistency_lint.kernels.wgsl.mentions import Mention, builtins_of, is_in_space
-from consistency_lint.kernels.wgsl.module import Entry
+from consistency_lint.kernels.wgsl.module import Entry, type_words
 from consistency_lint.structs.layout import shape_of
 from consistency_lint.syntax.evaluator import length_of
-from consistency_lint.syntax.items import Variable
+from consistency_lint.syntax.items import Alias, Variable
 from consistency_lint.syntax.lists import arguments_in
+from consistency_lint.syntax.places import Place
 from consistency_lint.syntax.scopes import scope_at
 
 _AXES = "xyz"
@@ -64,8 +65,22 @@ def has_halves(entry: Entry) -> bool:
 
 
 def halves_of(entry: Entry) -> Halves:
-    computes = has_halves(entry)
-    return Halves("f16" if computes or not entry.names.isdisjoint(_ROUNDS_TO_HALF) else None, computes)
+    """A shader that only widens the halves that it is given rounds nothing."""
+    halves = (each.place for each in entry.mentions if _is_a_half(entry, each.path.name))
+    rounds = any(map(_is_a_conversion, halves)) or not entry.names.isdisjoint(_ROUNDS_TO_HALF)
+    return Halves("f16" if rounds else None, has_halves(entry))
+
+
+def _is_a_half(entry: Entry, name: str) -> bool:
+    is_alias = isinstance(entry.declared.get(name), Alias)
+    return not _HALF_TYPES.isdisjoint(type_words(entry, [name]) if is_alias else [name])
+
+
+def _is_a_conversion(place: Place) -> bool:
+    """`f16(x)` or `vec4<f16>(x)`."""
+    outer = place.outer
+    is_of_a_vector = outer is not None and outer.text(-1).startswith(("vec", "mat")) and outer.text(1) == "("
+    return place.text(1) == "(" or is_of_a_vector
 
 
 def uses_subgroups(entry: Entry) -> bool:

@@ -1,0 +1,107 @@
+"""Puts a module together as its host would. WGSL has no imports, so every engine has its own way to join texts."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from consistency_lint.errors import Unreadable
+from consistency_lint.kernels import headers
+from consistency_lint.kernels.lowered import LoweredSource, documents_in
+from consistency_lint.kernels.wgsl.module import Module
+from consistency_lint.kernels.wgsl.overrides import specialised
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.files import Files
+from consistency_lint.syntax.items import Function
+from consistency_lint.syntax.languages import WGSL, C
+from consistency_lint.syntax.macros import Include
+from consistency_lint.syntax.outline import outline
+from consistency_lint.syntax.shader_holes import filled, host_value
+from consistency_lint.syntax.text import File
+from consistency_lint.syntax.translation import preprocessed
+
+_MARKS = ("fn ", "const ", "struct ")  # of a string that may hold declarations
+_DECLARE = frozenset(("const", "var", "alias", "override", "struct"))
+_MOST_BORROWED = 8  # texts
+
+
+class Linked(NamedTuple):
+    module: Module
+    borrowed: dict[str, Document]  # each text from beside the source, by a name for which it was taken
+
+
+def linked(source: LoweredSource) -> Linked:
+    """A name that the source lacks is taken from the one text in its folder that declares it and has no entry."""
+    borrowed: dict[str, Document] = {}
+    module = _module(source, [])
+    while len(borrowed) < _MOST_BORROWED and (found := next(_lenders(source, module, borrowed), None)):
+        borrowed[found[0]] = found[1]
+        module = _module(source, [*borrowed.values()])
+    return Linked(Module(specialised(module.document, dict(source.settings.specialize))), borrowed)
+
+
+def _module(source: LoweredSource, borrowed: list[Document]) -> Module:
+    folders = headers.include_folders(source.document, source.settings, source.files)
+    preamble = Document(File("the rule's settings", headers.preamble(source.settings)), C)
+
+    def header_of(holder: Document, include: Include) -> Document | None:
+        beside = folders[0] if holder is preamble else os.path.dirname(holder.text.file.key)
+        return headers.header_of(headers.Include(include.name, include.is_quoted, beside), folders, source.files)
+
+    documents = (_filled(source, each) for each in (*borrowed, source.document))
+    return Module(Document(preprocessed([preamble, *documents], header_of), WGSL))
+
+
+def _filled(source: LoweredSource, document: Document) -> Document:
+    """From the rule's `defines`, or else from the constants of the file that the string is in."""
+    defines, file = dict(source.settings.defines), document.text.file
+    language = source.files.language_of(source.files.name(file.key))
+    host = Document(file, language) if language and not document.is_file else None
+
+    def value_of(name: str) -> str | None:
+        if name in defines or not host:
+            return defines.get(name)
+        return host_value(host, document.text.in_file(0, 0)[0], name)
+
+    result, lacking = filled(document, value_of)
+    if lacking:
+        names = ", ".join(dict.fromkeys(f"`{name}`" for name, _ in lacking))
+        raise Unreadable(f"{document.text.locate(lacking[0][1])}: its host fills in {names}, as `defines` can")
+    return result
+
+
+def _lenders(source: LoweredSource, module: Module, borrowed: dict[str, Document]) -> Iterator[tuple[str, Document]]:
+    entries = filter(None, map(module.entry, source.signatures))
+    lacking = {name for entry in entries for name in entry.names} - module.declared.keys()
+    declared = _declared_in(source.files, os.path.dirname(source.document.text.file.key))
+    for name in sorted(lacking & declared.keys()):
+        texts = {each.code: each for each in declared[name]}
+        if len(texts) == 1 and declared[name][0] not in borrowed.values():
+            yield name, declared[name][0]
+
+
+def _declared_in(files: Files, folder: str) -> dict[str, list[Document]]:
+    """By the texts in a folder that have no entry point."""
+    key = _declared_in, folder
+    if key not in files.derived:
+        found: dict[str, list[Document]] = {}
+        for document in _texts_in(files, folder):
+            if not any(mark in document.code for mark in ("@compute", "@vertex", "@fragment", "#if")):
+                for name in {
+                    each.name
+                    for each in outline(document).items()
+                    if isinstance(each, Function) or each.modifiers & _DECLARE
+                }:
+                    found.setdefault(name, []).append(document)
+        files.derived[key] = found
+    declared: dict[str, list[Document]] = files.derived[key]
+    return declared
+
+
+def _texts_in(files: Files, folder: str) -> Iterator[Document]:
+    files.inputs.note(folder)
+    with suppress(OSError):
+        for name in (files.name(os.path.join(folder, each)) for each in sorted(os.listdir(folder))):
+            with suppress(Unreadable):
+                if files.language_of(name):
+                    yield from (each for _, each in documents_in(files.open(name), {}, WGSL, _MARKS))
