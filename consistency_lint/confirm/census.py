@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 from consistency_lint.config.model import CompileSettings
 from consistency_lint.confirm.launches import words
-from consistency_lint.confirm.looks import formats_chosen, formats_of, label_of, title_of
+from consistency_lint.confirm.looks import formats_chosen, formats_of, is_nameless, label_of, title_of
 from consistency_lint.errors import Unreadable
 from consistency_lint.findings import Cause, KernelResult, Skipped
 from consistency_lint.kernels.languages.table import sources_in
+from consistency_lint.kernels.lookup import names_around
 from consistency_lint.kernels.model import KernelLanguage, Source
 from consistency_lint.kernels.names import bare_name, demangled, may_fill
 from consistency_lint.kernels.signature import Signature
@@ -21,10 +22,11 @@ class Found(NamedTuple):
     source: Source
     language: KernelLanguage
     variant: str = ""  # the define that chose its format, if it is one build of a template
+    holder: str = ""  # the constant or function that holds its string, if its kernel has no name of its own
 
     def with_variants(self) -> list["Found"]:
         variants = self.language.variants(self.source)
-        return [Found(source, self.language, name) for name, source in variants.items()] or [self]
+        return [self._replace(source=source, variant=name) for name, source in variants.items()] or [self]
 
 
 class Counted(NamedTuple):
@@ -78,7 +80,9 @@ class Census:
         for offset, source, language in found:
             if self.project.include_tests or not in_test(document, offset):
                 self._files.named.setdefault(self._files.path(name), document)
-                yield Found(language.configured(source, self._files, self.names), language)
+                is_unnamed = not source.document.is_file and any(map(is_nameless, source.signatures))
+                holder = "".join(names_around(document, offset)[-1:]) if is_unnamed else ""
+                yield Found(language.configured(source, self._files, self.names), language, holder=holder)
 
     def kernels(self) -> list[Counted]:
         """Each once, though many sources may include it. A name that a builder gives yields to a kernel's own."""
@@ -111,7 +115,7 @@ class Census:
 
 def counted_in(found: Found) -> Iterator[Counted]:
     """A product of plain floats is among them only if it may be run."""
-    variant = found.variant or next(iter(found.language.variants(found.source)), "")
+    variant = found.variant or next(iter(found.language.variants(found.source)), found.holder)
     for signature in found.source.signatures.values():
         clues = f"{demangled(signature.name).name} {variant}".strip(), signature.parameters, signature.text.file.path
         formats, label = formats_of(*clues), label_of(*clues)

@@ -69,12 +69,14 @@ class Discovery:
         twin = next(filter(None, (other.signature_of(name) for other in others)), None)
         if twin and len(twin.parameters) == len(parameters):
             parameters = kernel._replace(declared=twin).parameters
-        shown = demangled(name).name + (f" with {found.variant}" if found.variant else "")
+        shown = demangled(name).name + (f" in {found.holder}" if found.holder else "")
+        shown += f" with {found.variant}" if found.variant else ""
         formats = formats_of(shown, parameters, kernel.location.path)
         chosen = formats_chosen(source, kernel.declared) if kernel.declared else []
         if not formats and not chosen:
             return []
-        keys = {"source": self._files.name(source.document.text.file.key), "entry": name}
+        path = self._files.name(source.document.text.file.key)
+        keys = {"source": f"{path}::{found.holder}" if found.holder else path, "entry": name}
         keys |= found.language.rule_keys(source)
         sites = self._sites.of(source, bare_name(name)) if self._census.is_wanted(name) else []
         hints = Hints() if source.module else hints_in(source.document)

@@ -34,17 +34,17 @@ def formats_of(name: str, parameters: Sequence[Parameter], path: str) -> list[st
     if _other_format(name):
         return []
     of_file = words.block_formats_in(_stem(path))
-    if (words.op_in(name) or _is_nameless(name)) and len({*of_file} - {Q8_1}) == 1 and not words.formats_in(name):
+    if (words.op_in(name) or is_nameless(name)) and len({*of_file} - {Q8_1}) == 1 and not words.formats_in(name):
         return sorted(of_file, key=lambda each: each == Q8_1)
     return words.formats_in(bare_name(name))[:1] if words.op_in(name) == "gemv" else []
 
 
 def title_of(name: str, path: str) -> str:
     """A shader's `main` says nothing, so its file speaks for it."""
-    return f"{_stem(path)} {name}" if _is_nameless(name) else name
+    return f"{_stem(path)} {name}" if is_nameless(name) else name
 
 
-def _is_nameless(name: str) -> bool:
+def is_nameless(name: str) -> bool:
     return name.partition(" ")[0] in ("main", "main0", "cs_main") or name.startswith("main_")
 
 

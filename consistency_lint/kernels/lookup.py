@@ -71,5 +71,10 @@ def _in_scope(document: Document, at: int, scopes: list[str]) -> bool:
     """Whether the string at `at` is in the function, or is the constant, that the rule names."""
     if not scopes:
         return not in_test(document, at)
+    return {*scopes} <= {*names_around(document, at)}
+
+
+def names_around(document: Document, at: int) -> list[str]:
+    """Of the functions and the constant that hold a string, the innermost last."""
     block = block_at(document, at)
-    return {*scopes} <= {*block.names, *(each.name for each in items_holding(block, at))}
+    return [*block.names, *(each.name for each in items_holding(block, at))]
