@@ -89,7 +89,7 @@ def _read_generator(section: Section, source: str | None) -> tuple[str | None, t
 def _read_settings(section: Section, base: CompileSettings) -> CompileSettings:
     defines = section.table("defines")
     for key, value in defines.data.items():
-        if not re.fullmatch(r"[A-Za-z_]\w*", key) or "\n" in str(value):
+        if not re.fullmatch(r"(?!\d)(?:\w|\{[\w:]+\})+", key) or "\n" in str(value):
             defines.error(key, "must be a C identifier with a value of one line")
     specialize = section.table("specialize")
     for key, value in specialize.data.items():

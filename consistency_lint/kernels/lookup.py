@@ -61,7 +61,7 @@ def sources_of(rule: KernelRule, values: Values, files: Files, commands: Command
 
 def _settings(settings: CompileSettings, values: Values) -> CompileSettings:
     return settings._replace(
-        defines=tuple((name, substitute(value, values)) for name, value in settings.defines),
+        defines=tuple((substitute(name, values), substitute(value, values)) for name, value in settings.defines),
         specialize=tuple((name, substitute(value, values)) for name, value in settings.specialize),
         flags=tuple(substitute(flag, values) for flag in settings.flags),
     )

@@ -1,5 +1,6 @@
 """The defines by which a host chooses the format of a shader's template."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from consistency_lint.quants import QUANTS
@@ -17,9 +18,13 @@ _SPELLINGS = {
 
 def format_switches(documents: Sequence[Document]) -> dict[str, str]:
     """The format of each name in an `#if` that ends in a format's, and that the source leaves to its host."""
-    tested = {name: quant for document in documents for name, quant in _tested_formats(document).items()}
+    tested = {name: end for document in documents for name, end in _endings(document).items()}
     own = {name for document in documents for name in macros_in(document)} if tested else set()
-    return {name: quant for name, quant in tested.items() if name not in own}
+    prefixes = {name: name[: -len(end)] for name, end in tested.items() if name not in own}
+    # Beside a family such as `DATA_A_Q4_0` and `DATA_A_Q8_0`, a lone `USE_NATIVE_FP4` is an option.
+    sizes = Counter(prefixes.values())
+    is_a_choice = {prefix: size > 1 or max(sizes.values()) == 1 for prefix, size in sizes.items()}
+    return {name: _SPELLINGS[tested[name]] for name, prefix in prefixes.items() if is_a_choice[prefix]}
 
 
 def is_named_for(stem: str, quant: str) -> bool:
@@ -34,6 +39,5 @@ def macros_in(document: Document) -> set[str]:
 
 
 @per_document
-def _tested_formats(document: Document) -> dict[str, str]:
-    names = tested_names(document)
-    return {name: quant for name in names for end, quant in _SPELLINGS.items() if f"_{name.upper()}".endswith(end)}
+def _endings(document: Document) -> dict[str, str]:
+    return {name: end for name in tested_names(document) for end in _SPELLINGS if f"_{name.upper()}".endswith(end)}

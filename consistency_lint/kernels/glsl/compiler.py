@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from consistency_lint.errors import CannotRun, NotAllowed, Rejected
+from consistency_lint.errors import CannotRun, NotAllowed, Rejected, unsupported
 from consistency_lint.findings import Cause
 from consistency_lint.kernels.compiled import MAIN_STEM, first_error
 from consistency_lint.kernels.headers import include_folders, preamble
@@ -25,7 +25,7 @@ _HARMLESS = re.compile(r"-[DU]\w+(?:=[\w.+-]*)?|-O[0s]?|-w|--target-env=vulkan1\
 _LACKS_AN_EXTENSION = re.compile(r"extension not supported: (\w+)")
 _GLSLANG_ERROR = re.compile(r"(?m)^ERROR: (.*?:\d+): ")
 _MAIN, _OUTPUT, _COPIES = f"{MAIN_STEM}.comp", "out.spv", "consistency-lint-headers"
-_TARGET = "--target-env=vulkan1.2"
+_TARGET = "--target-env=vulkan1.3"
 _DEFAULT_VERSION = "#version 450"  # for a text whose host puts the line before it
 
 
@@ -50,6 +50,8 @@ def compiled(source: LoweredSource, toolchain: Toolchain) -> Compiled:
             message = first_error(original_paths(_GLSLANG_ERROR.sub(r"\1: error: ", log)), name, source.documents)
             if not (lacking := _LACKS_AN_EXTENSION.search(log)):
                 raise Rejected(message)
+            if "cooperative" in lacking[1]:
+                raise unsupported("cooperative matrices")
             cause = Cause(f"written with {lacking[1]}, which this {name} lacks", "put a newer `glslc` on PATH")
             failure = Rejected.because(cause, f"{message}; {_INSTALL}")
     raise failure

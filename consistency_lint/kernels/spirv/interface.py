@@ -90,14 +90,19 @@ class Interface:
             cells.append(self._add(name, spelled, scalar))
         self._hold(variable, cells)
 
+    def _name_of(self, block: Global) -> str:
+        names, last = self._shader.names, len(self._shader.types[block.type].members) - 1
+        return names.get(block.id) or names.get((block.type, last), "")
+
     def _bind(self, number: int, aliases: Sequence[Global]) -> None:
-        shader, first = self._shader, self._shader.types[aliases[0].type]
+        shader = self._shader
         if any(shader.types[each.type].kind != "struct" for each in aliases):
             raise unsupported("an array of bindings")
         is_constant = all(map(self._is_constant, aliases))
-        name = shader.names.get(aliases[0].id) or shader.names.get((aliases[0].type, len(first.members) - 1))
-        source_type = f"{'const ' if is_constant else ''}{_element_of(first)} *"
-        base = self._add(name or f"binding{number}", source_type, Type("int", 64))
+        # Compilers list the views of a binding as they are first used. The others' names mostly add to the plain one's.
+        plain = min(aliases, key=lambda each: (len(self._name_of(each)), self._name_of(each)))
+        source_type = f"{'const ' if is_constant else ''}{_element_of(shader.types[plain.type])} *"
+        base = self._add(self._name_of(plain) or f"binding{number}", source_type, Type("int", 64))
         for each in aliases:
             is_volatile = any(self._has(each, "Volatile") + self._has(each, "Coherent")) and not is_constant
             memory = Memory("global", base, WIDEST_ACCESS, is_constant, is_volatile)
