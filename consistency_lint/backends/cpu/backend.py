@@ -97,6 +97,7 @@ class _Execution:
                 if len(runs) > 1 and not self._known_to_end:  # an endless loop shows far sooner in one launch alone
                     self._finish(runs[thread // batch.per_run :][:1])
                     self._known_to_end = True
+                    self._trace.start_batch()  # what it holds now is about the threads of that launch
                 self._check_clock()
         except Fault as fault:
             raise self._described(fault, batch) from None
