@@ -41,17 +41,6 @@ def _find(document: Document, values: Values, settings: CompileSettings, files: 
             yield offset, LoweredSource(each, settings, files, _FRONT_END)
 
 
-def _configured(source: Source, files: Files, names: Sequence[str]) -> Source:
-    """With the folders of its headers, and a likely value for each function constant."""
-    from consistency_lint.kernels.metal.constants import likely_values
-    from consistency_lint.kernels.metal.pieces import Whole
-
-    source = with_its_folders(source, files, names)
-    assert isinstance(source, LoweredSource)
-    values = likely_values(Whole(source).documents)
-    return source.with_settings(source.settings._replace(specialize=tuple(values.items())))
-
-
 def _instances(source: Source, kernels: Collection[str]) -> list[str]:
     """Only the preprocessor can name those that macros make. If it fails, building says why."""
     from consistency_lint.kernels.metal.build import instances_made
@@ -71,5 +60,5 @@ def _has_macros(source: Source) -> bool:
 
 
 LANGUAGE = KernelLanguage(
-    "metal", _find, configured=_configured, rule_keys=rule_keys_of, instances=_instances, has_macros=_has_macros
+    "metal", _find, configured=with_its_folders, rule_keys=rule_keys_of, instances=_instances, has_macros=_has_macros
 )

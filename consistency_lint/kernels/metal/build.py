@@ -1,19 +1,19 @@
 """From a source of Metal to its kernels."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from consistency_lint.errors import CannotRun, Rejected, unsupported
 from consistency_lint.kernels.clang.compiler import Clang, clang_for
 from consistency_lint.kernels.dialect import Dialect
 from consistency_lint.kernels.lowered import LoweredBuild, LoweredSource
 from consistency_lint.kernels.metal import constants, names
-from consistency_lint.kernels.metal.compiler import Program, preprocessed
+from consistency_lint.kernels.metal.compiler import ENTRY_PREFIX, Program, preprocessed
 from consistency_lint.kernels.metal.entries import Entry, entry_for
 from consistency_lint.kernels.metal.kernels import Declared, flat_signature, kernels_in
 from consistency_lint.kernels.metal.pieces import Whole
 from consistency_lint.kernels.metal.rewrite import Rewriter
 from consistency_lint.kernels.metal.unit import Statement, Unit
-from consistency_lint.kernels.model import Kernel, Toolchain
+from consistency_lint.kernels.model import Kernel, Specialised, Toolchain
 from consistency_lint.kernels.names import demangled
 from consistency_lint.wording import some, suggestion
 
@@ -21,7 +21,18 @@ DIALECT = Dialect("metal", block="threadgroup", subgroup="SIMD group", shared="t
 
 
 def lower(source: LoweredSource, entries: Sequence[str], toolchain: Toolchain) -> LoweredBuild:
-    return _Lowering(source, clang_for(source, toolchain), entries).build()
+    """A kernel with function constants that had to be guessed is built again, with the second guess at each."""
+    whole, clang = Whole(source), clang_for(source, toolchain)
+    unit = Unit(preprocessed(clang, whole, _instantiations(entries)))
+    given = constants.values_of(unit.document, whole.documents, source.settings.specialize)
+    first, second = constants.likely_values(unit.document)
+    results = _Lowering(whole, clang, unit, given, first).results(entries)
+    built = {name: each for name, each in results.items() if isinstance(each, Kernel)}
+    doubtful = [name for name in built if any(first[each] != second[each] for each in built[name].specialised.guessed)]
+    for name, other in _Lowering(whole, clang, unit, given, second).results(doubtful).items():
+        if isinstance(other, Kernel):
+            results[name] = built[name]._replace(specialised=built[name].specialised._replace(others=(other,)))
+    return LoweredBuild(results)
 
 
 def instances_made(source: LoweredSource) -> dict[str, str]:
@@ -37,31 +48,26 @@ def _instantiations(entries: Iterable[str]) -> str:
 
 
 class _Lowering:
-    def __init__(self, source: LoweredSource, clang: Clang, wanted: Sequence[str]) -> None:
-        self._source, self._whole, self._clang, self._wanted = source, Whole(source), clang, wanted
-        self._unit = Unit(preprocessed(clang, self._whole, _instantiations(wanted)))
-        self._kernels = kernels_in(self._unit)
-        self._values = constants.values_of(self._unit.document, self._whole.documents, self._whole.settings.specialize)
-        self._rewriter = Rewriter(self._unit, self._values)
+    def __init__(
+        self, source: Whole, clang: Clang, unit: Unit, given: Mapping[str, str], guesses: Mapping[str, str]
+    ) -> None:
+        self._source, self._clang, self._unit, self._kernels = source, clang, unit, kernels_in(unit)
+        self._given, self._values = given, {**guesses, **given}
+        self._rewriter = Rewriter(unit, self._values)
         self._entries: dict[str, Entry] = {}
         self._needs: dict[str, set[Statement]] = {}
         self._results: dict[str, Kernel | CannotRun] = {}
 
-    def build(self) -> LoweredBuild:
-        for name in self._wanted:
+    def results(self, wanted: Sequence[str]) -> dict[str, Kernel | CannotRun]:
+        for at, name in enumerate(wanted):
             try:
-                self._prepare(name)
+                kernel = self._kernel(name)
+                self._needs[name] = self._unit.needed_by(kernel.statement)
+                self._entries[name] = entry_for(self._unit, kernel, f"{ENTRY_PREFIX}{at}", self._rewriter)
             except CannotRun as error:
                 self._results[name] = error
         self._compile([*self._entries])
-        return LoweredBuild({name: self._results[name] for name in self._wanted})
-
-    def _prepare(self, name: str) -> None:
-        kernel, unit = self._kernel(name), self._unit
-        needs = self._needs[name] = unit.needed_by(kernel.statement)
-        entry = entry_for(unit, kernel, f"__lint_entry_{len(self._entries)}", self._rewriter)
-        constants.require_values(unit.document, (item for each in needs for item in each.items), self._values)
-        self._entries[name] = entry
+        return {name: self._results[name] for name in wanted}
 
     def _kernel(self, name: str) -> Declared:
         if name in self._kernels:
@@ -83,7 +89,7 @@ class _Lowering:
         """Together; and if that fails, half at a time, so that one kernel's error is its own."""
         try:
             if group:
-                self._link(group, Program(self._clang, self._whole, self._code_of(group)))
+                self._link(group, Program(self._clang, self._source, self._code_of(group)))
         except CannotRun as error:
             if len(group) > 1:
                 self._compile(group[: len(group) // 2])
@@ -117,5 +123,10 @@ class _Lowering:
         module = program.module({self._entries[name].symbol: symbol for name, symbol in symbols.items()})
         for name, symbol in symbols.items():
             flat = self._entries[name].parameters
-            declared = flat_signature(self._source, self._whole.documents, self._unit, self._kernel(name), flat)
-            self._results[name] = Kernel(module, symbol, declared, DIALECT)
+            declared = flat_signature(self._source, self._unit, self._kernel(name), flat)
+            self._results[name] = Kernel(module, symbol, declared, DIALECT, specialised=self._specialised(name))
+
+    def _specialised(self, name: str) -> Specialised:
+        reached = {item.name for each in self._needs[name] for item in each.items}
+        values = tuple((constant, value) for constant, value in self._values.items() if constant in reached)
+        return Specialised(values, tuple(constant for constant, _ in values if constant not in self._given))

@@ -13,6 +13,7 @@ from consistency_lint.kernels.ptx.module import Module
 from consistency_lint.syntax.gates.metal import swizzles_in
 from consistency_lint.syntax.tokens import WORD
 
+ENTRY_PREFIX = "__lint_entry_"
 _INCLUDE = f"-I{Path(__file__).with_name('include')}"
 _END_OF_PRELUDE = "#pragma end_of_prelude\n"
 _TARGET = ("--cuda-feature=+ptx78", "-nogpulib", "-ffp-contract=off")
@@ -71,7 +72,7 @@ class Program:
         def linked(function: re.Match[str]) -> str:
             if function["name"] in symbols:
                 return function[0]
-            if "ptx_kernel" in function[0].partition("\n")[0] or function["name"].startswith("__lint_entry"):
+            if function["name"].startswith(ENTRY_PREFIX):
                 return function[0].partition("\n")[0] + "\n  ret void\n}"
             return _LINKAGE.sub("define internal ", function[0])
 

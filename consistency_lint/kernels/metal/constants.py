@@ -5,21 +5,20 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from consistency_lint.errors import CannotRun, Unreadable
-from consistency_lint.findings import Cause
 from consistency_lint.kernels.metal.declarations import argument_of, as_metal
-from consistency_lint.kernels.metal.names import likely_value
+from consistency_lint.kernels.metal.names import guesses_at
+from consistency_lint.kernels.specialize import constant_of
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.evaluator import evaluate
 from consistency_lint.syntax.gates.metal import tested_constants
-from consistency_lint.syntax.items import Item, Named, Variable
+from consistency_lint.syntax.items import Named, Variable
 from consistency_lint.syntax.outline import block_at
 from consistency_lint.syntax.scopes import scope_at
 from consistency_lint.syntax.text import Span
 from consistency_lint.syntax.tokens import mentions
-from consistency_lint.wording import some, suggestion
+from consistency_lint.wording import suggestion
 
 _ATTRIBUTE = "function_constant"
-_NO_VALUE = Cause("written with a function constant that has no value", "give it one in `specialize`, in a rule")
 
 
 def constants_in(document: Document) -> Iterator[Variable]:
@@ -30,15 +29,12 @@ def constants_in(document: Document) -> Iterator[Variable]:
         yield from (each for each in items if isinstance(each, Variable) and each.attributes_named(_ATTRIBUTE))
 
 
-def likely_values(documents: Sequence[Document]) -> dict[str, str]:
-    """One that the code asks about has a default there, and is left undefined."""
-    optional = {name for document in documents for name in tested_constants(document)}
-    return {
-        each.name: likely_value(each.name, each.type.name if isinstance(each.type, Named) else "")
-        for document in documents
-        for each in constants_in(document)
-        if each.name not in optional
-    }
+def likely_values(unit: Document) -> tuple[dict[str, str], dict[str, str]]:
+    """A first guess at all, and a second. One that the code asks about has a default there, and is left undefined."""
+    optional = tested_constants(unit)
+    needed = [each for each in constants_in(unit) if each.name not in optional]
+    guesses = {each.name: guesses_at(each.name, each.type == Named("bool")) for each in needed}
+    return {name: each[0] for name, each in guesses.items()}, {name: each[1] for name, each in guesses.items()}
 
 
 def whole_number(document: Document, span: Span | None) -> int | None:
@@ -62,18 +58,8 @@ def values_of(unit: Document, written: Sequence[Document], given: Iterable[tuple
     return values
 
 
-def require_values(unit: Document, reached: Iterable[Item], values: Iterable[str]) -> None:
-    constants = {each.name for each in reached if isinstance(each, Variable) and each.attributes_named(_ATTRIBUTE)}
-    if constants and (lacking := sorted(constants - {*values} - tested_constants(unit))):
-        raise CannotRun.because(_NO_VALUE, f"`specialize` gives no value for {some(lacking)}, which the kernel uses")
-
-
-def _literal(key: str, value: str) -> str:
-    if value.lower() in ("true", "false"):
-        return value.lower()
-    with suppress(ValueError):
-        return str(int(value, 0))
-    with suppress(ValueError):
-        if math.isfinite(float(value)):
-            return repr(float(value))
-    raise CannotRun(f"`specialize` gives `{value}` for {key}, which is not a number, true or false")
+def _literal(key: str, text: str) -> str:
+    value = constant_of(text)
+    if not isinstance(value, int | float) or not math.isfinite(value):
+        raise CannotRun(f"`specialize` gives `{text}` for {key}, which is not a number, true or false")
+    return str(value).lower()

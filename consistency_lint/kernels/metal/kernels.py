@@ -1,6 +1,6 @@
 """The kernels that a host could ask of a preprocessed source, and where the user wrote each."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from consistency_lint.kernels.compiled import document_at
@@ -10,7 +10,6 @@ from consistency_lint.kernels.metal.types import Field
 from consistency_lint.kernels.metal.unit import Statement, Unit
 from consistency_lint.kernels.ptx.module import line_span
 from consistency_lint.kernels.signature import Parameter, Signature
-from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.items import Function
 
 
@@ -39,14 +38,12 @@ def _declared_by(unit: Unit, statement: Statement) -> Iterator[Declared]:
             yield Declared(host_name(unit.document, item.attributes) or item.name, item, statement)
 
 
-def flat_signature(
-    source: LoweredSource, documents: Sequence[Document], unit: Unit, kernel: Declared, flat: Iterable[Field]
-) -> Signature:
+def flat_signature(source: LoweredSource, unit: Unit, kernel: Declared, flat: Iterable[Field]) -> Signature:
     """It stands where the census has the kernel or its template, or else at the macro that makes it."""
     written = source.signatures.get(kernel.name) or source.signatures.get(kernel.function.name)
     if not written:
         line, file = unit.place(kernel.at)
-        document = document_at(file.strip('"').replace("\\\\", "\\"), documents) or documents[0]
+        document = document_at(file.strip('"').replace("\\\\", "\\"), source.documents) or source.document
         written = Signature(kernel.name, (), document.text, line_span(document, line)[0])
     places = {each.name: each.at for each in written.parameters}
     parameters = (Parameter(name, places.get(name, written.at), source_type=kind) for name, kind in flat)

@@ -8,10 +8,13 @@ _MATRIX = re.compile(r"(half|float)([234])x([234])")
 _INTEGER = re.compile(r"u?(?:char|short|int|long|int\d+_t)|size_t|ptrdiff_t|(?:(?:un)?signed|short|long|char|int| )+")
 _REALS = ("half", "bfloat", "float")
 _GUARDS = re.compile(r"(?i)(?<![a-z])(?:bc|bounds?|check|guard|edge|tail|ragged|unaligned)(?![a-z])")
-_SIMD_GROUPS = re.compile(r"(?i)nsg|n(?:um)?_?(?:sg|simd)|simd_?groups|warps")
-_SIMD_WIDTH = re.compile(r"(?i)simd_?(?:group_?)?(?:width|size)|warp_?size")
-_THREADS = re.compile(r"(?i)threads|(?:tg|group)_?size")
-_ADDED = re.compile(r"(?i)offset|bias|start")
+_LIKELY = {
+    re.compile(r"(?i)simd_?(?:group_?)?(?:width|size)|warp_?size"): ("32", "32"),
+    re.compile(r"(?i)nsg|n(?:um)?_?(?:sg|simd)|simd_?groups|warps"): ("2", "1"),
+    re.compile(r"(?i)threads|(?:tg|group)_?size"): ("32", "64"),
+    re.compile(r"(?i)per_?(?:sg|simd)|psg|lanes"): ("8", "32"),
+    re.compile(r"(?i)offset|bias|start"): ("0", "0"),
+}
 _NOT_MODELLED = {
     "SIMD-group matrices": re.compile(r"(?:make_filled_)?simdgroup_(?:matrix|load|store|multiply\w*|\w+8x8)"),
     "textures": re.compile(r"(?:texture|depth)(?:\dd|cube|_buffer)\w*|sampler|imageblock"),
@@ -39,12 +42,11 @@ def parts_of(kind: str) -> tuple[str, int] | None:
     return (vector[1], int(vector[2])) if vector else None
 
 
-def likely_value(name: str, kind: str) -> str:
-    """No feature is on, every bound is checked, and there is one batch."""
-    if kind == "bool":
-        return "true" if _GUARDS.search(name) else "false"
-    likely = ((_SIMD_WIDTH, "32"), (_SIMD_GROUPS, "2"), (_THREADS, "32"), (_ADDED, "0"))
-    return next((value for pattern, value in likely if pattern.search(name)), "1")
+def guesses_at(name: str, is_bool: bool) -> tuple[str, str]:
+    """For a function constant. At first no feature is on, every bound is checked, and there is one batch."""
+    if is_bool:
+        return ("true", "true") if _GUARDS.search(name) else ("false", "true")
+    return next((values for pattern, values in _LIKELY.items() if pattern.search(name)), ("1", "1"))
 
 
 def not_modelled_in(names: Iterable[str]) -> str | None:

@@ -100,9 +100,16 @@ def _strings_of(host: str, files: Files, sign: str = "") -> list[Document]:
                 if sign in file.text.value
                 else []
             )
-        files.derived[key] = found
+        files.derived[key] = [*filter(_stands_at_the_top, found)]
     strings: list[Document] = files.derived[key]
     return strings
+
+
+def _stands_at_the_top(string: Document) -> bool:
+    """As opposed to a part of a function, or to a sentence."""
+    code = string.code.rstrip()
+    is_finished = code.endswith((";", "}")) or any(each.end >= len(code) for each in string.directives)
+    return is_finished and code.count("{") == code.count("}") and not code.lstrip().startswith(("(", ")", ","))
 
 
 def _place(document: Document) -> tuple[str, int]:

@@ -14,7 +14,10 @@ _NOT_CPP = lazy(
 _SWIZZLE = lazy(r"(?:\.|->)\s*+([xyzw]{2,4}|[rgba]{1,4})\b")
 _LEFT_DIRECTIVE = lazy(r'(?m)^[ \t]*+#(?:line (?P<line>\d++) (?P<file>".*")|(?!pragma pack\b)).*+')
 _TESTED_CONSTANT = lazy(r"is_function_constant_defined\s*+\(\s*+(\w++)")
-_DECLARED_NAME = lazy(r"(?:\b(?!return\b|else\b|case\b)\w++\s++|#\s*+define\s++(?=(\w++)))(\w++)(?(1)|\s*+[=;,(){\[])")
+_DECLARED_NAME = lazy(
+    r"#\s*+define\s++(\w++)|[*&,]\s*+(\w++)\s*+=(?!=)"
+    r"|(?:\b(?!return\b|else\b|case\b)\w++|>(?<!\s>)(?<!>>))\s++(\w++)(?=\s*+[=;,(){\[])"
+)
 
 
 def unlike_cpp(document: Document, start: int, end: int) -> Iterator[Span]:
@@ -39,4 +42,4 @@ def tested_constants(document: Document) -> set[str]:
 
 def seemingly_declared(document: Document) -> set[str]:
     """The macros, and the names at any depth that follow a type."""
-    return {each[2] for each in _DECLARED_NAME.finditer(document.code)}
+    return {each[each.lastindex or 0] for each in _DECLARED_NAME.finditer(document.code)}
