@@ -13,6 +13,7 @@ _FILE = re.compile(r'(?m)^\s*\.file\s+(\d+)\s+"([^"]*)"(?:[ \t]+"([^"]*)")?')
 _ERROR = re.compile(
     r"(?m)^(?:(?P<file>.*?)(?:\((?P<line>\d+)\)|:(?P<gcc_line>\d+)(?::\d+)?): )?(?P<text>.*\b(?:error|fatal)\b.*)"
 )
+_NOTE = re.compile(r"(?m)^(?P<file>.*?):(?P<line>\d+):\d+: note: in instantiation")  # of a template in a prelude
 _LONGEST_LOG = 300  # characters
 
 
@@ -39,6 +40,9 @@ def first_error(log: str, compiler: str, documents: Sequence[Document]) -> str:
     place, line = "", int(error["line"] or error["gcc_line"] or 0)
     if document := document_at(error["file"] or "", documents):
         place = f"{document.text.locate(*line_span(document, line))}: "
+    elif callers := [each for each in _NOTE.finditer(log, error.end()) if document_at(each["file"], documents)]:
+        document = document_at(callers[0]["file"], documents) or documents[0]
+        place = f"{document.text.locate(*line_span(document, int(callers[0]['line'])))}: "
     elif error["file"] and os.path.isabs(error["file"]):
         place = f"{error['file']}:{line}: "
     return f"{compiler} cannot compile {'it' if place else source}: {place}{error['text'].strip()}"

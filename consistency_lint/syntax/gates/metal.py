@@ -16,6 +16,7 @@ _LEFT_DIRECTIVE = lazy(r'(?m)^[ \t]*+#(?:line (?P<line>\d++) (?P<file>".*")|(?!p
 _TESTED_CONSTANT = lazy(r"is_function_constant_defined\s*+\(\s*+(\w++)")
 _DECLARED_NAME = lazy(
     r"#\s*+define\s++(\w++)|[*&,]\s*+(\w++)\s*+=(?!=)"
+    r"|\b(?:device|constant|thread|threadgroup)\b[\w\s]{1,80}+[*&]\s*+(\w++)"
     r"|(?:\b(?!return\b|else\b|case\b)\w++|>(?<!\s>)(?<!>>))\s++(\w++)(?=\s*+[=;,(){\[])"
 )
 
