@@ -46,7 +46,7 @@ def parse(argv: Sequence[str]) -> Namespace:
     _add_shared(check, "cache")
 
     summary = "run kernels against an oracle: those that the config pins, or else all that can be found"
-    shared = "path", "format", "strict", "tests", "backend", "compiler", "commands", "cache"
+    shared = "paths", "format", "strict", "tests", "backend", "compiler", "commands", "cache"
     confirm = command("confirm", "confirm", summary, *shared)
     confirm.add_argument(
         "--discover", action="store_true", help="find kernels and their launches beside the pinned ones"

@@ -158,3 +158,64 @@ def test_a_gather_may_call_its_count_of_rows_k(confirm):
     void go(const u8* t, const int* ids, float* y, int K, int dim) { dequant_rows_q8_0<<<dim3(1, K), 64>>>(t, ids, y, dim, K); }"""
     assert outcome(confirm(source)) == (0, "pass", "source")
     assert outcome(confirm(source, "ids[blockIdx.y]", "ids[0]"))[:2] == (1, "fail")
+
+
+@pytest.mark.parametrize(
+    ("body", "status"),
+    [
+        (
+            "switch (kind) { case 0: OTHER break; case 1: if (cols) { FLOORED } else { OTHER } break; default: OTHER }",
+            "fail",
+        ),
+        ("if (kind) FLOORED else OTHER", "fail"),
+        ("FLOORED OTHER", "pass"),
+    ],
+)
+def test_only_a_launch_that_runs_with_it_may_see_to_the_remainder(confirm, body, status):
+    body = body.replace("FLOORED", "gemv_q8_0<<<rows / 2, 64>>>(w, x, y, rows, cols);").replace(
+        "OTHER", "other<<<1, 1>>>();"
+    )
+    host = f"__global__ void other() {{}}\nvoid go(const u8* w, const float* x, float* y, int rows, int cols, int kind) {{ {body} }}"
+    assert outcome(confirm(GEMV + host))[1:] == (status, "source")
+
+
+STAGED = GEMV.replace(
+    "int row =",
+    "__shared__ float staged[3072];\n for (int i = threadIdx.x; i < cols; i += 64) staged[i] = x[i];\n __syncthreads(); int row =",
+).replace("* x[i];", "* staged[i];")
+
+
+def test_an_array_that_long_rows_overflow_is_a_fault_only_under_a_host_that_allows_them(confirm):
+    alone = confirm(STAGED)
+    assert outcome(alone) == (0, "pass", "trial")
+    assert any("rows of over 2,048" in each for each in map(str, alone.data["summary"]["skipped"]))
+    assert outcome(confirm(STAGED + HOST)) == (1, "fail", "source")
+    assert outcome(confirm(STAGED, "[3072]", "[64]"))[1] != "pass"
+
+
+def test_a_kernel_that_is_named_for_one_length_of_row_is_not_blamed_for_others(confirm):
+    assert outcome(confirm(GEMV.replace("gemv_q8_0", "gemv_q8_0_k2048"), "i < cols", "i < 2048")) == (
+        0,
+        "pass",
+        "trial",
+    )
+
+
+@pytest.mark.parametrize(("rows", "cols"), [("M", "K"), ("M", "N"), ("ne01", "ne00")])
+def test_the_usual_names_of_shaders_leave_no_doubt_of_a_fault(confirm, rows, cols):
+    source = (
+        GEMV.replace("int cols)", "int cols, int a_offset)")
+        .replace("(w + row", "(w + a_offset + row")
+        .replace("rows", rows)
+        .replace("cols", cols)
+    )
+    assert outcome(confirm(source)) == (0, "pass", "trial")
+    assert outcome(confirm(source, "(signed char)", ""))[:2] == (1, "fail")
+
+
+def test_a_host_that_exchanges_the_rows_with_a_count_of_blocks_fails(confirm):
+    source = GEMV.replace("int cols) {", "int blocks) { int cols = 32 * blocks;") + HOST.replace(
+        "(w, x, y, rows, cols)", "(w, x, y, rows, cols / 32)"
+    )
+    assert outcome(confirm(source)) == (0, "pass", "source")
+    assert outcome(confirm(source, "y, rows, cols / 32)", "y, cols / 32, rows)")) == (1, "fail", "source")

@@ -146,9 +146,13 @@ class _Binder:
         places = {name_of(self._target.parameters[at]): at for at in self._sizes}
         for one, at in places.items():
             term, meaning = self._sizes[at]
-            if meaning == "k" and isinstance(term, Unknown) and places.get(words.snake_case(term.name), at) != at:
-                other, its_meaning = self._sizes[places[words.snake_case(term.name)]]
-                if isinstance(other, Unknown) and words.snake_case(other.name) == one:
+            if meaning not in ("k", "blocks") or not isinstance(term, Unknown):
+                continue
+            if (own := places.get(words.snake_case(term.name), at)) != at:
+                other, its_meaning = self._sizes[own]
+                is_named_for_it = isinstance(other, Unknown) and words.snake_case(other.name) == one
+                sizes_the_grid = its_meaning == "n" and {*unknowns_in(self._site.written.grid)} == {term}
+                if is_named_for_it or (sizes_the_grid and term not in unknowns_in(other)):
                     return {other: meaning, term: its_meaning}
         return {}
 
@@ -190,7 +194,7 @@ class _Binder:
         confirm["types"] = {name: kind for name, kind in confirm.get("types", {}).items() if name in args}
         own = confirm.get("sizes", {})
         if "grid" in seen:  # the trial's multiples were for its own grid
-            own = {size: value for size, value in own.items() if size == "m"}
+            own = {size: value for size, value in own.items() if isinstance(value, int)}
         confirm["sizes"] = sizes | own
         return Launch({key: each for key, each in confirm.items() if each}, self._site, (*seen,), has_unread_guard)
 

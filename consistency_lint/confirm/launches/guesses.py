@@ -33,6 +33,7 @@ _CONFUSED = {"gemv": ("n", "k", "m"), "dequantize": ("n", "blocks"), "gather": (
 _ROW_LENGTHS = ("k", "blocks", "row_bytes")
 # Room for x as floats, and for partial sums.
 _DYNAMIC_SHARED = {"gemv": "4 * k + 4096", "dequantize": 16384, "gather": 16384}
+_LIKELY_SIZES = 2  # of those; a number with no name is likelier an offset than one of the rest
 _MOST_INPUTS = 5
 _LARGEST_FIXED_BATCH = 16
 _MOST_COMBINATIONS = 20_000
@@ -109,6 +110,7 @@ def guesses(target: Target) -> Iterator[Guess]:
         accumulating = [True]
     elif use.is_read and words.adds(target.name):
         accumulating.reverse()
+    row_length = words.row_length_in(target.name) if target.op == "gemv" else None
     dimensions = [
         _inputs(target, inputs),
         _ranked(_float_types(target, out)),
@@ -132,7 +134,7 @@ def guesses(target: Target) -> Iterator[Guess]:
             "accumulates": accumulates and target.op == "gemv",
             "args": [1 if each == "m" else each for each in args],
             "block": list(block),
-            "sizes": {"m": batch} if batch else {},
+            "sizes": {name: size for name, size in (("k", row_length), ("m", batch)) if size},
             "shared": _DYNAMIC_SHARED[target.op] if target.usage.has_dynamic_shared else 0,
         }
         knows_x = x_type != Q8_1 or target.x_format == Q8_1
@@ -315,7 +317,8 @@ def _numbers(target: Target, at: int) -> list[Choice]:
         return _ranked([named[0], 1] if may_be_refused else named[:1] or [0])
     if not named:
         batch = ["m"] if target.op == "gemv" and len(target.usage.block_axes) > 1 else []
-        return _ranked([*_SIZES[target.op][:2], *batch, *_SIZES[target.op][2:], 1, 0], _NO_EVIDENCE, _NEXT_BLOCK)
+        likely, rest = _SIZES[target.op][:_LIKELY_SIZES], _SIZES[target.op][_LIKELY_SIZES:]
+        return _ranked([*likely, *batch, 0, *rest, 1], _NO_EVIDENCE, _NEXT_BLOCK)
     confusable = _CONFUSED[target.op] if named[0] in _CONFUSED[target.op] else ()
     cost = AGAINST_THE_SOURCE if target.op == "gemv" else _NO_EVIDENCE
     return _ranked(named) + _ranked([each for each in confusable if each not in named], cost)
@@ -346,5 +349,6 @@ def _is_plain(target: Target, passed: dict[int, Any], places: Sequence[int]) -> 
     unnamed = [at for at in _unnamed(target, places) if passed[at] != "m"]
     used = [target.parameters[at] for at in places if target.usage.parameters[at].is_used]
     has_own_layout = any(each.length or words.places_a_part(name_of(each)) for each in used)
-    is_only_sizes = len(places) < len(_SIZES[target.op])
+    is_told_once = sum(passed[at] in _ROW_LENGTHS for at in unnamed) < 2
+    is_only_sizes = len(places) < len(_SIZES[target.op]) and is_told_once
     return not has_own_layout and (not unnamed or is_only_sizes)

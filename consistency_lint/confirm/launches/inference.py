@@ -19,7 +19,7 @@ from consistency_lint.confirm.launches import blame, words
 from consistency_lint.confirm.launches.binding import Launch, block_of, of_instance
 from consistency_lint.confirm.launches.guesses import NoGuess, Table, Target, op_of
 from consistency_lint.confirm.launches.hints import Hints
-from consistency_lint.confirm.launches.served import round_sizes
+from consistency_lint.confirm.launches.served import round_sizes, with_shorter_rows
 from consistency_lint.confirm.launches.trials import Trials, Tried, described
 from consistency_lint.confirm.results import report_of
 from consistency_lint.confirm.shaders import ready, require_its_width
@@ -60,6 +60,7 @@ class Candidate(NamedTuple):
 class _Outcome(NamedTuple):
     launch: Launch
     verdict: Verdict
+    skipped: Sequence[Skipped] = ()
 
     @property
     def is_error(self) -> bool:
@@ -219,9 +220,10 @@ class _Inference:
             padded = self._judged(launch.confirm | {"padding": {"weights": _TO_A_WHOLE_LOAD[self._target.op]}})
             confirm, verdict = (confirm, verdict) if padded[1].findings else padded
         outcome = _Outcome(launch._replace(confirm=confirm), verdict)
-        states_limit = launch.has_unread_guard or self._candidate.hints.states_a_limit(
-            QUANTS[self._target.quant].weights
-        )
+        is_stated = self._candidate.hints.states_a_limit(QUANTS[self._target.quant].weights)
+        states_limit = launch.has_unread_guard or is_stated
+        if (states_limit or not launch.site) and (fitting := self._with_rows_that_fit(outcome)):
+            return fitting
         may_pad = (not launch.site or launch.site.speaks_of_padding) and _is_harmless(verdict.findings)
         if not verdict.findings or not (states_limit or may_pad):
             return outcome
@@ -231,6 +233,23 @@ class _Inference:
         if states_limit:
             return _Outcome(launch._replace(confirm=confirm), rounded)
         return outcome.with_findings([blame.as_warning(each, _MAY_BE_PADDED) for each in verdict.findings])
+
+    def _with_rows_that_fit(self, outcome: _Outcome) -> _Outcome | None:
+        """A long row may overflow the array in which a kernel keeps x. A host that is not seen may never pass one."""
+        confirm, verdict = outcome.launch.confirm, outcome.verdict
+        for most, sizes in with_shorter_rows(self._target, confirm.get("sizes", {})):
+            if not any(map(self._overflows_an_array, verdict.findings)):
+                return None
+            shorter, verdict = self._judged(confirm | {"sizes": sizes})
+            if not verdict.findings:
+                why = f"{outcome.verdict.findings[0].message}; its host must not pass them"
+                skipped = Skipped(f"rows of over {most:,} for {self._candidate.name}", why)
+                return _Outcome(outcome.launch._replace(confirm=shorter), verdict, (skipped,))
+        return None
+
+    def _overflows_an_array(self, finding: Finding) -> bool:
+        arrays = self._candidate.kernel.dialect.shared, "local memory", "in an array"
+        return finding.message.endswith("out of bounds") and any(each in finding.message for each in arrays)
 
     def _precisions(self, confirm: Table) -> list[str | None]:
         """A looser one is tried only where the instructions show that it is the kernel's own."""
@@ -260,6 +279,7 @@ class _Inference:
             inferred=self._candidate.rule | {"confirm": written},
             launch_from="source" if site else "trial",
         )
+        report.skipped += outcome.skipped
         if self._sites and not site:
             why = "its grid and block were not understood, so a launch was found by trial"
             report.skipped.append(Skipped(f"the call site of {name}", why, self._sites[0].location))

@@ -1,7 +1,7 @@
 """The sizes that a call site serves, as a rule's `sizes`: what its guards allow, and the multiples that it assumes."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from itertools import islice
 from typing import Any
@@ -16,6 +16,7 @@ from consistency_lint.quants import QUANTS
 _USUAL = {"k": 4096, "n": 4096, "m": 4, "experts": 4, "row": 0}  # for the sizes that are not in question
 _LARGEST = {"k": 16384, "n": 1024, "m": 64}  # at which a guard is tried; a dequantiser's `n` counts blocks here
 _LONGEST_PERIOD = 4096  # in rows or blocks
+_USUAL_CAPACITIES = (8192, 4096, 2048, 1024)
 _DEAR_SHARE = 4  # a least size above a quarter of the largest costs too much, and is only a choice for speed
 
 
@@ -24,6 +25,12 @@ def round_sizes(target: Target) -> Table:
     if target.op == "dequantize":
         return {"n": "cdiv(n, 8192) * 8192"}
     return {"k": "min(cdiv(k, 1024) * 1024, 4096)", "n": "cdiv(n, 64) * 64"}
+
+
+def with_shorter_rows(target: Target, sizes: Table) -> Iterator[tuple[int, Table]]:
+    """For a kernel that keeps x in an array of a fixed length: each length that may fit, the longest first."""
+    for most in _USUAL_CAPACITIES if target.op != "dequantize" else ():
+        yield most, sizes | {"k": f"min({sizes.get('k', 'k')}, {most})"}
 
 
 class Served:

@@ -27,7 +27,8 @@ _BARE_FORMAT = re.compile(r"(?<![a-z\d])q([2-8])(?=_(?!\d|k(?![a-z\d]))(?:[a-z\d
 _FORMAT_PARAMETER = re.compile(r"(?:(?:q|w|weights?|quant|ggml|src0?|block)_?)?(?:type|fmt|format|kind)(?:_id)?|quant")
 _A_BUFFER = r"(?:[abcdwxy01]|weights?|mat|in|input|vec|out|output|dst|src[01]?|base|buf|buffer)"
 _START_OF_A_BUFFER = re.compile(rf"{_A_BUFFER}_(?:byte_)?off(?:set)?(?:_bytes)?|offset_?{_A_BUFFER}")
-_THREADS = re.compile(r"[A-Z\d_]*(?:THREADS(?:_PER_BLOCK)?|BLOCK_DIM(?:_X)?)|k\w*Threads")
+_THREADS = re.compile(r"[A-Z\d_]*(?:THREADS(?:_PER_BLOCK)?|BLOCK_DIM(?:_X)?|(?:[TW]G|GROUP)_SIZE)|k\w*Threads")
+_LONGEST_BLOCK = 256  # weights
 _SIZES = frozenset("k n m blocks row_bytes block_bytes block_weights experts".split())
 BUFFER_NAMES = {
     "weights": re.compile(r"weight|^v?w(?![a-z])|^vx|^mat|block|quant|^q(?![a-z\d])|packed|^src0"),
@@ -64,6 +65,8 @@ SCALAR_NAMES: dict[str, dict[str, tuple[str | int, ...]]] = {
         r"^(?:stride_(?:a|w\w*|src0)|(?:a|w|weights?|row|src0)_stride|ld[aw])$": ("k", "row_bytes", "blocks"),
         r"^(?:stride_(?:b|x|in\w*|src1)|(?:b|x|in|input|src1)_stride|ld[bx])$": ("k",),
         r"^(?:stride_(?:[cdy]|out\w*|dst)|(?:[cdy]|out|output|dst)_stride|ld[cdy])$": ("n",),
+        r"^(?:x|in|input|act\w*)_(?:expert|slot)_stride": ("k", 0),
+        r"^(?:y|out|output|dst)_(?:expert|slot)_stride": ("n",),
         r"expert.*(?:stride|bytes|size)|(?:stride|bytes).*expert|^nb02$": ("n * row_bytes", "n * blocks", "n * k"),
         r"top_?k|used|active|slots": ("m", 1),
         r"experts": ("experts",),
@@ -174,6 +177,12 @@ def does_more_than(name: str, confirm: Mapping[str, Any]) -> bool:
     passed = {each for each in confirm["args"] if isinstance(each, str)}
     lacks_addend = adds(name) and not (passed & {"residual", "bias"} or confirm.get("accumulates"))
     return does_another_job(name) or lacks_addend or (chooses_by_id(name) and not passed & {"ids", "row"})
+
+
+def row_length_in(name: str) -> int | None:
+    """Of a kernel that is made for one, as `gemv_k2048` is."""
+    found = re.search(r"(?<![a-z\d])k_?([1-9]\d{2,4})(?![a-z\d])", snake_case(name))
+    return int(found[1]) if found and int(found[1]) % _LONGEST_BLOCK == 0 else None
 
 
 def has_own_layout(name: str) -> bool:

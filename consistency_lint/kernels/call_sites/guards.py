@@ -14,6 +14,7 @@ from consistency_lint.syntax.text import Span
 from consistency_lint.syntax.tokens import Tokens, find, place_of, span_of, split, text_at, tokens_in, words_in
 
 _EXITS = frozenset("return throw raise bail panic exit abort continue break goto unreachable GGML_ABORT".split())
+_LABELS = ("case", "default", "=>")
 _IN_AN_ASSERT = ("assert", "check", "ensure", "require")
 _COMPARISONS = {"eq": "==", "ne": "!=", "le": "<=", "lt": "<", "ge": ">=", "gt": ">"}
 _CALLS_OF_THE_RUNTIME = ("cu", "hip")  # whose status is checked, and which say nothing of sizes
@@ -51,6 +52,24 @@ def guards_at(document: Document, body: Span, offset: int, term_of: TermOf, dept
             refused.append(condition)
         else:
             yield from conjuncts(term_of(condition), holds=False)
+
+
+def alternatives_to(document: Document, body: Span, offset: int, depth: int = 0) -> Iterator[Span]:
+    """The code that never runs together with a place: the other arms of each `if`, `switch` and `match` around it."""
+    chains: list[list[_Arm]] = []
+    for arm in _arms(document, body) if depth < limits.NESTING else ():
+        chains += [] if arm.follows and chains else [[]]
+        chains[-1].append(arm)
+    for chain in (each for each in chains if each[0].span[0] <= offset < each[-1].span[1]):
+        for arm in chain:
+            if not arm.span[0] <= offset < arm.span[1]:
+                yield arm.span
+            elif inner := _inner(arm, offset):
+                if arm.tokens[0].text in ("switch", "match"):
+                    labels = [each.start for each in tokens_in(document, *inner) if each.text in _LABELS]
+                    yield inner[0], max((at for at in labels if at <= offset), default=inner[0])
+                    yield min((at for at in labels if at > offset), default=inner[1]), inner[1]
+                yield from alternatives_to(document, inner, offset, depth + 1)
 
 
 def _arms(document: Document, body: Span) -> Iterator[_Arm]:

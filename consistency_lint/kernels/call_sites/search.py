@@ -10,13 +10,14 @@ from consistency_lint.errors import Unreadable
 from consistency_lint.findings import Location
 from consistency_lint.kernels.call_sites import forms
 from consistency_lint.kernels.call_sites.forms import Written
-from consistency_lint.kernels.call_sites.guards import TermOf, guards_at
+from consistency_lint.kernels.call_sites.guards import TermOf, alternatives_to, guards_at
 from consistency_lint.kernels.call_sites.terms import Term, terms_in
 from consistency_lint.kernels.call_sites.values import Frame, Values, entered, function_around, passed_by
 from consistency_lint.kernels.cuda_c.launches import launches_in
 from consistency_lint.kernels.launchers import is_a_lookup
 from consistency_lint.syntax.calls import Call, call_of
 from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.gates.kernels import occurrences
 from consistency_lint.syntax.items import Function, Macro, Variable
 from consistency_lint.syntax.languages import PYTHON, RUST
 from consistency_lint.syntax.lists import arguments_in
@@ -175,13 +176,17 @@ class Search:
     def _site(self, mention: _Mention, written: Written, at: int, generics: Span | None = None) -> Site:
         document, body, term_of = mention.scope.document, _body(mention.scope), self._term_of(mention)
         spans = arguments_in(document, generics) if generics else []
-        launches = sum(document.code.count(mark, *body) for mark in (["]("] if self._is_subscripted else _LAUNCH_MARKS))
+        marks = ["]("] if self._is_subscripted else _LAUNCH_MARKS
+        code = document.code[slice(*body)]
+        launches = {body[0] + place for mark in marks for place in occurrences(code, mark)}
+        for start, end in alternatives_to(document, body, at) if len(launches) > 1 else ():
+            launches -= {place for place in launches if start <= place < end}
         return Site(
             written,
             document.text.locate(at, at + 1),
             guards=tuple(dict.fromkeys([*mention.guards, *self._guards(mention, at)])),
             generics=tuple((term_of(tokens_in(document, *span)), document.quote(*span)) for span in spans),
-            is_alone=launches <= 1,
+            is_alone=len(launches) <= 1,
             has_hidden_guards=_is_called_under_a_remainder(mention.scope),
             speaks_of_padding="pad" in document.text.value[slice(*body)].lower(),
         )

@@ -145,7 +145,10 @@ def _by_specific_name(table: Table, canons: list[Canon], library: Library) -> li
     if any(len(canon.values) == len(table.values) for canon in canons):
         # Half of a signed table, twice over, is that table without its signs.
         comparisons = [each for each in comparisons if each.repeats == 1] or comparisons
-    match = judge_copy(min(comparisons, key=lambda each: each.cost), Claim.SPECIFIC, library)
+    nearest = min(comparisons, key=lambda each: each.cost)
+    if _is_hopeless(nearest):  # then nothing says that a variant was meant, and a pack lists the usual form first
+        nearest = next(each for each in comparisons if len(each.canon.values) == len(nearest.canon.values))
+    match = judge_copy(nearest, Claim.SPECIFIC, library)
     return [match] if match else []
 
 

@@ -346,3 +346,11 @@ def test_a_report_is_plain_data(project):
 def test_the_eight_magnitudes_of_fp4_as_floats(project, entries, indices):
     project.write("a.c", f"const float kE2M1ToFloat[] = {{{entries}, 3.0, 4.0, 6.0}};")
     assert project.check().indices == indices
+
+
+def test_a_codebook_that_is_far_from_each_of_its_forms_is_compared_with_the_usual_one(project):
+    project.write(
+        "a.c", c_table([0.0, -1.0, *(v * 1.01 for v in NF4[1:7]), 0.08, 0.16, 0.25, *NF4[11:]], "nf4_codebook", "float")
+    )
+    run = project.check()
+    assert (run.findings[0]["canonical"], run.indices) == ("bnb.nf4", [*range(11)])
