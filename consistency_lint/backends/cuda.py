@@ -23,7 +23,9 @@ _MAJORS_BEHIND = 4  # CUDA 12 has PTX 8
 _LATE_RELEASE = 12, 6  # it brought no new PTX, so the later 12.x are one behind
 
 # On a card, `%warpid` is a slot that may change, and no place in the block.
-_ONLY_INTERPRETED = re.compile(r"\bsubgroup\.[a-z]|\bcheck\.index|%subgroup_size|%warpid|\.extern\s+\.func")
+_ONLY_INTERPRETED = re.compile(
+    r"\bsubgroup\.[a-z]|\bcheck\.index|\bbuffer\.size|%subgroup_size|%warpid|\.extern\s+\.func"
+)
 
 # The errors that a kernel's own code causes. Any other is the card's, the driver's or the machine's.
 _FAULTS = re.compile(

@@ -219,7 +219,8 @@ class Call:
         self._run(start + 1, end)
         if not self._enter(header.label):
             return
-        code.place = place
+        exits = self._arrivals.get(header.merges[0])
+        code.place = place = exits.edges[0].place if exits else place  # a loop is known by its test
         # All at once: a variable's new value may be the old one of another.
         registers = {cell for value in carried.values() for cell in value.cells}
         changed = {id: shader.held[id] for id in carried if shader.held[id].cells != carried[id].cells}

@@ -85,15 +85,15 @@ def _blocks_in(instructions: Sequence[Instruction]) -> Iterator[Block]:
     block: Block | None = None
     line: list[Instruction] = []
     for each in instructions:
+        # glslang gives a line only where it changes, and blocks are not run in the order in which they stand.
+        line = [each] if each.name == "Line" else line
         if each.name == "Label":
             if block:
                 raise Invalid(f"the block before byte {each.at} has no end")
-            block = Block(each.words[0], body=line)
-            line = []
+            block = Block(each.words[0], body=[*line])
         elif not block:
             if each.name not in ("FunctionParameter", "Line", "NoLine"):
                 raise Invalid(f"Op{each.name} at byte {each.at} is in no block")
-            line = [each] if each.name == "Line" else line
         elif each.name == "Phi":
             block.phis.append(each.words)
         elif each.name in ("LoopMerge", "SelectionMerge"):

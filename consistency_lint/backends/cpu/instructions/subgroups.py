@@ -140,4 +140,22 @@ def check_index(op: Operation) -> Action:
     return run
 
 
-INSTRUCTIONS: dict[str, Callable[[Operation], Action]] = {"subgroup": subgroup, "check": check_index}
+def buffer_size(op: Operation) -> Action:
+    """The bytes of the buffer that starts at an address, for a shader that asks the length of its array."""
+    if not op.take("size") or op.type != "u32":
+        raise Unsupported
+    target, source = op.expect(2)
+    write, read = op.writer(target, "u32"), op.reader(source, "u64")
+
+    def run(group: Group) -> None:
+        region = group.memory.regions.get(int(read(group)[0]) >> 32)
+        write(group, np.array([region.size if region else 0]))
+
+    return run
+
+
+INSTRUCTIONS: dict[str, Callable[[Operation], Action]] = {
+    "subgroup": subgroup,
+    "check": check_index,
+    "buffer": buffer_size,
+}
