@@ -11,6 +11,9 @@ from consistency_lint.backends.interface import Array
 FLOATS: dict[str, Any] = {"f16": np.float16, "bf16": np.float32, "f32": np.float32, "f64": np.float64}
 SIGNIFICANT_BITS = {"f16": 11, "bf16": 8, "f32": 24, "f64": 53}
 STORAGE: dict[str, Any] = {"f16": np.uint16, "bf16": np.uint16, "f32": np.uint32, "f64": np.uint64}
+_ABOVE_THE_SPARE_BITS = np.array(64 - (SIGNIFICANT_BITS["f64"] - SIGNIFICANT_BITS["f32"]), np.uint64)
+_TIE = np.array(2**63, np.uint64)
+_SMALLEST_F32 = np.array(np.finfo(np.float32).tiny)  # that is normal
 
 
 class SmallFloat(NamedTuple):
@@ -79,3 +82,16 @@ def sum_to_odd(a: Array, b: Array) -> Array:
         return np.asarray(total)
     toward_zero = total.view(np.uint64) - (inexact & (np.signbit(error) != np.signbit(total)))
     return np.asarray((toward_zero | inexact).view(np.float64))
+
+
+def fused_in_f32(a: Array, b: Array, c: Array) -> Array:
+    """`a * b + c`, rounded once. By way of float64 it is rounded twice, which matters only where that gives a tie."""
+    product = np.multiply(a, b, dtype=np.float64)
+    total = product + c
+    result = total.astype(np.float32)
+    if np.count_nonzero(is_rounded := result != total):
+        is_tie = total.view(np.uint64) << _ABOVE_THE_SPARE_BITS == _TIE
+        is_subnormal = np.abs(result) <= _SMALLEST_F32  # and so has its ties at other bits
+        if np.count_nonzero(is_tie | is_subnormal & is_rounded):
+            return sum_to_odd(product, c.astype(np.float64)).astype(np.float32)
+    return np.asarray(result)

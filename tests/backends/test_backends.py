@@ -56,6 +56,8 @@ SCALAR = [
     ("add.rp.f32 %r0, 1.0, 1e-30;", ONE + 1),
     ("add.rz.f32 %r0, 1.0, -1e-30;", ONE - 1),
     ("sub.rm.f32 %r0, 1.0, 1.0;", 0x80000000),
+    ("fma.rn.f32 %r0, 0f33800001, 0f3F7FFFFE, 0f3F800001;", ONE + 1),  # just short of a tie, which a double would make
+    ("fma.rn.f32 %r0, 0f1A000001, 0f19FFFFFE, 0f00400001;", 0x00400001),
     ("mul.ftz.f32 %r0, 0f80000001, 1.0;", 0x80000000),
     ("mul.f32 %r0, 0f00000001, 2.0;", 2),
     ("fma.rn.f32 %r0, 0f3F800800, 0f3F800800, 0fBF801000;", 0x33800000),  # only a fused one keeps 2^-24

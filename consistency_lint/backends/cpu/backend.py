@@ -11,9 +11,10 @@ from consistency_lint import limits
 from consistency_lint.backends.cards import cards_of
 from consistency_lint.backends.cpu.decode import Decoder
 from consistency_lint.backends.cpu.machine import Machine
-from consistency_lint.backends.cpu.memory import EVERYONE, FIRST_VARIABLE, PARAMS, WINDOWS, Memory, Region, address_of
+from consistency_lint.backends.cpu.memory import Memory
 from consistency_lint.backends.cpu.operands import Unsupported
 from consistency_lint.backends.cpu.ordering import Ordering
+from consistency_lint.backends.cpu.regions import EVERYONE, FIRST_VARIABLE, PARAMS, WINDOWS, Region, address_of
 from consistency_lint.backends.cpu.threads import WIDTHS, Batch, Fault, threads_in_block
 from consistency_lint.backends.cpu.trace import Trace
 from consistency_lint.backends.interface import POINTER_BYTES, Array, KernelFault, Launch, Outputs, bind

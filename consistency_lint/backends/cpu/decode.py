@@ -12,8 +12,8 @@ from consistency_lint.backends.cpu.flow import in_flow_order
 from consistency_lint.backends.cpu.group import Group
 from consistency_lint.backends.cpu.instructions import INSTRUCTIONS, calls, movement, reals, tensor_cores, warps
 from consistency_lint.backends.cpu.layout import Layout
-from consistency_lint.backends.cpu.memory import PARAMS, address_of
 from consistency_lint.backends.cpu.operands import Action, Frame, Operation, Register, Unsupported, constant, elements
+from consistency_lint.backends.cpu.regions import PARAMS, address_of
 from consistency_lint.backends.cpu.steps import Step, loops_in, mark_live, mark_past_barriers
 from consistency_lint.backends.interface import Array, bytes_of
 from consistency_lint.errors import CannotRun, Unreadable, unsupported

@@ -6,7 +6,7 @@ import re
 import numpy as np
 
 from consistency_lint import limits
-from consistency_lint.backends.cpu.memory import FIRST_VARIABLE, WINDOWS, address_of
+from consistency_lint.backends.cpu.regions import FIRST_VARIABLE, WINDOWS, address_of
 from consistency_lint.backends.floats import FLOATS, to_bits
 from consistency_lint.backends.interface import Array
 from consistency_lint.errors import Unreadable

@@ -6,8 +6,9 @@ import numpy as np
 
 from consistency_lint.backends.cpu.decode import Decoder
 from consistency_lint.backends.cpu.group import Group
-from consistency_lint.backends.cpu.memory import SHARED, Memory
+from consistency_lint.backends.cpu.memory import Memory
 from consistency_lint.backends.cpu.operands import Unsupported
+from consistency_lint.backends.cpu.regions import SHARED
 from consistency_lint.backends.cpu.steps import Step
 from consistency_lint.backends.cpu.threads import ALL_LANES, Batch, Fault
 from consistency_lint.backends.cpu.trace import Trace
@@ -62,10 +63,7 @@ class Machine:
         turn, at = place
         batch = self.batch
         stop = min((other for their_turn, other in self._ready if their_turn == turn), default=len(self.steps))
-        while at < stop and (step := self.steps[at]).kind == "plain":
-            batch.at = at
-            self._execute(step, group)
-            at += 1
+        at = self._run_plain(group, at, stop)
         batch.executed += at - place[1] + 1
         self._trace.stretches.add((place[1], min(at + 1, stop)))
         if self._waiting:
@@ -111,17 +109,23 @@ class Machine:
         keep = self.steps[step.target].live if step.kind == "branch" else step.live
         return group.select(mask, keep), group.select(~mask, step.live)
 
-    def _execute(self, step: Step, group: Group) -> None:
-        if group.shadows or self._memory.has_shadows:
-            self._undefined.run(step, group, _guarded)
+    def _run_plain(self, group: Group, at: int, stop: int) -> int:
+        """Gives the step at which it stopped."""
+        steps, batch, memory, registers, shadows = self.steps, self.batch, self._memory, group.registers, group.shadows
+        while at < stop and (step := steps[at]).kind == "plain":
+            batch.at = at
+            if shadows or memory.has_shadows:
+                self._undefined.run(step, group, _guarded)
+                for key in step.dying:
+                    shadows.pop(key, None)
+            elif step.guard:
+                _guarded(step, group)
+            elif step.action:
+                step.action(group)
             for key in step.dying:
-                group.shadows.pop(key, None)
-        elif step.guard:
-            _guarded(step, group)
-        elif step.action:
-            step.action(group)
-        for key in step.dying:
-            group.registers.pop(key, None)
+                registers.pop(key, None)
+            at += 1
+        return at
 
     def _require_in_mask(self, step: Step, group: Group) -> None:
         if not step.members:

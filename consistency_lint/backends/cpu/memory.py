@@ -1,76 +1,19 @@
-"""Memory, with every access checked. An address is a region's number above bit 32, and an offset below it."""
+"""Memory, with every access checked."""
 
 from collections import deque
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
-from consistency_lint import limits
 from consistency_lint.backends.cpu.ordering import Ordering
 from consistency_lint.backends.cpu.races import Races, Touch
-from consistency_lint.backends.cpu.threads import Fault, Threads, UndefinedWrite
+from consistency_lint.backends.cpu.regions import LOCAL, OFFSET, SHARED, WINDOWS, Access, Region, address_of, refusal
+from consistency_lint.backends.cpu.threads import Threads, UndefinedWrite
 from consistency_lint.backends.interface import Array
-from consistency_lint.errors import CannotRun
-from consistency_lint.wording import count
 
-SHARED, LOCAL, PARAMS, FIRST_VARIABLE = 1, 2, 3, 4
-WINDOWS = {"shared": SHARED, "local": LOCAL}  # spaces whose own addresses are bare offsets
-_OFFSET = 2**32 - 1
-_ITEM_BYTES: dict[type, int] = {np.uint8: 1, np.uint16: 2, np.uint32: 4, np.uint64: 8}
-_OF_BYTES: dict[int, Any] = {size: dtype for dtype, size in _ITEM_BYTES.items()}
-
-Owner = tuple[str | None, int]  # who has a copy each, and how many of them there are
-EVERYONE: Owner = None, 1
-
-
-def address_of(region: int) -> int:
-    return region << 32
-
-
-class Region(NamedTuple):
-    name: str
-    space: str
-    size: int
-    data: Array  # bytes, one padded row for each owner
-    owner: str | None  # run, block or thread; None if there is one copy
-    writable: bool
-
-    @staticmethod
-    def of(name: str, space: str, content: Array, owner: Owner, *, writable: bool) -> "Region":
-        size, (level, copies) = content.shape[-1], owner
-        if size * copies > limits.BUFFER_BYTES:
-            raise CannotRun(f"{name} passes the memory limit of {limits.BUFFER_BYTES >> 20} MiB")
-        data = np.zeros((copies, size + -size % 16), np.uint8)
-        data[:, :size] = content
-        return Region(name, space, size, data, level if copies > 1 else None, writable)
-
-
-class Access(NamedTuple):
-    space: str | None  # None: a generic address
-    dtype: type[np.unsignedinteger]
-    elements: int
-    verb: str  # reads or writes
-    is_volatile: bool = False
-    is_async: bool = False
-    is_in_pieces: bool = False  # then its address need be a multiple only of an element's size
-
-    @property
-    def size(self) -> int:
-        return _ITEM_BYTES[self.dtype] * self.elements
-
-    @property
-    def alignment(self) -> int:
-        return _ITEM_BYTES[self.dtype] if self.is_in_pieces else self.size
-
-    def in_pieces(self, address: Array, enough: int) -> "Access":
-        """The same bytes in elements that are aligned, on a card for which that alignment is `enough`."""
-        item = _ITEM_BYTES[self.dtype]
-        bits = int(np.bitwise_or.reduce(address)) | self.size
-        if (alignment := bits & -bits) == self.size:
-            return self
-        piece = min(item, max(alignment, enough))
-        return self._replace(dtype=_OF_BYTES[piece], elements=self.size // piece, is_in_pieces=True)
+_IN_WINDOW = np.array(OFFSET, np.uint64)
 
 
 class Part(NamedTuple):
@@ -83,12 +26,6 @@ class Part(NamedTuple):
 
     def own(self, values: Array) -> Array:
         return values if self.mask is None or len(values) == 1 else values[self.mask]
-
-
-def _cells(data: Array, access: Access, offsets: Array) -> tuple[Array, Array]:
-    """A region's bytes in the access's type, and the index of each offset."""
-    item = _ITEM_BYTES[access.dtype]
-    return data.reshape(-1).view(access.dtype), offsets >> item.bit_length() - 1 if item > 1 else offsets
 
 
 class Memory:
@@ -106,29 +43,43 @@ class Memory:
         self._shadow_writes: deque[list[Array]] = deque()
 
     def load(self, group: Threads, access: Access, address: Array) -> list[Array]:
-        results: list[Array] = []
+        if whole := self._whole(group, access, address):
+            return self._load(whole, access)
+        if pieces := access.in_pieces(address, group.batch.cards.alignment):
+            return access.regrouped(self.load(group, pieces, address))
+        results = [np.zeros(len(group.ids), access.dtype) for _ in range(access.elements)]
         for part in self._parts(group, access, address):
-            data = self._shadows.get(part.number) if group.is_shadow else None
-            cells, index = _cells(self.regions[part.number].data if data is None else data, access, part.offsets)
-            if touch := self._touch(part, access):
-                self.races[part.number].read(touch[0])
-            values = [cells[at:].take(index) for at in range(access.elements)]
-            if part.mask is None:
-                return values
-            results = results or [np.zeros(len(group.ids), access.dtype) for _ in values]
-            for result, value in zip(results, values, strict=True):
+            for result, value in zip(results, self._load(part, access), strict=True):
                 result[part.mask] = value
         return results
+
+    def _load(self, part: Part, access: Access) -> list[Array]:
+        group, _, number, offsets = part
+        data = self._shadows.get(number) if group.is_shadow else None
+        cells, index = access.cells(self.regions[number].data if data is None else data, offsets)
+        if number in self.races and (races := self._watching(part, access)):
+            races.read(group, offsets, access)
+        if access.elements == 1:
+            return [cells.take(index)]
+        return [cells[at:].take(index) for at in range(access.elements)]
 
     def store(self, group: Threads, access: Access, address: Array, values: list[Array]) -> None:
         if group.is_shadow:
             self._shadow_writes.append(values)
+        else:
+            self._store(group, access, address, values, self._shadow_writes.popleft() if self._shadow_writes else None)
+
+    def _store(
+        self, group: Threads, access: Access, address: Array, values: list[Array], shadows: list[Array] | None
+    ) -> None:
+        whole = self._whole(group, access, address)
+        if not whole and (pieces := access.in_pieces(address, group.batch.cards.alignment)):
+            self._store(group, pieces, address, pieces.regrouped(values), shadows and pieces.regrouped(shadows))
             return
-        shadows = self._shadow_writes.popleft() if self._shadow_writes else values
-        for part in self._parts(group, access, group.spread(address)):
-            own, data = [*map(part.own, values)], self.regions[part.number].data
-            if shadows is not values or self.has_shadows:
-                self._store_shadows(part, access, own, [*map(part.own, shadows)])
+        for part in [whole] if whole else self._parts(group, access, address):
+            own, data = values if whole else [*map(part.own, values)], self.regions[part.number].data
+            if shadows or self.has_shadows:
+                self._store_shadows(part, access, own, [*map(part.own, shadows or values)])
             if touch := self._touch(part, access):
                 self._store_watched(part, access, own, *touch)
             else:
@@ -165,11 +116,12 @@ class Memory:
         shadows = self._shadow_writes.popleft() if self._shadow_writes else [*operands, result]
         if (differs := _differences(operands, shadows[:-1])).any():
             raise UndefinedWrite("", group.first(differs))
-        for part in self._parts(group, access, group.spread(address)):
+        whole = self._whole(group, access, address)
+        for part in [whole] if whole else self._parts(group, access, address):
             if touch := self._touch(part, access):
                 self.races[part.number].update(touch[0])
             self._signal(part)
-            cells, index = _cells(self.regions[part.number].data, access, part.offsets)
+            cells, index = access.cells(self.regions[part.number].data, part.offsets)
             threads = np.arange(len(index)) if part.mask is None else np.flatnonzero(part.mask)
             order = np.argsort(index, kind="stable")
             turns = np.arange(len(order)) - np.searchsorted(index[order], index[order])
@@ -182,82 +134,61 @@ class Memory:
         shadows[-1][:] = result
         return result
 
-    def _touch(self, part: Part, access: Access) -> tuple[Touch, Array] | None:
+    def _watching(self, part: Part, access: Access) -> Races | None:
         if part.number not in self.races or part.group.is_shadow:
             return None
         if access.is_volatile and part.number != SHARED:  # a flag, which others read on purpose
             self._signal(part)
             return None
-        return self.races[part.number].touch(
-            part.group, part.offsets, access.size, access.alignment, is_volatile=access.is_volatile
-        )
+        return self.races[part.number]
+
+    def _touch(self, part: Part, access: Access) -> tuple[Touch, Array] | None:
+        races = self._watching(part, access)
+        return races.start_change(part.group, part.offsets, access) if races else None
 
     def _signal(self, part: Part) -> None:
         if part.number != SHARED:
             self.ordering.signal(part.group)
 
+    def _whole(self, group: Threads, access: Access, address: Array) -> Part | None:
+        """If every address is in one region, and the access is allowed there."""
+        if number := WINDOWS.get(access.space or ""):
+            offsets = address & _IN_WINDOW
+        else:
+            number = address.item(0) >> 32
+            offsets = address - _start(number)  # one that is below the region wraps round
+        region = self.regions.get(number)
+        if not region or access.space not in (None, region.space) or (access.verb == "writes" and not region.writable):
+            return None
+        if offsets.item(offsets.argmax()) + access.size > region.size:
+            return None
+        if access.alignment > 1 and int(np.bitwise_or.reduce(offsets)) % access.alignment:
+            return None
+        offsets = offsets.view(np.int64)
+        if region.owner:
+            offsets = offsets + group.starts(region.owner, region.data.shape[1])
+        return Part(group, None, number, group.spread(offsets) if access.verb == "writes" else offsets)
+
     def _parts(self, group: Threads, access: Access, address: Array) -> list[Part]:
-        address = address.view(np.int64)
         if access.space in WINDOWS:
-            address = address & _OFFSET | address_of(WINDOWS[access.space])
-        number = int(address[0]) >> 32
-        if (offsets := self._offsets(group, access, address, number)) is not None:
-            return [Part(group, None, number, offsets)]
+            address = address & _IN_WINDOW | _start(WINDOWS[access.space])
         parts = []
         for number in np.unique(address >> 32).tolist():
             mask = group.spread(address >> 32 == number)
-            part, own = Threads(group.batch, group.ids[mask], is_shadow=group.is_shadow), group.spread(address)[mask]
-            if (offsets := self._offsets(part, access, own, number)) is None:
-                raise self._fault(part, access, own, access.size)
-            parts.append(Part(part, mask, number, offsets))
+            some, own = Threads(group.batch, group.ids[mask], is_shadow=group.is_shadow), group.spread(address)[mask]
+            if not (part := self._whole(some, access, own)):
+                raise refusal(self.regions, some, access, own.view(np.int64))
+            parts.append(part._replace(mask=mask))
         return parts
 
-    def _offsets(self, group: Threads, access: Access, address: Array, number: int) -> Array | None:
-        """None unless the access is allowed in that region at every address."""
-        size, region = access.size, self.regions.get(number)
-        if not region or access.space not in (None, region.space) or (access.verb == "writes" and not region.writable):
-            return None
-        offsets = address - address_of(number)
-        # The bits of all the offsets together show one that is negative or misaligned, and none is greater.
-        bits = int(np.bitwise_or.reduce(offsets))
-        if (
-            bits < 0
-            or bits & access.alignment - 1
-            or (bits + size > region.size and offsets.max() + size > region.size)
-        ):
-            return None
-        return offsets + group.owners(region.owner) * region.data.shape[1] if region.owner else offsets
 
-    def _fault(self, group: Threads, access: Access, address: Array, size: int) -> Fault:
-        # An offset just below zero borrows from the region's number.
-        number = (int(address[0]) + 2**31 * (access.space not in WINDOWS)) >> 32
-        region = self.regions.get(number)
-        if region is None:
-            return Fault(
-                f"{access.verb} the address {int(address[0]) % 2**64:#x}, which is in no buffer", int(group.ids[0])
-            )
-        offset = (address & _OFFSET).astype(np.uint32).view(np.int32).astype(np.int64)
-        what = f"{access.verb} {count(size, 'byte')} at offset {{}} of {region.name}"
-        denied = "read-only" if access.space in (None, region.space) else f"not in .{access.space}"
-        problems = (
-            ((offset < 0) | (offset + size > region.size), f"{what}, which has {region.size}: out of bounds"),
-            (offset % access.alignment != 0, f"{what}: misaligned"),
-            (
-                offset >= 0,
-                f"{what}, which is {denied}",
-            ),
-        )
-        mask, message = next((mask, message) for mask, message in problems if mask.any())
-        culprits = np.flatnonzero(group.spread(mask))
-        first = culprits[group.ids[culprits].argmin()]
-        at = int(group.spread(offset)[first])
-        is_overread = access.verb == "reads" and region.space == "global" and at + size > region.size
-        overread = region.name.strip("`") if is_overread else None
-        return Fault(message.replace("{}", str(at), 1), int(group.ids[first]), overread)
+@lru_cache(maxsize=256)
+def _start(region: int) -> Array:
+    return np.array(address_of(region), np.uint64)
 
 
 def _put(data: Array, access: Access, offsets: Array, values: list[Array]) -> None:
-    cells, index = _cells(data, access, offsets)
+    cells, index = access.cells(data, offsets)
     for at, value in enumerate(values):
         cells[at:][index] = value
 

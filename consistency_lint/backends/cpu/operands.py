@@ -1,6 +1,5 @@
 """One instruction's modifiers and operands, turned into functions that read and write a group."""
 
-import math
 import re
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
@@ -10,7 +9,8 @@ import numpy as np
 
 from consistency_lint.backends.cpu.group import Group
 from consistency_lint.backends.cpu.layout import DYNAMIC_SHARED, Layout
-from consistency_lint.backends.cpu.memory import WINDOWS
+from consistency_lint.backends.cpu.regions import WINDOWS
+from consistency_lint.backends.cpu.specials import special_register
 from consistency_lint.backends.floats import FLOATS, from_bits, to_bits
 from consistency_lint.backends.interface import Array
 from consistency_lint.errors import Unreadable
@@ -37,14 +37,6 @@ _SIGNED: dict[int, Any] = {8: np.int8, 16: np.int16, 32: np.int32, 64: np.int64}
 _SYMBOL = re.compile(rf"({NAME})\s*(?:\[\s*(\d{{1,9}})\s*\]|([-+].*))?", re.S)
 _OTHER_TYPES = re.compile(r"[su](?:2|4|16x2)|tf32|e[245]m[123](?:x2)?")  # that no register is declared as
 CARRY = "the carry flag"
-_LANE_MASKS: dict[str, Callable[[Array], Array]] = {
-    "%laneid": lambda lane: lane,
-    "%lanemask_eq": lambda lane: 1 << lane,
-    "%lanemask_lt": lambda lane: (1 << lane) - 1,
-    "%lanemask_le": lambda lane: (2 << lane) - 1,
-    "%lanemask_gt": lambda lane: ~((2 << lane) - 1),
-    "%lanemask_ge": lambda lane: ~((1 << lane) - 1),
-}
 
 
 class Unsupported(Exception):
@@ -111,13 +103,19 @@ class Operation:
     def compute(self, function: Callable[..., Array], result: str, *kinds: str) -> Action:
         """`d = function(a, b, ..)`, with the operands read and written as the given types."""
         target, *sources = self.expect(len(kinds) + 1)
+        return _applying(function, self.writer(target, result), list(map(self.reader, sources, kinds)))
+
+    def elementwise(self, function: Callable[..., Array], result: str, *kinds: str) -> Action:
+        """The same, for a function that takes constants with no dimensions too. numpy is twice as quick with those."""
+        target, *sources = self.expect(len(kinds) + 1)
         write, readers = self.writer(target, result), list(map(self.reader, sources, kinds))
-        match readers:  # the common cases are written out, since a run spends much of its time here
-            case [a]:
-                return lambda group: write(group, function(a(group)))
-            case [a, b]:
-                return lambda group: write(group, function(a(group), b(group)))
-        return lambda group: write(group, function(*[read(group) for read in readers]))
+        for at, (text, kind) in enumerate(zip(sources, kinds, strict=True)):
+            if is_number(text) and not all(map(is_number, sources)):
+                bits = _immediate(text, kind)
+                readers[at] = _always(
+                    (from_bits(bits, kind) if kind in FLOATS else bits.view(dtype_of(kind))).reshape(())
+                )
+        return _applying(function, write, readers)
 
     def _register(self, name: str) -> tuple[int, int] | None:
         """Its key and its width."""
@@ -151,10 +149,10 @@ class Operation:
 
     def reader(self, text: str, kind: str) -> Reader:
         raw = self.raw_reader(text, kind)
-        if kind in FLOATS:
+        if kind == "bf16":
             return lambda group: from_bits(raw(group), kind)
-        signed = dtype_of(kind)
-        return (lambda group: raw(group).view(signed)) if kind[0] == "s" else raw
+        dtype = np.dtype(dtype_of(kind))
+        return (lambda group: raw(group).view(dtype)) if dtype.kind in "if" else raw
 
     def raw_reader(self, text: str, kind: str) -> Reader:
         """The operand's bits, as unsigned integers of the type's width."""
@@ -170,15 +168,14 @@ class Operation:
             if width == bits:
                 return lambda group: group.registers[key]
             return lambda group: group.registers[key].astype(RAW[bits])
-        if special := _special(text):
+        if special := special_register(text):
             return lambda group: special(group).astype(RAW[bits])
         if re.match(NAME, text) and text != "WARP_SZ":
             space, address = self.symbol(text)
             if bits < 64 and space not in WINDOWS:
                 raise Unsupported(f"the address of `{text}` is held in {bits} bits")
             return lambda group: np.array([address()]).astype(RAW[bits])
-        immediate = _immediate(text, kind)
-        return lambda group: immediate
+        return _always(_immediate(text, kind))
 
     def writer(self, text: str, kind: str) -> Writer:
         """Integers are extended to a wider register, with their sign if the type has one."""
@@ -190,14 +187,16 @@ class Operation:
         if (width == 1) != (kind == "pred") or width < bits_of(kind):
             raise Unsupported(f"`{text}` cannot hold a .{kind}")
         self.writes.add(key)
-        dtype, raw, same_width = dtype_of(kind), RAW[width], width == bits_of(kind)
+        dtype, raw, same_width = np.dtype(dtype_of(kind)), np.dtype(RAW[width]), width == bits_of(kind)
+        needs_bits = kind == "bf16" or (kind in FLOATS and not same_width)  # where a view would not give them
 
         def write(group: Group, values: Array) -> None:
-            values = to_bits(values, kind) if kind in FLOATS else values.astype(dtype, copy=False)
+            if values.dtype is not dtype or needs_bits:
+                values = to_bits(values, kind) if kind in FLOATS else values.astype(dtype, copy=False)
             group.registers[key] = values.view(raw) if same_width else values.astype(raw)
 
         def write_unchanged(group: Group, values: Array) -> None:
-            group.registers[key] = values.astype(raw, copy=False)
+            group.registers[key] = values if values.dtype is raw else values.astype(raw)
 
         return write_unchanged if dtype is raw else write
 
@@ -234,12 +233,31 @@ class Operation:
             self.address_reads.add(register[0])
             if space == "param":  # those of a function that is called are in its caller's local memory
                 space = next((own for own, _ in self._frame.params.values()), space)
-            offset = np.uint64(int(constant(match[2] or "0")) % 2**64)
+            offset = np.array(int(constant(match[2] or "0")) % 2**64, np.uint64)
             return (lambda group: base(group) + offset) if offset or register[1] < 64 else base, space
         own, address = self.symbol(match[1] + match[2] if match else text)
         if space == "param" or space is None:
             space = own
         return lambda group: np.array([address() % 2**64], np.uint64), space
+
+
+def _applying(function: Callable[..., Array], write: Writer, readers: Sequence[Reader]) -> Action:
+    match readers:  # the common cases are written out, since a run spends much of its time here
+        case [a]:
+            return lambda group: write(group, function(a(group)))
+        case [a, b]:
+            return lambda group: write(group, function(a(group), b(group)))
+        case [a, b, c]:
+            return lambda group: write(group, function(a(group), b(group), c(group)))
+    return lambda group: write(group, function(*[read(group) for read in readers]))
+
+
+def _always(value: Array) -> Reader:
+    return lambda group: value
+
+
+def is_number(text: str) -> bool:
+    return text[0] in "-0123456789"
 
 
 def elements(text: str) -> tuple[str, ...]:
@@ -269,33 +287,3 @@ def _immediate(text: str, kind: str) -> Array:
     if kind in FLOATS:
         raise Unsupported(f"`{text}` is an integer, where .{kind} is needed")
     return np.array([value != 0 if bits == 1 else value % 2**bits], RAW[bits])
-
-
-def _remainder(numbers: Array, by: int) -> Array:
-    """numpy divides by a constant many times faster than it takes a remainder."""
-    return np.asarray(numbers - numbers // by * by)
-
-
-def _special(name: str) -> Reader | None:
-    if mask := _LANE_MASKS.get(name):
-        return lambda group: mask(group.ids & group.batch.width - 1)
-    if name in ("%clock", "%clock64", "%globaltimer"):
-        return lambda group: np.array([group.batch.executed])
-    if name == "%dynamic_smem_size":
-        return lambda group: np.array([group.batch.dynamic_shared])
-    if name == "%warpid":
-        return lambda group: group.ids % group.batch.per_block // group.batch.width
-    if name == "%subgroup_size":
-        return lambda group: np.array([group.batch.width])
-    if not (match := re.fullmatch(r"%(n?)(tid|ctaid)\.([xyz])", name)):
-        return None
-    axis, in_block = "xyz".index(match[3]), match[2] == "tid"
-
-    def read(group: Group) -> Array:
-        shape = group.batch.block if in_block else group.batch.grid
-        if match[1] or shape[axis] == 1:
-            return np.array([shape[axis] if match[1] else 0])
-        linear = _remainder(group.ids, group.batch.per_block) if in_block else group.owners("block")
-        return _remainder(linear // math.prod(shape[:axis]) if axis else linear, shape[axis])
-
-    return read

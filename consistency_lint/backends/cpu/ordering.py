@@ -5,6 +5,9 @@ import numpy as np
 from consistency_lint.backends.cpu.threads import Batch, Threads
 from consistency_lint.backends.interface import Array
 
+# Blocks run the same code on other data, so on shared memory a few show what all would.
+WATCHED_BLOCKS = 16
+
 
 class Ordering:
     """Only the batch's first run is followed: the others differ from it in their data alone."""
@@ -15,6 +18,7 @@ class Ordering:
         # When each block and each thread's warp last met; and when each block last fenced, and looked at a signal.
         self.block_met, self._fenced, self._signalled = (np.zeros(self._blocks, np.int32) for _ in range(3))
         self._warp_met = np.zeros(batch.per_run, np.int32)
+        self.all_met = 0  # by when every block that is watched last met
 
     def tick(self) -> int:
         self.now += 1
@@ -26,6 +30,7 @@ class Ordering:
     def meet_in_blocks(self, has_met: Array) -> None:
         """`has_met` has one entry for each block of the batch."""
         self.block_met[has_met[: self._blocks]] = self.now
+        self.all_met = int(self.block_met[:WATCHED_BLOCKS].min())
 
     def meet_in_warps(self, group: Threads) -> None:
         self._warp_met[self._followed(group)] = self.now

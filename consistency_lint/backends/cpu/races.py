@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from consistency_lint.backends.cpu.ordering import Ordering
+from consistency_lint.backends.cpu.ordering import WATCHED_BLOCKS, Ordering
+from consistency_lint.backends.cpu.regions import Access
 from consistency_lint.backends.cpu.threads import Fault, Threads
 from consistency_lint.backends.interface import Array
 
-# Blocks run the same code on other data, so on shared memory a few show what all would.
-_WATCHED_BLOCKS = 16
+_MOST_WAITING = 2**22  # threads' reads, which bounds the memory that they hold
 _WIDEST_CELL = 8  # bytes
 _AGREEING = -1  # in place of a writer: several threads have written the same value
 _NOT_COPYING = -1
@@ -46,6 +46,16 @@ class Touch(NamedTuple):
         return Touch(self.cells[mask], self.threads[mask], self.is_volatile)
 
 
+class WaitingRead(NamedTuple):
+    """One that no earlier write can race with. It is recorded only if a write follows it with no barrier between."""
+
+    group: Threads
+    offsets: Array
+    access: Access
+    time: int
+    step: int
+
+
 class Races:
     """On one region. `row_bytes` is the size of each copy: one for a block if it is shared, else one for a run."""
 
@@ -54,7 +64,7 @@ class Races:
         self._name, self._row_bytes, self._is_shared = name, row_bytes, is_shared
         self._threads, self._rows = self._batch.per_run, 1
         if is_shared:
-            self._rows = min(self._threads // self._batch.per_block, _WATCHED_BLOCKS)
+            self._rows = min(self._threads // self._batch.per_block, WATCHED_BLOCKS)
             self._threads = self._rows * self._batch.per_block
         self._cell_bytes = _WIDEST_CELL  # until a smaller access splits them
         cells = self._rows * row_bytes // _WIDEST_CELL
@@ -64,21 +74,25 @@ class Races:
         self._copy_groups = np.full(cells, _NOT_COPYING, np.int32)
         self._committed = np.zeros(self._threads, np.int32)
         self._has_copied = False
+        self._waiting_reads: list[WaitingRead] = []
+        self._waiting_threads = 0
 
-    def touch(
-        self, group: Threads, offsets: Array, size: int, alignment: int, *, is_volatile: bool
-    ) -> tuple[Touch, Array] | None:
+    def start_change(self, group: Threads, offsets: Array, access: Access) -> tuple[Touch, Array] | None:
+        self._record_waiting_reads()
+        self._ordering.tick()
+        return self._touch(group, offsets, access)
+
+    def _touch(self, group: Threads, offsets: Array, access: Access) -> tuple[Touch, Array] | None:
         """`offsets` are bytes into all the copies. Also gives the watched threads' positions in the group."""
         chosen = group.below(self._threads)
         if not len(chosen):
             return None
-        if alignment < self._cell_bytes:
-            self._split(self._cell_bytes // alignment)
+        if access.alignment < self._cell_bytes:
+            self._split(self._cell_bytes // access.alignment)
         cells, threads = group.spread(offsets)[chosen] // self._cell_bytes, group.ids[chosen]
-        if (each := size // self._cell_bytes) > 1:
+        if (each := access.size // self._cell_bytes) > 1:
             cells, threads = (cells[:, None] + np.arange(each)).ravel(), np.repeat(threads, each)
-        self._ordering.tick()
-        return Touch(cells, threads, is_volatile), chosen
+        return Touch(cells, threads, access.is_volatile), chosen
 
     def _split(self, parts: int) -> None:
         self._cell_bytes //= parts
@@ -86,17 +100,48 @@ class Races:
         for accesses in (self._writes, self._atomics, self._first_reads, self._last_reads):
             accesses.split(parts)
 
-    def read(self, touch: Touch) -> None:
+    def read(self, group: Threads, offsets: Array, access: Access) -> None:
+        """Most reads follow a barrier, and another barrier or the end comes before any write. Those cost little."""
+        now = self._ordering.tick()
+        is_settled = self._is_shared and max(self._writes.latest, self._atomics.latest) <= self._settled()
+        if is_settled and not self._has_copied:
+            self._waiting_reads.append(
+                WaitingRead(Threads(self._batch, group.ids), offsets, access, now, self._batch.at)
+            )
+            self._waiting_threads += len(group.ids)
+            if self._waiting_threads > _MOST_WAITING:
+                self._record_waiting_reads()
+            return
+        self._record_waiting_reads()
+        if touch := self._touch(group, offsets, access):
+            self._require_written(touch[0])
+            self._record_read(touch[0], now, self._batch.at)
+
+    def _record_waiting_reads(self) -> None:
+        for group, offsets, access, time, step in self._waiting_reads:
+            if time > self._settled() and (touch := self._touch(group, offsets, access)):
+                self._record_read(touch[0], time, step)
+        self._waiting_reads, self._waiting_threads = [], 0
+
+    def _settled(self) -> int:
+        """Whatever happened up to this time is behind a barrier, in every block that is watched."""
+        return self._ordering.all_met if self._is_shared else 0
+
+    def _require_written(self, touch: Touch) -> None:
         cells, threads, _ = touch
         if self._has_copied and (is_copying := self._copy_groups[cells] != _NOT_COPYING).any():
             at = int(is_copying.argmax())
             message = f"reads {self._place(cells[at])} before the wait for the `cp.async` that fills it"
             raise Fault(message, int(threads[at])).caused_by(int(self._writes.steps[cells[at]]))
         self._require_ordered(touch, "reads", self._writes, self._atomics)
+
+    def _record_read(self, touch: Touch, time: int, step: int) -> None:
+        cells, threads, _ = touch
         is_first = self._first_reads.times[cells] <= self._met(threads)
         # Where several threads have one cell, the last in the list is the one that is kept.
-        self._record(self._first_reads, touch.only(np.flatnonzero(is_first)[::-1]))
-        self._record(self._last_reads, touch)
+        if len(firsts := np.flatnonzero(is_first)[::-1]):
+            self._first_reads.record(cells[firsts], threads[firsts], time, step)
+        self._last_reads.record(cells, threads, time, step)
 
     def write(self, touch: Touch, old: Array, new: Array, stored: Array) -> None:
         """What each cell holds: as it was, as this thread writes it, and as it is afterwards."""
@@ -149,7 +194,7 @@ class Races:
 
     def _require_ordered(self, touch: Touch, verb: str, *kinds: Accesses) -> None:
         cells, threads, is_volatile = touch
-        settled = self._ordering.block_met[: self._rows].min() if self._is_shared else 0
+        settled = self._settled()
         for earlier in kinds:
             if earlier.latest <= settled or not (times := earlier.times[cells]).any():
                 continue

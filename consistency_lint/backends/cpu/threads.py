@@ -65,11 +65,12 @@ class Batch:
 class Threads:
     """Some of a batch's threads."""
 
-    __slots__ = ("_below", "_lanes", "_owners", "_positions", "batch", "ids", "is_shadow")
+    __slots__ = ("_below", "_lanes", "_owners", "_positions", "_starts", "batch", "ids", "is_shadow")
 
     def __init__(self, batch: Batch, ids: Array, *, is_shadow: bool = False) -> None:
         self.batch, self.ids, self.is_shadow = batch, ids, is_shadow
         self._owners: dict[str, Array] = {}
+        self._starts: dict[tuple[str, int], Array] = {}
         self._below: dict[int, Array] = {}
         self._lanes: Array | None = None
         self._positions: Array | None = None
@@ -79,6 +80,12 @@ class Threads:
         if level not in self._owners:
             self._owners[level] = self.ids // {"run": self.batch.per_run, "block": self.batch.per_block}.get(level, 1)
         return self._owners[level]
+
+    def starts(self, level: str, size: int) -> Array:
+        """Where each thread's copy starts, of something that has one copy for each owner."""
+        if (level, size) not in self._starts:
+            self._starts[level, size] = self.owners(level) * size
+        return self._starts[level, size]
 
     def below(self, limit: int) -> Array:
         """The positions of the threads with lower numbers."""

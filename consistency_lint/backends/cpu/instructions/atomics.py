@@ -9,8 +9,8 @@ import numpy as np
 from consistency_lint.backends.cpu.group import Group
 from consistency_lint.backends.cpu.instructions.movement import space_of
 from consistency_lint.backends.cpu.instructions.reals import in_halves
-from consistency_lint.backends.cpu.memory import Access
 from consistency_lint.backends.cpu.operands import RAW, Action, Operation, Unsupported, dtype_of, elements
+from consistency_lint.backends.cpu.regions import Access
 from consistency_lint.backends.floats import FLOATS, from_bits, sum_to_odd, to_bits
 from consistency_lint.backends.interface import Array
 from consistency_lint.kernels.ptx.parser import bits_of

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from consistency_lint.backends.cpu.operands import RAW, Action, Operation, constant
+from consistency_lint.backends.cpu.operands import RAW, Action, Operation, constant, is_number
 from consistency_lint.backends.interface import Array
 from consistency_lint.kernels.ptx.parser import bits_of
 
@@ -30,13 +30,19 @@ _PERMUTE_MODES = {
 
 
 def logic(op: Operation) -> Action:
-    return op.compute(_LOGIC[op.name], op.type, *[op.type] * (1 if op.name.endswith("not") else 2))
+    return op.elementwise(_LOGIC[op.name], op.type, *[op.type] * (1 if op.name.endswith("not") else 2))
 
 
 def shift(op: Operation) -> Action:
     kind, bits = op.type, bits_of(op.type)
     function = np.left_shift if op.name == "shl" else np.right_shift
     # PTX clamps the amount to the width, and numpy shifts everything out at the width.
+    target, source, by = op.expect(3)
+    if is_number(by):
+        op.operands = target, source, str(min(int(constant(by)) % 2**32, bits))
+        return op.elementwise(function, kind, kind, kind)
+    if kind in ("b32", "u32"):
+        return op.elementwise(function, kind, kind, kind)
     return op.compute(lambda a, by: function(a, np.minimum(by, bits).astype(a.dtype)), kind, kind, "u32")
 
 
@@ -56,6 +62,12 @@ def _ones(length: Array, like: Array) -> Array:
 
 def extract_bits(op: Operation) -> Action:
     kind, bits = op.type, bits_of(op.type)
+    target, source, *field = op.expect(4)
+    if all(map(is_number, field)):
+        start, length = (int(constant(each)) & 255 for each in field)
+        if length and start + length <= bits:  # two shifts, which extend the sign if there is one
+            op.operands = target, source, str(bits - start - length), str(bits - length)
+            return op.elementwise(lambda a, left, right: a << left >> right, *[kind] * 4)
 
     def extract(a: Array, position: Array, length: Array) -> Array:
         position, length = np.minimum(position & 255, bits), length & 255

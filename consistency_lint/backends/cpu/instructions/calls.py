@@ -7,8 +7,8 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from consistency_lint.backends.cpu.group import Group
-from consistency_lint.backends.cpu.memory import Access
 from consistency_lint.backends.cpu.operands import RAW, Action, Operation
+from consistency_lint.backends.cpu.regions import Access
 from consistency_lint.backends.cpu.threads import Fault
 
 _LONGEST_TEXT = 300

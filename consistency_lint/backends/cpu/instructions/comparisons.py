@@ -59,6 +59,9 @@ def comparison(op: Operation) -> Action:
         raise Unsupported
     holds, flush = _ORDERED[_UNSIGNED.get(test) or _UNORDERED.get(test) or test], bool(op.take("ftz"))
     targets, a, b, *c = op.expect(4 if combine else 3)
+    if op.name == "setp" and not (combine or flush or "|" in targets or op.type.endswith("x2")):
+        holds = operator.ne if test == "ne" and op.type not in FLOATS else holds
+        return op.elementwise((lambda x, y: ~holds(x, y)) if test in _UNORDERED else holds, "pred", op.type, op.type)
     left, right, third = _elements(op, a, flush=flush), _elements(op, b, flush=flush), [op.reader(x, "pred") for x in c]
     finish = _to_predicates(op, targets) if op.name == "setp" else _to_number(op, targets)
     has_complement = "|" in targets and not op.type.endswith("x2")

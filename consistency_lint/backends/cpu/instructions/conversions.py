@@ -66,6 +66,9 @@ def _to_float(op: Operation, target: str, source: str) -> Callable[[Array], Arra
     if (target, mode) == ("f32", "rn") and source in _WIDENED_BY_NUMPY and not (whole or saturate):
         return lambda values: bounded(values.astype(np.float32))
 
+    if (target, source, mode) == ("f16", "f32", "rn") and not (whole or saturate):
+        return lambda values: bounded(values).astype(np.float16)
+
     def converted(values: Array) -> Array:
         # The ISA flushes every f32 source. An H200 does not on the way to f16.
         values = flushed(values, source) if flush and source == "f32" and target != "f16" else values

@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -39,7 +40,7 @@ def plain(op: Operation) -> Action:
         return op.compute(lambda a, b: _saturated(function(a.astype(np.int64), b)), kind, kind, kind)
 
     if op.name in ("add", "sub") and kind == op.type and not relu:  # which are the same with or without a sign
-        return op.compute(function, *[_unsigned(kind)] * 3)
+        return op.elementwise(function, *[_unsigned(kind)] * 3)
 
     def calculate(*operands: Array) -> Array:
         return np.asarray(np.maximum(function(*operands), 0) if relu else function(*operands))
@@ -49,7 +50,7 @@ def plain(op: Operation) -> Action:
 
     if kind != op.type:
         return op.compute(lambda *words: in_halves(on_bits, *words), "b32", *["b32"] * arity)
-    return op.compute(calculate if relu else function, kind, *[kind] * arity)
+    return op.elementwise(calculate if relu else function, kind, *[kind] * arity)
 
 
 def _high_64(a: Array, b: Array) -> Array:
@@ -83,6 +84,12 @@ def multiply(op: Operation) -> Action:
         return with_carry(op)
     kind, part = op.type, op.take("lo", "hi", "wide")
     product, result = _product(op, part), f"{kind[0]}{2 * bits_of(kind)}" if part == "wide" else kind
+    if op.name == "mul" and part == "lo":  # which is the same with or without a sign
+        return op.elementwise(np.multiply, *[_unsigned(kind)] * 3)
+    if op.name == "mul" and part == "wide":
+        return op.elementwise(partial(np.multiply, dtype=dtype_of(result)), result, kind, kind)
+    if op.name == "mad" and part == "lo" and "sat" not in op.modifiers:
+        return op.elementwise(lambda a, b, c: a * b + c, *[_unsigned(kind)] * 4)
     if op.name.startswith("mul"):
         return op.compute(product, result, kind, kind)
     if kind == "s32" and op.take("sat"):

@@ -6,10 +6,9 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from consistency_lint.backends.cpu.group import Group
-from consistency_lint.backends.cpu.memory import SHARED, WINDOWS, Access, address_of
 from consistency_lint.backends.cpu.operands import RAW, Action, Operation, Unsupported, constant, elements
+from consistency_lint.backends.cpu.regions import SHARED, WINDOWS, Access, address_of
 from consistency_lint.backends.cpu.threads import Fault
-from consistency_lint.backends.interface import Array
 from consistency_lint.kernels.ptx.parser import bits_of
 
 _HINT = re.compile(r"nc|c[agsv]|lu|w[bt]|volatile|weak|relaxed|acquire|release|acq_rel|sc|cta|gpu|gl|sys|L[12]::\w+")
@@ -27,6 +26,9 @@ def move(op: Operation) -> Action:
         raise Unsupported
     readers = [op.raw_reader(each, op.type if len(sources) == 1 else f"b{piece}") for each in sources]
     writers = [op.writer(each, _raw(op.type) if len(targets) == 1 else f"b{piece}") for each in targets]
+    if len(readers) == len(writers):
+        (only_reader,), (only_writer,) = readers, writers
+        return lambda group: only_writer(group, only_reader(group))
 
     def run(group: Group) -> None:
         value = readers[0](group)
@@ -67,33 +69,18 @@ def transfer(op: Operation) -> Action:
     access = Access(space, RAW[bits_of(kind)], count, "writes" if storing else "reads", is_volatile)
     if storing:
         readers = [op.raw_reader(each, kind) for each in elements(registers)]
-        return lambda group: _store(group, access, address(group), [read(group) for read in readers])
+        return lambda group: group.memory.store(group, access, address(group), [read(group) for read in readers])
     writers = [op.writer(each, kind if kind[0] == "s" else _raw(kind)) for each in elements(registers)]
 
+    if count == 1:
+        (only,) = writers
+        return lambda group: only(group, group.memory.load(group, access, address(group))[0])
+
     def load(group: Group) -> None:
-        for write, value in zip(writers, _load(group, access, address(group)), strict=True):
+        for write, value in zip(writers, group.memory.load(group, access, address(group)), strict=True):
             write(group, value)
 
     return load
-
-
-def _load(group: Group, access: Access, address: Array) -> list[Array]:
-    enough = group.batch.cards.alignment
-    pieces = access.in_pieces(address, enough) if enough else access
-    return _regrouped(group.memory.load(group, pieces, address), access.dtype)
-
-
-def _store(group: Group, access: Access, address: Array, values: list[Array]) -> None:
-    enough = group.batch.cards.alignment
-    pieces = access.in_pieces(address, enough) if enough else access
-    group.memory.store(group, pieces, address, _regrouped(values, pieces.dtype))
-
-
-def _regrouped(values: list[Array], dtype: type[np.unsignedinteger]) -> list[Array]:
-    """Each thread's bytes, as elements of another size."""
-    if values[0].dtype == dtype:
-        return values
-    return [*np.ascontiguousarray(np.stack(np.broadcast_arrays(*values), axis=-1).view(dtype).T)]
 
 
 def copy_async(op: Operation) -> Action:

@@ -8,7 +8,7 @@ import numpy as np
 
 from consistency_lint.backends.cpu.instructions.doubles import exactly
 from consistency_lint.backends.cpu.operands import Action, Operation
-from consistency_lint.backends.floats import FLOATS, from_bits, sum_to_odd, to_bits
+from consistency_lint.backends.floats import FLOATS, from_bits, fused_in_f32, sum_to_odd, to_bits
 from consistency_lint.backends.interface import Array
 from consistency_lint.kernels.ptx.parser import bits_of
 
@@ -95,8 +95,12 @@ def _function(op: Operation, kind: str, mode: str) -> tuple[Callable[..., Any], 
         return _extreme_of(op), False
     if op.take("approx", "full") == "approx" and op.name == "div":
         return lambda a, b: a / np.where(np.abs(b) > _LARGEST_QUICK_DIVISOR, b * np.inf, b), False
-    if op.name in _NATIVE and mode == "rn" and kind in ("f32", "f64"):
+    if op.name in _NATIVE and mode == "rn" and kind != "bf16":  # numpy's halves go through f32, which is wide enough
         return _NATIVE[op.name], True
+    if op.name in ("neg", "abs") and kind != "bf16":
+        return function, True
+    if op.name in ("fma", "mad") and (kind, mode) == ("f32", "rn"):
+        return fused_in_f32, True
     if kind == "f64" and (mode != "rn" or op.name in ("fma", "mad")):
         plain = _NATIVE.get(op.name) or (lambda a, b, c: a * b + c) if is_sum else function
         return exactly(op.name, mode, _downward(plain) if is_sum and mode == "rm" else plain), True
@@ -108,6 +112,8 @@ def arithmetic(op: Operation) -> Action:
     mode, flush = op.take(*ROUNDINGS) or "rn", op.take("ftz")
     bound = {"sat": saturated, "relu": rectified}.get(op.take("sat", "relu"))
     function, is_native = _function(op, kind, mode)
+    if is_native and kind == op.type != "f64" and not (flush or bound):
+        return op.elementwise(function, *[kind] * (arity + 1))
 
     def calculate(*operands: Array) -> Array:
         values = [from_bits(bits, kind) for bits in operands]

@@ -10,8 +10,8 @@ import numpy as np
 
 from consistency_lint.backends.cpu.group import Group
 from consistency_lint.backends.cpu.instructions.movement import space_of
-from consistency_lint.backends.cpu.memory import Access
 from consistency_lint.backends.cpu.operands import RAW, Action, Operation, Unsupported, elements
+from consistency_lint.backends.cpu.regions import Access
 from consistency_lint.backends.cpu.threads import ALL_LANES, Fault
 from consistency_lint.backends.floats import FLOATS, from_bits, small_floats, to_bits
 from consistency_lint.backends.interface import Array
