@@ -26,6 +26,8 @@ from consistency_lint.kernels.names import variable_name
 from consistency_lint.kernels.ptx.parser import program_of
 
 _BATCH_THREADS = 65536  # enough that numpy's work outweighs Python's
+_STEP_THREADS = 1000  # whose work in a step takes as long as Python's
+_FAR_SOONER = 4  # times
 _SLICE = 10_000  # steps between looks at the clock
 _UNSET = 0xFF  # shared and local memory start as NaNs, so that reading them too early shows
 
@@ -91,11 +93,12 @@ class _Execution:
         batch = Batch(self._launch, len(runs), self._dialect)
         memory = self._memory(batch, runs)
         machine = Machine(self._code, batch, memory, self._launch.schedule, self._trace)
+        is_dear = batch.size + _STEP_THREADS > _FAR_SOONER * (batch.per_run + _STEP_THREADS)
         try:
             while (thread := machine.run(batch.executed + _SLICE)) is not None:
                 if batch.executed > (most := self._launch.most_steps):
                     raise Fault(f"is still in this loop after the limit of {most:,} steps", thread)
-                if len(runs) > 1 and not self._known_to_end:  # an endless loop shows far sooner in one launch alone
+                if is_dear and not self._known_to_end:  # an endless loop shows far sooner in one launch alone
                     self._finish(runs[thread // batch.per_run :][:1])
                     self._known_to_end = True
                     self._trace.start_batch()  # what it holds now is about the threads of that launch
