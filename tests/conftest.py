@@ -12,8 +12,9 @@ from samples import FIXTURES
 from consistency_lint.backends.cpu.backend import CpuBackend
 from consistency_lint.backends.cuda import CudaBackend
 from consistency_lint.cli import main
-from consistency_lint.errors import NoDevice
+from consistency_lint.errors import CannotRun, NoDevice
 from consistency_lint.kernels.ptx.ptxas import find_tool
+from consistency_lint.kernels.triton.compiler import require_triton
 from consistency_lint.system.inputs import Inputs
 
 settings.register_profile(
@@ -148,3 +149,11 @@ def ptxas():
 def cuda_compiler():
     if not find_tool("nvcc", Inputs()):
         pytest.importorskip("cuda.pathfinder", reason="neither nvcc nor NVRTC is installed")
+
+
+@pytest.fixture(scope="session")
+def triton():
+    try:
+        require_triton()
+    except CannotRun as error:
+        pytest.skip(str(error))
