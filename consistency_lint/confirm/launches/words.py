@@ -55,6 +55,27 @@ _GGML_TENSORS: dict[str, tuple[str | int, ...]] = {
     r"^nb11$": ("4 * k", "2 * k"),
     r"^nb(?:03|1[23]|[23])$": (0,),
 }
+
+
+def _stride(tensor: str, axis: str) -> str:
+    """Along one axis, as Triton's kernels name it: `stride_am`, `stride_w_row`, `x_stride_0`, `out_row_stride`."""
+    return rf"^(?:stride_(?:{tensor})_?(?:{axis})|(?:{tensor})_stride_?(?:{axis})|(?:{tensor})_(?:{axis})_stride)$"
+
+
+_OF_WEIGHTS, _OF_X, _OF_OUT = r"b|q|q?w(?:eights?)?(?:_[ui]8)?", r"a|x|in|input", r"[coy]|out|output"
+_GEMV_STRIDES: dict[str, tuple[str | int, ...]] = {
+    _stride(_OF_WEIGHTS, r"[mn0]|rows?"): ("row_bytes", "row_bytes // 4", "k"),
+    _stride(_OF_WEIGHTS, r"[k1]|cols?|bytes?"): (1, "block_bytes"),
+    _stride(_OF_WEIGHTS, r"blk|block"): ("block_bytes",),
+    _stride(_OF_X, r"[bmt0]|rows?"): ("k",),
+    _stride(_OF_OUT, r"[bmt0]|rows?"): ("n", 1),
+    _stride(f"{_OF_X}|{_OF_OUT}", r"[kn1]|cols?"): (1,),
+}
+_DEQUANTIZE_STRIDES: dict[str, tuple[str | int, ...]] = {
+    _stride(f"{_OF_WEIGHTS}|{_OF_X}", r"[bmn0]|rows?|blk|block|"): ("block_bytes", "blocks * block_bytes"),
+    _stride(_OF_OUT, r"[bmn0]|rows?|blk|block|"): ("block_weights", "n"),
+    _stride(f"{_OF_WEIGHTS}|{_OF_X}|{_OF_OUT}", r"[k1]|cols?|bytes?"): (1,),
+}
 _BATCH = r"^m(?:_|$)|^(?:[bt]|bs|bsz|nt)$|batch|tok|seq|vecs|cols_(?:y|dst)"
 # For each op, a pattern of names and what to pass for them. The first that fits counts.
 SCALAR_NAMES: dict[str, dict[str, tuple[str | int, ...]]] = {
@@ -67,6 +88,7 @@ SCALAR_NAMES: dict[str, dict[str, tuple[str | int, ...]]] = {
         r"^(?:stride_(?:[cdy]|out\w*|dst)|(?:[cdy]|out|output|dst)_stride|ld[cdy])$": ("n",),
         r"^(?:x|in|input|act\w*)_(?:expert|slot)_stride": ("k", 0),
         r"^(?:y|out|output|dst)_(?:expert|slot)_stride": ("n",),
+        **_GEMV_STRIDES,
         r"expert.*(?:stride|bytes|size)|(?:stride|bytes).*expert|^nb02$": ("n * row_bytes", "n * blocks", "n * k"),
         r"top_?k|used|active|slots": ("m", 1),
         r"experts": ("experts",),
@@ -81,6 +103,7 @@ SCALAR_NAMES: dict[str, dict[str, tuple[str | int, ...]]] = {
     },
     "dequantize": {
         r"offset|^s\d+$": (0,),
+        **_DEQUANTIZE_STRIDES,
         **_BLOCK_MEASURES,
         r"bytes": ("blocks * block_bytes",),
         r"block|^nb\d*$|groups": ("blocks",),
