@@ -61,7 +61,7 @@ def parse(argv: Sequence[str]) -> Namespace:
     inventory.add_argument("--known", action="store_true", help="list the known tables instead")
 
     summary = "write a config that pins the copies and kernels found"
-    command("init", "init", summary, "path", "tests", "compiler", "cache")
+    command("init", "init", summary, "path", "tests", "compiler", "commands", "cache")
 
     diff = command("diff", "diff", "compare two tables", "format", "commands")
     diff.add_argument("a", metavar="A", help="the original: PATH::SYMBOL, a known table, or formula:EXPRESSION")
@@ -103,7 +103,7 @@ def _add_shared(parser: ArgumentParser, option: str) -> None:
             add(
                 "--allow-commands",
                 action="store_true",
-                help="run the config's commands, generators, programs and host code; only if you trust it",
+                help="run the config's commands, generators, programs, host code and Triton; only if you trust it",
             )
         case "ptxas":
             add("--ptxas", metavar="FILE", help="the assembler (default: from PATH, the CUDA home or NVIDIA's wheel)")

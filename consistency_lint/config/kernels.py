@@ -72,7 +72,10 @@ def _read_code(base: KernelRule, section: Section) -> KernelRule:
     entry = section.get("entry", (str,), "", required=True)
     if "\n" in entry:
         section.error("entry", "must be one line")
-    settings = _read_settings(section, base.settings)
+    # Constants belong to one source, and a front end refuses those that it does not have.
+    settings = _read_settings(
+        section, base.settings._replace(specialize=()) if source != base.source else base.settings
+    )
     code = base._replace(source=source, command=command, program=program, generator=generator, features=features)
     return code._replace(entry=entry, settings=settings)
 
@@ -98,14 +101,14 @@ def _read_settings(section: Section, base: CompileSettings) -> CompileSettings:
     arch = section.get("arch", (str,), base.arch)
     if arch is not None and not re.fullmatch(r"sm_\d{2,3}[af]?|gfx[\da-f]{3,4}", arch):
         section.error("arch", "must be like sm_80, or like gfx1100 for HIP")
-    prelude = section.items("prelude", (str,))
+    prelude, flags = section.items("prelude", (str,)), section.items("flags", (str,))
     if any(re.search(r'["\n]', header) for header in prelude):
         section.error("prelude", "must be names of headers, without quotes")
     return CompileSettings(
         include=section.items("include", (str,)) or base.include,
         defines=tuple((key, str(defines.get(key, VALUE, 0))) for key in defines.data) or base.defines,
-        prelude=prelude or base.prelude,
-        flags=section.items("flags", (str,)) or base.flags,
+        prelude=prelude if "prelude" in section.data else base.prelude,
+        flags=flags if "flags" in section.data else base.flags,
         arch=arch,
         compiler=section.choice("compiler", ("nvrtc", "nvcc")) or base.compiler,
         specialize=tuple((key, _spelled(value)) for key, value in specialize.data.items()) or base.specialize,

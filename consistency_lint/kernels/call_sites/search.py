@@ -32,6 +32,7 @@ TEST_FOLDERS = frozenset(("test", "tests", "benches", "examples"))  # their laun
 _MOST_STEPS = 6  # through variables, fields and calls
 _MOST_SITES = 6  # that are followed from one mention
 _MOST_MENTIONS = 300  # that are followed for one kernel
+_KEEP_A_KERNEL = ("jit", "wrap_triton", "capture_triton", "dict")
 _LAUNCH_MARKS = ("<<<", ".launch(", "LaunchKernel(")
 
 
@@ -109,6 +110,8 @@ class Search:
                 return
             for following in self._handed_on(mention, place, part):
                 yield from self._from(following._replace(steps=mention.steps + 1))
+            if self._is_subscripted and _is_given_away(document, place):
+                return
             part = _part_of_a_tuple(document, place, part)
             place = place.outer
 
@@ -232,6 +235,12 @@ def _is_lost(document: Document, place: Place) -> bool:
             or (is_a_lookup(call.name) and "," in later[:-1] and "launch" not in call.name)
         )
     return place.outer.text() == "[" or call is not None
+
+
+def _is_given_away(document: Document, place: Place) -> bool:
+    """Whether it is passed to a function whose result is no kernel of Triton's, but perhaps one that launches it."""
+    call = call_of(document, place.outer) if place.outer else None
+    return call is not None and call.name not in _KEEP_A_KERNEL
 
 
 def _part_of_a_tuple(document: Document, place: Place, inner: int | None) -> int | None:

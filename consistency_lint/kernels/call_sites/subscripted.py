@@ -57,11 +57,13 @@ def _python_files(files: Files) -> Iterator[tuple[str, bytes]]:
 
 def _uses(host: Document, kernel: Signature, sources: Sources) -> Iterator[Scope]:
     """Several files may each have a kernel of the name."""
-    for at in mentions(host, kernel.name):
+    places = [place_at(host, at) for at in mentions(host, kernel.name)]
+    aliases = [each.text(2) for each in places if each and each.text(1) == "as"]
+    for at in (at for name in dict.fromkeys([kernel.name, *aliases]) for at in mentions(host, name)):
         place, scope = place_at(host, at), scope_at(host, at, sources)
         if not place or (place.outer or place).tokens[0].text in ("def", "import", "from"):
             continue
-        parts = [kernel.name]
+        parts = [place.text()]
         while place.text(-1) == "." and place.at > 1:
             place = place.moved(-2)
             parts.insert(0, place.text())

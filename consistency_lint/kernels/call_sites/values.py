@@ -199,7 +199,8 @@ class Values:
             term = self._grid_function(scope, first, frame)
         if term is None:
             constant = _constant(scope, name.span)
-            return Unknown(name.parts, name=name.parts[-1] if members else "") if constant is None else constant
+            is_named = members or scope.document.language is PYTHON
+            return Unknown(name.parts, name=name.parts[-1] if is_named else "") if constant is None else constant
         for member in members:
             term = _member(term, member)
         return term

@@ -75,6 +75,10 @@ def _of_a_constexpr(evidence: Evidence, parameter: Declared, term: Term | None) 
     name, use = parameter.name, parameter.use
     if text := names.fixed_value(name):
         return Choice([text])
+    if use.is_called:
+        passed = [term.name] if isinstance(term, Unknown) and term.name in evidence.described.helpers else []
+        alike = [each for each in evidence.described.helpers if name.lower() in each.lower()]
+        return Choice(passed or alike or [NONE], are_alternatives=True, is_a_guess=not passed)
     if use.is_type:
         return Choice([specialize.dtype_constant(each) for each in _floats(evidence)[:3]], is_a_float=True)
     if use.is_condition and not use.is_factor:
@@ -87,7 +91,7 @@ def _of_a_constexpr(evidence: Evidence, parameter: Declared, term: Term | None) 
     usual = _TILES_OF_A_DOT if evidence.described.has_dot else _SMALL_TILES if len(tiles) > 1 else _TILES
     likely = [*_numbers_in(term), *filter(None, [parameter.default]), *use.compared_with]
     values = [*dict.fromkeys([*likely, *(usual if names.is_a_tile(name) else _SIZES)])]
-    may_be_passed = not use.compared_with and not _numbers_in(term) and (term is not None or parameter not in tiles)
+    may_be_passed = not use.compared_with and not _numbers_in(term)
     return Choice(values, are_alternatives=True, is_a_guess=True, may_be_passed=may_be_passed)
 
 

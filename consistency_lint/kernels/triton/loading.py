@@ -131,6 +131,9 @@ class Scope:
             isinstance(each, ast.Assign | ast.AnnAssign) and isinstance(each.value, _CONTAINERS) for each in nodes
         )
 
+    def jitted_names(self) -> list[str]:
+        return [name for each in self._statements if _is_jitted(each.node) for name in statements.bound_by(each.node)]
+
     def within(self, definition: ast.FunctionDef | ast.ClassDef) -> Scope:
         return Scope(self._modules, self.path, self.tree, definition.body, self)
 

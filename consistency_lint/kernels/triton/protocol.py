@@ -27,6 +27,7 @@ class Described(NamedTuple):
     has_fp8: bool
     configs: Sequence[Values]  # that it is tuned over
     heuristics: Sequence[str]  # the parameters that a decorator computes
+    helpers: Sequence[str]  # the functions of its file that Triton compiles
 
 
 class Compiled(NamedTuple):

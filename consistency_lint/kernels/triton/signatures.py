@@ -21,7 +21,7 @@ def signatures_in(document: Document) -> Iterator[Signature]:
 def _decorated(document: Document) -> Iterator[Function]:
     for at in mentions(document, "jit"):
         place = place_at(document, at)
-        if place and not place.outer and place.tokens[0].text.startswith("@"):
+        if place and not place.outer and place.tokens[0].text.startswith("@") and place.text(1) != ".":
             yield from _next_function(block_at(document, at), at)
 
 

@@ -1,7 +1,7 @@
 """Which statements of a Python module give each of its names a value, and which names those need in turn."""
 
 import ast
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 Guard = tuple[ast.expr, bool]  # a condition, and whether it holds
@@ -89,6 +89,21 @@ def last_name(node: ast.expr) -> str:
         case ast.Attribute(_, name) | ast.Name(name):
             return name
     return ""
+
+
+def with_plain_loops(text: str, variables: Collection[str]) -> str:
+    """A function in which each `static_range` that rests on one of the variables is a `range`. Nothing moves."""
+    tree, lines, dependent = ast.parse(text), text.encode().split(b"\n"), {*variables}
+    nodes = sorted((each for each in ast.walk(tree) if isinstance(each, ast.stmt)), key=lambda each: each.lineno)
+    for node in nodes:
+        match node:
+            case ast.Assign(value=value) | ast.AnnAssign(value=ast.expr() as value) if dependent & {*needed_by(value)}:
+                dependent |= {*bound_by(node)}
+            case ast.For(iter=ast.Call(function) as loop) if dependent & {*needed_by(loop)}:
+                if last_name(function) == "static_range" and function.end_col_offset:
+                    line, start, end = lines[function.lineno - 1], function.col_offset, function.end_col_offset
+                    lines[function.lineno - 1] = line[:start] + b"range".rjust(end - start) + line[end:]
+    return b"\n".join(lines).decode()
 
 
 def definitions_to(tree: ast.AST, line: int) -> list[ast.FunctionDef | ast.ClassDef]:

@@ -33,6 +33,7 @@ class Use:
     is_factor: bool = False
     is_condition: bool = False
     is_type: bool = False
+    is_called: bool = False
     compared_with: list[str] = field(default_factory=list)
 
 
@@ -157,6 +158,7 @@ class _Reader:
         if helper := self._helper(call.func):
             passed = dict(zip(helper.arg_names, call.args, strict=False)) | named
             return self.call(helper, {key: self._value(each) for key, each in passed.items()}, len(self._frames))
+        self._note(self._value(call.func).addends if isinstance(call.func, ast.Name) else (), is_called=True)
         nodes = [*call.args, *named.values()]
         if isinstance(call.func, ast.Attribute) and self._is_a_value(call.func.value):
             nodes.insert(0, call.func.value)

@@ -33,12 +33,13 @@ class Loaded:
         assert isinstance(function, ast.FunctionDef)
         self._decorators = [each for each in function.decorator_list if isinstance(each, ast.Call)]
         self._kernel = self._scope.jitted(function)
+        self._text, self._uses = self._kernel.src, uses_in(self._kernel, names.rank_as_pointer)
 
     def files(self) -> list[str]:
         return [str(each) for each in self._modules.read if each.is_file()]
 
     def describe(self) -> Described:
-        uses = uses_in(self._kernel, names.rank_as_pointer)
+        uses = self._uses
         parameters = [
             Declared(
                 each.name,
@@ -50,7 +51,14 @@ class Loaded:
             )
             for each in self._kernel.params
         ]
-        return Described(parameters, uses.has_dot, uses.has_fp8, [*self._configs()], [*self._heuristics()])
+        return Described(
+            parameters,
+            uses.has_dot,
+            uses.has_fp8,
+            [*self._configs()],
+            [*self._heuristics()],
+            self._scope.jitted_names(),
+        )
 
     def _arguments_of(self, word: str, key: str) -> Iterator[Any]:
         """Of each decorator whose name has the word. Projects have tuners of their own, with Triton's arguments."""
@@ -102,6 +110,8 @@ class Loaded:
     def _constants(self, values: Values) -> dict[str, Any]:
         defaults = {each.name: each.default for each in self._kernel.params if each.has_default}
         given = {name: _constant(text) for name, text in values.items() if not specialize.passed_as(text)}
+        called = [name for name, use in self._uses.parameters.items() if use.is_called and given.get(name)]
+        given |= {name: self._scope.value(given[name]) for name in called}
         return {name: value for name, value in defaults.items() if name not in values} | given
 
     def _module(self, values: Values, arch: int) -> tuple[Any, dict[str, Any], dict[str, Any]]:
@@ -113,6 +123,8 @@ class Loaded:
         constants, target = self._constants(values), GPUTarget("cuda", arch, _LANES)
         own = {name: constants[name] for name in self._kernel.arg_names if name in constants}
         types = {name: each.type for name, text in values.items() if (each := specialize.passed_as(text))}
+        no_longer_constant = [each.name for each in self._kernel.params if each.is_constexpr and each.name in types]
+        self._kernel._unsafe_update_src(statements.with_plain_loops(self._text, no_longer_constant))
         source = ASTSource(self._kernel, {name: types.get(name, "constexpr") for name in self._kernel.arg_names}, own)
         backend, context = make_backend(target), ir.context()
         chosen = {name: constants[name] for name in specialize.OPTIONS if name in constants}
@@ -152,6 +164,9 @@ def _place_of(text: str, line: int, kernel: Any, scopes: Sequence[Scope]) -> tup
 
 def _gist(error: BaseException) -> str:
     text = getattr(error, "error_message", None) or str(error) or type(error).__name__
+    kind, _, quoted = text.partition("(")
+    if kind.isidentifier() and quoted.endswith(("')", '")')):  # Triton gives another error by its `repr`
+        text = quoted[1:-2].replace("\\n", " ")
     return " ".join(text.split())
 
 

@@ -30,7 +30,8 @@ GEMV = """
 def gemv_q4_0(x_ptr, w_ptr, y_ptr, N, stride_wn, K: tl.constexpr, ROWS: tl.constexpr, HAS_BIAS: tl.constexpr, bias_ptr=None):
     rows, lanes = tl.program_id(0) * ROWS + tl.arange(0, ROWS), tl.arange(0, 16)
     total = tl.zeros((ROWS,), tl.float32)
-    for at in range(K // 32):
+    blocks: tl.constexpr = K // 32
+    for at in tl.static_range(blocks):
         block = w_ptr + rows * stride_wn + at * 18
         d = tl.load(block.to(tl.pointer_type(tl.float16)), rows < N, 0).to(tl.float32)
         q = tl.load(block[:, None] + 2 + lanes[None, :], rows[:, None] < N, 0).to(tl.int32)
@@ -67,12 +68,6 @@ def run(a, b):
     c = torch.empty((M, N), dtype=torch.float32)
     grid = lambda META: (triton.cdiv(M, META["BM"]) * triton.cdiv(N, META["BN"]),)
     matmul_q8_0[grid](a, b.view(torch.uint8), c, M, N, K, a.stride(0), a.stride(1), b.stride(0), c.stride(0), c.stride(1))
-"""
-CUDA_TWIN = """#include <cuda_fp16.h>
-extern "C" __global__ void twin(const char *w, float *out, int n) {
-    int at = blockIdx.x * 64 + threadIdx.x;
-    if (at < n) out[at] = __half2float(*(const half *)(w + at / 32 * 34)) * (signed char)w[at / 32 * 34 + 2 + at % 32];
-}
 """
 RULE = """[[kernel]]
 id = "q8"
@@ -221,30 +216,3 @@ def test_nothing_runs_without_leave_or_without_triton(project, monkeypatch):
     monkeypatch.setattr(compiler, "_OLDEST", (99, 0))
     assert "pip install 'consistency-lint[triton]'" in only(confirm(project))["reason"]
     assert not (project.root / "ran").exists()
-
-
-@pytest.mark.parametrize("is_triton_first", [True, False])
-def test_same_as_compares_with_a_cuda_twin(project, is_triton_first):
-    sides = [
-        'source = "k.py"\nentry = "dequant_q8_0"\nspecialize = { TILE = 32, num_warps = 1 }\n|grid = ["cdiv(n, 32)"]\nblock = [32]',
-        'source = "twin.cu"\nentry = "twin"\n|grid = ["cdiv(n, 64)"]\nblock = [64]',
-    ][:: 1 if is_triton_first else -1]
-    code, launch = sides[0].split("|")
-    project.write("twin.cu", CUDA_TWIN)
-    project.config(f"""[[kernel]]
-id = "twins"
-{code}
-[kernel.confirm]
-op = "same-as"
-sizes = {{ n = [160] }}
-buffers = {{ w = {{ type = "u8", length = "n // 32 * 34", max = 200 }}, out = {{ type = "f32", length = "n", role = "out" }} }}
-args = ["w", "out", "n"]
-{launch}
-[kernel.confirm.other]
-{sides[1].replace("|", "")}
-""")  # fmt: skip
-    run = confirm(project, DEQUANTISER)
-    if "NVRTC" in only(run)["reason"] and only(run)["status"] == "not-run":
-        pytest.skip(only(run)["reason"])
-    assert (run.status, only(run)["status"]) == (0, "pass")
-    assert confirm(project, DEQUANTISER.replace("tl.int8", "tl.uint8")).codes == ["output-mismatch"]

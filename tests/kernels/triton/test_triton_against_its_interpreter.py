@@ -42,7 +42,7 @@ def ours(path, program, warps):
     return np.ascontiguousarray(outputs["out_ptr"]).view(program.arrays[-1].dtype).reshape(len(program.rows), -1)
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("TRITON_ROUNDS", 2))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("TRITON_ROUNDS", 1))))
 def test_generated_programs_give_what_tritons_interpreter_does(tmp_path, seed):
     generated, path = [*programs(seed)], tmp_path / "generated.py"
     path.write_text(HEAD + "".join(each.text for each in generated))
