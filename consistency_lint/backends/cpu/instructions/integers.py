@@ -73,8 +73,7 @@ def _product(op: Operation, part: str) -> Callable[[Array, Array], Array]:
             return np.asarray(a * b)
         if bits == 64:
             return _high_64(a, b)
-        full: Array = a.astype(wide) * b.astype(wide)
-        return full if part == "wide" else (full >> (16 if is_24 else bits)).astype(a.dtype)
+        return np.asarray((a.astype(wide) * b.astype(wide) >> (16 if is_24 else bits)).astype(a.dtype))
 
     return product
 
@@ -84,17 +83,16 @@ def multiply(op: Operation) -> Action:
         return with_carry(op)
     kind, part = op.type, op.take("lo", "hi", "wide")
     product, result = _product(op, part), f"{kind[0]}{2 * bits_of(kind)}" if part == "wide" else kind
-    if op.name == "mul" and part == "lo":  # which is the same with or without a sign
-        return op.elementwise(np.multiply, *[_unsigned(kind)] * 3)
-    if op.name == "mul" and part == "wide":
-        return op.elementwise(partial(np.multiply, dtype=dtype_of(result)), result, kind, kind)
-    if op.name == "mad" and part == "lo" and "sat" not in op.modifiers:
-        return op.elementwise(lambda a, b, c: a * b + c, *[_unsigned(kind)] * 4)
+    if op.name in ("mul", "mad") and part == "lo" and "sat" not in op.modifiers:
+        product, kind, result = np.multiply, _unsigned(kind), _unsigned(kind)  # the sign changes nothing
+    elif part == "wide":
+        product = partial(np.multiply, dtype=dtype_of(result))
+    apply = op.compute if part == "hi" else op.elementwise
     if op.name.startswith("mul"):
-        return op.compute(product, result, kind, kind)
+        return apply(product, result, kind, kind)
     if kind == "s32" and op.take("sat"):
         return op.compute(lambda a, b, c: _saturated(product(a, b).astype(np.int64) + c), result, kind, kind, result)
-    return op.compute(lambda a, b, c: product(a, b) + c, result, kind, kind, result)
+    return apply(lambda a, b, c: product(a, b) + c, result, kind, kind, result)
 
 
 def divide(op: Operation) -> Action:
