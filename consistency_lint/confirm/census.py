@@ -106,6 +106,10 @@ class Census:
                 moved.append(each)
         return moved
 
+    def may_be_wanted(self, name: str) -> bool:
+        """Of a name as it is written, which may be that of a template."""
+        return not self._wanted or any(bare_name(each.partition(" ")[0]) == bare_name(name) for each in self._wanted)
+
     def is_wanted(self, name: str) -> bool:
         """Its namespaces, and its template's arguments, may be left out."""
         return not self._wanted or any(

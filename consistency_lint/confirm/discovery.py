@@ -29,8 +29,8 @@ class Discovery:
         self._census, self._files = census, census.project.files
         runnable = [each.source for each in census.sources if each.language.is_run and not each.source.module]
         self._sites = CallSites(self._files, census.names, runnable)
-        self._built = [variant for each in _worth_building(census.sources) for variant in each.with_variants()]
-        self.requests: list[Request] = [(each.source, _instances(each)) for each in self._built]
+        self._built = [variant for each in _worth_building(census) for variant in each.with_variants()]
+        self.requests: list[Request] = [(each.source, _instances(each, census)) for each in self._built]
 
     def tasks(self, builds: Builds, backend: Backend[Kernel], pinned: Sequence[Request], report: Report) -> list[Task]:
         """`pinned` kernels are left to their rules. One that cannot be run goes straight into the report."""
@@ -56,7 +56,7 @@ class Discovery:
                     tasks.append(Task(partial(confirm_builds, each_build, run), each_build))
                 seen.add(identity)
                 places |= {kernel.location[:2]} if candidates else set()
-            failures = dict(_refusals(found, builds, kernels)) | failures
+            failures = dict(_refusals(found, builds, {*_instances(found, self._census)} - {*kernels})) | failures
         left = (each for each in self._census.kernels() if each.place not in places)
         report.kernels += [each.not_run(*_why(each, failures.get(each.place))) for each in left]
         return tasks
@@ -103,23 +103,23 @@ def _kernels(found: Found, builds: Builds) -> Mapping[str, DeviceCode]:
         raise CannotRun.because(causes.NOT_ALLOWED, str(error)) from None
 
 
-def _refusals(found: Found, builds: Builds, built: Collection[str]) -> Iterator[tuple[tuple[str, int], CannotRun]]:
-    """For each kernel that was asked for and did not build, its place and why."""
-    for entry in _instances(found):
+def _refusals(found: Found, builds: Builds, entries: Collection[str]) -> Iterator[tuple[tuple[str, int], CannotRun]]:
+    """For each of the entries that did not build, its place and why."""
+    for entry in sorted(entries):
         try:
-            if entry not in built:
-                builds.of(found.source).kernel(entry)
+            builds.of(found.source).kernel(entry)
         except CannotRun as error:
             if signature := found.source.signature_of(entry):
                 yield signature.location[:2], error
 
 
-def _worth_building(sources: list[Found]) -> list[Found]:
+def _worth_building(census: Census) -> list[Found]:
     """A header is built by itself only if no other source that is built includes it."""
     chosen, included, covered = [], set[str](), set[tuple[str, int]]()
-    runnable = (each for each in sources if each.language.is_run)
+    runnable = (each for each in census.sources if each.language.is_run)
     for found in sorted(runnable, key=lambda each: each.source.document.text.file.key.endswith(_HEADERS)):
-        source, places = found.source, {each.place for each in counted_in(found) if each.is_probed}
+        wanted = (each for each in counted_in(found) if each.is_probed and census.may_be_wanted(each.name))
+        source, places = found.source, {each.place for each in wanted}
         may_make_more = _may_make_more(found)
         is_new = places - covered or source.module or may_make_more
         if is_new and source.document.text.file.key not in included:
@@ -129,10 +129,11 @@ def _worth_building(sources: list[Found]) -> list[Found]:
     return chosen
 
 
-def _instances(found: Found) -> list[str]:
+def _instances(found: Found, census: Census) -> list[str]:
     """A template that only host code uses has no instance until one is asked for."""
     probed = {each.signature.name for each in counted_in(found) if each.is_probed}
-    return found.language.instances(found.source, [n for n in found.source.signatures if words.op_in(n) or n in probed])
+    names = (name for name in found.source.signatures if words.op_in(name) or name in probed)
+    return found.language.instances(found.source, [*filter(census.may_be_wanted, names)])
 
 
 def _may_make_more(found: Found) -> bool:

@@ -288,7 +288,7 @@ def _blocks(target: Target) -> list[Choice]:
 
 
 def _named_values(target: Target, parameter: Parameter) -> tuple[str | int, ...]:
-    """`M` counts a batch in `M, N, K`; but it counts the rows of the weights in `M, K`, and in `M, N`."""
+    """`M` counts the rows of the weights in `M, K` and in `M, N`. In `M, N, K` it is likelier to count a batch."""
     name, values = name_of(parameter), words.values_named(target.op, name_of(parameter))
     if target.op != "gemv" or name not in ("m", "n"):
         return values
@@ -296,8 +296,10 @@ def _named_values(target: Target, parameter: Parameter) -> tuple[str | int, ...]
     meant = {value for each in names for value in words.values_named(target.op, each)[:1]}
     has_length = not meant.isdisjoint(_ROW_LENGTHS)
     if name == "m":
-        return values if has_length and "n" in meant else ("n", *values)
-    return values if has_length or "m" not in names else ("k", *values)
+        return (*values, "n") if has_length and "n" in meant else ("n", *values)
+    if "m" not in names:
+        return values
+    return (*values, "m", 1) if has_length else ("k", *values)
 
 
 def _numbers(target: Target, at: int) -> list[Choice]:

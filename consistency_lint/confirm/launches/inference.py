@@ -131,6 +131,7 @@ class _Inference:
         )
         self._trials = Trials(self._target, self._sites, self._job)
         self._doubt = ""  # why the first wrong result was not believed
+        self._has_decoded = False  # under some launch, so a fault under another may be that launch's doing
         self._verdicts: dict[str, tuple[Table, Verdict]] = {}
 
     def _job(self, confirm: Table, backend: Backend[Kernel] | None = None) -> Job:
@@ -147,7 +148,7 @@ class _Inference:
             require_runnable(self._candidate.kernel)
         outcome = self._of_launches_that_run()
         if not outcome or (outcome.verdict.findings and not outcome.is_error):
-            outcome = self._of_launches_that_fail(has_alternative=bool(outcome)) or outcome
+            outcome = self._of_launches_that_fail(has_alternative=bool(outcome) or self._has_decoded) or outcome
         if outcome:
             return self._report(outcome)
         if words.does_another_job(self._target.name):
@@ -167,6 +168,7 @@ class _Inference:
             if judged and tried.share_close == 1 and not self._trials.serves_long_rows(tried):
                 continue
             judged += 1
+            self._has_decoded |= tried.share_close == 1
             outcome = self._worst(self._trials.at_sites(tried) or [Launch(tried.confirm)])
             findings = outcome.verdict.findings
             if not findings:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -47,7 +48,7 @@ _FEW_ROWS = 16
 _TABLE_ROWS, _IDS = 5, 3  # of a gather
 _MOST_SITES = 4  # with launches that differ
 _THREADS = (256, 128, 32, 64, 512, 1024)
-_WARP, _UNUSUAL_WARPS = 32, (3, 5, 6, 7, 12, 16, 24, 32)
+_WARP, _WARPS_IN_A_BLOCK = 32, (4, 2, 8, 1, 3, 5, 6, 7, 12, 16, 24, 32)
 _A_BLOCK_TOO_FAR = "block_bytes"
 _WHATEVER_THE_LAUNCH = ("misaligned", "in a race")  # in the message of a fault
 
@@ -80,6 +81,7 @@ class Trials:
         self._target, self._sites, self._job_for = target, sites, job_for
         self._failed: list[tuple[Guess, _Unfit]] = []
         self._weights = QUANTS[target.quant].weights
+        self._samples: dict[object, Sample | _Unfit] = {}
         self._pool: Array | None = None
         self.first_failure = ""
 
@@ -123,15 +125,15 @@ class Trials:
                 patience -= 1
         yield from map(self._batched, exact)
         for guess in [*ran, *(guess for guess, _ in self._failed)][:1]:
-            yield from self._with_unusual_blocks(guess)
+            yield from self._with_other_blocks(guess)
         yield from sorted(wrong, key=lambda each: each.share_close < _MOSTLY_RIGHT)
 
-    def _with_unusual_blocks(self, guess: Guess) -> Iterator[Tried]:
+    def _with_other_blocks(self, guess: Guess) -> Iterator[Tried]:
         """Before a kernel is blamed: it may be written for a number of warps that no trial had."""
         target = self._target
         if target.launched_with or target.usage.required_block or not (target.is_named and guess.is_supported):
             return
-        for warps in _UNUSUAL_WARPS:
+        for warps in _WARPS_IN_A_BLOCK:
             block = [_WARP, warps] if "y" in target.usage.thread_axes else [_WARP * warps]
             with suppress(_Unfit):
                 tried = self._complete(guess._replace(confirm=guess.confirm | {"block": block}))
@@ -251,6 +253,17 @@ class Trials:
         self, confirm: Table, units: int, *, k: int = _ROW, m: int = 1, gain: int = 1, only_first: bool = False
     ) -> Sample:
         """`units` counts the rows of a matrix, or the blocks of a dequantiser. `only_first` zeroes the other blocks."""
+        key = described(confirm), units, k, m, gain, only_first
+        if key not in self._samples:  # guesses may differ only in what a later trial will vary
+            try:
+                self._samples[key] = self._run(confirm, units, k, m, gain, only_first)
+            except _Unfit as unfit:
+                self._samples[key] = unfit.with_traceback(None)
+        if isinstance(sample := self._samples[key], _Unfit):
+            raise sample
+        return sample
+
+    def _run(self, confirm: Table, units: int, k: int, m: int, gain: int, only_first: bool) -> Sample:
         job = replace(self._job_for(confirm), most_steps=_MOST_STEPS)
         op = job.spec.op
         try:
@@ -348,12 +361,14 @@ class Trials:
             return tried
         confirm = _with_batch(tried.guess, tried.confirm)
         # Several experts may share one row of x, and then that is all the x there is.
-        for keys in ({"strides": {"x": 0}}, {}) if IDS in confirm["args"] else ({},):
+        sharing = ({"strides": {"x": 0}}, {}) if IDS in confirm["args"] else ({},)
+        axes = [axis for axis in map("xyz".index, self._target.usage.block_axes) if axis != tried.guess.row_axis]
+        for axis, keys in product(axes or [0 if tried.guess.row_axis else 1], sharing):
             with suppress(_Unfit):
-                return tried._replace(confirm=self._with_batch_axis(tried, confirm | keys))
+                return tried._replace(confirm=self._with_batch_axis(tried, confirm | keys, axis))
         return tried
 
-    def _with_batch_axis(self, tried: Tried, confirm: Table) -> Table:
+    def _with_batch_axis(self, tried: Tried, confirm: Table, axis: int) -> Table:
         covered, grid = 1, confirm["grid"]
         if tried.is_measured:
             if tried.guess.batch_argument is not None:
@@ -361,7 +376,8 @@ class Trials:
                 covered = _prefix(np.asarray(sample.is_written.all(axis=1)))
             if covered < _MANY_BATCH_ROWS:
                 size = "m" if covered == 1 else f"cdiv(m, {covered})"
-                confirm = confirm | {"grid": [size, grid[1]] if tried.guess.row_axis else [grid[0], size]}
+                grid = [*grid, *[1] * (axis + 1 - len(grid))]
+                confirm = confirm | {"grid": [*grid[:axis], size, *grid[axis + 1 :]]}
         if not self._sample(confirm, _FEW_ROWS, k=_SHORT_ROW, m=covered + 1).is_written.all():
             raise _Unfit("it does not serve a batch")
         return confirm
