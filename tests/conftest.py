@@ -11,6 +11,7 @@ from samples import FIXTURES
 
 from consistency_lint.backends.cpu.backend import CpuBackend
 from consistency_lint.backends.cuda import CudaBackend
+from consistency_lint.backends.wgpu_adapter import adapter
 from consistency_lint.cli import main
 from consistency_lint.errors import CannotRun, NoDevice
 from consistency_lint.kernels.ptx.ptxas import find_tool
@@ -155,5 +156,13 @@ def cuda_compiler():
 def triton():
     try:
         require_triton()
+    except CannotRun as error:
+        pytest.skip(str(error))
+
+
+@pytest.fixture(scope="session")
+def wgpu_adapter():
+    try:
+        return adapter().about
     except CannotRun as error:
         pytest.skip(str(error))

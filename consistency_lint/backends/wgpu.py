@@ -14,7 +14,7 @@ from consistency_lint.kernels.signature import without_ones
 _GUARD_BYTES = 4096
 _AFTER_AN_OUTPUT = 0x5C
 _AFTER_AN_INPUT = 0x3C  # finite in every type, since a shader may read past the end and multiply by zero
-_WORD, _VECTOR = 4, 16  # bytes
+_WORD = 4  # bytes
 _WATCH = np.array([[3, 0]], "<u4").view(np.uint8)  # the rounds of the wrapper's loop, and its answer
 
 
@@ -53,6 +53,9 @@ class _Bound:
         self._buffers = [self._buffer(each) for each in shader.bindings]
         uses = shader.usage.parameters
         self._is_written = [any(uses[at].is_written for at in each.parameters) for each in shader.bindings]
+        written = [each.name for each, is_written in zip(self._buffers, self._is_written, strict=True) if is_written]
+        if len({*written}) < len(written):
+            raise BadArguments("`args` passes one buffer for two bindings that are written, which WebGPU forbids")
         guarded = (at for at, each in enumerate(shader.bindings) if _has_guard(each))
         self.inputs = [at for at in guarded if not self._is_written[at]]
 
@@ -76,7 +79,7 @@ class _Bound:
             if not arguments[0].pointers and any(arguments[0].data):
                 raise BadArguments(f"`args` passes a number for the buffer `{name}`")
             return arguments[0].pointers[0][1] if arguments[0].pointers else Buffer(name, np.zeros((1, 0), np.uint8))
-        data = bytearray(binding.offsets[-1] + _VECTOR)
+        data = bytearray(binding.offsets[-1] + len(arguments[-1].data))
         for offset, argument in zip(binding.offsets, arguments, strict=True):
             if argument.pointers:
                 raise BadArguments(f"`args` passes the buffer `{argument.pointers[0][1].name}` for a number")
@@ -87,14 +90,11 @@ class _Bound:
         binding, size = self._shader.bindings[at], data.shape[1]
         whole = size + (_GUARD_BYTES if _has_guard(binding) else -size % binding.stride)
         whole = max(whole + -whole % _WORD, binding.least_size + -binding.least_size % _WORD)
-        limit = "max-uniform-buffer-binding-size" if binding.space == "uniform" else "max-storage-buffer-binding-size"
-        if binding.space == "uniform":  # whose size is fixed
-            whole = binding.least_size + -binding.least_size % _VECTOR
-        if whole > (most := adapter().about["limits"][limit]):
+        if whole > (most := adapter().about["limits"]["max-storage-buffer-binding-size"]):
             raise CannotRun.because(UNFIT, f"`{self._buffers[at].name}` passes the adapter's {most:,} bytes a buffer")
-        rows = np.full((len(data), max(whole, size)), guard, np.uint8)
+        rows = np.full((len(data), whole), guard, np.uint8)
         rows[:, :size] = data
-        return rows[:, :whole]
+        return rows
 
     def _request(self, runs: int, rows: slice, filled: Collection[int]) -> dict[str, Any]:
         buffers = []
@@ -136,12 +136,13 @@ class _Bound:
 
     def blame_an_input(self, results: list[Any], seconds: float) -> None:
         """Unless the results differ by themselves from run to run, as sums of atomics do."""
+        if any(use.is_added_to for use in self._shader.usage.parameters):
+            return
         # Two may be read past their ends and multiplied, so each is filled together with those before it.
         trials = [self.last_run(self.inputs[:count]) for count in range(len(self.inputs) + 1)]
         found = adapter().run(self._shader, trials * 2, seconds)
         once, twice = found[: len(trials)], found[len(trials) :]
-        is_atomic = any(use.is_added_to for use in self._shader.usage.parameters)
-        if is_atomic or not _is_same(results, once[0]) or not all(map(_is_same, once, twice)):
+        if not _is_same(results, once[0]) or not all(map(_is_same, once, twice)):
             return
         for at, after in zip(self.inputs, once[1:], strict=True):
             if not _is_same(results, after):
@@ -153,4 +154,4 @@ class _Bound:
 
 
 def _has_guard(binding: Binding) -> bool:
-    return not (binding.is_measured or binding.offsets or binding.data or binding.space == "uniform")
+    return not (binding.is_measured or binding.offsets or binding.data)

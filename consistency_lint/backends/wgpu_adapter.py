@@ -12,12 +12,13 @@ from consistency_lint.findings import Cause
 from consistency_lint.kernels.shader import WRAPPER, Shader
 from consistency_lint.system.child import Child, Ended, Hung
 
+CHOICE = "WGPUPY_WGPU_ADAPTER_NAME"  # wgpu's own variable
 NO_RUNTIME = Cause("in WGSL, and wgpu is not installed", "run `pip install 'consistency-lint[wgsl]'`")
 NO_ADAPTER = Cause(
     "in WGSL, and wgpu finds no adapter",
     "install a Vulkan driver; `apt-get install mesa-vulkan-drivers` gives one that needs no GPU",
 )
-UNFIT = Cause("beyond this wgpu adapter", "pin it with smaller `sizes`, or choose another by WGPUPY_WGPU_ADAPTER_NAME")
+UNFIT = Cause("beyond wgpu on this adapter", f"see its own reason; try smaller `sizes`, or a GPU, by {CHOICE}")
 TOO_SLOW = Cause("too slow on this wgpu adapter", "pin it, with a longer `timeout` or smaller `sizes`")
 
 _WORKER = Path(__file__).with_name("wgpu_worker.py")
@@ -26,7 +27,7 @@ _PLACE = re.compile(r"┌─ \w*:(\d+):(\d+)")
 _MARKED_LINE = re.compile(r"(?m)^ *(\d+) │[^\n]*\n +│[ │]*\^")
 _PREFACE = re.compile(r"Validation Error|Caused by:|In wgpu\w+|Shader '' parsing error:|Shader validation error:")
 _LISTING = re.compile(r"(?m)^ *(?:\d* *[│·]|┌─).*$")
-_LACKS_A_FEATURE = re.compile(r"(?i)capabilit|not supported in the current|not (?:yet )?(?:implemented|supported)")
+_LACKS_A_FEATURE = re.compile(r"(?i)capabilit|not (?:yet )?(?:implemented|supported)|can't be passed into functions")
 _LONGEST_REASON = 300  # characters
 
 
@@ -60,7 +61,10 @@ class Adapter:
         except Ended as end:
             raise CannotRun.because(NO_ADAPTER, f"wgpu {end}; {NO_ADAPTER.remedy}") from None
         if not self._about:
-            raise CannotRun.because(NO_ADAPTER)
+            chosen = os.environ.get(CHOICE)
+            raise CannotRun.because(
+                NO_ADAPTER, f"no adapter has `{chosen}` in its name, as {CHOICE} asks" if chosen else ""
+            )
         return worker
 
     @property
@@ -80,22 +84,22 @@ class Adapter:
         """Its width."""
         if "subgroup" not in self.about["features"]:
             raise CannotRun.because(UNFIT, f"{self.about['device']} has no subgroups")
-        return int(self._ask({}, _STARTUP_SECONDS, width=True)["width"])
+        return int(self._ask({"width": True}, _STARTUP_SECONDS)["width"])
 
     def run(self, shader: Shader, launches: list[dict[str, Any]], seconds: float) -> list[Any]:
         """With no launches, it only builds the pipeline, which the worker keeps."""
-        spaces = (*(each.space for each in shader.bindings), "storage")  # the wrapper's own comes last
-        request = {"code": shader.code.value, "entry": WRAPPER, "spaces": spaces}
-        answer = self._ask(request, seconds, launches=launches)
+        writable = (*(each.is_writable for each in shader.bindings), True)  # the wrapper's own comes last
+        request = {"code": shader.code.value, "entry": WRAPPER, "writable": writable, "launches": launches}
+        answer = self._ask(request, seconds)
         if log := answer.get("not_compiled"):
             message = f"wgpu cannot compile it: {_place_of(log, shader)}: {_gist(log)}"
             raise CannotRun.because(UNFIT, message) if _LACKS_A_FEATURE.search(_gist(log)) else Rejected(message)
         return list(answer["results"])
 
-    def _ask(self, request: dict[str, Any], seconds: float, **more: Any) -> dict[str, Any]:
+    def _ask(self, request: dict[str, Any], seconds: float) -> dict[str, Any]:
         worker, self._worker = self._started(), None
         try:
-            answer = worker.ask(request | more, seconds)
+            answer = worker.ask(request, seconds)
         except Ended as end:
             worker.stop()
             raise AdapterLost.because(TOO_SLOW if isinstance(end, Hung) else UNFIT, f"the wgpu process {end}") from None

@@ -13,6 +13,7 @@ import wgpu
 _CHOICE = "WGPUPY_WGPU_ADAPTER_NAME"  # wgpu's own variable
 _FEATURES = ("shader-f16", "shader-f64", "shader-int64", "shader-float32-atomic", "subgroup", "subgroup-barrier")
 _ALIGNMENT = 256  # that any adapter takes for an offset
+_TYPES = {True: "storage", False: "read-only-storage"}
 _WORD = 4
 _WIDTH_PROBE = """
 @group(0) @binding(0) var<storage, read_write> width: u32;
@@ -47,11 +48,11 @@ def module(code: str) -> Any:
 
 
 @lru_cache(maxsize=8)
-def pipeline(code: str, entry: str, spaces: tuple[str, ...]) -> tuple[Any, Any]:
+def pipeline(code: str, entry: str, writable: tuple[bool, ...]) -> tuple[Any, Any]:
     """With the layout of its one group."""
     entries = [
-        {"binding": at, "visibility": wgpu.ShaderStage.COMPUTE, "buffer": {"type": space}}
-        for at, space in enumerate(spaces)
+        {"binding": at, "visibility": wgpu.ShaderStage.COMPUTE, "buffer": {"type": _TYPES[is_writable]}}
+        for at, is_writable in enumerate(writable)
     ]
     group = device().create_bind_group_layout(entries=entries)
     layout = device().create_pipeline_layout(bind_group_layouts=[group])
@@ -62,7 +63,7 @@ def pipeline(code: str, entry: str, spaces: tuple[str, ...]) -> tuple[Any, Any]:
 
 def launch(built: tuple[Any, Any], grid: Any, runs: int, buffers: list[tuple[Any, bool]]) -> list[Any]:
     """Each buffer has a row for each run, or one for all. Returns those that are asked for, and None for the rest."""
-    usage = wgpu.BufferUsage.STORAGE | wgpu.BufferUsage.UNIFORM | wgpu.BufferUsage.COPY_SRC
+    usage = wgpu.BufferUsage.STORAGE | wgpu.BufferUsage.COPY_SRC
     rows = [np.pad(data, ((0, 0), (0, -data.shape[1] % _ALIGNMENT))) for data, _ in buffers]
     held = [device().create_buffer_with_data(data=each, usage=usage) for each in rows]
     encoder = device().create_command_encoder()
@@ -88,7 +89,7 @@ def launch(built: tuple[Any, Any], grid: Any, runs: int, buffers: list[tuple[Any
 
 def subgroup_width() -> int:
     """Counted, since llvmpipe can be made to report more lanes than it has."""
-    (width,) = launch(pipeline(_WIDTH_PROBE, "main", ("storage",)), (1,), 1, [(np.zeros((1, _WORD), np.uint8), True)])
+    (width,) = launch(pipeline(_WIDTH_PROBE, "main", (True,)), (1,), 1, [(np.zeros((1, _WORD), np.uint8), True)])
     return int(width.view("<u4")[0, 0])
 
 
@@ -96,13 +97,13 @@ def answer(request: dict[str, Any]) -> dict[str, Any]:
     if not request:
         return describe()
     try:
-        if "code" not in request:
+        if "width" in request:
             return {"width": subgroup_width()}
         try:
             module(request["code"])
         except wgpu.GPUValidationError as error:
             return {"not_compiled": str(error)}
-        built = pipeline(request["code"], request["entry"], request["spaces"])
+        built = pipeline(request["code"], request["entry"], request["writable"])
         return {"results": [launch(built, **each) for each in request["launches"]]}
     except (wgpu.GPUError, RuntimeError, MemoryError) as error:
         return {"error": str(error) or type(error).__name__}

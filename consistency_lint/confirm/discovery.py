@@ -13,6 +13,7 @@ from consistency_lint.confirm.launches.inference import Candidate, confirm_candi
 from consistency_lint.confirm.launches.sites import CallSites
 from consistency_lint.confirm.launches.specialised import builds_of, confirm_builds
 from consistency_lint.confirm.looks import formats_chosen, formats_of, title_of
+from consistency_lint.confirm.remembered import is_repeatable
 from consistency_lint.confirm.workers import Builds, Request, Task
 from consistency_lint.errors import CannotRun, NotAllowed
 from consistency_lint.findings import Cause, Report, Skipped
@@ -53,7 +54,8 @@ class Discovery:
                 for candidate in candidates if is_new and self._census.is_wanted(name) else ():
                     run = partial(confirm_candidate, backend=backend, library=self._census.project.library)
                     each_build = builds_of(candidate)
-                    tasks.append(Task(partial(confirm_builds, each_build, run), each_build))
+                    rests_on = each_build if is_repeatable(kernel) else None
+                    tasks.append(Task(partial(confirm_builds, each_build, run), rests_on))
                 seen.add(identity)
                 places |= {kernel.location[:2]} if candidates else set()
             failures = dict(_refusals(found, builds, {*_instances(found, self._census)} - {*kernels})) | failures

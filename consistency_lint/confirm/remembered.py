@@ -128,5 +128,5 @@ class Verdicts:
 
 
 def is_repeatable(*kernels: object) -> bool:
-    """A function on the host may read anything."""
+    """A function on the host may read anything, and a shader's verdict rests on its adapter."""
     return all(each is None or isinstance(each, Kernel) for each in kernels)

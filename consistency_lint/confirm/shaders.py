@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TypeVar, cast
 
 from consistency_lint.backends.wgpu import LoopsCutShort
-from consistency_lint.backends.wgpu_adapter import adapter
+from consistency_lint.backends.wgpu_adapter import CHOICE, adapter
 from consistency_lint.confirm import causes
 from consistency_lint.confirm.job import Job, Verdict
 from consistency_lint.errors import CannotRun, Rejected
@@ -18,7 +18,7 @@ from consistency_lint.kernels.shader import Shader
 HIDES = "hides races and some overruns"
 OTHER_WIDTH = Cause(
     "perhaps written for other subgroups than this wgpu adapter's",
-    "choose a GPU by WGPUPY_WGPU_ADAPTER_NAME; or if it must serve this width, say so in a rule's `subgroup`",
+    f"choose a GPU by {CHOICE}; or if it must serve this width, say so in a rule's `subgroup`",
 )
 _SHORTER_ROWS = (4096, 1024)  # weights
 

@@ -17,7 +17,7 @@ WRAPPER = "consistency_lint_main"  # the entry point in a shader's code, which c
 class Binding(NamedTuple):
     """One buffer of the runtime's: a pointer's, or one that holds numbers."""
 
-    space: str  # as WebGPU calls it
+    is_writable: bool
     least_size: int
     stride: int  # of its elements
     is_measured: bool  # the shader asks for its length

@@ -36,7 +36,7 @@ def _generics(depth: int) -> str:
 
 
 # A comparison has a space before it, or is soon followed by something that no type holds.
-ANGLES = rf"(?:(?<=[\w:.]<)|(?<=template <)|(?<=cast <)|(?=[\w, <]++>++[\[{{]))(?![<=]){_generics(3)[1:]}"
+ANGLES = rf"(?:(?<=[\w:.]<)|(?<=template <)|(?<=cast <)|(?<=\bvar <)|(?=[\w, <]++>++[\[{{]))(?![<=]){_generics(3)[1:]}"
 _OPERATOR = (
     r"<<<|>>>=?|<<=?|>>=?|\.\.[.=]?|[=!]==|::|->|=>|:=|\+\+|--|&&|\|\||\*\*=?|//=?|##|&\^|\^\^|~/"
     r"|[-+*/%&|^<>=!.]="

@@ -64,12 +64,10 @@ def _bound(entry: Entry, variable: Variable, first: int) -> Bound:
             raise Unreadable(f"{document.text.locate(variable.at)}: {error}") from None
         return Bound(variable, [Parameter(variable.name, 0, "u64", "const void *")], [_UNUSED], None)
     words = words_in(document, variable.at + len(variable.name), variable.span[1])
-    verbs, is_uniform = entry.verbs(variable.name), is_in_space(variable, "uniform")
-    is_writable = is_in_space(variable, "read_write")
+    verbs, is_writable = entry.verbs(variable.name), is_in_space(variable, "read_write")
     is_written = is_writable and bool(verbs & {WRITES, ADDS, LENDS})
-    space = "uniform" if is_uniform else "storage" if is_writable else "read-only-storage"
     element = _element(shape)
-    binding = Binding(space, max(shape.size, _least_size(shape)), element.size, MEASURES in verbs, (first,))
+    binding = Binding(is_writable, max(shape.size, _least_size(shape)), element.size, MEASURES in verbs, (first,))
     if not is_written and (leaves := _as_numbers(entry, variable, shape, words)):
         parameters = [
             Parameter(variable.name + "".join(steps), 0, kind, _C_NAMES.get(kind, kind)) for steps, _, kind in leaves

@@ -79,10 +79,9 @@ def _copied(entry: Entry, span: Span) -> Piece:
 
 
 def _bound_as(variable: Item, number: int) -> str:
-    """Immediates are laid out as storage is, and few adapters take many."""
-    space = "uniform" if is_in_space(variable, "uniform") else "storage, read"
-    is_writable = is_in_space(variable, "read_write")
-    return f"@group(0) @binding({number}) var<{space}{'_write' * is_writable}> "
+    """All are laid out as storage is. Adapters take few immediates, and lavapipe compiles anew for each uniform."""
+    access = "read_write" if is_in_space(variable, "read_write") else "read"
+    return f"@group(0) @binding({number}) var<storage, {access}> "
 
 
 def _parameters(entry: Entry, span: Span) -> Iterator[tuple[Span, Span]]:

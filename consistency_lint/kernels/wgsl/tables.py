@@ -50,5 +50,5 @@ def _as_a_buffer(entry: Entry, table: Variable) -> Iterator[Bound]:
     if kind in _PACKED_AS and length >= _LEAST_ENTRIES:
         values = [evaluate(scope, each).value for each in arguments_in(document, tokens[2].inside)]
         data = struct.pack(f"<{length}{_PACKED_AS[kind]}", *values)
-        binding = Binding("read-only-storage", len(data), len(data) // length, False, (), data=data)
+        binding = Binding(False, len(data), len(data) // length, False, (), data=data)
         yield Bound(table, (), (), binding, f"array<{kind}, {length}>")
