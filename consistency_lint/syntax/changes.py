@@ -6,7 +6,7 @@ from consistency_lint.errors import Unreadable
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.expressions import List, parse_tokens
 from consistency_lint.syntax.items import Array, Enumerator, Function, Import, Item, Pointer, Statement, Variable
-from consistency_lint.syntax.languages import GO, JAVA, KOTLIN, PYTHON, RUBY, RUST, SWIFT, WGSL, ZIG, D
+from consistency_lint.syntax.languages import GO, JAVA, KOTLIN, PYTHON, RUBY, RUST, SWIFT, ZIG, D
 from consistency_lint.syntax.lazy import lazy
 from consistency_lint.syntax.lists import Nesting
 from consistency_lint.syntax.scopes import Scope, scope_at
@@ -123,7 +123,7 @@ def _reach(scope: Scope, variable: Variable) -> Span:
 def _cannot_change(document: Document, variable: Variable) -> bool:
     """In most languages, `const` or `final` keeps only the name from being given to another list."""
     language = document.language
-    is_deep = language.preprocessor or language in (RUST, GO, ZIG, SWIFT, D, WGSL)
+    is_deep = language.preprocessor or language in (RUST, GO, ZIG, SWIFT, D)
     return isinstance(variable, Enumerator) or (variable.is_constant and is_deep)
 
 

@@ -24,7 +24,7 @@ from consistency_lint.syntax.expressions import (
     parse_tokens,
 )
 from consistency_lint.syntax.items import Array, Enum, Enumerator, Named, Type, Variable
-from consistency_lint.syntax.languages import GO, PHP, PYTHON, RUBY, RUST, Arithmetic, Typing
+from consistency_lint.syntax.languages import GO, PHP, PYTHON, RUBY, RUST, WGSL, Arithmetic, Typing
 from consistency_lint.syntax.lazy import lazy
 from consistency_lint.syntax.lists import elements_in
 from consistency_lint.syntax.literals import BIG_INT, LITERAL, Typed, parse_literal
@@ -394,7 +394,7 @@ class _Evaluator:
         if parts == ("iota",) and self.iota is not None and not find(scope, parts, VALUES):
             return Typed(self.iota)
         is_variable = len(parts) == 1 and len(name) <= _SHORT_NAME and name.islower() and not scope.sources.files
-        found = None if is_variable else find(scope, parts, VALUES)
+        found = None if is_variable and self._language is not WGSL else find(scope, parts, VALUES)
         if not found and name in _OF_AN_ENUMERATOR and len(parts) > 1:
             found = find(scope, parts[:-1], (Enumerator,))
         if found and isinstance(found.item, Variable):

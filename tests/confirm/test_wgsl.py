@@ -65,9 +65,10 @@ def test_the_example_passes_and_a_wrong_entry_is_named_at_its_literal(project):
         [("params.n_elements", "arrayLength(&output)")],
         [("params: Params", "params: vec4u"), ("params.n_elements", "params.y")],
         [("array<f32>", "array<f16>"), ("= weight(id.x)", "= f16(weight(id.x))"), ("\n@group(0) @binding(0)", "enable f16;\n@group(0) @binding(0)")],
+        [("unpack2x16float(weights[start / 4u])", "vec2f(bitcast<vec2<f16>>(weights[start / 4u]))")],
         [("if (id.x >= params.n_elements) { return; }", "")],
     ],
-    ids=["crlf", "push", "immediate", "storage", "length", "vector", "halves", "unbounded"],
+    ids=["crlf", "push", "immediate", "storage", "length", "vector", "halves", "bitcast", "unbounded"],
 )  # fmt: skip
 def test_each_spelling_passes_with_no_config_and_fails_with_a_fault(project, edits):
     text = DEQUANTISER

@@ -10,10 +10,12 @@ from consistency_lint.kernels.wgsl.module import Entry
 from consistency_lint.kernels.wgsl.usage import has_halves
 from consistency_lint.syntax.items import Function, Item
 from consistency_lint.syntax.text import Piece, Span, Text
-from consistency_lint.syntax.tokens import find, split, tokens_in
+from consistency_lint.syntax.tokens import GENERICS, find, split, tokens_in, words_in
 
 # The module's own `enable` lines are left out: naga refuses that of subgroups, and a host often adds that of halves.
-_HALVES = "enable f16;\n"
+_HALVES = f"""enable f16;
+fn {WRAPPER}_halves(word: u32) -> vec2<f16> {{ return vec2<f16>(unpack2x16float(word)); }}
+"""
 _VECTORS = ("workgroup_id", "num_workgroups")
 
 # llvmpipe gives all the loops of an invocation 65,535 rounds between them, and then leaves each early, in silence.
@@ -47,7 +49,7 @@ def code_of(entry: Entry, bound: Sequence[Bound], workgroup: Block) -> Text:
         elif item in numbers:
             pieces += (_bound_as(item, numbers[item]), start, item.at), _copied(entry, (item.at, end))
         else:
-            pieces.append(_copied(entry, item.span))
+            pieces += _mended(entry, item.span)
         pieces.append((";\n", end, end))
     wrapper = _WRAPPER.format(name=WRAPPER, binding=len(numbers), entry=function.name, **_call(entry, workgroup))
     return Text(document.text, [*pieces, (wrapper, function.at, function.at)])
@@ -78,6 +80,18 @@ def _copied(entry: Entry, span: Span) -> Piece:
     return entry.document.code[slice(*span)], *span
 
 
+def _mended(entry: Entry, span: Span) -> Iterator[Piece]:
+    """naga cannot `bitcast` a word to two halves, as WGSL allows."""
+    at, end = span
+    casts = (each.place for each in entry.mentions if each.path.name == "bitcast" and each.place.text(1) == GENERICS)
+    for place in (each for each in casts if span[0] <= each.token.start < end):
+        target = place.moved(1).token
+        if words_in(entry.document, *target.inside) in (["vec2", "f16"], ["vec2h"]):
+            yield from (_copied(entry, (at, place.token.start)), (f"{WRAPPER}_halves", place.token.start, target.end))
+            at = target.end
+    yield _copied(entry, (at, end))
+
+
 def _bound_as(variable: Item, number: int) -> str:
     """All are laid out as storage is. Adapters take few immediates, and lavapipe compiles anew for each uniform."""
     access = "read_write" if is_in_space(variable, "read_write") else "read"
@@ -98,4 +112,4 @@ def _as_a_function(entry: Entry, function: Function) -> Iterator[Piece]:
     for _, span in _parameters(entry, (first, last)):
         yield _copied(entry, span)
         yield ", ", span[1], span[1]
-    yield _copied(entry, (last, function.span[1]))
+    yield from _mended(entry, (last, function.span[1]))

@@ -1,7 +1,10 @@
 """What is read from a shader's source, with no runtime."""
 
+import random
+from contextlib import suppress
+
 import pytest
-from shaders import BUFFERS, lowered
+from shaders import BUFFERS, DEQUANTISER, GEMV, SUBGROUP_GEMV, lowered
 
 from consistency_lint.errors import CannotRun
 
@@ -184,3 +187,17 @@ def test_a_name_is_borrowed_only_if_one_text_beside_it_declares_it(project):
     with pytest.raises(CannotRun, match="nothing defines SIZE"):
         lowered(project, text)
     assert lowered(project, text, prelude=("other.wgsl",)).usage.required_block == (16,)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_broken_source_gives_a_reason_and_no_traceback(project, seed):
+    rng = random.Random(seed)
+    parts = "( ) { } < > [ ] ; , . : = & * @ # 0 fn var let array<u32,0> override #if #define @compute \n".split(" ")
+    for _ in range(60):
+        text = rng.choice([DEQUANTISER.replace("dequantize", "gemv"), GEMV, SUBGROUP_GEMV])
+        for _ in range(rng.randint(1, 3)):
+            at = rng.randrange(len(text))
+            text = text[:at] + rng.choice(["", *parts]) + text[at + rng.randrange(12) :]
+        with suppress(CannotRun):
+            shader = lowered(project, text, "gemv_q8_0")
+            assert len(shader.parameters) == len(shader.usage.parameters)
