@@ -31,7 +31,8 @@ TO_PTX = [
     "-fno-crash-diagnostics",
     "-gline-directives-only",
 ]
-CLANGS = dict.fromkeys(compiler._first_usable((argv,)) for argv in compiler._candidates(Inputs()))
+FOUND = (compiler._first_usable((argv,)) for argv in compiler._candidates(Inputs()))
+CLANGS = [*{each.name: each for each in FOUND if each}.values()]  # with none, the tests over them are skipped
 
 
 def compiled(clang, *flags):
@@ -40,7 +41,7 @@ def compiled(clang, *flags):
     return result.stdout
 
 
-@pytest.mark.parametrize("clang", {each.name: each for each in CLANGS if each}.values(), ids=lambda each: each.name)
+@pytest.mark.parametrize("clang", CLANGS, ids=lambda each: each.name)
 @pytest.mark.parametrize(("level", "arch"), [("-O2", "sm_80"), ("-O0", "sm_90")])
 def test_the_host_and_the_interpreter_agree(tmp_path, clang, level, arch):
     if not shutil.which("gcc"):

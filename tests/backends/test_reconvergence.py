@@ -2,10 +2,19 @@
 
 import itertools
 import random
+import subprocess
 
 import numpy as np
 import pytest
-from test_subgroups import GLSL, WIDTHS, run
+from test_from_clang import CLANGS
+from test_subgroups import GLSL, OPENCL, WIDTHS, run
+
+from consistency_lint.backends.cpu.backend import CpuBackend
+from consistency_lint.backends.interface import Buffer, Launch
+from consistency_lint.kernels.clang.compiler import INCLUDE
+from consistency_lint.kernels.model import Kernel
+from consistency_lint.kernels.ptx.module import Module
+from consistency_lint.syntax.text import File
 
 DEEPEST = 3
 MASK = 0xFFFFFFFF
@@ -13,13 +22,13 @@ MASK = 0xFFFFFFFF
 
 def statements(rng, depth=0, *, is_in_loop=False):
     """A lane leaves only by a statement of its own: a compiler may put what precedes a `break` after the loop."""
-    kinds = ["sum", "sum", "return", *["break", "continue"] * is_in_loop, *["if", "loop"] * 2 * (depth < DEEPEST)]
+    kinds = ["sum", "mix", "return", *["break", "continue"] * is_in_loop, *["if", "loop"] * 2 * (depth < DEEPEST)]
     result = []
     for kind in rng.choices(kinds, k=rng.randint(1, 3)):
         inner = range({"if": 2, "loop": 1}.get(kind, 0))
         bodies = [statements(rng, depth + 1, is_in_loop=is_in_loop or kind == "loop") for _ in inner]
         result.append((kind, rng.randrange(4, 24), *bodies))
-    return [*result, ("sum", 0)]
+    return [*result, (rng.choice(["sum", "mix"]), 1)]
 
 
 def walk(body, lanes, values):
@@ -30,6 +39,8 @@ def walk(body, lanes, values):
         if kind == "sum":
             total = sum(values[lane] for lane in lanes)
             values.update({lane: values[lane] * 40503 + total & MASK for lane in lanes})
+        elif kind == "mix":
+            values.update({lane: values[lane] + bit & MASK for lane in lanes})
         elif kind == "if":
             sides = walk(bodies[0], chosen, values), walk(bodies[1], lanes - chosen, values)
             lanes, broke, went_on = (a | b for a, b in zip(*sides, strict=True))
@@ -53,6 +64,8 @@ def lowered(body, labels, loop=(), depth=0):
         test = f"bfe.u32 %r1, %r0, {bit}, {1 if kind == 'if' else 3}; setp.eq.u32 %p0, %r1, 1;"
         if kind == "sum":
             yield "subgroup.reduce.add.u32 %r1, %r0; mad.lo.u32 %r0, %r0, 40503, %r1;"
+        elif kind == "mix":
+            yield f"add.u32 %r0, %r0, {bit};"
         elif kind == "if":
             yield f"{test} @%p0 bra {first}; bra {second};"
             for label, side in zip((first, second), bodies, strict=True):
@@ -107,3 +120,46 @@ def test_any_graph_of_jumps_computes_what_it_did(seed):
         return value
 
     assert run(f"{body} B{count}:", 16, 40).tolist() == [*map(expected, range(40))]
+
+
+def in_c(body, depth=0):
+    for kind, bit, *bodies in body:
+        if kind == "sum":
+            yield "v = v * 40503 + __lint_reduce_add_u32(v);"
+        elif kind == "mix":
+            yield f"v += {bit};"
+        elif kind == "if":
+            yield from (f"if (v >> {bit} & 1) {{", *in_c(bodies[0], depth), "} else {", *in_c(bodies[1], depth), "}")
+        elif kind == "loop":
+            left = f"left{depth}"
+            yield from (
+                f"for (unsigned {left} = v >> {bit} & 3; {left}; {left}--) {{",
+                *in_c(bodies[0], depth + 1),
+                "}",
+            )
+        else:
+            yield f"if ((v >> {bit} & 7) == 1) {'{ *own = v; return; }' if kind == 'return' else f'{kind};'}"
+
+
+@pytest.mark.parametrize("clang", CLANGS, ids=lambda each: each.name)
+def test_lanes_meet_again_in_what_clang_makes(clang):
+    rng = random.Random(0)
+    programs = [statements(rng) for _ in range(40)]
+    text = "#include <machine.h>\n" + "\n".join(
+        f"kernel void k{at}(global unsigned *out) {{ global unsigned *own = out + __lint_thread(0); unsigned v = *own;"
+        f"{' '.join(in_c(program))} *own = v; }}"
+        for at, program in enumerate(programs)
+    )
+    flags = f"-x cl -cl-std=CL2.0 -cl-no-stdinc -target nvptx64-nvidia-cuda -march=sm_80 -O2 -S -o - -I{INCLUDE} -"
+    module = Module(File("k.ptx", subprocess.check_output([*clang.argv, *flags.split()], input=text, text=True)))
+    wrong = []
+    for at, program in enumerate(programs):
+        width = WIDTHS[at % len(WIDTHS)]
+        words = np.array([rng.getrandbits(32) for _ in range(width)], np.uint32)
+        values = dict(enumerate(words.tolist()))
+        walk(program, set(values), values)
+        launch = Launch((1, 1, 1), (width, 1, 1), 0, (Buffer("out", words.view(np.uint8)[None], True),), subgroup=width)
+        (outputs,) = CpuBackend().run(Kernel(module, f"k{at}", dialect=OPENCL), [launch], 60)
+        if outputs["out"].tobytes() != np.array([*values.values()], np.uint32).tobytes():
+            wrong.append(" ".join(in_c(program)))
+    assert not wrong, f"{len(wrong)}: {min(wrong, key=len)}"
