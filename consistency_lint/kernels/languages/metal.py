@@ -29,7 +29,7 @@ def _tools(source: LoweredSource) -> object:
     from consistency_lint.kernels.metal.pieces import Whole
 
     tools = tools_of(source)
-    return None if tools is None else (tools, Whole(source).headers)
+    return None if tools is None else (tools, Whole(source, is_joined=True).headers)
 
 
 _FRONT_END = FrontEnd(signatures_in, _lower, _tools)

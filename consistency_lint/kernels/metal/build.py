@@ -1,6 +1,7 @@
 """From a source of Metal to its kernels."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 
 from consistency_lint.errors import CannotRun, Rejected, unsupported
 from consistency_lint.kernels.clang.compiler import Clang, clang_for
@@ -10,7 +11,7 @@ from consistency_lint.kernels.metal import constants, names
 from consistency_lint.kernels.metal.compiler import ENTRY_PREFIX, Program, preprocessed
 from consistency_lint.kernels.metal.entries import Entry, entry_for
 from consistency_lint.kernels.metal.kernels import Declared, flat_signature, kernels_in
-from consistency_lint.kernels.metal.pieces import Whole
+from consistency_lint.kernels.metal.pieces import Whole, readings_of
 from consistency_lint.kernels.metal.rewrite import Rewriter
 from consistency_lint.kernels.metal.unit import Statement, Unit
 from consistency_lint.kernels.model import Kernel, Specialised, Toolchain
@@ -18,13 +19,24 @@ from consistency_lint.kernels.names import demangled
 from consistency_lint.wording import some, suggestion
 
 DIALECT = Dialect("metal", block="threadgroup", subgroup="SIMD group", shared="threadgroup memory")
+_QUICKER_ONE_BY_ONE = 4  # kernels
 
 
 def lower(source: LoweredSource, entries: Sequence[str], toolchain: Toolchain) -> LoweredBuild:
+    clang, readings = clang_for(source, toolchain), readings_of(source)
+    results = _results(next(readings), clang, entries)
+    rejected = [name for name, each in results.items() if isinstance(each, Rejected)]
+    for whole in readings if rejected else ():
+        with suppress(Rejected):
+            again = _results(whole, clang, rejected)
+            results |= {name: each for name, each in again.items() if not isinstance(each, Rejected)}
+    return LoweredBuild(results)
+
+
+def _results(whole: Whole, clang: Clang, entries: Sequence[str]) -> dict[str, Kernel | CannotRun]:
     """A kernel with function constants that had to be guessed is built again, with the second guess at each."""
-    whole, clang = Whole(source), clang_for(source, toolchain)
     unit = Unit(preprocessed(clang, whole, _instantiations(entries)))
-    given = constants.values_of(unit.document, whole.documents, source.settings.specialize)
+    given = constants.values_of(unit.document, whole.documents, whole.settings.specialize)
     first, second = constants.likely_values(unit.document)
     results = _Lowering(whole, clang, unit, given, first).results(entries)
     built = {name: each for name, each in results.items() if isinstance(each, Kernel)}
@@ -32,12 +44,12 @@ def lower(source: LoweredSource, entries: Sequence[str], toolchain: Toolchain) -
     for name, other in _Lowering(whole, clang, unit, given, second).results(doubtful).items():
         if isinstance(other, Kernel):
             results[name] = built[name]._replace(specialised=built[name].specialised._replace(others=(other,)))
-    return LoweredBuild(results)
+    return results
 
 
 def instances_made(source: LoweredSource) -> dict[str, str]:
     """Every kernel that a host could ask for, with the function that it comes from. Macros make some."""
-    text = preprocessed(clang_for(source, Toolchain()), Whole(source))
+    text = preprocessed(clang_for(source, Toolchain()), next(readings_of(source)))
     return {name: each.function.name for name, each in kernels_in(Unit(text)).items()}
 
 
@@ -89,19 +101,32 @@ class _Lowering:
         """Together; and if that fails, half at a time, so that one kernel's error is its own."""
         try:
             if group:
-                self._link(group, Program(self._clang, self._source, self._code_of(group)))
+                needed = set[Statement]().union(*(self._needs[name] for name in group))
+                self._link(group, Program(self._clang, self._source, self._code_of(needed, group)))
         except CannotRun as error:
-            if len(group) > 1:
+            if shared := error if len(group) == 1 else self._error_of_all(group):
+                self._results |= {name: self._explained(name, shared) for name in group}
+            else:
                 self._compile(group[: len(group) // 2])
                 self._compile(group[len(group) // 2 :])
-                return
-            words = {word for each in self._needs[group[0]] for word in each.words}
-            what = names.not_modelled_in(words) if isinstance(error, Rejected) else None
-            self._results[group[0]] = unsupported(what) if what else error
 
-    def _code_of(self, group: Sequence[str]) -> str:
+    def _error_of_all(self, group: Sequence[str]) -> CannotRun | None:
+        """One in the code that they all need."""
+        try:
+            if len(group) > _QUICKER_ONE_BY_ONE:
+                needed = set.intersection(*(self._needs[name] for name in group))
+                Program(self._clang, self._source, self._code_of(needed, ()))
+        except CannotRun as error:
+            return error
+        return None
+
+    def _explained(self, name: str, error: CannotRun) -> CannotRun:
+        words = {word for each in self._needs[name] for word in each.words}
+        what = names.not_modelled_in(words) if isinstance(error, Rejected) else None
+        return unsupported(what) if what else error
+
+    def _code_of(self, needed: set[Statement], group: Sequence[str]) -> str:
         """Each entry follows its kernel, so that it is in the same namespace."""
-        needed = set[Statement]().union(*(self._needs[name] for name in group))
         entries: dict[Statement, str] = {}
         for name in group:
             statement = self._kernel(name).statement

@@ -60,7 +60,7 @@ class _Writer:
                 self._arguments[at] = f"__lint::position<{_type(at)}>(__lint::{position}())"
             elif "threadgroup" in attributes | listed.modifiers:
                 shared.append(at)
-            elif "buffer" in attributes or isinstance(self._types.resolved(listed.type)[0], Pointer):
+            elif "buffer" in attributes or isinstance(self._types.of_parameter(listed)[0], Pointer):
                 buffers.append(at)
             else:
                 raise self._refusal(listed)
@@ -103,7 +103,7 @@ class _Writer:
     def _values_of(self, at: int) -> tuple[int, list[Field] | None]:
         """How many values the host sets, and the fields of each. No fields if it is a buffer of data."""
         parameter = self._listed[at]
-        kind, types = self._types.resolved(parameter.type)
+        kind, types = self._types.of_parameter(parameter)
         if not isinstance(kind, Pointer) or not types.is_read_only(parameter):
             return 0, None
         fields, element = types.fields(kind.target), types.resolved(kind.target)[0]

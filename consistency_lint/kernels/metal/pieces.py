@@ -10,7 +10,7 @@ from consistency_lint.errors import Unreadable
 from consistency_lint.kernels.c_functions import declarations_in
 from consistency_lint.kernels.headers import headers_of
 from consistency_lint.kernels.lowered import LoweredSource, documents_in
-from consistency_lint.kernels.metal.declarations import as_metal, signatures_in
+from consistency_lint.kernels.metal.declarations import as_metal, has_kernel_macros, signatures_in
 from consistency_lint.syntax.document import Document, per_document
 from consistency_lint.syntax.files import Files
 from consistency_lint.syntax.gates.metal import seemingly_declared
@@ -27,8 +27,9 @@ _MARKS_OF_A_PIECE = (_LIBRARY, "inline ", "constant ", "device ", "#define ", "s
 class Whole(LoweredSource):
     """Its pieces count among its headers, and come before it."""
 
-    def __init__(self, source: LoweredSource) -> None:
+    def __init__(self, source: LoweredSource, *, is_joined: bool) -> None:
         super().__init__(source.document, source.settings, source.files, source.front_end)
+        self._is_joined = is_joined
 
     @cached_property
     def is_bare(self) -> bool:
@@ -40,7 +41,7 @@ class Whole(LoweredSource):
     def pieces(self) -> list[Document]:
         own, found = [self.document, *self.includes.found], list[Document]()
         taken = {_place(each) for each in own}
-        others = [each for each in self._neighbours() if _place(each) not in taken]
+        others = [each for each in self._neighbours() if _place(each) not in taken] if self._is_joined else []
         # One with kernels of its own is a piece only of a source that could not be compiled alone.
         others = [each for each in others if self.is_bare or not _has_kernels(each)]
         others.sort(key=lambda each: (_has_kernels(each), _LIBRARY not in each.text.value))
@@ -79,6 +80,14 @@ class Whole(LoweredSource):
         for near in (folder, os.path.dirname(folder)) if self.is_bare else ():
             hosts = (each for each in _files_in(near, self.files) if self.files.language_of(each) is not METAL)
             yield from (string for host in hosts for string in _strings_of(host, self.files, _LIBRARY))
+
+
+def readings_of(source: LoweredSource) -> Iterator[Whole]:
+    """The likeliest first: joined if it is bare, and else alone. The pieces are a guess, so both may be needed."""
+    alone, joined = Whole(source, is_joined=False), Whole(source, is_joined=True)
+    yield joined if alone.is_bare else alone
+    if joined.pieces:
+        yield alone if alone.is_bare else joined
 
 
 def _files_in(folder: str, files: Files) -> list[str]:
@@ -122,7 +131,7 @@ def _words_of(documents: Sequence[Document]) -> set[str]:
 
 @per_document
 def _has_kernels(document: Document) -> bool:
-    return any(signatures_in(document))
+    return any(signatures_in(document)) or has_kernel_macros(document)
 
 
 @per_document

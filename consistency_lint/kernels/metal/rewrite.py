@@ -25,6 +25,7 @@ class Rewriter:
     def __init__(self, unit: Unit, constants: Mapping[str, str]) -> None:
         """`constants` are the values of the function constants that have one."""
         self._unit, self._document, self._constants = unit, unit.document, constants
+        self._has_bfloat = "bfloat" in unit.text
 
     def statements(self, statements: Iterable[Statement]) -> Iterator[tuple[Statement, str]]:
         """Address spaces are erased, so overloads that differed only in those are now one, and are given once."""
@@ -86,6 +87,8 @@ class Rewriter:
                 if name := next(each_token(document, end, span[1]), None):
                     is_defined = document.code[slice(*name.inside)].strip() in self._constants
                     edits[start, name.end] = str(is_defined).lower()
+            elif word == "static_cast":
+                edits[start, end] = "::__lint::converted" if self._has_bfloat else word
             elif word.isidentifier():
                 edits[start, end] = _for_keyword(document, word, start, span[1] + 1)
             else:

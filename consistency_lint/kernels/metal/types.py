@@ -137,6 +137,11 @@ class Types:
                 raise Unreadable
             yield from types._fields(part, path + step, depth + 1)
 
+    def of_parameter(self, parameter: Variable) -> tuple[Type | None, "Types"]:
+        """An array is passed as a pointer."""
+        kind, types = self.resolved(parameter.type)
+        return Pointer(kind.element) if isinstance(kind, Array) else kind, types
+
     def pointer(self, variable: Variable) -> str:
         """As C would write the type of a buffer."""
         kind, types = self.resolved(variable.type)

@@ -9,6 +9,7 @@ from consistency_lint.syntax.text import Span
 _FLOAT = r"(?:\d++\.\d*+|\.\d++|\d++(?=[eE]))(?:[eE][-+]?\d++)?|0[xX][\da-fA-F.]++[pP][-+]?\d++"
 _NOT_CPP = lazy(
     r"\[\[|\b(?:device|constant|thread|threadgroup|kernel|is_function_constant_defined)\b"
+    r"|\bstatic_cast(?=\s*+<\s*+\w++\s*+>)"
     rf"|(?<![\w.])(?:(?:{_FLOAT})(?:bf|BF)|(?:{_FLOAT}|\d++)[hH])\b"
 )
 _SWIZZLE = lazy(r"(?:\.|->)\s*+([xyzw]{2,4}|[rgba]{1,4})\b")
@@ -22,7 +23,7 @@ _DECLARED_NAME = lazy(
 
 
 def unlike_cpp(document: Document, start: int, end: int) -> Iterator[Span]:
-    """Each keyword of Metal's own, each literal of a half or a bfloat, and the `[[` of each attribute."""
+    """Each keyword of Metal's own, each literal of a half or a bfloat, each cast to a name, and each `[[`."""
     return (each.span() for each in _NOT_CPP.finditer(document.code, start, end))
 
 

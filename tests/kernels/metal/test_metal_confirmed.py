@@ -74,6 +74,8 @@ LAYOUTS = {
     "a header": {"k.metal": f'{HEAD}#include "lib/q8.h"\n{KERNEL}', "lib/q8.h": BLOCK + DECODE},
     "a string": {"k.rs": f'// A host.\nconst SOURCE: &str = r#"\n{HEAD}{BLOCK}{DECODE}{KERNEL}"#;\n'},
     "joined files": {"k.msl": KERNEL, "a.msl": DECODE, "common.msl": HEAD + BLOCK, "other.msl": "#define n 1\nnot Metal"},
+    "files that each have the include": {"k.metal": HEAD + KERNEL, "common.metal": HEAD + BLOCK + DECODE},
+    "beside a file that only seems to be a piece": {"k.metal": HEAD + BLOCK + DECODE + KERNEL, "other.metal": "#define half ?\n"},
     "joined strings": {"k.py": f'COMMON = """\n{HEAD}{BLOCK}{DECODE}"""\nSOURCE = f"""{{COMMON}}\n{KERNEL.replace("{", "{{").replace("}", "}}")}"""\n'},
     "a file behind a host's string": {"metal/k.metal": DECODE + KERNEL, "host.cpp": f'const char *head = R"(\n{HEAD}{BLOCK})";\n'},
 }  # fmt: skip

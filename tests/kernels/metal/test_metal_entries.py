@@ -23,7 +23,7 @@ kernel void structs(constant Args &args [[buffer(1)]], device float *out [[buffe
     out[0] = args.rows, out[1] = args.gain, out[2] = args.strides[1] >> 32, out[3] = args.inner.pair[1];
     out[4] = args.inner.on, out[5] = args.mode == Mode::doubled, out[6] = held->values[1];
 }
-[[kernel]] void pointers(device float *out [[ buffer(2) ]], constant float *x, constant uint *n, device const uint *dims,
+[[kernel]] void pointers(device float *out [[ buffer(2) ]], constant float *x, constant uint *n, device const uint dims[2],
                          device const Wrapped &w, constant Table &table, device atomic<float> *sum,
                          device const half *scale, uint i [[thread_position_in_grid]]) {
     out[i] = x[i] * *n + dims[1] + w.bytes[i] + table.entries[i] * scale[0];

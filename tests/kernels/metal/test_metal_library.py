@@ -49,6 +49,7 @@ VALUES = {
     "float4(bool4(int4(I(0), 2, -1, 256)))": [0, 1, 1, 1],
     "float3(packed_float3(F(1), 2, 3)) + packed_float3(1)": [2, 3, 4],
     "table[I(1)] - table[0].wzyx": [1, 3, 5, 7],
+    "float2(static_cast<bfloat>(half(F(257))), half2(bfloat2(F(3))).x)": [256, 3],
     "as_type<uchar4>(U(0x04030201))": [1, 2, 3, 4],
     "as_type<half2>(U(0xc0003c00))": [1, -2],
     "as_type<ushort2>(F(1))": [0, 0x3F80],

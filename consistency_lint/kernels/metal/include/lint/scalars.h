@@ -15,7 +15,23 @@ typedef __bf16 bfloat;
 typedef decltype(nullptr) nullptr_t;
 }  // namespace __lint::types
 
+namespace __lint {
+
+// A `static_cast`. clang has none between half and bfloat, so that one goes through float.
+template <class To, class From> constexpr To converted(From value) {
+    constexpr bool is_narrow = __is_same(From, types::half) || __is_same(From, types::bfloat);
+    if constexpr (is_narrow && __is_floating_point(To) && !__is_same(To, From)) return To(float(value));
+    else return static_cast<To>(value);
+}
+
+}  // namespace __lint
+
 using namespace __lint::types;
+
 namespace metal {
 using namespace __lint::types;
-}
+
+// A promise that every thread has the same value.
+template <class T> using uniform = T;
+template <class T> constexpr T make_uniform(T value) { return value; }
+}  // namespace metal

@@ -45,7 +45,7 @@ struct alignas(sizeof(T) * (IsPacked ? 1 : N + (N == 3))) Vector : Lanes<T, N> {
     Vector() = default;
 
     template <IsScalar S> constexpr Vector(S value) {
-        for (int at = 0; at < N; at++) (*this)[at] = T(value);
+        for (int at = 0; at < N; at++) (*this)[at] = converted<T>(value);
     }
 
     // As for an array, the lanes that braces leave out are zero.
@@ -54,7 +54,7 @@ struct alignas(sizeof(T) * (IsPacked ? 1 : N + (N == 3))) Vector : Lanes<T, N> {
     }
 
     template <class U, bool P> explicit(!__is_same(T, U)) constexpr Vector(const Vector<U, N, P>& other) {
-        for (int at = 0; at < N; at++) (*this)[at] = T(other[at]);
+        for (int at = 0; at < N; at++) (*this)[at] = converted<T>(other[at]);
     }
 
     template <IsNumeric... Parts>
@@ -77,7 +77,9 @@ struct alignas(sizeof(T) * (IsPacked ? 1 : N + (N == 3))) Vector : Lanes<T, N> {
     constexpr const T& operator[](int at) const { return const_cast<Vector&>(*this)[at]; }
 
     template <class Part> constexpr void __append(int& at, Part part) {
-        for (int each = 0; each < (IsVector<Part> ? length_of<Part> : 1); each++) (*this)[at++] = T(lane(part, each));
+        for (int each = 0; each < (IsVector<Part> ? length_of<Part> : 1); each++) {
+            (*this)[at++] = converted<T>(lane(part, each));
+        }
     }
 
     template <int... At> constexpr Shaped<T, count<At...>> __gather() const {
