@@ -11,6 +11,7 @@ from consistency_lint.config.model import Rule
 from consistency_lint.errors import CannotRun
 from consistency_lint.findings import Finding, Identity, Skipped
 from consistency_lint.project import Project
+from consistency_lint.syntax.binaries import is_binary
 from consistency_lint.system.paths import at_and_above, is_within, shown
 from consistency_lint.system.patterns import is_test_path
 from consistency_lint.system.walk import Walk
@@ -28,6 +29,7 @@ class Member(NamedTuple):
     project: Project
     sources: list[str]  # by their names in that project, test code included
     wanted: list[str]  # those to read
+    binaries: list[str]  # compiled shaders, which only `confirm` reads
 
 
 class Workspace:
@@ -39,7 +41,7 @@ class Workspace:
         self.passed_over: Counter[str] = Counter()  # by kind
         self.skipped: list[Skipped] = []
         self.read_as: dict[str, str] = {}  # for a file that has two paths, the one that is read
-        self._members = {"": Member(top, [], [])}  # by folder
+        self._members = {"": Member(top, [], [], [])}  # by folder
         self._owners = {"": ""}  # for each folder, that of its member
         self._home = "" if nearest is top else self._name(nearest.files.root)
         asked = [self._name(path) for path in top.paths if path != top.files.root]
@@ -138,7 +140,7 @@ class Workspace:
             self.skipped.append(Skipped(shown(path), str(error).partition("\n")[0]))  # it is beside the project
             return ["*"]
         self._owners[folder] = folder
-        self._members[folder] = Member(project, [], [])
+        self._members[folder] = Member(project, [], [], [])
         return project.config.exclude
 
     def _add(self, name: str) -> None:
@@ -146,6 +148,8 @@ class Workspace:
         member, own_name = self._members[folder], name[len(folder) :]
         if not member.project.files.language_of(own_name):
             self.passed_over["other"] += 1
+            if is_binary(name) and (not self._is_test(name) or self.wants_tests(self.top.files.path(name))):
+                member.binaries.append(own_name)
             return
         member.sources.append(own_name)
         if self._is_test(name) and not self.wants_tests(self.top.files.path(name)):

@@ -32,7 +32,7 @@ def yields_of(workspace: Workspace) -> tuple[list[Yield], dict[str, str]]:
     """Also why each of the other files cannot be read, by path."""
     top, inputs = workspace.top, workspace.top.files.inputs
     sources, jobs = [], []
-    for project, _, wanted in workspace.members:
+    for project, _, wanted, _ in workspace.members:
         settings = project.files.root, project.config.languages, *project.config.packs
         for name in wanted:
             path = project.files.path(name)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from consistency_lint.config.model import CompileSettings
 from consistency_lint.confirm.launches import words
-from consistency_lint.confirm.looks import formats_chosen, formats_of, is_nameless, label_of, title_of
+from consistency_lint.confirm.looks import formats_chosen, formats_of, is_nameless, label_of, stem_of, title_of
 from consistency_lint.errors import Unreadable
 from consistency_lint.findings import Cause, KernelResult, Skipped
 from consistency_lint.kernels.languages.table import sources_in
@@ -13,7 +13,7 @@ from consistency_lint.kernels.lookup import names_around
 from consistency_lint.kernels.model import KernelLanguage, Source
 from consistency_lint.kernels.names import bare_name, demangled, may_fill
 from consistency_lint.kernels.signature import Signature
-from consistency_lint.syntax.languages import MARKDOWN
+from consistency_lint.syntax.languages import GLSL, MARKDOWN
 from consistency_lint.syntax.statements import in_test
 from consistency_lint.workspace import Member
 
@@ -67,8 +67,14 @@ class Census:
         self.project, self._files, self._wanted = member.project, member.project.files, wanted
         self.names = [name for name in member.wanted if self._files.language_of(name) is not MARKDOWN]
         self.skipped: list[Skipped] = []
-        asked = (name for name in self.names if self.project.asked_about(self._files.path(name)))
+        names = [*self.names, *self._without_a_source(member.binaries)]
+        asked = (name for name in names if self.project.asked_about(self._files.path(name)))
         self.sources = [found for name in asked for found in self._sources_in(name)]
+
+    def _without_a_source(self, binaries: Sequence[str]) -> list[str]:
+        """Those that are named for a format. A build names a module after its source, and may add the variant."""
+        stems = tuple(f"{stem_of(name)}_" for name in self.names if self._files.language_of(name) is GLSL)
+        return [name for name in binaries if label_of("main", (), name) and not f"{stem_of(name)}_".startswith(stems)]
 
     def _sources_in(self, name: str) -> Iterator[Found]:
         try:

@@ -33,7 +33,7 @@ def formats_of(name: str, parameters: Sequence[Parameter], path: str) -> list[st
         return sorted(formats, key=lambda each: each == Q8_1)
     if _other_format(name):
         return []
-    of_file = words.block_formats_in(_stem(path))
+    of_file = words.block_formats_in(stem_of(path))
     if (words.op_in(name) or is_nameless(name)) and len({*of_file} - {Q8_1}) == 1 and not words.formats_in(name):
         return sorted(of_file, key=lambda each: each == Q8_1)
     return words.formats_in(bare_name(name))[:1] if words.op_in(name) == "gemv" else []
@@ -41,7 +41,7 @@ def formats_of(name: str, parameters: Sequence[Parameter], path: str) -> list[st
 
 def title_of(name: str, path: str) -> str:
     """A shader's `main` says nothing, so its file speaks for it."""
-    return f"{_stem(path)} {name}" if is_nameless(name) else name
+    return f"{stem_of(path)} {name}" if is_nameless(name) else name
 
 
 def is_nameless(name: str) -> bool:
@@ -58,7 +58,7 @@ def formats_chosen(source: Source, kernel: Signature) -> list[tuple[str, tuple[i
 
 def label_of(name: str, parameters: Sequence[Parameter], path: str) -> str | None:
     """What to call the format of a kernel that looks quantised. None for any other kernel."""
-    formats, stem = formats_of(name, parameters, path), _stem(path)
+    formats, stem = formats_of(name, parameters, path), stem_of(path)
     if formats and formats[0] not in words.DENSE:
         return formats[0]
     if label := _other_format(name) or next(iter(words.block_formats_in(stem)), None) or _other_format(stem):
@@ -72,5 +72,5 @@ def _other_format(text: str) -> str | None:
     return found[0].upper() if found else None
 
 
-def _stem(path: str) -> str:
+def stem_of(path: str) -> str:
     return os.path.basename(path).partition(".")[0]

@@ -6,6 +6,7 @@ from typing import Any
 
 from consistency_lint import limits
 from consistency_lint.errors import Missing, Unreadable
+from consistency_lint.syntax.binaries import binary_document, is_binary
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.languages import GENERIC, C, Language, language_named, language_of
 from consistency_lint.syntax.text import File
@@ -67,7 +68,7 @@ class Files:
                 data = file.read()
         except OSError as error:
             raise Unreadable(f"{name} cannot be read: {error.strerror}") from None
-        if b"\0" in data[:8000]:  # git's test for a binary file
+        if b"\0" in data[:8000] and not is_binary(name):  # git's test for a binary file
             raise Unreadable(f"{name} holds NUL bytes: it is binary, or UTF-16 where UTF-8 is needed")
         return data
 
@@ -79,6 +80,8 @@ class Files:
         if path in self.named:
             self.inputs.note(path)
             return self.named[path]
+        if is_binary(name):
+            return binary_document(shown(path), path, self.read(name))
         file = File(shown(path), self.text(name), on_disk=path)
         return Document(file, self.language_of(name) or GENERIC)
 

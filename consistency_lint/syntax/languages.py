@@ -497,6 +497,7 @@ JSON = Language(
     arithmetic=Arithmetic(typing=Typing.EXACT, octal=False),
 )
 
+SPIRV = Language(name="SPIR-V", suffixes=".spv")  # it is no text, so it is not among those that are read
 LANGUAGES = (
     *(C, CUDA, METAL, OPENCL, GLSL, HLSL, WGSL, PTX, RUST, PYTHON, GO, ZIG, JAVA, KOTLIN, CSHARP, JAVASCRIPT, SWIFT),
     *(D, DART, PHP, LUA, RUBY, FORTRAN, FIXED_FORM_FORTRAN, ASSEMBLY, JSON, MARKDOWN, GENERIC),
@@ -514,7 +515,7 @@ _TEMPLATE_SUFFIXES = {
 
 
 def _named(name: str) -> Language:
-    return next(language for language in LANGUAGES if language.name == name)
+    return next(language for language in (*LANGUAGES, SPIRV) if language.name == name)
 
 
 def language_named(name: str) -> Language | None:

@@ -21,7 +21,8 @@ def builds_of(candidate: Candidate) -> list[Candidate]:
     found = []
     for build in (kernel, *kernel.specialised.others):
         passed, values = [each.name for each in build.parameters], dict(build.specialised.values)
-        sites = {each.location: as_compiled(each, passed, values) for each in candidate.sites}
+        is_passed = build.dialect.language == "triton"  # other hosts set their constants before the launch
+        sites = {each.location: as_compiled(each, passed, values) if is_passed else each for each in candidate.sites}
         own = candidate._replace(kernel=build, parameters=build.parameters, sites=[*filter(None, sites.values())])
         found.append(own._replace(other_sites=[place for place, site in sites.items() if not site]))
     return found

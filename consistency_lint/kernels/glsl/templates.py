@@ -1,11 +1,10 @@
 """The settings of a shader that no rule describes: the formats of a template, its types, and its workgroup."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 
 from consistency_lint.config.model import CompileSettings
-from consistency_lint.kernels.dialect import WARP
 from consistency_lint.kernels.glsl.names import is_a_built_in_type, type_meant
 from consistency_lint.kernels.lowered import LoweredSource
 from consistency_lint.kernels.switches import format_switches, is_named_for, macros_in
@@ -15,7 +14,7 @@ from consistency_lint.syntax.macros import macro_of
 from consistency_lint.syntax.tokens import mentions, words_in
 from consistency_lint.syntax.translation import tested_names
 
-_WORKGROUP = str(WARP)  # where only the host knows it: the most that is surely one subgroup
+_WORKGROUP = "64"  # where only the host knows it
 
 
 def inferred(source: LoweredSource) -> CompileSettings:
@@ -23,7 +22,7 @@ def inferred(source: LoweredSource) -> CompileSettings:
     own = {name for each in documents for name in (*macros_in(each), *capitals_declared(each))}
     lacking = [name for each in documents for name in capitals_used(each) if name not in own]
     defines = {**_types(documents, lacking), **_workgroup_macros(documents, lacking)}
-    return source.settings._replace(defines=(*defines.items(),), specialize=(*_workgroup_constants(documents),))
+    return source.settings._replace(defines=(*defines.items(),))
 
 
 def _types(documents: Sequence[Document], lacking: Sequence[str]) -> dict[str, str]:
@@ -35,25 +34,9 @@ def _types(documents: Sequence[Document], lacking: Sequence[str]) -> dict[str, s
 
 
 def _workgroup_macros(documents: Sequence[Document], lacking: Sequence[str]) -> dict[str, str]:
-    layouts = (qualifiers for each in documents for qualifiers, _, _ in layouts_in(each))
+    layouts = (qualifiers for each in documents for qualifiers in layouts_in(each))
     sizes = ((each.get(f"local_size_{axis}"), axis) for each in layouts for axis in "zyx")
     return {name: _WORKGROUP if axis == "x" else "1" for name, axis in sizes if name and name in lacking}
-
-
-def _workgroup_constants(documents: Sequence[Document]) -> Iterator[tuple[str, str]]:
-    """A size that has only an id is 1. A constant with the same id says what the host would give it."""
-    layouts = [layout for each in documents for layout in layouts_in(each)]
-    sizes = {key: value for qualifiers, _, _ in layouts for key, value in qualifiers.items()}
-    for axis in "xyz":
-        id = sizes.get(f"local_size_{axis}_id", "")
-        if not id.isdecimal() or sizes.get(f"local_size_{axis}", "1") != "1":
-            continue
-        twins = ((name, value.rstrip("uU")) for each, name, value in layouts if each.get("constant_id") == id)
-        name, value = next(twins, ("", ""))
-        if value.isdecimal() and int(value) > 1:
-            yield name, value
-        elif axis == "x":
-            yield name or id, _WORKGROUP
 
 
 def variants_of(source: LoweredSource) -> dict[str, CompileSettings]:

@@ -45,9 +45,12 @@ def _signatures(written: Document) -> Iterator[Signature]:
 
 
 def _lower(source: LoweredSource, entries: Sequence[str], toolchain: Toolchain) -> Build:
-    from consistency_lint.kernels.glsl.build import lower
+    from consistency_lint.kernels.compiled import module_of
+    from consistency_lint.kernels.glsl.compiler import compiled, original_paths
+    from consistency_lint.kernels.spirv.build import kernels_in
 
-    return lower(source, entries, toolchain)
+    data, compiler = compiled(source, toolchain)
+    return kernels_in(data, source, entries, lambda ptx: module_of(original_paths(ptx), compiler, source.documents))
 
 
 def _tools(source: LoweredSource) -> object:

@@ -16,6 +16,9 @@ Words = tuple[int, ...]
 class Invalid(Exception):
     """The module breaks a rule of SPIR-V's."""
 
+    def said_of(self, path: str) -> str:
+        return f"{path} is not valid SPIR-V: {self}"
+
 
 class Instruction(NamedTuple):
     name: str  # without its `Op`

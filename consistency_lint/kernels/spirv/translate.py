@@ -1,13 +1,13 @@
-"""From a module's bytes to the PTX of one entry."""
+"""From a module's instructions to the PTX of one entry."""
 
 import math
 import struct
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from consistency_lint.errors import CannotRun, unsupported
+from consistency_lint.errors import unsupported
 from consistency_lint.kernels.dialect import Widths
-from consistency_lint.kernels.spirv.binary import Instruction, Invalid, instructions_in
+from consistency_lint.kernels.spirv.binary import Instruction, Invalid
 from consistency_lint.kernels.spirv.code import Line, texts_of
 from consistency_lint.kernels.spirv.flow import Call, Program
 from consistency_lint.kernels.spirv.functions import functions_in
@@ -17,7 +17,6 @@ from consistency_lint.kernels.spirv.instructions.constants import require_all_se
 from consistency_lint.kernels.spirv.interface import Argument, Interface, Workgroup
 from consistency_lint.kernels.spirv.shader import Shader
 from consistency_lint.kernels.spirv.widths import widths_of
-from consistency_lint.wording import some
 
 SYMBOL = "main"
 _HEADER = ".version 7.0", ".target sm_80", ".address_size 64"
@@ -32,14 +31,11 @@ class Translation(NamedTuple):
     widths: Widths
 
 
-def translate(data: bytes, entry: str, specialize: Mapping[str, str], name: str) -> Translation:
-    """`name` is what an error calls the module."""
+def translate(instructions: Sequence[Instruction], entry: str, specialize: Mapping[str, str]) -> Translation:
     try:
-        return _translated(instructions_in(data), entry, specialize)
-    except Invalid as error:
-        raise CannotRun(f"{name} is not valid SPIR-V: {error}") from None
-    except _DAMAGE:
-        raise CannotRun(f"{name} is not valid SPIR-V: its instructions do not fit together") from None
+        return _translated(instructions, entry, specialize)
+    except _DAMAGE as error:
+        raise Invalid("its instructions do not fit together") from error
 
 
 def _translated(instructions: Sequence[Instruction], entry: str, specialize: Mapping[str, str]) -> Translation:
@@ -53,8 +49,6 @@ def _translated(instructions: Sequence[Instruction], entry: str, specialize: Map
         for instruction in instructions[:first]:
             execute(shader, instruction)
         require_all_set(shader)
-        if entry not in shader.entries:
-            raise CannotRun(f"it has no compute entry `{entry}`, only {some(shader.entries) or 'other stages'}")
         shader.constants = {*shader.values}
         shader.code.place = None
         workgroup = _workgroup(shader, shader.entries[entry])

@@ -5,20 +5,17 @@ from collections.abc import Iterator
 from consistency_lint.syntax.document import Document, per_document
 from consistency_lint.syntax.lazy import lazy
 
-_LAYOUT = lazy(r"\blayout\s*+\(([^()]*+)\)\s*+(?:const\s++\w++\s++(\w++)\s*+=\s*+(\w++))?")
+_LAYOUT = lazy(r"\blayout\s*+\(([^()]*+)\)")
 _IN_CAPITALS = lazy(r"\b[A-Z][A-Z\d_]*+\b")
 _DECLARED = lazy(r"\b(?:struct\s++|(?!return\b|else\b)\w++[ \t]++(?=\w++\s*+[=;,\[{)]))([A-Z][A-Z\d_]*+)\b")
 _FUNCTION = lazy(r"\b\w++\s++(\w++)\s*+\([^()]*+\)\s*+\{")
 
 
 @per_document
-def layouts_in(document: Document) -> list[tuple[dict[str, str], str, str]]:
-    """The qualifiers of each `layout(..)`; with the name and the value of the constant that follows, if one does."""
-    layouts = []
-    for each in _LAYOUT.finditer(document.code):
-        parts = (part.partition("=") for part in each[1].split(","))
-        layouts.append(({key.strip(): value.strip() for key, _, value in parts}, each[2] or "", each[3] or ""))
-    return layouts
+def layouts_in(document: Document) -> list[dict[str, str]]:
+    """The qualifiers of each `layout(..)`."""
+    layouts = ([part.partition("=") for part in each.split(",")] for each in _LAYOUT.findall(document.code))
+    return [{key.strip(): value.strip() for key, _, value in parts} for parts in layouts]
 
 
 @per_document

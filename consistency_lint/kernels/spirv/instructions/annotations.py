@@ -2,9 +2,9 @@
 
 from consistency_lint.kernels.spirv.binary import Words, refusal, string_in
 from consistency_lint.kernels.spirv.grammar import DECORATIONS, EXECUTION_MODES, name_of
+from consistency_lint.kernels.spirv.outline import COMPUTE
 from consistency_lint.kernels.spirv.shader import Shader, Statement
 
-_COMPUTE = 5  # the execution model
 CAPABILITIES = frozenset(
     """Matrix Shader Float16 Float64 Int8 Int16 Int64 Int64Atomics AtomicFloat16AddEXT AtomicFloat32AddEXT
     AtomicFloat64AddEXT StorageBuffer16BitAccess UniformAndStorageBuffer16BitAccess StoragePushConstant16
@@ -55,7 +55,7 @@ def _instruction_set(shader: Shader, words: Words) -> None:
 
 
 def _entry(shader: Shader, words: Words) -> None:
-    if words[0] == _COMPUTE:
+    if words[0] == COMPUTE:
         shader.entries[string_in(words[2:])] = words[1]
 
 

@@ -35,7 +35,7 @@ def _array(shader: Shader, words: Words) -> Type:
     if len(words) > 2:
         type, (cell,) = shader.value(words[2])
         length = signed(int(cell), type.bits) if type.is_signed else int(cell)
-        if not 0 < length * element.size <= limits.BUFFER_BYTES:
+        if not 0 < length * max(1, element.size) <= limits.BUFFER_BYTES:
             raise CannotRun(f"an array has {length:,} elements; if a constant gives its length, set it by `specialize`")
     (stride,) = shader.decorations[words[0]].get("ArrayStride", (element.size,))
     return Type("array", element=element, length=length, stride=stride)
