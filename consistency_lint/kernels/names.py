@@ -30,6 +30,16 @@ def _as_written(symbol: str) -> str:
         return symbol
 
 
+def register_for(variable: str, number: int) -> str:
+    """A front end's name for a register that stands for one of the user's variables."""
+    return f"%${variable}${number}"
+
+
+def variable_in(register: str) -> str:
+    """Empty for any other register."""
+    return register.removeprefix("%$").partition("$")[0] if register.startswith("%$") else ""
+
+
 @cache
 def variable_name(symbol: str) -> str:
     """Without its namespace or function. clang puts `_$_` between an OpenCL function and its variable."""

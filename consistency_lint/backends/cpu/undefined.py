@@ -14,6 +14,7 @@ from consistency_lint.backends.cpu.operands import RAW, Register
 from consistency_lint.backends.cpu.steps import Step
 from consistency_lint.backends.cpu.threads import Fault, UndefinedWrite
 from consistency_lint.backends.interface import Array
+from consistency_lint.kernels.names import variable_in
 
 _OTHER_BITS = 0x7B7B7B7B7B7B7B7B  # large, and finite, as any integer or float
 
@@ -36,7 +37,8 @@ class Undefined:
         for key in unset:
             everyone.registers[key] = np.zeros(1, RAW[registers[key].bits])
             everyone.shadows[key] = _other_bits(registers[key].bits)
-            what = f"`{registers[key].name}`, which" if self._batch.cards.runs_ptx else "a variable that"
+            name = registers[key].name if self._batch.cards.runs_ptx else variable_in(registers[key].name)
+            what = f"`{name}`, which" if name else "a variable that"
             self._causes[key] = Cause(f"{what} is used before it is set")
 
     def run(self, step: Step, group: Group, execute: Callable[[Step, Group], None]) -> None:

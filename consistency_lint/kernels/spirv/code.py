@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from consistency_lint.kernels.names import register_for
 from consistency_lint.kernels.spirv.types import Cell
 
 Place = tuple[int, int]  # a file's number, and a line
@@ -62,9 +63,9 @@ class Code:
         self._counts[prefix] += 1
         return f"%{prefix}{self._counts[prefix]}"
 
-    def unset_register(self, stem: str, bits: int) -> str:
+    def unset_register(self, variable: str, bits: int) -> str:
         """The interpreter follows its value, and names it if it comes to matter."""
-        name = f"%{self.name(stem)}"
+        name = register_for(variable if variable.isascii() and variable.isidentifier() else "", len(self.declarations))
         self.declarations[name] = f".reg .{bits_type(bits)} {name};"
         return name
 

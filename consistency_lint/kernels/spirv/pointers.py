@@ -19,7 +19,7 @@ WIDEST_ACCESS = 16  # bytes
 _MOST_SELECTED = 4  # places that an access may reach, beyond which memory is quicker
 
 
-def undefined(shader: Shader, type: Type, name: str) -> Cells:
+def undefined(shader: Shader, type: Type, name: str = "") -> Cells:
     sizes = [register_bits(leaf.type) for leaf in type.leaves]
     registers = {bits: shader.code.unset_register(name, bits) for bits in dict.fromkeys(sizes)}
     return tuple(registers[bits] for bits in sizes)

@@ -201,7 +201,7 @@ def test_a_compile_error_is_at_its_line(project, compiler, broken):
 
 def test_flags_that_may_write_a_file_need_leave(project, compiler):
     project.write("a.comp", PLAIN)
-    project.config(rule("a.comp", 'flags = ["-DA=1", "-O", "--target-env=vulkan1.1"]'))
+    project.config(rule("a.comp", 'flags = ["-DUNUSED=1", "-O", "--target-env=vulkan1.1"]'))
     assert verdicts(confirm(project)) == [("Q8_0", "pass")]
     project.config(rule("a.comp", f'flags = ["--depfile", "{project.root / "written"}"]'))
     assert "--allow-commands" in confirm(project).out

@@ -105,7 +105,9 @@ const uint LENGTH = DOUBLED ? 2 * abs_rows : abs_rows;""".replace("abs_rows", "u
     ],
 )
 def test_specialisation(specialize, expected):
-    text = shader("uint cells[LENGTH]; cells[0] = 10; dst[i] = cells[0] * cells.length() + uint(2 * SCALE);", CONSTANTS, 4)
+    text = shader(
+        "uint cells[LENGTH]; cells[0] = 10; dst[i] = cells[0] * cells.length() + uint(2 * SCALE);", CONSTANTS, 4
+    )
     if isinstance(expected, str):
         with pytest.raises(CannotRun, match=expected):
             kernel_of(text, specialize=(*specialize.items(),))
@@ -129,7 +131,7 @@ def test_specialisation(specialize, expected):
         (
             "",
             "uint sum; for (uint n = 0; n < i; n++) sum += n; dst[i] = sum;",
-            "`%sum_1`, which is used before it is set",
+            "`sum`, which is used before it is set",
         ),
         ("shared uint a[8];", "a[i] = i + 1; dst[i] = a[7 - i];", "invocation"),
     ],

@@ -38,10 +38,7 @@ def _insert(op: Operation) -> Cells:
 
 def _shuffle(op: Operation) -> Cells:
     both = op.cells(0) + op.cells(1)
-    return tuple(
-        undefined(op.shader, op.type.scalar, "undefined")[0] if at == _NO_COMPONENT else both[at]
-        for at in op.operands[2:]
-    )
+    return tuple(undefined(op.shader, op.type.scalar)[0] if at == _NO_COMPONENT else both[at] for at in op.operands[2:])
 
 
 def _which(op: Operation, at: int) -> list[Cell]:

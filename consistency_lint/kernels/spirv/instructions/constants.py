@@ -58,5 +58,5 @@ COMPUTATIONS: dict[str, Computation] = {
     **dict.fromkeys(("Constant", "ConstantTrue", "ConstantFalse"), _literal),
     **dict.fromkeys(("SpecConstant", "SpecConstantTrue", "SpecConstantFalse"), _specialised),
     "ConstantNull": lambda op: (0,) * len(op.type.leaves),
-    "Undef": lambda op: undefined(op.shader, op.type, "undefined"),
+    "Undef": lambda op: undefined(op.shader, op.type),
 }
