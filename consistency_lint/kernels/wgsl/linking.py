@@ -22,6 +22,13 @@ from consistency_lint.syntax.translation import preprocessed
 
 _MARKS = ("fn ", "const ", "struct ")  # of a string that may hold declarations
 _DECLARE = frozenset(("const", "var", "alias", "override", "struct"))
+# WGSL's own names that another text may well declare for itself. The rest are too odd for that.
+_PREDECLARED = frozenset(
+    "abs acos acosh all any array asin asinh atan atan2 atanh atomic bitcast bool ceil clamp cos cosh cross degrees"
+    " determinant distance dot exp exp2 f16 f32 floor fma fract frexp function i32 ldexp length log log2 max min mix"
+    " modf normalize pow private ptr radians read reflect refract round saturate select sign sin sinh smoothstep sqrt"
+    " step storage tan tanh transpose trunc u32 uniform vec2 vec3 vec4 workgroup".split()
+)
 _MOST_BORROWED = 8  # texts
 
 
@@ -72,7 +79,7 @@ def _filled(source: LoweredSource, document: Document) -> Document:
 
 def _lenders(source: LoweredSource, module: Module, borrowed: dict[str, Document]) -> Iterator[tuple[str, Document]]:
     entries = filter(None, map(module.entry, source.signatures))
-    lacking = {name for entry in entries for name in entry.names} - module.declared.keys()
+    lacking = {name for entry in entries for name in entry.names} - module.declared.keys() - _PREDECLARED
     declared = _declared_in(source.files, os.path.dirname(source.document.text.file.key))
     for name in sorted(lacking & declared.keys()):
         texts = {each.code: each for each in declared[name]}

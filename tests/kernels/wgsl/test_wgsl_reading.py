@@ -179,7 +179,8 @@ def test_a_hole_is_filled_from_its_host(project, name, host):
 
 
 def test_a_name_is_borrowed_only_if_one_text_beside_it_declares_it(project):
-    text = "#import sizes::{\n SIZE }\n@compute @workgroup_size(SIZE) fn main() {}"
+    text = "#import sizes::{\n SIZE }\n@compute @workgroup_size(SIZE) fn main() { _ = max(1, 2); }"
+    project.write("page.js", "const script = `const max = 3;`;")
     project.write("sizes.wgsl", "#define_import_path sizes\nconst SIZE = 48;")
     shader = lowered(project, text)
     assert (shader.usage.required_block, shader.assumed) == ((48,), ("`SIZE` was taken from sizes.wgsl:1:1",))
