@@ -12,7 +12,7 @@ from consistency_lint.config.sweeps import read_sweep, substitute_all
 from consistency_lint.findings import Location
 from consistency_lint.quants import Quant
 
-_SPECIALISED = r"[\w.*+{}-]+(?: at [^\n]+::\w+(?: as \w+)?)?"  # a pointer of Triton's may be at a table
+_SPECIALISED = r"[\w.*+{}-]+(?: at \w+| at [^\n]+::\w+(?: as \w+)?)?"  # the last part is for Triton's pointers
 
 
 def read_kernel(section: Section, name: str, location: Location, quants: Mapping[str, Quant]) -> KernelRule:

@@ -11,6 +11,7 @@ from consistency_lint.kernels.names import demangled
 from consistency_lint.kernels.ptx.module import Module
 from consistency_lint.kernels.shader import Shader
 from consistency_lint.kernels.signature import Parameter, Signature
+from consistency_lint.kernels.specialize import constant_of
 from consistency_lint.kernels.usage import Usage
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.files import Files
@@ -31,6 +32,11 @@ class Specialised(NamedTuple):
     values: tuple[tuple[str, str], ...] = ()  # as `specialize` has them
     guessed: tuple[str, ...] = ()  # those that neither a rule nor the source gave, and that may be wrong
     others: tuple["Kernel", ...] = ()  # with other values that may be meant
+
+    @property
+    def table(self) -> dict[str, object]:
+        """As a rule has it."""
+        return {name: text if (value := constant_of(text)) is None else value for name, text in self.values}
 
 
 class Kernel(NamedTuple):

@@ -45,17 +45,22 @@ _WORDS = {"true": True, "false": False, "True": True, "False": False, NONE: None
 
 
 class Passed(NamedTuple):
-    """What is passed at run time: `i32`, `*u8`, or `*u8 at grids.py::GRID as u32` for a table of the project's."""
+    """`i32` or `*u8`; `*fp16 at w_ptr` for another parameter's buffer; `*u8 at grids.py::GRID as u32` for a table."""
 
     element: str
     is_pointer: bool = False
     table: str = ""
     stored: str = ""  # the type of the table's entries
+    same_as: str = ""
 
     def __str__(self) -> str:
-        table = f" at {self.table}" if self.table else ""
-        stored = f" as {self.stored}" if table and self.stored != self.element else ""
-        return f"{self.type}{table}{stored}"
+        place = f" at {self.table or self.same_as}" if self.table or self.same_as else ""
+        stored = f" as {self.stored}" if self.table and self.stored != self.element else ""
+        return f"{self.type}{place}{stored}"
+
+    @property
+    def is_a_parameter(self) -> bool:
+        return not (self.table or self.same_as)
 
     @property
     def type(self) -> str:
@@ -70,7 +75,9 @@ def passed_as(text: str) -> Passed | None:
     stored = _SHORT_NAMES.get(stored, stored) or element
     if element not in TYPES or stored not in TYPES or (table and not kind.startswith("*")):
         return None
-    return Passed(element, kind.startswith("*"), table, stored if table else "")
+    return (
+        Passed(element, True, table, stored) if "::" in table else Passed(element, kind.startswith("*"), same_as=table)
+    )
 
 
 def type_named(name: str) -> str | None:

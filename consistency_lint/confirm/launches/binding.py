@@ -20,6 +20,7 @@ from consistency_lint.kernels.call_sites.terms import (
     Term,
     Unknown,
     has_operation,
+    length_of,
     origins_of,
     unknowns_in,
 )
@@ -133,7 +134,8 @@ class _Binder:
             reading = known | dict(zip(named, chosen, strict=False))
             for term, meaning in self._sizes.values():
                 _solve(term, meaning, reading)
-            yield reading
+            outputs = (term for term, meaning in self._passed if meaning == "out" and self._target.op == "dequantize")
+            yield {length_of(each): "n" for each in outputs} | reading
 
     def _meanings(self, unknown: Unknown) -> Sequence[str]:
         """A bare count of blocks may as well be one of blocks of threads, so it is not among the names."""

@@ -1,7 +1,6 @@
 """Confirms a kernel whose types and constants its front end had to choose, so that no choice is blamed on it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 from consistency_lint.confirm import causes
 from consistency_lint.confirm.launches.blame import as_warning
@@ -9,8 +8,7 @@ from consistency_lint.confirm.launches.inference import Candidate
 from consistency_lint.findings import Finding, Report, Skipped
 from consistency_lint.kernels.call_sites.subscripted import as_compiled
 from consistency_lint.kernels.model import Kernel
-from consistency_lint.kernels.specialize import constant_of
-from consistency_lint.wording import some, toml_value
+from consistency_lint.wording import some
 
 
 def builds_of(candidate: Candidate) -> list[Candidate]:
@@ -57,11 +55,8 @@ def _with_its_values(report: Report, candidate: Candidate) -> Report:
     kernel, result = candidate.kernel, report.kernels[0]
     if not isinstance(kernel, Kernel) or not kernel.specialised.values or not result.inferred:
         return report
-    values = {name: text if (value := constant_of(text)) is None else value for name, text in kernel.specialised.values}
-    said = f"specialize = {toml_value(values)}"
-    report.kernels[0] = result._replace(inferred=result.inferred | {"specialize": values})
-    report.findings = [replace(each, notes=(*each.notes, said)) for each in report.findings]
-    report.checked = [each._replace(what=f"{each.what}; {said}") for each in report.checked]
+    keys = {key: value for key, value in result.inferred.items() if key != "confirm"}
+    report.kernels[0] = result._replace(inferred=keys | {"specialize": kernel.specialised.table} | result.inferred)
     why = "it passes other constants; pin the kernel with those"
     report.skipped += [Skipped(f"the call site of {candidate.name}", why, each) for each in candidate.other_sites]
     return report

@@ -12,7 +12,8 @@ from consistency_lint.kernels.call_sites import forms
 from consistency_lint.kernels.call_sites.forms import Written
 from consistency_lint.kernels.call_sites.guards import TermOf, alternatives_to, guards_at
 from consistency_lint.kernels.call_sites.terms import Term, terms_in
-from consistency_lint.kernels.call_sites.values import Frame, Values, entered, function_around, passed_by
+from consistency_lint.kernels.call_sites.values import Frame, Values, entered, passed_by
+from consistency_lint.kernels.call_sites.variables import function_around
 from consistency_lint.kernels.cuda_c.launches import launches_in
 from consistency_lint.kernels.launchers import is_a_lookup
 from consistency_lint.syntax.calls import Call, call_of

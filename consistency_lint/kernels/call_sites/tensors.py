@@ -7,16 +7,18 @@ from dataclasses import replace
 from consistency_lint.errors import Unreadable
 from consistency_lint.kernels.call_sites.terms import Term, Unknown
 from consistency_lint.kernels.specialize import dtype_constant, type_named
-from consistency_lint.syntax.calls import Call
+from consistency_lint.syntax.calls import Call, calls_in
 from consistency_lint.syntax.items import Variable
 from consistency_lint.syntax.scopes import Scope
 from consistency_lint.syntax.symbols import find
+from consistency_lint.syntax.text import Span
 from consistency_lint.syntax.tokens import Tokens, texts_of
 
 _LIBRARIES = ("torch", "tl", "np", "numpy")
 _FROM_A_LIST = ("tensor", "as_tensor", "array", "asarray")
 _NEW = frozenset("empty zeros ones full empty_like zeros_like new_empty new_zeros frombuffer".split())
 _KEEP_THE_VALUES = frozenset("to astype type cuda contiguous reshape flatten ravel clone detach from_numpy".split())
+_KEEP_THE_BYTES = ("view", "reshape", "flatten", "ravel", "contiguous", "detach")
 _DEFAULTS = {"half": "fp16", "float": "fp32", "bfloat16": "bf16", "int": "i32", "long": "i64"}  # `x.half()`
 
 
@@ -46,7 +48,20 @@ def with_contents(result: Unknown, scope: Scope, call: Call, term_of: Callable[[
     if not isinstance(before, Unknown):
         return replace(result, element=element)
     is_converted = name != "view" and element not in ("", before.element)
-    return replace(result, element=element or before.element, table=None if is_converted else before.table)
+    if is_converted:
+        return replace(result, element=element)
+    viewed = before.viewed or before if name in _KEEP_THE_BYTES else None
+    return replace(result, element=element or before.element, table=before.table, viewed=viewed)
+
+
+def only_table_of(inside: Scope, result: Unknown, term_of: Callable[[Scope, Span], Term]) -> Unknown:
+    """The result of a function that makes one tensor, from a list, and keeps it for later calls."""
+    calls = [each for each in calls_in(inside.document, inside.block.span) if makes_a_tensor(each)]
+    outermost = [a for a in calls if not any(b.span[0] <= a.span[0] and a.span[1] < b.span[1] for b in calls)]
+    made = term_of(inside, outermost[0].span) if len(outermost) == 1 else None
+    if not isinstance(made, Unknown) or not made.table:
+        return result
+    return replace(result, element=made.element, table=made.table)
 
 
 def _list_named(scope: Scope, call: Call, data: Tokens) -> str | None:

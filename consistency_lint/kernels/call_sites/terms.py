@@ -47,6 +47,7 @@ class Unknown:
     default: Term | None = field(default=None, compare=False)  # of a parameter
     element: str = field(default="", compare=False)  # of a tensor, as Triton names types
     table: tuple[str, str] | None = field(default=None, compare=False)  # the list that fills it, and its type there
+    viewed: Term | None = field(default=None, compare=False)  # the tensor whose memory it shares
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,11 @@ def operation(symbol: str, *operands: Term) -> Operation:
 def argument_named(name: str) -> Unknown:
     """What `meta["name"]` gives in a function that computes the grid of a Triton kernel."""
     return Unknown((argument_named.__name__, name))
+
+
+def length_of(tensor: Term) -> Unknown:
+    """What `tensor.numel()` gives."""
+    return Unknown((length_of.__name__, tensor), (tensor,))
 
 
 def substituted(term: Term, values: Mapping[Term, Term]) -> Term:

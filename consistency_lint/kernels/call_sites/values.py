@@ -1,28 +1,34 @@
 """From an expression to its term: through variables, constants, macros and small functions."""
 
-from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
 from consistency_lint.errors import Unreadable
-from consistency_lint.kernels.call_sites.tensors import dtype_literal, makes_a_tensor, with_contents
+from consistency_lint.kernels.call_sites.operations import binary, built_in, cast, member_of
+from consistency_lint.kernels.call_sites.tensors import dtype_literal, makes_a_tensor, only_table_of, with_contents
 from consistency_lint.kernels.call_sites.terms import (
     NONE,
     Group,
     Term,
     Unknown,
     argument_named,
-    folded,
-    is_real,
+    length_of,
     operation,
+)
+from consistency_lint.kernels.call_sites.variables import (
+    declaration_of,
+    function_around,
+    identity_of,
+    is_a_variable,
+    may_change,
 )
 from consistency_lint.kernels.rust_values import arms_in, keeps_the_value
 from consistency_lint.kernels.specialize import spelled
 from consistency_lint.syntax import expressions
 from consistency_lint.syntax.calls import Call, call_of
-from consistency_lint.syntax.changes import ASSIGNS, change_of
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.evaluator import evaluate
 from consistency_lint.syntax.expressions import (
@@ -38,11 +44,11 @@ from consistency_lint.syntax.expressions import (
     Subscript,
     Unary,
 )
-from consistency_lint.syntax.items import Enumerator, Function, Named, Variable
+from consistency_lint.syntax.items import Function, Named, Variable
 from consistency_lint.syntax.languages import PYTHON, RUST
 from consistency_lint.syntax.lists import Element, elements_in
 from consistency_lint.syntax.outline import Block, parameters_of
-from consistency_lint.syntax.places import Place, place_at
+from consistency_lint.syntax.places import Place
 from consistency_lint.syntax.scopes import Scope, in_every_build
 from consistency_lint.syntax.statements import statements_in
 from consistency_lint.syntax.symbols import Definition, find
@@ -55,15 +61,8 @@ _MOST_STEPS = 2000  # for one expression
 _WORDS = {"true": 1, "True": 1, "false": 0, "False": 0, "nullptr": 0, "NULL": 0}
 _SYMBOLS = {"&&": "and", "||": "or", "!": "not"}
 _ARITHMETIC = frozenset("+ - * / // % << >> & | < <= > >= == != and or".split())
-_FLOAT_TYPES = frozenset("float double f32 f64 float32 float64 c_float".split())
-_INTEGER_TYPES = frozenset(
-    "int unsigned long size_t int32_t uint32_t int64_t uint64_t int32 uint32 int64 uint64 intc uintc c_int".split()
-)
 _CASTS = ("static_cast", "reinterpret_cast", "const_cast")
 _RUST_BYTES = {"u8": 1, "i8": 1, "u16": 2, "i16": 2, "f16": 2, "bf16": 2, "u32": 4, "i32": 4, "f32": 4}
-_FUNCTIONS = {"min": "min", "max": "max", "ceil": "ceil", "ceilf": "ceil", "floor": "floor", "floorf": "floor"}
-_CEILING_DIVISIONS = ("cdiv", "div_ceil", "ceil_div", "ceildiv")  # of libraries, whose source is not at hand
-_THREADS_FOR_ELEMENTS = 1024  # in cudarc's `LaunchConfig::for_num_elems`
 
 
 class Frame(NamedTuple):
@@ -78,10 +77,6 @@ class Frame(NamedTuple):
     @property
     def deeper(self) -> "Frame":
         return self._replace(depth=self.depth + 1)
-
-
-def function_around(block: Block) -> Block | None:
-    return next((each for each in block.outwards() if isinstance(each.owner, Function)), None)
 
 
 class Values:
@@ -154,14 +149,14 @@ class Values:
             case Unary("!" | "not", operand):
                 found = operation("not", term(operand))
             case Binary(symbol, left, right) if _SYMBOLS.get(symbol, symbol) in _ARITHMETIC:
-                found = _binary(scope.document, _SYMBOLS.get(symbol, symbol), term(left), term(right))
+                found = binary(scope.document, _SYMBOLS.get(symbol, symbol), term(left), term(right))
             case Choice(condition, then, otherwise):
                 marked = [each for each in (then, otherwise) if self._is_marked(scope.document, each.span)]
                 found = term(*marked) if len(marked) == 1 else operation("if", *map(term, (then, condition, otherwise)))
             case Cast(kind, operand):
-                found = _cast(words_in(scope.document, *kind), term(operand))
+                found = cast(words_in(scope.document, *kind), term(operand))
             case Method(owner, name, None):
-                found = _member(term(owner), name)
+                found = member_of(term(owner), name)
             case List() | Method():
                 found = self._listed(scope, node, frame)
         return self._opaque(scope, node.span, frame) if found is None else found
@@ -184,8 +179,8 @@ class Values:
 
     def _opaque(self, scope: Scope, span: Span, frame: Frame) -> Unknown:
         document, here = scope.document, scope.at(span[0])
-        names = [name for name in dict.fromkeys(words_in(document, *span)) if _is_a_variable(document, name, span)]
-        identity = "".join(document.code[slice(*span)].split()), tuple(_identity(here, name) for name in names)
+        names = [name for name in dict.fromkeys(words_in(document, *span)) if is_a_variable(document, name, span)]
+        identity = "".join(document.code[slice(*span)].split()), tuple(identity_of(here, name) for name in names)
         inner = frame.deeper._replace(opaque=frame.opaque + 1)
         parts = (self._variable(here, name, inner) for name in names if frame.opaque < _DEEPEST_OPAQUE)
         return Unknown(identity, tuple(each for each in parts if each is not None))
@@ -202,20 +197,20 @@ class Values:
             is_named = members or scope.document.language is PYTHON
             return Unknown(name.parts, name=name.parts[-1] if is_named else "") if constant is None else constant
         for member in members:
-            term = _member(term, member)
+            term = member_of(term, member)
         return term
 
     def _variable(self, scope: Scope, name: str, frame: Frame) -> Term | None:
         """None if the name is no variable's."""
         try:
-            found = _declaration(scope, name)
+            found = declaration_of(scope, name)
         except Unreadable:
             return Unknown(name)  # a template's parameter, or one of several definitions
         if not found:
             return None
-        (item, home), identity = found, _identity(scope, name)
+        (item, home), identity = found, identity_of(scope, name)
         function = function_around(home.block)
-        if _may_change(home, item):
+        if may_change(home, item):
             return Unknown(identity)
         if function and function.owner and item.at == function.owner.at:  # a parameter
             arguments = frame.arguments if frame.function is function.owner else {}
@@ -244,7 +239,7 @@ class Values:
         else:
             term = self._tokens(scope, tokens, frame)
         if variable.part is None:
-            return _cast(variable.type.name.split(), term) if isinstance(variable.type, Named) else term
+            return cast(variable.type.name.split(), term) if isinstance(variable.type, Named) else term
         if isinstance(term, Group) and variable.part < len(term.members):
             return term.members[variable.part]
         return Unknown((term, variable.part), (term,))
@@ -272,7 +267,14 @@ class Values:
             size = _RUST_BYTES.get(document.quote(*call.generics)) if call.generics else None
             return size or _constant(scope, call.span)
         if (callee := self.callee(scope, call)) and not call.is_macro:
-            return self._result(callee, entered(callee, call, term, frame))
+            outer, frame = frame, entered(callee, call, term, frame)
+            result, inside = self._result(callee, frame), callee.scope.inside(callee.item)
+            result = self._opaque(scope, call.span, outer) if result is None else result
+            if document.language is PYTHON and inside and isinstance(result, Unknown) and not result.element:
+                return only_table_of(inside, result, partial(self._span, frame=frame))
+            return result
+        if name in ("numel", "nelement") and call.receiver:
+            return length_of(term(call.receiver))
         is_method = bool(call.receiver) and document.language is RUST  # in Python it is a module's: `math.ceil`
         if is_method and keeps_the_value(name):
             return term(call.receiver)
@@ -280,8 +282,8 @@ class Values:
             return with_contents(self._opaque(scope, call.span, frame), scope, call, term)
         operands = [*map(term, [call.receiver] * is_method + [each.value for each in call.arguments if each.tokens])]
         if name in _CASTS and call.generics and operands:
-            return _cast(words_in(document, *call.generics), operands[0])
-        return _built_in(name.lower(), operands)
+            return cast(words_in(document, *call.generics), operands[0])
+        return built_in(name.lower(), operands)
 
     def _result(self, callee: Definition, frame: Frame) -> Term | None:
         """Of a function that has only declarations before its one result."""
@@ -320,118 +322,9 @@ def _key_of(document: Document, element: Element) -> str:
     return document.text.value[slice(*last.inside)] if last.text == STRING else last.text
 
 
-def _built_in(name: str, operands: list[Term]) -> Term | None:
-    match operands:
-        case [one] if name in _FLOAT_TYPES | _INTEGER_TYPES:
-            return _cast([name], one)
-        case [one] if name in ("from", "try_from", "some", "ok", "addr_of", "addr_of_mut"):
-            return one
-        case [one] if name == "constexpr":
-            return one
-        case [one] if name == "next_power_of_2" and isinstance(number := folded(one), int):
-            return 1 << max(number - 1, 0).bit_length()
-        case [one] if name == "for_num_elems":
-            grid = operation("cdiv", one, _THREADS_FOR_ELEMENTS)
-            return Group((grid, _THREADS_FOR_ELEMENTS, 0), ("grid_dim", "block_dim", "shared_mem_bytes"))
-        case [one, other] if name in _CEILING_DIVISIONS:
-            return operation("cdiv", one, other)
-        case [one, other] if name == "next_multiple_of":
-            return operation("*", operation("cdiv", one, other), other)
-        case [one, other] if name == "is_multiple_of":
-            return operation("==", operation("%", one, other), 0)
-    symbol = _FUNCTIONS.get(name)
-    return operation(symbol, *operands) if symbol and len(operands) == 1 + (symbol in ("min", "max")) else None
-
-
-def _binary(document: Document, symbol: str, left: Term, right: Term) -> Term:
-    if symbol == "/" and document.language is not PYTHON and not (is_real(left) or is_real(right)):
-        symbol = "//"
-    return operation(symbol, left, right)
-
-
-def _cast(words: Sequence[str], term: Term) -> Term:
-    if isinstance(term, Group):
-        return term
-    if _FLOAT_TYPES.isdisjoint(words):
-        return operation("int", term) if is_real(term) and "auto" not in words else term
-    return term if is_real(term) else operation("*", 1.0, term)
-
-
-def _member(owner: Term, name: str) -> Term:
-    found = owner.member(name) if isinstance(owner, Group) else None
-    if found is None and name in ("x", "y", "z") and not isinstance(owner, Unknown):  # of a `dim3`
-        found = (*(owner.members if isinstance(owner, Group) else [owner]), 1, 1, 1)["xyz".index(name)]
-    if isinstance(found, Unknown):
-        return replace(found, name=found.name or name)
-    return Unknown((owner, name), (owner,), name) if found is None else found
-
-
 def _constant(scope: Scope, span: Span) -> int | float | None:
     try:
         value = evaluate(scope.at(span[0]), span).value
     except Unreadable:
         return None
     return value if isinstance(value, int | float) else None
-
-
-def _is_a_variable(document: Document, name: str, span: Span) -> bool:
-    """As far as the text around its mentions shows: it is no member, function or type."""
-    code = document.code
-    offsets = (at for at in mentions(document, name, *span) if code[at - 1] not in ".:")
-    return any(not code.startswith(("(", "!(", "::"), at + len(name)) for at in offsets)
-
-
-def _declaration(scope: Scope, name: str) -> tuple[Variable, Scope] | None:
-    found = find(scope, [name], (Variable, Function))
-    item = found.item if found else None
-    if found and isinstance(item, Function) and not item.body and function_around(found.scope.block):
-        item = Variable(name=name, at=item.at, span=item.span, value=item.parameters)  # `dim3 block(32, 4);`
-    return (item, found.scope) if found and isinstance(item, Variable) and not isinstance(item, Enumerator) else None
-
-
-def _identity(scope: Scope, name: str) -> Hashable:
-    """A variable that may change has another at each mention."""
-    try:
-        found = _declaration(scope, name)
-    except Unreadable:
-        found = None
-    if not found:
-        return name
-    item, home = found
-    return home.part.document.text.file.key, item.at, name, _may_change(home, item) and scope.site(scope.offset)
-
-
-def _may_change(scope: Scope, variable: Variable) -> bool:
-    key, known = (_may_change, variable.at, variable.name), scope.document.derived
-    if key not in known:
-        known[key] = _is_changed(scope, variable)
-    return bool(known[key])
-
-
-def _is_changed(scope: Scope, variable: Variable) -> bool:
-    document, function = scope.document, function_around(scope.block)
-    if not function:
-        return change_of(scope, variable) is not None
-    if variable.is_constant or ("let" in variable.modifiers and "mut" not in variable.modifiers):
-        return False
-    if document.language is RUST and "let" not in variable.modifiers:  # a parameter
-        return f"mut {variable.name}" in document.code[variable.at : function.span[0]]
-    later = mentions(document, variable.name, max(variable.at + 1, function.span[0]), function.span[1])
-    return any(_changes(scope.at(at), place) for at in later if (place := place_at(document, at)))
-
-
-def _changes(scope: Scope, name: Place) -> bool:
-    """Whether a mention assigns to a variable or to its member, or lends it to a function that could."""
-    document, at = scope.document, name.token.start
-    declared = (each for each in scope.block.items_at(at) if isinstance(each, Variable) and each.at == at)
-    if (variable := next(declared, None)) or name.text(-1) in (".", "->"):
-        return variable is not None and not variable.is_declared
-    last = name
-    while last.text(1) in (".", "[") or last.text(1)[:1] == ".":
-        last = last.moved(2 if last.text(1) == "." else 1)
-    is_argument = name.outer is not None and name.outer.text() == "("
-    if document.language is PYTHON:
-        return name.text(-1) == "for" or (last.text(1) in ASSIGNS and not is_argument)
-    is_borrowed = name.text(-1) == "mut" if document.language is RUST else name.text(-1) == "&"
-    stands_alone = name.text(-2 - (document.language is RUST)) in ("", ",") and last.text(1) in ("", ",")
-    return last.text(1) in ASSIGNS or name.text(-1) in ("++", "--") or (is_argument and is_borrowed and stands_alone)

@@ -91,9 +91,8 @@ class _Builder:
         sites = sites_of(source.document, signature, source.files)
         arguments: Mapping[str, Term] = arguments_at(sites[0]) if sites else {}
         hosts = [source.document, *(source.files.open(os.path.abspath(each.location.path)) for each in sites[:1])]
-        evidence = Evidence(signature.name, described, arguments, "\n".join(each.text.value for each in hosts))
-        given = dict(source.settings.specialize)
-        choices = choices_for(evidence, given)
+        text, given = "\n".join(each.text.value for each in hosts), dict(source.settings.specialize)
+        choices = choices_for(Evidence(signature.name, described, arguments, text, given))
         sure = {name: each.values[0] for name, each in choices.items() if not each.is_a_guess}
         for name in (each for each in described.heuristics if each not in given):
             if text := self._child.ask("computed", name, sure):
@@ -104,11 +103,14 @@ class _Builder:
         compiled: Compiled = self._child.ask("compile", values, self._arch)
         if self._toolchain.card and compiled.shared > _MOST_FIXED_SHARED:
             compiled = self._child.ask("compile", values | {"num_stages": "1"}, self._arch)
-        declared = [(each, specialize.passed_as(values.get(each.name, ""))) for each in described.parameters]
-        types = {each.name: _c_type(passed, each.use.is_stored_to) for each, passed in declared if passed}
-        ptx, entry = launchable(compiled, [*types])
-        written = (each for each in self._signature.parameters if each.name in types.keys() - compiled.tables.keys())
-        signature = self._signature._replace(parameters=tuple(e._replace(source_type=types[e.name]) for e in written))
+        declared = ((each.name, specialize.passed_as(values.get(each.name, ""))) for each in described.parameters)
+        passed = {name: each for name, each in declared if each}
+        for name, each in passed.items():
+            other = passed.get(each.same_as)
+            if each.same_as and not (other and other.is_pointer and other.is_a_parameter):
+                raise Refused(f"`{name}` is at `{each.same_as}`, which is no pointer that is passed")
+        ptx, entry = launchable(compiled, passed)
+        signature = _as_launched(self._signature, described, passed)
         # A number that is passed at run time is an `i32` unless a rule says otherwise.
         plain = {each.name for each in described.parameters if not each.is_constexpr and values[each.name] == "i32"}
         chosen = tuple((name, text) for name, text in values.items() if name not in plain)
@@ -133,6 +135,12 @@ class _Builder:
         )
 
 
-def _c_type(passed: specialize.Passed, is_written: bool) -> str:
-    name = specialize.TYPES[passed.element].c_name
-    return f"{'' if is_written else 'const '}{name} *" if passed.is_pointer else name
+def _as_launched(signature: Signature, described: Described, passed: Mapping[str, specialize.Passed]) -> Signature:
+    outputs = {each.name for each in described.parameters if each.use.is_stored_to}
+    parameters = []
+    for each in signature.parameters:
+        if (own := passed.get(each.name)) and own.is_a_parameter:
+            kind = specialize.TYPES[own.element].c_name
+            pointer = f"{kind} *" if each.name in outputs else f"const {kind} *"
+            parameters.append(each._replace(source_type=pointer if own.is_pointer else kind))
+    return signature._replace(parameters=tuple(parameters))

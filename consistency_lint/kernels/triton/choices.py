@@ -1,7 +1,8 @@
 """The values that each parameter of a kernel may be compiled with, the likeliest first."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from consistency_lint.kernels import specialize
@@ -12,6 +13,8 @@ from consistency_lint.kernels.triton.protocol import Declared, Described, Values
 
 _HALVES_FIRST = ("fp16", "bf16", "fp32", "i8")  # tensor cores would round an f32
 _FLOATS_FIRST = ("fp32", "fp16", "bf16")
+_AS_TRUTHS = {"0": ("false",), "1": ("true",)}  # which a call site's terms do not tell from numbers
+_NARROW = ("bf16", "fp16")
 _WORDS_OF = {"fp16": "i16", "bf16": "i16", "fp32": "i32"}
 _TILES, _TILES_OF_A_DOT = ("256", "32", "1"), ("32", "16", "64")
 _SMALL_TILES = ("32", "16", "1")  # for a kernel with several
@@ -31,11 +34,13 @@ class Evidence(NamedTuple):
     described: Described
     arguments: Mapping[str, Term]  # at its call site
     hosts: str  # the text of the files that define it and launch it
+    given: Values  # by a rule
 
 
-def choices_for(evidence: Evidence, given: Values) -> dict[str, Choice]:
+def choices_for(evidence: Evidence) -> dict[str, Choice]:
     """A parameter whose default cannot be spelled is left out, and so keeps it."""
-    config, choices = _config(evidence.described, given), dict[str, Choice]()
+    given, choices = evidence.given, dict[str, Choice]()
+    config = _config(evidence.described, given)
     for name in OPTIONS:
         if text := given.get(name) or config.get(name) or _constant(evidence.arguments.get(name)):
             choices[name] = Choice([text])
@@ -46,10 +51,24 @@ def choices_for(evidence: Evidence, given: Values) -> dict[str, Choice]:
         elif not parameter.is_constexpr:
             choices[name] = _of_an_argument(evidence, parameter, term)
         elif text := _constant(term) or (None if name in evidence.arguments else parameter.default):
-            choices[name] = Choice([text])
+            choices[name] = Choice([text, *_AS_TRUTHS.get(text, ())])
         elif name in evidence.arguments or not parameter.has_default:
             choices[name] = _of_a_constexpr(evidence, parameter, term)
-    return choices
+    return choices | dict(_views(evidence, choices))
+
+
+def _views(evidence: Evidence, choices: Mapping[str, Choice]) -> Iterator[tuple[str, Choice]]:
+    """A host may pass its weights twice, as bytes and as halves. The entry then takes the bytes alone."""
+    by_tensor: dict[Term, dict[str, Passed]] = defaultdict(dict)
+    for each in evidence.described.parameters:
+        term, choice = evidence.arguments.get(each.name), choices.get(each.name)
+        passed = specialize.passed_as(choice.values[0]) if choice else None
+        if isinstance(term, Unknown) and passed and passed.is_pointer and not (each.use.is_stored_to or passed.table):
+            by_tensor[term.viewed or term][each.name] = passed
+    for pointers in by_tensor.values():
+        first, *others = sorted(pointers, key=lambda name: pointers[name].element not in ("u8", "i8"))
+        for name in (each for each in others if each not in evidence.given):
+            yield name, Choice([str(pointers[name]._replace(same_as=first))])
 
 
 def _config(described: Described, given: Values) -> Values:
@@ -151,7 +170,12 @@ def _of_packed(evidence: Evidence, parameter: Declared) -> Choice:
 
 
 def _floats(evidence: Evidence) -> Sequence[str]:
-    return _HALVES_FIRST if evidence.described.has_dot else _FLOATS_FIRST
+    """No wider than what the kernel rounds to, or the probes would expect more of it than it gives."""
+    described = evidence.described
+    constants = {*evidence.given.values(), *map(_constant, evidence.arguments.values())}
+    constants |= {each.default for each in described.parameters}
+    narrow = [each for each in _NARROW if each in described.conversions or specialize.dtype_constant(each) in constants]
+    return [*dict.fromkeys([*narrow, *(_HALVES_FIRST if described.has_dot else _FLOATS_FIRST)])]
 
 
 def _pointers(*elements: str) -> list[str]:

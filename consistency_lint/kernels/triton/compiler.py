@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from importlib import metadata
 from pathlib import Path
@@ -11,6 +11,7 @@ from typing import Any
 
 from consistency_lint.errors import CannotRun
 from consistency_lint.findings import Cause
+from consistency_lint.kernels.specialize import Passed
 from consistency_lint.kernels.triton.protocol import Compiled
 from consistency_lint.system.child import Child, Ended
 
@@ -67,17 +68,20 @@ def worker() -> Iterator[Worker]:
         _idle.put(child)
 
 
-def launchable(compiled: Compiled, passed: Sequence[str]) -> tuple[str, str]:
-    """The PTX and its entry. That keeps only the parameters of the source, less those that point at a table."""
+def launchable(compiled: Compiled, passed: Mapping[str, Passed]) -> tuple[str, str]:
+    """The PTX and its entry. That keeps only the parameters of the source, less those that are `at` something."""
     ptx = _DYNAMIC_SHARED.sub(rf"\1[{max(compiled.shared, 1)}]", _DEBUG_SECTION.sub("", compiled.ptx))
     heading = _HEADING.search(ptx)
     assert heading
     declarations = dict(zip(passed, heading["parameters"].split(","), strict=False))
-    kept = ",".join(text for name, text in declarations.items() if name not in compiled.tables)
+    kept = ",".join(text for name, text in declarations.items() if passed[name].is_a_parameter)
     body = ptx[heading.end() :]
-    for name in compiled.tables:
-        symbol = re.escape(declarations[name].split()[-1])
-        body = re.sub(rf"ld\.param\.\w+\s+(%\w+),\s*\[{symbol}\]", rf"mov.u64 \1, {name}$", body)
+    symbols = {name: text.split()[-1] for name, text in declarations.items()}
+    for name, each in passed.items():
+        if each.table:
+            body = re.sub(rf"ld\.param\.\w+\s+(%\w+),\s*\[{re.escape(symbols[name])}\]", rf"mov.u64 \1, {name}$", body)
+        elif each.same_as:
+            body = body.replace(f"[{symbols[name]}]", f"[{symbols[each.same_as]}]")
     start = ptx.rfind("\n", 0, heading.start()) + 1
     tables = "".join(_declared(compiled.tables))
     return f"{ptx[:start]}{tables}{ptx[start : heading.end(1)]}{kept}){body}", heading["name"]

@@ -1,6 +1,6 @@
 """What the child process that compiles Triton answers."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from consistency_lint.kernels.triton.uses import Use
@@ -25,6 +25,7 @@ class Described(NamedTuple):
     parameters: Sequence[Declared]
     has_dot: bool
     has_fp8: bool
+    conversions: Collection[str]
     configs: Sequence[Values]  # that it is tuned over
     heuristics: Sequence[str]  # the parameters that a decorator computes
     helpers: Sequence[str]  # the functions of its file that Triton compiles

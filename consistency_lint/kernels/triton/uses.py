@@ -41,6 +41,7 @@ class Uses(NamedTuple):
     parameters: Mapping[str, Use]
     has_dot: bool
     has_fp8: bool
+    conversions: frozenset[str]  # the types that it converts values to
 
 
 class _Value(NamedTuple):
@@ -59,13 +60,19 @@ def uses_in(kernel: Any, rank: Callable[[str], int]) -> Uses:
     """`rank` is lowest for the name that is likeliest to be a pointer's."""
     reader = _Reader(rank)
     reader.call(kernel, {name: _Value((name,)) for name in kernel.arg_names}, 0)
-    return Uses({name: reader.uses[name] for name in kernel.arg_names}, reader.has_dot, reader.has_fp8)
+    return Uses(
+        {name: reader.uses[name] for name in kernel.arg_names},
+        reader.has_dot,
+        reader.has_fp8,
+        frozenset(reader.conversions),
+    )
 
 
 class _Reader:
     def __init__(self, rank: Callable[[str], int]) -> None:
         self._rank, self._calls = rank, 0
         self.uses: dict[str, Use] = defaultdict(Use)
+        self.conversions: set[str] = set()
         self.has_dot = self.has_fp8 = False
         self._frames: list[tuple[Any, _Variables, list[_Value]]] = []
 
@@ -211,4 +218,5 @@ class _Reader:
             self._note(value.loaded, reinterpreted_as=kind)
         elif kind and kind[0] in "iu":
             self._note(value.loaded, holds_integers=True)
+        self.conversions |= {kind} if kind and not is_bitcast else set()
         return _Value(value.addends, derived=value.derived, type=kind)

@@ -55,6 +55,7 @@ class Loaded:
             parameters,
             uses.has_dot,
             uses.has_fp8,
+            uses.conversions,
             [*self._configs()],
             [*self._heuristics()],
             self._scope.jitted_names(),

@@ -97,6 +97,7 @@ def only(run):
 def pinned(project):
     """The rule that `init` writes, which must pass in its turn."""
     assert project.cli("init", "--allow-commands").status == 0
+    assert project.check("--strict").status == 0
     kernel = only(confirm(project))
     assert (kernel["status"], kernel["launch_from"]) == ("pass", "rule")
     return project.read("consistency-lint.toml")
@@ -143,6 +144,34 @@ def test_a_constexpr_that_the_host_computes_is_passed_at_run_time(project):
 def test_a_product_on_tensor_cores_passes_with_its_strides(project):
     kernel = only(confirm(project, GEMM))
     assert (kernel["status"], kernel["launch_from"]) == ("pass", "source")
+
+
+def test_weights_that_are_passed_twice_are_one_buffer(project):
+    kernel = DEQUANTISER.replace("w_ptr, out_ptr", "halves, w_ptr, out_ptr").replace("block.to(tl.pointer_type(tl.float16))", "halves + at // 32 * 17")  # fmt: skip
+    project.write("k.py", HEAD + kernel + HOST.replace("(w, out", "(w.view(torch.float16), w, out"))
+    assert 'halves = "*fp16 at w_ptr"' in pinned(project)
+
+
+def test_an_output_is_no_wider_than_what_the_kernel_rounds_to(project):
+    kernel = DEQUANTISER.replace("constexpr)", "constexpr, KIND: tl.constexpr)").replace("d.to(tl.float32) * q", "(d.to(tl.float32) * q).to(KIND)")  # fmt: skip
+    host = HOST.replace("torch.float32", "w.kind").replace("TILE=128", "TILE=128, KIND=tl.bfloat16")
+    assert "in bf16" in only(confirm(project, kernel + host))["reason"]
+
+
+def test_a_table_that_the_host_keeps_in_another_file_is_the_one_that_is_read(project):
+    project.write("tables.py", """import torch
+KVALUES = [-127, -104, -83, -65, -49, -35, -22, -10, 1, 13, 25, 38, 53, 69, 88, 113]
+_made = {}
+def on(device):
+    if device not in _made:
+        _made[device] = torch.tensor(KVALUES, dtype=torch.float32).to(device)
+    return _made[device]
+""")  # fmt: skip
+    kernel = DEQUANTISER.replace("out_ptr, n", "lut, out_ptr, n").replace("* 34", "* 18")
+    kernel = kernel.replace("tl.load(block + 2 + at % 32, mask).to(tl.int8)", "tl.load(lut + (tl.load(block + 2 + at % 16, mask) >> at % 32 // 16 * 4 & 15))")  # fmt: skip
+    text = "from tables import on\n" + kernel + HOST.replace("(w, out", "(w, on(w.device), out")
+    (finding,) = confirm(project, text.replace("q8_0", "iq4_nl")).findings
+    assert (finding["path"], finding["line"]) == ("tables.py", 2) and "grid entry 14" in finding["message"]
 
 
 def test_a_guessed_constexpr_is_never_an_error(project):
@@ -200,6 +229,7 @@ def test_what_stops_a_kernel_is_named(project, old, new, said):
         ('specialize = { w_ptr = "*byte" }', "the type *byte"),
         ("specialize = { TILE = 100 }", "power of 2"),
         ('specialize = { w_ptr = "*u8 at k.py::NOTHING" }', "does not define `NOTHING`"),
+        ('specialize = { w_ptr = "*u8 at TILE" }', "no pointer"),
         ("specialize = { num_warps = 3 }", "num_warps"),
         ('arch = "gfx1100"', "NVIDIA"),
     ],
