@@ -214,3 +214,9 @@ def test_fuzzed_formulas_give_a_number_or_an_error(text):
 def test_formulas_are_only_arithmetic(text):
     with pytest.raises((Unreadable, CannotRun)):
         Formula(text, ["i"])({"i": 2})
+
+
+@pytest.mark.parametrize("before", ["", 'He said "so".\n'])
+def test_a_quoted_list_in_prose_is_no_traceback(project, before):
+    project.write("notes.md", before + '```\nexport DEVICES="0,1,2,3,4,5,6,7,8,9,10,11,12"\n```\n')
+    assert project("list", "--include-tests").status == 0

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
+from consistency_lint.errors import Unreadable
 from consistency_lint.syntax.document import Document, per_document
 from consistency_lint.syntax.languages import LUA, PYTHON, RUST, Language
 from consistency_lint.syntax.lazy import lazy
@@ -128,6 +129,8 @@ def joined_literals(document: Document, offset: int) -> list[Span]:
     """The literal that holds an offset, with those before and after it that make one value with it."""
     spans, between = document.strings, _between_literals(document.language)
     first = last = bisect_left(spans, (offset + 1, 0)) - 1
+    if first < 0 or offset >= spans[first][1]:  # in prose, quotes make no literal
+        raise Unreadable("what stands in quotes is no string of this language")
 
     def are_joined(left: int) -> bool:
         gap = between.match(document.code, spans[left][1])

@@ -219,3 +219,14 @@ def test_a_host_that_exchanges_the_rows_with_a_count_of_blocks_fails(confirm):
     )
     assert outcome(confirm(source)) == (0, "pass", "source")
     assert outcome(confirm(source, "y, rows, cols / 32)", "y, cols / 32, rows)")) == (1, "fail", "source")
+
+
+def test_a_host_whose_block_leaves_partial_sums_unset_fails(confirm):
+    source = """__global__ void gemv_q8_0(const u8* w, const float* x, float* y, int rows, int cols) {
+        __shared__ float sums[4]; float sum = 0;
+        for (int i = threadIdx.x; i < cols; i += 128) sum += at(w, blockIdx.x * cols + i) * x[i];
+        sum = total(sum); if (threadIdx.x % 32 == 0) sums[threadIdx.x / 32] = sum;
+        __syncthreads(); if (!threadIdx.x) y[blockIdx.x] = sums[0] + sums[1] + sums[2] + sums[3]; }
+    void go(const u8* w, const float* x, float* y, int rows, int cols) { gemv_q8_0<<<rows, 128>>>(w, x, y, rows, cols); }"""
+    assert outcome(confirm(source)) == (0, "pass", "source")
+    assert outcome(confirm(source, "rows, 128>>>", "rows, 64>>>")) == (1, "fail", "source")

@@ -129,9 +129,9 @@ class Trials:
         yield from sorted(wrong, key=lambda each: each.share_close < _MOSTLY_RIGHT)
 
     def _with_other_blocks(self, guess: Guess) -> Iterator[Tried]:
-        """Before a kernel is blamed: it may be written for a number of warps that no trial had."""
+        """A kernel may be written for a number of warps that no trial had, and that its host does not give it."""
         target = self._target
-        if target.launched_with or target.usage.required_block or not (target.is_named and guess.is_supported):
+        if target.usage.required_block or not target.is_named or words.does_another_job(target.name):
             return
         for warps in _WARPS_IN_A_BLOCK:
             block = [_WARP, warps] if "y" in target.usage.thread_axes else [_WARP * warps]

@@ -116,7 +116,7 @@ SCALAR_NAMES: dict[str, dict[str, tuple[str | int, ...]]] = {
         **_BLOCK_MEASURES,
         r"row_bytes|bytes_per_row|^nb01$": ("row_bytes",),
         r"block|^nb$": ("blocks",),
-        r"^(?:tok|token|row)?_?(?:id|idx|index)?$(?<!^)": ("row",),
+        r"^(?:tok|token|row)?_?(?:id|idx|index|buf)?$(?<!^)": ("row",),
         r"vocab": ("n",),
         f"{_BATCH}|ids|indices": ("m", 1),
         r"rows": ("m", "n"),
