@@ -14,8 +14,9 @@ from consistency_lint.syntax.tokens import texts_of, tokens_in
 
 UNSEEN = Unknown("unseen")
 BUILDER = "launch_builder"
-_RUNTIME_LAUNCHES = ("cudaLaunchKernel", "cudaLaunchCooperativeKernel")
-_DRIVER_LAUNCH, _DRIVER_ARGUMENTS = "cuLaunchKernel", 11
+_RUNTIME_LAUNCHES = ("cudaLaunchKernel", "cudaLaunchCooperativeKernel", "hipLaunchKernel")
+_DRIVER_LAUNCHES, _DRIVER_ARGUMENTS = ("cuLaunchKernel", "hipModuleLaunchKernel"), 11
+_HIP_MACRO = "hipLaunchKernelGGL"
 _GRID, _BLOCK = ("grid_dim", "grid_dims", "grid"), ("block_dim", "block_dims", "block")
 _SHARED = ("shared_mem_bytes", "shared_mem", "shared_bytes", "shared", "smem")
 _CUPY = ("grid", "block", "args")
@@ -37,14 +38,17 @@ def chevrons(document: Document, call: Call, term_of: TermOf) -> Written:
 
 
 def by_function(call: Call, term_of: TermOf) -> Written | None:
-    """The launches of CUDA's runtime and driver, and any other that takes a struct with a grid and a block."""
+    """The launches of a runtime or a driver, and any other that takes a struct with a grid and a block."""
     if "launch" not in call.name.lower():
         return None
     terms = _terms(call.arguments, term_of)
     if call.name in _RUNTIME_LAUNCHES and len(terms) >= 4:
         _, grid, block, arguments, shared, *_ = *terms, 0
         return Written(grid, block, shared, arguments)
-    if call.name == _DRIVER_LAUNCH and len(terms) == _DRIVER_ARGUMENTS:
+    if call.name == _HIP_MACRO and len(terms) >= 5:
+        _, grid, block, shared, _, *passed = terms
+        return Written(grid, block, shared, Group(tuple(passed)))
+    if call.name in _DRIVER_LAUNCHES and len(terms) == _DRIVER_ARGUMENTS:
         return Written(Group(tuple(terms[1:4])), Group(tuple(terms[4:7])), terms[7], terms[9])
     config = next((each for each in terms if isinstance(each, Group) and each.member(*_BLOCK) is not None), None)
     return _configured(config, UNSEEN if terms[-1] is config else terms[-1]) if config else None

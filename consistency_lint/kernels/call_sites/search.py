@@ -34,7 +34,8 @@ _MOST_STEPS = 6  # through variables, fields and calls
 _MOST_SITES = 6  # that are followed from one mention
 _MOST_MENTIONS = 300  # that are followed for one kernel
 _KEEP_A_KERNEL = ("jit", "wrap_triton", "capture_triton", "dict")
-_LAUNCH_MARKS = ("<<<", ".launch(", "LaunchKernel(")
+_LAUNCH_MARKS = ("<<<", ".launch(", "LaunchKernel(", "LaunchKernelGGL(")
+_AROUND_A_KERNEL = ("", "HIP_KERNEL_NAME")  # brackets that hide the commas of a template from a macro
 
 
 class Site(NamedTuple):
@@ -123,7 +124,10 @@ class Search:
         if call := next((each for each in launches_in(document) if each.at == scope.offset), None):
             yield self._site(mention, forms.chevrons(document, call, term_of), call.at, call.generics)
         elif (place := place_at(document, scope.offset)) and place.outer and place.at < find(place.tokens, (",",)):
-            call = call_of(document, place.outer)
+            brackets = place.outer
+            if brackets.outer and brackets.text(-1) in _AROUND_A_KERNEL:
+                brackets = brackets.outer
+            call = call_of(document, brackets)
             if call and (written := forms.by_function(call, term_of)):
                 generics = place.moved(1).token.inside if place.text(1) == "<>" else None
                 yield self._site(mention, written, scope.offset, generics)

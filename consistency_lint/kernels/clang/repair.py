@@ -4,7 +4,7 @@ It works on preprocessed text. A function whose body has an error gets another, 
 it. Any other declaration is left out, so that whatever needs it has an error in turn.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from consistency_lint.errors import Rejected
@@ -14,9 +14,10 @@ from consistency_lint.kernels.compiled import document_at, first_error
 from consistency_lint.kernels.lowered import LoweredSource
 from consistency_lint.syntax.items import Function, Item, Namespace, Record
 from consistency_lint.syntax.languages import Language
-from consistency_lint.syntax.outline import outline
+from consistency_lint.syntax.outline import block_at, outline
 from consistency_lint.syntax.preprocessed import Preprocessed
 from consistency_lint.syntax.text import Span
+from consistency_lint.syntax.tokens import words_in
 
 _MARK = "// not compiled: "  # in the PTX, before the number of a reason
 _MOST_ROUNDS = 16
@@ -65,16 +66,21 @@ class _Mender:
             body = item.body if isinstance(item, Function | Record) else None
             is_inside = body is not None and body[0] <= offset <= body[1]
             if body and is_inside and isinstance(item, Function):
-                if body not in edits:
-                    edits[body] = f'__asm__ __volatile("{_MARK}{len(self.reasons)}" ::: "memory");'
-                    self.reasons.append(self._reason(code, error))
+                edits[body] = edits.get(body) or self._mark(code, error)
             elif error.is_a_failed_assertion and error.asked_at == error.at:
                 raise Rejected(self._reason(code, error))
             else:
                 # A struct stays declared, or else another form of its template might serve in its place.
                 edits[(body[0] - 1, body[1] + 1) if body and is_inside else item.span] = ""
                 self.left_out.setdefault(item.name, self._reason(code, error))
+                places = [code.offset(*other.at) for other in errors]
+                for each in () if error.earlier else _bodies_of_overloads(code, item, places):
+                    edits[each] = edits.get(each) or self._mark(code, error)
         return _edited(code, edits)
+
+    def _mark(self, code: Preprocessed, error: diagnostics.Error) -> str:
+        self.reasons.append(self._reason(code, error))
+        return f'__asm__ __volatile("{_MARK}{len(self.reasons) - 1}" ::: "memory");'
 
     def _culprit(self, code: Preprocessed, error: diagnostics.Error, *, blames_users: bool) -> int | None:
         """Of two declarations that clash, the prelude's yields. None if both are the user's."""
@@ -110,6 +116,16 @@ def _declaration_at(code: Preprocessed, offset: int) -> Item | None:
             return outermost or item
         block, outermost = inner, outermost or (item if isinstance(item, Record) else None)
     return outermost
+
+
+def _bodies_of_overloads(code: Preprocessed, item: Item, errors: Sequence[int]) -> Iterator[Span]:
+    """Those that a call might reach in its place. No call can have meant a function whose parameters are wrong."""
+    if not isinstance(item, Function) or any(item.at < each < (item.parameters or item.span)[1] for each in errors):
+        return
+    for other, _ in block_at(code.document, item.at).declared(item.name):
+        is_a_kernel = "global" in words_in(code.document, other.span[0], other.at)
+        if isinstance(other, Function) and other.body and other is not item and not is_a_kernel:
+            yield other.body
 
 
 def _edited(code: Preprocessed, edits: Mapping[Span, str]) -> str:

@@ -52,6 +52,7 @@ def lower(source: LoweredSource, entries: Sequence[str], toolchain: Toolchain) -
     chosen = _vendor_among(_words_of_rule(source))
     vendor = chosen or _vendor_among(words)
     macros = (*_EXTENSIONS, *(vendor.macros if vendor and not chosen else ()))
+    macros += ("__LINT_QUALCOMM_VECTORS",) if "cl_qcom_extra_vector_types" in words else ()
     has_doubles = any(each.startswith("double") or each == "cl_khr_fp64" for each in words | _words_of_rule(source))
     doubles = "-D__LINT_DOUBLES" if has_doubles else "-cl-single-precision-constant"
     route = Route(OPENCL, DIALECT, [*_FLAGS, doubles, *(f"-D{each}" for each in macros)], vendor.name if vendor else "")
@@ -59,7 +60,7 @@ def lower(source: LoweredSource, entries: Sequence[str], toolchain: Toolchain) -
     unit = Unit(clang, source, text, route, first_attempt(clang, source, text, route)[0])
     wanted = [each for each in unit.ir.kernels if each in entries or each not in source.signatures]
     results = {name: _with_widths(each, unit, vendor) for name, each in unit.kernels(wanted)}
-    return LoweredBuild({each: _absent(each, unit) for each in entries if each not in results} | results)
+    return LoweredBuild({each: results.get(each) or _absent(each, unit) for each in (*entries, *results)})
 
 
 def _words(source: LoweredSource) -> set[str]:

@@ -44,6 +44,10 @@ typedef long ptrdiff_t, intptr_t;
 #define __LINT_VECTOR(N, T) typedef T T##N __attribute__((ext_vector_type(N)));
 #define __LINT_VECTORS(T) __LINT_WIDTHS(__LINT_VECTOR, T)
 __LINT_TYPES(__LINT_VECTORS)
+#ifdef __LINT_QUALCOMM_VECTORS
+__LINT_VECTOR(32, float)
+__LINT_VECTOR(32, half)
+#endif
 
 // A body that works out `ELEMENT` for each `i`.
 #define __LINT_BY_ELEMENT(N, R, ELEMENT)                                   \
