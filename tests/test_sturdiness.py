@@ -219,4 +219,4 @@ def test_formulas_are_only_arithmetic(text):
 @pytest.mark.parametrize("before", ["", 'He said "so".\n'])
 def test_a_quoted_list_in_prose_is_no_traceback(project, before):
     project.write("notes.md", before + '```\nexport DEVICES="0,1,2,3,4,5,6,7,8,9,10,11,12"\n```\n')
-    assert project("list", "--include-tests").status == 0
+    assert project.cli("list", "--include-tests").status == 0

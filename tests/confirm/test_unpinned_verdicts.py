@@ -230,3 +230,11 @@ def test_a_host_whose_block_leaves_partial_sums_unset_fails(confirm):
     void go(const u8* w, const float* x, float* y, int rows, int cols) { gemv_q8_0<<<rows, 128>>>(w, x, y, rows, cols); }"""
     assert outcome(confirm(source)) == (0, "pass", "source")
     assert outcome(confirm(source, "rows, 128>>>", "rows, 64>>>")) == (1, "fail", "source")
+
+
+def test_another_reading_of_a_count_does_not_excuse_a_host_that_drops_the_tail(confirm):
+    source = """__global__ void dequant_q8_0(const u8* w, float* y, int n_blocks) {
+        int i = blockIdx.x * blockDim.x + threadIdx.x; if (i / 32 < n_blocks) y[i] = at(w, i); }
+    void go(const u8* w, float* y, int n) { int n_blocks = n / 32; dequant_q8_0<<<(n_blocks * 32 + 255) / 256, 256>>>(w, y, n_blocks); }"""
+    assert outcome(confirm(source)) == (0, "pass", "source")
+    assert outcome(confirm(source, " + 255", "")) == (1, "fail", "source")

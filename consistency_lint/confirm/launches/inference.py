@@ -167,9 +167,12 @@ class _Inference:
                 break
             if judged and tried.share_close == 1 and not self._trials.serves_long_rows(tried):
                 continue
+            at_sites = self._trials.at_sites(tried)
+            if believed and believed.launch.site and self._has_decoded and not at_sites:
+                continue  # a launch that only a trial has found does not excuse the host's
             judged += 1
             self._has_decoded |= tried.share_close == 1
-            outcome = self._worst(self._trials.at_sites(tried) or [Launch(tried.confirm)])
+            outcome = self._worst(at_sites or [Launch(tried.confirm)])
             findings = outcome.verdict.findings
             if not findings:
                 return outcome

@@ -19,7 +19,7 @@ _ADDS = re.compile(r"(?<![a-z])(?:bias|res|residual|add|acc|accum\w*)(?![a-z])")
 _CHOOSES = re.compile(r"(?<![a-z])(?:moe|experts?|indexed|ids?|embed\w*|get_rows|gather)(?![a-z])")
 _ANOTHER_JOB = re.compile(
     r"(?<![a-z])(?:grouped|(?:swi|ge|re)?glu|silu|gelu|relu|sigmoid|gate|norm|rmsnorm|scaled|scatter"
-    r"|rope|attn|attention|softmax|kv|fixup|split_?k|partial|repack\w*|transposed?)(?![a-z])"
+    r"|arg(?:max|min)|rope|attn|attention|softmax|kv|fixup|split_?k|partial|repack\w*|transposed?)(?![a-z])"
     r"|(?<![a-z])quanti[sz]e(?!d)|_to_i?q\d"
 )
 _OWN_LAYOUT = re.compile(r"align|split|soa(?![a-z])|planar|interleav|swizzl|shuffled|reorder|(?:re|pre)_?pack|padded")
