@@ -35,6 +35,7 @@ FAULTS = {
     "vote outside its mask": (f"{ODD} vote.sync.ballot.b32 %r0, %p0, 1;", "lane 1, which is not in the mask"),
     "shuffle from an absent lane": ("setp.gt.u32 %p0, %i, 15; @%p0 ret; shfl.sync.down.b32 %r0, %i, 8, 31, 0xffff;", "thread (8,0,0) of block (0,0,0) writes a value that comes from a shuffle"),
     "barrier for half a warp": (f"{ODD} @%p0 bra E; bar.sync 0; E:", "goes round this barrier"),
+    "barrier for the lanes that go on": (f"{ODD} @%p0 bra E; bar.sync 0; E: @%p0 ret;", "goes round this barrier"),
     "two barriers for one warp": (f"{ODD} @%p0 bra B; bar.sync 0; bra E; B: bar.sync 0; E:", "wait at another barrier"),
     "read after write": (STORE + load_from(32), "in a race"),
     "read after write, in a warp": (STORE + load_from(1), "in a race"),

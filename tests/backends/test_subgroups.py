@@ -13,7 +13,9 @@ from consistency_lint.backends.interface import Buffer, KernelFault, Launch
 from consistency_lint.errors import CannotRun
 from consistency_lint.kernels.dialect import Dialect
 from consistency_lint.kernels.model import Kernel
-from consistency_lint.kernels.ptx.module import Module
+from consistency_lint.kernels.ptx.module import Module, Origin
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.languages import PTX
 from consistency_lint.syntax.text import File
 
 WIDTHS = (8, 16, 32, 64)
@@ -153,6 +155,7 @@ FAULTS = {
     f"{ODD} @%p0 bra E; bar.sync 0; E:": "work-item (1,0,0) of work-group (0,0,0) goes round this barrier, at which other lanes of its sub-group wait",
     f"{ODD} @%p0 bra B; bar.sync 0; bra E; B: bar.sync 0; E:": "other lanes of its sub-group wait at another barrier",
     f"{ODD} @%p0 bra B; bra E; X: st.global.b32 [%o], 1; ret; E: bar.sync 0; B: bra X;": "goes round this barrier",
+    f"{ODD} @%p0 bra E; bar.sync 0; E: setp.ne.u32 %p1, %i, 0; @%p1 ret;": "goes round this barrier",
     "bar.sync 0, 64;": "waits here for work-items that never arrive",
     ".local .b32 a[2]; ld.local.b32 %r0, [a+8];": "at offset 8 of private memory",
     "add.u32 %r0, %r5, 1;": "comes from a variable that is used before it is set",
@@ -172,8 +175,8 @@ def test_a_fault_is_in_the_words_of_the_language(body):
 
 @pytest.mark.parametrize("width", WIDTHS)
 def test_an_early_return_may_pass_through_a_flag_on_its_way_round_a_barrier(width):
-    body = f"""check.index.u32 %i, 70; .local .b32 flag; {ODD} selp.b32 %r1, 1, 0, %p0; st.local.b32 [flag], %r1;
-    @%p0 bra M; bar.sync 0; M: ld.local.b32 %r1, [flag]; setp.eq.u32 %p1, %r1, 1; @%p1 ret;
+    body = f"""check.index.u32 %i, 70; {ODD} mov.b32 %r1, 1;
+    @%p0 bra M; bar.sync 0; mov.b32 %r1, 0; M: add.u32 %r2, %i, 1; setp.eq.u32 %p1, %r1, 1; @%p1 ret;
     bar.sync 0; mov.b32 %r0, 1;"""
     assert run(body, width, 70).tolist() == [1 - i % 2 for i in range(70)]
 
@@ -253,3 +256,15 @@ def test_the_rounds_of_a_loop_are_counted_in_any_layout(loop, rounds, is_short):
     trace = new_trace(kernel_of(body))
     assert run(body, 32, 1, trace=trace).tolist() == [rounds]
     assert (bool(trace.short_loops()), trace.unreached()) == (is_short, [])
+
+
+@pytest.mark.parametrize(("line", "shown"), [(0, 4), (2, 2)])
+def test_a_load_that_the_compiler_has_moved_is_placed_where_it_is_used(line, shown):
+    body = f""".loc 1 1 1\nmov.b32 %r3, 1;\n.loc 1 {line} 1\nld.global.b32 %r1, [%o+4]; not.b32 %r2, %r1;
+    .loc 1 3 1\nnot.b32 %r3, %r3;\n.loc 1 4 1\nadd.u32 %r0, %r2, %r3;"""
+    document = Document(File("k.cl", "a\nb\nc\nd\n"), PTX)
+    kernel = Kernel(Module(File("k.ptx", source(body)), origin=Origin("clang", [document], {1: document})), "k")
+    launch = Launch((1, 1, 1), (1, 1, 1), 0, (Buffer("out", np.zeros((1, 4), np.uint8), True),))
+    with pytest.raises(KernelFault, match="out of bounds") as fault:
+        next(CpuBackend().run(kernel, [launch], 30))
+    assert fault.value.location[:2] == ("k.cl", shown)

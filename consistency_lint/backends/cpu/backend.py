@@ -15,6 +15,7 @@ from consistency_lint.backends.cpu.memory import Memory
 from consistency_lint.backends.cpu.operands import Unsupported
 from consistency_lint.backends.cpu.ordering import Ordering
 from consistency_lint.backends.cpu.regions import EVERYONE, FIRST_VARIABLE, PARAMS, WINDOWS, Region, address_of
+from consistency_lint.backends.cpu.steps import standing_for
 from consistency_lint.backends.cpu.threads import WIDTHS, Batch, Fault, threads_in_block
 from consistency_lint.backends.cpu.trace import Trace
 from consistency_lint.backends.interface import POINTER_BYTES, Array, KernelFault, Launch, Outputs, bind
@@ -112,7 +113,7 @@ class _Execution:
         return {name: region.data[:, : region.size] for name, region in regions.items() if region.writable}
 
     def _place(self, step: int) -> Location:
-        return self._code.program.locate(self._code.steps[step].instruction)
+        return self._code.program.locate(standing_for(self._code.steps, step).instruction)
 
     def _described(self, fault: Fault, batch: Batch) -> KernelFault:
         message = f"{batch.describe(fault.thread)} {fault}"

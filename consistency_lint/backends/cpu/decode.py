@@ -58,7 +58,7 @@ class Decoder:
             self.steps = in_flow_order(self.steps)
         self.registers = {register.key: register for register in self._registers.values()}
         mark_live(self.steps)
-        mark_past_barriers(self.steps)
+        mark_past_barriers(self.steps, returns_by_flags=not cards.runs_ptx)
         self.loops = loops_in(self.steps)
         self._parameters = [each.name for each in function.heading.parameters]
 

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from consistency_lint.backends.cpu.operands import Action, Reader
+from consistency_lint.backends.cpu.operands import Action, Reader, is_number
 from consistency_lint.kernels.ptx.parser import Instruction
 
 _OWN_SPACES = frozenset(("local", "param", "const"))
@@ -55,6 +55,17 @@ def successors(steps: list[Step], at: int) -> list[int]:
     return [*following, step.target] if step.kind == "branch" else following
 
 
+def standing_for(steps: list[Step], at: int) -> Step:
+    """The step whose line to show. For one that a compiler has moved, that is the first to use what it gives."""
+    results = set(steps[at].writes if steps[at].instruction.is_moved else ())
+    for step in steps[at + 1 :] if results else ():
+        if step.reads & results:
+            if not step.instruction.is_moved:
+                return step
+            results |= step.writes
+    return steps[at]
+
+
 def mark_live(steps: list[Step]) -> None:
     """Groups carry only live registers, which keeps a divergent branch cheap and a long kernel small."""
 
@@ -75,11 +86,29 @@ def mark_live(steps: list[Step]) -> None:
         step.dying = tuple((step.reads | step.writes) - after(at))
 
 
-def mark_past_barriers(steps: list[Step]) -> None:
-    """A lane that runs such a step while the rest of its warp waits has gone round the barrier.
+def _goes_on(steps: list[Step], *, returns_by_flags: bool) -> list[bool]:
+    """For each step, whether a thread that runs it is doing more than returning.
 
-    On its way to an exit it may compute and branch, which is what a compiler may make of an early return.
+    Where control flow must nest, a compiler makes a return set a flag, which is tested at each level on the way out.
     """
+    if not returns_by_flags:
+        return [step.kind not in ("branch", "exit") or bool(step.guard) for step in steps]
+    names = [step.instruction.opcode.partition(".")[0] for step in steps]
+    not_flags = {
+        key
+        for step, name in zip(steps, names, strict=True)
+        if name not in ("mov", "selp") or not is_number(step.instruction.operands[1])
+        for key in step.writes
+    }
+    return [
+        step.involves_others or (name == "setp" and not not_flags.isdisjoint(step.reads))
+        for step, name in zip(steps, names, strict=True)
+    ]
+
+
+def mark_past_barriers(steps: list[Step], *, returns_by_flags: bool) -> None:
+    """A lane that runs such a step while the rest of its warp waits has gone round the barrier. It may only return."""
+    goes_on = _goes_on(steps, returns_by_flags=returns_by_flags)
     forward = [successors(steps, at) for at in range(len(steps))]
     backward: list[list[int]] = [[] for _ in steps]
     for at, targets in enumerate(forward):
@@ -87,7 +116,7 @@ def mark_past_barriers(steps: list[Step]) -> None:
             backward[each].append(at)
     for at in (at for at, step in enumerate(steps) if step.is_aligned):
         for each in _reachable(forward, at) - _reachable(backward, at):
-            if steps[each].involves_others:
+            if goes_on[each]:
                 steps[each].is_past |= {at}
 
 

@@ -97,6 +97,7 @@ class Instruction(NamedTuple):
     scope: Scope
     span: Span
     origin_line: tuple[int, int] | None  # the file and line that it was compiled from
+    is_moved: bool = False  # then the compiler gives no line, and `origin_line` is that of the code before it
 
 
 class Function(NamedTuple):
@@ -133,7 +134,7 @@ class Program:
         code = self.module.document.code
         headings = {heading.start: heading for heading in self.module.headings}
         own_files = self.module.origin.by_number if self.module.origin else {}
-        scope, at, line = self.scope, 0, None
+        scope, at, line, is_moved = self.scope, 0, None, False
         body: list[Instruction] = []
         while not (statement := _STATEMENT.match(code, at)) or statement["end"] is None:
             if not statement:
@@ -142,7 +143,7 @@ class Program:
             if statement["instruction"] and scope.parent:
                 guard = "".join(statement["guard"].split()) if statement["guard"] else None
                 operands, span = split_operands(statement["operands"]), statement.span("instruction")
-                body.append(Instruction(statement["opcode"], operands, guard, scope, span, line))
+                body.append(Instruction(statement["opcode"], operands, guard, scope, span, line, is_moved))
             elif statement["label"]:
                 scope.labels[statement["label"]] = len(body)
             elif (statement["directive"] or "").startswith(".branchtargets") and scope.labels:
@@ -150,7 +151,8 @@ class Program:
             elif statement["directive"]:
                 self._declare(scope, *statement.span("directive"))
             elif statement["loc"] and own_files:
-                places = ((int(file), int(number)) for file, number in _PLACE.findall(statement["loc"]))
+                places = [(int(file), int(number)) for file, number in _PLACE.findall(statement["loc"])]
+                is_moved = not any(number for _, number in places)
                 line = next((place for place in places if place[0] in own_files and place[1]), line)
             elif statement["function"] and not scope.parent and statement.start("function") in headings:
                 heading = headings[statement.start("function")]
