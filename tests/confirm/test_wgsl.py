@@ -254,3 +254,10 @@ def test_with_no_runtime_the_remedy_is_said_once_and_nothing_is_remembered(proje
     assert run.status == 0 and "1 of 3 kernels got a verdict" in run.out
     kernels = confirm(project).data["kernels"]
     assert [each["status"] for each in kernels if each["language"] == "wgsl"] == ["pass", "pass"]
+
+
+def test_a_gradient_is_not_blamed_for_being_no_gemv(project):
+    across = GEMV.replace("gemv_q8_0", "matmul_backward_q8_0").replace(
+        "id.x * params.cols + i", "i * params.rows + id.x"
+    )
+    assert outcome(project, across)[0] == "not-run"

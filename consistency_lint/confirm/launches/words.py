@@ -18,6 +18,7 @@ _GATHER = re.compile(r"embed|get_rows|gather")
 _ADDS = re.compile(r"(?<![a-z])(?:bias|res|residual|add|acc|accum\w*)(?![a-z])")
 _CHOOSES = re.compile(r"(?<![a-z])(?:moe|experts?|indexed|ids?|embed\w*|get_rows|gather)(?![a-z])")
 _ANOTHER_JOB = re.compile(
+    r"(?<![a-z])(?:backward|bwd|grad\w*)(?![a-z])|"
     r"(?<![a-z])(?:grouped|(?:swi|ge|re)?glu|silu|gelu|relu|sigmoid|gate|norm|rmsnorm|scaled|scatter"
     r"|arg(?:max|min)|rope|attn|attention|softmax|kv|fixup|split_?k|partial|repack\w*|transposed?)(?![a-z])"
     r"|(?<![a-z])quanti[sz]e(?!d)|_to_i?q\d"
