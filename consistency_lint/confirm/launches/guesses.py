@@ -320,7 +320,10 @@ def _numbers(target: Target, at: int) -> list[Choice]:
     if not named:
         batch = ["m"] if target.op == "gemv" and len(target.usage.block_axes) > 1 else []
         likely, rest = _SIZES[target.op][:_LIKELY_SIZES], _SIZES[target.op][_LIKELY_SIZES:]
-        return _ranked([*likely, *batch, 0, *rest, 1], _NO_EVIDENCE, _NEXT_BLOCK)
+        # Sizes come first, and offsets and flags after them.
+        numbers = [each for each in target.parameters[:at] if bytes_of(each) < POINTER_BYTES]
+        first = [0, *likely, *batch] if len(numbers) > _LIKELY_SIZES + len(batch) else [*likely, *batch, 0]
+        return _ranked([*first, *rest, 1], _NO_EVIDENCE, _NEXT_BLOCK)
     confusable = _CONFUSED[target.op] if named[0] in _CONFUSED[target.op] else ()
     cost = AGAINST_THE_SOURCE if target.op == "gemv" else _NO_EVIDENCE
     return _ranked(named) + _ranked([each for each in confusable if each not in named], cost)

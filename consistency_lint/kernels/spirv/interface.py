@@ -39,11 +39,11 @@ class Interface:
             elif each.storage == "Input":
                 name = name_of(BUILT_INS, shader.decorations[each.id]["BuiltIn"][0])
                 self._hold(each, _built_in(shader.code, name, workgroup))
-        for (_, number), aliases in sorted(bindings.items()):
+        for _, aliases in sorted(bindings.items()):
             if len(aliases) == 1 and self._holds_sizes(aliases[0]):
                 self._flatten(aliases[0])
             else:
-                self._bind(number, aliases)
+                self._bind(aliases)
         for each in shader.globals:
             if each.storage == "PushConstant":
                 self._flatten(each)
@@ -75,6 +75,7 @@ class Interface:
         return has_a_size and _longest_array(type) <= _LONGEST_ARRAY_OF_SIZES
 
     def _add(self, name: str, source_type: str, scalar: Type) -> str:
+        name = name or f"param_{len(self.arguments)}"  # an optimiser has stripped it
         while any(each.name == name for each in self.arguments):
             name += "_"
         kind, symbol = memory_type(scalar), f"main_param_{len(self.arguments)}"
@@ -83,9 +84,9 @@ class Interface:
         return self._code.pure(f"ld.param.{kind}", register_bits(scalar), Address(symbol))
 
     def _flatten(self, variable: Global) -> None:
-        shader, cells = self._shader, []
+        shader, cells, has_names = self._shader, [], (variable.type, 0) in self._shader.names
         for scalar, _, path in shader.types[variable.type].leaves:
-            name = (shader.names.get(variable.id, "") + path).removeprefix(".")
+            name = (shader.names.get(variable.id, "") + path).removeprefix(".") if has_names else ""
             spelled = f"{_element_of(shader.target_of(scalar))} *" if scalar.kind == "pointer" else _spelled(scalar)
             cells.append(self._add(name, spelled, scalar))
         self._hold(variable, cells)
@@ -94,7 +95,7 @@ class Interface:
         names, last = self._shader.names, len(self._shader.types[block.type].members) - 1
         return names.get(block.id) or names.get((block.type, last), "")
 
-    def _bind(self, number: int, aliases: Sequence[Global]) -> None:
+    def _bind(self, aliases: Sequence[Global]) -> None:
         shader = self._shader
         if any(shader.types[each.type].kind != "struct" for each in aliases):
             raise unsupported("an array of bindings")
@@ -102,7 +103,7 @@ class Interface:
         # Compilers list the views of a binding as they are first used. The others' names mostly add to the plain one's.
         plain = min(aliases, key=lambda each: (len(self._name_of(each)), self._name_of(each)))
         source_type = f"{'const ' if is_constant else ''}{_element_of(shader.types[plain.type])} *"
-        base = self._add(self._name_of(plain) or f"binding{number}", source_type, Type("int", 64))
+        base = self._add(self._name_of(plain), source_type, Type("int", 64))
         for each in aliases:
             is_volatile = any(self._has(each, "Volatile") + self._has(each, "Coherent")) and not is_constant
             memory = Memory("global", base, WIDEST_ACCESS, is_constant, is_volatile)

@@ -47,7 +47,7 @@ def _struct(shader: Shader, words: Words) -> Type:
         decorations = shader.decorations[words[0], at]
         type = _laid_out(shader.types[id], decorations)
         (offset,) = decorations.get("Offset", (end + -end % type.align,))
-        members.append(Part(type, offset, shader.names.get((words[0], at)) or f"field{at}"))
+        members.append(Part(type, offset, shader.names.get((words[0], at), "")))
         end = offset + type.size
     return Type("struct", members=tuple(members), name=shader.names.get(words[0], ""))
 
