@@ -35,7 +35,7 @@ def confirm_builds(candidates: Sequence[Candidate], confirm: Callable[[Candidate
             return reports[-1]
     kernel, first = candidates[0].kernel, reports[0]
     guessed = kernel.specialised.guessed if isinstance(kernel, Kernel) else ()
-    if not guessed or any(map(_is_at_a_literal, first.findings)):
+    if not guessed or first.kernels[0].cause == causes.ANOTHER_JOB or any(map(_is_at_a_literal, first.findings)):
         return first
     doubt = f"its {some(guessed)} had to be guessed"
     messages = [[finding.message for finding in each.findings] for each in reports]

@@ -42,7 +42,7 @@ BUFFER_NAMES = {
 }
 _BLOCK_MEASURES: dict[str, tuple[str | int, ...]] = {
     r"bytes_per_(?:block|blk)|(?:block|blk)_bytes|type_size": ("block_bytes",),
-    r"^(?:n_|num_)?(?:ele\w*|weights|values)_per_(?:block|blk)|group_?size|^qk$": ("block_weights",),
+    r"^(?:n_|num_)?(?:ele\w*|weights|values)_per_(?:block|blk)|group_?size|^qk$|^quant_block$": ("block_weights",),
     r"(?:block|blk)_?size": ("block_weights", "block_bytes"),
 }
 # ggml's names, which its ports keep: the lengths `ne` and strides in bytes `nb` of weights (0), x (1) and the output.
@@ -59,8 +59,9 @@ _GGML_TENSORS: dict[str, tuple[str | int, ...]] = {
 
 
 def _stride(tensor: str, axis: str) -> str:
-    """Along one axis, as Triton's kernels name it: `stride_am`, `stride_w_row`, `x_stride_0`, `out_row_stride`."""
-    return rf"^(?:stride_(?:{tensor})_?(?:{axis})|(?:{tensor})_stride_?(?:{axis})|(?:{tensor})_(?:{axis})_stride)$"
+    """Along one axis, as Triton's kernels name it: `stride_am`, `sw0`, `x_stride_0`, `out_row_stride`."""
+    tensor, axis = f"(?:{tensor})", f"(?:{axis})"
+    return rf"^(?:stride_{tensor}_?{axis}|s{tensor}(?=.$){axis}|{tensor}_stride_?{axis}|{tensor}_{axis}_stride)$"
 
 
 _OF_WEIGHTS, _OF_X, _OF_OUT = r"b|q|q?w(?:eights?)?(?:_[ui]8)?", r"a|x|in|input", r"[coy]|out|output"
@@ -105,6 +106,7 @@ SCALAR_NAMES: dict[str, dict[str, tuple[str | int, ...]]] = {
     "dequantize": {
         r"offset|^s\d+$": (0,),
         **_DEQUANTIZE_STRIDES,
+        r"pair": ("n // 2",),
         **_BLOCK_MEASURES,
         r"bytes": ("blocks * block_bytes",),
         r"block|^nb\d*$|groups": ("blocks",),
