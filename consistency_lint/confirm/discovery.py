@@ -19,7 +19,7 @@ from consistency_lint.errors import CannotRun, NotAllowed
 from consistency_lint.findings import Cause, Report, Skipped
 from consistency_lint.kernels.languages.builders import BUILT_AT_RUN_TIME
 from consistency_lint.kernels.model import DeviceCode, Kernel, Runnable
-from consistency_lint.kernels.names import bare_name, demangled
+from consistency_lint.kernels.names import demangled
 from consistency_lint.syntax.tokens import words_in
 
 _HEADERS = (".cuh", ".h", ".hpp", ".hh", ".inc", ".inl")
@@ -80,7 +80,7 @@ class Discovery:
         path = self._files.name(source.document.text.file.key)
         keys = {"source": f"{path}::{found.holder}" if found.holder else path, "entry": name}
         keys |= found.language.rule_keys(source)
-        sites = self._sites.of(source, bare_name(name)) if self._census.is_wanted(name) else []
+        sites = self._sites.of(source, name) if self._census.is_wanted(name) else []
         hints = Hints() if source.module else hints_in(source.document)
         candidate = Candidate(
             shown, title_of(shown, kernel.location.path), kernel, parameters, formats, sites, hints, keys

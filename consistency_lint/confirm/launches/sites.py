@@ -10,6 +10,7 @@ from consistency_lint.errors import Unreadable
 from consistency_lint.kernels.call_sites.search import TEST_FOLDERS, Search, Site
 from consistency_lint.kernels.call_sites.subscripted import sites_of
 from consistency_lint.kernels.model import Source
+from consistency_lint.kernels.names import bare_name
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.files import Files
 from consistency_lint.syntax.languages import PYTHON, RUST
@@ -46,6 +47,7 @@ class CallSites:
         """If several kernels have the name, only the files of its own source are known to mean this one."""
         if source.document.language is PYTHON and (kernel := source.signature_of(name)):
             return sites_of(source.document, kernel, self._files)
+        name = bare_name(name)
         own = {self._files.name(each.text.file.key) for each in (source.document, *source.headers)}
         hosts = [host for host in self._hosts if host in own or self._definitions[name] < 2]
 

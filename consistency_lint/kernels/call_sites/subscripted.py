@@ -10,6 +10,7 @@ from consistency_lint.kernels.call_sites.forms import UNSEEN, Written
 from consistency_lint.kernels.call_sites.search import TEST_FOLDERS, Search, Site
 from consistency_lint.kernels.call_sites.terms import Group, Term, Unknown, argument_named, folded, substituted
 from consistency_lint.kernels.dialect import WARP
+from consistency_lint.kernels.names import bare_name
 from consistency_lint.kernels.signature import Signature
 from consistency_lint.kernels.specialize import constant_of
 from consistency_lint.syntax.document import Document
@@ -33,7 +34,7 @@ def sites_of(document: Document, kernel: Signature, files: Files) -> list[Site]:
         if key not in files.derived:
             sources = Sources(files, names=files.listed)
             starts = [each for host in _hosts(document, kernel, files) for each in _uses(host, kernel, sources)]
-            sites = Search(kernel.name, sources, lambda word: [], is_subscripted=True).sites_from(starts)
+            sites = Search(bare_name(kernel.name), sources, lambda word: [], is_subscripted=True).sites_from(starts)
             files.derived[key] = [_by_name(each, kernel) for each in sites if _fits(each, kernel)]
     found: list[Site] = files.derived[key]
     return found
@@ -44,7 +45,7 @@ def _hosts(document: Document, kernel: Signature, files: Files) -> Iterator[Docu
     if _hosts not in files.derived:
         files.derived[_hosts] = dict(_python_files(files))
     for name, data in files.derived[_hosts].items():
-        if kernel.name.encode() in data and files.path(name) != document.text.file.key:
+        if bare_name(kernel.name).encode() in data and files.path(name) != document.text.file.key:
             yield files.open(name)
 
 
@@ -57,9 +58,9 @@ def _python_files(files: Files) -> Iterator[tuple[str, bytes]]:
 
 def _uses(host: Document, kernel: Signature, sources: Sources) -> Iterator[Scope]:
     """Several files may each have a kernel of the name."""
-    places = [place_at(host, at) for at in mentions(host, kernel.name)]
+    places = [place_at(host, at) for at in mentions(host, bare_name(kernel.name))]
     aliases = [each.text(2) for each in places if each and each.text(1) == "as"]
-    for at in (at for name in dict.fromkeys([kernel.name, *aliases]) for at in mentions(host, name)):
+    for at in (at for name in dict.fromkeys([bare_name(kernel.name), *aliases]) for at in mentions(host, name)):
         place, scope = place_at(host, at), scope_at(host, at, sources)
         if not place or (place.outer or place).tokens[0].text in ("def", "import", "from"):
             continue

@@ -1,6 +1,6 @@
 """The kernels of a Python file, as they are written."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from consistency_lint.kernels.signature import Parameter, Signature
 from consistency_lint.syntax.document import Document
@@ -12,10 +12,19 @@ from consistency_lint.syntax.tokens import mentions, words_in
 
 def signatures_in(document: Document) -> Iterator[Signature]:
     """A function that Triton compiles is a kernel, unless it gives a result or is only ever called."""
-    for function in sorted({*_decorated(document), *_with_program_id(document)}, key=lambda each: each.at):
-        if _is_a_kernel(document, function):
-            parameters = tuple(Parameter(each.name, each.at) for each in parameters_of(document, function))
-            yield Signature(function.name, parameters, document.text, function.at)
+    functions = sorted({*_decorated(document), *_with_program_id(document)}, key=lambda each: each.at)
+    kernels = [each for each in functions if _is_a_kernel(document, each)]
+    for function, name in zip(kernels, _names(document, kernels), strict=True):
+        parameters = tuple(Parameter(each.name, each.at) for each in parameters_of(document, function))
+        yield Signature(name, parameters, document.text, function.at)
+
+
+def _names(document: Document, kernels: Sequence[Function]) -> list[str]:
+    """Where several share a name, each has that of the function or class around it too, or else its number."""
+    names = [each.name for each in kernels]
+    scoped = ["::".join([*block_at(document, each.at).names, each.name]) for each in kernels]
+    names = [own if names.count(name) > 1 else name for name, own in zip(names, scoped, strict=True)]
+    return [f"{names[:at].count(name) + 1}::{name}" if name in names[:at] else name for at, name in enumerate(names)]
 
 
 def _decorated(document: Document) -> Iterator[Function]:

@@ -174,6 +174,14 @@ def on(device):
     assert (finding["path"], finding["line"]) == ("tables.py", 2) and "grid entry 14" in finding["message"]
 
 
+def test_kernels_that_share_a_name_each_get_a_verdict(project):
+    wrong = DEQUANTISER.replace(".to(tl.int8)", "")
+    makers = [f"def {name}():{(kernel + HOST).replace(chr(10), chr(10) + '    ')}\n" for name, kernel in (("old", wrong), ("new", DEQUANTISER))]  # fmt: skip
+    kernels = confirm(project, "".join(makers)).data["kernels"]
+    found = {each["entry"]: (each["status"], each["launch_from"]) for each in kernels}
+    assert found == {"old::dequant_q8_0": ("fail", "source"), "new::dequant_q8_0": ("pass", "source")}
+
+
 def test_a_guessed_constexpr_is_never_an_error(project):
     assert only(confirm(project, DEQUANTISER))["status"] == "pass"
     needs_16 = DEQUANTISER.replace("tl.program_id(0) * TILE", "tl.program_id(0) * 16").replace("at % 32,", "at % TILE + at % 32 // 16 * 16,")  # fmt: skip
