@@ -9,10 +9,10 @@ from consistency_lint.kernels.metal import names
 from consistency_lint.kernels.metal.constants import whole_number
 from consistency_lint.kernels.metal.declarations import argument_of
 from consistency_lint.kernels.metal.kernels import Declared
-from consistency_lint.kernels.metal.rewrite import SHARED, Rewriter
+from consistency_lint.kernels.metal.rewrite import LOOK_BACK, SHARED, Rewriter
 from consistency_lint.kernels.metal.types import MOST_FIELDS, Field, Types
 from consistency_lint.kernels.metal.unit import Unit
-from consistency_lint.syntax.items import Function, Named, Pointer, Variable
+from consistency_lint.syntax.items import Function, Pointer, Variable
 from consistency_lint.syntax.outline import parameters_of
 from consistency_lint.syntax.tokens import each_token, mentions, tokens_in
 
@@ -106,9 +106,8 @@ class _Writer:
         kind, types = self._types.of_parameter(parameter)
         if not isinstance(kind, Pointer) or not types.is_read_only(parameter):
             return 0, None
-        fields, element = types.fields(kind.target), types.resolved(kind.target)[0]
-        is_wrapper = not isinstance(element, Named) and types.spelled(kind.target) != getattr(element, "name", None)
-        if not fields or (is_wrapper and len(fields) == 1):
+        fields = types.fields(kind.target)
+        if not fields or types.wrapped_array(kind.target):
             return 0, None
         if kind.is_reference:
             return 1, fields
@@ -121,10 +120,9 @@ class _Writer:
         """Zero unless every use of the pointer is `*name`, `name->field` or `name[2]`."""
         document, (start, end), lengths = self._document, self._kernel.function.body or (0, 0), []
         for at in mentions(document, name, start, end):
-            before, after = (
-                document.code[max(start, at - 80) : at].rstrip(),
-                next(each_token(document, at + len(name), end)),
-            )
+            before = document.code[max(start, at - LOOK_BACK) : at].rstrip()
+            if not (after := next(each_token(document, at + len(name), end), None)):
+                return 0
             if before.endswith((".", "->")):
                 continue
             if before.endswith("&") and not before.endswith("&&"):

@@ -13,6 +13,7 @@ from consistency_lint.syntax.tokens import each_token, text_at
 Edits = dict[Span, str]
 
 SHARED = "__attribute__((shared, aligned(16)))"
+LOOK_BACK = 200  # characters, in which the token before a word is sought
 _SPACES = frozenset(("device", "constant", "thread", "threadgroup"))
 _CLANGS_OWN = ("gnu::", "clang::")  # attributes, which may bear on a layout
 _LABELS = ("public", "private", "protected")
@@ -81,7 +82,7 @@ class Rewriter:
         for start, end in unlike_cpp(document, *span):
             word = document.code[start:end]
             if word == "[[":
-                if not document.code[end : end + 10].lstrip().startswith(_CLANGS_OWN):
+                if not document.code[end : document.closer(start)].lstrip().startswith(_CLANGS_OWN):
                     edits[start, max(end, document.closer(start))] = " "
             elif word == "is_function_constant_defined":
                 if name := next(each_token(document, end, span[1]), None):
@@ -106,7 +107,7 @@ def _for_keyword(document: Document, word: str, start: int, end: int) -> str:
     if word not in ("constant", "threadgroup"):
         return ""
     following = [each.text for each in islice(each_token(document, start + len(word), end), _LONGEST_HEAD)]
-    before = document.code[max(0, start - 80) : start].rstrip().removesuffix("const").rstrip()
+    before = document.code[max(0, start - LOOK_BACK) : start].rstrip().removesuffix("const").rstrip()
     if before.endswith(")") and "".join(following[:1]) in _AFTER_A_METHOD:
         return ""  # the space of `this`
     if word == "constant":

@@ -92,12 +92,17 @@ class Types:
                 )
         return " ".join(parts)
 
-    def spelled(self, kind: Type | None, depth: int = 0) -> str:
-        """What a buffer of it holds. A struct that only wraps an array, as SPIRV-Cross writes, holds its elements."""
+    def wrapped_array(self, kind: Type | None) -> Array | None:
+        """SPIRV-Cross writes a buffer of any length as a struct that holds an array of one."""
         kind, types = self.resolved(kind)
         members = self._members(kind) if isinstance(kind, Record) else []
-        if len(members) == 1 and isinstance(array := members[0].type, Array) and types._number(array.length) == 1:
-            kind = array
+        array = members[0].type if len(members) == 1 else None
+        return array if isinstance(array, Array) and types._number(array.length) == 1 else None
+
+    def spelled(self, kind: Type | None, depth: int = 0) -> str:
+        """The name of what a buffer of it holds."""
+        kind, types = self.resolved(kind)
+        kind = types.wrapped_array(kind) or kind
         if isinstance(kind, Array) and depth < limits.NESTING:
             return types.spelled(kind.element, depth + 1)
         return kind.name if isinstance(kind, Named | Record | Enum) and kind.name else "void"
@@ -120,16 +125,16 @@ class Types:
         if isinstance(kind, Enum) or (isinstance(kind, Named) and names.passed_as(kind.name)):
             yield Field(path, "int" if isinstance(kind, Enum) else kind.name)
             return
+        if isinstance(kind, Pointer) and not kind.is_reference:
+            yield Field(path, f"{types.spelled(kind.target)} *")
+            return
         if isinstance(kind, Named) and (shape := names.parts_of(kind.name)):
             is_vector = names.passed_as(shape[0])
             parts = ((Named(shape[0]), f".{_LANES[at]}" if is_vector else f"[{at}]") for at in range(shape[1]))
         elif isinstance(kind, Array) and (length := types._number(kind.length)):
             parts = ((kind.element, f"[{at}]") for at in range(length))
         elif isinstance(kind, Record) and kind.keyword != "union" and not kind.bases:
-            members = self._members(kind)
-            pointers = [each for each in members if isinstance(each.type, Pointer)]
-            yield from (Field(f"{path}.{each.name}", types.pointer(each)) for each in pointers)
-            parts = ((each.type, f".{each.name}") for each in members if each not in pointers)
+            parts = ((each.type, f".{each.name}") for each in self._members(kind))
         else:
             raise Unreadable
         for part, step in parts:
@@ -144,15 +149,15 @@ class Types:
 
     def pointer(self, variable: Variable) -> str:
         """As C would write the type of a buffer."""
-        kind, types = self.resolved(variable.type)
+        kind, types = self.of_parameter(variable)
         target = kind.target if isinstance(kind, Pointer) else kind
         return f"{'const ' * self.is_read_only(variable)}{types.spelled(target)} *"
 
     def is_read_only(self, variable: Variable) -> bool:
-        head = self._document.code[variable.span[0] : variable.at].partition("*")[0]
-        return not {"const", "constant"}.isdisjoint(
-            words_in(self._document, variable.span[0], variable.span[0] + len(head))
-        )
+        """A `const` after the star is said of the pointer."""
+        start = variable.span[0]
+        end = start + len(self._document.code[start : variable.at].partition("*")[0])
+        return not {"const", "constant"}.isdisjoint(words_in(self._document, start, end))
 
     def _members(self, record: Record) -> list[Variable]:
         inner = block_at(self._document, record.body[0]) if record.body else None

@@ -2,6 +2,7 @@
 
 import pytest
 from metal_kernels import HEAD, needs_clang
+from samples import ROOT
 
 from consistency_lint.kernels.clang import compiler
 
@@ -114,3 +115,8 @@ def test_a_kernel_that_an_if_leaves_out_is_not_run(project):
 def test_with_no_clang_the_remedy_is_said(example, monkeypatch):
     monkeypatch.setattr(compiler, "_candidates", lambda inputs: ())
     assert example.cli("confirm", "--backend", "cpu").out.count("pip install ziglang") == 1
+
+
+def test_the_rule_in_the_docs_passes(example):
+    example.config((ROOT / "docs/languages/metal.md").read_text().partition("```toml")[2].partition("```")[0])
+    assert statuses(confirm(example)) == {"gemv_iq3_s_f32": "pass"}

@@ -1,11 +1,18 @@
 """From a kernel's declaration to an entry that a launch can call."""
 
+import random
+from contextlib import suppress
+
 import numpy as np
 import pytest
 from metal_kernels import HEAD, build, needs_clang, run
 
 from consistency_lint.backends.interface import KernelFault
 from consistency_lint.errors import CannotRun
+from consistency_lint.kernels.metal.entries import entry_for
+from consistency_lint.kernels.metal.kernels import kernels_in
+from consistency_lint.kernels.metal.rewrite import Rewriter
+from consistency_lint.kernels.metal.unit import Unit
 
 pytestmark = needs_clang
 
@@ -75,6 +82,8 @@ kernel void methods(device int *out) { *out = (Pair(1) + Pair(2)).twice(); }
 struct Tight { char c; int i; };
 #pragma pack(pop)
 kernel void packed(device int *out) { *out = sizeof(Tight); }
+struct Bindings { uint at; device int *out; };
+kernel void indirect(constant Bindings &b) { b.out[b.at] = 1; }
 kernel void unset(device float *out, constant int &n) { float sum; for (int i = 0; i < n; i++) sum += i; *out = sum; }
 """
 RESULTS = {
@@ -91,7 +100,7 @@ RESULTS = {
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
-    entries = "structs", "pointers", "positions", "sharing", "unset", "filled", *RESULTS
+    entries = "structs", "pointers", "positions", "sharing", "unset", "indirect", "filled", *RESULTS
     return build(tmp_path_factory.mktemp("entries"), HEAD + SOURCE, *entries)
 
 
@@ -117,6 +126,10 @@ def test_buffers_go_by_index_and_a_pointer_to_a_count_is_a_scalar(built):
         "const float * x, uint n, float * out, uint dims[0], uint dims[1], const uchar * w, const Table * table, "
         "float * sum, const half * scale"
     )
+
+
+def test_an_argument_buffer_may_hold_pointers(built):
+    assert declared(built.kernel("indirect")) == "uint b.at, int * b.out"
 
 
 def test_positions(built):
@@ -198,3 +211,19 @@ def test_what_is_not_run_is_named_and_hides_no_other_kernel(tmp_path):
     for name, message in zip(names, REFUSED.values(), strict=True):
         with pytest.raises(CannotRun, match=message):
             built.kernel(name)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_damaged_code_is_read_without_a_traceback(seed):
+    """Up to the compiler, which is what refuses it."""
+    rng, words = random.Random(seed), (SOURCE + CONSTANTS).replace("#", "//").replace("(", " ( ").split(" ")
+    for _ in range(12):
+        at = rng.randrange(len(words))
+        words[at : at + rng.randrange(3)] = rng.choices([*words, "<", ">", ",", "=", "[[", "template", ";"], k=rng.randrange(2))  # fmt: skip
+    unit = Unit('#line 1 "k"\n' + " ".join(words))
+    rewriter = Rewriter(unit, {})
+    assert "".join(text for _, text in rewriter.statements(unit.statements)).startswith("\n#line")
+    for kernel in kernels_in(unit).values():
+        with suppress(CannotRun):
+            assert kernel.statement in unit.needed_by(kernel.statement)
+            assert "void k(" in entry_for(unit, kernel, "k", rewriter).text
