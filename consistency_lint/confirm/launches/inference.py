@@ -32,6 +32,7 @@ from consistency_lint.kernels.shader import Shader
 from consistency_lint.kernels.signature import Parameter
 from consistency_lint.quants import QUANTS
 from consistency_lint.tables.known.library import Library
+from consistency_lint.wording import toml_value
 
 _MOST_LAUNCHES = 3  # from trials, that get the whole set of probes
 _MAY_BE_PADDED = "it is right at round sizes, and at others its host may pad the buffer"
@@ -188,7 +189,8 @@ class _Inference:
         if not outcome.is_error:
             return findings
         if launch.site and decodes and self._is_right_by_trial(tried, launch):
-            note = f"the kernel is right with grid = {tried.confirm['grid']} and block = {tried.confirm['block']}"
+            grid, block = (toml_value(tried.confirm[part]) for part in _PARTS)
+            note = f"the kernel is right with grid = {grid} and block = {block}"
             return [replace(each, notes=(*each.notes, note)) for each in findings]
         if self._target.op == "gemv" and not decodes and not self._trials.is_linear(tried):
             self._doubt = f"with {described(tried.confirm)}, twice x does not give twice the result"
