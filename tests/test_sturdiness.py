@@ -161,7 +161,9 @@ def test_fuzzed_sources_are_read_or_refused(data):
     with contextlib.suppress(Unreadable):
         table = read_table(name, text)
         assert sum(entries for _, _, entries in table.runs) == len(table.values)
-        assert all(table.locate(at).line <= text.count("\n") + 1 for at in range(min(50, len(table.values))))
+        assert all(
+            table.locate(at).line <= text.count("\n") + text.count("\r") + 1 for at in range(min(50, len(table.values)))
+        )
 
 
 @given(st.data())

@@ -14,6 +14,7 @@ from consistency_lint.confirm.discovery import Discovery
 from consistency_lint.confirm.run import confirm, runs_on_host
 from consistency_lint.errors import CannotRun
 from consistency_lint.findings import Finding, KernelResult, Location, Report, Skipped
+from consistency_lint.kernels.languages.builders import BUILT_AT_RUN_TIME
 from consistency_lint.kernels.names import bare_name
 from consistency_lint.system.inputs import Inputs
 from consistency_lint.wording import count, suggestion
@@ -64,7 +65,7 @@ def _not_covered(census: Census, results: Sequence[KernelResult]) -> list[Kernel
     places = {(each.path, each.line) for each in results}
     names = {bare_name(each.entry) for each in results if each.language in (None, "host")}
     others = (each for each in census.kernels() if each.place not in places and bare_name(each.name) not in names)
-    return [each.not_run(each.found.language.why_not_run or causes.NO_RULE) for each in others]
+    return [each.not_run(BUILT_AT_RUN_TIME if each.is_built_at_run_time else causes.NO_RULE) for each in others]
 
 
 def _without_a_verdict(workspace: Workspace, report: Report) -> list[str]:

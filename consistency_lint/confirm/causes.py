@@ -1,4 +1,4 @@
-"""Why a kernel gets no verdict. Each language that cannot be run has a cause of its own."""
+"""Why a kernel gets no verdict. A missing compiler, and each thing that is not supported, has its own."""
 
 from consistency_lint.findings import Cause
 

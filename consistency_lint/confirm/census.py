@@ -47,7 +47,7 @@ class Counted(NamedTuple):
 
     @property
     def is_built_at_run_time(self) -> bool:
-        return self.found.language.is_inferred or not self.found.source.is_whole
+        return not self.found.source.is_whole
 
     def not_run(self, cause: Cause, reason: str = "") -> KernelResult:
         return KernelResult.not_run(
@@ -131,5 +131,5 @@ def counted_in(found: Found) -> Iterator[Counted]:
         formats, label = formats_of(*clues), label_of(*clues)
         if chosen := [quant for quant, _ in formats_chosen(found.source, signature)]:
             formats, label = chosen, chosen[0]
-        if label or (formats and found.language.is_run):
+        if label or (formats and not found.language.is_inferred):
             yield Counted(signature, found, label or formats[0], is_probed=bool(formats))

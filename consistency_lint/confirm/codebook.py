@@ -28,6 +28,11 @@ _FEW_ENTRIES = 1 / 4  # of the codebook
 _ENTRIES_SHOWN = 4
 
 
+def is_at_a_literal(finding: Finding) -> bool:
+    """A wrong entry of a table is wrong however the kernel is launched."""
+    return finding.block_field == "grid" and any(each.location for each in finding.mismatches)
+
+
 def _tables_in(job: Job, documents: Sequence[Document]) -> list[Table]:
     found = (each for document in documents for each in scan(document, job.library.is_specific))
     return [each.configurations[0] for each in found if isinstance(each, Found)]

@@ -8,10 +8,10 @@ from consistency_lint.backends.interface import Backend
 from consistency_lint.confirm import causes
 from consistency_lint.confirm.census import Census, Counted, Found, counted_in
 from consistency_lint.confirm.launches import words
+from consistency_lint.confirm.launches.alternatives import builds_of, confirm_builds
 from consistency_lint.confirm.launches.hints import Hints, hints_in
-from consistency_lint.confirm.launches.inference import Candidate, confirm_candidate
+from consistency_lint.confirm.launches.inference import Candidate
 from consistency_lint.confirm.launches.sites import CallSites
-from consistency_lint.confirm.launches.specialised import builds_of, confirm_builds
 from consistency_lint.confirm.looks import formats_chosen, formats_of, title_of
 from consistency_lint.confirm.remembered import is_repeatable
 from consistency_lint.confirm.workers import Builds, Request, Task
@@ -28,7 +28,7 @@ _HEADERS = (".cuh", ".h", ".hpp", ".hh", ".inc", ".inl")
 class Discovery:
     def __init__(self, census: Census) -> None:
         self._census, self._files = census, census.project.files
-        runnable = [each.source for each in census.sources if each.language.is_run and not each.source.module]
+        runnable = [each.source for each in census.sources if each.source.is_whole and not each.source.module]
         self._sites = CallSites(self._files, census.names, runnable)
         self._built = [variant for each in _worth_building(census) for variant in each.with_variants()]
         self.requests: list[Request] = [(each.source, _instances(each, census)) for each in self._built]
@@ -52,10 +52,9 @@ class Discovery:
                 candidates, identity = self._candidates(found, name, kernel), (*_identity(kernel), found.variant)
                 is_new = identity not in seen and _identity(kernel) not in pinned_ones
                 for candidate in candidates if is_new and self._census.is_wanted(name) else ():
-                    run = partial(confirm_candidate, backend=backend, library=self._census.project.library)
                     each_build = builds_of(candidate)
-                    rests_on = each_build if is_repeatable(kernel) else None
-                    tasks.append(Task(partial(confirm_builds, each_build, run), rests_on))
+                    run = partial(confirm_builds, each_build, backend, self._census.project.library)
+                    tasks.append(Task(run, each_build if is_repeatable(kernel) else None))
                 seen.add(identity)
                 places |= {kernel.location[:2]} if candidates else set()
             failures = dict(_refusals(found, builds, {*_instances(found, self._census)} - {*kernels})) | failures
@@ -91,8 +90,8 @@ class Discovery:
 def _why(kernel: Counted, failure: CannotRun | None) -> tuple[Cause, str]:
     if failure:
         return failure.cause or causes.NOT_COMPILED, str(failure)
-    if cause := kernel.found.language.why_not_run:
-        return cause, ""
+    if kernel.found.language.is_inferred:
+        return BUILT_AT_RUN_TIME, ""
     return causes.NO_INSTANCE if kernel.is_probed else causes.UNKNOWN_FORMAT, ""
 
 
@@ -118,7 +117,7 @@ def _refusals(found: Found, builds: Builds, entries: Collection[str]) -> Iterato
 def _worth_building(census: Census) -> list[Found]:
     """A header is built by itself only if no other source that is built includes it."""
     chosen, included, covered = [], set[str](), set[tuple[str, int]]()
-    runnable = (each for each in census.sources if each.language.is_run)
+    runnable = (each for each in census.sources if not each.language.is_inferred)
     for found in sorted(runnable, key=lambda each: each.source.document.text.file.key.endswith(_HEADERS)):
         wanted = (each for each in counted_in(found) if each.is_probed and census.may_be_wanted(each.name))
         source, places = found.source, {each.place for each in wanted}

@@ -8,9 +8,10 @@ from typing import TypeVar, cast
 from consistency_lint.backends.wgpu import LoopsCutShort
 from consistency_lint.backends.wgpu_adapter import CHOICE, adapter
 from consistency_lint.confirm import causes
+from consistency_lint.confirm.codebook import is_at_a_literal
 from consistency_lint.confirm.job import Job, Verdict
 from consistency_lint.errors import CannotRun, Rejected
-from consistency_lint.findings import Cause, Finding
+from consistency_lint.findings import Cause
 from consistency_lint.kernels.dialect import WARP, Widths
 from consistency_lint.kernels.model import Runnable
 from consistency_lint.kernels.shader import Shader
@@ -45,7 +46,7 @@ def on_the_adapter(job: Job, judge: Callable[[Job], Verdict]) -> Verdict:
     if isinstance(job.kernel, Shader) and _has_subgroups(job.kernel):
         job = replace(job, kernel=job.kernel._replace(widths=Widths((adapter().subgroup,))))
     verdict = _within_its_loops(job, judge)
-    if verdict.findings and not any(map(_is_at_a_literal, verdict.findings)):
+    if verdict.findings and not any(map(is_at_a_literal, verdict.findings)):
         for kernel in (job.other,) if asked else (job.kernel, job.other):
             require_its_width(kernel, verdict.findings[0].message)
     assumed = [note for each in (job.kernel, job.other) if isinstance(each, Shader) for note in each.assumed]
@@ -64,11 +65,6 @@ def require_its_width(kernel: Runnable | None, failure: str) -> None:
 
 def _has_subgroups(kernel: Runnable | None) -> bool:
     return isinstance(kernel, Shader) and kernel.usage.has_shuffles
-
-
-def _is_at_a_literal(finding: Finding) -> bool:
-    """A wrong entry of a table is wrong at any width."""
-    return finding.block_field == "grid" and any(each.location for each in finding.mismatches)
 
 
 def _within_its_loops(job: Job, judge: Callable[[Job], Verdict]) -> Verdict:

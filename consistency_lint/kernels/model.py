@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, Protocol
 
 from consistency_lint.config.model import CompileSettings
 from consistency_lint.errors import Unreadable
-from consistency_lint.findings import Cause, Location
+from consistency_lint.findings import Location
 from consistency_lint.kernels.dialect import Dialect, Widths
 from consistency_lint.kernels.names import demangled
 from consistency_lint.kernels.ptx.module import Module
@@ -185,15 +185,10 @@ class KernelLanguage(NamedTuple):
 
     name: str  # in JSON
     find: Callable[[Document, Values, CompileSettings, Files], Iterator[tuple[int, Source]]]  # with offsets in the file
-    why_not_run: Cause | None = None
-    is_inferred: bool = False  # its kernels are only guessed at, from their names
+    is_inferred: bool = False  # its kernels are only guessed at, from their names, and none can be run
     # For a source that no rule describes: the same with the settings that it needs, given the project's files;
     configured: Callable[[Source, Files, Sequence[str]], Source] = lambda source, files, names: source
     variants: Callable[[Source], Mapping[str, Source]] = lambda source: {}  # one for each format, by its define;
     rule_keys: Callable[[Source], dict[str, Any]] = lambda source: {}  # its settings, as a rule would give them;
     instances: Callable[[Source, Collection[str]], list[str]] = lambda source, templates: []  # those to ask for;
     has_macros: Callable[[Source], bool] = lambda source: False  # and whether only a compiler can name all its kernels
-
-    @property
-    def is_run(self) -> bool:
-        return self.why_not_run is None

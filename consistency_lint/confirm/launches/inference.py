@@ -8,7 +8,6 @@ from consistency_lint import limits
 from consistency_lint.backends.cpu.backend import CpuBackend, require_runnable
 from consistency_lint.backends.interface import Backend, BadArguments
 from consistency_lint.config.confirm import read_confirm
-from consistency_lint.config.launch import SUBGROUP
 from consistency_lint.config.model import KernelRule
 from consistency_lint.config.ops import Q8_1, QUANTISED, Context
 from consistency_lint.config.section import Section
@@ -26,7 +25,6 @@ from consistency_lint.confirm.shaders import ready, require_its_width
 from consistency_lint.errors import CannotRun
 from consistency_lint.findings import Finding, KernelResult, Location, Report, Skipped
 from consistency_lint.kernels.call_sites.search import Site
-from consistency_lint.kernels.dialect import Widths
 from consistency_lint.kernels.model import DeviceCode, Kernel
 from consistency_lint.kernels.shader import Shader
 from consistency_lint.kernels.signature import Parameter
@@ -71,37 +69,8 @@ class _Outcome(NamedTuple):
         return self._replace(verdict=self.verdict._replace(findings=findings))
 
 
-def confirm_candidate(candidate: Candidate, backend: Backend[Kernel], library: Library) -> Report:
-    """A bare `q4` may be any of several formats, so a kernel passes if it is right in one."""
-    candidate = candidate._replace(kernel=candidate.kernel.trimmed())
-    reports = []
-    for quant in words.readings_of(candidate.title, candidate.formats[0]):
-        reports.append(_at_its_widths(candidate._replace(formats=[quant, *candidate.formats[1:]]), backend, library))
-        if reports[-1].kernels[0].status == "pass":
-            return reports[-1]
-    return next((each for each in reports if each.findings), reports[0])
-
-
-def _at_its_widths(candidate: Candidate, backend: Backend[Kernel], library: Library) -> Report:
-    """The grid may depend on the width of a subgroup, so a launch is found anew for each."""
-    widths, reports = candidate.kernel.widths, list[Report]()
-    for lanes in widths.lanes:
-        kernel = candidate.kernel._replace(widths=Widths((lanes,)))
-        reports.append(_report(candidate._replace(kernel=kernel), backend, library, is_one_of_many=widths != Widths()))
-        if reports[-1].kernels[0].status == ("fail" if widths.is_claimed else "pass"):
-            return reports[-1]
-    passed = [each for each in reports if each.kernels[0].status == "pass"]
-    for lanes, other in zip(widths.lanes, reports, strict=True) if passed else ():
-        if other.kernels[0].status == "not-run":
-            what = f"{candidate.name} with {candidate.kernel.dialect.subgroup}s of {lanes}"
-            passed[0].skipped.append(Skipped(what, other.kernels[0].reason))
-        elif other is not passed[0]:
-            passed[0].checked += other.checked
-    return (passed or reports)[0]
-
-
-def _report(candidate: Candidate, backend: Backend[Kernel], library: Library, *, is_one_of_many: bool) -> Report:
-    fixed = {SUBGROUP: [*candidate.kernel.widths.lanes]} if is_one_of_many else {}
+def inferred(candidate: Candidate, fixed: Table, backend: Backend[Kernel], library: Library) -> Report:
+    """`fixed` holds the keys that every launch has."""
     try:
         if isinstance(candidate.kernel, Shader):
             candidate = candidate._replace(kernel=ready(candidate.kernel, limits.KERNEL_SECONDS))
@@ -118,7 +87,6 @@ def _report(candidate: Candidate, backend: Backend[Kernel], library: Library, *,
 
 class _Inference:
     def __init__(self, candidate: Candidate, fixed: Table, backend: Backend[Kernel], library: Library) -> None:
-        """`fixed` holds the keys that every launch has."""
         self._candidate, self._fixed, self._backend, self._library = candidate, fixed, backend, library
         name, parameters, usage = candidate.title, candidate.parameters, candidate.kernel.usage
         quant, *others = candidate.formats

@@ -1,11 +1,11 @@
 """Kernels that a program builds as PTX when it runs. Only the name that it gives each can be seen."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from consistency_lint.config.model import CompileSettings
+from consistency_lint.errors import CannotRun
 from consistency_lint.findings import Cause
-from consistency_lint.kernels.languages.listed import ListedSource
-from consistency_lint.kernels.model import KernelLanguage, Source
+from consistency_lint.kernels.model import Build, KernelLanguage, Source, Toolchain
 from consistency_lint.kernels.signature import Signature
 from consistency_lint.syntax.calls import Call, call_around
 from consistency_lint.syntax.document import Document
@@ -18,6 +18,30 @@ BUILT_AT_RUN_TIME = Cause("built at run time", "pin it with a `generator` that r
 _WHAT_IS_BUILT = ("kernel", "module", "entry", "function", "ptx", "builder")
 _MAKES_ONE = ("new", "named", "with_name", "begin", "create", "define", "add", "entry", "emit")
 _WRAPS_A_NAME = ("format", "from", "String")
+
+
+class _Named:
+    """A kernel of which only the name is known."""
+
+    module = None
+    headers = ()
+    is_whole = False
+
+    def __init__(self, document: Document, signature: Signature) -> None:
+        self.document, self.signatures = document, {signature.name: signature}
+        self.identity = document.text.file.key, signature.at
+
+    def signature_of(self, entry: str) -> Signature | None:
+        return self.signatures.get(entry)
+
+    def may_declare(self, entry: str) -> bool:
+        return False
+
+    def build_inputs(self, toolchain: Toolchain) -> None:
+        return None
+
+    def build(self, entries: Sequence[str], toolchain: Toolchain) -> Build:
+        raise CannotRun.because(BUILT_AT_RUN_TIME)
 
 
 def _builds(call: Call) -> bool:
@@ -38,7 +62,7 @@ def _signatures(document: Document) -> Iterator[Signature]:
 
 def _find(document: Document, values: Values, settings: CompileSettings, files: Files) -> Iterator[tuple[int, Source]]:
     for signature in _signatures(document) if speaks_of_ptx(document.text.value) else ():
-        yield signature.at, ListedSource(document, [signature], BUILT_AT_RUN_TIME)
+        yield signature.at, _Named(document, signature)
 
 
-LANGUAGE = KernelLanguage("builder", _find, BUILT_AT_RUN_TIME, is_inferred=True)
+LANGUAGE = KernelLanguage("builder", _find, is_inferred=True)
