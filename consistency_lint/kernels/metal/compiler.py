@@ -35,7 +35,7 @@ _FUNCTION = re.compile(r"(?ms)^define [^@\n]*+@(?P<name>[\w$.]++)(?P<body>.*?)^\
 _DECLARATION = re.compile(r"(?m)^declare [^@\n]*+@(?!llvm\.|__cxa)([\w$]++)\(")
 _GLOBAL = re.compile(r"@([\w$.]++)")
 _SHIFT = re.compile(r"(?m)^(?P<head>  %\S+ = (?:shl|lshr|ashr) i(?P<bits>32|64) \S+), (?P<count>%[\w.]++|-?\d++)")
-_LINKAGE = re.compile(r"^define (?:dso_local |weak_odr |linkonce_odr |internal )*+")
+_LINKAGE = re.compile(r"^define (?>dso_local |weak_odr |linkonce_odr |internal )*+")
 
 
 def preprocessed(clang: Clang, source: Whole, more: str = "") -> str:
