@@ -13,9 +13,8 @@ from consistency_lint.kernels.hip.libraries import INCLUDE, stand_ins
 from consistency_lint.kernels.lowered import LoweredBuild, LoweredSource
 from consistency_lint.kernels.model import Kernel, Toolchain
 from consistency_lint.kernels.names import answers_to, bare_name, demangled, is_instance
-from consistency_lint.syntax.gates.amd import builtins_in, uses_halves
+from consistency_lint.syntax.gates.amd import built_in_halves, builtins_in
 from consistency_lint.syntax.languages import CUDA
-from consistency_lint.syntax.macros import includes_in
 from consistency_lint.wording import count, some
 
 HIP = Dialect("hip", subgroup="wavefront")
@@ -68,8 +67,7 @@ def _text(source: LoweredSource, instances: Sequence[str]) -> str:
     documents = source.documents
     builtins = dict.fromkeys(name for each in documents for name in builtins_in(each))
     before = [f"#ifndef {name}\n#define {name}(...) {_not_modelled(name)}\n#endif\n" for name in builtins]
-    has_includes = any(include.name.startswith("hip/") for each in documents for include in includes_in(each))
-    if not has_includes and any(map(uses_halves, documents)):  # hipRTC has it built in
+    if any(built_in_halves(source.document)) and not source.settings.prelude:
         before.append("#include <hip/hip_fp16.h>\n")
     requests = (
         f"__device__ auto *{_INSTANCE}{at} = &{qualified(each, source.signature_of(each), documents)};\n"

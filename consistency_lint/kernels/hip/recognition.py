@@ -7,7 +7,7 @@ from consistency_lint.config.model import CompileSettings
 from consistency_lint.kernels.headers import Include, header_of, include_folders
 from consistency_lint.syntax.document import Document, per_document
 from consistency_lint.syntax.files import Files
-from consistency_lint.syntax.gates.amd import amd_words, speaks_of_hip, unsynced_shuffles
+from consistency_lint.syntax.gates.amd import amd_words, built_in_halves, speaks_of_hip, unsynced_shuffles
 from consistency_lint.syntax.macros import includes_in
 
 _OF_NVIDIA = ("CUDA", "NVCC", "NVIDIA")
@@ -47,7 +47,9 @@ def _always_reached(document: Document, settings: CompileSettings, files: Files)
 
 
 def _always_used(document: Document, *, is_for_amd: bool) -> Iterator[str]:
-    words = [*amd_words(document), *(unsynced_shuffles(document) if is_for_amd else ())]
+    words = [*amd_words(document)]
+    if is_for_amd:
+        words += [*unsynced_shuffles(document), *(() if document.is_file else built_in_halves(document))]
     return (word for word, at in words if _is_always_kept(document, at))
 
 

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.lazy import lazy
+from consistency_lint.syntax.macros import includes_in
+from consistency_lint.syntax.outline import outline
 
 _SIGNS = ("amdgcn", "_Float16", "ext_vector_type", "hip")  # quicker to look for
 _ONLY_AMD = lazy(
@@ -54,8 +56,12 @@ def needs_width_to_compile(document: Document) -> bool:
     return bool(_WIDTH_MACRO.search(document.code))
 
 
-def uses_halves(document: Document) -> bool:
-    return bool(_HALF.search(document.code))
+def built_in_halves(document: Document) -> Iterator[tuple[str, int]]:
+    """hipRTC knows `__half` and its functions with no header. Not if the text may get them from elsewhere."""
+    found = [(each[0], each.start()) for each in _HALF.finditer(document.code)]
+    may_be_included = bool(found) and any(each.is_quoted or "fp16" in each.name for each in includes_in(document))
+    if not may_be_included and not any(outline(document).declared(name) for name in dict(found)):
+        yield from found
 
 
 def fixed_widths(document: Document) -> list[int]:

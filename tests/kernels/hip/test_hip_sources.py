@@ -22,6 +22,8 @@ BOTH, EITHER, WIDE_FIRST = Widths((32, 64)), Widths((32, 64), False), Widths((64
         ("a.cu", "__global__ void k(int *out) { *out = __builtin_amdgcn_perm(1, 2, 3); }", {}, "hip"),
         ("a.hip", SHUFFLES, {}, "hip"),
         ("a.c", f'/* for hiprtc */ const char *source = R"({SHUFFLES})";', {}, "hip"),
+        ("a.c", f'/* for hiprtc */ const char *source = R"(__half a; {KERNEL})";', {}, "hip"),
+        ("a.c", f'/* for hiprtc */ const char *source = R"(typedef short __half; {KERNEL})";', {}, "cuda"),
         ("a.cu", KERNEL, {"arch": "gfx906"}, "hip"),
         ("a.hip", HIP + KERNEL, {"include": ("elsewhere",)}, "hip"),
         ("a.hip", HIP + KERNEL, {"include": ("shim",)}, "cuda"),
