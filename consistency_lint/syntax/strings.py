@@ -170,11 +170,11 @@ def _macro_around(document: Document, offset: int) -> str:
 
 def _joint(document: Document, left: Span, right: Span) -> str | None:
     """What stands between two literals that build one text, or None if they are unrelated."""
+    if _adjacent(document.language).fullmatch(document.code, left[1], right[0]):  # across a comment of any length
+        return ""
     if right[0] - left[1] > 400:
         return None
     gap, value = document.code[left[1] : right[0]], document.text.value
-    if _adjacent(document.language).fullmatch(gap):
-        return ""
     one_line = "\n" not in value[left[0] : left[1]] and "\n" not in value[right[0] : right[1]]
     if item := _NEXT_ITEM.fullmatch(gap):
         if _macro_around(document, right[0]) == "concat":

@@ -47,6 +47,7 @@ ACROSS_LANES = {
         ("a.cl", f"\ufeff// é\r\n{KERNEL}"),
         ("a.cl", f'R"(\n{KERNEL})"'),
         ("a.c", f'const char *source = "#define A 1\\n"\n"{KERNEL}";'),
+        ("a.c", f'const char *source = "#define A 5\\n"\n/*{" long" * 100} */ "{KERNEL.replace("5", "A")}";'),
         ("a.cpp", f'auto source = R"cl(\n{KERNEL})cl";'),
         ("a.rs", f'const SOURCE: &str = r#"\n{KERNEL}"#;'),
         ("a.c", f"#define quote(...) #__VA_ARGS__\nconst char *source = quote({KERNEL});"),
@@ -56,7 +57,7 @@ ACROSS_LANES = {
         ),
         ("a.cpp", f'#include "strings.h"\nstd::string source = std::string(STRINGIFY({KERNEL}));'),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_source_is_found_and_placed(project, name, text):
     kernel = build(project, name, text).kernel("k")
