@@ -150,6 +150,7 @@ class Call:
         self._arrivals[target] = _Arrivals(label, (*edges, edge))
         self._code.lines.append(edge.moves)
         self._code.branch(label, condition if isinstance(condition, str) else "")
+        self._code.start_block(edge.dominators)  # the next test of a switch does not run on this path
         return not isinstance(condition, str)
 
     def _enter(self, block: int, wanted: set[int] | None = None) -> bool:

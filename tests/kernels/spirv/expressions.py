@@ -90,8 +90,9 @@ FAMILIES = {
     ],
     "reals": [
         *forms(FLOATS, "a + b; a - b; a * b; -a; abs(a); sign(a); min(a, b); max(a, b)"),
-        *forms(FLOATS, "floor(a); ceil(a); trunc(a); roundEven(a); fract(a); step(a, b)"),
+        *forms(FLOATS, "floor(a); ceil(a); trunc(a); fract(a); step(a, b)"),
         *forms(FLOATS, "clamp(a, min(b, c), max(b, c)); mod(a, S(2)); modf(a, spare) + spare * S(2)"),
+        *forms(NARROW, "roundEven(a)"),  # Mesa 22 rounds a double's ties wrongly
         *forms(SINGLE, "ldexp(a, I(b)); frexp(a, exponent) + T(exponent); round(a + S(0.03125))"),
         *forms(FLOATS, "a / POSITIVE; fma(a, b, c); mix(a, b, fract(c))", is_exact=False),
         *forms(FLOATS, "smoothstep(a, a + POSITIVE, c); sqrt(POSITIVE); inversesqrt(POSITIVE)", is_exact=False),
@@ -100,7 +101,8 @@ FAMILIES = {
         *forms(NARROW, "radians(a); degrees(a); exp(a); exp2(a); log(POSITIVE); log2(POSITIVE)", is_exact=False),
         *forms(NARROW, "pow(POSITIVE, a / S(4)); sin(a); cos(a); tan(a / S(8))", is_exact=False),
         *forms(SINGLE, "sinh(a); cosh(a); tanh(a); asinh(a); acosh(POSITIVE + 1); atanh(a / 9)", is_exact=False),
-        *forms(SINGLE, "atan(a); atan(a + 0.01, b + 0.01); 8 + asin(a / 8); 8 + acos(a / 8)", is_exact=False),
+        *forms(SINGLE, "atan(a); atan(a + 0.01, b + 0.01)", is_exact=False),
+        *forms(SINGLE, "32 + asin(a / 8); 32 + acos(a / 8)", is_exact=False),  # which Mesa gives to 3 digits
     ],
     "geometry": [
         *forms(FLOATS, "dot(a, b); length(a); distance(a, b)", result="S", is_exact=False),

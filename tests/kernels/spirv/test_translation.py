@@ -156,6 +156,11 @@ def test_variables_stay_out_of_memory_unless_they_must_go():
     assert "st.local" in chosen
 
 
+def test_a_case_may_repeat_the_test_of_a_later_one():
+    body = "switch (i) { case 2: dst[i] = 10; case 0: dst[i] += i == 0 ? 1 : 2; }"
+    assert words_from(shader(body, threads=4), count=4) == [1, 0, 12, 0]
+
+
 def test_signs_as_the_specification_has_them():
     """Mesa 22 gives `%` the sign of the dividend, and lets a sign spill in packSnorm4x8."""
     body = "int a = int(src[0]), b = int(src[1]); dst[0] = -a % b; dst[1] = a % -b; dst[2] = -a % -b; dst[3] = -6 * b % b; dst[4] = packSnorm4x8(vec4(-a, 0, a, 0));"
