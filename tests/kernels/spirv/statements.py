@@ -76,6 +76,7 @@ class Program:
         if kind == "loop":
             return self.loop(counters, depth, leave)
         if kind == "switch":
+            leave = "break;"  # Mesa 22 loses a `return` here
             arms = (
                 f"{label}: {self.block(counters, depth - 1, leave)} {rng.choice(['break;', ''])}"
                 for label in ("case 2", "case 0", "default")
