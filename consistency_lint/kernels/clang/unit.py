@@ -47,9 +47,8 @@ class Unit:
         self.repairs = Repairs((), {})
         if output is None:
             preprocessed = clang.output(source, text, [*route.flags, "-E"])
-            # Its `-D` would be applied a second time, and clang's own macros are already expanded.
-            flags = tuple(each for each in source.settings.flags if not each.startswith("-D"))
-            plain = source.with_settings(source.settings._replace(flags=flags))
+            # A rule's `-D` would be applied a second time.
+            plain = without_flags(source, "-D")
             output, self.repairs = repaired(clang, plain, preprocessed, route.language, [*route.flags, *_TO_IR])
         # A kernel's constant pointer is an ordinary buffer, which PTX could not read from its own constant space.
         self.ir = Ir(output.replace("addrspace(4)", "addrspace(1)"))
@@ -81,8 +80,7 @@ class Unit:
 
     def _module(self, flats: Mapping[str, Flat]) -> Module:
         text = self.ir.with_only({symbol: flat.definition for symbol, flat in flats.items()}, arguments.DECLARATIONS)
-        plain = self._source.with_settings(self._source.settings._replace(flags=()))
-        ptx = self._clang.output(plain, text, _TO_PTX)
+        ptx = self._clang.output(without_flags(self._source, ""), text, _TO_PTX)
         for flat in flats.values():
             if block := self.ir.members(flat.definition.attached("reqd_work_group_size")):
                 ptx = _with_block(ptx, flat.definition.symbol, block)
@@ -108,6 +106,11 @@ class Unit:
     def _place(self, symbol: str) -> tuple[str, int]:
         function = self.ir.fields(self.ir.kernels[symbol].attached("dbg"))
         return self.ir.path(function["file"]), int(function["line"])
+
+
+def without_flags(source: LoweredSource, prefix: str) -> LoweredSource:
+    flags = tuple(each for each in source.settings.flags if not each.startswith(prefix))
+    return source.with_settings(source.settings._replace(flags=flags))
 
 
 def first_attempt(clang: Clang, source: LoweredSource, text: str, route: Route) -> tuple[str | None, str]:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from consistency_lint.errors import CannotRun, Rejected
 from consistency_lint.kernels.clang.compiler import Clang, clang_for, text_of
-from consistency_lint.kernels.clang.unit import ARCH, Route, Unit, first_attempt
+from consistency_lint.kernels.clang.unit import ARCH, Route, Unit, first_attempt, without_flags
 from consistency_lint.kernels.cuda_c.instances import qualified
 from consistency_lint.kernels.dialect import Dialect, Widths
 from consistency_lint.kernels.hip import cards
@@ -31,7 +31,7 @@ _MATRICES |= {"smfmac": _MATRICES["mfma"], "swmmac": _MATRICES["wmma"]}
 def lower(source: LoweredSource, entries: Sequence[str], toolchain: Toolchain) -> LoweredBuild:
     """Besides the entries, it has the kernels that only a compiler can name: those of macros and of templates."""
     clang, instances = clang_for(source, toolchain), [*filter(is_instance, entries)]
-    unit, arch = _unit(clang, source, instances)
+    unit, arch = _unit(clang, without_flags(source, "-std="), instances)  # the prelude needs C++20
     symbols: dict[str, str] = {}
     results: dict[str, Kernel | CannotRun] = {}
     for entry in entries:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from consistency_lint.errors import CannotRun, Rejected, unsupported
 from consistency_lint.kernels.clang.compiler import clang_for, text_of
-from consistency_lint.kernels.clang.unit import TARGET, Route, Unit, first_attempt
+from consistency_lint.kernels.clang.unit import TARGET, Route, Unit, first_attempt, without_flags
 from consistency_lint.kernels.dialect import Dialect, Widths
 from consistency_lint.kernels.lowered import LoweredBuild, LoweredSource
 from consistency_lint.kernels.model import Kernel, Toolchain
@@ -49,6 +49,7 @@ _VENDORS = (
 def lower(source: LoweredSource, entries: Sequence[str], toolchain: Toolchain) -> LoweredBuild:
     """Besides the entries, it has the kernels that macros make."""
     clang, words = clang_for(source, toolchain), _words(source)
+    source = without_flags(source, "-cl-std=")  # the prelude needs the generic pointers of 2.0
     chosen = _vendor_among(_words_of_rule(source))
     vendor = chosen or _vendor_among(words)
     macros = (*_EXTENSIONS, *(vendor.macros if vendor and not chosen else ()))

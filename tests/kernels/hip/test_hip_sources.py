@@ -92,7 +92,7 @@ def test_instances_are_made_for_rules_and_for_launchers(project):
 
 def test_a_string_for_hiprtc_needs_no_header(project):
     text = 'const char *source = "__global__ void k(float *out) {\\n"\n"*out = __half2float(__half(_Float16(2))); }";'
-    assert run(build(project, "a.c", text).kernel("k"), 4).view(np.float32) == 2
+    assert run(build(project, "a.c", text, flags=("-std=c++17",)).kernel("k"), 4).view(np.float32) == 2
 
 
 @pytest.fixture

@@ -92,7 +92,7 @@ def test_atomics_and_copies(project):
         atomic_cmpxchg(out + 3, 0, 9);
         atomic_fetch_sub_explicit((global atomic_int *)out + 4, 1, memory_order_relaxed, memory_scope_device);
     }"""
-    out = run(build(project, "a.cl", text).kernel("k"), 20, np.arange(6, dtype=np.int32), threads=4)
+    out = run(build(project, "a.cl", text, flags=("-cl-std=CL3.0",)).kernel("k"), 20, np.arange(6, dtype=np.int32), threads=4)
     assert out.view(np.int32).tolist() == [20, 4, 4, 9, -4]
 
 
