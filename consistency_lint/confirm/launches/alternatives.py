@@ -8,7 +8,7 @@ from consistency_lint.confirm import causes
 from consistency_lint.confirm.codebook import is_at_a_literal
 from consistency_lint.confirm.launches import words
 from consistency_lint.confirm.launches.blame import as_warning
-from consistency_lint.confirm.launches.inference import Candidate, inferred
+from consistency_lint.confirm.launches.inference import RIGHT_BY_TRIAL, Candidate, inferred
 from consistency_lint.findings import KernelResult, Report, Skipped
 from consistency_lint.kernels.call_sites.subscripted import as_compiled
 from consistency_lint.kernels.dialect import Widths
@@ -82,17 +82,26 @@ def _at_its_widths(candidate: Candidate, backend: Backend[Kernel], library: Libr
         kernel = candidate.kernel._replace(widths=Widths((lanes,)))
         fixed = {} if widths == Widths() else {SUBGROUP: [lanes]}
         reports.append(inferred(candidate._replace(kernel=kernel), fixed, backend, library))
-        if reports[-1].kernels[0].status == ("fail" if widths.is_claimed else "pass"):
+        is_decisive = reports[-1].kernels[0].status == ("fail" if widths.is_claimed else "pass")
+        if is_decisive and not (widths.is_claimed and _is_the_hosts_fault(reports[-1])):
             return reports[-1]
     passed = [each for each in reports if each.kernels[0].status == "pass"]
     for lanes, other in zip(widths.lanes, reports, strict=True) if passed else ():
+        what = f"{candidate.name} with {candidate.kernel.dialect.subgroup}s of {lanes}"
         if other.kernels[0].status == "not-run":
-            what = f"{candidate.name} with {candidate.kernel.dialect.subgroup}s of {lanes}"
             passed[0].skipped.append(Skipped(what, other.kernels[0].reason))
+        elif other.kernels[0].status == "fail":
+            passed[0].skipped.append(Skipped(what, "the kernel serves that width, and its host's launch does not"))
         elif other is not passed[0]:
             passed[0].checked += other.checked
             _pin_too(passed[0].kernels[0], other.kernels[0])
-    return (passed or reports)[0]
+    failed = [each for each in reports if widths.is_claimed and each.kernels[0].status == "fail"]
+    return (passed or failed or reports)[0]
+
+
+def _is_the_hosts_fault(report: Report) -> bool:
+    """A host that fixes its launch is written for one width, whatever its kernel could serve."""
+    return bool(report.findings) and all(any(RIGHT_BY_TRIAL in note for note in each.notes) for each in report.findings)
 
 
 def _pin_too(first: KernelResult, other: KernelResult) -> None:

@@ -32,6 +32,7 @@ from consistency_lint.quants import QUANTS
 from consistency_lint.tables.known.library import Library
 from consistency_lint.wording import toml_value
 
+RIGHT_BY_TRIAL = "the kernel is right with"  # in a note, before a launch that is not the host's
 _MOST_LAUNCHES = 3  # from trials, that get the whole set of probes
 _MAY_BE_PADDED = "it is right at round sizes, and at others its host may pad the buffer"
 # An aligned load of 16 bytes at most that starts in the weights cannot leave their allocation.
@@ -158,7 +159,7 @@ class _Inference:
             return findings
         if launch.site and decodes and self._is_right_by_trial(tried, launch):
             grid, block = (toml_value(tried.confirm[part]) for part in _PARTS)
-            note = f"the kernel is right with grid = {grid} and block = {block}"
+            note = f"{RIGHT_BY_TRIAL} grid = {grid} and block = {block}"
             return [replace(each, notes=(*each.notes, note)) for each in findings]
         if self._target.op == "gemv" and not decodes and not self._trials.is_linear(tried):
             self._doubt = f"with {described(tried.confirm)}, twice x does not give twice the result"

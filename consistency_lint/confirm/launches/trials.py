@@ -343,6 +343,8 @@ class Trials:
         units, part = divmod(outputs, per_unit)
         if sample.is_written.all():
             yield {"grid": [f"cdiv({size}, 16)" if self._target.usage.loops_over_grid else 1]}, _UNITS_IN_ONE_BLOCK
+        elif part and units and not self._is_its_own(guess.confirm["block"]):
+            raise _Unfit("one block writes more than a block of weights, and no whole number of them")
         elif part:
             yield {"grid": [f"cdiv(n, {outputs})"]}, 2 * units + 3
         elif units == 1:
@@ -352,6 +354,10 @@ class Trials:
             multiple = units * per_unit
             sizes = guess.confirm.get("sizes", {}) | {"n": f"cdiv(n, {multiple}) * {multiple}"}
             yield {"grid": [f"{size} / {units}"], "sizes": sizes}, 2 * units
+
+    def _is_its_own(self, block: Sequence[int]) -> bool:
+        target = self._target
+        return bool(target.usage.required_block) or tuple(block) in (*target.launched_with, *target.hinted)
 
     def _batched(self, tried: Tried) -> Tried:
         """With a real batch, if the kernel has a parameter or an axis of its grid for one, and serves any."""

@@ -21,6 +21,10 @@ _CONVENTION = re.compile(r"\b(?:ptx|spir)_kernel ")
 _COMDAT = re.compile(r" comdat(?:\([^()]*\))?")
 _ATTRIBUTES = re.compile(r"(?m)^attributes .*")
 _ESCAPE = re.compile(rb"\\(?:([\dA-F]{2})|\\)")
+# What `-ftrivial-auto-var-init` stores in a float, or fills an array of floats with.
+_UNSET = re.compile(
+    r"(?m)^(?P<before>  store float |  call void @llvm\.memset[^,\n]*+, i8 )(?>0xFFFFFFFFE0000000|-1)(?=,.*!annotation)"
+)
 _POINTER_TO = re.compile(rf"(?m)^@(\w+) = .* ptr @({_NAME})")
 
 
@@ -85,12 +89,24 @@ class Ir:
                 return str(own._replace(head=f"internal {_CONVENTION.sub('', head)}", tail=tail))
             return str(own._replace(head=f"ptx_kernel {_CONVENTION.sub('', head)}", tail=tail))
 
-        text = _DEFINITION.sub(edited, self._text)
+        text = _UNSET.sub(_hidden, _DEFINITION.sub(edited, self._text))
         for symbol, kernel in kernels.items():
             if kernel.symbol != symbol:
                 text = re.sub(rf"@{re.escape(symbol)}(?![\w.$-])", f"@{kernel.symbol}", text)
         text = _ATTRIBUTES.sub(lambda line: re.sub(r" (?:noinline|optnone)\b", "", line[0]), text)
         return "\n".join([text.replace("emissionKind: FullDebug", "emissionKind: DebugDirectivesOnly"), *declarations])
+
+
+def _hidden(store: re.Match[str]) -> str:
+    """The optimiser would fold a sum that starts as a NaN, and all that feeds it.
+
+    A float gets a register that is never set, which the interpreter follows. An array gets NaNs that cannot be seen.
+    """
+    value = f"%unset.{store.start()}"
+    if "store" in store["before"]:
+        return f'  {value} = call float asm "", "=f"() memory(none) nounwind willreturn\n{store["before"]}{value}'
+    wide = f'  {value}.wide = call i16 asm "mov.b16 $0, 255;", "=h"() memory(none) nounwind willreturn\n'
+    return f"{wide}  {value} = trunc i16 {value}.wide to i8\n{store['before']}{value}"
 
 
 def _definition(match: re.Match[str]) -> Definition:

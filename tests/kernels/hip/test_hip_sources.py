@@ -114,10 +114,34 @@ def test_a_wrong_grid_entry_is_named_at_its_literal(fixture):
     assert result.status == 1 and "entry 7" in result.out and "gemv_iq3_s.hip:17:89" in result.out
 
 
-def test_a_launch_is_read_from_the_host(fixture):
-    launcher = """void launch(const block_iq3_s *weights, const float4 *x, float *out, int rows, int cols) {
-        hipLaunchKernelGGL(gemv_iq3_s, dim3(rows), dim3(64), 0, 0, weights, x, out, rows, cols);
-    }"""
+@pytest.mark.parametrize(
+    ("grid", "status", "skipped"),
+    [("rows", "pass", False), ("(rows + 3) / 4", "pass", True), ("rows / 8", "fail", False)],
+)
+def test_a_hosts_launch_need_suit_only_one_width(fixture, grid, status, skipped):
+    launcher = f"""void launch(const block_iq3_s *weights, const float4 *x, float *out, int rows, int cols) {{
+        hipLaunchKernelGGL(gemv_iq3_s, dim3({grid}), dim3(128), 0, 0, weights, x, out, rows, cols);
+    }}"""
     fixture.write("gemv_iq3_s.hip", fixture.read("gemv_iq3_s.hip") + launcher)
-    (kernel,) = fixture.json("confirm", "--backend", "cpu").data["kernels"]
-    assert (kernel["status"], kernel["launch_from"]) == ("pass", "source")
+    result = fixture.json("confirm", "--backend", "cpu")
+    (kernel,) = result.data["kernels"]
+    assert (kernel["status"], kernel["launch_from"], "launch does not" in result.out) == (status, "source", skipped)
+
+
+@pytest.mark.parametrize(
+    ("declaration", "status"), [("float sum = 0;", 0), ("float sum;", 1), ("float sums[64], &sum = sums[1];", 1)]
+)
+def test_a_sum_that_is_never_set_fails(fixture, declaration, status):
+    fixture.replace("gemv_iq3_s.hip", "float sum = 0.0f;\n    for (int quad", f"{declaration}\n    for (int quad")
+    fixture.config("""[[kernel]]
+        id = "gemv"
+        source = "gemv_iq3_s.hip"
+        entry = "gemv_iq3_s"
+        arch = "gfx906"
+        [kernel.confirm]
+        op = "gemv"
+        quant = "IQ3_S"
+        args = { weights = "weights", x = "x", out = "out", rows = "n", cols = "k" }
+        block = [128]
+        grid = ["cdiv(n * subgroup, 128)"]""")
+    assert fixture.cli("confirm", "--backend", "cpu").status == status

@@ -92,7 +92,9 @@ def test_atomics_and_copies(project):
         atomic_cmpxchg(out + 3, 0, 9);
         atomic_fetch_sub_explicit((global atomic_int *)out + 4, 1, memory_order_relaxed, memory_scope_device);
     }"""
-    out = run(build(project, "a.cl", text, flags=("-cl-std=CL3.0",)).kernel("k"), 20, np.arange(6, dtype=np.int32), threads=4)
+    out = run(
+        build(project, "a.cl", text, flags=("-cl-std=CL3.0",)).kernel("k"), 20, np.arange(6, dtype=np.int32), threads=4
+    )
     assert out.view(np.int32).tolist() == [20, 4, 4, 9, -4]
 
 
@@ -133,3 +135,15 @@ def test_the_fixture_passes_and_a_wrong_grid_entry_is_named_at_its_literal(proje
     project.replace("dequantize_iq3_s.cl", "0x01010305", "0x01010307")
     result = project.cli("confirm", "--backend", "cpu")
     assert result.status == 1 and "entry 7" in result.out and "dequantize_iq3_s.cl:10:89" in result.out
+
+
+def test_a_kernel_for_small_work_groups_is_not_blamed_for_a_larger_one(project):
+    require_clang()
+    text = """kernel void dequantize_q4_0(global const uchar *weights, global float *out) {
+        const uint block = get_global_id(0) / 32, j = get_local_id(0);
+        const float d = vload_half(9 * block, (global const half *)weights);
+        out[32 * block + j] = d * ((weights[18 * block + 2 + j] & 15) - 8);
+        out[32 * block + j + 16] = d * ((weights[18 * block + 2 + j] >> 4) - 8);
+    }"""
+    project.write("a.cl", text)
+    assert not project.json("confirm", "--backend", "cpu").findings
