@@ -13,7 +13,7 @@ from consistency_lint.commands.arguments import parse
 from consistency_lint.formula import FUNCTIONS
 from consistency_lint.quants import QUANTS
 
-_PATHS = ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))
+_PATHS = ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))
 PAGES = {path.name: path.read_text("utf-8") for path in _PATHS}
 TEXT = "\n".join(PAGES.values())
 
