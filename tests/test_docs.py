@@ -10,8 +10,8 @@ from samples import LIBRARY, ROOT
 from consistency_lint import limits
 from consistency_lint.codes import CODES
 from consistency_lint.commands.arguments import parse
+from consistency_lint.config.formats.read import built_in_formats
 from consistency_lint.formula import FUNCTIONS
-from consistency_lint.quants import QUANTS
 
 _PATHS = ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))
 PAGES = {path.name: path.read_text("utf-8") for path in _PATHS}
@@ -107,7 +107,7 @@ def test_lists_are_complete():
     }
     assert stated == {name: value for name, value in vars(limits).items() if name.isupper()}
     assert all(re.search(f"`{name}[`(]", PAGES["config.md"] + PAGES["families.md"]) for name in FUNCTIONS)
-    assert all(name in PAGES["formats.md"] for name in QUANTS)
+    assert all(name in PAGES["formats.md"] for name in built_in_formats())
     assert all(LIBRARY.get(name) for name in re.findall(r"`([a-z]\w+\.\w+)`", PAGES["known-tables.md"]))
 
 

@@ -1,21 +1,20 @@
 """`[[kernel]]`: where the code is, and how to compile it."""
 
 import re
-from collections.abc import Mapping
 from functools import partial
 
 from consistency_lint.config.confirm import read_confirm
-from consistency_lint.config.model import CompileSettings, ConfirmSpec, KernelRule
+from consistency_lint.config.formats.read import Formats
+from consistency_lint.config.model import CompileSettings, ConfirmSpec, Description, KernelRule
 from consistency_lint.config.ops import Context
 from consistency_lint.config.section import VALUE, Section
 from consistency_lint.config.sweeps import read_sweep, substitute_all
 from consistency_lint.findings import Location
-from consistency_lint.quants import Quant
 
 _SPECIALISED = r"[\w.*+{}-]+(?: at \w+| at [^\n]+::\w+(?: as \w+)?)?"  # the last part is for Triton's pointers
 
 
-def read_kernel(section: Section, name: str, location: Location, quants: Mapping[str, Quant]) -> KernelRule:
+def read_kernel(section: Section, name: str, location: Location, formats: Formats) -> KernelRule:
     params = section.items("params", (str,))
     blank = KernelRule(name, location, entry="", source=None)
     rule = _read_code(blank, section)._replace(
@@ -36,22 +35,24 @@ def read_kernel(section: Section, name: str, location: Location, quants: Mapping
     if rule.launcher and not rule.launcher.partition("::")[0].endswith(".rs"):
         section.error("launcher", "must be a Rust file: PATH.rs or PATH.rs::function")
     confirm = section.table("confirm")
-    specs = _read_confirms(confirm, rule, quants) if isinstance(section.data.get("confirm"), dict) else ()
+    specs = _read_confirms(confirm, rule, formats) if isinstance(section.data.get("confirm"), dict) else ()
     if rule.program and (not specs or specs[0].launch.grid) and not section.errors:
         section.error("program", "needs a [kernel.confirm], with no `grid` and no `block`")
     return rule._replace(confirm=specs).launched_as(specs[0].launch) if specs else rule
 
 
-def _read_confirms(section: Section, rule: KernelRule, quants: Mapping[str, Quant]) -> tuple[ConfirmSpec, ...]:
+def _read_confirms(section: Section, rule: KernelRule, formats: Formats) -> tuple[ConfirmSpec, ...]:
     """One for each combination, since the sweep may choose the format, the types or an argument."""
     read_other = partial(_read_code, rule._replace(params=None, launcher=None, arm=None))
     specs: dict[str, ConfirmSpec | None] = {}
     keys = []
+    described = (each for each in formats.values() if isinstance(each, Description))
+    chosen = ["quant", *(name for each in described for name in each.parameters)]
     for values in rule.combinations:
         data = substitute_all(section.data, values)
-        keys.append(repr((data, values.get("quant"))))
+        keys.append(repr((data, [values.get(name) for name in chosen])))
         if keys[-1] not in specs:
-            context = Context(values, quants, read_other, rule.may_be_on_host)
+            context = Context(values, formats, read_other, rule.may_be_on_host)
             specs[keys[-1]] = read_confirm(Section(data, section.path, section.errors), context)
     return tuple(spec for key in keys if (spec := specs[key]))
 

@@ -9,7 +9,7 @@ from typing import Any
 from consistency_lint import limits
 from consistency_lint.codes import CODES
 from consistency_lint.config.facts import read_fact_rule
-from consistency_lint.config.model import Config, Contract, Ignore, TableRule
+from consistency_lint.config.model import Config, Contract, Description, Ignore, TableRule
 from consistency_lint.config.section import Section
 from consistency_lint.config.structs import read_struct_rule
 from consistency_lint.errors import CannotRun
@@ -91,11 +91,13 @@ def load(path: str) -> tuple[Config, list[str]]:
     tables, kernels, ignores = located("table"), located("kernel"), located("ignore")
     facts, structs = located("fact"), located("struct")
     formats, languages = top.tables("format"), top.table("languages")
+    own_formats: dict[str, Description] = {}
     if kernels or formats:
-        from consistency_lint.config.formats import read_formats
+        from consistency_lint.config.formats.read import read_formats, with_built_in
         from consistency_lint.config.kernels import read_kernel
 
-        quants = read_formats(formats)
+        own_formats = read_formats(formats)
+        quants = with_built_in(own_formats)
     config = Config(
         path,
         top.items("exclude", (str,)),
@@ -109,6 +111,7 @@ def load(path: str) -> tuple[Config, list[str]]:
         tuple(read_struct_rule(section, _id(section), place) for section, place in structs),
         top.get("baseline", (str,)),
         tuple((pattern, name) for pattern in languages.data if (name := languages.get(pattern, (str,)))),
+        own_formats,
     )
     for section in (top, *(section for section, _ in tables + kernels + ignores + facts + structs)):
         section.close()

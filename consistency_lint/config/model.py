@@ -78,6 +78,17 @@ class Constant(NamedTuple):
     values: tuple[Value, ...] = ()
 
 
+Setting = int | str
+
+
+class Description(NamedTuple):
+    """A `[[format]]`, whose `parameters` a rule may set."""
+
+    name: str
+    parameters: Mapping[str, tuple[Setting, ...]]  # each with its usual values; the first is the default
+    text: str  # its other keys, as JSON
+
+
 class Gemv(NamedTuple):
     quant: Quant
     is_batched: bool  # whether `m` counts the rows of x
@@ -85,10 +96,19 @@ class Gemv(NamedTuple):
     out_layout: str
     strides: Mapping[str, Value]
     fused: tuple[str, ...] = ()  # those of `residual`, `bias` and `ids` that the launch passes
+    is_shuffled: bool = False  # whether a group index, if it is passed, scatters the groups over a row
 
 
 class Dequantize(NamedTuple):
+    """Of one block after another."""
+
     quant: Quant
+
+
+class DequantizeMatrix(NamedTuple):
+    quant: Quant
+    out_layout: str
+    is_shuffled: bool
 
 
 class Gather(NamedTuple):
@@ -117,7 +137,7 @@ class Exhaustive(NamedTuple):
     ulps: int
 
 
-OpSpec = Gemv | Dequantize | Gather | Matmul | SameAs | Exhaustive
+OpSpec = Gemv | Dequantize | DequantizeMatrix | Gather | Matmul | SameAs | Exhaustive
 
 
 class ConfirmSpec(NamedTuple):
@@ -216,6 +236,7 @@ class Config(NamedTuple):
     structs: tuple[StructRule, ...] = ()
     baseline: str | None = None
     languages: tuple[tuple[str, str], ...] = ()  # a pattern, and the name of a language
+    formats: Mapping[str, Description] = {}  # the project's own, by their names in capitals
 
     @property
     def rules(self) -> tuple[Rule, ...]:

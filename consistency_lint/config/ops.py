@@ -3,10 +3,13 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+from consistency_lint.config.formats.read import Formats, quant_of
 from consistency_lint.config.launch import FLOAT_TYPES, TYPES, read_launch, unnamed_args, values_in
 from consistency_lint.config.model import (
     BufferSpec,
     Dequantize,
+    DequantizeMatrix,
+    Description,
     Exhaustive,
     Gather,
     Gemv,
@@ -18,19 +21,18 @@ from consistency_lint.config.model import (
 )
 from consistency_lint.config.section import VALUE, Section
 from consistency_lint.formula import names_in
-from consistency_lint.quants import BLOCKWISE, QUANTS, Quant, blockwise
+from consistency_lint.quants import QUANTS, WHOLE, Quant
 
 Q8_1 = "Q8_1"
 QUANTISED = (Q8_1, "Q8_0", "Q8_K", "Q8_1_D4", "Q8_1_DS4")  # types of x
 ADDENDS = ("residual", "bias")
 IDS, ROW = "ids", "row"
 _ID_TYPES = tuple(kind for kind in TYPES if kind not in FLOAT_TYPES)
-_LARGEST_GROUP = 4096
 
 
 class Context(NamedTuple):
     values: Mapping[str, Value]  # of the sweep
-    quants: Mapping[str, Quant]
+    formats: Formats
     read_other: Callable[[Section], KernelRule]
     may_be_on_host: bool = False
     variables: Sequence[str] = ()  # that a formula may use
@@ -59,17 +61,43 @@ def _types(section: Section, **choices: Sequence[str]) -> dict[str, str]:
     return types
 
 
-def _quant(section: Section, context: Context) -> Quant:
-    """A sweep's `quant` serves when the key is left out."""
+def quant_in(section: Section, context: Context) -> Quant:
+    """At the rule's settings. A sweep's `quant` or parameter serves when the key is left out."""
     if "quant" in context.values:
         section.data.setdefault("quant", context.values["quant"])
-    name = section.choice("quant", context.quants, required=True)
-    if name not in BLOCKWISE or context.quants[name] is not QUANTS[name]:
-        return context.quants.get(name, QUANTS["F32"])
-    group = section.number("group_size", QUANTS[name].weights, 2)
-    if group % 2 or group > _LARGEST_GROUP:
-        section.error("group_size", f"must be even, and at most {_LARGEST_GROUP}")
-    return blockwise(name, group, section.choice("scale_type", ("f32", "f16", "bf16"), "f32"))
+    format = context.formats.get(section.choice("quant", context.formats, required=True), QUANTS["F32"])
+    if not isinstance(format, Description):
+        return format
+    settings, errors = {}, list[str]()
+    for name, usual in format.parameters.items():
+        if name in context.values and name not in section.data:
+            section.data[name] = context.values[name]
+        if isinstance(usual[0], int) and str(section.data.get(name)).removeprefix("-").isdecimal():
+            section.data[name] = int(section.data[name])  # a sweep fills its holes with text
+        settings[name] = section.get(name, (type(usual[0]),), usual[0])
+    quant = quant_of(format, settings, errors)
+    changed = [name for name, value in settings.items() if value != format.parameters[name][0]]
+    for error in errors if changed else ():  # those at the defaults are the format's own, and have been said
+        section.error(", ".join(changed), f"{format.name} cannot be so: {error}")
+    readings = dict(quant.readings)
+    if reading := len(readings) > 1 and section.choice("reading", readings):
+        return quant._replace(readings=((reading, readings[reading]),))
+    return quant
+
+
+def format_sizes(quant: Quant) -> dict[str, int | str]:
+    """Its parameters that are numbers, which a launch may pass. A group of a whole row or column is `k` or `n` long."""
+    whole = {"group_size": "k", "group_rows": "n"}
+    numbers = {name: value for name, value in quant.settings if isinstance(value, int)}
+    return {name: whole.get(name, value) if value == WHOLE else value for name, value in numbers.items()}
+
+
+def _optional_buffers(quant: Quant) -> list[str]:
+    return [name for name in (quant.codebook and "codebook", quant.group_index) if name]
+
+
+def _is_shuffled(section: Section, quant: Quant) -> bool:
+    return bool(quant.group_index) and section.get("shuffled", (bool,), True)
 
 
 def _passed(section: Section, context: Context, *names: str) -> tuple[str, ...]:
@@ -86,7 +114,7 @@ def _is_batched(section: Section, context: Context) -> bool:
 
 
 def _gemv(section: Section, context: Context) -> Op:
-    quant = _quant(section, context)
+    quant = quant_in(section, context)
     table = section.table("strides")
     strides = {name: table.get(name, (int, str)) for name in ("weights", "x", "out")}
     table.check_formulas("", strides.values(), context.variables)
@@ -101,23 +129,35 @@ def _gemv(section: Section, context: Context) -> Op:
         out_layout=section.choice("out_layout", ("mn", "nm"), "mn"),
         strides={name: stride for name, stride in strides.items() if stride is not None},
         fused=fused,
+        is_shuffled=_is_shuffled(section, quant),
     )
+    if spec.layout != "row-major" and not quant.is_flat:
+        section.error("layout", f"cannot be set for {quant.name}, whose tensors have shapes of their own")
     more = {name: _ID_TYPES if name == IDS else FLOAT_TYPES for name in fused}
     types = _types(section, out=FLOAT_TYPES, x=(*FLOAT_TYPES, *QUANTISED), **more)
-    return Op(spec, types, ["out", *quant.buffers, "x", *fused], ["codebook"] if quant.codebook else [])
+    return Op(spec, types, ["out", *quant.buffers, "x", *fused], _optional_buffers(quant))
 
 
 def _gather(section: Section, context: Context) -> Op:
-    quant, ids = _quant(section, context), _passed(section, context, IDS)
+    quant, ids = quant_in(section, context), _passed(section, context, IDS)
     types = _types(section, out=FLOAT_TYPES, **dict.fromkeys(ids, _ID_TYPES))
+    if not quant.is_flat:
+        section.error("quant", f"the rows of {quant.name} do not lie one after another, so none can be gathered")
     spec = Gather(quant, bool(ids), _is_batched(section, context))
-    return Op(spec, types, ["out", *quant.buffers, *ids], ["codebook"] if quant.codebook else [])
+    return Op(spec, types, ["out", *quant.buffers, *ids], _optional_buffers(quant))
 
 
 def _dequantize(section: Section, context: Context) -> Op:
-    quant = _quant(section, context)
+    quant = quant_in(section, context)
     types = _types(section, out=FLOAT_TYPES)
-    return Op(Dequantize(quant), types, ["out", *quant.buffers], ["codebook"] if quant.codebook else [])
+    return Op(Dequantize(quant), types, ["out", *quant.buffers], _optional_buffers(quant))
+
+
+def _dequantize_matrix(section: Section, context: Context) -> Op:
+    quant = quant_in(section, context)
+    out_layout = section.choice("out_layout", ("nk", "kn"), quant.tensors[0].axes)
+    spec = DequantizeMatrix(quant, out_layout, _is_shuffled(section, quant))
+    return Op(spec, _types(section, out=FLOAT_TYPES), ["out", *quant.buffers], _optional_buffers(quant))
 
 
 def _matmul(section: Section, context: Context) -> Op:
@@ -198,11 +238,19 @@ OPS = {
 
 
 def keys_of(op: str, section: Section, context: Context) -> OpKeys:
-    """Passing ids gives an op more sizes."""
+    """A format's parameters, a matrix and ids each give an op more sizes."""
     keys, chosen_by = OPS[op], _passed(section, context, IDS, ROW)
+    if op not in ("gemv", "dequantize"):
+        return keys
+    quant = quant_in(Section(dict(section.data), "", []), context)  # the op says what is wrong with it
+    own = tuple(name for name in format_sizes(quant) if name not in context.values)
+    keys = keys._replace(derived_sizes=(*keys.derived_sizes, *own))
+    if op == "dequantize" and not chosen_by and (not quant.is_flat or "out_layout" in section.data):
+        derived = *keys.derived_sizes, "row_bytes"
+        return keys._replace(read=_dequantize_matrix, sizes=("k", "n"), derived_sizes=derived)
     if op == "gemv" and IDS in chosen_by:
         return keys._replace(sizes=("k", "n", "m", "experts"))
     if op == "dequantize" and chosen_by:
-        keys = keys._replace(read=_gather, sizes=("k", "n", "m"), derived_sizes=OPS["gemv"].derived_sizes)
+        keys = keys._replace(read=_gather, sizes=("k", "n", "m"), derived_sizes=(*keys.derived_sizes, "row_bytes"))
         return keys if IDS in chosen_by else keys._replace(derived_sizes=(*keys.derived_sizes, ROW))
     return keys

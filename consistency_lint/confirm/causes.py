@@ -5,7 +5,7 @@ from consistency_lint.findings import Cause
 NO_RULE = Cause("not covered by a rule", "pin it, or pass --discover")
 UNKNOWN_FORMAT = Cause("in a format that is not known", "describe the format in a [[format]], and pin the kernel")
 NOT_COMPILED = Cause("in a source that does not compile", "pin it, with its `include`, `defines` or `prelude`")
-NOT_ALLOWED = Cause("compiled by running the project's code", "pass --allow-commands if you trust this checkout")
+NOT_ALLOWED = Cause("made or served by the project's own code", "pass --allow-commands if you trust this checkout")
 NO_INSTANCE = Cause("a template with no instance, or in a false #if", "pin an instance, with its `defines`")
 ANOTHER_JOB = Cause("no plain GEMV or dequantiser", "pin it with `same-as`, against a kernel that you trust")
 NO_LAUNCH = Cause("no launch was found", "pin it, with its `args`, `grid` and `block`")

@@ -12,9 +12,10 @@ from consistency_lint.confirm.buffers import mismatches_at, rounded, versus
 from consistency_lint.confirm.codebook import blame_codebook
 from consistency_lint.confirm.formats.blocks import Format
 from consistency_lint.confirm.job import Job
+from consistency_lint.confirm.mix_ups import mixed_up
 from consistency_lint.confirm.tolerance import ROUNDINGS, expected_weights, rounding, tolerance
 from consistency_lint.findings import Finding
-from consistency_lint.wording import ranges, some
+from consistency_lint.wording import assignments, ranges, some
 
 _MINIMUMS = ("m", "dmin")
 _CODES = ("qs", "ql")  # the fields whose values a zero point is taken from
@@ -32,10 +33,11 @@ class Decoded(NamedTuple):
     blocks: Array
     found: Array
     per_row: int  # how many of the blocks come from each matrix row; 0 if they are not a matrix
+    matrices: Array = np.zeros((0, 0, 0, 0))  # the whole ones that they stood in, as [runs, n, blocks, bytes]
 
 
 def diagnose(job: Job, format: Format, decoded: Decoded) -> Iterator[Finding]:
-    blocks, found, _ = decoded
+    blocks, found = decoded.blocks, decoded.found
     expected, slack = expected_weights(job, format, blocks)
     wrong = ~(np.abs(found - expected) <= slack)
     if not wrong.any():
@@ -55,6 +57,9 @@ def diagnose(job: Job, format: Format, decoded: Decoded) -> Iterator[Finding]:
     elif sign := _wrong_sign(format, blocks, found - expected, slack):
         field = sign[0]
         cause = f"misreads `{field}`: it takes {sign[1]}"
+    elif order is None and (mix_up := mixed_up(format, decoded.matrices, blocks, found, wrong, slack)):
+        field, cause = mix_up.fields[0], mix_up.cause
+        notes.insert(0, mix_up.note)
     else:
         field = (
             _misread_scale(format, blocks, found, wrong)
@@ -78,8 +83,8 @@ def diagnose(job: Job, format: Format, decoded: Decoded) -> Iterator[Finding]:
 
 
 def _shifted_zero(format: Format, blocks: Array, errors: Array, slack: Array) -> tuple[str, float] | None:
-    """The field of codes, and the number of its steps by which every weight is off."""
-    field = next((name for name in _CODES if name in format.fields), None)
+    """The field of zero points or else of codes, and the number of steps by which every weight is off."""
+    field = next((name for name in _CODES if name in format.fields), None) or _codes_of(format)
     if not field or format.canon or not np.isfinite(errors).all():
         return None
     steps = format.steps(blocks, field)
@@ -87,7 +92,16 @@ def _shifted_zero(format: Format, blocks: Array, errors: Array, slack: Array) ->
         return None
     shift = round(float(np.median(errors[steps != 0] / steps[steps != 0])) * 8) / 8
     is_uniform = np.abs(errors - shift * steps) <= slack + np.abs(shift * steps) / 100
-    return (field, shift) if shift and is_uniform.all() else None
+    if not shift or not is_uniform.all():
+        return None
+    singles = (name for name, places in format.fields.items() if len(places) == 1 and name not in format.scales)
+    return next((name for name in singles if np.array_equal(format.steps(blocks, name), -steps)), field), shift
+
+
+def _codes_of(format: Format) -> str | None:
+    """The only field with a whole number for each weight."""
+    fields = [each for each in format.quant.fields if each.elements == format.weights]
+    return fields[0].name if len(fields) == 1 and not fields[0].scale and not fields[0].encoding else None
 
 
 def _wrong_sign(format: Format, blocks: Array, errors: Array, slack: Array) -> tuple[str, str] | None:
@@ -200,8 +214,11 @@ def coverage(job: Job, format: Format) -> str:
     bound = f"within {ROUNDINGS} roundings in {job.precision}" if tolerance(job) else "exactly"
     if format.decimals:
         bound += f", with its codebook rounded to {format.decimals} decimals"
+    if format.reading:
+        bound += f", in its {format.reading} reading"
+    settings = f" ({assignments(dict(format.quant.settings))})" if format.quant.settings else ""
     activations = f", and the scales and lanes of {kind}" if (kind := job.spec.types.get("x")) in QUANTISED else ""
-    return f"decodes {format.name} {bound}: {entries}every position and field{activations}"
+    return f"decodes {format.name}{settings} {bound}: {entries}every position and field{activations}"
 
 
 def check_awkward_scale(

@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import partial
 
 from consistency_lint.backends.interface import Backend
+from consistency_lint.config.formats.read import with_built_in
 from consistency_lint.confirm import causes
 from consistency_lint.confirm.census import Census, Counted, Found, counted_in
 from consistency_lint.confirm.launches import words
@@ -28,6 +29,7 @@ _HEADERS = (".cuh", ".h", ".hpp", ".hh", ".inc", ".inl")
 class Discovery:
     def __init__(self, census: Census) -> None:
         self._census, self._files = census, census.project.files
+        self._formats = with_built_in(census.project.config.formats)
         runnable = [each.source for each in census.sources if each.source.is_whole and not each.source.module]
         self._sites = CallSites(self._files, census.names, runnable)
         self._built = [variant for each in _worth_building(census) for variant in each.with_variants()]
@@ -82,7 +84,7 @@ class Discovery:
         sites = self._sites.of(source, name) if self._census.is_wanted(name) else []
         hints = Hints() if source.module else hints_in(source.document)
         candidate = Candidate(
-            shown, title_of(shown, kernel.location.path), kernel, parameters, formats, sites, hints, keys
+            shown, title_of(shown, kernel.location.path), kernel, parameters, formats, sites, hints, keys, self._formats
         )
         return [candidate._replace(formats=[quant, *formats], chosen=how) for quant, how in chosen] or [candidate]
 

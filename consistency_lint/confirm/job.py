@@ -17,13 +17,14 @@ from consistency_lint.backends.interface import Array, Backend, Buffer, Dimensio
 from consistency_lint.backends.wgpu import WgpuBackend
 from consistency_lint.config.launch import SUBGROUP, values_in
 from consistency_lint.config.model import BufferSpec, ConfirmSpec, KernelRule, LaunchSpec
-from consistency_lint.config.ops import ADDENDS, Q8_1
+from consistency_lint.config.ops import ADDENDS, Q8_1, format_sizes
 from consistency_lint.config.sweeps import substitute
 from consistency_lint.confirm.arguments import Sizes, dimensions, passed, size_of, value_of
-from consistency_lint.confirm.buffers import MOST_MISMATCHES, storage, unpack, unwritten, within_limit
+from consistency_lint.confirm.buffers import MOST_MISMATCHES, pack, storage, unpack, unwritten, within_limit
 from consistency_lint.confirm.constants import numbers_buffer, table_buffer
 from consistency_lint.confirm.coverage import Coverage, Gaps
 from consistency_lint.confirm.formats.blocks import Format
+from consistency_lint.confirm.formats.storage import column_order
 from consistency_lint.errors import CannotRun
 from consistency_lint.findings import Finding, Mismatch
 from consistency_lint.formula import names_in
@@ -43,6 +44,7 @@ class Verdict(NamedTuple):
     coverage: str = ""  # what agreed, if there are no findings
     cases: int = 0
     gaps: Gaps | None = None  # of a pass, unless it ran on the host
+    reading: str = ""  # of its format, if that has several
 
 
 class Sample(NamedTuple):
@@ -126,7 +128,7 @@ class Job:
         for default in defaults:
             if self.longest_row and "k" in default:
                 default = {**default, "k": min(default["k"], self.longest_row)}
-            partial: list[Sizes] = [{**default, **self.values}]
+            partial: list[Sizes] = [{**self._in_whole_units(default), **self.values}]
             for name, choices in self.spec.sizes.items():
                 partial = [{**sizes, name: value_of(choice, sizes)} for sizes in partial for choice in choices]
             result += [sizes for sizes in partial if sizes not in result]
@@ -136,13 +138,39 @@ class Job:
                     raise CannotRun(f"the size {name} = {sizes[name]} is not a positive whole number")
         return result
 
+    def _in_whole_units(self, sizes: Mapping[str, int]) -> Mapping[str, int]:
+        """A matrix has whole words and whole tiles."""
+        if not self.spec.quant or "k" not in sizes:
+            return sizes
+        units = {"k": self.spec.quant.k_unit, "n": self.spec.quant.n_unit}
+        return {name: size + -size % units.get(name, 1) for name, size in sizes.items()}
+
     def with_block_sizes(self, sizes: Sizes, name: str) -> Sizes:
         """The size called `name` counts weights."""
         quant = self.format.quant
         blocks, rest = divmod(sizes[name], quant.weights)
         if rest:
             raise CannotRun(f"{name} = {sizes[name]} is not a whole number of {quant.name} blocks of {quant.weights}")
-        return {"block_weights": quant.weights, "block_bytes": quant.size, **sizes, "blocks": blocks}
+        for axis, unit in (("k", quant.k_unit), ("n", quant.n_unit)) if name == "k" else ():
+            if sizes[axis] % unit:
+                raise CannotRun(f"{axis} = {sizes[axis]} is not a multiple of {unit}, as {quant.name} needs")
+        own = {each: value_of(value, sizes) for each, value in format_sizes(quant).items()}
+        return {"block_weights": quant.weights, "block_bytes": quant.size, **own, **sizes, "blocks": blocks}
+
+    def column_order(self, k: int, *, is_shuffled: bool) -> Array | None:
+        """The weight of a row that each column holds, if the launch passes a group index."""
+        if not self.format.quant.group_index or self.format.quant.group_index not in values_in(self.spec.launch.args):
+            return None
+        return column_order(k) if is_shuffled else np.arange(k)
+
+    def weights(self, matrices: Array, order: Array | None = None) -> list[Buffer]:
+        """The format's buffers, for a matrix of blocks in each run."""
+        tensors = self.format.tensors(matrices, order)
+        return [Buffer(name, data.reshape(len(data), -1)) for name, data in tensors.items()] + self.group_index(order)
+
+    def group_index(self, order: Array | None) -> list[Buffer]:
+        name = self.format.quant.group_index
+        return [] if order is None else [Buffer(name, pack(order // self.format.weights, "i32"))]
 
     @property
     def is_on_host(self) -> bool:

@@ -62,6 +62,8 @@ class Matrices:
         # Each run takes m rows of x; the last is filled up with the first ones again.
         runs = -(-len(product.x.data) // m)
         x = product.x.data.take(range(runs * m), axis=0, mode="wrap")
+        if (order := self._order(sizes)) is not None:
+            x = x.reshape(len(x), sizes["k"], -1)[:, order].reshape(len(x), -1)
         if self._op.strides.get("x") != 0:
             x = self._strided("x", x, sizes, 0)
         if (layout := LAYOUTS.get(job.spec.types["x"])) and layout.is_block_major:
@@ -77,9 +79,17 @@ class Matrices:
         blocks = np.broadcast_to(blocks, (experts, *blocks.shape[-3:]))
         if self._op.layout == "block-major":
             blocks = blocks.swapaxes(1, 2)
-        for name, data in self._job.format.buffers(blocks).items():
-            rows = self._strided(name, data.reshape(experts * data.shape[1], -1), sizes, _BETWEEN_WEIGHTS)
-            yield Buffer(name, rows.reshape(1, -1))
+        order = self._order(sizes)
+        for name, data in self._job.format.tensors(blocks, order).items():
+            lines = self._strided(name, data.reshape(-1, data.shape[2]), sizes, _BETWEEN_WEIGHTS)
+            yield Buffer(name, lines.reshape(1, -1))
+        yield from self._job.group_index(order)
+
+    def _order(self, sizes: Sizes) -> Array | None:
+        order = self._job.column_order(sizes["k"], is_shuffled=self._op.is_shuffled)
+        if order is not None and self._job.spec.types["x"] in LAYOUTS:
+            raise CannotRun("a group index cannot be probed together with an `x` of blocks")
+        return order
 
     def _fused(self, name: str, product: Product) -> Buffer:
         m, n = self.batch(product.sizes), product.sizes["n"]

@@ -89,6 +89,7 @@ class Pinned(NamedTuple):
         rule, quant = self.rule, self.spec.quant
         entry, place = substitute(rule.entry, self.values), kernel.location if kernel else rule.location
         cause = error.cause if isinstance(error, CannotRun) and error.cause else causes.NOT_RUN
+        cause = causes.NOT_ALLOWED if isinstance(error, NotAllowed) else cause
         more = {"op": self.spec.op_name, "quant": quant and quant.name, "rule": rule.id}
         result = KernelResult.not_run(entry, place, str(error), cause, **more)
         if isinstance(error, Unreadable):

@@ -1,10 +1,11 @@
 """What became of one kernel, as a report that can be added to the others."""
 
 from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from consistency_lint.confirm.job import Job, Verdict
-from consistency_lint.findings import Checked, KernelResult, Report
+from consistency_lint.findings import Checked, Finding, KernelResult, Location, Report
 from consistency_lint.kernels.findings.sweeps import with_values
 from consistency_lint.kernels.model import Kernel
 from consistency_lint.wording import assignments, toml_value
@@ -26,6 +27,7 @@ def report_of(job: Job, verdict: Verdict, launch: str = "") -> Report:
         compiler=compiler,
         language=job.kernel.dialect.language,
         launch_from="rule",
+        reading=verdict.reading or None,
         **(verdict.gaps._asdict() if verdict.gaps else {}),
     )
     report = Report(counts=Counter(kernels=1, cases=verdict.cases), kernels=[result])
@@ -41,3 +43,20 @@ def report_of(job: Job, verdict: Verdict, launch: str = "") -> Report:
         how = "".join(f"; {each}" for each in (remark, specialised) if each)
         report.checked.append(Checked(f"{job.name} {covered}{swept}{how}", result.rule))
     return report
+
+
+def disagreements(results: Sequence[KernelResult]) -> Iterator[Finding]:
+    """Each reading of a format is right, but one project's kernels must follow the same one."""
+    first: dict[str | None, KernelResult] = {}
+    for each in (each for each in results if each.reading):
+        other = first.setdefault(each.quant, each)
+        if other.reading != each.reading:
+            yield Finding(
+                "decode-mismatch",
+                f"{each.entry} reads {each.quant} as {each.reading}, and {other.entry} as {other.reading}",
+                Location(each.path, each.line),
+                "warning",
+                symbol=each.entry,
+                notes=("they decode some blocks differently; a rule's `reading` demands one",),
+                related=Location(other.path, other.line),
+            )

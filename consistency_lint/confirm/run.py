@@ -9,6 +9,7 @@ from consistency_lint.confirm.discovery import Discovery
 from consistency_lint.confirm.pinned import pinned_in
 from consistency_lint.confirm.progress import Progress
 from consistency_lint.confirm.remembered import Verdicts
+from consistency_lint.confirm.results import disagreements
 from consistency_lint.confirm.shaders import HIDES
 from consistency_lint.confirm.workers import Builds, Task, as_they_finish
 from consistency_lint.findings import Checked, KernelResult, Report
@@ -45,6 +46,7 @@ def confirm(
     report.checked += map(Checked, sorted(tools))
     for number in sorted(parts):
         report.add(parts[number])
+    report.findings += disagreements(report.kernels)
     report.counts["files"] = len(project.files.named)
     return report
 

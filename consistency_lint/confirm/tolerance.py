@@ -10,6 +10,7 @@ from consistency_lint.confirm.formats.scales import ORDINARY_EXPONENTS
 from consistency_lint.confirm.job import Job
 
 ROUNDINGS = 4  # a scale, a sub-scale, a product and a sum, each of which may be rounded once
+_CANCELLING = 4  # in single precision, a kernel may multiply whole bytes by x, and take the higher codes out afterwards
 SAMPLE_TOLERANCE = 0.05  # only for choosing among launches; no verdict rests on it
 _TINY_EXPONENT = -21  # down among the subnormal halves, as in real models
 _LARGE_EXPONENT = 15  # a half's largest
@@ -73,12 +74,15 @@ def expected_sums(job: Job, matrix: Matrix, x: Array) -> tuple[Array, Array]:
     step = roundoff(job.precision) if job.format.is_exact else rounding(job)
     roundings = np.count_nonzero(x, axis=1, keepdims=True) + ROUNDINGS
     in_blocks = np.abs(x).reshape(len(x), -1, job.format.weights).sum(axis=2)
+    step *= _CANCELLING if holds_tiny_scales(job) else 1
     return x @ matrix.values.T, roundings * step * (in_blocks @ matrix.largest.T)
 
 
-def as_rounded_by_kernel(job: Job, blocks: Array, found: Array) -> Format:
-    """A copy of a codebook may have fewer decimals, if all of its entries have the same number."""
-    if not job.format.has_fractional_codebook:
+def as_the_kernel_reads(job: Job, blocks: Array, found: Array) -> Format:
+    """It may follow any of a format's readings. Its codebook may have fewer decimals, if all entries have as many."""
+    formats = job.format.readings()
+    if job.format.has_fractional_codebook:
+        formats += [each.with_codebook_rounded(decimals) for each in formats for decimals in _CODEBOOK_DECIMALS]
+    if len(formats) == 1:
         return job.format
-    formats = [job.format, *map(job.format.with_codebook_rounded, _CODEBOOK_DECIMALS)]
     return min(formats, key=lambda format: np.count_nonzero(wrong_weights(job, format, blocks, found)))

@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from consistency_lint.findings import Severity
-from consistency_lint.quants import BLOCKWISE, QUANTS, Quant
+from consistency_lint.quants import QUANTS, Quant
 from consistency_lint.structs.fields import keys_in
 from consistency_lint.structs.model import NO_PACKING, Field, Layout, Packing, Struct
 from consistency_lint.structs.names import key_of
@@ -34,7 +34,7 @@ class Fault(NamedTuple):
 
 @cache
 def _formats() -> dict[str, Quant]:
-    blocks = (quant for quant in QUANTS.values() if quant.weights > 1 and quant.name not in BLOCKWISE)
+    blocks = (quant for quant in QUANTS.values() if quant.weights > 1)
     return {quant.name.replace("_", "").lower(): quant for quant in blocks}
 
 

@@ -6,6 +6,7 @@ import pytest
 from samples import LIBRARY, module
 
 from consistency_lint.backends.interface import Buffer
+from consistency_lint.config.formats.read import built_in_formats, quant_of
 from consistency_lint.config.load import load
 from consistency_lint.confirm.buffers import pack, unpack
 from consistency_lint.confirm.formats.blocks import Format
@@ -13,9 +14,9 @@ from consistency_lint.confirm.job import Job
 from consistency_lint.confirm.judge import judge
 from consistency_lint.kernels.model import Kernel
 from consistency_lint.kernels.ptx.module import Module
-from consistency_lint.quants import QUANTS
 from consistency_lint.syntax.text import File
 
+QUANTS = {name: quant for name, each in built_in_formats().items() if (quant := quant_of(each, {}, [])).is_flat}
 BLOCKED = [name for name, quant in QUANTS.items() if quant.weights > 1]
 CODEBOOKS = [name for name, quant in QUANTS.items() if quant.codebook]
 

@@ -1,6 +1,6 @@
 """Crafts the blocks of a format from its description, and decodes them with `gguf` or with its formula."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import cached_property
 
@@ -8,13 +8,22 @@ import numpy as np
 
 from consistency_lint.backends.interface import Array
 from consistency_lint.confirm.formats.formulas import BlockFormula, wrapped
-from consistency_lint.confirm.formats.scales import ORDINARY_EXPONENTS, balanced, crafted_scales, scale_values
+from consistency_lint.confirm.formats.scales import (
+    ORDINARY_EXPONENTS,
+    balanced,
+    code_values,
+    crafted_scales,
+    finite_codes,
+    scale_values,
+)
+from consistency_lint.confirm.formats.storage import leaders, stored
 from consistency_lint.errors import CannotRun
-from consistency_lint.quants import QUANTS, Quant
+from consistency_lint.quants import Quant
 from consistency_lint.tables.compare.views import View
 from consistency_lint.tables.model import Canon
 
 _LEAST_BLOCKS = 32  # so that a field of up to five bits has every value in every place
+_WIDEST_ZERO_POINT = 8  # bits; a field with one element of so many has every value in some block
 
 
 def _put(bits: Array, places: Array, values: Array) -> None:
@@ -28,20 +37,27 @@ def _get(blocks: Array, places: Array) -> Array:
 
 
 class Format:
-    """A block is a row of bytes: those in `weights`, and then those of any field that has its own buffer."""
+    """A block is a row of bytes: its part of each tensor in turn, each starting at a whole byte."""
 
     def __init__(self, quant: Quant, canon: Canon | None, decimals: int | None = None) -> None:
+        """It is decoded by its first reading."""
         self.quant, self.name, self.weights = quant, quant.name, quant.weights
         self.canon = canon  # the codebook
         self.decimals = decimals  # to which the kernel's copy of it is rounded
         self.scales = {field.name: field.scale for field in quant.fields if field.scale}
-        self._formula = BlockFormula(quant.formula, quant.weights) if quant.formula else None
+        self.reading, formula = quant.readings[0] if quant.readings else ("", "")
+        self._formula = BlockFormula(formula, quant.weights) if formula else None
+        self._described = {field.name: field for field in quant.fields}
+        self._parts: dict[str, slice] = {}  # the bytes of each tensor
         places: dict[str, list[int]] = {}
-        at = 0
-        for field in quant.fields:
-            places.setdefault(field.name, []).extend(range(at, at + field.bits * field.elements))
-            at += field.bits * field.elements
-        self.size = at // 8
+        self.size = 0
+        for tensor in quant.tensors:
+            at = 8 * self.size
+            for field in tensor.fields:
+                places.setdefault(field.name, []).extend(range(at, at + field.bits * field.elements))
+                at += field.bits * field.elements
+            self._parts[tensor.name] = slice(self.size, -(-at // 8))
+            self.size = self._parts[tensor.name].stop
         widths = {field.name: 16 if field.scale == "f16" else field.bits for field in quant.fields}
         # For each field, the bits of each element.
         self.fields = {name: np.array(bits).reshape(-1, widths[name]) for name, bits in places.items()}
@@ -51,6 +67,11 @@ class Format:
         values = tuple(round(value, decimals) for value in self.canon.values)
         return Format(self.quant, replace(self.canon, values=values), decimals)
 
+    def readings(self) -> list["Format"]:
+        """One for each that a kernel may follow."""
+        others = (self.quant._replace(readings=(each,)) for each in self.quant.readings[1:])
+        return [self, *(Format(each, self.canon, self.decimals) for each in others)]
+
     @cached_property
     def has_fractional_codebook(self) -> bool:
         return self.canon is not None and any(value != int(value) for value in self.canon.values)
@@ -58,7 +79,7 @@ class Format:
     @property
     def is_exact(self) -> bool:
         """Whether single precision is known to hold every step of decoding a crafted block."""
-        return self.quant is QUANTS.get(self.name) and not self.has_fractional_codebook
+        return self.quant.is_exact and not self.has_fractional_codebook
 
     @cached_property
     def grid(self) -> Array:
@@ -85,7 +106,10 @@ class Format:
     @property
     def least_blocks(self) -> int:
         """Enough for every value of a small field in every place, and for every codebook entry twice."""
-        return max(_LEAST_BLOCKS, 0 if self.lookups is None else 2 * len(self.grid) // len(self.lookups))
+        for_entries = 0 if self.lookups is None else 2 * len(self.grid) // len(self.lookups)
+        singles = (field for field in self.quant.fields if field.elements == 1 and not field.scale)
+        for_zero_points = (2**field.bits for field in singles if field.bits <= _WIDEST_ZERO_POINT and self._formula)
+        return max(_LEAST_BLOCKS, for_entries, *for_zero_points)
 
     def craft(
         self, rng: np.random.Generator, count: int, awkward: str = "", exponents: range = ORDINARY_EXPONENTS
@@ -96,6 +120,9 @@ class Format:
             shape = count, len(places)
             if name in self.scales:
                 _put(bits, places, crafted_scales(rng, self.scales[name], shape, exponents, awkward=name == awkward))
+            elif encoding := self._described[name].encoding:
+                codes = finite_codes(encoding)
+                _put(bits, places, codes[balanced(rng, len(codes), shape)])
             else:
                 _put(bits, places, balanced(rng, 2 ** places.shape[1], shape))
         if self.lookups is not None:
@@ -116,12 +143,29 @@ class Format:
             return np.where(np.isfinite(self.decode(zeroed)).all(axis=1, keepdims=True), zeroed, blocks)
         return zeroed
 
-    def buffers(self, blocks: Array) -> dict[str, Array]:
-        """The bytes of each buffer. The last axis of `blocks` is a block."""
-        parts = {"weights": blocks[..., : self.quant.size]}
-        for name in self.quant.buffers[1:]:
-            parts[name] = blocks[..., self.fields[name].min() // 8 : self.fields[name].max() // 8 + 1]
-        return parts
+    @property
+    def has_shared_fields(self) -> bool:
+        return any(tensor.spans != (1, 1) for tensor in self.quant.tensors)
+
+    def as_matrix(self, blocks: Array, n: int, per_row: int) -> Array:
+        """As [.., n, blocks, bytes], in which the blocks that share a field have the first one's value of it."""
+        matrix = blocks.reshape(*blocks.shape[:-3], n, per_row, self.size)
+        matrix = matrix.copy() if self.has_shared_fields else matrix
+        for tensor in (each for each in self.quant.tensors if each.spans != (1, 1)):
+            part = matrix[..., self._parts[tensor.name]]
+            part[...] = part.take(leaders(n, tensor.rows), axis=-3).take(leaders(per_row, tensor.blocks), axis=-2)
+        return matrix
+
+    def tensors(self, matrices: Array, order: Array | None = None) -> dict[str, Array]:
+        """From [runs, n, blocks, bytes], each as [runs, lines in memory, bytes]. `order` is that of the columns."""
+        tensors = {}
+        for tensor in self.quant.tensors:
+            if tensor.is_flat and tensor.bits % 8 == 0 and order is None:
+                tensors[tensor.name] = matrices[..., self._parts[tensor.name]].reshape(*matrices.shape[:2], -1)
+            else:
+                elements = _get(matrices.reshape(-1, self.size), self.fields[tensor.fields[0].name])
+                tensors[tensor.name] = stored(tensor, elements.reshape(*matrices.shape[:3], -1), order)
+        return tensors
 
     def decode(self, blocks: Array) -> Array:
         if self._formula:
@@ -140,13 +184,22 @@ class Format:
         raw = _get(blocks, self.fields[name])
         if name in self.scales:
             return scale_values(raw, self.scales[name])
-        is_signed = any(field.is_signed for field in self.quant.fields if field.name == name)
-        return wrapped(raw, self.fields[name].shape[1], is_signed=is_signed)
+        field = self._described[name]
+        if field.encoding:
+            return np.asarray(code_values(field.encoding)[raw])
+        return wrapped(raw, field.bits, is_signed=field.is_signed)
 
     def with_bits(self, blocks: Array, places: Array, values: Array) -> Array:
         bits = np.unpackbits(blocks, axis=1, bitorder="little")
         _put(bits, places, values)
         return np.packbits(bits, axis=1, bitorder="little")
+
+    def with_fields_of(self, blocks: Array, others: Array, names: Collection[str]) -> Array:
+        """Both are arrays of blocks, of one shape. The result has a row for each block."""
+        mixed = blocks.copy()
+        for tensor in (each for each in self.quant.tensors if each.fields[0].name in names):
+            mixed[..., self._parts[tensor.name]] = others[..., self._parts[tensor.name]]
+        return mixed.reshape(-1, self.size)
 
     def terms(self, blocks: Array) -> Iterator[tuple[str, Array]]:
         """The part of each weight that each scale multiplies. In every built-in format they add up to the weight."""

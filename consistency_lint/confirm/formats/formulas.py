@@ -77,10 +77,10 @@ class BlockFormula:
         match node:
             case ast.Constant(number):
                 return np.full((1, 1), number, np.float64 if isinstance(number, float) else np.int64)
-            case ast.Name(name) if name == "i" or names[name].shape[1] == 1:
+            case ast.Name(name) if name == "i" or names[name].shape[1] in (1, self._positions.size):
                 return names[name]
             case ast.Name(name):
-                raise ValueError(f"`{name}` has several elements; write {name}[...]")
+                raise ValueError(f"`{name}` has neither one element nor one for each weight; write {name}[...]")
             case ast.Subscript(ast.Name(name), index):
                 return _element(name, names[name], value(index), is_taken)
             case ast.IfExp(test, then, otherwise):

@@ -6,9 +6,8 @@ from dataclasses import replace
 
 from consistency_lint.config.ops import ADDENDS, IDS, Q8_1
 from consistency_lint.confirm.launches import words
-from consistency_lint.confirm.launches.guesses import Guess, Target
+from consistency_lint.confirm.launches.guesses import Guess, Target, name_of
 from consistency_lint.findings import Finding
-from consistency_lint.quants import QUANTS
 
 _AMBIGUOUS = (*words.DENSE, "FP4", Q8_1)  # as often another layout, or the type of something else
 _NEARLY_ALL = 0.8  # of the weights are wrong under another layout
@@ -51,7 +50,10 @@ def _graded(
     target: Target, guess: Guess, findings: Sequence[Finding], decodes: bool, has_block: bool
 ) -> Iterator[Finding]:
     is_believed = guess.is_supported and (decodes or target.is_named)
+    places_a_part = any(words.places_a_part(name_of(each)) for each in target.used_parameters)
     for finding in findings:
+        if places_a_part and not decodes:
+            continue  # it was told that two parts of the weights lie in one place
         if finding.code == "layout-mismatch" or finding.reason:
             yield as_warning(finding, _ANOTHER_LAYOUT)
         elif finding.block_field in (IDS, *ADDENDS) and not guess.is_supported:
@@ -75,7 +77,7 @@ def _is_partly_right(target: Target, finding: Finding) -> bool:
     if finding.code != "decode-mismatch":
         return finding.code == "output-mismatch" and bool(finding.mismatches)
     places = [each.index_ for each in finding.mismatches]
-    is_first_block_right = min(places, default=0) >= QUANTS[target.quant].weights
+    is_first_block_right = min(places, default=0) >= target.format.weights
     return _has_its_scales(finding) or is_first_block_right or 0 < len(places) < _NEARLY_ALL * max(places, default=0)
 
 

@@ -14,7 +14,7 @@ from consistency_lint.config.ops import ADDENDS, IDS, Q8_1, ROW
 from consistency_lint.confirm.launches import words
 from consistency_lint.kernels.signature import Block, Parameter
 from consistency_lint.kernels.usage import Usage
-from consistency_lint.quants import QUANTS
+from consistency_lint.quants import Quant
 
 Table = dict[str, Any]  # a `[kernel.confirm]`
 
@@ -49,7 +49,7 @@ class Target(NamedTuple):
 
     name: str
     op: str  # or `gather`, which is a `dequantize` of chosen rows
-    quant: str
+    format: Quant
     x_format: str | None
     parameters: Sequence[Parameter]
     usage: Usage
@@ -57,6 +57,14 @@ class Target(NamedTuple):
     hinted: Sequence[Block]  # those that its constants suggest
     is_named: bool  # whether its name says that it is this op
     chosen: tuple[int, int] | None  # the place of the parameter that chooses the format, and its value
+
+    @property
+    def quant(self) -> str:
+        return self.format.name
+
+    @property
+    def used_parameters(self) -> list[Parameter]:
+        return [each for each, use in zip(self.parameters, self.usage.parameters, strict=True) if use.is_used]
 
 
 class Guess(NamedTuple):
@@ -86,12 +94,12 @@ def pointers_of(parameters: Sequence[Parameter], usage: Usage) -> tuple[list[int
     return outputs, inputs
 
 
-def op_of(name: str, quant: str, parameters: Sequence[Parameter], usage: Usage) -> str:
+def op_of(name: str, quant: Quant, parameters: Sequence[Parameter], usage: Usage) -> str:
     inputs = pointers_of(parameters, usage)[1]
-    has_ids = any(_holds_ids(parameters[at]) for at in inputs) and len(inputs) == len(QUANTS[quant].buffers) + 1
+    has_ids = any(_holds_ids(parameters[at]) for at in inputs) and len(inputs) == len(quant.buffers) + 1
     if words.is_a_gather(name) or (has_ids and words.op_in(name) != "gemv"):
         return "gather"
-    return words.op_in(name) or ("gemv" if len(inputs) > len(QUANTS[quant].buffers) else "dequantize")
+    return words.op_in(name) or ("gemv" if len(inputs) > len(quant.buffers) else "dequantize")
 
 
 def _holds_ids(parameter: Parameter) -> bool:
@@ -199,14 +207,14 @@ def _float_types(target: Target, at: int) -> list[str]:
     if declared := words.float_types_of(target.parameters[at].source_type):
         return sorted(declared, key=lambda kind: kind != halves[0])
     accessed = target.usage.parameters[at].types
-    if accessed == {"f32"}:
+    if accessed and accessed <= {"f32", "b32"}:
         return ["f32", *halves]
     return halves if accessed and all(kind.endswith("16") for kind in accessed) else [*halves, "f32"]
 
 
 def _inputs(target: Target, inputs: Sequence[int]) -> list[Choice]:
     """Which buffer goes to which pointer, and the type of x. Any other pointer is null."""
-    quant = QUANTS[target.quant]
+    quant = target.format
     needed = [*quant.buffers, *(["x"] if target.op == "gemv" else [])]
     if not len(needed) <= len(inputs) <= _MOST_INPUTS:
         raise NoGuess(f"it reads through {len(inputs)} of its parameters, and this op has {', '.join(needed)}")
@@ -223,7 +231,7 @@ def _inputs(target: Target, inputs: Sequence[int]) -> list[Choice]:
 
 def _sets_of_buffers(target: Target, inputs: Sequence[int], needed: list[str]) -> Iterator[list[str]]:
     """An optional buffer is tried only where a name asks for it."""
-    optional = ["codebook"] if QUANTS[target.quant].codebook else []
+    optional = ["codebook"] if target.format.codebook else []
     names = [*(name_of(target.parameters[at]) for at in inputs), words.snake_case(target.name)]
     if target.op == "gemv":
         optional += [each for each in ADDENDS if any(map(words.BUFFER_NAMES[each].search, names))]
@@ -255,6 +263,9 @@ def _x_types(target: Target, at: int) -> list[str]:
     source_type = target.parameters[at].source_type
     if words.float_types_of(source_type):
         return _float_types(target, at)
+    is_read_in_words = all(kind.endswith("32") for kind in target.usage.parameters[at].types)
+    if words.is_bytes(source_type) and is_read_in_words and not (target.x_format or target.usage.has_dp4a):
+        return ["f32", Q8_1]
     if target.x_format or words.is_bytes(source_type):
         return [target.x_format or Q8_1]
     return [*([Q8_1] if target.usage.has_dp4a else []), *_float_types(target, at)]

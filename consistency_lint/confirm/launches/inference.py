@@ -8,6 +8,7 @@ from consistency_lint import limits
 from consistency_lint.backends.cpu.backend import CpuBackend, require_runnable
 from consistency_lint.backends.interface import Backend, BadArguments
 from consistency_lint.config.confirm import read_confirm
+from consistency_lint.config.formats.read import Formats, quant_of
 from consistency_lint.config.model import KernelRule
 from consistency_lint.config.ops import Q8_1, QUANTISED, Context
 from consistency_lint.config.section import Section
@@ -28,7 +29,6 @@ from consistency_lint.kernels.call_sites.search import Site
 from consistency_lint.kernels.model import DeviceCode, Kernel
 from consistency_lint.kernels.shader import Shader
 from consistency_lint.kernels.signature import Parameter
-from consistency_lint.quants import QUANTS
 from consistency_lint.tables.known.library import Library
 from consistency_lint.wording import toml_value
 
@@ -53,6 +53,7 @@ class Candidate(NamedTuple):
     sites: Sequence[Site]
     hints: Hints
     rule: Table  # the keys of a `[[kernel]]` that find and compile it
+    catalogue: Formats  # all that a rule of its project could name
     chosen: tuple[int, int] | None = None  # the place of the parameter that chooses the format, and its value
     other_sites: Sequence[Location] = ()  # that launch it with other constants
 
@@ -91,13 +92,14 @@ class _Inference:
         self._candidate, self._fixed, self._backend, self._library = candidate, fixed, backend, library
         name, parameters, usage = candidate.title, candidate.parameters, candidate.kernel.usage
         quant, *others = candidate.formats
-        op = op_of(name, quant, parameters, usage)
+        format = quant_of(candidate.catalogue[quant.upper()], fixed, [])
+        op = op_of(name, format, parameters, usage)
         x_format = next((each for each in others if each in QUANTISED and op == "gemv"), None)
         is_named = (bool(words.op_in(name)) or op == "gather") and set(others) <= {x_format}
         self._sites = [each for each in candidate.sites if of_instance(each, name) is not None]
         blocks = [block for each in self._sites if (block := block_of(each, name))]
         self._target = Target(
-            name, op, quant, x_format, parameters, usage, blocks, candidate.hints.blocks, is_named, candidate.chosen
+            name, op, format, x_format, parameters, usage, blocks, candidate.hints.blocks, is_named, candidate.chosen
         )
         self._trials = Trials(self._target, self._sites, self._job)
         self._doubt = ""  # why the first wrong result was not believed
@@ -108,7 +110,8 @@ class _Inference:
         """Read as a config is, so that a rule that `init` writes is the launch that ran."""
         candidate, errors = self._candidate, list[str]()
         rule = KernelRule(candidate.name, candidate.kernel.location, candidate.name, source=None)
-        spec = read_confirm(Section(confirm | self._fixed, "", errors), Context({}, QUANTS, lambda _: rule))
+        context = Context({}, candidate.catalogue, lambda _: rule)
+        spec = read_confirm(Section(confirm | self._fixed, "", errors), context)
         if errors or not spec:
             raise CannotRun(f"its launch cannot be written as a rule: {'; '.join(errors)}")
         return Job(rule, spec, {}, candidate.kernel, backend or CpuBackend(), self._library)
@@ -196,7 +199,7 @@ class _Inference:
             padded = self._judged(launch.confirm | {"padding": {"weights": _TO_A_WHOLE_LOAD[self._target.op]}})
             confirm, verdict = (confirm, verdict) if padded[1].findings else padded
         outcome = _Outcome(launch._replace(confirm=confirm), verdict)
-        is_stated = self._candidate.hints.states_a_limit(QUANTS[self._target.quant].weights)
+        is_stated = self._candidate.hints.states_a_limit(self._target.format.weights)
         states_limit = launch.has_unread_guard or is_stated
         if (states_limit or not launch.site) and (fitting := self._with_rows_that_fit(outcome)):
             return fitting

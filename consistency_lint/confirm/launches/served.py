@@ -11,7 +11,6 @@ from consistency_lint.confirm.launches import words
 from consistency_lint.confirm.launches.guesses import Table, Target
 from consistency_lint.errors import CannotRun
 from consistency_lint.kernels.call_sites.search import Site
-from consistency_lint.quants import QUANTS
 
 _USUAL = {"k": 4096, "n": 4096, "m": 4, "experts": 4, "row": 0}  # for the sizes that are not in question
 _LARGEST = {"k": 16384, "n": 1024, "m": 64}  # at which a guard is tried; a dequantiser's `n` counts blocks here
@@ -36,7 +35,7 @@ def with_shorter_rows(target: Target, sizes: Table) -> Iterator[tuple[int, Table
 class Served:
     def __init__(self, target: Target, site: Site, args: Sequence[Any]) -> None:
         self._target, self._site, self._args = target, site, args
-        self._quant = QUANTS[target.quant]
+        self._quant = target.format
         self._in_weights = "n" if target.op == "dequantize" else "k"  # the size that counts weights
         self._fixed: dict[str, int] = {}
         self._conditions: dict[str, list[str]] = {}

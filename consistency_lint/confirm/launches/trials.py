@@ -21,7 +21,6 @@ from consistency_lint.confirm.ops import dequantize, gather, gemv
 from consistency_lint.confirm.tolerance import SAMPLE_TOLERANCE
 from consistency_lint.errors import CannotRun
 from consistency_lint.kernels.call_sites.search import Site
-from consistency_lint.quants import QUANTS
 from consistency_lint.wording import toml_value
 
 # How many guesses may fail.
@@ -80,7 +79,7 @@ class Trials:
     def __init__(self, target: Target, sites: Sequence[Site], job_for: Callable[[Table], Job]) -> None:
         self._target, self._sites, self._job_for = target, sites, job_for
         self._failed: list[tuple[Guess, _Unfit]] = []
-        self._weights = QUANTS[target.quant].weights
+        self._weights = target.format.weights
         self._samples: dict[object, Sample | _Unfit] = {}
         self._pool: Array | None = None
         self.first_failure = ""

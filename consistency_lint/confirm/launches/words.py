@@ -9,9 +9,12 @@ from consistency_lint.formula import names_in
 from consistency_lint.quants import QUANTS
 
 DENSE = ("F16", "BF16", "F32")  # these also name the types of other buffers, so they count only when alone
+_OF_BITSANDBYTES = ("NF4", "FP4")
 _GGML_TYPE = re.compile(r"\(ggml_type\)(\d+)")
 _NEWER_GGML_TYPES = {41: "Q1_0", 42: "Q2_0"}  # than `gguf` knows
-_GEMV = re.compile(r"gemv|gemm|mat_?vec|mat_?mul|mul_?mat|(?<![a-z])(?:d?mmv[qf]?|mmq|[mq]mv|mv|dot|linear)(?![a-z])")
+_GEMV = re.compile(
+    r"gemv|gemm(?!a)|mat_?vec|mat_?mul|mul_?mat|(?<![a-z])(?:d?mmv[qf]?|mmq|[mq]mv|mv|dot|linear)(?![a-z])"
+)
 _DEQUANTIZE = re.compile(r"dequant|unpack|decode|decompress|to_(?:float|half|fp?\d\d)|(?<![a-z])(?:deq|dq)(?![a-z])")
 _GATHER = re.compile(r"embed|get_rows|gather")
 # The kernel does more than the op, or less. The words of the first two are accounted for by buffers.
@@ -154,7 +157,7 @@ def _spelling(name: str) -> str:
 
 @cache
 def _formats() -> re.Pattern[str]:
-    spellings = "|".join(f"(?P<{name}>{_spelling(name)})" for name in QUANTS)
+    spellings = "|".join(f"(?P<{name}>{_spelling(name)})" for name in (*QUANTS, *_OF_BITSANDBYTES))
     return re.compile(rf"(?<![a-z\d])(?:{spellings})(?![a-z\d])")
 
 

@@ -7,7 +7,7 @@ from operator import itemgetter
 
 import numpy as np
 
-from consistency_lint.backends.interface import Array, Buffer
+from consistency_lint.backends.interface import Array
 from consistency_lint.config.model import Dequantize
 from consistency_lint.confirm.arguments import Sizes
 from consistency_lint.confirm.buffers import poisoned, within_limit
@@ -15,7 +15,7 @@ from consistency_lint.confirm.diagnosis import Decoded, check_awkward_scale, cov
 from consistency_lint.confirm.formats.blocks import Format
 from consistency_lint.confirm.growth import grown
 from consistency_lint.confirm.job import Job, Sample, Verdict
-from consistency_lint.confirm.tolerance import SAMPLE_TOLERANCE, as_rounded_by_kernel, awkward_blocks
+from consistency_lint.confirm.tolerance import SAMPLE_TOLERANCE, as_the_kernel_reads, awkward_blocks
 
 _BLOCKS = 256
 _LEAST_WEIGHTS = 8192
@@ -40,14 +40,14 @@ def check_decoding(job: Job, in_a_run: int, decode: Callable[[Array], Array]) ->
     count = -(-format.least_blocks // in_a_run) * in_a_run
     blocks = format.craft(rng, count)
     decoded = Decoded(blocks, decode(blocks), 0)
-    format = as_rounded_by_kernel(job, decoded.blocks, decoded.found)
+    format = as_the_kernel_reads(job, decoded.blocks, decoded.found)
     if findings := list(diagnose(job, format, decoded)):
         return Verdict(findings), format
     for name in format.scales:
         blocks = awkward_blocks(job, format, rng, count, name)
         found = decode(blocks).ravel()
         findings += check_awkward_scale(job, format, name, blocks, found, np.arange(found.size))
-    return Verdict(findings, coverage(job, format), count * format.weights), format
+    return Verdict(findings, coverage(job, format), count * format.weights, reading=format.reading), format
 
 
 def sample(job: Job, sizes: Sizes, blocks: Array) -> Sample:
@@ -78,8 +78,7 @@ def _shapes(job: Job) -> list[Sizes]:
 
 
 def _run(job: Job, sizes: Sizes, blocks: Array) -> Array:
-    runs = len(blocks) // sizes["blocks"]
-    inputs = [Buffer(name, data.reshape(runs, -1)) for name, data in job.format.buffers(blocks).items()]
+    inputs = job.weights(blocks.reshape(-1, 1, sizes["blocks"], job.format.size))
     (outputs,) = job.run([job.launch(sizes, [poisoned("out", sizes["n"], job.spec.types["out"]), *inputs], schedule=1)])
     return outputs["out"]
 

@@ -65,7 +65,7 @@ def _first_rows(op: Gather, sizes: Sizes) -> Array:
 
 def _run(job: Job, op: Gather, sizes: Sizes, tables: Array, ids: Array) -> Array:
     """The bytes of `out`, a row for each run. Runs differ in their table of blocks, or in their ids."""
-    buffers = [Buffer(name, data.reshape(len(tables), -1)) for name, data in job.format.buffers(tables).items()]
+    buffers = job.weights(tables.reshape(len(tables), sizes["n"], sizes["blocks"], -1))
     buffers.append(poisoned("out", ids.shape[1] * sizes["k"], job.spec.types["out"]))
     if op.has_ids:
         launches = [job.launch(sizes, [*buffers, Buffer(IDS, pack(ids, job.spec.types[IDS]))], schedule=1)]

@@ -22,7 +22,7 @@ from consistency_lint.confirm.ops.sums import Sums
 from consistency_lint.confirm.tolerance import (
     ROUNDINGS,
     SAMPLE_TOLERANCE,
-    as_rounded_by_kernel,
+    as_the_kernel_reads,
     awkward_blocks,
     holds_tiny_scales,
     rounding,
@@ -50,7 +50,7 @@ _LAYOUT_AXES = {"row-major": "[n, blocks]", "block-major": "[blocks, n]"}
 def _in_whole_units(job: Job, k: int) -> int:
     """Rounded up to whole blocks, of the weights and of `x`."""
     layout = LAYOUTS.get(job.spec.types["x"])
-    unit = math.lcm(job.format.weights, layout.lanes if layout else LANES)
+    unit = math.lcm(job.format.quant.k_unit, layout.lanes if layout else LANES)
     return -(-k // unit) * unit
 
 
@@ -73,8 +73,9 @@ def sample(job: Job, op: Gemv, sizes: Sizes, blocks: Array, gain: int = 1) -> Sa
     matrices, sizes = Matrices(job, op), _completed(job, {"experts": 1, **sizes} if IDS in op.fused else sizes)
     is_set = np.ones((matrices.rows_in_a_run(sizes), sizes["k"]), bool)
     x = activations_for(job.spec.types["x"], Q8_1).mixed(np.random.default_rng(1), is_set, gain)
-    (out,) = matrices.run([Product(sizes, blocks.reshape(sizes["n"], sizes["blocks"], -1), x)])
-    weights = job.format.decode(blocks).reshape(sizes["n"], -1)
+    matrix = job.format.as_matrix(blocks, sizes["n"], sizes["blocks"])
+    (out,) = matrices.run([Product(sizes, matrix, x)])
+    weights = job.format.decode(matrix.reshape(len(blocks), -1)).reshape(sizes["n"], -1)
     values = np.broadcast_to(x.values, (matrices.batch(sizes), sizes["k"]))
     return job.sampled(out, values @ weights.T, SAMPLE_TOLERANCE * np.sqrt(values**2 @ weights.T**2))
 
@@ -96,12 +97,12 @@ class _Probes:
         job, op, shapes = self._job, self._op, self._shapes()
         # The smallest shape with several rows and blocks shows the most for the least work.
         smallest = min(shapes, key=lambda sizes: (min(sizes["n"], sizes["blocks"]) < 2, sizes["k"] * sizes["n"]))
-        decoded, stored = self._read_out(smallest)
-        self._format = as_rounded_by_kernel(job, decoded.blocks, decoded.found)
+        decoded = self._read_out(smallest)
+        self._format = as_the_kernel_reads(job, decoded.blocks, decoded.found)
         sums = Sums(job, op, self._format)
         # Each stage runs only if those before it found nothing, so that a finding names the first thing wrong.
         for stage in (
-            self._other_layout(smallest, decoded, stored),
+            self._other_layout(smallest, decoded, decoded.matrices),
             diagnose(job, self._format, decoded),
             self._awkward_scales(smallest),
             self._awkward_activations(smallest),
@@ -114,7 +115,7 @@ class _Probes:
         covered = [coverage(job, self._format), f"sums within rounding at {'; '.join(sums.right)}", *fused.coverage(op)]
         if kind := staged_as(job):
             covered.append(f"x held only {kind} values, since the kernel rounds to {kind}")
-        return Verdict((), "; ".join(covered), decoded.found.size)
+        return Verdict((), "; ".join(covered), decoded.found.size, reading=self._format.reading)
 
     def _as_served(self, asked: Sizes) -> list[Sizes]:
         """What the rule makes of these sizes."""
@@ -127,7 +128,9 @@ class _Probes:
         short, long, tall, odd = _default_shapes(job)
         # A grid that rounds up promises to serve a ragged last block of rows, and so just a few rows.
         last = self._as_served(odd)[-1]
-        if job.is_free("n") and (job.is_on_host or job.grid({**last, "n": last["n"] + 1}) != job.grid(last)):
+        if job.is_free("n") and (
+            job.is_on_host or job.grid({**last, "n": last["n"] + self._format.quant.n_unit}) != job.grid(last)
+        ):
             odd["n"], long["n"] = odd["n"] + 1, _FEW_ROWS
         if not all(is_launchable(job, sizes) for sizes in self._as_served(long)):
             long["k"] = _in_whole_units(job, _USUAL_ROW)
@@ -138,7 +141,8 @@ class _Probes:
         return shapes
 
     def _matrix(self, sizes: Sizes) -> Array:
-        return self._format.craft(self._rng, sizes["n"] * sizes["blocks"]).reshape(sizes["n"], sizes["blocks"], -1)
+        shape = sizes["n"], sizes["blocks"]
+        return self._format.as_matrix(self._format.craft(self._rng, math.prod(shape)), *shape)
 
     def _columns_of(self, sizes: Sizes, matrices: list[Array], x: Rows) -> list[Array]:
         """What the kernel takes each matrix's columns to be, a row for each one-hot row of `x`."""
@@ -149,20 +153,21 @@ class _Probes:
         per_row, most = sizes["blocks"], max(_LEAST_BLOCKS_READ, _LEAST_COLUMNS // self._format.weights)
         return np.arange(per_row) if per_row <= most else np.r_[: most // 2, per_row - most // 2 : per_row]
 
-    def _read_out(self, sizes: Sizes) -> tuple[Decoded, Array]:
-        """And the whole matrices that those blocks stood in."""
+    def _read_out(self, sizes: Sizes) -> Decoded:
         format, n, read = self._format, sizes["n"], self._blocks_read(sizes)
         rounds = -(-format.least_blocks // (n * len(read)))
         blocks = format.craft(self._rng, rounds * n * len(read))
         matrices = np.stack([self._matrix(sizes) for _ in range(rounds)])
         matrices[:, :, read] = blocks.reshape(rounds, n, len(read), -1)
+        matrices = format.as_matrix(matrices, n, sizes["blocks"])
+        blocks = matrices[:, :, read].reshape(len(blocks), -1)
         columns = read[:, None] * format.weights + np.arange(format.weights)
         weights = format.decode(blocks)
         if self._sums_are_exact(sizes, matrices, columns, weights):
-            return Decoded(blocks, weights, len(read)), matrices
+            return Decoded(blocks, weights, len(read), matrices)
         x = self._activations.one_hot(columns.ravel(), sizes["k"])
         found = np.stack([each.T for each in self._columns_of(sizes, list(matrices), x)])
-        return Decoded(blocks, found.reshape(len(blocks), -1), len(read)), matrices
+        return Decoded(blocks, found.reshape(len(blocks), -1), len(read), matrices)
 
     def _sums_are_exact(self, sizes: Sizes, matrices: Array, columns: Array, weights: Array) -> bool:
         """Several columns of a block in each run show that every weight is right, for a fraction of the runs.
@@ -194,7 +199,7 @@ class _Probes:
             as_read = matrices.reshape(len(matrices), sizes["blocks"], n, -1).swapaxes(1, 2)
         else:
             as_read = matrices.swapaxes(1, 2).reshape(matrices.shape)
-        if fits(as_read[:, :, self._blocks_read(sizes)], decoded.found):
+        if self._format.quant.is_flat and fits(as_read[:, :, self._blocks_read(sizes)], decoded.found):
             other = _OTHER_LAYOUT[op.layout]
             message = f"reads the weights as {_LAYOUT_AXES[other]}; the contract says {_LAYOUT_AXES[op.layout]}"
             yield job.finding("layout-mismatch", message, [f'if that is meant, set layout = "{other}"'])
@@ -219,8 +224,9 @@ class _Probes:
         format, tiny = self._format, holds_tiny_scales(self._job)
         columns, places = self._some_columns(sizes)
         x = self._activations.one_hot(columns, sizes["k"], for_tiny_scales=tiny)
-        count, shape = sizes["n"] * sizes["blocks"], (sizes["n"], sizes["blocks"], -1)
-        matrices = [awkward_blocks(self._job, format, self._rng, count, name).reshape(shape) for name in format.scales]
+        shape = sizes["n"], sizes["blocks"]
+        each_scale = (awkward_blocks(self._job, format, self._rng, math.prod(shape), name) for name in format.scales)
+        matrices = [format.as_matrix(blocks, *shape) for blocks in each_scale]
         for name, matrix, found in zip(format.scales, matrices, self._columns_of(sizes, matrices, x), strict=True):
             blocks = matrix.reshape(-1, format.size)
             yield from check_awkward_scale(self._job, format, name, blocks, found.ravel(), places)

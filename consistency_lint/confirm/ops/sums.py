@@ -16,7 +16,7 @@ from consistency_lint.confirm.formats.blocks import Format
 from consistency_lint.confirm.formats.pool import Matrix, Pool
 from consistency_lint.confirm.job import Job
 from consistency_lint.confirm.matrices import Matrices, Product
-from consistency_lint.confirm.tolerance import ROUNDINGS, expected_sums, holds_large_values
+from consistency_lint.confirm.tolerance import expected_sums, holds_large_values
 from consistency_lint.findings import Finding
 from consistency_lint.wording import some
 
@@ -102,7 +102,7 @@ class Sums:
         terms = np.count_nonzero(x.values[run])
         notes = (
             f"out[{row}], with {terms} non-zero inputs: {versus(found[run, row], expected[run, row])}",
-            f"the bound is {bound[run, row]:.2g}: {terms} + {ROUNDINGS} roundings in {self._job.precision}",
+            f"the bound is {bound[run, row]:.2g}, for a rounding of each term in {self._job.precision}",
         )
         mismatches = mismatches_at(wrong[wrong[:, 0] == run, 1], found[run], expected[run])
         batch = f", m = {sizes['m']}" if self._op.is_batched else ""

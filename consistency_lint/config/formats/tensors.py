@@ -1,0 +1,101 @@
+"""A format that is given as tensors, each with its shape and its packing."""
+
+import re
+from typing import NamedTuple
+
+from consistency_lint.config.formats.fields import MOST_WEIGHTS, count_of, read_field
+from consistency_lint.config.section import Section
+from consistency_lint.errors import CannotRun, Unreadable
+from consistency_lint.formula import Formula
+from consistency_lint.quants import WEIGHTS, WHOLE, Field, Packing, Tensor
+
+_AXIS = re.compile(r"([kn])(?:\s*//?\s*(-1|[1-9]\d{0,5}))?")
+_UNGROUPED = 32  # weights that are probed as one block, where a whole row shares its scale
+_WORD_BITS = (8, 16, 32, 64)
+
+
+class _Written(NamedTuple):
+    section: Section
+    field: Field
+    spans: dict[str, int]  # for each axis, the slowest first: how many weights along it one element serves
+    packing: Packing
+
+
+def read_tensors(section: Section) -> tuple[int, tuple[Tensor, ...]]:
+    """And the weights in a block, which is the smallest group along a row."""
+    written = [_read_tensor(each, is_first=not at) for at, each in enumerate(section.tables("tensors"))]
+    if not written:
+        section.error("tensors", "must list at least one")
+        return 1, (Tensor(WEIGHTS, ()),)
+    if {*written[0].spans.values()} != {1}:
+        written[0].section.error("shape", 'must be ["n", "k"] or ["k", "n"]: the first tensor holds the codes')
+    weights = min((each.spans["k"] for each in written if each.spans["k"] > 1), default=_UNGROUPED)
+    if weights > MOST_WEIGHTS:
+        section.error("tensors", f"a group may have {MOST_WEIGHTS} weights at most")
+    return weights, tuple(_tensor(each, weights, is_first=not at) for at, each in enumerate(written))
+
+
+def _tensor(written: _Written, weights: int, *, is_first: bool) -> Tensor:
+    section, field, spans, packing = written
+    if spans["k"] == 1:
+        field = field._replace(elements=weights)
+        if weights * field.bits % 8:
+            section.error("type", f"a group of {weights} must fill whole bytes")
+    elif spans["k"] != WHOLE and spans["k"] % weights:
+        section.error("shape", f"its groups must be a multiple of the smallest, which has {weights} weights")
+    blocks = WHOLE if spans["k"] == WHOLE else max(1, spans["k"] // weights)
+    return Tensor(WEIGHTS if is_first else field.name, (field,), "".join(spans), spans["n"], blocks, packing)
+
+
+def _read_tensor(section: Section, *, is_first: bool) -> _Written:
+    field, spans = read_field(section, is_a_buffer=not is_first), _read_shape(section)
+    packing = Packing(
+        axis=section.choice("packed_along", ("k", "n")),
+        word_bits=section.get("word", (int,), Packing().word_bits),
+        tile=section.items("tile", (int,)),
+        order=_read_order(section),
+    )
+    if packing.word_bits not in _WORD_BITS:
+        section.error("word", f"must be one of {', '.join(map(str, _WORD_BITS))}")
+        packing = packing._replace(word_bits=Packing().word_bits)
+    if packing.tile and (len(packing.tile) != 2 or not all(1 <= each <= MOST_WEIGHTS for each in packing.tile)):
+        section.error("tile", f"must be two sizes from 1 to {MOST_WEIGHTS}, in the order of `shape`")
+    if packing.tile and packing.axis:
+        section.error("tile", "cannot be used together with `packed_along`")
+    section.close()
+    return _Written(section, field, spans, packing)
+
+
+def _read_shape(section: Section) -> dict[str, int]:
+    """All of the weights along an axis that is left out share one element."""
+    if "shape" not in section.data:
+        section.error("shape", "is required")
+    texts = section.items("shape", (str,))
+    found = [each for text in texts if (each := _AXIS.fullmatch(text.strip()))]
+    spans = {each[1]: int(each[2] or 1) for each in found}
+    if len(spans) < len(texts):
+        section.error("shape", 'must have `k` and `n` once at most, the slowest first, as ["k / 128", "n"] has')
+        return {"n": 1, "k": 1}
+    if not spans:
+        return {"n": WHOLE, "k": WHOLE}
+    return {axis: WHOLE for axis in "nk" if axis not in spans} | spans
+
+
+def _read_order(section: Section) -> tuple[int, ...]:
+    """A list, or a formula for a long one."""
+    if not isinstance(section.data.get("order"), dict):
+        order: tuple[int, ...] = section.items("order", (int,))
+    else:
+        table = section.table("order")
+        length, source = count_of(table, "length", required=True), table.get("source", (str,), "i", required=True)
+        table.close()
+        try:
+            formula = Formula(source, ["i"])
+            order = tuple(int(formula({"i": at})) for at in range(length))
+        except (Unreadable, CannotRun) as error:
+            table.error("source", str(error))
+            return ()
+    if sorted(order) != [*range(len(order))]:
+        section.error("order", f"must have each number from 0 to {len(order) - 1} once")
+        return ()
+    return order
