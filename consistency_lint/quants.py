@@ -85,6 +85,7 @@ class Quant(NamedTuple):
     group_index: str = ""  # the buffer that may give each column's group
     is_exact: bool = True  # whether single precision holds each step of decoding, if the scales are powers of two
     settings: tuple[tuple[str, int | str], ...] = ()  # of its parameters
+    refused: tuple[tuple[str, str], ...] = ()  # the other readings, if a rule demands one
 
     @property
     def fields(self) -> list[Field]:

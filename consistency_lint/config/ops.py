@@ -81,7 +81,8 @@ def quant_in(section: Section, context: Context) -> Quant:
         section.error(", ".join(changed), f"{format.name} cannot be so: {error}")
     readings = dict(quant.readings)
     if reading := len(readings) > 1 and section.choice("reading", readings):
-        return quant._replace(readings=((reading, readings[reading]),))
+        demanded = reading, readings.pop(reading)
+        return quant._replace(readings=(demanded,), refused=(*readings.items(),))
     return quant
 
 

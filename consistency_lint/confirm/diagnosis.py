@@ -13,7 +13,7 @@ from consistency_lint.confirm.codebook import blame_codebook
 from consistency_lint.confirm.formats.blocks import Format
 from consistency_lint.confirm.job import Job
 from consistency_lint.confirm.mix_ups import mixed_up
-from consistency_lint.confirm.tolerance import ROUNDINGS, expected_weights, rounding, tolerance
+from consistency_lint.confirm.tolerance import ROUNDINGS, expected_weights, rounding, tolerance, wrong_weights
 from consistency_lint.findings import Finding
 from consistency_lint.wording import assignments, ranges, some
 
@@ -41,6 +41,11 @@ def diagnose(job: Job, format: Format, decoded: Decoded) -> Iterator[Finding]:
     expected, slack = expected_weights(job, format, blocks)
     wrong = ~(np.abs(found - expected) <= slack)
     if not wrong.any():
+        return
+    if reading := _refused_reading(job, format, decoded):
+        message = f"reads {format.name} as {reading}, and its rule demands {format.reading}"
+        mismatches = mismatches_at(np.flatnonzero(wrong), found, expected)
+        yield job.finding("decode-mismatch", message, [*_extent(decoded, expected, wrong)], mismatches=mismatches)
         return
     order = _permutation(found, expected, np.float64 if format.is_exact else np.float16)
     if order is None and (blame := blame_codebook(job, format, blocks, found, wrong)):
@@ -80,6 +85,12 @@ def diagnose(job: Job, format: Format, decoded: Decoded) -> Iterator[Finding]:
     message = f"{cause} ({int(wrong.sum()):,} of {wrong.size:,} {format.name} weights probed)"
     reason = "the weights are right, and in another order" if order else ""
     yield job.finding("decode-mismatch", message, notes, block_field=field, mismatches=mismatches, reason=reason)
+
+
+def _refused_reading(job: Job, format: Format, decoded: Decoded) -> str | None:
+    others = (Format(format.quant._replace(readings=(each,)), format.canon) for each in format.quant.refused)
+    fitting = (each for each in others if not wrong_weights(job, each, decoded.blocks, decoded.found).any())
+    return next((each.reading for each in fitting), None)
 
 
 def _shifted_zero(format: Format, blocks: Array, errors: Array, slack: Array) -> tuple[str, float] | None:

@@ -115,7 +115,7 @@ def test_either_reading_of_the_largest_zero_passes_unless_a_rule_demands_one(con
         run = confirm("GPTQ", op, CARRYING, zero)
         assert (run.status, run.data["kernels"][0]["reading"]) == (0, reading)
     run = confirm("GPTQ", op, more='reading = "wrapped"')
-    assert (run.status, "`qzeros`" in run.findings[0]["message"]) == (1, True)
+    assert (run.status, "as unwrapped, and its rule demands wrapped" in run.findings[0]["message"]) == (1, True)
 
 
 def test_two_kernels_that_read_the_largest_zero_differently_are_a_warning(project, cuda_compiler):
