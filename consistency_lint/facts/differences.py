@@ -7,8 +7,9 @@ from typing import NamedTuple
 from consistency_lint.facts import policy
 from consistency_lint.facts.known import BLOCK_BYTES, BLOCK_WEIGHTS, PLAIN, TYPE_IDS, TYPES, VALUE_TYPES, Fact
 from consistency_lint.facts.model import KEY, PLACE, Cell, Group, Member
-from consistency_lint.facts.names import says_other_layout, words
+from consistency_lint.facts.names import says_other_layout
 from consistency_lint.facts.policy import Difference
+from consistency_lint.mirrors.names import words_of
 
 _ALIGNMENTS = (4, 8, 16, 32, 64, 128, 256)
 _SMALL_BLOCK = 32
@@ -85,7 +86,7 @@ def _explain_size(pair: Pair, column: Sequence[Pair], fact: Fact, described: str
     if _is_regrouped(pair) or says_other_layout(f"{described} {pair.member.remark}"):
         return _MEANT
     other = BLOCK_WEIGHTS if fact is BLOCK_BYTES else BLOCK_BYTES
-    if pair.found == other.values[pair.type] and "size" in words(pair.member.name):
+    if pair.found == other.values[pair.type] and "size" in words_of(pair.member.name):
         return _MEANT  # one constant's BLOCK_SIZE is in bytes, and another's in weights
     if pair.type in TYPES.forked:
         return Explained(Difference.DOUBTFUL, "forks have other layouts under this name")

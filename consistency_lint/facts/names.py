@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from consistency_lint.facts.known import FACTS, LLAMA_FILE_TYPES, PLAIN, TYPE_IDS, WORDS, Fact
 from consistency_lint.facts.model import Group
+from consistency_lint.mirrors.names import word_spans, words_of
 
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _LETTER_APART = re.compile(r"[A-Za-z]_[A-Za-z]")  # T_Q2_0 is not TQ2_0
 _LONGEST_TYPE = 4  # in words, as in q 4 k m
 _SPELLINGS = {name.lower().replace("_", ""): name for fact in FACTS.values() for name in fact.values} | {
@@ -30,19 +30,13 @@ class Typed(NamedTuple):
         return self.type in _QUANTISED
 
 
-def words(name: str) -> tuple[str, ...]:
-    return tuple(word.lower() for word in _WORD.findall(name))
-
-
 @lru_cache(maxsize=4096)
 def typed(name: str) -> Typed | None:
     """The type in a name. Of two, as in `dot_f32_q4_0`, a quantised one counts, and then the first."""
     name = _SHORT_NAME.sub(WORDS.short_names["meaning"], name)
-    matches = [*_WORD.finditer(name)]
-    parts = tuple(match[0].lower() for match in matches)
-    found = []
-    for start, match in enumerate(matches):
-        if _LETTER_APART.match(name, match.start()):
+    parts, found = words_of(name), []
+    for start, (offset, _) in enumerate(word_spans(name)):
+        if _LETTER_APART.match(name, offset):
             continue
         for end in range(min(start + _LONGEST_TYPE, len(parts)), start, -1):
             if known := _SPELLINGS.get("".join(parts[start:end])):
@@ -66,7 +60,7 @@ def last_part(name: str) -> str:
 def pattern_of(names: Sequence[str]) -> str:
     """What a family of names has around its types, as `GGML_TYPE_*`; or nothing."""
     name = typed(names[0])
-    spans = [word.span() for word in _WORD.finditer(names[0])]
+    spans = word_spans(names[0])
     if not name or not (name.prefix or name.suffix):
         return ""
     if _SHORT_NAME.match(names[0]):
@@ -79,7 +73,7 @@ def description(group: Group, column: str) -> str:
     """The words of a group's own name, of what its members' names share, and of a column's field."""
     name = next(filter(None, (typed(member.name) for member in group.members)), None)
     affixes = (*name.prefix, *name.suffix) if name else ()
-    return " ".join((*words(group.symbol), *affixes, *words(column)))
+    return " ".join((*words_of(group.symbol), *affixes, *words_of(column)))
 
 
 def claims(described: str, fact: Fact) -> bool:
@@ -91,7 +85,7 @@ def says_only_weights(described: str) -> bool:
 
 
 def says_other_layout(text: str) -> bool:
-    return bool(re.search(WORDS.other_layout, " ".join(words(text))))
+    return bool(re.search(WORDS.other_layout, " ".join(words_of(text))))
 
 
 def says_origin(text: str) -> bool:

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import product
 
-from consistency_lint.facts.names import spelled, typed, words
+from consistency_lint.facts.names import spelled, typed
+from consistency_lint.mirrors.names import words_of
 
 Words = tuple[str, ...]
 Affixes = tuple[Words, Words]
@@ -28,7 +29,7 @@ def pair_types(names: Sequence[str]) -> dict[str, str]:
 
 def _affixes(names: Sequence[str]) -> Iterator[Affixes]:
     """What at least half of the names start and end with."""
-    split = [words(name) for name in dict.fromkeys(names)]
+    split = [words_of(name) for name in dict.fromkeys(names)]
     prefixes = _shared(split)
     suffixes = [suffix[::-1] for suffix in _shared([each[::-1] for each in split])]
     return product(prefixes, suffixes)
@@ -48,7 +49,7 @@ def _stripped(names: Sequence[str], affixes: Affixes) -> dict[str, Words]:
     prefix, suffix = affixes
     stripped = {}
     for name in names:
-        rest = words(name)
+        rest = words_of(name)
         if len(rest) > len(prefix) and rest[: len(prefix)] == prefix:
             rest = rest[len(prefix) :]
         if suffix and len(rest) > len(suffix) and rest[-len(suffix) :] == suffix:
@@ -69,4 +70,4 @@ def _paired(copy: dict[str, Words], canonical: dict[str, Words]) -> dict[str, st
 
 def _is_a_name(name: str, rest: Words) -> bool:
     """What is left of `Q4_0` and `Q5_0` without `Q` and `_0` says too little to pair them with anything."""
-    return bool(rest) and not (len(rest) == 1 and rest[0].isdecimal() and words(name)[-1:] != rest)
+    return bool(rest) and not (len(rest) == 1 and rest[0].isdecimal() and words_of(name)[-1:] != rest)

@@ -114,7 +114,7 @@ def _is_linked(evidence: Evidence) -> bool:
     host, path = evidence.host, evidence.kernel.identity.path
     if host.identity.path == path:
         return True
-    is_near = evidence.nearness[1] >= host.identity.path.count("/") - LINK_FOLDERS or evidence.nearness[2]
+    is_near = evidence.nearness.folders >= host.identity.path.count("/") - LINK_FOLDERS or evidence.nearness.other_parts
     text, name = host.scope.document.text.value, os.path.basename(path)
     return bool(is_near) and (f'"{name}' in text or f"/{name}" in text)
 

@@ -15,11 +15,6 @@ _PADDING = re.compile(
     | \w+ (?-i:Pad|Padding) \d*
     """
 )
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
-# Words that say which side a struct is on, or only that it is one.
-_SIDE_WORD = re.compile(
-    r"gpu|cpu|host|device|dev|shader|kernel|raw|pod|ffi|cuda|cu|metal|mtl|msl|cl|vk|wgsl|glsl|[cst]"
-)
 # Names that say nothing of which kernel a struct is for.
 _COMMON_NAME = re.compile(
     r"(?i)(?:gpu|shader|kernel|launch|compute|push|_|param(?:eter)?s?|arg(?:ument)?s|uniforms?|ubo|buffer|object|block"
@@ -42,17 +37,6 @@ def may_be_data(padding: str) -> bool:
 
 def keys_of(fields: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, map(key_of, fields))))
-
-
-def words_of(name: str) -> list[str]:
-    return [word.lower() for word in _WORD.findall(name)]
-
-
-@lru_cache(maxsize=4096)
-def stem_of(struct: str) -> str:
-    """The same for `Light`, `light_t` and `GpuLight`."""
-    words = words_of(struct)
-    return "".join([word for word in words if not _SIDE_WORD.fullmatch(word)] or words).removesuffix("s")
 
 
 def is_common(struct: str) -> bool:

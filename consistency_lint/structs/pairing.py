@@ -1,15 +1,16 @@
 """Which host struct a kernel's struct mirrors, and when a difference between the two is worth a warning."""
 
-import os
 from collections.abc import Callable, Sequence
-from functools import cache, lru_cache
-from itertools import takewhile
-from typing import Literal, NamedTuple
+from dataclasses import dataclass, replace
+from functools import cache
 
+from consistency_lint.mirrors.index import Index, shared_keys
+from consistency_lint.mirrors.likeness import Likeness, Side, likeness_of
+from consistency_lint.mirrors.names import naming_of, words_of
 from consistency_lint.structs.buffers import Buffers, Held
 from consistency_lint.structs.fields import has_vertex_attributes, keys_in
 from consistency_lint.structs.model import HOSTS, Sighting, Struct, Use
-from consistency_lint.structs.names import is_common, stem_of, words_of
+from consistency_lint.structs.names import is_common
 from consistency_lint.syntax.languages import CUDA, GLSL, METAL, OPENCL, RUST, WGSL, ZIG, C, Language
 
 # Shares are of the fields of the longer struct, without padding.
@@ -18,7 +19,6 @@ LEAST_SHARE = 0.6  # under one name
 FEWEST_SHARED_ALIKE = 3  # fields, where the names only share a word, or the name is a common one
 LEAST_SHARE_ALIKE = 0.75
 FEWEST_SHARED_UNRELATED = 4  # under unrelated names, when all the fields are the same and in the same order
-MOST_CANDIDATES = 200  # hosts with a field of one name; past this, the name tells nothing
 LEAST_SHARE_SIGHTED = 0.5  # to be read at all; the gate only roughly knows the fields
 
 _BACK_ENDS = {
@@ -31,23 +31,12 @@ _BACK_ENDS = {
     "webgpu": (WGSL,),
 }
 
-Naming = Literal["same", "akin", "unrelated"]
-_NAMINGS: tuple[Naming, ...] = ("unrelated", "akin", "same")
 
-
-class Evidence(NamedTuple):
+@dataclass(frozen=True)
+class Evidence(Likeness):
     host: Struct
     kernel: Struct
-    naming: Naming
-    shared: int
-    share: float
-    is_same_order: bool
-    nearness: tuple[int, ...]
     uses: tuple[Use, ...] = ()  # of the kernel's struct
-
-    @property
-    def has_same_fields(self) -> bool:
-        return self.share == 1
 
     @property
     def is_alike(self) -> bool:
@@ -57,10 +46,6 @@ class Evidence(NamedTuple):
     def has_specific_name(self) -> bool:
         return self.naming == "same" and not is_common(self.host.name)
 
-    @property
-    def rank(self) -> tuple[object, ...]:
-        return self.nearness[0], self.has_same_fields, self.nearness, _NAMINGS.index(self.naming), self.share
-
 
 class Hosts:
     """The host's structs, by their names and by those of their fields. One is read only if it may be a mirror."""
@@ -69,14 +54,8 @@ class Hosts:
         self, sightings: Sequence[Sighting], read: Callable[[Sighting], Struct | None], buffers: Buffers
     ) -> None:
         self._read, self._buffers, self._keys_in = read, buffers, cache(keys_in)
-        self._by_key: dict[str, list[Sighting]] = {}
-        self._by_stem: dict[str, list[Sighting]] = {}
-        for host in sightings:
-            if host.language in HOSTS and "sycl" not in host.identity.path:  # that is a port of the kernel
-                for key in host.keys:
-                    self._by_key.setdefault(key, []).append(host)
-                for stem in {*map(stem_of, host.names)}:
-                    self._by_stem.setdefault(stem, []).append(host)
+        # One in SYCL is a port of the kernel.
+        self._index = Index(each for each in sightings if each.language in HOSTS and "sycl" not in each.identity.path)
 
     def candidates(self, sighting: Sighting) -> list[Evidence]:
         """Those that a kernel's struct may mirror, the likeliest first."""
@@ -87,50 +66,39 @@ class Hosts:
         held = self._buffers.holding(kernel)
         hosts = filter(None, (self._read(host) for host in sighted if _can_meet(host.language, kernel, held)))
         found = (_evidence(host, self._keys_in(host), kernel, self._keys_in(kernel)) for host in hosts)
-        evidence = [each._replace(uses=held.uses) for each in found if each]
+        evidence = [replace(each, uses=held.uses) for each in found if each]
         return sorted(evidence, key=lambda each: each.rank, reverse=True) if any(map(why_mirrored, evidence)) else []
 
     def _sighted(self, kernel: Sighting) -> list[Sighting]:
         """A C header's struct may be a kernel's, since kernels include those; its host is then in Rust or Zig."""
-        namesakes = [host for name in kernel.names for host in self._by_stem.get(stem_of(name), ())]
+        namesakes = self._index.namesakes(kernel)
         if kernel.language in (RUST, ZIG) or (kernel.language is C and all(each.language is C for each in namesakes)):
             return []
-        # A candidate has half of the fields, so it has one of the rarer half.
-        holders = sorted((self._by_key.get(key, []) for key in kernel.keys), key=len)[: len(kernel.keys) // 2 + 1]
-        hosts = {host.identity: host for each in holders if len(each) <= MOST_CANDIDATES for host in each}
-        hosts |= {host.identity: host for host in namesakes}
-        return [
-            host for _, host in sorted(hosts.items()) if host.language is not kernel.language and _overlap(host, kernel)
-        ]
-
-
-def _shared(host: Sighting, kernel: Sighting) -> int:
-    return len({*host.keys}.intersection(kernel.keys))
+        hosts = self._index.candidates(kernel)
+        return [host for host in hosts if host.language is not kernel.language and _overlap(host, kernel)]
 
 
 def _overlap(host: Sighting, kernel: Sighting) -> bool:
-    shared = _shared(host, kernel)
+    shared = shared_keys(host, kernel)
     return shared >= FEWEST_SHARED and shared >= LEAST_SHARE_SIGHTED * max(len(host.keys), len(kernel.keys))
 
 
 def _is_promising(host: Sighting, kernel: Sighting) -> bool:
     """Whether reading the two may give a reason; see `why_mirrored`."""
-    shared = _shared(host, kernel)
-    namings = {_naming(ours, theirs) for ours in host.names for theirs in kernel.names}
+    shared = shared_keys(host, kernel)
+    namings = {naming_of(ours, theirs) for ours in host.names for theirs in kernel.names}
     is_related = "akin" in namings or host.identity.path == kernel.identity.path
     return "same" in namings or shared >= (FEWEST_SHARED_ALIKE if is_related else FEWEST_SHARED_UNRELATED)
 
 
 def _evidence(host: Struct, ours: Sequence[str], struct: Struct, theirs: Sequence[str]) -> Evidence | None:
     """Each struct comes with its keys."""
-    longest, shared = max(len(ours), len(theirs)), len({*ours} & {*theirs})
-    if shared < FEWEST_SHARED or shared < LEAST_SHARE * longest:
+    likeness = likeness_of(Side(host.identity.path, host.name, ours), Side(struct.identity.path, struct.name, theirs))
+    if likeness.shared < FEWEST_SHARED or likeness.share < LEAST_SHARE:
         return None
-    if shared < longest and _is_for_another_back_end(host, struct):
+    if not likeness.has_same_keys and _is_for_another_back_end(host, struct):
         return None
-    naming = _naming(host.name, struct.name)
-    near = nearness(host.identity.path, struct.identity.path)
-    return Evidence(host, struct, naming, shared, shared / longest, ours == theirs, near)
+    return Evidence(**vars(likeness), host=host, kernel=struct)
 
 
 def _is_for_another_back_end(host: Struct, struct: Struct) -> bool:
@@ -149,31 +117,15 @@ def _can_meet(host: Language, struct: Struct, held: Held) -> bool:
     return not held.is_private or (host is not C and struct.language is CUDA)
 
 
-@lru_cache(maxsize=4096)
-def _naming(host: str, kernel: str) -> Naming:
-    if stem_of(host) == stem_of(kernel):
-        return "same"
-    ours, theirs = ({word.removesuffix("s") for word in words_of(name)} for name in (host, kernel))
-    return "akin" if ours <= theirs or theirs <= ours else "unrelated"
-
-
-@lru_cache(maxsize=4096)
-def nearness(one: str, other: str) -> tuple[int, ...]:
-    """Whether two paths are one file, how many folders lead to both, and how many other parts they share."""
-    ours, theirs = (os.path.splitext(path)[0].split("/") for path in (one, other))
-    leading = len(list(takewhile(bool, map(str.__eq__, ours[:-1], theirs[:-1]))))
-    return one == other, leading, len(set(ours[leading:]) & set(theirs[leading:]))
-
-
 def why_mirrored(evidence: Evidence) -> str:
     """The reason to take a host struct for the kernel's mirror, or nothing if the evidence is too weak."""
-    shared = f"all {evidence.shared}" if evidence.has_same_fields else f"{evidence.shared} of their"
+    shared = f"all {evidence.shared}" if evidence.has_same_keys else f"{evidence.shared} of their"
     fields = f"share {shared} fields"
     if evidence.naming == "same":
         return f"the two structs have one name, and {fields}"
     if not evidence.uses:
         return ""
-    if evidence.is_alike and evidence.nearness[0]:
+    if evidence.is_alike and evidence.nearness.is_one_file:
         return f"the two structs are in one file, and {fields}"
     if evidence.is_alike and evidence.naming == "akin":
         return f"the two structs have like names, and {fields}"
@@ -197,7 +149,7 @@ def is_sure(evidence: Evidence, candidates: Sequence[Evidence], claims: Sequence
     is_unique = evidence.has_specific_name and sum(each.naming == "same" for each in candidates) == 1
     if not is_unique and has_better_claim(evidence, claims):
         return False
-    if evidence.has_same_fields:
+    if evidence.has_same_keys:
         may_be_twin = evidence.host.language is C and not evidence.uses  # such as a CPU version's
         return evidence.is_alike or not may_be_twin
     fits_best = all(each.share <= evidence.share for each in claims)

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from consistency_lint.mirrors import index
 from consistency_lint.structs import mirrors, pairing
 
 BINDING = "@group(0) @binding(0) var<uniform> u: {};\n@compute @workgroup_size(1) fn main() {{}}\n"
@@ -328,7 +329,7 @@ THRESHOLDS = {  # a case that fires, one that does not, and a value with which t
     (pairing, "FEWEST_SHARED_ALIKE"): (both(numbered(3), moved(3), AKIN), both(numbered(2), moved(2), AKIN), 2),
     (pairing, "LEAST_SHARE_ALIKE"): (both(numbered(3), moved(3, 1), AKIN), both(numbered(5), moved(5, 2), AKIN), 0.7),
     (pairing, "FEWEST_SHARED_UNRELATED"): (both(numbered(4), moved(4), UNLIKE), both(numbered(3), moved(3), UNLIKE), 3),
-    (pairing, "MOST_CANDIDATES"): (both(numbered(3), moved(3), AKIN) | crowd(199), both(numbered(3), moved(3), AKIN) | crowd(200), 201),
+    (index, "MOST_HOLDERS"): (both(numbered(3), moved(3), AKIN) | crowd(199), both(numbered(3), moved(3), AKIN) | crowd(200), 201),
     (pairing, "LEAST_SHARE_SIGHTED"): (looking_longer(2), looking_longer(3), 0.4),
     (mirrors, "MOST_TRIED"): (behind(12), behind(11), 11),
     (mirrors, "LINK_FOLDERS"): (linked(2), linked(3), 3),
