@@ -119,6 +119,7 @@ class KernelResult(NamedTuple):
     launch_from: Literal["rule", "source", "trial"] | None = None
     cause: Cause | None = None  # if it was not run
     reading: str | None = None  # that it follows, if its format has several
+    reference: str | None = None  # the project's own decoder that it was held to, or that failed
     # What a pass left out; None where that is not known.
     unreached_lines: Sequence[Location] | None = None
     short_loops: Sequence[Location] | None = None  # that were not seen to go round twice

@@ -4,7 +4,8 @@ A block is the weights of one row that share their scales. A tensor holds some o
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from itertools import groupby
 from typing import NamedTuple
 
 WEIGHTS = "weights"  # what `args` calls a format's first tensor
@@ -19,6 +20,15 @@ class Field(NamedTuple):
     scale: str = ""  # the float encoding, for a field that multiplies the block: f16, bf16, f32, e8m0 or ue4m3
     is_signed: bool = False
     encoding: str = ""  # of a code that is a small float
+    is_opaque: bool = False  # just bytes, which only a reference can read
+
+
+def bytes_named(offsets: Collection[int]) -> str:
+    """The name of a field that has no other."""
+    runs = groupby(enumerate(sorted(offsets)), key=lambda each: each[1] - each[0])
+    spans = ([offset for _, offset in run] for _, run in runs)
+    listed = ", ".join(f"{span[0]}-{span[-1]}" if span[1:] else str(span[0]) for span in spans)
+    return f"byte {listed}" if len(offsets) == 1 else f"bytes {listed}"
 
 
 class Packing(NamedTuple):
@@ -86,6 +96,7 @@ class Quant(NamedTuple):
     is_exact: bool = True  # whether single precision holds each step of decoding, if the scales are powers of two
     settings: tuple[tuple[str, int | str], ...] = ()  # of its parameters
     refused: tuple[tuple[str, str], ...] = ()  # the other readings, if a rule demands one
+    reference: str = ""  # as JSON, the keys that name the project's own decoder, if that is the oracle
 
     @property
     def fields(self) -> list[Field]:

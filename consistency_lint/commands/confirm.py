@@ -86,6 +86,8 @@ def _problems(report: Report) -> list[str]:
     not_run = [each for each in report.kernels if each.status == "not-run"]
     problems = [*dict.fromkeys(f"{each.rule}: {each.reason}" for each in not_run if each.rule)]
     problems += dict.fromkeys(each.reason for each in not_run if each.cause == GpuUnfit.cause and not each.rule)
+    unjudged = (each for each in not_run if each.reference and each.cause != causes.IS_THE_REFERENCE)
+    problems += dict.fromkeys(each.reason for each in unjudged if not each.rule)
     if not report.kernels:
         return [_NOTHING_FOUND]
     if len(not_run) == len(report.kernels) and not problems:

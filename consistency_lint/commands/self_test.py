@@ -73,6 +73,7 @@ def _test_confirm(project: Project, rules: list[KernelRule], options: Namespace,
     from consistency_lint.confirm.judge import judge
     from consistency_lint.confirm.pinned import pinned_in
     from consistency_lint.confirm.progress import Progress
+    from consistency_lint.confirm.references import References
     from consistency_lint.confirm.run import runs_on_host
     from consistency_lint.confirm.sabotage import with_wrong_stores
     from consistency_lint.confirm.shaders import ready
@@ -82,11 +83,13 @@ def _test_confirm(project: Project, rules: list[KernelRule], options: Namespace,
     backend = choose_backend(options.backend, report, only_on_host=all(map(runs_on_host, rules)))
     problems = []
     firsts = [pinned_in([rule])[0] for rule in rules]
-    requests = [request for each in firsts for request in each.requests(project)]
+    references = References(project, [each.spec.quant for each in firsts])
+    requests = [*(request for each in firsts for request in each.requests(project)), *references.requests]
     builds = Builds(requests, compiling_for(backend, toolchain_for(options)), project.store, Progress())
+    references.use(builds)
     for pinned in firsts:
         try:
-            job = pinned.jobs(project, builds, backend)[0]
+            job = pinned.jobs(project, builds, backend, references)[0]
             job = replace(job, kernel=ready(job.kernel, job.rule.timeout))
             if before := judge(job).findings:
                 report.findings += before
@@ -100,6 +103,8 @@ def _test_confirm(project: Project, rules: list[KernelRule], options: Namespace,
             _record(pinned.rule, "a wrong bit in what the kernel stores", report, seen=seen)
         except (CannotRun, NotAllowed, Unreadable) as error:
             problems.append(f"{pinned.rule.id}: {error}")
+        finally:
+            references.stop()
     return problems
 
 

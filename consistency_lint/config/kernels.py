@@ -17,7 +17,7 @@ _SPECIALISED = r"[\w.*+{}-]+(?: at \w+| at [^\n]+::\w+(?: as \w+)?)?"  # the las
 def read_kernel(section: Section, name: str, location: Location, formats: Formats) -> KernelRule:
     params = section.items("params", (str,))
     blank = KernelRule(name, location, entry="", source=None)
-    rule = _read_code(blank, section)._replace(
+    rule = read_code(blank, section)._replace(
         timeout=section.number("timeout", blank.timeout, 0.1, (int, float)),
         combinations=read_sweep(section),
         params=params if "params" in section.data else None,
@@ -43,7 +43,7 @@ def read_kernel(section: Section, name: str, location: Location, formats: Format
 
 def _read_confirms(section: Section, rule: KernelRule, formats: Formats) -> tuple[ConfirmSpec, ...]:
     """One for each combination, since the sweep may choose the format, the types or an argument."""
-    read_other = partial(_read_code, rule._replace(params=None, launcher=None, arm=None))
+    read_other = partial(read_code, rule._replace(params=None, launcher=None, arm=None))
     specs: dict[str, ConfirmSpec | None] = {}
     keys = []
     described = (each for each in formats.values() if isinstance(each, Description))
@@ -57,7 +57,7 @@ def _read_confirms(section: Section, rule: KernelRule, formats: Formats) -> tupl
     return tuple(spec for key in keys if (spec := specs[key]))
 
 
-def _read_code(base: KernelRule, section: Section) -> KernelRule:
+def read_code(base: KernelRule, section: Section) -> KernelRule:
     """What the section leaves out is `base`'s, which is how a `same-as` lends its settings to the other kernel."""
     source = section.get("source", (str,))
     command = section.items("command", (str,), required="command" in section.data)

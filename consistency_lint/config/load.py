@@ -95,8 +95,10 @@ def load(path: str) -> tuple[Config, list[str]]:
     if kernels or formats:
         from consistency_lint.config.formats.read import read_formats, with_built_in
         from consistency_lint.config.kernels import read_kernel
+        from consistency_lint.config.reference import check_references
 
         own_formats = read_formats(formats)
+        check_references(formats)
         quants = with_built_in(own_formats)
     config = Config(
         path,

@@ -10,4 +10,6 @@ NO_INSTANCE = Cause("a template with no instance, or in a false #if", "pin an in
 ANOTHER_JOB = Cause("no plain GEMV or dequantiser", "pin it with `same-as`, against a kernel that you trust")
 NO_LAUNCH = Cause("no launch was found", "pin it, with its `args`, `grid` and `block`")
 GUESSED = Cause("compiled with constants that were guessed", "pin it, with those in `specialize`")
+BAD_REFERENCE = Cause("in a format whose reference does not work", "mend the `reference` of its [[format]]")
+IS_THE_REFERENCE = Cause("the reference of its own format", "only a `value` formula or another decoder can judge it")
 NOT_RUN = Cause("could not be run", "see its own reason")

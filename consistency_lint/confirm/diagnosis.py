@@ -11,6 +11,7 @@ from consistency_lint.config.ops import Q8_1, QUANTISED
 from consistency_lint.confirm.buffers import mismatches_at, rounded, versus
 from consistency_lint.confirm.codebook import blame_codebook
 from consistency_lint.confirm.formats.blocks import Format
+from consistency_lint.confirm.formats.influence import misread_factor, with_learned_fields
 from consistency_lint.confirm.job import Job
 from consistency_lint.confirm.mix_ups import mixed_up
 from consistency_lint.confirm.tolerance import ROUNDINGS, expected_weights, rounding, tolerance, wrong_weights
@@ -55,6 +56,7 @@ def diagnose(job: Job, format: Format, decoded: Decoded) -> Iterator[Finding]:
         if not wrong.any() or explained.mean() > _MOST_BLAMED:
             return
 
+    format = with_learned_fields(format, wrong)
     notes = list(_extent(decoded, expected, wrong))
     if shift := _shifted_zero(format, blocks, found - expected, slack):
         field: str | None = shift[0]
@@ -70,6 +72,7 @@ def diagnose(job: Job, format: Format, decoded: Decoded) -> Iterator[Finding]:
             _misread_scale(format, blocks, found, wrong)
             or _deciding_bit(format, blocks, wrong)
             or _misread_field(job, format, blocks, found, wrong, slack)
+            or misread_factor(format, blocks, found - expected, slack)
         )
         cause = f"misreads `{field}`" if field else "decodes wrong weights"
     if field in _MINIMUMS:
@@ -111,7 +114,7 @@ def _shifted_zero(format: Format, blocks: Array, errors: Array, slack: Array) ->
 
 def _codes_of(format: Format) -> str | None:
     """The only field with a whole number for each weight."""
-    fields = [each for each in format.quant.fields if each.elements == format.weights]
+    fields = [each for each in format.described if each.elements == format.weights]
     return fields[0].name if len(fields) == 1 and not fields[0].scale and not fields[0].encoding else None
 
 

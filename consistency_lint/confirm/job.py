@@ -20,10 +20,11 @@ from consistency_lint.config.model import BufferSpec, ConfirmSpec, KernelRule, L
 from consistency_lint.config.ops import ADDENDS, Q8_1, format_sizes
 from consistency_lint.config.sweeps import substitute
 from consistency_lint.confirm.arguments import Sizes, dimensions, passed, size_of, value_of
-from consistency_lint.confirm.buffers import MOST_MISMATCHES, pack, storage, unpack, unwritten, within_limit
+from consistency_lint.confirm.buffers import MOST_MISMATCHES, pack, roundoff, storage, unpack, unwritten, within_limit
 from consistency_lint.confirm.constants import numbers_buffer, table_buffer
 from consistency_lint.confirm.coverage import Coverage, Gaps
 from consistency_lint.confirm.formats.blocks import Format
+from consistency_lint.confirm.formats.referenced import Oracle, Referenced
 from consistency_lint.confirm.formats.storage import column_order
 from consistency_lint.errors import CannotRun
 from consistency_lint.findings import Finding, Mismatch
@@ -31,6 +32,7 @@ from consistency_lint.formula import names_in
 from consistency_lint.kernels.model import HostFunction, Kernel, Runnable
 from consistency_lint.kernels.ptx.halves import Halves, halves_in
 from consistency_lint.kernels.shader import Shader
+from consistency_lint.quants import Quant
 from consistency_lint.syntax.templates import Values
 from consistency_lint.tables.known.library import Library
 from consistency_lint.tables.model import Canon
@@ -90,6 +92,7 @@ class Job:
     host: HostBackend = field(default_factory=HostBackend)
     coverage: Coverage | None = None  # of `kernel`, while it is being judged
     longest_row: int | None = None  # that an op may choose
+    oracles: Mapping[Quant, Oracle] = field(default_factory=dict)  # of the formats that have a reference
 
     @property
     def name(self) -> str:
@@ -102,7 +105,21 @@ class Job:
     def format(self) -> Format:
         quant = self.spec.quant
         assert quant
-        return Format(quant, self.table(quant.codebook.table) if quant.codebook else None)
+        canon = self.table(quant.codebook.table) if quant.codebook else None
+        if not quant.reference:
+            return Format(quant, canon)
+        if not (oracle := self.oracles.get(quant)):
+            raise CannotRun(f"the reference of {quant.name} was built only at the usual values of its `parameters`")
+        oracle.require_fit_for(self.kernel, self.rule.settings)
+        cancelling = (roundoff(self.arithmetic) + oracle.cancelling) / (roundoff(self.precision) + oracle.rounding)
+        return Referenced(quant, canon, oracle, min(cancelling, 1))
+
+    @property
+    def arithmetic(self) -> str:
+        """The narrowest type that it adds or multiplies in. One that it only rounds to cancels nothing."""
+        if self.spec.precision or self.precision in ("f32", "f64"):
+            return self.precision
+        return (not isinstance(self.kernel, HostFunction) and self.kernel.usage.half_arithmetic) or "f32"
 
     @property
     def precision(self) -> str:

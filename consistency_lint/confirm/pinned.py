@@ -1,6 +1,6 @@
 """From `[[kernel]]` rules to jobs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -10,6 +10,7 @@ from consistency_lint.checks.resolve import Unusable, tables_at
 from consistency_lint.config.model import ConfirmSpec, KernelRule, SameAs
 from consistency_lint.config.sweeps import substitute
 from consistency_lint.confirm import causes
+from consistency_lint.confirm.formats.referenced import Oracle
 from consistency_lint.confirm.job import Job
 from consistency_lint.confirm.judge import judge
 from consistency_lint.confirm.remembered import is_repeatable
@@ -22,10 +23,13 @@ from consistency_lint.kernels.findings.rules import no_kernel
 from consistency_lint.kernels.lookup import sources_of
 from consistency_lint.kernels.model import Kernel, Runnable, Source
 from consistency_lint.project import Project
+from consistency_lint.quants import Quant
 from consistency_lint.references import Computed, Known, parse_reference
 from consistency_lint.syntax.templates import Values
 from consistency_lint.tables.model import Canon
 from consistency_lint.wording import some
+
+Oracles = Mapping[Quant, Oracle]
 
 
 class Named(NamedTuple):
@@ -62,25 +66,26 @@ class Pinned(NamedTuple):
             return []  # `tasks` reports it
         return [(each.source, [each.entry]) for pair in pairs for each in pair if each]
 
-    def jobs(self, project: Project, builds: Builds, backend: Backend[Kernel]) -> list[Job]:
+    def jobs(self, project: Project, builds: Builds, backend: Backend[Kernel], oracles: Oracles) -> list[Job]:
+        quant = self.spec.quant
+        own = {quant: oracles[quant]} if quant and quant.reference else {}
         job = partial(Job, self.rule, self.spec, self.values, backend=backend, library=project.library)
         tables = dict(_tables(project, self.spec))
         return [
-            job(ours.kernel(builds), other=other and other.kernel(builds), tables=tables)
+            job(ours.kernel(builds), other=other and other.kernel(builds), tables=tables, oracles=own)
             for ours, other in self.pairs(project)
         ]
 
-    def tasks(self, project: Project, builds: Builds, backend: Backend[Kernel]) -> list[Task]:
+    def tasks(self, project: Project, builds: Builds, backend: Backend[Kernel], oracles: Oracles) -> list[Task]:
         try:
-            return [Task(partial(self._run, job), _rests_on(job)) for job in self.jobs(project, builds, backend)]
+            jobs = self.jobs(project, builds, backend, oracles)
+            return [Task(partial(self._run, job), inputs_of(job)) for job in jobs]
         except (CannotRun, NotAllowed, Unreadable) as error:
             return [Task(partial(self._not_run, error))]
 
     def _run(self, job: Job) -> Report:
-        seconds = self.rule.timeout
         try:
-            _require_no_guess(job.kernel, job.other)
-            job = replace(job, kernel=ready(job.kernel, seconds), other=job.other and ready(job.other, seconds))
+            job = readied(job)
             return report_of(job, judge(job))
         except CannotRun as error:
             return self._not_run(error, job.kernel)
@@ -98,17 +103,26 @@ class Pinned(NamedTuple):
         return Report([finding], kernels=[result])
 
 
+def readied(job: Job) -> Job:
+    _require_no_guess(job.kernel, job.other)
+    seconds = job.rule.timeout
+    return replace(job, kernel=ready(job.kernel, seconds), other=job.other and ready(job.other, seconds))
+
+
 def _require_no_guess(*kernels: Runnable | None) -> None:
     for kernel in kernels:
         if isinstance(kernel, Kernel) and (guessed := kernel.specialised.guessed):
             raise CannotRun.because(causes.GUESSED, f"the source gives no {some(guessed)}; set that in `specialize`")
 
 
-def _rests_on(job: Job) -> object:
-    if not is_repeatable(job.kernel, job.other):
+def inputs_of(job: Job) -> object:
+    """Plain data that settles its verdict on the CPU, or None."""
+    oracles = [each.rests_on for each in job.oracles.values()]
+    if not is_repeatable(job.kernel, job.other) or None in oracles:
         return None
     tables = {name: (each.id, each.values, each.type, each.lane, each.table) for name, each in job.tables.items()}
-    return job.rule._replace(combinations=(), confirm=()), job.spec, job.values, job.kernel, job.other, tables
+    rule = job.rule._replace(combinations=(), confirm=())
+    return rule, job.spec, job.values, job.kernel, job.other, tables, oracles
 
 
 def pinned_in(rules: Sequence[KernelRule]) -> list[Pinned]:

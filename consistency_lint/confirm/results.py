@@ -15,6 +15,8 @@ def report_of(job: Job, verdict: Verdict, launch: str = "") -> Report:
     """`launch` describes one that was inferred."""
     location, quant, compiler = job.kernel.location, job.spec.quant, job.kernel.compiler
     covered = "; ".join([verdict.coverage, *(verdict.gaps.clauses() if verdict.gaps else ())])
+    oracle = job.oracles.get(quant) if quant else None
+    covered = f"agrees with your reference {oracle.name}: {covered}" if oracle else covered
     result = KernelResult(
         entry=job.name,
         path=location.path,
@@ -28,12 +30,14 @@ def report_of(job: Job, verdict: Verdict, launch: str = "") -> Report:
         language=job.kernel.dialect.language,
         launch_from="rule",
         reading=verdict.reading or None,
+        reference=oracle.name if oracle else None,
         **(verdict.gaps._asdict() if verdict.gaps else {}),
     )
     report = Report(counts=Counter(kernels=1, cases=verdict.cases), kernels=[result])
     table = job.kernel.specialised.table if isinstance(job.kernel, Kernel) else {}
     specialised = f"specialize = {toml_value(table)}" if table else ""
-    notes = [text for text in (launch, compiler and f"compiled by {compiler}", specialised) if text]
+    held_to = oracle and f"the expected weights are those of your reference {oracle.name}, at {oracle.location}"
+    notes = [text for text in (held_to, launch, compiler and f"compiled by {compiler}", specialised) if text]
     for finding in verdict.findings:
         finding = with_values(finding, [job.values] if job.values else [])
         report.findings.append(replace(finding, notes=(*finding.notes, *notes), rule=result.rule))

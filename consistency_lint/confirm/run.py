@@ -1,6 +1,7 @@
 """Confirms a project's kernels: builds their sources, runs them on every core, and gathers the results."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from consistency_lint.backends.interface import Backend
 from consistency_lint.config.model import KernelRule, SameAs
@@ -8,6 +9,7 @@ from consistency_lint.confirm.choice import compiling_for
 from consistency_lint.confirm.discovery import Discovery
 from consistency_lint.confirm.pinned import pinned_in
 from consistency_lint.confirm.progress import Progress
+from consistency_lint.confirm.references import References
 from consistency_lint.confirm.remembered import Verdicts
 from consistency_lint.confirm.results import disagreements
 from consistency_lint.confirm.shaders import HIDES
@@ -32,11 +34,15 @@ def confirm(
     pinned, progress = pinned_in(rules), Progress()
     requests = [request for each in pinned for request in each.requests(project)]
     toolchain = compiling_for(backend, toolchain)
-    builds = Builds([*requests, *(discovery.requests if discovery else ())], toolchain, project.store, progress)
-    tasks = [task for each in pinned for task in each.tasks(project, builds, backend)]
+    references = References(project, [each.spec.quant for each in pinned])
+    wanted = [*requests, *references.requests, *(discovery.requests if discovery else ())]
+    builds = Builds(wanted, toolchain, project.store, progress)
+    references.use(builds)
+    tasks = [task for each in pinned for task in each.tasks(project, builds, backend, references)]
     report = Report()
     if discovery:
         tasks += discovery.tasks(builds, backend, requests, report)
+    tasks = [task._replace(run=partial(references.guarded, task.run)) for task in tasks]
 
     parts: dict[int, Report] = {}
     for number, part in _reports(project, tasks, is_on_cpu=backend.name == "cpu"):

@@ -45,8 +45,8 @@ def awkward_blocks(job: Job, format: Format, rng: np.random.Generator, count: in
 
 
 def rounding(job: Job) -> float:
-    """The relative error of one of the kernel's steps. A weight is never better than single precision."""
-    return max(roundoff(job.precision), roundoff("f32"))
+    """The relative error of a step of the kernel and of its oracle. A weight is never better than single precision."""
+    return max(roundoff(job.precision), roundoff("f32")) + job.format.rounding
 
 
 def tolerance(job: Job) -> float:
@@ -60,7 +60,7 @@ def expected_weights(job: Job, format: Format, blocks: Array) -> tuple[Array, Ar
     if not (relative := tolerance(job)):
         return expected, np.zeros(expected.shape)
     # Below its smallest normal number, a half has fixed steps.
-    underflow = 2.0**-24 if "f16" in (job.precision, job.spec.types["out"]) else 0
+    underflow = 2.0**-24 if "f16" in (job.precision, job.spec.types["out"]) or format.rounding > roundoff("f32") else 0
     return expected, relative * format.magnitudes(blocks) + underflow
 
 

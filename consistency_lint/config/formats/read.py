@@ -1,23 +1,33 @@
 """From a description to a format: the project's own, and the built-in ones, which are written in the same way."""
 
 import json
+import math
 import os
 import tomllib
 from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
+from itertools import product
 
-from consistency_lint.config.formats.fields import read_block
+from consistency_lint import limits
+from consistency_lint.config.formats.fields import MOST_BYTES, MOST_FIELDS, TAKEN_BY_ARGUMENTS, is_a_name, read_block
+from consistency_lint.config.formats.opaque import read_opaque
 from consistency_lint.config.formats.tensors import read_tensors
+from consistency_lint.config.formats.value import read_values
 from consistency_lint.config.model import Description, Setting
 from consistency_lint.config.section import Section
 from consistency_lint.config.sweeps import substitute_all
-from consistency_lint.errors import Unreadable
-from consistency_lint.formula import BLOCK_FUNCTIONS, parse
-from consistency_lint.quants import QUANTS, WEIGHTS, Codebook, Quant
+from consistency_lint.errors import PastLimit
+from consistency_lint.quants import QUANTS, Codebook, Quant, Tensor
 from consistency_lint.references import Computed, parse_reference
 from consistency_lint.system.program import builtin_folder
+from consistency_lint.wording import assignments
 
-_TAKEN_BY_RULES = frozenset("op quant args grid block shared sizes types precision k n m blocks reading".split())
+_TAKEN_BY_RULES = frozenset(
+    """op quant args grid block shared sizes types precision accumulates padding constants
+       reading shuffled layout out_layout strides codebook bias""".split()
+)
+_LAYOUTS = {"tensors": read_tensors, "fields": read_block, "bytes": read_opaque}
+_MOST_SETTINGS = 256  # combinations of a format's usual values
 
 
 Formats = Mapping[str, Quant | Description]  # by their names in capitals
@@ -26,7 +36,7 @@ Formats = Mapping[str, Quant | Description]  # by their names in capitals
 @cache
 def built_in_formats() -> Formats:
     with open(os.path.join(builtin_folder(), "formats.toml"), "rb") as file:
-        descriptions = [_description(Section(each, "", [])) for each in tomllib.load(file)["format"]]
+        descriptions = [description_of(Section(each, "", [])) for each in tomllib.load(file)["format"]]
     return {**QUANTS, **{each.name: each for each in descriptions}}
 
 
@@ -34,13 +44,23 @@ def read_formats(sections: Sequence[Section]) -> dict[str, Description]:
     """The config's own."""
     own: dict[str, Description] = {}
     for section in sections:
-        description, errors = _description(section), list[str]()
-        quant_of(description, {}, errors)
-        section.errors += [section.path + each for each in errors]
-        if description.name.upper() in own:
+        description = description_of(section)
+        section.errors += [section.path + each for each in _errors_of(description)]
+        if description.name and description.name.upper() in own:
             section.error("name", f"there is already a format called {description.name}")
         own[description.name.upper()] = description
     return own
+
+
+def _errors_of(description: Description) -> list[str]:
+    """At all of its usual values, since discovery tries those. Each is said once."""
+    said: dict[str, str] = {}
+    for at, settings in enumerate(_usual_settings(description)):
+        errors = list[str]()
+        quant_of(description, settings, errors)
+        for error in errors:
+            said.setdefault(error, f"{error} (at {assignments(settings)})" if at else error)
+    return [*said.values()]
 
 
 def with_built_in(own: Mapping[str, Description]) -> Formats:
@@ -58,52 +78,96 @@ def quant_of(format: Quant | Description, settings: Mapping[str, Setting], error
     return quant
 
 
-def _description(section: Section) -> Description:
+def at_usual_values(description: Description) -> list[Quant]:
+    return [quant_of(description, settings, []) for settings in _usual_settings(description)]
+
+
+def _usual_settings(description: Description) -> list[dict[str, Setting]]:
+    """Every combination, the default first."""
+    choices = description.parameters
+    return [dict(zip(choices, values, strict=True)) for values in product(*choices.values())]
+
+
+def description_of(section: Section) -> Description:
     name, table = section.get("name", (str,), "", required=True), section.table("parameters")
+    if not name.isprintable() or name != name.strip():
+        section.error("name", "must be one line, with no space at either end")
     parameters = {key: values for key in table.data if (values := table.one_or_more(key, (int, str)))}
-    for key in parameters:
-        if not key.isidentifier() or key in _TAKEN_BY_RULES:
+    for key, values in parameters.items():
+        if not is_a_name(key) or key in _TAKEN_BY_RULES or key in TAKEN_BY_ARGUMENTS:
             table.error(key, "this name is taken, or is not a name")
+        if len({*map(type, values)}) > 1:
+            table.error(key, "must be all numbers or all strings")
+    if (combinations := math.prod(map(len, parameters.values()))) > _MOST_SETTINGS:
+        section.error("parameters", f"their {combinations:,} combinations pass the limit of {_MOST_SETTINGS}")
+        parameters = {key: values[:1] for key, values in parameters.items()}
     rest = {key: value for key, value in section.data.items() if key not in ("name", "parameters")}
-    return Description(name, parameters, json.dumps(rest, default=str))
+    for key in [key for key, value in rest.items() if _is_too_deep(value, limits.NESTING)]:
+        section.error(key, str(PastLimit.nesting()))
+        del rest[key]
+    return Description(name, parameters, json.dumps(rest, default=_not_a_value))
+
+
+def _is_too_deep(value: object, levels: int) -> bool:
+    items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return any(not levels or _is_too_deep(item, levels - 1) for item in items)
+
+
+def _not_a_value(date: object) -> None:
+    """JSON has no dates, and no key takes one."""
 
 
 @lru_cache(maxsize=256)
 def _read(name: str, text: str, settings: tuple[tuple[str, Setting], ...]) -> tuple[Quant, list[str]]:
     section = Section(substitute_all(json.loads(text), dict(settings)), "", [])
-    key = "tensors" if "tensors" in section.data else "fields"
-    weights, tensors = read_tensors(section) if key == "tensors" else read_block(section)
-    names = [field.name for tensor in tensors for field in tensor.fields]
+    key, weights, tensors = _read_layout(section)
+    fields = [field for tensor in tensors for field in tensor.fields]
+    names = [field.name for field in fields]
     if len(set(names)) < len(names):
         section.error(key, "must each have a name of their own")
+    if len(fields) > MOST_FIELDS or sum(tensor.bits for tensor in tensors) > 8 * MOST_BYTES:
+        section.error(key, f"a block may have {MOST_FIELDS} fields and {MOST_BYTES:,} bytes at most")
+    for taken in dict(settings).keys() & {tensor.name for tensor in tensors[1:]}:
+        section.error(f"parameters.{taken}", "a tensor has this name")
 
     table = section.get("codebook", (str,))
     if table and isinstance(parse_reference(table), Computed):
         section.error("codebook", "must be a known table's id, or PATH::SYMBOL")
     group_index = section.get("group_index", (str,), "")
-    if group_index and (not group_index.isidentifier() or group_index in (*names, WEIGHTS, "x", "out")):
+    if group_index and (not is_a_name(group_index) or group_index in (*names, *TAKEN_BY_ARGUMENTS, *dict(settings))):
         section.error("group_index", f"`{group_index}` is taken, or is not a name")
     if group_index and (key != "tensors" or any(tensor.blocks > 1 for tensor in tensors)):
         section.error("group_index", "needs `tensors` whose groups all have one size")
-    readings = _read_values(section, {"i", *names, *BLOCK_FUNCTIONS, *(["codebook"] if table else [])})
+    if "reference" in section.data or key == "scales":
+        reference, readings = _read_reference(section, key), tuple[tuple[str, str], ...]()
+    else:
+        # After an error, a count may be a stand-in.
+        elements = {field.name: None if section.errors else field.elements for field in fields}
+        reference, readings = "", read_values(section, weights, elements | ({"codebook": None} if table else {}))
     is_exact = section.get("exact", (bool,), False)
     section.close()
     codebook = Codebook(table) if table else None
-    return Quant(name, weights, tensors, codebook, readings, group_index, is_exact, settings), section.errors
+    return Quant(name, weights, tensors, codebook, readings, group_index, is_exact, settings, reference), section.errors
 
 
-def _read_values(section: Section, names: set[str]) -> tuple[tuple[str, str], ...]:
-    """One formula; or one for each reading, where the field does not agree."""
-    if isinstance(section.data.get("value"), dict):
-        table = section.table("value")
-        formulas = {reading: table.get(reading, (str,), "0") for reading in table.data}
-    else:
-        formulas = {"": section.get("value", (str,), "0", required=True)}
-    if not formulas:
-        section.error("value", "must have a formula")
-    for reading, formula in formulas.items():
-        try:
-            parse(formula, names, allows_subscripts=True)
-        except Unreadable as error:
-            section.error(f"value.{reading}".rstrip("."), str(error))
-    return tuple(formulas.items())
+def _read_layout(section: Section) -> tuple[str, int, tuple[Tensor, ...]]:
+    """The key that lists its parts, the weights in a block, and its tensors."""
+    given = [key for key in _LAYOUTS if key in section.data] or ["bytes" if "scales" in section.data else "fields"]
+    for key in given[1:]:
+        section.error(key, f"cannot be used together with `{given[0]}`")
+        del section.data[key]
+    return "scales" if given[0] == "bytes" else given[0], *_LAYOUTS[given[0]](section)
+
+
+def _read_reference(section: Section, layout: str) -> str:
+    """Its keys are those of a rule, and are read with them."""
+    if "reference" not in section.data:
+        section.error("reference", "is required with `bytes`; a `value` needs `fields` or `tensors`")
+    elif "value" in section.data:
+        section.error("value", "cannot be used together with `reference`")
+    section.data.pop("value", None)
+    table = section.get("reference", (dict,))
+    if layout == "tensors":
+        section.error("reference", "needs `fields` or `bytes`; a field may lie `apart`")
+        return ""
+    return "" if table is None else json.dumps(table)

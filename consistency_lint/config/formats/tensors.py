@@ -60,6 +60,7 @@ def _read_tensor(section: Section, *, is_first: bool) -> _Written:
         packing = packing._replace(word_bits=Packing().word_bits)
     if packing.tile and (len(packing.tile) != 2 or not all(1 <= each <= MOST_WEIGHTS for each in packing.tile)):
         section.error("tile", f"must be two sizes from 1 to {MOST_WEIGHTS}, in the order of `shape`")
+        packing = packing._replace(tile=())
     if packing.tile and packing.axis:
         section.error("tile", "cannot be used together with `packed_along`")
     section.close()
@@ -92,7 +93,7 @@ def _read_order(section: Section) -> tuple[int, ...]:
         try:
             formula = Formula(source, ["i"])
             order = tuple(int(formula({"i": at})) for at in range(length))
-        except (Unreadable, CannotRun) as error:
+        except (Unreadable, CannotRun, OverflowError, ValueError) as error:
             table.error("source", str(error))
             return ()
     if sorted(order) != [*range(len(order))]:

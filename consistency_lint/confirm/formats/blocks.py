@@ -18,7 +18,7 @@ from consistency_lint.confirm.formats.scales import (
 )
 from consistency_lint.confirm.formats.storage import leaders, stored
 from consistency_lint.errors import CannotRun
-from consistency_lint.quants import Quant
+from consistency_lint.quants import Field, Quant
 from consistency_lint.tables.compare.views import View
 from consistency_lint.tables.model import Canon
 
@@ -47,6 +47,8 @@ class Format:
         self.scales = {field.name: field.scale for field in quant.fields if field.scale}
         self.reading, formula = quant.readings[0] if quant.readings else ("", "")
         self._formula = BlockFormula(formula, quant.weights) if formula else None
+        self._is_free_form = bool(formula or quant.reference)  # so its weights may be more than a sum of terms
+        self.rounding = 0.0  # the relative error of one of the oracle's own steps
         self._described = {field.name: field for field in quant.fields}
         self._parts: dict[str, slice] = {}  # the bytes of each tensor
         places: dict[str, list[int]] = {}
@@ -108,8 +110,8 @@ class Format:
         """Enough for every value of a small field in every place, and for every codebook entry twice."""
         for_entries = 0 if self.lookups is None else 2 * len(self.grid) // len(self.lookups)
         singles = (field for field in self.quant.fields if field.elements == 1 and not field.scale)
-        for_zero_points = (2**field.bits for field in singles if field.bits <= _WIDEST_ZERO_POINT and self._formula)
-        return max(_LEAST_BLOCKS, for_entries, *for_zero_points)
+        for_zero_points = (2**field.bits for field in singles if field.bits <= _WIDEST_ZERO_POINT)
+        return max(_LEAST_BLOCKS, for_entries, *(for_zero_points if self._is_free_form else ()))
 
     def craft(
         self, rng: np.random.Generator, count: int, awkward: str = "", exponents: range = ORDINARY_EXPONENTS
@@ -128,9 +130,12 @@ class Format:
         if self.lookups is not None:
             _put(bits, self.lookups, balanced(rng, len(self.grid), (count, len(self.lookups))))
         blocks = np.packbits(bits, axis=1, bitorder="little")
-        if self._formula and not np.isfinite(self.decode(blocks)).all():
-            raise CannotRun(f"the formula of {self.name} gives weights that are not finite")
+        if self._is_free_form and not np.isfinite(self.decode(blocks)).all():
+            raise self.not_finite()
         return blocks
+
+    def not_finite(self) -> CannotRun:
+        return CannotRun(f"the formula of {self.name} gives weights that are not finite")
 
     def with_zero_scales(self, rng: np.random.Generator, blocks: Array) -> Array:
         """As a quantiser writes for equal weights: the first scale is zero, and the others in about half."""
@@ -139,9 +144,14 @@ class Format:
             if kind != "e8m0":  # which has no zero
                 is_chosen = rng.random((len(blocks), 1)) < (0.5 if at else 1)
                 zeroed = np.where(is_chosen, self.with_bits(zeroed, self.fields[name], np.zeros((1, 1))), zeroed)
-        if self._formula:  # which may divide by a scale
+        if self._is_free_form:  # it may divide by a scale
             return np.where(np.isfinite(self.decode(zeroed)).all(axis=1, keepdims=True), zeroed, blocks)
         return zeroed
+
+    @property
+    def described(self) -> list[Field]:
+        """One for each name."""
+        return [self._described[name] for name in self.fields]
 
     @property
     def has_shared_fields(self) -> bool:
@@ -212,7 +222,7 @@ class Format:
     def magnitudes(self, blocks: Array) -> Array:
         """What rounding errors are relative to: the terms, since their sum may cancel."""
         total = np.asarray(sum(np.abs(term) for _, term in self.terms(blocks)))
-        return np.maximum(total, np.abs(self.decode(blocks))) if self._formula else total
+        return np.maximum(total, np.abs(self.decode(blocks))) if self._is_free_form else total
 
     def largest(self, blocks: Array) -> Array:
         """For each weight, flat, its block's largest magnitude: a kernel may subtract an offset after scaling."""
