@@ -206,7 +206,7 @@ def test_a_format_of_the_projects_own(pin, old, new, fields):
         ('"spare"', '"zero"', "a name of their own"),
         ("- zero", "- nought", "unknown name `nought`"),
         ("- zero", "- zero.real", "more than arithmetic"),
-        ("- zero", "- qs", "`qs` has several elements"),
+        ("- zero", "- abs", "`abs` is a function"),
         ("- 15", "- 14", "an index is outside `qs`"),
         ("2 * i if", "i / 2 if", "divide with //"),
         ("- zero", "/ zero", "not finite"),

@@ -147,7 +147,8 @@ def _read(name: str, text: str, settings: tuple[tuple[str, Setting], ...]) -> tu
     is_exact = section.get("exact", (bool,), False)
     section.close()
     codebook = Codebook(table) if table else None
-    return Quant(name, weights, tensors, codebook, readings, group_index, is_exact, settings, reference), section.errors
+    quant = Quant(name, weights, tensors, codebook, readings, group_index, is_exact, settings, reference=reference)
+    return quant, section.errors
 
 
 def _read_layout(section: Section) -> tuple[str, int, tuple[Tensor, ...]]:
