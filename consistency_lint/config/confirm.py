@@ -17,11 +17,14 @@ def read_confirm(section: Section, context: Context) -> ConfirmSpec | None:
     variables = [*context.values]
     sizes = _read_sizes(section, name, keys, variables)
     variables += *(keys.sizes or ()), *keys.derived_sizes
-    constants = _read_constants(section, variables)
+    constants, workspace = _read_constants(section, variables), _read_workspace(section, variables)
+    for taken in workspace.keys() & {*constants, "codebook"}:
+        section.error(f"workspace.{taken}", "this name is taken")
+    constants |= workspace
     op = keys.read(section, context._replace(variables=variables, constants=tuple(constants)))
     buffers = [*op.buffers, *op.optional_buffers]
     for taken in constants.keys() & {*buffers, *variables} - {"codebook"}:
-        section.error(f"constants.{taken}", "this name is taken")
+        section.error(f"{'workspace' if taken in workspace else 'constants'}.{taken}", "this name is taken")
     precision = section.choice("precision", keys.precisions) if keys.precisions else None
     spec = ConfirmSpec(
         op_name=name,
@@ -60,6 +63,13 @@ def _read_padding(section: Section, buffers: Collection[str], variables: list[st
     table.check_formulas("", padding.values(), variables)
     table.close()
     return {name: value for name, value in padding.items() if value is not None}
+
+
+def _read_workspace(section: Section, variables: list[str]) -> dict[str, Constant]:
+    table = section.table("workspace")
+    sizes = {name: table.get(name, (int, str), 0) for name in table.data}
+    table.check_formulas("", sizes.values(), variables)
+    return {name: Constant("u8", None, workspace=size) for name, size in sizes.items()}
 
 
 def _read_constants(section: Section, variables: list[str]) -> dict[str, Constant]:

@@ -71,11 +71,12 @@ class BufferSpec(NamedTuple):
 
 
 class Constant(NamedTuple):
-    """A buffer that holds the same numbers in every launch."""
+    """A buffer that starts with the same numbers in every launch."""
 
     type: str  # empty: the table's own
     table: Reference | None
     values: tuple[Value, ...] = ()
+    workspace: Value | None = None  # instead, so many bytes of zeros, which the kernel may write
 
 
 Setting = int | str

@@ -11,7 +11,7 @@ from consistency_lint.errors import CannotRun
 from consistency_lint.formula import names_in
 from consistency_lint.kernels.model import Kernel
 
-_USUAL_SHARED = 64 * 1024  # bytes that every card since Volta gives a block
+_USUAL_SHARED = 64 * 1024  # bytes that every card since Volta gives a block; a fixed size may be larger
 
 
 def _threads(job: Job, sizes: Sizes) -> int:
@@ -28,7 +28,7 @@ def is_launchable(job: Job, sizes: Sizes) -> bool:
     """If not, no host launches it at these sizes, and they are no test of it."""
     try:
         block, shared = math.prod(job.block(sizes)), job.shared(sizes)
-        fits = block <= _most_in_a_block(job) and shared <= _USUAL_SHARED
+        fits = block <= _most_in_a_block(job) and (shared <= _USUAL_SHARED or shared == job.spec.launch.shared)
         return fits and 0 < _threads(job, sizes) <= limits.LAUNCH_THREADS
     except CannotRun:
         return False

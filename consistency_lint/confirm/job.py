@@ -20,7 +20,16 @@ from consistency_lint.config.model import BufferSpec, ConfirmSpec, KernelRule, L
 from consistency_lint.config.ops import ADDENDS, Q8_1, format_sizes
 from consistency_lint.config.sweeps import substitute
 from consistency_lint.confirm.arguments import Sizes, dimensions, passed, size_of, value_of
-from consistency_lint.confirm.buffers import MOST_MISMATCHES, pack, roundoff, storage, unpack, unwritten, within_limit
+from consistency_lint.confirm.buffers import (
+    MOST_MISMATCHES,
+    pack,
+    poisoned,
+    roundoff,
+    storage,
+    unpack,
+    unwritten,
+    within_limit,
+)
 from consistency_lint.confirm.constants import numbers_buffer, table_buffer
 from consistency_lint.confirm.coverage import Coverage, Gaps
 from consistency_lint.confirm.formats.blocks import Format
@@ -236,7 +245,9 @@ class Job:
         if quant and quant.codebook and is_passed:
             yield table_buffer("codebook", self.table(quant.codebook.table), "")
         for name, constant in self.spec.constants.items():
-            if constant.table:
+            if constant.workspace is not None:
+                yield poisoned(name, size_of(constant.workspace, sizes), constant.type, zeroed=True)
+            elif constant.table:
                 yield table_buffer(name, self.table(str(constant.table)), constant.type)
             else:
                 yield numbers_buffer(name, [value_of(each, sizes) for each in constant.values], constant.type)

@@ -42,6 +42,7 @@ FAULTS = {
     "a warp's barrier between warps": (STORE + "bar.warp.sync -1;" + load_from(32), "in a race"),
     "write after read": (f"{STORE} bar.sync 0; {load_from(32)} st.shared.b32 [%r2], 99;", "reads it with no barrier between"),
     "write after a read that followed another barrier": (f"{STORE} bar.sync 0; {load_from(1)} bar.sync 0; {load_from(32)} st.shared.b8 [%r2], 99;", "reads it with no barrier between"),
+    "a racing read that is moved, and then used": (f"{STORE} bar.sync 0; {load_from(32)} mov.b32 %r4, %r0; st.shared.b32 [%r2], 99; and.b32 %r0, %r4, 0;", "reads it with no barrier between"),
     "two writers": (SHARED + "st.shared.b32 [s], %i;", "writes another value there"),
     "set and added to, in global memory": (f"{FIRST} @%p0 st.global.b32 [%d0], 5; {ADD}", "offset 0 of `out` in a race"),
     "read after write, in global memory": (f"{FIRST} @%p0 st.global.b32 [%d0], 5; ld.global.b32 %r1, [%d0]; bar.sync 0;", "reads offset 0 of `out` in a race"),
@@ -62,6 +63,8 @@ CLEAN = {
     "a warp's barrier between": (f"{STORE} bar.warp.sync -1; {load_from(1)}", lambda i: i ^ 1),
     "volatile, in a warp": (f"{SHARED} st.volatile.shared.b32 [%r2], %i; {load_from(1, 'volatile.shared')}", lambda i: i ^ 1),
     "a barrier between a read and a write": (f"{STORE} bar.sync 0; {load_from(32)} bar.sync 0; st.shared.b32 [%r2], 99;", lambda i: i ^ 32),
+    "a racing read that is dropped": (f"{STORE} {load_from(32)} mov.b32 %r0, 3;", lambda i: 3),
+    "a loop that fetches once too often": (f"{STORE} bar.sync 0; mov.b32 %r4, 0; {load_from(32)} L: add.u32 %r4, %r4, %r0; bar.sync 0; {load_from(32)} setp.eq.u32 %p0, %r4, 999; @%p0 bra L; st.shared.b32 [%r2], 99; mov.b32 %r0, %r4;", lambda i: i ^ 32),
     "writers that agree": (SHARED + "st.shared.b32 [s], 3; ld.shared.b32 %r0, [s];", lambda i: 3),
     "set, a barrier, and added to": (f"{FIRST} @%p0 st.global.b32 [%d0], 5; bar.sync 0; {ADD} ld.global.b32 %r0, [%d0]; bar.sync 0;", lambda i: 69),
     "writers of an output that agree": (f"{FIRST} st.global.b32 [%d0], 5; ld.global.b32 %r0, [%d0]; bar.sync 0;", lambda i: 5),
@@ -117,3 +120,30 @@ def test_the_last_block_may_read_what_the_others_wrote_before_a_fence(count):
 def test_blocks_may_write_one_value_at_different_times():
     body = "@%p1 st.global.b32 [%d0], 5; bar.sync 0; @!%p1 st.global.b32 [%d0], 5; ld.global.b32 %r0, [%d0];"
     assert on_two_blocks(body) == [5, 0, 0]
+
+
+POLLS = [
+    "ld.acquire.gpu.global.b32 %r2, [%d0+4]",
+    "ld.volatile.global.b32 %r2, [%d0+4]",
+    "atom.global.add.u32 %r2, [%d0+4], 0",
+]
+
+
+def waiting_for(poll, value):
+    """The block that waits stands first in the code, and so would never let the other run."""
+    return f"""@!%p1 bra GIVE; WAIT: {poll}; setp.ne.u32 %p2, %r2, {value}; @%p2 bra WAIT;
+        ld.global.b32 %r0, [%d0]; st.global.b32 [%d0+8], %r0; st.global.b32 [%d0+4], 0; ret;
+        GIVE: st.global.b32 [%d0], 5; fence.acq_rel.gpu; red.global.add.u32 [%d0+4], 1;"""
+
+
+@pytest.mark.parametrize("poll", POLLS)
+def test_a_block_may_wait_for_another_and_then_reset_the_lock(poll):
+    assert on_two_blocks(waiting_for(poll, 1)) == [5, 0, 5]
+    with pytest.raises(KernelFault, match="in a race"):
+        on_two_blocks(waiting_for(poll, 1).replace("fence.acq_rel.gpu;", ""))
+
+
+@pytest.mark.parametrize("poll", POLLS)
+def test_a_wait_that_cannot_end_is_named(poll):
+    with pytest.raises(KernelFault, match=re.escape("block (0,0,0) waits in this loop for a value that no thread")):
+        on_two_blocks(waiting_for(poll, 2))

@@ -13,7 +13,7 @@ from consistency_lint.backends.cpu.decode import Decoder
 from consistency_lint.backends.cpu.machine import Machine
 from consistency_lint.backends.cpu.memory import Memory
 from consistency_lint.backends.cpu.operands import Unsupported
-from consistency_lint.backends.cpu.ordering import Ordering
+from consistency_lint.backends.cpu.ordering import Ordering, RacingReads
 from consistency_lint.backends.cpu.regions import EVERYONE, FIRST_VARIABLE, PARAMS, WINDOWS, Region, address_of
 from consistency_lint.backends.cpu.steps import standing_for
 from consistency_lint.backends.cpu.threads import WIDTHS, Batch, Fault, threads_in_block
@@ -91,8 +91,18 @@ class _Execution:
             raise CannotRun(f"{place}: PTX's `{name}` needs {WARP} lanes, and cannot run with {subgroups}")
 
     def _finish(self, runs: range) -> Outputs:
+        racing_reads: RacingReads = {}
+        try:
+            outputs = self._run(runs, racing_reads)
+        except KernelFault:
+            if racing_reads:  # one of which may be its cause
+                self._run(runs, racing_reads)
+            raise
+        return self._run(runs, racing_reads) if racing_reads else outputs
+
+    def _run(self, runs: range, racing_reads: RacingReads) -> Outputs:
         batch = Batch(self._launch, len(runs), self._dialect)
-        memory = self._memory(batch, runs)
+        memory = self._memory(batch, runs, racing_reads)
         machine = Machine(self._code, batch, memory, self._launch.schedule, self._trace)
         is_dear = batch.size + _STEP_THREADS > _FAR_SOONER * (batch.per_run + _STEP_THREADS)
         try:
@@ -137,7 +147,7 @@ class _Execution:
                 data[start + offset : start + offset + POINTER_BYTES] = address
         return np.frombuffer(data, np.uint8)
 
-    def _memory(self, batch: Batch, runs: range) -> Memory:
+    def _memory(self, batch: Batch, runs: range, racing_reads: RacingReads) -> Memory:
         layout, launch = self._code.layout, self._launch
         shared = layout.dynamic_shared + launch.shared if launch.shared else layout.sizes["shared"]
         each_run = "run", len(runs)
@@ -158,4 +168,4 @@ class _Execution:
             copies = each_run if is_output or len(data) > 1 else EVERYONE
             regions[self._numbers[name]] = Region.of(f"`{name}`", "global", content, copies, writable=is_output)
         # Later runs differ only in their data, so the first batch is enough to find a race in.
-        return Memory(regions, Ordering(batch), is_watched=not runs.start)
+        return Memory(regions, Ordering(batch, racing_reads), is_watched=not runs.start)

@@ -60,6 +60,9 @@ class Decoder:
         mark_live(self.steps)
         mark_past_barriers(self.steps, returns_by_flags=not cards.runs_ptx)
         self.loops = loops_in(self.steps)
+        # Only NVIDIA's cards promise that other threads go on while one waits in a loop.
+        polls = [at for at, step in enumerate(self.steps) if step.polls] if cards.runs_ptx else []
+        self.polling_loops = {at for at, loop in self.loops.items() if any(loop.first <= each <= at for each in polls)}
         self._parameters = [each.name for each in function.heading.parameters]
 
     @cached_property

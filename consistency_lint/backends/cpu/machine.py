@@ -9,6 +9,7 @@ from consistency_lint.backends.cpu.group import Group
 from consistency_lint.backends.cpu.memory import Memory
 from consistency_lint.backends.cpu.operands import Unsupported
 from consistency_lint.backends.cpu.regions import SHARED
+from consistency_lint.backends.cpu.spinning import Spins
 from consistency_lint.backends.cpu.steps import Step
 from consistency_lint.backends.cpu.threads import ALL_LANES, Batch, Fault
 from consistency_lint.backends.cpu.trace import Trace
@@ -28,6 +29,9 @@ class Machine:
         trace.start_batch()
         self._ready: dict[Place, Group] = {}
         self._waiting: dict[Place, Group] = {}
+        self._spinning: dict[Place, Group] = {}  # each at the start of its loop
+        self._spins = Spins(code)
+        self._changes_seen = -1  # to memory, when those last had their turn
         self._blocks = batch.size // batch.per_block
         # For each barrier and block, the threads that have arrived and gone on.
         self._arrivals: dict[int, Array] = defaultdict(lambda: np.zeros(self._blocks, np.int64))
@@ -85,7 +89,7 @@ class Machine:
         if step.kind == "branch":
             if self._trace.pending and at in self._loops:
                 self._trace.go_back(at, group)
-            self._put(self._ready, (turn, step.target), group)
+            self._put(self._spinning if self._spins.is_idle(at, group) else self._ready, (turn, step.target), group)
         elif step.kind == "exit":
             self._running -= len(group.ids)
             if self._running:
@@ -112,9 +116,10 @@ class Machine:
     def _run_plain(self, group: Group, at: int, stop: int) -> int:
         """Gives the step at which it stopped."""
         steps, batch, memory, registers, shadows = self.steps, self.batch, self._memory, group.registers, group.shadows
+        racing_reads = memory.ordering.racing_reads
         while at < stop and (step := steps[at]).kind == "plain":
             batch.at = at
-            if shadows or memory.has_shadows:
+            if shadows or memory.has_shadows or racing_reads:
                 self._undefined.run(step, group, _guarded)
                 for key in step.dying:
                     shadows.pop(key, None)
@@ -204,9 +209,20 @@ class Machine:
                 moved |= self._meet_in_warps(place)
         for number, places in barriers.items():
             moved |= self._release_barrier(number, places)
+        if self._spinning and not moved:
+            return self._wake()
         if self._waiting and not moved:
             raise self._deadlock()
         return moved
+
+    def _wake(self) -> bool:
+        if self._changes_seen == self._memory.changes:
+            (_, self.batch.at), group = min(self._spinning.items(), key=lambda each: each[1].ids.min())
+            raise Fault("waits in this loop for a value that no thread will write", int(group.ids.min()))
+        self._changes_seen = self._memory.changes
+        self._ready, self._spinning = self._spinning, {}
+        self._spins.forget()
+        return True
 
     def _release_barrier(self, number: int, places: list[Place]) -> bool:
         """Threads that have exited are not waited for, unless the barrier has a count. That is in whole warps."""

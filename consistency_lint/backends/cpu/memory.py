@@ -38,6 +38,7 @@ class Memory:
             for number, region in regions.items()
             if is_watched and region.writable and region.size and number != LOCAL
         }
+        self.changes = 0  # how many instructions may have changed it
         self.has_shadows = False
         self._shadows: dict[int, Array] = {}  # of the regions that have been given an undefined value
         self._shadow_writes: deque[list[Array]] = deque()
@@ -67,6 +68,7 @@ class Memory:
         if group.is_shadow:
             self._shadow_writes.append(values)
         else:
+            self.changes += 1
             self._store(group, access, address, values, self._shadow_writes.popleft() if self._shadow_writes else None)
 
     def _store(
@@ -129,6 +131,7 @@ class Memory:
             for turn in np.split(by_turn, np.cumsum(np.bincount(turns))[:-1]):
                 result[threads[turn]] = old = cells[index[turn]]
                 cells[index[turn]] = combine(old, *(each[threads[turn]] for each in operands))
+            self.changes += not np.array_equal(cells[index], result[threads])
             if part.number in self._shadows:
                 _put(self._shadows[part.number], access, part.offsets, [cells[index]])
         shadows[-1][:] = result

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from consistency_lint.backends.cpu.ordering import WATCHED_BLOCKS, Ordering
+from consistency_lint.backends.cpu.ordering import WATCHED_BLOCKS, Ordering, Race
 from consistency_lint.backends.cpu.regions import Access
 from consistency_lint.backends.cpu.threads import Fault, Threads
 from consistency_lint.backends.interface import Array
@@ -202,13 +202,23 @@ class Races:
             if self._is_shared:
                 races = self._ordering.races_on_shared(threads, others, times, is_volatile=is_volatile)
             else:
-                races = self._ordering.races_on_global(threads, others, times)
+                races = self._ordering.races_on_global(threads, others, times, are_atomics=earlier is self._atomics)
             if (races := races & (others != _AGREEING)).any():
-                at = int(races.argmax())
-                fault = self._race(
-                    cells[at], threads[at], verb, others[at], f"{earlier.verb} it with no barrier between"
-                )
-                raise fault.caused_by(int(earlier.steps[cells[at]]))
+                self._report(touch.only(races), verb, earlier)
+
+    def _report(self, touch: Touch, verb: str, earlier: Accesses) -> None:
+        def fault(at: int) -> Fault:
+            cell, what = touch.cells[at], f"{earlier.verb} it with no barrier between"
+            race = self._race(cell, touch.threads[at], verb, earlier.threads[cell], what)
+            return race.caused_by(int(earlier.steps[cell]))
+
+        if not self._is_shared or "reads" not in (verb, earlier.verb):
+            raise fault(0)
+        times = np.full(len(touch.cells), self._ordering.now) if verb == "reads" else earlier.times[touch.cells]
+        reads = times.astype(np.int64) * WATCHED_BLOCKS + touch.threads // self._batch.per_block
+        for read, at in zip(*np.unique(reads, return_index=True), strict=True):
+            time, block = divmod(int(read), WATCHED_BLOCKS)
+            self._ordering.racing_reads.setdefault(time, {}).setdefault(block, Race(fault(at), self._batch.at))
 
     def _place(self, cell: int) -> str:
         return f"offset {cell * self._cell_bytes % self._row_bytes} of {self._name}"

@@ -8,6 +8,7 @@ from consistency_lint.backends.cpu.operands import Action, Reader, is_number
 from consistency_lint.kernels.ptx.parser import Instruction
 
 _OWN_SPACES = frozenset(("local", "param", "const"))
+_SEEING_OTHERS = frozenset(("volatile", "relaxed", "acquire"))
 
 
 class Loop(NamedTuple):
@@ -44,6 +45,12 @@ class Step:
         if self.kind != "plain":
             return self.kind not in ("branch", "exit")
         return self.accesses_memory and _OWN_SPACES.isdisjoint(self.instruction.opcode.split("."))
+
+    @property
+    def polls(self) -> bool:
+        """Whether it is a read that sees what other threads have written meanwhile."""
+        name, *modifiers = self.instruction.opcode.split(".")
+        return name == "atom" or (name == "ld" and not _SEEING_OTHERS.isdisjoint(modifiers))
 
     def leaves(self, loop: Loop) -> bool:
         return self.kind == "exit" or (self.kind == "branch" and not loop.first <= self.target <= loop.last)

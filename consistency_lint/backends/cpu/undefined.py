@@ -2,6 +2,7 @@
 
 Compilers use such values freely where they cannot matter, as in the spare half of a packed word. So each gets a shadow
 with other bits, and an instruction that reads one runs twice. Wherever the two results agree, the value did not matter.
+What was read in a race gets a shadow too, and may only be moved.
 """
 
 from collections.abc import Callable, Mapping, Set
@@ -11,6 +12,7 @@ import numpy as np
 
 from consistency_lint.backends.cpu.group import Group
 from consistency_lint.backends.cpu.operands import RAW, Register
+from consistency_lint.backends.cpu.ordering import Race
 from consistency_lint.backends.cpu.steps import Step
 from consistency_lint.backends.cpu.threads import Fault, UndefinedWrite
 from consistency_lint.backends.interface import Array
@@ -22,6 +24,7 @@ _OTHER_BITS = 0x7B7B7B7B7B7B7B7B  # large, and finite, as any integer or float
 class Cause(NamedTuple):
     what: str
     step: int | None = None
+    race: Race | None = None
 
 
 def _other_bits(bits: int) -> Array:
@@ -45,6 +48,9 @@ class Undefined:
         """Executes the step; and on the shadows too, if it may see one."""
         memory, shadows = group.memory, group.shadows
         seen = shadows.keys() & (step.reads | step.writes if step.guard else step.reads)
+        if seen and memory.ordering.racing_reads:
+            self._require_no_race(step, group)
+        started = memory.ordering.now
         if not seen and not (memory.has_shadows and step.accesses_memory):
             execute(step, group)
             for key in step.writes:
@@ -53,6 +59,25 @@ class Undefined:
             self._run_twice(step, group, execute, self._cause(seen))
         if self._batch.from_absent_lanes:
             self._mark_shuffled(group)
+        for time in range(started + 1, memory.ordering.now + 1):
+            for block, race in memory.ordering.racing_reads.get(time, {}).items():
+                self._mark_racing(step, group, block, race)
+
+    def _mark_racing(self, step: Step, group: Group, block: int, race: Race) -> None:
+        is_racing = group.ids // self._batch.per_block == block
+        for key in step.writes & group.registers.keys():
+            values = group.registers[key]
+            group.set_shadow(key, np.where(is_racing, ~values, group.shadows.get(key, values)))
+            self._causes[key] = Cause("a read in a race", race=race)
+
+    def _require_no_race(self, step: Step, group: Group) -> None:
+        if step.instruction.opcode.startswith("mov."):
+            return
+        for key in group.shadows.keys() & step.reads:
+            is_used = (group.shadows[key] != group.registers[key]) & (step.guard(group) if step.guard else True)
+            if (race := self._causes[key].race) and is_used.any():
+                self._batch.at = race.step
+                raise race.fault
 
     def _run_twice(self, step: Step, group: Group, execute: Callable[[Step, Group], None], cause: Cause) -> None:
         shadow = Group(self._batch, group.memory, group.ids, group.registers | group.shadows, is_shadow=True)

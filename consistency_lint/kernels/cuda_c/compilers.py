@@ -193,6 +193,7 @@ class Nvcc:
             for at, name in enumerate(unit.instances)
         )
         flags = [f"-arch={unit.arch}", "-lineinfo", *unit.flags, *(f"-I{path}" for path in unit.folders)]
+        flags.append("--expt-relaxed-constexpr")  # as PyTorch builds an extension; it only allows more
         with tempfile.TemporaryDirectory() as folder:
             with open(os.path.join(folder, MAIN_FILE), "wb") as file:
                 file.write((_text(unit, unit.document.text.value) + "".join(uses)).encode())

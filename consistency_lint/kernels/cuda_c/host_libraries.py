@@ -108,7 +108,6 @@ def without(libraries: Sequence[Library], unit: Unit, headers: Sequence[Document
         yield unit._replace(
             document=Document(File(moved(unit.document.text.file.key), sources[0].text(included)), C),
             preamble=_PREAMBLE + unit.preamble,
-            flags=[*unit.flags, "--expt-relaxed-constexpr"],  # as PyTorch builds an extension
             folders=[*map(moved, unit.folders), *unit.folders],
         )
 
