@@ -88,6 +88,7 @@ class Description(NamedTuple):
     name: str
     parameters: Mapping[str, tuple[Setting, ...]]  # each with its usual values; the first is the default
     text: str  # its other keys, as JSON
+    words: tuple[str, ...] = ()  # by which a kernel's name may give it, besides its own name
 
 
 class Gemv(NamedTuple):

@@ -11,7 +11,7 @@ from consistency_lint.confirm.census import Census, Counted, Found, counted_in
 from consistency_lint.confirm.launches import words
 from consistency_lint.confirm.launches.alternatives import builds_of, confirm_builds
 from consistency_lint.confirm.launches.hints import Hints, hints_in
-from consistency_lint.confirm.launches.inference import Candidate
+from consistency_lint.confirm.launches.outcomes import Candidate
 from consistency_lint.confirm.launches.sites import CallSites
 from consistency_lint.confirm.looks import formats_chosen, formats_of, title_of
 from consistency_lint.confirm.remembered import is_repeatable

@@ -101,11 +101,14 @@ def description_of(section: Section) -> Description:
     if (combinations := math.prod(map(len, parameters.values()))) > _MOST_SETTINGS:
         section.error("parameters", f"their {combinations:,} combinations pass the limit of {_MOST_SETTINGS}")
         parameters = {key: values[:1] for key, values in parameters.items()}
-    rest = {key: value for key, value in section.data.items() if key not in ("name", "parameters")}
+    rest = {key: value for key, value in section.data.items() if key not in ("name", "parameters", "words")}
     for key in [key for key, value in rest.items() if _is_too_deep(value, limits.NESTING)]:
         section.error(key, str(PastLimit.nesting()))
         del rest[key]
-    return Description(name, parameters, json.dumps(rest, default=_not_a_value))
+    words = section.items("words", (str,))
+    if not all(any(map(str.isalpha, word)) for word in words):
+        section.error("words", "must each have a letter")
+    return Description(name, parameters, json.dumps(rest, default=_not_a_value), words)
 
 
 def _is_too_deep(value: object, levels: int) -> bool:

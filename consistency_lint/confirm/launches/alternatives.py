@@ -8,7 +8,8 @@ from consistency_lint.confirm import causes
 from consistency_lint.confirm.codebook import is_at_a_literal
 from consistency_lint.confirm.launches import words
 from consistency_lint.confirm.launches.blame import as_warning
-from consistency_lint.confirm.launches.inference import RIGHT_BY_TRIAL, Candidate, inferred
+from consistency_lint.confirm.launches.inference import inferred
+from consistency_lint.confirm.launches.outcomes import RIGHT_BY_TRIAL, Candidate
 from consistency_lint.findings import KernelResult, Report, Skipped
 from consistency_lint.kernels.call_sites.subscripted import as_compiled
 from consistency_lint.kernels.dialect import Widths

@@ -17,6 +17,7 @@ from consistency_lint.kernels.usage import Usage
 from consistency_lint.quants import Quant
 
 Table = dict[str, Any]  # a `[kernel.confirm]`
+MATRIX = "matrix"  # as a target's op: a `dequantize` that has both `k` and `n`
 
 # Costs. A guess costs the sum of its choices, and a choice that the source supports costs nothing.
 _NEXT_BLOCK = 0.15
