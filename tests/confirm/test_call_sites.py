@@ -7,6 +7,7 @@ from consistency_lint.confirm.launches.guesses import Target
 from consistency_lint.kernels.call_sites.search import Search
 from consistency_lint.kernels.signature import Parameter
 from consistency_lint.kernels.usage import Usage, Use
+from consistency_lint.quants import QUANTS
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.languages import language_of
 from consistency_lint.syntax.sources import Sources
@@ -26,7 +27,9 @@ def sites(name, text):
 def changes(name, text, args=ARGS):
     """For each site, the keys that differ from the trial's."""
     usage = Usage((Use(True, False, False, False, frozenset()),) * len(args), "x", "x", *[False] * 5, None, None, None)
-    target = Target("gemv_q8", "gemv", "Q8_0", None, [Parameter(each, 0) for each in args], usage, (), (), True, None)
+    target = Target(
+        "gemv_q8", "gemv", QUANTS["Q8_0"], None, [Parameter(each, 0) for each in args], usage, (), (), True, None
+    )
     trial = TRIAL | {"args": [*args.values()]}
     launches = [each for site in sites(name, text) for each in launches_at(site, target, trial)[:1]]
     return [{key: value for key, value in each.confirm.items() if trial.get(key) != value} for each in launches]
