@@ -12,6 +12,7 @@ from consistency_lint.confirm.buffers import mismatches_at, rounded, versus
 from consistency_lint.confirm.codebook import blame_codebook
 from consistency_lint.confirm.formats.blocks import Format
 from consistency_lint.confirm.formats.influence import misread_factor, with_learned_fields
+from consistency_lint.confirm.formats.referenced import Referenced
 from consistency_lint.confirm.job import Job
 from consistency_lint.confirm.mix_ups import mixed_up
 from consistency_lint.confirm.tolerance import ROUNDINGS, expected_weights, rounding, tolerance, wrong_weights
@@ -82,6 +83,8 @@ def diagnose(job: Job, format: Format, decoded: Decoded) -> Iterator[Finding]:
     if order is not None:
         cause += " and puts right values in wrong places" if field else ": right values in wrong places"
         notes.insert(0, f"a pure permutation: positions 0, 1, 2, ... hold weights {some(order, 32)}")
+    elif isinstance(format, Referenced) and (near := format.if_near(blocks, found - expected)):
+        notes.append(near)
     elif not field:
         notes.append("no single field of the block explains it; look at strides and offsets")
     mismatches = mismatches_at(np.flatnonzero(wrong), found, expected)
@@ -175,6 +178,8 @@ def _misread_scale(format: Format, blocks: Array, found: Array, wrong: Array) ->
     factors = np.linalg.pinv(basis) @ target
     if (np.abs(basis @ factors - target) > np.abs(target).max(axis=1, keepdims=True) / 100).any() or not target.any():
         return None
+    if np.abs(basis @ factors - target).sum() > np.abs(basis.sum(axis=2, keepdims=True) - target).sum() / 2:
+        return None  # the weights are all nearly right, and no nearer with other scales
     has_sign_bits = "signs" in format.fields or format.name == "Q1_0"
     if has_sign_bits and groups.all() and np.allclose(factors, -1):
         return None  # more likely inverted signs than a negated scale

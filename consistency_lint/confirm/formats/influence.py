@@ -16,7 +16,7 @@ _SAMPLES = 12  # blocks; in one alone, a code or a sub-scale of zero hides other
 _MOST_DECODED = 2**25  # weights, for all of them
 _ALIKE = 0.5  # of the weights that two neighbouring bits bear on are the same, if they are of one number
 _WIDEST = 12  # bits of one number
-_MOST_KINDS = 6  # of numbers that are told apart; each costs thousands of blocks to try
+_MOST_KINDS = 8  # of numbers that are told apart; each costs thousands of blocks to try
 _LEAST_SHARING = 4  # weights of one number, for their proportions to show anything
 _NOISE = 0.01  # of an error
 
@@ -26,6 +26,7 @@ class _Kind(NamedTuple):
 
     bits: int
     reach: int  # the logarithm of how many weights each bears on
+    layer: int  # how many like it, earlier in the block, bear on the same weights
 
 
 def with_learned_fields(format: Format, wrong: Array) -> Format:
@@ -34,10 +35,13 @@ def with_learned_fields(format: Format, wrong: Array) -> Format:
     if not isinstance(format, Referenced) or not opaque or (influence := _influence(format)) is None:
         return format
     is_affected, by_kind = wrong.any(axis=0), defaultdict[_Kind, list[Array]](list)
+    layers = defaultdict[tuple[int, int], Array](lambda: np.zeros(format.weights, int))
     for number in (number for name in opaque for number in _numbers(format.fields[name].ravel(), influence)):
         reached = influence[number].any(axis=0)
         if (reached & is_affected).any():
-            by_kind[_Kind(len(number), round(np.log2(reached.sum())))].append(number)
+            shape = len(number), round(np.log2(reached.sum()))
+            by_kind[_Kind(*shape, int(layers[shape][reached].min()))].append(number)
+            layers[shape][reached] += 1
     commonest = Counter({kind: len(numbers) for kind, numbers in by_kind.items()}).most_common(_MOST_KINDS)
     learned: dict[Field, Array] = {}
     for kind, elements in commonest:

@@ -17,6 +17,7 @@ from consistency_lint.quants import Field, Quant
 from consistency_lint.tables.model import Canon
 
 _BYTE_VALUES = 256
+_NEAR = 2**-6  # of a block's largest weight: what `precision` can allow for
 _NOT_FINITE = "gives weights that are not finite; is every float of a block described, with its type?"
 
 
@@ -86,6 +87,15 @@ class Referenced(Format):
 
     def decode(self, blocks: Array) -> Array:
         return self.oracle.decode(blocks)
+
+    def if_near(self, blocks: Array, errors: Array) -> str | None:
+        """A note for weights that are all nearly right. A reference may be no more exact than its kernels."""
+        largest = np.abs(self.decode(blocks)).max(axis=1, keepdims=True)
+        if not (np.abs(errors) <= _NEAR * largest).all():
+            return None
+        share = np.max(np.abs(errors) / np.maximum(largest, np.finfo(float).tiny))
+        advice = "if one side rounds a table or a curve on purpose, give it a `precision` of f16 or bf16"
+        return f"no weight is off by more than {share:.2%} of its block's largest; {advice}"
 
     def magnitudes(self, blocks: Array) -> Array:
         """Terms that no scale shows may cancel too, as in d * q - d * zero. A block's largest weight bounds them."""

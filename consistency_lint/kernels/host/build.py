@@ -22,6 +22,7 @@ _SECONDS = 600
 _FLAGS = ("-O2", "-march=native", "-w", "-ffunction-sections", "-fdata-sections")
 _DROP_UNUSED = "-Wl,-dead_strip" if sys.platform == "darwin" else "-Wl,--gc-sections"
 _COMPLAINT = re.compile(r"(?m)^.*(?:\berror\b|undefined reference|Undefined symbols).*")
+_UNDEFINED = re.compile(r"undefined (?:reference to [`']|symbol: )([^'\n]+)")
 
 
 class CBuild:
@@ -69,6 +70,8 @@ class CBuild:
             first = _COMPLAINT.search(result.stderr.decode(errors="replace"))
             complaint = first[0] if first else f"{source.document.text.file.path}: {last_words(result)}"
             complaint = complaint.replace(os.path.join(self._files.root, ""), "")
+            if lacking := _UNDEFINED.search(complaint):
+                complaint = f"nothing defines `{lacking[1]}`; name its file or library in `flags`"
             self._refused |= dict.fromkeys(calls, f"{self._compiler[0]} cannot compile it: {complaint}")
         else:
             self._programs |= dict.fromkeys(calls, program)
