@@ -2,11 +2,16 @@
 
 import copy
 import datetime
+import json
 import random
 
+import numpy as np
 import pytest
 
+from consistency_lint.config.formats.read import quant_of
 from consistency_lint.config.load import load
+from consistency_lint.config.model import Description
+from consistency_lint.confirm.formats.blocks import Format
 from consistency_lint.wording import toml_key
 
 REFERENCE = {"source": "k.c", "entry": "reference", "args": ["weights", "out", "n"]}
@@ -21,9 +26,13 @@ SOUND = [OPAQUE, BLOCK, TENSORS, {"weights": 32, "fields": FIELDS, "reference": 
 BODY = "for (int i = 0; i < n; i++) out[i] = *(float*)(w + i / 32 * 36) * w[i / 32 * 36 + 4 + i % 32];"
 SOURCE = "".join(f"void {name}(signed char* w, float* out, int n) {{ {BODY} }}\n" for name in ("reference", "kernel"))
 SOURCE += "void two(signed char* w, float* d, float* out, int n, int k) { for (int i = 0; i < n * k; i++) out[i] = d[i / 32] * w[i]; }\n"
+# It reads nothing, so it cannot fault, and any description is taken through the diagnosis.
+SOURCE += "void wrong(char* w, char* d, float* out, int n, int k) { for (int i = 0; i < n * k; i++) out[i] = i % 7; }\n"
 RULE = '[[kernel]]\nid = "k"\nsource = "k.c"\nentry = "{}"\nconfirm = {{ op = "dequantize", quant = "OWN", {} }}\n'
 FLAT = RULE.format("kernel", 'args = ["weights", "out", "n"]')
-MATRIX = RULE.format("two", 'args = ["weights", "d", "out", "n", "k"], out_layout = "nk"')
+MATRIX = RULE.format("two", 'args = ["weights", "d", "out", "n", "k"], out_layout = "nk", sizes.n = "min(n, 16)"')
+FLAT += RULE.format("wrong", 'args = ["weights", "null", "out", "n", 1]').replace('"k"', '"wrong"', 1)
+MATRIX += MATRIX.replace('"k"', '"wrong"', 1).replace('"two"', '"wrong"')
 
 
 def toml(value):
@@ -106,6 +115,7 @@ def ordered(source):
         (TENSORS | {"parameters": {"bits": [8, "4"], "group_size": 32}}, "parameters.bits", "all numbers or all"),
         (TENSORS | {"parameters": {"bits": 8, "group_size": 32, "d": 1}}, "parameters.d", "a tensor has this name"),
         (TENSORS | {"parameters": {"bits": [8] * 20, "group_size": [32] * 20}}, "parameters", "pass the limit"),
+        (TENSORS | {"tensors": [CODES, SCALES | {"shape": ["n"], "tile": [3, 5]}]}, "tensors[1].tile", "has one"),
         (ordered("1e999"), "tensors[0].order.source", "infinity"),
     ],
 )
@@ -140,6 +150,8 @@ OF_A_KEY = {
     "types": [{"out": "f16"}, {"out": "f64"}],
     "n": [*NUMBERS, "n / 0", "n * n"],
 }
+PLAIN = [{"name": "q", "type": "u4"}, {"name": "d", "type": "f16", "shape": ["n", "k / 32"]}]
+PACKING = ["type", "shape", "tile", "order", "packed_along"]
 JUNK = [True, 0.5, float("nan"), "", "{bits}", "weights", [], {}, [[]], [{}], datetime.date(2020, 1, 1), REFERENCE]
 
 
@@ -172,11 +184,27 @@ def test_every_error_of_any_description_has_its_key(project):
         assert all(each.startswith("format[0].") for each in errors_in(project, text)), text
 
 
-@pytest.mark.parametrize("seed", range(len(SOUND)))
-def test_no_description_ends_in_a_traceback(project, seed):
-    rng, sound, statuses = random.Random(seed), SOUND[seed], []
+def test_any_tensors_that_are_accepted_can_be_stored():
+    rng, stored = random.Random(2), 0
+    for _ in range(600):
+        tensors = [each | {key: rng.choice(OF_A_KEY[key]) for key in rng.sample(PACKING, 2)} for each in PLAIN]
+        tensors[0]["shape"] = rng.choice([["n", "k"], ["k", "n"]])
+        errors, format = [], {"tensors": tensors, "value": "d * q"}
+        quant = quant_of(Description("OWN", {}, json.dumps(format)), {}, errors)
+        if errors or quant.n_unit * quant.k_unit > 2**16:
+            continue
+        own, shape = Format(quant, None), (quant.n_unit, quant.k_unit // quant.weights)
+        blocks = own.as_matrix(own.craft(np.random.default_rng(1), shape[0] * shape[1]), *shape)
+        assert 8 * own.tensors(blocks[None])["weights"].size >= quant.n_unit * quant.k_unit * quant.fields[0].bits
+        stored += 1
+    assert stored > 100
+
+
+def test_no_description_ends_in_a_traceback(project):
+    rng, statuses = random.Random(3), []
     project.write("k.c", SOURCE)
-    while len(statuses) < 8:
+    while len(statuses) < 16:
+        sound = SOUND[len(statuses) % len(SOUND)]
         text = described(mutated(rng, sound)) + (MATRIX if sound is TENSORS else FLAT)
         if errors_in(project, text):
             continue
@@ -184,4 +212,4 @@ def test_no_description_ends_in_a_traceback(project, seed):
             run = project.cli(*command)
             assert run.status in (0, 1, 2) and "Traceback" not in run.err and "internal error" not in run.err, text
         statuses.append(run.status)
-    assert len({*statuses}) > 1
+    assert {1, 2} <= {*statuses}

@@ -149,6 +149,24 @@ def test_a_finding_names_the_bytes_or_the_field(engine, old, new, as_bytes, as_f
         assert row(run)["reference"] == "ref.c::decode"
 
 
+def test_two_fields_that_are_alike_are_told_apart(engine):
+    for file in ("ref.c", "k.cu"):
+        engine.replace(file, "int code =", "scale *= 1 - 2 * (b->spare >> group & 1); int code =")
+    engine.replace("k.cu", "b->upper >> group", "b->upper >> group / 2")
+    describe(engine)
+    assert confirm(engine).findings[0]["field"] == "bits 1-3 of byte 4"
+
+
+def test_a_reference_that_only_approximates_a_table_is_no_misread_scale(engine):
+    engine.replace("ref.c", "levels[code] +", "levels[code] + code % 3 * 0.2f +")
+    describe(engine)
+    (finding,) = confirm(engine).findings
+    assert finding["field"] is None
+    assert any(note.startswith("no weight is off by more than 0.") for note in finding["notes"])
+    describe(engine, f'{IN_C}\nprecision = "bf16"')
+    assert confirm(engine).status == 0
+
+
 def test_one_wrong_entry_of_a_table_fails_a_gemv(engine):
     engine.replace("k.cu", "89, 113", "89, 112")
     describe(engine, rules=GEMV)
@@ -160,6 +178,7 @@ def test_one_wrong_entry_of_a_table_fails_a_gemv(engine):
     [
         ("void decode(", "void unpack(", "defines no function `decode`"),
         (LOOP, "syntax error", "cannot compile"),
+        (LOOP, "extern void fill(void); fill();", "nothing defines `fill`; name its file or library in `flags`"),
         (LOOP, "abort();", "faults: it ended with"),
         ("at < n", "at <= n", "out of bounds"),
         ("at < n", "at < n / 2", "writes 8,192 of the 16,384 elements"),
@@ -179,7 +198,8 @@ def test_one_wrong_entry_of_a_table_fails_a_gemv(engine):
 )
 def test_a_reference_that_does_not_work_is_never_a_verdict(engine, old, new, said):
     engine.replace("ref.c", old, new)
-    describe(engine)
+    engine.write("k.c", HOST)
+    describe(engine, rules=on_host().replace("ref.c", "k.c"))
     run = confirm(engine)
     assert_not_judged(run, said)
     assert row(run)["reason"].startswith("the reference of ZQ4, ref.c::decode, ")

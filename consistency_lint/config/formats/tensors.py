@@ -44,7 +44,11 @@ def _tensor(written: _Written, weights: int, *, is_first: bool) -> Tensor:
     elif spans["k"] != WHOLE and spans["k"] % weights:
         section.error("shape", f"its groups must be a multiple of the smallest, which has {weights} weights")
     blocks = WHOLE if spans["k"] == WHOLE else max(1, spans["k"] // weights)
-    return Tensor(WEIGHTS if is_first else field.name, (field,), "".join(spans), spans["n"], blocks, packing)
+    tensor = Tensor(WEIGHTS if is_first else field.name, (field,), "".join(spans), spans["n"], blocks, packing)
+    unpadded = tensor._replace(packing=packing._replace(axis=""), axes=tensor.filled_axes)
+    for axis in (axis for axis, span in spans.items() if span == WHOLE and unpadded.unit(axis) > 1):
+        section.error("tile" if packing.tile else "order", f"needs several elements along `{axis}`, which has one")
+    return tensor
 
 
 def _read_tensor(section: Section, *, is_first: bool) -> _Written:
