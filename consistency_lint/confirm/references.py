@@ -1,5 +1,6 @@
 """The references of a project's own formats. Each is built once, tried once, and then called in batches."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
@@ -46,9 +47,9 @@ class Reference:
         self.name = f"{rule.source}::{rule.entry}" if rule.source else rule.entry
         self.rounding = self.cancelling = 0.0
         self.exponents, self.headroom = _ANY_EXPONENT, 0
-        self.failure: CannotRun | None = None  # during the task at hand
         self._job: Job | None = None
         self._unfit = self.failed(f"cannot be so: {'; '.join(errors)}") if errors else None
+        self.failure: CannotRun | None = None  # during the task at hand
         self._answers: dict[bytes, Array] = {}
 
     @property
@@ -159,11 +160,16 @@ def _is_itself(kernel: Runnable, settings: CompileSettings, job: Job) -> bool:
     own = job.kernel
     if kernel.entry != own.entry:
         return False
-    if isinstance(kernel, HostFunction) and isinstance(own, HostFunction) and kernel.argv == own.argv:
+    if isinstance(kernel, HostFunction) and isinstance(own, HostFunction) and _command(kernel) == _command(own):
         return True
     ways = [(sorted(each.defines), each.flags, sorted(each.specialize)) for each in (settings, job.rule.settings)]
     is_in_one_place = kernel.location[:2] == own.location[:2] and bool(job.rule.source) and not job.rule.is_generated
     return kernel.is_same_code(own) or (is_in_one_place and ways[0] == ways[1])
+
+
+def _command(function: HostFunction) -> list[str]:
+    """However its paths are spelled."""
+    return [os.path.realpath(os.path.join(function.folder, word)) for word in function.argv]
 
 
 class References(Mapping[Quant, Oracle]):
