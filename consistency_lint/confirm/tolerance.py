@@ -54,6 +54,11 @@ def tolerance(job: Job) -> float:
     return 0.0 if holds_tiny_scales(job) and job.format.is_exact else ROUNDINGS * rounding(job)
 
 
+def may_be_exact(job: Job) -> bool:
+    """Most references give weights that single precision holds exactly, though nothing says so."""
+    return not tolerance(job) or (holds_tiny_scales(job) and job.format.rounding == roundoff("f32"))
+
+
 def expected_weights(job: Job, format: Format, blocks: Array) -> tuple[Array, Array]:
     """The weights, and how far from each the kernel may be."""
     expected = rounded(format.decode(blocks), job.spec.types["out"])

@@ -332,3 +332,31 @@ def test_a_scale_may_lie_apart(engine):
     args = 'args = ["weights", "d", "out", "n"]'
     describe(engine, IN_C.replace(ARGS, args), on_host().replace(ARGS, args).replace('"decode"', '"other"'), layout)
     assert confirm(engine).status == 0
+
+
+def test_a_program_is_itself_however_its_path_is_spelled(engine):
+    served = IN_PYTHON.replace('source = "ref.py"\n', "")
+    own = served.replace('"ref.py"', '"./ref.py"').replace("args", 'confirm = { op = "dequantize", quant = "ZQ4", args')
+    describe(engine, served, f'[[kernel]]\nid = "dequantize"\n{own} }}\n')
+    assert_not_judged(confirm(engine), "agreeing with itself")
+
+
+WGSL = """@group(0) @binding(0) var<storage, read> words: array<u32>;
+@group(0) @binding(1) var<storage, read_write> out: array<f32>;
+@compute @workgroup_size(64) fn main(@builtin(global_invocation_id) id: vec3<u32>) {
+    var levels = array<i32, 16>(LEVELS);
+    let first = id.x / 64u * 10u; let i = id.x % 64u; let head = words[first + 1u];
+    let code = (words[first + 2u + i % 32u / 4u] >> (i % 4u * 8u + i / 32u * 4u)) & 15u;
+    let scale = i32((head >> (16u + i / 16u * 4u)) & 15u) - 8;
+    out[id.x] = bitcast<f32>(words[first]) * f32(scale * (levels[code] + 4 * i32((head >> (i / 16u)) & 1u)));
+}
+""".replace("LEVELS", LEVELS[1:-1])
+SHADER_LAUNCH = 'args = ["weights", "out"]\ngrid = ["blocks"]\nblock = [64]'
+
+
+def test_a_shader_may_be_on_either_side(engine, wgpu_adapter):
+    engine.write("k.wgsl", WGSL)
+    describe(engine, rules=rule("dequantize", "k.wgsl", "main", f'op = "dequantize"\n{SHADER_LAUNCH}'))
+    assert confirm(engine).status == 0
+    describe(engine, f'source = "k.wgsl"\nentry = "main"\n{SHADER_LAUNCH}', DEQUANTIZE + GEMV)
+    assert confirm(engine).status == 0

@@ -25,9 +25,9 @@ from consistency_lint.confirm.tolerance import (
     as_the_kernel_reads,
     awkward_blocks,
     holds_tiny_scales,
+    may_be_exact,
     rounding,
     staged_as,
-    tolerance,
     wrong_weights,
 )
 from consistency_lint.errors import CannotRun
@@ -175,7 +175,7 @@ class _Probes:
         Each has another factor and is from another codebook entry, so that two errors do not cancel.
         """
         at_once = math.gcd(_READ_AT_ONCE, self._format.weights // _WIDEST_ENTRY)
-        if tolerance(self._job) or at_once < 2 or self._format.weights % _WIDEST_ENTRY:
+        if not may_be_exact(self._job) or at_once < 2 or self._format.weights % _WIDEST_ENTRY:
             return False
         together = columns.reshape(len(columns), at_once, -1).swapaxes(1, 2).reshape(-1, at_once)
         steps = np.zeros((len(together), sizes["k"]), np.int64)
