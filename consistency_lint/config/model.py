@@ -99,6 +99,8 @@ class Gemv(NamedTuple):
     strides: Mapping[str, Value]
     fused: tuple[str, ...] = ()  # those of `residual`, `bias` and `ids` that the launch passes
     is_shuffled: bool = False  # whether a group index, if it is passed, scatters the groups over a row
+    # If x is 8-bit codes: for `m` and `k`, the slowest first, how many of them share one of `x_scales`.
+    x_scales: Mapping[str, int] = {}
 
 
 class Dequantize(NamedTuple):

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from consistency_lint.config.formats.read import Formats, quant_of
+from consistency_lint.config.formats.tensors import read_shape
 from consistency_lint.config.launch import FLOAT_TYPES, TYPES, read_launch, unnamed_args, values_in
 from consistency_lint.config.model import (
     BufferSpec,
@@ -25,6 +26,7 @@ from consistency_lint.quants import QUANTS, WHOLE, Quant
 
 Q8_1 = "Q8_1"
 QUANTISED = (Q8_1, "Q8_0", "Q8_K", "Q8_1_D4", "Q8_1_DS4")  # types of x
+CODES, X_SCALES = ("e4m3", "i8"), "x_scales"  # more types of x, and the buffer that they need
 ADDENDS = ("residual", "bias")
 IDS, ROW = "ids", "row"
 _ID_TYPES = tuple(kind for kind in TYPES if kind not in FLOAT_TYPES)
@@ -117,7 +119,7 @@ def _is_batched(section: Section, context: Context) -> bool:
 def _gemv(section: Section, context: Context) -> Op:
     quant = quant_in(section, context)
     table = section.table("strides")
-    strides = {name: table.get(name, (int, str)) for name in ("weights", "x", "out")}
+    strides = {name: table.get(name, (int, str)) for name in (*quant.buffers, "x", "out")}
     table.check_formulas("", strides.values(), context.variables)
     table.close()
     fused = _passed(section, context, *ADDENDS, IDS)
@@ -135,7 +137,9 @@ def _gemv(section: Section, context: Context) -> Op:
     if spec.layout != "row-major" and not quant.is_flat:
         section.error("layout", f"cannot be set for {quant.name}, whose tensors have shapes of their own")
     more = {name: _ID_TYPES if name == IDS else FLOAT_TYPES for name in fused}
-    types = _types(section, out=FLOAT_TYPES, x=(*FLOAT_TYPES, *QUANTISED), **more)
+    types = _types(section, out=FLOAT_TYPES, x=(*FLOAT_TYPES, *QUANTISED, *CODES), **more)
+    if types["x"] in CODES:
+        spec, fused = spec._replace(x_scales=read_shape(section, X_SCALES, "mk")), (*fused, X_SCALES)
     return Op(spec, types, ["out", *quant.buffers, "x", *fused], _optional_buffers(quant))
 
 

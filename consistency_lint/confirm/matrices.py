@@ -7,10 +7,11 @@ import numpy as np
 
 from consistency_lint.backends.interface import Array, Buffer, Launch
 from consistency_lint.config.model import Gemv
-from consistency_lint.config.ops import IDS
+from consistency_lint.config.ops import IDS, X_SCALES
 from consistency_lint.confirm.arguments import Sizes, size_of
 from consistency_lint.confirm.buffers import pack, poisoned, storage, within_limit
-from consistency_lint.confirm.formats.activations import LAYOUTS, Rows, activations_for
+from consistency_lint.confirm.formats.activations import LAYOUTS, Activations, Rows, activations_for
+from consistency_lint.confirm.formats.scaled_codes import ScaledCodes
 from consistency_lint.confirm.job import Job
 from consistency_lint.confirm.tolerance import staged_as
 from consistency_lint.errors import CannotRun
@@ -29,9 +30,13 @@ class Product(NamedTuple):
 
 
 class Matrices:
-    def __init__(self, job: Job, op: Gemv) -> None:
-        self._job, self._op = job, op
-        self.activations = activations_for(job.spec.types["x"], job.spec.precision, staged_as(job))
+    def __init__(self, job: Job, op: Gemv, *, has_unit_scales: bool = False) -> None:
+        self._job, self._op, kind = job, op, job.spec.types["x"]
+        self.activations: Activations = (
+            ScaledCodes(kind, op.x_scales, has_unit_scales=has_unit_scales)
+            if op.x_scales
+            else activations_for(kind, job.spec.precision, staged_as(job))
+        )
 
     def batch(self, sizes: Sizes) -> int:
         return int(sizes["m"]) if self._op.is_batched else 1
@@ -64,6 +69,9 @@ class Matrices:
         x = product.x.data.take(range(runs * m), axis=0, mode="wrap")
         if (order := self._order(sizes)) is not None:
             x = x.reshape(len(x), sizes["k"], -1)[:, order].reshape(len(x), -1)
+        if isinstance(self.activations, ScaledCodes):
+            x, scales = self.activations.stored(x, m)
+            buffers.append(Buffer(X_SCALES, scales))
         if self._op.strides.get("x") != 0:
             x = self._strided("x", x, sizes, 0)
         if (layout := LAYOUTS.get(job.spec.types["x"])) and layout.is_block_major:

@@ -13,7 +13,8 @@ MOST_WEIGHTS, MOST_BYTES, MOST_FIELDS = 4096, 16384, 64  # in a block
 _INTEGER = re.compile(r"([iu])([1-9]|1[0-6])")
 _TAKEN = ("i", "codebook", *BLOCK_FUNCTIONS)
 TAKEN_BY_ARGUMENTS = frozenset(
-    f"out {WEIGHTS} x null k n m blocks block_weights block_bytes row_bytes subgroup residual ids row experts".split()
+    f"""out {WEIGHTS} x x_scales null k n m blocks block_weights block_bytes row_bytes subgroup
+        residual ids row experts""".split()
 )
 
 

@@ -24,7 +24,7 @@ from consistency_lint.wording import assignments
 
 _TAKEN_BY_RULES = frozenset(
     """op quant args grid block shared sizes types precision accumulates padding constants
-       reading shuffled layout out_layout strides codebook bias""".split()
+       workspace reading shuffled layout out_layout strides codebook bias""".split()
 )
 _LAYOUTS = {"tensors": read_tensors, "fields": read_block, "bytes": read_opaque}
 _MOST_SETTINGS = 256  # combinations of a format's usual values

@@ -9,7 +9,7 @@ from consistency_lint.errors import CannotRun, Unreadable
 from consistency_lint.formula import Formula
 from consistency_lint.quants import WEIGHTS, WHOLE, Field, Packing, Tensor
 
-_AXIS = re.compile(r"([kn])(?:\s*//?\s*(-1|[1-9]\d{0,5}))?")
+_AXIS = re.compile(r"([kmn])(?:\s*//?\s*(-1|[1-9]\d{0,5}))?")
 _UNGROUPED = 32  # weights that are probed as one block, where a whole row shares its scale
 _WORD_BITS = (8, 16, 32, 64)
 
@@ -52,7 +52,7 @@ def _tensor(written: _Written, weights: int, *, is_first: bool) -> Tensor:
 
 
 def _read_tensor(section: Section, *, is_first: bool) -> _Written:
-    field, spans = read_field(section, is_a_buffer=not is_first), _read_shape(section)
+    field, spans = read_field(section, is_a_buffer=not is_first), read_shape(section, "shape", "nk")
     packing = Packing(
         axis=section.choice("packed_along", ("k", "n")),
         word_bits=section.get("word", (int,), Packing().word_bits),
@@ -71,19 +71,17 @@ def _read_tensor(section: Section, *, is_first: bool) -> _Written:
     return _Written(section, field, spans, packing)
 
 
-def _read_shape(section: Section) -> dict[str, int]:
+def read_shape(section: Section, key: str, axes: str) -> dict[str, int]:
     """All of the weights along an axis that is left out share one element."""
-    if "shape" not in section.data:
-        section.error("shape", "is required")
-    texts = section.items("shape", (str,))
-    found = [each for text in texts if (each := _AXIS.fullmatch(text.strip()))]
+    if key not in section.data:
+        section.error(key, "is required")
+    texts, rows = section.items(key, (str,)), axes[0]
+    found = [each for text in texts if (each := _AXIS.fullmatch(text.strip())) and each[1] in axes]
     spans = {each[1]: int(each[2] or 1) for each in found}
     if len(spans) < len(texts):
-        section.error("shape", 'must have `k` and `n` once at most, the slowest first, as ["k / 128", "n"] has')
-        return {"n": 1, "k": 1}
-    if not spans:
-        return {"n": WHOLE, "k": WHOLE}
-    return {axis: WHOLE for axis in "nk" if axis not in spans} | spans
+        section.error(key, f'must have `k` and `{rows}` once at most, the slowest first, as ["k / 128", "{rows}"] has')
+        return dict.fromkeys(axes, 1)
+    return {axis: WHOLE for axis in axes if axis not in spans} | spans
 
 
 def _read_order(section: Section) -> tuple[int, ...]:

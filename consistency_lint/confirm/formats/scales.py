@@ -59,3 +59,7 @@ def code_values(encoding: str) -> Array:
 
 def finite_codes(encoding: str) -> Array:
     return np.flatnonzero(np.isfinite(code_values(encoding)))
+
+
+def code_bits(values: Array, encoding: str) -> Array:
+    return np.ascontiguousarray(values, _CODES[encoding]).view(np.uint8)

@@ -9,7 +9,7 @@ import numpy as np
 from consistency_lint import limits
 from consistency_lint.backends.interface import Array
 from consistency_lint.config.model import Gemv
-from consistency_lint.config.ops import IDS, Q8_1
+from consistency_lint.config.ops import IDS, Q8_1, X_SCALES
 from consistency_lint.confirm.arguments import Sizes
 from consistency_lint.confirm.buffers import mismatches_at, roundoff, versus, within_limit
 from consistency_lint.confirm.diagnosis import Decoded, check_awkward_scale, coverage, diagnose
@@ -72,7 +72,8 @@ def sample(job: Job, op: Gemv, sizes: Sizes, blocks: Array, gain: int = 1) -> Sa
     """With values of `x` that serve a kernel whether or not it quantises them."""
     matrices, sizes = Matrices(job, op), _completed(job, {"experts": 1, **sizes} if IDS in op.fused else sizes)
     is_set = np.ones((matrices.rows_in_a_run(sizes), sizes["k"]), bool)
-    x = activations_for(job.spec.types["x"], Q8_1).mixed(np.random.default_rng(1), is_set, gain)
+    activations = matrices.activations if op.x_scales else activations_for(job.spec.types["x"], Q8_1)
+    x = activations.mixed(np.random.default_rng(1), is_set, gain)
     matrix = job.format.as_matrix(blocks, sizes["n"], sizes["blocks"])
     (out,) = matrices.run([Product(sizes, matrix, x)])
     weights = job.format.decode(matrix.reshape(len(blocks), -1)).reshape(sizes["n"], -1)
@@ -88,9 +89,9 @@ def _completed(job: Job, sizes: Sizes) -> Sizes:
 
 
 class _Probes:
-    def __init__(self, job: Job, op: Gemv) -> None:
+    def __init__(self, job: Job, op: Gemv, *, has_unit_scales: bool = False) -> None:
         self._job, self._op, self._format = job, op, job.format
-        self._matrices, self._rng = Matrices(job, op), np.random.default_rng(1)
+        self._matrices, self._rng = Matrices(job, op, has_unit_scales=has_unit_scales), np.random.default_rng(1)
         self._activations = self._matrices.activations
 
     def verdict(self) -> Verdict:
@@ -103,6 +104,7 @@ class _Probes:
         # Each stage runs only if those before it found nothing, so that a finding names the first thing wrong.
         for stage in (
             self._other_layout(smallest, decoded, decoded.matrices),
+            self._scales_of_x(smallest, decoded),
             diagnose(job, self._format, decoded),
             self._awkward_scales(smallest),
             self._awkward_activations(smallest),
@@ -213,6 +215,14 @@ class _Probes:
                 other = op.out_layout[::-1]
                 message = f"writes out as [{','.join(other)}]; the contract says [{','.join(op.out_layout)}]"
                 yield job.finding("layout-mismatch", message, [f'if that is meant, set out_layout = "{other}"'])
+
+    def _scales_of_x(self, sizes: Sizes, decoded: Decoded) -> Iterator[Finding]:
+        job = self._job
+        if self._op.x_scales and wrong_weights(job, self._format, decoded.blocks, decoded.found).any():
+            again = _Probes(job, self._op, has_unit_scales=True)._read_out(sizes)
+            if not wrong_weights(job, self._format, again.blocks, again.found).any():
+                message = f"misreads `{X_SCALES}`: it is right only where they are all 1"
+                yield job.finding("decode-mismatch", message, ["check their shape in the rule"], block_field=X_SCALES)
 
     def _some_columns(self, sizes: Sizes) -> tuple[Array, Array]:
         """And the flat places of their weights in the matrix."""
