@@ -7,6 +7,7 @@ import statistics
 import subprocess
 import sys
 import time
+import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -24,6 +25,8 @@ CACHED, COLD = (LINT, "check"), (LINT, "check", "--no-cache")
 DONE = {LINT: (0, 1), "rg": (0, 1), "typos": (0, 2), sys.executable: (0,)}
 
 ENGINE = Path(__file__).parent.parent / "fixtures/engine"
+FORMATS = ENGINE.with_name("formats")
+MOST_CPU_SECONDS_A_KERNEL = 2
 GGML = "ggml-org/ggml", "d99724f2"
 LONG_TABLES = [("stella-emu/stella", "9bbd209f"), ("dropbox/rust-brotli", "9651aa3e")]
 
@@ -40,6 +43,7 @@ class Row(NamedTuple):
     yardstick_name: str
     yardstick: Run
     target: float | None = None
+    most_cpu_seconds: float | None = None  # a target in place of a ratio
 
 
 class Cost(NamedTuple):
@@ -64,6 +68,15 @@ def rows(clones: Path, scratch: Path) -> Iterator[Row]:
         yield Row(f"{size:,} {shape.__name__.replace('_', ' ')}", large, f"{size // 10:,} of them", small, 10)
     confirm, numpy = Run((LINT, "confirm", "--backend", "cpu"), ENGINE), (sys.executable, "-c", "import numpy")
     yield Row("`confirm --backend cpu` on `fixtures/engine`", confirm, "importing numpy", Run(numpy, scratch))
+
+
+def format_rows() -> Iterator[Row]:
+    """With start-up and the compiler, and against a kernel of GGML's that has those too."""
+    uncached = LINT, "confirm", "--backend", "cpu", "--no-cache", "--kernel"
+    yardstick = "Q4_0's GEMV", Run((*uncached, "q4-0-gemv"), FORMATS)
+    for rule in tomllib.loads((FORMATS / "consistency-lint.toml").read_text("utf-8"))["kernel"]:
+        name = "format {quant}: `{op}`".format(**rule["confirm"])
+        yield Row(name, Run((*uncached, rule["id"]), FORMATS), *yardstick, most_cpu_seconds=MOST_CPU_SECONDS_A_KERNEL)
 
 
 def checkout(tree: Path, target: Path) -> Path:
@@ -101,6 +114,8 @@ def print_table(table: list[Row], costs: dict[Run, Cost]) -> None:
         own, other = costs[row.run], costs[row.yardstick].seconds
         ratio = round(own.seconds / other, 1)
         target = "" if row.target is None else f"{row.target}, missed" if ratio > row.target else row.target
+        if most := row.most_cpu_seconds:
+            target = f"{most} CPU s{', missed' if own.cpu_seconds > most else ''}"
         figures = f"{own.seconds:.2f} | {own.cpu_seconds:.2f} | {own.megabytes:.0f}"
         print(f"| {row.name} | {figures} | {row.yardstick_name}, {other:.2f} s | {ratio} | {target} |")
 
@@ -111,11 +126,13 @@ def main() -> None:
     parser.add_argument("scratch", type=Path, help="a folder to work in")
     parser.add_argument("--rounds", type=int, default=ROUNDS)
     parser.add_argument("--only", metavar="TEXT", default="", help="run the rows whose names hold this")
+    parser.add_argument("--formats", action="store_true", help="time a kernel of each format instead; needs no clones")
     options = parser.parse_args()
     scratch = options.scratch.resolve()
     os.environ["XDG_CACHE_HOME"] = str(scratch / "cache")
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-    table = [row for row in rows(options.clones.resolve(), scratch) if options.only in row.name]
+    everything = format_rows() if options.formats else rows(options.clones.resolve(), scratch)
+    table = [row for row in everything if options.only in row.name]
     runs = dict.fromkeys(run for row in table for run in (row.run, row.yardstick))
     print_table(table, medians([*runs], options.rounds))
 

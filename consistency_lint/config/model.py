@@ -101,6 +101,7 @@ class Gemv(NamedTuple):
     is_shuffled: bool = False  # whether a group index, if it is passed, scatters the groups over a row
     # If x is 8-bit codes: for `m` and `k`, the slowest first, how many of them share one of `x_scales`.
     x_scales: Mapping[str, int] = {}
+    has_unit_scales: bool = False  # in a second run, which tells whether those are the cause of a failure
 
 
 class Dequantize(NamedTuple):

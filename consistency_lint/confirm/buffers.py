@@ -39,16 +39,20 @@ def rounded(values: Array, kind: str) -> Array:
     return unpack(pack(values, kind), kind).reshape(values.shape)
 
 
+def _poison(size: int) -> Array:
+    return np.tile(_POISON, -(-size // len(_POISON)))[:size]
+
+
 def poisoned(name: str, length: int, kind: str, *, zeroed: bool = False) -> Buffer:
     """An output that shows where nothing was written. A kernel that adds to its output starts from zeros."""
     size = length * storage(kind).itemsize
     within_limit(name, size)
-    return Buffer(name, np.zeros((1, size), np.uint8) if zeroed else np.resize(_POISON, (1, size)), True)
+    return Buffer(name, np.zeros((1, size), np.uint8) if zeroed else _poison(size)[None], True)
 
 
 def unwritten(data: Array, kind: str) -> Array:
     """Which elements still hold the poison."""
-    same = data == np.resize(_POISON, data.shape[-1])
+    same = data == _poison(data.shape[-1])
     return np.asarray(same.reshape(len(data), -1, storage(kind).itemsize).all(axis=2))
 
 

@@ -30,10 +30,10 @@ class Product(NamedTuple):
 
 
 class Matrices:
-    def __init__(self, job: Job, op: Gemv, *, has_unit_scales: bool = False) -> None:
+    def __init__(self, job: Job, op: Gemv) -> None:
         self._job, self._op, kind = job, op, job.spec.types["x"]
         self.activations: Activations = (
-            ScaledCodes(kind, op.x_scales, has_unit_scales=has_unit_scales)
+            ScaledCodes(kind, op.x_scales, has_unit_scales=op.has_unit_scales)
             if op.x_scales
             else activations_for(kind, job.spec.precision, staged_as(job))
         )

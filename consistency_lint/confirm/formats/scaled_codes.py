@@ -19,7 +19,7 @@ _MANY_TERMS, _MOST_STEPS_OF_MANY = 1024, 2  # so that a long sum still fits a ha
 class ScaledCodes:
     """Its rows are floats, until `stored` knows which of them share a launch, and so may share a scale."""
 
-    def __init__(self, kind: str, spans: Mapping[str, int], *, has_unit_scales: bool = False) -> None:
+    def __init__(self, kind: str, spans: Mapping[str, int], *, has_unit_scales: bool) -> None:
         self._kind, self._spans, self._has_unit_scales = kind, spans, has_unit_scales
         self._step = 1 if has_unit_scales else _STEP
 

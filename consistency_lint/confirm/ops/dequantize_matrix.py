@@ -11,6 +11,7 @@ from consistency_lint.confirm.arguments import Sizes
 from consistency_lint.confirm.buffers import poisoned, within_limit
 from consistency_lint.confirm.diagnosis import Decoded, check_awkward_scale, coverage, diagnose
 from consistency_lint.confirm.formats.blocks import Format
+from consistency_lint.confirm.formats.pool import with_every_value
 from consistency_lint.confirm.growth import grown, is_launchable
 from consistency_lint.confirm.job import Job, Sample, Verdict
 from consistency_lint.confirm.tolerance import SAMPLE_TOLERANCE, as_the_kernel_reads, awkward_blocks, wrong_weights
@@ -25,18 +26,19 @@ _LARGEST = {"k": 4096, "n": 2048}  # to which sizes grow
 def confirm(job: Job, op: DequantizeMatrix) -> Verdict:
     shapes, rng = _shapes(job), np.random.default_rng(1)
     first = _Matrices(job, op, shapes[0])
-    decoded = first.decoded(job.format.craft(rng, first.blocks_for(job.format.least_blocks)))
+    n, per_row = shapes[0]["n"], shapes[0]["blocks"]
+    decoded = first.decoded(with_every_value(job.format, rng, n, per_row, np.arange(per_row)))
     format = as_the_kernel_reads(job, decoded.blocks, decoded.found)
     if findings := [*first.other_layout(format, decoded)] or [*diagnose(job, format, decoded)]:
         return Verdict(findings)
     for name in format.scales:
-        blocks, found, *_ = first.decoded(awkward_blocks(job, format, rng, first.blocks_for(1), name))
+        blocks, found, *_ = first.decoded(awkward_blocks(job, format, rng, first.blocks, name))
         if findings := [*check_awkward_scale(job, format, name, blocks, found.ravel(), np.arange(found.size))]:
             return Verdict(findings)
     right = [shapes[0]]
     for sizes in _further(job, shapes):
         matrices = _Matrices(job, op, sizes)
-        if findings := [*diagnose(job, format, matrices.decoded(format.craft(rng, matrices.blocks_for(1))))]:
+        if findings := [*diagnose(job, format, matrices.decoded(format.craft(rng, matrices.blocks)))]:
             return Verdict(findings)
         right.append(sizes)
     covered = f"{coverage(job, format)}, at {'; '.join('{n} x {k}'.format(**each) for each in right)}"
@@ -90,9 +92,9 @@ class _Matrices(NamedTuple):
     def _order(self) -> Array | None:
         return self.job.column_order(self.sizes["k"], is_shuffled=self.op.is_shuffled)
 
-    def blocks_for(self, least: int) -> int:
-        """Whole matrices."""
-        return int(least + -least % (self.sizes["n"] * self.sizes["blocks"]))
+    @property
+    def blocks(self) -> int:
+        return int(self.sizes["n"] * self.sizes["blocks"])
 
     def run(self, matrices: Array) -> Array:
         job, sizes = self.job, self.sizes
@@ -113,9 +115,9 @@ class _Matrices(NamedTuple):
 
     def decoded(self, blocks: Array) -> Decoded:
         shape = self.sizes["n"], self.sizes["blocks"]
-        matrices = self.job.format.as_matrix(blocks.reshape(-1, *shape, blocks.shape[1]), *shape)
+        matrices = self.job.format.as_matrix(blocks.reshape(-1, *shape, blocks.shape[-1]), *shape)
         found = self._as_blocks(self.job.written(self.run(matrices), self.sizes), self.op.out_layout)
-        return Decoded(matrices.reshape(blocks.shape), found, shape[1], matrices)
+        return Decoded(matrices.reshape(len(found), -1), found, shape[1], matrices)
 
     def other_layout(self, format: Format, decoded: Decoded) -> Iterator[Finding]:
         layout, runs = self.op.out_layout, np.split(decoded.found, len(decoded.matrices))

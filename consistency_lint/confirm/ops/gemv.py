@@ -14,6 +14,7 @@ from consistency_lint.confirm.arguments import Sizes
 from consistency_lint.confirm.buffers import mismatches_at, roundoff, versus, within_limit
 from consistency_lint.confirm.diagnosis import Decoded, check_awkward_scale, coverage, diagnose
 from consistency_lint.confirm.formats.activations import LANES, LAYOUTS, Quantised, Rows, activations_for
+from consistency_lint.confirm.formats.pool import with_every_value
 from consistency_lint.confirm.growth import grown, is_launchable
 from consistency_lint.confirm.job import Job, Sample, Verdict
 from consistency_lint.confirm.matrices import Matrices, Product
@@ -65,7 +66,12 @@ def _default_shapes(job: Job) -> list[Sizes]:
 
 
 def confirm(job: Job, op: Gemv) -> Verdict:
-    return _Probes(job, op).verdict()
+    verdict = _Probes(job, op).verdict()
+    if verdict.findings and op.x_scales and not _Probes(job, op._replace(has_unit_scales=True)).verdict().findings:
+        message = f"misreads `{X_SCALES}`: it is right only where they are all 1"
+        notes = *verdict.findings[0].notes[:1], "check their shape in the rule"
+        return Verdict([job.finding("decode-mismatch", message, notes, block_field=X_SCALES)])
+    return verdict
 
 
 def sample(job: Job, op: Gemv, sizes: Sizes, blocks: Array, gain: int = 1) -> Sample:
@@ -89,9 +95,9 @@ def _completed(job: Job, sizes: Sizes) -> Sizes:
 
 
 class _Probes:
-    def __init__(self, job: Job, op: Gemv, *, has_unit_scales: bool = False) -> None:
+    def __init__(self, job: Job, op: Gemv) -> None:
         self._job, self._op, self._format = job, op, job.format
-        self._matrices, self._rng = Matrices(job, op, has_unit_scales=has_unit_scales), np.random.default_rng(1)
+        self._matrices, self._rng = Matrices(job, op), np.random.default_rng(1)
         self._activations = self._matrices.activations
 
     def verdict(self) -> Verdict:
@@ -104,7 +110,6 @@ class _Probes:
         # Each stage runs only if those before it found nothing, so that a finding names the first thing wrong.
         for stage in (
             self._other_layout(smallest, decoded, decoded.matrices),
-            self._scales_of_x(smallest, decoded),
             diagnose(job, self._format, decoded),
             self._awkward_scales(smallest),
             self._awkward_activations(smallest),
@@ -157,12 +162,8 @@ class _Probes:
 
     def _read_out(self, sizes: Sizes) -> Decoded:
         format, n, read = self._format, sizes["n"], self._blocks_read(sizes)
-        rounds = -(-format.least_blocks // (n * len(read)))
-        blocks = format.craft(self._rng, rounds * n * len(read))
-        matrices = np.stack([self._matrix(sizes) for _ in range(rounds)])
-        matrices[:, :, read] = blocks.reshape(rounds, n, len(read), -1)
-        matrices = format.as_matrix(matrices, n, sizes["blocks"])
-        blocks = matrices[:, :, read].reshape(len(blocks), -1)
+        matrices = with_every_value(format, self._rng, n, sizes["blocks"], read)
+        blocks = matrices[:, :, read].reshape(-1, format.size)
         columns = read[:, None] * format.weights + np.arange(format.weights)
         weights = format.decode(blocks)
         if self._sums_are_exact(sizes, matrices, columns, weights):
@@ -215,14 +216,6 @@ class _Probes:
                 other = op.out_layout[::-1]
                 message = f"writes out as [{','.join(other)}]; the contract says [{','.join(op.out_layout)}]"
                 yield job.finding("layout-mismatch", message, [f'if that is meant, set out_layout = "{other}"'])
-
-    def _scales_of_x(self, sizes: Sizes, decoded: Decoded) -> Iterator[Finding]:
-        job = self._job
-        if self._op.x_scales and wrong_weights(job, self._format, decoded.blocks, decoded.found).any():
-            again = _Probes(job, self._op, has_unit_scales=True)._read_out(sizes)
-            if not wrong_weights(job, self._format, again.blocks, again.found).any():
-                message = f"misreads `{X_SCALES}`: it is right only where they are all 1"
-                yield job.finding("decode-mismatch", message, ["check their shape in the rule"], block_field=X_SCALES)
 
     def _some_columns(self, sizes: Sizes) -> tuple[Array, Array]:
         """And the flat places of their weights in the matrix."""

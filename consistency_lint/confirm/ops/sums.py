@@ -65,7 +65,8 @@ class Sums:
         terms = np.resize(np.minimum([*sparse, k], k), max(len(sparse) + 1, self._matrices.batch(sizes)))
         is_set = np.zeros((len(terms), k), bool)
         for row, count in zip(is_set, terms, strict=True):
-            row[self._rng.choice(k, count, replace=False, shuffle=False)] = True
+            edges = np.arange(count + 1) * k // count  # a term in each part, so that no group is left out
+            row[self._rng.integers(edges[:-1], edges[1:])] = True
         is_set[0, -1] = True  # the end of the row
         return is_set
 
