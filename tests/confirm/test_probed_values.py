@@ -26,6 +26,7 @@ BUFFERS = {
     "GPTQ": "qzeros scales",
     "GPTQ_V2": "qzeros scales",
     "AWQ": "qzeros scales",
+    "AWQ_GEMV": "qzeros scales",
     "MLX_AFFINE": "scales biases",
     "COMPRESSED_TENSORS": "weight_scale",
     "COMPRESSED_TENSORS_ASYMMETRIC": "weight_scale weight_zero_point",
@@ -68,7 +69,7 @@ def probe(tmp_path, monkeypatch):
 
     def run(name, settings, op, spoil=lambda weights: weights):
         args = ["out", "weights", *BUFFERS.get(name, "scales").split(), *["x"] * (op == "gemv")]
-        keys = "types.x = 'f16'\nsizes.k = 1024" if op == "gemv" else "out_layout = 'nk'\nsizes = { k = 256, n = 256 }"
+        keys = "types.x = 'f16'\nsizes.k = 1024" if op == "gemv" else "out_layout = 'nk'\nsizes = { k = 1024, n = 64 }"
         confirm = f"op = '{op}'\nquant = '{name}'\nargs = {args}\ngrid = [1]\nblock = [1]\n{keys}\n{settings}"
         (tmp_path / "c.toml").write_text(
             f"[[kernel]]\nid = 'k'\nentry = 'k'\nsource = 'k'\n[kernel.confirm]\n{confirm}"
