@@ -232,3 +232,10 @@ _ALL = (
     ),
 )
 QUANTS = {quant.name: quant for quant in _ALL}
+
+_LANES = Field("qs", 8, 128, is_signed=True)
+# Four blocks of Q8_1 with their scales in front. They hold activations, so only a quantiser writes them.
+WIDE_ACTIVATIONS = {
+    name: _block(name, 128, (*head * 4, _LANES), formula="d[i // 32] * qs[i]")
+    for name, head in (("Q8_1_D4", (Field("d", 32, scale="f32"),)), ("Q8_1_DS4", (_D, Field("s", 16))))
+}

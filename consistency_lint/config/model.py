@@ -124,6 +124,13 @@ class Gather(NamedTuple):
     is_batched: bool  # whether `m` counts the ids
 
 
+class Quantize(NamedTuple):
+    quant: Quant
+    is_matrix: bool  # or else `n` counts the values, and there is no `k`
+    has_rows: bool  # whether `n` counts those of a matrix, which otherwise has one
+    layout: str
+
+
 class Matmul(NamedTuple):
     b_layout: str
 
@@ -142,7 +149,7 @@ class Exhaustive(NamedTuple):
     ulps: int
 
 
-OpSpec = Gemv | Dequantize | DequantizeMatrix | Gather | Matmul | SameAs | Exhaustive
+OpSpec = Gemv | Dequantize | DequantizeMatrix | Gather | Quantize | Matmul | SameAs | Exhaustive
 
 
 class ConfirmSpec(NamedTuple):

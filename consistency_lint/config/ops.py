@@ -17,12 +17,13 @@ from consistency_lint.config.model import (
     KernelRule,
     Matmul,
     OpSpec,
+    Quantize,
     SameAs,
     Value,
 )
 from consistency_lint.config.section import VALUE, Section
 from consistency_lint.formula import names_in
-from consistency_lint.quants import QUANTS, WHOLE, Quant
+from consistency_lint.quants import QUANTS, WHOLE, WIDE_ACTIVATIONS, Quant
 
 Q8_1 = "Q8_1"
 QUANTISED = (Q8_1, "Q8_0", "Q8_K", "Q8_1_D4", "Q8_1_DS4")  # types of x
@@ -165,6 +166,23 @@ def _dequantize_matrix(section: Section, context: Context) -> Op:
     return Op(spec, _types(section, out=FLOAT_TYPES), ["out", *quant.buffers], _optional_buffers(quant))
 
 
+def _with_activations(context: Context) -> Context:
+    return context._replace(formats={**WIDE_ACTIVATIONS, **context.formats})
+
+
+def _quantize(section: Section, context: Context) -> Op:
+    quant = quant_in(section, _with_activations(context))
+    launch = str([unnamed_args(section), section.data.get("grid"), section.data.get("block")])
+    used = {*names_in(launch), *section.table("sizes").data}
+    usual = "block-major" if quant.name in WIDE_ACTIVATIONS else "row-major"
+    layout = section.choice("layout", ("row-major", "block-major"), usual)
+    if layout != "row-major" and not quant.is_flat:
+        section.error("layout", f"cannot be set for {quant.name}, whose tensors have shapes of their own")
+    is_matrix = "k" in used or not quant.is_flat
+    spec = Quantize(quant, is_matrix, is_matrix and "n" in used, layout)
+    return Op(spec, _types(section, x=FLOAT_TYPES), ["x", "out", *quant.buffers[1:]], _optional_buffers(quant))
+
+
 def _matmul(section: Section, context: Context) -> Op:
     spec = Matmul(section.choice("b_layout", ("kn", "nk"), required=True))
     return Op(spec, _types(section, a=FLOAT_TYPES, b=FLOAT_TYPES, out=FLOAT_TYPES), ["a", "b", "out"])
@@ -236,6 +254,13 @@ OPS = {
         may_accumulate=True,
     ),
     "dequantize": OpKeys(_dequantize, sizes=("n",), derived_sizes=_BLOCK_SIZES, precisions=FLOAT_TYPES),
+    "quantize": OpKeys(
+        _quantize,
+        sizes=("k", "n"),
+        derived_sizes=(*_BLOCK_SIZES, "row_bytes"),
+        precisions=FLOAT_TYPES,
+        may_accumulate=True,
+    ),
     "matmul": OpKeys(_matmul, sizes=("m", "n", "k"), precisions=FLOAT_TYPES, may_accumulate=True),
     "same-as": OpKeys(_same_as, sizes=None),
     "exhaustive": OpKeys(_exhaustive, sizes=(), derived_sizes=("n",)),
@@ -245,7 +270,7 @@ OPS = {
 def keys_of(op: str, section: Section, context: Context) -> OpKeys:
     """A format's parameters, a matrix and ids each give an op more sizes."""
     keys, chosen_by = OPS[op], _passed(section, context, IDS, ROW)
-    if op not in ("gemv", "dequantize"):
+    if op not in ("gemv", "dequantize", "quantize"):
         return keys
     quant = quant_in(Section(dict(section.data), "", []), context)  # the op says what is wrong with it
     own = tuple(name for name in format_sizes(quant) if name not in context.values)
