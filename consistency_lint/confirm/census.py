@@ -55,7 +55,7 @@ class Counted(NamedTuple):
             self.signature.location,
             reason or cause.what,
             cause,
-            op=words.op_in(title_of(self.name, self.place[0])),
+            op=words.job_in(title_of(self.name, self.place[0])),
             quant=self.label,
             language=self.found.language.name,
         )

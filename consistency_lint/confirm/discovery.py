@@ -135,14 +135,14 @@ def _worth_building(census: Census) -> list[Found]:
 def _instances(found: Found, census: Census) -> list[str]:
     """A template that only host code uses has no instance until one is asked for."""
     probed = {each.signature.name for each in counted_in(found) if each.is_probed}
-    names = (name for name in found.source.signatures if words.op_in(name) or name in probed)
+    names = (name for name in found.source.signatures if words.job_in(name) or name in probed)
     return found.language.instances(found.source, [*filter(census.may_be_wanted, names)])
 
 
 def _may_make_more(found: Found) -> bool:
     """Whether a macro or a template of an op is used in a file that speaks of formats."""
     source = found.source
-    has_templates = any(words.op_in(name) for name, each in source.signatures.items() if each.is_template)
+    has_templates = any(words.job_in(name) for name, each in source.signatures.items() if each.is_template)
     if not has_templates and not found.language.has_macros(source):
         return False
     names = {*words_in(source.document, 0, len(source.document.code))}

@@ -34,8 +34,10 @@ def formats_of(name: str, parameters: Sequence[Parameter], path: str) -> list[st
     if _other_format(name):
         return []
     of_file = words.block_formats_in(stem_of(path))
-    if (words.op_in(name) or is_nameless(name)) and len({*of_file} - {Q8_1}) == 1 and not words.formats_in(name):
+    if (words.job_in(name) or is_nameless(name)) and len({*of_file} - {Q8_1}) == 1 and not words.formats_in(name):
         return sorted(of_file, key=lambda each: each == Q8_1)
+    if of_file == [Q8_1] and words.quantises(title_of(name, path)):
+        return of_file
     return words.formats_in(bare_name(name))[:1] if words.op_in(name) == "gemv" else []
 
 

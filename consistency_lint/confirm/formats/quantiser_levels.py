@@ -29,7 +29,7 @@ class Levels:
             raise self._refusal("it has a group index" if format.scales else "it has no scale")
         blocks = format.craft(np.random.default_rng(1), _SAMPLES)
         changes = self._changes(blocks)
-        self.is_decoded = changes.any(axis=1)  # for each bit of a block
+        self.is_decoded = np.asarray(changes.any(axis=1))  # for each bit of a block
         own = changes & (changes.sum(axis=1, keepdims=True) == 1)
         widths = {*own.sum(axis=0).tolist()}
         if len(widths) > 1 or not 0 < min(widths) <= _WIDEST_CODE:

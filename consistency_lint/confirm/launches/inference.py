@@ -10,6 +10,7 @@ from consistency_lint.confirm.launches import blame, words
 from consistency_lint.confirm.launches.binding import Launch
 from consistency_lint.confirm.launches.guesses import NoGuess, Table, Target, op_of
 from consistency_lint.confirm.launches.outcomes import Candidate, Outcome, Outcomes, as_the_hosts, gist
+from consistency_lint.confirm.launches.quantisers.search import is_a_quantiser, quantiser_report
 from consistency_lint.confirm.launches.trials import Trials, Tried, described
 from consistency_lint.confirm.shaders import ready, require_its_width
 from consistency_lint.errors import CannotRun
@@ -26,14 +27,17 @@ def inferred(candidate: Candidate, fixed: Table, backend: Backend[Kernel], libra
     try:
         if isinstance(candidate.kernel, Shader):
             candidate = candidate._replace(kernel=ready(candidate.kernel, limits.KERNEL_SECONDS))
+        if is_a_quantiser(candidate):
+            return quantiser_report(candidate, fixed, backend, library)
         return _Inference(candidate, fixed, backend, library).report()
     except (CannotRun, BadArguments) as error:
         reason, cause = str(error), getattr(error, "cause", None) or causes.NOT_RUN
     except NoGuess as error:
         reason = f"no launch was found: {error}"
-        cause = causes.ANOTHER_JOB if words.does_another_job(candidate.title) else causes.NO_LAUNCH
+        is_other_job = words.does_another_job(candidate.title) and not is_a_quantiser(candidate)
+        cause = causes.ANOTHER_JOB if is_other_job else causes.NO_LAUNCH
     name, quant, language = candidate.name, candidate.formats[0], candidate.kernel.dialect.language
-    location, op = candidate.kernel.location, words.op_in(candidate.title)
+    location, op = candidate.kernel.location, words.job_in(candidate.title)
     return Report(kernels=[KernelResult.not_run(name, location, reason, cause, op=op, quant=quant, language=language)])
 
 

@@ -16,6 +16,7 @@ _GEMV = re.compile(
     r"gemv|gemm(?!a)|mat_?vec|mat_?mul|mul_?mat|(?<![a-z])(?:d?mmv[qf]?|mmq|[mq]mv|mv|dot|linear)(?![a-z])"
 )
 _DEQUANTIZE = re.compile(r"dequant|unpack|decode|decompress|to_(?:float|half|fp?\d\d)|(?<![a-z])(?:deq|dq)(?![a-z])")
+_QUANTIZE = re.compile(r"(?<![a-z])quant(?:i[sz]er?)?(?![a-z])|(?<![a-z])b?fp?(?:16|32)_to_i?q\d|cpy_f32_i?q\d")
 _GATHER = re.compile(r"embed|get_rows|gather")
 # The kernel does more than the op, or less. The words of the first two are accounted for by buffers.
 _ADDS = re.compile(r"(?<![a-z])(?:bias|res|residual|add|acc|accum\w*)(?![a-z])")
@@ -183,6 +184,15 @@ def op_in(name: str) -> str | None:
     if _GEMV.search(words):
         return "gemv"
     return "dequantize" if _DEQUANTIZE.search(words) else None
+
+
+def quantises(name: str) -> bool:
+    return bool(_QUANTIZE.search(snake_case(name))) and not op_in(name) and not is_a_gather(name)
+
+
+def job_in(name: str) -> str | None:
+    """Any op, where `op_in` gives only those that read weights."""
+    return "quantize" if quantises(name) else op_in(name)
 
 
 def is_a_gather(name: str) -> bool:

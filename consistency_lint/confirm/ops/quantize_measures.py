@@ -11,6 +11,7 @@ from consistency_lint.confirm.formats.quantiser_levels import Levels
 from consistency_lint.confirm.formats.quantiser_reference import nearest, reference
 from consistency_lint.confirm.job import Job
 from consistency_lint.confirm.ops.quantize_runs import Runs
+from consistency_lint.kernels.model import HostFunction
 
 _ROUNDINGS = 2  # between a value and its code: of the inverse of the scale, and of the product
 _MOST_LEVELS_TO_SHIFT = 64  # up to so many, a code is rounded after its zero point is added
@@ -55,7 +56,8 @@ class Measures(NamedTuple):
 
 def precision_of(job: Job) -> str:
     """Halves in `x` are widened first, unless the instructions show otherwise."""
-    return job.spec.precision or (job.kernel.usage.half_arithmetic if not job.is_on_host else None) or "f32"
+    shown = None if isinstance(job.kernel, HostFunction) else job.kernel.usage.half_arithmetic
+    return job.spec.precision or shown or "f32"
 
 
 def measured(job: Job, levels: Levels, runs: Runs, inputs: Inputs, blocks: Array) -> Measures:

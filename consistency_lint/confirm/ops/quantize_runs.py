@@ -31,7 +31,8 @@ class Runs:
     def __init__(self, job: Job, op: Quantize, sizes: Sizes) -> None:
         self._job, self._op, self.sizes = job, op, sizes
         self._format = format = job.format
-        self.rows, self.columns = (sizes["n"], sizes["k"]) if op.is_matrix else (1, sizes["n"])
+        self.rows: int = sizes["n"] if op.is_matrix else 1
+        self.columns: int = sizes["k" if op.is_matrix else "n"]
         within_limit("x", 8 * self.rows * self.columns)
         spans = {each.spans for each in format.quant.tensors[1:]} or {(1, 1)}
         if len(spans) > 1:

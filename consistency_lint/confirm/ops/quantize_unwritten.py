@@ -23,13 +23,13 @@ def require_written(job: Job, levels: Levels, runs: Runs, inputs: Inputs, stored
     if not stored.unwritten.any():
         return
     fields = _unwritten_elements(job, levels, stored)
-    is_left = np.any([each.any(axis=1) for each in fields.values()], axis=0)  # for each block
+    is_left = np.asarray(np.hstack([*fields.values()]).any(axis=1))  # for each block
     if not is_left.any():
         return
     notes = [f"at {runs.shown}", "check `args` too" if job.is_on_host else "check `args`, `grid` and `block` too"]
     what = "whole blocks"
     if not all(each[is_left].all() for each in fields.values()):
-        what = some(_part(name, each.any(axis=0)) for name, each in fields.items() if each.any())
+        what = some(_part(name, each) for name, each in fields.items() if each.any())
         notes.append("if it sets bits in an output that starts as zeros, set `accumulates = true`")
     by_run = is_left.reshape(-1, runs.rows * runs.columns // job.format.weights)
     places = np.flatnonzero(by_run.any(axis=0)).tolist()
@@ -44,11 +44,12 @@ def require_written(job: Job, levels: Levels, runs: Runs, inputs: Inputs, stored
 def _unwritten_elements(job: Job, levels: Levels, stored: Stored) -> dict[str, Array]:
     format, bits = job.format, np.unpackbits(stored.unwritten, axis=1, bitorder="little").astype(bool)
     judged = [name for name, is_read in judged_fields(job, levels).items() if is_read]
-    fields = {name: bits[:, format.fields[name]].any(axis=2) for name in judged}
+    fields = {name: np.asarray(bits[:, format.fields[name]].any(axis=2)) for name in judged}
     if sum_field(job) == "bsums":  # ggml leaves them in a block of zeros, where `d` cancels them
         fields["bsums"] &= format.values(stored.blocks, "d") != 0
     return fields
 
 
-def _part(name: str, is_left: Array) -> str:
+def _part(name: str, by_block: Array) -> str:
+    is_left = by_block.any(axis=0)
     return f"`{name}`" if is_left.all() else f"`{name}[{ranges(np.flatnonzero(is_left).tolist())}]`"

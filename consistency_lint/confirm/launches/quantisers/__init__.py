@@ -1,0 +1,1 @@
+"""How a quantiser that no rule pins is launched."""

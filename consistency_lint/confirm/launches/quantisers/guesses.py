@@ -1,0 +1,147 @@
+"""What a quantiser may write and be passed, likeliest first. The grid is measured afterwards."""
+
+from collections.abc import Iterator, Sequence
+from itertools import product
+from typing import NamedTuple
+
+from consistency_lint.config.formats.read import quant_of
+from consistency_lint.config.launch import NULL
+from consistency_lint.config.model import Description
+from consistency_lint.config.ops import Q8_1
+from consistency_lint.confirm.launches import words
+from consistency_lint.confirm.launches.guesses import (
+    Choice,
+    NoGuess,
+    Table,
+    Target,
+    _blocks,
+    _cheapest_first,
+    _float_types,
+    _ranked,
+    name_of,
+    pointers_of,
+)
+from consistency_lint.confirm.launches.outcomes import Candidate
+from consistency_lint.confirm.launches.quantisers import names
+from consistency_lint.kernels.signature import Parameter
+from consistency_lint.quants import QUANTS, WIDE_ACTIVATIONS, Quant
+
+_UNNAMED: tuple[names.Number, ...] = ("k", "n * blocks", "n", "blocks", 0, 1)
+_ROW_LENGTHS = {"k", "blocks", "row_bytes"}
+_DYNAMIC_SHARED = 16384  # bytes
+_MOST_UNNAMED = 2  # numbers that can only be sizes
+
+
+class Written(NamedTuple):
+    """A format that the kernel may write."""
+
+    quant: Quant
+    keys: Table  # that choose it in a rule
+
+
+class Guess(NamedTuple):
+    confirm: Table  # with no grid
+    is_supported: bool  # whether the source accounts for every buffer and number passed
+
+
+def formats_for(candidate: Candidate, fixed: Table) -> list[Written]:
+    """The one that it names, and then those that are also called so."""
+    name = candidate.formats[0].upper()
+    outputs = pointers_of(candidate.parameters, candidate.kernel.usage)[0]
+    if name in ("Q8_0", Q8_1) and len(outputs) == 2:  # its scales are kept apart
+        return [*_settings(candidate, "INT8", {"group_size": QUANTS[name].weights, "group_rows": 1}, outputs)]
+    named = [*_settings(candidate, name, fixed, outputs)]
+    if name != Q8_1:
+        return named
+    layouts: tuple[Table, ...] = ({}, {"layout": "row-major"})
+    wide = [Written(each, {"quant": each.name} | keys) for each in WIDE_ACTIVATIONS.values() for keys in layouts]
+    clues = " ".join([candidate.title, *(each.source_type for each in candidate.parameters)])
+    return [*wide[::-1], *named] if names.has_wide_blocks(clues) else [*named, *wide[::-1]]
+
+
+def _settings(candidate: Candidate, name: str, fixed: Table, outputs: Sequence[int]) -> Iterator[Written]:
+    """Each usual value of the parameters that nothing fixes. A pointer's type says what a scale is."""
+    format = candidate.catalogue[name]
+    usual = dict(format.parameters) if isinstance(format, Description) else {}
+    declared = [kind for at in outputs for kind in words.float_types_of(candidate.parameters[at].source_type)]
+    usual |= {"scale_type": tuple(dict.fromkeys(declared))} if declared and "scale_type" in usual else {}
+    usual |= {key: (fixed[key],) for key in usual.keys() & fixed.keys()}
+    for values in product(*usual.values()):
+        settings, errors = dict(zip(usual, values, strict=True)), list[str]()
+        quant = quant_of(format, settings, errors)
+        if not errors:
+            yield Written(quant, {"quant": quant.name} | settings)
+
+
+def may_have_rows(target: Target) -> bool:
+    named = [names.numbers_named(name_of(each), is_float=False) for each in _whole_numbers(target)]
+    has_rows = ("n",) in named or (len(named) > 1 and any(not each or "n" in each for each in named))
+    return has_rows or len(target.usage.block_axes) > 1 or not target.format.is_flat
+
+
+def _whole_numbers(target: Target) -> list[Parameter]:
+    return [each for each in target.used_parameters if "*" not in each.source_type and not _is_float(each)]
+
+
+def _is_float(parameter: Parameter) -> bool:
+    return parameter.machine_type[0] == "f" or bool(words.float_types_of(parameter.source_type) == ("f32",))
+
+
+def guesses(target: Target, keys: Table, *, has_rows: bool) -> Iterator[Guess]:
+    outputs, inputs = pointers_of(target.parameters, target.usage)
+    buffers = ["out", *target.format.buffers[1:]]
+    if len(outputs) != len(buffers) or not inputs:
+        has = f"reads through {len(inputs)} of its parameters and writes through {len(outputs)}"
+        raise NoGuess(f"it {has}, and this op reads x and writes {', '.join(buffers)}")
+    outputs.sort(key=lambda at: _holds_scales(target.parameters[at]))
+    x = min(inputs, key=lambda at: not words.float_types_of(target.parameters[at].source_type))
+    placed = dict(zip(outputs, buffers, strict=True)) | dict.fromkeys(inputs, NULL) | {x: "x"}
+    others = [at for at in range(len(target.parameters)) if at not in placed]
+    use = target.usage.parameters[outputs[0]]
+    dimensions = [_ranked(_float_types(target, x)), _blocks(target), *(_numbers(target, at, has_rows) for at in others)]
+    used = [at for at in others if target.usage.parameters[at].is_used]
+    unnamed = [at for at in used if not _named(target.parameters[at])]
+    is_plain = len(unnamed) <= _MOST_UNNAMED and not any(_is_float(target.parameters[at]) for at in unnamed)
+    for _, (x_type, block, *numbers) in _cheapest_first(dimensions):
+        passed = placed | dict(zip(others, numbers, strict=True))
+        if has_rows and not _describes_a_matrix([passed[at] for at in used], target):
+            continue
+        confirm = {
+            "op": "quantize",
+            **keys,
+            "types": {"x": x_type} if x_type != "f32" else {},
+            "accumulates": use.is_added_to,
+            "args": [passed[at] for at in range(len(target.parameters))],
+            "block": list(block),
+            "shared": _DYNAMIC_SHARED if target.usage.has_dynamic_shared else 0,
+        }
+        yield Guess({key: value for key, value in confirm.items() if value}, is_plain and len(inputs) == 1)
+
+
+def _describes_a_matrix(numbers: Sequence[object], target: Target) -> bool:
+    """The length of a row is passed, or does not matter. No two numbers both count the rows."""
+    may_be_flat = len(target.usage.block_axes) < 2 and "n" not in numbers
+    return (may_be_flat or any(each in numbers for each in _ROW_LENGTHS)) and numbers.count("n") < 3
+
+
+def _holds_scales(parameter: Parameter) -> bool:
+    return names.holds_scales(name_of(parameter)) or bool(words.float_types_of(parameter.source_type))
+
+
+def _named(parameter: Parameter) -> tuple[names.Number, ...]:
+    return names.numbers_named(name_of(parameter), is_float=_is_float(parameter))
+
+
+def _numbers(target: Target, at: int, has_rows: bool) -> list[Choice]:
+    parameter = target.parameters[at]
+    if parameter.length:
+        return _ranked([[]])
+    if "*" in parameter.source_type:
+        return _ranked([NULL])
+    values = _named(parameter) or ((1.0, 0.0) if _is_float(parameter) else _UNNAMED)
+    if has_rows and "k" in values and "n * k" in values:  # beside a count of rows, it is likelier their length
+        values = (*(each for each in values if each != "n * k"), "n * k")
+    if not has_rows:
+        is_a_length = len(values) > 1 and "k" in values
+        values = tuple(dict.fromkeys(names.in_one_row(each) for each in values if not (is_a_length and each == "n")))
+    return _ranked(values if target.usage.parameters[at].is_used else values[:1] if _named(parameter) else [0])

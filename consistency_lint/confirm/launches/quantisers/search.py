@@ -1,0 +1,194 @@
+"""Confirms a quantiser that no rule pins: under the launches of its call sites, or else under one found by trial."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from typing import NamedTuple
+
+from consistency_lint.backends.cpu.backend import require_runnable
+from consistency_lint.backends.interface import Backend
+from consistency_lint.config.ops import Q8_1
+from consistency_lint.confirm import causes
+from consistency_lint.confirm.launches import blame, words
+from consistency_lint.confirm.launches.binding import Launch, launches_at
+from consistency_lint.confirm.launches.guesses import NoGuess, Table, Target, pointers_of
+from consistency_lint.confirm.launches.outcomes import Candidate, Outcome, Outcomes, as_the_hosts, gist
+from consistency_lint.confirm.launches.quantisers import names
+from consistency_lint.confirm.launches.quantisers.guesses import Guess, Written, formats_for, guesses, may_have_rows
+from consistency_lint.confirm.launches.quantisers.trials import Trials, Tried, Unfit
+from consistency_lint.confirm.launches.trials import described
+from consistency_lint.confirm.shaders import require_its_width
+from consistency_lint.errors import CannotRun
+from consistency_lint.findings import Finding, Report
+from consistency_lint.kernels.model import Kernel
+from consistency_lint.tables.known.library import Library
+
+_PATIENCE, _PATIENCE_IN_ANOTHER_FORMAT = 40, 6  # guesses
+_MOST_FORMATS = 12
+_MOST_LAUNCHES = 3  # that get the whole set of probes
+_MOST_SITES = 4
+_CLOSE = 0.9  # of the values: then it does quantise its input, into this format
+_FOLLOWS = 0.7  # as a correlation: then its codes lie where the format has them
+_WHATEVER_THE_LAUNCH = ("misaligned",)  # in the message of a fault
+_ANOTHER_LAYOUT = "the results fit another layout, which may be meant"
+# To a call site, a quantiser of one row is a dequantiser whose buffers have changed places.
+_MIRRORED = {"x": "out", "out": "x"}
+
+
+def is_a_quantiser(candidate: Candidate) -> bool:
+    """A name such as `quant_embed` may also be that of a kernel that reads blocks and writes floats."""
+    outputs = pointers_of(candidate.parameters, candidate.kernel.usage)[0]
+    are_floats = [words.float_types_of(candidate.parameters[at].source_type) in (("f32",), ("f16",)) for at in outputs]
+    return words.quantises(candidate.title) and not all(are_floats)
+
+
+class _Found(NamedTuple):
+    outcome: Outcome
+    outcomes: Outcomes
+    share_close: float = 0
+
+
+def quantiser_report(candidate: Candidate, fixed: Table, backend: Backend[Kernel], library: Library) -> Report:
+    """A pass in any format that its name may mean; or else the failure that is nearest to being right."""
+    if isinstance(candidate.kernel, Kernel):
+        require_runnable(candidate.kernel)
+    formats = formats_for(candidate, fixed)[:_MOST_FORMATS]
+    failures, doubt = list[_Found](), ""
+    for at, written in enumerate(formats):
+        target = _target(candidate, written, "gemv")
+        shapes = [True, False] if may_have_rows(target) else [False]
+        for has_rows in shapes if written.quant.is_flat else [True]:
+            target = target._replace(op="gemv" if has_rows else "dequantize")
+            outcomes = Outcomes(candidate, target, fixed, backend, library)
+            search = _Search(candidate, target, outcomes, is_named_format=not at and written.quant.is_flat)
+            patience = _PATIENCE_IN_ANOTHER_FORMAT if at else _PATIENCE
+            found = search.result(islice(guesses(target, written.keys, has_rows=has_rows), patience))
+            doubt = doubt or search.doubt
+            if found and not found.outcome.verdict.findings:
+                return outcomes.report(found.outcome)
+            if found:
+                failures.append(found)
+                break  # with one row, a fault in its rows would pass
+        if failures and failures[-1].share_close > _CLOSE:
+            break
+    if failures:
+        found = max(failures, key=lambda each: each.share_close)
+        return found.outcomes.report(found.outcome)
+    if names.does_more(candidate.title):
+        raise CannotRun.because(causes.ANOTHER_JOB, "by its name it is no plain quantiser, and it does not run as one")
+    require_its_width(candidate.kernel, doubt)
+    raise NoGuess(doubt or "its parameters do not include the length of a row")
+
+
+def _target(candidate: Candidate, written: Written, op: str) -> Target:
+    """`op` is the one whose sizes it shares."""
+    usage, blocks = candidate.kernel.usage, (candidate.launched_with, candidate.hints.blocks)
+    return Target(candidate.title, op, written.quant, None, candidate.parameters, usage, *blocks, True, None)
+
+
+class _Search:
+    """In one format, as one row or as a matrix."""
+
+    def __init__(self, candidate: Candidate, target: Target, outcomes: Outcomes, *, is_named_format: bool) -> None:
+        self._target, self._outcomes, self._sites = target, outcomes, candidate.own_sites
+        self._has_rows = target.op != "dequantize"
+        self._is_plain = is_named_format and not names.does_more(target.name)
+        self._trials = Trials(target, outcomes.job, has_rows=self._has_rows)
+        self._unfit: list[tuple[Guess, Unfit]] = []
+        self.doubt = ""  # why the likeliest guess was not believed
+
+    def result(self, guesses: Iterator[Guess]) -> _Found | None:
+        believed = None
+        for guess, tried in islice(self._launches(guesses), _MOST_LAUNCHES):
+            at_sites = self._at_sites(tried.confirm)
+            if believed and (not tried.is_right or (believed.outcome.launch.site and not at_sites)):
+                break  # a launch that only a trial has found does not excuse the host's
+            outcome = self._outcomes.worst(at_sites or [Launch(tried.confirm)])
+            if not (findings := outcome.verdict.findings):
+                return _Found(outcome, self._outcomes)
+            self.doubt = f"with {described(outcome.launch.confirm)}, {'; '.join(gist(findings[0]))}"
+            if not believed and (standing := self._standing(guess, tried, outcome)):
+                believed = _Found(outcome.with_findings(standing), self._outcomes, tried.share_close)
+            if not tried.is_right:
+                break
+        return believed or self._of_a_launch_that_fails()
+
+    def _launches(self, guesses: Iterator[Guess]) -> Iterator[tuple[Guess, Tried]]:
+        """Those that look right and serve any size, as they are found; and then the others, best first."""
+        others: list[tuple[Guess, Tried]] = []
+        for guess in guesses:
+            try:
+                tried = self._measured_or_seen(guess.confirm)
+            except Unfit as unfit:
+                self._unfit.append((guess, unfit))
+                self.doubt = self.doubt or f"with {described(guess.confirm)}, {unfit}"
+                continue
+            if tried.is_right and tried.is_ragged:
+                yield guess, tried
+            else:
+                others.append((guess, tried))
+        yield from sorted(others, key=lambda each: (not each[1].is_right, -round(each[1].share_close, 1)))
+
+    def _measured_or_seen(self, confirm: Table) -> Tried:
+        try:
+            return self._trials.completed(confirm)
+        except Unfit:
+            for launch in self._at_sites(confirm):
+                if "grid" in launch.seen and launch.confirm["block"] == confirm["block"]:
+                    with suppress(Unfit):
+                        keys = {
+                            key: launch.confirm[key] for key in ("grid", "sizes", "shared") if key in launch.confirm
+                        }
+                        return self._trials.tried(confirm | keys, {})
+            raise
+
+    def _at_sites(self, confirm: Table) -> list[Launch]:
+        launches: list[Launch] = []
+        for site in self._sites:
+            for launch in launches_at(site, self._target, self._mirrored(confirm))[:1]:
+                launch = launch._replace(confirm=self._mirrored(launch.confirm))
+                has_batch = "m" in words.sizes_in(str([launch.confirm.get(key) for key in ("args", "grid", "block")]))
+                is_new = all(launch.confirm != each.confirm for each in launches)
+                launches += [launch] if is_new and not has_batch else []
+        return launches[:_MOST_SITES]
+
+    def _mirrored(self, confirm: Table) -> Table:
+        if self._has_rows:
+            return confirm
+        return confirm | {"args": [_MIRRORED.get(str(each), each) for each in confirm["args"]]}
+
+    def _standing(self, guess: Guess, tried: Tried, outcome: Outcome) -> Sequence[Finding]:
+        """The findings that are the kernel's doing, and not that of the guess."""
+        launch, findings = outcome.launch, outcome.verdict.findings
+        is_sure = self._is_plain and guess.is_supported
+        if not outcome.is_error:
+            return findings
+        if launch.site and tried.is_right and not self._outcomes.judged(tried.confirm)[1].findings:
+            return as_the_hosts(findings, tried.confirm)
+        if findings[0].code == "ptx-params":
+            return []
+        if findings[0].code == "kernel-fault" or blame.is_unwritten(findings[0]):
+            is_own = tried.share_close > _CLOSE or tried.correlation > _FOLLOWS
+            return findings if is_sure and is_own else []
+        if findings[0].code != "layout-mismatch":
+            if tried.share_close > _CLOSE and (tried.is_right or is_sure):
+                return findings
+            if is_sure and tried.correlation > _FOLLOWS:
+                return findings
+        # Engines give the name Q8_1 to many layouts of their own.
+        may_be_meant = is_sure and (self._target.quant != Q8_1 or findings[0].code == "layout-mismatch")
+        return [blame.as_warning(each, _ANOTHER_LAYOUT) for each in findings if may_be_meant]
+
+    def _of_a_launch_that_fails(self) -> _Found | None:
+        """A fault that no other layout explains, under a block that the source names."""
+        target = self._target
+        named = [*target.launched_with, *target.hinted, target.usage.required_block, (target.usage.most_threads,)]
+        for guess, unfit in self._unfit[:1] if self._is_plain else ():
+            fault, confirm = unfit.fault, unfit.confirm
+            if not (fault and confirm and guess.is_supported) or "out of bounds" in str(fault) or fault.overread:
+                continue
+            if tuple(confirm["block"]) in named or any(each in str(fault) for each in _WHATEVER_THE_LAUNCH):
+                outcome = self._outcomes.worst(self._at_sites(confirm) or [Launch(confirm)])
+                if any(each.code == "kernel-fault" for each in outcome.verdict.findings):
+                    return _Found(outcome, self._outcomes)
+        return None
