@@ -11,6 +11,7 @@ from consistency_lint.confirm.formats.quantiser_levels import WIDE_SCALES, Level
 RANDOM, OUTLIER, TINY = "random values", "one outlier", "tiny values"
 _BELL, _POSITIVE, _NEGATIVE = "bell-shaped values", "only positive values", "only negative values"
 _SMALL, _LARGE = "small values", "large values"
+ONE_SIGNED = (_POSITIVE, _NEGATIVE)
 SCATTERED = (RANDOM, _BELL, _POSITIVE, _NEGATIVE, _SMALL, _LARGE)  # in these, errors average out
 
 # Of the largest magnitude in a block, as powers of two. A sum of 32 large values still fits in a half.

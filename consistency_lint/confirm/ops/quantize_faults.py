@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from consistency_lint.backends.interface import Array
-from consistency_lint.confirm.formats.quantiser_inputs import FEW_LEVELS, OUTLIER, RANDOM, SCATTERED, TINY
+from consistency_lint.confirm.formats.quantiser_inputs import FEW_LEVELS, ONE_SIGNED, OUTLIER, RANDOM, SCATTERED, TINY
 from consistency_lint.confirm.formats.quantiser_reference import finest_span, has_sub_scales
 from consistency_lint.confirm.ops.quantize_measures import Measures
 from consistency_lint.wording import ranges, some
@@ -14,10 +14,11 @@ from consistency_lint.wording import ranges, some
 SCALE, CODES, ORDER = "scale", "codes", "order"
 
 _NEGLIGIBLE = 2.0**-20  # an error; engines keep a scale above zero with a constant of this size
-_WORST_BLOCK = 1.5  # its root mean square error, in halves of the reference's step
+# Its root mean square error, in halves of the reference's step. A scale of max / 128 clips equal values by a step.
+_WORST_BLOCK = 2.1
 _MOST_CLIPPED = 0.3  # of a block's largest magnitude
 _KEPT = 0.5  # of an outlier
-# The most squared error, over the reference's. A search, sub-scales and uneven levels each spread it more.
+# The most squared error, over the reference's. It spreads more with sub-scales, uneven levels or values of one sign.
 _AS_NEAR, _ROUGHLY_AS_NEAR = 1.3, 1.8
 _ENOUGH_TO_AVERAGE, _ENOUGH_BLOCKS = 2048, 4
 _FINE_GRID = 16  # levels
@@ -103,7 +104,7 @@ def _too_far(measures: Measures, error: Array, part: str) -> Iterator[Fault]:
         # Each block counts the same, whatever its magnitude.
         sides = error, measures.reference_error, measures.slack
         found, expected, allowed = (((each / measures.bound)[is_chosen] ** 2).sum() for each in sides)
-        if found > (_AS_NEAR if is_plain else _ROUGHLY_AS_NEAR) * (expected + allowed):
+        if found > (_AS_NEAR if is_plain and kind not in ONE_SIGNED else _ROUGHLY_AS_NEAR) * (expected + allowed):
             is_wrong = is_chosen[:, None] & (error > measures.reference_error)
             how = f"{np.sqrt(found / expected):.3g} times as far from its input as the reference quantiser's"
             yield Fault(part, f"{_cause(measures, is_wrong, part)}: the result is {how}", measures, is_wrong)
@@ -171,10 +172,10 @@ def _habit(measures: Measures, is_wrong: Array) -> str:
     for habit, holds in (
         ("rounds negative values toward zero, not to the nearest code", (moved > 0) & (x < 0) & (is_negative == 1)),
         ("truncates toward zero, and does not round", moved * x < 0),
-        ("truncates, and does not round", moved * measures.span[is_wrong] < 0),
-        ("rounds down, not to the nearest code", moved < 0),
+        ("truncates downward, and does not round", moved < 0),
         ("rounds up, not to the nearest code", moved > 0),
         ("rounds away from zero, not to the nearest code", moved * x > 0),
+        ("truncates its codes, and does not round", moved * measures.span[is_wrong] < 0),
         ("rounds its codes up, not to the nearest", moved * measures.span[is_wrong] > 0),
     ):
         if holds.mean() > _ONE_SIDED:

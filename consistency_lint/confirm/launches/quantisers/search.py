@@ -37,9 +37,11 @@ _MIRRORED = {"x": "out", "out": "x"}
 
 def is_a_quantiser(candidate: Candidate) -> bool:
     """A name such as `quant_embed` may also be that of a kernel that reads blocks and writes floats."""
-    outputs = pointers_of(candidate.parameters, candidate.kernel.usage)[0]
-    are_floats = [words.float_types_of(candidate.parameters[at].source_type) in (("f32",), ("f16",)) for at in outputs]
-    return words.quantises(candidate.title) and not all(are_floats)
+    writes_floats, reads_floats = (
+        any(len(words.float_types_of(candidate.parameters[at].source_type)) == 1 for at in places)
+        for places in pointers_of(candidate.parameters, candidate.kernel.usage)
+    )
+    return words.quantises(candidate.title) and (reads_floats or not writes_floats)
 
 
 class _Found(NamedTuple):
