@@ -17,6 +17,7 @@ _GEMV = re.compile(
 )
 _DEQUANTIZE = re.compile(r"dequant|unpack|decode|decompress|to_(?:float|half|fp?\d\d)|(?<![a-z])(?:deq|dq)(?![a-z])")
 _QUANTIZE = re.compile(r"(?<![a-z])quant(?:i[sz]er?)?(?![a-z])|(?<![a-z])b?fp?(?:16|32)_to_i?q\d|cpy_f32_i?q\d")
+_FOR_A_PRODUCT = re.compile(r"(?<![a-z])(?:mmv?q(?![a-z])|for_.*)")  # in the name of a quantiser
 _GATHER = re.compile(r"embed|get_rows|gather")
 # The kernel does more than the op, or less. The words of the first two are accounted for by buffers.
 _ADDS = re.compile(r"(?<![a-z])(?:bias|res|residual|add|acc|accum\w*)(?![a-z])")
@@ -187,7 +188,9 @@ def op_in(name: str) -> str | None:
 
 
 def quantises(name: str) -> bool:
-    return bool(_QUANTIZE.search(snake_case(name))) and not op_in(name) and not is_a_gather(name)
+    words = snake_case(name)
+    words = _FOR_A_PRODUCT.sub("", words) if words.startswith(("quantize", "quantise")) else words
+    return bool(_QUANTIZE.search(words)) and not op_in(words) and not is_a_gather(words)
 
 
 def job_in(name: str) -> str | None:

@@ -109,6 +109,7 @@ class _Search:
             if not (findings := outcome.verdict.findings):
                 return _Found(outcome, self._outcomes)
             self.doubt = f"with {described(outcome.launch.confirm)}, {'; '.join(gist(findings[0]))}"
+            self.doubt += "; its layout may be its own" if tried.correlation < _FOLLOWS else ""
             if not believed and (standing := self._standing(guess, tried, outcome)):
                 believed = _Found(outcome.with_findings(standing), self._outcomes, tried.share_close)
             if not tried.is_right:
