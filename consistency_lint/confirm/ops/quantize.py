@@ -26,7 +26,7 @@ _BLOCKS, _FEW_BLOCKS = 256, 3
 _MANY_BLOCKS = 1280  # more than a block has threads
 _MOST_AT_FIRST = 2**15  # values
 _MATRIX, _LONG_ROWS, _MANY_ROWS = {"k": 1024, "n": 16}, {"k": 8192, "n": 2}, {"k": 256, "n": 288}
-_MOST_VALUES = 2**19  # to which `n` grows, if it counts them
+_MOST_VALUES = 2**19  # in any shape after the first, but for a matrix that grows
 _LARGEST = {"k": 2**15, "n": 2048}  # to which a matrix grows
 
 
@@ -89,7 +89,9 @@ def _shapes(job: Job, op: Quantize) -> Iterator[Sizes]:
     seen = [*first]
     yield from first
     for sizes in (each for asked in others for each in served(asked)):
-        if sizes not in seen and (job.is_on_host or is_launchable(job, sizes)) and _has_whole_grid(job, sizes):
+        is_small = sizes["n"] * sizes.get("k", 1) <= _MOST_VALUES
+        is_served = (job.is_on_host or is_launchable(job, sizes)) and _has_whole_grid(job, sizes)
+        if sizes not in seen and is_small and is_served:
             seen.append(sizes)
             yield sizes
     for name in units:

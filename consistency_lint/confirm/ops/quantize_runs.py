@@ -1,6 +1,5 @@
 """Runs a quantiser at one shape, and reads what it stored back into blocks."""
 
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -68,10 +67,10 @@ class Runs:
         """Twice, on outputs that differ in every bit; or once on zeros, if the kernel adds to them."""
         job, x = self._job, pack(self.as_x(tiles), self._job.spec.types["x"])
         starts = np.repeat(np.array([0] if job.spec.accumulates else [_POISON, ~_POISON & 0xFF], np.uint8), len(x))
-        names = {name: "out" if name == WEIGHTS else name for name in self._sources}
+        names = {name: "out" if name == WEIGHTS else name for name in self._format.quant.buffers}
         outputs = [
-            Buffer(names[name], np.repeat(starts[:, None], len(bits) // 8, axis=1), True)
-            for name, bits in self._sources.items()
+            Buffer(names[name], np.repeat(starts[:, None], data.size, axis=1), True)
+            for name, data in self._format.tensors(np.zeros((1, *self._shape), np.uint8)).items()
         ]
         inputs = Buffer("x", np.resize(x, (len(starts), x.shape[1])))
         (result,) = job.run([job.launch(self.sizes, [inputs, *outputs], schedule=1)])
@@ -82,37 +81,31 @@ class Runs:
     def _shape(self) -> tuple[int, int, int]:
         return self.rows, self.columns // self._format.weights, self._format.size
 
-    @property
-    def _is_plain(self) -> bool:
-        return len(self._format.quant.tensors) == 1 and self._format.quant.is_flat
-
-    @cached_property
-    def _sources(self) -> dict[str, Array]:
-        """For each bit of each tensor, the bit of the matrix of blocks that it holds, counted from 1; or else 0.
-
-        Each run of the format's own packing shows one binary digit of that number.
-        """
-        numbers = np.arange(1, 8 * np.prod(self._shape) + 1)
-        if self._is_plain:
-            return {WEIGHTS: numbers}
-        sources: dict[str, Array] = {}
-        for digit in range(len(numbers).bit_length()):
-            matrix = np.packbits((numbers >> digit & 1).astype(bool), bitorder="little").reshape(1, *self._shape)
-            for name, data in self._format.tensors(self._in_its_layout(matrix)).items():
-                bits = np.unpackbits(data.ravel(), bitorder="little").astype(np.int64)
-                sources[name] = sources.get(name, 0) + (bits << digit)
-        return sources
-
-    def _in_its_layout(self, matrices: Array) -> Array:
-        return matrices.swapaxes(1, 2) if self._op.layout == "block-major" else matrices
-
     def _as_blocks(self, tensors: dict[str, Array]) -> Array:
-        runs, (rows, per_row, size) = len(tensors[WEIGHTS]), self._shape
-        if self._is_plain:
-            shape = (per_row, rows) if self._op.layout == "block-major" else (rows, per_row)
-            return self._in_its_layout(tensors[WEIGHTS].reshape(runs, *shape, size))
-        bits = np.zeros((runs, 8 * rows * per_row * size + 1), np.uint8)
-        for name, data in tensors.items():
-            bits[:, self._sources[name]] = np.unpackbits(data, axis=1, bitorder="little")
-        matrices = np.packbits(bits[:, 1:], axis=1, bitorder="little").reshape(runs, *self._shape)
-        return self._format.as_matrix(matrices, rows, per_row)
+        runs, (rows, per_row, _) = len(tensors[WEIGHTS]), self._shape
+        parts, start = [], 0
+        for tensor in self._format.quant.tensors:
+            data, size = tensors[tensor.name], -(-tensor.bits // 8)
+            if self._op.layout == "block-major":
+                data = data.reshape(runs, per_row, rows, size).swapaxes(1, 2)
+            elif not tensor.is_flat or tensor.bits % 8:
+                bits = np.zeros((runs, 8 * rows * per_row * size + 1), np.uint8)
+                bits[:, self._sources(tensor.name, start, size)] = np.unpackbits(data, axis=1, bitorder="little")
+                data = np.packbits(bits[:, 1:], axis=1, bitorder="little")
+            parts.append(data.reshape(runs, rows, per_row, size))
+            start += size
+        return self._format.as_matrix(np.concatenate(parts, axis=3), rows, per_row)
+
+    def _sources(self, tensor: str, start: int, size: int) -> Array:
+        """For each of its bits, which of the blocks' it holds, counted from 1; or else 0.
+
+        It has `size` bytes of each block. Each run of the format's own packing shows one binary digit of that number.
+        """
+        matrix = np.zeros((1, *self._shape), np.uint8)
+        part = matrix[..., start : start + size]
+        numbers = np.arange(1, 8 * part.size + 1, dtype=np.uint32)
+        digits = []
+        for digit in range(len(numbers).bit_length()):
+            part[...] = np.packbits(numbers & 1 << digit > 0, bitorder="little").reshape(part.shape)
+            digits.append(np.unpackbits(self._format.tensors(matrix)[tensor].ravel(), bitorder="little"))
+        return np.asarray(sum(each.astype(np.uint32) << digit for digit, each in enumerate(digits)))
