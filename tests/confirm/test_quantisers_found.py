@@ -163,7 +163,7 @@ def judge(project, source, variants, name="k.cu", head=HEAD):
 
 def test_q4_0(project, cuda_compiler):
     judge(project, Q4_0, [
-        ("", "", PASS),
+        ("quantize_row", "encode", PASS),
         ("top / -8", "amax / 7", PASS),
         ("min(15, ", "(", "error does not clamp"),
         ("8.5f", "8.0f", "error truncates"),

@@ -36,12 +36,15 @@ _MIRRORED = {"x": "out", "out": "x"}
 
 
 def is_a_quantiser(candidate: Candidate) -> bool:
-    """A name such as `quant_embed` may also be that of a kernel that reads blocks and writes floats."""
-    writes_floats, reads_floats = (
-        any(len(words.float_types_of(candidate.parameters[at].source_type)) == 1 for at in places)
+    """By its name, unless it reads blocks and writes floats; or else because it does the reverse."""
+    writes, reads = (
+        [len(words.float_types_of(candidate.parameters[at].source_type)) == 1 for at in places]
         for places in pointers_of(candidate.parameters, candidate.kernel.usage)
     )
-    return words.quantises(candidate.title) and (reads_floats or not writes_floats)
+    if words.quantises(candidate.title):
+        return any(reads) or not any(writes)
+    is_dense = candidate.formats[0] in words.DENSE
+    return reads == [True] and writes == [False] and not is_dense and "dequant" not in candidate.title.lower()
 
 
 class _Found(NamedTuple):
@@ -94,7 +97,9 @@ class _Search:
     def __init__(self, candidate: Candidate, target: Target, outcomes: Outcomes, *, is_named_format: bool) -> None:
         self._target, self._outcomes, self._sites = target, outcomes, candidate.own_sites
         self._has_rows = target.op != "dequantize"
-        self._is_plain = is_named_format and not names.does_more(target.name)
+        is_declared = any(target.quant in words.formats_in(each.source_type) for each in target.parameters)
+        is_named = words.quantises(target.name) or is_declared
+        self._is_plain = is_named_format and is_named and not names.does_more(target.name)
         self._trials = Trials(target, outcomes.job, has_rows=self._has_rows)
         self._unfit: list[tuple[Guess, Unfit]] = []
         self.doubt = ""  # why the likeliest guess was not believed
