@@ -43,7 +43,7 @@ class Row(NamedTuple):
     yardstick_name: str
     yardstick: Run
     target: float | None = None
-    most_cpu_seconds: float | None = None  # a target in place of a ratio
+    most_cpu_seconds: float | None = None  # a target in place of a ratio, which is then of CPU time too
 
 
 class Cost(NamedTuple):
@@ -111,8 +111,10 @@ def print_table(table: list[Row], costs: dict[Run, Cost]) -> None:
     print("| run | seconds | CPU seconds | MB | against | times as long | target |")
     print("|---|---|---|---|---|---|---|")
     for row in table:
-        own, other = costs[row.run], costs[row.yardstick].seconds
-        ratio = round(own.seconds / other, 1)
+        own, yardstick = costs[row.run], costs[row.yardstick]
+        kind = "cpu_seconds" if row.most_cpu_seconds else "seconds"
+        other = getattr(yardstick, kind)
+        ratio = round(getattr(own, kind) / other, 1)
         target = "" if row.target is None else f"{row.target}, missed" if ratio > row.target else row.target
         if most := row.most_cpu_seconds:
             target = f"{most} CPU s{', missed' if own.cpu_seconds > most else ''}"

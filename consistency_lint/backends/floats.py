@@ -18,34 +18,36 @@ _SMALLEST_F32 = np.array(np.finfo(np.float32).tiny)  # that is normal
 
 class SmallFloat(NamedTuple):
     bits: int
-    dtype: str  # in ml_dtypes
+    mantissa_bits: int
+    not_finite: tuple[float, ...] = ()  # the values of its highest positive codes
 
 
 SMALL_FLOATS = {
-    "e4m3": SmallFloat(8, "float8_e4m3fn"),
-    "e5m2": SmallFloat(8, "float8_e5m2"),
-    "e2m1": SmallFloat(4, "float4_e2m1fn"),
+    "e4m3": SmallFloat(8, 3, (np.nan,)),
+    "e5m2": SmallFloat(8, 2, (np.inf, np.nan, np.nan, np.nan)),
+    "e2m1": SmallFloat(4, 1),
 }
-
-
-def _small_dtype(kind: str) -> Any:
-    import ml_dtypes
-
-    return getattr(ml_dtypes, SMALL_FLOATS[kind].dtype)
 
 
 @cache
 def small_floats(kind: str) -> Array:
-    """The value of each code."""
-    return np.array(np.arange(2 ** SMALL_FLOATS[kind].bits, dtype=np.uint8).view(_small_dtype(kind)), np.float64)
+    """The value of each code. `ml_dtypes` has them too, but takes a second to import."""
+    bits, mantissa_bits, not_finite = SMALL_FLOATS[kind]
+    exponents, mantissas = np.divmod(np.arange(2 ** (bits - 1) - len(not_finite)), 2**mantissa_bits)
+    bias = 2 ** (bits - mantissa_bits - 2) - 1
+    finite = ((exponents > 0) + mantissas / 2**mantissa_bits) * 2.0 ** (np.maximum(exponents, 1) - bias)
+    positive = np.concatenate([finite, not_finite])
+    return np.concatenate([positive, -positive])
 
 
 def to_small_float(values: Array, kind: str) -> Array:
     """The nearest code. What is too large becomes the largest finite one, and a NaN the highest positive code."""
-    known = small_floats(kind)
-    largest = known[np.isfinite(known)].max()
-    codes = values.astype(np.float32).clip(-largest, largest).astype(_small_dtype(kind)).view(np.uint8)
-    return np.where(np.isnan(values), np.uint8(len(known) // 2 - 1), codes)
+    sign = len(small_floats(kind)) // 2
+    finite = small_floats(kind)[: sign - len(SMALL_FLOATS[kind].not_finite)]
+    ties, sizes = (finite[:-1] + finite[1:]) / 2, np.abs(values.astype(np.float32))
+    below, above = np.searchsorted(ties, sizes, "left"), np.searchsorted(ties, sizes, "right")
+    codes = np.where(below % 2, above, below) + sign * np.signbit(values)  # they differ only at a tie
+    return np.where(np.isnan(values), sign - 1, codes).astype(np.uint8)
 
 
 def from_bits(bits: Array, kind: str) -> Array:

@@ -1,6 +1,7 @@
 """A format that is given as tensors, each with its shape and its packing."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from consistency_lint.config.formats.fields import MOST_WEIGHTS, count_of, read_field
@@ -84,6 +85,12 @@ def read_shape(section: Section, key: str, axes: str) -> dict[str, int]:
     return {axis: WHOLE for axis in axes if axis not in spans} | spans
 
 
+@lru_cache(maxsize=16)  # a format is read again for each of its settings
+def _computed_order(source: str, length: int) -> tuple[int, ...]:
+    formula = Formula(source, ["i"])
+    return tuple(int(formula({"i": at})) for at in range(length))
+
+
 def _read_order(section: Section) -> tuple[int, ...]:
     """A list, or a formula for a long one."""
     if not isinstance(section.data.get("order"), dict):
@@ -93,8 +100,7 @@ def _read_order(section: Section) -> tuple[int, ...]:
         length, source = count_of(table, "length", required=True), table.get("source", (str,), "i", required=True)
         table.close()
         try:
-            formula = Formula(source, ["i"])
-            order = tuple(int(formula({"i": at})) for at in range(length))
+            order = _computed_order(source, length)
         except (Unreadable, CannotRun, OverflowError, ValueError) as error:
             table.error("source", str(error))
             return ()

@@ -6,12 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
+from consistency_lint.backends.floats import small_floats
 from consistency_lint.backends.interface import Array
 from consistency_lint.confirm.formats.formulas import BlockFormula, wrapped
 from consistency_lint.confirm.formats.scales import (
     ORDINARY_EXPONENTS,
     balanced,
-    code_values,
     crafted_scales,
     finite_codes,
     scale_values,
@@ -196,7 +196,7 @@ class Format:
             return scale_values(raw, self.scales[name])
         field = self._described[name]
         if field.encoding:
-            return np.asarray(code_values(field.encoding)[raw])
+            return np.asarray(small_floats(field.encoding)[raw])
         return wrapped(raw, field.bits, is_signed=field.is_signed)
 
     def with_bits(self, blocks: Array, places: Array, values: Array) -> Array:

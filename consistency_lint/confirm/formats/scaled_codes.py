@@ -4,10 +4,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from consistency_lint.backends.floats import to_small_float
 from consistency_lint.backends.interface import Array
 from consistency_lint.confirm.buffers import pack, unpack
 from consistency_lint.confirm.formats.activations import Rows
-from consistency_lint.confirm.formats.scales import code_bits
 from consistency_lint.confirm.formats.storage import leaders
 
 _STEP = 1 / 8  # of the values, and the largest scale
@@ -46,7 +46,7 @@ class ScaledCodes:
         scales = np.ones(shape) if self._has_unit_scales else _STEP / 2**halvings
         codes = (values / scales[:, rows][:, :, groups]).reshape(len(data), -1)
         in_memory = scales if [*self._spans] == ["m", "k"] else scales.swapaxes(1, 2)
-        as_bytes = pack(codes, "i8") if self._kind == "i8" else code_bits(codes, self._kind)
+        as_bytes = pack(codes, "i8") if self._kind == "i8" else to_small_float(codes, self._kind)
         return as_bytes, pack(in_memory.reshape(len(values), -1), "f32")
 
 

@@ -1,17 +1,12 @@
 """The float encodings of a block's scales and codes."""
 
-from functools import cache
-
-import ml_dtypes
 import numpy as np
 
-from consistency_lint.backends.floats import STORAGE, from_bits
+from consistency_lint.backends.floats import STORAGE, from_bits, small_floats
 from consistency_lint.backends.interface import Array
 from consistency_lint.confirm.buffers import pack
-from consistency_lint.quants import FLOAT_CODES
 
 ORDINARY_EXPONENTS = range(-6, 1)  # the product of two such scales is still a normal half
-_CODES = {"e2m1": ml_dtypes.float4_e2m1fn, "e4m3": ml_dtypes.float8_e4m3fn, "e5m2": ml_dtypes.float8_e5m2}
 _LARGEST_MANTISSA = 1023 / 1024  # of a half, so that none is rounded up to infinity
 
 
@@ -51,15 +46,5 @@ def scale_values(bits: Array, kind: str) -> Array:
     return from_bits(bits.astype(STORAGE[kind]), kind).astype(np.float64)
 
 
-@cache
-def code_values(encoding: str) -> Array:
-    """Of each code of a small float."""
-    return np.asarray(np.arange(2 ** FLOAT_CODES[encoding], dtype=np.uint8).view(_CODES[encoding]), np.float64)
-
-
 def finite_codes(encoding: str) -> Array:
-    return np.flatnonzero(np.isfinite(code_values(encoding)))
-
-
-def code_bits(values: Array, encoding: str) -> Array:
-    return np.ascontiguousarray(values, _CODES[encoding]).view(np.uint8)
+    return np.flatnonzero(np.isfinite(small_floats(encoding)))
