@@ -5,7 +5,16 @@ from typing import NamedTuple
 
 from consistency_lint.config.model import CompileSettings
 from consistency_lint.confirm.launches import words
-from consistency_lint.confirm.looks import formats_chosen, formats_of, is_nameless, label_of, stem_of, title_of
+from consistency_lint.confirm.launches.catalogue import Known
+from consistency_lint.confirm.launches.words import stem_of
+from consistency_lint.confirm.looks import (
+    formats_chosen,
+    formats_of,
+    is_nameless,
+    label_of,
+    tensors_claimed,
+    title_of,
+)
 from consistency_lint.errors import Unreadable
 from consistency_lint.findings import Cause, KernelResult, Skipped
 from consistency_lint.kernels.languages.table import sources_in
@@ -66,6 +75,7 @@ class Census:
         """`wanted` are the names of the only kernels to count, if it is not empty."""
         self.project, self._files, self._wanted = member.project, member.project.files, wanted
         self.names = [name for name in member.wanted if self._files.language_of(name) is not MARKDOWN]
+        self.known = Known.of(self.project.config.formats)
         self.skipped: list[Skipped] = []
         names = [*self.names, *self._without_a_source(member.binaries)]
         asked = (name for name in names if self.project.asked_about(self._files.path(name)))
@@ -74,7 +84,8 @@ class Census:
     def _without_a_source(self, binaries: Sequence[str]) -> list[str]:
         """Those that are named for a format. A build names a module after its source, and may add the variant."""
         stems = tuple(f"{stem_of(name)}_" for name in self.names if self._files.language_of(name) is GLSL)
-        return [name for name in binaries if label_of("main", (), name) and not f"{stem_of(name)}_".startswith(stems)]
+        named = (name for name in binaries if label_of("main", (), name, self.known))
+        return [name for name in named if not f"{stem_of(name)}_".startswith(stems)]
 
     def _sources_in(self, name: str) -> Iterator[Found]:
         try:
@@ -92,7 +103,9 @@ class Census:
 
     def kernels(self) -> list[Counted]:
         """Each once, though many sources may include it. A name that a builder gives yields to a kernel's own."""
-        by_place = {(each.place, each.name): each for found in reversed(self.sources) for each in counted_in(found)}
+        by_place = {
+            (each.place, each.name): each for found in reversed(self.sources) for each in counted_in(found, self.known)
+        }
         kernels = [by_place[key] for key in sorted(by_place)]
         written = {each.name for each in kernels if not each.found.language.is_inferred}
         kernels = [each for each in kernels if not each.found.language.is_inferred or each.name not in written]
@@ -123,13 +136,14 @@ class Census:
         )
 
 
-def counted_in(found: Found) -> Iterator[Counted]:
+def counted_in(found: Found, known: Known) -> Iterator[Counted]:
     """A product of plain floats is among them only if it may be run."""
     variant = found.variant or next(iter(found.language.variants(found.source)), found.holder)
     for signature in found.source.signatures.values():
         clues = f"{demangled(signature.name).name} {variant}".strip(), signature.parameters, signature.text.file.path
-        formats, label = formats_of(*clues), label_of(*clues)
+        formats, label = formats_of(*clues, known), label_of(*clues, known)
         if chosen := [quant for quant, _ in formats_chosen(found.source, signature)]:
             formats, label = chosen, chosen[0]
         if label or (formats and not found.language.is_inferred):
-            yield Counted(signature, found, label or formats[0], is_probed=bool(formats))
+            is_probed = bool(formats) or tensors_claimed(*clues, known) is not None
+            yield Counted(signature, found, label or formats[0], is_probed)

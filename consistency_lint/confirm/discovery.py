@@ -5,15 +5,18 @@ from contextlib import suppress
 from functools import partial
 
 from consistency_lint.backends.interface import Backend
-from consistency_lint.config.formats.read import with_built_in
+from consistency_lint.config.formats.read import at_usual_values
 from consistency_lint.confirm import causes
 from consistency_lint.confirm.census import Census, Counted, Found, counted_in
 from consistency_lint.confirm.launches import words
 from consistency_lint.confirm.launches.alternatives import builds_of, confirm_builds
+from consistency_lint.confirm.launches.catalogue import Known
 from consistency_lint.confirm.launches.hints import Hints, hints_in
+from consistency_lint.confirm.launches.inference import not_run
 from consistency_lint.confirm.launches.outcomes import Candidate
 from consistency_lint.confirm.launches.sites import CallSites
-from consistency_lint.confirm.looks import formats_chosen, formats_of, title_of
+from consistency_lint.confirm.looks import SOME_FORMAT, formats_chosen, formats_of, label_of, tensors_claimed, title_of
+from consistency_lint.confirm.pinned import Oracles, codebook_of
 from consistency_lint.confirm.remembered import is_repeatable
 from consistency_lint.confirm.workers import Builds, Request, Task
 from consistency_lint.errors import CannotRun, NotAllowed
@@ -29,13 +32,19 @@ _HEADERS = (".cuh", ".h", ".hpp", ".hh", ".inc", ".inl")
 class Discovery:
     def __init__(self, census: Census) -> None:
         self._census, self._files = census, census.project.files
-        self._formats = with_built_in(census.project.config.formats)
+        self._known = census.known
         runnable = [each.source for each in census.sources if each.source.is_whole and not each.source.module]
         self._sites = CallSites(self._files, census.names, runnable)
         self._built = [variant for each in _worth_building(census) for variant in each.with_variants()]
         self.requests: list[Request] = [(each.source, _instances(each, census)) for each in self._built]
+        # Only the project's own formats have a reference, or a codebook among its tables.
+        labels = {each.label.upper() for each in census.kernels()} if census.project.config.formats else set()
+        own = (format for name, format in census.project.config.formats.items() if name in labels)
+        self.quants = [quant for format in own for quant in at_usual_values(format)]
 
-    def tasks(self, builds: Builds, backend: Backend[Kernel], pinned: Sequence[Request], report: Report) -> list[Task]:
+    def tasks(
+        self, builds: Builds, backend: Backend[Kernel], pinned: Sequence[Request], oracles: Oracles, report: Report
+    ) -> list[Task]:
         """`pinned` kernels are left to their rules. One that cannot be run goes straight into the report."""
         pinned_ones = {_identity(kernel) for kernel in _kernels_of(pinned, builds)}
         seen, places = set[object](), {identity[:2] for identity in pinned_ones}
@@ -45,7 +54,7 @@ class Discovery:
             try:
                 kernels = _kernels(found, builds)
             except CannotRun as error:
-                own = [each for each in counted_in(found) if each.is_probed]
+                own = [each for each in counted_in(found, self._known) if each.is_probed]
                 failures = {each.place: error for each in own} | failures
                 if not own:
                     report.skipped.append(Skipped(f"the kernels in {found.source.document.text.file.path}", str(error)))
@@ -54,15 +63,27 @@ class Discovery:
                 candidates, identity = self._candidates(found, name, kernel), (*_identity(kernel), found.variant)
                 is_new = identity not in seen and _identity(kernel) not in pinned_ones
                 for candidate in candidates if is_new and self._census.is_wanted(name) else ():
-                    each_build = builds_of(candidate)
-                    run = partial(confirm_builds, each_build, backend, self._census.project.library)
-                    tasks.append(Task(run, each_build if is_repeatable(kernel) else None))
+                    tasks.append(self._task(candidate, backend, oracles))
                 seen.add(identity)
                 places |= {kernel.location[:2]} if candidates else set()
             failures = dict(_refusals(found, builds, {*_instances(found, self._census)} - {*kernels})) | failures
         left = (each for each in self._census.kernels() if each.place not in places)
         report.kernels += [each.not_run(*_why(each, failures.get(each.place))) for each in left]
         return tasks
+
+    def _task(self, candidate: Candidate, backend: Backend[Kernel], oracles: Oracles) -> Task:
+        project = self._census.project
+        own = [each for each in self.quants if each.name.upper() == candidate.formats[0].upper()]
+        try:
+            tables = dict(table for quant in own[:1] for table in codebook_of(project, quant))
+        except CannotRun as error:
+            return Task(partial(not_run, candidate, str(error), causes.NOT_RUN))
+        candidate = candidate._replace(tables=tables, oracles={each: oracles[each] for each in own if each.reference})
+        each_build = builds_of(candidate)
+        is_remembered = is_repeatable(candidate.kernel) and not (candidate.tables or candidate.oracles)
+        return Task(
+            partial(confirm_builds, each_build, backend, project.library), each_build if is_remembered else None
+        )
 
     def _candidates(self, found: Found, name: str, kernel: DeviceCode) -> list[Candidate]:
         """One for each format that a parameter chooses, or else one."""
@@ -74,8 +95,10 @@ class Discovery:
             parameters = kernel._replace(declared=twin).parameters
         shown = demangled(name).name + (f" in {found.holder}" if found.holder else "")
         shown += f" with {found.variant}" if found.variant else ""
-        formats = formats_of(shown, parameters, kernel.location.path)
-        chosen = formats_chosen(source, kernel.declared) if kernel.declared else []
+        clues = shown, parameters, kernel.location.path, self._known
+        formats, chosen = formats_of(*clues), formats_chosen(source, kernel.declared) if kernel.declared else []
+        if (claim := None if chosen else tensors_claimed(*clues)) is not None:
+            formats = [label_of(*clues) or SOME_FORMAT]
         if not formats and not chosen:
             return []
         path = self._files.name(source.document.text.file.key)
@@ -84,8 +107,17 @@ class Discovery:
         sites = self._sites.of(source, name) if self._census.is_wanted(name) else []
         hints = Hints() if source.module else hints_in(source.document)
         candidate = Candidate(
-            shown, title_of(shown, kernel.location.path), kernel, parameters, formats, sites, hints, keys, self._formats
+            shown,
+            title_of(shown, kernel.location.path),
+            kernel,
+            parameters,
+            formats,
+            sites,
+            hints,
+            keys,
+            self._known.formats,
         )
+        candidate = candidate._replace(claim=claim)
         return [candidate._replace(formats=[quant, *formats], chosen=how) for quant, how in chosen] or [candidate]
 
 
@@ -121,9 +153,11 @@ def _worth_building(census: Census) -> list[Found]:
     chosen, included, covered = [], set[str](), set[tuple[str, int]]()
     runnable = (each for each in census.sources if not each.language.is_inferred)
     for found in sorted(runnable, key=lambda each: each.source.document.text.file.key.endswith(_HEADERS)):
-        wanted = (each for each in counted_in(found) if each.is_probed and census.may_be_wanted(each.name))
+        wanted = (
+            each for each in counted_in(found, census.known) if each.is_probed and census.may_be_wanted(each.name)
+        )
         source, places = found.source, {each.place for each in wanted}
-        may_make_more = _may_make_more(found)
+        may_make_more = _may_make_more(found, census.known)
         is_new = places - covered or source.module or may_make_more
         if is_new and source.document.text.file.key not in included:
             chosen += [found] if places or may_make_more else []
@@ -134,19 +168,19 @@ def _worth_building(census: Census) -> list[Found]:
 
 def _instances(found: Found, census: Census) -> list[str]:
     """A template that only host code uses has no instance until one is asked for."""
-    probed = {each.signature.name for each in counted_in(found) if each.is_probed}
+    probed = {each.signature.name for each in counted_in(found, census.known) if each.is_probed}
     names = (name for name in found.source.signatures if words.job_in(name) or name in probed)
     return found.language.instances(found.source, [*filter(census.may_be_wanted, names)])
 
 
-def _may_make_more(found: Found) -> bool:
+def _may_make_more(found: Found, known: Known) -> bool:
     """Whether a macro or a template of an op is used in a file that speaks of formats."""
     source = found.source
     has_templates = any(words.job_in(name) for name, each in source.signatures.items() if each.is_template)
     if not has_templates and not found.language.has_macros(source):
         return False
     names = {*words_in(source.document, 0, len(source.document.code))}
-    return bool(words.block_formats_in(" ".join(name for name in names if any(map(str.isdecimal, name)))))
+    return bool(words.block_formats_in(" ".join(name for name in names if any(map(str.isdecimal, name))), known.own))
 
 
 def _identity(kernel: Runnable) -> tuple[object, ...]:

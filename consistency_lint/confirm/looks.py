@@ -1,17 +1,19 @@
 """Whether a kernel looks quantised, and in which format: by its name, its file and its parameters."""
 
-import os
 import re
 from collections.abc import Sequence
 
 from consistency_lint.config.ops import Q8_1
 from consistency_lint.confirm.launches import words
+from consistency_lint.confirm.launches.catalogue import Known
+from consistency_lint.confirm.launches.claims import Claim, claim_of, has_pointers_for
 from consistency_lint.confirm.launches.hints import format_parameter, format_values
+from consistency_lint.confirm.launches.words import stem_of
 from consistency_lint.kernels.model import Source
 from consistency_lint.kernels.names import bare_name
 from consistency_lint.kernels.signature import Parameter, Signature
 
-# Formats that cannot be described yet, and words that only say that there is one.
+# Words that say that there is a format, which may not be one that is known.
 _OTHER_FORMAT = re.compile(
     r"gptq|awq|marlin|exl2|exllama|hqq|bitnet|ternary|(?:mx|nv)fp\d"
     r"|(?<![a-z\d])(?:fp[468]|e[2-5]m[1-3]|u?int[2-48]|w\d+a\d+|\d_?bits?"
@@ -24,21 +26,50 @@ _PACKED_PARAMETER = re.compile(
 SOME_FORMAT = "quantised"
 
 
-def formats_of(name: str, parameters: Sequence[Parameter], path: str) -> list[str]:
-    """Those that can be probed, the weights' first. A plain float type counts only in the name of a product."""
-    formats = words.block_formats_in(" ".join([name, *(parameter.source_type for parameter in parameters)]))
+def formats_of(name: str, parameters: Sequence[Parameter], path: str, known: Known) -> list[str]:
+    """Those that are read by blocks, the weights' first. A plain float type counts only in the name of a product."""
+    formats = words.block_formats_in(" ".join([name, *(parameter.source_type for parameter in parameters)]), known.own)
+    if formats:
+        formats[0] = _with_its_pointers(formats[0], parameters, known)
     if (bare := words.bare_formats(name)) and len(formats) == 1:
         return [bare[0], *formats]
     if formats:
         return sorted(formats, key=lambda each: each == Q8_1)
     if _other_format(name):
         return []
-    of_file = words.block_formats_in(stem_of(path))
+    of_file = words.block_formats_in(stem_of(path), known.own)
     if (words.job_in(name) or is_nameless(name)) and len({*of_file} - {Q8_1}) == 1 and not words.formats_in(name):
         return sorted(of_file, key=lambda each: each == Q8_1)
     if of_file == [Q8_1] and words.quantises(title_of(name, path)):
         return of_file
     return words.formats_in(bare_name(name))[:1] if words.op_in(name) == "gemv" else []
+
+
+def _with_its_pointers(named: str, parameters: Sequence[Parameter], known: Known) -> str:
+    """One word may name a block, and also its fields as tensors of their own."""
+    alike = (key for key, each in known.by_tensors.items() if named.lower() in each.words)
+    return next((key for key in alike if has_pointers_for(known.by_tensors[key], parameters)), named)
+
+
+def tensors_claimed(name: str, parameters: Sequence[Parameter], path: str, known: Known) -> Claim | None:
+    """None unless its weights may well be several tensors. It need not claim any one format for that."""
+    title = title_of(name, path)
+    if {*formats_of(name, parameters, path, known)} - {*words.DENSE}:
+        return None
+    claim, has_op = _claim(name, parameters, path, known), bool(words.op_in(title))
+    if has_op and claim.is_firm:
+        return claim
+    if not has_op and (
+        words.does_another_job(title) or words.quantises(title) or not (claim.formats or is_nameless(name))
+    ):
+        return None
+    # A shader's parameters may be known only once it is compiled.
+    has_pointers = not parameters or any(has_pointers_for(each, parameters) for each in known.by_tensors.values())
+    return claim if has_pointers and label_of(name, parameters, path, known) else None
+
+
+def _claim(name: str, parameters: Sequence[Parameter], path: str, known: Known) -> Claim:
+    return claim_of(name, stem_of(path), parameters, known.by_tensors)
 
 
 def title_of(name: str, path: str) -> str:
@@ -58,13 +89,17 @@ def formats_chosen(source: Source, kernel: Signature) -> list[tuple[str, tuple[i
     return [(quant, (at, value)) for value, quant in format_values([source.document, *source.headers], kernel).items()]
 
 
-def label_of(name: str, parameters: Sequence[Parameter], path: str) -> str | None:
+def label_of(name: str, parameters: Sequence[Parameter], path: str, known: Known) -> str | None:
     """What to call the format of a kernel that looks quantised. None for any other kernel."""
-    formats, stem = formats_of(name, parameters, path), stem_of(path)
+    formats, stem = formats_of(name, parameters, path, known), stem_of(path)
     if formats and formats[0] not in words.DENSE:
         return formats[0]
-    if label := _other_format(name) or next(iter(words.block_formats_in(stem)), None) or _other_format(stem):
+    if label := _other_format(name) or next(iter(words.block_formats_in(stem, known.own)), None) or _other_format(stem):
         return label
+    claim = _claim(name, parameters, path, known)
+    has_tensors = any(has_pointers_for(known.by_tensors[each], parameters) for each in claim.formats)
+    if (claim.is_firm or has_tensors) and words.op_in(title_of(name, path)):
+        return claim.formats[0] if claim.is_firm else SOME_FORMAT
     has_packed = any(_PACKED_PARAMETER.search(words.snake_case(each.name)) for each in parameters)
     return SOME_FORMAT if has_packed or _QUANTISED.search(words.snake_case(f"{name} {stem}")) else None
 
@@ -72,7 +107,3 @@ def label_of(name: str, parameters: Sequence[Parameter], path: str) -> str | Non
 def _other_format(text: str) -> str | None:
     found = _OTHER_FORMAT.search(words.snake_case(text))
     return found[0].upper() if found else None
-
-
-def stem_of(path: str) -> str:
-    return os.path.basename(path).partition(".")[0]

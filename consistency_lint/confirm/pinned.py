@@ -24,7 +24,7 @@ from consistency_lint.kernels.lookup import sources_of
 from consistency_lint.kernels.model import Kernel, Runnable, Source
 from consistency_lint.project import Project
 from consistency_lint.quants import Quant
-from consistency_lint.references import Computed, Known, parse_reference
+from consistency_lint.references import Computed, Known, Reference, parse_reference
 from consistency_lint.syntax.templates import Values
 from consistency_lint.tables.model import Canon
 from consistency_lint.wording import some
@@ -132,8 +132,15 @@ def pinned_in(rules: Sequence[KernelRule]) -> list[Pinned]:
 def _tables(project: Project, spec: ConfirmSpec) -> Iterator[tuple[str, Canon]]:
     """Those that a launch passes, and the codebook."""
     references = [constant.table for constant in spec.constants.values() if constant.table]
-    if spec.quant and spec.quant.codebook:
-        references.append(parse_reference(spec.quant.codebook.table))
+    yield from _resolved(project, references)
+    yield from codebook_of(project, spec.quant) if spec.quant else ()
+
+
+def codebook_of(project: Project, quant: Quant) -> Iterator[tuple[str, Canon]]:
+    return _resolved(project, [parse_reference(quant.codebook.table)] if quant.codebook else [])
+
+
+def _resolved(project: Project, references: Sequence[Reference]) -> Iterator[tuple[str, Canon]]:
     for reference in references:
         assert not isinstance(reference, Computed)  # the config refuses one
         try:

@@ -34,14 +34,14 @@ def confirm(
     pinned, progress = pinned_in(rules), Progress()
     requests = [request for each in pinned for request in each.requests(project)]
     toolchain = compiling_for(backend, toolchain)
-    references = References(project, [each.spec.quant for each in pinned])
+    references = References(project, [*(each.spec.quant for each in pinned), *(discovery.quants if discovery else ())])
     wanted = [*requests, *references.requests, *(discovery.requests if discovery else ())]
     builds = Builds(wanted, toolchain, project.store, progress)
     references.use(builds)
     tasks = [task for each in pinned for task in each.tasks(project, builds, backend, references)]
     report = Report()
     if discovery:
-        tasks += discovery.tasks(builds, backend, requests, report)
+        tasks += discovery.tasks(builds, backend, requests, references, report)
     tasks = [task._replace(run=partial(references.guarded, task.run)) for task in tasks]
 
     parts: dict[int, Report] = {}

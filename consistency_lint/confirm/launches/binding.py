@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from consistency_lint.config.launch import NULL
 from consistency_lint.config.ops import ADDENDS
 from consistency_lint.confirm.launches import words
-from consistency_lint.confirm.launches.guesses import Table, Target, name_of
+from consistency_lint.confirm.launches.guesses import MATRIX, Table, Target, name_of
 from consistency_lint.confirm.launches.served import Served
 from consistency_lint.errors import CannotRun, Unreadable
 from consistency_lint.formula import Formula, names_in
@@ -32,6 +32,7 @@ _MAIN_SIZES = ("k", "n", "m")
 _LARGEST_FIXED = 2**20  # weights; a host's own sizes are probed up to this
 _MOST_READINGS = 4
 _AXES = 3
+_SIZES_OF_OUT = {"gemv": {"n"}, "dequantize": {"n", "blocks"}, "gather": {"k", "m", "blocks"}, MATRIX: {"k", "n"}}
 
 
 class Launch(NamedTuple):
@@ -134,8 +135,8 @@ class _Binder:
             reading = known | dict(zip(named, chosen, strict=False))
             for term, meaning in self._sizes.values():
                 _solve(term, meaning, reading)
-            outputs = (term for term, meaning in self._passed if meaning == "out" and self._target.op == "dequantize")
-            yield {length_of(each): "n" for each in outputs} | reading
+            length = {"dequantize": "n", MATRIX: "k * n"}.get(self._target.op)
+            yield {length_of(term): length for term, meaning in self._passed if meaning == "out" and length} | reading
 
     def _meanings(self, unknown: Unknown) -> Sequence[str]:
         """A bare count of blocks may as well be one of blocks of threads, so it is not among the names."""
@@ -207,7 +208,7 @@ class _Binder:
     def _covers_all(self, grid: Sequence[str | int] | None, fixed: Mapping[str, int]) -> bool:
         """Whether this one launch is meant to write all of the output, at any size that it is told."""
         is_offset = any(meaning == "out" and has_operation(term, "+") for term, meaning in self._passed)
-        along = {"gemv": {"n"}, "dequantize": {"n", "blocks"}, "gather": {"k", "m", "blocks"}}[self._target.op]
+        along = _SIZES_OF_OUT[self._target.op]
         is_told = any(along & words.sizes_in(meaning) for _, meaning in self._sizes.values())
         is_sized = is_told or bool(along & (words.sizes_in(str(grid)) | fixed.keys()))
         return not is_offset and is_sized

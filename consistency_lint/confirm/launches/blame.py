@@ -9,17 +9,21 @@ from consistency_lint.confirm.launches import words
 from consistency_lint.confirm.launches.guesses import Guess, Target, name_of
 from consistency_lint.findings import Finding
 
-_AMBIGUOUS = (*words.DENSE, "FP4", Q8_1)  # as often another layout, or the type of something else
 _NEARLY_ALL = 0.8  # of the weights are wrong under another layout
 _IN_SCALE = 4  # times the largest right weight
-_ANOTHER_LAYOUT = "the results fit another layout, which may be meant"
-_UNSURE = "some of its arguments were guessed"
+ANOTHER_LAYOUT = "the results fit another layout, which may be meant"
+UNSURE = "some of its arguments were guessed"
 _PIN_IT = "pin the kernel to make this an error; `init` does"
+
+
+def _is_ambiguous(target: Target) -> bool:
+    """Its format's name is as often that of another layout, or of the type of something else."""
+    return target.quant == Q8_1 or words.leaves_the_layout_open(target.quant)
 
 
 def is_described(target: Target, guess: Guess) -> bool:
     """Whether the kernel's name claims the op and the format that were probed, and nothing more."""
-    return target.quant not in _AMBIGUOUS and not words.does_more_than(target.name, guess.confirm)
+    return not _is_ambiguous(target) and not words.does_more_than(target.name, guess.confirm)
 
 
 def is_sure(target: Target, guess: Guess) -> bool:
@@ -37,8 +41,8 @@ def blamed(
     """
     if any(each.code == "ptx-params" for each in findings):
         return []
-    if any(each.block_field == "grid" for each in findings) and target.quant not in _AMBIGUOUS:
-        return [each if each.block_field == "grid" else as_warning(each, _UNSURE) for each in findings]
+    if any(each.block_field == "grid" for each in findings) and not _is_ambiguous(target):
+        return [each if each.block_field == "grid" else as_warning(each, UNSURE) for each in findings]
     if not is_described(target, guess) or (words.has_own_layout(target.name) and not decodes):
         return []
     if guess.is_against_names and not decodes and any(map(_is_mostly_zeros, findings)):
@@ -55,17 +59,17 @@ def _graded(
         if places_a_part and not decodes:
             continue  # it was told that two parts of the weights lie in one place
         if finding.code == "layout-mismatch" or finding.reason:
-            yield as_warning(finding, _ANOTHER_LAYOUT)
+            yield as_warning(finding, ANOTHER_LAYOUT)
         elif finding.block_field in (IDS, *ADDENDS) and not guess.is_supported:
             continue  # a stride that was guessed would do that
         elif finding.block_field:
-            yield finding if guess.is_supported else as_warning(finding, _UNSURE)
+            yield finding if guess.is_supported else as_warning(finding, UNSURE)
         elif not is_believed or (is_unwritten(finding) and not has_block):
             continue
-        elif decodes or (_is_partly_right(target, finding) and (has_block or not _is_miscounted(finding))):
+        elif decodes or (_is_partly_right(target, finding) and (has_block or not is_miscounted(finding))):
             yield finding
         elif finding.code != "kernel-fault":
-            yield as_warning(finding, _ANOTHER_LAYOUT if has_block else _UNSURE)
+            yield as_warning(finding, ANOTHER_LAYOUT if has_block else UNSURE)
 
 
 def is_unwritten(finding: Finding) -> bool:
@@ -91,11 +95,11 @@ def _is_mostly_zeros(finding: Finding) -> bool:
     return 2 * sum(not float(each.found or 0) for each in finding.mismatches) > len(finding.mismatches)
 
 
-def _is_miscounted(finding: Finding) -> bool:
+def is_miscounted(finding: Finding) -> bool:
     """With too few threads or too many, a kernel leaves weights out or counts them twice."""
     values = ((float(each.found or 0), float(each.expected or 0)) for each in finding.mismatches)
-    is_miscounted = (not found or math.isclose(found, 2 * expected, rel_tol=0.01) for found, expected in values)
-    return finding.code == "decode-mismatch" and all(is_miscounted)
+    miscounted = (not found or math.isclose(found, 2 * expected, rel_tol=0.01) for found, expected in values)
+    return finding.code == "decode-mismatch" and all(miscounted)
 
 
 def as_warning(finding: Finding, reason: str) -> Finding:

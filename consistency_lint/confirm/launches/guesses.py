@@ -21,8 +21,8 @@ MATRIX = "matrix"  # as a target's op: a `dequantize` that has both `k` and `n`
 
 # Costs. A guess costs the sum of its choices, and a choice that the source supports costs nothing.
 _NEXT_BLOCK = 0.15
-_NEXT_CHOICE = 0.3
-_NO_EVIDENCE = 0.4
+NEXT_CHOICE = 0.3
+NO_EVIDENCE = 0.4
 AGAINST_THE_SOURCE = 1.1
 
 _FLAT_BLOCKS: list[Block] = [(256,), (32,), (128,), (64,), (512,), (1024,)]
@@ -107,29 +107,34 @@ def _holds_ids(parameter: Parameter) -> bool:
     return bool(words.BUFFER_NAMES[IDS].search(name_of(parameter))) and not words.float_types_of(parameter.source_type)
 
 
-def guesses(target: Target) -> Iterator[Guess]:
-    outputs, inputs = pointers_of(target.parameters, target.usage)
+def output_of(target: Target) -> int:
+    outputs = pointers_of(target.parameters, target.usage)[0]
     if len(outputs) != 1:
         raise NoGuess(f"it writes through {len(outputs)} of its parameters, and this op has one output")
-    (out,) = outputs
-    others = [at for at in range(len(target.parameters)) if at not in (out, *inputs)]
+    return outputs[0]
+
+
+def ways_to_accumulate(target: Target, out: int) -> list[bool]:
     use = target.usage.parameters[out]
-    accumulating = [False, True] if use.is_read else [False]
-    if use.is_added_to:
-        accumulating = [True]
-    elif use.is_read and words.adds(target.name):
-        accumulating.reverse()
+    if use.is_added_to or not use.is_read:
+        return [use.is_added_to]
+    return [True, False] if words.adds(target.name) else [False, True]
+
+
+def guesses(target: Target) -> Iterator[Guess]:
+    out, inputs = output_of(target), pointers_of(target.parameters, target.usage)[1]
+    others = [at for at in range(len(target.parameters)) if at not in (out, *inputs)]
     row_length = words.row_length_in(target.name) if target.op == "gemv" else None
     dimensions = [
         _inputs(target, inputs),
-        _ranked(_float_types(target, out)),
-        _ranked(accumulating),
-        _blocks(target),
-        _ranked(["xyz".index(axis) for axis in target.usage.block_axes[:2]] or [0]),
-        _ranked([None, *_fixed_batches(target)], 0, _NEXT_BLOCK),
+        ranked(float_types(target, out)),
+        ranked(ways_to_accumulate(target, out)),
+        blocks_for(target),
+        ranked(["xyz".index(axis) for axis in target.usage.block_axes[:2]] or [0]),
+        ranked([None, *_fixed_batches(target)], 0, _NEXT_BLOCK),
         *(_numbers(target, at) for at in others),
     ]
-    for cost, ((buffers, x_type), out_type, accumulates, block, axis, batch, *numbers) in _cheapest_first(dimensions):
+    for cost, ((buffers, x_type), out_type, accumulates, block, axis, batch, *numbers) in cheapest_first(dimensions):
         passed = dict(zip(others, numbers, strict=True))
         if not _is_sensible(target, passed) or not _has_its_sizes(target, numbers, buffers, batch):
             continue
@@ -167,17 +172,17 @@ def _has_its_sizes(target: Target, numbers: Sequence[Any], buffers: dict[int, st
 
 
 def _fused_types(target: Target, buffers: dict[int, str]) -> dict[str, str]:
-    types = {name: _float_types(target, at)[0] for at, name in buffers.items() if name in ADDENDS}
+    types = {name: float_types(target, at)[0] for at, name in buffers.items() if name in ADDENDS}
     for at in (at for at, name in buffers.items() if name == IDS):
         types[IDS] = "i64" if re.search(r"long|64|size_t", target.parameters[at].source_type) else "i32"
     return types
 
 
-def _ranked(values: Sequence[Any], first: float = 0, step: float = _NEXT_CHOICE) -> list[Choice]:
+def ranked(values: Sequence[Any], first: float = 0, step: float = NEXT_CHOICE) -> list[Choice]:
     return [Choice(first + step * at, value) for at, value in enumerate(values)]
 
 
-def _cheapest_first(dimensions: Sequence[list[Choice]]) -> Iterator[tuple[float, list[Any]]]:
+def cheapest_first(dimensions: Sequence[list[Choice]]) -> Iterator[tuple[float, list[Any]]]:
     """Every way to take one choice from each dimension."""
     dimensions = [sorted(choices, key=lambda choice: choice.cost) for choices in dimensions]
 
@@ -202,7 +207,7 @@ def name_of(parameter: Parameter) -> str:
     return "" if re.search(r"param_?\d+$", parameter.name) else words.snake_case(field).strip("_")
 
 
-def _float_types(target: Target, at: int) -> list[str]:
+def float_types(target: Target, at: int) -> list[str]:
     """Unless the kernel shows which, the narrowest first: a buffer that is too small faults, and a large one not."""
     halves = ["bf16", "f16"] if target.usage.has_bf16 or "BF16" in words.formats_in(target.name) else ["f16"]
     if declared := words.float_types_of(target.parameters[at].source_type):
@@ -224,9 +229,9 @@ def _inputs(target: Target, inputs: Sequence[int]) -> list[Choice]:
         for places in permutations(inputs, len(names)):
             buffers = dict(zip(places, names, strict=True))
             cost = sum(_misfit(target, name, at) for at, name in buffers.items())
-            cost += _NEXT_CHOICE * (places != tuple(sorted(places))) / 2 + _NO_EVIDENCE * (len(inputs) - len(names))
+            cost += NEXT_CHOICE * (places != tuple(sorted(places))) / 2 + NO_EVIDENCE * (len(inputs) - len(names))
             x_types = _x_types(target, places[names.index("x")]) if "x" in names else [None]
-            choices += [Choice(each.cost, (buffers, each.value)) for each in _ranked(x_types, cost)]
+            choices += [Choice(each.cost, (buffers, each.value)) for each in ranked(x_types, cost)]
     return choices
 
 
@@ -254,22 +259,22 @@ def _misfit(target: Target, buffer: str, at: int) -> float:
         return AGAINST_THE_SOURCE
     if buffer == IDS and is_float:
         return 2 * AGAINST_THE_SOURCE
-    if words.BUFFER_NAMES[buffer].search(name_of(parameter)):
+    if words.may_hold(name_of(parameter), buffer):
         return 0
     is_optional = buffer in ("codebook", IDS, *ADDENDS)
-    return _NO_EVIDENCE + (AGAINST_THE_SOURCE if is_optional and name_of(parameter) else 0)
+    return NO_EVIDENCE + (AGAINST_THE_SOURCE if is_optional and name_of(parameter) else 0)
 
 
 def _x_types(target: Target, at: int) -> list[str]:
     source_type = target.parameters[at].source_type
     if words.float_types_of(source_type):
-        return _float_types(target, at)
+        return float_types(target, at)
     is_read_in_words = all(kind.endswith("32") for kind in target.usage.parameters[at].types)
     if words.is_bytes(source_type) and is_read_in_words and not (target.x_format or target.usage.has_dp4a):
         return ["f32", Q8_1]
     if target.x_format or words.is_bytes(source_type):
         return [target.x_format or Q8_1]
-    return [*([Q8_1] if target.usage.has_dp4a else []), *_float_types(target, at)]
+    return [*([Q8_1] if target.usage.has_dp4a else []), *float_types(target, at)]
 
 
 def _fixed_batches(target: Target) -> list[int]:
@@ -278,10 +283,10 @@ def _fixed_batches(target: Target) -> list[int]:
     return [each for each in dict.fromkeys(numbers) if 1 < each <= _LARGEST_FIXED_BATCH]
 
 
-def _blocks(target: Target) -> list[Choice]:
+def blocks_for(target: Target) -> list[Choice]:
     usage = target.usage
     if usage.required_block:
-        return _ranked([usage.required_block])
+        return ranked([usage.required_block])
     most = usage.most_threads or MOST_THREADS
     if "y" in usage.thread_axes and not usage.has_shuffles:
         usual = [*_TILES, *_WARP_BLOCKS]
@@ -296,7 +301,7 @@ def _blocks(target: Target) -> list[Choice]:
     launched = [*dict.fromkeys(block for block in target.launched_with if math.prod(block) <= most)]
     usual = [block for block in dict.fromkeys(usual) if math.prod(block) <= most and block not in launched]
     # Another block is tried only if none from a call site gives a launch that works.
-    return _ranked(launched, 0, _NEXT_BLOCK) + _ranked(usual, AGAINST_THE_SOURCE if launched else 0, _NEXT_BLOCK)
+    return ranked(launched, 0, _NEXT_BLOCK) + ranked(usual, AGAINST_THE_SOURCE if launched else 0, _NEXT_BLOCK)
 
 
 def _named_values(target: Target, parameter: Parameter) -> tuple[str | int, ...]:
@@ -318,27 +323,27 @@ def _numbers(target: Target, at: int) -> list[Choice]:
     """For a parameter that is no buffer."""
     parameter = target.parameters[at]
     if target.chosen and at == target.chosen[0]:
-        return _ranked([target.chosen[1]])
+        return ranked([target.chosen[1]])
     if parameter.length:
-        return _ranked([[]])
+        return ranked([[]])
     if "*" in parameter.source_type:
-        return _ranked([NULL])
+        return ranked([NULL])
     if parameter.machine_type[0] == "f" or re.search("float|double", parameter.source_type):
-        return _ranked([0.0, 1.0] if re.search("beta|bias|eps", name_of(parameter)) else [1.0, 0.0])
+        return ranked([0.0, 1.0] if re.search("beta|bias|eps", name_of(parameter)) else [1.0, 0.0])
     named = _named_values(target, parameter)
     if not target.usage.parameters[at].is_used:
         may_be_refused = named[:1] in (("m",), ("experts",), (ROW,))
-        return _ranked([named[0], 1] if may_be_refused else named[:1] or [0])
+        return ranked([named[0], 1] if may_be_refused else named[:1] or [0])
     if not named:
         batch = ["m"] if target.op == "gemv" and len(target.usage.block_axes) > 1 else []
         likely, rest = _SIZES[target.op][:_LIKELY_SIZES], _SIZES[target.op][_LIKELY_SIZES:]
         # Sizes come first, and offsets and flags after them.
         numbers = [each for each in target.parameters[:at] if bytes_of(each) < POINTER_BYTES]
         first = [0, *likely, *batch] if len(numbers) > _LIKELY_SIZES + len(batch) else [*likely, *batch, 0]
-        return _ranked([*first, *rest, 1], _NO_EVIDENCE, _NEXT_BLOCK)
+        return ranked([*first, *rest, 1], NO_EVIDENCE, _NEXT_BLOCK)
     confusable = _CONFUSED[target.op] if named[0] in _CONFUSED[target.op] else ()
-    cost = AGAINST_THE_SOURCE if target.op == "gemv" else _NO_EVIDENCE
-    return _ranked(named) + _ranked([each for each in confusable if each not in named], cost)
+    cost = AGAINST_THE_SOURCE if target.op == "gemv" else NO_EVIDENCE
+    return ranked(named) + ranked([each for each in confusable if each not in named], cost)
 
 
 def _unnamed(target: Target, places: Sequence[int]) -> list[int]:

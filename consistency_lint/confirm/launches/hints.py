@@ -1,10 +1,11 @@
 """What a kernel's own source says of how to launch it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 from consistency_lint.confirm.launches import words
+from consistency_lint.confirm.launches.names import setting_in
 from consistency_lint.errors import Unreadable
 from consistency_lint.kernels.signature import Block, Parameter, Signature
 from consistency_lint.syntax.document import Document, per_document
@@ -25,6 +26,7 @@ class Hints(NamedTuple):
     blocks: Sequence[Block] = ()  # from constants such as `THREADS`
     multiple: int = 0  # the largest of which a comment says that a size must be one
     has_maximum: bool = False
+    settings: Mapping[str, Sequence[int]] = {}  # of a format, from constants such as `GROUP_SIZE`
 
     def states_a_limit(self, block_weights: int) -> bool:
         return self.has_maximum or self.multiple > max(block_weights, _WARP)
@@ -32,12 +34,22 @@ class Hints(NamedTuple):
 
 @per_document
 def hints_in(document: Document) -> Hints:
-    scope, threads = scope_at(document, len(document.code)), []
-    for name in filter(words.counts_threads, dict.fromkeys(words_in(document, 0, len(document.code)))):
-        with suppress(Unreadable):
-            threads += [each.value for each in evaluate_text(scope, name, None)]
-    blocks = [(each,) for each in threads if isinstance(each, int) and 0 < each <= _MOST_THREADS and each % _WARP == 0]
-    return Hints(blocks, *stated_limits(document))
+    words_used = dict.fromkeys(words_in(document, 0, len(document.code)))
+    threads = [value for name in filter(words.counts_threads, words_used) for value in _values_of(document, name)]
+    blocks = [(each,) for each in threads if 0 < each <= _MOST_THREADS and each % _WARP == 0]
+    settings: dict[str, list[int]] = {}
+    for name in words_used:
+        if not name.islower() and (setting := setting_in(name)):
+            settings.setdefault(setting, []).extend(_values_of(document, name))
+    return Hints(blocks, *stated_limits(document), settings)
+
+
+def _values_of(document: Document, constant: str) -> list[int]:
+    try:
+        values = [each.value for each in evaluate_text(scope_at(document, len(document.code)), constant, None)]
+    except Unreadable:
+        return []
+    return [each for each in values if isinstance(each, int)]
 
 
 def format_parameter(parameters: Sequence[Parameter]) -> int | None:

@@ -11,10 +11,11 @@ from consistency_lint.confirm.launches.binding import Launch
 from consistency_lint.confirm.launches.guesses import NoGuess, Table, Target, op_of
 from consistency_lint.confirm.launches.outcomes import Candidate, Outcome, Outcomes, as_the_hosts, gist
 from consistency_lint.confirm.launches.quantisers.search import is_a_quantiser, quantiser_report
+from consistency_lint.confirm.launches.tensors.inference import TensorInference
 from consistency_lint.confirm.launches.trials import Trials, Tried, described
 from consistency_lint.confirm.shaders import ready, require_its_width
 from consistency_lint.errors import CannotRun
-from consistency_lint.findings import Finding, KernelResult, Report
+from consistency_lint.findings import Cause, Finding, KernelResult, Report
 from consistency_lint.kernels.model import Kernel
 from consistency_lint.kernels.shader import Shader
 from consistency_lint.tables.known.library import Library
@@ -27,6 +28,8 @@ def inferred(candidate: Candidate, fixed: Table, backend: Backend[Kernel], libra
     try:
         if isinstance(candidate.kernel, Shader):
             candidate = candidate._replace(kernel=ready(candidate.kernel, limits.KERNEL_SECONDS))
+        if candidate.claim is not None:
+            return TensorInference(candidate, fixed, backend, library).report()
         if is_a_quantiser(candidate):
             return quantiser_report(candidate, fixed, backend, library)
         return _Inference(candidate, fixed, backend, library).report()
@@ -36,6 +39,10 @@ def inferred(candidate: Candidate, fixed: Table, backend: Backend[Kernel], libra
         reason = f"no launch was found: {error}"
         is_other_job = words.does_another_job(candidate.title) and not is_a_quantiser(candidate)
         cause = causes.ANOTHER_JOB if is_other_job else causes.NO_LAUNCH
+    return not_run(candidate, reason, cause)
+
+
+def not_run(candidate: Candidate, reason: str, cause: Cause) -> Report:
     name, quant, language = candidate.name, candidate.formats[0], candidate.kernel.dialect.language
     location, op = candidate.kernel.location, words.job_in(candidate.title)
     return Report(kernels=[KernelResult.not_run(name, location, reason, cause, op=op, quant=quant, language=language)])

@@ -1,6 +1,6 @@
 """Runs the whole set of probes under launches that were inferred, and reports the one that counts."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -11,10 +11,12 @@ from consistency_lint.config.formats.read import Formats
 from consistency_lint.config.model import KernelRule
 from consistency_lint.config.ops import Q8_1, QUANTISED, Context
 from consistency_lint.config.section import Section
+from consistency_lint.confirm.formats.referenced import Oracle
 from consistency_lint.confirm.job import Job, Verdict
 from consistency_lint.confirm.judge import judge
 from consistency_lint.confirm.launches import blame
 from consistency_lint.confirm.launches.binding import Launch, block_of, of_instance
+from consistency_lint.confirm.launches.claims import Claim
 from consistency_lint.confirm.launches.guesses import MATRIX, Table, Target
 from consistency_lint.confirm.launches.hints import Hints
 from consistency_lint.confirm.launches.served import round_sizes, with_shorter_rows
@@ -25,7 +27,9 @@ from consistency_lint.findings import Finding, Location, Report, Skipped
 from consistency_lint.kernels.call_sites.search import Site
 from consistency_lint.kernels.model import DeviceCode, Kernel
 from consistency_lint.kernels.signature import Block, Parameter
+from consistency_lint.quants import Quant
 from consistency_lint.tables.known.library import Library
+from consistency_lint.tables.model import Canon
 from consistency_lint.wording import toml_value
 
 RIGHT_BY_TRIAL = "the kernel is right with"  # in a note, before a launch that is not the host's
@@ -52,6 +56,9 @@ class Candidate(NamedTuple):
     catalogue: Formats  # all that a rule of its project could name
     chosen: tuple[int, int] | None = None  # the place of the parameter that chooses the format, and its value
     other_sites: Sequence[Location] = ()  # that launch it with other constants
+    claim: Claim | None = None  # if its weights are several tensors, whose format is to be found
+    tables: Mapping[str, Canon] = {}  # the project's own that its formats name
+    oracles: Mapping[Quant, Oracle] = {}
 
     @property
     def own_sites(self) -> list[Site]:
@@ -93,7 +100,16 @@ class Outcomes:
         spec = read_confirm(Section(confirm | self._fixed, "", errors), context)
         if errors or not spec:
             raise CannotRun(f"its launch cannot be written as a rule: {'; '.join(errors)}")
-        return Job(rule, spec, {}, candidate.kernel, backend or CpuBackend(), self._library)
+        return Job(
+            rule,
+            spec,
+            {},
+            candidate.kernel,
+            backend or CpuBackend(),
+            self._library,
+            tables=candidate.tables,
+            oracles=candidate.oracles,
+        )
 
     def worst(self, launches: Sequence[Launch]) -> Outcome:
         outcomes = []

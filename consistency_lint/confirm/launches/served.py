@@ -41,7 +41,7 @@ class Served:
         self._conditions: dict[str, list[str]] = {}
 
     def _unit(self, size: str) -> int:
-        return self._quant.weights if size == self._in_weights else 1
+        return self._quant.k_unit if size == self._in_weights else self._quant.n_unit if size == "n" else 1
 
     def _spelled_out(self, text: str) -> str:
         """In the main sizes alone."""
@@ -102,7 +102,7 @@ class Served:
 
     def _guarded(self, size: str, step: int) -> str | None:
         unit, condition = self._unit(size), " and ".join(f"({each})" for each in self._conditions.get(size, ()))
-        largest = max(_LARGEST[size] * (unit if size == "n" else 1), 2 * step)
+        largest = max(_LARGEST[size] * (unit if size == "n" == self._in_weights else 1), 2 * step)
         tried = range(step, largest + 1, step)
         allowed = _allowed(condition, size, tried) if condition else tried
         if not allowed:

@@ -45,11 +45,11 @@ _POOL_BLOCKS = 509  # a prime, so that no two rows are the same
 _LONG_ROW = 14336  # it keeps every thread of a large block busy
 _FEW_ROWS = 16
 _TABLE_ROWS, _IDS = 5, 3  # of a gather
-_MOST_SITES = 4  # with launches that differ
+MOST_SITES = 4  # with launches that differ
 _THREADS = (256, 128, 32, 64, 512, 1024)
 _WARP, _WARPS_IN_A_BLOCK = 32, (4, 2, 8, 1, 3, 5, 6, 7, 12, 16, 24, 32)
 _A_BLOCK_TOO_FAR = "block_bytes"
-_WHATEVER_THE_LAUNCH = ("misaligned", "in a race")  # in the message of a fault
+WHATEVER_THE_LAUNCH = ("misaligned", "in a race")  # in the message of a fault
 
 
 class Tried(NamedTuple):
@@ -67,7 +67,7 @@ class Tried(NamedTuple):
         return not any(" / " in str(size) for size in self.confirm["grid"])
 
 
-class _Unfit(Exception):
+class Unfit(Exception):
     """Why a guess is no launch."""
 
     def __init__(self, why: str = "", confirm: Table | None = None, fault: KernelFault | None = None) -> None:
@@ -78,9 +78,9 @@ class _Unfit(Exception):
 class Trials:
     def __init__(self, target: Target, sites: Sequence[Site], job_for: Callable[[Table], Job]) -> None:
         self._target, self._sites, self._job_for = target, sites, job_for
-        self._failed: list[tuple[Guess, _Unfit]] = []
+        self._failed: list[tuple[Guess, Unfit]] = []
         self._weights = target.format.weights
-        self._samples: dict[object, Sample | _Unfit] = {}
+        self._samples: dict[object, Sample | Unfit] = {}
         self._pool: Array | None = None
         self.first_failure = ""
 
@@ -103,7 +103,7 @@ class Trials:
                 continue
             try:
                 tried = self._measured_or_seen(guess)
-            except _Unfit as failure:
+            except Unfit as failure:
                 self._failed.append((guess, failure))
                 self.first_failure = self.first_failure or f"with {described(guess.confirm)}, {failure}"
                 patience -= 1
@@ -134,7 +134,7 @@ class Trials:
             return
         for warps in _WARPS_IN_A_BLOCK:
             block = [_WARP, warps] if "y" in target.usage.thread_axes else [_WARP * warps]
-            with suppress(_Unfit):
+            with suppress(Unfit):
                 tried = self._complete(guess._replace(confirm=guess.confirm | {"block": block}))
                 yield from [self._batched(tried)] if tried.share_close == 1 else []
 
@@ -145,7 +145,7 @@ class Trials:
         launches: list[Launch] = []
         for site in self._sites:
             launch = self._at_site(site, tried)
-            if launch and all(launch.confirm != each.confirm for each in launches) and len(launches) < _MOST_SITES:
+            if launch and all(launch.confirm != each.confirm for each in launches) and len(launches) < MOST_SITES:
                 launches.append(launch)
         return launches
 
@@ -165,7 +165,7 @@ class Trials:
         first = readings[0]
         if "grid" not in first.seen and first.confirm["block"] != tried.confirm["block"]:
             guess = tried.guess._replace(confirm=tried.guess.confirm | {"block": first.confirm["block"]})
-            with suppress(_Unfit):  # then the probes show what is wrong with that block
+            with suppress(Unfit):  # then the probes show what is wrong with that block
                 return next(iter(launches_at(site, self._target, self._batched(self._complete(guess)).confirm)), None)
         if "block" not in first.seen:
             readings += [first._replace(confirm=first.confirm | {"block": [each]}) for each in _THREADS]
@@ -174,7 +174,7 @@ class Trials:
     def _is_right(self, confirm: Table, units: int = _UNITS_IN_ONE_BLOCK, k: int = _ROW) -> bool:
         try:
             return bool(self._sample(confirm, units, k=k).is_close.all())
-        except _Unfit:
+        except Unfit:
             return False
 
     def serves_long_rows(self, tried: Tried) -> bool:
@@ -197,7 +197,7 @@ class Trials:
             confirm = failure.confirm or guess.confirm | {"grid": [1]}
             readings = (launches_at(site, self._target, confirm) for site in self._sites)
             if launches := [each[0] for each in readings if each]:
-                yield from ((guess, each) for each in launches[:_MOST_SITES])
+                yield from ((guess, each) for each in launches[:MOST_SITES])
                 return
             yield from [(guess, Launch(confirm))] if failure.fault else []
 
@@ -205,25 +205,25 @@ class Trials:
         """Whether a launch fails in a way that neither a guessed launch nor another layout explains."""
         try:
             self._sample(launch.confirm, _UNITS_IN_ONE_BLOCK)
-        except _Unfit as unfit:
+        except Unfit as unfit:
             fault = unfit.fault
             if fault and fault.overread:
                 is_right = self._is_right_if_padded(launch.confirm)
                 return is_right or (fault.overread != "weights" and "grid" in launch.seen)
-            return bool(fault) and ("block" in launch.seen or any(each in str(fault) for each in _WHATEVER_THE_LAUNCH))
+            return bool(fault) and ("block" in launch.seen or any(each in str(fault) for each in WHATEVER_THE_LAUNCH))
         return {"grid", "block"} <= {*launch.seen}
 
     def _is_right_if_padded(self, confirm: Table) -> bool:
         """Another layout has blocks of another size, and its first block reads differently too."""
         inputs = [name for name in ("weights", "x") if name in confirm["args"]]
-        with suppress(_Unfit):
+        with suppress(Unfit):
             self._sample(confirm | {"padding": dict.fromkeys(inputs, _A_BLOCK_TOO_FAR)}, _UNITS_IN_ONE_BLOCK)
             return True
         whole = "4 * blocks * block_bytes" if self._target.op == "dequantize" else "4 * n * k"
         try:
             padded = confirm | {"padding": dict.fromkeys(inputs, whole)}
             sample = self._sample(padded, _UNITS_IN_ONE_BLOCK, only_first=True)
-        except _Unfit:
+        except Unfit:
             return False
         return bool(sample.is_close.ravel()[: 1 if self._target.op == "gemv" else self._weights].all())
 
@@ -234,7 +234,7 @@ class Trials:
         """
         try:
             once, twice = (self._sample(tried.confirm, _FEW_ROWS, gain=gain).values for gain in (1, 2))
-        except _Unfit:
+        except Unfit:
             return False
         is_finite = np.isfinite(once) & np.isfinite(twice)
         return bool(is_finite.any() and np.allclose(2 * once[is_finite], twice[is_finite], SAMPLE_TOLERANCE))
@@ -256,9 +256,9 @@ class Trials:
         if key not in self._samples:  # guesses may differ only in what a later trial will vary
             try:
                 self._samples[key] = self._run(confirm, units, k, m, gain, only_first)
-            except _Unfit as unfit:
+            except Unfit as unfit:
                 self._samples[key] = unfit.with_traceback(None)
-        if isinstance(sample := self._samples[key], _Unfit):
+        if isinstance(sample := self._samples[key], Unfit):
             raise sample
         return sample
 
@@ -275,23 +275,23 @@ class Trials:
                 return gemv.sample(job, op, sizes, blocks, gain)
             return gather.sample(job, op, sizes, blocks)
         except KernelFault as fault:
-            raise _Unfit(f"{fault}, at {fault.location}", confirm, fault) from None
+            raise Unfit(f"{fault}, at {fault.location}", confirm, fault) from None
         except AdapterLost:
             raise
         except (BadArguments, CannotRun) as error:
-            raise _Unfit(str(error)) from None
+            raise Unfit(str(error)) from None
 
     def _measured_or_seen(self, guess: Guess) -> Tried:
         """A grid that cannot be measured, such as one that splits each row, may still be a call site's."""
         try:
             return self._complete(guess)
-        except _Unfit:
+        except Unfit:
             confirm = _with_batch(guess, guess.confirm)
             readings = (each for site in self._sites for each in launches_at(site, self._target, confirm))
             seen = next((each.confirm for each in readings if "grid" in each.seen), None)
             if not seen or seen["block"] != confirm["block"]:
                 raise
-            with suppress(_Unfit):
+            with suppress(Unfit):
                 keys = {key: seen[key] for key in ("grid", "sizes", "shared") if key in seen}
                 return self._tried(guess, confirm | keys, _UNITS_IN_ONE_BLOCK)._replace(is_measured=False)
             raise
@@ -300,19 +300,19 @@ class Trials:
         sample = self._sample(confirm, units, m=_IDS if self._target.op == "gather" else 1)
         if sample.is_written.all() or (confirm.get("accumulates") and sample.is_written.mean() > _RARELY_ZERO):
             return Tried(confirm, guess, float(sample.is_close.mean()), sample.values.ravel()[:_COMPARED_VALUES])
-        raise _Unfit("some of its output is never written", confirm)
+        raise Unfit("some of its output is never written", confirm)
 
     def _complete(self, guess: Guess) -> Tried:
-        failure = _Unfit()
+        failure = Unfit()
         if self._target.op == "gather":
             for grid in self._grids_of_a_gather(guess):
-                with suppress(_Unfit):
+                with suppress(Unfit):
                     return self._tried(guess, _with_batch(guess, guess.confirm) | {"grid": grid}, _TABLE_ROWS)
-            raise _Unfit("no grid writes all of its output")
+            raise Unfit("no grid writes all of its output")
         for keys, units in self._grids(guess):
             try:
                 return self._tried(guess, guess.confirm | keys | {"grid": [1] * guess.row_axis + keys["grid"]}, units)
-            except _Unfit as unfit:
+            except Unfit as unfit:
                 failure = unfit
             if not failure.fault and not self._target.usage.loops_over_grid:
                 break  # the next grid is no larger
@@ -343,7 +343,7 @@ class Trials:
         if sample.is_written.all():
             yield {"grid": [f"cdiv({size}, 16)" if self._target.usage.loops_over_grid else 1]}, _UNITS_IN_ONE_BLOCK
         elif part and units and not self._is_its_own(guess.confirm["block"]):
-            raise _Unfit("one block writes more than a block of weights, and no whole number of them")
+            raise Unfit("one block writes more than a block of weights, and no whole number of them")
         elif part:
             yield {"grid": [f"cdiv(n, {outputs})"]}, 2 * units + 3
         elif units == 1:
@@ -369,7 +369,7 @@ class Trials:
         sharing = ({"strides": {"x": 0}}, {}) if IDS in confirm["args"] else ({},)
         axes = [axis for axis in map("xyz".index, self._target.usage.block_axes) if axis != tried.guess.row_axis]
         for axis, keys in product(axes or [0 if tried.guess.row_axis else 1], sharing):
-            with suppress(_Unfit):
+            with suppress(Unfit):
                 return tried._replace(confirm=self._with_batch_axis(tried, confirm | keys, axis))
         return tried
 
@@ -384,7 +384,7 @@ class Trials:
                 grid = [*grid, *[1] * (axis + 1 - len(grid))]
                 confirm = confirm | {"grid": [*grid[:axis], size, *grid[axis + 1 :]]}
         if not self._sample(confirm, _FEW_ROWS, k=_SHORT_ROW, m=covered + 1).is_written.all():
-            raise _Unfit("it does not serve a batch")
+            raise Unfit("it does not serve a batch")
         return confirm
 
 
@@ -409,9 +409,9 @@ def _prefix(is_written: Array) -> int:
     """How many outputs the first block of threads wrote. They must be the first ones."""
     count = int(is_written.sum())
     if not count:
-        raise _Unfit("it writes nothing, or only zeros")
+        raise Unfit("it writes nothing, or only zeros")
     if not is_written[:count].all():
-        raise _Unfit("it leaves gaps in its output")
+        raise Unfit("it leaves gaps in its output")
     return count
 
 

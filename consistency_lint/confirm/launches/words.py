@@ -1,21 +1,26 @@
 """What the names of a kernel and of its parameters suggest."""
 
+import os
 import re
 from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
+from consistency_lint.config.formats.read import built_in_formats
+from consistency_lint.confirm.launches.catalogue import Spellings, block_spellings
 from consistency_lint.formula import names_in
 from consistency_lint.quants import QUANTS
 
 DENSE = ("F16", "BF16", "F32")  # these also name the types of other buffers, so they count only when alone
-_OF_BITSANDBYTES = ("NF4", "FP4")
+_ANY_LAYOUT = re.compile(r"u?int\d|b?fp?\d+|w\d+a\d+|e\dm\d\w*|affine")
 _GGML_TYPE = re.compile(r"\(ggml_type\)(\d+)")
 _NEWER_GGML_TYPES = {41: "Q1_0", 42: "Q2_0"}  # than `gguf` knows
 _GEMV = re.compile(
     r"gemv|gemm(?!a)|mat_?vec|mat_?mul|mul_?mat|(?<![a-z])(?:d?mmv[qf]?|mmq|[mq]mv|mv|dot|linear)(?![a-z])"
 )
-_DEQUANTIZE = re.compile(r"dequant|unpack|decode|decompress|to_(?:float|half|fp?\d\d)|(?<![a-z])(?:deq|dq)(?![a-z])")
+_DEQUANTIZE = re.compile(
+    r"dequant|unpack|decode|decompress|reconstruct|to_(?:float|half|fp?\d\d)|(?<![a-z])(?:deq|dq)(?![a-z])"
+)
 _QUANTIZE = re.compile(r"(?<![a-z])quant(?:i[sz]er?)?(?![a-z])|(?<![a-z])b?fp?(?:16|32)_to_i?q\d|cpy_f32_i?q\d")
 _FOR_A_PRODUCT = re.compile(r"(?<![a-z])(?:mmv?q(?![a-z])|for_.*)")  # in the name of a quantiser
 _GATHER = re.compile(r"embed|get_rows|gather")
@@ -28,7 +33,9 @@ _ANOTHER_JOB = re.compile(
     r"|arg(?:max|min)|rope|attn|attention|softmax|kv|fixup|split_?k|partial|repack\w*|transposed?)(?![a-z])"
     r"|(?<![a-z])quanti[sz]e(?!d)|_to_i?q\d"
 )
-_OWN_LAYOUT = re.compile(r"align|split|soa(?![a-z])|planar|interleav|swizzl|shuffled|reorder|(?:re|pre)_?pack|padded")
+_OWN_LAYOUT = re.compile(
+    r"align|split|soa(?![a-z])|planar|interleav|swizzl|fnuz|shuffled|reorder|(?:re|pre)_?pack|padded"
+)
 _BARE_FORMAT = re.compile(r"(?<![a-z\d])q([2-8])(?=_(?!\d|k(?![a-z\d]))(?:[a-z\d]+_)*?q8_?[01k](?![a-z\d]))")
 _FORMAT_PARAMETER = re.compile(r"(?:(?:q|w|weights?|quant|ggml|src0?|block)_?)?(?:type|fmt|format|kind)(?:_id)?|quant")
 _A_BUFFER = r"(?:[abcdwxy01]|weights?|mat|in|input|vec|out|output|dst|src[01]?|base|buf|buffer)"
@@ -143,6 +150,7 @@ _SIZE_NAMES: dict[str, dict[str, tuple[str, ...]]] = {
         r"[mn]": ("n", "m"),
     },
     "dequantize": {r"(?:n_?|num_|total_)?(?:elem\w*|weights|values)|numel": ("n",), r"[nk]": ("n", "blocks")},
+    "matrix": {r"in_(?:dim|features|size)": ("k",), r"out_(?:dim|features|size)": ("n",)},
     "gather": {_ROW_LENGTH: ("k",), _BATCH_SIZE: ("m",)},
 }
 
@@ -152,15 +160,21 @@ def snake_case(name: str) -> str:
     return re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z\d])(?=[A-Z][a-z])", "_", name).lower()
 
 
-def _spelling(name: str) -> str:
+def stem_of(path: str) -> str:
+    return os.path.basename(path).partition(".")[0]
+
+
+def _spelling(word: str) -> str:
     """`q4_k` is also written `q4k`, and `f16` `fp16`."""
-    return name.lower().replace("f", "fp?") if name in DENSE else name.lower().replace("_", "_?")
+    return word.lower().replace("f", "fp?") if word in DENSE else re.escape(word.lower()).replace("_", "_?")
 
 
 @cache
-def _formats() -> re.Pattern[str]:
-    spellings = "|".join(f"(?P<{name}>{_spelling(name)})" for name in (*QUANTS, *_OF_BITSANDBYTES))
-    return re.compile(rf"(?<![a-z\d])(?:{spellings})(?![a-z\d])")
+def _formats(own: Spellings) -> tuple[re.Pattern[str], list[str]]:
+    """With the format of each of its groups. The longest word is tried first, since `q4_0` is a part of `q4_0_z`."""
+    pairs = sorted([*own, *block_spellings(built_in_formats())], key=lambda each: -len(each[0]))
+    spellings = "|".join(f"({_spelling(word)})" for word, _ in pairs)
+    return re.compile(rf"(?<![a-z\d])(?:{spellings})(?![a-z\d])"), [name for _, name in pairs]
 
 
 def _ggml_type(number: re.Match[str]) -> str:
@@ -170,14 +184,24 @@ def _ggml_type(number: re.Match[str]) -> str:
     return names.get(int(number[1]), "")
 
 
-def formats_in(text: str) -> list[str]:
-    """In order, and each once."""
-    words = snake_case(_GGML_TYPE.sub(_ggml_type, text))
-    return [*dict.fromkeys(str(match.lastgroup) for match in _formats().finditer(words))]
+def formats_in(text: str, own: Spellings = ()) -> list[str]:
+    """Those that are read by blocks, in order, and each once. `own` are the project's."""
+    words, (pattern, names) = snake_case(_GGML_TYPE.sub(_ggml_type, text)), _formats(own)
+    return [*dict.fromkeys(names[(match.lastindex or 1) - 1] for match in pattern.finditer(words))]
 
 
-def block_formats_in(text: str) -> list[str]:
-    return [name for name in formats_in(text) if name not in DENSE]
+def block_formats_in(text: str, own: Spellings = ()) -> list[str]:
+    return [name for name in formats_in(text, own) if name not in DENSE]
+
+
+def leaves_the_layout_open(word: str) -> bool:
+    """`int8` and `fp4` are types, which engines lay out in many ways."""
+    return bool(_ANY_LAYOUT.fullmatch(word.lower()))
+
+
+def may_hold(pointer: str, buffer: str) -> bool:
+    """A format of the project's own may call a buffer anything."""
+    return buffer in pointer.split("_") or (buffer in BUFFER_NAMES and bool(BUFFER_NAMES[buffer].search(pointer)))
 
 
 def op_in(name: str) -> str | None:

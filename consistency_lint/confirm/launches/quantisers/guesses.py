@@ -14,12 +14,12 @@ from consistency_lint.confirm.launches.guesses import (
     NoGuess,
     Table,
     Target,
-    _blocks,
-    _cheapest_first,
-    _float_types,
-    _ranked,
+    blocks_for,
+    cheapest_first,
+    float_types,
     name_of,
     pointers_of,
+    ranked,
 )
 from consistency_lint.confirm.launches.outcomes import Candidate
 from consistency_lint.confirm.launches.quantisers import names
@@ -98,11 +98,15 @@ def guesses(target: Target, keys: Table, *, has_rows: bool) -> Iterator[Guess]:
     placed = dict(zip(outputs, buffers, strict=True)) | dict.fromkeys(inputs, NULL) | {x: "x"}
     others = [at for at in range(len(target.parameters)) if at not in placed]
     use = target.usage.parameters[outputs[0]]
-    dimensions = [_ranked(_float_types(target, x)), _blocks(target), *(_numbers(target, at, has_rows) for at in others)]
+    dimensions = [
+        ranked(float_types(target, x)),
+        blocks_for(target),
+        *(_numbers(target, at, has_rows) for at in others),
+    ]
     used = [at for at in others if target.usage.parameters[at].is_used]
     unnamed = [at for at in used if not _named(target.parameters[at])]
     is_plain = len(unnamed) <= _MOST_UNNAMED and not any(_is_float(target.parameters[at]) for at in unnamed)
-    for _, (x_type, block, *numbers) in _cheapest_first(dimensions):
+    for _, (x_type, block, *numbers) in cheapest_first(dimensions):
         passed = placed | dict(zip(others, numbers, strict=True))
         if has_rows and not _describes_a_matrix([passed[at] for at in used], target):
             continue
@@ -135,13 +139,13 @@ def _named(parameter: Parameter) -> tuple[names.Number, ...]:
 def _numbers(target: Target, at: int, has_rows: bool) -> list[Choice]:
     parameter = target.parameters[at]
     if parameter.length:
-        return _ranked([[]])
+        return ranked([[]])
     if "*" in parameter.source_type:
-        return _ranked([NULL])
+        return ranked([NULL])
     values = _named(parameter) or ((1.0, 0.0) if _is_float(parameter) else _UNNAMED)
     if has_rows and "k" in values and "n * k" in values:  # beside a count of rows, it is likelier their length
         values = (*(each for each in values if each != "n * k"), "n * k")
     if not has_rows:
         is_a_length = len(values) > 1 and "k" in values
         values = tuple(dict.fromkeys(names.in_one_row(each) for each in values if not (is_a_length and each == "n")))
-    return _ranked(values if target.usage.parameters[at].is_used else values[:1] if _named(parameter) else [0])
+    return ranked(values if target.usage.parameters[at].is_used else values[:1] if _named(parameter) else [0])

@@ -1,0 +1,50 @@
+"""Which formats of several tensors a kernel claims, by its name, its file and the names of its parameters."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from consistency_lint.config.formats.read import quant_of
+from consistency_lint.config.model import Description
+from consistency_lint.confirm.launches import names, words
+from consistency_lint.confirm.launches.guesses import name_of
+from consistency_lint.kernels.signature import Parameter
+
+
+class Claim(NamedTuple):
+    formats: Sequence[str] = ()
+    is_firm: bool = False  # a name gives the layout itself, and not just a type or some tensors
+
+
+def claim_of(name: str, stem: str, parameters: Sequence[Parameter], formats: dict[str, Description]) -> Claim:
+    """`stem` is that of its file."""
+    by_word = [_named(text, formats) for text in (name, stem)]
+    by_tensors = Claim([key for key, each in formats.items() if _has_its_tensors(each, parameters)])
+    claims = [*(each for each in by_word if each.is_firm), by_word[0], by_tensors, by_word[1]]
+    return next((each for each in claims if each.formats), Claim())
+
+
+def _named(text: str, formats: dict[str, Description]) -> Claim:
+    """`gptq_v2` does not also name `gptq`."""
+    said = [
+        (word.lower(), key) for key, each in formats.items() for word in (key, *each.words) if names.says(text, word)
+    ]
+    said = [(word, key) for word, key in said if not any(other.startswith(f"{word}_") for other, _ in said)]
+    firm = [key for word, key in said if not words.leaves_the_layout_open(word)]
+    return Claim([*dict.fromkeys(firm or [key for _, key in said])], bool(firm))
+
+
+def _has_its_tensors(format: Description, parameters: Sequence[Parameter]) -> bool:
+    """By the very names that the format gives them."""
+    quant = quant_of(format, {}, [])
+    passed = {names.stem(name_of(each)) for each in parameters}
+    own = [tensor.fields[0].name for tensor in quant.tensors]
+    others = [name for name in own[1:] if name != names.SCALES]  # nearly every format has those
+    return quant.group_index in passed - {""} or ({*own} <= passed and bool(others))
+
+
+def has_pointers_for(format: Description, parameters: Sequence[Parameter]) -> bool:
+    """For each tensor but the first, one of that name or of that kind."""
+    passed = [names.stem(name_of(each)) for each in parameters]
+    kinds = {*map(names.kind_of, passed)} - {None}
+    buffers = quant_of(format, {}, []).buffers[1:]
+    return bool(buffers) and all(name in passed or names.kind_of(name) in kinds for name in buffers)

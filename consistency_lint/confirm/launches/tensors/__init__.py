@@ -1,0 +1,1 @@
+"""Launches of kernels whose weights are several tensors. Their format is a part of the guess."""
