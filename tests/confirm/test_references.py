@@ -209,6 +209,7 @@ def test_a_reference_that_does_not_work_is_never_a_verdict(engine, old, new, sai
     ("reference", "layout", "said"),
     [
         (IN_C.replace("ref.c", "absent.c"), BYTES, "absent.c"),
+        (IN_C + '\nflags = ["-lnowhere"]', BYTES, "nowhere"),
         (IN_C.replace(', "n"]', "]"), BYTES, "`args` passes"),
         (IN_PYTHON.replace('"ref.py"]', '"absent.py"]'), BYTES, "printed no greeting"),
         (IN_CUDA.replace("cdiv(n, 64)", "n / 128"), BYTES, "writes 8,192 of"),
@@ -360,3 +361,59 @@ def test_a_shader_may_be_on_either_side(engine, wgpu_adapter):
     assert confirm(engine).status == 0
     describe(engine, f'source = "k.wgsl"\nentry = "main"\n{SHADER_LAUNCH}', DEQUANTIZE + GEMV)
     assert confirm(engine).status == 0
+
+
+def found(run):
+    return {(each["path"], each["entry"]): each for each in run.data["kernels"]}
+
+
+def test_kernels_with_no_rule_are_held_to_it(engine):
+    (engine.root / "ref.cu").unlink()
+    describe(engine, rules="")
+    run = confirm(engine)
+    assert (run.status, len(found(run))) == (0, 2)
+    assert all(each["reason"].startswith("agrees with your reference ref.c::decode") for each in found(run).values())
+    engine.replace("ref.c", "& 15) - 8;", "& 15) - 7;")
+    run = confirm(engine)
+    assert (run.status, [each["field"] for each in run.findings]) == (1, ["bytes 6-7"] * 2)
+
+
+def test_a_kernel_that_is_the_reference_is_listed_and_judges_the_others(engine):
+    describe(engine, IN_CUDA, rules="")
+    run = confirm(engine, "--kernel", "dequantize_zq4")
+    assert (run.status, found(run)["k.cu", "dequantize_zq4"]["status"]) == (0, "pass")
+    assert found(run)["ref.cu", "dequantize_zq4"]["cause"] == "the reference of its own format"
+    engine.replace("ref.cu", "& 15) - 8;", "& 15) - 7;")
+    assert confirm(engine, "--kernel", "dequantize_zq4").status == 1
+
+
+@pytest.mark.parametrize("flags", [[], ["--allow-commands"]])
+def test_a_reference_that_cannot_be_run_exits_2_though_other_kernels_pass(engine, flags):
+    (engine.root / "ref.cu").unlink()
+    engine.replace("ref.c", LOOP, "abort();")
+    body = "int at = blockIdx.x * 32 + threadIdx.x; w += blockIdx.x * 34; out[at] = float(*(half*)w) * w[2 + threadIdx.x];"
+    engine.write("q8.cu", f"#include <cuda_fp16.h>\n__global__ void dequantize_q8_0(signed char* w, float* out) {{ {body} }}")
+    describe(engine, rules="")
+    run = engine.json("confirm", "--backend", "cpu", *flags)
+    assert (run.status, run.findings) == (2, [])
+    assert sorted(each["status"] for each in run.data["kernels"]) == ["not-run", "not-run", "pass"]
+    assert ("faults" if flags else "--allow-commands") in found(run)["k.cu", "gemv_zq4"]["reason"]
+
+
+def test_a_quantiser_is_decoded_by_the_reference(engine):
+    head = "#include <math.h>\ntypedef struct { float d; signed char qs[64]; } block;\n"
+    engine.write("ref.c", head + "void decode(block* w, float* out, int n) { while (n--) out[n] = w[n / 64].d * w[n / 64].qs[n % 64]; }")
+    quantiser = """void encode(float* x, block* w, int n) {
+        for (; n; n -= 64, x += 64, w++) {
+            float most = 0;
+            for (int i = 0; i < 64; i++) most = fmaxf(most, fabsf(x[i]));
+            w->d = most / 127;
+            for (int i = 0; i < 64; i++) w->qs[i] = most ? roundf(x[i] / w->d) : 0;
+        }
+    }"""
+    rules = rule("quantize", "k.c", "encode", 'op = "quantize"\nargs = ["x", "out", "n"]')
+    describe(engine, rules=rules, layout=BYTES.replace("40", "68"))
+    for rounding, status in (("roundf", 0), ("truncf", 1)):
+        engine.write("k.c", head + quantiser.replace("roundf", rounding))
+        run = confirm(engine)
+        assert (run.status, row(run, "quantize")["reference"]) == (status, "ref.c::decode")
