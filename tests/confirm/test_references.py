@@ -391,8 +391,12 @@ def test_a_kernel_that_is_the_reference_is_listed_and_judges_the_others(engine):
 def test_a_reference_that_cannot_be_run_exits_2_though_other_kernels_pass(engine, flags):
     (engine.root / "ref.cu").unlink()
     engine.replace("ref.c", LOOP, "abort();")
-    body = "int at = blockIdx.x * 32 + threadIdx.x; w += blockIdx.x * 34; out[at] = float(*(half*)w) * w[2 + threadIdx.x];"
-    engine.write("q8.cu", f"#include <cuda_fp16.h>\n__global__ void dequantize_q8_0(signed char* w, float* out) {{ {body} }}")
+    body = (
+        "int at = blockIdx.x * 32 + threadIdx.x; w += blockIdx.x * 34; out[at] = float(*(half*)w) * w[2 + threadIdx.x];"
+    )
+    engine.write(
+        "q8.cu", f"#include <cuda_fp16.h>\n__global__ void dequantize_q8_0(signed char* w, float* out) {{ {body} }}"
+    )
     describe(engine, rules="")
     run = engine.json("confirm", "--backend", "cpu", *flags)
     assert (run.status, run.findings) == (2, [])
@@ -402,7 +406,10 @@ def test_a_reference_that_cannot_be_run_exits_2_though_other_kernels_pass(engine
 
 def test_a_quantiser_is_decoded_by_the_reference(engine):
     head = "#include <math.h>\ntypedef struct { float d; signed char qs[64]; } block;\n"
-    engine.write("ref.c", head + "void decode(block* w, float* out, int n) { while (n--) out[n] = w[n / 64].d * w[n / 64].qs[n % 64]; }")
+    engine.write(
+        "ref.c",
+        head + "void decode(block* w, float* out, int n) { while (n--) out[n] = w[n / 64].d * w[n / 64].qs[n % 64]; }",
+    )
     quantiser = """void encode(float* x, block* w, int n) {
         for (; n; n -= 64, x += 64, w++) {
             float most = 0;

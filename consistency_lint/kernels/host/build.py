@@ -21,7 +21,9 @@ _SECONDS = 600
 # Intrinsics need the machine's own instructions. Functions that no entry reaches are dropped, with all that they call.
 _FLAGS = ("-O2", "-march=native", "-w", "-ffunction-sections", "-fdata-sections")
 _DROP_UNUSED = "-Wl,-dead_strip" if sys.platform == "darwin" else "-Wl,--gc-sections"
-_COMPLAINT = re.compile(r"(?m)^.*(?:\berror\b|undefined reference|Undefined symbols|\bld:(?!.*(?:in function|warning))).*")
+_COMPLAINT = re.compile(
+    r"(?m)^.*(?:\berror\b|undefined reference|Undefined symbols|\bld:(?!.*(?:in function|warning))).*"
+)
 _UNDEFINED = re.compile(r"undefined (?:reference to [`']|symbol: )([^'\n]+)")
 
 
