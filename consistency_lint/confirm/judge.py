@@ -96,7 +96,8 @@ def _with_gaps(job: Job) -> Verdict:
     verdict = confirm(replace(job, coverage=coverage), job.spec.op)
     if verdict.findings:
         return verdict
-    return verdict._replace(gaps=coverage.gaps([each.name for each in kernel.parameters], job.spec.constants))
+    fixed = [name for name, each in job.spec.constants.items() if each.workspace is None]
+    return verdict._replace(gaps=coverage.gaps([each.name for each in kernel.parameters], fixed))
 
 
 def _if_padded(job: Job, buffer: str) -> Iterator[str]:

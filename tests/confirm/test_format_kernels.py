@@ -111,3 +111,10 @@ def test_blocks_may_take_turns_by_a_workspace_of_locks(project, cuda_compiler, r
     project.config(IN_TURNS_RULE)
     run = project.json("confirm", "--backend", "cpu")
     assert (run.status, [said in each["message"] for each in run.findings]) == ((1, [True]) if said else (0, []))
+
+
+def test_a_large_fixed_size_of_shared_memory_does_not_shorten_the_long_row(project, cuda_compiler):
+    project.copy_fixture("formats")
+    project.replace("consistency-lint.toml", "block = [32, 4]", "block = [32, 4]\nshared = 98304")
+    run = project.json("confirm", "--backend", "cpu", "--kernel", "q4-0-gemv")
+    assert any(" x 14336" in each["reason"] for each in run.data["kernels"])
