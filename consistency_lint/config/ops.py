@@ -104,10 +104,15 @@ def _is_shuffled(section: Section, quant: Quant) -> bool:
     return bool(quant.group_index) and section.get("shuffled", (bool,), True)
 
 
+def _quietly(section: Section, context: Context) -> Quant:
+    """The rule's format. The op says what is wrong with it."""
+    return quant_in(Section(dict(section.data), "", []), context)
+
+
 def _passed(section: Section, context: Context, *names: str) -> tuple[str, ...]:
-    """Those that `args` passes. A constant or a sweep's value of such a name is the user's own."""
+    """Those that `args` passes. A constant, a sweep's value or a format's buffer of such a name is the user's own."""
     passed, constants = list(values_in(unnamed_args(section))), section.data.get("constants")
-    taken = [*context.values, *(constants if isinstance(constants, dict) else ())]
+    taken = [*context.values, *(constants if isinstance(constants, dict) else ()), *_quietly(section, context).buffers]
     return tuple(name for name in names if name in passed and name not in taken)
 
 
@@ -272,7 +277,7 @@ def keys_of(op: str, section: Section, context: Context) -> OpKeys:
     keys, chosen_by = OPS[op], _passed(section, context, IDS, ROW)
     if op not in ("gemv", "dequantize", "quantize"):
         return keys
-    quant = quant_in(Section(dict(section.data), "", []), context)  # the op says what is wrong with it
+    quant = _quietly(section, context)
     own = tuple(name for name in format_sizes(quant) if name not in context.values)
     keys = keys._replace(derived_sizes=(*keys.derived_sizes, *own))
     if op == "dequantize" and not chosen_by and (not quant.is_flat or "out_layout" in section.data):

@@ -155,3 +155,33 @@ def test_a_setting_that_a_format_cannot_have_is_an_error(project, more, said):
     project.config(rule("GPTQ", "gemv", more))
     run = project.cli("confirm")
     assert (run.status, said in run.err) == (2, True)
+
+
+@pytest.mark.parametrize("name", ["bias", "residual", "ids", "row", "δ"])
+def test_a_field_that_lies_apart_may_bear_the_name_of_a_fused_input(project, cuda_compiler, name):
+    project.write(
+        "k.cu",
+        """extern "C" __global__ void gemv(const signed char* w, const float* d, const float* x, float* out, int k) {
+            float sum = 0;
+            for (int i = threadIdx.x; i < k; i += 32) sum += d[(blockIdx.x * k + i) / 32] * w[blockIdx.x * k + i] * x[i];
+            for (int s = 16; s; s /= 2) sum += __shfl_xor_sync(~0u, sum, s);
+            out[blockIdx.x] = sum;
+        }""",
+    )
+    project.config(f"""[[format]]
+name = "OWN"
+weights = 32
+fields = [{{ name = "qs", type = "i8", count = 32 }}, {{ name = "{name}", type = "f32", apart = true }}]
+value = "{name} * qs[i]"
+[[kernel]]
+id = "k"
+source = "k.cu"
+entry = "gemv"
+[kernel.confirm]
+op = "gemv"
+quant = "OWN"
+args = ["weights", "{name}", "x", "out", "k"]
+{LAUNCHES["gemv"]}
+""")
+    run = project.json("confirm", "--backend", "cpu")
+    assert (run.status, run.findings) == (0, [])

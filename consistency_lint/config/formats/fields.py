@@ -2,25 +2,16 @@
 
 import re
 from itertools import chain
-from keyword import iskeyword
 
 from consistency_lint.config.section import Section
 from consistency_lint.formula import BLOCK_FUNCTIONS
 from consistency_lint.quants import FLOAT_CODES, WEIGHTS, Field, Tensor
 
 SCALE_BITS = {"f16": 16, "bf16": 16, "f32": 32, "e8m0": 8, "ue4m3": 8}
-MOST_WEIGHTS, MOST_BYTES, MOST_FIELDS = 4096, 16384, 64  # in a block
+MOST_WEIGHTS, MOST_BYTES, MOST_FIELDS = 4096, 65536, 4096  # in a block
 _INTEGER = re.compile(r"([iu])([1-9]|1[0-6])")
 _TAKEN = ("i", "codebook", *BLOCK_FUNCTIONS)
-TAKEN_BY_ARGUMENTS = frozenset(
-    f"""out {WEIGHTS} x x_scales null k n m blocks block_weights block_bytes row_bytes subgroup
-        residual ids row experts""".split()
-)
-
-
-def is_a_name(text: str) -> bool:
-    """One that a formula can spell, and that means the same to it."""
-    return text.isascii() and text.isidentifier() and not iskeyword(text)
+TAKEN_BY_ARGUMENTS = ("out", WEIGHTS, "x", "null", "k", "n", "m", "blocks")
 
 
 def count_of(section: Section, key: str, *, required: bool = False, most: int = MOST_WEIGHTS) -> int:
@@ -35,7 +26,7 @@ def read_field(section: Section, *, is_a_buffer: bool = False) -> Field:
     """Its name and its type."""
     name = section.get("name", (str,), "_", required=True)
     kind = section.get("type", (str,), "u8", required=True).lower()
-    if not is_a_name(name) or name in _TAKEN or (is_a_buffer and name in TAKEN_BY_ARGUMENTS):
+    if not name.isidentifier() or name in _TAKEN or (is_a_buffer and name in TAKEN_BY_ARGUMENTS):
         section.error("name", f"`{name}` is taken, or is not a name")
     if kind in SCALE_BITS:
         return Field(name, SCALE_BITS[kind], scale=kind)

@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 from itertools import product
 
 from consistency_lint import limits
-from consistency_lint.config.formats.fields import MOST_BYTES, MOST_FIELDS, TAKEN_BY_ARGUMENTS, is_a_name, read_block
+from consistency_lint.config.formats.fields import MOST_BYTES, MOST_FIELDS, TAKEN_BY_ARGUMENTS, read_block
 from consistency_lint.config.formats.opaque import read_opaque
 from consistency_lint.config.formats.tensors import read_tensors
 from consistency_lint.config.formats.value import read_values
@@ -24,7 +24,8 @@ from consistency_lint.wording import assignments
 
 _TAKEN_BY_RULES = frozenset(
     """op quant args grid block shared sizes types precision accumulates padding constants
-       workspace reading shuffled layout out_layout strides codebook bias""".split()
+       workspace reading shuffled layout out_layout strides codebook
+       bias residual ids row experts x_scales block_weights block_bytes row_bytes subgroup""".split()
 )
 _LAYOUTS = {"tensors": read_tensors, "fields": read_block, "bytes": read_opaque}
 _MOST_SETTINGS = 256  # combinations of a format's usual values
@@ -94,7 +95,7 @@ def description_of(section: Section) -> Description:
         section.error("name", "must be one line, with no space at either end")
     parameters = {key: values for key in table.data if (values := table.one_or_more(key, (int, str)))}
     for key, values in parameters.items():
-        if not is_a_name(key) or key in _TAKEN_BY_RULES or key in TAKEN_BY_ARGUMENTS:
+        if not key.isidentifier() or key in _TAKEN_BY_RULES or key in TAKEN_BY_ARGUMENTS:
             table.error(key, "this name is taken, or is not a name")
         if len({*map(type, values)}) > 1:
             table.error(key, "must be all numbers or all strings")
@@ -129,7 +130,7 @@ def _read(name: str, text: str, settings: tuple[tuple[str, Setting], ...]) -> tu
     if len(set(names)) < len(names):
         section.error(key, "must each have a name of their own")
     if len(fields) > MOST_FIELDS or sum(tensor.bits for tensor in tensors) > 8 * MOST_BYTES:
-        section.error(key, f"a block may have {MOST_FIELDS} fields and {MOST_BYTES:,} bytes at most")
+        section.error(key, f"a block may have {MOST_FIELDS:,} fields and {MOST_BYTES:,} bytes at most")
     for taken in dict(settings).keys() & {tensor.name for tensor in tensors[1:]}:
         section.error(f"parameters.{taken}", "a tensor has this name")
 
@@ -137,7 +138,9 @@ def _read(name: str, text: str, settings: tuple[tuple[str, Setting], ...]) -> tu
     if table and isinstance(parse_reference(table), Computed):
         section.error("codebook", "must be a known table's id, or PATH::SYMBOL")
     group_index = section.get("group_index", (str,), "")
-    if group_index and (not is_a_name(group_index) or group_index in (*names, *TAKEN_BY_ARGUMENTS, *dict(settings))):
+    if group_index and (
+        not group_index.isidentifier() or group_index in (*names, *TAKEN_BY_ARGUMENTS, *dict(settings))
+    ):
         section.error("group_index", f"`{group_index}` is taken, or is not a name")
     if group_index and (key != "tensors" or any(tensor.blocks > 1 for tensor in tensors)):
         section.error("group_index", "needs `tensors` whose groups all have one size")
