@@ -29,6 +29,7 @@ from consistency_lint.quants import QUANTS, WIDE_ACTIVATIONS, Quant
 _UNNAMED: tuple[names.Number, ...] = ("k", "n * blocks", "n", "blocks", 0, 1)
 _ROW_LENGTHS = {"k", "blocks", "row_bytes"}
 _DYNAMIC_SHARED = 16384  # bytes
+_SECOND_AXIS = 0.8  # what it adds to the cost of a block
 _MOST_UNNAMED = 2  # numbers that can only be sizes
 
 
@@ -100,7 +101,7 @@ def guesses(target: Target, keys: Table, *, has_rows: bool) -> Iterator[Guess]:
     use = target.usage.parameters[outputs[0]]
     dimensions = [
         ranked(float_types(target, x)),
-        blocks_for(target),
+        _threads(target),
         *(_numbers(target, at, has_rows) for at in others),
     ]
     used = [at for at in others if target.usage.parameters[at].is_used]
@@ -120,6 +121,13 @@ def guesses(target: Target, keys: Table, *, has_rows: bool) -> Iterator[Guess]:
             "shared": _DYNAMIC_SHARED if target.usage.has_dynamic_shared else 0,
         }
         yield Guess({key: value for key, value in confirm.items() if value}, is_plain and len(inputs) == 1)
+
+
+def _threads(target: Target) -> list[Choice]:
+    """A quantiser that asks for a second axis seldom has one, unless its source says so."""
+    said = {*target.launched_with, target.usage.required_block}
+    is_flat = {each.value: each.value in said or each.value[1:] in ((), (1,)) for each in blocks_for(target)}
+    return [each if is_flat[each.value] else each._replace(cost=each.cost + _SECOND_AXIS) for each in blocks_for(target)]
 
 
 def _describes_a_matrix(numbers: Sequence[object], target: Target) -> bool:

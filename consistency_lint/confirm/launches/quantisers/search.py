@@ -157,8 +157,13 @@ class _Search:
                 launch = launch._replace(confirm=self._mirrored(launch.confirm))
                 has_batch = "m" in words.sizes_in(str([launch.confirm.get(key) for key in ("args", "grid", "block")]))
                 is_new = all(launch.confirm != each.confirm for each in launches)
-                launches += [launch] if is_new and not has_batch else []
+                launches += [launch] if is_new and not has_batch and self._has_its_grid(launch, confirm) else []
         return launches[:_MOST_SITES]
+
+    def _has_its_grid(self, launch: Launch, tried: Table) -> bool:
+        """One that was measured with another block says nothing of the host's, unless that faults by itself."""
+        faulting = [each.confirm["block"] for _, each in self._unfit if each.fault and each.confirm]
+        return "grid" in launch.seen or launch.confirm["block"] in (tried["block"], *faulting)
 
     def _mirrored(self, confirm: Table) -> Table:
         if self._has_rows:

@@ -78,7 +78,8 @@ class Trials:
     def tried(self, confirm: Table, units: dict[str, int]) -> Tried:
         """At a little more than `units`, which one block of threads covers."""
         if self._has_rows:
-            run = self._run(confirm, max(units.get("k", 0), _ROW) + self._weights, units.get("n", 1) + 2)
+            # The two axes of the grid differ in length, or they could change places unseen.
+            run = self._run(confirm, max(2 * units.get("k", 0), _ROW) + self._weights, units.get("n", 1) + 1)
         else:
             run = self._run(confirm, max(2 * units.get("n", 0), _SOME_BLOCKS * self._weights) + self._weights)
         if not run.is_touched.all():
