@@ -57,7 +57,7 @@ def tensors_claimed(name: str, parameters: Sequence[Parameter], path: str, known
     if {*formats_of(name, parameters, path, known)} - {*words.DENSE}:
         return None
     claim, has_op = _claim(name, parameters, path, known), bool(words.op_in(title))
-    if has_op and claim.is_firm:
+    if (has_op and claim.is_firm) or (words.quantises(title) and claim.formats):
         return claim
     if not has_op and (
         words.does_another_job(title) or words.quantises(title) or not (claim.formats or is_nameless(name))

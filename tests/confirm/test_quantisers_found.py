@@ -78,6 +78,25 @@ APART = """extern "C" __global__ void quantize_q8_0(const float* x, float* scale
     q[i] = amax ? rintf(x[i] * 127 / amax) : 0;
     if (threadIdx.x == 0) scales[blockIdx.x] = amax / 127;
 }"""
+BY_TOKEN = """extern "C" __global__ void per_token_quant_int8(int8_t* out, float* scales, const __half* input, int hidden_size) {
+    const __half* row = input + blockIdx.x * hidden_size;
+    float amax = 0;
+    for (int i = threadIdx.x; i < hidden_size; i += 32) amax = fmaxf(amax, fabsf(row[i]));
+    for (int s = 16; s; s /= 2) amax = fmaxf(amax, __shfl_xor_sync(~0u, amax, s));
+    for (int i = threadIdx.x; i < hidden_size; i += 32) out[blockIdx.x * hidden_size + i] = amax ? rintf(127 * float(row[i]) / amax) : 0;
+    if (threadIdx.x == 0) scales[blockIdx.x] = amax / 127;
+}
+void run(int8_t* out, float* scales, const __half* input, int num_tokens, int hidden_size) {
+    per_token_quant_int8<<<num_tokens, 32>>>(out, scales, input, hidden_size);
+}"""
+FP8 = """#include <cuda_fp8.h>
+extern "C" __global__ void __launch_bounds__(32) quantize_fp8(const float* x, __nv_fp8_e4m3* q, float* scale, int num_groups) {
+    float amax = 1e-10f;
+    for (int i = threadIdx.x; i < 128; i += 32) amax = fmaxf(amax, fabsf(x[blockIdx.x * 128 + i]));
+    for (int s = 16; s; s /= 2) amax = fmaxf(amax, __shfl_xor_sync(~0u, amax, s));
+    for (int i = threadIdx.x; i < 128; i += 32) q[blockIdx.x * 128 + i] = __nv_fp8_e4m3(x[blockIdx.x * 128 + i] * 448 / amax);
+    if (threadIdx.x == 0) scale[blockIdx.x] = amax / 448;
+}"""
 METAL = """#include <metal_stdlib>
 using namespace metal;
 struct block_q8_0 { half d; int8_t qs[32]; };
@@ -186,7 +205,7 @@ def test_q8_1_by_rows(project, cuda_compiler):
     judge(project, Q8_1, [
         ("", "", "pass quantises to Q8_1 as near as the reference does, at 16 x 1024"),
         ("sum = v", "sum = d * q", PASS),
-        ("sum = v", "sum = q", "error stores a wrong sum: `s` is the sum of the codes, without `d`"),
+        ("sum = v", "sum = q", "warning stores a wrong sum: `s` is the sum of the codes, without `d`"),
         ("t = 16", "t = 8", "error stores a wrong sum: `s` is a sum of only the first 16 of 32"),
         ("s = 16", "s = 8", "error takes its maximum over only a part of a block: an outlier at 16-31"),
         ("amax = fabsf(v)", "amax = v", "error leaves negative values out"),
@@ -216,6 +235,15 @@ def test_the_hosts_launch_is_the_one_that_is_probed(project, cuda_compiler):
 
 def test_scales_that_are_kept_apart(project, cuda_compiler):
     judge(project, APART, [("", "", "pass quantises to INT8"), ("rintf", "", "error truncates")])
+
+
+def test_int8_by_row(project, cuda_compiler):
+    rows = judge(project, BY_TOKEN, [("", "", "pass quantises to INT8"), ("s = 16", "s = 8", "error takes its max")])
+    assert {each["launch_from"] for each in rows.values()} == {"source"}
+
+
+def test_fp8_by_group(project, cuda_compiler):
+    judge(project, FP8, [("", "", "pass quantises to FP8"), ("* 448", "* 420", "error rounds")])
 
 
 def test_a_layout_or_a_job_of_its_own_is_not_blamed(project, cuda_compiler):

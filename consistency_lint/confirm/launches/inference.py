@@ -28,10 +28,10 @@ def inferred(candidate: Candidate, fixed: Table, backend: Backend[Kernel], libra
     try:
         if isinstance(candidate.kernel, Shader):
             candidate = candidate._replace(kernel=ready(candidate.kernel, limits.KERNEL_SECONDS))
-        if candidate.claim is not None:
-            return TensorInference(candidate, fixed, backend, library).report()
         if is_a_quantiser(candidate):
             return quantiser_report(candidate, fixed, backend, library)
+        if candidate.claim is not None:
+            return TensorInference(candidate, fixed, backend, library).report()
         return _Inference(candidate, fixed, backend, library).report()
     except (CannotRun, BadArguments) as error:
         reason, cause = str(error), getattr(error, "cause", None) or causes.NOT_RUN

@@ -1,5 +1,7 @@
 """The sums that a block of activations stores beside its codes. Decoding does not use them, and a product does."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from consistency_lint.backends.interface import Array
@@ -8,8 +10,11 @@ from consistency_lint.confirm.formats.activations import LAYOUTS
 from consistency_lint.confirm.formats.formulas import wrapped
 from consistency_lint.confirm.job import Failed, Job
 from consistency_lint.confirm.ops.quantize_measures import precision_of
+from consistency_lint.findings import Finding
 
 _OF_CODES, _OF_INPUTS = "`d` times the sum of the codes", "the sum of the inputs"
+_UNSCALED = "the sum of the codes, without `d`"
+_MAY_BE_MEANT = "that is right only if every product that reads `s` multiplies it by `d`"
 _LEAST_HALF = 2.0**-24
 _LEAST_NORMAL_HALF = 2.0**-14  # a card may flush a smaller one to zero
 _ROUNDINGS = 4  # in a half: two each for `d` and for `s`, which may be rounded toward zero
@@ -33,7 +38,7 @@ def check_sums(job: Job, x: Array, blocks: Array) -> str:
     # No product reads the sums of a block whose scale is zero without multiplying them by it.
     is_wrong = (found != codes.sum(axis=2)) & (job.format.values(blocks, "d") != 0)
     if is_wrong.any():
-        raise _failure(job, name, f"are not {what}", is_wrong, found, codes.sum(axis=2))
+        raise Failed(_finding(job, name, f"are not {what}", is_wrong, found, codes.sum(axis=2)))
     return f"`{name}` is {what}"
 
 
@@ -51,20 +56,21 @@ def _check_halves(job: Job, x: Array, codes: Array, d: Array, bits: Array) -> st
     name = min(readings, key=lambda each: differs(readings[each]).sum())
     if not (is_wrong := differs(readings[name])).any():
         return f"`s` is {name}"
-    mistakes = {"zero": 0 * d, "the sum of the codes, without `d`": total, "the same as `d`": d}
+    mistakes = {"zero": 0 * d, _UNSCALED: total, "the same as `d`": d}
     mistakes["the sum of the magnitudes"] = np.abs(x).sum(axis=2)
     for part in (1, 2, 4, 8, 16, codes.shape[2] - 1):
         for terms in (x, d[..., None] * codes):
             if not differs(partial := terms[..., :part].sum(axis=2)).any():
                 mistakes[f"a sum of only the first {part} of {codes.shape[2]}"] = partial
     known = next((what for what, values in mistakes.items() if not differs(values).any()), None)
-    what = f"is {known}, and not {_OF_CODES} or" if known else f"is neither {_OF_CODES} nor"
-    raise _failure(job, "s", f"{what} {_OF_INPUTS}", is_wrong, found, readings[name])
+    what = f"is {known}; it should be {_OF_CODES}, or" if known else f"is neither {_OF_CODES} nor"
+    finding = _finding(job, "s", f"{what} {_OF_INPUTS}", is_wrong, found, readings[name])
+    raise Failed(replace(finding, reason=_MAY_BE_MEANT if known == _UNSCALED else ""))
 
 
-def _failure(job: Job, name: str, what: str, is_wrong: Array, found: Array, expected: Array) -> Failed:
+def _finding(job: Job, name: str, what: str, is_wrong: Array, found: Array, expected: Array) -> Finding:
     places = np.flatnonzero(is_wrong)
     first = versus(found.flat[places[0]].item(), expected.flat[places[0]].item())
     notes = [f"{len(places):,} of {is_wrong.size:,} sums differ; the first: {first}"]
     more = {"block_field": name, "mismatches": mismatches_at(places, found, expected)}
-    return Failed(job.finding("output-mismatch", f"stores a wrong sum: `{name}` {what}", notes, **more))
+    return job.finding("output-mismatch", f"stores a wrong sum: `{name}` {what}", notes, **more)

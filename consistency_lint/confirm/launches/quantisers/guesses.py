@@ -49,7 +49,12 @@ def formats_for(candidate: Candidate, fixed: Table) -> list[Written]:
     """The one that it names, and then those that are also called so."""
     name = candidate.formats[0].upper()
     outputs = pointers_of(candidate.parameters, candidate.kernel.usage)[0]
-    if name in ("Q8_0", Q8_1) and len(outputs) == 2:  # its scales are kept apart
+    if candidate.claim:
+        claimed = [each for key in candidate.claim.formats for each in _settings(candidate, key, fixed, outputs)]
+        fitting = [each for each in claimed if len(each.quant.buffers) == len(outputs)] or claimed
+        return sorted(fitting, key=lambda each: each.keys.get("group_rows", 1) != 1)
+    has_blocks = any(words.block_formats_in(candidate.parameters[at].source_type) for at in outputs)
+    if name in ("Q8_0", Q8_1) and len(outputs) == 2 and not has_blocks:  # its scales are kept apart
         return [*_settings(candidate, "INT8", {"group_size": QUANTS[name].weights, "group_rows": 1}, outputs)]
     named = [*_settings(candidate, name, fixed, outputs)]
     if name != Q8_1:
@@ -64,7 +69,8 @@ def _settings(candidate: Candidate, name: str, fixed: Table, outputs: Sequence[i
     """Each usual value of the parameters that nothing fixes. A pointer's type says what a scale is."""
     format = candidate.catalogue[name]
     usual = dict(format.parameters) if isinstance(format, Description) else {}
-    declared = [kind for at in outputs for kind in words.float_types_of(candidate.parameters[at].source_type)]
+    scales = filter(_holds_scales, (candidate.parameters[at] for at in outputs))
+    declared = [kind for each in scales for kind in words.float_types_of(each.source_type)]
     usual |= {"scale_type": tuple(dict.fromkeys(declared))} if declared and "scale_type" in usual else {}
     usual |= {key: (fixed[key],) for key in usual.keys() & fixed.keys()}
     for values in product(*usual.values()):
@@ -126,8 +132,10 @@ def guesses(target: Target, keys: Table, *, has_rows: bool) -> Iterator[Guess]:
 def _threads(target: Target) -> list[Choice]:
     """A quantiser that asks for a second axis seldom has one, unless its source says so."""
     said = {*target.launched_with, target.usage.required_block}
-    is_flat = {each.value: each.value in said or each.value[1:] in ((), (1,)) for each in blocks_for(target)}
-    return [each if is_flat[each.value] else each._replace(cost=each.cost + _SECOND_AXIS) for each in blocks_for(target)]
+    return [
+        Choice(cost if block in said or block[1:] in ((), (1,)) else cost + _SECOND_AXIS, block)
+        for cost, block in blocks_for(target)
+    ]
 
 
 def _describes_a_matrix(numbers: Sequence[object], target: Target) -> bool:

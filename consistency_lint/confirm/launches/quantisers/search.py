@@ -23,8 +23,9 @@ from consistency_lint.findings import Finding, Report
 from consistency_lint.kernels.model import Kernel
 from consistency_lint.tables.known.library import Library
 
-_PATIENCE, _PATIENCE_IN_ANOTHER_FORMAT = 40, 6  # guesses
-_MOST_FORMATS = 12
+_PATIENCE, _PATIENCE_IN_ANOTHER_FORMAT = 40, 4  # guesses
+_MOST_THAT_RUN = 8  # and are wrong, or serve only round sizes
+_MOST_FORMATS = 18
 _MOST_LAUNCHES = 3  # that get the whole set of probes
 _MOST_SITES = 4
 _CLOSE = 0.9  # of the values: then it does quantise its input, into this format
@@ -41,8 +42,10 @@ def is_a_quantiser(candidate: Candidate) -> bool:
         [len(words.float_types_of(candidate.parameters[at].source_type)) == 1 for at in places]
         for places in pointers_of(candidate.parameters, candidate.kernel.usage)
     )
+    if candidate.claim is not None and not candidate.claim.formats:
+        return False
     if words.quantises(candidate.title):
-        return any(reads) or not any(writes)
+        return any(reads) or not all(writes)
     is_dense = candidate.formats[0] in words.DENSE
     return reads == [True] and writes == [False] and not is_dense and "dequant" not in candidate.title.lower()
 
@@ -58,6 +61,7 @@ def quantiser_report(candidate: Candidate, fixed: Table, backend: Backend[Kernel
     if isinstance(candidate.kernel, Kernel):
         require_runnable(candidate.kernel)
     formats = formats_for(candidate, fixed)[:_MOST_FORMATS]
+    is_firm = not candidate.claim and formats[0].quant.name.startswith(candidate.formats[0])
     failures, doubt = list[_Found](), ""
     for at, written in enumerate(formats):
         target = _target(candidate, written, "gemv")
@@ -65,7 +69,7 @@ def quantiser_report(candidate: Candidate, fixed: Table, backend: Backend[Kernel
         for has_rows in shapes if written.quant.is_flat else [True]:
             target = target._replace(op="gemv" if has_rows else "dequantize")
             outcomes = Outcomes(candidate, target, fixed, backend, library)
-            search = _Search(candidate, target, outcomes, is_named_format=not at and written.quant.is_flat)
+            search = _Search(candidate, target, outcomes, is_named_format=not at and is_firm)
             patience = _PATIENCE_IN_ANOTHER_FORMAT if at else _PATIENCE
             found = search.result(islice(guesses(target, written.keys, has_rows=has_rows), patience))
             doubt = doubt or search.doubt
@@ -91,6 +95,13 @@ def _target(candidate: Candidate, written: Written, op: str) -> Target:
     return Target(candidate.title, op, written.quant, None, candidate.parameters, usage, *blocks, True, None)
 
 
+def _is_settled(guess: Guess, earlier: Sequence[tuple[Guess, Tried]]) -> bool:
+    """Whether its arguments gave one result under two blocks, so that a third would give it too."""
+    alike = [tried for each, tried in earlier if each.confirm | {"block": 0} == guess.confirm | {"block": 0}]
+    shares = [round(each.share_close, 1) for each in alike]
+    return len({*shares}) < len(shares) and any(each.is_right or each.share_close < _CLOSE for each in alike)
+
+
 class _Search:
     """In one format, as one row or as a matrix."""
 
@@ -107,6 +118,9 @@ class _Search:
     def result(self, guesses: Iterator[Guess]) -> _Found | None:
         believed = None
         for guess, tried in islice(self._launches(guesses), _MOST_LAUNCHES):
+            if not (tried.is_right or self._is_plain or tried.share_close > _CLOSE):
+                self.doubt = f"with {described(tried.confirm)}, its output is far from its input"
+                break
             at_sites = self._at_sites(tried.confirm)
             if believed and (not tried.is_right or (believed.outcome.launch.site and not at_sites)):
                 break  # a launch that only a trial has found does not excuse the host's
@@ -125,6 +139,10 @@ class _Search:
         """Those that look right and serve any size, as they are found; and then the others, best first."""
         others: list[tuple[Guess, Tried]] = []
         for guess in guesses:
+            if len(others) == _MOST_THAT_RUN:
+                break
+            if _is_settled(guess, others):
+                continue
             try:
                 tried = self._measured_or_seen(guess.confirm)
             except Unfit as unfit:
@@ -174,17 +192,20 @@ class _Search:
         """The findings that are the kernel's doing, and not that of the guess."""
         launch, findings = outcome.launch, outcome.verdict.findings
         is_sure = self._is_plain and guess.is_supported
+        is_close = tried.share_close > _CLOSE and (tried.is_right or not names.does_more(self._target.name))
         if not outcome.is_error:
             return findings
         if launch.site and tried.is_right and not self._outcomes.judged(tried.confirm)[1].findings:
             return as_the_hosts(findings, tried.confirm)
         if findings[0].code == "ptx-params":
             return []
+        if findings[0].reason:  # why it may be meant
+            return [blame.as_warning(each, each.reason) for each in findings]
         if findings[0].code == "kernel-fault" or blame.is_unwritten(findings[0]):
             is_own = tried.share_close > _CLOSE or tried.correlation > _FOLLOWS
             return findings if is_sure and is_own else []
         if findings[0].code != "layout-mismatch":
-            if tried.share_close > _CLOSE and (tried.is_right or is_sure):
+            if is_close and (tried.is_right or guess.is_supported):
                 return findings
             if is_sure and tried.correlation > _FOLLOWS:
                 return findings
