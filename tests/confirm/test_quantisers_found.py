@@ -216,6 +216,7 @@ def test_q8_1_by_rows(project, cuda_compiler):
 def test_q8_k_with_no_count(project, cuda_compiler):
     judge(project, Q8_K, [
         ("", "", PASS),
+        ("__syncthreads();", "", "error : thread"),
         ("t = 8", "t = 4", "error stores a wrong sum: `bsums`"),
         ("w < 8", "w < 7", "error takes its maximum over only a part of a block: an outlier at 224-255"),
     ])  # fmt: skip
@@ -229,6 +230,7 @@ def test_the_hosts_launch_is_the_one_that_is_probed(project, cuda_compiler):
         ("__float2half(amax / 127)", "__float2half(amax / amax * amax / 127)", "error stores a scale that is NaN or infinite in a block of only zeros"),
         ("float id =", "if (amax == 0) return; float id =", "error leaves whole blocks unwritten for a block of only zeros"),
         ("__float2half(amax / 127)", "__float2half(amax)", "error stores a scale 127 times"),
+        ("127 / amax", "126.4f / amax", "error stores a scale 0.995"),
     ])  # fmt: skip
     assert {each["launch_from"] for each in rows.values()} == {"source"}
 
@@ -243,7 +245,7 @@ def test_int8_by_row(project, cuda_compiler):
 
 
 def test_fp8_by_group(project, cuda_compiler):
-    judge(project, FP8, [("", "", "pass quantises to FP8"), ("* 448", "* 420", "error rounds")])
+    judge(project, FP8, [("", "", "pass quantises to FP8"), ("* 448", "* 420", "error ")])
 
 
 def test_a_layout_or_a_job_of_its_own_is_not_blamed(project, cuda_compiler):

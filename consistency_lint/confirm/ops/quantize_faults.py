@@ -27,7 +27,8 @@ _FINE_GRID = 16  # levels
 _REFITTED, _REFITTED_AT_ONE_PLACE, _BIASED = 1.3, 2.0, 1.02
 _ENOUGH_AT_ONE_PLACE = 64
 _ONE_SIDED, _ENOUGH_FOR_A_SIDE = 0.97, 16
-_MOSTLY = 0.5
+_EXPLAINED = 1.15  # the same measure, once a wrong factor is taken out
+_MOSTLY, _OFTEN = 0.5, 0.3
 _TINY_ERROR, _TINY_ERROR_WITH_OFFSET = 1.1, 3  # of a block's largest magnitude; zeros would give 1
 
 
@@ -69,6 +70,8 @@ def _in_another_order(measures: Measures) -> Iterator[Fault]:
     is_wrong = measures.excess > measures.step
     if not is_wrong.any() or len(measures.x) < _ENOUGH_BLOCKS or len(measures.levels.grid) <= FEW_LEVELS:
         return
+    if is_wrong[:, is_wrong.any(axis=0)].mean() < _OFTEN:
+        return
     apart = np.abs(np.sort(measures.decoded) - np.sort(measures.x))
     if (apart <= 2 * measures.bound + measures.slack.max(axis=1, keepdims=True)).all():
         places = ranges(np.flatnonzero(is_wrong.any(axis=0)).tolist())
@@ -89,6 +92,7 @@ def _outliers_lost(measures: Measures) -> Iterator[Fault]:
     else:
         places = ranges(np.flatnonzero(is_wrong.any(axis=0)).tolist())
         message = f"takes its maximum over only a part of a block: an outlier at {places} is clipped"
+        message += "; or it stores their sub-scales wrongly" if has_sub_scales(measures.levels) else ""
     yield Fault(SCALE, message, measures, is_wrong)
 
 
@@ -167,6 +171,11 @@ def _rounded_badly(measures: Measures) -> Iterator[Fault]:
 def _habit(measures: Measures, is_wrong: Array) -> str:
     if is_wrong.sum() < _ENOUGH_FOR_A_SIDE:
         return ""
+    x, decoded, least = (each / measures.bound for each in (measures.x, measures.decoded, measures.least_error))
+    gain = (x * decoded).sum() / (x * x).sum()
+    is_explained = ((decoded / gain - x) ** 2).sum() < _EXPLAINED * (least**2).sum()
+    if is_explained and measures.levels.is_even and ((decoded - x) ** 2).sum() > _REFITTED * (least**2).sum():
+        return f"stores a scale {gain:.4g} times the one that chose its codes"
     x, moved = measures.x[is_wrong], (measures.decoded - measures.best)[is_wrong]
     is_negative = (x < 0).mean()
     for habit, holds in (

@@ -24,7 +24,7 @@ from consistency_lint.confirm.launches.guesses import (
 from consistency_lint.confirm.launches.outcomes import Candidate
 from consistency_lint.confirm.launches.quantisers import names
 from consistency_lint.kernels.signature import Parameter
-from consistency_lint.quants import QUANTS, WIDE_ACTIVATIONS, Quant
+from consistency_lint.quants import QUANTS, WHOLE, WIDE_ACTIVATIONS, Quant
 
 _UNNAMED: tuple[names.Number, ...] = ("k", "n * blocks", "n", "blocks", 0, 1)
 _ROW_LENGTHS = {"k", "blocks", "row_bytes"}
@@ -52,7 +52,8 @@ def formats_for(candidate: Candidate, fixed: Table) -> list[Written]:
     if candidate.claim:
         claimed = [each for key in candidate.claim.formats for each in _settings(candidate, key, fixed, outputs)]
         fitting = [each for each in claimed if len(each.quant.buffers) == len(outputs)] or claimed
-        return sorted(fitting, key=lambda each: each.keys.get("group_rows", 1) != 1)
+        in_groups = "group" in candidate.title.lower()
+        return sorted(fitting, key=lambda each: _is_unlikely(each.keys, in_groups=in_groups))
     has_blocks = any(words.block_formats_in(candidate.parameters[at].source_type) for at in outputs)
     if name in ("Q8_0", Q8_1) and len(outputs) == 2 and not has_blocks:  # its scales are kept apart
         return [*_settings(candidate, "INT8", {"group_size": QUANTS[name].weights, "group_rows": 1}, outputs)]
@@ -63,6 +64,11 @@ def formats_for(candidate: Candidate, fixed: Table) -> list[Written]:
     wide = [Written(each, {"quant": each.name} | keys) for each in WIDE_ACTIVATIONS.values() for keys in layouts]
     clues = " ".join([candidate.title, *(each.source_type for each in candidate.parameters)])
     return [*wide[::-1], *named] if names.has_wide_blocks(clues) else [*named, *wide[::-1]]
+
+
+def _is_unlikely(settings: Table, *, in_groups: bool) -> tuple[bool, bool]:
+    """Rows seldom share a scale. A kernel that speaks of groups seldom has one for a whole row."""
+    return settings.get("group_rows", 1) != 1, in_groups and settings.get("group_size") == WHOLE
 
 
 def _settings(candidate: Candidate, name: str, fixed: Table, outputs: Sequence[int]) -> Iterator[Written]:

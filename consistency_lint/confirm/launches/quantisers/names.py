@@ -12,6 +12,8 @@ _IN, _OUT = r"(?:x|a|in|input|src0?|act)", r"(?:y|q|[xy]_?q|out|output|dst)"
 _SCALES = r"(?:s|[xy]_?s|scales?)"
 # What to pass for a number, in the sizes of a matrix. The first pattern that fits counts.
 _NUMBERS: dict[str, tuple[Number, ...]] = {
+    r"(?:int8|^q)_?max": (127,),
+    r"(?:int8|^q)_?min": (-127,),
     r"offset|_off$|^_*pad|^s0?[23]$|^nb0?[23]$|^(?:use|has|is|first|start|base)(?:_|$)|flags?$|mode$": (0,),
     r"^ne[01]?[23]$": (1,),
     r"^nb00$": (4, 2),

@@ -1,5 +1,6 @@
 """Confirms a quantiser that no rule pins: under the launches of its call sites, or else under one found by trial."""
 
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
@@ -30,7 +31,8 @@ _MOST_LAUNCHES = 3  # that get the whole set of probes
 _MOST_SITES = 4
 _CLOSE = 0.9  # of the values: then it does quantise its input, into this format
 _FOLLOWS = 0.7  # as a correlation: then its codes lie where the format has them
-_WHATEVER_THE_LAUNCH = ("misaligned",)  # in the message of a fault
+_WHATEVER_THE_LAUNCH = ("misaligned", "in a race")  # in the message of a fault
+_OVERRUN = "out of bounds"
 _ANOTHER_LAYOUT = "the results fit another layout, which may be meant"
 # To a call site, a quantiser of one row is a dequantiser whose buffers have changed places.
 _MIRRORED = {"x": "out", "out": "x"}
@@ -95,9 +97,13 @@ def _target(candidate: Candidate, written: Written, op: str) -> Target:
     return Target(candidate.title, op, written.quant, None, candidate.parameters, usage, *blocks, True, None)
 
 
+def _is_alike(one: Guess, other: Guess) -> bool:
+    return one.confirm | {"block": None} == other.confirm | {"block": None}
+
+
 def _is_settled(guess: Guess, earlier: Sequence[tuple[Guess, Tried]]) -> bool:
     """Whether its arguments gave one result under two blocks, so that a third would give it too."""
-    alike = [tried for each, tried in earlier if each.confirm | {"block": 0} == guess.confirm | {"block": 0}]
+    alike = [tried for each, tried in earlier if _is_alike(each, guess)]
     shares = [round(each.share_close, 1) for each in alike]
     return len({*shares}) < len(shares) and any(each.is_right or each.share_close < _CLOSE for each in alike)
 
@@ -214,14 +220,19 @@ class _Search:
         return [blame.as_warning(each, _ANOTHER_LAYOUT) for each in findings if may_be_meant]
 
     def _of_a_launch_that_fails(self) -> _Found | None:
-        """A fault that no other layout explains, under a block that the source names."""
+        """A fault under the likeliest arguments that neither another layout nor another block explains."""
         target = self._target
         named = [*target.launched_with, *target.hinted, target.usage.required_block, (target.usage.most_threads,)]
-        for guess, unfit in self._unfit[:1] if self._is_plain else ():
-            fault, confirm = unfit.fault, unfit.confirm
-            if not (fault and confirm and guess.is_supported) or "out of bounds" in str(fault) or fault.overread:
-                continue
-            if tuple(confirm["block"]) in named or any(each in str(fault) for each in _WHATEVER_THE_LAUNCH):
+        alike = [
+            (unfit.confirm, str(unfit.fault))
+            for guess, unfit in self._unfit
+            if unfit.fault and unfit.confirm and guess.is_supported and _is_alike(guess, self._unfit[0][0])
+        ]
+        overrunning = [math.prod(confirm["block"]) for confirm, fault in alike if _OVERRUN in fault]
+        for confirm, fault in alike if self._is_plain else ():
+            fits = math.prod(confirm["block"]) < min(overrunning, default=math.inf)
+            is_own = tuple(confirm["block"]) in named or (fits and any(each in fault for each in _WHATEVER_THE_LAUNCH))
+            if is_own and _OVERRUN not in fault:
                 outcome = self._outcomes.worst(self._at_sites(confirm) or [Launch(confirm)])
                 if any(each.code == "kernel-fault" for each in outcome.verdict.findings):
                     return _Found(outcome, self._outcomes)
