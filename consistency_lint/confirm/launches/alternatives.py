@@ -10,6 +10,7 @@ from consistency_lint.confirm.launches import words
 from consistency_lint.confirm.launches.blame import as_warning
 from consistency_lint.confirm.launches.inference import inferred
 from consistency_lint.confirm.launches.outcomes import RIGHT_BY_TRIAL, Candidate
+from consistency_lint.confirm.ops.quantize_faults import CODES
 from consistency_lint.findings import KernelResult, Report, Skipped
 from consistency_lint.kernels.call_sites.subscripted import as_compiled
 from consistency_lint.kernels.dialect import Widths
@@ -46,7 +47,8 @@ def confirm_builds(candidates: Sequence[Candidate], backend: Backend[Kernel], li
         return first
     doubt = f"its {some(guessed)} had to be guessed"
     messages = [[finding.message for finding in each.findings] for each in reports]
-    if first.findings and messages.count(messages[0]) > 1:
+    rounds_badly = first.kernels[0].op == "quantize" and any(each.block_field == CODES for each in first.findings)
+    if first.findings and (messages.count(messages[0]) > 1 or rounds_badly):
         first.findings = [as_warning(each, doubt) for each in first.findings]
         return first
     result = first.kernels[0]

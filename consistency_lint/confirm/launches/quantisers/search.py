@@ -122,8 +122,9 @@ class _Search:
         self.doubt = ""  # why the likeliest guess was not believed
 
     def result(self, guesses: Iterator[Guess]) -> _Found | None:
-        believed = None
+        believed, has_run = None, False
         for guess, tried in islice(self._launches(guesses), _MOST_LAUNCHES):
+            has_run = True
             if not (tried.is_right or self._is_plain or tried.share_close > _CLOSE):
                 self.doubt = f"with {described(tried.confirm)}, its output is far from its input"
                 break
@@ -139,7 +140,7 @@ class _Search:
                 believed = _Found(outcome.with_findings(standing), self._outcomes, tried.share_close)
             if not tried.is_right:
                 break
-        return believed or self._of_a_launch_that_fails()
+        return believed if has_run else self._of_a_launch_that_fails()
 
     def _launches(self, guesses: Iterator[Guess]) -> Iterator[tuple[Guess, Tried]]:
         """Those that look right and serve any size, as they are found; and then the others, best first."""
@@ -232,7 +233,7 @@ class _Search:
         for confirm, fault in alike if self._is_plain else ():
             fits = math.prod(confirm["block"]) < min(overrunning, default=math.inf)
             is_own = tuple(confirm["block"]) in named or (fits and any(each in fault for each in _WHATEVER_THE_LAUNCH))
-            if is_own and _OVERRUN not in fault:
+            if is_own and _OVERRUN not in fault and confirm["grid"] == [1]:  # a wrong grid makes races too
                 outcome = self._outcomes.worst(self._at_sites(confirm) or [Launch(confirm)])
                 if any(each.code == "kernel-fault" for each in outcome.verdict.findings):
                     return _Found(outcome, self._outcomes)
