@@ -19,6 +19,7 @@ def check_facts(project: Project, found: Sequence[Group], ledger: Ledger) -> lis
 
         findings += check_fact_rules(project.config.facts, project.sources, tally, report)
     findings += check_known_facts(project.files, found, project.asked_about, tally, report)
+    ledger.mirrors += tally.mirrors
     if tally.groups:
         report.counts["facts"] += tally.groups
         what = f"compared {count(tally.groups, 'group')} of named numbers ({count(tally.numbers, 'number')})"

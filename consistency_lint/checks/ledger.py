@@ -1,4 +1,4 @@
-"""What the static rules record as they go: the report, and every table with what became of it."""
+"""What the static rules record as they go: the report, and what became of each table, group and struct."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from consistency_lint.findings import Identity, Report
 
 if TYPE_CHECKING:
+    from consistency_lint.mirrors.record import Mirror
     from consistency_lint.tables.compare.comparison import Comparison
     from consistency_lint.tables.model import Table
 
@@ -23,6 +24,7 @@ class Listed(NamedTuple):
 class Ledger:
     report: Report = field(default_factory=Report)
     inventory: dict[Identity, Listed] = field(default_factory=dict)
+    mirrors: list[Mirror] = field(default_factory=list)  # the groups, constants and structs that were compared
     pinned: set[Identity] = field(default_factory=set)  # copies and modules that a rule covers
     originals: set[Identity] = field(default_factory=set)  # canonical tables, which no fix may touch
     nearly_equal: set[Identity] = field(default_factory=set)  # right, but they run on or cannot be evaluated

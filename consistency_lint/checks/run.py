@@ -21,10 +21,12 @@ def report_on(project: Project, *, updates_baseline: bool = False) -> tuple[Repo
 
 
 def check(project: Project, *, kernels: bool = True) -> tuple[Ledger, Survey]:
-    """Slower than `report_on`, but the ledger also says what became of every table."""
+    """Slower than `report_on`, but the ledger also says what became of every table, group and struct."""
     found, ledger = Survey(Workspace(project)), Ledger()
     stages = [stage for stage in STAGES if kernels or stage is not KERNELS]
-    outcomes = [outcome_of(stage, found, ledger if stage is TABLES else Ledger()) for stage in stages]
+    outcomes = [
+        outcome_of(stage, found, ledger if stage is TABLES else Ledger(mirrors=ledger.mirrors)) for stage in stages
+    ]
     ledger.report = _gathered(found, outcomes, kernels=kernels, updates_baseline=False)
     return ledger, found
 

@@ -47,7 +47,7 @@ def _structs(found: Survey, ledger: Ledger) -> None:
         if project.config.structs or may_be_compared(own):
             from consistency_lint.structs.check import check_structs
 
-            check_structs(project.files, project.config.structs, own, ledger.report)
+            ledger.mirrors += check_structs(project.files, project.config.structs, own, ledger.report)
 
 
 def _kernels(found: Survey, ledger: Ledger) -> None:

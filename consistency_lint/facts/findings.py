@@ -6,6 +6,7 @@ from typing import NamedTuple
 from consistency_lint.facts.model import Cell, Group, Member
 from consistency_lint.facts.policy import Verdict
 from consistency_lint.findings import Finding, Identity, Mismatch
+from consistency_lint.mirrors.record import Mirror, Thing
 from consistency_lint.syntax.text import File, Span
 
 _SHOWN = 8
@@ -17,6 +18,7 @@ class Tally:
 
     def __init__(self) -> None:
         self._groups: dict[tuple[str, Span, str], Identity] = {}
+        self.mirrors: list[Mirror] = []
 
     def add(self, group: Group, member: Member, cell: Cell) -> None:
         self._groups.setdefault((group.identity.path, member.span, cell.column), group.identity)
@@ -31,6 +33,10 @@ class Tally:
     @property
     def groups(self) -> int:
         return len(set(self._groups.values()))
+
+
+def thing_of(group: Group) -> Thing:
+    return Thing(group.identity.path, group.span[0], group.symbol)
 
 
 class Wrong(NamedTuple):

@@ -9,12 +9,13 @@ from consistency_lint.config.facts import FactRule
 from consistency_lint.errors import Missing, Unreadable
 from consistency_lint.facts import policy
 from consistency_lint.facts.compare import Compared, as_group, compare, numeric_columns
-from consistency_lint.facts.findings import Tally, Wrong, fact_finding
+from consistency_lint.facts.findings import Tally, Wrong, fact_finding, thing_of
 from consistency_lint.facts.known import FACTS, TYPE_WITH_ID
 from consistency_lint.facts.lookup import find_group
 from consistency_lint.facts.model import Cell, Group, Member
 from consistency_lint.facts.pairing import pair_names, pair_types
 from consistency_lint.findings import Checked, Finding, Report
+from consistency_lint.mirrors.record import Mirror
 from consistency_lint.references import InFile, Known
 from consistency_lint.syntax.sources import Sources
 from consistency_lint.syntax.text import File
@@ -118,6 +119,10 @@ def _check_copy(rule: FactRule, copy: Side, canon: Side, tally: Tally, report: R
         related = canon.file.location(*original.span) if canon.file and original else None
         advice = _NO_ORIGINAL if only_copy else ""
         findings.append(replace(finding, rule=rule.id, canonical=str(rule.canonical), related=related, help=advice))
+    origin = thing_of(canon.group) if canon.file else Known(canon.group.symbol)
+    tally.mirrors.append(
+        Mirror("group", thing_of(copy.group), len(copy.group.members), origin, bool(findings), rule.id)
+    )
     if not findings:
         extent = f"{len({*names.values()})} of its {count(len(canon.names), 'member')}"
         report.checked.append(

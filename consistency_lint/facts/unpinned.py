@@ -6,12 +6,14 @@ from dataclasses import replace
 
 from consistency_lint.facts import policy
 from consistency_lint.facts.differences import Explained, Pair
-from consistency_lint.facts.findings import Tally, Wrong, fact_finding
+from consistency_lint.facts.findings import Tally, Wrong, fact_finding, thing_of
 from consistency_lint.facts.judge import Judged, judge
 from consistency_lint.facts.known import TYPE_IDS
 from consistency_lint.facts.model import Group
 from consistency_lint.facts.names import last_part, says_origin
 from consistency_lint.findings import Finding, Report, Skipped
+from consistency_lint.mirrors.record import Mirror
+from consistency_lint.references import Known
 from consistency_lint.syntax.comments import is_marked_as_generated
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.files import Files
@@ -53,9 +55,21 @@ def check_known_facts(
                 report.skipped.append(Skipped(group.label, why, finding.location))
             else:
                 yield finding
+        tally.mirrors += _records(group, columns, tally)
         for pair in (pair for column in columns for pair in column.pairs if pair not in column.excused):
             tally.add(group, pair.member, pair.cell)
     report.skipped += _not_compared([each for each in judged if asked_about(each[0].identity.path)], tally)
+
+
+def _records(group: Group, columns: Sequence[Judged], tally: Tally) -> list[Mirror]:
+    """Of the columns that no rule has compared."""
+    return [
+        Mirror(
+            "group", thing_of(group), len(group.members), Known(each.fact.id), bool(each.differing), None, each.column
+        )
+        for each in columns
+        if not any(tally.has(group, pair.member, pair.cell) for pair in each.pairs)
+    ]
 
 
 def _finding(

@@ -6,6 +6,7 @@ from functools import cache, partial
 
 from consistency_lint.config.structs import StructRule
 from consistency_lint.findings import Checked, Finding, Identity, Report, Skipped
+from consistency_lint.mirrors.record import Mirror
 from consistency_lint.quants import Quant
 from consistency_lint.structs.blocks import (
     SMALL_BLOCKS_OFF,
@@ -23,6 +24,7 @@ from consistency_lint.structs.mirrors import Compared, mirrors
 from consistency_lint.structs.model import Layout, Sighting, Struct
 from consistency_lint.structs.pairing import Hosts
 from consistency_lint.structs.pinned import PinnedStructs
+from consistency_lint.structs.records import record_of
 from consistency_lint.syntax.files import Files
 from consistency_lint.syntax.sources import Sources
 from consistency_lint.wording import count, some
@@ -30,7 +32,9 @@ from consistency_lint.wording import count, some
 _NAMES_SHOWN = 3
 
 
-def check_structs(files: Files, rules: Sequence[StructRule], sightings: Sequence[Sighting], report: Report) -> None:
+def check_structs(
+    files: Files, rules: Sequence[StructRule], sightings: Sequence[Sighting], report: Report
+) -> list[Mirror]:
     sources_of = partial(Sources, files, names=files.listed, assumed=SMALL_BLOCKS_OFF, size_of=size_of)
     strict, sources = sources_of(is_strict=True), sources_of()
     pinned = PinnedStructs(files, strict, Buffers(strict, sightings), report)
@@ -48,6 +52,7 @@ def check_structs(files: Files, rules: Sequence[StructRule], sightings: Sequence
         tally.add_mirror(compared)
     report.findings += tally.after(findings)
     tally.summarise(report)
+    return pinned.mirrors + tally.mirrors
 
 
 class _Tally:
@@ -60,6 +65,7 @@ class _Tally:
         self._repacked: list[str] = []
         self._unfaulted: list[Struct] = []
         self._faulted: list[tuple[Struct, Finding]] = []
+        self.mirrors: list[Mirror] = []
 
     def add_block(self, struct: Struct) -> None:
         quant = format_named(struct.name)
@@ -71,11 +77,15 @@ class _Tally:
             return
         self.settled.add(struct.identity)
         self._note(layout, is_compared=not layout.problem)
+        if not layout.problem:
+            self.mirrors.append(record_of(layout, quant, differs=bool(fault)))
         self._judge(struct, block_finding(layout, quant, fault) if fault else None)
 
     def add_mirror(self, compared: Compared) -> None:
         for layout in (compared.host, compared.kernel):
             self._note(layout, is_compared=bool(compared.fields))
+        if compared.fields:
+            self.mirrors.append(record_of(compared.kernel, compared.host.struct, differs=bool(compared.differences)))
         self._judge(compared.kernel.struct, mirror_finding(compared) if compared.differences else None)
 
     def _note(self, layout: Layout, *, is_compared: bool) -> None:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from consistency_lint.config.structs import StructRule
 from consistency_lint.errors import Missing, Unreadable
 from consistency_lint.findings import Checked, Finding, Identity, Report
+from consistency_lint.mirrors.record import Mirror
 from consistency_lint.quants import Quant
 from consistency_lint.references import InFile, Known
 from consistency_lint.structs.blocks import fault_in, format_named, packing_of_format
@@ -17,6 +18,7 @@ from consistency_lint.structs.findings import block_finding, mirror_finding
 from consistency_lint.structs.layout import layouts_of
 from consistency_lint.structs.mirrors import best_of, compare
 from consistency_lint.structs.model import Layout, Packing, Struct, Use
+from consistency_lint.structs.records import record_of
 from consistency_lint.syntax.files import Files
 from consistency_lint.syntax.languages import GLSL
 from consistency_lint.syntax.scopes import depends_on
@@ -31,6 +33,7 @@ class PinnedStructs:
         self._files, self._sources, self._buffers, self._report = files, sources, buffers, report
         self.covered: set[Identity] = set()  # which need no other comparison
         self.compared: set[Identity] = set()
+        self.mirrors: list[Mirror] = []
 
     def check(self, rule: StructRule) -> Iterator[Finding]:
         original: list[Layout] | Quant | None = None
@@ -91,6 +94,7 @@ class PinnedStructs:
         _require_one_verdict(
             copy, [(each.conditions, bool(fault)) for each, fault in zip(layouts, faults, strict=True)]
         )
+        self.mirrors.append(record_of(layouts[0], quant, differs=bool(faults[0]), rule=rule.id))
         if faults[0]:
             return block_finding(layouts[0], quant, faults[0])
         self._agrees(rule, f"{copy.name} agrees with {rule.canonical} ({count(quant.size, 'byte')})")
@@ -111,6 +115,7 @@ class PinnedStructs:
         if not pairs and not best.differences:
             raise Unreadable(f"no field of {copy.name} answers to one of {original.name}, by name or by place")
         self.compared.add(original.identity)
+        self.mirrors.append(record_of(best.kernel, original, differs=bool(best.differences), rule=rule.id))
         if best.differences:
             return mirror_finding(best)
         extent = f"{count(len(pairs), 'field')}, {count(best.kernel.shape.size, 'byte')}"
