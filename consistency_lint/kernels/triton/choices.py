@@ -153,6 +153,11 @@ def _of_a_pointer(evidence: Evidence, parameter: Declared, term: Term | None) ->
         return Choice(_pointers("i32", "i64"))
     if use.reinterpreted_as in _WORDS_OF and not use.is_recast:
         return Choice(_pointers(_WORDS_OF[use.reinterpreted_as], "u8"))
+    others = [each.name for each in evidence.described.parameters]
+    is_plain = not (use.is_stored_to or use.holds_integers or use.is_recast)
+    if is_plain and names.holds_scaled_codes(name, evidence.name, others):
+        is_int8 = "int8" in evidence.name.lower() or ("fp8" not in evidence.name.lower() and "int8" in evidence.hosts)
+        return Choice(_pointers("i8", "u8") if is_int8 else _pointers("fp8e4nv", "i8"), are_alternatives=True)
     is_weights = names.is_weights(name) and not use.is_stored_to
     if is_weights and not use.holds_integers and (kind := names.dense_type_in(evidence.name)):
         return Choice(_pointers(kind, *_floats(evidence)))

@@ -1,6 +1,7 @@
 """What the name of a Triton kernel's parameter suggests."""
 
 import re
+from collections.abc import Sequence
 
 _POINTER = re.compile(r"ptrs?$|pointer$|^p_")
 _NUMBER = re.compile(r"stride|offset|_off$|^(?:n|num)_|start|size$|_len$|^[mnk]$")
@@ -10,7 +11,8 @@ _TYPE = re.compile(
 )
 _WEIGHTS = re.compile(r"weight|^[qw]+(?![a-z])|quant|packed|block|bytes|raw|^data|^qs|^src|^mat")
 _NOT_WEIGHTS = re.compile(r"scale|absmax|bias|norm|mask|(?:^|_)[ds](?:_|$)")
-_PACKED_IN_WORDS = re.compile(r"zeros|g_idx")
+_PACKED_IN_WORDS = re.compile(r"zeros|g_idx|zp(?![a-z])")
+_SCALES = re.compile(r"scale|^s(?:_ptr)?$")
 _TABLE = re.compile(r"grid|lut|table|code|levels|values|signs|kmask")
 _INDICES = re.compile(r"(?<![a-z])(?:ids?|idx|index|indices|loc|locs|len|lens|seqlen|tokens|rows|experts)(?![a-z])")
 _TILE = re.compile(r"^(?:block|blk|tile|b[mnk]$|[xyr]_?block)|_per_(?:prog|program|cta)|(?:block|tile)(?:_size)?$")
@@ -52,6 +54,16 @@ def is_weights(name: str) -> bool:
 def goes_with_words(name: str) -> bool:
     """GPTQ and AWQ have such a parameter, and pack their weights into words."""
     return bool(_PACKED_IN_WORDS.search(name.lower()))
+
+
+def holds_scaled_codes(name: str, kernel: str, parameters: Sequence[str]) -> bool:
+    """Whether it may hold int8 or FP8 weights, which need no unpacking, and so look like floats."""
+    has_scales = any(_SCALES.search(each.lower()) for each in parameters)
+    if not has_scales or _NOT_WEIGHTS.search(name.lower()) or re.search(r"q\d|[nf]f4|fp4|int4", kernel.lower()):
+        return False
+    if "dequant" in kernel.lower() and not re.search("mat|gem[mv]", kernel.lower()):
+        return name == parameters[0] or is_weights(name)
+    return bool(re.search("int8|fp8|w8", kernel.lower())) and (is_weights(name) or name.lower() in ("b", "b_ptr"))
 
 
 def is_a_table(name: str) -> bool:

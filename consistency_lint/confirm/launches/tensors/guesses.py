@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -25,6 +26,8 @@ from consistency_lint.quants import Quant
 
 _OTHER_OUT_LAYOUT = 0.1
 _BLOCK_WEIGHT = 2  # a wrong block is rarer than a wrong setting
+_MOST_VARIANTS, _MOST_OF_ONE = 64, 200
+_MOST_UNNAMED = 4  # numbers; with more, no search of any reasonable length would find what they mean
 _TOLD_ONCE = ("k", "n", "m", "k * n")
 _ROOM_FOR_X = "4 * k + 4096"  # as floats, and for partial sums
 _DYNAMIC_SHARED = 16384
@@ -44,7 +47,7 @@ class Guess(NamedTuple):
 def guesses(target: Target, variants: Sequence[Variant], fixed: Mapping[str, int]) -> Iterator[Guess]:
     """`fixed` has the sizes that the kernel was compiled for."""
     streams = []
-    for variant in variants:
+    for variant in sorted(variants, key=attrgetter("cost"))[:_MOST_VARIANTS]:
         own = variant.format.tensors[0].axes
         layouts = [Choice(0, "")] if target.op == "gemv" else ranked([own, own[::-1]], 0, _OTHER_OUT_LAYOUT)
         streams += [_in(target._replace(format=variant.format), variant, each, fixed) for each in layouts]
@@ -61,6 +64,8 @@ def _in(target: Target, variant: Variant, layout: Choice, fixed: Mapping[str, in
     named = {at: numbers.named(at) for at in others}
     unused = {at: named[at] for at in others if not is_used[at] and named[at]}
     is_supported = variant.is_supported and all(map(numbers.is_understood, others))
+    if sum(is_used[at] and not numbers.is_understood(at) for at in others) > _MOST_UNNAMED:
+        return
     # Only a name that has one meaning may ask for a size that another parameter has too.
     loose = [at for at in others if is_used[at] and len(named[at]) != 1 and not _is_a_stride(target, at)]
     sizes = [at for at in others if is_used[at] and not _is_a_stride(target, at)]
@@ -72,7 +77,7 @@ def _in(target: Target, variant: Variant, layout: Choice, fixed: Mapping[str, in
         *map(numbers.choices, others),
     ]
     addends = {name: float_types(target, at)[0] for name, at in places.items() if name in ADDENDS}
-    for cost, (x_type, out_type, accumulates, block, *values) in cheapest_first(dimensions):
+    for cost, (x_type, out_type, accumulates, block, *values) in islice(cheapest_first(dimensions), _MOST_OF_ONE):
         passed = dict(zip(others, values, strict=True))
         told = [passed[at] for at in sizes]
         if any(passed[at] in _TOLD_ONCE and told.count(passed[at]) > 1 for at in loose):

@@ -9,6 +9,7 @@ from itertools import islice
 from consistency_lint.backends.cpu.backend import require_runnable
 from consistency_lint.backends.interface import Backend
 from consistency_lint.config.formats.read import quant_of
+from consistency_lint.config.ops import ADDENDS
 from consistency_lint.confirm import causes
 from consistency_lint.confirm.launches import blame as of_blocks
 from consistency_lint.confirm.launches import words
@@ -34,6 +35,7 @@ from consistency_lint.tables.known.library import Library
 from consistency_lint.wording import some
 
 _PATIENCE, _PATIENCE_WITH_OTHERS = 60, 30  # runs
+_PATIENCE_IF_IT_DOES_MORE = 12
 _MOST_LAUNCHES = 2  # that get the whole set of probes
 _ROUND_SIZES = {"k": "cdiv(k, 1024) * 1024", "n": "cdiv(n, 256) * 256"}
 _RIGHT_AT_ROUND_SIZES = "it is right at round sizes, which may be all that it is given"
@@ -61,8 +63,9 @@ class TensorInference:
         formats = [*self._formats]
         meant = self._claim.formats or formats
         search = Search(self._target, self._readouts)
+        patience = _PATIENCE if blame.is_plain(self._target.name, {"args": ADDENDS}) else _PATIENCE_IF_IT_DOES_MORE
         outcome = (
-            self._of_those_that_decode(search.right(self._guesses(meant), _PATIENCE))
+            self._of_those_that_decode(search.right(self._guesses(meant), patience))
             or self._in_another_layout([each for each in formats if each not in meant], meant, search)
             or self._of_the_closest(search)
             or self._of_a_fault(search)
@@ -72,7 +75,7 @@ class TensorInference:
         if words.does_another_job(self._target.name):
             raise NoGuess("by its name it is no plain GEMV or dequantiser, and it does not run as one")
         failure = next((f"with {_shown(guess.confirm)}, {unfit}" for guess, unfit in search.failed), "")
-        why = self._doubt or failure or "its pointers are not the tensors of one"
+        why = self._doubt or failure or "its parameters are not those of any"
         if self._claim.is_firm and failure and not self._doubt:
             raise NoGuess(why)
         tried = some(self._claim.formats) if self._claim.is_firm else "any format that is known"
@@ -182,7 +185,7 @@ class TensorInference:
         return None
 
     def _of_the_closest(self, search: Search) -> Outcome | None:
-        if self._doubt or not (tried := search.closest()):
+        if self._doubt or words.does_another_job(self._target.name) or not (tried := search.closest()):
             return None
         self._doubt = f"with {_shown(tried.confirm)}, {tried.share_right:.0%} of its weights are right"
         has_block = bool(search.any_block) or self._has_block(tried.confirm)

@@ -99,7 +99,9 @@ def _settings(name: str, usual: Sequence[Setting], evidence: Evidence) -> list[C
         return [Choice(0 if each in FLOAT_TYPES else NEXT_CHOICE * at, each) for at, each in enumerate(said or usual)]
     if name == GROUP_SIZE and (groups := names.groups_in(evidence.name)):
         return [Choice(0, each) for each in sorted(groups)]
-    numbers = names.numbers_in(evidence.name) | (names.bits_in(evidence.stem) if name == BITS else set())
+    numbers = names.numbers_in(evidence.name)
+    if name == BITS and numbers.isdisjoint(usual) and len(of_file := names.bits_in(evidence.stem)) == 1:
+        return [Choice(0 if each in of_file else AGAINST_THE_SOURCE, each) for each in usual]
     likely = [*evidence.declared.get(name, ()), *(each for each in usual if each in numbers)]
     values = dict.fromkeys([*likely, *usual])
     rare = [each for each in _RARE_GROUPS if name == GROUP_SIZE and each not in values]
