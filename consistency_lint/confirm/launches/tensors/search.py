@@ -15,7 +15,7 @@ from consistency_lint.confirm.launches.trials import Unfit, described
 from consistency_lint.quants import Quant
 
 FIRST = Shape(k=512, n=320)
-_ROUND = Shape(k=1024, n=512)  # for a kernel that checks no bounds
+_ROUND = Shape(k=1024, n=512)  # for a kernel that checks no bounds, or that pads its rows
 _MOST_AT_ROUND_SIZES = 6
 _MOST_GUESSES = 1500  # of which many are passed over, or have been run
 _DEAREST = 2.5  # beyond the first
@@ -82,7 +82,9 @@ class Search:
         ran = {each.guess.format.name for each in self._wrong if each.first.share_right > _NOT_BY_CHANCE}
         overran = [guess for guess, unfit in self.failed if "out of bounds" in str(unfit)]
         overran = [each for each in overran if each.format.name not in ran]
-        for guess in _one_for_each_format(overran)[:_MOST_AT_ROUND_SIZES]:
+        nearest = max(self._wrong, key=lambda each: each.first.share_right, default=None)
+        padded = [nearest.guess] if nearest and _PARTLY_RIGHT <= nearest.first.share_right < 1 else []
+        for guess in [*padded, *_one_for_each_format(overran)][:_MOST_AT_ROUND_SIZES]:
             yield from self._tried(guess, _ROUND)
 
     def _tried(self, guess: Guess, shape: Shape) -> Iterator[Tried]:
