@@ -22,7 +22,7 @@ def is_worth_saying(claim: Claim, tried: Tried) -> bool:
     if claim.is_firm:
         return tried.guess.is_supported or tried.has_codes
     if claim.formats and tried.guess.is_supported:
-        return tried.has_codes or tried.is_partly_right
+        return tried.has_codes or tried.is_partly_right or len(tried.in_place) > 1
     return tried.has_codes and tried.is_partly_right
 
 
