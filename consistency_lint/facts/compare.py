@@ -25,7 +25,7 @@ class Compared(NamedTuple):
 
     @property
     def agrees(self) -> bool:
-        return self.is_readable and self.cell.value == self.expected.value
+        return self.cell.has_value_of(self.expected)
 
 
 def as_group(fact: Fact) -> Group:
@@ -36,13 +36,16 @@ def as_group(fact: Fact) -> Group:
 def numeric_columns(group: Group, wanted: str | int | None) -> list[str]:
     """Those that a rule compares. A row's place counts only if the row has no number, since it may agree by chance."""
     columns = group.columns()
-    numeric = [name for name, cells in columns.items() if any(cell.value is not None for _, cell in cells)]
+    truths = _truths(group)
+    valued = [name for name, cells in columns.items() if any(cell.value is not None for _, cell in cells)]
+    numeric = [name for name in valued if name not in truths]
     written = [name for name in numeric if name != PLACE]
     if wanted is None:
         unknown = [
             name for name, cells in columns.items() if name not in numeric and any(cell.is_number for _, cell in cells)
         ]
-        return (written + unknown if written else numeric) or unknown[:1] or ["0"]
+        flags = [name for name in truths if name[0].isalpha()]
+        return (written + unknown + flags if written else numeric) or truths or unknown[:1] or ["0"]
     own = [name for name in written if name != KEY]
     choices: dict[str | int, str] = {**dict(enumerate(own)), **{name.strip("()"): name for name in columns}}
     if wanted not in choices:
@@ -50,6 +53,20 @@ def numeric_columns(group: Group, wanted: str | int | None) -> list[str]:
         offer = f"it has {len(own)}, counted from 0" + (f", and {fields}" if fields else "")
         raise Missing(f"{group.label} has no column `{wanted}`: {offer}")
     return [choices[wanted]]
+
+
+def _truths(group: Group) -> list[str]:
+    """The columns that hold `true` and `false`, and no number."""
+    held: dict[str, set[bool]] = {}
+    for cell in (cell for member in group.members for cell in member.cells if cell.value is not None):
+        held.setdefault(cell.column, set()).add(cell.is_number)
+    return [name for name, are_numbers in held.items() if True not in are_numbers]
+
+
+def _without_lone_truths(group: Group, columns: Sequence[str], others: Sequence[str]) -> Sequence[str]:
+    """Among numbers, a column of truths is compared only with one of its name, since any two may agree by chance."""
+    lone = {*_truths(group)} - {*others}
+    return [name for name in columns if name not in lone] or columns
 
 
 def compare(
@@ -60,9 +77,11 @@ def compare(
     for member in canon.members:
         originals.setdefault(member.name, []).append(member)
     shared = [(member, originals[names[member.name]]) for member in copy.members if member.name in names]
+    ours = _without_lone_truths(copy, copy_columns, canon_columns)
+    theirs = _without_lone_truths(canon, canon_columns, copy_columns)
     options = {
         (own, other): [_compared(member, own, candidates, other) for member, candidates in shared]
-        for own, other in product(copy_columns, canon_columns)
+        for own, other in product(ours, theirs)
     }
 
     def likeness(columns: tuple[str, str]) -> tuple[bool, int, int, bool]:

@@ -7,6 +7,7 @@ from consistency_lint.facts.model import Cell, Group, Member
 from consistency_lint.facts.policy import Verdict
 from consistency_lint.findings import Finding, Identity, Mismatch
 from consistency_lint.mirrors.record import Mirror, Thing
+from consistency_lint.syntax.numbers import Number
 from consistency_lint.syntax.text import File, Span
 
 _SHOWN = 8
@@ -42,7 +43,7 @@ def thing_of(group: Group) -> Thing:
 class Wrong(NamedTuple):
     member: Member
     cell: Cell | None  # None: the member is in the canonical group alone
-    expected: int | None  # None: the member is in the copy alone
+    expected: Number | None  # None: the member is in the copy alone
     index_: int  # the type id, or the place in the canonical group
     source: str  # the known fact's id, or the canonical member's place
     name: str = ""  # where the member's own is a number
@@ -56,7 +57,7 @@ class Wrong(NamedTuple):
         )
 
     @property
-    def found(self) -> int | None:
+    def found(self) -> Number | None:
         return self.cell.value if self.cell else None
 
 

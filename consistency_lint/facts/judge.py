@@ -94,7 +94,7 @@ def _candidates(group: Group, column: str, cells: Sequence[tuple[Member, Cell]])
             for member, cell in cells
             if (name := type_of(member)) in fact.values
             and name
-            and cell.value is not None
+            and isinstance(cell.value, int)
             and _speaks_of(fact, member, cell)
         ]
         if not any(pair.agrees for pair in pairs):

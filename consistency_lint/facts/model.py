@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from consistency_lint.findings import Identity
+from consistency_lint.syntax.numbers import Number, NumberType
 from consistency_lint.syntax.text import Span
 
 # Columns that are not among a member's own values. Those are called by their field, or else "0", "1", ...
@@ -14,11 +15,21 @@ class Cell(NamedTuple):
     """One of a member's numbers."""
 
     column: str
-    value: int | None  # None: `problem` says why
+    value: Number | None  # None: `problem` says why. Fractions and truths are read only from strict sources
     span: Span  # in the file
     literal: str  # empty for a value that is counted and not written
     problem: str = ""
-    is_number: bool = True  # False for text, a function or a formula, where no value is to be expected
+    is_number: bool = True  # False for text, a function, a formula or a truth, where no number is to be expected
+    precision: NumberType | None = None  # of the float that it is stored in, if that is known
+
+    def has_value_of(self, other: "Cell") -> bool:
+        """Floats agree to the precision of the narrower."""
+        if self.value is None or other.value is None:
+            return False
+        kind = min(filter(None, (self.precision, other.precision)), key=lambda each: each.bits, default=None)
+        if not kind or (isinstance(self.value, int) and isinstance(other.value, int)):
+            return self.value == other.value
+        return kind.stored(self.value) == kind.stored(other.value)
 
 
 class Member(NamedTuple):

@@ -1,6 +1,7 @@
 """Evaluates a listing. A cell has a value only if the compiler would store that, and otherwise says why not."""
 
-from collections.abc import Collection, Iterator
+import math
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 
 from consistency_lint.errors import Unreadable
@@ -19,15 +20,17 @@ from consistency_lint.syntax.expressions import Literal, Name, String
 from consistency_lint.syntax.flow import later_change
 from consistency_lint.syntax.items import Enumerator, Function, Macro, Variable
 from consistency_lint.syntax.literals import Typed
-from consistency_lint.syntax.numbers import NumberType
+from consistency_lint.syntax.numbers import Number, NumberType
 from consistency_lint.syntax.products import terms_of
 from consistency_lint.syntax.scopes import Scope, in_every_build
-from consistency_lint.syntax.slots import check_fits, number_in
+from consistency_lint.syntax.slots import Slot, check_fits, number_in
 from consistency_lint.syntax.symbols import Definition, find
 from consistency_lint.syntax.text import Span
 from consistency_lint.syntax.tokens import words_in
 
 _COUNTERS = ("iota", "auto()", "enum.auto()")
+_TRUTHS = ("false", "true")
+_EXACT_IN_A_DOUBLE = 2**53
 _LONGEST_HEAD = 1000  # characters from a function's name to its switch
 
 
@@ -87,7 +90,7 @@ def _change_of(scope: Scope, variable: Variable, besides: Collection[int] = ()) 
 
 def _without_rivals(members: list[Member]) -> Iterator[Member]:
     """Languages differ on which of two items with one key counts. A number that leads to a name is a claim anyway."""
-    said: dict[object, set[int | None]] = {}
+    said: dict[object, set[Number | None]] = {}
     for member in members:
         for cell in member.cells:
             said.setdefault(_key(member, cell), set()).add(cell.value)
@@ -154,8 +157,15 @@ def _cell(top: Scope, entry: Entry, value: Value) -> Cell:
         if entry.problem:
             raise Unreadable(entry.problem)
         if isinstance(source, Enumerator):
-            return cell._replace(value=_whole(value_of(Definition(source, top.at(source.enum.span[0]).of(source)))))
-        return cell._replace(value=source if isinstance(source, int) else _number(top, entry, source))
+            counted = value_of(Definition(source, top.at(source.enum.span[0]).of(source)))
+            number, precision = _stored(top, [counted], ())
+            return cell._replace(value=number, precision=precision)
+        if isinstance(source, int):
+            return cell._replace(value=source)
+        if top.sources.is_strict and not document.language.is_c and literal.lower() in _TRUTHS:
+            return cell._replace(value=_TRUTHS.index(literal.lower()), is_number=False)
+        number, precision = _number(top, entry, source)
+        return cell._replace(value=number, precision=precision)
     except Unreadable as error:
         return cell._replace(problem=str(error))
 
@@ -167,24 +177,22 @@ def _written(document: Document, source: Leaf | Enumerator | int) -> Span | None
     return source.node.span if isinstance(source, Leaf) else None
 
 
-def _number(top: Scope, entry: Entry, leaf: Leaf) -> int:
+def _number(top: Scope, entry: Entry, leaf: Leaf) -> tuple[Number, NumberType | None]:
     document, span = top.document, leaf.node.span
     if isinstance(leaf.node, String) and (document.language.is_script or document.text.value[span[1] - 1] != "'"):
         raise Unreadable("it is text, and not a number")
     scope = top.at(span[0])
     if isinstance(entry.item, Macro) and _is_redefined(top, entry.item):
-        number = _whole(*evaluate_text(top, entry.item.name, None))
+        found = evaluate_text(top, entry.item.name, None)
     elif isinstance(leaf.node, Literal):
-        number = _whole(evaluate(scope, span))
+        found = [evaluate(scope, span)]
     elif isinstance(entry.item, Macro):  # its names are looked up where it is used
-        number = _whole(*evaluate_text(top, document.without_comments(*span), None))
+        found = evaluate_text(top, document.without_comments(*span), None)
     elif filled := _with_own_weights(scope, entry, leaf):
-        number = _whole(*evaluate_text(scope, filled, None))
+        found = evaluate_text(scope, filled, None)
     else:
-        number = _whole(evaluate(scope, span, _context(scope, leaf)))
-    for slot in leaf.slots:
-        check_fits(scope, slot, number)
-    return number
+        found = [evaluate(scope, span, _context(scope, leaf))]
+    return _stored(scope, found, leaf.slots)
 
 
 def _context(scope: Scope, leaf: Leaf) -> NumberType | None:
@@ -202,7 +210,21 @@ def _with_own_weights(scope: Scope, entry: Entry, leaf: Leaf) -> str:
     return word and document.code[slice(*leaf.node.span)].replace(word, str(BLOCK_WEIGHTS.values[held.type]))
 
 
-def _whole(*values: Typed) -> int:
-    if len(values) != 1 or values[0].stored % 1 != 0:
-        raise Unreadable("it is not one whole number")
-    return int(values[0].stored)
+def _stored(scope: Scope, found: Sequence[Typed], slots: Sequence[Slot]) -> tuple[Number, NumberType | None]:
+    """With the type of float that holds it. A float may round a fraction, and must hold a whole number exactly."""
+    if len(found) != 1 or (found[0].stored % 1 != 0 and not scope.sources.is_strict):
+        raise Unreadable("it is not one number" if scope.sources.is_strict else "it is not one whole number")
+    value, own = found[0].stored, found[0].type
+    is_rounded = isinstance(found[0].value, float) and abs(value) > _EXACT_IN_A_DOUBLE and scope.sources.is_strict
+    if value % 1 == 0 and not is_rounded:
+        for slot in slots:
+            check_fits(scope, slot, int(value))
+        return int(value), None
+    kinds = [kind for slot in slots if (kind := number_in(scope, slot))]
+    for kind in kinds:
+        if not kind.is_float or not math.isfinite(kind.stored(value)):
+            raise Unreadable(f"{value:g} does not fit {kind}")
+    if not math.isfinite(value):
+        raise Unreadable("it is not a finite number")
+    precision = min(kinds, key=lambda kind: kind.bits, default=own if own and own.is_float else None)
+    return precision.shortest(value) if precision else value, precision

@@ -118,7 +118,11 @@ def _assignments(target: Target, quant: Quant, inputs: Sequence[int]) -> Iterato
     for places in permutations(inputs, len(needed)):
         buffers = dict(zip(places, needed, strict=True))
         cost = sum(_misfit_of_name(target, at, name, own_names.get(name, name)) for at, name in buffers.items())
-        cost += _OUT_OF_ORDER * (cost >= NO_EVIDENCE) * (places[: len(quant.buffers)] != tuple(sorted(places[: len(quant.buffers)])))
+        cost += (
+            _OUT_OF_ORDER
+            * (cost >= NO_EVIDENCE)
+            * (places[: len(quant.buffers)] != tuple(sorted(places[: len(quant.buffers)])))
+        )
         for at in (each for each in inputs if each not in places):
             if (optional := _optional(target, quant, at)) and optional not in buffers.values():
                 buffers[at] = optional
