@@ -10,8 +10,8 @@ from gguf import GGMLQuantizationType, quants
 from samples import FIXTURES
 
 from consistency_lint.confirm.formats.blocks import Format
-from consistency_lint.confirm.formats.quantiser_levels import Levels
-from consistency_lint.confirm.formats.quantiser_reference import reference
+from consistency_lint.confirm.ops.quantize.levels import Levels
+from consistency_lint.confirm.ops.quantize.reference import reference
 from consistency_lint.quants import QUANTS
 
 needs_cc = pytest.mark.skipif(os.name != "posix" or not shutil.which("cc"), reason="there is no C compiler")

@@ -1,4 +1,4 @@
-"""One file an op: its probes and its verdict."""
+"""One file or folder an op: its probes and its verdict."""
 
 from collections.abc import Callable
 from typing import Any
@@ -21,9 +21,9 @@ from consistency_lint.confirm.ops import (
     gather,
     gemv,
     matmul,
-    quantize,
     same_as,
 )
+from consistency_lint.confirm.ops.quantize import probes as quantize
 
 OPS: dict[type, Callable[[Job, Any], Verdict]] = {
     Gemv: gemv.confirm,

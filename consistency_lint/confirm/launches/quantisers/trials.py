@@ -10,13 +10,13 @@ import numpy as np
 from consistency_lint.backends.interface import Array, BadArguments, KernelFault
 from consistency_lint.backends.wgpu_adapter import AdapterLost
 from consistency_lint.config.model import Quantize
-from consistency_lint.confirm.formats.quantiser_inputs import Inputs, random_inputs
-from consistency_lint.confirm.formats.quantiser_levels import NO_REFERENCE, Levels
 from consistency_lint.confirm.job import Job
 from consistency_lint.confirm.launches.guesses import Table, Target
-from consistency_lint.confirm.ops.quantize import as_passed, as_served
-from consistency_lint.confirm.ops.quantize_measures import measured
-from consistency_lint.confirm.ops.quantize_runs import Runs, Stored
+from consistency_lint.confirm.ops.quantize.inputs import Inputs, random_inputs
+from consistency_lint.confirm.ops.quantize.levels import NO_REFERENCE, Levels
+from consistency_lint.confirm.ops.quantize.measures import measured
+from consistency_lint.confirm.ops.quantize.probes import as_passed, as_served
+from consistency_lint.confirm.ops.quantize.runs import Runs, Stored
 from consistency_lint.errors import CannotRun
 
 _SOME_BLOCKS, _MANY_BLOCKS = 40, 1088  # more than any one block of threads is likely to cover

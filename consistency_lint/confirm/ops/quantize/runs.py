@@ -8,8 +8,8 @@ from consistency_lint.backends.interface import Array, Buffer
 from consistency_lint.config.model import Quantize
 from consistency_lint.confirm.arguments import Sizes
 from consistency_lint.confirm.buffers import pack, within_limit
-from consistency_lint.confirm.formats.quantiser_levels import NO_REFERENCE, Levels
 from consistency_lint.confirm.job import Job
+from consistency_lint.confirm.ops.quantize.levels import NO_REFERENCE, Levels
 from consistency_lint.errors import CannotRun
 from consistency_lint.quants import WEIGHTS, WHOLE
 from consistency_lint.wording import assignments

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from consistency_lint.backends.interface import Array
-from consistency_lint.confirm.formats.quantiser_levels import WIDE_SCALES, Levels
+from consistency_lint.confirm.ops.quantize.levels import WIDE_SCALES, Levels
 
 RANDOM, OUTLIER, TINY = "random values", "one outlier", "tiny values"
 _BELL, _POSITIVE, _NEGATIVE = "bell-shaped values", "only positive values", "only negative values"

@@ -1,4 +1,4 @@
-"""`quantize`: decoded, `out` must be as near to `x` as the reference quantiser's result is."""
+"""The probes of a quantiser, at each size, and their verdict."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -9,15 +9,15 @@ from consistency_lint.config.launch import SUBGROUP
 from consistency_lint.config.model import Quantize
 from consistency_lint.confirm.arguments import Sizes, value_of
 from consistency_lint.confirm.buffers import mismatches_at, rounded, show
-from consistency_lint.confirm.formats.quantiser_inputs import Inputs, inputs_for
-from consistency_lint.confirm.formats.quantiser_levels import Levels
 from consistency_lint.confirm.growth import grown, is_launchable
 from consistency_lint.confirm.job import Job, Verdict
-from consistency_lint.confirm.ops.quantize_faults import CODES, ORDER, Fault, faults_in
-from consistency_lint.confirm.ops.quantize_measures import measured, precision_of
-from consistency_lint.confirm.ops.quantize_runs import Runs
-from consistency_lint.confirm.ops.quantize_sums import check_sums
-from consistency_lint.confirm.ops.quantize_unwritten import judged_fields, require_written
+from consistency_lint.confirm.ops.quantize.faults import CODES, ORDER, Fault, faults_in
+from consistency_lint.confirm.ops.quantize.inputs import Inputs, inputs_for
+from consistency_lint.confirm.ops.quantize.levels import Levels
+from consistency_lint.confirm.ops.quantize.measures import measured, precision_of
+from consistency_lint.confirm.ops.quantize.runs import Runs
+from consistency_lint.confirm.ops.quantize.sums import check_sums
+from consistency_lint.confirm.ops.quantize.unwritten import judged_fields, require_written
 from consistency_lint.findings import Finding
 from consistency_lint.quants import WHOLE
 from consistency_lint.wording import some

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from consistency_lint.backends.interface import Array
-from consistency_lint.confirm.formats.quantiser_inputs import FEW_LEVELS, ONE_SIGNED, OUTLIER, RANDOM, SCATTERED, TINY
-from consistency_lint.confirm.formats.quantiser_reference import finest_span, has_sub_scales
-from consistency_lint.confirm.ops.quantize_measures import Measures
+from consistency_lint.confirm.ops.quantize.inputs import FEW_LEVELS, ONE_SIGNED, OUTLIER, RANDOM, SCATTERED, TINY
+from consistency_lint.confirm.ops.quantize.measures import Measures
+from consistency_lint.confirm.ops.quantize.reference import finest_span, has_sub_scales
 from consistency_lint.wording import ranges, some
 
 SCALE, CODES, ORDER = "scale", "codes", "order"

@@ -9,7 +9,7 @@ from consistency_lint.confirm.buffers import mismatches_at, roundoff, unpack, ve
 from consistency_lint.confirm.formats.activations import LAYOUTS
 from consistency_lint.confirm.formats.formulas import wrapped
 from consistency_lint.confirm.job import Failed, Job
-from consistency_lint.confirm.ops.quantize_measures import precision_of
+from consistency_lint.confirm.ops.quantize.measures import precision_of
 from consistency_lint.findings import Finding
 
 _OF_CODES, _OF_INPUTS = "`d` times the sum of the codes", "the sum of the inputs"

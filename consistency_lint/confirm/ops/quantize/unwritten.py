@@ -4,11 +4,11 @@ import numpy as np
 
 from consistency_lint.backends.interface import Array
 from consistency_lint.confirm.buffers import MOST_MISMATCHES
-from consistency_lint.confirm.formats.quantiser_inputs import RANDOM, Inputs
-from consistency_lint.confirm.formats.quantiser_levels import Levels
 from consistency_lint.confirm.job import Failed, Job
-from consistency_lint.confirm.ops.quantize_runs import Runs, Stored
-from consistency_lint.confirm.ops.quantize_sums import sum_field
+from consistency_lint.confirm.ops.quantize.inputs import RANDOM, Inputs
+from consistency_lint.confirm.ops.quantize.levels import Levels
+from consistency_lint.confirm.ops.quantize.runs import Runs, Stored
+from consistency_lint.confirm.ops.quantize.sums import sum_field
 from consistency_lint.findings import Mismatch
 from consistency_lint.wording import ranges, some
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from consistency_lint.backends.interface import Array
-from consistency_lint.confirm.formats.quantiser_levels import WIDE_SCALES, Levels, nearest_in
 from consistency_lint.confirm.formats.scales import scale_values
+from consistency_lint.confirm.ops.quantize.levels import WIDE_SCALES, Levels, nearest_in
 from consistency_lint.quants import QUANTS
 
 _SCALE_CODES = {"e8m0": range(1, 254), "ue4m3": range(1, 127)}

@@ -6,11 +6,11 @@ import numpy as np
 
 from consistency_lint.backends.interface import Array
 from consistency_lint.confirm.buffers import roundoff
-from consistency_lint.confirm.formats.quantiser_inputs import Inputs
-from consistency_lint.confirm.formats.quantiser_levels import Levels
-from consistency_lint.confirm.formats.quantiser_reference import nearest, reference
 from consistency_lint.confirm.job import Job
-from consistency_lint.confirm.ops.quantize_runs import Runs
+from consistency_lint.confirm.ops.quantize.inputs import Inputs
+from consistency_lint.confirm.ops.quantize.levels import Levels
+from consistency_lint.confirm.ops.quantize.reference import nearest, reference
+from consistency_lint.confirm.ops.quantize.runs import Runs
 from consistency_lint.kernels.model import HostFunction
 
 _ROUNDINGS = 2  # between a value and its code: of the inverse of the scale, and of the product
