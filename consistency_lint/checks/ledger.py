@@ -27,6 +27,7 @@ class Ledger:
     mirrors: list[Mirror] = field(default_factory=list)  # the groups, constants and structs that were compared
     pinned: set[Identity] = field(default_factory=set)  # copies and modules that a rule covers
     originals: set[Identity] = field(default_factory=set)  # canonical tables, which no fix may touch
+    constants: set[Identity] = field(default_factory=set)  # single numbers and strings that a rule compared
     nearly_equal: set[Identity] = field(default_factory=set)  # right, but they run on or cannot be evaluated
     not_assembled: Counter[str] = field(default_factory=Counter)  # by reason
 

@@ -10,7 +10,9 @@ from consistency_lint.config.model import TableRule
 from consistency_lint.errors import NotAllowed, Unreadable
 from consistency_lint.findings import Finding
 from consistency_lint.project import Project
+from consistency_lint.tables.compare.comparison import Comparison
 from consistency_lint.tables.findings import pinned
+from consistency_lint.tables.findings.constants import is_of_constants
 from consistency_lint.tables.match.contracts import under_contract
 from consistency_lint.tables.model import Canon, Table
 
@@ -57,6 +59,18 @@ def _check_copy(project: Project, rule: TableRule, canon: Canon, copy: Table, le
     findings = pinned.faults_of_copy(rule, held, project.library)
     ledger.report.rules_run.add((rule.location, rule.id))
     ledger.record(held.comparison, differs=bool(findings))
+    if is_of_constants(held.comparison):
+        _count_constants(held.comparison, ledger)
     if not findings:
         ledger.report.checked.append(pinned.agreement(rule, held.comparison))
     return findings
+
+
+def _count_constants(comparison: Comparison, ledger: Ledger) -> None:
+    """They are among the `tables` and `entries` too, as scripts expect."""
+    counts, copy = ledger.report.counts, comparison.table
+    new = {each.identity for each in (copy, comparison.canon.table) if each} - ledger.constants
+    ledger.constants |= new
+    counts["constants"] += len(new)
+    if copy.identity not in ledger.originals:
+        counts["entries_of_constants"] += len(comparison.entries)

@@ -27,9 +27,10 @@ def summarise(found: Survey, report: Report) -> None:
     counts["skipped_tests"] = found.passed_over["test"]
     counts["skipped_files"] = found.passed_over["other"] + len(found.skipped)
 
-    parts = [f"read {count(counts['files'], 'file')}", "compared no tables"]
-    if counts["tables"]:
-        parts[1] = f"compared {count(counts['tables'], 'table')} ({count(counts['entries'], 'entry')})"
+    tables, entries = counts["tables"] - counts["constants"], counts["entries"] - counts.pop("entries_of_constants", 0)
+    compared = [f"{count(tables, 'table')} ({count(entries, 'entry')})"] if tables > 0 else []
+    compared += [count(counts["constants"], "constant")] if counts["constants"] else []
+    parts = [f"read {count(counts['files'], 'file')}", f"compared {' and '.join(compared) or 'no tables'}"]
     if counts["modules"]:
         parts.append(f"assembled {counts['assembled']} of {count(counts['modules'], 'PTX module')}")
     report.checked.append(Checked("; ".join(parts)))

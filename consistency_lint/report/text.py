@@ -66,7 +66,7 @@ def render_text(report: Report, colour: bool, failures: Sequence[str]) -> str:
 def headline(finding: Finding) -> str:
     """The message, with what the first note adds, for formats that have no room for the rest."""
     first = finding.mismatches[0] if finding.mismatches else None
-    if first and first.found and first.expected and finding.code.startswith("table-"):
+    if first and first.found and first.expected and finding.label and finding.code.startswith("table-"):
         place = f"index {first.index_}, {first.place}" if first.place else f"index {first.index_}"
         found = f"{first.found} in `{first.literal}`" if first.literal else first.found
         return f"{finding.message} ({place}: found {found}, expected {first.expected})"

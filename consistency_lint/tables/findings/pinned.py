@@ -8,6 +8,7 @@ from consistency_lint.errors import Missing, NotAllowed
 from consistency_lint.findings import Checked, Finding, Mismatch, Skipped
 from consistency_lint.tables.compare.comparison import Comparison
 from consistency_lint.tables.compare.shapes import Regrouping
+from consistency_lint.tables.findings.constants import as_a_constant, is_of_constants, original_of, value_of
 from consistency_lint.tables.findings.drift import about, drift_finding, without_fix
 from consistency_lint.tables.known.library import Library
 from consistency_lint.tables.match.contracts import Held, under_contract
@@ -37,6 +38,10 @@ def length_not_pinned(rule: TableRule) -> Skipped:
 
 
 def agreement(rule: TableRule, comparison: Comparison) -> Checked:
+    if is_of_constants(comparison):
+        copy, relation = comparison.table, comparison.describe()
+        extent = value_of(copy) if relation == "equal" else f"{value_of(copy)}, {relation}"
+        return Checked(f"{copy.label} agrees with {original_of(comparison)} ({extent})", rule.id)
     extent = f"{count(len(comparison.entries), 'entry')}, {comparison.describe()}"
     return Checked(f"{comparison.table.label} agrees with {comparison.canon.label} ({extent})", rule.id)
 
@@ -58,7 +63,8 @@ def faults_of_copy(rule: TableRule, held: Held, library: Library) -> list[Findin
     unreported = [repr(copy.shape.levels)] if rows else []
     if held.faults:
         unreported += [f"declared with {len(copy.stored)}"] if findings else []
-        findings = [_drift(rule, held, library)]
+        drift = _drift(rule, held, library)
+        findings = [as_a_constant(drift, comparison) if is_of_constants(comparison) else drift]
     elif rows and not findings:
         findings = [_regrouped(comparison, rows)]
     return [replace(each, rule=rule.id, other_faults=(*each.other_faults, *unreported)) for each in findings]
