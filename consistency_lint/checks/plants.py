@@ -14,6 +14,7 @@ from consistency_lint.kernels.lookup import sources_of
 from consistency_lint.project import Project
 from consistency_lint.syntax.text import Text
 from consistency_lint.tables.compare.comparison import Comparison
+from consistency_lint.tables.findings.constants import is_of_constants
 from consistency_lint.tables.match.contracts import under_contract
 from consistency_lint.tables.mend.edits import patched, replace_entry
 
@@ -24,13 +25,14 @@ class Plant(NamedTuple):
     what: str
     edits: dict[str, str]  # empty if the fault cannot be planted; then `what` says why
     code: str = ""
-    line: int | None = None
+    lines: frozenset[int] = frozenset()  # it must be reported on one of these, if there are any
     indices: frozenset[int] = frozenset()  # exactly one of these, and nothing else, must be reported
 
 
 def _plant(what: str, text: Text, patch: Patch, code: str, *, anywhere: bool = False) -> Plant:
     file = text.file
-    return Plant(what, {file.key: patched(file.value, [patch])}, code, None if anywhere else file.line_at(patch.start))
+    lines = frozenset(() if anywhere else [file.line_at(patch.start)])
+    return Plant(what, {file.key: patched(file.value, [patch])}, code, lines)
 
 
 def table_plants(project: Project, rule: TableRule) -> Iterator[Plant]:
@@ -62,7 +64,8 @@ def _wrong_entry(comparison: Comparison, places: list[int]) -> Plant | None:
                 continue
             patch = Patch(*table.document.text.in_file(start, end), str(wrong))
         entries = comparison.entries_of(comparison.source_of(at))
-        plant = _plant(f"a wrong entry {at} in {table.label}", table.document.text, patch, "table-drift")
+        what = "a wrong value" if is_of_constants(comparison) else f"a wrong entry {at}"
+        plant = _plant(f"{what} in {table.label}", table.document.text, patch, "table-drift")
         return plant._replace(indices=frozenset(map(comparison.canon.index_of, entries)))
     return None
 

@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Sequence
 
 from consistency_lint import __version__
+from consistency_lint.config.structs import PACKINGS
 from consistency_lint.report.formats import FORMATS
 
 _EPILOG = """\
@@ -19,7 +20,7 @@ exit status:
 def parse(argv: Sequence[str]) -> Namespace:
     parser = ArgumentParser(
         prog="consistency-lint",
-        description="Find the wrong entry in a hand-copied constant table, and confirm what a GPU kernel decodes.",
+        description="Find drift in copied tables, constants, groups and structs, and confirm what a kernel decodes.",
         epilog=_EPILOG,
         formatter_class=RawDescriptionHelpFormatter,
     )
@@ -35,7 +36,7 @@ def parse(argv: Sequence[str]) -> Namespace:
             _add_shared(sub, option)
         return sub
 
-    summary = "compare copied tables and check PTX modules, from source text alone"
+    summary = "compare copied tables, constants, groups and structs, and check PTX modules, from source text alone"
     check = command("check", "check", summary, "paths", "format", "strict", "tests", "commands", "ptxas")
     mending = check.add_mutually_exclusive_group()
     mending.add_argument("--fix", action="store_true", help="apply the safe fixes")
@@ -56,17 +57,19 @@ def parse(argv: Sequence[str]) -> Namespace:
     summary = "plant faults in memory, and fail unless every pinned rule reports them"
     command("self-test", "self_test", summary, "path", "format", "backend", "compiler", "commands", "ptxas")
 
-    inventory = command("list", "inventory", "show every table and what it is a copy of", "paths", "tests", "commands")
+    summary = "show each table, constant, group and struct, and what it is a copy of"
+    inventory = command("list", "inventory", summary, "paths", "tests", "commands")
     inventory.add_argument("--output-format", choices=("text", "json"), default="text", help="default: text")
-    inventory.add_argument("--known", action="store_true", help="list the known tables instead")
+    inventory.add_argument("--known", action="store_true", help="list the known tables, groups and structs instead")
 
     summary = "write a config that pins the copies and kernels found"
     command("init", "init", summary, "path", "tests", "compiler", "commands", "cache")
 
-    diff = command("diff", "diff", "compare two tables", "format", "commands")
-    diff.add_argument("a", metavar="A", help="the original: PATH::SYMBOL, a known table, or formula:EXPRESSION")
-    diff.add_argument("b", metavar="B", help="the copy: PATH::SYMBOL")
-    diff.add_argument("--relation", help='as in a rule, such as "equal" or "x4, reversed" (default: inferred)')
+    diff = command("diff", "diff", "compare two tables, constants, groups or structs", "format", "commands")
+    diff.add_argument("a", metavar="A", help="the original: PATH::NAME, a known id, or formula:EXPRESSION")
+    diff.add_argument("b", metavar="B", help="the copy: PATH::NAME")
+    diff.add_argument("--relation", help='of tables, such as "equal" or "x4, reversed" (default: inferred)')
+    diff.add_argument("--packing", choices=PACKINGS, help="of a GLSL struct that no block holds, or that several do")
 
     explain = command("explain", "explain", "describe a finding")
     explain.add_argument("code", metavar="CODE", nargs="?", help="such as table-drift; without it, all are listed")

@@ -1,21 +1,35 @@
-"""`list`: every table, and what it is a copy of."""
+"""`list`: every table, and every constant, group and struct that is compared, with what it is a copy of."""
 
+import os
 from argparse import Namespace
+from collections import Counter
+from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
-from consistency_lint.checks.ledger import Listed
+from consistency_lint.checks.ledger import Ledger, Listed
 from consistency_lint.checks.reading import Unread
 from consistency_lint.checks.run import check
 from consistency_lint.commands.common import project_for, skipped_lines
+from consistency_lint.commands.known import KnownThing, known_things
 from consistency_lint.commands.result import Result
+from consistency_lint.mirrors.record import Mirror
+from consistency_lint.project import Project
+from consistency_lint.references import Known
 from consistency_lint.report.as_json import dumps
 from consistency_lint.report.safe import plain
 from consistency_lint.system.inputs import Inputs
+from consistency_lint.tables.findings.constants import value_of
 from consistency_lint.tables.known.library import Library
 from consistency_lint.wording import count, some
 
+Row = dict[str, Any]  # as JSON has it
 
-def _row(listed: Listed) -> dict[str, Any]:
+_UNITS = {"group": "member", "struct": "byte"}
+_KINDS = ("table", "constant", "group", "struct")
+
+
+def _table_row(listed: Listed, ledger: Ledger) -> Row:
     table, status, comparison = listed
     return {
         "path": table.location.path,
@@ -26,21 +40,46 @@ def _row(listed: Listed) -> dict[str, Any]:
         "relation": comparison.describe(ends=status == "equal") if comparison else None,
         "status": status,
         **({"problem": table.problems[0].reason} if table.problems else {}),
+        **({"value": value_of(table)} if table.identity in ledger.constants else {}),
     }
 
 
-def _unread_row(unread: Unread) -> dict[str, Any]:
+def _unread_row(unread: Unread) -> Row:
     (path, line, *_), name, reason = unread
     empty = {"length": 0, "canonical": None, "relation": None, "status": "unmatched"}
     return {"path": path, "line": line, "symbol": name, **empty, "problem": reason}
 
 
-def _line(row: dict[str, Any]) -> list[str]:
-    remark = row["canonical"] or row.get("problem", "")
-    if row["relation"] not in (None, "equal"):
+def _mirror_rows(mirrors: list[Mirror], project: Project) -> Iterator[tuple[str, Row]]:
+    file_at = cache(lambda path: project.files.open(os.path.abspath(path)).text.file)
+    for kind, copy, size, original, differs, rule in dict.fromkeys(each[:6] for each in mirrors):
+        row = {
+            "path": copy.path,
+            "line": file_at(copy.path).line_at(copy.at),
+            "symbol": copy.name or None,
+            "bytes" if kind == "struct" else "members": size or None,
+            "canonical": original.id if isinstance(original, Known) else f"{original.path}::{original.name}",
+            "status": "differs" if differs else "equal",
+            "rule": rule,
+        }
+        yield kind, row
+
+
+def _line(kind: str, row: Row) -> list[str]:
+    name, remark = row["symbol"] or "(unnamed)", row["canonical"] or row.get("problem", "")
+    if row.get("relation") not in (None, "equal"):
         remark += f" ({row['relation']})"
+    if kind == "table":
+        name += f"[{row['length']}]"
+    elif kind == "constant":
+        name += f" = {row['value']}" if "value" in row else ""
+    else:
+        size = row[f"{_UNITS[kind]}s"]
+        name = f"{kind} {name} ({count(size, _UNITS[kind])})" if size else f"{kind} {name}"
     status = "unreadable" if "problem" in row and not row["canonical"] else row["status"]
-    return [f"{row['path']}:{row['line']}", f"{row['symbol'] or '(unnamed)'}[{row['length']}]", status, remark]
+    if kind == "constant" and status == "unmatched":  # only a rule's are listed
+        status = "original"
+    return [f"{row['path']}:{row['line']}", name, status, remark]
 
 
 def _columns(rows: list[list[str]]) -> str:
@@ -50,10 +89,18 @@ def _columns(rows: list[list[str]]) -> str:
 
 
 def _known(library: Library, as_json: bool) -> str:
-    known = [canon for canon in library.tables if not canon.form]
+    def extent(thing: KnownThing) -> str:
+        is_table = thing.kind == "table"
+        return f"{thing.type}[{thing.size}]" if is_table else f"{thing.kind} of {count(thing.size, _UNITS[thing.kind])}"
+
+    def rows(kind: str, unit: str) -> list[Row]:
+        return [{"id": each.id, unit: each.size} for each in known if each.kind == kind]
+
+    known = known_things(library)
     if as_json:
-        return dumps({"version": 1, "known": [{"id": canon.id, "length": len(canon.values)} for canon in known]})
-    return _columns([[canon.id, f"{canon.type or ''}[{len(canon.values)}]"] for canon in known])
+        others = {"groups": rows("group", "members"), "structs": rows("struct", "bytes")}
+        return dumps({"version": 1, "known": rows("table", "length"), **others})
+    return _columns([[each.id, extent(each)] for each in known])
 
 
 def run(options: Namespace, inputs: Inputs) -> Result:
@@ -61,16 +108,22 @@ def run(options: Namespace, inputs: Inputs) -> Result:
     if options.known:
         return Result(0, _known(project.library, options.output_format == "json"))
     ledger, found = check(project, kernels=False)
-    rows = [_row(each) for _, each in sorted(ledger.inventory.items())] + [*map(_unread_row, found.not_read)]
-    rows = [row for row in rows if found.workspace.top.is_whole or project.asked_about(row["path"])]
-    rows.sort(key=lambda row: (row["path"], row["line"]))
+    tables = [_table_row(each, ledger) for _, each in sorted(ledger.inventory.items())]
+    rows = [("constant" if "value" in row else "table", row) for row in (*tables, *map(_unread_row, found.not_read))]
+    rows += _mirror_rows(ledger.mirrors, project)
+    rows = [(kind, row) for kind, row in rows if found.workspace.top.is_whole or project.asked_about(row["path"])]
+    rows.sort(key=lambda each: (each[1]["path"], each[1]["line"]))
     modules = [(each.location, each) for each in found.modules if project.asked_about(each.location.path)]
     if options.output_format == "json":
         described = [{"path": at.path, "line": at.line, "entries": [*m.entries], "holes": m.holes} for at, m in modules]
-        return Result(0, dumps({"version": 1, "tables": rows, "modules": described}), skipped_lines(found.skipped))
-    lines = [*map(_line, rows)]
+        keys = {"tables": "length", "groups": "members", "structs": "bytes"}
+        listed = {name: [row for _, row in rows if unit in row] for name, unit in keys.items()}
+        return Result(0, dumps({"version": 1, **listed, "modules": described}), skipped_lines(found.skipped))
+    lines = [_line(*each) for each in rows]
     lines += [
         [f"{at.path}:{at.line}", some(m.entries, 2), "PTX module", "template" if m.holes else ""] for at, m in modules
     ]
-    total = f"{count(len(rows), 'table')}, {count(len(modules), 'PTX module')}\n"
-    return Result(0, _columns(lines) + total, skipped_lines(found.skipped))
+    numbers = Counter(kind for kind, _ in rows)
+    totals = [count(numbers[kind], kind) for kind in _KINDS if numbers[kind] or kind == "table"]
+    total = ", ".join([*totals, count(len(modules), "PTX module")])
+    return Result(0, f"{_columns(lines)}{total}\n", skipped_lines(found.skipped))

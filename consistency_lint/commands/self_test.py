@@ -1,27 +1,33 @@
 """`self-test`: plants faults in memory, and fails unless each is reported where it was planted."""
 
+import os
 from argparse import Namespace
+from collections.abc import Sequence
 from dataclasses import replace
 
 from consistency_lint.checks.ledger import Ledger
+from consistency_lint.checks.mirror_plants import mirror_plants
 from consistency_lint.checks.modules import check_modules
 from consistency_lint.checks.pinned_tables import check_table_rule
 from consistency_lint.checks.plants import Plant, kernel_plants, table_plants
+from consistency_lint.checks.survey import Survey
+from consistency_lint.checks.trials import Trials
 from consistency_lint.commands.common import exit_with, project_for, toolchain_for
 from consistency_lint.commands.result import Result
-from consistency_lint.config.model import KernelRule, TableRule
+from consistency_lint.config.facts import FactRule
+from consistency_lint.config.model import KernelRule, Rule, TableRule
+from consistency_lint.config.structs import StructRule
 from consistency_lint.errors import CannotRun, NotAllowed, Unreadable
 from consistency_lint.findings import Checked, Finding, Report, Skipped
 from consistency_lint.kernels.findings.rules import Subject, check_kernel_rule
 from consistency_lint.project import Project
+from consistency_lint.structs.model import Sighting
 from consistency_lint.system.inputs import Inputs
 from consistency_lint.wording import count
 from consistency_lint.workspace import Workspace
 
-Rule = TableRule | KernelRule
 
-
-def _findings(rule: Rule, project: Project, ledger: Ledger | None = None) -> list[Finding]:
+def _findings(rule: TableRule | KernelRule, project: Project, ledger: Ledger | None = None) -> list[Finding]:
     ledger = ledger or Ledger()
     if isinstance(rule, TableRule):
         return list(check_table_rule(project, rule, ledger))
@@ -30,8 +36,14 @@ def _findings(rule: Rule, project: Project, ledger: Ledger | None = None) -> lis
     return [*findings, *check_modules(project, subjects, ledger)]
 
 
+def _is_in_place(plant: Plant, finding: Finding) -> bool:
+    """A member's value may bear on earlier ones, and the finding points at the first."""
+    others = [each.location for each in finding.mismatches if each.location] if finding.code == "fact-drift" else []
+    return not plant.lines or any(each.line in plant.lines for each in (finding.location, *others))
+
+
 def _is_seen(plant: Plant, findings: list[Finding]) -> bool:
-    hits = [each for each in findings if each.code in plant.code.split() and plant.line in (None, each.location.line)]
+    hits = [each for each in findings if each.code in plant.code.split() and _is_in_place(plant, each)]
     if not plant.indices:
         return bool(hits)
     reported = [mismatch.index_ for each in findings for mismatch in each.mismatches]
@@ -47,12 +59,34 @@ def _record(rule: Rule, what: str, report: Report, *, seen: bool) -> None:
         report.findings.append(Finding("self-test", message, rule.location, rule=rule.id))
 
 
-def _test_rule(project: Project, rule: Rule, report: Report) -> bool:
+def _is_sound(rule: Rule, findings: list[Finding], report: Report) -> bool:
     """False if the rule fails as it is, since then a planted fault would prove nothing."""
-    ledger = Ledger()
-    if before := _findings(rule, project, ledger):
-        report.findings += before
+    if findings:
+        report.findings += findings
         report.skipped.append(Skipped(rule.id, "nothing was planted, since it has findings already"))
+    return not findings
+
+
+def _test_mirrors(trials: Trials, rule: FactRule | StructRule, report: Report) -> bool:
+    if not _is_sound(rule, trials.run(rule).report.findings, report):
+        return False
+    for reference in rule.copies:
+        for mirror in trials.run(rule._replace(copies=(reference,))).mirrors:
+            own = reference._replace(path=trials.project.files.name(os.path.abspath(mirror.copy.path)))
+            plants = [*mirror_plants(trials, rule._replace(copies=(own,)), mirror)]
+            for plant, findings in plants:
+                in_copy = [each for each in findings if each.location.path == mirror.copy.path]
+                _record(rule, plant.what, report, seen=_is_seen(plant, in_copy))
+            if not plants:
+                report.skipped.append(Skipped(rule.id, f"nothing in {own} could be changed by itself"))
+    return True
+
+
+def _test_rule(trials: Trials, rule: Rule, report: Report) -> bool:
+    if isinstance(rule, FactRule | StructRule):
+        return _test_mirrors(trials, rule, report)
+    project, ledger = trials.project, Ledger()
+    if not _is_sound(rule, _findings(rule, project, ledger), report):
         return False
     if isinstance(rule, TableRule):
         plants = table_plants(project, rule)
@@ -108,17 +142,15 @@ def _test_confirm(project: Project, rules: list[KernelRule], options: Namespace,
     return problems
 
 
-def _test_project(project: Project, options: Namespace, report: Report) -> list[str]:
+def _test_project(project: Project, sightings: Sequence[Sighting], options: Namespace, report: Report) -> list[str]:
     """Returns why the test is not complete."""
-    rules: list[Rule] = [*project.config.tables, *project.config.kernels]
-    sound = [rule for rule in rules if _test_rule(project, rule, report)]
+    rules, trials = project.config.rules, Trials(project, sightings)
+    sound = [rule for rule in rules if _test_rule(trials, rule, report)]
     problems = []
     if len(sound) < len(rules):
         problems.append(f"{count(len(rules) - len(sound), 'rule')} could not be tested")
     if runnable := [rule for rule in sound if isinstance(rule, KernelRule) and rule.confirm]:
         problems += _test_confirm(project, runnable, options, report)
-    if others := len(project.config.facts) + len(project.config.structs):
-        report.skipped.append(Skipped(f"{count(others, 'rule')} of facts or structs", "no fault is planted in those"))
     report.counts["files"] += len(project.files.named)
     return problems
 
@@ -126,8 +158,13 @@ def _test_project(project: Project, options: Namespace, report: Report) -> list[
 def run(options: Namespace, inputs: Inputs) -> Result:
     workspace = Workspace(project_for(options, inputs))
     projects = [*filter(workspace.is_asked_about, workspace.projects)]
-    if not any(each.config.tables or each.config.kernels for each in projects):
-        raise CannotRun("nothing to test: there are no pinned rules of tables or kernels; `init` writes some")
+    if not any(each.config.rules for each in projects):
+        raise CannotRun("nothing to test: there are no pinned rules; `init` writes some")
     report = Report()
-    problems = [problem for project in projects for problem in _test_project(project, options, report)]
+    sightings = Survey(workspace).structs if any(each.config.structs for each in projects) else []
+    problems = []
+    for (project, *_), own in workspace.shares(sightings):
+        problems += _test_project(project, own, options, report) if workspace.is_asked_about(project) else []
+    if not problems and not report.counts["planted"] and not any(each.config.kernels for each in projects):
+        problems.append("no fault could be planted")
     return exit_with(report, options, incomplete=problems)

@@ -6,7 +6,7 @@ from consistency_lint.config.section import Section
 from consistency_lint.findings import Location
 from consistency_lint.references import InFile, Known, parse_reference
 
-_PACKINGS = ("std140", "std430", "scalar")
+PACKINGS = ("std140", "std430", "scalar")
 
 
 class StructRule(NamedTuple):
@@ -32,7 +32,7 @@ def read_struct_rule(section: Section, rule_id: str, location: Location) -> Stru
         location,
         canonical or Known(""),
         tuple(filter(None, copies.values())),
-        section.choice("packing", _PACKINGS),
+        section.choice("packing", PACKINGS),
         section.get("prefix", (bool,), False),
         section.get("array", (bool,), False),
     )

@@ -9,6 +9,7 @@ from consistency_lint.findings import Finding, Identity, Mismatch
 from consistency_lint.mirrors.record import Mirror, Thing
 from consistency_lint.syntax.numbers import Number
 from consistency_lint.syntax.text import File, Span
+from consistency_lint.system.paths import shown
 
 _SHOWN = 8
 _NO_FIX = "the code that uses the number, or files written with it, may have to change too"
@@ -37,7 +38,7 @@ class Tally:
 
 
 def thing_of(group: Group) -> Thing:
-    return Thing(group.identity.path, group.span[0], group.symbol)
+    return Thing(shown(group.identity.path), group.span[0], group.symbol)
 
 
 class Wrong(NamedTuple):

@@ -14,6 +14,7 @@ from consistency_lint.facts.known import FACTS, TYPE_WITH_ID
 from consistency_lint.facts.lookup import find_group
 from consistency_lint.facts.model import Cell, Group, Member
 from consistency_lint.facts.pairing import pair_names, pair_types
+from consistency_lint.facts.records import parts_of
 from consistency_lint.findings import Checked, Finding, Report
 from consistency_lint.mirrors.record import Mirror
 from consistency_lint.references import InFile, Known
@@ -120,9 +121,8 @@ def _check_copy(rule: FactRule, copy: Side, canon: Side, tally: Tally, report: R
         advice = _NO_ORIGINAL if only_copy else ""
         findings.append(replace(finding, rule=rule.id, canonical=str(rule.canonical), related=related, help=advice))
     origin = thing_of(canon.group) if canon.file else Known(canon.group.symbol)
-    tally.mirrors.append(
-        Mirror("group", thing_of(copy.group), len(copy.group.members), origin, bool(findings), rule.id)
-    )
+    record = Mirror("group", thing_of(copy.group), len(copy.group.members), origin, bool(findings), rule.id)
+    tally.mirrors.append(record._replace(parts=tuple(parts_of(compared, strangers))))
     if not findings:
         extent = f"{len({*names.values()})} of its {count(len(canon.names), 'member')}"
         report.checked.append(

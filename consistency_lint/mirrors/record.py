@@ -3,6 +3,7 @@
 from typing import Literal, NamedTuple
 
 from consistency_lint.references import Known
+from consistency_lint.syntax.text import Span
 
 Kind = Literal["group", "constant", "struct"]
 
@@ -11,6 +12,17 @@ class Thing(NamedTuple):
     path: str  # as a finding shows it
     at: int  # characters into the file, of its name or else of its start
     name: str  # as a rule would write it after `PATH::`, such as `Color` or `COLOR_*`; empty if it has none
+
+
+class Part(NamedTuple):
+    """A member of a group, or a field of a struct. Its spans are in the file."""
+
+    name: str
+    span: Span  # of its name
+    value: float | None  # its number or its offset; None if it could not be compared
+    literal: Span | None = None  # None if its value is counted
+    differs: bool = False  # known only of a member
+    has_namesake: bool = True  # in the original
 
 
 class Mirror(NamedTuple):
@@ -23,3 +35,4 @@ class Mirror(NamedTuple):
     differs: bool
     rule: str | None = None  # the id of the one that pins it
     column: str = ""  # the one that was compared, of a group that has several
+    parts: tuple[Part, ...] = ()  # of the copy; only a rule records them

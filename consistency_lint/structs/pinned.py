@@ -7,7 +7,7 @@ from dataclasses import replace
 from consistency_lint.config.structs import StructRule
 from consistency_lint.errors import Missing, Unreadable
 from consistency_lint.findings import Checked, Finding, Identity, Report
-from consistency_lint.mirrors.record import Mirror
+from consistency_lint.mirrors.record import Mirror, Thing
 from consistency_lint.quants import Quant
 from consistency_lint.references import InFile, Known
 from consistency_lint.structs.blocks import fault_in, format_named, packing_of_format
@@ -18,7 +18,7 @@ from consistency_lint.structs.findings import block_finding, mirror_finding
 from consistency_lint.structs.layout import layouts_of
 from consistency_lint.structs.mirrors import best_of, compare
 from consistency_lint.structs.model import Layout, Packing, Struct, Use
-from consistency_lint.structs.records import record_of
+from consistency_lint.structs.records import record_of, thing_of
 from consistency_lint.syntax.files import Files
 from consistency_lint.syntax.languages import GLSL
 from consistency_lint.syntax.scopes import depends_on
@@ -59,12 +59,14 @@ class PinnedStructs:
             except Unreadable as error:
                 yield _cannot_compare(rule, error)
 
+    def named_by(self, reference: InFile) -> Thing:
+        return thing_of(self._find(reference))
+
     def _original(self, rule: StructRule) -> list[Layout] | Quant:
         if not isinstance(rule.canonical, Known):
             struct = self._find(rule.canonical)
             return _whole(layouts_of(struct, self._use_of(rule, struct).packing))
-        name = rule.canonical.id.removeprefix("ggml.")
-        if quant := format_named(name) or format_named(f"block_{name}"):
+        if quant := block_named(rule.canonical):
             return quant
         raise Missing(f"`{rule.canonical}` is not a block format that is known, such as ggml.block_q4_K")
 
@@ -106,7 +108,8 @@ class PinnedStructs:
             raise Unreadable(f"{copy.name} is compared with itself")
         use = self._use_of(rule, copy)
         use = use._replace(is_array=use.is_array or self._use_of(rule, original).is_array)
-        results = compare(layouts, copy, use, Terms(by_place=True, every_field=True, whole=not rule.is_prefix))
+        terms = Terms(no_overrun=True, by_place=True, every_field=True, whole=not rule.is_prefix)
+        results = compare(layouts, copy, use, terms)
         _whole([each.kernel for each in results])
         verdicts = [(each.host.conditions | each.kernel.conditions, bool(each.differences)) for each in results]
         _require_one_verdict(copy, verdicts)
@@ -124,6 +127,11 @@ class PinnedStructs:
 
     def _agrees(self, rule: StructRule, what: str) -> None:
         self._report.checked.append(Checked(what, rule.id))
+
+
+def block_named(known: Known) -> Quant | None:
+    name = known.id.removeprefix("ggml.")
+    return format_named(name) or format_named(f"block_{name}")
 
 
 def _place(struct: Struct) -> tuple[str, int]:

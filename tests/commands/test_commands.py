@@ -89,7 +89,7 @@ def test_init_neither_pins_nor_blesses_a_drifted_copy(project):
         "a.c",
         c_table(GRID[:300], "iq3s_grid") + c_table(changed(GRID, 3), "u") + c_table([*GRID, GRID[-1]], "v"),
     )
-    assert "pins 0 tables" in project.cli("init").out
+    assert "pins nothing, and says why it leaves out 3" in project.cli("init").out
     assert [each["rule"] for each in project.check("--fix").findings] == [None] * 3
     rules = re.sub(
         r"(?m)^# (?=\[\[table|id |canonical|copies|    |\]|relation)", "", project.read("consistency-lint.toml")
@@ -101,7 +101,7 @@ def test_init_neither_pins_nor_blesses_a_drifted_copy(project):
 def test_init_does_not_pin_a_difference_that_may_be_meant(project):
     source = c_table(changed(known("jpeg.quant_luminance"), 40), "vp3_dequant")
     project.write("a.c", source)
-    assert "pins 0 tables" in project.cli("init").out
+    assert "pins nothing" in project.cli("init").out
     assert '# canonical = "jpeg.quant_luminance"' in project.read("consistency-lint.toml")
     assert [each["severity"] for each in project.check("--fix").findings] == ["warning"]
     assert project.read("a.c") == source
@@ -111,7 +111,7 @@ def test_init_does_not_pin_ptx_that_only_tests_use(project):
     for name in ("broken", "real"):
         project.write(f"{name}.ptx", f".version 7.0\n.target sm_75\n.address_size 64\n.entry {name}() {{ ret; }}")
     project.write("tests/a.py", "load('broken.ptx')")
-    assert "and 1 kernel" in project.cli("init").out
+    assert "pins 1 kernel" in project.cli("init").out
     assert "broken" not in project.read("consistency-lint.toml")
 
 

@@ -1,9 +1,9 @@
 """A single number or string is compared as a table is, and spoken of as one value."""
 
 import json
-import os
 from contextlib import suppress
 from dataclasses import replace
+from itertools import takewhile
 
 from consistency_lint.findings import Finding
 from consistency_lint.tables.compare.comparison import Comparison
@@ -46,6 +46,10 @@ def _text_of(table: Table) -> str:
     return "".join(map(chr, codes)).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
+def _length_in_common(one: str, other: str) -> int:
+    return sum(takewhile(bool, map(str.__eq__, one, other)))
+
+
 def original_of(comparison: Comparison) -> str:
     """With its file, where its name alone is the copy's."""
     canon = comparison.canon
@@ -60,7 +64,7 @@ def as_a_constant(finding: Finding, comparison: Comparison) -> Finding:
     if original and copy.is_string:
         texts = [_text_of(copy), _text_of(original)]
         is_long = max(map(len, texts)) > _MOST_SHOWN
-        start = max(0, len(os.path.commonprefix(texts)) - _SHOWN_BEFORE) if is_long else 0
+        start = max(0, _length_in_common(*texts) - _SHOWN_BEFORE) if is_long else 0
         found, expected = value_of(copy, start), value_of(original, start)
         notes = notes if is_long else (f"compared with {original.label} at {original.location}",)
     elif original and comparison.describe() == "equal":

@@ -1,0 +1,1 @@
+"""The rules that `init` writes, one module for each kind."""
