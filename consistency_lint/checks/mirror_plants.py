@@ -20,6 +20,7 @@ from consistency_lint.tables.mend.edits import patched
 
 _MOST_TRIED = 8  # for each sort of fault; the copy is read again for each
 _NEW_NAME = "planted"
+_OPPOSITES = {"true": "false", "false": "true", "True": "False", "False": "True"}
 
 
 class _Fault(NamedTuple):
@@ -37,7 +38,8 @@ def mirror_plants(trials: Trials, rule: FactRule | StructRule, mirror: Mirror) -
         code, sorts = "struct-layout", [chain(_insertions(file, parts), _swaps(file, named, named))]
     else:
         written, counted = [each for each in parts if each.literal], [each for each in parts if not each.literal]
-        code, sorts = "fact-drift", [_changes(written), _changes(written[:0:-1]), _swaps(file, counted[::-1], parts)]
+        code = "fact-drift"
+        sorts = [_changes(file, written), _changes(file, written[:0:-1]), _swaps(file, counted[::-1], parts)]
     planted = set()
     for faults in sorts:
         for what, patches in islice(faults, _MOST_TRIED):
@@ -70,12 +72,13 @@ def _growth(patches: Sequence[Patch], before: int) -> int:
     return sum(len(each.text) - (each.end - each.start) for each in patches if each.start < before)
 
 
-def _changes(written: Iterable[Part]) -> Iterator[_Fault]:
+def _changes(file: File, written: Iterable[Part]) -> Iterator[_Fault]:
     for part in written:
         assert part.literal
         assert part.value is not None
-        wrong = part.value ^ 1 if isinstance(part.value, int) else part.value * 2 + 1
-        yield _Fault(f"a wrong value for {part.name}", [Patch(*part.literal, str(wrong))])
+        wrong = part.value ^ 1 if isinstance(part.value, int) else part.value + max(abs(part.value), 1) / 4
+        text = _OPPOSITES.get(file.value[slice(*part.literal)], str(wrong))
+        yield _Fault(f"a wrong value for {part.name}", [Patch(*part.literal, text)])
 
 
 def _swaps(file: File, chosen: Iterable[Part], parts: Sequence[Part]) -> Iterator[_Fault]:

@@ -283,3 +283,11 @@ def test_self_test_does_not_pass_a_rule_that_fails_already(library):
     library.config(rule("struct", "lib.rs::Light", "a.wgsl::Light"))
     run = library.json("self-test")
     assert (run.status, run.codes) == (1, ["struct-layout"])
+
+
+def test_self_test_plants_in_fractions_and_truths(project):
+    project.write("a.py", "OPT_SCALE = 0.5\nOPT_FAST = True\n")
+    project.write("a.rs", "const OPT_SCALE: f32 = 0.5;\nconst OPT_FAST: bool = true;\n")
+    project.config(rule("fact", "a.py::OPT_*", "a.rs::OPT_*"))
+    run = project.json("self-test")
+    assert (run.status, run.data["summary"]["planted"]) == (0, 2)
