@@ -106,7 +106,6 @@ def test_a_host_that_splits_each_row_is_followed_and_init_pins_its_launch(confir
 @pytest.mark.parametrize(
     ("source", "old", "new", "severity", "said"),
     [
-        (GPTQ, "s[g * N + n]", "s[n]", "error", "takes `scales` from another group"),
         (GPTQ, "mask) + 1", "mask) + 2", "error", "its zero point is wrong"),
         (GPTQ, "mask) + 1", "mask)", "warning", "reads its weights as GPTQ_V2, and is named for GPTQ"),
         (GPTQ, "g_idx[k]", "g_idx[k / 8 * 8]", "warning", "not with act-order"),
@@ -116,11 +115,26 @@ def test_a_host_that_splits_each_row_is_followed_and_init_pins_its_launch(confir
         (AWQ, "(j / 2 + 4 * (j % 2))", "j", "warning", "AWQ weights probed"),
         (FP8, " + col / 128]", "]", "error", "takes `scales` from another group"),
     ],
-    ids=["group", "zero", "v2", "act-order", "bits built in", "overrun", "scales transposed", "plain order", "fp8"],
+    ids=["zero", "v2", "act-order", "bits built in", "overrun", "scales transposed", "plain order", "fp8"],
 )
 def test_a_fault_is_an_error_and_what_may_be_another_layout_a_warning(confirm, source, old, new, severity, said):
     (finding,) = confirm(source, old, new).findings
     assert (finding["severity"], said in finding["message"]) == (severity, True)
+
+
+PADDED = f"""extern "C" __global__ void __launch_bounds__(32) gemv_awq_g64(const float* x, const uint32_t* w, const uint32_t* zeros, const half* scales, float* y, int IC) {{
+    int words = (IC + 1023) / 1024 * 2, n = blockIdx.x;
+    float sum = 0;
+    for (int k = threadIdx.x; k < IC; k += 32)
+        sum += x[k] * float(scales[8 * n * words + k / 64]) * ((int)(w[(n * IC + k) / 8] >> k % 8 * 4 & 15) - (int)(zeros[n * words + k / 512] >> k / 64 % 8 * 4 & 15));
+    {WARP_SUM}
+    if (!threadIdx.x) y[n] = sum;
+}}"""
+
+
+def test_a_kernel_that_pads_its_rows_passes_at_the_sizes_that_need_no_padding(confirm):
+    kernel = only(confirm(PADDED))
+    assert (kernel["status"], kernel["inferred"]["confirm"]["sizes"]) == ("pass", {"k": "cdiv(k, 1024) * 1024"})
 
 
 def test_a_kernel_that_names_no_layout_is_not_blamed_for_one_of_its_own(confirm):

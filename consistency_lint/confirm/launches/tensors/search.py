@@ -79,13 +79,21 @@ class Search:
                 patience -= (self._readouts.runs - runs) * (_A_FAULT if len(self.failed) > failures else 1)
                 patience = min(patience, _PATIENCE_FOR_A_BATCH) if self._right_alone else patience
         yield from self._right_alone[:1]
-        ran = {each.guess.format.name for each in self._wrong if each.first.share_right > _NOT_BY_CHANCE}
-        overran = [guess for guess, unfit in self.failed if "out of bounds" in str(unfit)]
-        overran = [each for each in overran if each.format.name not in ran]
-        nearest = max(self._wrong, key=lambda each: each.first.share_right, default=None)
-        padded = [nearest.guess] if nearest and _PARTLY_RIGHT <= nearest.first.share_right < 1 else []
-        for guess in [*padded, *_one_for_each_format(overran)][:_MOST_AT_ROUND_SIZES]:
+        for guess in _one_for_each_format([*self._near_misses(), *self._overran()])[:_MOST_AT_ROUND_SIZES]:
             yield from self._tried(guess, _ROUND)
+
+    def _near_misses(self) -> list[Guess]:
+        """The nearest, after the likeliest in its format: padded rows may look like groups of another size."""
+        nearest = max(self._wrong, key=lambda each: each.first.share_right, default=None)
+        if not nearest or not _PARTLY_RIGHT <= nearest.first.share_right < 1:
+            return []
+        alike = (each.guess for each in self._wrong if each.guess.format.name == nearest.guess.format.name)
+        return [next(alike), nearest.guess]
+
+    def _overran(self) -> list[Guess]:
+        ran = {each.guess.format.name for each in self._wrong if each.first.share_right > _NOT_BY_CHANCE}
+        overran = (guess for guess, unfit in self.failed if "out of bounds" in str(unfit))
+        return [each for each in overran if each.format.name not in ran]
 
     def _tried(self, guess: Guess, shape: Shape) -> Iterator[Tried]:
         try:
