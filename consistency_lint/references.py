@@ -14,6 +14,10 @@ class Selector(NamedTuple):
     scopes: tuple[str, ...] = ()
     row: int | None = None
     ordinal: int | None = None  # among the tables of that name, from 1
+    span: tuple[int, int] | None = None  # in the file, of what a comment stands above
+
+    def admits(self, offset: int) -> bool:
+        return not self.span or self.span[0] <= offset < self.span[1]
 
     def __str__(self) -> str:
         row = "" if self.row is None else f"[{self.row}]"

@@ -2,12 +2,13 @@
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple, Protocol, TypeVar
 
 from consistency_lint.config.load import CONFIG_NAMES, config_in, outermost_config
-from consistency_lint.config.model import Rule
+from consistency_lint.config.model import Config, Rule
 from consistency_lint.errors import CannotRun
 from consistency_lint.findings import Finding, Identity, Skipped
 from consistency_lint.project import Project
@@ -58,12 +59,20 @@ class Workspace:
             member.project.files.listed = member.sources
         self._by_root = {project.files.root: project for project in self.projects}
 
+    def reconfigure(self, configs: Mapping[str, Config]) -> None:
+        """Gives projects, by their roots, configs that have more rules."""
+        self._by_root |= {root: replace(self._by_root[root], config=config) for root, config in configs.items()}
+        self.members = [each._replace(project=self._by_root[each.project.files.root]) for each in self.members]
+        self.projects = [member.project for member in self.members]
+        self.top, self.nearest = self.projects[0], self._by_root.get(self.nearest.files.root, self.nearest)
+
     def is_asked_about(self, project: Project) -> bool:
         """As a whole or in part. A config further out than the nearest only lends its settings."""
         return project.is_asked_about and is_within(project.files.root, self.nearest.files.root)
 
     def asks_for(self, project: Project, rule: Rule) -> bool:
-        return self.is_asked_about(project) or any(map(project.asked_about, project.files_of(rule)))
+        paths = [*project.files_of(rule), rule.location.path]
+        return self.is_asked_about(project) or any(map(project.asked_about, paths))
 
     def rules_behind(self, finding: Finding) -> list[tuple[Project, Rule]]:
         """An id is unique only within its config. Where the finding's file does not settle it, all are suspects."""
@@ -76,7 +85,7 @@ class Workspace:
         rules: dict[tuple[str | None, str | None], list[tuple[Project, Rule]]] = defaultdict(list)
         for project in self.projects:
             for rule in project.config.rules:
-                for path in {None, project.config.path, *project.files_of(rule)}:
+                for path in {None, os.path.abspath(rule.location.path), *project.files_of(rule)}:
                     rules[rule.id, path].append((project, rule))
         return rules
 

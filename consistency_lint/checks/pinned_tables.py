@@ -18,6 +18,9 @@ from consistency_lint.tables.model import Canon, Table
 
 
 def check_table_rule(project: Project, rule: TableRule, ledger: Ledger) -> Iterator[Finding]:
+    if rule.problem:
+        yield _not_compared(rule, rule.problem)
+        return
     canon, is_usable = None, True
     try:
         canon = canon_for(project, rule)

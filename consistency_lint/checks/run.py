@@ -80,6 +80,9 @@ def _involves(workspace: Workspace, finding: Finding) -> bool:
     path, nearest, rules = os.path.abspath(finding.location.path), workspace.nearest, workspace.rules_behind(finding)
     if nearest.is_whole and any(project is nearest and path in nearest.files_of(rule) for project, rule in rules):
         return True  # its rules may name files further out
-    if rules and (not names_a_file(finding.location.path) or path == workspace.project_of(path).config.path):
+    is_at_rule = path == workspace.project_of(path).config.path or any(
+        finding.location == each.location for _, each in rules
+    )
+    if rules and (is_at_rule or not names_a_file(finding.location.path)):
         return any(workspace.asks_for(project, rule) for project, rule in rules)
     return any(nearest.asked_about(place.path) for place in (finding.location, finding.related) if place)

@@ -75,7 +75,10 @@ def remembered(found: Survey) -> list[Outcome]:
     jobs = []
     for stage in STAGES:
         given = [data for kind in stage.kinds for data in found.packed(kind)]
-        key = stage.name, blake2b(b"".join([members, *given])).digest() if top.store.is_on else None
+        key = (
+            stage.name,
+            blake2b(b"".join([members, *found.packed_rules, *given])).digest() if top.store.is_on else None,
+        )
         # A command runs only once, so its stages stay in one process.
         size = 0 if top.commands.allowed else sum(map(len, given))
         jobs.append(Job(key, partial(_packed_outcome, stage, found), size))

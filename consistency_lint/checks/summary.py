@@ -11,6 +11,7 @@ _PASSED_OVER = {
     "test facts": ("group of facts", " in test code"),
     "test structs": ("struct", " in test code"),
     "test modules": ("PTX module", " in test code"),
+    "test pins": ("same-as comment", " in test code"),
     "test configs": ("config", " in test code"),
     "fragments": ("PTX fragment", ", not whole modules"),
     "other": ("file", ", binary or in no language read"),
@@ -39,7 +40,7 @@ def summarise(found: Survey, report: Report) -> None:
             Checked(f"applied {count(len(inner), 'config')} further down: {some(inner, _NAMES_SHOWN)}")
         )
 
-    report.skipped += found.skipped
+    report.skipped += [*found.left_out, *found.skipped]
     for kind, (noun, rest_of_line) in _PASSED_OVER.items():
         if found.passed_over[kind]:
             report.skipped.append(Skipped(count(found.passed_over[kind], noun) + rest_of_line))

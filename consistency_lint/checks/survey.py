@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from consistency_lint.checks.reading import Surveyed, Unread
+from consistency_lint.checks.rules import complete_rules
 from consistency_lint.checks.yields import Yield, yields_of
 from consistency_lint.findings import Skipped
 from consistency_lint.workspace import Workspace
@@ -19,11 +20,15 @@ if TYPE_CHECKING:
 
 
 class Survey:
-    """Each kind of thing is unpacked only if it is asked for."""
+    """Each kind of thing is unpacked only if it is asked for.
+
+    Once it is made, the config of each of the workspace's projects has every rule: those of comments too.
+    """
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self._yields, self.unreadable = yields_of(workspace)
+        self.packed_rules, self.left_out = complete_rules(workspace, self._all("pins"))
         self.paths = {each.path for each in self._yields}
         self.named: set[str] = set()  # the paths that rules have read
         self.skipped = sorted([*workspace.skipped, *map(Skipped, self.unreadable.values())], key=str)

@@ -157,11 +157,12 @@ def _test_project(project: Project, sightings: Sequence[Sighting], options: Name
 
 def run(options: Namespace, inputs: Inputs) -> Result:
     workspace = Workspace(project_for(options, inputs))
+    found = Survey(workspace)  # which adds the rules of comments
     projects = [*filter(workspace.is_asked_about, workspace.projects)]
     if not any(each.config.rules for each in projects):
         raise CannotRun("nothing to test: there are no pinned rules; `init` writes some")
     report = Report()
-    sightings = Survey(workspace).structs if any(each.config.structs for each in projects) else []
+    sightings = found.structs if any(each.config.structs for each in projects) else []
     problems = []
     for (project, *_), own in workspace.shares(sightings):
         problems += _test_project(project, own, options, report) if workspace.is_asked_about(project) else []

@@ -106,7 +106,7 @@ def load(path: str) -> tuple[Config, list[str]]:
         top.items("packs", (str,)),
         top.get("ptxas", (str,)),
         top.get("require-ptxas", (bool,), False),
-        tuple(_read_table(section, place) for section, place in tables),
+        tuple(read_table_rule(section, _id(section), place) for section, place in tables),
         tuple(read_kernel(section, _id(section), place, quants) for section, place in kernels),
         tuple(_read_ignore(section, place) for section, place in ignores),
         tuple(read_fact_rule(section, _id(section), place) for section, place in facts),
@@ -133,9 +133,9 @@ def _id(section: Section) -> str:
     return str(section.get("id", (str,), "", required=True))
 
 
-def _read_table(section: Section, location: Location) -> TableRule:
+def read_table_rule(section: Section, rule_id: str, location: Location) -> TableRule:
     rule = TableRule(
-        _id(section),
+        rule_id,
         location,
         parse_reference(section.get("canonical", (str,), "", required=True)),
         tuple(_read_copies(section)),

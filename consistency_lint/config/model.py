@@ -6,6 +6,7 @@ from typing import NamedTuple
 from consistency_lint import limits
 from consistency_lint.config.facts import FactRule
 from consistency_lint.config.structs import StructRule
+from consistency_lint.errors import Unreadable
 from consistency_lint.findings import Location
 from consistency_lint.quants import Quant
 from consistency_lint.references import InFile, Reference, Written, parse_selector
@@ -39,6 +40,7 @@ class TableRule(NamedTuple):
     copies: tuple[Written, ...]
     length: int | None = None
     contract: Contract = Contract()
+    problem: Unreadable | None = None  # of a comment that gives no rule; it then has no copies
 
 
 class Typed(NamedTuple):
@@ -224,7 +226,8 @@ class Ignore(NamedTuple):
     last_line: int = 0  # for a comment, the line of the code that it stands above
 
 
-Rule = TableRule | KernelRule | FactRule | StructRule
+CopyRule = TableRule | FactRule | StructRule
+Rule = CopyRule | KernelRule
 
 
 def places_of(rule: Rule) -> list[InFile]:

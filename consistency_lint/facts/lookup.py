@@ -1,17 +1,20 @@
 """Finds the group that a rule names, whatever its members are called."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from fnmatch import fnmatchcase
+from itertools import takewhile
 
 from consistency_lint.errors import Missing, Unreadable
 from consistency_lint.facts.entries import Entry, Listing, extent
 from consistency_lint.facts.finder import Search, listings_at
+from consistency_lint.facts.listings import function_of
 from consistency_lint.facts.model import PLACE, Group
 from consistency_lint.facts.values import evaluated
 from consistency_lint.references import Selector
 from consistency_lint.syntax.arms import Arms
 from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.embedded import document_at, documents_naming, offset_in
 from consistency_lint.syntax.flow import change_by_constructor, other_influence
 from consistency_lint.syntax.items import Alias, Enum, Enumerator, Function, Variable
 from consistency_lint.syntax.outline import block_at, items_named, scopes_at
@@ -26,24 +29,68 @@ _LONGEST_GAP = 200  # characters between a key and its value
 
 def find_group(document: Document, selector: Selector, sources: Sources) -> Group:
     """`selector.name` is an enum, a function, a variable, a class of constants, or a pattern such as `TYPE_*`."""
-    name, path, top = selector.name, document.text.file.path, scope_at(document, len(document.code), sources)
-    found = _matching(top, selector) if "*" in name else _named(top, selector)
+    name, path = selector.name, document.text.file.path
+    found = _listings(document, selector, sources)
     if not found:
         raise Missing(_why_not(document, selector))
     if selector.ordinal is None and len(found) > 1:
-        lines = some(document.text.position(each.entries[0].name.start).line for each in found)
+        lines = some(top.document.text.position(each.entries[0].name.start).line for top, each in found)
         raise Unreadable(
             f"{path} has {len(found)} groups called `{name}`, on lines {lines}; write `{name}#1` for the first"
         )
     if not 1 <= (ordinal := 1 if selector.ordinal is None else selector.ordinal) <= len(found):
         raise Missing(f"{path} has no `{name}#{ordinal}`: the last is #{len(found)}")
-    listing = found[ordinal - 1]
+    top, listing = found[ordinal - 1]
     group = evaluated(top, listing)
     if doubt := listing.doubt or _doubt(top, listing) or ("" if group.members else "no build compiles its members"):
         raise Unreadable(
-            f"`{name}` at {path}:{document.text.position(listing.span[0]).line} cannot be compared: {doubt}"
+            f"`{name}` at {path}:{top.document.text.position(listing.span[0]).line} cannot be compared: {doubt}"
         )
     return group
+
+
+def _listings(file: Document, selector: Selector, sources: Sources) -> list[tuple[Scope, Listing]]:
+    """Those of the file itself; or else those of the code in its strings."""
+    name, found = selector.name, []
+    search = _standing_at if selector.span else _matching if "*" in name else _named
+    if selector.span:
+        documents: Iterable[Document] = [document_at(file, selector.span[0])]
+    else:
+        documents = documents_naming(file, max(name.split("*"), key=len) or "\n")
+    for document in documents:
+        top = scope_at(document, len(document.code), sources)
+        found += [(top, each) for each in search(top, selector)]
+        if found and document is file:
+            break
+    return found
+
+
+def _standing_at(top: Scope, selector: Selector) -> list[Listing]:
+    """What a comment stands above: the group of that name, or else as much of one as is in the span."""
+    assert selector.span
+    start, end = (offset_in(top.document, each) for each in selector.span)
+    found = []
+    for listing in listings_at(top, Search([(start, end)])):
+        is_whole = listing.item is not None and start <= listing.span[0] < end
+        entries = [each for each in listing.entries if is_whole or start <= each.name.start < end]
+        if entries:
+            found.append(listing if is_whole else listing._replace(entries=entries, span=extent(entries)))
+
+    def rank(listing: Listing) -> tuple[object, ...]:
+        is_named = listing.symbol == selector.name
+        return is_named, _sureness(listing) if is_named else (), len(listing.entries)
+
+    best = max(found, key=rank, default=None)
+    return [best._replace(symbol=best.symbol or _symbol_of(top.document, best))] if best else []
+
+
+def _symbol_of(document: Document, listing: Listing) -> str:
+    """For a run: the variable whose fields it fills, or what its names start with."""
+    item, names = listing.entries[0].item, [each.name.text for each in listing.entries]
+    if item and item.qualifiers:
+        return function_of(block_at(document, item.at), item.at)[0] or item.qualifiers[0]
+    words = takewhile(lambda each: len({*each}) == 1, zip(*(name.split("_")[:-1] for name in names), strict=False))
+    return names[0] if len(names) == 1 else "".join(f"{each[0]}_" for each in words) + "*"
 
 
 def _doubt(top: Scope, listing: Listing) -> str:
@@ -58,6 +105,8 @@ def _doubt(top: Scope, listing: Listing) -> str:
 
 def _why_not(document: Document, selector: Selector) -> str:
     name, path = selector.name, document.text.file.path
+    if selector.span:
+        return "this comment stands above no enum, switch, map, list of rows, run of constants or fields"
     if "*" in name:
         return f"{path} has no constant whose name matches `{selector}`"
     if name in (words := {*words_in(document, 0, len(document.code))}):
@@ -87,11 +136,29 @@ def _named(top: Scope, selector: Selector) -> list[Listing]:
         if each.symbol == name or (each.item and each.item in enums)
         if _is_in(document, each.entries[0], selector)
     ]
+    found = found or _filling(top, selector, [each.span for each in items])
     surest, kept = max(map(_sureness, found), default=None), list[Listing]()
     for listing in sorted(found, key=lambda each: (each.span[0], -each.span[1])):
         if _sureness(listing) == surest and (not kept or listing.span[0] >= kept[-1].span[1]):
             kept.append(listing)
     return kept
+
+
+def _filling(top: Scope, selector: Selector, places: list[Span]) -> list[Listing]:
+    """The fields that a function assigns to; or a literal in the `impl` of a struct."""
+    found = []
+    for listing in listings_at(top, Search(places)):
+        if listing.item is None and _is_in(top.document, listing.entries[0], selector):
+            fields = [each for each in listing.entries if _is_a_field(top.document, each)]
+            if len(fields) > 1 and any(start <= fields[0].name.start < end for start, end in places):
+                found.append(listing._replace(symbol=selector.name, entries=fields, span=extent(fields)))
+    return found
+
+
+def _is_a_field(document: Document, entry: Entry) -> bool:
+    if entry.item:
+        return bool(entry.item.qualifiers)
+    return document.code[entry.name.end : entry.span[1]].lstrip().startswith((":", "="))
 
 
 def _values_of_keys(document: Document, name: str) -> Iterator[Span]:

@@ -1,5 +1,6 @@
 """Numbers under names, as one enum, switch, map or run of constants gives them. All of it is plain data."""
 
+import os
 from typing import NamedTuple
 
 from consistency_lint.findings import Identity
@@ -49,6 +50,8 @@ class Group(NamedTuple):
 
     @property
     def label(self) -> str:
+        if self.symbol == "*":
+            return f"{os.path.basename(self.identity.path)}::*"
         return self.symbol or "an unnamed group"
 
     def columns(self) -> dict[str, list[tuple[Member, Cell]]]:

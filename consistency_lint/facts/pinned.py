@@ -117,7 +117,8 @@ def _check_copy(rule: FactRule, copy: Side, canon: Side, tally: Tally, report: R
     if wrong:
         finding = fact_finding(copy.file, copy.group, wrong, canon.group.label, policy.PINNED)
         original = next((each.expected for each in compared if each.cell == wrong[0].cell), None)
-        related = canon.file.location(*original.span) if canon.file and original else None
+        span = original.span if original else canon.group.members[0].span  # a hook may be given only that file
+        related = canon.file.location(*span) if canon.file else None
         advice = _NO_ORIGINAL if only_copy else ""
         findings.append(replace(finding, rule=rule.id, canonical=str(rule.canonical), related=related, help=advice))
     origin = thing_of(canon.group) if canon.file else Known(canon.group.symbol)

@@ -84,7 +84,10 @@ def _change_to(scope: Scope, listing: Listing) -> str:
 
 
 def _change_of(scope: Scope, variable: Variable, besides: Collection[int] = ()) -> str:
-    at = next((at for at, _ in changes_of(scope, variable) if at not in besides), None)
+    changes = (at for at, _ in changes_of(scope, variable) if at not in besides)
+    if variable.qualifiers and isinstance(scope.block.owner, Function):  # a field, which others may fill otherwise
+        changes = (at for at in changes if variable.at < at < scope.block.span[1])
+    at = next(changes, None)
     return "" if at is None else f"line {scope.document.text.position(at).line} may change `{variable.name}`"
 
 

@@ -42,6 +42,7 @@ def named(file: Document, reference: InFile, sources: Sources, original: Struct 
     found = sorted(_called(file, selector.name, sources), key=lambda each: each.identity)
     if not found:
         raise _not_found(file, reference)
+    found = [each for each in found if selector.admits(each.identity.offset)]
     if selector.scopes:
         found = [each for each in found if {*selector.scopes} <= {*scopes_at(file, each.identity.offset)}]
     if selector.ordinal is not None:

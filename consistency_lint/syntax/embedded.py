@@ -1,5 +1,6 @@
 """Code that stands inside another language's string."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 
 from consistency_lint.syntax.document import Document
@@ -29,3 +30,32 @@ def code_in_strings(document: Document, offsets: list[int], fewest_lines: int) -
         is_docstring = document.language is PYTHON and not lead.endswith(("=", "(", ","))
         if inner.text.value.count("\n") >= fewest_lines and not is_docstring:
             yield string, inner
+
+
+def documents_naming(document: Document, text: str, depth: int = 0) -> Iterator[Document]:
+    """The document itself, and then each of its strings that holds a text."""
+    yield document
+    value = document.text.value
+    offsets = [start for start, end in document.strings if value.find(text, start, end) >= 0] if depth < DEEPEST else []
+    for _, inner in embedded_documents(document, offsets):
+        yield from documents_naming(inner, text, depth + 1)
+
+
+def inside_string(document: Document, offset: int) -> tuple[Document, int] | None:
+    """The string that holds an offset, as a document, and the same place in that."""
+    for _, inner in embedded_documents(document, [offset]):
+        return inner, offset_in(inner, document.text.in_file(offset, offset)[0])
+    return None
+
+
+def document_at(file: Document, offset: int) -> Document:
+    """The string that holds an offset, or else the file. A string that starts there is a key of the file's."""
+    island = file.island_at(offset)
+    inner = inside_string(file, offset) if island and island[0] < offset else None
+    return inner[0] if inner else file
+
+
+def offset_in(document: Document, offset_in_file: int) -> int:
+    """Of the first character that the file spells there, or later."""
+    text = document.text
+    return bisect_left(range(len(text.value)), offset_in_file, key=lambda at: text.in_file(at, at)[0])

@@ -10,6 +10,7 @@ from consistency_lint.syntax.binaries import binary_document, is_binary
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.languages import GENERIC, C, Language, language_named, language_of
 from consistency_lint.syntax.text import File
+from consistency_lint.system.globs import is_glob
 from consistency_lint.system.inputs import Inputs
 from consistency_lint.system.paths import shown
 from consistency_lint.system.patterns import covers, matcher
@@ -60,6 +61,8 @@ class Files:
         if not self.inputs.is_file(path):
             if os.path.exists(path):
                 raise Unreadable(f"{name} is not a file")
+            if is_glob(name):
+                raise Missing(f"{name} matches no file that has a copy")
             raise Missing(f"{name} does not exist{self._nearest(path)}")
         if self.inputs.size(path) > limits.FILE_BYTES:
             raise Unreadable(f"{name} passes the file size limit of {limits.FILE_BYTES >> 20} MiB")

@@ -72,6 +72,8 @@ def find_table(document: Document, selector: Selector, sources: Sources | None =
     found = [
         each for each in everywhere if not selector.scopes or {*selector.scopes} <= {*scopes_at(document, each.offset)}
     ]
+    found = [each for each in found if selector.admits(each.offset)]
+    found = found[:1] if selector.span else found  # a key inside it may have its name too
     if selector.ordinal is not None:
         found = [each for at, each in enumerate(found, 1) if at == selector.ordinal]
     if len(found) != 1:
