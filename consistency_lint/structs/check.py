@@ -8,6 +8,8 @@ from consistency_lint.config.structs import StructRule
 from consistency_lint.findings import Checked, Finding, Identity, Report, Skipped
 from consistency_lint.mirrors.record import Mirror
 from consistency_lint.quants import Quant
+from consistency_lint.structs.bindings.pairing import bindings
+from consistency_lint.structs.bindings.uses import Uses
 from consistency_lint.structs.blocks import (
     SMALL_BLOCKS_OFF,
     Fault,
@@ -21,7 +23,7 @@ from consistency_lint.structs.find import sighted
 from consistency_lint.structs.findings import block_finding, mirror_finding
 from consistency_lint.structs.layout import layouts_of, size_of
 from consistency_lint.structs.mirrors import Compared, mirrors
-from consistency_lint.structs.model import Layout, Sighting, Struct
+from consistency_lint.structs.model import RUNTIMES, Layout, Sighting, Struct
 from consistency_lint.structs.pairing import Hosts
 from consistency_lint.structs.pinned import PinnedStructs
 from consistency_lint.structs.records import record_of
@@ -37,6 +39,7 @@ def check_structs(
 ) -> list[Mirror]:
     sources_of = partial(Sources, files, names=files.listed, assumed=SMALL_BLOCKS_OFF, size_of=size_of)
     strict, sources = sources_of(is_strict=True), sources_of()
+    everything, sightings = sightings, [each for each in sightings if each.language not in RUNTIMES]
     pinned = PinnedStructs(files, strict, Buffers(strict, sightings), report)
     findings = [finding for rule in rules for finding in pinned.check(rule)]
 
@@ -50,6 +53,8 @@ def check_structs(
     )
     for compared in mirrors([each for each in sightings if each.identity not in tally.settled], hosts):
         tally.add_mirror(compared)
+    for compared in bindings(everything, read, Uses(sources), tally.settled | tally.compared):
+        tally.add_mirror(compared)
     report.findings += tally.after(findings)
     tally.summarise(report)
     return pinned.mirrors + tally.mirrors
@@ -59,7 +64,7 @@ class _Tally:
     """Of the structs that no rule pins. One is right if it is right in one build."""
 
     def __init__(self, compared: set[Identity], settled: set[Identity]) -> None:
-        self._compared = compared
+        self.compared = compared
         self.settled = settled  # by a rule or a format, so that no mirror is looked for
         self._incomplete: dict[Identity, str] = {}
         self._repacked: list[str] = []
@@ -90,7 +95,7 @@ class _Tally:
 
     def _note(self, layout: Layout, *, is_compared: bool) -> None:
         if is_compared:
-            self._compared.add(layout.struct.identity)
+            self.compared.add(layout.struct.identity)
         if layout.problem:
             self._incomplete[layout.struct.identity] = f"{layout.struct.name} ({layout.problem})"
 
@@ -114,9 +119,9 @@ class _Tally:
         return findings
 
     def summarise(self, report: Report) -> None:
-        if self._compared:
-            report.counts["structs"] += len(self._compared)
-            report.checked.append(Checked(f"compared the layouts of {count(len(self._compared), 'struct')}"))
+        if self.compared:
+            report.counts["structs"] += len(self.compared)
+            report.checked.append(Checked(f"compared the layouts of {count(len(self.compared), 'struct')}"))
         if self._incomplete:
             what = f"{count(len(self._incomplete), 'struct')} that cannot be laid out in full"
             report.skipped.append(Skipped(what, some(dict.fromkeys(self._incomplete.values()), _NAMES_SHOWN)))

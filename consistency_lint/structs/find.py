@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from consistency_lint.errors import Missing, Unreadable
 from consistency_lint.references import InFile
 from consistency_lint.structs.attributes import is_serialised, may_have_fixed_layout
-from consistency_lint.structs.model import Sighting, Struct
+from consistency_lint.structs.model import RUNTIMES, Sighting, Struct
 from consistency_lint.structs.read import documents_in, identity_at, sightings_in
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.items import Alias, Item, Record
+from consistency_lint.syntax.languages import PYTHON
 from consistency_lint.syntax.outline import every_item, items_named, outline, scopes_at
 from consistency_lint.syntax.scopes import Scope, scope_at
 from consistency_lint.syntax.sources import Sources
@@ -39,7 +40,7 @@ def sighted(sighting: Sighting, sources: Sources) -> Struct | None:
 def named(file: Document, reference: InFile, sources: Sources, original: Struct | None = None) -> Struct:
     """Of a file's own struct and one in its strings, the first is the original and the second the copy."""
     selector = reference.selector
-    found = sorted(_called(file, selector.name, sources), key=lambda each: each.identity)
+    found = sorted(_called(file, selector.name, sources), key=lambda each: (each.language in RUNTIMES, each.identity))
     if not found:
         raise _not_found(file, reference)
     found = [each for each in found if selector.admits(each.identity.offset)]
@@ -49,6 +50,7 @@ def named(file: Document, reference: InFile, sources: Sources, original: Struct 
         found = found[selector.ordinal - 1 : selector.ordinal] if selector.ordinal else []
     if not found:
         raise Missing(f"{reference.path} has no struct `{selector}`")
+    found = [each for each in found if each.language not in RUNTIMES] or found  # a kernel in a string comes first
     if original:
         found = [each for each in found if each.identity != original.identity] or found
     else:
@@ -79,6 +81,8 @@ def _not_found(file: Document, reference: InFile) -> Unreadable:
 
 
 def _struct(item: Item, scope: Scope) -> Struct | None:
+    if isinstance(item, Record) and scope.document.language is PYTHON:  # its fields may be given later
+        return Struct(identity_at(scope.document, item.at), item, item, scope.of(item))
     if not isinstance(item, Record) or not item.body or not item.name:
         return None
     typedefs = (each for each in scope.block.items_at(item.at) if isinstance(each, Alias) and each.type is item)

@@ -6,7 +6,7 @@ from consistency_lint.structs.blocks import Fault
 from consistency_lint.structs.compare import Difference
 from consistency_lint.structs.layout import place_of
 from consistency_lint.structs.mirrors import Compared
-from consistency_lint.structs.model import HOSTS, Field, Layout, Struct
+from consistency_lint.structs.model import HOSTS, RUNTIMES, Field, Layout, Struct
 from consistency_lint.wording import count, some
 
 CODE = "struct-layout"
@@ -30,7 +30,10 @@ def _sides(compared: Compared) -> tuple[str, str]:
         return "in the original", "in the copy"
     original, copy = (f"in {each.name.partition('/')[0]}" for each in (ours, theirs))
     packing = f" ({compared.kernel.packing})" if compared.kernel.packing.rules else ""
-    return "on the host" if ours in HOSTS and theirs not in HOSTS else original, copy + packing
+    return "on the host" if ours in (*HOSTS, *RUNTIMES) and theirs not in (
+        *HOSTS,
+        *RUNTIMES,
+    ) else original, copy + packing
 
 
 def _problem(difference: Difference, original: str, copy: str) -> str:

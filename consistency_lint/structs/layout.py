@@ -10,7 +10,19 @@ from consistency_lint.structs import shapes
 from consistency_lint.structs.attributes import arguments_of, attributes_of, names_of, packing_of_member
 from consistency_lint.structs.fields import fields_in, spelled
 from consistency_lint.structs.libraries import library_shape
-from consistency_lint.structs.model import HOSTS, KERNELS, NO_PACKING, Field, Layout, Packing, Place, Shape, Struct
+from consistency_lint.structs.model import (
+    HOSTS,
+    KERNELS,
+    NO_PACKING,
+    RUNTIMES,
+    Field,
+    Incomplete,
+    Layout,
+    Packing,
+    Place,
+    Shape,
+    Struct,
+)
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.evaluator import length_of, numbered, value_of
 from consistency_lint.syntax.heads import looks_like_a_macro
@@ -44,14 +56,6 @@ _UNSIZED = ("str", "CStr", "OsStr", "Path")  # Rust's pointers to these have a l
 _LIBRARIES = ("glm", "simd", "DirectX")  # a project may hold a copy of one, whose templates say less than its name
 
 
-class _Incomplete(Unreadable):
-    """The fields up to the problem have their places."""
-
-    def __init__(self, problem: Unreadable, fields: list[Field]) -> None:
-        super().__init__(str(problem))
-        self.fields = tuple(fields)
-
-
 def layouts_of(struct: Struct, packing: Packing = NO_PACKING) -> Iterator[Layout]:
     """One for each way in which the builds lay it out, as far as its types are known."""
     seen: list[tuple[Shape, str]] = []
@@ -59,7 +63,7 @@ def layouts_of(struct: Struct, packing: Packing = NO_PACKING) -> Iterator[Layout
         if isinstance(result, Shape):
             shape, problem = result, ""
         else:
-            fields = result.fields if isinstance(result, _Incomplete) else ()
+            fields = result.fields if isinstance(result, Incomplete) else ()
             shape, problem = Shape("struct", 0, 1, fields=fields), str(result)
         if (shape, problem) not in seen:
             seen.append((shape, problem))
@@ -70,6 +74,11 @@ def _in_each_build(struct: Struct, packing: Packing) -> Iterator[tuple[frozenset
     try:
         if packing.problem:
             raise Unreadable(packing.problem)
+        if struct.language in RUNTIMES:
+            from consistency_lint.structs.runtimes.table import runtime_shape  # few projects need it
+
+            yield from in_each_build(struct.scope, lambda scope: runtime_shape(scope, struct.record))
+            return
         yield from in_each_build(struct.scope, lambda scope: _of_definition(Definition(struct.named, scope), packing))
     except Unreadable as error:
         yield frozenset(), error
@@ -144,6 +153,8 @@ def _of_name(scope: Scope, kind: Named, packing: Packing) -> Shape | None:
     if found and not isinstance(found.item, Import):
         namespace = found.scope.block.names[:1]
         known = library_shape(scope, (*namespace, found.item.name), packing) if {*namespace} & {*_LIBRARIES} else None
+        if kind.arguments and found.item.name == "__IncompleteArrayField":  # bindgen's `T name[]`
+            return shapes.array(_shape_of(scope, type_at(scope.document, kind.arguments[0]), packing), 0)
         return known or (None if kind.arguments else _of_inner(found, packing))
     if shapes.is_customary(kind.name, language) and _may_be_defined_unseen(scope):
         raise Unreadable(f"a header that was not found may define `{kind.name}`")
@@ -194,7 +205,7 @@ def _of_inner(definition: Definition, packing: Packing) -> Shape:
         return shapes.POINTER
     try:
         shape = _of_definition(definition, packing)
-    except _Incomplete as error:
+    except Incomplete as error:
         raise Unreadable(error if str(error).startswith("in ") else f"in {item.name}, {error}") from None
     is_newtype = isinstance(item, Record) and item.is_tuple and len(shape.fields) == 1
     return shape.fields[0].shape._replace(size=shape.size, align=shape.align) if is_newtype else shape
@@ -277,7 +288,7 @@ def _of_record(scope: Scope, record: Record, packing: Packing) -> Shape:
             raise Unreadable("it is too large" if end else "it has no fields")
         align = max([align, *_alignments(scope, attributes)])
     except Unreadable as error:
-        raise _Incomplete(error, fields) from None
+        raise Incomplete(error, fields) from None
     return Shape(
         "struct", end if packing.rules == "scalar" else shapes.round_up(end, align), align, fields=tuple(fields)
     )

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from consistency_lint.structs import shapes
-from consistency_lint.structs.model import Packing, Shape
+from consistency_lint.structs.model import HOSTS, Packing, Shape
+from consistency_lint.structs.platforms import is_windows, system_shape
 from consistency_lint.syntax.languages import CUDA, GENERIC, RUST, C
 from consistency_lint.syntax.scopes import Scope
 
@@ -21,6 +22,8 @@ def library_shape(scope: Scope, path: Sequence[str], packing: Packing) -> Shape 
     if language is RUST and shapes.glam_type(path, frozenset()):
         return shapes.glam_type(path, frozenset(_glam_features(scope)) if path[0] == "glam" else frozenset())
     known = shapes.built_in(name, language, packing)
+    if language in HOSTS and (not known or is_windows(scope)):
+        known = system_shape(scope, path[-1]) or known
     aligned = shapes.built_in(f"glm::aligned_{path[-1]}", language) if path[0] == "glm" else None
     if aligned and aligned != known and _aligns_glm(scope):
         return aligned

@@ -4,8 +4,23 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from consistency_lint.errors import Unreadable
 from consistency_lint.findings import Identity
-from consistency_lint.syntax.languages import CUDA, GLSL, METAL, OPENCL, RUST, WGSL, ZIG, C, Language
+from consistency_lint.syntax.languages import (
+    CSHARP,
+    CUDA,
+    GLSL,
+    GO,
+    METAL,
+    OPENCL,
+    PYTHON,
+    RUST,
+    SWIFT,
+    WGSL,
+    ZIG,
+    C,
+    Language,
+)
 
 if TYPE_CHECKING:
     from consistency_lint.syntax.items import Alias, Record
@@ -14,6 +29,7 @@ if TYPE_CHECKING:
 
 HOSTS = (C, RUST, ZIG)
 KERNELS = (CUDA, METAL, OPENCL, WGSL, GLSL)
+RUNTIMES = (PYTHON, CSHARP, GO, SWIFT)  # whose structs may bind those of C
 # These crates write a struct out by the shader's rules, whatever its own layout.
 SERIALISERS = ("ShaderType", "AsStd140", "AsStd430")
 
@@ -101,6 +117,14 @@ class Field(NamedTuple):
     @property
     def end(self) -> int:
         return self.offset + self.shape.size
+
+
+class Incomplete(Unreadable):
+    """The fields up to the problem have their places."""
+
+    def __init__(self, problem: Unreadable, fields: list[Field]) -> None:
+        super().__init__(str(problem))
+        self.fields = tuple(fields)
 
 
 class Layout(NamedTuple):

@@ -10,6 +10,8 @@ from consistency_lint.findings import Checked, Finding, Identity, Report
 from consistency_lint.mirrors.record import Mirror, Thing
 from consistency_lint.quants import Quant
 from consistency_lint.references import InFile, Known
+from consistency_lint.structs.bindings.compare import on_best_platform
+from consistency_lint.structs.bindings.uses import Uses
 from consistency_lint.structs.blocks import fault_in, format_named, packing_of_format
 from consistency_lint.structs.buffers import Buffers
 from consistency_lint.structs.compare import Terms, counterparts
@@ -17,7 +19,7 @@ from consistency_lint.structs.find import named
 from consistency_lint.structs.findings import block_finding, mirror_finding
 from consistency_lint.structs.layout import layouts_of
 from consistency_lint.structs.mirrors import best_of, compare
-from consistency_lint.structs.model import Layout, Packing, Struct, Use
+from consistency_lint.structs.model import RUNTIMES, Layout, Packing, Struct, Use
 from consistency_lint.structs.records import record_of, thing_of
 from consistency_lint.syntax.files import Files
 from consistency_lint.syntax.languages import GLSL
@@ -31,6 +33,7 @@ _REASON = "a rule pins it"
 class PinnedStructs:
     def __init__(self, files: Files, sources: Sources, buffers: Buffers, report: Report) -> None:
         self._files, self._sources, self._buffers, self._report = files, sources, buffers, report
+        self._uses = Uses(sources)
         self.covered: set[Identity] = set()  # which need no other comparison
         self.compared: set[Identity] = set()
         self.mirrors: list[Mirror] = []
@@ -76,7 +79,7 @@ class PinnedStructs:
         return struct
 
     def _use_of(self, rule: StructRule, struct: Struct) -> Use:
-        uses = self._buffers.holding(struct).uses
+        uses = () if struct.language in RUNTIMES else self._buffers.holding(struct).uses
         is_array = rule.is_array or any(use.is_array for use in uses)
         if struct.language is not GLSL:
             return Use(is_array=is_array)
@@ -109,7 +112,13 @@ class PinnedStructs:
         use = self._use_of(rule, copy)
         use = use._replace(is_array=use.is_array or self._use_of(rule, original).is_array)
         terms = Terms(no_overrun=True, by_place=True, every_field=True, whole=not rule.is_prefix)
-        results = compare(layouts, copy, use, terms)
+        packing = layouts[0].packing
+        if copy.language in RUNTIMES or original.language in RUNTIMES:
+            results = on_best_platform(
+                original, copy, self._uses, lambda a, b: compare([*layouts_of(a, packing)], b, use, terms)
+            )
+        else:
+            results = compare(layouts, copy, use, terms)
         _whole([each.kernel for each in results])
         verdicts = [(each.host.conditions | each.kernel.conditions, bool(each.differences)) for each in results]
         _require_one_verdict(copy, verdicts)

@@ -3,21 +3,37 @@
 from collections.abc import Sequence
 
 from consistency_lint.findings import Identity
-from consistency_lint.structs.model import HOSTS, KERNELS, SERIALISERS, Sighting
+from consistency_lint.structs.model import HOSTS, KERNELS, RUNTIMES, SERIALISERS, Sighting
 from consistency_lint.structs.names import keys_of
 from consistency_lint.syntax.document import Document, per_document
+from consistency_lint.syntax.gates.bindings import binding_signs
 from consistency_lint.syntax.gates.structs import quoted_heads, signs_in, true_language
 from consistency_lint.syntax.languages import GENERIC, HLSL, MARKDOWN, RUST, Language, language_of_code
 
 
 def sightings_in(file: Document) -> list[Sighting]:
+    return _of_hosts_and_kernels(file) + _of_bindings(file)
+
+
+def _of_bindings(file: Document) -> list[Sighting]:
+    signs = binding_signs(file.text.value, file.language) if file.language in RUNTIMES else ()
+    return [
+        Sighting(identity_at(file, brace), file.language, names, keys_of(fields), 0, brace)
+        for brace, names, fields in signs
+        if names and fields
+    ]
+
+
+def _of_hosts_and_kernels(file: Document) -> list[Sighting]:
     if "struct" not in file.text.value and "layout" not in file.text.value:
         return []
     documents, found = documents_in(file), []
     for place, document in enumerate(documents):
         text, language = document.text, document.language
         may_be_shared = language is not RUST or any(word in text.value for word in ("repr", *SERIALISERS))
-        for brace, names, fields in signs_in(text.value, language) if may_be_shared else ():
+        for brace, names, fields in (
+            signs_in(text.value, language) if may_be_shared and language not in RUNTIMES else ()
+        ):
             is_quoted = len(documents) > 1 and document.is_file and file.island_at(brace)
             if names and fields and not is_quoted:
                 identity = identity_at(document, brace)
@@ -45,7 +61,7 @@ def documents_in(file: Document) -> list[Document]:
         language = _language_of_kernels(file) if language is GENERIC else language
         language = true_language(file.text.file.path, text, language)
     own = file if language is file.language else Document(file.text, language)
-    return [own, *quoted] if language in (*HOSTS, *KERNELS) else quoted
+    return [own, *quoted] if language in (*HOSTS, *KERNELS, *RUNTIMES) else quoted
 
 
 def _kernels_in_strings(file: Document) -> list[Document]:
@@ -68,5 +84,7 @@ def _language_of_kernels(file: Document) -> Language:
 def may_be_compared(sightings: Sequence[Sighting]) -> bool:
     """With no rule, the structs of one host language are compared only if they are GGML's blocks."""
     languages = {each.language for each in sightings}
-    has_blocks = any("block" in name.lower() for each in sightings for name in each.names)
-    return has_blocks or len(languages) > 1
+    has_blocks = any(
+        "block" in name.lower() for each in sightings if each.language not in RUNTIMES for name in each.names
+    )
+    return has_blocks or (len(languages) > 1 and not languages <= {*RUNTIMES})

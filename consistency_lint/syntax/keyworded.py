@@ -79,7 +79,8 @@ def declared_by(document: Document, tokens: Tokens, body: Span | None = None, wi
         return _equate(head, tokens)
     if document.language in (FORTRAN, FIXED_FORM_FORTRAN) and "parameter" in map(str.lower, texts_of(tokens)):
         return _parameters_of_fortran(head, tokens[find(tokens, ("::",)) + 1 :])
-    tokens = _without_decoration(head, tokens)
+    if document.language is not GO:  # which has no modifiers, and may call a field `data` or `value`
+        tokens = _without_decoration(head, tokens)
     if not tokens:
         return []
     if isinstance(within, Namespace) and document.language is GO:  # in `var ( .. )` or `type ( .. )`

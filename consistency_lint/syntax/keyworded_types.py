@@ -22,7 +22,7 @@ def type_of(document: Document, tokens: Tokens, depth: int = 0) -> Type:
         return Unknown(span_of(tokens))
     if container := container_in(Head(document, span_of(tokens)), None, tokens):
         return container
-    if first.text in _FUNCTIONS:
+    if first.text in _FUNCTIONS and text_at(rest, 0) != ".":  # and not `unsafe.Pointer`
         return Pointer(None)
     if first.text in ("&", "*") and rest:
         rest = rest[2:] if rest[0].text == "'" and len(rest) > 2 else rest  # a lifetime

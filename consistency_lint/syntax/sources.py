@@ -46,6 +46,8 @@ class Sources:
         self._headers: dict[tuple[Document, str, bool], Document | None] = {}
         self._siblings: dict[Document, list[Document]] = {}
         self._units: dict[Document, Unit] = {}
+        self._written_in: dict[Language, list[Document]] = {}
+        self._assuming: dict[tuple[str, ...], Sources] = {}
         # What builds share; see builds.py.
         self.certain: dict[Hashable, Any] = {}
         self.builds: dict[frozenset[str] | None, Any] = {}
@@ -53,6 +55,26 @@ class Sources:
         self.in_progress: set[Hashable] = set()
         self.counting: dict[Hashable, dict[str, Any]] = {}  # the members so far of each enum that is in progress
         self.depths: Counter[str] = Counter()
+
+    def assuming(self, more: Mapping[str, int]) -> Sources:
+        """The same files, which are not read again, for another platform."""
+        key = tuple(more)
+        if key not in self._assuming:
+            assumed = {**self.assumed, **more}
+            other = Sources(
+                self.files, names=self._names, is_strict=self.is_strict, assumed=assumed, size_of=self.size_of
+            )
+            other._documents, other._headers, other._siblings = self._documents, self._headers, self._siblings
+            other._written_in = self._written_in
+            self._assuming[key] = other
+        return self._assuming[key]
+
+    def written_in(self, language: Language) -> list[Document]:
+        """The project's files of a language. All are read."""
+        if language not in self._written_in and (files := self.files):
+            paths = (files.path(name) for name in self._names if files.language_of(name) is language)
+            self._written_in[language] = [*filter(None, (self.document(path, language) for path in paths))]
+        return self._written_in.get(language, [])
 
     def unit(self, document: Document) -> Unit:
         if document not in self._units:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from consistency_lint.syntax.document import CLOSERS, Document, outermost, per_document
-from consistency_lint.syntax.languages import ASSEMBLY, GO, JAVASCRIPT, PTX, PYTHON, SWIFT, ZIG, Ending
+from consistency_lint.syntax.languages import ASSEMBLY, CSHARP, GO, JAVASCRIPT, PTX, PYTHON, SWIFT, ZIG, Ending
 from consistency_lint.syntax.lazy import SPACE, lazy, past
 from consistency_lint.syntax.text import Span
 from consistency_lint.syntax.tokens import directive_end
@@ -118,6 +118,8 @@ def _goes_on_after_braces(document: Document, head: Span, at: int, end: int) -> 
         return True
     if following == ".":
         return document.language is not PTX
+    if following == "[" and document.language is CSHARP:
+        return False  # an attribute of what comes next
     if following == "{":
         return bool(_INITIALISES_MEMBERS.search(code, *head))
     if _OPERATOR_NEXT.match(code, at):

@@ -51,7 +51,7 @@ def signs_in(text: str, language: Language) -> Iterator[Sign]:
     """One with a base, a virtual method or a container of C++'s is left out: no kernel is given its bytes."""
     for pattern in _HEADS.get(language, (_STRUCT,)):
         for head in pattern.finditer(text):
-            body, end = _body(text, head.end())
+            body, end = body_at(text, head.end())
             declarations = _NO_FIELDS.sub(" ", body)
             if end < 0 or (language.is_c and _OWNS_MEMORY.search(declarations)):
                 continue
@@ -64,7 +64,7 @@ def signs_in(text: str, language: Language) -> Iterator[Sign]:
             yield Sign(head.end() - 1, tuple(names), fields)
 
 
-def _body(text: str, at: int) -> tuple[str, int]:
+def body_at(text: str, at: int) -> tuple[str, int]:
     """Without what stands in inner braces, unless that is more fields; and where it ends, or -1."""
     parts, is_wanted = [], [True]
     while is_wanted:

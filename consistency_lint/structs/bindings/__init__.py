@@ -1,0 +1,1 @@
+"""The structs with which another language binds those of C."""

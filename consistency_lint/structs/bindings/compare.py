@@ -1,0 +1,93 @@
+"""Compares a binding with its original on each usual platform. It is right if it is right on one."""
+
+from collections.abc import Callable, Iterator, Mapping
+
+from consistency_lint.structs.bindings.uses import Uses
+from consistency_lint.structs.compare import Difference, Terms, counterparts, lane_of
+from consistency_lint.structs.layout import layouts_of
+from consistency_lint.structs.mirrors import Compared, best_of, compare
+from consistency_lint.structs.model import Struct, Use
+from consistency_lint.structs.names import key_of
+from consistency_lint.structs.platforms import WINDOWS
+from consistency_lint.structs.runtimes.csharp import UNMARSHALLED
+from consistency_lint.structs.shapes import round_up
+from consistency_lint.syntax.builds import Build
+
+LONGEST_OPEN_ARRAY = 1  # elements, of a last field that stands for any number of them
+
+
+def on_best_platform(
+    original: Struct, copy: Struct, uses: Uses, compared: Callable[[Struct, Struct], list[Compared]]
+) -> list[Compared]:
+    """The results of each build, on the first platform where one agrees; or else on Unix."""
+    first: list[Compared] = []
+    for assumed in _platforms(original, copy, uses):
+        results = [*map(_with_lengths, compared(_assuming(original, assumed), _assuming(copy, assumed)))]
+        best = best_of(results)
+        # A platform on which less can be laid out only hides the difference.
+        if not best.differences and (not first or best.fields >= best_of(first).fields):
+            return results
+        if not first or (UNMARSHALLED in assumed and "_WIN64" not in assumed and _is_nearer(best, best_of(first))):
+            first = results
+    return first
+
+
+def _is_nearer(one: Compared, other: Compared) -> bool:
+    return bool(one.differences) and one.agreement > other.agreement
+
+
+def _platforms(original: Struct, copy: Struct, uses: Uses) -> Iterator[Mapping[str, int]]:
+    yield {}
+    yield WINDOWS
+    if uses.may_be_unmarshalled(copy) or uses.may_be_unmarshalled(original):
+        yield {UNMARSHALLED: 1}
+        yield {UNMARSHALLED: 1, **WINDOWS}
+
+
+def _assuming(struct: Struct, assumed: Mapping[str, int]) -> Struct:
+    if not assumed:
+        return struct
+    sources, scope = struct.scope.sources.assuming(assumed), struct.scope
+    return struct._replace(scope=scope._replace(build=Build.of(sources), part=sources.unit(scope.part.document).root))
+
+
+def _with_lengths(compared: Compared) -> Compared:
+    """A kernel may read three lanes of four, but a binding's array is as long as its original."""
+    ours, theirs = compared.host.shape.fields, compared.kernel.shape.fields
+    if compared.differences:
+        return compared
+    for original, copy in counterparts(ours, theirs, by_place=False):
+        a, b = original.shape, copy.shape
+        is_fixed = min(a.length, b.length) > LONGEST_OPEN_ARRAY and a.align == lane_of(a).align == b.align
+        is_continued = any(copy.end <= each.offset < original.end for each in theirs) or any(
+            original.end <= each.offset < copy.end for each in ours
+        )
+        if is_fixed and a.size != b.size and not is_continued:
+            return compared._replace(differences=(Difference("size", copy.name, original, copy, (a.size, b.size)),))
+    return compared
+
+
+def compare_binding(original: Struct, binding: Struct, uses: Uses) -> Compared:
+    def in_each_build(ours: Struct, theirs: Struct) -> list[Compared]:
+        results = compare([*layouts_of(ours)], theirs, Use(), Terms(no_overrun=True, by_place=True))
+        return [_with_its_end(each, uses) for each in results]
+
+    return best_of(on_best_platform(original, binding, uses, in_each_build))
+
+
+def _with_its_end(compared: Compared, uses: Uses) -> Compared:
+    """C writes past the end of a binding that is too short, unless C itself sets the room aside."""
+    original, copy = compared.host, compared.kernel
+    if compared.differences or original.problem or copy.problem:
+        return compared
+    size = round_up(copy.shape.size, copy.shape.align)
+    lacking = [each for each in original.shape.fields if each.shape.size and each.end > size]
+    if not lacking or uses.is_only_pointed_to(copy.struct):
+        return compared
+    first = next((each for each in lacking if key_of(each.name)), lacking[0])
+    if first.offset < size and any(each.offset == first.offset for each in copy.shape.fields):
+        own = next(each for each in copy.shape.fields if each.offset == first.offset)
+        difference = Difference("size", own.name, first, own, (first.shape.size, own.shape.size))
+    else:
+        difference = Difference("only in original", first.name, first, None)
+    return compared._replace(differences=(difference,))

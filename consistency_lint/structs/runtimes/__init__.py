@@ -1,0 +1,1 @@
+"""How Python's ctypes, C#, Go and Swift lay out a struct."""

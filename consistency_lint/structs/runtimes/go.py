@@ -1,0 +1,84 @@
+"""The structs of Go, as its usual compiler lays them out."""
+
+from collections.abc import Iterator
+
+from consistency_lint.errors import Unreadable
+from consistency_lint.structs.model import Shape
+from consistency_lint.structs.platforms import system_shape
+from consistency_lint.structs.runtimes.placing import Slot, inner, numbers, padded, placed, slot_of
+from consistency_lint.structs.shapes import POINTER, array, scalar, vector
+from consistency_lint.syntax.evaluator import length_of
+from consistency_lint.syntax.items import Alias, Array, Named, Pointer, Record, Type, Variable
+from consistency_lint.syntax.scopes import Scope
+from consistency_lint.syntax.symbols import TYPES, find, parts_of
+
+_BUILT_IN = numbers(
+    "integer",
+    {
+        1: "int8 uint8 byte C.char C.schar C.uchar",
+        2: "int16 uint16 C.short C.ushort",
+        4: "int32 uint32 rune C.int C.uint",
+        8: "int64 uint64 int uint uintptr C.longlong C.ulonglong time.Duration",
+    },
+)
+_BUILT_IN |= numbers("float", {4: "float32 C.float", 8: "float64 C.double"})
+_BUILT_IN |= numbers("bool", {1: "bool C.bool C._Bool"})
+_BUILT_IN |= {"unsafe.Pointer": POINTER, "structs.HostLayout": Shape("struct", 0, 1)}
+_BUILT_IN |= {"color.RGBA": vector(scalar(1), 4)}
+_BUILT_IN |= {f"complex{16 * size}": vector(scalar(size, "float"), 2) for size in (4, 8)}
+
+
+def shape_of_struct(scope: Scope, record: Record) -> Shape:
+    inside = scope.inside(record)
+    if not inside or record.keyword != "struct" or record.generics:
+        raise Unreadable("it is generic" if record.generics else "an interface is nothing that C has")
+    shape = placed(_slots(inside, record))
+    # So that the address of an empty last field does not lie in the next object.
+    ends_empty = shape.size and not shape.fields[-1].shape.size
+    return padded(shape._replace(size=shape.size + bool(ends_empty)))
+
+
+def _slots(inside: Scope, record: Record) -> Iterator[Slot]:
+    document = inside.document
+    for item in inside.block.items():
+        if not isinstance(item, Variable) or item.problem:
+            raise Unreadable(f"`{document.quote(*item.span)}` is not understood")
+        kind = item.type or Named(".".join((*item.qualifiers, item.name)))  # an embedded one has its type's name
+        shape = _of_type(inside.of(item), kind)
+        if not shape:
+            raise Unreadable(f"the type of `{document.quote(*item.span)}` has no layout that C could share")
+        written = document.code[slice(*item.span)].partition('"')[0].rpartition(",")[2].split(None, 1)[-1]
+        slot = slot_of(document, record, item.name, item.at, item.span, shape)
+        yield slot._replace(type=" ".join(written.split()))
+
+
+def _of_type(scope: Scope, kind: Type | None) -> Shape | None:
+    """None for what only Go understands, such as a string, a slice or a function."""
+    if isinstance(kind, Pointer):
+        return POINTER if kind.target else None
+    if isinstance(kind, Array):
+        element = _of_type(scope, kind.element) if kind.length else None
+        return array(element, length_of(scope, kind.length)) if element and kind.length else None
+    if isinstance(kind, Record):
+        return inner(scope, kind, lambda: shape_of_struct(scope.of(kind), kind))
+    return _of_name(scope, kind.name) if isinstance(kind, Named) and not kind.arguments else None
+
+
+def _of_name(scope: Scope, name: str) -> Shape | None:
+    if name in _BUILT_IN:
+        return _BUILT_IN[name]
+    if name.startswith("C."):
+        return system_shape(scope, "long" if name == "C.ulong" else name.removeprefix("C."))
+    found = find(scope, parts_of(name), TYPES)
+    if not found or not isinstance(found.item, Alias | Record):
+        return None
+    item, home = found.item, found.scope
+    if isinstance(item, Record):
+        return _of_type(home, item)
+
+    def aliased() -> Shape:
+        if shape := _of_type(home, item.type):
+            return shape
+        raise Unreadable(f"the type `{item.name}` has no layout that C could share")
+
+    return inner(home, item, aliased)

@@ -1,0 +1,110 @@
+"""What the runtimes share: putting fields one after another, and following the name of a type."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from consistency_lint.errors import Unreadable
+from consistency_lint.structs.model import Field, Incomplete, Kind, Place, Shape
+from consistency_lint.structs.shapes import round_up, scalar
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.gates.bindings import types_named_in
+from consistency_lint.syntax.items import Import, Item, Record
+from consistency_lint.syntax.outline import items_named
+from consistency_lint.syntax.scopes import Scope
+from consistency_lint.syntax.symbols import TYPES, Definition, find
+from consistency_lint.syntax.text import Span
+
+
+class Slot(NamedTuple):
+    """A field that has no offset yet, unless it states one."""
+
+    name: str  # with none, its fields count as the struct's own
+    shape: Shape
+    type: str
+    place: Place
+    offset: int | None = None
+
+
+def slot_of(document: Document, record: Record, name: str, at: int, kind: Span, shape: Shape) -> Slot:
+    text = document.text
+    place = Place(text.file, text.in_file(at, at + len(name)), text.in_file(*record.span))
+    return Slot(name, shape, document.quote(*kind), place)
+
+
+def placed(slots: Iterable[Slot], pack: int = 0) -> Shape:
+    """Its size leaves out the padding at its end. `pack` is the most that a field is aligned to."""
+    fields: list[Field] = []
+    end, align = 0, 1
+    try:
+        for slot in slots:
+            alignment = min(slot.shape.align, pack) if pack else slot.shape.align
+            offset = round_up(end, alignment) if slot.offset is None else slot.offset
+            if slot.name:
+                fields.append(Field(slot.name, offset, slot.shape, slot.type, slot.place))
+            else:
+                fields += [each._replace(offset=offset + each.offset) for each in slot.shape.fields]
+            end, align = max(end, offset + slot.shape.size), max(align, alignment)
+    except Unreadable as error:
+        raise Incomplete(error, fields) from None
+    return Shape("struct", end, align, fields=tuple(fields))
+
+
+def padded(shape: Shape) -> Shape:
+    return shape._replace(size=round_up(shape.size, shape.align))
+
+
+def inner(scope: Scope, item: Item, compute: Callable[[], Shape]) -> Shape:
+    """The shape of a definition that a field's type names. It is worked out once, and may not hold itself."""
+    try:
+        return scope.build.remembered("definition", (scope.part, item), compute)
+    except Incomplete as error:
+        is_located = str(error).startswith("in ") or not item.name
+        raise Unreadable(error if is_located else f"in {item.name}, {error}") from None
+
+
+def numbers(kind: Kind, names_by_size: dict[int, str]) -> dict[str, Shape]:
+    return {name: scalar(size, kind) for size, names in names_by_size.items() for name in names.split()}
+
+
+def unknown(document: Document, kind: Span) -> Unreadable:
+    return Unreadable(f"the type `{document.quote(*kind)}` has no layout that is known")
+
+
+def type_named(scope: Scope, parts: list[str]) -> Definition | None:
+    """In C# and Swift, a file sees the types of its whole module, whose bounds only the build knows."""
+    found = find(scope, parts, TYPES)
+    if found and not isinstance(found.item, Import):
+        return found
+    others = [each for each in definitions_of(scope, parts[-1]) if _is_reached(each, parts[:-1])]
+    if len(others) > 1:
+        raise Unreadable(f"`{parts[-1]}` has several definitions")
+    return others[0] if others else None
+
+
+def _is_reached(definition: Definition, qualifiers: list[str]) -> bool:
+    """One inside another type is named through it."""
+    owner = definition.scope.block.owner
+    return not isinstance(owner, TYPES) or not qualifiers or qualifiers[-1] == owner.name
+
+
+def definitions_of(scope: Scope, name: str) -> Iterator[Definition]:
+    """The types of a name, in all the files of the scope's language."""
+    for document in _declaring(scope).get(name, ()):
+        part = scope.sources.unit(document).root
+        for item, block in items_named(document, name):
+            home = Scope(scope.build, part, block, item.at)
+            if isinstance(item, TYPES) and home.compiles(item):
+                yield Definition(item, home)
+
+
+def _declaring(scope: Scope) -> dict[str, list[Document]]:
+    language = scope.document.language
+
+    def index() -> dict[str, list[Document]]:
+        found: dict[str, list[Document]] = {}
+        for document in scope.sources.written_in(language):
+            for name in {*types_named_in(document.text.value)}:
+                found.setdefault(name, []).append(document)
+        return found
+
+    return scope.build.remembered("declaring", language, index)
