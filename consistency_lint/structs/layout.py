@@ -24,6 +24,7 @@ from consistency_lint.structs.model import (
     Struct,
 )
 from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.enums import may_be_wide
 from consistency_lint.syntax.evaluator import length_of, numbered, value_of
 from consistency_lint.syntax.heads import looks_like_a_macro
 from consistency_lint.syntax.items import (
@@ -249,7 +250,8 @@ def _of_enum(scope: Scope, enum: Enum) -> Shape | None:
     if attributes or enum.type or not language.is_c:
         return _shape_of(scope, enum.type, NO_PACKING) if enum.type and not attributes else None
     try:
-        members = [] if enum.is_scoped else numbered(scope, enum)
+        is_counted = not enum.is_scoped and (scope.sources.is_strict or may_be_wide(scope.document, enum))
+        members = numbered(scope, enum) if is_counted else []
         values = [value_of(Definition(*each)).value for each in members]
     except Unreadable:
         if scope.sources.is_strict:

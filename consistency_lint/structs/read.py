@@ -25,7 +25,7 @@ def _of_bindings(file: Document) -> list[Sighting]:
 
 
 def _of_hosts_and_kernels(file: Document) -> list[Sighting]:
-    if "struct" not in file.text.value and "layout" not in file.text.value:
+    if not any(word in file.text.value for word in ("struct", "layout", "union")):
         return []
     documents, found = documents_in(file), []
     for place, document in enumerate(documents):

@@ -47,7 +47,7 @@ _HANDED_OVER = {
     SWIFT: lazy(r"(?:withUnsafe\w++\((?:of|to): *+&?|\(ofValue: *+)(\w++)\)"),
 }
 _TYPE_OF_VARIABLE = {
-    GO: lazy(r"(?:, *+\w++)*+ *+(?::?= *+(?:&|new\(|make\()?)?(?:\*|\[\w*+\])*+([\w.]++)"),
+    GO: lazy(r"(?>, *+\w++)*+ *+(?::?= *+(?:&|new\(|make\()?)?(?>\*|\[\w*+\])*+([\w.]++)"),
     SWIFT: lazy(r" *+[:=] *+(?:inout )?\[?([\w.]++)"),
 }
 _FUNCTION_STARTS = {GO: "\nfunc ", SWIFT: "func "}
@@ -62,7 +62,7 @@ _IN_MEMORY = lazy(
     r"|LibraryImport([^;{}]*+);|delegate\s*+\*([^;{}]*+);"
 )
 
-_QUALIFIER = r"(?:(?:::)?\w++(?:\.|::))*+"
+_QUALIFIER = r"(?>(?:::)?\w++(?:\.|::))*+"
 # What stands before the name of a struct that is only pointed to, or only read from where a pointer leads.
 _POINTS_TO = lazy(
     rf"(?:POINTER\w*+\(\s*+|\*(?:mut |const )?|\[\*c?\](?:const )?|&(?:'\w++ )?(?:mut )?|(?:Pointer|NonNull)<"

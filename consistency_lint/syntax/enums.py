@@ -13,6 +13,7 @@ from consistency_lint.syntax.tokens import DIRECTIVE, STRING, Token, Tokens, fin
 
 _NO_MEMBERS_OF_ZIG = ("pub", "fn", "const", "var", "test", "comptime", "inline", "_")
 _USES_ORDINALS = lazy(r"ordinal\b|values(?:\(\))?\s*\[|(?:entries|VALUES)\s*\[")
+_SIGN_OF_A_WIDE_NUMBER = lazy(r"0[xX][\da-fA-F]{9}|\d{10}|\d[uU]?[lL]|64_|<<\s*+[3-6]\d")
 _HARMLESS_DIRECTIVES = ("define", "undef", "pragma", "line")
 
 
@@ -36,6 +37,11 @@ def shows_its_numbers(document: Document, enum: Enum) -> bool:
     if language in (RUST, ZIG):
         return bool(enum.type or enum.attributes_named("repr"))
     return uses_ordinals(document) if language in (JAVA, KOTLIN, DART) else enum.has_numbers
+
+
+def may_be_wide(document: Document, enum: Enum) -> bool:
+    """Whether anything in it suggests a number of more than 32 bits."""
+    return _SIGN_OF_A_WIDE_NUMBER.search(document.code, *enum.body) is not None
 
 
 def end_of_members(document: Document, enum: Enum) -> int:

@@ -69,8 +69,13 @@ def _with_lengths(compared: Compared) -> Compared:
 
 def compare_binding(original: Struct, binding: Struct, uses: Uses) -> Compared:
     def in_each_build(ours: Struct, theirs: Struct) -> list[Compared]:
-        results = compare([*layouts_of(ours)], theirs, Use(), Terms(no_overrun=True, by_place=True))
-        return [_with_its_end(each, uses) for each in results]
+        results: list[Compared] = []
+        for layout in layouts_of(ours):  # a portable header has dozens, and the first mostly agrees
+            compared = compare([layout], theirs, Use(), Terms(no_overrun=True, by_place=True))
+            results += [_with_its_end(_with_lengths(each), uses) for each in compared]
+            if not layout.problem and not all(each.differences for each in results[-len(compared) :]):
+                break
+        return results
 
     return best_of(on_best_platform(original, binding, uses, in_each_build))
 

@@ -180,14 +180,22 @@ def _of_type(scope: Scope, tokens: Tokens, depth: int) -> Shape:
 def _of_product(scope: Scope, operands: list[Tokens], depth: int) -> Shape:
     """`c_int * 3 * 2` is two arrays of three, and `3 * c_int` is one."""
     try:
-        first = length_of(scope, span_of(operands[0]))
+        first = _length(scope, operands[0])
     except Unreadable:
         shape, rest = _of_type(scope, operands[0], depth + 1), operands[1:]
     else:
         shape, rest = array(_of_type(scope, operands[1], depth + 1), first), operands[2:]
     for length in rest:
-        shape = array(shape, length_of(scope, span_of(length)))
+        shape = array(shape, _length(scope, length))
     return shape
+
+
+def _length(scope: Scope, tokens: Tokens) -> int:
+    """A name in small letters is a constant too, if it is set once."""
+    named = _meaning(scope, tokens)
+    if isinstance(named, Definition) and type(named.item) is Variable and named.item.value and not named.item.problem:
+        return length_of(named.scope, named.item.value)
+    return length_of(scope, span_of(tokens))
 
 
 def _of_call(scope: Scope, tokens: Tokens, depth: int) -> Shape:
@@ -196,7 +204,7 @@ def _of_call(scope: Scope, tokens: Tokens, depth: int) -> Shape:
     if isinstance(called, str) and called in _MAKES_A_POINTER:
         return POINTER
     if called == "ARRAY" and len(arguments) == 2:
-        return array(_of_type(scope, arguments[0], depth + 1), length_of(scope, span_of(arguments[1])))
+        return array(_of_type(scope, arguments[0], depth + 1), _length(scope, arguments[1]))
     raise unknown(scope.document, span_of(tokens))
 
 

@@ -11,7 +11,7 @@ _LONGEST_LEAD = 100  # characters, from the start of a name to what follows it
 _CLASS = lazy(r"class[ \t]++(\w++)[ \t]*+\(")
 _FIELD_LIST = lazy(r"_fields_\b[^=\n()]{0,80}+=(?!=)")
 _OWNER = lazy(r"(?<!\w)(\w++)\.\Z")
-_TO_THE_NEXT_CLASS = lazy(r"(?:(?!class[ \t]|def[ \t]|_fields_)(?>\w++|#[^\n]*+|[^\w#]++))*+")
+_TO_THE_NEXT_CLASS = lazy(r"(?>(?!class[ \t]|def[ \t]|_fields_)(?>\w++|#[^\n]*+|[^\w#]++))*+")
 _QUOTED_NAME = lazy(r"""\(\s*+["'](\w++)["']\s*+,""")
 
 _GO_HEAD = lazy(r"struct[ \t]*+\{")

@@ -12,9 +12,12 @@ _COMMENT = f"{lexemes.LINE}|{lexemes.BLOCK}"
 _BRACKETS = r"\((?>[^()]++|\((?>[^()]++|\([^()]*+\))*+\))*+\)"
 _HEAD = rf"\b(?P<head>(?>[\w\s]++|::|{_COMMENT}|\[\[[^\]]*+\]\]|(?<=\w){_BRACKETS}){{0,12}}+)\{{"
 _STRUCT = lazy(f"struct{_HEAD}")
+_UNION = lazy(f"union{_HEAD}")
 _HEADS = {
     GLSL: (_STRUCT, lazy(f"uniform{_HEAD}"), lazy(f"buffer{_HEAD}")),
-    ZIG: (lazy(r"extern\s+struct(?P<head>\s*)\{"),),
+    C: (_STRUCT, _UNION),
+    RUST: (_STRUCT, _UNION),
+    ZIG: (lazy(r"extern\s+(?:struct|union)(?P<head>\s*)\{"),),
 }
 _NAME_OF_ZIG = lazy(r"\w+(?=\s*=\s*\Z)")
 _TAIL = lazy(rf"(?>{_COMMENT}|[^;{{}}#]){{0,200}}+(?=;)")

@@ -29,7 +29,7 @@ def shapes_in(path, source, assumed=None):
     files = Files(str(path.parent), Inputs())
     sources, shapes = Sources(files, names=[path.name], is_strict=True, assumed=assumed), {}
     for sighting in sightings_in(files.open(path.name)):
-        if sighting.names[-1][1:].isdecimal():
+        if sighting.names[-1][0] == "S" and sighting.names[-1][1:].isdecimal():
             (layout,) = layouts_of(sighted(sighting, sources))
             assert not layout.problem, (layout.struct.name, layout.problem)
             shapes[layout.struct.name] = layout.shape
