@@ -173,6 +173,29 @@ def test_a_projects_own_format_is_known_by_its_name_or_its_tensors(confirm, proj
     assert (kernel["quant"], kernel["status"]) == (quant, status)
 
 
+def test_an_own_format_has_its_codebook_and_its_reference_with_no_rule(confirm, project):
+    block = 'weights = 32\nfields = [{ name = "d", type = "f32" }, { name = "qs", type = "u4", count = 32 }]'
+    project.config(f"""[[format]]
+name = "Q4_T"
+{block}
+codebook = "k.cu::LEVELS"
+value = "d * codebook[qs[i]]"
+
+[[format]]
+name = "Q4_R"
+{block}
+reference = {{ source = "k.cu", entry = "truth", args = ["weights", "out", "n"], grid = ["cdiv(n, 64)"], block = [64] }}
+""")
+    kernel = """extern "C" __global__ void {}(const uint8_t* w, float* out, int n) {{
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n) out[i] = *(const float*)(w + i / 32 * 20) * LEVELS[w[i / 32 * 20 + 4 + i % 32 / 2] >> i % 2 * 4 & {}];
+}}\n"""
+    levels = "__device__ const float LEVELS[16] = {-9, -7, -6, -5, -4, -3, -2, -1, 0, 1, 2, 3, 5, 8, 11, 13};\n"
+    kernels = (kernel.format(*each) for each in (("truth", 15), ("dequantize_q4_t", 15), ("dequantize_q4_r", 7)))
+    run = confirm(levels + "".join(kernels))
+    assert {each["quant"]: each["status"] for each in run.data["kernels"]} == {"Q4_T": "pass", "Q4_R": "fail"}
+
+
 @pytest.mark.parametrize(
     ("name", "file", "parameters", "claimed"),
     [

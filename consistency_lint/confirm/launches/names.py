@@ -154,7 +154,8 @@ def groups_in(name: str) -> set[int]:
 
 
 def numbers_in(name: str) -> set[int]:
-    return {*map(int, re.findall(r"(?<!\d)\d{1,4}(?!\d)", name))}
+    """Less the sizes of a tile, such as `m16n128k32`."""
+    return {*map(int, re.findall(r"(?<!\d)\d{1,4}(?!\d)", re.sub(r"m\d+n\d+(?:k\d+)?", "", name)))}
 
 
 def says(name: str, word: str) -> bool:

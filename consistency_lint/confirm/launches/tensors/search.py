@@ -22,6 +22,7 @@ _DEAREST = 2.5  # beyond the first
 _PATIENCE_FOR_A_BATCH = 20
 _NOT_BY_CHANCE = 0.05  # of the weights
 _PARTLY_RIGHT = 0.2  # with another group's scale or zero point, fewer are right
+_LIKELY_SETTINGS = 2
 _A_FAULT = 0.3  # of a run, since most come early
 _MOST_LOOKED_AT, _BEST_LOOKED_AT, _MOST_COMPLETED = 12, 3, 5  # of the wrong ones
 _ROOM = "4 * k * n"  # bytes after each tensor, so that a kernel which overruns one can be measured
@@ -88,7 +89,7 @@ class Search:
         if not nearest or not _PARTLY_RIGHT <= nearest.first.share_right < 1:
             return []
         alike = (each.guess for each in self._wrong if each.guess.format.name == nearest.guess.format.name)
-        return [next(alike), nearest.guess]
+        return [*_one_for_each_format([*alike])[:_LIKELY_SETTINGS], nearest.guess]
 
     def _overran(self) -> list[Guess]:
         ran = {each.guess.format.name for each in self._wrong if each.first.share_right > _NOT_BY_CHANCE}
