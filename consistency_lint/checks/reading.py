@@ -10,6 +10,7 @@ from consistency_lint.facts.read import groups_in
 from consistency_lint.kernels.read import modules_in
 from consistency_lint.structs.read import sightings_in, without_places
 from consistency_lint.syntax.marks import Pin, ignore_marks, pins_in
+from consistency_lint.syntax.notes import Note, notes_in
 from consistency_lint.tables.read.found import NotRead
 from consistency_lint.tables.read.scan import scan
 
@@ -46,6 +47,7 @@ class Contents(NamedTuple):
     struct_names: Sequence[str] = ()  # these stay the same when the structs only move
     ignores: Sequence[Ignore] = ()
     pins: Sequence[Pin] = ()
+    notes: Sequence[Note] = ()
     passed_over: Sequence[tuple[str, str]] = ()  # the kind and name of each thing that was left out
 
 
@@ -94,4 +96,7 @@ def contents_of(document: Document, library: Library, *, with_tests: bool) -> Co
     marks = (each for each in ignore_marks(document) if is_wanted(each.offset, "test ignores"))
     ignores = [Ignore(each.arguments, each.location, last_line=each.last_line) for each in marks]
     pins = [each for each in pins_in(document) if is_wanted(each.offset, "test pins")]
-    return Contents(tables, not_read, modules, groups, structs, without_places(structs), ignores, pins, passed_over)
+    notes = [each for each in notes_in(document) if with_tests or not _in_test(document, each.identity.offset)]
+    return Contents(
+        tables, not_read, modules, groups, structs, without_places(structs), ignores, pins, notes, passed_over
+    )

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from consistency_lint.checks.ignores import apply_ignores
 from consistency_lint.checks.ledger import Ledger
+from consistency_lint.checks.notes.repeats import new_among
 from consistency_lint.checks.stages import KERNELS, STAGES, TABLES, Outcome, outcome_of, remembered
 from consistency_lint.checks.summary import summarise
 from consistency_lint.checks.survey import Survey
@@ -33,8 +34,8 @@ def check(project: Project, *, kernels: bool = True) -> tuple[Ledger, Survey]:
 
 def _gathered(found: Survey, outcomes: Sequence[Outcome], *, kernels: bool, updates_baseline: bool) -> Report:
     workspace, report = found.workspace, Report()
-    for own, named in outcomes:
-        report.findings += own.findings
+    for own, named, may_repeat in outcomes:
+        report.findings += [*new_among(own.findings, report.findings)] if may_repeat else own.findings
         report.checked += own.checked
         report.skipped += own.skipped
         report.rules_run |= own.rules_run

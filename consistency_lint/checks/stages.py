@@ -18,11 +18,13 @@ class Stage(NamedTuple):
     name: str
     kinds: tuple[str, ...]  # what its outcome rests on, of the survey
     run: Callable[[Survey, Ledger], None]
+    more: Callable[[Survey], object] = lambda _: None  # what else it rests on, as plain data
 
 
 class Outcome(NamedTuple):
     report: Report
     named: set[str]  # the files that its rules name
+    may_repeat: bool  # what an earlier stage has found
 
 
 # Each imports its code only when it runs, since on a cached run importing would take most of the time.
@@ -57,14 +59,24 @@ def _kernels(found: Survey, ledger: Ledger) -> None:
         check_kernels(found, ledger)
 
 
+def _notes(found: Survey, ledger: Ledger) -> None:
+    if found.notes:
+        from consistency_lint.checks.notes.follow import follow_notes
+
+        follow_notes(found.workspace, found.notes, ledger.report)
+
+
+NOTES = Stage("notes", ("notes",), _notes, lambda found: [targets for _, targets in found.notes])
 TABLES = Stage("tables", ("tables", "not_read"), _tables)
 KERNELS = Stage("kernels", ("modules",), _kernels)
-STAGES = (TABLES, Stage("facts", ("groups",), _facts), Stage("structs", ("struct_names",), _structs), KERNELS)
+STAGES = (TABLES, Stage("facts", ("groups",), _facts), Stage("structs", ("struct_names",), _structs), KERNELS, NOTES)
 
 
 def outcome_of(stage: Stage, found: Survey, ledger: Ledger) -> Outcome:
     stage.run(found, ledger)
-    return Outcome(ledger.report, {path for project in found.workspace.projects for path in project.files.named})
+    return Outcome(
+        ledger.report, {path for project in found.workspace.projects for path in project.files.named}, stage is NOTES
+    )
 
 
 def remembered(found: Survey) -> list[Outcome]:
@@ -75,6 +87,7 @@ def remembered(found: Survey) -> list[Outcome]:
     jobs = []
     for stage in STAGES:
         given = [data for kind in stage.kinds for data in found.packed(kind)]
+        given.append(ascii(stage.more(found)).encode())
         key = (
             stage.name,
             blake2b(b"".join([members, *found.packed_rules, *given])).digest() if top.store.is_on else None,

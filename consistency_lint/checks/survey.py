@@ -13,10 +13,12 @@ from consistency_lint.findings import Skipped
 from consistency_lint.workspace import Workspace
 
 if TYPE_CHECKING:
+    from consistency_lint.checks.notes.targets import Target
     from consistency_lint.config.model import Ignore
     from consistency_lint.facts.model import Group
     from consistency_lint.kernels.ptx.module import Module
     from consistency_lint.structs.model import Sighting
+    from consistency_lint.syntax.notes import Note
 
 
 class Survey:
@@ -57,6 +59,15 @@ class Survey:
     @cached_property
     def ignores(self) -> list[Ignore]:
         return self._all("ignores")
+
+    @cached_property
+    def notes(self) -> list[tuple[Note, list[Target]]]:
+        """Each "keep in sync" comment, with the files that it may mean."""
+        if not (notes := self._all("notes")):
+            return []
+        from consistency_lint.checks.notes.targets import targets_of
+
+        return [*zip(notes, targets_of(self.workspace, notes), strict=True)]
 
     def packed(self, kind: str) -> list[bytes]:
         return [each.packed[kind] for each in self._yields if kind in each.packed]

@@ -52,7 +52,7 @@ def find_group(document: Document, selector: Selector, sources: Sources) -> Grou
 def _listings(file: Document, selector: Selector, sources: Sources) -> list[tuple[Scope, Listing]]:
     """Those of the file itself; or else those of the code in its strings."""
     name, found = selector.name, []
-    search = _standing_at if selector.span else _matching if "*" in name else _named
+    search = standing_at if selector.span else _matching if "*" in name else _named
     if selector.span:
         documents: Iterable[Document] = [document_at(file, selector.span[0])]
     else:
@@ -65,7 +65,7 @@ def _listings(file: Document, selector: Selector, sources: Sources) -> list[tupl
     return found
 
 
-def _standing_at(top: Scope, selector: Selector) -> list[Listing]:
+def standing_at(top: Scope, selector: Selector) -> list[Listing]:
     """What a comment stands above: the group of that name, or else as much of one as is in the span."""
     assert selector.span
     start, end = (offset_in(top.document, each) for each in selector.span)
@@ -73,18 +73,20 @@ def _standing_at(top: Scope, selector: Selector) -> list[Listing]:
     for listing in listings_at(top, Search([(start, end)])):
         is_whole = listing.item is not None and start <= listing.span[0] < end
         entries = [each for each in listing.entries if is_whole or start <= each.name.start < end]
+        fields = [each for each in entries if each.item and each.item.qualifiers]
+        entries = fields if len(fields) > 1 else entries  # and not the variables of the function that fills them
         if entries:
             found.append(listing if is_whole else listing._replace(entries=entries, span=extent(entries)))
 
     def rank(listing: Listing) -> tuple[object, ...]:
         is_named = listing.symbol == selector.name
-        return is_named, _sureness(listing) if is_named else (), len(listing.entries)
+        return is_named, _sureness(listing) if is_named else listing.entries[0].span[0] <= start, len(listing.entries)
 
     best = max(found, key=rank, default=None)
-    return [best._replace(symbol=best.symbol or _symbol_of(top.document, best))] if best else []
+    return [best._replace(symbol=best.symbol or symbol_of(top.document, best))] if best else []
 
 
-def _symbol_of(document: Document, listing: Listing) -> str:
+def symbol_of(document: Document, listing: Listing) -> str:
     """For a run: the variable whose fields it fills, or what its names start with."""
     item, names = listing.entries[0].item, [each.name.text for each in listing.entries]
     if item and item.qualifiers:

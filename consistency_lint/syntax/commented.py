@@ -84,12 +84,15 @@ def _at(document: Document, start: int, *, is_alone: bool) -> Subject | None:
         is_followed = following and _main(following).qualifiers[:1] == item.qualifiers[:1]
         if kind == "fields" and isinstance(item, Variable) and item.value and not is_followed:
             kind = _kind_of_value(document, item.value)
+        if not kind:
+            return None
         if kind in ("constant", "text", "fields"):
-            rest = () if is_alone else _rest_of_run(block, statements, item)
-            return _run(
-                document, kind, [*(each for each in own if _kind(block, each) == kind), *islice(rest, _LONGEST_RUN)]
-            )
-        return _whole(document, kind, item.name, item.span) if kind else None
+            rest = () if is_alone else islice(_rest_of_run(block, statements, item), _LONGEST_RUN)
+            subject = _run(document, kind, [*(each for each in own if isinstance(each, type(item))), *rest])
+        else:
+            subject = _whole(document, kind, item.name, item.span)
+        is_in_a_function = any(isinstance(each.owner, Function) for each in block.outwards())
+        return subject._replace(is_local=is_in_a_function and isinstance(item, Variable) and kind != "fields")
     return None
 
 

@@ -58,4 +58,6 @@ def document_at(file: Document, offset: int) -> Document:
 def offset_in(document: Document, offset_in_file: int) -> int:
     """Of the first character that the file spells there, or later."""
     text = document.text
+    if document.is_file:
+        return offset_in_file
     return bisect_left(range(len(text.value)), offset_in_file, key=lambda at: text.in_file(at, at)[0])

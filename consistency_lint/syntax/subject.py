@@ -15,3 +15,4 @@ class Subject(NamedTuple):
     name: str
     span: Span  # of a run, only as far as its first name
     paragraphs: tuple[tuple[int, tuple[str, ...]], ...] = ()  # of a run: where each ends, and the names in it
+    is_local: bool = False  # a variable of a function

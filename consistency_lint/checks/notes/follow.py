@@ -1,0 +1,99 @@
+"""Follows each comment to what it names, and words the warning."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from consistency_lint.checks.notes.model import Paired
+from consistency_lint.checks.notes.targets import Target
+from consistency_lint.config.model import KernelRule, places_of
+from consistency_lint.errors import Unreadable
+from consistency_lint.findings import Checked, Finding, Report, Skipped
+from consistency_lint.mirrors.advice import how_to_pin
+from consistency_lint.project import Project
+from consistency_lint.syntax.comments import is_marked_as_deliberate
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.notes import Note
+from consistency_lint.system.paths import shown
+from consistency_lint.wording import count, some
+from consistency_lint.workspace import Workspace
+
+_NAMES_SHOWN = 3
+_LONGEST_QUOTE = 100  # characters
+
+
+def follow_notes(workspace: Workspace, notes: Sequence[tuple[Note, Sequence[Target]]], report: Report) -> None:
+    followed: dict[tuple[str, int], bool] = {}  # by where the subject stands
+    places, pinned = {}, _pinned(workspace)
+    for note, own in notes:
+        path, subject = note.identity.path, note.subject
+        project, key = workspace.project_of(path), (path, subject.span[0])
+        if key in pinned or (path, subject.name) in pinned:
+            continue
+        pairs = [pair for target in own if (pair := _best(project, note, target))]
+        document = project.files.document(path)
+        followed[key] = followed.get(key, False) or bool(pairs)
+        places[key] = f"{shown(path)}:{document.text.file.line_at(note.identity.offset)}"
+        if not is_marked_as_deliberate(document, subject.span):
+            report.findings += [_warning(document, note, pair, pair.finding) for pair in pairs if pair.finding]
+    if done := sum(followed.values()):
+        report.counts["sync_comments"] = done
+        report.checked.append(Checked(f'followed {count(done, "comment")} such as "keep in sync with"'))
+    if lost := [places[key] for key in followed if not followed[key] and workspace.top.asked_about(key[0])]:
+        what = f'{count(len(lost), "comment")} such as "keep in sync with", with nothing found to compare'
+        report.skipped.append(Skipped(what, some(lost, _NAMES_SHOWN)))
+
+
+def _pinned(workspace: Workspace) -> set[tuple[str, str | int]]:
+    """The copies of rules, which say better how they must agree: by path, and by name or place."""
+    return {
+        (project.files.path(path), selector.span[0] if selector.span else selector.name)
+        for project in workspace.projects
+        for rule in project.config.rules
+        if not isinstance(rule, KernelRule)
+        for path, selector in places_of(rule)
+    }
+
+
+def _best(project: Project, note: Note, target: Target) -> Paired | None:
+    """What the comment names, or else what shares most. Of equals, one that agrees."""
+    pairs: list[Paired] = []
+    for path in target.paths:
+        with suppress(Unreadable):
+            pairs += _pairs(project, note, project.files.document(path), is_named=target.is_named)
+    return max(pairs, key=lambda each: (each.is_named, each.shared, not each.finding), default=None)
+
+
+def _pairs(project: Project, note: Note, other: Document, *, is_named: bool) -> Iterator[Paired]:
+    """Each kind is imported only if it is met."""
+    kind = note.subject.kind
+    if not is_named and not any(name.partition("*")[0] in other.text.value for name in note.wording.symbols):
+        return
+    if kind == "struct":
+        from consistency_lint.checks.notes.structs import pair_structs
+
+        yield from pair_structs(project, note, other, is_named=is_named)
+        return
+    from consistency_lint.checks.notes.groups import pair_groups
+
+    groups = [*pair_groups(project, note, other, is_named=is_named)]
+    yield from groups
+    if not groups and kind in ("constant", "text", "list"):
+        from consistency_lint.checks.notes.tables import pair_tables
+
+        yield from pair_tables(project, note, other, is_named=is_named)
+
+
+def _warning(document: Document, note: Note, pair: Paired, finding: Finding) -> Finding:
+    line, quote = document.text.file.line_at(note.identity.offset), note.wording.quote
+    quote = quote if len(quote) <= _LONGEST_QUOTE else f"...{quote[-_LONGEST_QUOTE:]}"
+    return replace(
+        finding,
+        severity="warning",
+        rule=None,
+        canonical=str(pair.original),
+        reason=f'the comment on line {line} says "{quote}"',
+        help=how_to_pin(pair.original),
+        fix=None,
+        no_fix="only a comment pairs the two, and either may be right" if finding.subject else finding.no_fix,
+    )

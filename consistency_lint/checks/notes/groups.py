@@ -1,0 +1,201 @@
+"""Compares the group below a comment with those of another file. Only members that both have count."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from fnmatch import fnmatchcase
+
+from consistency_lint.checks.notes import policy
+from consistency_lint.checks.notes.model import Paired
+from consistency_lint.facts.compare import Compared, compare, numeric_columns
+from consistency_lint.facts.entries import Listing, extent
+from consistency_lint.facts.finder import Search, listings_at
+from consistency_lint.facts.findings import Wrong, fact_finding
+from consistency_lint.facts.lookup import standing_at, symbol_of
+from consistency_lint.facts.model import PLACE, Group
+from consistency_lint.facts.pairing import pair_names
+from consistency_lint.facts.policy import Verdict
+from consistency_lint.facts.values import evaluated
+from consistency_lint.mirrors.names import words_of
+from consistency_lint.project import Project
+from consistency_lint.references import InFile, Selector
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.embedded import code_in_strings, document_at, offset_in
+from consistency_lint.syntax.enums import shows_its_numbers
+from consistency_lint.syntax.items import Alias, Enum
+from consistency_lint.syntax.notes import Note, names_ending_in
+from consistency_lint.syntax.outline import scopes_at
+from consistency_lint.syntax.scopes import Scope, scope_at
+from consistency_lint.syntax.text import File
+
+
+def pair_groups(project: Project, note: Note, other: Document, *, is_named: bool) -> Iterator[Paired]:
+    """`is_named` says that the comment names the other file."""
+    subject, file = note.subject, project.files.document(note.identity.path)
+    top = _top(project, document_at(file, subject.span[0]))
+    for own in standing_at(top, Selector("*" if subject.paragraphs else subject.name, span=_extent(note))):
+        names = [*dict.fromkeys(each.name.text for each in own.entries if not each.name.text.isdecimal())]
+        if not 0 < len(names) <= policy.MOST_MEMBERS or not _has_numbers(top, own):
+            continue
+        copy = evaluated(top, own)
+        for home, listing in _listings_like(project, other, names):
+            listing = _without(copy, home, listing)
+            if not listing.entries or not _has_numbers(home, listing):
+                continue
+            is_meant = _is_meant(note, home, listing)
+            paired = _spoken_of(note, _paired_names(names, listing, is_meant=is_meant)) if is_meant or is_named else {}
+            if paired and (result := _compared(project, note, file.text.file, copy, home, listing, paired)):
+                yield result._replace(is_named=is_meant)
+
+
+def _top(project: Project, document: Document) -> Scope:
+    return scope_at(document, len(document.code), project.sources)
+
+
+def _extent(note: Note) -> tuple[int, int]:
+    """A run goes on past a blank line while its names start alike."""
+    (start, end), paragraphs = note.subject.span, note.subject.paragraphs
+    for place, (last, names) in enumerate(paragraphs):
+        if place and len({words_of(name)[:1] for name in (*paragraphs[0][1], *names)}) > 1:
+            break
+        end = last
+    return start, end
+
+
+def _spoken_of(note: Note, names: dict[str, str]) -> dict[str, str]:
+    """Above a run of constants, a comment may be about only the first, or about those that it names."""
+    wording, first = note.wording, note.subject.name
+    if note.subject.kind not in ("constant", "text") or wording.is_plural:
+        return names
+    if named := {own: other for own, other in names.items() if other in wording.symbols}:
+        return named
+    alike = {own: other for own, other in names.items() if words_of(own)[:1] == words_of(first)[:1]}
+    return names if wording.is_a_demand and first in names else alike
+
+
+def _has_numbers(top: Scope, listing: Listing) -> bool:
+    return not isinstance(listing.item, Enum) or shows_its_numbers(top.document, listing.item)
+
+
+def _listings_like(project: Project, file: Document, names: Sequence[str]) -> Iterator[tuple[Scope, Listing]]:
+    """Those that have a name which ends as one of these does, whatever its style."""
+    split = [words_of(name) for name in names if words_of(name)]
+    lead = 0
+    while len(split) > 1 and len({each[: lead + 1] for each in split}) == 1 and all(each[lead + 1 :] for each in split):
+        lead += 1
+    tails = [each[lead:] if len(split) > 1 else each[-2:] for each in split]
+    endings = {ending for each in tails for ending in _spellings(each)}
+    found = dict(names_ending_in(file.text.value, sorted(endings)))
+    if not 0 < len(found) <= policy.MOST_PLACES:
+        return
+    places = sorted(at for at in found if not file.in_comment(at))
+    for document in (file, *(inner for _, inner in code_in_strings(file, places, 1))):
+        start, end = document.text.in_file(0, len(document.text.value))
+        own = [offset_in(document, at) for at in places if start <= at < end]
+        top, search = _top(project, document), Search([(at, at + 1) for at in own], {*found.values()}.__contains__)
+        yield from ((top, each) for each in listings_at(top, search))
+
+
+def _spellings(words: Sequence[str]) -> set[str]:
+    """A number may or may not be parted from the word before it."""
+    glued = "".join(
+        word if word.isdecimal() and not words[at - 1].isdecimal() else f"_{word}" for at, word in enumerate(words)
+    )
+    return {"".join(words), "_".join(words), glued.lstrip("_")}
+
+
+def _without(copy: Group, top: Scope, listing: Listing) -> Listing:
+    """A thing is not its own mirror."""
+    text = top.document.text
+    own = {member.span for member in copy.members} if text.file.key == copy.identity.path else set()
+    return listing._replace(entries=[each for each in listing.entries if text.in_file(*each.name.span) not in own])
+
+
+def _is_meant(note: Note, top: Scope, listing: Listing) -> bool:
+    """Whether the comment names it, a member of it, or what holds it."""
+    scopes = scopes_at(top.document, listing.entries[0].name.start)
+    typedefs = (each.name for each in top.at(listing.head).block.items_at(listing.head) if isinstance(each, Alias))
+    names = {listing.symbol, *scopes, *typedefs, *(each.name.text for each in listing.entries if each.item)}
+    return any(fnmatchcase(name, symbol) for symbol in note.wording.symbols for name in names)
+
+
+def _paired_names(names: Sequence[str], listing: Listing, *, is_meant: bool) -> dict[str, str]:
+    """With few, one name must be the end of the other: `TILE_M` is `GEMM_TILE_M`, and not `BLOCK_M`."""
+    theirs = [*dict.fromkeys(each.name.text for each in listing.entries)]
+    paired = pair_names(names, theirs)
+    is_a_whole = listing.item is not None
+    fewest = policy.FEWEST_NAMES if is_meant else policy.FEWEST_NAMES_UNAIDED
+    if len(paired) >= max(fewest, policy.LEAST_SHARE * min(len(names), len(theirs))):
+        return paired
+    same = {"".join(words_of(name)): name for name in theirs}
+    alike = {name: same[key] for name in names if (key := "".join(words_of(name))) in same}
+    for name in (name for name in names if name not in alike and len(words_of(name)) > 1):
+        longer = [other for other in theirs if _ends_in(other, name) or _ends_in(name, other)]
+        alike |= {name: longer[0]} if len(longer) == 1 and longer[0] not in alike.values() else {}
+    are_constants = all(each.item and not each.item.qualifiers for each in listing.entries)
+    return alike if are_constants or (len(alike) >= policy.FEWEST_NAMES and (is_meant or not is_a_whole)) else {}
+
+
+def _ends_in(name: str, ending: str) -> bool:
+    words = words_of(ending)
+    return len(words) > 1 and words_of(name)[-len(words) :] == words
+
+
+def _compared(
+    project: Project, note: Note, file: File, copy: Group, top: Scope, listing: Listing, names: dict[str, str]
+) -> Paired | None:
+    entries = [each for each in listing.entries if each.name.text in {*names.values()}]
+    listing = listing._replace(entries=entries, span=listing.span if listing.item else extent(entries))
+    listing = listing._replace(symbol=listing.symbol or symbol_of(top.document, listing))
+    original, theirs = evaluated(top, listing), top.document.text.file
+    cells = compare(copy, numeric_columns(copy, None), original, numeric_columns(original, None), names)
+    cells = _of_usual_width([each for each in cells if each.is_readable and not _counts_the_rest(copy, each)])
+    if not cells or not _is_comparable(note, cells):
+        return None
+    wrong = [
+        Wrong(
+            member,
+            cell,
+            expected.value,
+            original.members.index(other),
+            f"{theirs.path}:{theirs.line_at(other.span[0])}",
+        )
+        for member, cell, other, expected in sorted(cells, key=lambda each: each.cell.span)
+        if not cell.has_value_of(expected)
+    ]
+    finding = None
+    if wrong:
+        first = next(each for each in cells if each.cell == wrong[0].cell and not each.agrees)
+        finding = replace(
+            fact_finding(file, copy, wrong, original.label, Verdict("warning", "")),
+            related=theirs.location(*first.expected.span),
+            related_lines=theirs.lines(*original.span),
+        )
+    name = project.files.name(theirs.key)
+    return Paired(InFile(name, Selector(original.symbol)), len({each.member for each in cells}), finding)
+
+
+def _counts_the_rest(copy: Group, each: Compared) -> bool:
+    is_counted = not each.cell.literal and not each.expected.literal
+    return (
+        is_counted
+        and each.member == copy.members[-1]
+        and not policy.COUNTING_WORDS.isdisjoint(words_of(each.member.name))
+    )
+
+
+def _of_usual_width(cells: Sequence[Compared]) -> list[Compared]:
+    """A colour may be four numbers on one side, and three or a name on the other."""
+    widths = [(len(each.member.cells), len(each.original.cells)) for each in cells]
+    usual = max(Counter(widths).items(), key=lambda each: each[1], default=((0, 0), 0))
+    is_of_rows = usual[1] == len(cells) > 1
+    return [each for each, (ours, theirs) in zip(cells, widths, strict=True) if ours == theirs or is_of_rows]
+
+
+def _is_comparable(note: Note, cells: Sequence[Compared]) -> bool:
+    """Numbers that are only counted may mean nothing: the comment may be about the names."""
+    is_counted = all(not each.cell.literal for each in cells) or all(not each.expected.literal for each in cells)
+    is_a_list = any(PLACE in (each.cell.column, each.expected.column) for each in cells)
+    if is_a_list or (is_counted and not note.wording.is_a_demand):
+        return any(each.agrees for each in cells)
+    return True

@@ -1,0 +1,54 @@
+"""Compares the table, string or lone constant below a comment with one in another file."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from consistency_lint.checks.ledger import Ledger
+from consistency_lint.checks.notes import policy
+from consistency_lint.checks.notes.model import Paired
+from consistency_lint.checks.pinned_tables import check_table_rule
+from consistency_lint.config.model import Contract, TableRule
+from consistency_lint.findings import Location
+from consistency_lint.mirrors.names import stem_of, words_of
+from consistency_lint.project import Project
+from consistency_lint.references import InFile, Selector
+from consistency_lint.syntax.commented import kinds_named
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.notes import Note, names_ending_in
+
+_ENTRIES_OF_BOTH = Contract(flags=frozenset({"rounded", "slice", "padded", "reshaped"}))
+
+
+def pair_tables(project: Project, note: Note, other: Document, *, is_named: bool) -> Iterator[Paired]:
+    subject, files = note.subject, project.files
+    copy = InFile(files.name(note.identity.path), Selector(subject.name, span=subject.span))
+    for name in _names(note, other, is_named=is_named):
+        if subject.kind not in kinds_named(other, name):
+            continue
+        original, ledger = InFile(files.name(other.text.file.key), Selector(name)), Ledger()
+        contract = _ENTRIES_OF_BOTH if subject.kind == "list" else Contract()
+        rule = TableRule("", Location(copy.path), original, (copy,), None, contract)
+        drift = [each for each in check_table_rule(project, rule, ledger) if each.code == "table-drift"]
+        for comparison in (each.comparison for each in ledger.inventory.values() if each.comparison):
+            shared, table = min(len(comparison.found), len(comparison.expected)), comparison.canon.table
+            if drift and subject.kind == "list" and len(drift[0].mismatches) > shared * (1 - policy.LEAST_SHARE):
+                continue
+            finding = replace(drift[0], related_lines=table.lines if table else None) if drift else None
+            yield Paired(original, shared, finding, name in note.wording.symbols)
+
+
+def _names(note: Note, other: Document, *, is_named: bool) -> list[str]:
+    """A constant is compared with one of another name only if the comment can be about nothing else."""
+    subject, wording = note.subject, note.wording
+    if subject.kind == "list":
+        names = [*wording.symbols]
+    else:
+        names = [wording.direct] if wording.direct and len(subject.paragraphs[0][1]) == 1 else []
+    if is_named and subject.kind != "constant":
+        found = names_ending_in(other.text.value, words_of(subject.name)[-1:])
+        names += [
+            name
+            for _, name in found
+            if stem_of(name).endswith(stem_of(subject.name)) or stem_of(subject.name).endswith(stem_of(name))
+        ]
+    return [*dict.fromkeys(names)] if subject.name else []

@@ -1,0 +1,65 @@
+"""Comments that ask, in plain words, that some code be kept in sync with other code."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from consistency_lint.findings import Identity
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.gates.notes import Wording, lower_case, may_define, wordings_in
+from consistency_lint.syntax.languages import MARKDOWN
+from consistency_lint.syntax.lazy import lazy
+from consistency_lint.syntax.marks import is_in_a_comment
+from consistency_lint.syntax.subject import Subject
+
+_IS_LISTED = lazy(r"[\"']?(?:[ \t]*+(?:[=:,}\[\r\n]|/[/*]|\(\d)|[ \t]++[-+(~.{\"'\w])")
+_NAME_OF_A_CONSTANT = lazy(r"k?[A-Z]")
+_LONGEST_NAME = 100  # characters
+
+
+class Note(NamedTuple):
+    identity: Identity
+    wording: Wording
+    subject: Subject
+    sought: str  # a symbol that its own file does not define, where it names no file
+
+
+def notes_in(document: Document) -> Iterator[Note]:
+    text = document.text.value
+    for at, wording in wordings_in(text) if document.language is not MARKDOWN else ():
+        from consistency_lint.syntax.commented import subject_of  # few files need it
+
+        subject = subject_of(document, at) if is_in_a_comment(document, at) else None
+        if subject and _is_about_values(wording, subject):
+            own = {subject.name, *(name for _, names in subject.paragraphs for name in names)}
+            is_elsewhere = wording.rare and (not may_define(text, wording.rare) or _is_among(wording.rare, own))
+            sought = wording.rare if is_elsewhere and not wording.files else ""
+            yield Note(Identity(document.text.file.key, at), wording, subject, sought)
+
+
+def _is_among(symbol: str, names: set[str]) -> bool:
+    return "*" in symbol or symbol in names
+
+
+def _is_about_values(wording: Wording, subject: Subject) -> bool:
+    """Above a function, or one of its variables, such a comment is mostly about what the code does."""
+    if subject.kind == "code":
+        return (wording.is_a_demand and bool(wording.files or wording.direct)) or "default" in subject.name.lower()
+    if subject.kind == "fields":
+        return wording.is_a_demand or bool(wording.files)
+    if subject.is_local and not _NAME_OF_A_CONSTANT.match(subject.name):
+        return wording.is_a_demand and bool(wording.files or wording.direct)
+    return True
+
+
+def names_ending_in(text: str, endings: Iterable[str]) -> Iterator[tuple[int, str]]:
+    """Those that seem to be given a value or listed, by their offsets. The endings are in lower case, and match any."""
+    lower = lower_case(text)
+    for ending in endings:
+        at = -1
+        while (at := lower.find(ending, at + 1)) >= 0:
+            start, end = at, at + len(ending)
+            starts_a_word = not text[at - 1 : at].isalpha() or text[at].isupper() or text[at].isdecimal()
+            if starts_a_word and _IS_LISTED.match(text, end):
+                while start and (text[start - 1].isalnum() or text[start - 1] == "_") and at - start < _LONGEST_NAME:
+                    start -= 1
+                yield start, text[start:end]

@@ -1,0 +1,118 @@
+"""A plain "keep in sync with X" pairs two things. In each sample, `?` is a digit that is right as 3."""
+
+import pytest
+
+FILES = {
+    "include/net.h": """\
+#include <stdint.h>
+#define NET_VERSION "1.4.3"
+#define NET_MAX_TRIES 3
+#define NET_MAX_HOPS 9
+#define ROWS 7
+static const uint8_t net_steps[] = {7, 1, 3, 90, 44};
+typedef enum { NET_OP_OPEN = 2, NET_OP_KEEP_ALIVE, NET_OP_CLOSE = 8, NET_OP_COUNT } net_op;
+enum Level { LEVEL_LOW, LEVEL_MID, LEVEL_HIGH, LEVEL_TOP, LEVEL_COUNT };
+typedef struct { float pos[3]; uint32_t id; } net_peer;
+""",
+    "src/fog.rs": """\
+impl Default for Fog {
+    fn default() -> Self {
+        Fog { tint: Color::rgb(1.0, 0.5, 1.0), near: 0.3, far: 40.0, is_lit: true, name: None }
+    }
+}
+""",
+}
+DRIFTING = {
+    "a.py": "# Keep in sync with net.h\nMAX_TRIES = ?\nOWN = 1\n",
+    "b.py": "# must match NET_MAX_TRIES\nRETRIES = ?\n",
+    "c.py": "# Mirrors `net_op`.\nclass Op(IntEnum):\n    OPEN = 2\n    KEEP_ALIVE = ?\n    OWN = 77\n",
+    "a.ts": "/**\n * NOTE: MUST BE KEPT IN SYNC WITH\n * include/net.h\n */\nexport const VERSION = '1.4.?';\n",
+    "a.go": "package a\n\n// Copied from net.h; keep them in sync.\nconst (\n\tOpOpen = 2\n\tOpKeepAlive = ?\n\tOpClose = 8\n)\n",
+    "A.java": "class A {\n  // same as net_steps in net.h\n  static final int[] S = {7, 1, ?, 90, 44};\n}\n",
+    "B.java": "class B {\n  static final int TRIES = ?; // must match NET_MAX_TRIES\n  static final int ROWS = 1;\n}\n",
+    "a.comp": "// These need to match the NET_MAX_* defines\n#define MAX_HOPS 9\n#define MAX_TRIES ?\n",
+    "a.cu": "// Layout mirrors net.h\nstruct Peer { float pos[?]; unsigned id; };\n",
+    "a.zig": "/// Must match `net_peer`.\nconst Node = extern struct { pos: [?]f32, id: u32 };\n",
+    "a.wgsl": "fn f() {\n  // Keep in-sync with src/fog.rs!\n  m.tint = vec4<f32>(1.0, 1.0, 1.0, 1.0);\n  m.near = 0.?;\n  m.far = 40.0;\n}\n",
+    "a.js": "// keep in sync with Fog in fog.rs\nconst FOG = { near: 0.?, far: 40, isLit: true };\n",
+    "a.cpp": "void f(Fog *p) {\n  // must match fog.rs\n  p->far = 40.f;\n  p->near = 0.?f;\n}\n",
+    "k.py": 'K = """\n// keep in sync with net.h\n#define MAX_TRIES ?\n__global__ void k() {}\n"""\n',
+}
+QUIET = [
+    "// keep in sync with gone.h\n#define MAX_TRIES 4\n",
+    "// keep in sync with the shader\n#define MAX_TRIES 4\n",
+    "// keep in sync with net.h\n#define MIN_TRIES 4\n",
+    "// does not match NET_MAX_TRIES\n#define MAX_TRIES 4\n",
+    "// almost the same as NET_MAX_TRIES\n#define TRIES 4\n",
+    "// must match NET_MAX_TRIES * 2\n#define SLOTS 6\n",
+    "// must match NET_MAX_TRIES, plus one for the end\n#define SLOTS 4\n",
+    "// must match the length of net_steps\n#define STEPS 5\n",
+    "// scale the fonts to match NET_MAX_TRIES\n#define SCALES 64\n",
+    "// 9 hops (matches net.h)\n#define MAX_HOPS 9\n#define ROWS 2\n",
+    "// must match net_steps\nconst int other[] = {100, 200, 300, 400, 500};\n",
+    "// must match net_peer\nstruct Other { int a; char b; };\n",
+    "// must match net_peer\nstruct Start { float pos[3]; };\n",
+    "// keep in sync with Level in net.h\nenum Mine { MINE_LOW, MINE_MID, MINE_COUNT };\n",
+    "// consistency-lint: ignore[fact-drift] ours\n// keep in sync with net.h\n#define MAX_TRIES 4\n",
+]
+
+
+@pytest.fixture
+def net(project):
+    for name, text in FILES.items():
+        project.write(name, text)
+    return project
+
+
+@pytest.mark.parametrize("name", DRIFTING)
+def test_a_difference_is_one_warning(net, name):
+    net.write(name, DRIFTING[name].replace("?", "3"))
+    right = net.check()
+    assert (right.findings, right.data["summary"]["sync_comments"]) == ([], 1)
+    net.write(name, DRIFTING[name].replace("?", "4").replace("\n", "\r\n"))
+    (finding,) = net.check().findings
+    assert (finding["severity"], finding["rule"]) == ("warning", None)
+    assert name in (finding["path"], finding["related"]["path"])
+
+
+@pytest.mark.parametrize("text", QUIET)
+def test_what_is_not_found_or_not_comparable_is_left_alone(net, text):
+    net.write("a.c", text)
+    assert net.check().findings == []
+
+
+def test_a_list_of_names_is_held_to_the_order_of_its_enum(net):
+    net.write("a.c", '// keep in sync with enum Level\nconst char *names[] = {"low", "mid", "top"};\n')
+    assert net.check().codes == ["fact-drift"]
+
+
+@pytest.mark.parametrize("name", ["a.py", "c.py", "a.comp", "A.java", "a.js"])
+def test_the_advice_pins_the_pair(net, name):
+    text = DRIFTING[name].replace("?", "4").replace("OWN = 1\n", "").replace("    OWN = 77\n", "")
+    net.write(name, text)
+    advice = net.cli("check").out.partition("to pin the pair")[2].split("`")[1]
+    mark = "#" if name.endswith(".py") else "//"
+    net.write(name, text.replace(mark, f"{mark} {advice}\n{mark}", 1))
+    assert [(each["severity"], each["code"][-5:]) for each in net.check().findings] == [("error", "drift")]
+
+
+def test_a_comment_on_each_side_gives_one_warning(project):
+    project.write("a.h", "// keep in sync with b.py\n#define MAX_TRIES 3\n")
+    project.write("b.py", "# keep in sync with a.h\nMAX_TRIES = 4\n")
+    assert project.check().codes == ["fact-drift"]
+
+
+def test_of_files_with_one_name_the_nearest_is_meant(project):
+    project.write("v1/host/limits.h", "#define MAX_TRIES 3\n")
+    project.write("v2/host/limits.h", "#define MAX_TRIES 4\n")
+    project.write("v2/a.py", "# keep in sync with limits.h\nMAX_TRIES = 3\n")
+    assert project.check().findings[0]["related"]["path"] == "v2/host/limits.h"
+
+
+def test_the_cache_follows_a_symbol_that_moves(net):
+    net.write("b.py", DRIFTING["b.py"].replace("?", "3"))
+    net.write("include/more.h", "\n")
+    assert net.json("check").findings == []
+    net.replace("include/net.h", "#define NET_MAX_TRIES 3\n", "")
+    net.write("include/more.h", "#define NET_MAX_TRIES 5\n")
+    assert net.json("check").codes == ["table-drift"]
