@@ -63,9 +63,11 @@ def tensors_claimed(name: str, parameters: Sequence[Parameter], path: str, known
         words.does_another_job(title) or words.quantises(title) or not (claim.formats or is_nameless(name))
     ):
         return None
+    if not label_of(name, parameters, path, known):
+        return None
     # A shader's parameters may be known only once it is compiled.
     has_pointers = not parameters or any(has_pointers_for(each, parameters) for each in known.by_tensors.values())
-    return claim if has_pointers and label_of(name, parameters, path, known) else None
+    return claim if has_pointers else None
 
 
 def _claim(name: str, parameters: Sequence[Parameter], path: str, known: Known) -> Claim:

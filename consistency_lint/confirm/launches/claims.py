@@ -18,7 +18,8 @@ class Claim(NamedTuple):
 def claim_of(name: str, stem: str, parameters: Sequence[Parameter], formats: dict[str, Description]) -> Claim:
     """`stem` is that of its file."""
     by_word = [_named(text, formats) for text in (name, stem)]
-    by_tensors = Claim([key for key, each in formats.items() if _has_its_tensors(each, parameters)])
+    passed = {names.stem(name_of(each)) for each in parameters}
+    by_tensors = Claim([key for key, each in formats.items() if _has_its_tensors(each, passed)])
     claims = [*(each for each in by_word if each.is_firm), by_word[0], by_tensors, by_word[1]]
     return next((each for each in claims if each.formats), Claim())
 
@@ -33,10 +34,9 @@ def _named(text: str, formats: dict[str, Description]) -> Claim:
     return Claim([*dict.fromkeys(firm or [key for _, key in said])], bool(firm))
 
 
-def _has_its_tensors(format: Description, parameters: Sequence[Parameter]) -> bool:
+def _has_its_tensors(format: Description, passed: set[str]) -> bool:
     """By the very names that the format gives them."""
     quant = quant_of(format, {}, [])
-    passed = {names.stem(name_of(each)) for each in parameters}
     own = [tensor.fields[0].name for tensor in quant.tensors]
     others = [name for name in own[1:] if name != names.SCALES]  # nearly every format has those
     return quant.group_index in passed - {""} or ({*own} <= passed and bool(others))
@@ -44,7 +44,7 @@ def _has_its_tensors(format: Description, parameters: Sequence[Parameter]) -> bo
 
 def has_pointers_for(format: Description, parameters: Sequence[Parameter]) -> bool:
     """For each tensor but the first, one of that name or of that kind."""
-    passed = [names.stem(name_of(each)) for each in parameters]
+    passed = [names.stem(name_of(each)) for each in parameters if each.source_type.removeprefix("const ") != "float"]
     kinds = {*map(names.kind_of, passed)} - {None}
     buffers = quant_of(format, {}, []).buffers[1:]
     return bool(buffers) and all(name in passed or names.kind_of(name) in kinds for name in buffers)

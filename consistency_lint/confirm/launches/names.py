@@ -158,6 +158,7 @@ def numbers_in(name: str) -> set[int]:
     return {*map(int, re.findall(r"(?<!\d)\d{1,4}(?!\d)", re.sub(r"m\d+n\d+(?:k\d+)?", "", name)))}
 
 
+@cache
 def says(name: str, word: str) -> bool:
     """`gptq4_gemm` says `gptq`, and `gemmGPTQv2` says `gptq_v2`."""
     spelling = "_?".join(map(re.escape, word.lower().replace("_", "")))

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from consistency_lint.config.formats.read import built_in_formats
@@ -55,6 +55,7 @@ BUFFER_NAMES = {
 }
 
 
+@lru_cache(maxsize=4096)
 def snake_case(name: str) -> str:
     """`dequantQ4KGemv` is `dequant_q4k_gemv`."""
     return re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z\d])(?=[A-Z][a-z])", "_", name).lower()
