@@ -1,17 +1,28 @@
 """The text of a new config, and what it pins."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from itertools import starmap
 from textwrap import indent
 
 from consistency_lint.report.safe import plain
 from consistency_lint.wording import toml_value
 
 EITHER_MAY_BE_RIGHT = "These differ. Make the right one canonical, then uncomment the rule."
+_LONGEST_LINE = 120
 
 
 def lines_of(keys: Mapping[str, object]) -> str:
-    return "".join(f"{key} = {toml_value(value)}\n" for key, value in keys.items())
+    return "".join(starmap(_line, keys.items()))
+
+
+def _line(key: str, value: object) -> str:
+    line = f"{key} = {toml_value(value)}\n"
+    return _one_a_line(key, value) if isinstance(value, list) and len(line) > _LONGEST_LINE else line
+
+
+def _one_a_line(key: str, items: Sequence[object]) -> str:
+    return f"{key} = [\n" + "".join(f"    {toml_value(item)},\n" for item in items) + "]\n"
 
 
 def can_be_named(path: str) -> bool:
@@ -37,8 +48,7 @@ class Page:
         self.parts.append(indent(f"{doubt}\n{rule}", "# ") if doubt else rule)
 
     def add_copies(self, heading: str, original: str, copies: list[str], keys: str, noun: str, doubt: str) -> None:
-        listed = "".join(f"    {toml_value(copy)},\n" for copy in copies)
-        self.add(f"{heading}canonical = {toml_value(original)}\ncopies = [\n{listed}]\n{keys}", doubt)
+        self.add(heading + _line("canonical", original) + _one_a_line("copies", copies) + keys, doubt)
         if doubt:
             self.left_out += len(copies)
         else:
