@@ -40,19 +40,28 @@ def mirror_plants(trials: Trials, rule: FactRule | StructRule, mirror: Mirror) -
         written, counted = [each for each in parts if each.literal], [each for each in parts if not each.literal]
         code = "fact-drift"
         sorts = [_changes(file, written), _changes(file, written[:0:-1]), _swaps(file, counted[::-1], parts)]
-    planted = set()
+    planted, owner = set(), f" of {mirror.copy.name}" if mirror.copy.name.strip("*") else ""
     for faults in sorts:
         for what, patches in islice(faults, _MOST_TRIED):
             if what in planted:
                 continue
             text = patched(file.value, patches)
-            ledger = trials.edited({file.key: text}).run(rule)
+            ledger = trials.edited({file.key: text}).run(_after(rule, patches))
             if after := next((each for each in ledger.mirrors if _has_changed(parts, each.parts)), None):
                 planted.add(what)
                 lines = _lines_at_fault(File(file.path, text), after, patches)
-                plant = Plant(f"{what} of {mirror.copy.name} in {file.path}", {file.key: text}, code, lines)
+                plant = Plant(f"{what}{owner} in {file.path}", {file.key: text}, code, lines)
                 yield plant, ledger.report.findings
                 break
+
+
+def _after(rule: FactRule | StructRule, patches: Sequence[Patch]) -> FactRule | StructRule:
+    """A comment's rule names its copy by where it stands."""
+    (copy,) = rule.copies
+    if not (span := copy.selector.span):
+        return rule
+    start, end = (at + _growth(patches, at) for at in span)
+    return rule._replace(copies=(copy._replace(selector=copy.selector._replace(span=(start, end))),))
 
 
 def _has_changed(before: Sequence[Part], after: Sequence[Part]) -> bool:

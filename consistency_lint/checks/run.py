@@ -26,7 +26,10 @@ def check(project: Project, *, kernels: bool = True) -> tuple[Ledger, Survey]:
     found, ledger = Survey(Workspace(project)), Ledger()
     stages = [stage for stage in STAGES if kernels or stage is not KERNELS]
     outcomes = [
-        outcome_of(stage, found, ledger if stage is TABLES else Ledger(mirrors=ledger.mirrors)) for stage in stages
+        outcome_of(
+            stage, found, ledger if stage is TABLES else Ledger(inventory=ledger.inventory, mirrors=ledger.mirrors)
+        )
+        for stage in stages
     ]
     ledger.report = _gathered(found, outcomes, kernels=kernels, updates_baseline=False)
     return ledger, found

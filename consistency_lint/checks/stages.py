@@ -63,7 +63,7 @@ def _notes(found: Survey, ledger: Ledger) -> None:
     if found.notes:
         from consistency_lint.checks.notes.follow import follow_notes
 
-        follow_notes(found.workspace, found.notes, ledger.report)
+        follow_notes(found.workspace, found.notes, ledger)
 
 
 NOTES = Stage("notes", ("notes",), _notes, lambda found: [targets for _, targets in found.notes])

@@ -20,6 +20,7 @@ from consistency_lint.structs.layout import size_of
 from consistency_lint.structs.model import Sighting
 from consistency_lint.structs.pinned import PinnedStructs
 from consistency_lint.syntax.sources import Sources
+from consistency_lint.tables.read.lookup import find_table
 
 
 class Trials:
@@ -51,6 +52,9 @@ class Trials:
         if kind == "struct":
             return self._pinned_structs(Report()).named_by(reference)
         document = self.project.files.document(reference.path)
+        if kind == "constant":
+            table = find_table(document, reference.selector, self.project.sources)
+            return Thing(*table.identity, table.name)
         return thing_of(find_group(document, reference.selector, self.project.sources))
 
     def _pinned_structs(self, report: Report) -> PinnedStructs:

@@ -82,6 +82,7 @@ def run(options: Namespace, inputs: Inputs) -> Result:
     if project.config.path:
         raise CannotRun(f"{shown(project.config.path)} already holds a config; remove it to start again")
     ledger, found = check(project, kernels=False)
+    project = found.workspace.nearest  # which has the rules of comments too
     census, results = _launches(found.workspace.members[0], options)
     page = Page()
     _draft_copies(project, ledger, found, page)

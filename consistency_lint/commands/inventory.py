@@ -52,17 +52,18 @@ def _unread_row(unread: Unread) -> Row:
 
 def _mirror_rows(mirrors: list[Mirror], project: Project) -> Iterator[tuple[str, Row]]:
     file_at = cache(lambda path: project.files.open(os.path.abspath(path)).text.file)
-    for kind, copy, size, original, differs, rule in dict.fromkeys(each[:6] for each in mirrors):
+    for mirror in dict.fromkeys(each._replace(column="", parts=()) for each in mirrors):
+        kind, copy, size, original, differs, rule, *_ = mirror
         row = {
             "path": copy.path,
             "line": file_at(copy.path).line_at(copy.at),
             "symbol": copy.name or None,
-            "bytes" if kind == "struct" else "members": size or None,
+            f"{_UNITS[kind]}s" if kind in _UNITS else "length": size or None,
             "canonical": original.id if isinstance(original, Known) else f"{original.path}::{original.name}",
             "status": "differs" if differs else "equal",
             "rule": rule,
         }
-        yield kind, row
+        yield kind, row | ({"relation": "equal", "value": mirror.value} if kind == "constant" else {})
 
 
 def _line(kind: str, row: Row) -> list[str]:
@@ -72,7 +73,7 @@ def _line(kind: str, row: Row) -> list[str]:
     if kind == "table":
         name += f"[{row['length']}]"
     elif kind == "constant":
-        name += f" = {row['value']}" if "value" in row else ""
+        name += f" = {row['value']}"
     else:
         size = row[f"{_UNITS[kind]}s"]
         name = f"{kind} {name} ({count(size, _UNITS[kind])})" if size else f"{kind} {name}"

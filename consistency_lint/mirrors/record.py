@@ -36,3 +36,4 @@ class Mirror(NamedTuple):
     rule: str | None = None  # the id of the one that pins it
     column: str = ""  # the one that was compared, of a group that has several
     parts: tuple[Part, ...] = ()  # of the copy; only a rule records them
+    value: str = ""  # of a constant, as a message shows it

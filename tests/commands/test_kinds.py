@@ -291,3 +291,42 @@ def test_self_test_plants_in_fractions_and_truths(project):
     project.config(rule("fact", "a.py::OPT_*", "a.rs::OPT_*"))
     run = project.json("self-test")
     assert (run.status, run.data["summary"]["planted"]) == (0, 2)
+
+
+def test_init_does_not_pin_again_what_a_comment_pins(library):
+    library.replace("a.wgsl", "struct", "// consistency-lint: same-as lib.rs::Light\nstruct")
+    library.replace("ids.py", "class", "# consistency-lint: same-as ggml.type_ids\nclass")
+    library.replace("lib.rs", "pub const VERSION", "// consistency-lint: same-as net.h::VERSION\npub const VERSION")
+    assert [*rules_after_init(library, "struct")] == ["blocks.c::block_q4_0"]
+    assert not re.search("VERSION|GGMLType", library.read("consistency-lint.toml"))
+
+
+def test_self_test_plants_under_comments(library):
+    library.replace("a.wgsl", "struct", "// consistency-lint: same-as lib.rs::Light\nstruct")
+    library.replace("lib.rs", "pub const VERSION", "// consistency-lint: same-as net.h::VERSION\npub const VERSION")
+    library.write("a.py", "# consistency-lint: same-as net.h::net_op\nOPEN = 0 + 0 + 0 + 0 + 0 + 0\nPING = 7\n\nB = 1\nSEND = 9\n")  # fmt: skip
+    assert library.json("self-test").data["summary"]["checked"] == [
+        "same-as net.h::VERSION: a wrong value in VERSION is reported",
+        "same-as net.h::net_op: a wrong value for OPEN in a.py is reported",
+        "same-as net.h::net_op: a wrong value for PING in a.py is reported",
+        "same-as lib.rs::Light: a new field before radius of Light in a.wgsl is reported",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("kind", "original", "copy", "name", "old", "new"),
+    [
+        ("table", "#define MAX_LAMPS 16", "// must match MAX_LAMPS in a.h\nconst MAX_LAMPS: u32 = 16;", "MAX_LAMPS", "16", "8"),
+        ("table", '#define TAG "v1"', '// must match TAG in a.h\nconst TAG: &str = "v1";', "TAG", "v1", "v2"),
+        ("table", "int steps[] = {1, 5, 9};", "// must match `steps` in a.h\nconst GAPS: [u8; 3] = [1, 5, 9];", "GAPS", "9", "8"),
+        ("fact", "enum way { UP = 1, DOWN = 4 };", "// keep in sync with `way` in a.h\nenum Dir { Up = 1, Down = 4 }", "Dir", "4", "5"),
+        ("struct", "struct spot { int x; int y; };", "// must match `spot` in a.h\n#[repr(C)]\nstruct At { x: i32, y: i32 }", "At", "x: i32", "x: i64"),
+    ],
+)  # fmt: skip
+def test_list_and_init_take_what_a_comment_asks_to_keep_in_sync(project, kind, original, copy, name, old, new):
+    project.write("a.h", original)
+    project.write("b.rs", copy)
+    assert re.search(rf"b.rs:\d .*{name}.* equal +a.h::", project.cli("list").out)
+    assert [*rules_after_init(project, kind)] == [f"b.rs::{name}"]
+    project.replace("b.rs", old, new)
+    assert [each["severity"] for each in project.check().findings] == ["error"]

@@ -4,11 +4,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from consistency_lint.checks.ledger import Ledger
 from consistency_lint.checks.notes.model import Paired
+from consistency_lint.checks.notes.records import record_pairs
 from consistency_lint.checks.notes.targets import Target
 from consistency_lint.config.model import KernelRule, places_of
 from consistency_lint.errors import Unreadable
-from consistency_lint.findings import Checked, Finding, Report, Skipped
+from consistency_lint.findings import Checked, Finding, Skipped
 from consistency_lint.mirrors.advice import how_to_pin
 from consistency_lint.project import Project
 from consistency_lint.syntax.comments import is_marked_as_deliberate
@@ -22,7 +24,8 @@ _NAMES_SHOWN = 3
 _LONGEST_QUOTE = 100  # characters
 
 
-def follow_notes(workspace: Workspace, notes: Sequence[tuple[Note, Sequence[Target]]], report: Report) -> None:
+def follow_notes(workspace: Workspace, notes: Sequence[tuple[Note, Sequence[Target]]], ledger: Ledger) -> None:
+    report, records = ledger.report, []
     followed: dict[tuple[str, int], bool] = {}  # by where the subject stands
     places, pinned = {}, _pinned(workspace)
     for note, own in notes:
@@ -36,6 +39,8 @@ def follow_notes(workspace: Workspace, notes: Sequence[tuple[Note, Sequence[Targ
         places[key] = f"{shown(path)}:{document.text.file.line_at(note.identity.offset)}"
         if not is_marked_as_deliberate(document, subject.span):
             report.findings += [_warning(document, note, pair, pair.finding) for pair in pairs if pair.finding]
+            records += [pair.record for pair in pairs]
+    record_pairs(records, ledger)
     if done := sum(followed.values()):
         report.counts["sync_comments"] = done
         report.checked.append(Checked(f'followed {count(done, "comment")} such as "keep in sync with"'))

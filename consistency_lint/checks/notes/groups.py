@@ -10,13 +10,14 @@ from consistency_lint.checks.notes.model import Paired
 from consistency_lint.facts.compare import Compared, compare, numeric_columns
 from consistency_lint.facts.entries import Listing, extent
 from consistency_lint.facts.finder import Search, listings_at
-from consistency_lint.facts.findings import Wrong, fact_finding
+from consistency_lint.facts.findings import Wrong, fact_finding, thing_of
 from consistency_lint.facts.lookup import standing_at, symbol_of
 from consistency_lint.facts.model import PLACE, Group
 from consistency_lint.facts.pairing import pair_names
 from consistency_lint.facts.policy import Verdict
 from consistency_lint.facts.values import evaluated
 from consistency_lint.mirrors.names import words_of
+from consistency_lint.mirrors.record import Mirror, Thing
 from consistency_lint.project import Project
 from consistency_lint.references import InFile, Selector
 from consistency_lint.syntax.document import Document
@@ -171,8 +172,17 @@ def _compared(
             related=theirs.location(*first.expected.span),
             related_lines=theirs.lines(*original.span),
         )
-    name = project.files.name(theirs.key)
-    return Paired(InFile(name, Selector(original.symbol)), len({each.member for each in cells}), finding)
+    name, record = project.files.name(theirs.key), _record(copy, original, cells)
+    return Paired(InFile(name, Selector(original.symbol)), len({each.member for each in cells}), finding, record)
+
+
+def _record(copy: Group, original: Group, cells: Sequence[Compared]) -> Mirror:
+    ours, theirs, differs = thing_of(copy), thing_of(original), not all(each.agrees for each in cells)
+    if len(cells) > 1:
+        return Mirror("group", ours, len(copy.members), theirs, differs)
+    member, cell, other, _ = cells[0]
+    ours, theirs = Thing(ours.path, member.span[0], member.name), Thing(theirs.path, other.span[0], other.name)
+    return Mirror("constant", ours, 1, theirs, differs, value=str(cell.value))
 
 
 def _counts_the_rest(copy: Group, each: Compared) -> bool:

@@ -2,7 +2,9 @@
 
 from typing import NamedTuple
 
+from consistency_lint.checks.ledger import Listed
 from consistency_lint.findings import Finding
+from consistency_lint.mirrors.record import Mirror
 from consistency_lint.references import InFile
 
 
@@ -10,4 +12,5 @@ class Paired(NamedTuple):
     original: InFile
     shared: int  # members, fields or entries
     finding: Finding | None  # None if they agree
+    record: Mirror | Listed  # for the ledger
     is_named: bool = False  # the comment gives its symbol

@@ -41,11 +41,11 @@ def pair_structs(project: Project, note: Note, other: Document, *, is_named: boo
         if sighting.identity == own.identity or not is_alike or not (is_meant or is_named):
             continue
         if original := _reference(project, sighting):
-            found = findings(original, copy)
+            found, records = findings(original, copy), [*pinned.mirrors]
             if not found or not findings(copy, original):
-                yield Paired(original, shared, None, is_meant)
+                yield Paired(original, shared, None, pinned.mirrors[-1]._replace(rule=None), is_meant)
             elif found[0].code == "struct-layout":
-                yield Paired(original, shared, found[0], is_meant)
+                yield Paired(original, shared, found[0], records[-1]._replace(rule=None), is_meant)
 
 
 def _reference(project: Project, sighting: Sighting) -> InFile | None:

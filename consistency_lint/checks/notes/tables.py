@@ -3,18 +3,21 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from consistency_lint.checks.ledger import Ledger
+from consistency_lint.checks.ledger import Ledger, Listed
 from consistency_lint.checks.notes import policy
 from consistency_lint.checks.notes.model import Paired
 from consistency_lint.checks.pinned_tables import check_table_rule
 from consistency_lint.config.model import Contract, TableRule
 from consistency_lint.findings import Location
 from consistency_lint.mirrors.names import stem_of, words_of
+from consistency_lint.mirrors.record import Mirror, Thing
 from consistency_lint.project import Project
 from consistency_lint.references import InFile, Selector
 from consistency_lint.syntax.commented import kinds_named
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.notes import Note, names_ending_in
+from consistency_lint.tables.compare.comparison import Comparison
+from consistency_lint.tables.findings.constants import is_of_constants, value_of
 
 _ENTRIES_OF_BOTH = Contract(flags=frozenset({"rounded", "slice", "padded", "reshaped"}))
 
@@ -34,7 +37,15 @@ def pair_tables(project: Project, note: Note, other: Document, *, is_named: bool
             if drift and subject.kind == "list" and len(drift[0].mismatches) > shared * (1 - policy.LEAST_SHARE):
                 continue
             finding = replace(drift[0], related_lines=table.lines if table else None) if drift else None
-            yield Paired(original, shared, finding, name in note.wording.symbols)
+            yield Paired(original, shared, finding, _record(comparison, bool(drift)), name in note.wording.symbols)
+
+
+def _record(comparison: Comparison, differs: bool) -> Mirror | Listed:
+    copy, original = comparison.table, comparison.canon.table
+    if not original or not is_of_constants(comparison):
+        return Listed(copy, "differs" if differs else "equal", comparison)
+    ours, theirs = (Thing(*each.identity, each.name) for each in (copy, original))
+    return Mirror("constant", ours, len(copy.values), theirs, differs, value=value_of(copy))
 
 
 def _names(note: Note, other: Document, *, is_named: bool) -> list[str]:

@@ -1,4 +1,4 @@
-"""`[[fact]]` and `[[struct]]` rules. A rule is stricter than discovery, so each is tried before it is written."""
+"""Rules for constants, groups and structs. A rule is stricter than discovery, so each is tried first."""
 
 import os
 from collections import defaultdict
@@ -11,6 +11,7 @@ from consistency_lint.checks.trials import Trials
 from consistency_lint.codes import UNDECIDED
 from consistency_lint.commands.drafts.page import EITHER_MAY_BE_RIGHT, Page, can_be_named, lines_of
 from consistency_lint.config.facts import FactRule
+from consistency_lint.config.model import TableRule
 from consistency_lint.config.structs import PACKINGS, StructRule
 from consistency_lint.errors import Missing, Unreadable
 from consistency_lint.findings import Location
@@ -24,6 +25,7 @@ MOST_NAMESAKES = 20  # in one file, that are told apart by their order
 LEAST_SHARE_PINNED = 0.5  # of a group's members; a rule that must leave out more says too little
 _SENTINELS = frozenset(("count", "max", "num", "last", "end", "total"))  # bindings often have no use for these
 _MAY_BE_MEANT = "This differs from the original. Unless that is meant, mend it and uncomment the rule."
+_RULES: dict[Kind, str] = {"constant": "table", "group": "fact", "struct": "struct"}
 _NOWHERE = Location("<init>")
 
 
@@ -46,7 +48,7 @@ def draft_mirrors(mirrors: Sequence[Mirror], trials: Trials, page: Page) -> None
         rules[mirror.kind, original, lines_of(keys), doubt][str(copy)] = None
     for (kind, original, lines, doubt), copies in rules.items():
         name = original.id if isinstance(original, Known) else " ".join(words_of(original.selector.name))
-        heading = page.heading("struct" if kind == "struct" else "fact", name)
+        heading = page.heading(_RULES[kind], name)
         page.add_copies(heading, str(original), [*copies], lines, kind, doubt)
 
 
@@ -55,6 +57,9 @@ def _draft(mirror: Mirror, trials: Trials) -> _Draft:
     kind, original = mirror.kind, mirror.original
     canonical = original if isinstance(original, Known) else _reference(original, kind, trials, "its original")
     draft = _Draft(canonical, _reference(mirror.copy, kind, trials, "it"), {})
+    if kind == "constant":
+        _require_verdict(trials.run(TableRule("init", _NOWHERE, canonical, (draft.copy,))), mirror)
+        return draft
     keys = _struct_keys(draft, mirror, trials) if kind == "struct" else _fact_keys(draft, mirror, trials)
     return draft._replace(keys=keys)
 
