@@ -121,7 +121,7 @@ def _configured(
             try:
                 library.get(rule.canonical.id)
             except Missing as error:
-                errors.append(f"table[{at}].canonical: {error} (a table in the project is PATH::SYMBOL)")
+                errors.append(f"table[{at}].canonical: {error} (a table in the project is PATH::NAME)")
     if errors:
         raise CannotRun("\n".join(f"{shown(config.path or root)}: {error}" for error in errors))
     return config, files, library

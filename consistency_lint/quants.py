@@ -79,7 +79,7 @@ class Tensor(NamedTuple):
 
 
 class Codebook(NamedTuple):
-    table: str  # a known table's id, or PATH::SYMBOL
+    table: str  # a known table's id, or PATH::NAME
     width: int = 1  # weights for each entry
     # For each lookup in a block, the bits that form the index, lowest first. None: the formula says.
     bits: Callable[[int], list[int]] | None = None

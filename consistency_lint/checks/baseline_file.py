@@ -26,7 +26,7 @@ class Entry(NamedTuple):
     code: str
     symbol: str
     fingerprint: str
-    against: str | None = None  # PATH::SYMBOL, or empty. Release 0.2 wrote none, and fingerprints of first faults only
+    against: str | None = None  # PATH::NAME, or empty. Release 0.2 wrote none, and fingerprints of first faults only
 
 
 # Says whether this run would have found an entry, whose paths start at some folder.

@@ -8,7 +8,7 @@ from consistency_lint.wording import count, some
 _PASSED_OVER = {
     "test": ("test file", " (--include-tests reads them)"),
     "test tables": ("table", " in test code"),
-    "test facts": ("group of facts", " in test code"),
+    "test facts": ("group", " in test code"),
     "test structs": ("struct", " in test code"),
     "test modules": ("PTX module", " in test code"),
     "test pins": ("same-as comment", " in test code"),

@@ -81,7 +81,7 @@ def _read_constants(section: Section, variables: list[str]) -> dict[str, Constan
         each.check_formulas("values", values, variables)
         reference = parse_reference(text) if text else None
         if bool(reference) == bool(values) or isinstance(reference, Computed):
-            table.error(name, "needs either `values`, or a `table`: a known table's id, or PATH::SYMBOL")
+            table.error(name, "needs either `values`, or a `table`: a known table's id, or PATH::NAME")
         constants[name] = Constant(each.choice("type", TYPES, required=bool(values)), reference, values)
         each.close()
     return constants

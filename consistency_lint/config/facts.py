@@ -37,5 +37,5 @@ def _in_file(section: Section, key: str, text: str) -> InFile | None:
     reference = parse_reference(text)
     if isinstance(reference, InFile) and reference.path and reference.selector.name:
         return reference
-    section.error(key, f"`{text}` must be PATH::SYMBOL")
+    section.error(key, f"`{text}` must be PATH::NAME")
     return None

@@ -155,7 +155,7 @@ def _read_copies(section: Section) -> Iterator[Written]:
         if isinstance(copy, Written) and all(copy) and copy.selector.name:
             yield copy
         else:
-            section.error("copies", f"`{text}` must be PATH::SYMBOL")
+            section.error("copies", f"`{text}` must be PATH::NAME")
 
 
 def _read_contract(section: Section) -> Contract:

@@ -63,7 +63,7 @@ def _side(reference: InFile | Known, sources: Sources) -> Side:
     if isinstance(reference, Known):
         if reference.id not in FACTS:
             hint = suggestion(reference.id, FACTS) or f"; those are {', '.join(FACTS)}"
-            raise Missing(f"`{reference.id}` is neither PATH::SYMBOL nor a known fact{hint}")
+            raise Missing(f"`{reference.id}` is neither PATH::NAME nor a known fact{hint}")
         return Side(as_group(FACTS[reference.id]), ["0"], None)
     assert sources.files
     document = sources.files.document(reference.path)

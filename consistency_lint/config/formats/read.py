@@ -136,7 +136,7 @@ def _read(name: str, text: str, settings: tuple[tuple[str, Setting], ...]) -> tu
 
     table = section.get("codebook", (str,))
     if table and isinstance(parse_reference(table), Computed):
-        section.error("codebook", "must be a known table's id, or PATH::SYMBOL")
+        section.error("codebook", "must be a known table's id, or PATH::NAME")
     group_index = section.get("group_index", (str,), "")
     if group_index and (
         not group_index.isidentifier() or group_index in (*names, *TAKEN_BY_ARGUMENTS, *dict(settings))
