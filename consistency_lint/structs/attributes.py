@@ -23,6 +23,7 @@ _ALIGNS = frozenset(("alignas", "Alignas", "align", "aligned", "builtin_align"))
 _HARMLESS = frozenset(
     "unused used maybe_unused deprecated nodiscard warn_unused_result visibility dllexport dllimport may_alias final"
     " device_builtin always_inline noinline noexcept throw pure const nonstring counted_by swift_name"
+    " cdecl stdcall fastcall"
     " Pragma pragma".split()  # see `syntax.packing`
 )
 _OF_ONE_LANGUAGE = {

@@ -10,7 +10,7 @@ from consistency_lint.findings import Checked, Finding, Identity, Report
 from consistency_lint.mirrors.record import Mirror, Thing
 from consistency_lint.quants import Quant
 from consistency_lint.references import InFile, Known
-from consistency_lint.structs.bindings.compare import on_best_platform
+from consistency_lint.structs.bindings.compare import on_best_platform, with_lengths
 from consistency_lint.structs.bindings.uses import Uses
 from consistency_lint.structs.blocks import fault_in, format_named, packing_of_format
 from consistency_lint.structs.buffers import Buffers
@@ -115,7 +115,7 @@ class PinnedStructs:
         packing = layouts[0].packing
         if copy.language in RUNTIMES or original.language in RUNTIMES:
             results = on_best_platform(
-                original, copy, self._uses, lambda a, b: compare([*layouts_of(a, packing)], b, use, terms)
+                original, copy, self._uses, lambda a, b: [*map(with_lengths, compare([*layouts_of(a, packing)], b, use, terms))]
             )
         else:
             results = compare(layouts, copy, use, terms)

@@ -18,6 +18,7 @@ _POINTERS = "HANDLE HWND HMODULE HINSTANCE PVOID LPVOID LPCVOID LPSTR LPCSTR LPW
 _FIXED = {name: scalar(size) for size, names in _BY_SIZE.items() for name in names.split()}
 _FIXED |= {f"{sign}int{8 * size}_t": scalar(size) for sign in ("", "u") for size in _BY_SIZE}
 _FIXED |= dict.fromkeys(_POINTERS.split(), POINTER)
+_OF_MSVC = {f"__int{8 * size}": size for size in _BY_SIZE}
 _LONGS = frozenset(("c_long", "c_ulong", "u_long", "off_t"))
 
 
@@ -34,6 +35,8 @@ def system_shape(scope: Scope, name: str) -> Shape | None:
     words = name.split()
     if name in _LONGS or (words.count("long") == 1 and "double" not in words):
         return long_on(scope)
+    if words and words[-1] in _OF_MSVC:
+        return scalar(_OF_MSVC[words[-1]])
     if name == "wchar_t":
         return scalar(2 if is_windows(scope) else 4)
     return _FIXED.get(name)

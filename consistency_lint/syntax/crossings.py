@@ -70,10 +70,10 @@ _POINTS_TO = lazy(
 )
 _IS_POINTED_TO = lazy(r" ?\*|\.from_address")
 _MAKES = {
-    PYTHON: (r"(?:sizeof\(|restype *+= *+|\* *+)", r"\(| *+\*"),
-    GO: (r"(?:new\(|\]|var \w++ )", r"\{"),
-    CSHARP: (r"(?:\b(?:new|ref|out|in|stackalloc|extern) |(?:SizeOf<|sizeof\(|SizeOf\(typeof\())", r"\[| \w++[,)]"),
-    SWIFT: (r"(?:MemoryLayout<|\[|-> )", r"\("),
+    PYTHON: (r"(?:sizeof\(|restype *+= *+|\* *+|\", *+)", r"\(| *+\*"),
+    GO: (r"(?:new\(|\]|var \w++ |\n[ \t]++\w++[ \t]++)", r"\{"),
+    CSHARP: (r"(?:\b(?:new|ref|out|in|stackalloc|extern) |(?:SizeOf<|sizeof\(|SizeOf\(typeof\())", r"\[| \w++[,);]"),
+    SWIFT: (r"(?:MemoryLayout<|\[|-> |(?:var|let) \w++: )", r"\("),
     RUST: (r"(?:-> |[:=] |\[|(?:MaybeUninit|Vec|Box|zeroed)(?:::)?<)", r"::(?:default|new)\b"),
     ZIG: (r"(?:[:)=] |\]|zeroes\()", r"\{"),
 }

@@ -12,8 +12,10 @@ from consistency_lint.structs.platforms import WINDOWS
 from consistency_lint.structs.runtimes.csharp import UNMARSHALLED
 from consistency_lint.structs.shapes import round_up
 from consistency_lint.syntax.builds import Build
+from consistency_lint.syntax.languages import GLSL, WGSL
 
 LONGEST_OPEN_ARRAY = 1  # elements, of a last field that stands for any number of them
+MOST_OPEN_BYTES = 4  # the same, for bytes, which are rounded up to a word
 
 
 def on_best_platform(
@@ -22,7 +24,7 @@ def on_best_platform(
     """The results of each build, on the first platform where one agrees; or else on Unix."""
     first: list[Compared] = []
     for assumed in _platforms(original, copy, uses):
-        results = [*map(_with_lengths, compared(_assuming(original, assumed), _assuming(copy, assumed)))]
+        results = compared(_assuming(original, assumed), _assuming(copy, assumed))
         best = best_of(results)
         # A platform on which less can be laid out only hides the difference.
         if not best.differences and (not first or best.fields >= best_of(first).fields):
@@ -51,10 +53,10 @@ def _assuming(struct: Struct, assumed: Mapping[str, int]) -> Struct:
     return struct._replace(scope=scope._replace(build=Build.of(sources), part=sources.unit(scope.part.document).root))
 
 
-def _with_lengths(compared: Compared) -> Compared:
+def with_lengths(compared: Compared) -> Compared:
     """A kernel may read three lanes of four, but a binding's array is as long as its original."""
     ours, theirs = compared.host.shape.fields, compared.kernel.shape.fields
-    if compared.differences:
+    if compared.differences or {compared.host.struct.language, compared.kernel.struct.language} & {WGSL, GLSL}:
         return compared
     for original, copy in counterparts(ours, theirs, by_place=False):
         a, b = original.shape, copy.shape
@@ -62,9 +64,21 @@ def _with_lengths(compared: Compared) -> Compared:
         is_continued = any(copy.end <= each.offset < original.end for each in theirs) or any(
             original.end <= each.offset < copy.end for each in ours
         )
-        if is_fixed and a.size != b.size and not is_continued:
+        takes_in_padding = (a.length, b.length) == (3, 4) and copy.end <= compared.host.shape.size  # of a vector
+        if is_fixed and a.size != b.size and not is_continued and not takes_in_padding:
             return compared._replace(differences=(Difference("size", copy.name, original, copy, (a.size, b.size)),))
     return compared
+
+
+def _with_open_end(compared: Compared) -> Compared:
+    """C's last field may stand for as many elements as the caller sets room aside for."""
+    last = compared.host.shape.fields[-1] if compared.host.shape.fields else None
+    if not last or not last.shape.element:
+        return compared
+    if last.shape.length > (MOST_OPEN_BYTES if last.shape.stride == 1 else LONGEST_OPEN_ARRAY):
+        return compared
+    is_longer = (each.kind == "size" and each.original is last and each.numbers[1] > each.numbers[0] for each in compared.differences)
+    return compared._replace(differences=tuple(each for each, longer in zip(compared.differences, is_longer, strict=True) if not longer))
 
 
 def compare_binding(original: Struct, binding: Struct, uses: Uses) -> Compared:
@@ -72,12 +86,22 @@ def compare_binding(original: Struct, binding: Struct, uses: Uses) -> Compared:
         results: list[Compared] = []
         for layout in layouts_of(ours):  # a portable header has dozens, and the first mostly agrees
             compared = compare([layout], theirs, Use(), Terms(no_overrun=True, by_place=True))
-            results += [_with_its_end(_with_lengths(each), uses) for each in compared]
-            if not layout.problem and not all(each.differences for each in results[-len(compared) :]):
+            results += [_with_its_end(_with_open_end(with_lengths(each)), uses) for each in compared]
+            if any(_is_whole(each) and not each.differences for each in results[-len(compared) :]):
                 break
-        return results
+        # Where the binding has just the fields of one build, another that cannot be laid out is no excuse.
+        return [each for each in results if _is_whole(each)] if any(map(_has_same_fields, results)) else results
 
     return best_of(on_best_platform(original, binding, uses, in_each_build))
+
+
+def _is_whole(compared: Compared) -> bool:
+    return not compared.host.problem and not compared.kernel.problem
+
+
+def _has_same_fields(compared: Compared) -> bool:
+    ours, theirs = ({key_of(each.name) for each in side.shape.fields} for side in (compared.host, compared.kernel))
+    return _is_whole(compared) and ours - {""} == theirs - {""}
 
 
 def _with_its_end(compared: Compared, uses: Uses) -> Compared:

@@ -109,10 +109,9 @@ def _keys_of_binding(binding: Struct, sighting: Sighting) -> Sequence[str]:
 
 def _is_enough(likeness: Likeness, original: Sequence[str], binding: Sequence[str]) -> bool:
     naming, shared = likeness.naming, likeness.shared
-    is_the_start = naming == "same" and [*binding] == [*original[: len(binding)]]
-    is_whole = naming == "akin" and likeness.has_same_keys
-    fewest = FEWEST_SHARED["same" if is_whole else naming]
-    return shared >= fewest and (is_the_start or likeness.share >= LEAST_SHARE[naming])
+    is_the_start = naming == "same" and shared >= FEWEST_SHARED[naming] and [*binding] == [*original[:shared]]
+    has_no_other = naming != "unrelated" and shared == len(binding)  # which counts as one more
+    return is_the_start or (shared + has_no_other >= FEWEST_SHARED[naming] and likeness.share >= LEAST_SHARE[naming])
 
 
 def _choose(binding: Struct, candidates: list[_Candidate], uses: Uses) -> Compared | None:

@@ -6,25 +6,24 @@ from typing import NamedTuple
 from consistency_lint.errors import Unreadable
 from consistency_lint.structs.model import Shape
 from consistency_lint.structs.platforms import is_windows, long_on
+from consistency_lint.structs.runtimes.lookup import definitions_of, is_part_of, types_named
 from consistency_lint.structs.runtimes.placing import (
     Slot,
-    definitions_of,
     inner,
     numbers,
     padded,
     placed,
     slot_of,
-    type_named,
     unknown,
 )
 from consistency_lint.structs.shapes import POINTER, array, scalar, vector
 from consistency_lint.syntax.evaluator import length_of
 from consistency_lint.syntax.gates.bindings import delegates_in
-from consistency_lint.syntax.items import Alias, Attribute, Enum, Record
+from consistency_lint.syntax.items import Alias, Attribute, Enum, Record, Variable
 from consistency_lint.syntax.languages import CSHARP
 from consistency_lint.syntax.members import Member, members_in, settings_of
 from consistency_lint.syntax.scopes import Scope
-from consistency_lint.syntax.symbols import Definition, find
+from consistency_lint.syntax.symbols import Definition
 from consistency_lint.syntax.text import Span
 from consistency_lint.syntax.tokens import Tokens, span_of, texts_of, tokens_in, words_in
 
@@ -89,11 +88,8 @@ def _problem_of(scope: Scope, record: Record, kind: str) -> str:
 
 
 def _other_parts(scope: Scope, record: Record) -> Iterator[Definition]:
-    folder = next(scope.sources.folders_above(scope.document), None)
-    for other in definitions_of(scope, record.name):
-        is_beside = next(scope.sources.folders_above(other.scope.document), None) == folder
-        if is_beside and other.scope.block.names == scope.block.names and other.item.span != record.span:
-            yield other
+    namesakes = (each for each in definitions_of(scope, record.name) if each.item is not record)
+    return (each for each in namesakes if is_part_of(each, Definition(record, scope)))
 
 
 def _shapes_it(part: Definition) -> bool:
@@ -112,15 +108,14 @@ def _last_word(scope: Scope, span: Span | None) -> str:
 
 def _number(scope: Scope, span: Span) -> int:
     """A constant may belong to a class in any folder."""
-    try:
-        return length_of(scope, span)
-    except Unreadable:
-        texts = texts_of(tokens_in(scope.document, *span))
-        for holder, home in definitions_of(scope, texts[0]) if texts[1:2] == ["."] and len(texts) == 3 else ():
-            inside = home.inside(holder)
-            if inside and (found := find(inside, texts[2:])) and (value := getattr(found.item, "value", None)):
-                return length_of(found.scope, value)
-        raise
+    texts = texts_of(tokens_in(scope.document, *span))
+    is_member = len(texts) > 2 and {*texts[1::2]} == {"."}
+    for holder, home in types_named(scope, texts[:-2:2]) if is_member else ():
+        inside = home.inside(holder)
+        for item, _ in inside.block.declared(texts[-1]) if inside else ():
+            if inside and isinstance(item, Variable) and "const" in item.modifiers and item.value and inside.compiles(item):
+                return length_of(inside.of(item), item.value)
+    return length_of(scope, span)
 
 
 def _slots(inside: Scope, record: Record, character: int, *, is_explicit: bool) -> Iterator[Slot]:
@@ -169,7 +164,8 @@ def _of_name(scope: Scope, parts: list[str], marshalling: _Marshalling) -> Shape
         return scalar(_AS_NUMBER.get(marshalling.form, marshalling.character) if is_marshalled else 2)
     if name in _BUILT_IN or name in _STRINGS:
         return _BUILT_IN.get(name, POINTER)
-    if found := type_named(scope, parts):
+    if named := types_named(scope, parts):
+        found = next(filter(_shapes_it, named), named[0]) if named[1:] else named[0]
         if isinstance(found.item, Alias):  # `using size_t = System.UIntPtr;`
             tokens = tokens_in(found.scope.document, *found.item.span)
             aliased = tokens[texts_of(tokens).index("=") + 1 :]

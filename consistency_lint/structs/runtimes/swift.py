@@ -6,7 +6,8 @@ from consistency_lint import limits
 from consistency_lint.errors import PastLimit, Unreadable
 from consistency_lint.structs.model import Shape
 from consistency_lint.structs.platforms import system_shape
-from consistency_lint.structs.runtimes.placing import Slot, inner, numbers, placed, slot_of, type_named, unknown
+from consistency_lint.structs.runtimes.lookup import types_named
+from consistency_lint.structs.runtimes.placing import Slot, inner, numbers, placed, slot_of, unknown
 from consistency_lint.structs.shapes import POINTER, array, built_in, scalar, simd
 from consistency_lint.syntax.items import Alias, Enum, Record
 from consistency_lint.syntax.languages import METAL, C
@@ -106,7 +107,7 @@ def _of_name(scope: Scope, parts: list[str]) -> Shape | None:
     name = parts[-1]
     if name in _BUILT_IN:
         return _BUILT_IN[name]
-    if found := type_named(scope, parts):
+    if found := next(iter(types_named(scope, parts)), None):
         return inner(found.scope, found.item, lambda: _of_definition(found))
     if name.startswith(("simd_", "matrix_", "vector_", "MTLPacked")):
         return built_in(name, C)
