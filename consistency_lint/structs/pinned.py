@@ -115,7 +115,10 @@ class PinnedStructs:
         packing = layouts[0].packing
         if copy.language in RUNTIMES or original.language in RUNTIMES:
             results = on_best_platform(
-                original, copy, self._uses, lambda a, b: [*map(with_lengths, compare([*layouts_of(a, packing)], b, use, terms))]
+                original,
+                copy,
+                self._uses,
+                lambda a, b: [*map(with_lengths, compare([*layouts_of(a, packing)], b, use, terms))],
             )
         else:
             results = compare(layouts, copy, use, terms)

@@ -187,6 +187,8 @@ class _Search:
             self._following.add(owner)  # a base may have the name of its class, as `std::hash` has
             outer = scope.of(owner, block.outer)
             bases = [each for base in owner.bases for each in self._visible(outer, base, TYPES)]
+            if self._language is PYTHON:  # where a library's class hides no name of the module
+                bases = [each for each in bases if not isinstance(each.item, Import)]
             found = self._within(bases, [name], kinds)
             self._following.discard(owner)
         return found or self._from_globs(scope, name, kinds)

@@ -77,8 +77,13 @@ def _with_open_end(compared: Compared) -> Compared:
         return compared
     if last.shape.length > (MOST_OPEN_BYTES if last.shape.stride == 1 else LONGEST_OPEN_ARRAY):
         return compared
-    is_longer = (each.kind == "size" and each.original is last and each.numbers[1] > each.numbers[0] for each in compared.differences)
-    return compared._replace(differences=tuple(each for each, longer in zip(compared.differences, is_longer, strict=True) if not longer))
+    is_longer = (
+        each.kind == "size" and each.original is last and each.numbers[1] > each.numbers[0]
+        for each in compared.differences
+    )
+    return compared._replace(
+        differences=tuple(each for each, longer in zip(compared.differences, is_longer, strict=True) if not longer)
+    )
 
 
 def compare_binding(original: Struct, binding: Struct, uses: Uses) -> Compared:

@@ -113,7 +113,13 @@ def _number(scope: Scope, span: Span) -> int:
     for holder, home in types_named(scope, texts[:-2:2]) if is_member else ():
         inside = home.inside(holder)
         for item, _ in inside.block.declared(texts[-1]) if inside else ():
-            if inside and isinstance(item, Variable) and "const" in item.modifiers and item.value and inside.compiles(item):
+            if (
+                inside
+                and isinstance(item, Variable)
+                and "const" in item.modifiers
+                and item.value
+                and inside.compiles(item)
+            ):
                 return length_of(inside.of(item), item.value)
     return length_of(scope, span)
 

@@ -1,17 +1,14 @@
 """What the runtimes share: putting fields one after another, and following the name of a type."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from consistency_lint.errors import Unreadable
 from consistency_lint.structs.model import Field, Incomplete, Kind, Place, Shape
 from consistency_lint.structs.shapes import round_up, scalar
 from consistency_lint.syntax.document import Document
-from consistency_lint.syntax.gates.bindings import types_named_in
-from consistency_lint.syntax.items import Import, Item, Record
-from consistency_lint.syntax.outline import items_named
+from consistency_lint.syntax.items import Item, Record
 from consistency_lint.syntax.scopes import Scope
-from consistency_lint.syntax.symbols import TYPES, Definition, find
 from consistency_lint.syntax.text import Span
 
 
@@ -68,5 +65,3 @@ def numbers(kind: Kind, names_by_size: dict[int, str]) -> dict[str, Shape]:
 
 def unknown(document: Document, kind: Span) -> Unreadable:
     return Unreadable(f"the type `{document.quote(*kind)}` has no layout that is known")
-
-

@@ -8,7 +8,12 @@ HEADER = "#include <stdint.h>\ntypedef struct {{ {} }} {};\n"
 FIELDS = [("id", "int"), ("flags", "int"), ("gain", "float"), ("name", "bytes16"), ("size", "long")]
 SPELLINGS = {
     "h": {"int": "int32_t {}", "long": "int64_t {}", "float": "float {}", "bytes": "char {}[{n}]"},
-    "py": {"int": '("{}", c_int32)', "long": '("{}", c_int64)', "float": '("{}", c_float)', "bytes": '("{}", c_char * {n})'},
+    "py": {
+        "int": '("{}", c_int32)',
+        "long": '("{}", c_int64)',
+        "float": '("{}", c_float)',
+        "bytes": '("{}", c_char * {n})',
+    },
     "cs": {"int": "int {}", "long": "long {}", "float": "float {}", "bytes": "fixed byte {}[{n}]"},
     "go": {"int": "{} int32", "long": "{} int64", "float": "{} float32", "bytes": "{} [{n}]byte"},
     "swift": {"int": "{}: Int32", "long": "{}: Int64", "float": "{}: Float", "bytes": "{}: ({tuple})"},
@@ -51,10 +56,14 @@ def written(suffix, fields):
         "h": lambda: header("".join(f"{each}; " for each in spelled)),
         "py": lambda: python(", ".join(spelled)),
         "cs": lambda: csharp("\n".join(f"public {each};" for each in spelled)),
-        "go": lambda: go("\n\t".join(each[0].upper() + each[1:] for each in spelled), "var _ = unsafe.Sizeof(MixTrack{})"),
+        "go": lambda: go(
+            "\n\t".join(each[0].upper() + each[1:] for each in spelled), "var _ = unsafe.Sizeof(MixTrack{})"
+        ),
         "swift": lambda: swift("\n    ".join(f"var {each}" for each in spelled)),
         "rs": lambda: rust(", ".join(spelled)),
-        "zig": lambda: f"pub const MixTrack = extern struct {{ {', '.join(spelled)} }};\nextern fn add(t: MixTrack) void;\n",
+        "zig": lambda: (
+            f"pub const MixTrack = extern struct {{ {', '.join(spelled)} }};\nextern fn add(t: MixTrack) void;\n"
+        ),
     }[suffix]()
 
 
@@ -135,79 +144,209 @@ CSHARP_FLAG = "bool on; bool loop; short id;"
 
 FOUND = {
     "Go: a cast from a pointer": {"a.h": PAIR, "a.go": go(GO_WIDE, "var t = (*MixTrack)(unsafe.Pointer(C.get()))")},
-    "Go: a local that is handed over": {"a.h": PAIR, "a.go": go(GO_WIDE, "func f() {\n\tvar t MixTrack\n\tC.get(unsafe.Pointer(&t))\n}")},
-    "Go: a slice's first": {"a.h": PAIR, "a.go": go(GO_WIDE, "func f(all []MixTrack) {\n\tC.get(unsafe.Pointer(&all[0]))\n}")},
+    "Go: a local that is handed over": {
+        "a.h": PAIR,
+        "a.go": go(GO_WIDE, "func f() {\n\tvar t MixTrack\n\tC.get(unsafe.Pointer(&t))\n}"),
+    },
+    "Go: a slice's first": {
+        "a.h": PAIR,
+        "a.go": go(GO_WIDE, "func f(all []MixTrack) {\n\tC.get(unsafe.Pointer(&all[0]))\n}"),
+    },
     "Go: a receiver": {"a.h": PAIR, "a.go": go(GO_WIDE, "func (t *MixTrack) c() {\n\tC.get(unsafe.Pointer(t))\n}")},
-    "Go: a cast in another package": {"a.h": PAIR, "mix/a.go": go(GO_WIDE, ""), "b.go": "package b\nvar t = (*mix.MixTrack)(unsafe.Pointer(p))"},
+    "Go: a cast in another package": {
+        "a.h": PAIR,
+        "mix/a.go": go(GO_WIDE, ""),
+        "b.go": "package b\nvar t = (*mix.MixTrack)(unsafe.Pointer(p))",
+    },
     "Go: HostLayout": {"a.h": PAIR, "a.go": go(f"_ structs.HostLayout\n\t{GO_WIDE}", "")},
-    "Go: purego": {"a.h": PAIR, "a.go": go(GO_WIDE, "var add func(t *MixTrack) int32\nfunc init() { purego.RegisterLibFunc(&add, lib, name) }")},
-    "Swift: rebound memory": {"a.h": PAIR, "a.swift": swift(SWIFT_WIDE, "let t = raw.assumingMemoryBound(to: MixTrack.self)")},
-    "Swift: its bytes": {"a.h": PAIR, "a.swift": swift(SWIFT_WIDE, "func f() {\n var t = MixTrack()\n withUnsafeBytes(of: &t) { add($0) }\n}")},
-    "Swift: an enum takes a byte": {"a.h": PAIR, "a.swift": swift("var id: Kind\n var flags: Kind"), "k/b.swift": "enum Kind: Int32 { case a, b }"},
+    "Go: purego": {
+        "a.h": PAIR,
+        "a.go": go(GO_WIDE, "var add func(t *MixTrack) int32\nfunc init() { purego.RegisterLibFunc(&add, lib, name) }"),
+    },
+    "Swift: rebound memory": {
+        "a.h": PAIR,
+        "a.swift": swift(SWIFT_WIDE, "let t = raw.assumingMemoryBound(to: MixTrack.self)"),
+    },
+    "Swift: its bytes": {
+        "a.h": PAIR,
+        "a.swift": swift(SWIFT_WIDE, "func f() {\n var t = MixTrack()\n withUnsafeBytes(of: &t) { add($0) }\n}"),
+    },
+    "Swift: an enum takes a byte": {
+        "a.h": PAIR,
+        "a.swift": swift("var id: Kind\n var flags: Kind"),
+        "k/b.swift": "enum Kind: Int32 { case a, b }",
+    },
     "Swift: a field in another's last padding": {
         "a.h": "typedef struct { int a; char b; } in_t;\n" + header("in_t inner; char id;"),
         "a.swift": swift("var inner: In\n var id: Int8") + "struct In { var a: Int32; var b: Int8 }",
     },
-    "Swift against Metal": {"a.metal": "struct MixTrack { packed_float3 eye; float gain; };", "a.swift": swift("var eye: SIMD3<Float>\n var gain: Float")},
-    "C#: a DllImport": {"a.h": PAIR, "a.cs": csharp(CSHARP_WIDE, '[DllImport("mix")] static extern void add(ref MixTrack t);', "")},
-    "C#: PtrToStructure": {"a.h": PAIR, "a.cs": csharp(CSHARP_WIDE, "object Get() => Marshal.PtrToStructure<MixTrack>(p);", "")},
+    "Swift against Metal": {
+        "a.metal": "struct MixTrack { packed_float3 eye; float gain; };",
+        "a.swift": swift("var eye: SIMD3<Float>\n var gain: Float"),
+    },
+    "C#: a DllImport": {
+        "a.h": PAIR,
+        "a.cs": csharp(CSHARP_WIDE, '[DllImport("mix")] static extern void add(ref MixTrack t);', ""),
+    },
+    "C#: PtrToStructure": {
+        "a.h": PAIR,
+        "a.cs": csharp(CSHARP_WIDE, "object Get() => Marshal.PtrToStructure<MixTrack>(p);", ""),
+    },
     "C#: a marshalled bool": {"a.h": FLAG, "a.cs": csharp(CSHARP_FLAG)},
     "C#: a class": {"a.h": PAIR, "a.cs": csharp(CSHARP_WIDE).replace("struct", "class")},
     "C#: properties": {"a.h": PAIR, "a.cs": csharp("public int Flags { get; set; }\npublic int Id { get; }")},
-    "C#: a function pointer": {"a.h": header("int id; void (*done)(int);"), "a.cs": csharp("delegate* unmanaged[Cdecl]<int, byte*, void> done; int id;")},
-    "C#: a lost Pack": {"a.h": "#pragma pack(1)\n" + header("char id; int flags;"), "a.cs": csharp("byte id; int flags;")},
-    "C#: a wrong FieldOffset": {"a.h": PAIR, "a.cs": csharp("[FieldOffset(0)] int id; [FieldOffset(8)] int flags;", attribute="[StructLayout(LayoutKind.Explicit)]")},
+    "C#: a function pointer": {
+        "a.h": header("int id; void (*done)(int);"),
+        "a.cs": csharp("delegate* unmanaged[Cdecl]<int, byte*, void> done; int id;"),
+    },
+    "C#: a lost Pack": {
+        "a.h": "#pragma pack(1)\n" + header("char id; int flags;"),
+        "a.cs": csharp("byte id; int flags;"),
+    },
+    "C#: a wrong FieldOffset": {
+        "a.h": PAIR,
+        "a.cs": csharp(
+            "[FieldOffset(0)] int id; [FieldOffset(8)] int flags;", attribute="[StructLayout(LayoutKind.Explicit)]"
+        ),
+    },
     "C#: a type and a length from other folders": {
         "a.h": header("char name[8]; int id;"),
         "a/a.cs": csharp("fixed byte name[Limits.Name]; Kind id;"),
         "b/b.cs": "enum Kind : byte { A }\nstatic class Limits { public const int Name = 8; }",
     },
-    "Python: a union": {"a.h": "union mix_track { int id; double gain; };", "a.py": python('("id", c_int), ("gain", c_float)').replace("Structure", "Union")},
-    "Python: a length in small letters": {"a.h": header("int id; float gain[4];"), "a.py": "most = 3\n" + python('("id", c_int), ("gain", c_float * most)')},
-    "Python: a type from another module": {"a.h": PAIR, "a.py": "from kinds import wide\n" + python('("id", wide), ("flags", c_int)'), "kinds.py": "import ctypes\nwide = ctypes.c_int64"},
-    "Python: a short one that it makes": {"a.h": TRIO, "a.py": python(PY_PAIR, more="lib.get.argtypes = [POINTER(MixTrack)]\ntrack = MixTrack()")},
+    "Python: a union": {
+        "a.h": "union mix_track { int id; double gain; };",
+        "a.py": python('("id", c_int), ("gain", c_float)').replace("Structure", "Union"),
+    },
+    "Python: a length in small letters": {
+        "a.h": header("int id; float gain[4];"),
+        "a.py": "most = 3\n" + python('("id", c_int), ("gain", c_float * most)'),
+    },
+    "Python: a type from another module": {
+        "a.h": PAIR,
+        "a.py": "from kinds import wide\n" + python('("id", wide), ("flags", c_int)'),
+        "kinds.py": "import ctypes\nwide = ctypes.c_int64",
+    },
+    "Python: a short one that it makes": {
+        "a.h": TRIO,
+        "a.py": python(PY_PAIR, more="lib.get.argtypes = [POINTER(MixTrack)]\ntrack = MixTrack()"),
+    },
     "Python: one field of two": {"a.h": PAIR, "a.py": python('("flags", c_int)')},
     "a name without the library's prefix": {"mix.h": PAIR, "a.py": python(PY_SWAPPED, "Track", "lib.mix_add")},
     "a library in Rust": {"a.rs": rust("id: c_int, flags: c_int"), "a.py": python(PY_SWAPPED)},
-    "a build that cannot be laid out": {"a.h": "#ifdef ARM\n#define WORD_T odd_t\n#else\n#define WORD_T int\n#endif\n" + header("WORD_T id; int flags;"), "a.py": python(PY_SWAPPED)},
-    "a longer last array": {"a.h": header("int id; char flags[5];"), "a.py": python('("id", c_int), ("flags", c_char * 256)')},
-    "a longer last array of numbers": {"a.h": header("int id; int flags[2];"), "a.py": python('("id", c_int), ("flags", c_int * 3)')},
-    "C#: the nearer of two namesakes": {"a.h": PAIR, "a/s/a.cs": csharp("Kind id; int flags;"), "a/k.cs": "enum Kind : long { A }", "b/k.cs": "enum Kind { A }"},
+    "a build that cannot be laid out": {
+        "a.h": "#ifdef ARM\n#define WORD_T odd_t\n#else\n#define WORD_T int\n#endif\n"
+        + header("WORD_T id; int flags;"),
+        "a.py": python(PY_SWAPPED),
+    },
+    "a longer last array": {
+        "a.h": header("int id; char flags[5];"),
+        "a.py": python('("id", c_int), ("flags", c_char * 256)'),
+    },
+    "a longer last array of numbers": {
+        "a.h": header("int id; int flags[2];"),
+        "a.py": python('("id", c_int), ("flags", c_int * 3)'),
+    },
+    "C#: the nearer of two namesakes": {
+        "a.h": PAIR,
+        "a/s/a.cs": csharp("Kind id; int flags;"),
+        "a/k.cs": "enum Kind : long { A }",
+        "b/k.cs": "enum Kind { A }",
+    },
     "one stale copy of two": {"a.h": PAIR, "play.py": python(PY_PAIR), "record.py": python(PY_SWAPPED)},
     "all the versions, reported once": {"a.h": PAIR, "v1/a.py": python(PY_SWAPPED), "v2/a.py": python(PY_SWAPPED)},
 }
 
 SILENT = {
-    "Go: a twin": {"a.h": PAIR, "a.go": go(GO_WIDE, "func f(t MixTrack) {\n\tc := C.mix_track_t{id: C.int(t.ID)}\n\tC.add(unsafe.Pointer(&c))\n}")},
+    "Go: a twin": {
+        "a.h": PAIR,
+        "a.go": go(
+            GO_WIDE, "func f(t MixTrack) {\n\tc := C.mix_track_t{id: C.int(t.ID)}\n\tC.add(unsafe.Pointer(&c))\n}"
+        ),
+    },
     "Go: a nil of its type": {"a.h": PAIR, "a.go": go(GO_WIDE, "var _ Player = (*MixTrack)(nil)")},
-    "Go: another package's namesake": {"a.h": PAIR, "a/a.go": go(GO_WIDE, ""), "b/b.go": go("ID int32\n\tFlags int32", package="b")},
-    "Go: a twin with a string": {"a.h": header("int id; int flags; char *name;"), "a.go": go(f"{GO_WIDE}\n\tName string")},
+    "Go: another package's namesake": {
+        "a.h": PAIR,
+        "a/a.go": go(GO_WIDE, ""),
+        "b/b.go": go("ID int32\n\tFlags int32", package="b"),
+    },
+    "Go: a twin with a string": {
+        "a.h": header("int id; int flags; char *name;"),
+        "a.go": go(f"{GO_WIDE}\n\tName string"),
+    },
     "Swift: a twin": {"a.h": PAIR, "a.swift": swift(SWIFT_WIDE, "let size = MemoryLayout<mix_track_t>.size")},
     "C#: a twin": {"a.h": PAIR, "a.cs": csharp(CSHARP_WIDE, '[DllImport("mix")] static extern void add(int id);', "")},
     "Rust: a port": {"a.h": PAIR, "a.rs": rust("id: usize, flags: usize", "")},
-    "C#: a bool of one byte": {"a.h": FLAG, "a.cs": csharp(CSHARP_FLAG.replace("bool", "[MarshalAs(UnmanagedType.I1)] bool"))},
+    "C#: a bool of one byte": {
+        "a.h": FLAG,
+        "a.cs": csharp(CSHARP_FLAG.replace("bool", "[MarshalAs(UnmanagedType.I1)] bool")),
+    },
     "C#: a bool behind a pointer": {"a.h": FLAG, "a.cs": csharp(CSHARP_FLAG, "static extern void add(MixTrack* t);")},
-    "C#: in a struct behind a pointer": {"a.h": FLAG, "a.cs": csharp(CSHARP_FLAG, "struct Song { MixTrack t; }\nstatic extern void add(Song* s);")},
-    "C#: marshalling is off": {"a.h": FLAG, "a.cs": csharp(CSHARP_FLAG), "b/b.cs": "[assembly: DisableRuntimeMarshalling]"},
-    "long as Windows has it": {"a.h": header("long id; wchar_t flags[2];"), "a.cs": csharp("int id; fixed char flags[2];")},
+    "C#: in a struct behind a pointer": {
+        "a.h": FLAG,
+        "a.cs": csharp(CSHARP_FLAG, "struct Song { MixTrack t; }\nstatic extern void add(Song* s);"),
+    },
+    "C#: marshalling is off": {
+        "a.h": FLAG,
+        "a.cs": csharp(CSHARP_FLAG),
+        "b/b.cs": "[assembly: DisableRuntimeMarshalling]",
+    },
+    "long as Windows has it": {
+        "a.h": header("long id; wchar_t flags[2];"),
+        "a.cs": csharp("int id; fixed char flags[2];"),
+    },
     "long as Unix has it": {"a.h": header("long id; long flags;"), "a.cs": csharp(CSHARP_WIDE)},
     "a 32-bit platform's file": {"a.h": header("void *id; int flags;"), "types_386.go": go("ID uint32\n\tFlags int32")},
-    "Python: a short one that C makes": {"a.h": TRIO, "a.py": python(PY_PAIR, more="lib.get.restype = POINTER(MixTrack)")},
-    "Rust: a short one that C makes": {"a.h": TRIO, "a.rs": rust("id: c_int, flags: c_int", 'extern "C" { fn get() -> *mut MixTrack; }')},
-    "Go: a short one that C makes": {"a.h": TRIO, "a.go": go("ID int32\n\tFlags int32", "var t = (*MixTrack)(unsafe.Pointer(C.get()))")},
+    "Python: a short one that C makes": {
+        "a.h": TRIO,
+        "a.py": python(PY_PAIR, more="lib.get.restype = POINTER(MixTrack)"),
+    },
+    "Rust: a short one that C makes": {
+        "a.h": TRIO,
+        "a.rs": rust("id: c_int, flags: c_int", 'extern "C" { fn get() -> *mut MixTrack; }'),
+    },
+    "Go: a short one that C makes": {
+        "a.h": TRIO,
+        "a.go": go("ID int32\n\tFlags int32", "var t = (*MixTrack)(unsafe.Pointer(C.get()))"),
+    },
     "an older version's binding": {"a.h": PAIR, "bindings_1_2.py": python(PY_SWAPPED), "bundled.py": python(PY_PAIR)},
     "another platform's binding": {"a.h": PAIR, "a_windows.py": python(PY_SWAPPED), "a_linux.py": python(PY_PAIR)},
-    "a class for each platform": {"a.h": PAIR, "a.py": "".join(f"if {n}:\n    class MixTrack(Structure):\n        _fields_ = [{each}]\n" for n, each in (("a", PY_PAIR), ("b", PY_SWAPPED)))},
-    "one build of the header": {"a.h": header("int id;\n#ifdef DEBUG\nint line;\n#endif\nint flags;"), "a.py": python(PY_PAIR)},
-    "another header of that name": {"old/a.h": header("int flags; int id;"), "new/a.h": PAIR, "old/a.py": python(PY_PAIR)},
-    "another library's prefix": {"a.h": header("int id; int flags;", "disk_track"), "a.py": python(PY_SWAPPED, "Track")},
+    "a class for each platform": {
+        "a.h": PAIR,
+        "a.py": "".join(
+            f"if {n}:\n    class MixTrack(Structure):\n        _fields_ = [{each}]\n"
+            for n, each in (("a", PY_PAIR), ("b", PY_SWAPPED))
+        ),
+    },
+    "one build of the header": {
+        "a.h": header("int id;\n#ifdef DEBUG\nint line;\n#endif\nint flags;"),
+        "a.py": python(PY_PAIR),
+    },
+    "another header of that name": {
+        "old/a.h": header("int flags; int id;"),
+        "new/a.h": PAIR,
+        "old/a.py": python(PY_PAIR),
+    },
+    "another library's prefix": {
+        "a.h": header("int id; int flags;", "disk_track"),
+        "a.py": python(PY_SWAPPED, "Track"),
+    },
     "a union that has no name in C": {
         "mix.h": header("int kind; union { int id; int flags; float gain; };"),
         "mix.py": python(f'{PY_PAIR}, ("gain", c_float)', "MixTrackValue").replace("Structure", "Union"),
     },
-    "bytes for a union": {"a.h": header("int id; int flags; union { double d; char *s; } value;"), "a.go": go("ID, Flags int32\n\tValue [8]byte")},
-    "room for an open end": {"a.h": header("int id; char flags[4];"), "a.py": python('("id", c_int), ("flags", c_char * 256)')},
-    "a vector with its padding": {"a.h": header("_Alignas(16) float id[3]; _Alignas(16) float flags[3];"), "a.rs": rust("id: [f32; 4], flags: [f32; 4]")},
+    "bytes for a union": {
+        "a.h": header("int id; int flags; union { double d; char *s; } value;"),
+        "a.go": go("ID, Flags int32\n\tValue [8]byte"),
+    },
+    "room for an open end": {
+        "a.h": header("int id; char flags[4];"),
+        "a.py": python('("id", c_int), ("flags", c_char * 256)'),
+    },
+    "a vector with its padding": {
+        "a.h": header("_Alignas(16) float id[3]; _Alignas(16) float flags[3];"),
+        "a.rs": rust("id: [f32; 4], flags: [f32; 4]"),
+    },
     "an open array": {"a.h": header("int id; int flags[];"), "a.py": python('("id", c_int), ("flags", c_int * 1)')},
 }
 
@@ -224,10 +363,22 @@ def test_silent(project, case):
 
 REFUSED = {
     "a bit-field": ("a.py", python('("id", c_int, 3)'), "is a bit-field"),
-    "fields under a condition": ("a.py", python(PY_PAIR, more='    if wide:\n        _fields_ += [("x", c_int)]'), "worked out when the program runs"),
-    "a list that grows": ("a.py", "listed = []\nlisted.append(x)\n" + python("").replace("[]", "listed"), "several values"),
+    "fields under a condition": (
+        "a.py",
+        python(PY_PAIR, more='    if wide:\n        _fields_ += [("x", c_int)]'),
+        "worked out when the program runs",
+    ),
+    "a list that grows": (
+        "a.py",
+        "listed = []\nlisted.append(x)\n" + python("").replace("[]", "listed"),
+        "several values",
+    ),
     "a comprehension": ("a.py", python("(name, c_int) for name in names"), "is not understood"),
-    "an alias for each platform": ("a.py", "word = c_int\nif wide:\n    word = c_long\n" + python('("id", word)'), "several values"),
+    "an alias for each platform": (
+        "a.py",
+        "word = c_int\nif wide:\n    word = c_long\n" + python('("id", word)'),
+        "several values",
+    ),
     "a class that holds itself": ("a.py", python('("id", MixTrack)'), "defined by itself"),
     "an empty type": ("a.py", python('("id", ())'), "no layout that is known"),
     "a plain class": ("a.py", "class MixTrack:\n    id = 1\n", "no `Structure` or `Union`"),
@@ -238,7 +389,11 @@ REFUSED = {
     "a class of Swift's": ("a.swift", swift("var id: Int32").replace("struct", "class"), "it is a class"),
     "an automatic layout": ("a.cs", csharp("int id;", attribute="[StructLayout(LayoutKind.Auto)]"), "may reorder it"),
     "an array with no length": ("a.cs", csharp("int[] id;"), "`int[]` has no layout"),
-    "fields in two parts": ("a.cs", "partial struct MixTrack { int id; }\nnamespace B { }\npartial struct Other { }", "has fields"),
+    "fields in two parts": (
+        "a.cs",
+        "partial struct MixTrack { int id; }\nnamespace B { }\npartial struct Other { }",
+        "has fields",
+    ),
 }
 
 
@@ -264,7 +419,11 @@ def test_each_side_of_the_thresholds(project, name, naming):
         ours = [f"f{at}" for at in range(shared)] + [f"c{at}" for at in range(own)]
         theirs = [*reversed(ours[:shared]), *(f"p{at}" for at in range(own))]
         listed = ", ".join(f'("{each}", c_int64)' for each in theirs)
-        return bool(check(project, {"mix.h": header("".join(f"int {each};" for each in ours)), "mix.py": python(listed, name)}).findings)
+        return bool(
+            check(
+                project, {"mix.h": header("".join(f"int {each};" for each in ours)), "mix.py": python(listed, name)}
+            ).findings
+        )
 
     fewest, shared = pairing.FEWEST_SHARED[naming], round(20 * pairing.LEAST_SHARE[naming])
     assert is_paired(fewest, 1)

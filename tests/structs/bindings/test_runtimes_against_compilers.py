@@ -60,7 +60,7 @@ def answers(folder, asked, *commands):
 
 PYTHON_START = """import ctypes as ct
 from ctypes import *
-from ctypes import c_uint16 as word
+from ctypes import Structure, c_int, c_uint16 as word
 TWO = 2
 pair = c_short * TWO
 callback = CFUNCTYPE(None, c_int)
