@@ -4,7 +4,10 @@ from consistency_lint.structs.model import Shape
 from consistency_lint.structs.shapes import POINTER, scalar
 from consistency_lint.syntax.scopes import Scope
 
-WINDOWS = {"_WIN32": 1, "_WIN64": 1, "__SIZEOF_LONG__": 4}  # as `Sources.assumed`
+# These go into `Sources.assumed`.
+WINDOWS = {"_WIN32": 1, "_WIN64": 1, "__SIZEOF_LONG__": 4}
+UNMARSHALLED = "DisableRuntimeMarshalling"  # C# hands a struct over as it lies in memory
+DECODED = "encoding/binary"  # Go reads one field after another
 
 _BY_SIZE = {
     1: "u_char u_int8_t __u8 __s8 BYTE BOOLEAN CHAR UCHAR UINT8 INT8",
@@ -39,4 +42,5 @@ def system_shape(scope: Scope, name: str) -> Shape | None:
         return scalar(_OF_MSVC[words[-1]])
     if name == "wchar_t":
         return scalar(2 if is_windows(scope) else 4)
-    return _FIXED.get(name)
+    is_of_linux = name[:1] in "us" and not scope.sources.is_strict  # `u32` is `__u32`, from a header that a build makes
+    return _FIXED.get(name) or (_FIXED.get(f"__{name}") if is_of_linux else None)

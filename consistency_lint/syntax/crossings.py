@@ -1,5 +1,6 @@
 """What a file shows of how a struct is used: whether its bytes reach native code, and who sets the room aside."""
 
+import re
 from collections.abc import Iterator
 
 from consistency_lint.syntax.document import Document
@@ -13,7 +14,7 @@ _PATH = lazy(r"(?<![\w.])[^\W\d][\w.]*+")
 _WORD = lazy(r"[^\W\d]\w*+")
 # A file has one of these if it can show anything.
 _NATIVE_WORDS = {
-    GO: ("unsafe", "purego", "ebpf"),
+    GO: ("unsafe", "purego"),
     SWIFT: ("Unsafe", "unsafe", "MemoryLayout", "Memory", "@_silgen_name"),
     CSHARP: ("extern", "LibraryImport", "Marshal", "Unmanaged", "unsafe", "Unsafe"),
     RUST: ("extern",),
@@ -46,6 +47,7 @@ _HANDED_OVER = {
     GO: lazy(r"unsafe\.(?:Pointer|Sizeof|SliceData)\([&*]?(\w++)(?:\[\w++\])?\)"),
     SWIFT: lazy(r"(?:withUnsafe\w++\((?:of|to): *+&?|\(ofValue: *+)(\w++)\)"),
 }
+_DECODED = lazy(r"(?:binary\.Read\([^\n]*|\.Lookup\([^\n]*), *+&(\w++)\)")
 _TYPE_OF_VARIABLE = {
     GO: lazy(r"(?>, *+\w++)*+ *+(?::?= *+(?:&|new\(|make\()?)?(?>\*|\[\w*+\])*+([\w.]++)"),
     SWIFT: lazy(r" *+[:=] *+(?:inout )?\[?([\w.]++)"),
@@ -100,13 +102,20 @@ def crossing_in(document: Document) -> Iterator[tuple[str, int]]:
             names = (_PATH if language is GO else _WORD).findall(match[match.lastindex or 0])
             yield from ((name, match.start()) for name in names)
     if language in _HANDED_OVER:
-        yield from _types_handed_over(document)
+        yield from _types_of(document, _HANDED_OVER[language])
 
 
-def _types_handed_over(document: Document) -> Iterator[tuple[str, int]]:
+def decoded_in(document: Document) -> Iterator[tuple[str, int]]:
+    """The same for the types that Go's `encoding/binary` fills from a BPF program's bytes. A file's are no struct's."""
+    text = document.text.value
+    if "bpf" in text and ("binary.Read" in text or "cilium/ebpf" in text):
+        yield from _types_of(document, _DECODED)
+
+
+def _types_of(document: Document, variables: re.Pattern[str]) -> Iterator[tuple[str, int]]:
     """A variable's type is what follows its first mention in the function."""
     language, code = document.language, document.code
-    for match in _HANDED_OVER[language].finditer(code):
+    for match in variables.finditer(code):
         start = max(0, code.rfind(_FUNCTION_STARTS[language], 0, match.start()))
         first = next(mentions(document, match[1], start, match.start()), None)
         kind = None if first is None else _TYPE_OF_VARIABLE[language].match(code, first + len(match[1]))

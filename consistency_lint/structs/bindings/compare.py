@@ -8,8 +8,7 @@ from consistency_lint.structs.layout import layouts_of
 from consistency_lint.structs.mirrors import Compared, best_of, compare
 from consistency_lint.structs.model import Struct, Use
 from consistency_lint.structs.names import key_of
-from consistency_lint.structs.platforms import WINDOWS
-from consistency_lint.structs.runtimes.csharp import UNMARSHALLED
+from consistency_lint.structs.platforms import DECODED, UNMARSHALLED, WINDOWS
 from consistency_lint.structs.shapes import round_up
 from consistency_lint.syntax.builds import Build
 from consistency_lint.syntax.languages import GLSL, WGSL
@@ -39,6 +38,9 @@ def _is_nearer(one: Compared, other: Compared) -> bool:
 
 
 def _platforms(original: Struct, copy: Struct, uses: Uses) -> Iterator[Mapping[str, int]]:
+    if uses.is_decoded(copy):
+        yield {DECODED: 1}
+        return
     yield {}
     yield WINDOWS
     if uses.may_be_unmarshalled(copy) or uses.may_be_unmarshalled(original):
@@ -116,7 +118,7 @@ def _with_its_end(compared: Compared, uses: Uses) -> Compared:
         return compared
     size = round_up(copy.shape.size, copy.shape.align)
     lacking = [each for each in original.shape.fields if each.shape.size and each.end > size]
-    if not lacking or uses.is_only_pointed_to(copy.struct):
+    if not lacking or uses.is_decoded(copy.struct) or uses.is_only_pointed_to(copy.struct):
         return compared
     first = next((each for each in lacking if key_of(each.name)), lacking[0])
     if first.offset < size and any(each.offset == first.offset for each in copy.shape.fields):

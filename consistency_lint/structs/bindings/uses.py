@@ -1,11 +1,12 @@
 """What the project shows of a binding: that its bytes cross, in which form, and who sets its room aside."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from consistency_lint import limits
 from consistency_lint.structs.model import Struct
-from consistency_lint.syntax.crossings import crossing_in, holdings_in, shows_it_is_native, unmarshalled_in
+from consistency_lint.structs.platforms import UNMARSHALLED
+from consistency_lint.syntax.crossings import crossing_in, decoded_in, holdings_in, shows_it_is_native, unmarshalled_in
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.items import Record
 from consistency_lint.syntax.languages import CSHARP, GO, PYTHON, Language
@@ -13,7 +14,7 @@ from consistency_lint.syntax.outline import block_at
 from consistency_lint.syntax.sources import Sources
 from consistency_lint.syntax.tokens import mentions
 
-_TURNS_MARSHALLING_OFF = "DisableRuntimeMarshalling"
+Search = Callable[[Document], Iterator[tuple[str, int]]]
 
 
 class Uses:
@@ -21,7 +22,7 @@ class Uses:
 
     def __init__(self, sources: Sources) -> None:
         self._sources = sources
-        self._crossings: dict[Language, dict[str, list[tuple[Document, int, str]]]] = {}
+        self._found: dict[tuple[Search, Language], dict[str, list[tuple[Document, int, str]]]] = {}
         self._unmarshalled: set[str] | None = None
 
     def why_native(self, struct: Struct) -> str:
@@ -30,20 +31,26 @@ class Uses:
             return "ctypes hands its bytes over"
         if sign := shows_it_is_native(struct.scope.document, struct.record.span):
             return f"`{sign}` shows that its bytes are shared"
-        for document, at, qualifier in self._crossing(struct.language).get(struct.name, ()):
-            if struct.language is not GO or _is_of_package(struct, document, qualifier):
-                file = document.text.file
-                return f"its bytes are handed over at {file.path}:{file.line_at(at)}"
-        return ""
+        place = self._first(crossing_in, struct) or (self.is_decoded(struct) and self._first(decoded_in, struct))
+        return f"its bytes are handed over at {place}" if place else ""
 
-    def _crossing(self, language: Language) -> dict[str, list[tuple[Document, int, str]]]:
-        if language not in self._crossings:
-            found = self._crossings[language] = {}
-            for document in self._sources.written_in(language):
-                for path, at in crossing_in(document):
+    def is_decoded(self, struct: Struct) -> bool:
+        """Go fills it from bytes one field after another, with no padding between them, and never casts it."""
+        return struct.language is GO and bool(self._first(decoded_in, struct)) and not self._first(crossing_in, struct)
+
+    def _first(self, search: Search, struct: Struct) -> str:
+        """The place of a use of one kind."""
+        key = search, struct.language
+        if key not in self._found:
+            found = self._found[key] = {}
+            for document in self._sources.written_in(struct.language):
+                for path, at in search(document):
                     qualifier, _, name = path.rpartition(".")
                     found.setdefault(name, []).append((document, at, qualifier))
-        return self._crossings[language]
+        for document, at, qualifier in self._found[key].get(struct.name, ()):
+            if struct.language is not GO or _is_of_package(struct, document, qualifier):
+                return f"{document.text.file.path}:{document.text.file.line_at(at)}"
+        return ""
 
     def is_only_pointed_to(self, struct: Struct) -> bool:
         """C makes each of them, so the binding may leave out the last fields."""
@@ -64,10 +71,8 @@ class Uses:
         documents = self._sources.written_in(CSHARP)
         if self._unmarshalled is None:
             self._unmarshalled = {name for each in documents for name in unmarshalled_in(each)}
-            self._unmarshalled |= {
-                _TURNS_MARSHALLING_OFF for each in documents if _TURNS_MARSHALLING_OFF in each.text.value
-            }
-        names = [_TURNS_MARSHALLING_OFF, struct.name]
+            self._unmarshalled |= {UNMARSHALLED for each in documents if UNMARSHALLED in each.text.value}
+        names = [UNMARSHALLED, struct.name]
         for name in names:
             if name in self._unmarshalled:
                 return True

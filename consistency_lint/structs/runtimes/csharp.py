@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from consistency_lint.errors import Unreadable
 from consistency_lint.structs.model import Shape
-from consistency_lint.structs.platforms import is_windows, long_on
+from consistency_lint.structs.platforms import UNMARSHALLED, is_windows, long_on
 from consistency_lint.structs.runtimes.lookup import definitions_of, is_part_of, types_named
 from consistency_lint.structs.runtimes.placing import (
     Slot,
@@ -26,8 +26,6 @@ from consistency_lint.syntax.scopes import Scope
 from consistency_lint.syntax.symbols import Definition
 from consistency_lint.syntax.text import Span
 from consistency_lint.syntax.tokens import Tokens, span_of, texts_of, tokens_in, words_in
-
-UNMARSHALLED = "DisableRuntimeMarshalling"  # among `Sources.assumed`
 
 _BUILT_IN = numbers(
     "integer",

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from consistency_lint.errors import Unreadable
 from consistency_lint.structs.model import Shape
-from consistency_lint.structs.platforms import system_shape
+from consistency_lint.structs.platforms import DECODED, system_shape
 from consistency_lint.structs.runtimes.placing import Slot, inner, numbers, padded, placed, slot_of
 from consistency_lint.structs.shapes import POINTER, array, scalar, vector
 from consistency_lint.syntax.evaluator import length_of
@@ -32,6 +32,8 @@ def shape_of_struct(scope: Scope, record: Record) -> Shape:
     inside = scope.inside(record)
     if not inside or record.keyword != "struct" or record.generics:
         raise Unreadable("it is generic" if record.generics else "an interface is nothing that C has")
+    if DECODED in scope.sources.assumed:
+        return placed(_slots(inside, record), pack=1)
     shape = placed(_slots(inside, record))
     # So that the address of an empty last field does not lie in the next object.
     ends_empty = shape.size and not shape.fields[-1].shape.size

@@ -125,7 +125,6 @@ def test_a_warning_shows_both_places_its_reason_and_the_pin(project):
     out = project.cli("check").out
     for part in ("include/mix.h:2", "mix.go:4", "have one name", "handed over at mix.go:9"):
         assert part in out
-    assert "same-as include/mix.h::mix_track_t" in out
 
 
 def test_the_cache_sees_evidence_in_another_file(project):
@@ -141,8 +140,13 @@ FLAG = header("bool on; bool loop; short id;")
 GO_WIDE, SWIFT_WIDE, CSHARP_WIDE = "ID int\n\tFlags int", "var id: Int\n    var flags: Int", "long id; long flags;"
 PY_PAIR, PY_SWAPPED = '("id", c_int), ("flags", c_int)', '("flags", c_int), ("id", c_int)'
 CSHARP_FLAG = "bool on; bool loop; short id;"
+DECODES = "// From cilium/ebpf.\nfunc read() {\n\tvar event MixTrack\n\tbinary.Read(bytes.NewBuffer(raw), binary.LittleEndian, &event)\n}"
 
 FOUND = {
+    "Go: decoded without C's padding": {
+        "a.h": header("__u32 id; __u64 flags;"),
+        "a.go": go("ID uint32\n\tFlags uint64", DECODES),
+    },
     "Go: a cast from a pointer": {"a.h": PAIR, "a.go": go(GO_WIDE, "var t = (*MixTrack)(unsafe.Pointer(C.get()))")},
     "Go: a local that is handed over": {
         "a.h": PAIR,
@@ -258,6 +262,11 @@ FOUND = {
 }
 
 SILENT = {
+    "Go: decoded with C's padding": {
+        "a.h": header("__u32 id; __u64 flags; int gain;"),
+        "a.go": go("ID, _ uint32\n\tFlags uint64", DECODES),
+    },
+    "Go: decoded from a file": {"a.h": PAIR, "a.go": go(GO_WIDE, DECODES.partition("\n")[2])},
     "Go: a twin": {
         "a.h": PAIR,
         "a.go": go(

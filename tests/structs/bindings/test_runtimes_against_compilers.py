@@ -13,8 +13,8 @@ from toolchains import locate
 
 from consistency_lint.structs.find import sighted
 from consistency_lint.structs.layout import layouts_of
+from consistency_lint.structs.platforms import UNMARSHALLED
 from consistency_lint.structs.read import sightings_in
-from consistency_lint.structs.runtimes.csharp import UNMARSHALLED
 from consistency_lint.syntax.files import Files
 from consistency_lint.syntax.sources import Sources
 from consistency_lint.system.inputs import Inputs
