@@ -118,6 +118,7 @@ class KernelResult(NamedTuple):
     language: str | None = None
     launch_from: Literal["rule", "source", "trial"] | None = None
     cause: Cause | None = None  # if it was not run
+    parameters: dict[str, int | str] | None = None  # of its format
     reading: str | None = None  # that it follows, if its format has several
     reference: str | None = None  # the project's own decoder that it was held to, or that failed
     # What a pass left out; None where that is not known.

@@ -8,7 +8,7 @@ from consistency_lint.confirm.job import Job, Verdict
 from consistency_lint.findings import Checked, Finding, KernelResult, Location, Report
 from consistency_lint.kernels.findings.sweeps import with_values
 from consistency_lint.kernels.model import Kernel
-from consistency_lint.wording import assignments, toml_value
+from consistency_lint.wording import assignments, some, toml_value
 
 
 def report_of(job: Job, verdict: Verdict, launch: str = "") -> Report:
@@ -29,6 +29,7 @@ def report_of(job: Job, verdict: Verdict, launch: str = "") -> Report:
         compiler=compiler,
         language=job.kernel.dialect.language,
         launch_from="rule",
+        parameters=dict(quant.settings) if quant and quant.settings else None,
         reading=verdict.reading or None,
         reference=oracle.name if oracle else None,
         **(verdict.gaps._asdict() if verdict.gaps else {}),
@@ -50,17 +51,21 @@ def report_of(job: Job, verdict: Verdict, launch: str = "") -> Report:
 
 
 def disagreements(results: Sequence[KernelResult]) -> Iterator[Finding]:
-    """Each reading of a format is right, but one project's kernels must follow the same one."""
-    first: dict[str | None, KernelResult] = {}
+    """Each reading of a format is right, but the kernels that may be given one model must follow the same one."""
+    rivals: dict[object, list[KernelResult]] = {}
     for each in (each for each in results if each.reading):
-        other = first.setdefault(each.quant, each)
-        if other.reading != each.reading:
+        rivals.setdefault((each.quant, (each.parameters or {}).get("bits")), []).append(each)
+    for kernels in rivals.values():
+        ((usual, _),) = Counter(each.reading for each in kernels).most_common(1)
+        if others := [each for each in kernels if each.reading != usual]:
+            odd, other = others[0], next(each for each in kernels if each.reading == usual)
+            more = [f"like {odd.entry}: {some(each.entry for each in others[1:])}"] if others[1:] else []
             yield Finding(
                 "decode-mismatch",
-                f"{each.entry} reads {each.quant} as {each.reading}, and {other.entry} as {other.reading}",
-                Location(each.path, each.line),
+                f"{odd.entry} reads {odd.quant} as {odd.reading}, and {other.entry} as {usual}",
+                Location(odd.path, odd.line),
                 "warning",
-                symbol=each.entry,
-                notes=("they decode some blocks differently; a rule's `reading` demands one",),
+                symbol=odd.entry,
+                notes=("they decode some blocks differently; a rule's `reading` demands one", *more),
                 related=Location(other.path, other.line),
             )

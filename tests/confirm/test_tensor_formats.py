@@ -124,6 +124,9 @@ def test_two_kernels_that_read_the_largest_zero_differently_are_a_warning(projec
     project.config(rule("GPTQ", "dequantize", name="a") + rule("GPTQ", "gemv", name="b"))
     run = project.json("confirm", "--backend", "cpu")
     assert (run.status, [(each["severity"], each["path"]) for each in run.findings]) == (0, [("warning", "b.cu")])
+    project.config(rule("GPTQ", "dequantize", name="a") + rule("GPTQ", "dequantize", "bits = 2", name="b"))
+    run = project.json("confirm", "--backend", "cpu")
+    assert (run.findings, [each["parameters"]["bits"] for each in run.data["kernels"] if each["rule"]]) == ([], [4, 2])
 
 
 def test_an_output_that_is_transposed_is_named(confirm):
