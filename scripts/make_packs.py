@@ -10,13 +10,16 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from packs import alphabets, audio, ciphers, codebooks, codecs, codepages, crypto, des, facts, ggml, huffman, qr
+from packs import alphabets, audio, calendars, colour, processors, runge_kutta, ciphers, codebooks, codecs, codepages, crypto, des, facts, ggml, huffman, qr
 
 from consistency_lint.tables.known.library import KEYS_FILE, NAMES_FILE
 from consistency_lint.tables.known.packs import read_table
 from consistency_lint.tables.known.search import keys_of
 
-PACKS = (alphabets, audio, ciphers, codebooks, codecs, codepages, crypto, des, ggml, huffman, qr)
+PACKS = (
+    *(alphabets, audio, calendars, ciphers, codebooks, codecs, codepages, colour),
+    *(crypto, des, ggml, huffman, processors, qr, runge_kutta),
+)
 
 
 def one_a_line(rows: Iterable[object]) -> str:

@@ -147,7 +147,7 @@ OPENCL = replace(
 GLSL = Language(
     name="GLSL",
     suffixes=".glsl .glslh .glslinc .comp .vert .frag .geom .tesc .tese .mesh .task .vsh .fsh"
-    " .rgen .rint .rahit .rchit .rmiss .rcall",
+    " .rgen .rint .rahit .rchit .rmiss .rcall .osl",
     family=Family.TYPE_FIRST,
     sign=r"#version \d|layout *\( *(?:std[14]|binding|set\b|push_constant|local_size|scalar)",
     comments=C.comments,

@@ -40,6 +40,9 @@ class Kind(Enum):
     RECORDS = "records"  # a copy may hold any of its columns, in any order, among others
     CODE_PAGE = "code page"
     ALPHABET = "alphabet"
+    MATRIX = "matrix"  # three by three; a copy may be transposed, padded and worked out a little otherwise
+    TABLEAU = "tableau"  # rows of coefficients; a copy has the zeros that its layout needs
+    LISTING = "listing"  # whole numbers by opcode or by year; a copy may hold any range of them
 
 
 def run_of(span: Span, entries: int = 1) -> Run:
@@ -247,6 +250,9 @@ class Variants(NamedTuple):
     characters: frozenset[tuple[int, Number]] = frozenset()  # bytes of a code page, each with another right value
     sentinels: frozenset[str] = frozenset()  # "before", "after": where they have entries of their own
     starts_late: bool = False  # as a cipher with fewer rounds does
+    tolerance: float = 0  # how far an entry may be off, beside its rounding
+    optional: frozenset[int] = frozenset()  # entries that they may do without, all together
+    dialects: tuple[Mapping[int, Number], ...] = ()  # other right values by entry, each set taken as a whole
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -36,6 +36,16 @@ LOST_LETTERS = 4  # whose other case is still there; no dialect loses so many
 # Is this an alphabet, and is it meant to differ?
 SURE_ALPHABET = 58  # characters; a shorter one may be a list of anything, unless its name says otherwise
 
+# Is this a known matrix, tableau or listing, and is an entry wrong?
+MATRIX_VALUES = 3  # distinct fractions that agree, where one entry does not
+SURE_MATRIX_VALUES = 7  # with so many, a gross difference is an error, and two entries may be wrong
+MATRIX_OUTLIER = 8  # times as far off as any other entry; another white point moves them all
+MATRIX_SLIP = 1e-4  # a mistyped digit that changes less is not worth a word
+TABLEAU_VALUES = 4  # distinct coefficients that agree
+LISTING_LENGTH = 12  # entries that agree
+LISTING_SHARE = 1 / 12  # of the entries; with more wrong ones it is another processor's, or another country's
+OPTIONAL_SLIPS = 1  # a copy that differs in more of the optional entries does without them
+
 # Is a copy rounded?
 LEAST_ROUNDED = 2  # entries; one short entry is a wrong one
 LEAST_DECIMALS = 2

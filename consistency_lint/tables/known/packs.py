@@ -17,11 +17,20 @@ from consistency_lint.tables.model import Canon, Kind, Path, Phrase, Shape, Vari
 from consistency_lint.wording import suggestion
 
 PAGE_BYTES = 256
+MATRIX_SIDE = 3
 _KEYS = {
     *("id", "aliases", "source", "type", "lane", "values", "form"),
     *("names", "claims", "hints", "dialect", "loose", "sentinels", "rounds", "discover"),
-    *("kind", "columns", "key", "variants"),
+    *("kind", "columns", "key", "variants", "tolerance", "optional", "dialects"),
 }
+_NAMED_KINDS = {kind.value: kind for kind in Kind if kind not in (Kind.NUMBERS, Kind.RECORDS)}
+_KINDS_WITH = {
+    "tolerance": (Kind.MATRIX, Kind.TABLEAU),
+    "optional": (Kind.TABLEAU, Kind.LISTING),
+    "dialects": (Kind.LISTING,),
+}
+_LARGEST_COEFFICIENT = 1e9
+_WIDEST_TOLERANCE = 0.01
 
 
 class Packed(NamedTuple):
@@ -76,6 +85,9 @@ def _canon(entry: Any) -> Canon:
         raise ValueError(f"`values` must hold between 1 and {limits.TABLE_ENTRIES:,} numbers")
     if not max(map(abs, filter(None, values)), default=0) < 2**limits.INTEGER_BITS:
         raise ValueError(f"a value is not finite, or passes the limit of {limits.INTEGER_BITS} bits")
+    kind = _kind(entry, values)
+    for key in (key for key, kinds in _KINDS_WITH.items() if key in entry and kind not in kinds):
+        raise ValueError(f"only a {' or a '.join(each.value for each in _KINDS_WITH[key])} has `{key}`")
     return Canon(
         id=entry["id"],
         values=tuple([value if value is not None else 0 for value in values]),
@@ -87,10 +99,10 @@ def _canon(entry: Any) -> Canon:
         hints=_phrases(entry, "hints"),
         form=str(entry.get("form", "")),
         free=free,
-        kind=_kind(entry, values),
+        kind=kind,
         columns=columns,
         key=entry.get("key", ""),
-        variants=_variants(entry),
+        variants=_variants(entry, len(values)),
     )
 
 
@@ -109,9 +121,19 @@ def _kind(entry: dict[str, Any], values: list[Number | None]) -> Kind:
         raise ValueError("`key` must be one of `columns`")
     if "kind" not in entry:
         return Kind.RECORDS if entry.get("columns") else Kind.NUMBERS
-    if entry["kind"] not in (Kind.ALPHABET.value, Kind.CODE_PAGE.value) or "columns" in entry:
-        raise ValueError("`kind` must be alphabet or code page, and goes without `columns`")
+    if str(entry["kind"]) not in _NAMED_KINDS or "columns" in entry:
+        raise ValueError(f"`kind` must be one of {', '.join(_NAMED_KINDS)}, and goes without `columns`")
     kind, characters = Kind(entry["kind"]), [value for value in values if value is not None]
+    if kind is Kind.MATRIX and len(values) != MATRIX_SIDE**2:
+        raise ValueError("a matrix has three rows of three `values`")
+    if kind in (Kind.MATRIX, Kind.TABLEAU):
+        if None in values or not any(values) or not all(abs(each) < _LARGEST_COEFFICIENT for each in characters):
+            raise ValueError(f"the `values` of a {kind.value} must be numbers below a billion, and not all zero")
+        return kind
+    if kind is Kind.LISTING:
+        if float in map(type, values):
+            raise ValueError("the `values` of a listing must be whole numbers or null")
+        return kind
     if float in map(type, characters) or min(characters) < 0 or max(characters) > sys.maxunicode:
         raise ValueError(f"the `values` of {kind.value}s must be characters")
     if kind is Kind.CODE_PAGE and len(values) != PAGE_BYTES:
@@ -119,7 +141,7 @@ def _kind(entry: dict[str, Any], values: list[Number | None]) -> Kind:
     return kind
 
 
-def _variants(entry: dict[str, Any]) -> Variants:
+def _variants(entry: dict[str, Any], length: int) -> Variants:
     characters, sentinels = entry.get("variants", {}), frozenset(_list(entry, "sentinels", str))
     if not isinstance(characters, dict) or not all(map(str.isdecimal, characters)):
         raise ValueError('`variants` must give lists of numbers by index, as {"164": [8364]} does')
@@ -129,13 +151,30 @@ def _variants(entry: dict[str, Any]) -> Variants:
         raise ValueError("`sentinels` may hold only before and after")
     if not isinstance(entry.get("rounds", False), bool):
         raise ValueError("`rounds` must be true or false")
+    tolerance, optional = entry.get("tolerance", 0), frozenset(_list(entry, "optional", int))
+    if type(tolerance) not in (int, float) or not 0 <= tolerance <= _WIDEST_TOLERANCE:
+        raise ValueError(f"`tolerance` must be a number from 0 to {_WIDEST_TOLERANCE}")
+    dialects = _dialects(entry)
+    if not all(0 <= at < length for at in optional.union(*dialects)):
+        raise ValueError("`optional` and `dialects` must name indices of `values`")
     return Variants(
         dialect=frozenset(_list(entry, "dialect", int)),
         loose=frozenset(_list(entry, "loose", int)),
         characters=frozenset((int(byte), each) for byte in characters for each in _list(characters, byte, int)),
         sentinels=sentinels,
         starts_late=entry.get("rounds", False),
+        tolerance=tolerance,
+        optional=optional,
+        dialects=dialects,
     )
+
+
+def _dialects(entry: dict[str, Any]) -> tuple[dict[int, Number], ...]:
+    dialects = entry.get("dialects", [])
+    are_maps = isinstance(dialects, list) and all(isinstance(each, dict) for each in dialects)
+    if not are_maps or not all(at.isdecimal() and type(new) is int for each in dialects for at, new in each.items()):
+        raise ValueError('`dialects` must be a list of whole numbers by index, as [{"108": 6}] is')
+    return tuple({int(at): value for at, value in each.items()} for each in dialects)
 
 
 class _Flattened:

@@ -14,6 +14,7 @@ from consistency_lint.tables.compare.scaling import PROBE
 from consistency_lint.tables.known.columns import column_keys, record_keys
 from consistency_lint.tables.known.library import KEYS_FILE, Library, read_index
 from consistency_lint.tables.known.packs import PAGE_BYTES
+from consistency_lint.tables.known.traits import traits_of
 from consistency_lint.tables.model import Canon, Kind, Table, Values
 
 _FINGERPRINT_MASK = 2**30 - 1
@@ -40,15 +41,19 @@ def _index_of(canon: Canon) -> Index:
     return index
 
 
+def _keys_to(canon: Canon) -> Iterable[Key]:
+    if canon.kind is Kind.NUMBERS:
+        return [canon.values, *_index_of(canon).keys()]
+    return record_keys(canon) if canon.kind is Kind.RECORDS else traits_of(canon)
+
+
 def keys_of(tables: Mapping[int, Canon]) -> Keys:
     holders, groups = defaultdict(list), defaultdict(list)
     for number, canon in tables.items():
-        if canon.kind in (Kind.NUMBERS, Kind.RECORDS):
-            keys = record_keys(canon) if canon.columns else [canon.values, *_index_of(canon).keys()]
-            for fingerprint in set(_fingerprints(keys)):
-                holders[fingerprint].append(number)
+        for fingerprint in set(_fingerprints(_keys_to(canon))):
+            holders[fingerprint].append(number)
     for fingerprint, numbers in sorted(holders.items()):
-        if len(numbers) <= CROWD:
+        if len(numbers) <= CROWD or tables[numbers[0]].kind is Kind.MATRIX:  # many of which are nearly the same
             groups[tuple(numbers)].append(fingerprint)
     characters = {int(each) for page in tables.values() if page.kind is Kind.CODE_PAGE for each in page.values}
     sample = [*_fingerprints([(1, -2, 0.3, 2**63), (2**40,)])]
@@ -87,6 +92,11 @@ class Search:
     def holding(self, keys: Iterable[Key]) -> list[int]:
         """Each table, once for each of these keys that leads to it."""
         return [*chain.from_iterable(filter(None, map(self._holders.get, _fingerprints(keys))))]
+
+    def with_traits(self, kind: Kind, traits: Iterable[Key], fewest: int = 1) -> list[Canon]:
+        numbers = self.holding(traits)
+        shared = (number for number in sorted(set(numbers)) if numbers.count(number) >= fewest)
+        return [self._library.table(each) for each in shared if self._library.summaries[each].sought_as == kind.value]
 
     def _guesses(self, values: Values, kind: NumberType | None) -> list[Guess]:
         same = (canon for canon in map(self._library.table, self.holding([values])) if canon.values == values)

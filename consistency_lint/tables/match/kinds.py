@@ -1,10 +1,11 @@
-"""The gates to the matchers of code pages, alphabets and records. Most tables pass none, and load none of them."""
+"""The gates to the matchers of each kind of known table. Most tables pass none, and load none of them."""
 
 from collections.abc import Iterator
 
 from consistency_lint.tables import thresholds
 from consistency_lint.tables.compare.comparison import Comparison
 from consistency_lint.tables.compare.index import runs_of
+from consistency_lint.tables.known import traits
 from consistency_lint.tables.known.columns import ROWS_PROBED, count_fields, is_telling
 from consistency_lint.tables.known.packs import PAGE_BYTES
 from consistency_lint.tables.known.search import Search
@@ -15,6 +16,7 @@ from consistency_lint.tables.verdicts.outcome import Match
 _PAGE_LENGTHS = range(24, PAGE_BYTES + 17)  # up to a row too many
 _ALPHABET_LENGTHS = range(15, 97)
 _PRINTABLE = frozenset(range(ord(" "), ord("~") + 1))
+_FEWEST_TRAITS = 2  # one is often shared by chance
 _SPARE_CHARACTERS = 3  # in an alphabet: a doubled one, padding and a terminator
 
 
@@ -40,6 +42,32 @@ def _may_be_page(values: Values, search: Search) -> bool:
         return False
     known = len(search.page_characters.intersection(values))
     return known >= thresholds.PAGE_IRREGULAR and known * 2 > len({value for value in values if value >= PAGE_BYTES})
+
+
+def as_placed(table: Table, search: Search) -> list[Match]:
+    """Matrices, tableaux and listings, each of which a copy lays out in a way of its own."""
+    values = table.values
+    if len(values) > traits.LONGEST_COPY or table.is_string:
+        return []
+    if float not in map(type, values):
+        if listings := search.with_traits(Kind.LISTING, traits.of_listing(values), _FEWEST_TRAITS):
+            from consistency_lint.tables.match.placed.listings import match_listing
+
+            return match_listing(table, listings)
+        return []
+    if not all(abs(value) < traits.LARGEST for value in values):
+        return []
+    grids = {grid: search.with_traits(Kind.MATRIX, traits.of_grid(values, grid)) for grid in traits.grids_in(table)}
+    if any(grids.values()):
+        from consistency_lint.tables.match.placed.matrices import match_matrices
+
+        if matches := match_matrices(table, grids):
+            return matches
+    if tableaux := search.with_traits(Kind.TABLEAU, traits.of_tableau(values), _FEWEST_TRAITS):
+        from consistency_lint.tables.match.placed.tableaux import match_tableaux
+
+        return match_tableaux(table, tableaux)
+    return []
 
 
 def as_records(table: Table, search: Search) -> Match | None:
@@ -72,6 +100,18 @@ def fit_to(table: Table, canon: Canon) -> Comparison | None:
         from consistency_lint.tables.match.pages.judge import compare_page
 
         return compare_page(by_character(table), canon)
+    if canon.kind is Kind.MATRIX:
+        from consistency_lint.tables.match.placed.matrices import compare_matrix
+
+        return compare_matrix(table, canon)
+    if canon.kind is Kind.TABLEAU:
+        from consistency_lint.tables.match.placed.tableaux import compare_tableau
+
+        return compare_tableau(table, canon)
+    if canon.kind is Kind.LISTING:
+        from consistency_lint.tables.match.placed.listings import compare_listing
+
+        return compare_listing(table, canon)
     from consistency_lint.tables.match.alphabets import compare_alphabet
 
     return compare_alphabet(table, canon)

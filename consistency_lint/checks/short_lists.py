@@ -1,0 +1,49 @@
+"""Lists too short to be tables by themselves. One is read only if another of its name is nearly the same."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import combinations
+from operator import ne
+
+from consistency_lint.errors import Unreadable
+from consistency_lint.mirrors.index import Index
+from consistency_lint.syntax.bindings import bindings_named
+from consistency_lint.syntax.items import Function
+from consistency_lint.syntax.outline import block_at
+from consistency_lint.syntax.statements import in_test
+from consistency_lint.tables import thresholds
+from consistency_lint.tables.model import Table
+from consistency_lint.tables.read.found import ShortList
+from consistency_lint.tables.verdicts.namesakes import is_common
+from consistency_lint.workspace import Workspace
+
+_MOST_DIFFERENCES = 2  # as a swap makes
+
+
+def short_tables(workspace: Workspace, lists: Sequence[ShortList]) -> Iterator[Table]:
+    index = Index(lists)
+    for first in dict.fromkeys(index.namesakes(each)[0] for each in {each.names: each for each in lists}.values()):
+        group = index.namesakes(first)
+        is_rare = 1 < len(group) == len({each.path for each in group}) <= thresholds.RECORDS
+        if is_rare and not is_common(first.name) and any(_are_near(*pair) for pair in combinations(group, 2)):
+            for each in group:
+                with suppress(Unreadable):
+                    yield from _read(workspace, each)
+
+
+def _are_near(one: ShortList, other: ShortList) -> bool:
+    if abs(len(one.values) - len(other.values)) == 1:
+        return len(set(one.values) ^ set(other.values)) <= 1
+    return len(one.values) == len(other.values) and 0 < sum(map(ne, one.values, other.values)) <= _MOST_DIFFERENCES
+
+
+def _read(workspace: Workspace, short: ShortList) -> Iterator[Table]:
+    from consistency_lint.tables.read.initialisers import read_configurations
+
+    files = workspace.project_of(short.path).files
+    document = files.open(files.name(short.key))
+    for binding in bindings_named(document, short.name)[:1]:
+        is_local = any(isinstance(each.owner, Function) for each in block_at(document, binding.at).outwards())
+        is_test = bool(document.language.tests) and in_test(document, binding.at)
+        if not is_test and (binding.is_constant or not is_local):
+            yield read_configurations(document, binding)[0]

@@ -1,0 +1,77 @@
+"""Cheap signs, in raw text, of lists that are too short or too wordy to look like tables. Each is tried at a list."""
+
+from collections.abc import Iterator
+
+from consistency_lint.syntax.lazy import lazy
+from consistency_lint.syntax.numbers import Number
+from consistency_lint.syntax.text import Span
+
+_GAP = r"(?>\s++|(?://|\#[ ])[^\n]{0,200}+|/\*[^*]{0,200}+\*/)*+"
+_NUMBER = r"[-+]?\.?\d[\w.]*+(?:(?<=[eE])[-+]\d++\w?)?"
+_NAME = r"-?[A-Za-z_]\w*+(?:(?:\.|::)\w++)*+"
+_OPEN, _CLOSE = rf"(?:{_GAP}[(\[{{])?{_GAP}", rf"{_GAP}(?:[)\]}}]{_GAP})?"
+
+_SHORT = lazy(rf"(?:{_OPEN}{_NUMBER}{_CLOSE},){{2,6}}{_OPEN}{_NUMBER}{_CLOSE},?{_GAP}[)\]}}]")
+_SHORT_OR_NONE = lazy(rf"{_GAP}(?:(?:[(\[{{]{_GAP})?[-+]?\.?\d)")
+_PLAIN = lazy(r"(?://|\#|/\*)[^\n]*+|(-?)(?:0[xX]([\da-fA-F]{1,32})|(\d{0,40}\.?\d{1,40}(?:[eE][-+]?\d\d?)?))\w*+")
+_TUPLE = lazy(r"= \((?=\s*+-?\.?\d)")
+_DECLARED = lazy(r"(?<![\w.])(\w++)\s*+(?:\[[\w *+]*+\]\s*+)*+(?::(?!:)[^=]*+|PROGMEM\s*+)?$")
+
+_NAMES = lazy(rf"(?:{_OPEN}(?:({_NAME})|{_NUMBER}){_CLOSE},){{7}}{_OPEN}(?:({_NAME})|{_NUMBER}){_GAP}[,)\]}}]")
+_GIVEN_A_NUMBER = lazy(r"(?:[ \t]++|[ \t]*+(?::[^=\n]{0,40}+|\w++ )?=[ \t]*+)\(*+-?\.?\d")
+_OF_NUMBERS = lazy(r"(?i)(?<![a-z])(?:u?int|u?short|u?long|float|double|real|unsigned|s?byte|d?word|[usif]\d\d?\b)")
+_QUOTIENT = r"-?[\d.]++\w*+(?:[ ]?/[ ]?[\d.]++\w*+)?"
+_QUOTIENTS = lazy(rf"(?:{_GAP}{_QUOTIENT}{_GAP},){{3}}{_GAP}{_QUOTIENT}")
+_FEWEST_QUOTIENTS = 2
+_DECLARATION_LENGTH = 100
+_MOST_MENTIONS = 16
+
+
+def _head(text: str, end: int) -> str:
+    start = max(0, end - _DECLARATION_LENGTH)
+    return text[text.rfind("\n", start, end) + 1 or start : end]
+
+
+def tuples(text: str) -> Iterator[Span]:
+    """From the `=` to the end of the bracket."""
+    return (hit.span() for hit in _TUPLE.finditer(text))
+
+
+def short_list(text: str, start: Span) -> tuple[str, tuple[Number, ...]] | None:
+    """The name and, roughly, the values of a list of three to seven numbers."""
+    if not _SHORT_OR_NONE.match(text, start[1]) or not (entries := _SHORT.match(text, start[1])):
+        return None
+    if not (name := _DECLARED.search(_head(text, start[0]))):
+        return None
+    literals = (each for each in _PLAIN.findall(entries[0].replace("_", "")) if any(each))
+    return name[1], tuple((int(hexed, 16) if hexed else float(plain)) * (-1 if sign else 1) for sign, hexed, plain in literals)
+
+
+def has_quotients(text: str, start: Span) -> bool:
+    """Whether a list starts with four numbers, some of which are written as `2 / 9`."""
+    entries = _QUOTIENTS.match(text, start[1])
+    return entries is not None and entries[0].count("/") - 2 * entries[0].count("//") >= _FEWEST_QUOTIENTS
+
+
+def a_name_in(text: str, start: Span) -> str | None:
+    """One of the names in a list that starts with eight entries, each a name or a number."""
+    entries = _NAMES.match(text, start[1])
+    name = entries and (entries[2] or entries[1])
+    return name.lstrip("-") if name else None
+
+
+def is_given_a_number(text: str, name: str) -> bool:
+    """As by `#define NAME 1` or `NAME = 1`."""
+    at = 0
+    for _ in range(_MOST_MENTIONS):
+        if (at := text.find(name, at) + len(name)) < len(name):
+            return False
+        if _GIVEN_A_NUMBER.match(text, at):
+            return True
+    return False
+
+
+def is_of_numbers(text: str, start: Span) -> bool:
+    """Whether the type before a list is one of numbers, and not of pointers to them."""
+    head = _head(text, start[1])
+    return "*" not in head and _OF_NUMBERS.search(head) is not None

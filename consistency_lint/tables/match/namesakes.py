@@ -1,0 +1,106 @@
+"""Compares a project's tables of one name, however short, and lets most of them say which is wrong."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from consistency_lint.findings import Identity
+from consistency_lint.mirrors.index import Index
+from consistency_lint.tables import thresholds
+from consistency_lint.tables.compare.changes import changes_of
+from consistency_lint.tables.compare.comparison import Comparison, compare
+from consistency_lint.tables.compare.relation import Guess
+from consistency_lint.tables.known.names import normalise
+from consistency_lint.tables.model import Canon, Table
+from consistency_lint.tables.verdicts.namesakes import are_variants, is_common, is_drift, is_telling
+from consistency_lint.tables.verdicts.outcome import AGREES, Match, Verdict
+
+
+class Namesake(NamedTuple):
+    table: Table
+    is_sure: bool  # a rule copies from it, or it is a right copy of a known table
+
+    @property
+    def identity(self) -> Identity:
+        return self.table.identity
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (normalise(self.table.name),)
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        return ()
+
+
+class Vote(NamedTuple):
+    match: Match
+    others: Sequence[Table] = ()  # that agree with its original
+
+
+def votes_among(tables: Sequence[Namesake]) -> Iterator[Vote]:
+    """Each table that is a copy, right or not, of one of its name."""
+    named = [each for each in tables if _may_be_copy(each.table)]
+    index, seen = Index(named), set[Identity]()
+    for each in named:
+        if each.identity not in seen:
+            group = index.namesakes(each)
+            seen.update(other.identity for other in group)
+            # Tables of one name in one file belong to different things.
+            if 1 < len(group) == len({other.identity.path for other in group}) <= thresholds.RECORDS:
+                yield from _votes(group)
+
+
+def _may_be_copy(table: Table) -> bool:
+    return not (table.problems or table.arms or table.missing_commas or is_common(table.name))
+
+
+def _compared(table: Table, original: Table) -> Comparison | None:
+    """None unless their lengths are about the same, and enough of their values."""
+    ours, theirs = set(table.values), set(original.values)
+    is_near = float in map(type, ours | theirs) or len(ours & theirs) * 2 >= len(ours)
+    if not is_near or abs(len(table.values) - len(original.values)) > 1:
+        return None
+    return compare(table, Guess(Canon.of(original)))
+
+
+def _votes(group: Sequence[Namesake]) -> Iterator[Vote]:
+    versions: list[list[Namesake]] = []
+    for each in sorted(group, key=lambda each: not each.is_sure):
+        for version in versions:
+            if (comparison := _compared(each.table, version[0].table)) and comparison.is_exact:
+                version.append(each)
+                if not each.is_sure and is_telling(comparison) and not are_variants(each.table, version[0].table):
+                    yield Vote(Match(comparison, AGREES))
+                break
+        else:
+            versions.append([each])
+            if len(versions) > thresholds.FAMILY:
+                return
+    most, *others = sorted(versions, key=_weight, reverse=True)
+    is_majority = len(most) * 2 > len(group)
+    if is_majority or len(others) == 1:
+        for version in others:
+            if vote := _against(version, most, len(group), is_majority=is_majority):
+                yield vote
+
+
+def _weight(version: Sequence[Namesake]) -> tuple[bool, int, bool]:
+    """Between equals, bindings and shaders are taken to copy from C."""
+    return version[0].is_sure, len(version), any(each.table.document.language.is_c for each in version)
+
+
+def _against(version: Sequence[Namesake], most: Sequence[Namesake], total: int, *, is_majority: bool) -> Vote | None:
+    table = version[0].table
+    originals = [each.table for each in most if not are_variants(table, each.table)]
+    comparison = _compared(table, originals[0]) if originals and not version[0].is_sure else None
+    if not comparison or not is_telling(comparison):
+        return None
+    edits = comparison.edits + comparison.missing + comparison.extra
+    languages = {each.document.language for each in originals}
+    is_port = languages != {table.document.language}
+    if not is_drift(comparison, changes_of(comparison, edits), is_port=is_port, is_outvoted=is_majority):
+        return None
+    why = f"{len(most)} of the {total} tables of this name agree, and this one differs"
+    why = why if is_majority else "they have one name and nearly the same entries, but nothing says which is right"
+    others = [each.table for each in most if each.table is not originals[0]]
+    return Vote(Match(comparison, Verdict("warning", why), edits), others)

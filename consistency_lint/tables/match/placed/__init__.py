@@ -1,0 +1,1 @@
+"""Known tables that each copy lays out in a way of its own: matrices, tableaux and listings."""
