@@ -10,7 +10,24 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from packs import alphabets, audio, calendars, colour, processors, runge_kutta, ciphers, codebooks, codecs, codepages, crypto, des, facts, ggml, huffman, qr
+from packs import (
+    alphabets,
+    audio,
+    calendars,
+    ciphers,
+    codebooks,
+    codecs,
+    codepages,
+    colour,
+    crypto,
+    des,
+    facts,
+    ggml,
+    huffman,
+    processors,
+    qr,
+    runge_kutta,
+)
 
 from consistency_lint.tables.known.library import KEYS_FILE, NAMES_FILE
 from consistency_lint.tables.known.packs import read_table

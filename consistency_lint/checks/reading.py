@@ -1,4 +1,4 @@
-"""What one file yields. It depends on that file alone, so it can be kept until the file changes."""
+"""What one file yields. It is kept until the file changes, or a header that gave a table its constants does."""
 
 from __future__ import annotations
 
@@ -11,8 +11,8 @@ from consistency_lint.kernels.read import modules_in
 from consistency_lint.structs.read import sightings_in, without_places
 from consistency_lint.syntax.marks import Pin, ignore_marks, pins_in
 from consistency_lint.syntax.notes import Note, notes_in
-from consistency_lint.tables.read.found import NotRead
-from consistency_lint.tables.read.scan import scan
+from consistency_lint.tables.read.found import NotRead, ShortList
+from consistency_lint.tables.read.scan import scan, short_lists
 
 if TYPE_CHECKING:
     from consistency_lint.facts.model import Group
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from consistency_lint.kernels.ptx.module import Module
     from consistency_lint.structs.model import Sighting
     from consistency_lint.syntax.document import Document
+    from consistency_lint.syntax.files import Files
     from consistency_lint.tables.known.library import Library
     from consistency_lint.tables.model import Table
     from consistency_lint.tables.verdicts.outcome import Match
@@ -49,6 +50,7 @@ class Contents(NamedTuple):
     pins: Sequence[Pin] = ()
     notes: Sequence[Note] = ()
     passed_over: Sequence[tuple[str, str]] = ()  # the kind and name of each thing that was left out
+    short_lists: Sequence[ShortList] = ()
 
 
 def _surveyed(configurations: Sequence[Table], library: Library) -> Surveyed:
@@ -65,7 +67,7 @@ def _in_test(document: Document, offset: int) -> bool:
     return in_test(document, offset)
 
 
-def contents_of(document: Document, library: Library, *, with_tests: bool) -> Contents:
+def contents_of(document: Document, library: Library, files: Files, *, with_tests: bool) -> Contents:
     passed_over = []
 
     def is_wanted(offset: int, kind: str, name: str | None = None) -> bool:
@@ -75,7 +77,7 @@ def contents_of(document: Document, library: Library, *, with_tests: bool) -> Co
         return False
 
     tables, not_read, modules = [], [], []
-    for found in scan(document, library.is_specific):
+    for found in scan(document, library.is_specific, files):
         name = found.name if isinstance(found, NotRead) else found.configurations[0].name
         if not is_wanted(found.offset, "test tables", name):
             continue
@@ -97,6 +99,7 @@ def contents_of(document: Document, library: Library, *, with_tests: bool) -> Co
     ignores = [Ignore(each.arguments, each.location, last_line=each.last_line) for each in marks]
     pins = [each for each in pins_in(document) if is_wanted(each.offset, "test pins")]
     notes = [each for each in notes_in(document) if with_tests or not _in_test(document, each.identity.offset)]
-    return Contents(
+    contents = Contents(
         tables, not_read, modules, groups, structs, without_places(structs), ignores, pins, notes, passed_over
     )
+    return contents._replace(short_lists=[*short_lists(document)])

@@ -6,26 +6,22 @@ from itertools import combinations
 from operator import ne
 
 from consistency_lint.errors import Unreadable
-from consistency_lint.mirrors.index import Index
 from consistency_lint.syntax.bindings import bindings_named
 from consistency_lint.syntax.items import Function
 from consistency_lint.syntax.outline import block_at
 from consistency_lint.syntax.statements import in_test
-from consistency_lint.tables import thresholds
+from consistency_lint.tables.match.namesakes import namesakes_among
 from consistency_lint.tables.model import Table
 from consistency_lint.tables.read.found import ShortList
-from consistency_lint.tables.verdicts.namesakes import is_common
 from consistency_lint.workspace import Workspace
 
 _MOST_DIFFERENCES = 2  # as a swap makes
 
 
 def short_tables(workspace: Workspace, lists: Sequence[ShortList]) -> Iterator[Table]:
-    index = Index(lists)
-    for first in dict.fromkeys(index.namesakes(each)[0] for each in {each.names: each for each in lists}.values()):
-        group = index.namesakes(first)
-        is_rare = 1 < len(group) == len({each.path for each in group}) <= thresholds.RECORDS
-        if is_rare and not is_common(first.name) and any(_are_near(*pair) for pair in combinations(group, 2)):
+    for numbers in namesakes_among([(each.path, each.name) for each in lists]):
+        group = [lists[number] for number in numbers]
+        if any(_are_near(*pair) for pair in combinations(group, 2)):
             for each in group:
                 with suppress(Unreadable):
                     yield from _read(workspace, each)

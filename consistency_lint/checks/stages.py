@@ -67,7 +67,7 @@ def _notes(found: Survey, ledger: Ledger) -> None:
 
 
 NOTES = Stage("notes", ("notes",), _notes, lambda found: [targets for _, targets in found.notes])
-TABLES = Stage("tables", ("tables", "not_read"), _tables)
+TABLES = Stage("tables", ("tables", "not_read", "short_lists"), _tables)
 KERNELS = Stage("kernels", ("modules",), _kernels)
 STAGES = (TABLES, Stage("facts", ("groups",), _facts), Stage("structs", ("struct_names",), _structs), KERNELS, NOTES)
 

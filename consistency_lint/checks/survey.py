@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from consistency_lint.kernels.ptx.module import Module
     from consistency_lint.structs.model import Sighting
     from consistency_lint.syntax.notes import Note
+    from consistency_lint.tables.read.found import ShortList
 
 
 class Survey:
@@ -43,6 +44,10 @@ class Survey:
     @cached_property
     def not_read(self) -> list[Unread]:
         return sorted(self._all("not_read"))
+
+    @cached_property
+    def short_lists(self) -> list[ShortList]:
+        return sorted(self._all("short_lists"))
 
     @cached_property
     def modules(self) -> list[Module]:

@@ -1,15 +1,18 @@
 """Every rule about tables: those that a config pins, the known ones, copies of each other, and tables by themselves."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from consistency_lint.checks.ledger import Ledger, Listed
 from consistency_lint.checks.reading import Surveyed
+from consistency_lint.checks.short_lists import short_tables
 from consistency_lint.checks.survey import Survey
 from consistency_lint.findings import Finding, Identity
-from consistency_lint.references import Computed, parse_reference
+from consistency_lint.references import Computed, InFile, parse_reference, parse_selector
 from consistency_lint.tables.findings import unpinned
 from consistency_lint.tables.findings.drift import drift_finding, sparing_the_original
 from consistency_lint.tables.known.library import Library
+from consistency_lint.tables.match.namesakes import Namesake, Vote, votes_among
 from consistency_lint.tables.match.pairs import pairs_among
 from consistency_lint.tables.model import Table
 from consistency_lint.tables.verdicts.outcome import Match
@@ -25,7 +28,7 @@ def check_tables(found: Survey, ledger: Ledger) -> None:
             findings += check_table_rule(project, rule, ledger)
     loose = [each for each in found.tables if each.table.identity not in ledger.pinned]
     findings += _against_known(loose, found.workspace.top.library, ledger)
-    findings += _against_each_other([each.table for each in loose if not each.matches], ledger)
+    findings += _against_each_other(found, loose, ledger)
     findings += _by_themselves(ledger, drifted={finding.subject for finding in findings})
     spared = (sparing_the_original(each) if each.subject in ledger.originals else each for each in findings)
     ledger.report.findings += spared
@@ -59,15 +62,54 @@ def _record(match: Match, ledger: Ledger) -> Iterator[Finding]:
         ledger.report.skipped.append(unpinned.not_settled(match))
 
 
-def _against_each_other(tables: list[Table], ledger: Ledger) -> Iterator[Finding]:
+def _against_each_other(found: Survey, loose: Sequence[Surveyed], ledger: Ledger) -> Iterator[Finding]:
+    votes = [*votes_among([*_namesakes(found, loose, ledger)])]
+    outvoted = {vote.match.comparison.table.identity for vote in votes if vote.match.is_fault}
+    tables = [each.table for each in loose if not each.matches and each.table.identity not in outvoted]
     # A pinned original goes first, so that it is the right side of any pair; then words, before their byte dumps.
     tables.sort(key=lambda table: (table.identity not in ledger.originals, max(table.values, default=0) < 256))
-    matches = pairs_among(tables)
-    for match in matches:
+    matches = pairs_among(_by_majority(tables, ledger.originals))
+    paired = {match.comparison.table.identity for match in matches}
+    votes = [vote for vote in votes if vote.match.comparison.table.identity not in paired]
+    for match in (*(vote.match for vote in votes), *matches):
         if match.is_fault or not match.edits:
             ledger.record(match.comparison, differs=match.is_fault)
     ledger.report.skipped += unpinned.excused_pairs(matches)
-    return unpinned.pair_findings(matches)
+    # A copy of a wrong table is found with it.
+    for match, others in (*votes, *map(Vote, unpinned.distinct_faults(matches))):
+        if match.is_fault:
+            yield unpinned.pair_finding(match, _as_in_a_rule(found, match), others)
+
+
+def _by_majority(tables: list[Table], originals: set[Identity]) -> list[Table]:
+    """Those go last that have fewer copies than another table of their name and length."""
+    copies = Counter((table.name, table.values) for table in tables)
+    most = {(name, len(values)): count for (name, values), count in copies.most_common()[::-1]}
+
+    def is_outvoted(table: Table) -> bool:
+        is_fewer = copies[table.name, table.values] < most[table.name, len(table.values)]
+        return is_fewer and bool(table.name) and table.identity not in originals
+
+    return sorted(tables, key=is_outvoted)
+
+
+def _namesakes(found: Survey, loose: Sequence[Surveyed], ledger: Ledger) -> Iterator[Namesake]:
+    for table, matches in loose:
+        if not any(match.edits for match in matches):
+            yield Namesake(table, is_sure=bool(matches) or table.identity in ledger.originals)
+    seen = {each.table.identity for each in found.tables} | ledger.pinned
+    for table in short_tables(found.workspace, found.short_lists):
+        if table.identity not in seen:
+            yield Namesake(table, is_sure=table.identity in ledger.originals)
+
+
+def _as_in_a_rule(found: Survey, match: Match) -> InFile | None:
+    """The other side of a pair, as the copy's project would name it."""
+    table, other = match.comparison.table, match.comparison.canon.table
+    if not other or not other.name or not table.name:
+        return None
+    files = found.workspace.project_of(table.identity.path).files
+    return InFile(files.name(other.document.text.file.key), parse_selector(other.name))
 
 
 def _by_themselves(ledger: Ledger, drifted: set[Identity | None]) -> Iterator[Finding]:

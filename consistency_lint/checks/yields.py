@@ -55,7 +55,7 @@ def _read(project: Project, name: str, with_tests: bool) -> Packed | str:
     for pack in project.config.packs:
         files.inputs.note(files.path(pack))
     try:
-        contents = contents_of(files.open(name), project.library, with_tests=with_tests)
+        contents = contents_of(files.open(name), project.library, files, with_tests=with_tests)
     except Unreadable as error:
         return str(error)
     return {kind: _packed(things) for kind, things in contents._asdict().items() if things}

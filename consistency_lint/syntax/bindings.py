@@ -15,6 +15,7 @@ from consistency_lint.syntax.tokens import STRING, Token, find, span_of, text_at
 
 _MOST_BRACKETS = 5  # between a place and the name of the value that holds it
 _MOST_IN_A_LINE = 8  # of Go's constants
+_SAY_WHAT_A_LIST_IS = ("_mm", "mat3", "mat4", "float3x", "float4x", "half3x", "half4x")
 _LONGEST_INTRINSIC = 24  # characters
 
 
@@ -126,10 +127,12 @@ class Surroundings:
         return _Place(items, self._nestings[start].around(offset), end)
 
     def _unnamed(self, opener: int, end: int) -> Binding:
-        """With what follows it. An intrinsic's name belongs to its list, since that gives the order."""
+        """With what follows it. The name of an intrinsic or a matrix belongs to its list, and says what it is."""
         document = self._document
         word = "".join(words_in(document, max(0, opener - _LONGEST_INTRINSIC), opener)[-1:])
-        is_intrinsic = word.startswith("_mm") and document.code.endswith(word, 0, opener)
+        is_intrinsic = word.removeprefix("simde").startswith(_SAY_WHAT_A_LIST_IS) and document.code.endswith(
+            word, 0, opener
+        )
         start = opener - len(word) if is_intrinsic else opener
         tokens = self._element(start, end).tokens
         return unnamed(span_of(tokens[: find(tokens, ("`",))]))  # which ends some code in prose

@@ -61,6 +61,11 @@ BLOB_BYTES = 256  # a longer list of bytes may be an embedded file
 RECORDS = 32  # more tables of one name in one file are a field of some data, and not copies
 FAMILY = 3  # more near copies than this, of one table or in one file, differ on purpose
 
+# Is a table a copy of one of its name, however short?
+NAMESAKE_VALUES = 3  # distinct ones in common, other than 0 and 1; a wide one counts twice
+NAMESAKE_IRREGULAR = 4  # so many that do not just count on are no coincidence
+NAMESAKE_SLIPS = 3
+
 # Is a table with no original cut off?
 CUT_OFF_ENTRIES = 16  # written
 DENSE_ZERO_SHARE = 1 / 8  # with more zeros, a few more are to be expected

@@ -48,13 +48,11 @@ CONES = {
 OKLAB = "Ottosson, 2020"
 PUBLISHED = {
     ("xyz", "oklab_lms"): (
-        ".8189330101 .3618667424 -.1288597137, .0329845436 .9293118715 .0361456387,"
-        ".0482003018 .2643662691 .633851707",
+        ".8189330101 .3618667424 -.1288597137, .0329845436 .9293118715 .0361456387,.0482003018 .2643662691 .633851707",
         OKLAB,
     ),
     ("srgb", "oklab_lms"): (
-        ".4122214708 .5363325363 .0514459929, .2119034982 .6806995451 .1073969566,"
-        ".0883024619 .2817188376 .6299787005",
+        ".4122214708 .5363325363 .0514459929, .2119034982 .6806995451 .1073969566,.0883024619 .2817188376 .6299787005",
         OKLAB,
     ),
     ("oklab_lms", "oklab"): (
@@ -130,7 +128,14 @@ def saturation(amount: str) -> Matrix:
 def entry(name: str, rows: Matrix, source: str, form: str = "") -> Entry:
     values = [[float(round(value, PLACES)) for value in row] for row in rows]
     more = {"form": form} if form else {}
-    return {"id": f"colour.{name}", "source": source, "kind": "matrix", "tolerance": TOLERANCE, **more, "values": values}
+    return {
+        "id": f"colour.{name}",
+        "source": source,
+        "kind": "matrix",
+        "tolerance": TOLERANCE,
+        **more,
+        "values": values,
+    }
 
 
 def both_ways(one: str, other: str, rows: Matrix, source: str, form: str = "") -> Iterator[Entry]:

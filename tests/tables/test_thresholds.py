@@ -96,6 +96,29 @@ def counting_on(irregular, length):
     return values
 
 
+def of_kind(kind, original, copy, **more):
+    pack = json.dumps({"version": 1, "tables": [{"id": "own.table", "kind": kind, "values": original, **more}]})
+    return {"own.pack": pack, "consistency-lint.toml": "packs = ['own.pack']", "a.py": f"T = {copy}"}
+
+
+FRACTIONS = [0.5123451, 0.3575761, 0.1234567, 0.2345671, 0.6543217, 0.0456713, 0.0765431, 0.1456723, 0.8765439]
+
+
+def matrix_with_a_lost_sign(fractions):
+    original = [*FRACTIONS[: fractions + 1], *[0] * (8 - fractions)]
+    return of_kind("matrix", original, changed(original, 1, -original[1]), tolerance=0.002)
+
+
+def matrix_off_by(most, others=0.0):
+    copy = [round(value + (most if at == 1 else others), 7) for at, value in enumerate(FRACTIONS)]
+    return of_kind("matrix", FRACTIONS, copy, tolerance=0.002)
+
+
+def namesakes(original, copy, paths=("a.c", "b.c", "c.py")):
+    texts = dict.fromkeys(paths[:-1], c_table(original, "tone_curve"))
+    return {**texts, paths[-1]: f"TONE_CURVE = {copy}" if paths[-1].endswith("py") else c_table(copy, "tone_curve")}
+
+
 class Sides(NamedTuple):
     """A project for a number; and two numbers, one on each side of the threshold, with what each gives."""
 
@@ -135,6 +158,17 @@ CASES = {
     "OTHER_WIDE_RUN": Sides(lambda n: against_pack(WORDS, replaced(WORDS, 9, noise(n, seed=1)), "claimed"), {2: "warning", 1: "error"}),
     "OTHER_SMALL_RUN": Sides(lambda n: against_pack(BYTES, replaced(BYTES, 9, [(v + 119) % 256 for v in BYTES[9 : 9 + n]])), {3: "warning", 2: "error"}),
     "DISUSED_SYMBOLS": Sides(lambda n: against_pack([None] * 99 + BYTES[:99], [999] * 99 + [999 if at in range(9, 9 + 9 * n, 9) else v for at, v in enumerate(BYTES[:99])]), {2: "error", 3: "unmatched"}),
+    "MATRIX_VALUES": Sides(matrix_with_a_lost_sign, {3: "warning", 2: "unmatched"}),
+    "SURE_MATRIX_VALUES": Sides(matrix_with_a_lost_sign, {7: "error", 6: "warning"}),
+    "MATRIX_OUTLIER": Sides(lambda n: matrix_off_by(n * 0.001, 0.001), {9: "warning", 7: "unmatched"}),
+    "MATRIX_SLIP": Sides(matrix_off_by, {0.00018: "warning", -0.00007: "equal"}),
+    "TABLEAU_VALUES": Sides(lambda n: of_kind("tableau", FRACTIONS[: n + 1], [*FRACTIONS[:n], 0.9, 0, 0, 0, 0, 0, 0]), {4: "error", 3: "unmatched"}),
+    "LISTING_LENGTH": Sides(lambda n: of_kind("listing", WORDS, WORDS[9 : 9 + n]), {12: "equal", 11: "unmatched"}),
+    "LISTING_SHARE": Sides(lambda n: of_kind("listing", WORDS, wrong_in(WORDS[:96], range(50, 50 + n))), {8: "warning", 9: "unmatched"}),
+    "OPTIONAL_SLIPS": Sides(lambda n: of_kind("listing", WORDS, wrong_in(WORDS, range(50, 50 + n)), optional=[50, 51, 52]), {1: "warning", 2: "equal"}),
+    "NAMESAKE_VALUES": Sides(lambda n: namesakes([*[0] * 7, *BYTES[:n], 456], [*[0] * 7, *BYTES[:n], 465]), {3: "warning", 2: "unmatched"}),
+    "NAMESAKE_IRREGULAR": Sides(lambda n: namesakes([*counting_on(n, 12), 456], [*counting_on(n, 12), 465], ("a.c", "b.c")), {4: "warning", 3: "unmatched"}),
+    "NAMESAKE_SLIPS": Sides(lambda n: namesakes(WORDS[:40], wrong_in(WORDS[:40], range(5, 5 + 5 * n, 5))), {3: "warning", 4: "unmatched"}),
     "LEAST_ROUNDED": Sides(lambda n: pinned([0.5, *ROOTS[:n]], [0.5, *(round(v, 4) for v in ROOTS[:n])]), {2: "equal", 1: "error"}),
     "LEAST_DECIMALS": Sides(lambda n: pinned([v / 3 for v in ROOTS] + [1.25], [round(v / 3, n) for v in ROOTS] + [round(1.25, n)]), {2: "equal", 1: "error"}),
     "LEAST_DIGITS": Sides(lambda n: pinned([v * 1000 for v in ROOTS], [float(f"{v * 1000:.{n}g}") for v in ROOTS]), {3: "equal", 2: "error"}),

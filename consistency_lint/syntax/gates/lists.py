@@ -14,10 +14,12 @@ _OPEN, _CLOSE = rf"(?:{_GAP}[(\[{{])?{_GAP}", rf"{_GAP}(?:[)\]}}]{_GAP})?"
 _SHORT = lazy(rf"(?:{_OPEN}{_NUMBER}{_CLOSE},){{2,6}}{_OPEN}{_NUMBER}{_CLOSE},?{_GAP}[)\]}}]")
 _SHORT_OR_NONE = lazy(rf"{_GAP}(?:(?:[(\[{{]{_GAP})?[-+]?\.?\d)")
 _PLAIN = lazy(r"(?://|\#|/\*)[^\n]*+|(-?)(?:0[xX]([\da-fA-F]{1,32})|(\d{0,40}\.?\d{1,40}(?:[eE][-+]?\d\d?)?))\w*+")
-_TUPLE = lazy(r"= \((?=\s*+-?\.?\d)")
+_TUPLE = lazy(r"= \((?=\s*+-?\.?[\dA-Z])")
 _DECLARED = lazy(r"(?<![\w.])(\w++)\s*+(?:\[[\w *+]*+\]\s*+)*+(?::(?!:)[^=]*+|PROGMEM\s*+)?$")
 
+_SOME_ENTRIES = lazy(r"(?:[^,;]{0,200}+,){3}")
 _NAMES = lazy(rf"(?:{_OPEN}(?:({_NAME})|{_NUMBER}){_CLOSE},){{7}}{_OPEN}(?:({_NAME})|{_NUMBER}){_GAP}[,)\]}}]")
+_CALLS = lazy(rf"(?:{_GAP}[A-Z]\w*+\((?=[^()\d]{{0,80}}+\d)[-\w.,/* ]{{1,80}}+\){_GAP},){{8}}")
 _GIVEN_A_NUMBER = lazy(r"(?:[ \t]++|[ \t]*+(?::[^=\n]{0,40}+|\w++ )?=[ \t]*+)\(*+-?\.?\d")
 _OF_NUMBERS = lazy(r"(?i)(?<![a-z])(?:u?int|u?short|u?long|float|double|real|unsigned|s?byte|d?word|[usif]\d\d?\b)")
 _QUOTIENT = r"-?[\d.]++\w*+(?:[ ]?/[ ]?[\d.]++\w*+)?"
@@ -44,7 +46,13 @@ def short_list(text: str, start: Span) -> tuple[str, tuple[Number, ...]] | None:
     if not (name := _DECLARED.search(_head(text, start[0]))):
         return None
     literals = (each for each in _PLAIN.findall(entries[0].replace("_", "")) if any(each))
-    return name[1], tuple((int(hexed, 16) if hexed else float(plain)) * (-1 if sign else 1) for sign, hexed, plain in literals)
+    values = (int(sign + hexed, 16) if hexed else float(sign + plain) for sign, hexed, plain in literals)
+    return name[1], tuple(values)
+
+
+def may_be_wordy(text: str, start: Span) -> bool:
+    """Most lists have too few entries for any of the signs below."""
+    return _SOME_ENTRIES.match(text, start[1]) is not None
 
 
 def has_quotients(text: str, start: Span) -> bool:
@@ -57,7 +65,12 @@ def a_name_in(text: str, start: Span) -> str | None:
     """One of the names in a list that starts with eight entries, each a name or a number."""
     entries = _NAMES.match(text, start[1])
     name = entries and (entries[2] or entries[1])
-    return name.lstrip("-") if name else None
+    return name.lstrip("-").replace("::", ".").rpartition(".")[2] if name else None
+
+
+def has_calls(text: str, start: Span) -> bool:
+    """Whether a list starts with eight calls of macros, each with a digit in it."""
+    return _CALLS.match(text, start[1]) is not None
 
 
 def is_given_a_number(text: str, name: str) -> bool:

@@ -75,18 +75,21 @@ _CODE_PAGE_SCRIPTS = ("\x80", "\u0e7f"), ("\u2010", "\u27ff"), ("\ufb00", "\ufef
 # Any list at all, after a name that is then looked up.
 _LITERAL_HEAD = r"(?:[&@]|const )?(?:<\w++>)?"
 _LIST_HEAD = r"&?(?:[\w.:]{2,30}+(?:<[\w, ]*+>|\[\w*+\])?\(|vec!|new \w++(?:\[\w*+\] ?|\()|\[[\w.]*+\]\w++)"
+_ENTRIES = r"\s*+\(?(?:-?\d[\w.]*+[,)]|[A-Z]\w*+, ?[A-Z])"
 _ANY_LIST = lazy(
     r"=\s*+(?!\w*+[-+*;,)\n]|\w++ [^\w\[<]|\()"  # as most are not
-    rf"(?:{_LITERAL_HEAD}[{{\[]|\.\{{|{_LIST_HEAD}(?:[{{\[]|(?=\s*+\(?-?\d[\w.]*+[,)]))|new \w++\[(?=\d))",
+    rf"(?:(?:\[[\w.]*+\])++\w++\{{|{_LITERAL_HEAD}[{{\[]|\.\{{|{_LIST_HEAD}(?:[{{\[]|(?={_ENTRIES}))|new \w++\[(?=\d))",
     re.ASCII,
 )
-_EMPTY_BRACES = lazy(r"\{(?<=[\w\]]\{)(?=0?\};)")
+_BRACES_AFTER_A_NAME = lazy(r"\{(?<=[\w\]]\{)(?=0?\};|\s*+[-\w.]++,)")
 _OPENED_BY_A_MACRO = lazy(r"\)\r?\n[ \t]++(?=-?\d\w*+, )")
 _LONG_NAME = lazy(r"\w{6,}")
 _DECLARATION_LENGTH = 100
 
 _CALL_LENGTH = 600
 _NOT_ONLY_A_CALL = lazy(r"(?i)[{\"'`]|= ?\[|\[\s*-?\d\w*,|array|_set")
+_FRACTION = lazy(r"\.\d{3}")
+_MATRIX_ENTRIES, _MATRIX_FRACTIONS = (9, 12), 4
 _NUMBER_ARGUMENT = lazy(r",[\s(]*(?:\w+[()]\s*)?-?\.?\d")
 _MOST_NUMBER_ARGUMENTS = 14
 
@@ -116,13 +119,19 @@ def _code_pages(text: str) -> Iterator[int]:
         at += _CODE_PAGE_RUN
 
 
-def named_lists(text: str, is_claimed: Callable[[str], bool]) -> Iterator[int]:
+def lists(text: str) -> list[Span]:
+    """The start of each list that is given a name, from any `=` to the end of its opening bracket."""
+    starts = {hit.end(): hit.span() for sign in (_BRACES_AFTER_A_NAME, _ANY_LIST) for hit in sign.finditer(text)}
+    return sorted(starts.values())
+
+
+def named_lists(text: str, starts: list[Span], is_claimed: Callable[[str], bool]) -> Iterator[int]:
     """The opening bracket of each list, however short or odd, whose name claims a known table."""
-    for hit in chain(*(sign.finditer(text) for sign in (_ANY_LIST, _EMPTY_BRACES, _OPENED_BY_A_MACRO))):
-        end = hit.start()
+    others = (hit.span() for hit in _OPENED_BY_A_MACRO.finditer(text))
+    for end, inside in chain(starts, others):
         start = end - _DECLARATION_LENGTH if end > _DECLARATION_LENGTH else 0
         if any(map(is_claimed, _LONG_NAME.findall(text, text.rfind("\n", start, end) + 1 or start, end))):
-            yield hit.end() - 1
+            yield inside - 1
 
 
 def end_of_short_call(text: str, at: int) -> int | None:
@@ -133,6 +142,8 @@ def end_of_short_call(text: str, at: int) -> int | None:
     start = max(start, text.rfind("{\n", start, at), text.rfind("}\n", start, at))
     statement = text[start + 1 : end]
     is_call = statement.endswith(")") and not _NOT_ONLY_A_CALL.search(statement)
+    is_matrix = statement.count(",") + 1 in _MATRIX_ENTRIES and len(_FRACTION.findall(statement)) >= _MATRIX_FRACTIONS
+    is_call = is_call and not is_matrix
     return end if is_call and len(_NUMBER_ARGUMENT.findall(statement)) <= _MOST_NUMBER_ARGUMENTS else None
 
 

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from consistency_lint.findings import Finding, Mismatch, Patch, Skipped
+from consistency_lint.mirrors.advice import how_to_pin
+from consistency_lint.references import InFile
 from consistency_lint.syntax.comments import speaks_of_zeros
 from consistency_lint.syntax.languages import MARKDOWN, PTX
 from consistency_lint.tables import thresholds
@@ -23,15 +25,22 @@ _SIDE_BY_SIDE = Verdict("error", "two numbers stand side by side")
 _CUT_OFF = Verdict("warning", "it is constant and dense, and stops short of a power of two; but that may be meant")
 
 
-def pair_findings(matches: Sequence[Match]) -> Iterator[Finding]:
+def pair_finding(match: Match, original: InFile | None, others: Sequence[Table] = ()) -> Finding:
+    """`original` is how a rule would name the other side, and `others` agree with that."""
+    finding, other = drift_finding(match.comparison, match.edits, match.verdict), match.comparison.canon.table
+    assert other
+    notes = [*finding.notes, f"the other is at {other.location}"]
+    if others:
+        notes.append(f"it agrees with {some([str(each.location) for each in others], _NAMES_SHOWN)}")
+    finding = replace(finding, notes=tuple(notes), related_lines=other.lines)
+    advice = how_to_pin(original) if original else "name both tables, and pin the right one with a [[table]] rule"
+    return without_fix(finding, "neither side is known to be right", advice)
+
+
+def distinct_faults(matches: Sequence[Match]) -> list[Match]:
     """One for each way in which copies differ from a table."""
     faults = {(each.comparison.canon, each.comparison.table.values): each for each in matches[::-1] if each.is_fault}
-    for comparison, verdict, edits, _ in faults.values():
-        finding, other = drift_finding(comparison, edits, verdict), comparison.canon.table
-        assert other
-        notes = (*finding.notes, f"the other is at {other.location}")
-        finding = replace(finding, notes=notes, related_lines=other.lines)
-        yield without_fix(finding, "neither side is known to be right", "pin the right one with a [[table]] rule")
+    return [*faults.values()]
 
 
 def excused_pairs(matches: Sequence[Match]) -> list[Skipped]:

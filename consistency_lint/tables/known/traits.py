@@ -16,6 +16,8 @@ _MATRIX_STEPS = 50  # to a unit
 _TABLEAU_STEPS = 200
 _ROUNDING = 0.001
 _RUN = 4  # entries of a listing
+_SAMPLE = 48  # entries at the start of a copy
+_FEW_VALUES = 12
 _TABLEAU, _LISTING = -1, -2  # so that these keys are no others
 
 
@@ -47,11 +49,18 @@ def of_grid(values: Sequence[Number], grid: Grid) -> list[Key]:
 
 
 def of_tableau(values: Sequence[Number]) -> set[Key]:
-    steps = (round(abs(value) * _TABLEAU_STEPS) for value in values if value)
+    steps = (round(abs(value) * _TABLEAU_STEPS) for value in values[: _SAMPLE * _RUN] if value)
     return {(_TABLEAU, *pair) for pair in pairwise(steps) if all(pair)}
 
 
 def of_listing(values: Sequence[Number]) -> set[Key]:
+    """A copy may fill the entries that it does without with anything, which is then its commonest value."""
+    start = values[:_SAMPLE]
+    filler = max(set(start), key=start.count) if 0 < len(set(start)) <= _FEW_VALUES else None
+    return _runs(start) | (_runs([0 if value == filler else value for value in start]) if filler else set())
+
+
+def _runs(values: Sequence[Number]) -> set[Key]:
     runs = zip(*(values[at:] for at in range(_RUN)), strict=False)
     return {(_LISTING, *run) for run in runs}
 
@@ -92,6 +101,6 @@ def _of_known_tableau(canon: Canon) -> Iterator[Key]:
 def _of_known_listing(canon: Canon) -> Iterator[Key]:
     """Also with the usual fillers in the entries that a copy may do without. A run of one value says nothing."""
     optional = canon.variants.optional
-    filled = ([filler if at in optional else value for at, value in enumerate(canon.values)] for filler in (0, 1, 2))
+    filled = ([filler if at in optional else value for at, value in enumerate(canon.values)] for filler in (0, 2))
     for values in (canon.values, *filled):
-        yield from (key for key in of_listing(values) if len(set(key[1:])) > 2)
+        yield from (key for key in _runs(values) if len(set(key[1:])) > 2)

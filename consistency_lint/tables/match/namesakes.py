@@ -19,17 +19,11 @@ class Namesake(NamedTuple):
     table: Table
     is_sure: bool  # a rule copies from it, or it is a right copy of a known table
 
-    @property
-    def identity(self) -> Identity:
-        return self.table.identity
 
-    @property
-    def names(self) -> tuple[str, ...]:
-        return (normalise(self.table.name),)
-
-    @property
-    def keys(self) -> tuple[str, ...]:
-        return ()
+class _Named(NamedTuple):
+    identity: Identity  # a path, and a place among those that are asked about
+    names: tuple[str, ...]
+    keys: tuple[str, ...] = ()
 
 
 class Vote(NamedTuple):
@@ -37,21 +31,25 @@ class Vote(NamedTuple):
     others: Sequence[Table] = ()  # that agree with its original
 
 
-def votes_among(tables: Sequence[Namesake]) -> Iterator[Vote]:
-    """Each table that is a copy, right or not, of one of its name."""
-    named = [each for each in tables if _may_be_copy(each.table)]
+def namesakes_among(things: Sequence[tuple[str, str]]) -> Iterator[list[int]]:
+    """Of paths and names, the places of each set that shares a name which says something."""
+    named = [_Named(Identity(path, at), (normalise(name),)) for at, (path, name) in enumerate(things) if name]
     index, seen = Index(named), set[Identity]()
     for each in named:
         if each.identity not in seen:
-            group = index.namesakes(each)
-            seen.update(other.identity for other in group)
+            group = [other.identity for other in index.namesakes(each)]
+            seen.update(group)
             # Tables of one name in one file belong to different things.
-            if 1 < len(group) == len({other.identity.path for other in group}) <= thresholds.RECORDS:
-                yield from _votes(group)
+            is_rare = 1 < len(group) == len({path for path, _ in group}) <= thresholds.RECORDS
+            if is_rare and not is_common(things[each.identity.offset][1]):
+                yield [at for _, at in group]
 
 
-def _may_be_copy(table: Table) -> bool:
-    return not (table.problems or table.arms or table.missing_commas or is_common(table.name))
+def votes_among(tables: Sequence[Namesake]) -> Iterator[Vote]:
+    """Each table that is a copy, right or not, of one of its name."""
+    whole = [each for each in tables if not (each.table.problems or each.table.arms or each.table.missing_commas)]
+    for group in namesakes_among([(each.table.identity.path, each.table.name) for each in whole]):
+        yield from _votes([whole[at] for at in group])
 
 
 def _compared(table: Table, original: Table) -> Comparison | None:

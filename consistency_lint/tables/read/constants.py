@@ -4,7 +4,9 @@ from collections.abc import Iterator
 
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.gates.lists import is_given_a_number
+from consistency_lint.syntax.items import Enumerator, Function, Macro, Variable
 from consistency_lint.syntax.macros import includes_in
+from consistency_lint.syntax.outline import items_named
 from consistency_lint.syntax.sources import Sources
 
 _DEEPEST = 2  # a header, and those that it includes
@@ -17,6 +19,10 @@ def headers_near(sources: Sources, document: Document) -> Iterator[Document]:
         level = [each for each in dict.fromkeys(headers) if each and each not in seen]
         seen.update(level)
         yield from level
+
+
+def is_declared_in(document: Document, name: str) -> bool:
+    return any(isinstance(item, Enumerator | Function | Macro | Variable) for item, _ in items_named(document, name))
 
 
 def is_no_number(sources: Sources, document: Document, name: str) -> bool:

@@ -157,16 +157,17 @@ class EntryReader:
         return Entries([0], [run_of(span)], Problem(span, reason))
 
     def _inside_macro(self, tokens: Tokens) -> Span | None:
-        """An unknown macro around every entry hides the values, but the literals are a copy all the same."""
-        if len(tokens) != 2 or not tokens[0].is_word or tokens[1].text != "(":
+        """An unknown macro or constructor around every entry hides the values, but the literals may still be a copy."""
+        *head, brackets = tokens
+        if not head or brackets.text != "(" or not all(each.is_word or each.text in (".", "::") for each in head):
             return None
-        inside = tokens_in(self._document, *tokens[1].inside)
+        inside, name = tokens_in(self._document, *brackets.inside), self._code[slice(*span_of(head))]
         if len(inside) != 1 + (text_at(inside, 0) in ("-", "+")) or not inside[-1].is_number:
             return None
         if not self._entries:
-            self._macro = tokens[0].text
-            self._problems.append(Problem(tokens[0].span, f"its entries are passed through `{self._macro}`"))
-        return span_of(inside) if tokens[0].text == self._macro else None
+            self._macro = name
+            self._problems.append(Problem(span_of(head), f"its entries are passed through `{self._macro}`"))
+        return span_of(inside) if name == self._macro else None
 
     def _missing_comma(self, tokens: Tokens) -> int | None:
         """In `-1 -1` and `1 2`, but not in `8 - 1`."""

@@ -5,11 +5,14 @@ from collections.abc import Callable
 from consistency_lint.errors import PastLimit, Unreadable
 from consistency_lint.syntax.bindings import Binding, Surroundings, unnamed
 from consistency_lint.syntax.document import CLOSERS, Document
+from consistency_lint.syntax.files import Files
 from consistency_lint.syntax.gates.tables import end_of_short_rows
 from consistency_lint.syntax.runs import numbers_around
+from consistency_lint.syntax.sources import Sources
 from consistency_lint.syntax.strings import joined_literals
 from consistency_lint.syntax.text import Span
 from consistency_lint.tables.model import Notation, Table
+from consistency_lint.tables.read.constants import is_declared_in, is_no_number
 from consistency_lint.tables.read.found import Found, NotRead
 from consistency_lint.tables.read.initialisers import read_configurations
 from consistency_lint.tables.read.worth import NAMED_ENTRIES, is_mixed, is_subscripted, is_table
@@ -23,6 +26,7 @@ class Finder:
         self._document, self.found = document, found
         self._surroundings = Surroundings(document)
         self._read: dict[Binding, list[Table] | Unreadable] = {}
+        self._sources: Sources | None = None
 
     def around(self, anchor: int) -> int:
         """Record the table whose numbers stand around `anchor`. Returns where the search may go on."""
@@ -62,6 +66,40 @@ class Finder:
             elif tables[0].notation is not Notation.SCALAR:
                 self.found[binding.at] = Found(binding.at, tables)
 
+    def opened_at(self, opener: int, *, is_typed: bool) -> None:
+        """Record the list that `opener` opens, if it is a table. With `is_typed`, its type is one of numbers."""
+        for binding in self._named_at(opener):
+            if binding.at not in self.found:
+                self._record(binding, self._tables(binding), is_typed=is_typed)
+
+    def of_constants(self, opener: int, constant: str, files: Files | None, *, is_own: bool, is_typed: bool) -> None:
+        """The same for a list of names, one of which is `constant`. With `is_own`, this file gives it a number."""
+        document = self._document
+        self._sources = self._sources or Sources(files)
+        if not is_own and (is_declared_in(document, constant) or is_no_number(self._sources, document, constant)):
+            return
+        for binding in self._named_at(opener):
+            tables = self._tables(binding) if is_own else None
+            if not tables or isinstance(tables, Unreadable) or tables[0].problems:
+                tables = self._read_with(binding, self._sources)
+            self._record(binding, tables, is_typed=is_typed)
+
+    def _named_at(self, opener: int) -> list[Binding]:
+        return [each for each in self._surroundings.lists_around(opener, is_value=True)[-1:] if each.name]
+
+    def _record(self, binding: Binding, tables: list[Table] | Unreadable, *, is_typed: bool) -> None:
+        if isinstance(tables, Unreadable):
+            reason = str(tables) if is_typed else None
+        elif is_table(table := tables[0]):
+            self.found[binding.at] = Found(binding.at, tables)
+            return
+        else:
+            is_of_numbers = is_typed or len(table.unreadable) * 2 < len(table.values)
+            is_long = len(table.values) >= NAMED_ENTRIES
+            reason = table.problems[0].reason if table.problems and is_of_numbers and is_long else None
+        if reason:
+            self.found.setdefault(binding.at, self._not_read(binding, reason))
+
     def _widest(self, lists: list[Binding], anchor: int) -> tuple[int, NotRead | None]:
         """Records the widest of some lists, given innermost first, that is a table. Says how far they were read."""
         end, failure = anchor, None
@@ -91,8 +129,11 @@ class Finder:
 
     def _tables(self, binding: Binding) -> list[Table] | Unreadable:
         if binding not in self._read:
-            try:
-                self._read[binding] = read_configurations(self._document, binding)
-            except Unreadable as error:
-                self._read[binding] = error.with_traceback(None)
+            self._read[binding] = self._read_with(binding, None)
         return self._read[binding]
+
+    def _read_with(self, binding: Binding, sources: Sources | None) -> list[Table] | Unreadable:
+        try:
+            return read_configurations(self._document, binding, sources)
+        except Unreadable as error:
+            return error.with_traceback(None)

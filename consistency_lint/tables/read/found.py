@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from consistency_lint.syntax.document import Document
+    from consistency_lint.syntax.numbers import Number
     from consistency_lint.tables.model import Table
 
 
@@ -24,3 +25,12 @@ class NotRead(NamedTuple):
     name: str
     at: int  # in the document
     reason: str
+
+
+class ShortList(NamedTuple):
+    """One that was seen and not read. It has no offset, so that it stays the same when it only moves."""
+
+    path: str
+    key: str  # of its file
+    name: str
+    values: tuple[Number, ...]  # roughly

@@ -12,6 +12,7 @@ from consistency_lint.syntax.items import Array, Enumerator, Macro, Variable
 from consistency_lint.syntax.languages import PTX, PYTHON, RUBY, D
 from consistency_lint.syntax.lists import check_length, element_at, elements_in
 from consistency_lint.syntax.scopes import Scope, scope_at
+from consistency_lint.syntax.sources import Sources
 from consistency_lint.syntax.symbols import Definition
 from consistency_lint.syntax.tokens import NUMBERS, UNCLOSED, Tokens, text_at, texts_of, tokens_in, words_in
 from consistency_lint.tables.model import Notation, Problem, Shape, Table
@@ -27,9 +28,9 @@ _FILLED_WITH_NAN = frozenset(("float", "double", "real", "char", "wchar", "dchar
 _LONGEST_LENGTH = 9  # digits
 
 
-def read_configurations(document: Document, binding: Binding) -> list[Table]:
+def read_configurations(document: Document, binding: Binding, sources: Sources | None = None) -> list[Table]:
     """What may be a table: once, or once for each arm of the `#if` blocks inside it."""
-    scope = scope_at(document, binding.at)
+    scope = scope_at(document, binding.at, sources)
     declared = declared_as(scope, binding.item.type if isinstance(binding.item, Variable) else None)
     first = Initialiser(scope, binding, declared, arm=0, is_guess=True)
     arms = range(1, min(first.most_arms, _MOST_CONFIGURATIONS))

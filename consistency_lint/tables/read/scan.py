@@ -9,17 +9,39 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.document import Document, per_document
+from consistency_lint.syntax.gates import lists as list_signs
 from consistency_lint.syntax.gates import tables as signs
-from consistency_lint.tables.read.found import Found, NotRead
+from consistency_lint.syntax.languages import JSON, MARKDOWN, PYTHON
+from consistency_lint.tables.read.found import Found, NotRead, ShortList
 from consistency_lint.tables.read.statements import statement_tables
 
 if TYPE_CHECKING:
+    from consistency_lint.syntax.files import Files
+    from consistency_lint.syntax.text import Span
     from consistency_lint.tables.read.finder import Finder
 
 
-def scan(document: Document, is_claimed: Callable[[str], bool], depth: int = 0) -> Iterator[Found | NotRead]:
-    """`is_claimed` tells the names under which a list counts whatever it holds."""
+_FEWEST_SHORT_VALUES = 3  # distinct ones
+
+
+@per_document
+def _list_starts(document: Document) -> list[Span]:
+    text = document.text.value
+    return [*signs.lists(text), *(list_signs.tuples(text) if document.language is PYTHON else ())]
+
+
+def short_lists(document: Document) -> Iterator[ShortList]:
+    file = document.text.file
+    for start in () if document.is_foreign or document.language in (JSON, MARKDOWN) else _list_starts(document):
+        if (short := list_signs.short_list(file.value, start)) and len(set(short[1])) >= _FEWEST_SHORT_VALUES:
+            yield ShortList(file.path, file.key, *short)
+
+
+def scan(
+    document: Document, is_claimed: Callable[[str], bool], files: Files | None = None, depth: int = 0
+) -> Iterator[Found | NotRead]:
+    """`is_claimed` tells the names under which a list counts whatever it holds. Constants are sought in `files`."""
     if document.is_foreign:
         return
     if (tables := statement_tables(document)) is not None:
@@ -31,13 +53,14 @@ def scan(document: Document, is_claimed: Callable[[str], bool], depth: int = 0) 
     search.numbers()
     search.strings()
     search.names(is_claimed)
+    search.wordy_lists(files)
     yield from (search.found[offset] for offset in sorted(search.found))
     if search.in_strings:
         from consistency_lint.syntax.embedded import DEEPEST, embedded_documents
 
         if depth < DEEPEST:
             for string, inner in embedded_documents(document, sorted(search.in_strings)):
-                yield from (each._replace(offset=string.span[0]) for each in scan(inner, is_claimed, depth + 1))
+                yield from (each._replace(offset=string.span[0]) for each in scan(inner, is_claimed, None, depth + 1))
 
 
 class _Search:
@@ -75,11 +98,36 @@ class _Search:
                 done = island[1] if is_passed_over else self._finder.around_string(anchor)
 
     def names(self, is_claimed: Callable[[str], bool]) -> None:
-        for opener in signs.named_lists(self._text, is_claimed):
+        for opener in signs.named_lists(self._text, _list_starts(self._document), is_claimed):
             if self._document.island_at(opener):
                 self._note_if_in_string(opener)
             else:
                 self._finder.named(opener, is_claimed)
+
+    def wordy_lists(self, files: Files | None) -> None:
+        """Lists of named constants or of calls, and short ones of quotients."""
+        text = self._text
+        for start in _list_starts(self._document):
+            if not list_signs.may_be_wordy(text, start):
+                continue
+            if name := list_signs.a_name_in(text, start):
+                self._constants(start, name, files)
+            elif list_signs.has_quotients(text, start):
+                self._opened_at(start, is_typed=False)
+            elif list_signs.has_calls(text, start) and list_signs.is_of_numbers(text, start):
+                self._opened_at(start, is_typed=True)
+
+    def _opened_at(self, start: Span, *, is_typed: bool) -> None:
+        if not self._document.island_at(start[1] - 1):
+            self._finder.opened_at(start[1] - 1, is_typed=is_typed)
+
+    def _constants(self, start: Span, name: str, files: Files | None) -> None:
+        """Most lists of names hold functions, enumerators or variables."""
+        document, opener = self._document, start[1] - 1
+        is_typed, is_own = list_signs.is_of_numbers(self._text, start), list_signs.is_given_a_number(self._text, name)
+        may_be_foreign = not name.islower() if is_typed else document.language.is_script and name.isupper()
+        if (is_own or may_be_foreign) and not document.island_at(opener):
+            self._finder.of_constants(opener, name, files, is_own=is_own, is_typed=is_typed)
 
     def _note_if_in_string(self, offset: int) -> None:
         if not self._document.in_comment(offset):

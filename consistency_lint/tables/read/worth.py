@@ -12,6 +12,7 @@ NAMED_ENTRIES = 8
 _UNNAMED_ENTRIES = 16
 _WIDE_BYTES = 16  # in fewer entries than that
 _SHORT_ENTRIES = 4  # of which all but one are long fractions, as in a quadrature rule
+_MATRIX_ENTRIES = (9, 12)  # which need no name, if some have three decimals
 _LONG_FRACTION_PLACES = 6
 _READABLE_ENTRIES = 48  # however many others are not
 _RECORDS = 16  # so many rows are one table, even with fields that are no numbers
@@ -38,6 +39,10 @@ def is_table(table: Table) -> bool:
     fractions = sum(round(value, _LONG_FRACTION_PLACES - 1) != value for value in table.values)
     if length >= _SHORT_ENTRIES and fractions >= length - 1:
         return True
+    if length >= _SHORT_ENTRIES and sum("/" in table.literal(at) for at in range(length)) >= _SHORT_ENTRIES - 1:
+        return bool(fractions) and not table.problems  # as the weights of a Runge-Kutta method are written
+    if length in _MATRIX_ENTRIES and not unreadable and float in map(type, table.values):
+        return len({abs(value) for value in table.values if round(value, 2) != value}) >= _SHORT_ENTRIES - 1
     wide_bytes = sum(8 if abs(value) >= 2**32 else 4 for value in table.values if abs(value) >= 2**24)
     return wide_bytes >= _WIDE_BYTES
 

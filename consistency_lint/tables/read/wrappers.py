@@ -19,6 +19,7 @@ from consistency_lint.syntax.type_names import type_named, type_of_words, vector
 from consistency_lint.tables.read.declared import declared_as, names_a_map
 
 _MATRICES = [f"mat{rows}{columns}{kind}" for rows in "234" for columns in ("", "x2", "x3", "x4") for kind in ("", "f")]
+_MATRICES += [f"{kind}{rows}x{columns}" for kind in ("float", "half", "double") for rows in "234" for columns in "234"]
 _LIST_THEIR_ARGUMENTS = frozenset(("", "aslist", "pair", "triple", "dict"))
 _CONSTRUCTORS = {*_MATRICES, *_LIST_THEIR_ARGUMENTS} | set(
     "array asarray to_array ndarray ascontiguousarray immutablearray tensor as_tensor floattensor halftensor inttensor"
@@ -94,6 +95,7 @@ def wrapper_of(scope: Scope, node: List) -> Wrapper:
     is_known = not is_call or is_constructor or is_array or decodes_hex or bool(vector or type_named(name, language))
     is_record = not is_known and texts[-1] != "!" and _is_class(scope, node)
     kind = type_of_words(words, document) or declared_as(scope, type_of_head(document, node)).storage
+    is_tensor = "tensor" in name.lower() or (len(words) > 1 and words[0] in _NUMERIC_LIBRARIES)
     return Wrapper(
         name,
         is_known,
@@ -103,7 +105,7 @@ def wrapper_of(scope: Scope, node: List) -> Wrapper:
         decodes_hex=decodes_hex,
         is_record=is_record,
         is_macro=name[:1].isupper() and not is_known and not is_record and language not in _NEVER_CALL_A_CLASS,
-        is_numeric=bool(vector) or "tensor" in name.lower() or (len(words) > 1 and words[0] in _NUMERIC_LIBRARIES),
+        is_numeric=bool(vector) or name in _MATRICES or is_tensor,
         takes_sizes=is_known and bracket == "(" and not vector and not _lists_arguments(document, node),
     )
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 
+from consistency_lint.mirrors.likeness import nearness_of
 from consistency_lint.mirrors.names import words_of
 from consistency_lint.tables import thresholds
 from consistency_lint.tables.compare.changes import Change
@@ -36,15 +37,15 @@ def _stems(text: str) -> set[str]:
 
 
 def is_common(name: str) -> bool:
-    words = {word for word in _stems(name) if len(word) >= _SHORTEST_WORD and not word.isdecimal()}
-    plurals = {word.removesuffix("s") for word in _COMMON_WORDS} if words else set()
-    return words <= plurals or not words.isdisjoint(_WORDS_OF_VARIANTS)
+    words = [word for word in words_of(name) if len(word) >= _SHORTEST_WORD and not word.isdecimal()]
+    says_nothing = all(word in _COMMON_WORDS or word.removesuffix("s") in _COMMON_WORDS for word in words)
+    return says_nothing or not _stems(name).isdisjoint(_WORDS_OF_VARIANTS)
 
 
 def are_variants(table: Table, other: Table) -> bool:
     """Whether their places say that each is for a board, a platform or a test of its own."""
     ours, theirs = (os.path.splitext(each.identity.path)[0].split("/") for each in (table, other))
-    shared = len(os.path.commonprefix([ours[:-1], theirs[:-1]]))
+    shared = nearness_of(table.identity.path, other.identity.path).folders
     # The folder that holds both counts too, as `boards` does in `boards/a.c` and `boards/b.c`.
     folders = [*ours[max(0, shared - 1) : -1], *theirs[shared:-1]]
     is_apart = ours[:-1] != theirs[:-1]

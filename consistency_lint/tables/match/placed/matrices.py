@@ -58,7 +58,7 @@ class _Overlay:
         return any(is_digit_slip(float(entry.found), float(each)) for each in spellings)
 
     def stands_out(self, entry: _Entry, rest: Sequence[_Entry]) -> bool:
-        is_rounded = 0 < decimals(entry.found) and entry.off < min(_ROUNDING, 10.0 ** -decimals(entry.found))
+        is_rounded = decimals(entry.found) > 0 and entry.off < min(_ROUNDING, 10.0 ** -decimals(entry.found))
         if is_rounded or entry.off <= thresholds.MATRIX_OUTLIER * max(rest[0].off, self.written(rest).unit(0.0) / 100):
             return False
         is_full = _count_fractions(rest) >= thresholds.SURE_MATRIX_VALUES

@@ -58,7 +58,8 @@ class _Overlay:
 
     def _fill(self, before: int, after: int) -> None:
         """Finds what stands for the coefficients between two that agree."""
-        lost = list(range(before + 1, after))
+        lost = [each for each in range(before + 1, after) if abs(self._exact[each]) >= self._written.unit(0)]
+        self._settled.update(set(range(before + 1, after)).difference(lost))  # they are rounded to zero
         first, stop = self._pairs.get(before, -1) + 1, self._pairs.get(after, len(self._places))
         spare = self._places[first:stop]
         if before < 0:  # a copy may start late or stop early, and go on with something else
@@ -78,11 +79,17 @@ class _Overlay:
             spare = [zeros[gap if follows else max(0, len(zeros) - self._zeros_after(lost[0]) - 1)]]
         if len(spare) == len(lost):
             self._settled.update(lost)
-            cells = (self._cell(at, source) for at, source in zip(spare, lost, strict=True))
+            # Two coefficients may round alike, and the entry was then taken for the other.
+            pairs = zip(spare, lost, strict=True)
+            cells = (self._cell(at, source) for at, source in pairs if not self._is_rounded(at, source))
             self._fitting.wrong |= {each.at: each for each in cells if each.at not in self.table.unreadable}
         elif not spare and before >= 0 and after < len(self._exact) and self.table.has_known_length:
             self._settled.update(lost)
             self._fitting.dropped += [self._cell(start, source) for source in lost]
+
+    def _is_rounded(self, at: int, source: int) -> bool:
+        value = self.table.values[at]
+        return abs(value - self._exact[source]) <= self._written.unit(value)
 
     def _zeros_after(self, source: int) -> int:
         following = self._sources[source + 1 : source + 2]
