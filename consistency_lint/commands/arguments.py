@@ -69,7 +69,7 @@ def parse(argv: Sequence[str]) -> Namespace:
     diff.add_argument("a", metavar="A", help="the original: PATH::NAME, a known id, or formula:EXPRESSION")
     diff.add_argument("b", metavar="B", help="the copy: PATH::NAME")
     diff.add_argument("--relation", help='of tables, such as "equal" or "x4, reversed" (default: inferred)')
-    diff.add_argument("--packing", choices=PACKINGS, help="of a GLSL struct that no block holds, or that several do")
+    diff.add_argument("--packing", choices=PACKINGS, help="of a GLSL or HLSL struct, if its buffers leave it open")
 
     explain = command("explain", "explain", "describe a finding")
     explain.add_argument("code", metavar="CODE", nargs="?", help="such as table-drift; without it, all are listed")

@@ -6,7 +6,7 @@ from consistency_lint.config.section import Section
 from consistency_lint.findings import Location
 from consistency_lint.references import InFile, Known, parse_reference
 
-PACKINGS = ("std140", "std430", "scalar")
+PACKINGS = ("std140", "std430", "scalar", "cbuffer", "structured")
 
 
 class StructRule(NamedTuple):
@@ -14,7 +14,7 @@ class StructRule(NamedTuple):
     location: Location
     canonical: InFile | Known  # a known one is a block format of GGML's
     copies: tuple[InFile, ...]
-    packing: str = ""  # for GLSL; without it, that of the blocks that hold the struct
+    packing: str = ""  # for GLSL and HLSL; without it, that of the buffers that hold the struct
     is_prefix: bool = False  # a copy may leave out fields
     is_array: bool = False  # the sizes must be equal, whatever the kernels are seen to do
 

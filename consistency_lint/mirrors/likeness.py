@@ -42,6 +42,12 @@ class Likeness:
         return self.nearness.is_one_file, self.has_same_keys, self.nearness, NAMINGS.index(self.naming), self.share
 
 
+def is_excerpt(part: Sequence[str], whole: Sequence[str]) -> bool:
+    """It has some of the other's keys, in their order, and no others."""
+    rest = iter(whole)
+    return len(part) < len(whole) and all(key in rest for key in part)
+
+
 def likeness_of(one: Side, other: Side) -> Likeness:
     shared = len({*one.keys} & {*other.keys})
     share = shared / max(len(one.keys), len(other.keys), 1)

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 
 from consistency_lint import limits
 from consistency_lint.errors import PastLimit, Unreadable
-from consistency_lint.structs.model import SERIALISERS, Packing, Struct
+from consistency_lint.structs.model import CBUFFER, ENCASE, NO_PACKING, SERIALISERS, Packing, Struct
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.heads import Head, looks_like_a_macro
 from consistency_lint.syntax.items import Attribute, Item, Record
-from consistency_lint.syntax.languages import GLSL, RUST, WGSL, ZIG
+from consistency_lint.syntax.languages import GLSL, HLSL, RUST, WGSL, ZIG
 from consistency_lint.syntax.lists import elements_in
 from consistency_lint.syntax.packing import default_qualifiers
 from consistency_lint.syntax.scopes import Scope, in_each_build
@@ -22,6 +22,7 @@ PACKING_RULES = ("std140", "std430", "scalar")
 _ALIGNS = frozenset(("alignas", "Alignas", "align", "aligned", "builtin_align"))
 _HARMLESS = frozenset(
     "unused used maybe_unused deprecated nodiscard warn_unused_result visibility dllexport dllimport may_alias final"
+    " friend forceinline vectorcall"
     " device_builtin always_inline noinline noexcept throw pure const nonstring counted_by swift_name"
     " cdecl stdcall fastcall"
     " Pragma pragma".split()  # see `syntax.packing`
@@ -36,13 +37,19 @@ _OF_ONE_LANGUAGE = {
         "buffer_reference",
         "shaderrecordext",
     ),
+    HLSL: (
+        *("packoffset", "offset", "register", "binding", "push_constant", "location", "shader_record_ext"),
+        *("uniform", "snorm", "unorm", "linear", "centroid", "noperspective", "sample", "public"),
+    ),
     WGSL: ("size", "if", "location", "builtin", "interpolate", "invariant"),
     ZIG: ("backed by",),
 }
 
 
-def attributes_of(scope: Scope, item: Item) -> list[Attribute]:
-    """Every kind of alignment is called `align`. Of Rust's, what stands in `repr(..)`."""
+def attributes_of(scope: Scope, item: Item, packing: Packing = NO_PACKING) -> list[Attribute]:
+    """Every kind of alignment is called `align`. Of Rust's, what stands in `repr(..)`, or else what encase heeds."""
+    if packing == ENCASE:
+        return [*_for_encase(scope.document, item)]
     if scope.document.language is RUST:
         return [*_representation(scope, item.attributes, 0)]
     return [*_understood(scope, item.attributes)]
@@ -86,6 +93,16 @@ def _representation(scope: Scope, attributes: Iterable[Attribute], depth: int) -
                 yield from _representation(scope, _listed(document, (condition[1], arguments[1])), depth + 1)
 
 
+def _for_encase(document: Document, item: Item) -> Iterator[Attribute]:
+    """`#[size(16)]`, which later releases spell `#[shader(size(16))]`."""
+    inner = (each for span in arguments_of(item.attributes, "shader") for each in _listed(document, span))
+    for each in (*item.attributes, *inner):
+        if each.name in ("align", "size") and each.arguments and words_in(document, *each.arguments) != ["runtime"]:
+            yield each
+        elif each.name == "cfg_attr" and each.arguments and {"align", "size"} & {*words_in(document, *each.arguments)}:
+            raise Unreadable(f"the place of `{item.name}` depends on a `cfg_attr`")
+
+
 def _listed(document: Document, span: Span) -> list[Attribute]:
     head = Head(document, span)
     for element in elements_in(document, *span):
@@ -105,6 +122,9 @@ def packing_of_member(outer: Packing, attributes: Iterable[Attribute]) -> Packin
 
 def packings_of_block(block: Record, scope: Scope) -> set[Packing]:
     """In any build: its own, the file's default, or Vulkan's."""
+    if scope.document.language is HLSL:
+        pushed = [Packing("std430", is_relaxed=True)] if block.attributes_named("push_constant") else []
+        return {CBUFFER, *pushed}
 
     def packing(chosen: Scope) -> Packing:
         item, home = as_compiled(Definition(block, chosen))
@@ -134,6 +154,15 @@ def may_have_fixed_layout(struct: Struct) -> bool:
 def is_serialised(struct: Struct) -> bool:
     words = _words_before(struct) if struct.language is RUST else []
     return any(word in words for word in SERIALISERS) and "Pod" not in words
+
+
+def derives_shader_type(document: Document, item: Item) -> bool:
+    return document.language is RUST and "ShaderType" in words_in(document, item.span[0], item.at)
+
+
+def is_encased(struct: Struct) -> bool:
+    """One that is `Pod` too may be written out either way."""
+    return is_serialised(struct) and derives_shader_type(struct.scope.document, struct.record)
 
 
 def is_push_constant(struct: Struct) -> bool:

@@ -10,7 +10,7 @@ from consistency_lint.quants import QUANTS, Quant
 from consistency_lint.structs.fields import keys_in
 from consistency_lint.structs.model import NO_PACKING, Field, Layout, Packing, Struct
 from consistency_lint.structs.names import key_of
-from consistency_lint.syntax.languages import GLSL, WGSL
+from consistency_lint.syntax.languages import GLSL, HLSL, WGSL
 
 LEAST_KNOWN_SHARE = 0.5  # of its fields bear GGML's names; with fewer, it is a format of the project's own
 ACTIVATIONS = ("Q8_1", "Q8_K")  # made at run time and never stored, so an engine may lay them out as it likes
@@ -30,6 +30,7 @@ class Fault(NamedTuple):
     field: Field | None  # the first that differs, where the names show it
     problem: str
     severity: Severity = "warning"
+    seen: str = ""  # where code computes with the field, if its declaration alone would be no fault
 
 
 @cache
@@ -44,9 +45,15 @@ def format_named(name: str) -> Quant | None:
     return _formats().get(parts[1] or parts[2]) if parts else None
 
 
+def is_block_name(name: str) -> bool:
+    """Of a format, or of a repacking of one."""
+    parts = _BLOCK_NAME.fullmatch(name.replace("_", "").lower()) if "lock" in name or "LOCK" in name else None
+    return parts is not None and (parts[1] or parts[2]).startswith(tuple(_formats()))
+
+
 def packing_of_format(struct: Struct) -> Packing:
     """Shaders read blocks with no padding."""
-    return Packing("scalar") if struct.language is GLSL else NO_PACKING
+    return Packing("scalar") if struct.language in (GLSL, HLSL) else NO_PACKING
 
 
 @cache
@@ -104,8 +111,8 @@ def why_meant(struct: Struct, quant: Quant) -> str:
     keys = keys_in(struct)
     if sum(key in names for key in keys) < LEAST_KNOWN_SHARE * len(keys):
         return "its fields are not GGML's"
-    if struct.language is WGSL:
-        return "WGSL has no bytes"
+    if struct.language in (WGSL, HLSL):
+        return f"{struct.language.name} has no bytes"
     comments = _with_comments(struct).lower().translate(str.maketrans("\r\n(),.:;", " " * 8))
     return "its comment says that it is repacked" if any(words in comments for words in _SAYS_REPACKED) else ""
 

@@ -5,14 +5,15 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from consistency_lint.structs import hlsl
 from consistency_lint.structs.attributes import packing_of_member, packings_of_block
 from consistency_lint.structs.find import file_at
-from consistency_lint.structs.model import HOSTS, KERNELS, Sighting, Struct, Use
+from consistency_lint.structs.model import BLOCKS, HOSTS, KERNELS, STRUCTURED, Sighting, Struct, Use
 from consistency_lint.structs.read import documents_in
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.gates.structs import has_entry_point
-from consistency_lint.syntax.items import Alias, Array, Function, Named, Pointer, Record, Variable
-from consistency_lint.syntax.languages import CUDA, GLSL, METAL, OPENCL, C, Language
+from consistency_lint.syntax.items import Alias, Array, Function, Item, Named, Pointer, Record, Variable
+from consistency_lint.syntax.languages import CUDA, GLSL, HLSL, METAL, OPENCL, C, Language
 from consistency_lint.syntax.outline import items_named, parameters_of
 from consistency_lint.syntax.scopes import Scope, scope_at
 from consistency_lint.syntax.sources import Sources
@@ -34,25 +35,32 @@ class Buffers:
     def __init__(self, sources: Sources, sightings: Sequence[Sighting]) -> None:
         self._sources, self._sightings = sources, sightings
         self._uses: dict[tuple[Document, str], set[Use]] = {}
+        self._uses_elsewhere: dict[tuple[Language, str], set[Use]] = {}
 
     def holding(self, struct: Struct) -> Held:
         document, (start, end) = struct.scope.document, struct.record.span
         if struct.is_block:
-            return Held(tuple(sorted(map(Use, packings_of_block(struct.record, struct.scope)))))
+            return Held(tuple(sorted(_of_block(struct.record, struct.scope))))
         names = {struct.name, struct.record.name}
         uses = set() if struct.language in HOSTS else {use for name in names for use in self._in(document, name)}
         if not uses and not _is_a_program(document):
-            uses = {use for other in self._others(struct) for use in self._in(other, struct.name)}
+            uses = self._elsewhere(struct)
         if uses or struct.language in HOSTS:
             return Held(tuple(sorted(uses)))
         return Held((), any(not start <= at < end for at in mentions(document, struct.name)))
+
+    def _elsewhere(self, struct: Struct) -> set[Use]:
+        key = struct.language, struct.name
+        if key not in self._uses_elsewhere:
+            self._uses_elsewhere[key] = {use for other in self._others(struct) for use in self._in(other, struct.name)}
+        return self._uses_elsewhere[key]
 
     def _others(self, struct: Struct) -> Iterator[Document]:
         """The kernels that name it, and that do not define a struct of that name themselves."""
         for language in _INCLUDING_C if struct.language is C else {struct.language} & {*KERNELS}:
             for file in self._files_naming(struct.name, language):
                 documents = (each for each in documents_in(file) if each.language is language)
-                yield from (each for each in documents if not _defines(each, struct.name))
+                yield from (each for each in documents if not defines(each, struct.name))
 
     def _files_naming(self, name: str, language: Language) -> list[Document]:
         files = self._sources.files
@@ -88,21 +96,41 @@ class Buffers:
                 for parameter in (each for each in parameters_of(document, item) if each.span[0] <= at < each.span[1]):
                     if is_kernel or _is_in_a_buffer(parameter):
                         yield Use(is_array=_is_array(document, parameter, item.body))
+                    elif document.language is HLSL:
+                        yield from _of_resource(document, parameter)
             elif not isinstance(item, Variable) or at == item.at or (item.value and at >= item.value[0]):
                 continue
+            elif document.language is HLSL and (uses := _of_resource(document, item)):
+                yield from uses
             elif _is_in_a_buffer(item):
-                yield Use(is_array=_is_array(document, item, block.span))
+                yield Use(is_array=_is_array(document, item, block.span), slot=_slot_of(document, item))
             elif isinstance(owner, Record) and block.outer:
-                is_block = document.language is GLSL and owner.keyword in ("uniform", "buffer")
-                if is_block:
-                    packings = packings_of_block(owner, scope.of(owner, block.outer))
+                if document.language in (GLSL, HLSL) and owner.keyword in BLOCKS:
+                    outer = _of_block(owner, scope.of(owner, block.outer))
                 else:
-                    packings = {use.packing for use in self._in(document, owner.name)}
+                    outer = self._in(document, owner.name)
                 is_array = _is_array(document, item, None)
-                yield from (Use(packing_of_member(each, item.attributes), is_array) for each in packings)
+                yield from (
+                    Use(packing_of_member(each.packing, item.attributes), is_array, each.slot) for each in outer
+                )
 
 
-def _defines(document: Document, name: str) -> bool:
+def _of_block(block: Record, scope: Scope) -> set[Use]:
+    return {Use(each, slot=_slot_of(scope.document, block)) for each in packings_of_block(block, scope)}
+
+
+def _of_resource(document: Document, variable: Variable) -> set[Use]:
+    """One of HLSL's, such as `StructuredBuffer<Light>`."""
+    slot = _slot_of(document, variable)
+    return {Use(each, each == STRUCTURED, slot) for each in hlsl.packings_held_by(variable, document)}
+
+
+def _slot_of(document: Document, item: Item) -> str:
+    stated = item.attributes_named("group", "set", "binding", "register")
+    return " ".join(sorted(f"{each.name} {document.quote(*each.arguments)}" for each in stated if each.arguments))
+
+
+def defines(document: Document, name: str) -> bool:
     items = (item for item, _ in items_named(document, name))
     return any(isinstance(item, Alias) or (isinstance(item, Record) and item.body) for item in items)
 

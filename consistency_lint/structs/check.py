@@ -24,8 +24,11 @@ from consistency_lint.structs.findings import block_finding, mirror_finding
 from consistency_lint.structs.layout import layouts_of, size_of
 from consistency_lint.structs.mirrors import Compared, mirrors
 from consistency_lint.structs.model import RUNTIMES, Layout, Sighting, Struct
+from consistency_lint.structs.numbers import fault_of_number
 from consistency_lint.structs.pairing import Hosts
+from consistency_lint.structs.peers import peers
 from consistency_lint.structs.pinned import PinnedStructs
+from consistency_lint.structs.programs import Programs
 from consistency_lint.structs.records import record_of
 from consistency_lint.syntax.files import Files
 from consistency_lint.syntax.sources import Sources
@@ -48,10 +51,12 @@ def check_structs(
     for struct in filter(None, (read(each) for each in blocks if each.identity not in tally.settled)):
         tally.add_block(struct)
     settled_blocks = tally.settled & {each.identity for each in blocks}
-    hosts = Hosts(
-        [each for each in sightings if each.identity not in settled_blocks], read, Buffers(sources, sightings)
-    )
-    for compared in mirrors([each for each in sightings if each.identity not in tally.settled], hosts):
+    buffers = Buffers(sources, sightings)
+    others = [each for each in sightings if each.identity not in settled_blocks]
+    hosts = Hosts(others, read, buffers)
+    for compared in mirrors([each for each in sightings if each.identity not in tally.settled], hosts, Programs(files)):
+        tally.add_mirror(compared)
+    for compared in peers(others, tally.settled | hosts.hosted, read, buffers):
         tally.add_mirror(compared)
     for compared in bindings(everything, read, Uses(sources), tally.settled | tally.compared):
         tally.add_mirror(compared)
@@ -82,9 +87,14 @@ class _Tally:
             return
         self.settled.add(struct.identity)
         self._note(layout, is_compared=not layout.problem)
+        misread = fault_of_number(layout, quant)
+        faults = [*filter(None, [fault, None if misread and why_meant(struct, quant) else misread])]
         if not layout.problem:
-            self.mirrors.append(record_of(layout, quant, differs=bool(fault)))
-        self._judge(struct, block_finding(layout, quant, fault) if fault else None)
+            self.mirrors.append(record_of(layout, quant, differs=bool(faults)))
+        for each in faults:
+            self._judge(struct, block_finding(layout, quant, each))
+        if not faults:
+            self._judge(struct, None)
 
     def add_mirror(self, compared: Compared) -> None:
         for layout in (compared.host, compared.kernel):

@@ -8,7 +8,8 @@ from typing import Literal, NamedTuple
 from consistency_lint.structs.attributes import is_push_constant
 from consistency_lint.structs.model import Field, Layout, Shape
 from consistency_lint.structs.names import key_of, may_be_data
-from consistency_lint.structs.shapes import round_up
+from consistency_lint.structs.shapes import REGISTER, round_up
+from consistency_lint.syntax.languages import HLSL
 
 WIDEST_VECTOR = 4  # lanes; a host may fill all of them where the kernel reads fewer
 MOST_NUMBERS = 256  # of one field, that are compared one by one; an array repeats itself long before
@@ -32,6 +33,7 @@ class Terms(NamedTuple):
     by_place: bool = False  # fields of other names are paired too
     every_field: bool = False  # each field of the copy needs a counterpart
     whole: bool = False  # and each field of the original
+    has_registers: bool = False  # the copy's arrays and matrices may leave their last one short
 
 
 def counterparts(original: Sequence[Field], copy: Sequence[Field], *, by_place: bool) -> list[tuple[Field, Field]]:
@@ -65,8 +67,9 @@ def _runs(fields: Sequence[Field], anchors: dict[str, str]) -> dict[str, list[Fi
 
 
 def differences(original: Layout, copy: Layout, terms: Terms) -> tuple[Difference, ...]:
-    is_complete = not original.problem and not copy.problem
-    pair = _Pair(_rebased(original, copy), _rebased(copy, original), terms if is_complete else Terms(), set())
+    terms = Terms() if original.problem or copy.problem else terms
+    terms = terms._replace(has_registers=copy.struct.language is HLSL)
+    pair = _Pair(_rebased(original, copy), _rebased(copy, original), terms, set())
     return tuple(pair.differences(""))
 
 
@@ -193,6 +196,8 @@ class _Pair:
             return True  # the other may only set bytes aside for it
         if _first_misplaced(a, b):
             return False
+        if self._terms.has_registers and _reads_first_lanes(a, b):
+            return True
         our_lane, their_lane = lane_of(a), lane_of(b)
         if our_lane.size != their_lane.size and "float" in (our_lane.kind, their_lane.kind):
             return False
@@ -206,6 +211,14 @@ class _Pair:
         has_spare_bytes = reads_less and a.stride == b.stride == 1 and not after and not self._terms.every_field
         is_vector = our_lane.size == their_lane.size and longer.shape.size <= WIDEST_VECTOR * our_lane.size
         return is_spelled_out or reads_low_byte or has_spare_bytes or (is_vector and (reads_less or a.length == 3))
+
+
+def _reads_first_lanes(whole: Shape, part: Shape) -> bool:
+    """A host may fill whole registers, of which HLSL's `float3x3`, `float4x3` or `float[8]` reads only a part."""
+    is_matrix = part.element is not None and part.element.element is not None and part.length <= WIDEST_VECTOR
+    sizes = (part.length * REGISTER, WIDEST_VECTOR * REGISTER if is_matrix else 0)
+    has_registers = whole.stride % REGISTER == 0 or whole.stride == lane_of(whole).size
+    return part.stride == REGISTER and whole.size in sizes and has_registers and lane_of(whole) == lane_of(part)
 
 
 def _are_one_series(a: Shape, b: Shape) -> bool:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 
 from consistency_lint.errors import Missing, Unreadable
-from consistency_lint.references import InFile
+from consistency_lint.references import InFile, Selector
 from consistency_lint.structs.attributes import is_serialised, may_have_fixed_layout
 from consistency_lint.structs.model import RUNTIMES, Sighting, Struct
 from consistency_lint.structs.read import documents_in, identity_at, sightings_in
@@ -61,6 +61,16 @@ def named(file: Document, reference: InFile, sources: Sources, original: Struct 
         )
         raise Unreadable(f"{reference} is ambiguous (lines {lines}); choose one with {selector.name}#1")
     return found[0]
+
+
+def reference_to(struct: Struct) -> InFile:
+    """As a rule would name it for its original."""
+    file, sources, path = struct.scope.document, struct.scope.sources, struct.identity.path
+    name = sources.files.name(os.path.abspath(path)) if sources.files else path
+    found = sorted(_called(file_at(path, sources) or file, struct.name, sources), key=lambda each: each.identity)
+    rivals = [each.identity for each in found if each.scope.document.is_file] or [each.identity for each in found]
+    places = [at for at, each in enumerate(found, 1) if each.identity == struct.identity]
+    return InFile(name, Selector(struct.name, ordinal=places[0] if places and rivals != [struct.identity] else None))
 
 
 def _called(file: Document, name: str, sources: Sources) -> Iterator[Struct]:

@@ -1,12 +1,18 @@
 """Words a difference between two structs, or between a struct and a block format."""
 
+import os
+
 from consistency_lint.findings import Finding, Location
+from consistency_lint.mirrors.advice import how_to_pin
 from consistency_lint.quants import Quant
+from consistency_lint.references import Known
 from consistency_lint.structs.blocks import Fault
 from consistency_lint.structs.compare import Difference
+from consistency_lint.structs.find import reference_to
 from consistency_lint.structs.layout import place_of
 from consistency_lint.structs.mirrors import Compared
-from consistency_lint.structs.model import HOSTS, RUNTIMES, Field, Layout, Struct
+from consistency_lint.structs.model import ENCASE, HOSTS, RUNTIMES, Field, Layout, Struct
+from consistency_lint.structs.records import id_of
 from consistency_lint.wording import count, some
 
 CODE = "struct-layout"
@@ -26,6 +32,9 @@ def _lines(struct: Struct, field: Field | None = None) -> tuple[int, int]:
 def _sides(compared: Compared) -> tuple[str, str]:
     """How the message names the original and the copy."""
     ours, theirs = compared.host.struct.language, compared.kernel.struct.language
+    is_one_file = compared.host.struct.identity.path == compared.kernel.struct.identity.path
+    if ours is theirs and compared.reason and not is_one_file:
+        return f"in {os.path.basename(compared.host.struct.identity.path)}", "here"
     if ours is theirs:
         return "in the original", "in the copy"
     original, copy = (f"in {each.name.partition('/')[0]}" for each in (ours, theirs))
@@ -77,6 +86,10 @@ def mirror_finding(compared: Compared) -> Finding:
     if difference.surplus:
         side = copy if difference.numbers[1] > difference.numbers[0] else original
         notes.append(f"before it, and only {side}: {some(f'`{field.name}`' for field in difference.surplus)}")
+    moved = (each for each in compared.differences[1:2] if each.kind == "offset" and difference.kind != "offset")
+    notes += [f"and {_problem(each, original, copy)}" for each in moved]
+    if compared.host.packing == ENCASE:
+        notes.append(f"encase writes {host.name} out by WGSL's rules")
     if compared.varies:
         notes.append("it can be laid out in several ways, and none agrees; this is the nearest")
     return Finding(
@@ -90,16 +103,19 @@ def mirror_finding(compared: Compared) -> Finding:
         label=_label(difference),
         notes=tuple(notes),
         reason=compared.reason,
-        help=_help(difference),
+        help=_help(difference) + (f"; {how_to_pin(reference_to(host))}" if compared.reason else ""),
         lines=_lines(kernel, difference.copy),
         related_lines=_lines(host, difference.original),
         other_faults=tuple(f"{each.kind} {each.path} {each.numbers}" for each in compared.differences[1:]),
     )
 
 
-def block_finding(layout: Layout, quant: Quant, fault: Fault) -> Finding:
+def block_finding(layout: Layout, quant: Quant, fault: Fault, *, is_pinned: bool = False) -> Finding:
     struct, size = layout.struct, layout.shape.size
     sizes = f"it takes {size} bytes, and a block of {quant.name} takes {quant.size}"
+    notes = [fault.seen] if fault.seen else [sizes] * bool(fault.field and size != quant.size)
+    layout_help = "lay it out as GGML does; if it is repacked on purpose, say so in its name or in a comment above it"
+    advice = "give it GGML's type, or convert it wherever it is read" if fault.seen else layout_help
     reason = "it bears the name of the format, and its fields are GGML's"
     return Finding(
         CODE,
@@ -107,10 +123,10 @@ def block_finding(layout: Layout, quant: Quant, fault: Fault) -> Finding:
         _location(struct, fault.field),
         fault.severity,
         symbol=struct.name,
-        canonical=f"ggml.block_{quant.name.lower()}",
-        notes=(sizes,) if fault.field and size != quant.size else (),
+        canonical=id_of(quant),
+        notes=tuple(notes),
         reason=reason + (" but for one length" if fault.severity == "error" else ""),
-        help="lay it out as GGML does; if it is repacked on purpose, say so in its name or in a comment above it",
+        help=advice if is_pinned or fault.severity == "error" else f"{advice}; {how_to_pin(Known(id_of(quant)))}",
         lines=_lines(struct),
         other_faults=tuple(f"{each.name} {each.offset} {each.shape.size}" for each in layout.shape.fields),
     )

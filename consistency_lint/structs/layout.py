@@ -6,15 +6,25 @@ What is not certain raises `Unreadable`.
 from collections.abc import Iterator
 
 from consistency_lint.errors import Unreadable
-from consistency_lint.structs import shapes
-from consistency_lint.structs.attributes import arguments_of, attributes_of, names_of, packing_of_member
+from consistency_lint.structs import encase, hlsl, shapes
+from consistency_lint.structs.attributes import (
+    arguments_of,
+    attributes_of,
+    derives_shader_type,
+    is_encased,
+    names_of,
+    packing_of_member,
+)
 from consistency_lint.structs.fields import fields_in, spelled
-from consistency_lint.structs.libraries import library_shape
+from consistency_lint.structs.libraries import assumed_shape, library_shape
 from consistency_lint.structs.model import (
+    CBUFFER,
+    ENCASE,
     HOSTS,
     KERNELS,
     NO_PACKING,
     RUNTIMES,
+    STRUCTURED,
     Field,
     Incomplete,
     Layout,
@@ -40,14 +50,14 @@ from consistency_lint.syntax.items import (
     Type,
     Variable,
 )
-from consistency_lint.syntax.languages import GLSL, METAL, OPENCL, RUST, WGSL, ZIG
+from consistency_lint.syntax.languages import GLSL, HLSL, METAL, OPENCL, RUST, WGSL, ZIG
 from consistency_lint.syntax.numbers import I32, U32
 from consistency_lint.syntax.outline import type_at
 from consistency_lint.syntax.packing import pack_at
 from consistency_lint.syntax.scopes import Scope, in_each_build
 from consistency_lint.syntax.symbols import TYPES, Definition, find, missing, outside_names, parts_of
 from consistency_lint.syntax.text import Span
-from consistency_lint.syntax.tokens import texts_of, tokens_in
+from consistency_lint.syntax.tokens import texts_of, tokens_in, words_in
 from consistency_lint.syntax.types import as_compiled, resolved
 
 _LARGEST_STRUCT = 2**40  # bytes
@@ -60,6 +70,7 @@ _LIBRARIES = ("glm", "simd", "DirectX")  # a project may hold a copy of one, who
 def layouts_of(struct: Struct, packing: Packing = NO_PACKING) -> Iterator[Layout]:
     """One for each way in which the builds lay it out, as far as its types are known."""
     seen: list[tuple[Shape, str]] = []
+    packing = ENCASE if is_encased(struct) else packing
     for conditions, result in _in_each_build(struct, packing):
         if isinstance(result, Shape):
             shape, problem = result, ""
@@ -87,7 +98,7 @@ def _in_each_build(struct: Struct, packing: Packing) -> Iterator[tuple[frozenset
 
 def size_of(scope: Scope, kind: Type) -> int:
     """What `sizeof` gives, in the scope's build."""
-    if scope.document.language not in (*HOSTS, *KERNELS) or scope.document.language is GLSL:
+    if scope.document.language not in (*HOSTS, *KERNELS) or scope.document.language in (GLSL, HLSL):
         raise Unreadable(f"the size of `{spelled(scope.document, kind)}` is not known")
     return shape_of(scope, kind).size
 
@@ -119,7 +130,7 @@ def _of_element(scope: Scope, kind: Type | None, packing: Packing) -> Shape:
     shape = None
     if isinstance(kind, Named):
         shape = _of_name(scope, kind, packing)
-    elif isinstance(kind, Pointer) and _is_one_address(scope, kind):
+    elif isinstance(kind, Pointer) and packing != ENCASE and _is_one_address(scope, kind):
         shape = shapes.POINTER
     elif isinstance(kind, Record):
         shape = _of_record(scope.of(kind), kind, packing)
@@ -148,11 +159,16 @@ def _is_one_address(scope: Scope, pointer: Pointer) -> bool:
 
 def _of_name(scope: Scope, kind: Named, packing: Packing) -> Shape | None:
     language, parts = scope.document.language, parts_of(kind.name)
+    if packing == ENCASE:
+        return _of_encased(scope, kind)
+    if language is HLSL:
+        return _of_hlsl(scope, kind, packing)
     if shapes.is_reserved(kind.name, language) and (known := library_shape(scope, parts, packing)):
         return known
     found = None if " " in kind.name else find(scope, parts, (*TYPES, Variable) if language is ZIG else TYPES)
     if found and not isinstance(found.item, Import):
-        namespace = found.scope.block.names[:1]
+        names = found.scope.block.names
+        namespace = names if names[:1] == ("DirectX",) else names[:1]
         known = library_shape(scope, (*namespace, found.item.name), packing) if {*namespace} & {*_LIBRARIES} else None
         if kind.arguments and found.item.name == "__IncompleteArrayField":  # bindgen's `T name[]`
             return shapes.array(_shape_of(scope, type_at(scope.document, kind.arguments[0]), packing), 0)
@@ -168,7 +184,28 @@ def _of_name(scope: Scope, kind: Named, packing: Packing) -> Shape | None:
             return known
     if kind.arguments:
         return None
+    if assumed := assumed_shape(scope, kind.name):
+        return assumed
     raise missing(scope, parts[0], f"the type `{kind.name}` is not defined in a file that was found")
+
+
+def _of_hlsl(scope: Scope, kind: Named, packing: Packing) -> Shape | None:
+    if (known := hlsl.shape_of(scope, kind, packing)) or kind.arguments:
+        return known
+    if found := find(scope, parts_of(kind.name), TYPES):
+        return _of_inner(found, packing)
+    raise missing(scope, kind.name, f"the type `{kind.name}` is not defined in a file that was found")
+
+
+def _of_encased(scope: Scope, kind: Named) -> Shape | None:
+    *_, name = parts = parts_of(kind.name)
+    found = None if encase.is_primitive(name) else find(scope, parts, TYPES)
+    if found and (isinstance(found.item, Alias) or derives_shader_type(found.scope.document, found.item)):
+        return None if kind.arguments else _of_inner(found, ENCASE)
+    if found and isinstance(found.item, Import) and found.item.name == name and found.item.path:
+        name = found.item.path[-1]
+    arguments = [_shape_of(scope, type_at(scope.document, each), ENCASE) for each in kind.arguments[:1]]
+    return encase.shape_of(name, arguments[0] if arguments else None)
 
 
 def _may_be_defined_unseen(scope: Scope) -> bool:
@@ -232,6 +269,7 @@ def _of_definition(definition: Definition, packing: Packing) -> Shape:
 
 def _of_typedef(scope: Scope, typedef: Alias, packing: Packing) -> Shape:
     """One of C's may have an alignment of its own, which leaves its size as it is."""
+    packing = hlsl.packing_of(scope, typedef, packing) if scope.document.language is HLSL else packing
     shape, attributes = _shape_of(scope, typedef.type, packing), attributes_of(scope, typedef)
     is_also_a_tag = (
         isinstance(typedef.type, Record) and typedef.type.name == typedef.name and typedef.type.at != typedef.at
@@ -266,19 +304,25 @@ def _of_record(scope: Scope, record: Record, packing: Packing) -> Shape:
         return _shape_of(scope, Named(integers[0]), packing)
     if language is ZIG and (backing := arguments_of(record.attributes, "backed by")):
         return _shape_of(scope, type_at(scope.document, backing[0]), packing)
+    if base := _library_base(scope, record):
+        return base
     fields: list[Field] = []
-    end, align = 0, shapes.STD140_ALIGN if packing.rules == "std140" else 1
+    end, align = 0, shapes.least_alignment(packing)
     try:
-        attributes = attributes_of(scope, record)
-        if (problem := _problem_of(scope, record, attributes)) or not inside:
+        attributes = attributes_of(scope, record, packing)
+        if (problem := _problem_of(scope, record, attributes, packing)) or not inside:
             raise Unreadable(problem or "it is only announced")
         pack = _pack_of(scope, record, attributes)
         for member in fields_in(inside):
-            home, own = inside.of(member), attributes_of(inside, member)
+            home, own = inside.of(member), attributes_of(inside, member, packing)
             kind = member if isinstance(member, Record) else member.type
-            shape = _shape_of(home, kind, packing_of_member(packing, own))
+            inner = hlsl.packing_of(home, member, packing) if language is HLSL else packing_of_member(packing, own)
+            shape = _shape_of(home, kind, inner)
             alignment = _alignment_of(home, shape, own if kind is not member else [], attributes, pack)
-            offset = _offset_of(home, own, 0 if record.keyword == "union" else end, alignment)
+            if language is HLSL:
+                offset = _offset_in_hlsl(home, own, shape, end, packing)
+            else:
+                offset = _offset_of(home, own, 0 if record.keyword == "union" else end, alignment)
             if isinstance(member, Record):
                 fields += [field._replace(offset=offset + field.offset) for field in shape.fields]
             else:
@@ -292,14 +336,23 @@ def _of_record(scope: Scope, record: Record, packing: Packing) -> Shape:
     except Unreadable as error:
         raise Incomplete(error, fields) from None
     return Shape(
-        "struct", end if packing.rules == "scalar" else shapes.round_up(end, align), align, fields=tuple(fields)
+        "struct", shapes.round_up(end, align) if shapes.pads_the_end(packing) else end, align, fields=tuple(fields)
     )
 
 
-def _problem_of(scope: Scope, record: Record, attributes: list[Attribute]) -> str:
+def _library_base(scope: Scope, record: Record) -> Shape | None:
+    """That of a struct that only adds methods to one of DirectXMath's."""
+    is_derived = len(record.bases) == 1 and record.bases[0].startswith("XM") and not record.attributes
+    inside = scope.inside(record) if is_derived and scope.document.language.is_c else None
+    if not inside or any(fields_in(inside)) or "virtual" in words_in(scope.document, *record.span):
+        return None
+    return library_shape(scope, record.bases, NO_PACKING)
+
+
+def _problem_of(scope: Scope, record: Record, attributes: list[Attribute], packing: Packing) -> str:
     """What forbids laying out even its first field."""
     document, language = scope.document, scope.document.language
-    if language is RUST and {"C", "transparent"}.isdisjoint(names_of(attributes)):
+    if language is RUST and packing != ENCASE and {"C", "transparent"}.isdisjoint(names_of(attributes)):
         return "it has no #[repr(C)], so the compiler may reorder it"
     if language is RUST and record.generics:
         return "it is generic"
@@ -310,7 +363,8 @@ def _problem_of(scope: Scope, record: Record, attributes: list[Attribute]) -> st
     if not language.is_c:
         return record.problem
     keyword = next(each for each in tokens_in(document, *record.span) if each.text == record.keyword)
-    if any(each.at < keyword.start for each in attributes):
+    is_for_msvc = document.code.startswith("__declspec", record.span[0])  # which gives it to the struct
+    if not is_for_msvc and any(each.at < keyword.start for each in attributes):
         return f"an attribute stands before `{record.keyword}`, which compilers take in different ways"
     variables = (each for each in scope.block.items_at(record.at) if isinstance(each, Variable) and record.name)
     macros = [each.name for each in variables if looks_like_a_macro(each.name)]
@@ -330,7 +384,7 @@ def _alignment_of(scope: Scope, shape: Shape, own: list[Attribute], outer: list[
     language = scope.document.language
     stated = [*_alignments(scope, own)] or [*_alignments(scope, outer if language is GLSL else [])]
     is_packed = language.is_c and "packed" in names_of([*own, *outer])
-    natural = 1 if is_packed or (stated and language in (ZIG, WGSL)) else shape.align
+    natural = 1 if is_packed or (stated and language in (ZIG, WGSL, RUST)) else shape.align
     alignment = max([natural, *stated])
     return min(alignment, pack) if pack else alignment
 
@@ -340,6 +394,15 @@ def _offset_of(scope: Scope, own: list[Attribute], first_free: int, alignment: i
     if stated and "align" not in names_of(own):
         return stated[-1]
     return shapes.round_up(stated[-1] if stated else first_free, alignment)
+
+
+def _offset_in_hlsl(scope: Scope, own: list[Attribute], shape: Shape, first_free: int, packing: Packing) -> int:
+    if "register" in names_of(own):
+        raise Unreadable("a field has a `register`, which compilers take in different ways")
+    for_vulkan = [] if packing.rules in (CBUFFER.rules, STRUCTURED.rules) else arguments_of(own, "offset")
+    stated = [length_of(scope, each) for each in for_vulkan]
+    stated += [hlsl.packed_offset(scope.document, each) for each in arguments_of(own, "packoffset")]
+    return stated[0] if stated else hlsl.offset_of(shape, first_free, packing)
 
 
 def _alignments(scope: Scope, attributes: list[Attribute]) -> Iterator[int]:

@@ -8,12 +8,12 @@ from functools import lru_cache
 from consistency_lint.structs import shapes
 from consistency_lint.structs.model import HOSTS, Packing, Shape
 from consistency_lint.structs.platforms import is_windows, system_shape
-from consistency_lint.syntax.languages import CUDA, GENERIC, RUST, C
+from consistency_lint.structs.settings import build_files_mention, is_mentioned, text_of
+from consistency_lint.syntax.languages import CUDA, RUST, C
 from consistency_lint.syntax.scopes import Scope
 
 _CUDA_HEADERS = ("cuda_runtime", "vector_types", "cuda_fp16", "optix", "hip/hip_runtime")
 _GLM_MACRO = "GLM_FORCE_DEFAULT_ALIGNED_GENTYPES"
-_BUILD_FILES = ("CMakeLists.txt", "src/CMakeLists.txt", "meson.build", "premake5.lua", "xmake.lua", "Makefile")
 _GLAM_FEATURES = ("cuda", "scalar-math")
 
 
@@ -24,6 +24,8 @@ def library_shape(scope: Scope, path: Sequence[str], packing: Packing) -> Shape 
     known = shapes.built_in(name, language, packing)
     if language in HOSTS and (not known or is_windows(scope)):
         known = system_shape(scope, path[-1]) or known
+    if name == "BOOL" and language is C and not _may_be_for_apple(scope):
+        return shapes.scalar(4)
     aligned = shapes.built_in(f"glm::aligned_{path[-1]}", language) if path[0] == "glm" else None
     if aligned and aligned != known and _aligns_glm(scope):
         return aligned
@@ -32,22 +34,32 @@ def library_shape(scope: Scope, path: Sequence[str], packing: Packing) -> Shape 
     return known
 
 
+def assumed_shape(scope: Scope, name: str) -> Shape | None:
+    """SimpleMath's short names often come from a precompiled header, which no `#include` shows."""
+    known = shapes.built_in(f"SimpleMath::{name}", C) if scope.document.language is C else None
+    return known if known and not scope.sources.is_strict and is_mentioned(scope, "SimpleMath") else None
+
+
+def _may_be_for_apple(scope: Scope) -> bool:
+    """Objective-C's `BOOL` is one byte, where that of Windows is four."""
+    file = scope.part.document.text.file
+    return file.path.endswith((".m", ".mm")) or any(word in file.value for word in ("#import", "simd", "objc"))
+
+
 def _includes_cuda(scope: Scope) -> bool:
     return any(include.name.startswith(_CUDA_HEADERS) for _, include in scope.part.unit.missing)
 
 
 def _aligns_glm(scope: Scope) -> bool:
     """The macro has its effect only with some compilers and flags."""
-    files = scope.sources.files
-    texts = (_text(scope, files.path(name)) for name in _BUILD_FILES) if files else ()
-    is_set = scope.part.unit.macros(_GLM_MACRO) or any(_GLM_MACRO in text for text in texts)
+    is_set = scope.part.unit.macros(_GLM_MACRO) or build_files_mention(scope, _GLM_MACRO)
     return bool(is_set) and scope.build.decide(f"{_GLM_MACRO} takes effect")
 
 
 def _glam_features(scope: Scope) -> Iterator[str]:
     """Those that a manifest above the file sets, or may set."""
     folders = scope.sources.folders_above(scope.part.document)
-    manifests = [_text(scope, os.path.join(folder, "Cargo.toml")) for folder in folders]
+    manifests = [text_of(scope, os.path.join(folder, "Cargo.toml")) for folder in folders]
     for feature in _GLAM_FEATURES:
         is_optional = any(f'"glam{mark}/{feature}"' in text for text in manifests for mark in ("", "?"))
         if any(feature in _features_set_by(text) for text in manifests) or (
@@ -64,8 +76,3 @@ def _features_set_by(manifest: str) -> list[str]:
         return [feature for glam in glams if isinstance(glam, dict) for feature in glam.get("features", ())]
     except (tomllib.TOMLDecodeError, AttributeError, TypeError):
         return []  # cargo builds nothing from it
-
-
-def _text(scope: Scope, path: str) -> str:
-    document = scope.sources.document(path, GENERIC)
-    return document.text.value if document else ""

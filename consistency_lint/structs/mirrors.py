@@ -6,12 +6,14 @@ from itertools import chain
 from typing import NamedTuple
 
 from consistency_lint.findings import Identity
-from consistency_lint.structs.attributes import PACKING_RULES, is_serialised
+from consistency_lint.structs import hlsl
+from consistency_lint.structs.attributes import PACKING_RULES, derives_shader_type, is_encased, is_serialised
 from consistency_lint.structs.compare import Difference, Terms, counterparts, differences, lane_of
 from consistency_lint.structs.layout import layouts_of
-from consistency_lint.structs.model import NO_PACKING, Layout, Packing, Sighting, Struct, Use
-from consistency_lint.structs.pairing import Evidence, Hosts, has_better_claim, is_sure, why_mirrored
-from consistency_lint.syntax.languages import GLSL, C
+from consistency_lint.structs.model import ENCASE, NO_PACKING, Layout, Packing, Sighting, Struct, Use
+from consistency_lint.structs.pairing import LEAST_SHARE, Evidence, Hosts, has_better_claim, is_sure, why_mirrored
+from consistency_lint.structs.programs import Programs
+from consistency_lint.syntax.languages import GLSL, HLSL, C
 
 MOST_TRIED = 12  # of the host structs that a kernel's may mirror
 LINK_FOLDERS = 2  # how far above the host's folder a file that it names may be; many are called shader.wgsl
@@ -46,26 +48,32 @@ def compare(hosts: Sequence[Layout], kernel: Struct, use: Use, terms: Terms) -> 
     return [Compared(host, each, differences(host, each, terms)) for each in kernels for host in hosts]
 
 
+def strictest(uses: Sequence[Use]) -> list[Use]:
+    """One for each packing, which is an array if any with that packing is."""
+    arrays = {use.packing for use in uses if use.is_array}
+    return [Use(packing, packing in arrays) for packing in sorted({use.packing for use in uses})]
+
+
 def best_of(results: Sequence[Compared]) -> Compared:
     firsts = {(first.path, first.numbers) for each in results for first in each.differences[:1]}
     return max(results, key=lambda each: each.agreement)._replace(varies=len(firsts) > 1)
 
 
-def mirrors(kernels: Sequence[Sighting], hosts: Hosts) -> Iterator[Compared]:
+def mirrors(kernels: Sequence[Sighting], hosts: Hosts, programs: Programs) -> Iterator[Compared]:
     """One comparison for each struct of a kernel that has a mirror."""
     pairs = [hosts.candidates(kernel) for kernel in kernels]
     claims: dict[Identity, list[Evidence]] = {}  # the kernels that each host struct may be for
     for evidence in chain.from_iterable(pairs):
         claims.setdefault(evidence.host.identity, []).append(evidence)
     for candidates in pairs:
-        if chosen := _choose(candidates, claims):
+        if chosen := _choose(candidates, claims, programs):
             yield chosen
 
 
-def _choose(candidates: list[Evidence], claims: Claims) -> Compared | None:
+def _choose(candidates: list[Evidence], claims: Claims, programs: Programs) -> Compared | None:
     """The comparison with the likeliest mirror. A difference stands only if nothing else explains it."""
     likeliest = next(filter(why_mirrored, candidates), None)
-    if not likeliest or is_serialised(likeliest.host):
+    if not likeliest or _is_opaque(likeliest.host):
         return None
     rivals = claims[likeliest.host.identity]
     is_mirror = is_sure(likeliest, candidates, rivals) or _is_tied(likeliest, rivals)
@@ -73,11 +81,20 @@ def _choose(candidates: list[Evidence], claims: Claims) -> Compared | None:
     if not result.differences:
         return result if is_mirror else None
     for other in _alternatives(likeliest, candidates[:MOST_TRIED], claims):
-        if is_serialised(other.host):
+        if _is_opaque(other.host):
             return None
         if not (compared := _compared(other)).differences:
             return compared if compared.reason else None
-    return result if is_mirror and not _is_another_thing(likeliest, result) else None
+    if not is_mirror or _is_another_thing(likeliest, result):
+        return None
+    # Direct3D's hosts may fill a buffer with no struct at all, and a short copy shares little but its name.
+    needs_one_program = likeliest.kernel.language is HLSL or likeliest.is_short_copy
+    return None if needs_one_program and programs.are_apart(likeliest.host, likeliest.kernel) else result
+
+
+def _is_opaque(host: Struct) -> bool:
+    """A crate writes it out, by rules that are not known here."""
+    return is_serialised(host) and not is_encased(host)
 
 
 def _alternatives(likeliest: Evidence, candidates: list[Evidence], claims: Claims) -> Iterator[Evidence]:
@@ -101,11 +118,16 @@ def _is_tied(evidence: Evidence, rivals: list[Evidence]) -> bool:
 
 def _compared(evidence: Evidence) -> Compared:
     """In the builds, and under the packing, that suit best: the host may fill only one of the buffers."""
-    kernel, terms = evidence.kernel, Terms(no_overrun=evidence.naming == "same")
+    kernel, terms = evidence.kernel, Terms(no_overrun=evidence.naming == "same" and not evidence.is_wrapped)
     possible = [*map(Packing, PACKING_RULES)] if kernel.language is GLSL else [NO_PACKING]
-    hosts, results = [*layouts_of(evidence.host)], []
-    for packing in sorted({use.packing for use in evidence.uses} or possible):
-        results += compare(hosts, kernel, Use(packing, Use(packing, True) in evidence.uses), terms)
+    host, hosts = evidence.host, [*layouts_of(evidence.host)]
+    if derives_shader_type(host.scope.document, host.record) and not is_encased(host):
+        hosts += layouts_of(host, ENCASE)
+    uses = strictest(evidence.uses) or [*map(Use, sorted(possible))]
+    results = [each for use in uses for each in compare(hosts, kernel, use, terms)]
+    if kernel.language is HLSL and all(each.differences for each in results):
+        others = (use._replace(packing=each) for use in uses for each in hlsl.other_packings(kernel, host, use.packing))
+        results += [each for use in others for each in compare(hosts, kernel, use, terms)]
     return best_of(results)._replace(reason=why_mirrored(evidence))
 
 
@@ -124,7 +146,7 @@ def _is_another_thing(evidence: Evidence, compared: Compared) -> bool:
     if evidence.host.language is C and "sycl" in evidence.host.scope.document.text.value:
         return True  # a port of the kernel, and not its host
     pairs = counterparts(compared.host.shape.fields, compared.kernel.shape.fields, by_place=False)
-    if evidence.naming == "unrelated":
+    if evidence.naming == "unrelated" or evidence.share < LEAST_SHARE:
         lanes = [(lane_of(ours.shape), lane_of(theirs.shape)) for ours, theirs in pairs]
         return any(a.kind != b.kind or (a.size != b.size and a.kind != "struct") for a, b in lanes)
     return any(ours.shape.kind == "pointer" and theirs.shape.kind == "array" for ours, theirs in pairs)

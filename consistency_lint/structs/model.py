@@ -11,6 +11,7 @@ from consistency_lint.syntax.languages import (
     CUDA,
     GLSL,
     GO,
+    HLSL,
     METAL,
     OPENCL,
     PYTHON,
@@ -28,10 +29,11 @@ if TYPE_CHECKING:
     from consistency_lint.syntax.text import File, Span
 
 HOSTS = (C, RUST, ZIG)
-KERNELS = (CUDA, METAL, OPENCL, WGSL, GLSL)
+KERNELS = (CUDA, METAL, OPENCL, WGSL, GLSL, HLSL)
 RUNTIMES = (PYTHON, CSHARP, GO, SWIFT)  # whose structs may bind those of C
 # These crates write a struct out by the shader's rules, whatever its own layout.
 SERIALISERS = ("ShaderType", "AsStd140", "AsStd430")
+BLOCKS = ("uniform", "buffer", "cbuffer", "tbuffer")
 
 
 class Sighting(NamedTuple):
@@ -61,22 +63,26 @@ class Struct(NamedTuple):
 
     @property
     def is_block(self) -> bool:
-        """One of GLSL's, which is a buffer and its struct in one."""
-        return self.record.keyword in ("uniform", "buffer")
+        """One of GLSL's or HLSL's, which is a buffer and its struct in one."""
+        return self.record.keyword in BLOCKS
 
 
 class Packing(NamedTuple):
-    """What a block of GLSL's says of the types in it."""
+    """What a buffer says of the types in it, where their language leaves that open."""
 
-    rules: str = ""  # std140, std430 or scalar
+    rules: str = ""  # std140, std430 or scalar; or those of a constant below
     is_row_major: bool = False
     problem: str = ""  # why the rules are not known
+    is_relaxed: bool = False  # a vector is aligned as its lanes are, within one register
+    is_order_stated: bool = False  # in HLSL, by the field or a pragma; or else the compiler's flags choose
 
     def __str__(self) -> str:
         return f"{self.rules} row_major" if self.is_row_major else self.rules
 
 
 NO_PACKING = Packing()
+CBUFFER, STRUCTURED = Packing("cbuffer"), Packing("structured")  # Direct3D's
+ENCASE = Packing("encase")  # WGSL's rules, for a struct of Rust's
 
 
 class Use(NamedTuple):
@@ -84,6 +90,7 @@ class Use(NamedTuple):
 
     packing: Packing = NO_PACKING
     is_array: bool = False  # so its size is a stride
+    slot: str = ""  # where the buffer is bound, if its declaration says
 
 
 Kind = Literal["integer", "float", "bool", "pointer", "array", "struct"]

@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-_SCOPE_PREFIX = re.compile(r"_*(?:[imu]_(?=[A-Za-z]{2})|[imu](?=[A-Z][a-z]))")
+from consistency_lint.mirrors.names import stem_of, words_of
+
+_SCOPE_PREFIX = re.compile(r"_*(?:[gimu]_(?=[A-Za-z]{2}))?(?:[imu](?=[A-Z][a-z])|g(?=[A-Z][A-Za-z])|m(?=[A-Z]{3}))?")
 _FILLER = r"pad(?:ding|ded)?s?|unused|reserved|rsvd|dummy|spare|filler|spacer|align(?:ment)?"
 _PADDING = re.compile(
     rf"""(?ix)
@@ -18,8 +20,11 @@ _PADDING = re.compile(
 # Names that say nothing of which kernel a struct is for.
 _COMMON_NAME = re.compile(
     r"(?i)(?:gpu|shader|kernel|launch|compute|push|_|param(?:eter)?s?|arg(?:ument)?s|uniforms?|ubo|buffer|object|block"
-    r"|const(?:ant)?s|data|config|settings|globals|locals|meta|info|dims|vertex|t|pc)+"
+    r"|const(?:ant)?s|data|config|settings|globals|locals|meta|info|dims|vertex|t|pc|cb|struct)+"
 )
+_CONSTANTS = frozenset(("cb", "cbuffer", "constant", "constants", "consts"))
+_FOR_A_BUFFER = _CONSTANTS | {"uniform", "uniforms", "ubo", "ssbo", "buffer", "gpu", "shader"}
+_ROLES = _FOR_A_BUFFER | {"per", "data", "block", "type"}
 
 
 @lru_cache(maxsize=4096)
@@ -37,6 +42,20 @@ def may_be_data(padding: str) -> bool:
 
 def keys_of(fields: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, map(key_of, fields))))
+
+
+@lru_cache(maxsize=4096)
+def subject_of(struct: str) -> str:
+    """The same for `cbPerTile`, `TileConstants` and `Tile`. Empty for `ConstantBuffer`."""
+    return stem_of("_".join(word for word in words_of(struct) if word not in _ROLES))
+
+
+def is_for_a_buffer(struct: str) -> bool:
+    return not _FOR_A_BUFFER.isdisjoint(words_of(struct))
+
+
+def is_for_constants(struct: str) -> bool:
+    return not _CONSTANTS.isdisjoint(words_of(struct))
 
 
 def is_common(struct: str) -> bool:

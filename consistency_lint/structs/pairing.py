@@ -4,14 +4,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
+from consistency_lint.findings import Identity
 from consistency_lint.mirrors.index import Index, shared_keys
-from consistency_lint.mirrors.likeness import Likeness, Side, likeness_of
-from consistency_lint.mirrors.names import naming_of, words_of
+from consistency_lint.mirrors.likeness import Likeness, Side, is_excerpt, likeness_of
+from consistency_lint.mirrors.names import Naming, naming_of, words_of
 from consistency_lint.structs.buffers import Buffers, Held
 from consistency_lint.structs.fields import has_vertex_attributes, keys_in
-from consistency_lint.structs.model import HOSTS, Sighting, Struct, Use
-from consistency_lint.structs.names import is_common
-from consistency_lint.syntax.languages import CUDA, GLSL, METAL, OPENCL, RUST, WGSL, ZIG, C, Language
+from consistency_lint.structs.model import CBUFFER, HOSTS, Sighting, Struct, Use
+from consistency_lint.structs.names import is_common, is_for_a_buffer, is_for_constants, subject_of
+from consistency_lint.syntax.languages import CUDA, GLSL, HLSL, METAL, OPENCL, RUST, WGSL, ZIG, C, Language
 
 # Shares are of the fields of the longer struct, without padding.
 FEWEST_SHARED = 2  # fields, under one name
@@ -21,14 +22,18 @@ LEAST_SHARE_ALIKE = 0.75
 FEWEST_SHARED_UNRELATED = 4  # under unrelated names, when all the fields are the same and in the same order
 LEAST_SHARE_SIGHTED = 0.5  # to be read at all; the gate only roughly knows the fields
 
+Read = Callable[[Sighting], Struct | None]
+
 _BACK_ENDS = {
     "metal": (METAL, C),
     "cuda": (CUDA, C),
     "opencl": (OPENCL, C),
-    "vulkan": (GLSL, WGSL),
+    "vulkan": (GLSL, WGSL, HLSL),
     "opengl": (GLSL,),
     "wgpu": (WGSL, GLSL),
     "webgpu": (WGSL,),
+    "directx": (HLSL,),
+    "dx": (HLSL,),
 }
 
 
@@ -37,6 +42,8 @@ class Evidence(Likeness):
     host: Struct
     kernel: Struct
     uses: tuple[Use, ...] = ()  # of the kernel's struct
+    is_short_copy: bool = False  # one has only some of the other's fields, as if it had missed the later ones
+    is_wrapped: bool = False  # another host struct has one field, and then those that only the kernel's ends with
 
     @property
     def is_alike(self) -> bool:
@@ -50,10 +57,9 @@ class Evidence(Likeness):
 class Hosts:
     """The host's structs, by their names and by those of their fields. One is read only if it may be a mirror."""
 
-    def __init__(
-        self, sightings: Sequence[Sighting], read: Callable[[Sighting], Struct | None], buffers: Buffers
-    ) -> None:
+    def __init__(self, sightings: Sequence[Sighting], read: Read, buffers: Buffers) -> None:
         self._read, self._buffers, self._keys_in = read, buffers, cache(keys_in)
+        self.hosted: set[Identity] = set()  # the kernels' structs that have had a candidate
         # One in SYCL is a port of the kernel.
         self._index = Index(each for each in sightings if each.language in HOSTS and "sycl" not in each.identity.path)
 
@@ -65,9 +71,20 @@ class Hosts:
             return []  # a descriptor places those, and no offset
         held = self._buffers.holding(kernel)
         hosts = filter(None, (self._read(host) for host in sighted if _can_meet(host.language, kernel, held)))
-        found = (_evidence(host, self._keys_in(host), kernel, self._keys_in(kernel)) for host in hosts)
-        evidence = [replace(each, uses=held.uses) for each in found if each]
-        return sorted(evidence, key=lambda each: each.rank, reverse=True) if any(map(why_mirrored, evidence)) else []
+        found = (_evidence(host, self._keys_in(host), kernel, self._keys_in(kernel), held.uses) for host in hosts)
+        evidence = [replace(each, is_wrapped=self._is_wrapped(each, sighting)) for each in found if each]
+        evidence = [each for each in evidence if each.share >= LEAST_SHARE] or evidence
+        if not any(map(why_mirrored, evidence)):
+            return []
+        self.hosted.add(kernel.identity)
+        return sorted(evidence, key=lambda each: each.rank, reverse=True)
+
+    def _is_wrapped(self, evidence: Evidence, kernel: Sighting) -> bool:
+        ours, theirs = self._keys_in(evidence.host), self._keys_in(evidence.kernel)
+        rest = theirs[len(ours) :]
+        if not rest or theirs[: len(ours)] != ours:
+            return False
+        return any(each.keys[1:] == rest for each in self._index.candidates(kernel._replace(names=(), keys=rest)))
 
     def _sighted(self, kernel: Sighting) -> list[Sighting]:
         """A C header's struct may be a kernel's, since kernels include those; its host is then in Rust or Zig."""
@@ -80,7 +97,14 @@ class Hosts:
 
 def _overlap(host: Sighting, kernel: Sighting) -> bool:
     shared = shared_keys(host, kernel)
-    return shared >= FEWEST_SHARED and shared >= LEAST_SHARE_SIGHTED * max(len(host.keys), len(kernel.keys))
+    if shared < FEWEST_SHARED:
+        return False
+    may_be_short_copy = shared == min(len(host.keys), len(kernel.keys)) and _have_one_subject(host, kernel)
+    return may_be_short_copy or shared >= LEAST_SHARE_SIGHTED * max(len(host.keys), len(kernel.keys))
+
+
+def _have_one_subject(host: Sighting, kernel: Sighting) -> bool:
+    return kernel.language is not C and bool({*map(subject_of, host.names)} & {*map(subject_of, kernel.names)} - {""})
 
 
 def _is_promising(host: Sighting, kernel: Sighting) -> bool:
@@ -88,17 +112,39 @@ def _is_promising(host: Sighting, kernel: Sighting) -> bool:
     shared = shared_keys(host, kernel)
     namings = {naming_of(ours, theirs) for ours in host.names for theirs in kernel.names}
     is_related = "akin" in namings or host.identity.path == kernel.identity.path
-    return "same" in namings or shared >= (FEWEST_SHARED_ALIKE if is_related else FEWEST_SHARED_UNRELATED)
+    fewest = FEWEST_SHARED_ALIKE if is_related or kernel.language is HLSL else FEWEST_SHARED_UNRELATED
+    return "same" in namings or shared >= fewest or _have_one_subject(host, kernel)
 
 
-def _evidence(host: Struct, ours: Sequence[str], struct: Struct, theirs: Sequence[str]) -> Evidence | None:
+def _evidence(
+    host: Struct, ours: Sequence[str], struct: Struct, theirs: Sequence[str], uses: tuple[Use, ...]
+) -> Evidence | None:
     """Each struct comes with its keys."""
     likeness = likeness_of(Side(host.identity.path, host.name, ours), Side(struct.identity.path, struct.name, theirs))
-    if likeness.shared < FEWEST_SHARED or likeness.share < LEAST_SHARE:
+    likeness = replace(likeness, naming=_naming(host, struct, uses) or likeness.naming)
+    is_host_short = is_excerpt(ours, theirs) and _is_meant_for_a_buffer(host) and any(use.is_array for use in uses)
+    is_named = bool(uses) and likeness.naming == "same" and not is_common(struct.name) and struct.language is not C
+    is_short_copy = is_named and (is_excerpt(theirs, ours) or is_host_short)
+    if likeness.shared < FEWEST_SHARED or (likeness.share < LEAST_SHARE and not is_short_copy):
         return None
     if not likeness.has_same_keys and _is_for_another_back_end(host, struct):
         return None
-    return Evidence(**vars(likeness), host=host, kernel=struct)
+    return Evidence(**vars(likeness), host=host, kernel=struct, uses=uses, is_short_copy=is_short_copy)
+
+
+def _naming(host: Struct, struct: Struct, uses: Sequence[Use]) -> Naming | None:
+    """What the names say once both structs are known to be for buffers, as `TileConstants` and `cbTile` are."""
+    if not uses or not _is_meant_for_a_buffer(host) or naming_of(host.name, struct.name) == "same":
+        return None
+    if subject_of(host.name) == subject_of(struct.name) != "":
+        return "same"
+    is_any_buffer = is_for_constants(host.name) and not subject_of(host.name)
+    return "akin" if is_any_buffer and any(use.packing == CBUFFER for use in uses) else None
+
+
+def _is_meant_for_a_buffer(host: Struct) -> bool:
+    """Rust's and Zig's say so by their fixed layout."""
+    return host.language is not C or is_for_a_buffer(host.name)
 
 
 def _is_for_another_back_end(host: Struct, struct: Struct) -> bool:
@@ -111,7 +157,7 @@ def _is_for_another_back_end(host: Struct, struct: Struct) -> bool:
 def _can_meet(host: Language, struct: Struct, held: Held) -> bool:
     if held.uses:
         return True
-    if struct.language is C or has_vertex_attributes(struct):
+    if struct.language in (C, HLSL) or has_vertex_attributes(struct):
         return False
     # CUDA's kernels are often made by macros, which hide what they take. `repr(C)` says that bytes are shared.
     return not held.is_private or (host is not C and struct.language is CUDA)
@@ -122,7 +168,8 @@ def why_mirrored(evidence: Evidence) -> str:
     shared = f"all {evidence.shared}" if evidence.has_same_keys else f"{evidence.shared} of their"
     fields = f"share {shared} fields"
     if evidence.naming == "same":
-        return f"the two structs have one name, and {fields}"
+        is_one = naming_of(evidence.host.name, evidence.kernel.name) == "same"
+        return f"the two structs have {'one name' if is_one else 'like names'}, and {fields}"
     if not evidence.uses:
         return ""
     if evidence.is_alike and evidence.nearness.is_one_file:
@@ -152,6 +199,8 @@ def is_sure(evidence: Evidence, candidates: Sequence[Evidence], claims: Sequence
     if evidence.has_same_keys:
         may_be_twin = evidence.host.language is C and not evidence.uses  # such as a CPU version's
         return evidence.is_alike or not may_be_twin
+    if evidence.is_short_copy and all(each.is_short_copy for each in candidates):
+        return True
     fits_best = all(each.share <= evidence.share for each in claims)
     if evidence.has_specific_name:
         return fits_best or evidence.shared >= FEWEST_SHARED_ALIKE

@@ -10,19 +10,22 @@ from consistency_lint.findings import Checked, Finding, Identity, Report
 from consistency_lint.mirrors.record import Mirror, Thing
 from consistency_lint.quants import Quant
 from consistency_lint.references import InFile, Known
+from consistency_lint.structs import hlsl
+from consistency_lint.structs.attributes import PACKING_RULES
 from consistency_lint.structs.bindings.compare import on_best_platform, with_lengths
 from consistency_lint.structs.bindings.uses import Uses
 from consistency_lint.structs.blocks import fault_in, format_named, packing_of_format
 from consistency_lint.structs.buffers import Buffers
-from consistency_lint.structs.compare import Terms, counterparts
+from consistency_lint.structs.compare import Terms, counterparts, differences
 from consistency_lint.structs.find import named
 from consistency_lint.structs.findings import block_finding, mirror_finding
 from consistency_lint.structs.layout import layouts_of
 from consistency_lint.structs.mirrors import best_of, compare
 from consistency_lint.structs.model import RUNTIMES, Layout, Packing, Struct, Use
+from consistency_lint.structs.numbers import fault_of_number
 from consistency_lint.structs.records import record_of, thing_of
 from consistency_lint.syntax.files import Files
-from consistency_lint.syntax.languages import GLSL
+from consistency_lint.syntax.languages import GLSL, HLSL
 from consistency_lint.syntax.scopes import depends_on
 from consistency_lint.syntax.sources import Sources
 from consistency_lint.wording import count, some
@@ -81,10 +84,12 @@ class PinnedStructs:
     def _use_of(self, rule: StructRule, struct: Struct) -> Use:
         uses = () if struct.language in RUNTIMES else self._buffers.holding(struct).uses
         is_array = rule.is_array or any(use.is_array for use in uses)
+        if struct.language is HLSL:
+            return Use(_packing_of_hlsl(rule, struct, uses), is_array)
         if struct.language is not GLSL:
             return Use(is_array=is_array)
         packings = {use.packing for use in uses}
-        if rule.packing and not (struct.is_block and len(packings) == 1):
+        if rule.packing in PACKING_RULES and not (struct.is_block and len(packings) == 1):
             packings = {each for each in packings if each.rules == rule.packing} or {Packing(rule.packing)}
         if len(packings) != 1:
             names = sorted(str(each) or "an unknown packing" for each in packings)
@@ -95,13 +100,13 @@ class PinnedStructs:
     def _check_block(self, rule: StructRule, quant: Quant, copy: Struct) -> Finding | None:
         packing = self._use_of(rule, copy).packing if rule.packing else packing_of_format(copy)
         layouts = _whole(layouts_of(copy, packing))
-        faults = [fault_in(each, quant) for each in layouts]
+        faults = [fault_in(each, quant) or fault_of_number(each, quant) for each in layouts]
         _require_one_verdict(
             copy, [(each.conditions, bool(fault)) for each, fault in zip(layouts, faults, strict=True)]
         )
         self.mirrors.append(record_of(layouts[0], quant, differs=bool(faults[0]), rule=rule.id))
         if faults[0]:
-            return block_finding(layouts[0], quant, faults[0])
+            return block_finding(layouts[0], quant, faults[0], is_pinned=True)
         self._agrees(rule, f"{copy.name} agrees with {rule.canonical} ({count(quant.size, 'byte')})")
         return None
 
@@ -144,6 +149,21 @@ class PinnedStructs:
 def block_named(known: Known) -> Quant | None:
     name = known.id.removeprefix("ggml.")
     return format_named(name) or format_named(f"block_{name}")
+
+
+def _packing_of_hlsl(rule: StructRule, struct: Struct, uses: Sequence[Use]) -> Packing:
+    """Direct3D's, unless the file shows that it is for Vulkan too and that would lay it out otherwise."""
+    document, packings = struct.scope.document, sorted({use.packing for use in uses})
+    if rule.packing:
+        return hlsl.named(rule.packing, document)
+    if hlsl.names_vulkan(struct):
+        packings += [hlsl.for_vulkan(each, document) for each in packings]
+    found = [next(layouts_of(struct, each)) for each in packings]
+    terms = Terms(is_array=any(use.is_array for use in uses))
+    if packings and not any(differences(found[0], each, terms) for each in found[1:]):
+        return packings[0]
+    held = f"{some(dict.fromkeys(map(str, packings)))} give it different layouts" if packings else "no buffer holds it"
+    raise Unreadable(f"{struct.name} cannot be laid out: {held}, so the rule needs a `packing`")
 
 
 def _place(struct: Struct) -> tuple[str, int]:

@@ -8,7 +8,9 @@ from consistency_lint.structs.names import keys_of
 from consistency_lint.syntax.document import Document, per_document
 from consistency_lint.syntax.gates.bindings import binding_signs
 from consistency_lint.syntax.gates.structs import quoted_heads, signs_in, true_language
-from consistency_lint.syntax.languages import GENERIC, HLSL, MARKDOWN, RUST, Language, language_of_code
+from consistency_lint.syntax.languages import GENERIC, HLSL, MARKDOWN, OPENCL, RUST, C, Language, language_of_code
+
+_KEYWORDS = ("struct", "layout", "union", "cbuffer")
 
 
 def sightings_in(file: Document) -> list[Sighting]:
@@ -25,7 +27,7 @@ def _of_bindings(file: Document) -> list[Sighting]:
 
 
 def _of_hosts_and_kernels(file: Document) -> list[Sighting]:
-    if not any(word in file.text.value for word in ("struct", "layout", "union")):
+    if file.language is not HLSL and not any(word in file.text.value for word in _KEYWORDS):
         return []
     documents, found = documents_in(file), []
     for place, document in enumerate(documents):
@@ -34,7 +36,7 @@ def _of_hosts_and_kernels(file: Document) -> list[Sighting]:
         for brace, names, fields in (
             signs_in(text.value, language) if may_be_shared and language not in RUNTIMES else ()
         ):
-            is_quoted = len(documents) > 1 and document.is_file and file.island_at(brace)
+            is_quoted = len(documents) > 1 and document.is_file and _is_quoted(file, brace, documents[1:])
             if names and fields and not is_quoted:
                 identity = identity_at(document, brace)
                 found.append(Sighting(identity, language, names, keys_of(fields), place, brace))
@@ -55,8 +57,8 @@ def documents_in(file: Document) -> list[Document]:
     """The file itself, if the layouts of its language are known, and the kernels in its strings."""
     text, language = file.text.value, file.language
     if language in (MARKDOWN, HLSL):
-        return []
-    quoted = _kernels_in_strings(file)
+        return [file] if language is HLSL else []
+    quoted = [*_kernels_in_strings(file), *_stringified(file)]
     if not quoted:
         language = _language_of_kernels(file) if language is GENERIC else language
         language = true_language(file.text.file.path, text, language)
@@ -72,8 +74,27 @@ def _kernels_in_strings(file: Document) -> list[Document]:
     found = [document for _, document in embedded_documents(file, offsets)]
     # A string of declarations alone is joined to a kernel elsewhere in the file.
     usual = _language_of_kernels(file) if found else GENERIC
-    kernels = (each if each.language in (*KERNELS, HLSL) else Document(each.text, usual) for each in found)
+    kernels = (each if each.language in KERNELS else Document(each.text, usual) for each in found)
     return [each for each in kernels if each.language in KERNELS]
+
+
+def _stringified(file: Document) -> list[Document]:
+    """OpenCL that a macro makes a string of."""
+    if file.language is not C or "kernel void" not in file.text.value:
+        return []
+    from consistency_lint.syntax.stringified import stringified_around  # few files need it
+    from consistency_lint.syntax.tokens import mentions
+
+    offsets = [*mentions(file, "struct")]
+    return [Document(text, OPENCL) for _, text in stringified_around(file, offsets) if "global" in text.value]
+
+
+def _is_quoted(file: Document, brace: int, others: Sequence[Document]) -> bool:
+    return bool(file.island_at(brace)) or any(start <= brace < end for start, end in map(_span_of, others))
+
+
+def _span_of(document: Document) -> tuple[int, int]:
+    return document.text.in_file(0, len(document.text.value))
 
 
 def _language_of_kernels(file: Document) -> Language:
@@ -87,4 +108,5 @@ def may_be_compared(sightings: Sequence[Sighting]) -> bool:
     has_blocks = any(
         "block" in name.lower() for each in sightings if each.language not in RUNTIMES for name in each.names
     )
-    return has_blocks or (len(languages) > 1 and not languages <= {*RUNTIMES})
+    has_peers = sum(each.language in KERNELS for each in sightings) > 1
+    return has_blocks or has_peers or (len(languages) > 1 and not languages <= {*RUNTIMES})

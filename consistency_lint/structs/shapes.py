@@ -4,11 +4,12 @@ import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
-from consistency_lint.structs.model import NO_PACKING, Kind, Packing, Shape
+from consistency_lint.structs.model import CBUFFER, NO_PACKING, Kind, Packing, Shape
 from consistency_lint.syntax.c_types import INTEGER_WORDS
+from consistency_lint.syntax.items import Array, Named, Type
 from consistency_lint.syntax.languages import CUDA, GLSL, OPENCL, RUST, WGSL, ZIG, C, Language
 
-STD140_ALIGN = 16  # std140 aligns every array element and struct as a vec4
+REGISTER = 16  # bytes
 
 
 def round_up(number: int, align: int) -> int:
@@ -24,10 +25,26 @@ def vector(lane: Shape, lanes: int, align: int | None = None, size: int | None =
     return Shape("array", size or lane.size * lanes, align or lane.align, lane, lanes, lane.size)
 
 
+def least_alignment(packing: Packing) -> int:
+    """Of a struct, or of an array's elements."""
+    return REGISTER if packing.rules in ("std140", CBUFFER.rules) else 1
+
+
+def pads_the_end(packing: Packing) -> bool:
+    """Of a struct or an array. Otherwise the next field may lie in what would be its padding."""
+    return packing.rules not in ("scalar", CBUFFER.rules)
+
+
+def element_name(kind: Type | None) -> str:
+    while isinstance(kind, Array):
+        kind = kind.element
+    return kind.name if isinstance(kind, Named) else ""
+
+
 def array(element: Shape, length: int, packing: Packing = NO_PACKING) -> Shape:
-    align = round_up(element.align, STD140_ALIGN) if packing.rules == "std140" else element.align
+    align = round_up(element.align, least_alignment(packing))
     stride = round_up(element.size, align)
-    unpadded = stride - element.size if length and packing.rules == "scalar" else 0
+    unpadded = stride - element.size if length and not pads_the_end(packing) else 0
     return Shape("array", stride * length - unpadded, align, element, length, stride)
 
 
@@ -37,7 +54,7 @@ def simd(lane: Shape, lanes: int) -> Shape:
     return vector(lane, lanes, size, size)
 
 
-def _shader_vector(lane: Shape, lanes: int) -> Shape:
+def shader_vector(lane: Shape, lanes: int) -> Shape:
     """WGSL's and GLSL's, of which three lanes are aligned as four and leave the fourth free."""
     return vector(lane, lanes, lane.size * (4 if lanes == 3 else lanes))
 
@@ -64,6 +81,20 @@ _C |= _table("integer", eight="size_t ssize_t ptrdiff_t intptr_t uintptr_t VkDev
 _C |= _table("integer", eight="CUdeviceptr cudaTextureObject_t cudaSurfaceObject_t OptixTraversableHandle")
 _C |= dict.fromkeys(("__half2", "__nv_bfloat162", "nv_bfloat162", "sycl::half2"), simd(_F16, 2))
 _C |= {"MTLPackedFloat3": vector(_F32, 3), "dim3": vector(scalar(4), 3)}
+_C |= {"FLOAT": _F32, "D3D12_GPU_VIRTUAL_ADDRESS": scalar(8)}
+_FLOATS = {  # of Direct3D's libraries, by their number
+    2: "SimpleMath::Vector2 D3DXVECTOR2",
+    3: "SimpleMath::Vector3 D3DXVECTOR3",
+    4: "SimpleMath::Vector4 SimpleMath::Quaternion SimpleMath::Color SimpleMath::Plane"
+    " D3DXVECTOR4 D3DXCOLOR D3DXQUATERNION D3DXPLANE",
+    16: "SimpleMath::Matrix D3DXMATRIX D3DMATRIX",
+}
+_DIRECTX_TYPES = {name: vector(_F32, count) for count, names in _FLOATS.items() for name in names.split()}
+_DIRECTX_TYPES |= dict.fromkeys(("XMVECTOR", "XMVECTORF32"), simd(_F32, 4))
+_DIRECTX_TYPES |= dict.fromkeys(("XMVECTORU32", "XMVECTORI32"), simd(scalar(4), 4))
+_DIRECTX_TYPES |= dict.fromkeys(("XMMATRIX", "D3DXMATRIXA16"), vector(_F32, 16, align=16))
+_DIRECTX_TYPES |= {"PackedVector::HALF": _F16, "PackedVector::XMCOLOR": scalar(4)}
+_DIRECTX_TYPES |= {f"PackedVector::XMHALF{count}": vector(_F16, count, 2 * count) for count in (2, 4)}
 _RUST = _SIZED | {
     "bool": _BOOL,
     "bf16": _F16,
@@ -96,7 +127,8 @@ _WRAPPERS = ("atomic", "_Atomic", "MaybeUninit", "ManuallyDrop", "UnsafeCell", "
 def is_reserved(name: str, language: Language) -> bool:
     """A project cannot give the name another meaning, or no sane one does."""
     is_of_c = name in _STDINT or "::" in name or {*name.split()} <= {*INTEGER_WORDS, "float", "double"}
-    return language is GLSL or (language is ZIG and name in _RUST) or (language.is_c and is_of_c)
+    is_primitive = (language is ZIG and name in _RUST) or (language is RUST and name in _SIZED and name != "f16")
+    return language is GLSL or is_primitive or (language.is_c and is_of_c)
 
 
 def is_customary(name: str, language: Language) -> bool:
@@ -157,7 +189,9 @@ def _c_library(name: str) -> Shape | None:
         lanes = int(directx["n"]) * int(directx["rows"] or 1)
         shape = vector(_F32 if directx["lane"] == "FLOAT" else scalar(4), lanes)
         return shape._replace(size=round_up(shape.size, 16), align=16) if directx["aligned"] else shape
-    return _glm_type(name.removeprefix("glm::")) if name.startswith("glm::") else None
+    if name.startswith("glm::"):
+        return _glm_type(name.removeprefix("glm::"))
+    return _DIRECTX_TYPES.get(name.removeprefix("DirectX::"))
 
 
 def _glm_type(name: str) -> Shape | None:
@@ -175,7 +209,7 @@ def _glsl_vector(name: str, packing: Packing) -> Shape | None:
     if not parts or parts["suffix"] or parts["lane"] not in _GLM_LANES:
         return None
     lane = _GLSL["bool"] if parts["lane"] == "b" else _GLM_LANES[parts["lane"]]
-    make = vector if packing.rules == "scalar" else _shader_vector
+    make = vector if packing.rules == "scalar" else shader_vector
     columns, rows = int(parts["n"]), int(parts["rows"] or parts["n"])
     if parts["kind"] == "vec":
         return make(lane, columns)
@@ -190,7 +224,7 @@ def _wgsl_vector(name: str, lane: Shape | None) -> Shape | None:
     lane = lane or _WGSL_LANES.get(parts["suffix"] if parts else "")
     if not parts or parts["lane"] or not lane:
         return None
-    column = _shader_vector(lane, int(parts["rows"] or parts["n"]))
+    column = shader_vector(lane, int(parts["rows"] or parts["n"]))
     return column if parts["kind"] == "vec" else array(column, int(parts["n"]))
 
 

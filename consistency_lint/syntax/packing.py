@@ -1,4 +1,4 @@
-"""What earlier lines say about the layout of a struct: C's `#pragma pack`, and GLSL's default qualifiers.
+"""What earlier lines say about the layout of a struct: C's `#pragma pack`, and the defaults of GLSL and HLSL.
 
 Each answer is for one build, and takes in the headers that are included and the macros that are used.
 """
@@ -37,6 +37,7 @@ _LONE_MACRO = lazy(r"(?m)PACK(?<![A-Za-z]PACK)(?:ED|ING)?(?![A-Za-z])\w*+(?:\([^
 _BOUND = r"(?:begin|start|end|push|psh|pop|on|off|set|reset|restore|pragma|structs?)"
 _PACKING_HEADER = lazy(rf"(?i)^(?:\w*?{_BOUND}[-_]?)?pack(?:ed|ing)?(?>[-_]?{_BOUND})*+[-_]?\d*+\.|_pack_?{_BOUND}\.")
 _HEADER_OF_WINDOWS = lazy(r"(?i)p(?:sh|(?P<pop>op))pack(?P<bytes>\d*)\.h")
+_PACK_MATRIX = lazy(r"pack_matrix\s*+\(\s*+(\w++)")
 _PACKS = ("1", "2", "4", "8", "16")
 
 
@@ -215,6 +216,19 @@ def _is_read_once(header: Document) -> bool:
 
 def _last_part(path: str) -> str:
     return path.rpartition("/")[2]
+
+
+def matrix_order_at(scope: Scope) -> str:
+    """What the last `#pragma pack_matrix` of HLSL's before a place says, if there is one."""
+    here = (*scope.part.position, scope.site(scope.offset))
+    found = ((part, at, order) for part in scope.part.unit.parts for at, order in _matrix_orders(part.document))
+    earlier = [((*part.position, at), order) for part, at, order in found if scope.build.compiles(part, at)]
+    return max((each for each in earlier if each[0] < here), default=((), ""))[1]
+
+
+@per_document
+def _matrix_orders(document: Document) -> list[tuple[int, str]]:
+    return [(each.start(), each[1]) for each in _PACK_MATRIX.finditer(document.code)]
 
 
 def default_qualifiers(scope: Scope, storage: str) -> list[Attribute]:

@@ -152,11 +152,11 @@ def test_mirrors_that_agree_are_compared_and_pass(project, files):
 UNRELATED = {
     "no repr(C)": {"a.rs": "struct Frame { time: f32, tint: [f32; 4] }", "a.wgsl": SHADER},
     "a plain Zig struct": {"a.zig": "const Frame = struct { time: f32, tint: [4]f32 };", "a.wgsl": SHADER},
-    "written out by encase": {"a.rs": HOST.replace("Clone", "ShaderType"), "a.wgsl": SHADER},
+    "written out by crevice": {"a.rs": HOST.replace("Clone", "AsStd140"), "a.wgsl": SHADER},
     "vertex attributes": {"a.rs": HOST, "a.wgsl": "struct Frame { @location(0) time: f32, @location(1) tint: vec4f }", "a.metal": "struct Frame { float time [[attribute(0)]]; float4 tint [[attribute(1)]]; };"},
     "a shader's local struct": {"a.rs": HOST, "a.wgsl": "struct Frame { time: f32, tint: vec4f }\nfn f() -> Frame { return Frame(); }"},
     "a uniform that is set field by field": {"a.cpp": "struct Frame { float time; glm::vec4 tint; };", "a.frag": "struct Frame { float time; vec4 tint; };\nuniform Frame frame;"},
-    "HLSL": {"a.rs": HOST, "a.hlsl": "struct Frame { float time; float4 tint; };", "a.vert": "struct Frame { float time; int x; float tint; };\ncbuffer c : register(b0) { Frame f; }"},
+    "HLSL that no buffer holds": {"a.rs": HOST, "a.hlsl": "struct Frame { float time; float4 tint; };"},
     "one name and other fields": {"a.rs": rust("n: u32, eps: f32, rows: u32", "Params"), "a.wgsl": wgsl("k: u32, n: u32, alpha: f32", "Params")},
     "two hosts": {"a.rs": HOST, "a.h": "struct Frame { double time; float tint[4]; };"},
     "two kernels": {"a.wgsl": SHADER, "a.cu": cuda("float time; float tint[4];")},
@@ -314,7 +314,7 @@ def behind(count):
 def looking_longer(count):
     """The gate takes what a struct only declares for its fields."""
     types = "".join(f"typedef int t{at}; " for at in range(count))
-    return {"a.h": f"struct Frame {{ {types} float f0, f1; }};", "b.wgsl": wgsl(moved(2))}
+    return {"a.h": f"struct Uniforms {{ {types} float f0, f1; }};", "b.wgsl": wgsl(moved(2), "Uniforms")}
 
 
 def linked(folders):
@@ -322,7 +322,7 @@ def linked(folders):
     return {"d/" * folders + "a.rs": host, "b.wgsl": wgsl(moved(2), "Params")}
 
 
-AKIN, UNLIKE = ("Frame", "FrameUniforms"), ("Frame", "Ubo")
+AKIN, UNLIKE = ("Frame", "FrameState"), ("Frame", "Ubo")
 THRESHOLDS = {  # a case that fires, one that does not, and a value with which the second would
     (pairing, "FEWEST_SHARED"): (both(numbered(2), moved(2)), both(numbered(1), "f0: vec4f"), 1),
     (pairing, "LEAST_SHARE"): (both(numbered(3), moved(3, 2)), both(numbered(4), moved(4, 3)), 0.5),

@@ -7,6 +7,8 @@ import os
 import random
 import struct
 import subprocess
+import tomllib
+from pathlib import Path
 
 import pytest
 from toolchains import locate
@@ -21,6 +23,7 @@ from consistency_lint.system.inputs import Inputs
 
 SEEDS = range(int(os.environ.get("STRUCT_ROUNDS", "1")))
 STRUCTS = 60
+RECORDED = Path(__file__).parents[2] / "fixtures" / "layouts"
 NESTED = 8  # only the first few structs are put inside others, which keeps them all small
 
 
@@ -28,8 +31,10 @@ def layouts_of(path, source, packing=""):
     path.write_text(source)
     files = Files(str(path.parent), Inputs())
     sources, shapes = Sources(files, is_strict=True), {}
+    is_relaxed = path.suffix == ".hlsl" and packing.startswith("std")
+    chosen = Packing(packing.partition(" ")[0], "row_major" in packing, is_relaxed=is_relaxed)
     for found in filter(None, (sighted(each, sources) for each in sightings_in(files.open(path.name)))):
-        (laid_out,) = layout.layouts_of(found, Packing(packing.partition(" ")[0], "row_major" in packing))
+        (laid_out,) = layout.layouts_of(found, chosen)
         assert not laid_out.problem, found.name
         shapes[found.name] = laid_out.shape
     assert len(shapes) >= STRUCTS
@@ -318,3 +323,44 @@ def test_wgsl(tmp_path, seed, webgpu):
             expected.append(base + shape.size + field.offset + offset)
         base += -(-2 * shape.size // 64) * 64
     assert dict(zip(reads, words_read(webgpu, source, reads), strict=True)) == dict(zip(reads, expected, strict=True))
+
+
+HLSL_TYPES = ["float", "int", "uint", "bool", "double", "vector<float, 3>", "matrix<float, 3, 2>", "matrix"]
+HLSL_TYPES += vectors("float uint bool float2x float3x float4x", (2, 3, 4))
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("packing", ["std140", "std430"])
+def test_hlsl_for_vulkan(tmp_path, seed, packing):
+    """None is nested, since glslang takes an inner struct's size from rules that it does not use for its fields."""
+    rng, lines, reads = random.Random(seed), ["#define TWO 2", "static const uint THREE = 3;"], []
+    for index in range(STRUCTS):
+        body = []
+        for name, kind, lengths in members(rng, 0, HLSL_TYPES):
+            spelled = "".join(f"[{rng.choice([n, ['1', 'TWO', 'THREE'][n - 1]])}]" for n in lengths)
+            order = rng.choice(["", "row_major ", "column_major "]) if "x" in kind else ""
+            body.append(f"{order}{kind} {name}_{index}{spelled};")
+        fields = f"{{ {' '.join(body)} float last{index}; }}"
+        if packing == "std140":
+            lines.append(f"cbuffer S{index} : register(b{index}) {fields}")
+        else:
+            lines.append(f"struct S{index} {fields};\nStructuredBuffer<S{index}> b{index};")
+        reads.append(f"last{index}" if packing == "std140" else f"b{index}[0].last{index}")
+    lines.append("RWStructuredBuffer<float> result;")
+    source = "\n".join([*lines, f"[numthreads(1, 1, 1)] void main() {{ result[0] = {' + '.join(reads)}; }}", ""])
+    shapes = layouts_of(tmp_path / "a.hlsl", source, packing)
+    command = [locate("glslangValidator"), "-V", "-D", "-S", "comp", "-e", "main", "-o", "a.spv"]
+    holds(command, tmp_path / "a.hlsl", source)
+    compiled = spirv_offsets((tmp_path / "a.spv").read_bytes())
+    for name, shape in shapes.items():
+        assert [field.offset for field in shape.fields] == compiled[name], name
+
+
+@pytest.mark.parametrize(
+    ("name", "packing"), [("direct3d.hlsl", "cbuffer"), ("direct3d.hlsl", "structured"), ("encase.rs", "")]
+)
+def test_recorded_offsets(tmp_path, name, packing):
+    """The README beside the sources says what recorded them."""
+    recorded = tomllib.loads((RECORDED / "offsets.toml").read_text())[packing or "encase"]
+    shapes = layouts_of(tmp_path / name, (RECORDED / name).read_text(), packing)
+    assert {name: [field.offset for field in shape.fields] for name, shape in shapes.items()} == recorded

@@ -12,12 +12,14 @@ _COMMENT = f"{lexemes.LINE}|{lexemes.BLOCK}"
 _BRACKETS = r"\((?>[^()]++|\((?>[^()]++|\([^()]*+\))*+\))*+\)"
 _HEAD = rf"\b(?P<head>(?>[\w\s]++|::|{_COMMENT}|\[\[[^\]]*+\]\]|(?<=\w){_BRACKETS}){{0,12}}+)\{{"
 _STRUCT = lazy(f"struct{_HEAD}")
+_HEAD_OF_HLSL = rf"(?P<head>\s++\w++)(?>{_COMMENT}|[^;{{}}]){{0,200}}+\{{"
 _UNION = lazy(f"union{_HEAD}")
 _HEADS = {
     GLSL: (_STRUCT, lazy(f"uniform{_HEAD}"), lazy(f"buffer{_HEAD}")),
     C: (_STRUCT, _UNION),
     RUST: (_STRUCT, _UNION),
     ZIG: (lazy(r"extern\s+(?:struct|union)(?P<head>\s*)\{"),),
+    HLSL: (_STRUCT, lazy(f"cbuffer{_HEAD_OF_HLSL}"), lazy(f"tbuffer{_HEAD_OF_HLSL}")),
 }
 _NAME_OF_ZIG = lazy(r"\w+(?=\s*=\s*\Z)")
 _TAIL = lazy(rf"(?>{_COMMENT}|[^;{{}}#]){{0,200}}+(?=;)")
@@ -26,6 +28,7 @@ _LONGEST_LEAD = 200  # before a keyword
 _TO_A_BRACE = lazy(rf"""(?>[^{{}}/"']++|{_COMMENT}|{lexemes.DOUBLE}|{lexemes.CHARACTER}|[/'])*+""")
 _OPENS_MORE_FIELDS = ("struct", "union")
 _NO_FIELDS = lazy(rf"{_COMMENT}|{_BRACKETS}|\[[^\]]*+\]++|=[^;,]*+|static [^;]*+|using [^;]*+")
+_SEMANTIC = lazy(r":(?<!::)(?!:)[^;,]*+")
 _BEFORE_A_MARK = lazy(r"(?<!\w)(\w++)\s*+[;,]")
 _BEFORE_A_COLON = lazy(r"(?<![\w:])(\w++)\s*+:(?!:)")
 _WORD = lazy(r"[^\W\d]\w*+")
@@ -33,15 +36,17 @@ _OWNS_MEMORY = lazy(r"std::(?!array|u?int|size_t|byte)|virtual\s")
 
 _QUOTED_STRUCT = lazy(r"struct\b[ \t\w()]{0,80}+(?>\\n|[\s\\\"])*+\{")
 _QUOTED_BLOCK = lazy(r"layout ?\([^()\n]*+\)[ \w]*?(?:uniform|buffer) ")
+_QUOTED_CBUFFER = lazy(r"cbuffer \w")
+_CBUFFER = lazy(r"cbuffer(?<![^\n]cbuffer) ++\w++\s*+[:{]")
 _RAW_STRING = lazy(r'R"\w*+\(')
 _KERNEL_WORDS = (
     *("@group", "var<", ": vec2", ": vec3", ": vec4", "metal_stdlib", "[[buffer", "__global"),
-    *("__kernel", "__device__", "_global_id", "#version"),
+    *("__kernel", "__device__", "_global_id", "#version", "cbuffer ", "StructuredBuffer<"),
 )
 _GLSL_TYPE = lazy(r"\s[iu]?(?:vec|mat)[234] ")
 _NOT_GLSL = lazy(r"__cplusplus|#pragma once|#include <|::|\btypedef\b|\bnamespace\b|\btemplate\b")
 _HLSL_SIGN = lazy(HLSL.sign)
-_ENTRY_POINT = lazy(r"void main\b|__global__|kernel void|get_global_id|@compute|@vertex|@fragment")
+_ENTRY_POINT = lazy(r"void main\b|__global__|kernel void|get_global_id|@compute|@vertex|@fragment|\[numthreads|\[shader\(| main\(")
 
 
 class Sign(NamedTuple):
@@ -58,6 +63,9 @@ def signs_in(text: str, language: Language) -> Iterator[Sign]:
             declarations = _NO_FIELDS.sub(" ", body)
             if end < 0 or (language.is_c and _OWNS_MEMORY.search(declarations)):
                 continue
+            if language is HLSL and head[0].startswith("struct") and _SEMANTIC.search(declarations):
+                continue  # a stage's inputs or outputs
+            declarations = _SEMANTIC.sub("", declarations) if language is HLSL else declarations
             fields = (_BEFORE_A_COLON if language in (RUST, WGSL, ZIG) else _BEFORE_A_MARK).findall(declarations)
             if language is ZIG:
                 names = _NAME_OF_ZIG.findall(text, max(0, head.start() - _LONGEST_LEAD), head.start())
@@ -89,6 +97,8 @@ def quoted_heads(text: str, language: Language) -> list[int]:
     offsets = [head.start() for head in _QUOTED_STRUCT.finditer(text)]
     if "#version" in text:
         offsets += [head.start() for head in _QUOTED_BLOCK.finditer(text)]
+    if "cbuffer " in text and language is not HLSL:
+        offsets += [head.start() for head in _QUOTED_CBUFFER.finditer(text)]
     if offsets and language.preprocessor and not _RAW_STRING.search(text):
         offsets = [at for at in offsets if _may_be_quoted(text[max(0, at - _LONGEST_LEAD) : at])]
     return sorted(offsets) if offsets and any(word in text for word in _KERNEL_WORDS) else []
@@ -108,6 +118,8 @@ def true_language(path: str, text: str, language: Language) -> Language:
         return language
     if "using namespace metal" in text and "__METAL_VERSION__" not in text and "#include <simd" not in text:
         return METAL
+    if _CBUFFER.search(text) and "__cplusplus" not in text and 'R"' not in text:
+        return HLSL
     if ("shader" in path.lower() or "glsl" in path.lower()) and _GLSL_TYPE.search(text):
         return C if _NOT_GLSL.search(text) else GLSL
     return CUDA if "__global__" in text else C

@@ -1,0 +1,106 @@
+"""Compares the structs of one name in a project's shaders, where no host says which of them is right."""
+
+import os
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from consistency_lint.findings import Identity
+from consistency_lint.mirrors.likeness import Side, is_excerpt, likeness_of
+from consistency_lint.structs.buffers import Buffers
+from consistency_lint.structs.compare import Terms, counterparts, lane_of
+from consistency_lint.structs.fields import has_vertex_attributes, keys_in
+from consistency_lint.structs.layout import layouts_of
+from consistency_lint.structs.mirrors import Compared, best_of, compare, strictest
+from consistency_lint.structs.model import KERNELS, Sighting, Struct, Use
+from consistency_lint.structs.names import is_common
+from consistency_lint.structs.pairing import FEWEST_SHARED, Read
+from consistency_lint.syntax.languages import GLSL
+
+MOST_VERSIONS = 3  # of one struct's fields in a folder; with more, each shader has its own
+
+
+class _Peer(NamedTuple):
+    struct: Struct
+    keys: tuple[str, ...]
+    uses: tuple[Use, ...]
+
+    @property
+    def is_array(self) -> bool:
+        return any(use.is_array for use in self.uses)
+
+
+def peers(sightings: Sequence[Sighting], hosted: set[Identity], read: Read, buffers: Buffers) -> Iterator[Compared]:
+    """One comparison for each copy. Those in `hosted` answer to a host or a rule instead."""
+    for name, group in _namesakes(sightings):
+        versions = len({each.keys for each in group})
+        if versions > MOST_VERSIONS or all(each.identity in hosted for each in group):
+            continue
+        structs = (each for each in map(read, group) if each and each.name == name and not has_vertex_attributes(each))
+        found = [_Peer(each, keys_in(each), buffers.holding(each).uses) for each in structs]
+        found = [each for each in found if each.uses]
+        original = _original(found, hosted) if found else None
+        for copy in (each for each in found if each.struct.identity not in hosted):
+            reason = _why_one_buffer(original, copy) if original else ""
+            if original and reason and not _is_a_variant(compared := _compared(original, copy)):
+                yield compared._replace(reason=reason)
+
+
+def _namesakes(sightings: Sequence[Sighting]) -> list[tuple[str, list[Sighting]]]:
+    """Of one folder and one language. Under a name such as `Params`, only of one program's stages."""
+    groups: dict[tuple[str, str, str], list[Sighting]] = {}
+    for each in (each for each in sightings if each.language in KERNELS and len(each.keys) >= FEWEST_SHARED):
+        for name in dict.fromkeys(each.names[:1] + each.names[-1:]):
+            if each.language is GLSL or not is_common(name):
+                home = _program_of(each.identity) if is_common(name) else os.path.dirname(each.identity.path)
+                groups.setdefault((name, each.language.name, home), []).append(each)
+    return [(name, group) for (name, *_), group in groups.items() if len(group) > 1]
+
+
+def _program_of(identity: Identity) -> str:
+    """The same for `sky.vert` and `sky.frag.glsl`."""
+    folder, name = os.path.split(identity.path)
+    return os.path.join(folder, name.partition(".")[0])
+
+
+def _original(found: Sequence[_Peer], hosted: set[Identity]) -> _Peer:
+    """Copies miss the fields that are added later, so it is the longest; and of those, one that most agree with."""
+    longest = max(len(each.keys) for each in found)
+    versions: dict[object, list[_Peer]] = {}
+    for each in (each for each in found if len(each.keys) == longest):
+        fields = next(layouts_of(each.struct, each.uses[0].packing)).shape.fields
+        versions.setdefault(tuple((field.name, field.offset, field.type) for field in fields), []).append(each)
+    ranked = (
+        ((each.struct.identity in hosted, len(version)), each) for version in versions.values() for each in version
+    )
+    return max(ranked, key=lambda each: each[0])[1]
+
+
+def _why_one_buffer(original: _Peer, copy: _Peer) -> str:
+    """Nothing if each shader may as well have a buffer of its own."""
+    ours, theirs = original.struct, copy.struct
+    likeness = likeness_of(
+        Side(ours.identity.path, ours.name, original.keys), Side(theirs.identity.path, theirs.name, copy.keys)
+    )
+    is_copy = likeness.has_same_keys or is_excerpt(copy.keys, original.keys)
+    if ours.scope.document is theirs.scope.document or likeness.shared < FEWEST_SHARED or not is_copy:
+        return ""
+    fields = f"share {'all ' if likeness.has_same_keys else ''}{likeness.shared} fields"
+    if {use.slot for use in original.uses} & {use.slot for use in copy.uses} - {""}:
+        return f"the two structs have one name and one binding in one folder, and {fields}"
+    if original.is_array and copy.is_array:
+        return f"two shaders in one folder index a struct of this name, and the two {fields}"
+    return ""
+
+
+def _is_a_variant(compared: Compared) -> bool:
+    """One for numbers of another width, as a kernel for `f16` is beside that for `f32`."""
+    pairs = counterparts(compared.host.shape.fields, compared.kernel.shape.fields, by_place=False)
+    lanes = ((lane_of(ours.shape), lane_of(theirs.shape)) for ours, theirs in pairs)
+    return any(a.size != b.size and a.kind != "struct" for a, b in lanes)
+
+
+def _compared(original: _Peer, copy: _Peer) -> Compared:
+    """A shader may declare only the first fields of a buffer, unless it steps over whole structs."""
+    layouts = [each for use in strictest(original.uses) for each in layouts_of(original.struct, use.packing)]
+    uses = [use._replace(is_array=use.is_array and original.is_array) for use in strictest(copy.uses)]
+    return best_of([each for use in uses for each in compare(layouts, copy.struct, use, Terms())])
