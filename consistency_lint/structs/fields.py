@@ -35,15 +35,15 @@ _DECLARES_NO_FIELD = frozenset(
 
 def keys_in(struct: Struct) -> tuple[str, ...]:
     """Of its fields as they are written, in whatever build."""
-    return keys_of(_field_names(struct.scope.block, struct.record))
+    return keys_of(field_names(struct.scope.block, struct.record))
 
 
-def _field_names(block: Block, record: Record) -> Iterator[str]:
+def field_names(block: Block, record: Record) -> Iterator[str]:
     inside = block.inner(record)
     for item in inside.items() if inside and inside.depth < limits.NESTING else ():
         assert inside
         if isinstance(item, Record) and _is_anonymous(inside, item):
-            yield from _field_names(inside, item)
+            yield from field_names(inside, item)
         elif _is_stored(inside.document, item):
             yield item.name
 

@@ -6,13 +6,17 @@ from itertools import chain
 from typing import NamedTuple
 
 from consistency_lint.findings import Identity
+from consistency_lint.mirrors.names import naming_of
 from consistency_lint.structs import hlsl
 from consistency_lint.structs.attributes import PACKING_RULES, derives_shader_type, is_encased, is_serialised
 from consistency_lint.structs.compare import Difference, Terms, counterparts, differences, lane_of
+from consistency_lint.structs.fields import field_names, keys_in
 from consistency_lint.structs.layout import layouts_of
 from consistency_lint.structs.model import ENCASE, NO_PACKING, Layout, Packing, Sighting, Struct, Use
+from consistency_lint.structs.names import key_of
 from consistency_lint.structs.pairing import LEAST_SHARE, Evidence, Hosts, has_better_claim, is_sure, why_mirrored
 from consistency_lint.structs.programs import Programs
+from consistency_lint.structs.settings import is_mentioned
 from consistency_lint.syntax.languages import GLSL, HLSL, C
 
 MOST_TRIED = 12  # of the host structs that a kernel's may mirror
@@ -118,7 +122,7 @@ def _is_tied(evidence: Evidence, rivals: list[Evidence]) -> bool:
 
 def _compared(evidence: Evidence) -> Compared:
     """In the builds, and under the packing, that suit best: the host may fill only one of the buffers."""
-    kernel, terms = evidence.kernel, Terms(no_overrun=evidence.naming == "same" and not evidence.is_wrapped)
+    kernel, terms = evidence.kernel, Terms(no_overrun=evidence.naming == "same" and not _may_be_wrapped(evidence))
     possible = [*map(Packing, PACKING_RULES)] if kernel.language is GLSL else [NO_PACKING]
     host, hosts = evidence.host, [*layouts_of(evidence.host)]
     if derives_shader_type(host.scope.document, host.record) and not is_encased(host):
@@ -129,6 +133,16 @@ def _compared(evidence: Evidence) -> Compared:
         others = (use._replace(packing=each) for use in uses for each in hlsl.other_packings(kernel, host, use.packing))
         results += [each for use in others for each in compare(hosts, kernel, use, terms)]
     return best_of(results)._replace(reason=why_mirrored(evidence))
+
+
+def _may_be_wrapped(evidence: Evidence) -> bool:
+    """The names differ, and a host declares the kernel's last field elsewhere, as a struct around this one would."""
+    host, kernel = evidence.host, evidence.kernel
+    if evidence.has_same_keys or naming_of(host.name, kernel.name) == "same":
+        return False
+    last = [*field_names(kernel.scope.block, kernel.record)][-1]
+    declaration = f" {last};" if host.language is C else f" {last}:"
+    return key_of(last) not in ("", *keys_in(host)) and is_mentioned(host.scope, declaration)
 
 
 def _is_linked(evidence: Evidence) -> bool:

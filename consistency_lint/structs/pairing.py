@@ -43,7 +43,6 @@ class Evidence(Likeness):
     kernel: Struct
     uses: tuple[Use, ...] = ()  # of the kernel's struct
     is_short_copy: bool = False  # one has only some of the other's fields, as if it had missed the later ones
-    is_wrapped: bool = False  # another host struct has one field, and then those that only the kernel's ends with
 
     @property
     def is_alike(self) -> bool:
@@ -72,19 +71,12 @@ class Hosts:
         held = self._buffers.holding(kernel)
         hosts = filter(None, (self._read(host) for host in sighted if _can_meet(host.language, kernel, held)))
         found = (_evidence(host, self._keys_in(host), kernel, self._keys_in(kernel), held.uses) for host in hosts)
-        evidence = [replace(each, is_wrapped=self._is_wrapped(each, sighting)) for each in found if each]
+        evidence = [*filter(None, found)]
         evidence = [each for each in evidence if each.share >= LEAST_SHARE] or evidence
         if not any(map(why_mirrored, evidence)):
             return []
         self.hosted.add(kernel.identity)
         return sorted(evidence, key=lambda each: each.rank, reverse=True)
-
-    def _is_wrapped(self, evidence: Evidence, kernel: Sighting) -> bool:
-        ours, theirs = self._keys_in(evidence.host), self._keys_in(evidence.kernel)
-        rest = theirs[len(ours) :]
-        if not rest or theirs[: len(ours)] != ours:
-            return False
-        return any(each.keys[1:] == rest for each in self._index.candidates(kernel._replace(names=(), keys=rest)))
 
     def _sighted(self, kernel: Sighting) -> list[Sighting]:
         """A C header's struct may be a kernel's, since kernels include those; its host is then in Rust or Zig."""

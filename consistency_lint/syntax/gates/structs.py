@@ -46,7 +46,10 @@ _KERNEL_WORDS = (
 _GLSL_TYPE = lazy(r"\s[iu]?(?:vec|mat)[234] ")
 _NOT_GLSL = lazy(r"__cplusplus|#pragma once|#include <|::|\btypedef\b|\bnamespace\b|\btemplate\b")
 _HLSL_SIGN = lazy(HLSL.sign)
-_ENTRY_POINT = lazy(r"void main\b|__global__|kernel void|get_global_id|@compute|@vertex|@fragment|\[numthreads|\[shader\(| main\(")
+_ENTRY_POINT = lazy(
+    r"void main\b|__global__|kernel void|get_global_id|@compute|@vertex|@fragment"
+    r"|\[numthreads|\[shader\(| main\("
+)
 
 
 class Sign(NamedTuple):
