@@ -1,9 +1,10 @@
-"""Numbers that are copied under a name: the `[[fact]]` rules, and then every group that is a known fact."""
+"""Numbers that are copied under a name: the `[[fact]]` rules, the known facts, and then a project's own mirrors."""
 
 from collections.abc import Sequence
 
 from consistency_lint.checks.ledger import Ledger
 from consistency_lint.facts.findings import Tally
+from consistency_lint.facts.mirrored.read import Numbering, may_be_mirrored
 from consistency_lint.facts.model import Group
 from consistency_lint.facts.unpinned import check_known_facts
 from consistency_lint.findings import Checked, Finding
@@ -11,7 +12,9 @@ from consistency_lint.project import Project
 from consistency_lint.wording import count
 
 
-def check_facts(project: Project, found: Sequence[Group], ledger: Ledger) -> list[Finding]:
+def check_facts(
+    project: Project, found: Sequence[Group], sighted: Sequence[Numbering], ledger: Ledger
+) -> list[Finding]:
     report, tally = ledger.report, Tally()
     findings: list[Finding] = []
     if project.config.facts:
@@ -19,6 +22,10 @@ def check_facts(project: Project, found: Sequence[Group], ledger: Ledger) -> lis
 
         findings += check_fact_rules(project.config.facts, project.sources, tally, report)
     findings += check_known_facts(project.files, found, project.asked_about, tally, report)
+    if may_be_mirrored(sighted):
+        from consistency_lint.facts.mirrored.check import check_mirrors
+
+        findings += check_mirrors(project.files, sighted, project.asked_about, tally, report)
     ledger.mirrors += tally.mirrors
     if tally.groups:
         report.counts["facts"] += tally.groups

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from consistency_lint.config.model import Ignore
+from consistency_lint.facts.mirrored.read import Numbering, names_in, numberings_in
 from consistency_lint.facts.read import groups_in
 from consistency_lint.kernels.read import modules_in
 from consistency_lint.structs.read import sightings_in, without_places
@@ -51,6 +52,8 @@ class Contents(NamedTuple):
     notes: Sequence[Note] = ()
     passed_over: Sequence[tuple[str, str]] = ()  # the kind and name of each thing that was left out
     short_lists: Sequence[ShortList] = ()
+    numberings: Sequence[Numbering] = ()
+    numbering_names: Sequence[str] = ()  # these stay the same when the numberings only move
 
 
 def _surveyed(configurations: Sequence[Table], library: Library) -> Surveyed:
@@ -99,7 +102,9 @@ def contents_of(document: Document, library: Library, files: Files, *, with_test
     ignores = [Ignore(each.arguments, each.location, last_line=each.last_line) for each in marks]
     pins = [each for each in pins_in(document) if is_wanted(each.offset, "test pins")]
     notes = [each for each in notes_in(document) if with_tests or not _in_test(document, each.identity.offset)]
+    sighted = [each for each in numberings_in(document) if with_tests or not _in_test(document, each.identity.offset)]
     contents = Contents(
         tables, not_read, modules, groups, structs, without_places(structs), ignores, pins, notes, passed_over
     )
-    return contents._replace(short_lists=[*short_lists(document)])
+    short = [*short_lists(document)]
+    return contents._replace(short_lists=short, numberings=sighted, numbering_names=names_in(sighted))

@@ -35,11 +35,14 @@ def _tables(found: Survey, ledger: Ledger) -> None:
 
 
 def _facts(found: Survey, ledger: Ledger) -> None:
-    for (project, *_), own in found.workspace.shares(found.groups):
-        if own or project.config.facts:
+    from consistency_lint.facts.mirrored.read import may_be_mirrored
+
+    shares = found.workspace.shares
+    for ((project, *_), own), (_, sighted) in zip(shares(found.groups), shares(found.numberings), strict=True):
+        if own or project.config.facts or may_be_mirrored(sighted):
             from consistency_lint.checks.facts import check_facts
 
-            ledger.report.findings += check_facts(project, own, ledger)
+            ledger.report.findings += check_facts(project, own, sighted, ledger)
 
 
 def _structs(found: Survey, ledger: Ledger) -> None:
@@ -69,7 +72,8 @@ def _notes(found: Survey, ledger: Ledger) -> None:
 NOTES = Stage("notes", ("notes",), _notes, lambda found: [targets for _, targets in found.notes])
 TABLES = Stage("tables", ("tables", "not_read", "short_lists"), _tables)
 KERNELS = Stage("kernels", ("modules",), _kernels)
-STAGES = (TABLES, Stage("facts", ("groups",), _facts), Stage("structs", ("struct_names",), _structs), KERNELS, NOTES)
+FACTS = Stage("facts", ("groups", "numbering_names"), _facts)
+STAGES = (TABLES, FACTS, Stage("structs", ("struct_names",), _structs), KERNELS, NOTES)
 
 
 def outcome_of(stage: Stage, found: Survey, ledger: Ledger) -> Outcome:

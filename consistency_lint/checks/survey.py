@@ -15,6 +15,7 @@ from consistency_lint.workspace import Workspace
 if TYPE_CHECKING:
     from consistency_lint.checks.notes.targets import Target
     from consistency_lint.config.model import Ignore
+    from consistency_lint.facts.mirrored.read import Numbering
     from consistency_lint.facts.model import Group
     from consistency_lint.kernels.ptx.module import Module
     from consistency_lint.structs.model import Sighting
@@ -56,6 +57,10 @@ class Survey:
     @cached_property
     def groups(self) -> list[Group]:
         return self._all("groups")
+
+    @cached_property
+    def numberings(self) -> list[Numbering]:
+        return self._all("numberings")
 
     @cached_property
     def structs(self) -> list[Sighting]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from consistency_lint.facts.model import Cell, Group, Member
 from consistency_lint.facts.policy import Verdict
-from consistency_lint.findings import Finding, Identity, Mismatch
+from consistency_lint.findings import Finding, Mismatch
 from consistency_lint.mirrors.record import Mirror, Thing
 from consistency_lint.syntax.numbers import Number
 from consistency_lint.syntax.text import File, Span
@@ -19,14 +19,18 @@ class Tally:
     """The numbers that were compared, so that one which a rule pins is not reported or counted again."""
 
     def __init__(self) -> None:
-        self._groups: dict[tuple[str, Span, str], Identity] = {}
+        self._groups: dict[tuple[str, Span, str], Group] = {}
         self.mirrors: list[Mirror] = []
 
     def add(self, group: Group, member: Member, cell: Cell) -> None:
-        self._groups.setdefault((group.identity.path, member.span, cell.column), group.identity)
+        self._groups.setdefault((group.identity.path, member.span, cell.column), group)
 
     def has(self, group: Group, member: Member, cell: Cell) -> bool:
         return (group.identity.path, member.span, cell.column) in self._groups
+
+    def holder(self, group: Group, member: Member, cell: Cell) -> Thing:
+        """The group that a number was first compared in. Another reading may part the same members otherwise."""
+        return thing_of(self._groups[group.identity.path, member.span, cell.column])
 
     @property
     def numbers(self) -> int:
@@ -34,7 +38,7 @@ class Tally:
 
     @property
     def groups(self) -> int:
-        return len(set(self._groups.values()))
+        return len({each.identity for each in self._groups.values()})
 
 
 def thing_of(group: Group) -> Thing:

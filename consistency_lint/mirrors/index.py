@@ -1,5 +1,6 @@
 """Finds what may mirror a thing, by its name and by those of its parts. Nothing need be read for that."""
 
+from collections import Counter
 from collections.abc import Iterable
 from typing import Generic, Protocol, TypeVar
 
@@ -45,6 +46,14 @@ class Index(Generic[S]):
         found = {each.identity: each for group in holders if len(group) <= MOST_HOLDERS for each in group}
         found |= {each.identity: each for each in self.namesakes(thing)}
         return [found[identity] for identity in sorted(found) if identity != thing.identity]
+
+    def holders(self, thing: Sighted, fewest: int) -> list[S]:
+        """Those that have so many of its keys, however many more either side has."""
+        groups = [group for key in thing.keys if 0 < len(group := self._by_key.get(key, [])) <= MOST_HOLDERS]
+        if len(groups) < fewest:
+            return []
+        held = Counter(id(each) for group in groups for each in group)
+        return [*{id(each): each for group in groups for each in group if held[id(each)] >= fewest}.values()]
 
 
 def shared_keys(one: Sighted, other: Sighted) -> int:

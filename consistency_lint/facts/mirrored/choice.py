@@ -1,0 +1,69 @@
+"""Gives each copy its one best partner. One that it wholly agrees with wins."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from consistency_lint.facts.mirrored import policy
+from consistency_lint.facts.mirrored.names import platforms_in
+from consistency_lint.facts.mirrored.pairs import Pair
+from consistency_lint.facts.mirrored.policy import KINSHIPS
+from consistency_lint.facts.mirrored.reader import Reader
+from consistency_lint.facts.mirrored.weigh import Weighed, weigh
+from consistency_lint.findings import Identity
+from consistency_lint.syntax.languages import Language
+
+
+def chosen(reader: Reader, pairs: Iterable[Pair]) -> list[Weighed]:
+    by_copy: dict[Identity, list[Pair]] = {}
+    for pair in pairs:
+        by_copy.setdefault(pair.copy.identity, []).append(pair)
+    found = [each for own in by_copy.values() for each in _partners(reader, own)]
+    copies: dict[tuple[Identity, Language], list[Weighed]] = {}
+    for each in found:
+        copies.setdefault((each.original.identity, each.pair.copy.language), []).append(each)
+    return [each for own in copies.values() for each in _without_outranked(own)]
+
+
+def _partners(reader: Reader, pairs: list[Pair]) -> Iterator[Weighed]:
+    """Those of one enum or run. Each member is compared once."""
+    pairs = sorted(pairs, key=lambda each: (each.original.identity, each.original.prefix))
+    pairs.sort(key=lambda each: each.rank, reverse=True)
+    holding: dict[str, list[Pair]] = {}
+    for pair in pairs:
+        for name in pair.names:
+            holding.setdefault(name, []).append(pair)
+    taken: set[str] = set()
+    for pair in pairs:
+        free = {own: other for own, other in pair.names.items() if own not in taken}
+        if 2 * len(free) <= len(pair.names) or not (found := weigh(reader, pair._replace(names=free))):
+            continue
+        best = _best(reader, found, holding[found.differing[0].member.name]) if found.differing else found
+        taken.update((best or found).pair.names)
+        if best:
+            yield best
+
+
+def _best(reader: Reader, found: Weighed, others: list[Pair]) -> Weighed | None:
+    """None if it is not known which of several groups it is a copy of."""
+    pair, wrong = found.pair, {each.member.name for each in found.differing}
+    rivals = [
+        each
+        for each in others
+        if each.original.identity != pair.original.identity
+        if 2 * len(wrong & each.names.keys()) > len(wrong) and 2 * len(each.names) > len(pair.names)
+    ]
+    for rival in islice(rivals, policy.MOST_RIVALS):
+        if (other := weigh(reader, rival)) and other.agreeing and not other.differing:
+            return other
+    has_equal = any(each.rank[:2] == pair.rank[:2] and each.original.names != pair.original.names for each in rivals)
+    return None if has_equal and pair.kinship != "same" else found._replace(rivals=tuple(rivals[: policy.MOST_RIVALS]))
+
+
+def _without_outranked(copies: list[Weighed]) -> Iterator[Weighed]:
+    """Of one original's copies in one language, one that differs is the project's own if a likelier one stands by."""
+    closest = max(KINSHIPS.index(each.pair.kinship) for each in copies)
+    platforms = {platforms_in(each.pair.copy.path) for each in copies} - {frozenset[str]()}
+    for each in copies:
+        is_a_variant = len(platforms) > 1 and platforms_in(each.pair.copy.path) - platforms_in(each.pair.original.path)
+        if not each.differing or (KINSHIPS.index(each.pair.kinship) == closest and not is_a_variant):
+            yield each

@@ -1,0 +1,74 @@
+"""Which families may mirror each other, by their names alone."""
+
+from collections.abc import Iterator, Sequence
+from itertools import product
+from typing import NamedTuple
+
+from consistency_lint.facts.mirrored import policy
+from consistency_lint.facts.mirrored.families import Family
+from consistency_lint.facts.mirrored.names import are_variants, key_of, kinship_of, shared_prefix
+from consistency_lint.facts.mirrored.policy import KINSHIPS, SHADERS, Kinship, Overlap
+from consistency_lint.mirrors.index import Index
+from consistency_lint.mirrors.likeness import nearness_of
+from consistency_lint.syntax.languages import RUST, ZIG, C
+
+
+class Pair(NamedTuple):
+    copy: Family
+    original: Family
+    names: dict[str, str]  # the original's, for each of the copy's that it has
+    kinship: Kinship
+
+    @property
+    def are_runs(self) -> bool:
+        """Of constants, which may be measures and no numbering."""
+        return not (self.copy.numbering.sign.is_enum or self.original.numbering.sign.is_enum)
+
+    @property
+    def rank(self) -> tuple[object, ...]:
+        """The greater, the likelier."""
+        copy, original, shared = self.copy, self.original, len(self.names)
+        share = shared / max(len(copy.members), len(original.members))
+        return KINSHIPS.index(self.kinship), shared, nearness_of(copy.path, original.path), share
+
+
+def likely_pairs(families: Sequence[Family]) -> Iterator[Pair]:
+    has_shaders = any(each.language in SHADERS for each in families)
+    index = Index(each for each in families if each.language is C or (has_shaders and _may_feed_a_shader(each)))
+    for copy in families:
+        if copy.language is not C and copy.numbering.sign.has_numbers:
+            for original in index.holders(copy, policy.FEWEST_NAMES):
+                if policy.may_copy(copy.language, original.language) and (pair := _paired(copy, original)):
+                    yield pair
+
+
+def _may_feed_a_shader(family: Family) -> bool:
+    """Rust and Zig cast any plain enum to its number."""
+    return family.language not in SHADERS and (family.numbering.sign.has_numbers or family.language in (RUST, ZIG))
+
+
+def _paired(copy: Family, original: Family) -> Pair | None:
+    ours, theirs = max(product(copy.spellings, original.spellings), key=lambda both: len(_shared(*both)))
+    names = {ours[key]: theirs[key] for key in _shared(ours, theirs)}
+    if len(names) < policy.FEWEST_NAMES or are_variants(copy.path, original.path):
+        return None
+    kinship = _kinship(copy, original, names)
+    overlap = Overlap(kinship, len(names), len(copy.members), len(original.members))
+    weighed = policy.weighed(overlap, is_copy_whole=copy.is_whole)
+    return Pair(copy, original, names, weighed) if weighed else None
+
+
+def _shared(ours: dict[str, str], theirs: dict[str, str]) -> list[str]:
+    smaller, larger = sorted((ours, theirs), key=len)
+    return [key for key in smaller if key in larger]
+
+
+def _kinship(copy: Family, original: Family, names: dict[str, str]) -> Kinship:
+    # A generator may put the enum's name before each member's.
+    leads = ("", *map(key_of, original.numbering.sign.names))
+    has_prefix = original.usual_prefix and shared_prefix([*names.values()])
+    if has_prefix and any(all(key_of(own) == lead + key_of(names[own]) for own in names) for lead in leads):
+        return "same"
+    paths = f"{copy.path} {original.path}"
+    found = (kinship_of(own, other, paths) for own, other in product(copy.names, original.names))
+    return max(found, key=KINSHIPS.index, default="none")

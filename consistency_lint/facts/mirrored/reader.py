@@ -1,0 +1,98 @@
+"""Reads and evaluates the members that a pair needs."""
+
+from collections.abc import Collection
+
+from consistency_lint.facts.entries import Entry, Listing, extent
+from consistency_lint.facts.finder import Search, listings_at
+from consistency_lint.facts.mirrored.names import shared_prefix
+from consistency_lint.facts.mirrored.read import Numbering
+from consistency_lint.facts.model import Group
+from consistency_lint.facts.values import evaluated
+from consistency_lint.findings import Identity
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.enums import shows_its_numbers
+from consistency_lint.syntax.files import Files
+from consistency_lint.syntax.items import Enum, Function, Macro, Variable
+from consistency_lint.syntax.languages import JAVA, KOTLIN
+from consistency_lint.syntax.outline import block_at
+from consistency_lint.syntax.scopes import scope_at
+from consistency_lint.syntax.sources import Sources
+
+
+class Reader:
+    def __init__(self, files: Files) -> None:
+        self._files = files
+        self._alone, self._with_headers = Sources(), Sources(files, names=files.listed)
+        self._documents: dict[str, Document] = {}
+        self._listings: dict[Identity, tuple[Listing, dict[str, list[Entry]]] | None] = {}
+
+    def document(self, path: str) -> Document:
+        if path not in self._documents:
+            self._documents[path] = self._files.open(self._files.name(path))
+        return self._documents[path]
+
+    def group(self, numbering: Numbering, names: Collection[str], *, is_thorough: bool) -> Group | None:
+        """Those of its members. None if the gate was misled, as by a comment.
+
+        Unless it is thorough, no header is read, and no later statement that may change a constant.
+        """
+        document = self.document(numbering.identity.path)
+        if numbering.identity not in self._listings:
+            self._listings[numbering.identity] = self._listed(document, numbering)
+        if not (listed := self._listings[numbering.identity]):
+            return None
+        listing, by_name = listed
+        entries = sorted((each for name in names for each in by_name.get(name, ())), key=lambda each: each.name.start)
+        if not entries:
+            return None
+        if not listing.item:
+            head = listing.head if listing.symbol else entries[0].span[0]
+            listing = listing._replace(head=head, span=extent(entries))
+        entries = entries if is_thorough else [*map(_as_written, entries)]
+        symbol = listing.symbol or f"{shared_prefix([each.name.text for each in entries])}*"
+        top = scope_at(document, len(document.code), self._with_headers if is_thorough else self._alone)
+        return evaluated(top, listing._replace(symbol=symbol, entries=entries))
+
+    def _listed(self, document: Document, numbering: Numbering) -> tuple[Listing, dict[str, list[Entry]]] | None:
+        sign, top = numbering.sign, scope_at(document, len(document.code), self._alone)
+        (start, end), wanted = sign.span, {*sign.members}
+        found = [
+            each._replace(entries=entries)
+            for each in listings_at(top, Search(sign.places, wanted.__contains__))
+            if (entries := [one for one in each.entries if start <= one.name.start < end and one.name.text in wanted])
+        ]
+        listing = _enum_among(document, found) if sign.is_enum else _run_among(document, found)
+        if not listing:
+            return None
+        by_name: dict[str, list[Entry]] = {}
+        for entry in listing.entries:
+            by_name.setdefault(entry.name.text, []).append(entry)
+        is_named = sign.names and (sign.is_enum or not shared_prefix(sign.members))
+        return listing._replace(symbol=sign.names[-1] if is_named else ""), by_name
+
+
+def _as_written(entry: Entry) -> Entry:
+    return entry._replace(item=None) if isinstance(entry.item, Variable) and not entry.item.attributes else entry
+
+
+def _enum_among(document: Document, found: list[Listing]) -> Listing | None:
+    listing = max(found, key=lambda each: (isinstance(each.item, Enum), len(each.entries)), default=None)
+    if listing and isinstance(listing.item, Enum) and document.language in (JAVA, KOTLIN):
+        return listing if shows_its_numbers(document, listing.item) else None
+    return listing
+
+
+def _run_among(document: Document, found: list[Listing]) -> Listing | None:
+    entries = {each.name.start: each for listing in found for each in listing.entries if _is_shared(document, each)}
+    ordered = [entries[at] for at in sorted(entries)]
+    if not ordered:
+        return None
+    head = next(each.head for each in found if ordered[0] in each.entries)
+    return Listing("", head, extent(ordered), ordered)
+
+
+def _is_shared(document: Document, entry: Entry) -> bool:
+    """A constant that is not a function's own."""
+    if not isinstance(entry.item, Variable):
+        return isinstance(entry.item, Macro)
+    return not any(isinstance(each.owner, Function) for each in block_at(document, entry.item.at).outwards())

@@ -1,0 +1,52 @@
+"""What a name is turned into, or made from, by an arm of a switch, an `if`, or an item of a map."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.lazy import lazy
+
+_LONGEST_ARM = 200  # characters
+
+_PATH = r"(?:\w*+(?:::|\.)\s*+)*+"
+_CASTS = r"(?:\(\w++\) ?|[\w:.<>]++\((?!\)))*+"
+_GIVES = r"(?:return\b|[\w.>*-]++ ?=(?![=>]))"
+_ARROW = rf"\)*+\s*+(?:(?:=>|->|\?)[\s{{]*+{_GIVES}?|(?:[:{{]|(?<=[)\s]))[\s{{]*+(?:default:\s*+)?{_GIVES})"
+# A bare colon or comma may also stand in the group's own definition, so it counts only before a name.
+_GAP = rf"(?:{_ARROW}|(?:\]?\s*+[:,](?!:)|\] ?=)(?=\s*+[^\s\d=(-]))\s*+{_CASTS}"
+_ARM = rf"(?P<from>{_PATH})(?P<left>-?\w++){_GAP}(?P<to>{_PATH})(?P<right>-?\w++)(?![.(]|::)"
+_FORWARDS = lazy(_ARM)
+_BACKWARDS = lazy(rf"(?<![\w.]){_ARM}\Z")
+_QUALIFIERS = lazy(rf"(?<![\w.]){_PATH}\Z")
+_DECLARES = lazy(r"(?:const|val|let|var|static)[ \t]++\Z")  # `const NAME: type = 1`
+_IN_A_WORD = lazy(r"\w")
+_GLUE = lazy(r'extern "C"|(?i:jni|python\.h|pybind|nanobind|napi|emscripten|_cgo_)')
+
+
+class Counterpart(NamedTuple):
+    word: str  # a name without its qualifiers, or a literal
+    at: int  # of the mention
+    is_elsewhere: bool  # it has other qualifiers than the mention, as in `Ours::Red => Theirs::Red`
+
+
+def counterparts(document: Document, name: str) -> Iterator[Counterpart]:
+    """What stands across from each mention of a name. The mention may be in a comment."""
+    text, at = document.text.value, -1
+    while (at := text.find(name, at + 1)) >= 0:
+        end, reach = at + len(name), max(0, at - _LONGEST_ARM)
+        if _IN_A_WORD.match(text[at - 1 : at]) or _IN_A_WORD.match(text, end):
+            continue
+        if (arm := _FORWARDS.match(text, at, end + _LONGEST_ARM)) and not _DECLARES.search(text, reach, at):
+            own = _QUALIFIERS.search(text, reach, at)
+            yield Counterpart(arm["right"], at, _packed(own[0] if own else "") != _packed(arm["to"]))
+        if (arm := _BACKWARDS.search(text, reach, end)) and not _DECLARES.search(text, reach, arm.start()):
+            yield Counterpart(arm["left"], at, _packed(arm["from"]) != _packed(arm["to"]))
+
+
+def _packed(qualifiers: str) -> str:
+    return "".join(qualifiers.split())
+
+
+def serves_other_languages(document: Document) -> bool:
+    """Whether a file of C or C++ has what such code needs."""
+    return bool(_GLUE.search(document.text.value))

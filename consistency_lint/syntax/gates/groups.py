@@ -1,0 +1,229 @@
+"""Where a text may hold an enum or a run of constants, and roughly what its members are called. Nothing is lexed."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from consistency_lint.syntax import lexemes
+from consistency_lint.syntax.languages import (
+    CSHARP,
+    CUDA,
+    GLSL,
+    GO,
+    HLSL,
+    JAVA,
+    JAVASCRIPT,
+    KOTLIN,
+    METAL,
+    OPENCL,
+    PYTHON,
+    RUST,
+    SWIFT,
+    WGSL,
+    ZIG,
+    C,
+    Language,
+)
+from consistency_lint.syntax.lazy import lazy
+from consistency_lint.syntax.text import Span
+
+_LONGEST_LEAD = 200  # characters of a head, before its brace
+_LONGEST_PREFACE = 3000  # characters from a class's brace to its first constant
+
+_COMMENT = f"{lexemes.LINE}|{lexemes.BLOCK}"
+_BRACKETS = r"\((?>[^()]++|\((?>[^()]++|\([^()]*+\))*+\))*+\)"
+_BRACES = r"\{(?>[^{}]++|\{(?>[^{}]++|\{[^{}]*+\})*+\})*+\}"
+_BODY = rf"""\{{(?P<body>(?>[^{{}}/";]++|{_COMMENT}|{lexemes.DOUBLE}|{_BRACES}|/)*+)"""
+_ENUM = lazy(rf"enum\b(?<!\wenum)(?P<head>(?>[\w\s:,.]++|{_COMMENT}|{_BRACKETS}|\[\[[^\]]*+\]\]){{0,8}}+){_BODY}")
+_OBJECT = lazy(rf"const (?P<head>[A-Z]\w*+) *+= *+(?:Object\.freeze\()?(?=\{{[^{{}}:]{{1,300}}+: *+[-\d]){_BODY}")
+_PYTHON_ENUM = lazy(
+    r"class (?P<head>\w++)\((?P<bases>[\w., ]*(?:Enum|Flag)[\w., ]*+)\):[^\n]*+\s*\n"
+    r"(?P<body>(?P<indent>[ \t]++)[^\n]*+(?:\s*\n(?P=indent)[^\n]*+)*+)"
+)
+_PYTHON_MEMBER = lazy(r"(?m)^[ \t]++([A-Za-z]\w*+)(?: *+: *+\w++)? *+=(?!=)(?! *+[\"'])")
+_BLOCK_OF_GO = lazy(rf"const \((?P<body>(?>[^()/\"]++|{_COMMENT}|{lexemes.DOUBLE}|{_BRACKETS}|/)*+)")
+_LINE_OF_GO = lazy(r"(?m)(?:^|;)[ \t]*+([A-Za-z]\w*+)[ \t]*+([\w.]*+)[ \t]*+(=?)[ \t]*+(\w++(?=\())?")
+_NO_MEMBERS = lazy(rf"{_COMMENT}|{lexemes.DOUBLE}|{_BRACKETS}|{_BRACES}|\[[^\]]*+\]++|#[a-z ][^\n]*+|#|@\w++")
+_MEMBER = lazy(r",\s*+([^\W\d]\w*+)")
+_HAS_STRINGS = lazy(r"""\w *+[=:] *+["']""")
+_CASES = lazy(r"\bcase ((?>[^\n;,]++|,\s*+)++)")
+_NAME_OF_ZIG = lazy(r"\w+(?=\s*=\s*\Z)")
+_TYPEDEF = lazy(r"\}\s*+(\w++)(?:\s++(\w++))?\s*+[;,]")
+_WORD = lazy(r"[^\W\d]\w*+")
+_COMMENTS = lazy(_COMMENT)
+_STATES_NUMBERS = lazy(r"=(?!>)|\w\([^\n\"]*?\d")
+_USES_ORDINALS = ("ordinal", "values()", "entries")
+
+# A value that may be a whole number: a literal, another constant, or a conversion of one.
+_WHOLE = r"(?=[-+(~!^{ ]*+(?:\d++(?!\.)|k?[A-Z][A-Z\d_]*+\b(?![.(])|[\w.:<>@]++[()] ?(?:rawValue: )?[-(~]*+\d++(?!\.)))"
+_NAME = r"(k?[A-Z]\w++)"
+_TYPED = rf"(?: *+: *+[\w:.<>\[\]]++)?\s*+=\s*+{_WHOLE}"
+_DEFINE = lazy(rf"#[ \t]*+define[ \t]++(\w++)[ \t]++{_WHOLE}")
+_TYPE_FIRST = lazy(
+    r"const(?=[ a-z\d_:]*+[A-Z][\w: ]*+[={])"  # which turns most away at once
+    rf"(?:expr|ant)? ++(?:[\w:]++ ++(?![={{])){{1,4}}+{_NAME} *+(?:=\s*+|(?=\{{)){_WHOLE}"
+)
+_NAME_FIRST = lazy(rf"const {_NAME}{_TYPED}")
+_CONSTANTS = {
+    **dict.fromkeys((C, CUDA, METAL, OPENCL, GLSL, HLSL), (_DEFINE, _TYPE_FIRST)),
+    RUST: (lazy(rf"const (\w++){_TYPED}"),),
+    ZIG: (_NAME_FIRST, lazy(rf"pub const ([a-jl-z]\w++|k[^\WA-Z]\w*+){_TYPED}")),
+    WGSL: (_NAME_FIRST,),
+    JAVASCRIPT: (_NAME_FIRST, lazy(rf"static (?:readonly )?{_NAME}{_TYPED}")),
+    KOTLIN: (lazy(rf"val {_NAME}{_TYPED}"),),
+    SWIFT: (lazy(rf"let ((?<=static let )\w++|k?[A-Z]\w++){_TYPED}"),),
+    CSHARP: (lazy(rf"(?:const|readonly) ++\w++ ++(\w++) *+=\s*+{_WHOLE}"),),
+    JAVA: (lazy(rf"(?:int|long|short|byte) ++{_NAME} *+=\s*+{_WHOLE}"),),
+    GO: (lazy(rf"const (\w++) *+[\w.]*+ *+= *+{_WHOLE}"),),
+    PYTHON: (lazy(rf"\n[ \t]*+{_NAME}{_TYPED}"),),
+}
+_OWNER = lazy(
+    r"\b(?:class|struct|object|interface|mod|namespace|impl|extension|enum)\b[ \t]*+(\w*+)[^{};]*+\Z"
+    r'|(\w++) = (?:\w++ )?struct\s*+\Z|extern "C"\s*+\Z'
+)
+_OWNER_IN_PYTHON = lazy(r"\b(?:class (\w++)|def \w++\()")
+
+LANGUAGES = frozenset(_CONSTANTS)
+
+
+class Sign(NamedTuple):
+    places: tuple[Span, ...]  # in order; whole functions may stand between those of a run
+    names: tuple[str, ...]  # of the enum, or of the class or the type that the constants belong to
+    members: tuple[str, ...]
+    is_enum: bool = False
+    has_numbers: bool = True  # False if its language may keep them to itself
+
+    @property
+    def span(self) -> Span:
+        return self.places[0][0], self.places[-1][1]
+
+
+class _Constant(NamedTuple):
+    start: int
+    end: int
+    name: str
+    owner: str | None = ""  # None in a function
+
+
+def signs_in(text: str, language: Language, fewest: int) -> list[Sign]:
+    """Each enum, and the constants of each class or of the file itself, if they are no fewer."""
+    enums = [each for each in _enums(text, language) if len(each.members) >= fewest]
+    runs: dict[str | None, list[_Constant]] = {}
+    for constant in sorted(_constants(text, language, fewest), key=lambda each: each.start):
+        runs.setdefault(constant.owner, []).append(constant)
+    taken = {name for each in enums for name in each.names} if language is PYTHON else ()
+    return enums + [
+        _run(owner, run)
+        for owner, run in runs.items()
+        if owner is not None and owner not in taken and len(run) >= fewest
+    ]
+
+
+def _run(owner: str, constants: list[_Constant]) -> Sign:
+    places = tuple(dict.fromkeys(each[:2] for each in constants))
+    return Sign(places, (owner,) if owner else (), tuple(dict.fromkeys(each.name for each in constants)))
+
+
+def _enums(text: str, language: Language) -> Iterator[Sign]:
+    if language is PYTHON:
+        for match in _PYTHON_ENUM.finditer(text):
+            has_numbers = "int" in match["bases"].lower() or "auto()" not in match["body"]
+            members = tuple(_PYTHON_MEMBER.findall(match["body"]))
+            yield Sign((match.span("body"),), (match["head"],), members, True, has_numbers)
+        return
+    # A bridge's enums are originals: C++ is generated from them.
+    end = text.find("cxx::bridge") if language is RUST and "cxx::bridge" in text else len(text)
+    for pattern in (_ENUM, _OBJECT) if language is JAVASCRIPT else (_ENUM,):
+        for match in pattern.finditer(text, 0, end):
+            if language is JAVASCRIPT and _HAS_STRINGS.search(match["body"]):
+                continue
+            body = _NO_MEMBERS.sub(" ", match["body"])
+            listed = ",".join(_CASES.findall(body)) if language is SWIFT else body
+            members = tuple(_MEMBER.findall(f",{listed}"))
+            yield Sign((match.span("body"),), _names(match, language), members, True, _has_numbers(match, language))
+
+
+def _names(enum: re.Match[str], language: Language) -> tuple[str, ...]:
+    text, start = enum.string, enum.start()
+    if language is ZIG:
+        return tuple(_NAME_OF_ZIG.findall(text, max(0, start - _LONGEST_LEAD), start))
+    words = _WORD.findall(_NO_MEMBERS.sub(" ", enum["head"]).partition(":")[0])
+    names = [each for each in words if each not in ("class", "struct")]
+    typedef = _TYPEDEF.match(text, enum.end()) if language.preprocessor else None
+    return (*names[-1:], typedef[2] or typedef[1]) if typedef else tuple(names[-1:] if language.is_c else names[:1])
+
+
+def _has_numbers(enum: re.Match[str], language: Language) -> bool:
+    text, start = enum.string, enum.start()
+    if language in (JAVA, KOTLIN, RUST, ZIG) and _STATES_NUMBERS.search(_COMMENTS.sub("", enum["body"])):
+        return True
+    if language in (JAVA, KOTLIN):
+        return any(word in text for word in _USES_ORDINALS)
+    if language is RUST:
+        return "repr(" in text[max(0, start - _LONGEST_LEAD) : start].rpartition("}")[2]
+    if language is SWIFT:
+        return "Int" in enum["head"].partition(":")[2]
+    return language is not ZIG or "(" in enum["head"]
+
+
+def _constants(text: str, language: Language, fewest: int) -> Iterator[_Constant]:
+    for pattern in _CONSTANTS[language]:
+        found = [_Constant(match.start(1), match.end(1), match[1]) for match in pattern.finditer(text)]
+        if pattern is _DEFINE or language is GO:
+            yield from found
+        elif len(found) >= fewest:
+            yield from _in_classes(text, found) if language is PYTHON else _in_braces(text, found)
+    if language is GO:
+        for block in _BLOCK_OF_GO.finditer(text):
+            kind = ""
+            for name, written, equals, callee in _LINE_OF_GO.findall(_COMMENTS.sub("", block["body"])):
+                kind = written or callee if equals else kind
+                yield _Constant(*block.span("body"), name, kind if kind[:1].isupper() and "." not in kind else "")
+
+
+def _in_classes(text: str, found: list[_Constant]) -> Iterator[_Constant]:
+    owner: str | None = ""
+    after = 0
+    for constant in found:
+        if text[constant.start - 1] == "\n":
+            owner = ""
+        elif heads := _OWNER_IN_PYTHON.findall(text, max(after, constant.start - _LONGEST_PREFACE), constant.start):
+            owner = heads[-1] or None
+        after = constant.end
+        yield constant._replace(owner=owner)
+
+
+def _in_braces(text: str, found: list[_Constant]) -> Iterator[_Constant]:
+    owners: dict[int, str | None] = {}  # by depth
+    depth = after = 0
+    for constant in found:
+        opened = text.count("{", after, constant.start)
+        depth += opened - text.count("}", after, constant.start)
+        if opened and depth > 0:
+            brace = _open_brace(text, max(after, constant.start - _LONGEST_PREFACE), constant.start)
+            if brace >= 0:
+                owners[depth] = _owner_at(text, brace)
+        after = constant.end
+        yield constant._replace(owner=owners.get(depth, ""))
+
+
+def _open_brace(text: str, start: int, end: int) -> int:
+    """The last in a span that is not closed there, or -1."""
+    closed, closer = 0, text.rfind("}", start, end)
+    while (end := text.rfind("{", start, end)) >= 0:
+        while closer > end:
+            closed, closer = closed + 1, text.rfind("}", start, closer)
+        if not closed:
+            break
+        closed -= 1
+    return end
+
+
+def _owner_at(text: str, brace: int) -> str | None:
+    start = max(0, brace - _LONGEST_LEAD)
+    head = _COMMENTS.sub("", text[max(start, text.rfind(";", start, brace)) : brace])
+    if head.rstrip().endswith("companion object"):  # whose constants are named through its class
+        outer = _open_brace(text, max(0, brace - _LONGEST_PREFACE), brace)
+        head = text[max(0, outer - _LONGEST_LEAD) : outer] if outer >= 0 else head
+    owner = _OWNER.search(head)
+    return (owner[1] or owner[2] or "") if owner else None
