@@ -1,5 +1,6 @@
 """What a name is turned into, or made from, by an arm of a switch, an `if`, or an item of a map."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -13,14 +14,13 @@ _CASTS = r"(?:\(\w++\) ?|[\w:.<>]++\((?!\)))*+"
 _GIVES = r"(?:return\b|[\w.>*-]++ ?=(?![=>]))"
 _ARROW = rf"\)*+\s*+(?:(?:=>|->|\?)[\s{{]*+{_GIVES}?|(?:[:{{]|(?<=[)\s]))[\s{{]*+(?:default:\s*+)?{_GIVES})"
 # A bare colon or comma may also stand in the group's own definition, so it counts only before a name.
-_GAP = rf"(?:{_ARROW}|(?:\]?\s*+[:,](?!:)|\] ?=)(?=\s*+[^\s\d=(-]))\s*+{_CASTS}"
+_GAP = rf"(?:{_ARROW}|(?:\]?\s*+(?::(?!:)|(?P<comma>,))|\] ?=)(?=\s*+[^\s\d=(-]))\s*+{_CASTS}"
 _ARM = rf"(?P<from>{_PATH})(?P<left>-?\w++){_GAP}(?P<to>{_PATH})(?P<right>-?\w++)(?![.(]|::)"
 _FORWARDS = lazy(_ARM)
 _BACKWARDS = lazy(rf"(?<![\w.]){_ARM}\Z")
 _QUALIFIERS = lazy(rf"(?<![\w.]){_PATH}\Z")
 _DECLARES = lazy(r"(?:const|val|let|var|static)[ \t]++\Z")  # `const NAME: type = 1`
 _IN_A_WORD = lazy(r"\w")
-_GLUE = lazy(r'extern "C"|(?i:jni|python\.h|pybind|nanobind|napi|emscripten|_cgo_)')
 
 
 class Counterpart(NamedTuple):
@@ -36,17 +36,19 @@ def counterparts(document: Document, name: str) -> Iterator[Counterpart]:
         end, reach = at + len(name), max(0, at - _LONGEST_ARM)
         if _IN_A_WORD.match(text[at - 1 : at]) or _IN_A_WORD.match(text, end):
             continue
-        if (arm := _FORWARDS.match(text, at, end + _LONGEST_ARM)) and not _DECLARES.search(text, reach, at):
-            own = _QUALIFIERS.search(text, reach, at)
-            yield Counterpart(arm["right"], at, _packed(own[0] if own else "") != _packed(arm["to"]))
-        if (arm := _BACKWARDS.search(text, reach, end)) and not _DECLARES.search(text, reach, arm.start()):
+        if arm := _FORWARDS.match(text, at, end + _LONGEST_ARM):
+            qualifiers = _QUALIFIERS.search(text, reach, at)
+            start = qualifiers.start() if qualifiers else at
+            if _is_an_arm(arm, text[reach:start]):
+                yield Counterpart(arm["right"], at, _packed(text[start:at]) != _packed(arm["to"]))
+        if (arm := _BACKWARDS.search(text, reach, end)) and _is_an_arm(arm, text[reach : arm.start()]):
             yield Counterpart(arm["left"], at, _packed(arm["from"]) != _packed(arm["to"]))
+
+
+def _is_an_arm(arm: re.Match[str], before: str) -> bool:
+    """And not a declaration, nor two neighbours in a longer list."""
+    return before.rstrip().endswith(("{", "(", "[")) if arm["comma"] else not _DECLARES.search(before)
 
 
 def _packed(qualifiers: str) -> str:
     return "".join(qualifiers.split())
-
-
-def serves_other_languages(document: Document) -> bool:
-    """Whether a file of C or C++ has what such code needs."""
-    return bool(_GLUE.search(document.text.value))

@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from consistency_lint.facts.findings import Tally, thing_of
 from consistency_lint.facts.mirrored import policy
 from consistency_lint.facts.mirrored.choice import chosen
-from consistency_lint.facts.mirrored.converters import Converters
+from consistency_lint.facts.mirrored.converters import converter_of
 from consistency_lint.facts.mirrored.families import families_of
 from consistency_lint.facts.mirrored.findings import as_one, mirror_finding
 from consistency_lint.facts.mirrored.pairs import likely_pairs
+from consistency_lint.facts.mirrored.ports import is_of_a_port
 from consistency_lint.facts.mirrored.read import Numbering
 from consistency_lint.facts.mirrored.reader import Reader
 from consistency_lint.facts.mirrored.releases import Releases
@@ -23,6 +24,7 @@ from consistency_lint.wording import count, some
 _NAMES_SHOWN = 3
 # Why a thing was not compared: its noun, and the rest of the line.
 _OTHER_RELEASE = "mirrored group", "of another release"
+_PORTED = "mirrored group", "in code that calls nothing native"
 _CONVERTED = "mirrored group", "that a converter maps by name"
 _UNREADABLE = "mirrored number", "that cannot be evaluated"
 _EXCUSED = "mirrored number", "that may differ, as a count, a mask or a version"
@@ -35,7 +37,7 @@ def check_mirrors(
     names = {path: files.name(path) for path in {each.identity.path for each in numberings}}
     families = [family for each in numberings for family in families_of(each, names[each.identity.path])]
     reader = Reader(files)
-    releases, converters = Releases(reader, numberings), Converters(files)
+    releases = Releases(reader, numberings)
     by_folder: dict[object, list[Weighed]] = {}
     left_alone: dict[tuple[str, str], list[str]] = {}
 
@@ -48,7 +50,9 @@ def check_mirrors(
         path = found.copy.identity.path
         if found.differing and (release := releases.difference(found.pair)):
             leave(_OTHER_RELEASE, found, [found.copy.label], f" ({release})")
-        elif found.differing and (place := converters.between(found)):
+        elif found.differing and is_of_a_port(reader, found):
+            leave(_PORTED, found, [found.copy.label])
+        elif found.differing and (place := converter_of(reader, found)):
             leave(_CONVERTED, found, [found.copy.label], f" (at {place.path}:{place.line})")
         else:
             leave(_UNREADABLE, found, (each.member.name for each in found.unreadable))

@@ -33,7 +33,7 @@ def _partners(reader: Reader, pairs: list[Pair]) -> Iterator[Weighed]:
         for name in pair.names:
             holding.setdefault(name, []).append(pair)
     taken: set[str] = set()
-    for pair in pairs:
+    for pair in (each for each in pairs if each.is_likely):
         free = {own: other for own, other in pair.names.items() if own not in taken}
         if 2 * len(free) <= len(pair.names) or not (found := weigh(reader, pair._replace(names=free))):
             continue
@@ -49,7 +49,7 @@ def _best(reader: Reader, found: Weighed, others: list[Pair]) -> Weighed | None:
     rivals = [
         each
         for each in others
-        if each.original.identity != pair.original.identity
+        if each.original.identity != pair.original.identity and (each.is_likely or pair.kinship != "same")
         if 2 * len(wrong & each.names.keys()) > len(wrong) and 2 * len(each.names) > len(pair.names)
     ]
     for rival in islice(rivals, policy.MOST_RIVALS):

@@ -1,57 +1,30 @@
 """Finds the code that maps one group to the other member by member, so that their numbers need not agree."""
 
-from contextlib import suppress
-from functools import cached_property
-from itertools import filterfalse
-
-from consistency_lint.errors import Unreadable
 from consistency_lint.facts.compare import Compared
 from consistency_lint.facts.mirrored import policy
 from consistency_lint.facts.mirrored.pairs import Pair
+from consistency_lint.facts.mirrored.reader import Reader
 from consistency_lint.facts.mirrored.weigh import Weighed
 from consistency_lint.findings import Location
 from consistency_lint.mirrors.likeness import nearness_of
-from consistency_lint.syntax.conversions import counterparts, serves_other_languages
+from consistency_lint.syntax.conversions import counterparts
 from consistency_lint.syntax.document import Document
-from consistency_lint.syntax.files import Files
-from consistency_lint.syntax.languages import Language
-from consistency_lint.system.patterns import is_test_path
+from consistency_lint.syntax.gates.interop import has_interop
 
 _LOOKED_FOR = 4  # of the members that differ, and of those that agree
 
 
-class Converters:
-    def __init__(self, files: Files) -> None:
-        self._files = files
-        self._documents: dict[str, Document | None] = {}
-
-    def between(self, found: Weighed) -> Location | None:
-        """The nearest files to the copy are searched first, since the outcome rests on each that is read."""
-        copy, original = found.pair[:2]
-        names = [name for each in {copy.language, original.language} for name in self._names.get(each, ())]
-        for name in sorted(names, key=lambda name: (-_folders_shared(name, copy.path), name != copy.path, name)):
-            if (document := self._document(name)) and (place := _converter_in(document, name, found)):
-                return place
-        return None
-
-    @cached_property
-    def _names(self) -> dict[Language | None, list[str]]:
-        """A test may list the two side by side to see that they agree."""
-        names: dict[Language | None, list[str]] = {}
-        for name in filterfalse(is_test_path, self._files.listed):
-            names.setdefault(self._files.language_of(name), []).append(name)
-        return names
-
-    def _document(self, name: str) -> Document | None:
-        if name not in self._documents:
-            self._documents[name] = None
-            with suppress(Unreadable):
-                self._documents[name] = self._files.open(name)
-        return self._documents[name]
+def converter_of(reader: Reader, found: Weighed) -> Location | None:
+    """The nearest files to the copy are searched first, since the outcome rests on each that is read."""
+    copy, original = found.pair[:2]
+    names = reader.names_in(copy.language, original.language)
+    names.sort(key=lambda name: (-_folders_shared(name, copy.path), name != copy.path, name))
+    places = (_converter_in(document, name, found) for name, document in reader.documents(names))
+    return next(filter(None, places), None)
 
 
 def _folders_shared(name: str, other: str) -> int:
-    return nearness_of(name.rpartition("/")[0] + "/", other).folders
+    return nearness_of(name.rpartition("/")[0] + "/", other).folders  # which is remembered for each folder
 
 
 def _converter_in(document: Document, name: str, found: Weighed) -> Location | None:
@@ -71,7 +44,7 @@ def _converter_in(document: Document, name: str, found: Weighed) -> Location | N
 def _is_glue(document: Document, name: str, pair: Pair) -> bool:
     """The library's own switches are about other numbers, such as those of a file format."""
     is_nearer = _folders_shared(name, pair.copy.path) > _folders_shared(name, pair.original.path)
-    return pair.copy.language in policy.SHADERS or is_nearer or serves_other_languages(document)
+    return pair.copy.language in policy.SHADERS or is_nearer or has_interop(document.text.value, document.language)
 
 
 def _mapped(document: Document, compared: Compared, found: Weighed) -> int | None:

@@ -10,6 +10,7 @@ from consistency_lint.facts.mirrored.names import are_variants, key_of, kinship_
 from consistency_lint.facts.mirrored.policy import KINSHIPS, SHADERS, Kinship, Overlap
 from consistency_lint.mirrors.index import Index
 from consistency_lint.mirrors.likeness import nearness_of
+from consistency_lint.mirrors.names import naming_of
 from consistency_lint.syntax.languages import RUST, ZIG, C
 
 
@@ -18,6 +19,7 @@ class Pair(NamedTuple):
     original: Family
     names: dict[str, str]  # the original's, for each of the copy's that it has
     kinship: Kinship
+    is_likely: bool = True  # or else it is read only to see whether the copy agrees with it
 
     @property
     def are_runs(self) -> bool:
@@ -55,7 +57,10 @@ def _paired(copy: Family, original: Family) -> Pair | None:
     kinship = _kinship(copy, original, names)
     overlap = Overlap(kinship, len(names), len(copy.members), len(original.members))
     weighed = policy.weighed(overlap, is_copy_whole=copy.is_whole)
-    return Pair(copy, original, names, weighed) if weighed else None
+    if weighed:
+        return Pair(copy, original, names, weighed)
+    shares_words = any(naming_of(*each) != "unrelated" for each in product(copy.names, original.names))
+    return Pair(copy, original, names, "none", is_likely=False) if shares_words else None
 
 
 def _shared(ours: dict[str, str], theirs: dict[str, str]) -> list[str]:

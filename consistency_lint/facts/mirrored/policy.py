@@ -14,6 +14,9 @@ DISTINCT_SHARE = 2 / 3  # of a run's values; with fewer it holds measures, and i
 AGREEING_MEASURES = 2 / 3  # of the values of such a run, since each side may size things for itself
 MOST_RIVALS = 4  # other originals that are read, in case the copy agrees with one
 CONVERTED_SHARE = 1 / 2  # of the members that are looked for, which a converter must map
+FILES_OF_A_PORT = 8  # in the copy's folder, of which none calls native code
+AGREEING_PORT = 1 / 2  # of the values that such code writes out, if they are compared all the same
+FARTHEST_SHIFT = 2  # past the original's greatest value, at which a copy with no right value may start
 CLOSING_MEMBERS = 2  # of a group, among which `SIZE` or `END` is a bound
 STALE_GROUPS = 5  # that differ in one folder, and are reported as one if they are most of its groups
 
@@ -60,9 +63,10 @@ def are_same_bits(one: int, other: int) -> bool:
 
 
 def is_other_convention(values: list[tuple[int, int]]) -> bool:
-    """Whether one side has each number's negative, or each flag's place."""
+    """Whether one side has each number's negative, or each flag's place; or the copy has a range of its own."""
     return (
-        all(one == -other for one, other in values)
+        min(abs(one) for one, _ in values) > max(abs(other) for _, other in values) + FARTHEST_SHIFT
+        or all(one == -other for one, other in values)
         or all(one > 0 and one.bit_count() == 1 and one.bit_length() == other + 1 for one, other in values)
         or all(other > 0 and other.bit_count() == 1 and other.bit_length() == one + 1 for one, other in values)
     )

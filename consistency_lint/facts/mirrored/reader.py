@@ -1,7 +1,10 @@
 """Reads and evaluates the members that a pair needs."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+from itertools import filterfalse
 
+from consistency_lint.errors import Unreadable
 from consistency_lint.facts.entries import Entry, Listing, extent
 from consistency_lint.facts.finder import Search, listings_at
 from consistency_lint.facts.mirrored.names import shared_prefix
@@ -13,10 +16,11 @@ from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.enums import shows_its_numbers
 from consistency_lint.syntax.files import Files
 from consistency_lint.syntax.items import Enum, Function, Macro, Variable
-from consistency_lint.syntax.languages import JAVA, KOTLIN
+from consistency_lint.syntax.languages import JAVA, KOTLIN, Language
 from consistency_lint.syntax.outline import block_at
 from consistency_lint.syntax.scopes import scope_at
 from consistency_lint.syntax.sources import Sources
+from consistency_lint.system.patterns import is_test_path
 
 
 class Reader:
@@ -24,12 +28,26 @@ class Reader:
         self._files = files
         self._alone, self._with_headers = Sources(), Sources(files, names=files.listed)
         self._documents: dict[str, Document] = {}
+        self._names: dict[Language | None, list[str]] = {}
         self._listings: dict[Identity, tuple[Listing, dict[str, list[Entry]]] | None] = {}
 
     def document(self, path: str) -> Document:
         if path not in self._documents:
             self._documents[path] = self._files.open(self._files.name(path))
         return self._documents[path]
+
+    def names_in(self, *languages: Language) -> list[str]:
+        """Of the project's files, without its tests: they may list two groups side by side to see that they agree."""
+        if not self._names:
+            for name in filterfalse(is_test_path, self._files.listed):
+                self._names.setdefault(self._files.language_of(name), []).append(name)
+        return [name for each in languages for name in self._names.get(each, ())]
+
+    def documents(self, names: Iterable[str]) -> Iterator[tuple[str, Document]]:
+        """The survey has reported those that cannot be read."""
+        for name in names:
+            with suppress(Unreadable):
+                yield name, self.document(self._files.path(name))
 
     def group(self, numbering: Numbering, names: Collection[str], *, is_thorough: bool) -> Group | None:
         """Those of its members. None if the gate was misled, as by a comment.

@@ -51,11 +51,12 @@ _NAME_OF_ZIG = lazy(r"\w+(?=\s*=\s*\Z)")
 _TYPEDEF = lazy(r"\}\s*+(\w++)(?:\s++(\w++))?\s*+[;,]")
 _WORD = lazy(r"[^\W\d]\w*+")
 _COMMENTS = lazy(_COMMENT)
-_STATES_NUMBERS = lazy(r"=(?!>)|\w\([^\n\"]*?\d")
+_HAS_ARGUMENTS = lazy(r"\w\([^\n]*?(?<![\w.])\d")
 _USES_ORDINALS = ("ordinal", "values()", "entries")
 
 # A value that may be a whole number: a literal, another constant, or a conversion of one.
-_WHOLE = r"(?=[-+(~!^{ ]*+(?:\d++(?!\.)|k?[A-Z][A-Z\d_]*+\b(?![.(])|[\w.:<>@]++[()] ?(?:rawValue: )?[-(~]*+\d++(?!\.)))"
+_CONVERTED = r"[\w.:<>@]++[()] ?(?:rawValue: )?[-(~]*+\d++(?!\.)"
+_WHOLE = rf"(?=[-+(~!^{{ ]*+(?:\d++(?![.eE])|k?[A-Z][A-Z\d_]*+\b(?![.(])|{_CONVERTED}))"
 _NAME = r"(k?[A-Z]\w++)"
 _TYPED = rf"(?: *+: *+[\w:.<>\[\]]++)?\s*+=\s*+{_WHOLE}"
 _DEFINE = lazy(rf"#[ \t]*+define[ \t]++(\w++)[ \t]++{_WHOLE}")
@@ -75,10 +76,11 @@ _CONSTANTS = {
     CSHARP: (lazy(rf"(?:const|readonly) ++\w++ ++(\w++) *+=\s*+{_WHOLE}"),),
     JAVA: (lazy(rf"(?:int|long|short|byte) ++{_NAME} *+=\s*+{_WHOLE}"),),
     GO: (lazy(rf"const (\w++) *+[\w.]*+ *+= *+{_WHOLE}"),),
-    PYTHON: (lazy(rf"\n[ \t]*+{_NAME}{_TYPED}"),),
+    PYTHON: (lazy(rf"\n\ufeff?[ \t]*+{_NAME}{_TYPED}"),),
 }
 _OWNER = lazy(
-    r"\b(?:class|struct|object|interface|mod|namespace|impl|extension|enum)\b[ \t]*+(\w*+)[^{};]*+\Z"
+    r"\b(?:class|struct|object|interface|mod|namespace|impl|extension|enum)\b(?:<[^<>]*+>)?[ \t]*+(\w*+)"
+    r"[^{};]*+\Z"
     r'|(\w++) = (?:\w++ )?struct\s*+\Z|extern "C"\s*+\Z'
 )
 _OWNER_IN_PYTHON = lazy(r"\b(?:class (\w++)|def \w++\()")
@@ -154,11 +156,11 @@ def _names(enum: re.Match[str], language: Language) -> tuple[str, ...]:
 
 
 def _has_numbers(enum: re.Match[str], language: Language) -> bool:
-    text, start = enum.string, enum.start()
-    if language in (JAVA, KOTLIN, RUST, ZIG) and _STATES_NUMBERS.search(_COMMENTS.sub("", enum["body"])):
-        return True
+    text, start, body = enum.string, enum.start(), enum["body"]
     if language in (JAVA, KOTLIN):
-        return any(word in text for word in _USES_ORDINALS)
+        return bool(_HAS_ARGUMENTS.search(_COMMENTS.sub("", body))) or any(word in text for word in _USES_ORDINALS)
+    if language in (RUST, ZIG) and "=" in _NO_MEMBERS.sub("", body):
+        return True
     if language is RUST:
         return "repr(" in text[max(0, start - _LONGEST_LEAD) : start].rpartition("}")[2]
     if language is SWIFT:
@@ -167,8 +169,10 @@ def _has_numbers(enum: re.Match[str], language: Language) -> bool:
 
 
 def _constants(text: str, language: Language, fewest: int) -> Iterator[_Constant]:
+    lead = "\n" if language is PYTHON else ""  # so that its first line starts as the others do
     for pattern in _CONSTANTS[language]:
-        found = [_Constant(match.start(1), match.end(1), match[1]) for match in pattern.finditer(text)]
+        matches = pattern.finditer(lead + text)
+        found = [_Constant(each.start(1) - len(lead), each.end(1) - len(lead), each[1]) for each in matches]
         if pattern is _DEFINE or language is GO:
             yield from found
         elif len(found) >= fewest:
@@ -185,7 +189,7 @@ def _in_classes(text: str, found: list[_Constant]) -> Iterator[_Constant]:
     owner: str | None = ""
     after = 0
     for constant in found:
-        if text[constant.start - 1] == "\n":
+        if not constant.start or text[constant.start - 1] not in " \t":
             owner = ""
         elif heads := _OWNER_IN_PYTHON.findall(text, max(after, constant.start - _LONGEST_PREFACE), constant.start):
             owner = heads[-1] or None
