@@ -9,8 +9,8 @@ from consistency_lint.syntax.lazy import lazy
 
 _LONGEST_ARM = 200  # characters
 
-_PATH = r"(?:\w*+(?:::|\.)\s*+)*+"
-_CASTS = r"(?:\(\w++\) ?|[\w:.<>]++\((?!\)))*+"
+_PATH = r"(?>\w*+(?:::|\.)\s*+)*+"
+_CASTS = r"(?>\(\w++\) ?|[\w:.<>]++\((?!\)))*+"
 _GIVES = r"(?:return\b|[\w.>*-]++ ?=(?![=>]))"
 _ARROW = rf"\)*+\s*+(?:(?:=>|->|\?)[\s{{]*+{_GIVES}?|(?:[:{{]|(?<=[)\s]))[\s{{]*+(?:default:\s*+)?{_GIVES})"
 # A bare colon or comma may also stand in the group's own definition, so it counts only before a name.

@@ -151,7 +151,7 @@ def test_two_groups_of_one_name(net):
     net.write("op.rs", f"mod old {{\n{PORT.replace('9', '7')}}}\nmod new {{\n{PORT}}}\n")
     assert "2 groups called `Op`, on lines 3, 11" in pin(net, "net.h::net_op", "op.rs::Op").findings[0]["message"]
     assert wrong(pin(net, "net.h::net_op", "op.rs::Op#1")) == [("7", "9")]
-    assert pin(net, "net.h::net_op", "op.rs::new::Op").findings == []
+    assert [each["rule"] for each in pin(net, "net.h::net_op", "op.rs::new::Op").findings] == [None]  # the old one's
 
 
 def test_a_constant_is_followed_into_other_files(net):

@@ -417,7 +417,7 @@ def test_the_cache_sees_a_new_value_and_a_new_converter(project):
 
 
 def test_init_pins_a_pair_that_agrees(project):
-    check(project, gfx_h=HEADER, a_rs=binding("enum.rs", (0, 1, 2, 7)), a_glsl=binding("defines.glsl", (0, 1, 2, 7)))
+    check(project, gfx_h=HEADER, a_rs=binding("enum.rs", (0, 1, 2, 7)), a_glsl=binding("consts.frag", (0, 1, 2, 7)))
     project.cli("init")
     project.replace("gfx.h", "7", "8")
     assert [each["severity"] for each in project.check().findings] == ["error", "error"]

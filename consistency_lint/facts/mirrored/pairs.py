@@ -31,7 +31,8 @@ class Pair(NamedTuple):
         """The greater, the likelier."""
         copy, original, shared = self.copy, self.original, len(self.names)
         share = shared / max(len(copy.members), len(original.members))
-        return KINSHIPS.index(self.kinship), shared, nearness_of(copy.path, original.path), share
+        nearness = nearness_of(copy.path, original.path)
+        return KINSHIPS.index(self.kinship), shared, original.language is C, nearness, share
 
 
 def likely_pairs(families: Sequence[Family]) -> Iterator[Pair]:

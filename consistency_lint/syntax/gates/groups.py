@@ -38,7 +38,7 @@ _ENUM = lazy(rf"enum\b(?<!\wenum)(?P<head>(?>[\w\s:,.]++|{_COMMENT}|{_BRACKETS}|
 _OBJECT = lazy(rf"const (?P<head>[A-Z]\w*+) *+= *+(?:Object\.freeze\()?(?=\{{[^{{}}:]{{1,300}}+: *+[-\d]){_BODY}")
 _PYTHON_ENUM = lazy(
     r"class (?P<head>\w++)\((?P<bases>[\w., ]*(?:Enum|Flag)[\w., ]*+)\):[^\n]*+\s*\n"
-    r"(?P<body>(?P<indent>[ \t]++)[^\n]*+(?:\s*\n(?P=indent)[^\n]*+)*+)"
+    r"(?P<body>(?P<indent>[ \t]++)[^\n]*+(?>\s*\n(?P=indent)[^\n]*+)*+)"
 )
 _PYTHON_MEMBER = lazy(r"(?m)^[ \t]++([A-Za-z]\w*+)(?: *+: *+\w++)? *+=(?!=)(?! *+[\"'])")
 _BLOCK_OF_GO = lazy(rf"const \((?P<body>(?>[^()/\"]++|{_COMMENT}|{lexemes.DOUBLE}|{_BRACKETS}|/)*+)")
@@ -62,7 +62,7 @@ _TYPED = rf"(?: *+: *+[\w:.<>\[\]]++)?\s*+=\s*+{_WHOLE}"
 _DEFINE = lazy(rf"#[ \t]*+define[ \t]++(\w++)[ \t]++{_WHOLE}")
 _TYPE_FIRST = lazy(
     r"const(?=[ a-z\d_:]*+[A-Z][\w: ]*+[={])"  # which turns most away at once
-    rf"(?:expr|ant)? ++(?:[\w:]++ ++(?![={{])){{1,4}}+{_NAME} *+(?:=\s*+|(?=\{{)){_WHOLE}"
+    rf"(?:expr|ant)? ++(?>[\w:]++ ++(?![={{])){{1,4}}+{_NAME} *+(?:=\s*+|(?=\{{)){_WHOLE}"
 )
 _NAME_FIRST = lazy(rf"const {_NAME}{_TYPED}")
 _CONSTANTS = {
