@@ -21,7 +21,7 @@ class Compared(NamedTuple):
 
     @property
     def is_readable(self) -> bool:
-        return self.cell.value is not None and self.expected.value is not None
+        return self.cell.held is not None and self.expected.held is not None
 
     @property
     def agrees(self) -> bool:

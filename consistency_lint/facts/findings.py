@@ -48,7 +48,7 @@ def thing_of(group: Group) -> Thing:
 class Wrong(NamedTuple):
     member: Member
     cell: Cell | None  # None: the member is in the canonical group alone
-    expected: Number | None  # None: the member is in the copy alone
+    expected: Number | str | None  # None: the member is in the copy alone
     index_: int  # the type id, or the place in the canonical group
     source: str  # the known fact's id, or the canonical member's place
     name: str = ""  # where the member's own is a number
@@ -62,8 +62,8 @@ class Wrong(NamedTuple):
         )
 
     @property
-    def found(self) -> Number | None:
-        return self.cell.value if self.cell else None
+    def found(self) -> Number | str | None:
+        return self.cell.held if self.cell else None
 
 
 def fact_finding(file: File, group: Group, wrong: Sequence[Wrong], original: str, verdict: Verdict) -> Finding:

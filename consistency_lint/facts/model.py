@@ -22,11 +22,17 @@ class Cell(NamedTuple):
     problem: str = ""
     is_number: bool = True  # False for text, a function, a formula or a truth, where no number is to be expected
     precision: NumberType | None = None  # of the float that it is stored in, if that is known
+    text: str | None = None  # of a constant that is a plain string, from strict sources; it has no `value`
+
+    @property
+    def held(self) -> Number | str | None:
+        """As a report shows it. None if it could not be read."""
+        return self.value if self.text is None else f'"{self.text}"'
 
     def has_value_of(self, other: "Cell") -> bool:
         """Floats agree to the precision of the narrower."""
         if self.value is None or other.value is None:
-            return False
+            return self.text is not None and self.text == other.text
         kind = min(filter(None, (self.precision, other.precision)), key=lambda each: each.bits, default=None)
         if not kind or (isinstance(self.value, int) and isinstance(other.value, int)):
             return self.value == other.value

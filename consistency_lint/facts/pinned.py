@@ -145,7 +145,7 @@ def _differing(canon: Side, compared: Sequence[Compared]) -> list[Wrong]:
         (each for each in compared if each.is_readable and not each.agrees), key=lambda each: each.cell.span
     )
     return [
-        Wrong(member, cell, expected.value, _index(canon, original), canon.place_of(original), original.name)
+        Wrong(member, cell, expected.held, _index(canon, original), canon.place_of(original), original.name)
         for member, cell, original, expected in differing
     ]
 
@@ -155,7 +155,7 @@ def _unshared(canon: Side, only_copy: Sequence[Member], only_canon: Sequence[Mem
         return member.cells[0] if member.cells else Cell("0", None, member.span, "")
 
     surplus = [Wrong(each, cell_of(each), None, len(canon.group.members), canon.group.label) for each in only_copy]
-    dropped = [Wrong(each, None, cell_of(each).value, _index(canon, each), canon.place_of(each)) for each in only_canon]
+    dropped = [Wrong(each, None, cell_of(each).held, _index(canon, each), canon.place_of(each)) for each in only_canon]
     return surplus + dropped
 
 
@@ -163,9 +163,9 @@ def _unreadable(
     rule: FactRule, copy: Side, canon: Side, compared: Sequence[Compared], doubtful: Sequence[Member]
 ) -> Iterator[Finding]:
     """The `doubtful` members have no original, but may not be compiled at all."""
-    ours = [(each.member, each.cell) for each in compared if each.cell.value is None]
+    ours = [(each.member, each.cell) for each in compared if each.cell.held is None]
     ours += [(each, each.cells[0]) for each in doubtful]
-    theirs = [(each.original, each.expected) for each in compared if each.expected.value is None]
+    theirs = [(each.original, each.expected) for each in compared if each.expected.held is None]
     for side, cells in ((copy, ours), (canon, theirs)):
         if cells and side.file:
             (member, cell), *rest = cells

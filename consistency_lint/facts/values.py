@@ -13,7 +13,7 @@ from consistency_lint.findings import Identity
 from consistency_lint.syntax.arms import Arms
 from consistency_lint.syntax.changes import changes_of
 from consistency_lint.syntax.comments import comment_after
-from consistency_lint.syntax.constructors import Leaf, is_keyword
+from consistency_lint.syntax.constructors import Leaf, is_keyword, name_in
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.evaluator import evaluate, evaluate_text, value_of
 from consistency_lint.syntax.expressions import Literal, Name, String
@@ -29,6 +29,7 @@ from consistency_lint.syntax.text import Span
 from consistency_lint.syntax.tokens import words_in
 
 _COUNTERS = ("iota", "auto()", "enum.auto()")
+_MAY_BE_FILLED = frozenset("{$\\")
 _TRUTHS = ("false", "true")
 _EXACT_IN_A_DOUBLE = 2**53
 _LONGEST_HEAD = 1000  # characters from a function's name to its switch
@@ -132,7 +133,7 @@ def _is_an_argument(value: Value) -> bool:
 def _cells(top: Scope, entry: Entry, value: Value) -> list[Cell]:
     """`n / 256 * 144` holds a block's weights and its bytes, though it is no constant."""
     cell, leaf = _cell(top, entry, value), value.source
-    if cell.value is not None or not isinstance(leaf, Leaf):
+    if cell.held is not None or not isinstance(leaf, Leaf):
         return [cell]
     terms = [
         _cell(top, entry, Value(value.column + operator, Leaf(node)))
@@ -167,10 +168,24 @@ def _cell(top: Scope, entry: Entry, value: Value) -> Cell:
             return cell._replace(value=source)
         if top.sources.is_strict and not document.language.is_c and literal.lower() in _TRUTHS:
             return cell._replace(value=_TRUTHS.index(literal.lower()), is_number=False)
+        if top.sources.is_strict and (text := _plain_text(document, entry, source)):
+            return cell._replace(text=text, is_number=False)
         number, precision = _number(top, entry, source)
         return cell._replace(value=number, precision=precision)
     except Unreadable as error:
         return cell._replace(problem=str(error))
+
+
+def _plain_text(document: Document, entry: Entry, leaf: Leaf) -> str:
+    """Of a constant that is one string, with nothing that languages may fill in or escape in their own ways."""
+    if not isinstance(leaf.node, String) or not entry.item or len(entry.values) > 1 or _is_a_character(document, leaf):
+        return ""
+    name = name_in(document, leaf.node)
+    return name.text if name and _MAY_BE_FILLED.isdisjoint(document.text.value[slice(*leaf.node.span)]) else ""
+
+
+def _is_a_character(document: Document, leaf: Leaf) -> bool:
+    return not document.language.is_script and document.text.value[leaf.node.span[1] - 1] == "'"
 
 
 def _written(document: Document, source: Leaf | Enumerator | int) -> Span | None:
@@ -182,7 +197,7 @@ def _written(document: Document, source: Leaf | Enumerator | int) -> Span | None
 
 def _number(top: Scope, entry: Entry, leaf: Leaf) -> tuple[Number, NumberType | None]:
     document, span = top.document, leaf.node.span
-    if isinstance(leaf.node, String) and (document.language.is_script or document.text.value[span[1] - 1] != "'"):
+    if isinstance(leaf.node, String) and not _is_a_character(document, leaf):
         raise Unreadable("it is text, and not a number")
     scope = top.at(span[0])
     if isinstance(entry.item, Macro) and _is_redefined(top, entry.item):

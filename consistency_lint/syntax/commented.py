@@ -67,7 +67,7 @@ def _code_before(document: Document, comment: int) -> int | None:
 def _at(document: Document, start: int, *, is_alone: bool) -> Subject | None:
     block = block_at(document, start)
     if isinstance(block.owner, Enum) and (members := [each for each in block.owner.members if each.span[1] > start]):
-        return _run(document, "constant", members[:1] if is_alone else members)
+        return _run(document, "constant", members[:1] if is_alone else members)._replace(is_member=True)
     items = block.items_at(start)
     if items and items[0].span[0] < start and (part := _part(document, items[0], start)):
         return part

@@ -41,7 +41,7 @@ class Mark(NamedTuple):
 def ignore_marks(document: Document) -> Iterator[Mark]:
     """In the file's comments, and in those of the code in its strings."""
     text = document.text.value
-    for match in _IGNORE.finditer(text):
+    for match in _IGNORE.finditer(text) if "consistency-lint" in text else ():
         at = match.start()
         before = text[max(0, at - _LONGEST_LEAD) : at].rpartition("\n")[2]
         in_string = document.island_at(at) and _OPENS_A_COMMENT.search(before)
@@ -55,7 +55,7 @@ def ignore_marks(document: Document) -> Iterator[Mark]:
 def pins_in(document: Document) -> Iterator[Pin]:
     """Markdown has none, since it shows how to write one; and nor has prose that quotes one."""
     text = document.text.value
-    for match in _PIN.finditer(text) if document.language is not MARKDOWN else ():
+    for match in _PIN.finditer(text) if "consistency-lint" in text and document.language is not MARKDOWN else ():
         at = match.start()
         before = text[max(0, at - _LONGEST_LEAD) : at].rpartition("\n")[2]
         if _QUOTES_IN_PROSE.search(before) or not is_in_a_comment(document, at):

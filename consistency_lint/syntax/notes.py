@@ -13,6 +13,7 @@ from consistency_lint.syntax.subject import Subject
 
 _IS_LISTED = lazy(r"[\"']?(?:[ \t]*+(?:[=:,}\[\r\n]|/[/*]|\(\d)|[ \t]++[-+(~.{\"'\w])")
 _NAME_OF_A_CONSTANT = lazy(r"k?[A-Z]")
+_SURELY_A_CONSTANT = lazy(r"_|^k[A-Z]|^[A-Z\d]++$")
 _LONGEST_NAME = 100  # characters
 
 
@@ -29,15 +30,19 @@ def notes_in(document: Document) -> Iterator[Note]:
         from consistency_lint.syntax.commented import subject_of  # few files need it
 
         subject = subject_of(document, at) if is_in_a_comment(document, at) else None
-        if subject and _is_about_values(wording, subject):
-            own = {subject.name, *(name for _, names in subject.paragraphs for name in names)}
-            is_elsewhere = wording.rare and (not may_define(text, wording.rare) or _is_among(wording.rare, own))
-            sought = wording.rare if is_elsewhere and not wording.files else ""
-            yield Note(Identity(document.text.file.key, at), wording, subject, sought)
+        if not subject or not _is_about_values(wording, subject):
+            continue
+        rare, own = wording.rare, {subject.name, *(name for _, names in subject.paragraphs for name in names)}
+        is_elsewhere = rare and not wording.files and ("*" in rare or rare in own or not may_define(text, rare))
+        if wording.files or not _is_an_aside(wording, subject, is_elsewhere=bool(is_elsewhere)):
+            yield Note(Identity(document.text.file.key, at), wording, subject, rare if is_elsewhere else "")
 
 
-def _is_among(symbol: str, names: set[str]) -> bool:
-    return "*" in symbol or symbol in names
+def _is_an_aside(wording: Wording, subject: Subject, *, is_elsewhere: bool) -> bool:
+    """That one constant is "the same as" its neighbour, or as a product's, is about what it means."""
+    if subject.kind not in ("constant", "text") or wording.is_plural or wording.is_a_demand:
+        return False
+    return subject.is_member or not is_elsewhere or not _SURELY_A_CONSTANT.search(wording.direct)
 
 
 def _is_about_values(wording: Wording, subject: Subject) -> bool:

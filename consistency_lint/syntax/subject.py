@@ -16,3 +16,4 @@ class Subject(NamedTuple):
     span: Span  # of a run, only as far as its first name
     paragraphs: tuple[tuple[int, tuple[str, ...]], ...] = ()  # of a run: where each ends, and the names in it
     is_local: bool = False  # a variable of a function
+    is_member: bool = False  # of an enum

@@ -53,6 +53,12 @@ QUIET = [
     "// must match net_peer\nstruct Other { int a; char b; };\n",
     "// must match net_peer\nstruct Start { float pos[3]; };\n",
     "// keep in sync with Level in net.h\nenum Mine { MINE_LOW, MINE_MID, MINE_COUNT };\n",
+    "enum Frame { FRAME_A = 5, /* Same as NET_OP_CLOSE when it is used */\n FRAME_B };\n",
+    "#define OLD 5\n#define NEW 6 // same as OLD\n",
+    "#define MY_MAX_HOPS 4 // a warp each (matches net.h)\n",
+    "// must match the order of Level\nenum Mine { MINE_LOW = 10, MINE_MID, MINE_HIGH };\n",
+    "// keep in sync with net.h\nenum Gate { NET_OP_OPEN, NET_OP_CLOSE };\n",
+    "// sync with Level\nconst T t[] = {{LEVEL_LOW, 1, 7}, {LEVEL_MID, 1, 7}, {LEVEL_HIGH, 1, 7}};\n",
     "// consistency-lint: ignore[fact-drift] ours\n// keep in sync with net.h\n#define MAX_TRIES 4\n",
 ]
 
@@ -116,3 +122,16 @@ def test_the_cache_follows_a_symbol_that_moves(net):
     net.replace("include/net.h", "#define NET_MAX_TRIES 3\n", "")
     net.write("include/more.h", "#define NET_MAX_TRIES 5\n")
     assert net.json("check").codes == ["table-drift"]
+
+
+def test_a_rule_or_another_check_that_finds_the_pair_reports_it_alone(net):
+    net.write(
+        "a.cu", "// must match net.h\nstruct net_peer { float pos[4]; unsigned id; };\n__global__ void k(net_peer *p);"
+    )
+    assert net.check("a.cu").codes == ["struct-layout"]
+    net.write("a.comp", DRIFTING["a.comp"].replace("?", "4"))
+    rule = "[[fact]]\nid = 'r'\ncanonical = 'include/net.h::NET_MAX_*'\ncopies = ['a.comp::MAX_*']\n"
+    net.config(rule)
+    assert [each["severity"] for each in net.check("a.comp").findings] == ["error"]
+    net.config(rule + "except = ['MAX_TRIES']")
+    assert net.check("a.comp").findings == []

@@ -3,22 +3,26 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from fnmatch import fnmatchcase
 
 from consistency_lint.checks.ledger import Ledger
 from consistency_lint.checks.notes.model import Paired
 from consistency_lint.checks.notes.records import record_pairs
 from consistency_lint.checks.notes.targets import Target
-from consistency_lint.config.model import KernelRule, places_of
+from consistency_lint.config.model import places_of
 from consistency_lint.errors import Unreadable
 from consistency_lint.findings import Checked, Finding, Skipped
 from consistency_lint.mirrors.advice import how_to_pin
 from consistency_lint.project import Project
+from consistency_lint.references import Selector
 from consistency_lint.syntax.comments import is_marked_as_deliberate
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.notes import Note
 from consistency_lint.system.paths import shown
 from consistency_lint.wording import count, some
 from consistency_lint.workspace import Workspace
+
+Pinned = tuple[Selector, set[str]]  # what a rule names in one file, and all of its files
 
 _NAMES_SHOWN = 3
 _LONGEST_QUOTE = 100  # characters
@@ -28,10 +32,11 @@ def follow_notes(workspace: Workspace, notes: Sequence[tuple[Note, Sequence[Targ
     report, records = ledger.report, []
     followed: dict[tuple[str, int], bool] = {}  # by where the subject stands
     places, pinned = {}, _pinned(workspace)
-    for note, own in notes:
+    for note, targets in notes:
         path, subject = note.identity.path, note.subject
         project, key = workspace.project_of(path), (path, subject.span[0])
-        if key in pinned or (path, subject.name) in pinned:
+        own = _unpinned(note, targets, pinned.get(path, ()))
+        if own is None:
             continue
         pairs = [pair for target in own if (pair := _best(project, note, target))]
         document = project.files.document(path)
@@ -49,15 +54,23 @@ def follow_notes(workspace: Workspace, notes: Sequence[tuple[Note, Sequence[Targ
         report.skipped.append(Skipped(what, some(lost, _NAMES_SHOWN)))
 
 
-def _pinned(workspace: Workspace) -> set[tuple[str, str | int]]:
-    """The copies of rules, which say better how they must agree: by path, and by name or place."""
-    return {
-        (project.files.path(path), selector.span[0] if selector.span else selector.name)
-        for project in workspace.projects
-        for rule in project.config.rules
-        if not isinstance(rule, KernelRule)
-        for path, selector in places_of(rule)
-    }
+def _pinned(workspace: Workspace) -> dict[str, list[Pinned]]:
+    """By path."""
+    found: dict[str, list[Pinned]] = {}
+    for project in workspace.projects:
+        for rule in (*project.config.tables, *project.config.facts, *project.config.structs):
+            paths = {*project.files_of(rule)}
+            for place in places_of(rule):
+                found.setdefault(project.files.path(place.path), []).append((place.selector, paths))
+    return found
+
+
+def _unpinned(note: Note, targets: Sequence[Target], pinned: Sequence[Pinned]) -> list[Target] | None:
+    """None if rules cover all of them. A rule says better how the two must agree."""
+    name, at = note.subject.name, note.subject.span[0]
+    own = (paths for each, paths in pinned if (each.admits(at) if each.span else fnmatchcase(name, each.name)))
+    covered = {path for paths in own for path in paths}
+    return [each for each in targets if covered.isdisjoint(each.paths)] or (None if covered else [])
 
 
 def _best(project: Project, note: Note, target: Target) -> Paired | None:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
+from functools import cache, partial
 
 from consistency_lint.checks.notes import policy
 from consistency_lint.checks.notes.model import Paired
@@ -16,7 +17,7 @@ from consistency_lint.facts.model import PLACE, Group
 from consistency_lint.facts.pairing import pair_names
 from consistency_lint.facts.policy import Verdict
 from consistency_lint.facts.values import evaluated
-from consistency_lint.mirrors.names import words_of
+from consistency_lint.mirrors.names import naming_of, words_of
 from consistency_lint.mirrors.record import Mirror, Thing
 from consistency_lint.project import Project
 from consistency_lint.references import InFile, Selector
@@ -38,14 +39,15 @@ def pair_groups(project: Project, note: Note, other: Document, *, is_named: bool
         names = [*dict.fromkeys(each.name.text for each in own.entries if not each.name.text.isdecimal())]
         if not 0 < len(names) <= policy.MOST_MEMBERS or not _has_numbers(top, own):
             continue
-        copy = evaluated(top, own)
-        for home, listing in _listings_like(project, other, names):
-            listing = _without(copy, home, listing)
+        copy = cache(partial(evaluated, top, own))  # most have no partner
+        for home, found in _listings_like(project, other, names):
+            listing = _without(own, top, home, found)
             if not listing.entries or not _has_numbers(home, listing):
                 continue
             is_meant = _is_meant(note, home, listing)
-            paired = _spoken_of(note, _paired_names(names, listing, is_meant=is_meant)) if is_meant or is_named else {}
-            if paired and (result := _compared(project, note, file.text.file, copy, home, listing, paired)):
+            paired = _paired_names(note, names, listing, is_meant=is_meant) if is_meant or is_named else {}
+            paired = _spoken_of(note, paired)
+            if paired and (result := _compared(project, note, file.text.file, copy(), home, listing, paired)):
                 yield result._replace(is_named=is_meant)
 
 
@@ -105,11 +107,11 @@ def _spellings(words: Sequence[str]) -> set[str]:
     return {"".join(words), "_".join(words), glued.lstrip("_")}
 
 
-def _without(copy: Group, top: Scope, listing: Listing) -> Listing:
+def _without(own: Listing, top: Scope, home: Scope, listing: Listing) -> Listing:
     """A thing is not its own mirror."""
-    text = top.document.text
-    own = {member.span for member in copy.members} if text.file.key == copy.identity.path else set()
-    return listing._replace(entries=[each for each in listing.entries if text.in_file(*each.name.span) not in own])
+    ours, theirs = top.document.text, home.document.text
+    taken = {ours.in_file(*each.name.span) for each in own.entries} if ours.file.key == theirs.file.key else set()
+    return listing._replace(entries=[each for each in listing.entries if theirs.in_file(*each.name.span) not in taken])
 
 
 def _is_meant(note: Note, top: Scope, listing: Listing) -> bool:
@@ -120,21 +122,24 @@ def _is_meant(note: Note, top: Scope, listing: Listing) -> bool:
     return any(fnmatchcase(name, symbol) for symbol in note.wording.symbols for name in names)
 
 
-def _paired_names(names: Sequence[str], listing: Listing, *, is_meant: bool) -> dict[str, str]:
+def _paired_names(note: Note, names: Sequence[str], listing: Listing, *, is_meant: bool) -> dict[str, str]:
     """With few, one name must be the end of the other: `TILE_M` is `GEMM_TILE_M`, and not `BLOCK_M`."""
-    theirs = [*dict.fromkeys(each.name.text for each in listing.entries)]
+    theirs, subject = [*dict.fromkeys(each.name.text for each in listing.entries)], note.subject
     paired = pair_names(names, theirs)
-    is_a_whole = listing.item is not None
-    fewest = policy.FEWEST_NAMES if is_meant else policy.FEWEST_NAMES_UNAIDED
+    is_akin = bool(listing.symbol and subject.name) and naming_of(subject.name, listing.symbol) != "unrelated"
+    fewest = policy.FEWEST_NAMES if is_meant or is_akin else policy.FEWEST_NAMES_UNAIDED
     if len(paired) >= max(fewest, policy.LEAST_SHARE * min(len(names), len(theirs))):
         return paired
     same = {"".join(words_of(name)): name for name in theirs}
     alike = {name: same[key] for name in names if (key := "".join(words_of(name))) in same}
-    for name in (name for name in names if name not in alike and len(words_of(name)) > 1):
+    is_same = bool(alike)
+    for name in (name for name in names if name not in alike):
         longer = [other for other in theirs if _ends_in(other, name) or _ends_in(name, other)]
         alike |= {name: longer[0]} if len(longer) == 1 and longer[0] not in alike.values() else {}
     are_constants = all(each.item and not each.item.qualifiers for each in listing.entries)
-    return alike if are_constants or (len(alike) >= policy.FEWEST_NAMES and (is_meant or not is_a_whole)) else {}
+    if are_constants and not (subject.kind == "enum" and listing.item):
+        return alike if is_same or is_meant or note.wording.is_a_demand or len(alike) > 1 else {}
+    return alike if len(alike) >= (fewest if subject.kind == "enum" else policy.FEWEST_NAMES) else {}
 
 
 def _ends_in(name: str, ending: str) -> bool:
@@ -145,7 +150,8 @@ def _ends_in(name: str, ending: str) -> bool:
 def _compared(
     project: Project, note: Note, file: File, copy: Group, top: Scope, listing: Listing, names: dict[str, str]
 ) -> Paired | None:
-    entries = [each for each in listing.entries if each.name.text in {*names.values()}]
+    wanted = {*names.values()}
+    entries = [each for each in listing.entries if each.name.text in wanted]
     listing = listing._replace(entries=entries, span=listing.span if listing.item else extent(entries))
     listing = listing._replace(symbol=listing.symbol or symbol_of(top.document, listing))
     original, theirs = evaluated(top, listing), top.document.text.file
@@ -157,7 +163,7 @@ def _compared(
         Wrong(
             member,
             cell,
-            expected.value,
+            expected.held,
             original.members.index(other),
             f"{theirs.path}:{theirs.line_at(other.span[0])}",
         )
@@ -203,9 +209,12 @@ def _of_usual_width(cells: Sequence[Compared]) -> list[Compared]:
 
 
 def _is_comparable(note: Note, cells: Sequence[Compared]) -> bool:
-    """Numbers that are only counted may mean nothing: the comment may be about the names."""
+    """Which numbers are meant may be a guess: those of one column, or those that are only counted."""
+    agreeing = sum(each.agrees for each in cells)
+    if any(len(each.member.cells) != len(each.original.cells) for each in cells):
+        return agreeing > len(cells) * policy.LEAST_SHARE
     is_counted = all(not each.cell.literal for each in cells) or all(not each.expected.literal for each in cells)
     is_a_list = any(PLACE in (each.cell.column, each.expected.column) for each in cells)
-    if is_a_list or (is_counted and not note.wording.is_a_demand):
-        return any(each.agrees for each in cells)
+    if is_a_list or note.wording.is_of_order or (is_counted and not note.wording.is_a_demand):
+        return agreeing > 0
     return True

@@ -26,7 +26,8 @@ def pair_tables(project: Project, note: Note, other: Document, *, is_named: bool
     subject, files = note.subject, project.files
     copy = InFile(files.name(note.identity.path), Selector(subject.name, span=subject.span))
     for name in _names(note, other, is_named=is_named):
-        if subject.kind not in kinds_named(other, name):
+        is_itself = name == subject.name and other.text.file.key == note.identity.path
+        if is_itself or subject.kind not in kinds_named(other, name):
             continue
         original, ledger = InFile(files.name(other.text.file.key), Selector(name)), Ledger()
         contract = _ENTRIES_OF_BOTH if subject.kind == "list" else Contract()
@@ -54,7 +55,10 @@ def _names(note: Note, other: Document, *, is_named: bool) -> list[str]:
     if subject.kind == "list":
         names = [*wording.symbols]
     else:
-        names = [wording.direct] if wording.direct and len(subject.paragraphs[0][1]) == 1 else []
+        # Beside it, or of an enum's member, "the same as" is about what the two mean.
+        is_of_values = wording.is_a_demand or not (subject.is_member or other.text.file.key == note.identity.path)
+        is_alone = len(subject.paragraphs[0][1]) == 1 or words_of(subject.name)[-1:] == words_of(wording.direct)[-1:]
+        names = [wording.direct] if wording.direct and is_of_values and is_alone else []
     if is_named and subject.kind != "constant":
         found = names_ending_in(other.text.value, words_of(subject.name)[-1:])
         names += [

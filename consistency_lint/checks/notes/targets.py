@@ -83,7 +83,8 @@ def _defining(workspace: Workspace, paths: Sequence[str], symbols: Sequence[str]
 
 def _defined_in(files: Files, path: str, symbols: Sequence[str]) -> list[str]:
     try:
-        text = files.text(path)
+        data = files.read(path)
     except Unreadable:
         return []  # the survey has said so
-    return [symbol for symbol in symbols if may_define(text, symbol)]
+    present = (symbol for symbol in symbols if symbol.partition("*")[0].encode() in data)  # so most are not decoded
+    return [symbol for symbol in present if may_define(data.decode("utf-8", "replace"), symbol)]

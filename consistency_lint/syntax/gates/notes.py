@@ -18,7 +18,8 @@ _CLAIMS = (
 )
 _MODAL = lazy(r"(?i)\b(?:must|should|needs?|ha(?:s|ve) to|keep|kept)(?: \w+){0,3} ?$")
 _DENIAL = lazy(
-    r"(?i)(?:n't|\b(?:not|no longer|never|out of|if|almost|(?:loose|rough|partial|near|most)ly))(?: \w+){0,3} ?$"
+    r"(?i)(?:n't|\b(?:not|no longer|never|out of|if|almost|(?:loose|rough|partial|near|most)ly"
+    r"|(?:functional|effective|essential|basical|conceptual|logical)ly))(?: \w+){0,3} ?$"
 )
 # Nothing but the thing itself is what matches.
 _OPENS_A_CLAUSE = lazy(
@@ -70,6 +71,7 @@ class Wording(NamedTuple):
     quote: str = ""
     is_a_demand: bool = False  # "must match", and not only "matches"
     is_plural: bool = False
+    is_of_order: bool = False  # and so perhaps not of the numbers
     files: tuple[str, ...] = ()
     symbols: tuple[str, ...] = ()
     rare: str = ""  # the first symbol that is no ordinary word, which may be looked for anywhere
@@ -77,8 +79,8 @@ class Wording(NamedTuple):
 
 
 def lower_case(text: str) -> str:
-    """Of the same length, which one letter would change."""
-    return text.replace("\u0130", "I").lower()
+    """Only of ASCII, which keeps the length, and is much quicker."""
+    return text.lower() if text.isascii() else text.encode("ascii", "replace").lower().decode()
 
 
 def wordings_in(text: str) -> Iterator[tuple[int, Wording]]:
@@ -89,7 +91,8 @@ def wordings_in(text: str) -> Iterator[tuple[int, Wording]]:
             at = match.start()
             before = text[max(0, at - _LONGEST_LINE) : at].rpartition("\n")[2]
             opener = _OPENS_A_COMMENT.search(before)
-            if not opener or _DENIAL.search(before) or not (end := _end_of_comment(text, at, before[: opener.start()])):
+            end = _end_of_comment(text, at, before[: opener.start()]) if opener else 0
+            if not opener or not end or _DENIAL.search(before):
                 continue
             is_a_demand = pattern in _DEMANDS or bool(_MODAL.search(before))
             lead = before[opener.end() :].lstrip("/!* ") + text[at : match.end()]
@@ -132,7 +135,8 @@ def _wording(lead: str, rest: str, *, is_a_demand: bool) -> Wording:
     if not names.files and not names.symbols and is_a_demand:  # as in "Copied from a.h; keep them in sync"
         names = _names_in(f"{lead} {rest}", 2 * _REACH_OF_A_DEMAND)._replace(rare="", direct="")
     quote = " ".join((lead + said).split())
-    return names._replace(quote=quote, is_a_demand=is_a_demand, is_plural=bool(_PLURAL.search(quote)))
+    is_plural, is_of_order = bool(_PLURAL.search(quote)), "order" in quote.lower()
+    return names._replace(quote=quote, is_a_demand=is_a_demand, is_plural=is_plural, is_of_order=is_of_order)
 
 
 def _names_in(said: str, reach: int) -> Wording:
