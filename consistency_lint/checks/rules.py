@@ -44,12 +44,8 @@ def complete_rules(workspace: Workspace, pins: Sequence[Pin]) -> tuple[list[byte
     return packed, [each for result in results for each in result.skipped]
 
 
-def _copy_rules(config: Config) -> list[CopyRule]:
-    return [*config.tables, *config.facts, *config.structs]
-
-
 def _has_globs(config: Config) -> bool:
-    return any(isinstance(copy, InFile) and is_glob(copy.path) for rule in _copy_rules(config) for copy in rule.copies)
+    return any(isinstance(copy, InFile) and is_glob(copy.path) for rule in config.copy_rules for copy in rule.copies)
 
 
 def _packed_rules(project: Project, pins: Sequence[Pin]) -> bytes:
@@ -60,7 +56,7 @@ def _packed_rules(project: Project, pins: Sequence[Pin]) -> bytes:
     for path in project.settings_files:
         project.files.inputs.note(path)
     skipped: list[Skipped] = []
-    rules = [expanded(project, rule, skipped) for rule in _copy_rules(project.config)]
+    rules = [expanded(project, rule, skipped) for rule in project.config.copy_rules]
     rules += [rule_of(project, pin) for pin in pins]
     project.files.forget()  # and so that it does not count as named by a rule
     return pickle.dumps(Rules(rules, skipped))

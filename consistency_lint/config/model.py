@@ -254,5 +254,9 @@ class Config(NamedTuple):
     formats: Mapping[str, Description] = {}  # the project's own, by their names in capitals
 
     @property
+    def copy_rules(self) -> tuple[CopyRule, ...]:
+        return *self.tables, *self.facts, *self.structs
+
+    @property
     def rules(self) -> tuple[Rule, ...]:
         return *self.tables, *self.kernels, *self.facts, *self.structs

@@ -58,7 +58,7 @@ def _pinned(workspace: Workspace) -> dict[str, list[Pinned]]:
     """By path."""
     found: dict[str, list[Pinned]] = {}
     for project in workspace.projects:
-        for rule in (*project.config.tables, *project.config.facts, *project.config.structs):
+        for rule in project.config.copy_rules:
             paths = {*project.files_of(rule)}
             for place in places_of(rule):
                 found.setdefault(project.files.path(place.path), []).append((place.selector, paths))
