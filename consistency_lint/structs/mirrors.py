@@ -122,12 +122,14 @@ def _is_tied(evidence: Evidence, rivals: list[Evidence]) -> bool:
 
 def _compared(evidence: Evidence) -> Compared:
     """In the builds, and under the packing, that suit best: the host may fill only one of the buffers."""
-    kernel, terms = evidence.kernel, Terms(no_overrun=evidence.naming == "same" and not _may_be_wrapped(evidence))
+    kernel, is_wrapped = evidence.kernel, _may_be_wrapped(evidence)
+    terms = Terms(no_overrun=evidence.naming == "same" and not is_wrapped)
     possible = [*map(Packing, PACKING_RULES)] if kernel.language is GLSL else [NO_PACKING]
     host, hosts = evidence.host, [*layouts_of(evidence.host)]
     if derives_shader_type(host.scope.document, host.record) and not is_encased(host):
         hosts += layouts_of(host, ENCASE)
     uses = strictest(evidence.uses) or [*map(Use, sorted(possible))]
+    uses = [use._replace(is_array=False) for use in uses] if is_wrapped else uses
     results = [each for use in uses for each in compare(hosts, kernel, use, terms)]
     if kernel.language is HLSL and all(each.differences for each in results):
         others = (use._replace(packing=each) for use in uses for each in hlsl.other_packings(kernel, host, use.packing))
@@ -136,9 +138,9 @@ def _compared(evidence: Evidence) -> Compared:
 
 
 def _may_be_wrapped(evidence: Evidence) -> bool:
-    """The names differ, and a host declares the kernel's last field elsewhere, as a struct around this one would."""
+    """The names are only alike, and a host declares the kernel's last field, as a struct around this one would."""
     host, kernel = evidence.host, evidence.kernel
-    if evidence.has_same_keys or naming_of(host.name, kernel.name) == "same":
+    if evidence.has_same_keys or evidence.naming != "same" or naming_of(host.name, kernel.name) == "same":
         return False
     last = [*field_names(kernel.scope.block, kernel.record)][-1]
     declaration = f" {last};" if host.language is C else f" {last}:"

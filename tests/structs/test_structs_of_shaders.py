@@ -130,7 +130,7 @@ UNRELATED = {
     "a short struct of other numbers": {"a.rs": SPARK, "b.wgsl": wgsl("at: vec4u, age: vec4u", "Spark")},
     "another sample's host": {"one/a.h": TWO_VECTORS["a.h"], "one/a.hlsl": "float a;", "two/b.cpp": "int b;", "two/b.hlsl": TWO_VECTORS["a.hlsl"]},
     "a variant for halves": {"a.wgsl": wgsl("at: vec2f, age: f32", "Spark"), "b.wgsl": wgsl("at: vec2h, age: f16", "Spark")},
-    "a host that a wrapper adds to": {"a.rs": encased("a: f32, b: f32") + encased("data: T, on: u32", "Wrapper<T>", ""), "a.wgsl": wgsl("a: f32, b: f32, on: u32", "Lens")},
+    "a host that a wrapper adds to": {"a.rs": encased("a: f32, b: f32") + encased("data: T, on: u32", "Wrapper<T>", ""), "a.wgsl": wgsl("a: f32, b: f32, on: u32", "Lens", "array<Lens>")},
     "a vertex": {"a.h": cpp("XMFLOAT3 at; XMFLOAT2 uv;", "Point"), "a.hlsl": "struct Point { float4 at : POSITION; float2 uv : TEXCOORD; };"},
 }  # fmt: skip
 
