@@ -13,7 +13,7 @@ from consistency_lint.structs.read import documents_in
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.gates.structs import has_entry_point
 from consistency_lint.syntax.items import Alias, Array, Function, Item, Named, Pointer, Record, Variable
-from consistency_lint.syntax.languages import CUDA, GLSL, HLSL, METAL, OPENCL, C, Language
+from consistency_lint.syntax.languages import CUDA, GLSL, HLSL, METAL, OPENCL, WGSL, C, Language
 from consistency_lint.syntax.outline import items_named, parameters_of
 from consistency_lint.syntax.scopes import Scope, scope_at
 from consistency_lint.syntax.sources import Sources
@@ -44,23 +44,31 @@ class Buffers:
         names = {struct.name, struct.record.name}
         uses = set() if struct.language in HOSTS else {use for name in names for use in self._in(document, name)}
         if not uses and not _is_a_program(document):
-            uses = self._elsewhere(struct)
+            uses = self._elsewhere(struct.language, struct.name)
         if uses or struct.language in HOSTS:
             return Held(tuple(sorted(uses)))
         return Held((), any(not start <= at < end for at in mentions(document, struct.name)))
 
-    def _elsewhere(self, struct: Struct) -> set[Use]:
-        key = struct.language, struct.name
+    def _of_holder(self, document: Document, name: str) -> set[Use]:
+        """Of a struct or an alias that holds another. A shader's types often have a file to themselves."""
+        uses = self._in(document, name)
+        if uses or not name or document.language.is_c or _is_a_program(document):
+            return uses
+        return self._elsewhere(document.language, name)
+
+    def _elsewhere(self, language: Language, name: str) -> set[Use]:
+        key = language, name
         if key not in self._uses_elsewhere:
-            self._uses_elsewhere[key] = {use for other in self._others(struct) for use in self._in(other, struct.name)}
+            self._uses_elsewhere[key] = set()  # two files' structs may hold each other
+            self._uses_elsewhere[key] = {use for other in self._others(language, name) for use in self._in(other, name)}
         return self._uses_elsewhere[key]
 
-    def _others(self, struct: Struct) -> Iterator[Document]:
+    def _others(self, own: Language, name: str) -> Iterator[Document]:
         """The kernels that name it, and that do not define a struct of that name themselves."""
-        for language in _INCLUDING_C if struct.language is C else {struct.language} & {*KERNELS}:
-            for file in self._files_naming(struct.name, language):
+        for language in _INCLUDING_C if own is C else {own} & {*KERNELS}:
+            for file in self._files_naming(name, language):
                 documents = (each for each in documents_in(file) if each.language is language)
-                yield from (each for each in documents if not defines(each, struct.name))
+                yield from (each for each in documents if not defines(each, name))
 
     def _files_naming(self, name: str, language: Language) -> list[Document]:
         files = self._sources.files
@@ -98,6 +106,11 @@ class Buffers:
                         yield Use(is_array=_is_array(document, parameter, item.body))
                     elif document.language is HLSL:
                         yield from _of_resource(document, parameter)
+            elif isinstance(item, Alias) and document.language is WGSL and at != item.at:
+                is_array = isinstance(item.type, Named) and item.type.name == "array"
+                yield from (
+                    use._replace(is_array=use.is_array or is_array) for use in self._of_holder(document, item.name)
+                )
             elif not isinstance(item, Variable) or at == item.at or (item.value and at >= item.value[0]):
                 continue
             elif document.language is HLSL and (uses := _of_resource(document, item)):
@@ -108,7 +121,7 @@ class Buffers:
                 if document.language in (GLSL, HLSL) and owner.keyword in BLOCKS:
                     outer = _of_block(owner, scope.of(owner, block.outer))
                 else:
-                    outer = self._in(document, owner.name)
+                    outer = self._of_holder(document, owner.name)
                 is_array = _is_array(document, item, None)
                 yield from (
                     Use(packing_of_member(each.packing, item.attributes), is_array, each.slot) for each in outer

@@ -14,7 +14,7 @@ from consistency_lint.structs.mirrors import Compared, best_of, compare, stricte
 from consistency_lint.structs.model import KERNELS, Sighting, Struct, Use
 from consistency_lint.structs.names import is_common
 from consistency_lint.structs.pairing import FEWEST_SHARED, Read
-from consistency_lint.syntax.languages import GLSL
+from consistency_lint.syntax.languages import GENERIC, GLSL, language_of
 
 MOST_VERSIONS = 3  # of one struct's fields in a folder; with more, each shader has its own
 
@@ -48,12 +48,18 @@ def peers(sightings: Sequence[Sighting], hosted: set[Identity], read: Read, buff
 def _namesakes(sightings: Sequence[Sighting]) -> list[tuple[str, list[Sighting]]]:
     """Of one folder and one language. Under a name such as `Params`, only of one program's stages."""
     groups: dict[tuple[str, str, str], list[Sighting]] = {}
-    for each in (each for each in sightings if each.language in KERNELS and len(each.keys) >= FEWEST_SHARED):
+    for each in (each for each in sightings if _may_share(each)):
         for name in dict.fromkeys(each.names[:1] + each.names[-1:]):
             if each.language is GLSL or not is_common(name):
                 home = _program_of(each.identity) if is_common(name) else os.path.dirname(each.identity.path)
                 groups.setdefault((name, each.language.name, home), []).append(each)
     return [(name, group) for (name, *_), group in groups.items() if len(group) > 1]
+
+
+def _may_share(sighting: Sighting) -> bool:
+    """One in a string is its own host's, whatever that calls its fields."""
+    is_quoted = sighting.document or language_of(sighting.identity.path) not in (*KERNELS, GENERIC, None)
+    return sighting.language in KERNELS and len(sighting.keys) >= FEWEST_SHARED and not is_quoted
 
 
 def _program_of(identity: Identity) -> str:

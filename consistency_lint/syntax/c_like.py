@@ -85,7 +85,18 @@ def declared_by(document: Document, tokens: Tokens, within: Item | None = None) 
         return _namespace(head, tokens[texts.index("namespace") + 1 :])
     if texts[0] in ("using", "import", "alias") and len(tokens) > 1:
         return _using(head, tokens)
-    return _with_a_body(head, tokens) or _declaration(head, tokens, within)
+    return _with_a_body(head, tokens) or _cbuffer_by_macro(head, tokens) or _declaration(head, tokens, within)
+
+
+def _cbuffer_by_macro(head: Head, tokens: Tokens) -> list[Item]:
+    """`CBUFFER(name, slot) {..}`. The macro is its attribute, so that it is laid out only once that is expanded."""
+    if head.document.language is not HLSL or texts_of(tokens[1:]) != ["(", "{"] or "CBUFFER" not in tokens[0].text:
+        return []
+    arguments = tokens_in(head.document, *tokens[1].inside)
+    if not arguments or not arguments[0].is_word:
+        return []
+    head.take_attribute(tokens, 0)
+    return [Record(**head.of(arguments[0]), keyword="cbuffer", body=tokens[2].inside)]
 
 
 def _plain_field(document: Document, tokens: Tokens) -> Variable | None:

@@ -12,14 +12,16 @@ _COMMENT = f"{lexemes.LINE}|{lexemes.BLOCK}"
 _BRACKETS = r"\((?>[^()]++|\((?>[^()]++|\([^()]*+\))*+\))*+\)"
 _HEAD = rf"\b(?P<head>(?>[\w\s]++|::|{_COMMENT}|\[\[[^\]]*+\]\]|(?<=\w){_BRACKETS}){{0,12}}+)\{{"
 _STRUCT = lazy(f"struct{_HEAD}")
-_HEAD_OF_HLSL = rf"(?P<head>\s++\w++)(?>{_COMMENT}|[^;{{}}]){{0,200}}+\{{"
+_TO_A_BODY = rf"(?>{_COMMENT}|[^;{{}}\n]|\n(?!\s*+\w)){{0,200}}+\{{"  # and not past the end of a `#define`
+_HEAD_OF_HLSL = rf"(?P<head>\s++\w++){_TO_A_BODY}"
 _UNION = lazy(f"union{_HEAD}")
+_CBUFFER_BY_MACRO = lazy(rf"CBUFFER\w*+\s*+\((?P<head>\s*+\w++){_TO_A_BODY}")
 _HEADS = {
     GLSL: (_STRUCT, lazy(f"uniform{_HEAD}"), lazy(f"buffer{_HEAD}")),
     C: (_STRUCT, _UNION),
     RUST: (_STRUCT, _UNION),
     ZIG: (lazy(r"extern\s+(?:struct|union)(?P<head>\s*)\{"),),
-    HLSL: (_STRUCT, lazy(f"cbuffer{_HEAD_OF_HLSL}"), lazy(f"tbuffer{_HEAD_OF_HLSL}")),
+    HLSL: (_STRUCT, lazy(f"cbuffer{_HEAD_OF_HLSL}"), lazy(f"tbuffer{_HEAD_OF_HLSL}"), _CBUFFER_BY_MACRO),
 }
 _NAME_OF_ZIG = lazy(r"\w+(?=\s*=\s*\Z)")
 _TAIL = lazy(rf"(?>{_COMMENT}|[^;{{}}#]){{0,200}}+(?=;)")
