@@ -11,15 +11,21 @@ _LONGEST_ARM = 200  # characters
 
 _PATH = r"(?>\w*+(?:::|\.)\s*+)*+"
 _CASTS = r"(?>\(\w++\) ?|[\w:.<>]++\((?!\)))*+"
-_GIVES = r"(?:return\b|[\w.>*-]++ ?=(?![=>]))"
-_ARROW = rf"\)*+\s*+(?:(?:=>|->|\?)[\s{{]*+{_GIVES}?|(?:[:{{]|(?<=[)\s]))[\s{{]*+(?:default:\s*+)?{_GIVES})"
+_ASSIGNS = r"[\w.>*-]++ ?=(?![=>])"
+_ARROW = (
+    rf"\)*+\s*+(?:=>|->|\?)[\s{{]*+(?:return\b|{_ASSIGNS})?"
+    rf"|[)\s:{{]++(?:default:\s*+)?(?:return\b|(?P<assigns>{_ASSIGNS}))"
+)
 # A bare colon or comma may also stand in the group's own definition, so it counts only before a name.
 _GAP = rf"(?:{_ARROW}|(?:\]?\s*+(?::(?!:)|(?P<comma>,))|\] ?=)(?=\s*+[^\s\d=(-]))\s*+{_CASTS}"
 _ARM = rf"(?P<from>{_PATH})(?P<left>-?\w++){_GAP}(?P<to>{_PATH})(?P<right>-?\w++)(?![.(]|::)"
 _FORWARDS = lazy(_ARM)
 _BACKWARDS = lazy(rf"(?<![\w.]){_ARM}\Z")
 _QUALIFIERS = lazy(rf"(?<![\w.]){_PATH}\Z")
-_DECLARES = lazy(r"(?:const|val|let|var|static)[ \t]++\Z")  # `const NAME: type = 1`
+_SHIFT = lazy(
+    r"(?:ordinal(?:\(\))?|\.rawValue|\.value|as [iu]\d++|@intFromEnum\([^()]*+|\(u?int\) ?\w++|C\.\w++\(\w++)"
+    r"\)? ?([-+]) ?(\d)\b"
+)
 _IN_A_WORD = lazy(r"\w")
 
 
@@ -47,7 +53,14 @@ def counterparts(document: Document, name: str) -> Iterator[Counterpart]:
 
 def _is_an_arm(arm: re.Match[str], before: str) -> bool:
     """And not a declaration, nor two neighbours in a longer list."""
-    return before.rstrip().endswith(("{", "(", "[")) if arm["comma"] else not _DECLARES.search(before)
+    if arm["comma"]:
+        return before.rstrip().endswith(("{", "(", "["))
+    return not arm["assigns"] or before.rstrip().endswith(("case", "==", " is"))
+
+
+def shifts_in(document: Document) -> Iterator[tuple[int, int]]:
+    """What is added to a member's number as it is handed over, as in `mode.ordinal() + 1`; and where."""
+    return ((int(each[1] + each[2]), each.start()) for each in _SHIFT.finditer(document.code))
 
 
 def _packed(qualifiers: str) -> str:

@@ -17,6 +17,9 @@ BINDINGS = {
     "newtype.rs": ("pub struct Blend(pub u32);\nimpl Blend {\n@}\n", "    pub const <N>: Self = Self(<v>);\n"),
     "typed.go": ("package gfx\n\ntype Blend int\n\nconst (\n@)\n", "\t<C> Blend = <v> // (so)\n"),
     "prefixed.go": ("package gfx\n\nconst (\n@)\n", "\tBlend<C> = <v>\n"),
+    "as_in_c.go": ("package gfx\n\ntype Blend int\n\nconst (\n@)\n", "\tGFX_BLEND_<N>\tBlend\t= <v>\n"),
+    "typed.py": ("@", "GFX_BLEND_<N>: int = <v>\n"),
+    "tabs.vert": ("@", "const\tint\tBLEND_MODE_<N>\t=\t<v>;\n"),
     "lines.go": ("package gfx\n\n@", "const GFX_BLEND_<N> = <v>\n"),
     "int_enum.py": ('import enum\n\nclass Blend(enum.IntEnum):\n    """How."""\n\n@', "    <N> = <v>\n"),
     "module.py": ("@OTHER = 1\n", "GFX_BLEND_<N> = <v>\n"),
@@ -196,6 +199,7 @@ def test_a_numbering_of_its_own_is_left_alone(project, files):
         {"b_cs": arms("void F() {\n@}\n", "  if (m == Mode.{C}) raw = (int) IO_MODE_{N};\n")},
         {"b_cs": arms("var map = new() {\n@};\n", "  {{ Mode.{C}, IO_MODE_{N} }},\n")},
         {"b_cs": "int F(Mode m) => m switch { Mode.Read => 1, Mode.Write => 2, Mode.Sync => 0x8 };\n"},
+        {"b_cs": arms("void F() { switch (m) {\n@} }\n", "  case Mode.{C}: raw = IO_MODE_{N}; break;\n")},
         {"b_cc": arms('extern "C" io_mode f(int m) { switch (m) {\n@} }\n', "  case {v}: return IO_MODE_{N};\n")},
     ],
 )
@@ -284,6 +288,17 @@ def test_an_original_that_agrees_needs_less_of_a_name(project):
     assert not check(project, b_h=OTHER.replace("Mode", "io_file_open_mode") + ";").findings
 
 
+@pytest.mark.parametrize(("members", "findings"), [("Read, Write, Sync", 0), ("Read = 1, Write, Sync", 1)])
+def test_a_nearer_copy_that_agrees_is_the_binding(project, members, findings):
+    right = enum("Mode", "Read = 1, Write = 2, Sync = 8")
+    assert len(check(project, io__io_h=MODE, io__a_cs=right, ui__a_cs=enum("Mode", members)).findings) == findings
+
+
+def test_a_binding_for_each_platform_may_differ(project):
+    assert check(project, io_h=MODE, a_darwin_cs=OTHER).findings
+    assert not check(project, a_linux_cs=enum("Mode", "Read = 1, Write = 2, Sync = 4")).findings
+
+
 def test_a_copy_of_one_of_several_kinds_is_left_alone(project):
     assert check(project, io_h=MODE, a_cs=OTHER).findings
     assert not check(project, net_h=MODE.replace("io_", "net_").replace("IO_", "NET_")).findings
@@ -367,12 +382,35 @@ def test_a_stale_binding_is_one_warning(project, stale, right, findings):
 def test_a_port_may_have_numbers_of_its_own(project, others, members, last, findings):
     for at in range(others):
         project.write(f"net/more/{at}.cs", f"class C{at} {{ {last if at == others - 1 else ''} }}\n")
-    assert len(check(project, c__io_h=MODE, net__a_cs=enum("Mode", members)).findings) == findings
+    assert len(check(project, c__io_h=MODE, net__a_cs=enum("IoMode", members)).findings) == findings
 
 
 @pytest.mark.parametrize(("first", "findings"), [(10, 1), (11, 0)])
 def test_a_range_of_its_own_is_no_slip(project, first, findings):
     assert len(check(project, io_h=MODE, a_cs=enum("Mode", f"Read = {first}, Write, Sync")).findings) == findings
+
+
+@pytest.mark.parametrize(("step", "findings"), [("+ 1", 0), ("- 1", 1)])
+def test_a_shift_may_be_made_up_for(project, step, findings):
+    copy = f"enum Mode {{ READ, WRITE, SYNC; int id() {{ return ordinal() {step}; }} }}\n"
+    assert len(check(project, io_h=enum("Mode", "Read = 1, Write, Sync"), A_java=copy).findings) == findings
+
+
+@pytest.mark.parametrize(
+    ("files", "name", "names", "more", "findings"),
+    [
+        (7, "Fruit", 4, "", 1),
+        (8, "Fruit", 4, "", 0),
+        (8, "Fruit", 5, "", 1),
+        (8, "LibFruit", 4, "", 1),
+        (8, "Fruit", 4, "enum Side { Left, Right, Both }", 1),
+    ],
+)
+def test_a_few_names_may_be_chance_in_a_large_project(project, files, name, names, more, findings):
+    for at in range(files - 1):
+        project.write(f"{at}.cs", '[DllImport("lib")]\n')
+    header = enum("lib_fruit", ["NONE", *WORDS]) + enum("lib_side", "LEFT, RIGHT, BOTH")
+    assert len(check(project, a_h=header, a_cs=enum(name, WORDS[:names]) + more).findings) == findings
 
 
 @pytest.mark.parametrize("side", ["io.h", "a.cs"])

@@ -1,5 +1,6 @@
 """Gives each copy its one best partner. One that it wholly agrees with wins."""
 
+import os
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
@@ -10,6 +11,7 @@ from consistency_lint.facts.mirrored.policy import KINSHIPS
 from consistency_lint.facts.mirrored.reader import Reader
 from consistency_lint.facts.mirrored.weigh import Weighed, weigh
 from consistency_lint.findings import Identity
+from consistency_lint.mirrors.likeness import nearness_of
 from consistency_lint.syntax.languages import Language
 
 
@@ -21,7 +23,22 @@ def chosen(reader: Reader, pairs: Iterable[Pair]) -> list[Weighed]:
     copies: dict[tuple[Identity, Language], list[Weighed]] = {}
     for each in found:
         copies.setdefault((each.original.identity, each.pair.copy.language), []).append(each)
-    return [each for own in copies.values() for each in _without_outranked(own)]
+    bound = {_folders_of(each.pair) for each in found if each.agreeing and not each.differing}
+    kept = (each for own in copies.values() for each in _without_outranked(own))
+    return [each for each in kept if _folders_of(each.pair) in bound or not _may_be_chance(reader, each)]
+
+
+def _folders_of(pair: Pair) -> tuple[str, Language, str]:
+    return os.path.dirname(pair.copy.path), pair.copy.language, os.path.dirname(pair.original.path)
+
+
+def _may_be_chance(reader: Reader, found: Weighed) -> bool:
+    """A large project has many short lists of common words. Such a pair needs another beside it, that agrees."""
+    pair = found.pair
+    if not found.differing or found.compared >= policy.TELLING_NAMES or len(found.agreeing) >= len(found.differing):
+        return False
+    is_exact = pair.kinship == "same" and len(pair.names) == len(pair.copy.members)
+    return not is_exact and len(reader.names_in(pair.copy.language)) >= policy.FILES_OF_A_LARGE_PROJECT
 
 
 def _partners(reader: Reader, pairs: list[Pair]) -> Iterator[Weighed]:
@@ -60,10 +77,17 @@ def _best(reader: Reader, found: Weighed, others: list[Pair]) -> Weighed | None:
 
 
 def _without_outranked(copies: list[Weighed]) -> Iterator[Weighed]:
-    """Of one original's copies in one language, one that differs is the project's own if a likelier one stands by."""
-    closest = max(KINSHIPS.index(each.pair.kinship) for each in copies)
+    """Of one original's copies in one language. One that mostly differs is the project's own if a likelier agrees."""
+    likeliest = max((_closeness(each.pair) for each in copies if each.agreeing and not each.differing), default=None)
     platforms = {platforms_in(each.pair.copy.path) for each in copies} - {frozenset[str]()}
     for each in copies:
         is_a_variant = len(platforms) > 1 and platforms_in(each.pair.copy.path) - platforms_in(each.pair.original.path)
-        if not each.differing or (KINSHIPS.index(each.pair.kinship) == closest and not is_a_variant):
+        is_own = likeliest and likeliest > _closeness(each.pair) and len(each.differing) > len(each.agreeing)
+        if not each.differing or not (is_own or is_a_variant):
             yield each
+
+
+def _closeness(pair: Pair) -> tuple[int, int]:
+    """Each shader has a copy of its own, however far away."""
+    folders = 0 if pair.copy.language in policy.SHADERS else nearness_of(pair.copy.path, pair.original.path).folders
+    return KINSHIPS.index(pair.kinship), folders

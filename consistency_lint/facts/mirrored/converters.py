@@ -7,7 +7,7 @@ from consistency_lint.facts.mirrored.reader import Reader
 from consistency_lint.facts.mirrored.weigh import Weighed
 from consistency_lint.findings import Location
 from consistency_lint.mirrors.likeness import nearness_of
-from consistency_lint.syntax.conversions import counterparts
+from consistency_lint.syntax.conversions import counterparts, shifts_in
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.gates.interop import has_interop
 
@@ -17,10 +17,20 @@ _LOOKED_FOR = 4  # of the members that differ, and of those that agree
 def converter_of(reader: Reader, found: Weighed) -> Location | None:
     """The nearest files to the copy are searched first, since the outcome rests on each that is read."""
     copy, original = found.pair[:2]
+    if place := _shift_in(reader.document(copy.identity.path), found):
+        return place
     names = reader.names_in(copy.language, original.language)
     names.sort(key=lambda name: (-_folders_shared(name, copy.path), name != copy.path, name))
     places = (_converter_in(document, name, found) for name, document in reader.documents(names))
     return next(filter(None, places), None)
+
+
+def _shift_in(document: Document, found: Weighed) -> Location | None:
+    """Where the copy's own file makes up for a difference that all members share."""
+    steps = {(each.expected.value or 0) - (each.cell.value or 0) for each in found.differing}
+    if found.agreeing or len(steps) > 1:
+        return None
+    return next((document.text.locate(at) for step, at in shifts_in(document) if step in steps), None)
 
 
 def _folders_shared(name: str, other: str) -> int:

@@ -12,7 +12,8 @@ _HEAD = re.compile(r"_*[^_]++_++(?=.)|k?[A-Z][a-z\d]++(?=[A-Z])|k?[A-Z][A-Z\d]*?
 _TAIL = re.compile(r"(?:_[A-Za-z]++|(?<=[a-z\d])[A-Z][a-z]++)+\Z")
 _MARK = re.compile(r" [ke](?=[A-Z])")  # of a constant, as in `kRed`
 _WORD_AND_DIGITS = re.compile(r"(?:[A-Z]+(?![a-z])|[A-Z]?[a-z]+)\d*|\d+")
-_SAYS_NOTHING = frozenset("type kind flag bit enum e t k code constant const id value mask".split())
+_SAYS_NOTHING = frozenset("type kind flag bit enum e t k code constant const id value mask mode option index".split())
+_SPELLED_OUT = {"err": "error", "opt": "option", "fmt": "format", "cmd": "command", "msg": "message"}
 _LONGEST_LIBRARY = 2  # words, as in ImGui
 _BOUNDS = frozenset("count cnt max maximum last sentinel num all mask".split())
 _BOUNDS_IF_LAST = frozenset("end ending total size len length limit".split())
@@ -69,7 +70,8 @@ def shared_suffix(members: Sequence[str]) -> str:
 @lru_cache(maxsize=4096)
 def _readings(name: str) -> dict[str, tuple[str, ...]]:
     """Its stem, with and without the words that say nothing or may be a library's; each with those last."""
-    words, readings = [*map(str.lower, _WORD_AND_DIGITS.findall(name))], {}
+    words = [_SPELLED_OUT.get(each, each) for each in map(str.lower, _WORD_AND_DIGITS.findall(name))]
+    readings = {}
     for start in range(min(_LONGEST_LIBRARY, len(words) - 1), -1, -1):
         for rest in _shortened(words[start:]):
             readings[stem_of("_".join(rest))] = tuple(each for each in words[:start] if each not in ("k", "e"))

@@ -28,7 +28,7 @@ class Weighed(NamedTuple):
 def weigh(reader: Reader, pair: Pair) -> Weighed | None:
     """None if the two are no mirrors after all. Most members agree as they are written, which costs far less to see."""
     first = _compared(reader, pair, pair.names)
-    if not first:
+    if not first or not (first.unreadable or _is_borne_out(first)):
         return None
     doubtful = {each.member.name: each.original.name for each in (*first.differing, *first.unreadable)}
     second = _compared(reader, pair, doubtful, (*first.differing, *first.unreadable)[0]) if doubtful else None

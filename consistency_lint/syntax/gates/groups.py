@@ -31,19 +31,20 @@ _LONGEST_LEAD = 200  # characters of a head, before its brace
 _LONGEST_PREFACE = 3000  # characters from a class's brace to its first constant
 
 _COMMENT = f"{lexemes.LINE}|{lexemes.BLOCK}"
+_LITERAL = f"{lexemes.DOUBLE}|{lexemes.CHARACTER}"
 _BRACKETS = r"\((?>[^()]++|\((?>[^()]++|\([^()]*+\))*+\))*+\)"
 _BRACES = r"\{(?>[^{}]++|\{(?>[^{}]++|\{[^{}]*+\})*+\})*+\}"
-_BODY = rf"""\{{(?P<body>(?>[^{{}}/";]++|{_COMMENT}|{lexemes.DOUBLE}|{_BRACES}|/)*+)"""
-_ENUM = lazy(rf"enum\b(?<!\wenum)(?P<head>(?>[\w\s:,.]++|{_COMMENT}|{_BRACKETS}|\[\[[^\]]*+\]\]){{0,8}}+){_BODY}")
+_BODY = rf"""\{{(?P<body>(?>[^{{}}/"';]++|{_COMMENT}|{_LITERAL}|{_BRACES}|[/'])*+)"""
+_ENUM = lazy(rf"enum\b(?<!\wenum)(?P<head>(?>[\w\s:,.<>]++|{_COMMENT}|{_BRACKETS}|\[\[[^\]]*+\]\]){{0,8}}+){_BODY}")
 _OBJECT = lazy(rf"const (?P<head>[A-Z]\w*+) *+= *+(?:Object\.freeze\()?(?=\{{[^{{}}:]{{1,300}}+: *+[-\d]){_BODY}")
 _PYTHON_ENUM = lazy(
     r"class (?P<head>\w++)\((?P<bases>[\w., ]*(?:Enum|Flag)[\w., ]*+)\):[^\n]*+\s*\n"
-    r"(?P<body>(?P<indent>[ \t]++)[^\n]*+(?>\s*\n(?P=indent)[^\n]*+)*+)"
+    r"(?P<body>(?P<indent> ++)[^\n]*+(?>\s*\n(?P=indent)[^\n]*+)*+)"
 )
-_PYTHON_MEMBER = lazy(r"(?m)^[ \t]++([A-Za-z]\w*+)(?: *+: *+\w++)? *+=(?!=)(?! *+[\"'])")
+_PYTHON_MEMBER = lazy(r"(?m)^ ++([A-Za-z]\w*+)(?: *+: *+\w++)? *+=(?!=)(?! *+[\"'])")
 _BLOCK_OF_GO = lazy(rf"const \((?P<body>(?>[^()/\"]++|{_COMMENT}|{lexemes.DOUBLE}|{_BRACKETS}|/)*+)")
-_LINE_OF_GO = lazy(r"(?m)(?:^|;)[ \t]*+([A-Za-z]\w*+)[ \t]*+([\w.]*+)[ \t]*+(=?)[ \t]*+(\w++(?=\())?")
-_NO_MEMBERS = lazy(rf"{_COMMENT}|{lexemes.DOUBLE}|{_BRACKETS}|{_BRACES}|\[[^\]]*+\]++|#[a-z ][^\n]*+|#|@\w++")
+_LINE_OF_GO = lazy(r"(?m)(?:^|;) *+([A-Za-z]\w*+) *+([\w.]*+) *+(=?) *+(\w++(?=\())?")
+_NO_MEMBERS = lazy(rf"{_COMMENT}|{_LITERAL}|{_BRACKETS}|{_BRACES}|\[[^\]]*+\]++|#[a-z ][^\n]*+|#|@\w++")
 _MEMBER = lazy(r",\s*+([^\W\d]\w*+)")
 _HAS_STRINGS = lazy(r"""\w *+[=:] *+["']""")
 _CASES = lazy(r"\bcase ((?>[^\n;,]++|,\s*+)++)")
@@ -59,27 +60,27 @@ _CONVERTED = r"[\w.:<>@]++[()] ?(?:rawValue: )?[-(~]*+\d++(?!\.)"
 _WHOLE = rf"(?=[-+(~!^{{ ]*+(?:\d++(?![.eE])|k?[A-Z][A-Z\d_]*+\b(?![.(])|{_CONVERTED}))"
 _NAME = r"(k?[A-Z]\w++)"
 _TYPED = rf"(?: *+: *+[\w:.<>\[\]]++)?\s*+=\s*+{_WHOLE}"
-_DEFINE = lazy(rf"#[ \t]*+define[ \t]++(\w++)[ \t]++{_WHOLE}")
+_DEFINE = lazy(rf"# *+define ++(\w++) ++{_WHOLE}")
 _TYPE_FIRST = lazy(
     r"const(?=[ a-z\d_:]*+[A-Z][\w: ]*+[={])"  # which turns most away at once
-    rf"(?:expr|ant)? ++(?>[\w:]++ ++(?![={{])){{1,4}}+{_NAME} *+(?:=\s*+|(?=\{{)){_WHOLE}"
+    rf"(?:expr|ant)? ++(?>[\w:]++ ++(?![={{])){{0,4}}+{_NAME} *+(?:=\s*+|(?=\{{)){_WHOLE}"
 )
-_NAME_FIRST = lazy(rf"const {_NAME}{_TYPED}")
+_NAME_FIRST = lazy(rf"const ++{_NAME}{_TYPED}")
 _CONSTANTS = {
     **dict.fromkeys((C, CUDA, METAL, OPENCL, GLSL, HLSL), (_DEFINE, _TYPE_FIRST)),
     RUST: (lazy(rf"const (\w++){_TYPED}"),),
     ZIG: (_NAME_FIRST, lazy(rf"pub const ([a-jl-z]\w++|k[^\WA-Z]\w*+){_TYPED}")),
-    WGSL: (_NAME_FIRST,),
+    WGSL: (_NAME_FIRST, lazy(rf"let {_NAME}{_TYPED}")),
     JAVASCRIPT: (_NAME_FIRST, lazy(rf"static (?:readonly )?{_NAME}{_TYPED}")),
     KOTLIN: (lazy(rf"val {_NAME}{_TYPED}"),),
     SWIFT: (lazy(rf"let ((?<=static let )\w++|k?[A-Z]\w++){_TYPED}"),),
     CSHARP: (lazy(rf"(?:const|readonly) ++\w++ ++(\w++) *+=\s*+{_WHOLE}"),),
     JAVA: (lazy(rf"(?:int|long|short|byte) ++{_NAME} *+=\s*+{_WHOLE}"),),
     GO: (lazy(rf"const (\w++) *+[\w.]*+ *+= *+{_WHOLE}"),),
-    PYTHON: (lazy(rf"\n\ufeff?[ \t]*+{_NAME}{_TYPED}"),),
+    PYTHON: (lazy(rf"\n\ufeff? *+{_NAME}{_TYPED}"),),
 }
 _OWNER = lazy(
-    r"\b(?:class|struct|object|interface|mod|namespace|impl|extension|enum)\b(?:<[^<>]*+>)?[ \t]*+(\w*+)"
+    r"\b(?:class|struct|object|interface|mod|namespace|impl|extension|enum)\b(?:<[^<>]*+>)? *+(\w*+)"
     r"[^{};]*+\Z"
     r'|(\w++) = (?:\w++ )?struct\s*+\Z|extern "C"\s*+\Z'
 )
@@ -109,6 +110,7 @@ class _Constant(NamedTuple):
 
 def signs_in(text: str, language: Language, fewest: int) -> list[Sign]:
     """Each enum, and the constants of each class or of the file itself, if they are no fewer."""
+    text = text.replace("\t", " ")
     enums = [each for each in _enums(text, language) if len(each.members) >= fewest]
     runs: dict[str | None, list[_Constant]] = {}
     for constant in sorted(_constants(text, language, fewest), key=lambda each: each.start):
@@ -189,7 +191,7 @@ def _in_classes(text: str, found: list[_Constant]) -> Iterator[_Constant]:
     owner: str | None = ""
     after = 0
     for constant in found:
-        if not constant.start or text[constant.start - 1] not in " \t":
+        if not constant.start or text[constant.start - 1] != " ":
             owner = ""
         elif heads := _OWNER_IN_PYTHON.findall(text, max(after, constant.start - _LONGEST_PREFACE), constant.start):
             owner = heads[-1] or None
