@@ -34,14 +34,18 @@ def notes_in(document: Document) -> Iterator[Note]:
             continue
         rare, own = wording.rare, {subject.name, *(name for _, names in subject.paragraphs for name in names)}
         is_elsewhere = rare and not wording.files and ("*" in rare or rare in own or not may_define(text, rare))
-        if wording.files or not _is_an_aside(wording, subject, is_elsewhere=bool(is_elsewhere)):
+        if not _is_an_aside(wording, subject, is_elsewhere=bool(is_elsewhere)):
             yield Note(Identity(document.text.file.key, at), wording, subject, rare if is_elsewhere else "")
 
 
 def _is_an_aside(wording: Wording, subject: Subject, *, is_elsewhere: bool) -> bool:
     """That one constant is "the same as" its neighbour, or as a product's, is about what it means."""
+    if subject.kind == "list" and not (wording.files or wording.is_a_demand):
+        return not is_elsewhere and not wording.direct
     if subject.kind not in ("constant", "text") or wording.is_plural or wording.is_a_demand:
         return False
+    if wording.files:
+        return not wording.is_prompt
     return subject.is_member or not is_elsewhere or not _SURELY_A_CONSTANT.search(wording.direct)
 
 

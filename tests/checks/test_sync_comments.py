@@ -59,6 +59,9 @@ QUIET = [
     "// must match the order of Level\nenum Mine { MINE_LOW = 10, MINE_MID, MINE_HIGH };\n",
     "// keep in sync with net.h\nenum Gate { NET_OP_OPEN, NET_OP_CLOSE };\n",
     "// sync with Level\nconst T t[] = {{LEVEL_LOW, 1, 7}, {LEVEL_MID, 1, 7}, {LEVEL_HIGH, 1, 7}};\n",
+    "// matches the retry logic that net.h has\n#define NET_MAX_TRIES 4\n",
+    "// sync with Level\n#define BIT_LOW 1\n#define BIT_MID 2\n#define BIT_HIGH 4\n",
+    "// a peer (mirrors net.h)\nstruct net_peer { int id; float pos[3]; };\n",
     "// consistency-lint: ignore[fact-drift] ours\n// keep in sync with net.h\n#define MAX_TRIES 4\n",
 ]
 

@@ -27,6 +27,8 @@ def pair_structs(project: Project, note: Note, other: Document, *, is_named: boo
     copy = _reference(project, own) if own else None
     if not own or not copy:
         return
+    # Within one language, a struct that only "mirrors" a file may share no more than its design.
+    is_of_bytes = note.wording.is_a_demand or "layout" in note.wording.quote.lower()
     theirs = sightings_in(other)
     pinned = PinnedStructs(project.files, project.sources, Buffers(project.sources, [*ours, *theirs]), Report())
 
@@ -44,7 +46,9 @@ def pair_structs(project: Project, note: Note, other: Document, *, is_named: boo
             found, records = findings(original, copy), [*pinned.mirrors]
             if not found or not findings(copy, original):
                 yield Paired(original, shared, None, pinned.mirrors[-1]._replace(rule=None), is_meant)
-            elif found[0].code == "struct-layout":
+            elif found[0].code == "struct-layout" and (
+                is_of_bytes or is_meant or sighting.language is not own.language
+            ):
                 yield Paired(original, shared, found[0], records[-1]._replace(rule=None), is_meant)
 
 

@@ -63,6 +63,7 @@ _LONGEST_SENTENCE = 400
 # How many words may part the phrase from what it names.
 _REACH_OF_A_DEMAND = 14
 _REACH_OF_A_CLAIM = 6
+_WORDS_OF_A_DESCRIPTION = 1  # as in "matches the kernel in a.cl"
 
 
 class Wording(NamedTuple):
@@ -72,6 +73,7 @@ class Wording(NamedTuple):
     is_a_demand: bool = False  # "must match", and not only "matches"
     is_plural: bool = False
     is_of_order: bool = False  # and so perhaps not of the numbers
+    is_prompt: bool = False  # it names something at once, and not as in "matches the way in which a.c does it"
     files: tuple[str, ...] = ()
     symbols: tuple[str, ...] = ()
     rare: str = ""  # the first symbol that is no ordinary word, which may be looked for anywhere
@@ -161,4 +163,12 @@ def _names_in(said: str, reach: int) -> Wording:
             if may_be_direct and not is_an_owner and not _COMPUTES.match(said, found[place].end()):
                 direct = name
         may_be_direct &= is_an_owner
-    return Wording(files=(*dict.fromkeys(files),), symbols=(*dict.fromkeys(symbols),), rare=rare, direct=direct)
+    others = [word for word in words if word.lower() not in _FILLERS][: _WORDS_OF_A_DESCRIPTION + 1]
+    is_prompt = any(not word.isalpha() or not word.islower() for word in others)
+    return Wording(
+        is_prompt=is_prompt,
+        files=(*dict.fromkeys(files),),
+        symbols=(*dict.fromkeys(symbols),),
+        rare=rare,
+        direct=direct,
+    )
