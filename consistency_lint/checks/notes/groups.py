@@ -208,19 +208,20 @@ def _of_usual_width(cells: Sequence[Compared]) -> list[Compared]:
     return [each for each, (ours, theirs) in zip(cells, widths, strict=True) if ours == theirs or is_of_rows]
 
 
-def _are_flags_and_places(cells: Sequence[Compared]) -> bool:
-    """One side has a bit where the other has the number of that bit."""
-    pairs = [(each.cell.value, each.expected.value) for each in cells]
-    return len(pairs) > 1 and any(
-        all(isinstance(flag, int) and flag.bit_count() == 1 and flag.bit_length() - 1 == place for flag, place in each)
-        for each in (pairs, [(theirs, ours) for ours, theirs in pairs])
-    )
+def _flags_beside_places(cells: Sequence[Compared]) -> int:
+    """How many members are a bit on one side, and the number of that bit on the other."""
+
+    def is_bit(flag: object, place: object) -> bool:
+        return isinstance(flag, int) and flag.bit_count() == 1 and flag.bit_length() - 1 == place
+
+    ours = sum(is_bit(each.cell.value, each.expected.value) for each in cells)
+    return max(ours, sum(is_bit(each.expected.value, each.cell.value) for each in cells))
 
 
 def _is_comparable(note: Note, cells: Sequence[Compared]) -> bool:
     """Which numbers are meant may be a guess: those of one column, or those that are only counted."""
     agreeing = sum(each.agrees for each in cells)
-    if not agreeing and _are_flags_and_places(cells):
+    if _flags_beside_places(cells) > max(len(cells) * policy.LEAST_SHARE, policy.FLAGS_BY_CHANCE):
         return False
     if any(len(each.member.cells) != len(each.original.cells) for each in cells):
         return agreeing > len(cells) * policy.LEAST_SHARE

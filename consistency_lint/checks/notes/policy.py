@@ -7,3 +7,4 @@ MOST_MEMBERS = 400  # that are looked for by name in the other file
 MOST_PLACES = 2000  # in the other file, at which their names stand
 # The last member of an enum, which counts the others and so differs between a list and its part.
 COUNTING_WORDS = frozenset("count max last num end total size sentinel n nb".split())
+FLAGS_BY_CHANCE = 2  # 1 and 2 are the bits 0 and 1, and are also 0 and 1 shifted by one
