@@ -211,7 +211,7 @@ def _definition(head: Head, tokens: Tokens, body: Token, after: Tokens) -> Recor
     is_scoped = text_at(tokens, 1) in ("class", "struct")
     words = [at for at in range(1 + is_scoped, colon) if tokens[at].is_word]
     words = words[:-1] if len(words) > 1 and tokens[words[-1]].text == "final" else words
-    names = [at for at in words if text_at(tokens, at + 1) != "(" or keyword == "record"]
+    names = [at for at in words if text_at(tokens, at + 1) != "(" or keyword == "record" or document.language is CSHARP]
     if any(not looks_like_a_macro(tokens[at].text) for at in words if at not in names) or "*" in texts_of(tokens):
         return None
     plain = [at for at in names if not looks_like_a_macro(tokens[at].text)] or names

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from consistency_lint.errors import Unreadable
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.heads import Head
-from consistency_lint.syntax.items import Attribute
+from consistency_lint.syntax.items import Attribute, Record
 from consistency_lint.syntax.languages import CSHARP
 from consistency_lint.syntax.lists import elements_in
 from consistency_lint.syntax.scopes import Scope
@@ -16,12 +16,14 @@ from consistency_lint.syntax.tokens import (
     DIRECTIVE,
     Token,
     Tokens,
+    each_token,
     find,
     span_of,
     split,
     text_at,
     texts_of,
     tokens_in,
+    words_in,
 )
 
 _CSHARP_MODIFIERS = frozenset(
@@ -89,6 +91,26 @@ def _has_storage(document: Document, accessors: Token) -> bool:
     """The compiler makes a field for `{ get; set; }`."""
     texts = texts_of(tokens_in(document, *accessors.inside))
     return any(each in ("get", "set", "init") and after == ";" for each, after in pairwise(texts))
+
+
+def keeps_a_parameter(scope: Scope, record: Record) -> bool:
+    """A record keeps those of its primary constructor, and a struct those that more than an initial value uses."""
+    document, inside = scope.document, scope.inside(record)
+    brackets = next(each_token(document, record.at + len(record.name), record.span[1]), None)
+    if not brackets or brackets.text != "(" or not inside:
+        return False
+    names = {
+        each.tokens[find(each.tokens, ("=",)) - 1].text
+        for each in elements_in(document, *brackets.inside)
+        if each.tokens
+    }
+    for cut in inside.block.cuts:
+        tokens = tokens_in(document, cut.start, cut.end)
+        is_initialised = find(tokens, ("=",)) < find(tokens, ("=>", "("))
+        may_use_one = not is_initialised and "static" not in texts_of(tokens)
+        if may_use_one and not names.isdisjoint(words_in(document, cut.start, cut.end)):
+            return True
+    return record.keyword == "record"
 
 
 def settings_of(document: Document, attribute: Attribute) -> dict[str, Span]:

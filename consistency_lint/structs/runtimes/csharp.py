@@ -21,7 +21,7 @@ from consistency_lint.syntax.evaluator import length_of
 from consistency_lint.syntax.gates.bindings import delegates_in
 from consistency_lint.syntax.items import Alias, Attribute, Enum, Record, Variable
 from consistency_lint.syntax.languages import CSHARP
-from consistency_lint.syntax.members import Member, members_in, settings_of
+from consistency_lint.syntax.members import Member, keeps_a_parameter, members_in, settings_of
 from consistency_lint.syntax.scopes import Scope
 from consistency_lint.syntax.symbols import Definition
 from consistency_lint.syntax.text import Span
@@ -76,8 +76,8 @@ def _problem_of(scope: Scope, record: Record, kind: str) -> str:
         return "it has no sequential or explicit `StructLayout`, so the runtime may reorder it"
     if record.generics:
         return "it is generic"
-    if "(" in scope.document.code[record.at : record.body[0]]:
-        return "it has a primary constructor, whose parameters may be fields"
+    if keeps_a_parameter(scope, record):
+        return "a parameter of its primary constructor may be kept in a field"
     if not _is_struct(scope, record) and any(not (base[0] == "I" and base[1:2].isupper()) for base in record.bases):
         return "it has a base class"
     if "partial" in record.modifiers and any(map(_shapes_it, _other_parts(scope, record))):

@@ -11,6 +11,7 @@ from consistency_lint.syntax.evaluator import length_of
 from consistency_lint.syntax.items import Alias, Array, Named, Pointer, Record, Type, Variable
 from consistency_lint.syntax.scopes import Scope
 from consistency_lint.syntax.symbols import TYPES, find, parts_of
+from consistency_lint.syntax.tokens import STRING, span_of, split, tokens_in
 
 _BUILT_IN = numbers(
     "integer",
@@ -49,9 +50,9 @@ def _slots(inside: Scope, record: Record) -> Iterator[Slot]:
         shape = _of_type(inside.of(item), kind)
         if not shape:
             raise Unreadable(f"the type of `{document.quote(*item.span)}` has no layout that C could share")
-        written = document.code[slice(*item.span)].partition('"')[0].rpartition(",")[2].split(None, 1)[-1]
-        slot = slot_of(document, record, item.name, item.at, item.span, shape)
-        yield slot._replace(type=" ".join(written.split()))
+        *_, last = split([each for each in tokens_in(document, *item.span) if each.text != STRING], ",")
+        written = last[1:] if item.type else last  # without the names and the tag
+        yield slot_of(document, record, item.name, item.at, span_of(written or last), shape)
 
 
 def _of_type(scope: Scope, kind: Type | None) -> Shape | None:

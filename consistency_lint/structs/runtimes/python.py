@@ -45,7 +45,7 @@ def shape_of_class(scope: Scope, record: Record) -> Shape:
     base = _of_definition(lineage[1]) if has_base_fields else None
     if not listed:
         if not base:
-            raise Unreadable("it has no `_fields_`")
+            raise Unreadable(f"{record.name} has no `_fields_`")
         return base
     is_union = _ROOTS[root] == "Union"
     if base and is_union:

@@ -16,7 +16,7 @@ _QUOTED_NAME = lazy(r"""\(\s*+["'](\w++)["']\s*+,""")
 
 _GO_HEAD = lazy(r"struct[ \t]*+\{")
 _GO_NAME = lazy(r"(?<!\w)(\w++)[ \t=]++\Z")
-_NAMED_HEAD = r"[ \t]++(?P<name>\w++)(?>[\s\w:,.<>]++|//[^\n]*+){0,8}+\{"
+_NAMED_HEAD = r"[ \t]++(?P<name>\w++)(?>[\s\w:,.<>]++|\([^(){};]*+\)|//[^\n]*+){0,8}+\{"
 _STRUCT = lazy(f"struct{_NAMED_HEAD}")
 _FORMATTED_CLASS = lazy(rf"StructLayout[^;{{}}]{{0,300}}?\bclass{_NAMED_HEAD}")
 _NO_FIELDS = lazy(r"//[^\n]*+|/\*(?s:.*?)\*/|`[^`]*+`|\[[^\]\n]*+\]|\w*+\([^()]*+\)|\b(?:static|const) [^;\n]*+")

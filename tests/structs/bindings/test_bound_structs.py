@@ -197,6 +197,10 @@ FOUND = {
         "a.cs": csharp(CSHARP_WIDE, "object Get() => Marshal.PtrToStructure<MixTrack>(p);", ""),
     },
     "C#: a marshalled bool": {"a.h": FLAG, "a.cs": csharp(CSHARP_FLAG)},
+    "C#: a primary constructor": {
+        "a.h": PAIR,
+        "a.cs": csharp("Id id; int flags;") + "readonly struct Id(long n) : IEquatable<Id> { readonly long N = n; }",
+    },
     "C#: a class": {"a.h": PAIR, "a.cs": csharp(CSHARP_WIDE).replace("struct", "class")},
     "C#: properties": {"a.h": PAIR, "a.cs": csharp("public int Flags { get; set; }\npublic int Id { get; }")},
     "C#: a function pointer": {
@@ -397,6 +401,11 @@ REFUSED = {
     "a property wrapper": ("a.swift", swift("@Clamped var id: Int32"), "is not understood"),
     "a class of Swift's": ("a.swift", swift("var id: Int32").replace("struct", "class"), "it is a class"),
     "an automatic layout": ("a.cs", csharp("int id;", attribute="[StructLayout(LayoutKind.Auto)]"), "may reorder it"),
+    "a parameter that is kept": (
+        "a.cs",
+        "struct MixTrack(int n) { int id; int Twice() => 2 * n; }",
+        "primary constructor",
+    ),
     "an array with no length": ("a.cs", csharp("int[] id;"), "`int[]` has no layout"),
     "fields in two parts": (
         "a.cs",
