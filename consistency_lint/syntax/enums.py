@@ -13,7 +13,7 @@ from consistency_lint.syntax.tokens import DIRECTIVE, STRING, Token, Tokens, fin
 
 _NO_MEMBERS_OF_ZIG = ("pub", "fn", "const", "var", "test", "comptime", "inline", "_")
 _USES_ORDINALS = lazy(r"ordinal\b|values(?:\(\))?\s*\[|(?:entries|VALUES)\s*\[")
-_SIGN_OF_A_WIDE_NUMBER = lazy(r"0[xX][\da-fA-F]{9}|\d{10}|\d[uU]?[lL]|64_|<<\s*+[3-6]\d")
+_SIGN_OF_A_WIDE_NUMBER = lazy(r"0[xX][\da-fA-F]{9}|\d{10}|\d[uU]?[lL]|int64_t|INT64_|<<\s*+[3-6]\d")
 _HARMLESS_DIRECTIVES = ("define", "undef", "pragma", "line")
 
 

@@ -96,8 +96,8 @@ def compare_binding(original: Struct, binding: Struct, uses: Uses) -> Compared:
             results += [_with_its_end(_with_open_end(with_lengths(each)), uses) for each in compared]
             if any(_is_whole(each) and not each.differences for each in results[-len(compared) :]):
                 break
-        # Where the binding has just the fields of one build, another that cannot be laid out is no excuse.
-        return [each for each in results if _is_whole(each)] if any(map(_has_same_fields, results)) else results
+        # Where one build has every field of the binding, another that cannot be laid out is no excuse.
+        return [each for each in results if _is_whole(each)] if any(map(_has_every_field, results)) else results
 
     return best_of(on_best_platform(original, binding, uses, in_each_build))
 
@@ -106,9 +106,10 @@ def _is_whole(compared: Compared) -> bool:
     return not compared.host.problem and not compared.kernel.problem
 
 
-def _has_same_fields(compared: Compared) -> bool:
-    ours, theirs = ({key_of(each.name) for each in side.shape.fields} for side in (compared.host, compared.kernel))
-    return _is_whole(compared) and ours - {""} == theirs - {""}
+def _has_every_field(compared: Compared) -> bool:
+    ours, theirs = compared.host.shape.fields, compared.kernel.shape.fields
+    data = [each for each in theirs if key_of(each.name)]
+    return _is_whole(compared) and len(counterparts(ours, theirs, by_place=True)) >= len(data)
 
 
 def _with_its_end(compared: Compared, uses: Uses) -> Compared:

@@ -96,6 +96,8 @@ def _candidates(
 
 def _may_be_renamed(original: Struct, binding: Struct) -> bool:
     """A binding drops the library's prefix, which its file then has elsewhere, if only in a function's name."""
+    if _marks_of(binding) & _OF_A_VARIANT:
+        return False  # likelier one of that system's own structs
     text = f"{binding.identity.path} {binding.scope.document.text.value}".lower()
     return all(word in text for word in words_of(original.name)[:1])
 

@@ -25,7 +25,7 @@ _BUILT_IN = numbers(
 _BUILT_IN |= numbers("float", {4: "float32 C.float", 8: "float64 C.double"})
 _BUILT_IN |= numbers("bool", {1: "bool C.bool C._Bool"})
 _BUILT_IN |= {"unsafe.Pointer": POINTER, "structs.HostLayout": Shape("struct", 0, 1)}
-_BUILT_IN |= {"color.RGBA": vector(scalar(1), 4)}
+_BUILT_IN |= dict.fromkeys(("color.RGBA", "color.NRGBA"), vector(scalar(1), 4))
 _BUILT_IN |= {f"complex{16 * size}": vector(scalar(size, "float"), 2) for size in (4, 8)}
 
 

@@ -17,7 +17,8 @@ def types_named(scope: Scope, parts: list[str]) -> list[Definition]:
     """The nearest of those that a name may mean; several only if they are the parts of one."""
     found = [each for each in definitions_of(scope, parts[-1]) if _is_reached(scope, each, parts[:-1])]
     ranks = [_rank(scope, each) for each in found]
-    nearest = [each for each, rank in zip(found, ranks, strict=True) if rank == max(ranks)]
+    best = max(ranks, default=None)
+    nearest = [each for each, rank in zip(found, ranks, strict=True) if rank == best]
     is_one = all("partial" in each.item.modifiers for each in nearest)
     if is_one and nearest:
         return [*nearest, *(each for each in found if each not in nearest and is_part_of(each, nearest[0]))]

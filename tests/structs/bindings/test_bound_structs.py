@@ -125,6 +125,7 @@ def test_a_warning_shows_both_places_its_reason_and_the_pin(project):
     out = project.cli("check").out
     for part in ("include/mix.h:2", "mix.go:4", "have one name", "handed over at mix.go:9"):
         assert part in out
+    assert "same-as include/mix.h::mix_track_t" in out
 
 
 def test_the_cache_sees_evidence_in_another_file(project):
@@ -261,6 +262,15 @@ FOUND = {
         "a/k.cs": "enum Kind : long { A }",
         "b/k.cs": "enum Kind { A }",
     },
+    "a wide enum": {
+        "a.h": "enum big { MOST = 1ULL << 40 };\n" + header("int id; int flags; enum big kind;"),
+        "a.py": python(f'{PY_SWAPPED}, ("kind", c_int64)'),
+    },
+    "and a field under another name": {
+        "a.h": "#ifdef ARM\n#define WORD_T odd_t\n#else\n#define WORD_T int\n#endif\n"
+        + header("WORD_T id; int flags; int gain;"),
+        "a.py": python('("id", c_int), ("flags", c_int64), ("level", c_int)'),
+    },
     "one stale copy of two": {"a.h": PAIR, "play.py": python(PY_PAIR), "record.py": python(PY_SWAPPED)},
     "all the versions, reported once": {"a.h": PAIR, "v1/a.py": python(PY_SWAPPED), "v2/a.py": python(PY_SWAPPED)},
 }
@@ -344,6 +354,7 @@ SILENT = {
         "a.h": header("int id; int flags;", "disk_track"),
         "a.py": python(PY_SWAPPED, "Track"),
     },
+    "a struct of one system's": {"mix.h": PAIR, "mix_darwin.py": python(PY_SWAPPED, "Track")},
     "a union that has no name in C": {
         "mix.h": header("int kind; union { int id; int flags; float gain; };"),
         "mix.py": python(f'{PY_PAIR}, ("gain", c_float)', "MixTrackValue").replace("Structure", "Union"),
