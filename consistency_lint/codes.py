@@ -13,7 +13,7 @@ class Code(NamedTuple):
 
 CODES = {
     "table-drift": Code(
-        "A copy of a table differs from the original.",
+        "A copy of a table or of a constant differs from the original.",
         "A wrong entry compiles, runs and gives plausible numbers. It is an error if a rule pins the table, or if "
         "it is surely a known one and the difference looks like a mistake. A near miss that may be meant is a warning, "
         "and so is a break in a formula that was inferred from the table.",
@@ -26,12 +26,12 @@ CODES = {
         "Restore the entries. If a pinned copy is meant to be a part, or padded, say so in its `relation`.",
     ),
     "table-missing": Code(
-        "A file or symbol that a rule names does not exist.",
+        "A file, table, constant, group or struct that a rule names does not exist.",
         "A rule that finds nothing to compare must not pass.",
         "Update the rule to the new name or place.",
     ),
     "table-unreadable": Code(
-        "A pinned table was found but cannot be compared.",
+        "What a rule names was found but cannot be compared.",
         "Its name is ambiguous, an entry or what is done to the list cannot be evaluated from this file, it passes a "
         "limit, or it is the canonical table itself.",
         "Choose among same-named tables with `PATH::scope::NAME` or `PATH::NAME#2`, or write the entry as a "
@@ -44,12 +44,12 @@ CODES = {
         "If a subtraction is meant, write it with a space on both sides of the minus.",
     ),
     "fact-drift": Code(
-        "A number that is copied under a name, such as a type id or a block size, differs from the original.",
+        "A member of a group, such as an enum's value, a type id or a block size, differs from the original.",
         "A loader with a wrong id or size reads the right file as other weights.",
         "Write the expected value. If the numbering is the project's own, say so in an ignore comment.",
     ),
     "struct-layout": Code(
-        "A struct is laid out differently on the host and in a kernel, or has not its format's size.",
+        "A struct is laid out differently in a kernel or a binding than in its original, or has not its format's size.",
         "The bytes are passed as they are, so every field after the first difference is read from the wrong place.",
         "Add or remove padding at the field that is named, or give it the same type on both sides.",
     ),
