@@ -16,7 +16,8 @@ from consistency_lint.syntax.text import Text
 from consistency_lint.tables.compare.comparison import Comparison
 from consistency_lint.tables.findings.constants import is_of_constants
 from consistency_lint.tables.match.contracts import under_contract
-from consistency_lint.tables.mend.edits import patched, replace_entry
+from consistency_lint.tables.mend.edits import patch_at, patched, replace_entry
+from consistency_lint.tables.model import Notation, Table
 
 _PLACES_TRIED = 64
 
@@ -58,7 +59,7 @@ def _wrong_entry(comparison: Comparison, places: list[int]) -> Plant | None:
         wrong = value ^ 1 if isinstance(value, int) else value + max(abs(value), 1) / 4
         start, end = table.entry_span(at)
         try:
-            patch = replace_entry(table, at, wrong)
+            patch = _given_a_value(table, wrong) or replace_entry(table, at, wrong)
         except Unreadable:
             if start == end or table.is_repeated(at):
                 continue
@@ -68,6 +69,13 @@ def _wrong_entry(comparison: Comparison, places: list[int]) -> Plant | None:
         plant = _plant(f"{what} in {table.label}", table.document.text, patch, "table-drift")
         return plant._replace(indices=frozenset(map(comparison.canon.index_of, entries)))
     return None
+
+
+def _given_a_value(table: Table, value: float) -> Patch | None:
+    """For a member of an enum that is counted, and so has only a name."""
+    start, end = table.entry_span(0)
+    is_counted = table.notation is Notation.SCALAR and table.literal(0) == table.name and start == table.span[0]
+    return patch_at(table, end, end, f" = {value}") if is_counted else None
 
 
 def kernel_plants(project: Project, rule: KernelRule, *, assembles: bool) -> Iterator[Plant]:

@@ -330,3 +330,43 @@ def test_list_and_init_take_what_a_comment_asks_to_keep_in_sync(project, kind, o
     assert [*rules_after_init(project, kind)] == [f"b.rs::{name}"]
     project.replace("b.rs", old, new)
     assert [each["severity"] for each in project.check().findings] == ["error"]
+
+
+BLENDS = "typedef enum { GLOW_BLEND_NORMAL, GLOW_BLEND_ADD, GLOW_BLEND_MULTIPLY, GLOW_BLEND_SCREEN, GLOW_BLEND_COUNT } glow_blend;\n"
+
+
+def test_init_holds_every_copy_of_a_group_to_the_header_and_to_all_of_it(project):
+    project.write("glow.h", BLENDS)
+    project.write("lib.rs", "#[repr(u32)]\npub enum Blend { Normal = 0, Add = 1, Multiply = 2, Screen = 3 }")
+    project.write("a.frag", "#define BLEND_NORMAL 0\n#define BLEND_ADD 1\n#define BLEND_MULTIPLY 2\n#define BLEND_SCREEN 3\n")  # fmt: skip
+    assert rules_after_init(project, "fact") == {
+        "a.frag::BLEND_*": {"canonical": "glow.h::glow_blend", "complete": True, "except": ["GLOW_BLEND_COUNT"]}
+    }
+    project.replace("glow.h", "GLOW_BLEND_COUNT", "GLOW_BLEND_OVERLAY, GLOW_BLEND_COUNT")
+    assert [each["path"] for each in project.check().findings] == ["a.frag", "lib.rs"]
+
+
+def test_init_pins_each_family_of_a_class_by_a_pattern(project):
+    families = {"WRAP": ("CLAMP", "REPEAT", "MIRROR"), "FILTER": ("NEAREST", "LINEAR", "CUBIC"), "CULL": ("FRONT", "BACK", "BOTH")}  # fmt: skip
+    values = [(f"{family}_{name}", 100 * len(family) + at) for family, names in families.items() for at, name in enumerate(names)]  # fmt: skip
+    project.write("gl.h", "".join(f"#define RL_{name} {value}\n" + "\nvoid f(void);\n\n" * (value % 100 == 2) for name, value in values[:6]))  # fmt: skip
+    project.write("Gl.cs", "static class Gl {\n" + "".join(f"public const int {name} = {value};\n" for name, value in values) + "}")  # fmt: skip
+    assert {*rules_after_init(project, "fact")} == {"Gl.cs::Gl::WRAP_*", "Gl.cs::Gl::FILTER_*"}
+
+
+def test_init_takes_the_table_in_c_for_the_original(project):
+    entries = "3, 17, 29, 48, 71, 96, 121, 150, 183, 209, 231, 252"
+    project.write("a.py", f"GLOW_RAMP = [{entries}]")
+    project.write("z.c", f"const int glow_ramp[] = {{{entries}}};")
+    assert rules_after_init(project, "table")["a.py::GLOW_RAMP"]["canonical"] == "z.c::glow_ramp"
+
+
+def test_init_does_not_pin_a_constant_to_its_own_alias(project):
+    project.write("a.h", "enum map {\n MAP_ALBEDO = 0, // NOTE: Same as MAP_DIFFUSE\n MAP_NORMAL\n};\n#define MAP_DIFFUSE MAP_ALBEDO\n")  # fmt: skip
+    assert rules_after_init(project, "table") == {}
+
+
+def test_self_test_plants_in_a_constant_that_is_counted(library):
+    library.pin("net.h::NET_OP_SEND", "lib.rs::Send")
+    run = library.json("self-test")
+    assert (run.status, run.data["summary"]["planted"]) == (0, 1)

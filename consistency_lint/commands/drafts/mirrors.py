@@ -2,7 +2,8 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import product
 from typing import NamedTuple
 
@@ -15,8 +16,8 @@ from consistency_lint.config.model import TableRule
 from consistency_lint.config.structs import PACKINGS, StructRule
 from consistency_lint.errors import Missing, Unreadable
 from consistency_lint.findings import Location
-from consistency_lint.mirrors.names import words_of
-from consistency_lint.mirrors.record import Kind, Mirror, Thing
+from consistency_lint.mirrors.names import word_spans, words_of
+from consistency_lint.mirrors.record import Kind, Mirror, Part, Thing
 from consistency_lint.references import InFile, Known, Selector, parse_selector
 from consistency_lint.syntax.languages import MARKDOWN
 from consistency_lint.syntax.outline import scopes_at
@@ -37,9 +38,10 @@ class _Draft(NamedTuple):
 
 def draft_mirrors(mirrors: Sequence[Mirror], trials: Trials, page: Page) -> None:
     rules: dict[tuple[Kind, InFile | Known, str, str], dict[str, None]] = defaultdict(dict)
+    agreeing = {(each.kind, each.copy.path, each.copy.name): each.original for each in mirrors if not each.differs}
     for mirror in sorted(mirrors, key=lambda each: (each.kind, each.copy)):
         try:
-            original, copy, keys = _draft(mirror, trials)
+            original, copy, keys = _draft_at_root(mirror, agreeing, trials) or _draft(mirror, trials)
         except Unreadable as error:
             file = trials.project.files.document(os.path.abspath(mirror.copy.path)).text.file
             page.refuse(str(error), f"{mirror.copy.name or f'a {mirror.kind}'} at {file.point(mirror.copy.at)}")
@@ -52,6 +54,31 @@ def draft_mirrors(mirrors: Sequence[Mirror], trials: Trials, page: Page) -> None
         page.add_copies(heading, str(original), [*copies], lines, kind, doubt)
 
 
+def _draft_at_root(
+    mirror: Mirror, agreeing: Mapping[tuple[Kind, str, str], Thing | Known], trials: Trials
+) -> _Draft | None:
+    """A copy of a copy is held to the first original if it can be, so that one fault is reported once."""
+    middle = mirror.original
+    root = agreeing.get((mirror.kind, middle.path, middle.name)) if isinstance(middle, Thing) else None
+    if not isinstance(root, Thing) or mirror.differs:
+        return None
+    with suppress(Unreadable):
+        direct, draft = _draft(mirror, trials), _draft(mirror._replace(original=root), trials)
+        return draft if _compared(draft, mirror, trials) >= _compared(direct, mirror, trials) else None
+    return None
+
+
+def _compared(draft: _Draft, mirror: Mirror, trials: Trials) -> set[str]:
+    """The members that a rule would find to agree. Of a struct or a constant it leaves nothing out."""
+    parts = _parts(draft, trials) if mirror.kind == "group" else []
+    return {each.name for each in parts if each.value is not None and not each.differs}
+
+
+def _parts(draft: _Draft, trials: Trials) -> list[Part]:
+    ledger = trials.run(FactRule("init", _NOWHERE, draft.original, (draft.copy,)))
+    return [part for each in ledger.mirrors for part in each.parts]
+
+
 def _draft(mirror: Mirror, trials: Trials) -> _Draft:
     """Raises `Unreadable` with the reason why no rule will do."""
     kind, original = mirror.kind, mirror.original
@@ -60,8 +87,25 @@ def _draft(mirror: Mirror, trials: Trials) -> _Draft:
     if kind == "constant":
         _require_verdict(trials.run(TableRule("init", _NOWHERE, canonical, (draft.copy,))), mirror)
         return draft
-    keys = _struct_keys(draft, mirror, trials) if kind == "struct" else _fact_keys(draft, mirror, trials)
-    return draft._replace(keys=keys)
+    if kind == "struct":
+        return draft._replace(keys=_struct_keys(draft, mirror, trials))
+    draft = _narrowed(draft, trials)
+    return draft._replace(keys=_fact_keys(draft, mirror, trials))
+
+
+def _narrowed(draft: _Draft, trials: Trials) -> _Draft:
+    """One class may hold the constants of many enums. A pattern then says better than `except` which are meant."""
+    parts, selector = _parts(draft, trials), draft.copy.selector
+    shared = {each.name for each in parts if each.value is not None}
+    if not shared or len(shared) * 2 > len({each.name for each in parts}):
+        return draft
+    first = min(shared)
+    starts = (first[:start] for start, _ in reversed(word_spans(first)) if start)
+    if not (prefix := next((each for each in starts if all(name.startswith(each) for name in shared)), "")):
+        return draft
+    scopes = selector.scopes if "*" in selector.name else (selector.name,)
+    narrow = draft._replace(copy=draft.copy._replace(selector=Selector(f"{prefix}*", scopes)))
+    return narrow if shared <= {each.name for each in _parts(narrow, trials) if each.value is not None} else draft
 
 
 def _reference(thing: Thing, kind: Kind, trials: Trials, role: str) -> InFile:
@@ -116,13 +160,12 @@ def _struct_keys(draft: _Draft, mirror: Mirror, trials: Trials) -> dict[str, obj
 
 def _fact_keys(draft: _Draft, mirror: Mirror, trials: Trials) -> dict[str, object]:
     """It leaves out the members that discovery did not hold against the copy, and asks for all that it has today."""
-    rule = FactRule("init", _NOWHERE, draft.original, (draft.copy,))
-    parts = [part for each in trials.run(rule).mirrors for part in each.parts]
+    parts = _parts(draft, trials)
     excepted = [*{each.name: None for each in parts if each.value is None or (each.differs and not mirror.differs)}]
     members = len({each.name for each in parts})
     if members - len(excepted) < LEAST_SHARE_PINNED * members:
         raise Unreadable(f"a rule could compare only {members - len(excepted)} of its {members} members")
-    rule = rule._replace(excepted=tuple(excepted))
+    rule = FactRule("init", _NOWHERE, draft.original, (draft.copy,), excepted=tuple(excepted))
     _require_verdict(trials.run(rule), mirror)
     is_complete = False
     if not isinstance(draft.original, Known):  # which gains members with a new release

@@ -11,7 +11,7 @@ from consistency_lint.config.model import TableRule
 from consistency_lint.findings import Location
 from consistency_lint.project import Project
 from consistency_lint.references import Computed, InFile, parse_reference
-from consistency_lint.syntax.languages import MARKDOWN
+from consistency_lint.syntax.languages import MARKDOWN, C
 from consistency_lint.tables import thresholds
 from consistency_lint.tables.compare.comparison import Comparison
 from consistency_lint.tables.findings.constants import is_of_constants
@@ -43,7 +43,22 @@ def draft_tables(tables: Sequence[Listed], trials: Trials, page: Page) -> None:
         label = table.bare_name if isinstance(parse_reference(original), Computed) else canon.label
         rules[label, original, keys, "constant" if is_of_constants(comparison) else "table", doubt].append(copy)
     for (label, original, keys, noun, doubt), copies in rules.items():
+        if keys == lines_of({"relation": "equal"}) and not doubt:
+            original, *copies = _with_c_first([original, *copies], trials)
         page.add_copies(page.heading("table", label), original, copies, keys, noun, doubt)
+
+
+def _with_c_first(references: list[str], trials: Trials) -> list[str]:
+    """Of equal tables, the one in C is what the bindings copy. That matters, since `--fix` mends only the copies."""
+    places = [*map(parse_reference, references)]
+    languages = [trials.project.files.language_of(each.path) for each in places if isinstance(each, InFile)]
+    if len(languages) < len(places) or C not in languages or languages[0] is C:
+        return references
+    original = references[languages.index(C)]
+    copies = [each for each in references if each != original]
+    return (
+        references if any(_objection(trials, original, each, "equal", None) for each in copies) else [original, *copies]
+    )
 
 
 def _reference(project: Project, table: Table) -> str | None:
