@@ -6,7 +6,7 @@ is read again, and a fault counts only if a member's value or a field's offset h
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice, pairwise
+from itertools import chain, islice, pairwise, product
 from typing import NamedTuple
 
 from consistency_lint.checks.plants import Plant
@@ -110,9 +110,9 @@ def _insertions(file: File, fields: Sequence[Part]) -> Iterator[_Fault]:
     if len(fields) == 1:
         start, end = fields[0].span
         first = max(text.rfind(mark, 0, start) for mark in "{[\n") + 1
-        last = min((at for mark in "}\n" if (at := text.find(mark, end)) >= 0), default=end)
-        twin = text[first:start] + _renamed(file, fields[0]) + text[end:last]
-        for separator in ("\n", ",\n"):
+        ends = sorted(at for mark in "]}\n" if (at := text.find(mark, end)) >= 0)
+        for last, separator in product(ends, ("\n", ",\n")):
+            twin = text[first:start] + _renamed(file, fields[0]) + text[end:last]
             yield _Fault(f"a new field before {fields[0].name}", [Patch(first, first, twin + separator)])
 
 

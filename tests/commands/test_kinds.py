@@ -246,6 +246,15 @@ def test_self_test_plants_in_a_group(library, name, source, planted):
         ("float a, b;", "a.metal", "struct S { float a, b; };"),
         ("float a;", "a.wgsl", "struct S { a: f32 }"),
         ("float a;", "a.rs", "#[repr(C)]\nstruct S {\n pub a: f32,\n}"),
+        ("float a; int b;", "a.go", "package a\ntype S struct {\n\tA float32\n\tB int32\n}"),
+        ("float a; int b;", "a.swift", "struct S {\r\n var a: Float\r\n var b: Int32\r\n}"),
+        ("float a;", "a.py", "from ctypes import *\nclass S(Structure):\n    _fields_ = [('a', c_float)]\n"),
+        (
+            "float a; int b;",
+            "a.cs",
+            "[StructLayout(LayoutKind.Explicit)]\nstruct S {\n [FieldOffset(0)] float a;\n [FieldOffset(4)] int b;\n}",
+        ),
+        ("float a; int b;", "a.hlsl", "cbuffer S {\n float a : packoffset(c0.x);\n int b : packoffset(c0.y);\n};"),
         ("float a; float b;", "a.py", "SOURCE = '''\nstruct S { float a; float b; };\n__global__ void k(S s) {}\n'''"),
     ],
 )
@@ -362,7 +371,8 @@ def test_init_takes_the_table_in_c_for_the_original(project):
 
 
 def test_init_does_not_pin_a_constant_to_its_own_alias(project):
-    project.write("a.h", "enum map {\n MAP_ALBEDO = 0, // NOTE: Same as MAP_DIFFUSE\n MAP_NORMAL\n};\n#define MAP_DIFFUSE MAP_ALBEDO\n")  # fmt: skip
+    project.write("a.h", "// must match MAP_DIFFUSE in b.h\n#define MAP_ALBEDO 3\n")  # fmt: skip
+    project.write("b.h", '#include "a.h"\n#define MAP_DIFFUSE MAP_ALBEDO\n')
     assert rules_after_init(project, "table") == {}
 
 

@@ -8,6 +8,7 @@ from itertools import product
 from typing import NamedTuple
 
 from consistency_lint.checks.ledger import Ledger
+from consistency_lint.checks.plants import table_plants
 from consistency_lint.checks.trials import Trials
 from consistency_lint.codes import UNDECIDED
 from consistency_lint.commands.drafts.page import EITHER_MAY_BE_RIGHT, Page, can_be_named, lines_of
@@ -85,7 +86,7 @@ def _draft(mirror: Mirror, trials: Trials) -> _Draft:
     canonical = original if isinstance(original, Known) else _reference(original, kind, trials, "its original")
     draft = _Draft(canonical, _reference(mirror.copy, kind, trials, "it"), {})
     if kind == "constant":
-        _require_verdict(trials.run(TableRule("init", _NOWHERE, canonical, (draft.copy,))), mirror)
+        _try_constant(TableRule("init", _NOWHERE, canonical, (draft.copy,)), mirror, trials)
         return draft
     if kind == "struct":
         return draft._replace(keys=_struct_keys(draft, mirror, trials))
@@ -141,6 +142,14 @@ def _require_verdict(ledger: Ledger, mirror: Mirror) -> None:
     objections = [each for each in findings if each.code in UNDECIDED] if mirror.differs else findings
     if objections:
         raise Unreadable(f"a rule would fail ({objections[0].message})")
+
+
+def _try_constant(rule: TableRule, mirror: Mirror, trials: Trials) -> None:
+    """A comment may pair a constant with its own alias."""
+    _require_verdict(trials.run(rule), mirror)
+    for plant in () if mirror.differs else table_plants(trials.project, rule):
+        if plant.edits and not trials.edited(plant.edits).run(rule).report.findings:
+            raise Unreadable("its original is defined by it, so a rule could never fail")
 
 
 def _struct_keys(draft: _Draft, mirror: Mirror, trials: Trials) -> dict[str, object]:
