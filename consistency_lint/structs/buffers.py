@@ -43,7 +43,7 @@ class Buffers:
             return Held(tuple(sorted(_of_block(struct.record, struct.scope))))
         names = {struct.name, struct.record.name}
         uses = set() if struct.language in HOSTS else {use for name in names for use in self._in(document, name)}
-        if not uses and not _is_a_program(document):
+        if not uses and not is_a_program(document):
             uses = self._elsewhere(struct.language, struct.name)
         if uses or struct.language in HOSTS:
             return Held(tuple(sorted(uses)))
@@ -52,7 +52,7 @@ class Buffers:
     def _of_holder(self, document: Document, name: str) -> set[Use]:
         """Of a struct or an alias that holds another. A shader's types often have a file to themselves."""
         uses = self._in(document, name)
-        if uses or not name or document.language.is_c or _is_a_program(document):
+        if uses or not name or document.language.is_c or is_a_program(document):
             return uses
         return self._elsewhere(document.language, name)
 
@@ -163,7 +163,7 @@ def _is_array(document: Document, variable: Variable, body: Span | None) -> bool
     return any(code.startswith("[", end) and not code.startswith(("[0]", "[["), end) for end in ends)
 
 
-def _is_a_program(document: Document) -> bool:
+def is_a_program(document: Document) -> bool:
     """And so not for other files to include."""
     is_header = document.language is C or document.text.file.path.endswith(("h", ".hpp"))
     return not is_header and has_entry_point(document.text.value)

@@ -4,13 +4,15 @@ from collections.abc import Iterator
 
 from consistency_lint import limits
 from consistency_lint.errors import Unreadable
-from consistency_lint.structs.attributes import attributes_of
-from consistency_lint.structs.model import Struct
+from consistency_lint.structs.attributes import attributes_of, names_of
+from consistency_lint.structs.model import ENCASE, Packing, Struct
 from consistency_lint.structs.names import keys_of
 from consistency_lint.syntax.c_types import INTEGER_WORDS
 from consistency_lint.syntax.document import Document
+from consistency_lint.syntax.heads import looks_like_a_macro
 from consistency_lint.syntax.items import (
     Array,
+    Attribute,
     Function,
     Item,
     Named,
@@ -24,7 +26,7 @@ from consistency_lint.syntax.items import (
 from consistency_lint.syntax.languages import RUST, ZIG
 from consistency_lint.syntax.outline import Block
 from consistency_lint.syntax.scopes import Scope
-from consistency_lint.syntax.tokens import DIRECTIVE, words_in
+from consistency_lint.syntax.tokens import DIRECTIVE, tokens_in, words_in
 
 _OF_VERTICES = ("location", "builtin", "attribute", "position", "color", "user", "id", "texture", "sampler", "buffer")
 _LABELS = frozenset(("public", "private", "protected", ":"))
@@ -52,6 +54,28 @@ def has_vertex_attributes(struct: Struct) -> bool:
     inside = struct.scope.block.inner(struct.record)
     attributes = (each.name for item in (inside.items() if inside else ()) for each in item.attributes)
     return any(name in _OF_VERTICES for name in attributes)
+
+
+def problem_of(scope: Scope, record: Record, attributes: list[Attribute], packing: Packing) -> str:
+    """What forbids laying out even its first field."""
+    document, language = scope.document, scope.document.language
+    if language is RUST and packing != ENCASE and {"C", "transparent"}.isdisjoint(names_of(attributes)):
+        return "it has no #[repr(C)], so the compiler may reorder it"
+    if language is RUST and record.generics:
+        return "it is generic"
+    if language is ZIG and "extern" not in record.modifiers:
+        return "it is no `extern struct`, so the compiler may reorder it"
+    if record.bases:
+        return "it has a base class"
+    if not language.is_c:
+        return record.problem
+    keyword = next(each for each in tokens_in(document, *record.span) if each.text == record.keyword)
+    is_for_msvc = document.code.startswith("__declspec", record.span[0])  # which gives it to the struct
+    if not is_for_msvc and any(each.at < keyword.start for each in attributes):
+        return f"an attribute stands before `{record.keyword}`, which compilers take in different ways"
+    variables = (each for each in scope.block.items_at(record.at) if isinstance(each, Variable) and record.name)
+    macros = [each.name for each in variables if looks_like_a_macro(each.name)]
+    return f"the macro `{macros[0]}` is not defined in a file that was found" if macros else record.problem
 
 
 def fields_in(inside: Scope) -> Iterator[Variable | Record]:

@@ -2,11 +2,12 @@
 
 from consistency_lint.errors import Unreadable
 from consistency_lint.structs import shapes
+from consistency_lint.structs.attributes import arguments_of, names_of
 from consistency_lint.structs.model import CBUFFER, STRUCTURED, Packing, Shape, Struct
 from consistency_lint.structs.settings import is_mentioned
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.evaluator import length_of
-from consistency_lint.syntax.items import Item, Named, Variable
+from consistency_lint.syntax.items import Attribute, Item, Named, Variable
 from consistency_lint.syntax.packing import matrix_order_at
 from consistency_lint.syntax.scopes import Scope
 from consistency_lint.syntax.text import Span
@@ -89,7 +90,16 @@ def packing_of(scope: Scope, item: Item, outer: Packing) -> Packing:
     return outer._replace(is_row_major=order == "row_major", is_order_stated=bool(order))
 
 
-def offset_of(shape: Shape, first_free: int, packing: Packing) -> int:
+def offset_of(scope: Scope, own: list[Attribute], shape: Shape, first_free: int, packing: Packing) -> int:
+    if "register" in names_of(own):
+        raise Unreadable("a field has a `register`, which compilers take in different ways")
+    for_vulkan = [] if packing.rules in (CBUFFER.rules, STRUCTURED.rules) else arguments_of(own, "offset")
+    stated = [length_of(scope, each) for each in for_vulkan]
+    stated += [_packed_offset(scope.document, each) for each in arguments_of(own, "packoffset")]
+    return stated[0] if stated else _first_fit(shape, first_free, packing)
+
+
+def _first_fit(shape: Shape, first_free: int, packing: Packing) -> int:
     """A vector may start at any of its lanes' multiples, unless it would then lie in two registers."""
     lane = shape.element
     is_vector = lane and not lane.element and lane.kind != "struct" and shape.stride == lane.size
@@ -101,7 +111,7 @@ def offset_of(shape: Shape, first_free: int, packing: Packing) -> int:
     return offset if fits else shapes.round_up(offset, shapes.REGISTER)
 
 
-def packed_offset(document: Document, argument: Span) -> int:
+def _packed_offset(document: Document, argument: Span) -> int:
     """That of `packoffset(c2.y)`."""
     written = "".join(document.quote(*argument).split())
     register, _, component = written.lower().partition(".")

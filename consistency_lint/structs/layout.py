@@ -15,16 +15,14 @@ from consistency_lint.structs.attributes import (
     names_of,
     packing_of_member,
 )
-from consistency_lint.structs.fields import fields_in, spelled
-from consistency_lint.structs.libraries import assumed_shape, library_shape
+from consistency_lint.structs.fields import fields_in, problem_of, spelled
+from consistency_lint.structs.libraries import assumed_shape, library_base, library_shape
 from consistency_lint.structs.model import (
-    CBUFFER,
     ENCASE,
     HOSTS,
     KERNELS,
     NO_PACKING,
     RUNTIMES,
-    STRUCTURED,
     Field,
     Incomplete,
     Layout,
@@ -36,7 +34,6 @@ from consistency_lint.structs.model import (
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.enums import may_be_wide
 from consistency_lint.syntax.evaluator import length_of, numbered, value_of
-from consistency_lint.syntax.heads import looks_like_a_macro
 from consistency_lint.syntax.items import (
     Alias,
     Array,
@@ -57,7 +54,7 @@ from consistency_lint.syntax.packing import pack_at
 from consistency_lint.syntax.scopes import Scope, in_each_build
 from consistency_lint.syntax.symbols import TYPES, Definition, find, missing, outside_names, parts_of
 from consistency_lint.syntax.text import Span
-from consistency_lint.syntax.tokens import texts_of, tokens_in, words_in
+from consistency_lint.syntax.tokens import texts_of, tokens_in
 from consistency_lint.syntax.types import as_compiled, resolved
 
 _LARGEST_STRUCT = 2**40  # bytes
@@ -304,13 +301,13 @@ def _of_record(scope: Scope, record: Record, packing: Packing) -> Shape:
         return _shape_of(scope, Named(integers[0]), packing)
     if language is ZIG and (backing := arguments_of(record.attributes, "backed by")):
         return _shape_of(scope, type_at(scope.document, backing[0]), packing)
-    if base := _library_base(scope, record):
+    if base := library_base(scope, record):
         return base
     fields: list[Field] = []
     end, align = 0, shapes.least_alignment(packing)
     try:
         attributes = attributes_of(scope, record, packing)
-        if (problem := _problem_of(scope, record, attributes, packing)) or not inside:
+        if (problem := problem_of(scope, record, attributes, packing)) or not inside:
             raise Unreadable(problem or "it is only announced")
         pack = _pack_of(scope, record, attributes)
         for member in fields_in(inside):
@@ -320,7 +317,7 @@ def _of_record(scope: Scope, record: Record, packing: Packing) -> Shape:
             shape = _shape_of(home, kind, inner)
             alignment = _alignment_of(home, shape, own if kind is not member else [], attributes, pack)
             if language is HLSL:
-                offset = _offset_in_hlsl(home, own, shape, end, packing)
+                offset = hlsl.offset_of(home, own, shape, end, packing)
             else:
                 offset = _offset_of(home, own, 0 if record.keyword == "union" else end, alignment)
             if isinstance(member, Record):
@@ -338,37 +335,6 @@ def _of_record(scope: Scope, record: Record, packing: Packing) -> Shape:
     return Shape(
         "struct", shapes.round_up(end, align) if shapes.pads_the_end(packing) else end, align, fields=tuple(fields)
     )
-
-
-def _library_base(scope: Scope, record: Record) -> Shape | None:
-    """That of a struct that only adds methods to one of DirectXMath's."""
-    is_derived = len(record.bases) == 1 and record.bases[0].startswith("XM") and not record.attributes
-    inside = scope.inside(record) if is_derived and scope.document.language.is_c else None
-    if not inside or any(fields_in(inside)) or "virtual" in words_in(scope.document, *record.span):
-        return None
-    return library_shape(scope, record.bases, NO_PACKING)
-
-
-def _problem_of(scope: Scope, record: Record, attributes: list[Attribute], packing: Packing) -> str:
-    """What forbids laying out even its first field."""
-    document, language = scope.document, scope.document.language
-    if language is RUST and packing != ENCASE and {"C", "transparent"}.isdisjoint(names_of(attributes)):
-        return "it has no #[repr(C)], so the compiler may reorder it"
-    if language is RUST and record.generics:
-        return "it is generic"
-    if language is ZIG and "extern" not in record.modifiers:
-        return "it is no `extern struct`, so the compiler may reorder it"
-    if record.bases:
-        return "it has a base class"
-    if not language.is_c:
-        return record.problem
-    keyword = next(each for each in tokens_in(document, *record.span) if each.text == record.keyword)
-    is_for_msvc = document.code.startswith("__declspec", record.span[0])  # which gives it to the struct
-    if not is_for_msvc and any(each.at < keyword.start for each in attributes):
-        return f"an attribute stands before `{record.keyword}`, which compilers take in different ways"
-    variables = (each for each in scope.block.items_at(record.at) if isinstance(each, Variable) and record.name)
-    macros = [each.name for each in variables if looks_like_a_macro(each.name)]
-    return f"the macro `{macros[0]}` is not defined in a file that was found" if macros else record.problem
 
 
 def _pack_of(scope: Scope, record: Record, attributes: list[Attribute]) -> int:
@@ -394,15 +360,6 @@ def _offset_of(scope: Scope, own: list[Attribute], first_free: int, alignment: i
     if stated and "align" not in names_of(own):
         return stated[-1]
     return shapes.round_up(stated[-1] if stated else first_free, alignment)
-
-
-def _offset_in_hlsl(scope: Scope, own: list[Attribute], shape: Shape, first_free: int, packing: Packing) -> int:
-    if "register" in names_of(own):
-        raise Unreadable("a field has a `register`, which compilers take in different ways")
-    for_vulkan = [] if packing.rules in (CBUFFER.rules, STRUCTURED.rules) else arguments_of(own, "offset")
-    stated = [length_of(scope, each) for each in for_vulkan]
-    stated += [hlsl.packed_offset(scope.document, each) for each in arguments_of(own, "packoffset")]
-    return stated[0] if stated else hlsl.offset_of(shape, first_free, packing)
 
 
 def _alignments(scope: Scope, attributes: list[Attribute]) -> Iterator[int]:

@@ -6,11 +6,14 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from consistency_lint.structs import shapes
-from consistency_lint.structs.model import HOSTS, Packing, Shape
+from consistency_lint.structs.fields import fields_in
+from consistency_lint.structs.model import HOSTS, NO_PACKING, Packing, Shape
 from consistency_lint.structs.platforms import is_windows, system_shape
 from consistency_lint.structs.settings import build_files_mention, is_mentioned, text_of
+from consistency_lint.syntax.items import Record
 from consistency_lint.syntax.languages import CUDA, RUST, C
 from consistency_lint.syntax.scopes import Scope
+from consistency_lint.syntax.tokens import words_in
 
 _CUDA_HEADERS = ("cuda_runtime", "vector_types", "cuda_fp16", "optix", "hip/hip_runtime")
 _GLM_MACRO = "GLM_FORCE_DEFAULT_ALIGNED_GENTYPES"
@@ -32,6 +35,15 @@ def library_shape(scope: Scope, path: Sequence[str], packing: Packing) -> Shape 
     if not known and language is C and (name in ("half", "half2") or _includes_cuda(scope)):
         return shapes.built_in(name, CUDA)  # every library means the same by `half`
     return known
+
+
+def library_base(scope: Scope, record: Record) -> Shape | None:
+    """That of a struct that only adds methods to one of DirectXMath's."""
+    is_derived = len(record.bases) == 1 and record.bases[0].startswith("XM") and not record.attributes
+    inside = scope.inside(record) if is_derived and scope.document.language.is_c else None
+    if not inside or any(fields_in(inside)) or "virtual" in words_in(scope.document, *record.span):
+        return None
+    return library_shape(scope, record.bases, NO_PACKING)
 
 
 def assumed_shape(scope: Scope, name: str) -> Shape | None:

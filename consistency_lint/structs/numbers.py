@@ -6,7 +6,6 @@ field is at fault only where code is seen to compute with it as it is.
 
 from collections.abc import Iterable, Iterator
 
-from consistency_lint.errors import Unreadable
 from consistency_lint.quants import Quant
 from consistency_lint.structs.blocks import ACTIVATIONS, Fault, is_block_name
 from consistency_lint.structs.buffers import defines
@@ -73,16 +72,18 @@ def _seen(document: Document, reading: Reading, what: str) -> str:
 def _declared(struct: Struct, field: Field) -> NumberType | None:
     """The type of a field's numbers, if all builds agree on it."""
     inside = struct.scope.inside(struct.record)
-    members = [item for item, _ in inside.block.declared(field.name) if isinstance(item, Variable)] if inside else []
-    if not inside or len(members) != 1:
+    members = [item for item in inside.block.items() if item.name == field.name] if inside else []
+    if not inside or len(members) != 1 or not isinstance(members[0], Variable):
         return None
     kind = members[0].type
     while isinstance(kind, Array):
         kind = kind.element
-    try:
-        return number_type(inside.of(members[0]), kind)
-    except Unreadable:
-        return None
+    # One name for halves serves all of a file's blocks, and following it through the builds is slow.
+    known, key = struct.scope.sources.certain, ("number", struct.scope.block, kind)
+    if key not in known:
+        known[key] = number_type(inside.of(members[0]), kind)
+    declared: NumberType | None = known[key]
+    return declared
 
 
 def _users(struct: Struct) -> Iterator[Document]:

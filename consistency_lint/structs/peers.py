@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from consistency_lint.findings import Identity
 from consistency_lint.mirrors.likeness import Side, is_excerpt, likeness_of
-from consistency_lint.structs.buffers import Buffers
+from consistency_lint.structs.buffers import Buffers, is_a_program
 from consistency_lint.structs.compare import Terms, counterparts, lane_of
 from consistency_lint.structs.fields import has_vertex_attributes, keys_in
 from consistency_lint.structs.layout import layouts_of
@@ -35,7 +35,7 @@ def peers(sightings: Sequence[Sighting], hosted: set[Identity], read: Read, buff
         versions = len({each.keys for each in group})
         if versions > MOST_VERSIONS or all(each.identity in hosted for each in group):
             continue
-        structs = (each for each in map(read, group) if each and each.name == name and not has_vertex_attributes(each))
+        structs = (each for each in map(read, group) if each and each.name == name and _may_be_held(each))
         found = [_Peer(each, keys_in(each), buffers.holding(each).uses) for each in structs]
         found = [each for each in found if each.uses]
         original = _original(found, hosted) if found else None
@@ -60,6 +60,11 @@ def _may_share(sighting: Sighting) -> bool:
     """One in a string is its own host's, whatever that calls its fields."""
     is_quoted = sighting.document or language_of(sighting.identity.path) not in (*KERNELS, GENERIC, None)
     return sighting.language in KERNELS and len(sighting.keys) >= FEWEST_SHARED and not is_quoted
+
+
+def _may_be_held(struct: Struct) -> bool:
+    """CUDA's and Metal's headers are full of structs that only their own templates use."""
+    return (not struct.language.is_c or is_a_program(struct.scope.document)) and not has_vertex_attributes(struct)
 
 
 def _program_of(identity: Identity) -> str:

@@ -1,5 +1,6 @@
 """What code does with the number in a field: whether it computes with it as it is declared, or converts it first."""
 
+import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
@@ -38,9 +39,9 @@ class _Operand(NamedTuple):
 
 def readings_of(document: Document, field: str, declared: NumberType, *, is_array: bool) -> Iterator[Reading]:
     """Each place at which a field of that name, in whatever struct, is taken for a number of its declared type."""
-    for at in mentions(document, field):
-        is_member = document.code[max(0, at - 2) : at].endswith((".", "->"))
-        operand = _operand_at(document, at) if is_member else None
+    for member in re.finditer(rf"(?:\.|->){re.escape(field)}\b", document.code):
+        at = member.end() - len(field)
+        operand = _operand_at(document, at)
         if not operand:
             continue
         root = operand.tokens[operand.start]
