@@ -67,6 +67,10 @@ static void rows(const float* x, int8_t* q, float* scales, int k, int n, int see
 }
 void by_row(const float* x, int8_t* q, float* scales, int k, int n) { rows(x, q, scales, k, n, k); }
 void by_short_row(const float* x, int8_t* q, float* scales, int k, int n) { rows(x, q, scales, k, n, 4096); }
+void guarded(const float* x, int8_t* q, float* scales, int k, int n) {
+    rows(x, q, scales, k, n, k);
+    for (long i = 0; i < (long)k * n; i++) q[i] = rintf(x[i] / (scales[i / k] + 1e-6f));
+}
 
 void by_square(const float* x, int8_t* q, float* scales, int k, int n) {
     for (int r = 0; r < n; r += 128) for (int c = 0; c < k; c += 128) {
@@ -163,6 +167,7 @@ def test_formats_of_several_tensors(project):
     assert not confirm(
         project,
         ("by_row", "INT8", MATRIX, "pass: "),
+        ("guarded", "INT8", MATRIX, "pass: "),
         ("by_short_row", "INT8", MATRIX, "fail: by_short_row takes its maximum over only a part"),
         ("by_square", "INT8", f"group_size = 128, group_rows = 128, {MATRIX}", "pass: "),
         ("mlx", "MLX_AFFINE", GROUPED.format("biases"), "pass: "),

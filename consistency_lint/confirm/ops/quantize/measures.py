@@ -9,12 +9,14 @@ from consistency_lint.confirm.buffers import roundoff
 from consistency_lint.confirm.job import Job
 from consistency_lint.confirm.ops.quantize.inputs import Inputs
 from consistency_lint.confirm.ops.quantize.levels import Levels
-from consistency_lint.confirm.ops.quantize.reference import nearest, reference
+from consistency_lint.confirm.ops.quantize.reference import has_sub_scales, nearest, reference
 from consistency_lint.confirm.ops.quantize.runs import Runs
 from consistency_lint.kernels.model import HostFunction
 
 _ROUNDINGS = 2  # between a value and its code: of the inverse of the scale, and of the product
 _MOST_LEVELS_TO_SHIFT = 64  # up to so many, a code is rounded after its zero point is added
+# Engines add as much as this to the scale that they divide by, against a block of zeros, and store it without.
+_GUARD, _MOST_GUARDED = 1e-6, 1 / 8  # and the share of a value that may be lost so
 
 
 class Measures(NamedTuple):
@@ -66,6 +68,8 @@ def measured(job: Job, levels: Levels, runs: Runs, inputs: Inputs, blocks: Array
     is_shifted = levels.zero is None or len(levels.grid) <= _MOST_LEVELS_TO_SHIFT
     slack = _ROUNDINGS * roundoff(precision_of(job)) * (np.abs(x) + is_shifted * np.abs(first))
     slack += runs.as_tiles(levels.rounding(blocks, decoded))
+    if not has_sub_scales(levels):
+        slack += np.abs(x) * runs.as_tiles(np.broadcast_to(_lost_to_a_guard(job, blocks), decoded.shape))
     groups = runs.groups(levels)
     grouped = reference(levels, x[:, groups].reshape(-1, groups.shape[1]))
     error, span = (each.reshape(x.shape)[:, np.argsort(groups.ravel())] for each in grouped)
@@ -73,3 +77,9 @@ def measured(job: Job, levels: Levels, runs: Runs, inputs: Inputs, blocks: Array
     return Measures(
         levels, inputs.kinds, x, runs.as_tiles(decoded), best, step, first, last - first, slack, error, span
     )
+
+
+def _lost_to_a_guard(job: Job, blocks: Array) -> Array:
+    """For each block, as a share of its values."""
+    scales = np.abs(job.format.values(blocks, next(iter(job.format.scales)))).max(axis=1, keepdims=True)
+    return np.asarray(np.minimum(_GUARD / (scales + _GUARD), _MOST_GUARDED))
