@@ -125,9 +125,24 @@ def projects() -> None:
         print(f"set     {name}: {', '.join(f'{number} {what}' for what, number in counts.items())}")
 
 
+def mirror_warnings(row: Row, key: str) -> set[str]:
+    findings = lint(tree(row, key), "check", "--no-cache")["findings"]
+    own = (each for each in findings if each["code"] == "fact-drift" and "::" in (each["canonical"] or ""))
+    return {f"{each['path']}::{each['symbol']}" for each in own}
+
+
+def mirrored_groups() -> None:
+    """A row lists all of a project's groups that really differ from their original."""
+    for row in rows("mirrored_groups"):
+        found, real = mirror_warnings(row, "commit"), {*row["bugs"]}
+        left = mirror_warnings(row, "fixed_commit") & real if "fixed_commit" in row else None
+        fixed = "" if left is None else "NOISY" if left else "silent"
+        print(f"mirror  {row['repo']:32} {len(found & real)} of {len(real)} found, {len(found - real)} false  {fixed}")
+
+
 if __name__ == "__main__":
     if len(sys.argv) != 3:
         raise SystemExit(__doc__)
     CLONES, SCRATCH = (Path(argument).resolve() for argument in sys.argv[1:])
-    for part in (bugs, reports, copies, modules, projects):
+    for part in (bugs, reports, copies, modules, projects, mirrored_groups):
         part()
