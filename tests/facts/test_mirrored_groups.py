@@ -10,6 +10,7 @@ NAMES = ("Off", "Add", "Screen", "Burn")
 # A frame, and what each member is written as in the place of its `@`.
 BINDINGS = {
     "enum.rs": ("#[repr(u32)]\npub enum Blend {\n@}\n", "    /// It is <n>, or so.\n    <C> = <v>,\n"),
+    "converted.go": ("package gfx\n\ntype Blend uint8\n\nconst (\n@)\n", "\tBlend<C> = Blend(<v>)\n"),
     "consts.rs": ("@", "pub const GFX_BLEND_<N>: u32 = <v>;\n"),
     "bindgen.rs": ("pub type gfx_blend_t = u32;\n@", "pub const gfx_blend_t_GFX_BLEND_<N>: gfx_blend_t = <v>;\n"),
     "module.rs": ("pub mod blend {\n@}\n", "    pub const <N>: u32 = <v>;\n"),
@@ -131,6 +132,8 @@ def test_the_line_that_is_offered_pins_the_pair(project, header):
     [
         ({"a_go": "package a\nconst (\n\tModeRead Mode = 0\n\tModeWrite\n\tModeSync\n)\n"}, "000"),
         ({"a_go": "package a\nconst (\n\tModeRead Mode = iota\n\tModeWrite\n\tModeSync\n)\n"}, "012"),
+        ({"a_rs": "#[repr(u8)]\n" + "/// And so on.\n" * 20 + "enum Mode { Read, Write, Sync }\n"}, "012"),
+        ({"a_go": "package a\ntype Mode int\nconst (\n\tRead = Mode(iota)\n\tWrite\n\tSync\n)\n"}, "012"),
         ({"a_swift": "enum Mode: Int { case read, write, sync }\n"}, "012"),
         ({"a_zig": "const Mode = enum(u8) { read, write, sync };\n"}, "012"),
         ({"A_java": "enum Mode { READ, WRITE, SYNC; int id() { return ordinal(); } }\n"}, "012"),
@@ -411,6 +414,15 @@ def test_a_few_names_may_be_chance_in_a_large_project(project, files, name, name
         project.write(f"{at}.cs", '[DllImport("lib")]\n')
     header = enum("lib_fruit", ["NONE", *WORDS]) + enum("lib_side", "LEFT, RIGHT, BOTH")
     assert len(check(project, a_h=header, a_cs=enum(name, WORDS[:names]) + more).findings) == findings
+
+
+@pytest.mark.parametrize("members", [128, 129])
+def test_only_so_many_values_are_followed_into_a_header(project, members):
+    header = '#include "base.h"\n' + enum("Op", [f"Do{at}X = BASE + {at}" for at in range(members)])
+    copy = enum("Op", [f"Do{at}X = {at + 1}" for at in range(members)])
+    run = check(project, base_h="#define BASE 1\n", op_h=header, op_cs=copy)
+    assert ("(128 numbers)" in said(run, "checked")) == (members == 128)
+    assert ("129 mirrored numbers that cannot be evaluated" in said(run, "skipped")) == (members > 128)
 
 
 @pytest.mark.parametrize("side", ["io.h", "a.cs"])

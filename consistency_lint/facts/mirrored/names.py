@@ -17,7 +17,7 @@ _SPELLED_OUT = {"err": "error", "opt": "option", "fmt": "format", "cmd": "comman
 _LONGEST_LIBRARY = 2  # words, as in ImGui
 _BOUNDS = frozenset("count cnt max maximum last sentinel num all mask".split())
 _BOUNDS_IF_LAST = frozenset("end ending total size len length limit".split())
-_COUNTS = frozenset("num number n nb nr max last count total all".split())
+_COUNTS = frozenset("num number nb nr max last count total all".split())
 _MEASURES = frozenset("max min num n size sizeof len default count block tile thread warp version".split())
 _RELEASE = re.compile(r"(?<![a-z\d])v\d+(?:[._]\d+)*(?![a-z\d])|\d+(?:\.\d+)+")
 _PLATFORMS = {
@@ -105,8 +105,8 @@ def is_a_bound(member: str, prefix: str, *, is_last: bool) -> bool:
     """Whether its value follows from which other members there are, as that of `COUNT` or `ALL` does."""
     words = words_of(member.removeprefix(prefix))
     words = words[words[:1] in (("k",), ("e",)) :]
-    endings = _BOUNDS | _BOUNDS_IF_LAST if is_last else _BOUNDS
-    return bool(words) and (words[-1] in endings or words[0] in _COUNTS or "max" in words)
+    endings, starts = (_BOUNDS | _BOUNDS_IF_LAST, _COUNTS | {"n"}) if is_last else (_BOUNDS, _COUNTS)
+    return bool(words) and (words[-1] in endings or words[0] in starts or "max" in words)
 
 
 def is_a_version(member: str) -> bool:

@@ -14,6 +14,7 @@ DISTINCT_SHARE = 2 / 3  # of a run's values; with fewer it holds measures, and i
 AGREEING_MEASURES = 2 / 3  # of the values of such a run, since each side may size things for itself
 TELLING_NAMES = 5  # fewer may be shared by chance, if most values differ,
 FILES_OF_A_LARGE_PROJECT = 8  # and the copy's language has so many files
+MOST_LOOKED_UP = 128  # members in doubt; with more, none is followed into other files, since that is slow
 MOST_RIVALS = 4  # other originals that are read, in case the copy agrees with one
 CONVERTED_SHARE = 1 / 2  # of the members that are looked for, which a converter must map
 FILES_OF_A_PORT = 8  # in the copy's folder, of which none calls native code

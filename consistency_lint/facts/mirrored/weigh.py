@@ -27,14 +27,14 @@ class Weighed(NamedTuple):
 
 def weigh(reader: Reader, pair: Pair) -> Weighed | None:
     """None if the two are no mirrors after all. Most members agree as they are written, which costs far less to see."""
-    first = _compared(reader, pair, pair.names)
-    if not first or not (first.unreadable or _is_borne_out(first)):
+    found = _compared(reader, pair, pair.names)
+    if not found or not (found.unreadable or _is_borne_out(found)):
         return None
-    doubtful = {each.member.name: each.original.name for each in (*first.differing, *first.unreadable)}
-    second = _compared(reader, pair, doubtful, (*first.differing, *first.unreadable)[0]) if doubtful else None
-    found = first._replace(differing=[], unreadable=[])
-    if second:
-        found = Weighed(*found[:3], first.agreeing + second.agreeing, *second[4:6], first.excused + second.excused)
+    doubtful = [*found.differing, *found.unreadable]
+    names = {each.member.name: each.original.name for each in doubtful}
+    if 0 < len(names) <= policy.MOST_LOOKED_UP and (second := _compared(reader, pair, names, doubtful[0])):
+        agreeing, excused = found.agreeing + second.agreeing, found.excused + second.excused
+        found = Weighed(pair, found.copy, found.original, agreeing, second.differing, second.unreadable, excused)
     return found if _is_borne_out(found) else None
 
 

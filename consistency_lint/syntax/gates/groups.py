@@ -28,7 +28,7 @@ from consistency_lint.syntax.lazy import lazy
 from consistency_lint.syntax.text import Span
 
 _LONGEST_LEAD = 200  # characters of a head, before its brace
-_LONGEST_PREFACE = 3000  # characters from a class's brace to its first constant
+_LONGEST_PREFACE = 3000  # characters, with comments, from a class's brace to its first constant, or above an enum
 
 _COMMENT = f"{lexemes.LINE}|{lexemes.BLOCK}"
 _LITERAL = f"{lexemes.DOUBLE}|{lexemes.CHARACTER}"
@@ -164,7 +164,7 @@ def _has_numbers(enum: re.Match[str], language: Language) -> bool:
     if language in (RUST, ZIG) and "=" in _NO_MEMBERS.sub("", body):
         return True
     if language is RUST:
-        return "repr(" in text[max(0, start - _LONGEST_LEAD) : start].rpartition("}")[2]
+        return "repr(" in _COMMENTS.sub("", text[max(0, start - _LONGEST_PREFACE) : start]).rpartition("}")[2]
     if language is SWIFT:
         return "Int" in enum["head"].partition(":")[2]
     return language is not ZIG or "(" in enum["head"]
