@@ -33,7 +33,7 @@ BINDINGS = {
     "Enum.kt": ("enum class Blend(val id: Int) {\n@}\n", "    <N>(<v>),\n"),
     "Object.kt": ("object Blend {\n@}\n", "    const val <N> = <v>\n"),
     "Companion.kt": ("class Blend {\n    companion object {\n@    }\n}\n", "        const val <N> = <v>\n"),
-    "enum.ts": ("export const enum Blend {\n@}\n", "  <C> = <v>,\n"),
+    "enum.ts": ("// An enum of blends\nexport const enum Blend {\n@}\n", "  <C> = <v>,\n"),
     "object.ts": ("export const Blend = {\n@} as const;\n", "  <C>: <v>,\n"),
     "frozen.js": ("const BlendType = Object.freeze({\n@});\n", "  <N>: <v>,\n"),
     "Enum.swift": ("public enum Blend: Int32 {\n@}\n", "    case <n> = <v>\n"),
@@ -132,7 +132,7 @@ def test_the_line_that_is_offered_pins_the_pair(project, header):
     [
         ({"a_go": "package a\nconst (\n\tModeRead Mode = 0\n\tModeWrite\n\tModeSync\n)\n"}, "000"),
         ({"a_go": "package a\nconst (\n\tModeRead Mode = iota\n\tModeWrite\n\tModeSync\n)\n"}, "012"),
-        ({"a_rs": "#[repr(u8)]\n" + "/// And so on.\n" * 20 + "enum Mode { Read, Write, Sync }\n"}, "012"),
+        ({"a_rs": "#[repr(u8)]\n" + "/// This enum is an enum.\n" * 20 + "enum Mode { Read, Write, Sync }\n"}, "012"),
         ({"a_go": "package a\ntype Mode int\nconst (\n\tRead = Mode(iota)\n\tWrite\n\tSync\n)\n"}, "012"),
         ({"a_swift": "enum Mode: Int { case read, write, sync }\n"}, "012"),
         ({"a_zig": "const Mode = enum(u8) { read, write, sync };\n"}, "012"),

@@ -138,13 +138,23 @@ def _enums(text: str, language: Language) -> Iterator[Sign]:
     # A bridge's enums are originals: C++ is generated from them.
     end = text.find("cxx::bridge") if language is RUST and "cxx::bridge" in text else len(text)
     for pattern in (_ENUM, _OBJECT) if language is JAVASCRIPT else (_ENUM,):
-        for match in pattern.finditer(text, 0, end):
+        for match in _outside_comments(pattern, text, end):
             if language is JAVASCRIPT and _HAS_STRINGS.search(match["body"]):
                 continue
             body = _NO_MEMBERS.sub(" ", match["body"])
             listed = ",".join(_CASES.findall(body)) if language is SWIFT else body
             members = tuple(_MEMBER.findall(f",{listed}"))
             yield Sign((match.span("body"),), _names(match, language), members, True, _has_numbers(match, language))
+
+
+def _outside_comments(pattern: re.Pattern[str], text: str, end: int) -> Iterator[re.Match[str]]:
+    """A comment that speaks of an enum would otherwise be taken for the head of the one below it."""
+    at = 0
+    while match := pattern.search(text, at, end):
+        start = match.start()
+        is_commented = "//" in text[max(at, start - _LONGEST_LEAD) : start].rpartition("\n")[2]
+        at = max(text.find("\n", start, match.end()), start + 1) if is_commented else match.end()
+        yield from () if is_commented else [match]
 
 
 def _names(enum: re.Match[str], language: Language) -> tuple[str, ...]:
