@@ -75,7 +75,6 @@ def _against_each_other(found: Survey, loose: Sequence[Surveyed], ledger: Ledger
         if match.is_fault or not match.edits:
             ledger.record(match.comparison, differs=match.is_fault)
     ledger.report.skipped += unpinned.excused_pairs(matches)
-    # A copy of a wrong table is found with it.
     for match, others in (*votes, *map(Vote, unpinned.distinct_faults(matches))):
         if match.is_fault:
             yield unpinned.pair_finding(match, _as_in_a_rule(found, match), others)

@@ -1,5 +1,6 @@
 """Cheap signs, in raw text, of lists that are too short or too wordy to look like tables. Each is tried at a list."""
 
+import re
 from collections.abc import Iterator
 
 from consistency_lint.syntax.lazy import lazy
@@ -9,21 +10,25 @@ from consistency_lint.syntax.text import Span
 _GAP = r"(?>\s++|(?://|\#[ ])[^\n]{0,200}+|/\*[^*]{0,200}+\*/)*+"
 _NUMBER = r"[-+]?\.?\d[\w.]*+(?:(?<=[eE])[-+]\d++\w?)?"
 _NAME = r"-?[A-Za-z_]\w*+(?:(?:\.|::)\w++)*+"
-_OPEN, _CLOSE = rf"(?:{_GAP}[(\[{{])?{_GAP}", rf"{_GAP}(?:[)\]}}]{_GAP})?"
+_OPEN = r"(?>[\s(\[{]++|(?://|\#[ ])[^\n]{0,200}+|/\*[^*]{0,200}+\*/)*+"
+_NEXT_ROW = r"(?:[)\]}](?=,\s*+[(\[{]))?"
 
-_SHORT = lazy(rf"(?:{_OPEN}{_NUMBER}{_CLOSE},){{2,6}}{_OPEN}{_NUMBER}{_CLOSE},?{_GAP}[)\]}}]")
-_SHORT_OR_NONE = lazy(rf"{_GAP}(?:(?:[(\[{{]{_GAP})?[-+]?\.?\d)")
-_PLAIN = lazy(r"(?://|\#|/\*)[^\n]*+|(-?)(?:0[xX]([\da-fA-F]{1,32})|(\d{0,40}\.?\d{1,40}(?:[eE][-+]?\d\d?)?))\w*+")
+_SHORT = lazy(rf"(?:{_OPEN}{_NUMBER}\s*+{_NEXT_ROW},?){{3,7}}+{_GAP}[)\]}}]")
+_PLAIN = lazy(
+    r"(?://|\#)[^\n]*+|/\*[^*]*+|(-?)(?:0[xX]([\da-fA-F]{1,32})|(\d{0,40}\.?\d{1,40}(?:[eE][-+]?\d\d?)?))\w*+"
+)
 _TUPLE = lazy(r"= \((?=\s*+-?\.?[\dA-Z])")
 _DECLARED = lazy(r"(?<![\w.])(\w++)\s*+(?:\[[\w *+]*+\]\s*+)*+(?::(?!:)[^=]*+|PROGMEM\s*+)?$")
 
 _SOME_ENTRIES = lazy(r"(?:[^,;]{0,200}+,){3}")
-_NAMES = lazy(rf"(?:{_OPEN}(?:({_NAME})|{_NUMBER}){_CLOSE},){{7}}{_OPEN}(?:({_NAME})|{_NUMBER}){_GAP}[,)\]}}]")
-_CALLS = lazy(rf"(?:{_GAP}[A-Z]\w*+\((?=[^()\d]{{0,80}}+\d)[-\w.,/* ]{{1,80}}+\){_GAP},){{8}}")
+_NAMES = lazy(rf"(?:{_OPEN}(?:({_NAME})|{_NUMBER})\s*+{_NEXT_ROW}(?:,|(?=[)\]}}]))){{8}}")
+_CALLS = lazy(rf"(?:{_GAP}[A-Z]\w*+\((?=[^()\d]{{0,80}}+\d)[-\w.,/* ]{{1,80}}+\),){{8}}")
 _GIVEN_A_NUMBER = lazy(r"(?:[ \t]++|[ \t]*+(?::[^=\n]{0,40}+|\w++ )?=[ \t]*+)\(*+-?\.?\d")
-_OF_NUMBERS = lazy(r"(?i)(?<![a-z])(?:u?int|u?short|u?long|float|double|real|unsigned|s?byte|d?word|[usif]\d\d?\b)")
+_OF_NUMBERS = lazy(
+    r"(?i)\b(?:u?int|u?short|u?long|float|double|real|unsigned|s?byte|d?word|[usif]\d\d?)(?:\d|_t|array|\b)", re.ASCII
+)
 _QUOTIENT = r"-?[\d.]++\w*+(?:[ ]?/[ ]?[\d.]++\w*+)?"
-_QUOTIENTS = lazy(rf"(?:{_GAP}{_QUOTIENT}{_GAP},){{3}}{_GAP}{_QUOTIENT}")
+_QUOTIENTS = lazy(rf"(?:{_GAP}{_QUOTIENT}\s*+,?){{4}}")
 _FEWEST_QUOTIENTS = 2
 _DECLARATION_LENGTH = 100
 _MOST_MENTIONS = 16
@@ -41,7 +46,7 @@ def tuples(text: str) -> Iterator[Span]:
 
 def short_list(text: str, start: Span) -> tuple[str, tuple[Number, ...]] | None:
     """The name and, roughly, the values of a list of three to seven numbers."""
-    if not _SHORT_OR_NONE.match(text, start[1]) or not (entries := _SHORT.match(text, start[1])):
+    if not (entries := _SHORT.match(text, start[1])):
         return None
     if not (name := _DECLARED.search(_head(text, start[0]))):
         return None
@@ -64,7 +69,7 @@ def has_quotients(text: str, start: Span) -> bool:
 def a_name_in(text: str, start: Span) -> str | None:
     """One of the names in a list that starts with eight entries, each a name or a number."""
     entries = _NAMES.match(text, start[1])
-    name = entries and (entries[2] or entries[1])
+    name = entries and entries[1]
     return name.lstrip("-").replace("::", ".").rpartition(".")[2] if name else None
 
 
@@ -74,13 +79,14 @@ def has_calls(text: str, start: Span) -> bool:
 
 
 def is_given_a_number(text: str, name: str) -> bool:
-    """As by `#define NAME 1` or `NAME = 1`."""
+    """As by `#define NAME 1` or `NAME = 1`. A name in lower case is a variable's, unless its line says otherwise."""
     at = 0
     for _ in range(_MOST_MENTIONS):
         if (at := text.find(name, at) + len(name)) < len(name):
             return False
         if _GIVEN_A_NUMBER.match(text, at):
-            return True
+            head = _head(text, at - len(name))
+            return not name.islower() or head.startswith(("#define", "const ", "static const", "constexpr "))
     return False
 
 

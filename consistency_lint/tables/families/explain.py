@@ -51,5 +51,12 @@ def _match(table: Table, fit: Fit) -> Match | None:
         return None
     if comparison.is_shifted and not table.has_known_length:
         return None  # what was not understood may stand for the entries that seem to be missing
+    if comparison.edits and all(_is_a_named_zero(table, edit.at) for edit in comparison.edits):
+        return None
     verdict = judge(fit, comparison)
     return Match(comparison, verdict, comparison.edits) if verdict else None
+
+
+def _is_a_named_zero(table: Table, at: int) -> bool:
+    """Nobody writes `GAIN_OFF` or `NOTE_REST` by mistake."""
+    return table.values[at : at + 1] == (0,) and table.literal(at).isidentifier()

@@ -32,6 +32,11 @@ class Grid(NamedTuple):
         return [self.first + row * self.stride + column for row, column in product(range(MATRIX_SIDE), repeat=2)]
 
 
+def has_fractions(values: Sequence[Number]) -> bool:
+    """Other than halves and quarters, which stand in any table."""
+    return any(value * 4 % 1 for value in values)
+
+
 def grids_in(table: Table) -> list[Grid]:
     """The whole of it; or else each of its rows and records that is as long as a matrix; or else equal parts."""
     length = len(table.values)

@@ -55,7 +55,7 @@ def as_placed(table: Table, search: Search) -> list[Match]:
 
             return match_listing(table, listings)
         return []
-    if not all(abs(value) < traits.LARGEST for value in values):
+    if not max(map(abs, values)) < traits.LARGEST or not traits.has_fractions(values):
         return []
     grids = {grid: search.with_traits(Kind.MATRIX, traits.of_grid(values, grid)) for grid in traits.grids_in(table)}
     if any(grids.values()):

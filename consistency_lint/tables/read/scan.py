@@ -125,7 +125,9 @@ class _Search:
         """Most lists of names hold functions, enumerators or variables."""
         document, opener = self._document, start[1] - 1
         is_typed, is_own = list_signs.is_of_numbers(self._text, start), list_signs.is_given_a_number(self._text, name)
-        may_be_foreign = not name.islower() if is_typed else document.language.is_script and name.isupper()
+        may_be_foreign = (
+            not name.islower() if is_typed else document.language.is_script and name.isupper() and len(name) > 1
+        )
         if (is_own or may_be_foreign) and not document.island_at(opener):
             self._finder.of_constants(opener, name, files, is_own=is_own, is_typed=is_typed)
 

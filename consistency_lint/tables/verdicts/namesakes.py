@@ -30,6 +30,13 @@ _FOLDERS_OF_VARIANTS = frozenset(
     " config preset profile theme skin locale lang region model version example sample demo tutorial bench benchmark"
     " test testdata fixture".split()
 )
+_PLATFORMS = frozenset(
+    "linux win windows mac macos osx darwin ios android bsd unix posix esp stm avr nrf samd teensy ntsc pal".split()
+)
+# Files that differ by these are the two sides of one thing, and no siblings.
+_SIDES = frozenset(
+    "enc dec encode decode encoder decoder read write reader writer tx rx client server host device cpu gpu".split()
+)
 
 
 def _stems(text: str) -> set[str]:
@@ -50,6 +57,9 @@ def are_variants(table: Table, other: Table) -> bool:
     folders = [*ours[max(0, shared - 1) : -1], *theirs[shared:-1]]
     is_apart = ours[:-1] != theirs[:-1]
     is_set_apart = any(not _stems(each).isdisjoint(_FOLDERS_OF_VARIANTS) for each in folders)
+    own, others = (_PLATFORMS.intersection(words_of("/".join(path[shared:]))) for path in (ours, theirs))
+    if own and others and own != others:
+        return True
     if table.document.language is not other.document.language:
         return is_apart and is_set_apart and ours[-1] == theirs[-1] and len(ours) == len(theirs)
     is_parallel = is_apart and ours[-1] == theirs[-1] and len(ours) == len(theirs)
@@ -59,7 +69,8 @@ def are_variants(table: Table, other: Table) -> bool:
 def _are_siblings(one: str, other: str) -> bool:
     """As `lcd_small` and `lcd_large` are, or `mapper4` and `mapper9`."""
     ours, theirs = words_of(one), words_of(other)
-    return one != other and min(len(ours), len(theirs)) > 1 and (ours[0] == theirs[0] or ours[-1] == theirs[-1])
+    are_sides = {*ours} ^ {*theirs} <= _SIDES
+    return not are_sides and min(len(ours), len(theirs)) > 1 and (ours[0] == theirs[0] or ours[-1] == theirs[-1])
 
 
 def _evidence(comparison: Comparison) -> int:

@@ -83,6 +83,7 @@ def test_a_common_name_pairs_nothing(project, name):
         "boards/uno.c boards/mega.c boards/nano.c",
         "hw/uno/tone.c hw/mega/tone.c hw/nano/tone.c",
         "tone_linux.c tone_mac.c tone_win.c",
+        "linux.c macos.c win32.c",
         "rev1.c rev2.c rev3.c",
         "examples/a.c examples/b.c examples/c.c",
         "tests/a.c tests/b.rs tests/c.py",
@@ -90,6 +91,17 @@ def test_a_common_name_pairs_nothing(project, name):
 )
 def test_variants_are_left_alone(project, paths):
     assert not found(project, dict(zip(paths.split(), (CURVE, CURVE, SLIPPED), strict=True)))
+
+
+def test_the_two_sides_of_a_codec_are_no_siblings(project):
+    assert len(found(project, {"tone_enc.c": CURVE, "tone_dec.c": SLIPPED})) == 1
+
+
+def test_the_advice_pins_the_pair(project):
+    found(project, {"src/a.c": CURVE[-4:], "lib/b.rs": SLIPPED[-4:]})
+    advice = project.cli("check").out.partition("put `")[2].partition("`")[0]
+    project.replace("lib/b.rs", "pub", f"// {advice}\npub")
+    assert [each["severity"] for each in project.check().findings] == ["error"]
 
 
 def test_a_family_is_left_alone(project):

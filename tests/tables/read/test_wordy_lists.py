@@ -45,6 +45,11 @@ def test_the_cache_follows_the_header(project):
     assert project.json("check").indices == [12]
 
 
+def test_a_named_zero_is_meant(project):
+    project.write("a.c", "#define REST 0\n" + DEFINES + TABLE.replace("HZ_32", "REST", 1))
+    assert not project.check().findings
+
+
 def test_constants_that_are_not_found_are_counted(project):
     project.write("a.c", '#include "missing.h"\n' + TABLE)
     assert "1 table that cannot be evaluated" in project.cli("check").out
