@@ -162,7 +162,7 @@ CASES = {
     "SURE_MATRIX_VALUES": Sides(matrix_with_a_lost_sign, {7: "error", 6: "warning"}),
     "MATRIX_OUTLIER": Sides(lambda n: matrix_off_by(n * 0.001, 0.001), {9: "warning", 7: "unmatched"}),
     "MATRIX_SLIP": Sides(matrix_off_by, {0.00018: "warning", -0.00007: "equal"}),
-    "TABLEAU_VALUES": Sides(lambda n: of_kind("tableau", FRACTIONS[: n + 1], [*FRACTIONS[:n], 0.9, 0, 0, 0, 0, 0, 0]), {4: "error", 3: "unmatched"}),
+    "TABLEAU_VALUES": Sides(lambda n: of_kind("tableau", [0.7, *FRACTIONS[:n]], [0.7, *FRACTIONS[: n - 1], 0.9, 0, 0, 0, 0, 0, 0]), {4: "warning", 3: "unmatched"}),
     "LISTING_LENGTH": Sides(lambda n: of_kind("listing", WORDS, WORDS[9 : 9 + n]), {12: "equal", 11: "unmatched"}),
     "LISTING_SHARE": Sides(lambda n: of_kind("listing", WORDS, wrong_in(WORDS[:96], range(50, 50 + n))), {8: "warning", 9: "unmatched"}),
     "OPTIONAL_SLIPS": Sides(lambda n: of_kind("listing", WORDS, wrong_in(WORDS, range(50, 50 + n)), optional=[50, 51, 52]), {1: "warning", 2: "equal"}),

@@ -22,6 +22,7 @@ _DECLARED = lazy(r"(?<![\w.])(\w++)\s*+(?:\[[\w *+]*+\]\s*+)*+(?::(?!:)[^=]*+|PR
 
 _SOME_ENTRIES = lazy(r"(?:[^,;]{0,200}+,){3}")
 _NAMES = lazy(rf"(?:{_OPEN}(?:({_NAME})|{_NUMBER})\s*+{_NEXT_ROW}(?:,|(?=[)\]}}]))){{8}}")
+_LAST_PART = lazy(r"(?://|\#)[^\n]*+|/\*[^*]*+|\d[\w.]*+|(\w++)(?![.:])|\w++")
 _CALLS = lazy(rf"(?:{_GAP}[A-Z]\w*+\((?=[^()\d]{{0,80}}+\d)[-\w.,/* ]{{1,80}}+\),){{8}}")
 _GIVEN_A_NUMBER = lazy(r"(?:[ \t]++|[ \t]*+(?::[^=\n]{0,40}+|\w++ )?=[ \t]*+)\(*+-?\.?\d")
 _OF_NUMBERS = lazy(
@@ -66,11 +67,10 @@ def has_quotients(text: str, start: Span) -> bool:
     return entries is not None and entries[0].count("/") - 2 * entries[0].count("//") >= _FEWEST_QUOTIENTS
 
 
-def a_name_in(text: str, start: Span) -> str | None:
-    """One of the names in a list that starts with eight entries, each a name or a number."""
+def names_in(text: str, start: Span) -> list[str]:
+    """Those among a list's first eight entries, if each is a name or a number. They lose what qualifies them."""
     entries = _NAMES.match(text, start[1])
-    name = entries and entries[1]
-    return name.lstrip("-").replace("::", ".").rpartition(".")[2] if name else None
+    return [name for name in _LAST_PART.findall(entries[0]) if name] if entries and entries[1] else []
 
 
 def has_calls(text: str, start: Span) -> bool:

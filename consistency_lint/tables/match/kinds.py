@@ -17,6 +17,7 @@ _PAGE_LENGTHS = range(24, PAGE_BYTES + 17)  # up to a row too many
 _ALPHABET_LENGTHS = range(15, 97)
 _PRINTABLE = frozenset(range(ord(" "), ord("~") + 1))
 _FEWEST_TRAITS = 2  # one is often shared by chance
+_LONGEST_WEIGHTS = 7  # of so few, a wrong one may leave a single trait
 _SPARE_CHARACTERS = 3  # in an alphabet: a doubled one, padding and a terminator
 
 
@@ -63,7 +64,8 @@ def as_placed(table: Table, search: Search) -> list[Match]:
 
         if matches := match_matrices(table, grids):
             return matches
-    if tableaux := search.with_traits(Kind.TABLEAU, traits.of_tableau(values), _FEWEST_TRAITS):
+    fewest = 1 if len(values) <= _LONGEST_WEIGHTS else _FEWEST_TRAITS
+    if tableaux := search.with_traits(Kind.TABLEAU, traits.of_tableau(values), fewest):
         from consistency_lint.tables.match.placed.tableaux import match_tableaux
 
         return match_tableaux(table, tableaux)

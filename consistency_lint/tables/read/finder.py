@@ -26,7 +26,7 @@ class Finder:
         self._document, self.found = document, found
         self._surroundings = Surroundings(document)
         self._read: dict[Binding, list[Table] | Unreadable] = {}
-        self._sources: Sources | None = None
+        self._sources: dict[Files | None, Sources] = {}
 
     def around(self, anchor: int) -> int:
         """Record the table whose numbers stand around `anchor`. Returns where the search may go on."""
@@ -75,13 +75,13 @@ class Finder:
     def of_constants(self, opener: int, constant: str, files: Files | None, *, is_own: bool, is_typed: bool) -> None:
         """The same for a list of names, one of which is `constant`. With `is_own`, this file gives it a number."""
         document = self._document
-        self._sources = self._sources or Sources(files)
-        if not is_own and (is_declared_in(document, constant) or is_no_number(self._sources, document, constant)):
+        sources = self._sources.setdefault(files, Sources(files))
+        if not is_own and (is_declared_in(document, constant) or is_no_number(sources, document, constant)):
             return
         for binding in self._named_at(opener):
             tables = self._tables(binding) if is_own else None
             if not tables or isinstance(tables, Unreadable) or tables[0].problems:
-                tables = self._read_with(binding, self._sources)
+                tables = self._read_with(binding, sources)
             self._record(binding, tables, is_typed=is_typed)
 
     def _named_at(self, opener: int) -> list[Binding]:

@@ -110,8 +110,8 @@ class _Search:
         for start in _list_starts(self._document):
             if not list_signs.may_be_wordy(text, start):
                 continue
-            if name := list_signs.a_name_in(text, start):
-                self._constants(start, name, files)
+            if names := list_signs.names_in(text, start):
+                self._constants(start, names, files)
             elif list_signs.has_quotients(text, start):
                 self._opened_at(start, is_typed=False)
             elif list_signs.has_calls(text, start) and list_signs.is_of_numbers(text, start):
@@ -121,15 +121,15 @@ class _Search:
         if not self._document.island_at(start[1] - 1):
             self._finder.opened_at(start[1] - 1, is_typed=is_typed)
 
-    def _constants(self, start: Span, name: str, files: Files | None) -> None:
-        """Most lists of names hold functions, enumerators or variables."""
-        document, opener = self._document, start[1] - 1
-        is_typed, is_own = list_signs.is_of_numbers(self._text, start), list_signs.is_given_a_number(self._text, name)
-        may_be_foreign = (
-            not name.islower() if is_typed else document.language.is_script and name.isupper() and len(name) > 1
-        )
+    def _constants(self, start: Span, names: list[str], files: Files | None) -> None:
+        """Most lists of names hold functions, enumerators or variables, or are the fields of a struct."""
+        document, text, opener, name = self._document, self._text, start[1] - 1, names[-1]
+        is_typed = list_signs.is_of_numbers(text, start)
+        is_own = all(list_signs.is_given_a_number(text, each) for each in ([name] if is_typed else names))
+        are_capitals = all(each.isupper() and len(each) > 1 for each in names)
+        may_be_foreign = not name.islower() if is_typed else document.language.is_script and are_capitals
         if (is_own or may_be_foreign) and not document.island_at(opener):
-            self._finder.of_constants(opener, name, files, is_own=is_own, is_typed=is_typed)
+            self._finder.of_constants(opener, name, files if may_be_foreign else None, is_own=is_own, is_typed=is_typed)
 
     def _note_if_in_string(self, offset: int) -> None:
         if not self._document.in_comment(offset):

@@ -37,7 +37,7 @@ def is_table(table: Table) -> bool:
     if length >= (NAMED_ENTRIES if table.name else _UNNAMED_ENTRIES):
         return True
     fractions = sum(round(value, _LONG_FRACTION_PLACES - 1) != value for value in table.values)
-    if length >= _SHORT_ENTRIES and fractions >= length - 1:
+    if length >= _SHORT_ENTRIES and fractions >= (min(length - 1, _SHORT_ENTRIES) if table.name else length - 1):
         return True
     if length >= _SHORT_ENTRIES and sum("/" in table.literal(at) for at in range(length)) >= _SHORT_ENTRIES - 1:
         return bool(fractions) and not table.problems  # as the weights of a Runge-Kutta method are written

@@ -77,6 +77,21 @@ def test_a_short_row_of_weights_is_found(project, sign):
     assert project.check().indices == [5]
 
 
+@pytest.mark.parametrize(
+    ("weights", "index"),
+    [
+        ("37.0/378, 0, 250.0/612, 125.0/594, 0, 512.0/1771", 2),
+        (
+            "0.09646076681806523, 0.01, 0.4798896504144996, 1.379008574103742, -3.290069515436081, 2.342710524099774, 0",
+            5,
+        ),
+    ],
+)
+def test_a_few_weights_are_enough(project, weights, index):
+    project.write("a.c", f"const double b[] = {{{weights}}};")
+    assert project.check().indices == [index]
+
+
 def test_no_rounded_copy_of_any_tableau_is_a_finding(project):
     canons = [*map(LIBRARY.table, LIBRARY.numbers_of(Kind.TABLEAU))]
     copies = [[round(each, places) for each in canon.values] for canon in canons for places in (3, 4, 6, 10, 17)]

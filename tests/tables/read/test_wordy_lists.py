@@ -61,6 +61,7 @@ def test_constants_that_are_not_found_are_counted(project):
     [
         f"enum {{{listed(HERTZ)}}};\nconst int order[] = {{{LIST}}};",
         f"handler_t *handlers[] = {{{LIST}}};",
+        f"#define HZ_32 1\n#define HZ_7 2\nstruct format own = {{{LIST}}};",
         "void f(int a, int b) { int v[] = {a, b, a, b, a, b, a, b}; }",
     ],
 )

@@ -150,7 +150,8 @@ def match_tableaux(table: Table, canons: Sequence[Canon]) -> list[Match]:
 
 def _judge(overlay: _Overlay) -> Match | None:
     fractions = sum(decimals(value) > _ROUND_PLACES for value in overlay.values)
-    if len(overlay.values) < thresholds.TABLEAU_VALUES or not fractions or overlay.lacking * 2 > len(overlay.right):
+    evidence = len(overlay.values) + (fractions == len(overlay.values))
+    if evidence < thresholds.TABLEAU_VALUES or not fractions or overlay.lacking * 2 > len(overlay.right):
         return None
     if not overlay.faults:
         return None if overlay.lacking or overlay.has_strays else Match(overlay.compared(), AGREES)
