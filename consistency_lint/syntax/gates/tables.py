@@ -89,7 +89,7 @@ _DECLARATION_LENGTH = 100
 _CALL_LENGTH = 600
 _NOT_ONLY_A_CALL = lazy(r"(?i)[{\"'`]|= ?\[|\[\s*-?\d\w*,|array|_set")
 _FRACTION = lazy(r"\.\d{3}")
-_MATRIX_ENTRIES, _MATRIX_FRACTIONS = (9, 12), 4
+_MATRIX_ENTRIES, _MATRIX_FRACTIONS = 9, 4
 _NUMBER_ARGUMENT = lazy(r",[\s(]*(?:\w+[()]\s*)?-?\.?\d")
 _MOST_NUMBER_ARGUMENTS = 14
 
@@ -142,7 +142,7 @@ def end_of_short_call(text: str, at: int) -> int | None:
     start = max(start, text.rfind("{\n", start, at), text.rfind("}\n", start, at))
     statement = text[start + 1 : end]
     is_call = statement.endswith(")") and not _NOT_ONLY_A_CALL.search(statement)
-    is_matrix = statement.count(",") + 1 in _MATRIX_ENTRIES and len(_FRACTION.findall(statement)) >= _MATRIX_FRACTIONS
+    is_matrix = statement.count(",") + 1 >= _MATRIX_ENTRIES and len(_FRACTION.findall(statement)) >= _MATRIX_FRACTIONS
     is_call = is_call and not is_matrix
     return end if is_call and len(_NUMBER_ARGUMENT.findall(statement)) <= _MOST_NUMBER_ARGUMENTS else None
 

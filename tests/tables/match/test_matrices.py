@@ -34,6 +34,7 @@ SPELLINGS = {
     "braces.hlsl": lambda v: f"static const half3x3 m = {{{listed(v)}}};",
     "a.wgsl": lambda v: f"const a = 1;\nconst m = mat3x3<f32>({rows(v, 'vec3<f32>({})')});",
     "a.metal": lambda v: f"int a;\nconstant float3x3 m = float3x3({rows(v, 'float3({})')});",
+    "template.metal": lambda v: f"int a;\nconstant matrix<float, 3, 3> m = matrix<float, 3, 3>({listed(v)});",
     "a.osl": lambda v: f"shader s() {{ matrix m = {{{listed(padded(v))}}}; }}",
     "glm.cpp": lambda v: f"int a;\nconst glm::mat3 m({listed(v)});",
     "own.cpp": lambda v: f"int a;\nconst Transform m = Transform({listed(v)});",
