@@ -9,16 +9,16 @@ from consistency_lint.syntax.text import Span
 
 _GAP = r"(?>\s++|(?://|\#[ ])[^\n]{0,200}+|/\*[^*]{0,200}+\*/)*+"
 _NUMBER = r"[-+]?\.?\d[\w.]*+(?:(?<=[eE])[-+]\d++\w?)?"
-_NAME = r"-?[A-Za-z_]\w*+(?:(?:\.|::)\w++)*+"
+_NAME = r"-?[A-Za-z_]\w*+(?>(?:\.|::)\w++)*+"
 _OPEN = r"(?>[\s(\[{]++|(?://|\#[ ])[^\n]{0,200}+|/\*[^*]{0,200}+\*/)*+"
 _NEXT_ROW = r"(?:[)\]}](?=,\s*+[(\[{]))?"
 
-_SHORT = lazy(rf"(?:{_OPEN}{_NUMBER}\s*+{_NEXT_ROW},?){{3,7}}+{_GAP}[)\]}}]")
+_SHORT = lazy(rf"(?>{_OPEN}{_NUMBER}\s*+{_NEXT_ROW},?){{3,7}}+{_GAP}[)\]}}]")
 _PLAIN = lazy(
     r"(?://|\#)[^\n]*+|/\*[^*]*+|(-?)(?:0[xX]([\da-fA-F]{1,32})|(\d{0,40}\.?\d{1,40}(?:[eE][-+]?\d\d?)?))\w*+"
 )
 _TUPLE = lazy(r"= \((?=\s*+-?\.?[\dA-Z])")
-_DECLARED = lazy(r"(?<![\w.])(\w++)\s*+(?:\[[\w *+]*+\]\s*+)*+(?::(?!:)[^=]*+|PROGMEM\s*+)?$")
+_DECLARED = lazy(r"(?<![\w.])(\w++)\s*+(?>\[[\w *+]*+\]\s*+)*+(?::(?!:)[^=]*+|PROGMEM\s*+)?$")
 
 _SOME_ENTRIES = lazy(r"(?:[^,;]{0,200}+,){3}")
 _NAMES = lazy(rf"(?:{_OPEN}(?:({_NAME})|{_NUMBER})\s*+{_NEXT_ROW}(?:,|(?=[)\]}}]))){{8}}")

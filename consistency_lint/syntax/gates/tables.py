@@ -78,7 +78,7 @@ _LIST_HEAD = r"&?(?:[\w.:]{2,30}+(?:<[\w, ]*+>|\[\w*+\])?\(|vec!|new \w++(?:\[\w
 _ENTRIES = r"\s*+\(?(?:-?\d[\w.]*+[,)]|[A-Z]\w*+, ?[A-Z])"
 _ANY_LIST = lazy(
     r"=\s*+(?!\w*+[-+*;,)\n]|\w++ [^\w\[<]|\()"  # as most are not
-    rf"(?:(?:\[[\w.]*+\])++\w++\{{|{_LITERAL_HEAD}[{{\[]|\.\{{|{_LIST_HEAD}(?:[{{\[]|(?={_ENTRIES}))|new \w++\[(?=\d))",
+    rf"(?:(?>\[[\w.]*+\])++\w++\{{|{_LITERAL_HEAD}[{{\[]|\.\{{|{_LIST_HEAD}(?:[{{\[]|(?={_ENTRIES}))|new \w++\[(?=\d))",
     re.ASCII,
 )
 _BRACES_AFTER_A_NAME = lazy(r"\{(?<=[\w\]]\{)(?=0?\};|\s*+[-\w.]++,)")
