@@ -138,3 +138,12 @@ def test_a_rule_or_another_check_that_finds_the_pair_reports_it_alone(net):
     assert [each["severity"] for each in net.check("a.comp").findings] == ["error"]
     net.config(rule + "except = ['MAX_TRIES']")
     assert net.check("a.comp").findings == []
+
+
+def test_a_pattern_says_which_constants_are_meant(project):
+    sizes = "const int smoke_volume_width = 16;\nconst int smoke_volume_depth = 8;\nconst int r_mist_volume_width = 64;\nconst int r_mist_volume_depth = 32;\n"
+    project.write("sizes.h", sizes.replace("smoke", "r_smoke"))
+    shader = "// keep in sync with r_mist_volume_* in sizes.h\nstatic const uint mist_width = 64;\nstatic const uint mist_depth = {};\n"
+    for depth, expected in ((32, []), (31, ["32"])):
+        project.write("mist.hlsl", shader.format(depth))
+        assert [each["expected"] for found in project.check().findings for each in found["mismatches"]] == expected

@@ -471,3 +471,12 @@ def test_init_pins_a_pair_that_agrees(project):
     project.cli("init")
     project.replace("gfx.h", "7", "8")
     assert [each["severity"] for each in project.check().findings] == ["error", "error"]
+
+
+@pytest.mark.parametrize(("third", "findings"), [("Editing", 0), ("Baking = 3", 1)])
+def test_a_member_of_its_own_speaks_against_a_short_pair(project, third, findings):
+    for at in range(8):
+        project.write(f"{at}.cs", '[DllImport("lib")]\n')
+    header = enum("EReason", "NONE, EXPORTING, PROBING, BAKING, PLAYING")
+    members = f"Exporting, Probing, {third}, {'Baking, ' * (third == 'Editing')}Playing"
+    assert len(check(project, a_h=header, a_cs=enum("Reason", members)).findings) == findings

@@ -41,7 +41,7 @@ def pair_groups(project: Project, note: Note, other: Document, *, is_named: bool
             continue
         copy = cache(partial(evaluated, top, own))  # most have no partner
         for home, found in _listings_like(project, other, names):
-            listing = _without(own, top, home, found)
+            listing = _as_named(note, _without(own, top, home, found))
             if not listing.entries or not _has_numbers(home, listing):
                 continue
             is_meant = _is_meant(note, home, listing)
@@ -112,6 +112,13 @@ def _without(own: Listing, top: Scope, home: Scope, listing: Listing) -> Listing
     ours, theirs = top.document.text, home.document.text
     taken = {ours.in_file(*each.name.span) for each in own.entries} if ours.file.key == theirs.file.key else set()
     return listing._replace(entries=[each for each in listing.entries if theirs.in_file(*each.name.span) not in taken])
+
+
+def _as_named(note: Note, listing: Listing) -> Listing:
+    """A pattern in the comment, such as `fog_*`, says which of a file's constants are meant."""
+    patterns = [each for each in note.wording.symbols if "*" in each]
+    named = [each for each in listing.entries if any(fnmatchcase(each.name.text, pattern) for pattern in patterns)]
+    return listing._replace(entries=named) if named else listing
 
 
 def _is_meant(note: Note, top: Scope, listing: Listing) -> bool:

@@ -35,9 +35,12 @@ def _folders_of(pair: Pair) -> tuple[str, Language, str]:
 def _may_be_chance(reader: Reader, found: Weighed) -> bool:
     """A large project has many short lists of common words. Such a pair needs another beside it, that agrees."""
     pair = found.pair
-    if not found.differing or found.compared >= policy.TELLING_NAMES or len(found.agreeing) >= len(found.differing):
+    own_members = len(pair.copy.members) - len(pair.names)  # which speak against it, as a value that differs does
+    if not found.differing or found.compared >= policy.TELLING_NAMES:
         return False
-    is_exact = pair.kinship == "same" and len(pair.names) == len(pair.copy.members)
+    if len(found.agreeing) >= len(found.differing) + own_members:
+        return False
+    is_exact = pair.kinship == "same" and not own_members
     return not is_exact and len(reader.names_in(pair.copy.language)) >= policy.FILES_OF_A_LARGE_PROJECT
 
 

@@ -1,12 +1,14 @@
 """Which struct of C's a binding stands for, and when a difference between the two is worth a warning."""
 
+import os
 from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from consistency_lint.findings import Identity
 from consistency_lint.mirrors.index import Index, shared_keys
-from consistency_lint.mirrors.likeness import Likeness, Side, likeness_of
-from consistency_lint.mirrors.names import NAMINGS, Naming, naming_of, words_of
+from consistency_lint.mirrors.likeness import Likeness, Side, likeness_of, nearness_of
+from consistency_lint.mirrors.names import NAMINGS, Naming, naming_of, stem_of, words_of
 from consistency_lint.structs.bindings.compare import compare_binding
 from consistency_lint.structs.bindings.uses import Uses
 from consistency_lint.structs.fields import keys_in
@@ -50,10 +52,13 @@ def bindings(
     by_original: dict[tuple[object, ...], list[Compared]] = {}
     for sighting in copies:
         assert originals
-        sighted = [each for each in originals.candidates(sighting) if _is_promising(each, sighting)]
+        near = originals.candidates(sighting)
+        sighted = [each for each in near if _is_promising(each, sighting)]
         binding = read(sighting) if sighted and not _is_for_32_bits(sighting) else None
         why = uses.why_native(binding) if binding else ""
         if binding and why and (compared := _choose(binding, _candidates(binding, sighting, sighted, read), uses)):
+            if compared.differences:
+                compared = _with_a_prefix(binding, near, read, uses) or compared
             key = compared.host.struct.name, binding.language
             by_original.setdefault(key, []).append(compared._replace(reason=f"{compared.reason}; {why}"))
     for siblings in by_original.values():
@@ -140,6 +145,19 @@ def _choose(binding: Struct, candidates: list[_Candidate], uses: Uses) -> Compar
     return result
 
 
+def _with_a_prefix(
+    binding: Struct, near: list[Sighting], read: Callable[[Sighting], Struct | None], uses: Uses
+) -> Compared | None:
+    """A library's inner struct may have the binding's name, and that of its C interface a prefix. One that agrees."""
+    stem = stem_of(binding.name)
+    prefixed = (each for each in near if each.language is C and any(stem_of(n).endswith(stem) for n in each.names))
+    for original in filter(None, map(read, islice(prefixed, MOST_TRIED))):
+        compared = compare_binding(original, binding, uses)
+        if compared.fields and not compared.differences and not compared.host.problem:
+            return compared._replace(reason="the two structs have one name, but for a prefix")
+    return None
+
+
 def _is_a_union(layout: Layout) -> bool:
     return len(layout.shape.fields) > 1 and not any(each.offset for each in layout.shape.fields)
 
@@ -160,8 +178,17 @@ def _without_variants(siblings: list[Compared]) -> Iterator[Compared]:
     for each in sorted(siblings, key=lambda each: each.agreement, reverse=True):
         binding = each.kernel.struct
         is_nearest = best.setdefault(_family_of(binding), each) is each
-        if not each.differences or (is_nearest and all(_marks_of(binding) <= marks for marks in right)):
+        is_meant = is_nearest and not any(_is_a_fresher_copy(other, each) for other in siblings if each.differences)
+        if not each.differences or (is_meant and all(_marks_of(binding) <= marks for marks in right)):
             yield each
+
+
+def _is_a_fresher_copy(one: Compared, other: Compared) -> bool:
+    """Of one file: right, and nearer to the header. A sample may hold another release's, with a library to suit it."""
+    header, ours, theirs = (each.struct.identity.path for each in (one.host, one.kernel, other.kernel))
+    if one.differences or os.path.basename(ours) != os.path.basename(theirs):
+        return False
+    return nearness_of(header, ours) > nearness_of(header, theirs)
 
 
 def _marks_of(binding: Struct) -> frozenset[str]:

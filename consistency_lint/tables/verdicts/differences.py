@@ -58,6 +58,8 @@ def kind_of(comparison: Comparison, changes: Sequence[Change], name: Claim) -> D
     if is_few and any(_is_a_sum(comparison.table, change.at) for change in changed):
         return Difference.OTHER_WORDS  # the source says so itself
     if len(changed) == len(changes):
+        if name < Claim.DESCRIBES and all(_is_a_leading_zero(comparison, each) for each in changed):
+            return Difference.STARTS_AT_ZERO
         if all(each.entry in comparison.canon.variants.loose and not is_wide(each.expected[0]) for each in changed):
             return Difference.LOOSE_ENTRY
         if all(_is_next_float(comparison, change) for change in changed):
@@ -69,6 +71,11 @@ def kind_of(comparison: Comparison, changes: Sequence[Change], name: Claim) -> D
     if not is_few:
         return Difference.MANY
     return Difference.OTHER_WORDS if has_other_words(comparison, changed, name) else Difference.SLIP
+
+
+def _is_a_leading_zero(comparison: Comparison, change: Change) -> bool:
+    is_first = comparison.table.entry_span(change.at) == comparison.table.entry_span(0)
+    return is_first and comparison.table.values[0] == 0 and is_wide(change.expected[0])
 
 
 def _is_next_float(comparison: Comparison, change: Change) -> bool:

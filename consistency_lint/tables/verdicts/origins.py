@@ -8,8 +8,10 @@ from consistency_lint.tables.model import Table
 _REACH = 200  # characters after a name, in which what is done with it shows
 _FILLING_METHODS = ("append", "extend", "push", "fill", "set", "copy")
 # How compiled shaders, programs, images, archives and fonts start.
+_OF_SHADERS = (b"DXBC", b"MTLB", b"\x03\x02\x23\x07")
+_LONGEST_HEADER = 256  # bytes, that an engine puts before a compiled shader
 _MAGIC_BYTES = (
-    *(b"DXBC", b"MTLB", b"\x03\x02\x23\x07", b"\x7fELF", b"\0asm"),
+    *(*_OF_SHADERS, b"\x7fELF", b"\0asm"),
     *(b"\x89PNG", b"RIFF", b"\x1f\x8b\x08", b"OTTO", b"\0\1\0\0\0"),
 )
 _MAGIC_WORDS = {int.from_bytes(magic, "little") for magic in _MAGIC_BYTES if len(magic) == 4}
@@ -22,8 +24,9 @@ def is_generated(table: Table) -> bool:
 
 
 def is_compiled(table: Table) -> bool:
-    start = bytes(int(value) % 256 for value in table.values[:8] if isinstance(value, int))
-    return start.startswith(_MAGIC_BYTES) or table.values[0] in _MAGIC_WORDS
+    start = bytes(int(value) % 256 for value in table.values[:_LONGEST_HEADER] if isinstance(value, int))
+    has_a_shader = any(magic in start for magic in _OF_SHADERS)
+    return has_a_shader or start.startswith(_MAGIC_BYTES) or table.values[0] in _MAGIC_WORDS
 
 
 def is_filled_later(table: Table) -> bool:

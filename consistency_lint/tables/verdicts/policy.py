@@ -31,6 +31,7 @@ class Difference(Enum):
     LOOSE_ENTRY = "it differs in an entry that variants change"
     LAST_BIT = "it differs only in the last bit of a float"
     MIRRORED = "one magnitude is another in both signs"
+    STARTS_AT_ZERO = "its first word is zero, as for a round that adds nothing"
 
 
 _MISTAKES = (Difference.SLIP, Difference.SHIFTED, Difference.CUT_OFF, Difference.LOST_BITS)
@@ -75,6 +76,8 @@ def judge(likeness: Likeness) -> Verdict | None:
     name, difference, what = likeness.name, likeness.difference, likeness.difference.value
     if difference is Difference.NONE:
         return AGREES if _is_a_copy(likeness) else None
+    if difference is Difference.STARTS_AT_ZERO:
+        return Verdict(None, what)
     identity = _identity(likeness)
     if identity and (difference in _MISTAKES or (difference is Difference.TAIL and name >= Claim.DESCRIBES)):
         return Verdict("error", f"{identity}, and {what}", None if difference is Difference.LOST_BITS else "unsafe")

@@ -144,6 +144,11 @@ CSHARP_FLAG = "bool on; bool loop; short id;"
 DECODES = "// From cilium/ebpf.\nfunc read() {\n\tvar event MixTrack\n\tbinary.Read(bytes.NewBuffer(raw), binary.LittleEndian, &event)\n}"
 
 FOUND = {
+    "the wrong one of two files is as near to the header": {
+        "headers/a.h": PAIR,
+        "desktop/a.cs": csharp("int id; int flags;"),
+        "unity/a.cs": csharp("long id; int flags;"),
+    },
     "Go: decoded without C's padding": {
         "a.h": header("__u32 id; __u64 flags;"),
         "a.go": go("ID uint32\n\tFlags uint64", DECODES),
@@ -276,6 +281,16 @@ FOUND = {
 }
 
 SILENT = {
+    "an inner struct has its name, and the C interface's a prefix": {
+        "inner.h": header("void *cache; int id; int flags;", "MixTrack"),
+        "api.h": header("int id; int flags;", "LIBMixTrack"),
+        "a.cs": csharp("int id; int flags;"),
+    },
+    "a sample's copy of the file is of another release": {
+        "headers/a.h": PAIR,
+        "headers/a.cs": csharp("int id; int flags;"),
+        "samples/game/a.cs": csharp("long id; int flags;"),
+    },
     "Go: decoded with C's padding": {
         "a.h": header("__u32 id; __u64 flags; int gain;"),
         "a.go": go("ID, _ uint32\n\tFlags uint64", DECODES),

@@ -234,6 +234,8 @@ NOTHING = {
     "a generated near miss": {"a.c": GENERATED + c_table(changed(LUMA, 35))},
     "generated releases": {"a.c": GENERATED + c_table(OWN), "b.c": GENERATED + c_table(changed(OWN, 7))},
     "compiled shaders": {"a.c": c_table([*b"DXBC", *BLOB]), "b.c": c_table([*b"DXBC", *changed(BLOB, 7)])},
+    "compiled shaders after a header": {"a.c": c_table([*b"FSH.main.DXBC", *BLOB]), "b.c": c_table([*b"FSH.main.DXBC", *changed(BLOB, 7)])},
+    "a cipher whose first round adds nothing": {"a.c": "const uint64_t RC[5] = {0, 0x13198A2E03707344, 0xA4093822299F31D0, 0x082EFA98EC4E6C89, 0x452821E638D01377};"},
     "embedded files": {"a.c": c_table(BLOB), "b.c": c_table(noise(16, 8, 1) + BLOB[16:])},
     "the arms of one #if": {"a.c": f"#if A\n{c_table(OWN)}#else\n{c_table(changed(OWN, 7))}#endif"},
     "numbered siblings": {"a.c": c_table(OWN, "map1") + c_table(changed(OWN, 7), "map2")},
@@ -296,7 +298,7 @@ def test_a_wrong_character_is_not_quoted_as_a_number(project):
     project.write("a.c", 'const char a[] = "1.4.2";\nconst char b[] = "1.4.1";')
     project.pin("a.c::a", "a.c::b")
     assert [(each["found"], each["expected"]) for each in project.check().findings[0]["mismatches"]] == [("49", "50")]
-    assert "found 1 (49), expected 2 (50)" in project.cli("check").out
+    assert 'it is "1.4.1", not "1.4.2"' in project.cli("check").out
 
 
 def test_a_rule_makes_any_difference_an_error_with_a_safe_fix(project):
