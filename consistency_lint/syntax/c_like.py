@@ -214,6 +214,9 @@ def _definition(head: Head, tokens: Tokens, body: Token, after: Tokens) -> Recor
     names = [at for at in words if text_at(tokens, at + 1) != "(" or keyword == "record" or document.language is CSHARP]
     if any(not looks_like_a_macro(tokens[at].text) for at in words if at not in names) or "*" in texts_of(tokens):
         return None
+    has_statements = document.language.preprocessor and keyword == "enum" and ";" in document.code[slice(*body.inside)]
+    if has_statements and tokens[-1].text == "(":
+        return None  # the function's name only looks like a macro's, as generated ones do
     plain = [at for at in names if not looks_like_a_macro(tokens[at].text)] or names
     name = plain[-1] if plain else None
     if len(plain) > 1 and text_at(tokens, plain[-1] - 1) != "::" and not looks_like_a_macro(tokens[plain[0]].text):

@@ -190,6 +190,7 @@ class Unit:
         self.sources, self.root = sources, Part(self, document)
         self._missing: list[tuple[Position, Include]] = []
         self._macros: dict[str, list[Placed]] = {}
+        self._mentioning: dict[str, list[Part]] = {}
 
     @cached_property
     def parts(self) -> list[Part]:
@@ -223,6 +224,14 @@ class Unit:
     def lacks_a_header(self, before: Position) -> bool:
         """One of the project's own."""
         return any(position < before and (each.is_quoted or not each.name) for position, each in self.missing)
+
+    def mentioning(self, word: str) -> list[Part]:
+        """Those that may have it. A file that stands alone is not searched."""
+        if len(self.parts) == 1:
+            return self.parts
+        if word not in self._mentioning:
+            self._mentioning[word] = [part for part in self.parts if word in part.document.text.value]
+        return self._mentioning[word]
 
     def macros(self, name: str) -> list[Placed]:
         """Each `#define` and `#undef` of a name, in order."""

@@ -196,12 +196,11 @@ class _Search:
     def _other_files(self, scope: Scope, name: str) -> Iterator[Scope]:
         """The tops of those that this one sees, and that mention a name."""
         if self._language.shares_folder:
-            parts = [scope.sources.unit(each).root for each in scope.sources.siblings(scope.part.document)]
+            siblings = scope.sources.siblings(scope.part.document)
+            parts = [scope.sources.unit(each).root for each in siblings if name in each.text.value]
         else:
-            parts = [part for part in scope.part.unit.parts if part is not scope.part]
-        for part in parts:
-            if name in part.document.text.value:
-                yield Scope(scope.build, part, outline(part.document), len(part.document.code))
+            parts = [part for part in scope.part.unit.mentioning(name) if part is not scope.part]
+        return (Scope(scope.build, part, outline(part.document), len(part.document.code)) for part in parts)
 
     def _in_namespace(self, scope: Scope, namespace: tuple[str, ...], name: str, kinds: Kinds) -> list[Definition]:
         """One may be opened many times, and in many files."""
@@ -297,12 +296,12 @@ class _Search:
         if isinstance(item, Alias):
             if isinstance(item.type, Record | Enum):
                 return self._members(Definition(item.type, scope), name, kinds)
-            is_name = isinstance(item.type, Named) and self._may_follow(item) and item.type.name != item.name
-            return (
-                self.path(scope, (*parts_of(item.type.name), name), kinds)
-                if is_name and isinstance(item.type, Named)
-                else []
-            )
+            if not isinstance(item.type, Named) or item.type.name == item.name or not self._may_follow(item):
+                return []
+            self._following.add(item)  # `using T = outer::T` may lead back to itself
+            found = self.path(scope, (*parts_of(item.type.name), name), kinds)
+            self._following.discard(item)
+            return found
         inside = scope if "file" in item.modifiers else scope.inside(item)
         if not inside or isinstance(item, Function):
             return []

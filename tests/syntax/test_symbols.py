@@ -38,6 +38,8 @@ FOUND = [
     ({"a.cpp": "namespace a::b { enum class E { P, Q }; } const int N = 1; void f() { const int N = 5; } int X = N + (int)a::b::E::Q;"}, 2),
     ({"a.cpp": "const int N = 1; struct B { static const int N = 2; }; struct A : B { void f(); }; void A::f() { int X = N; }"}, 2),
     ({"a.cpp": "const int N = 1; namespace a { int X = N; const int N = 2; }"}, 1),
+    ({"a.cpp": "enum E { P }; const int N = 3; static enum E __make(int a) { int X = N; return P; }"}, 3),
+    ({"a.cpp": "namespace a { enum class E { P, Q }; namespace { using E = a::E; } } int X = (int)a::E::Q;"}, 1),
     ({"a.cpp": "const int N = 1; namespace a { const int N = 2; int X = ::N * 10 + N; }"}, 12),
     ({"a.cpp": "#define M 1\\\n0\nconstexpr auto N{5}; int X = M + N + true + !0 + (2 && 3) + (0 || 0);"}, 18),
     ({"a.rs": "const X: u8 = if 1 > 2 { 5 } else if 2 > 1 { 6 } else { 7 };"}, 6),
