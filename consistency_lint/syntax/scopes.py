@@ -216,6 +216,7 @@ def _outcomes(scope: Scope, compute: Callable[[Scope], object], *, is_turned_off
     for taken, settled in pending:
         if len(pending) > limits.BUILDS:
             raise PastLimit(f"it depends on the preprocessor in more than {limits.BUILDS} ways")
+        scope.sources.builds_tried += 1
         outcome = _attempt(scope, taken, if_compiled)
         for condition in outcome.asked:
             if condition != BROKEN and condition not in settled:

@@ -45,6 +45,7 @@ class Sources:
         self._documents: dict[tuple[str, Language], Document | None] = {}
         self._headers: dict[tuple[Document, str, bool], Document | None] = {}
         self._siblings: dict[Document, list[Document]] = {}
+        self._siblings_with: dict[tuple[Document, str], list[Document]] = {}
         self._units: dict[Document, Unit] = {}
         self._written_in: dict[Language, list[Document]] = {}
         self._assuming: dict[tuple[str, ...], Sources] = {}
@@ -55,6 +56,7 @@ class Sources:
         self.in_progress: set[Hashable] = set()
         self.counting: dict[Hashable, dict[str, Any]] = {}  # the members so far of each enum that is in progress
         self.depths: Counter[str] = Counter()
+        self.builds_tried = 0  # for answers that depend on the preprocessor
 
     def assuming(self, more: Mapping[str, int]) -> Sources:
         """The same files, which are not read again, for another platform."""
@@ -65,7 +67,7 @@ class Sources:
                 self.files, names=self._names, is_strict=self.is_strict, assumed=assumed, size_of=self.size_of
             )
             other._documents, other._headers, other._siblings = self._documents, self._headers, self._siblings
-            other._written_in = self._written_in
+            other._written_in, other._siblings_with = self._written_in, self._siblings_with
             self._assuming[key] = other
         return self._assuming[key]
 
@@ -116,6 +118,12 @@ class Sources:
         if document not in self._siblings:
             self._siblings[document] = [*self._find_siblings(document)]
         return self._siblings[document]
+
+    def siblings_with(self, document: Document, word: str) -> list[Document]:
+        """Those that have a word. Each build asks again."""
+        if (document, word) not in self._siblings_with:
+            self._siblings_with[document, word] = [each for each in self.siblings(document) if word in each.text.value]
+        return self._siblings_with[document, word]
 
     def _find_siblings(self, document: Document) -> Iterator[Document]:
         files, own = self.files, document.text.file.on_disk

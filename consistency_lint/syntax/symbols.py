@@ -196,8 +196,7 @@ class _Search:
     def _other_files(self, scope: Scope, name: str) -> Iterator[Scope]:
         """The tops of those that this one sees, and that mention a name."""
         if self._language.shares_folder:
-            siblings = scope.sources.siblings(scope.part.document)
-            parts = [scope.sources.unit(each).root for each in siblings if name in each.text.value]
+            parts = [scope.sources.unit(each).root for each in scope.sources.siblings_with(scope.part.document, name)]
         else:
             parts = [part for part in scope.part.unit.mentioning(name) if part is not scope.part]
         return (Scope(scope.build, part, outline(part.document), len(part.document.code)) for part in parts)

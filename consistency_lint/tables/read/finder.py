@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from consistency_lint import limits
 from consistency_lint.errors import PastLimit, Unreadable
 from consistency_lint.syntax.bindings import Binding, Surroundings, unnamed
 from consistency_lint.syntax.document import CLOSERS, Document
@@ -74,15 +75,23 @@ class Finder:
 
     def of_constants(self, opener: int, constant: str, files: Files | None, *, is_own: bool, is_typed: bool) -> None:
         """The same for a list of names, one of which is `constant`. With `is_own`, this file gives it a number."""
-        document = self._document
-        sources = self._sources.setdefault(files, Sources(files))
+        document, sources = self._document, self._with(files)
         if not is_own and (is_declared_in(document, constant) or is_no_number(sources, document, constant)):
             return
         for binding in self._named_at(opener):
-            tables = self._tables(binding) if is_own else None
-            if not tables or isinstance(tables, Unreadable) or tables[0].problems:
+            if sum(each.builds_tried for each in self._sources.values()) > limits.GUESSED_BUILDS:
+                reason = f"its file's lists of names pass the limit of {limits.GUESSED_BUILDS:,} trials of a build"
+                self.found.setdefault(binding.at, self._not_read(binding, reason))
+                continue
+            tables = (self._read.get(binding) or self._read_with(binding, self._with(None))) if is_own else None
+            if not tables or (files and (isinstance(tables, Unreadable) or tables[0].problems)):
                 tables = self._read_with(binding, sources)
             self._record(binding, tables, is_typed=is_typed)
+
+    def _with(self, files: Files | None) -> Sources:
+        if files not in self._sources:
+            self._sources[files] = Sources(files)
+        return self._sources[files]
 
     def _named_at(self, opener: int) -> list[Binding]:
         return [each for each in self._surroundings.lists_around(opener, is_value=True)[-1:] if each.name]

@@ -3,6 +3,8 @@
 import pytest
 from samples import LEVELS, SBOX, changed, listed
 
+from consistency_lint import limits
+
 HERTZ = {f"HZ_{at}": round(220 * 2 ** (at / 12), 3) for at in range(36)}
 NAMES = changed([*HERTZ], 8, "HZ_32")
 LIST = listed(NAMES)
@@ -104,3 +106,11 @@ def test_a_slip_is_found_inside_a_wrapper(project, name):
 def test_what_a_macro_hides_is_counted(project):
     project.write("a.c", f"const int t[] = {{{listed(SBOX[:40:2], 'SCALE({}, GAIN)'.format)}}};")
     assert "1 table that cannot be evaluated" in project.cli("check").out
+
+
+def test_lists_that_need_too_many_builds_are_said_to_be_left_out(project, monkeypatch):
+    either = f"#ifdef FAST\n{DEFINES}#else\n{DEFINES}#endif\n"
+    project.write("a.c", either + TABLE + TABLE.replace("key_hz", "other_hz"))
+    assert "cannot be evaluated" not in project.cli("check", "--no-cache").out
+    monkeypatch.setattr(limits, "GUESSED_BUILDS", 8)
+    assert "1 table that cannot be evaluated (`list` says why): other_hz" in project.cli("check", "--no-cache").out
