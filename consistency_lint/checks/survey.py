@@ -77,7 +77,8 @@ class Survey:
             return []
         from consistency_lint.checks.notes.targets import targets_of
 
-        return [*zip(notes, targets_of(self.workspace, notes), strict=True)]
+        targets = targets_of(self.workspace, [each.path for each in self._yields], notes)
+        return [*zip(notes, targets, strict=True)]
 
     def packed(self, kind: str) -> list[bytes]:
         return [each.packed[kind] for each in self._yields if kind in each.packed]

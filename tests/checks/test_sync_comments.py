@@ -147,3 +147,14 @@ def test_a_pattern_says_which_constants_are_meant(project):
     for depth, expected in ((32, []), (31, ["32"])):
         project.write("mist.hlsl", shader.format(depth))
         assert [each["expected"] for found in project.check().findings for each in found["mismatches"]] == expected
+
+
+def test_many_symbols_are_found_as_few_are(project):
+    names = [f"LIMIT_OF_{letter}" for letter in "ABCDEFGHIJKLMNOPQRST"]
+    for place, name in enumerate(names):
+        project.write(f"original_{place}.h", f"#define {name} 8\n#define NO_{name} 1\n")
+        project.write(f"copy_{place}.rs", f"// Must match {name}.\nconst {name}: u32 = {9 if place == 17 else 8};\n")
+    run = project.check()
+    assert len(run.findings) == 1
+    assert "copy_17.rs" in str(run.findings)
+    assert "followed 20 comments" in run.out

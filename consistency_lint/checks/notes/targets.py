@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from fnmatch import fnmatchcase
 from functools import partial
 from typing import NamedTuple
@@ -9,13 +10,14 @@ from typing import NamedTuple
 from consistency_lint.errors import Unreadable
 from consistency_lint.mirrors.likeness import nearness_of
 from consistency_lint.syntax.files import Files
-from consistency_lint.syntax.gates.notes import may_define
+from consistency_lint.syntax.gates.notes import may_define, names_among
 from consistency_lint.syntax.languages import MARKDOWN, language_of
 from consistency_lint.syntax.notes import Note
 from consistency_lint.system.cache import Cache, Job
 from consistency_lint.workspace import Workspace
 
 MOST_RIVALS = 4  # files that one name may mean; with more, it is not found
+_BATCH = 16  # files that share an entry of the cache
 
 
 class Target(NamedTuple):
@@ -25,14 +27,13 @@ class Target(NamedTuple):
     is_named: bool  # as a file, and not only found by a symbol
 
 
-def targets_of(workspace: Workspace, notes: Sequence[Note]) -> list[list[Target]]:
-    """For each note."""
-    paths = [each.project.files.path(name) for each in workspace.members for name in each.wanted]
+def targets_of(workspace: Workspace, paths: Sequence[str], notes: Sequence[Note]) -> list[list[Target]]:
+    """For each note, among the files at `paths`."""
     paths = [path for path in paths if language_of(path) is not MARKDOWN]
     by_name: dict[str, list[str]] = {}
     for path in paths:
-        name = os.path.basename(path)
-        for key in (name, os.path.splitext(name)[0]):
+        name = path.rpartition(os.sep)[2]  # much quicker than os.path, and this runs after every edit
+        for key in (name, name.rpartition(".")[0] or name):
             by_name.setdefault(key, []).append(path)
     named = [[target for name in note.wording.files if (target := _named(note, name, by_name))] for note in notes]
     defining = _defining(workspace, paths, sorted({note.sought for note in notes} - {""}))
@@ -73,18 +74,20 @@ def _defining(workspace: Workspace, paths: Sequence[str], symbols: Sequence[str]
     found: dict[str, list[str]] = {symbol: [] for symbol in symbols}
     if symbols:
         files, wanted = workspace.top.files, " ".join(symbols)
-        jobs = [Job((path, wanted), partial(_defined_in, files, path, symbols)) for path in paths]
-        results = Cache(workspace.top.store, ("symbols", files.root), files.inputs).results(jobs)
-        for path, defined in zip(paths, results, strict=True):
-            for symbol in defined:
+        batches = [tuple(paths[at : at + _BATCH]) for at in range(0, len(paths), _BATCH)]
+        jobs = [Job((each, wanted), partial(_defined_among, files, each, symbols)) for each in batches]
+        for defined in Cache(workspace.top.store, ("symbols", files.root), files.inputs).results(jobs):
+            for symbol, path in defined:
                 found[symbol].append(path)
     return found
 
 
-def _defined_in(files: Files, path: str, symbols: Sequence[str]) -> list[str]:
-    try:
-        data = files.read(path)
-    except Unreadable:
-        return []  # the survey has said so
-    present = (symbol for symbol in symbols if symbol.partition("*")[0].encode() in data)  # so most are not decoded
-    return [symbol for symbol in present if may_define(data.decode("utf-8", "replace"), symbol)]
+def _defined_among(files: Files, paths: Sequence[str], symbols: Sequence[str]) -> list[tuple[str, str]]:
+    found = []
+    for path in paths:
+        with suppress(Unreadable):  # the survey has said so
+            data = files.read(path)
+            if present := names_among(data, symbols):  # so most are not decoded
+                text = data.decode("utf-8", "replace")
+                found += [(symbol, path) for symbol in present if may_define(text, symbol)]
+    return found

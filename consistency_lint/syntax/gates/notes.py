@@ -1,6 +1,6 @@
 """Where a comment may say that the code below it is to be kept in sync with something, and what it names."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from consistency_lint.syntax.languages import MARKDOWN, language_of
@@ -57,6 +57,9 @@ _NAMES_A_VALUE = lazy(r"(?:\bdefine\s++|\} ?)\Z")
 _OPENS_A_BODY = lazy(r"\s*+(?:[{:(]|struct\b|final\b|implements\b|\w++\s++const \()")
 _GETS_A_VALUE = lazy(r"(?>\[[^\]\n]*+\])*+\s*+(?::[^=\n,)]*+)?=(?![=>])")
 
+_ONLY_WORDS = bytes(each if each < 128 and (chr(each).isalnum() or each == ord("_")) else 32 for each in range(256))
+
+_SEARCHES_BEFORE_AN_INDEX = 16  # one costs far less than listing a file's words
 _LONGEST_KEYWORD = 16  # characters, with the spaces after it
 _LONGEST_LINE = 300  # characters
 _LONGEST_SENTENCE = 400
@@ -103,6 +106,15 @@ def wordings_in(text: str) -> Iterator[tuple[int, Wording]]:
                 said = said._replace(direct="", rare=said.rare if is_a_demand or said.rare != said.direct else "")
             if said.files or said.rare or (said.direct and may_define(text, said.direct)):
                 yield at, said
+
+
+def names_among(data: bytes, names: Sequence[str]) -> list[str]:
+    """Those that a file may have. A name with a `*` is known by its start."""
+    if len(names) <= _SEARCHES_BEFORE_AN_INDEX:
+        return [name for name in names if name.partition("*")[0].encode() in data]
+    words = {*data.translate(_ONLY_WORDS).decode().split()}
+    odd = (name for name in names if "*" in name or not name.isascii())
+    return [*sorted(words.intersection(names)), *(name for name in odd if name.partition("*")[0].encode() in data)]
 
 
 def may_define(text: str, name: str) -> bool:
