@@ -158,3 +158,22 @@ def test_many_symbols_are_found_as_few_are(project):
     assert len(run.findings) == 1
     assert "copy_17.rs" in str(run.findings)
     assert "followed 20 comments" in run.out
+
+
+def test_an_enum_is_not_held_to_the_defaults_of_fields(project):
+    project.write("kind.h", "enum class ValueKind { none, number, colour };\n")
+    fields = "    float number = 0;\n    int colour = 0;\n"
+    constants = "".join(
+        f"    static constexpr int kind{name} = {at};\n" for at, name in enumerate(("None", "Number", "Colour"))
+    )
+    project.write("wire.h", f"// These must match ValueKind in kind.h\nstruct Wire {{\n{constants}{fields}}};\n")
+    assert project.check().findings == []
+
+
+def test_a_namespace_only_says_where_to_look(project):
+    shapes = "enum class Shape { None = 0, Flat = 1, Deep = 2 };\nenum class ViewShape { Plane = 1, Box = 2 };\n"
+    project.write("gfx.h", f"namespace gfx {{\n{shapes}}}\n")
+    project.write(
+        "own.h", "// Must match `gfx::ViewShape`\nenum class View { None = 0, Flat = 1, Cube = 2, Deep = 3 };\n"
+    )
+    assert project.check().findings == []

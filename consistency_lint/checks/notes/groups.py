@@ -24,7 +24,8 @@ from consistency_lint.references import InFile, Selector
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.embedded import code_in_strings, document_at, offset_in
 from consistency_lint.syntax.enums import shows_its_numbers
-from consistency_lint.syntax.items import Alias, Enum
+from consistency_lint.syntax.gates.notes import may_define
+from consistency_lint.syntax.items import Alias, Enum, Variable
 from consistency_lint.syntax.notes import Note, names_ending_in
 from consistency_lint.syntax.outline import scopes_at
 from consistency_lint.syntax.scopes import Scope, scope_at
@@ -35,7 +36,8 @@ def pair_groups(project: Project, note: Note, other: Document, *, is_named: bool
     """`is_named` says that the comment names the other file."""
     subject, file = note.subject, project.files.document(note.identity.path)
     top = _top(project, document_at(file, subject.span[0]))
-    for own in standing_at(top, Selector("*" if subject.paragraphs else subject.name, span=_extent(note))):
+    standing = standing_at(top, Selector("*" if subject.paragraphs else subject.name, span=_extent(note)))
+    for own in map(_without_fields, standing):
         names = [*dict.fromkeys(each.name.text for each in own.entries if not each.name.text.isdecimal())]
         if not 0 < len(names) <= policy.MOST_MEMBERS or not _has_numbers(top, own):
             continue
@@ -125,8 +127,19 @@ def _is_meant(note: Note, top: Scope, listing: Listing) -> bool:
     """Whether the comment names it, a member of it, or what holds it."""
     scopes = scopes_at(top.document, listing.entries[0].name.start)
     typedefs = (each.name for each in top.at(listing.head).block.items_at(listing.head) if isinstance(each, Alias))
-    names = {listing.symbol, *scopes, *typedefs, *(each.name.text for each in listing.entries if each.item)}
-    return any(fnmatchcase(name, symbol) for symbol in note.wording.symbols for name in names)
+    names = {listing.symbol, *typedefs, *(each.name.text for each in listing.entries if each.item)}
+    symbols = note.wording.symbols
+    if any(fnmatchcase(name, symbol) for symbol in symbols for name in names):
+        return True
+    # In `gfx::Format`, the namespace only says where to look.
+    others = [symbol for symbol in symbols if not any(fnmatchcase(scope, symbol) for scope in scopes)]
+    return len(others) < len(symbols) and not any(may_define(top.document.text.value, each) for each in others)
+
+
+def _without_fields(listing: Listing) -> Listing:
+    """Where a class has constants, the defaults of its fields are no part of their numbering."""
+    constants = [each for each in listing.entries if isinstance(each.item, Variable) and each.item.is_constant]
+    return listing._replace(entries=constants) if len(constants) >= policy.FEWEST_NAMES else listing
 
 
 def _paired_names(note: Note, names: Sequence[str], listing: Listing, *, is_meant: bool) -> dict[str, str]:
