@@ -41,6 +41,7 @@ class Build:
         self.sources = sources
         self.taken = taken  # the open conditions that hold in it; None if no build has been chosen
         self._known: dict[Hashable, tuple[Any, tuple[str, ...]]] = {}
+        self._kept: dict[tuple[Part, int | None], tuple[bool, tuple[str, ...]]] = {}  # by where an arm ends
 
     @staticmethod
     def of(sources: Sources, taken: frozenset[str] | None = None) -> Build:
@@ -89,9 +90,18 @@ class Build:
 
     def compiles(self, part: Part, offset: int) -> bool:
         """Whether the preprocessor keeps a place."""
+        branch = part.document.branches.at(offset) if part.document.directives else None
+        key, asked = (part, branch.end if branch else None), self.sources.asked
+        if key in self._kept:
+            asked += self._kept[key][1]
+        else:
+            mark = len(asked)
+            self._kept[key] = self._keeps(part, branch), tuple(dict.fromkeys(asked[mark:]))
+        return self._kept[key][0]
+
+    def _keeps(self, part: Part, branch: Branch | None) -> bool:
         if part.parent and not self.compiles(part.parent, part.position[-1]):
             return False
-        branch = part.document.branches.at(offset) if part.document.directives else None
         branches: list[Branch] = []
         while branch:
             branches.append(branch)

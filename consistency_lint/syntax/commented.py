@@ -1,8 +1,8 @@
 """Finds what a comment is about: the declaration below it, or on its line."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
-from itertools import islice, takewhile
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice, takewhile
 
 from consistency_lint.syntax.bindings import Surroundings
 from consistency_lint.syntax.constructors import list_in
@@ -88,7 +88,7 @@ def _at(document: Document, start: int, *, is_alone: bool) -> Subject | None:
             return None
         if kind in ("constant", "text", "fields"):
             rest = () if is_alone else islice(_rest_of_run(block, statements, item), _LONGEST_RUN)
-            subject = _run(document, kind, [*(each for each in own if isinstance(each, type(item))), *rest])
+            subject = _run(document, kind, chain((each for each in own if isinstance(each, type(item))), rest))
         else:
             subject = _whole(document, kind, item.name, item.span)
         is_in_a_function = any(isinstance(each.owner, Function) for each in block.outwards())
@@ -145,17 +145,18 @@ def _rest_of_run(block: Block, statements: Iterator[list[Item]], first: Item) ->
     )
 
 
-def _run(document: Document, kind: Kind, items: Sequence[Item]) -> Subject:
+def _run(document: Document, kind: Kind, items: Iterable[Item]) -> Subject:
+    """The items are read only as far as the next such comment."""
     text, in_file = document.text.value, document.text.in_file
-    paragraphs: list[list[Item]] = [[items[0]]]
-    for item in items[1:]:
+    first = next(rest := iter(items))
+    paragraphs = [[first]]
+    for item in rest:
         gap = paragraphs[-1][-1].span[1], item.span[0]
         if _SPEAKS_OF_ANOTHER.search(text, *gap):
             break
         if kind != "fields" and _BLANK_LINE.search(text, gap[0] - 1, gap[1]):
             paragraphs.append([])
         paragraphs[-1].append(item)
-    first = items[0]
     return Subject(
         kind,
         first.name,

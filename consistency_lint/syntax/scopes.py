@@ -21,6 +21,7 @@ Result = TypeVar("Result")
 
 _STEERS = ("if", "el", "endif", "define", "undef", "line", "warning")  # directives that leave no text
 _NOT_COMPILED = object()
+_WORTH_KEEPING = 100  # characters that are expanded; a table has thousands of shorter entries
 
 
 class Scope(NamedTuple):
@@ -91,7 +92,12 @@ class Scope(NamedTuple):
         pieces = [*_preprocessed(self.build, self.part, span)]
         if len(pieces) == 1:
             return self, span
-        return self._over(pieces)
+        if span[1] - span[0] < _WORTH_KEEPING:
+            return self._over(pieces)
+        key, kept = (self.block, *pieces), self.sources.expansions  # most builds expand it alike
+        if key not in kept:
+            kept[key] = self._over(pieces)[0].block
+        return Scope(self.build, self.part, kept[key], 0), kept[key].span
 
     def expanded_text(self, text: str) -> tuple[Scope, Span]:
         """The same, for some code as if it were written here."""

@@ -52,6 +52,7 @@ class Sources:
         # What builds share; see builds.py.
         self.certain: dict[Hashable, Any] = {}
         self.builds: dict[frozenset[str] | None, Any] = {}
+        self.expansions: dict[Hashable, Any] = {}
         self.asked: list[str] = []
         self.in_progress: set[Hashable] = set()
         self.counting: dict[Hashable, dict[str, Any]] = {}  # the members so far of each enum that is in progress

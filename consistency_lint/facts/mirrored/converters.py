@@ -54,7 +54,7 @@ def _converter_in(document: Document, name: str, found: Weighed) -> Location | N
 def _is_glue(document: Document, name: str, pair: Pair) -> bool:
     """The library's own switches are about other numbers, such as those of a file format."""
     is_nearer = _folders_shared(name, pair.copy.path) > _folders_shared(name, pair.original.path)
-    return pair.copy.language in policy.SHADERS or is_nearer or has_interop(document.text.value, document.language)
+    return pair.copy.language in policy.SHADERS or is_nearer or has_interop(document)
 
 
 def _mapped(document: Document, compared: Compared, found: Weighed) -> int | None:

@@ -20,4 +20,4 @@ def is_of_a_port(reader: Reader, found: Weighed) -> bool:
     names = [name for name in reader.names_in(*languages) if name.startswith(folder)]
     if len(names) < policy.FILES_OF_A_PORT:
         return False
-    return not any(has_interop(each.text.value, each.language) for _, each in reader.documents(names))
+    return not any(has_interop(each) for _, each in reader.documents(names))

@@ -1,5 +1,6 @@
 """Whether a text has what code needs to exchange numbers with C."""
 
+from consistency_lint.syntax.document import Document, per_document
 from consistency_lint.syntax.languages import (
     CSHARP,
     GO,
@@ -11,7 +12,6 @@ from consistency_lint.syntax.languages import (
     SWIFT,
     ZIG,
     C,
-    Language,
 )
 
 _ON_THE_JVM = (" native ", "external fun", ".jna", ".foreign", "cinterop", "loadLibrary", "jnr.ffi", "javacpp")
@@ -32,5 +32,6 @@ _WORDS = {
 }
 
 
-def has_interop(text: str, language: Language) -> bool:
-    return any(word in text for word in _WORDS.get(language, ()))
+@per_document
+def has_interop(document: Document) -> bool:
+    return any(word in document.text.value for word in _WORDS.get(document.language, ()))
