@@ -160,7 +160,9 @@ def _of_name(scope: Scope, kind: Named, packing: Packing) -> Shape | None:
         return _of_encased(scope, kind)
     if language is HLSL:
         return _of_hlsl(scope, kind, packing)
-    if shapes.is_reserved(kind.name, language) and (known := library_shape(scope, parts, packing)):
+    is_redefined = language is RUST and f"type {kind.name} " in scope.document.code
+    is_built_in = shapes.is_reserved(kind.name, language) and not is_redefined
+    if is_built_in and (known := library_shape(scope, parts, packing)):
         return known
     found = None if " " in kind.name else find(scope, parts, (*TYPES, Variable) if language is ZIG else TYPES)
     if found and not isinstance(found.item, Import):
