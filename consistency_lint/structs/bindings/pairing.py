@@ -186,7 +186,7 @@ def _without_variants(siblings: list[Compared]) -> Iterator[Compared]:
 def _is_a_fresher_copy(one: Compared, other: Compared) -> bool:
     """Of one file: right, and nearer to the header. A sample may hold another release's, with a library to suit it."""
     header, ours, theirs = (each.struct.identity.path for each in (one.host, one.kernel, other.kernel))
-    if one.differences or os.path.basename(ours) != os.path.basename(theirs):
+    if one.differences or one.kernel.problem or os.path.basename(ours) != os.path.basename(theirs):
         return False
     return nearness_of(header, ours) > nearness_of(header, theirs)
 
