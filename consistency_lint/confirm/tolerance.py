@@ -10,7 +10,9 @@ from consistency_lint.confirm.formats.scales import ORDINARY_EXPONENTS
 from consistency_lint.confirm.job import Job
 
 ROUNDINGS = 4  # a scale, a sub-scale, a product and a sum, each of which may be rounded once
-_CANCELLING = 4  # in single precision, a kernel may multiply whole bytes by x, and take the higher codes out afterwards
+# In single precision, a kernel may multiply whole bytes by x, and take the higher codes out afterwards. Those terms
+# are up to so many times a weight of two bits.
+_CANCELLING = 128
 SAMPLE_TOLERANCE = 0.05  # only for choosing among launches; no verdict rests on it
 _TINY_EXPONENT = -21  # down among the subnormal halves, as in real models
 _LARGE_EXPONENT = 15  # a half's largest
@@ -77,9 +79,8 @@ def wrong_weights(job: Job, format: Format, blocks: Array, found: Array) -> Arra
 def expected_sums(job: Job, matrix: Matrix, x: Array) -> tuple[Array, Array]:
     """The product with each row of `x`, and its bound: one rounding for each term."""
     step = roundoff(job.precision) if job.format.is_exact else rounding(job)
-    roundings = np.count_nonzero(x, axis=1, keepdims=True) + ROUNDINGS
+    roundings = np.count_nonzero(x, axis=1, keepdims=True) + ROUNDINGS * (_CANCELLING if holds_tiny_scales(job) else 1)
     in_blocks = np.abs(x).reshape(len(x), -1, job.format.weights).sum(axis=2)
-    step *= _CANCELLING if holds_tiny_scales(job) else 1
     return x @ matrix.values.T, roundings * step * (in_blocks @ matrix.largest.T)
 
 

@@ -110,3 +110,29 @@ def test_a_gemv_that_is_wrong_in_any_one_group_fails(probe, name):
             return np.where(np.arange(blocks)[:, None] * 8 // blocks == eighth, 2 * weights, weights)
 
         assert probe(name, "", "gemv", spoil)[0]
+
+
+WHOLE_BYTES = """#include <cuda_fp16.h>
+struct block { half d; unsigned char qs[16]; };
+extern "C" __global__ void gemv(const block* w, const float* x, float* out, int k) {
+    float sum = 0;
+    for (int at = threadIdx.x; at < k / 4; at += 32) {
+        const block& b = w[blockIdx.x * (k / 64) + at / 16];
+        const float *y = x + 4 * at, v = b.qs[at % 16];
+        float part = v * y[0] + floorf(v / 4) * (y[1] - 4 * y[0]) + floorf(v / 16) * (y[2] - 4 * y[1]);
+        sum += float(b.d) * (part + floorf(v / 64) * (y[3] - 4 * y[2]) - (y[0] + y[1] + y[2] + y[3]));
+    }
+    for (int s = 16; s; s /= 2) sum += __shfl_xor_sync(~0u, sum, s);
+    if (!threadIdx.x) out[blockIdx.x] = RESULT;
+}
+"""
+
+
+@pytest.mark.parametrize(("result", "status"), [("sum", 0), ("__int_as_float(__float_as_int(sum) & ~0x1FFF)", 1)])
+def test_whole_bytes_may_be_multiplied_by_x_but_the_sum_must_be_as_fine(project, cuda_compiler, result, status):
+    project.write("k.cu", WHOLE_BYTES.replace("RESULT", result))
+    launch = 'args = ["weights", "x", "out", "k"]\ngrid = ["n"]\nblock = [32]'
+    project.config(
+        f'[[kernel]]\nid = "k"\nsource = "k.cu"\nentry = "gemv"\n[kernel.confirm]\nop = "gemv"\nquant = "Q2_0"\n{launch}'
+    )
+    assert project.cli("confirm", "--backend", "cpu").status == status
