@@ -8,12 +8,12 @@ from typing import NamedTuple
 from consistency_lint.structs import hlsl
 from consistency_lint.structs.attributes import packing_of_member, packings_of_block
 from consistency_lint.structs.find import file_at
-from consistency_lint.structs.model import BLOCKS, HOSTS, KERNELS, STRUCTURED, Sighting, Struct, Use
+from consistency_lint.structs.model import BLOCKS, HOSTS, STRUCTURED, Sighting, Struct, Use
 from consistency_lint.structs.read import documents_in
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.gates.structs import has_entry_point
 from consistency_lint.syntax.items import Alias, Array, Function, Item, Named, Pointer, Record, Variable
-from consistency_lint.syntax.languages import CUDA, GLSL, HLSL, METAL, OPENCL, WGSL, C, Language
+from consistency_lint.syntax.languages import CUDA, GLSL, HLSL, KERNELS, METAL, OPENCL, WGSL, C, Language
 from consistency_lint.syntax.outline import items_named, parameters_of
 from consistency_lint.syntax.scopes import Scope, scope_at
 from consistency_lint.syntax.sources import Sources

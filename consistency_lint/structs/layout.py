@@ -20,7 +20,6 @@ from consistency_lint.structs.libraries import assumed_shape, library_base, libr
 from consistency_lint.structs.model import (
     ENCASE,
     HOSTS,
-    KERNELS,
     NO_PACKING,
     RUNTIMES,
     Field,
@@ -47,7 +46,7 @@ from consistency_lint.syntax.items import (
     Type,
     Variable,
 )
-from consistency_lint.syntax.languages import GLSL, HLSL, METAL, OPENCL, RUST, WGSL, ZIG
+from consistency_lint.syntax.languages import GLSL, HLSL, KERNELS, METAL, OPENCL, RUST, WGSL, ZIG
 from consistency_lint.syntax.numbers import I32, U32
 from consistency_lint.syntax.outline import type_at
 from consistency_lint.syntax.packing import pack_at

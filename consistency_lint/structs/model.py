@@ -8,16 +8,10 @@ from consistency_lint.errors import Unreadable
 from consistency_lint.findings import Identity
 from consistency_lint.syntax.languages import (
     CSHARP,
-    CUDA,
-    GLSL,
     GO,
-    HLSL,
-    METAL,
-    OPENCL,
     PYTHON,
     RUST,
     SWIFT,
-    WGSL,
     ZIG,
     C,
     Language,
@@ -29,7 +23,6 @@ if TYPE_CHECKING:
     from consistency_lint.syntax.text import File, Span
 
 HOSTS = (C, RUST, ZIG)
-KERNELS = (CUDA, METAL, OPENCL, WGSL, GLSL, HLSL)
 RUNTIMES = (PYTHON, CSHARP, GO, SWIFT)  # whose structs may bind those of C
 # These crates write a struct out by the shader's rules, whatever its own layout.
 SERIALISERS = ("ShaderType", "AsStd140", "AsStd430")

@@ -11,10 +11,10 @@ from consistency_lint.structs.compare import Terms, counterparts, lane_of
 from consistency_lint.structs.fields import has_vertex_attributes, keys_in
 from consistency_lint.structs.layout import layouts_of
 from consistency_lint.structs.mirrors import Compared, best_of, compare, strictest
-from consistency_lint.structs.model import KERNELS, Sighting, Struct, Use
+from consistency_lint.structs.model import Sighting, Struct, Use
 from consistency_lint.structs.names import is_common
 from consistency_lint.structs.pairing import FEWEST_SHARED, Read
-from consistency_lint.syntax.languages import GENERIC, GLSL, language_of
+from consistency_lint.syntax.languages import GENERIC, GLSL, KERNELS, language_of
 
 MOST_VERSIONS = 3  # of one struct's fields in a folder; with more, each shader has its own
 

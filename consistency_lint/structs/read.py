@@ -3,12 +3,22 @@
 from collections.abc import Sequence
 
 from consistency_lint.findings import Identity
-from consistency_lint.structs.model import HOSTS, KERNELS, RUNTIMES, SERIALISERS, Sighting
+from consistency_lint.structs.model import HOSTS, RUNTIMES, SERIALISERS, Sighting
 from consistency_lint.structs.names import keys_of
 from consistency_lint.syntax.document import Document, per_document
 from consistency_lint.syntax.gates.bindings import binding_signs
 from consistency_lint.syntax.gates.structs import quoted_heads, signs_in, true_language
-from consistency_lint.syntax.languages import GENERIC, HLSL, MARKDOWN, OPENCL, RUST, C, Language, language_of_code
+from consistency_lint.syntax.languages import (
+    GENERIC,
+    HLSL,
+    KERNELS,
+    MARKDOWN,
+    OPENCL,
+    RUST,
+    C,
+    Language,
+    language_of_code,
+)
 
 _KEYWORDS = ("struct", "layout", "union", "cbuffer")
 

@@ -498,6 +498,7 @@ JSON = Language(
 )
 
 SPIRV = Language(name="SPIR-V", suffixes=".spv")  # it is no text, so it is not among those that are read
+KERNELS = (CUDA, METAL, OPENCL, WGSL, GLSL, HLSL)  # those of kernels and shaders
 LANGUAGES = (
     *(C, CUDA, METAL, OPENCL, GLSL, HLSL, WGSL, PTX, RUST, PYTHON, GO, ZIG, JAVA, KOTLIN, CSHARP, JAVASCRIPT, SWIFT),
     *(D, DART, PHP, LUA, RUBY, FORTRAN, FIXED_FORM_FORTRAN, ASSEMBLY, JSON, MARKDOWN, GENERIC),

@@ -12,7 +12,7 @@ from consistency_lint.facts.mirrored.reader import Reader
 from consistency_lint.facts.mirrored.weigh import Weighed, weigh
 from consistency_lint.findings import Identity
 from consistency_lint.mirrors.likeness import nearness_of
-from consistency_lint.syntax.languages import Language
+from consistency_lint.syntax.languages import KERNELS, Language
 
 
 def chosen(reader: Reader, pairs: Iterable[Pair]) -> list[Weighed]:
@@ -92,5 +92,5 @@ def _without_outranked(copies: list[Weighed]) -> Iterator[Weighed]:
 
 def _closeness(pair: Pair) -> tuple[int, int]:
     """Each shader has a copy of its own, however far away."""
-    folders = 0 if pair.copy.language in policy.SHADERS else nearness_of(pair.copy.path, pair.original.path).folders
+    folders = 0 if pair.copy.language in KERNELS else nearness_of(pair.copy.path, pair.original.path).folders
     return KINSHIPS.index(pair.kinship), folders

@@ -10,6 +10,7 @@ from consistency_lint.mirrors.likeness import nearness_of
 from consistency_lint.syntax.conversions import counterparts, shifts_in
 from consistency_lint.syntax.document import Document
 from consistency_lint.syntax.gates.interop import has_interop
+from consistency_lint.syntax.languages import KERNELS
 
 _LOOKED_FOR = 4  # of the members that differ, and of those that agree
 
@@ -54,7 +55,7 @@ def _converter_in(document: Document, name: str, found: Weighed) -> Location | N
 def _is_glue(document: Document, name: str, pair: Pair) -> bool:
     """The library's own switches are about other numbers, such as those of a file format."""
     is_nearer = _folders_shared(name, pair.copy.path) > _folders_shared(name, pair.original.path)
-    return pair.copy.language in policy.SHADERS or is_nearer or has_interop(document)
+    return pair.copy.language in KERNELS or is_nearer or has_interop(document)
 
 
 def _mapped(document: Document, compared: Compared, found: Weighed) -> int | None:

@@ -7,11 +7,11 @@ from typing import NamedTuple
 from consistency_lint.facts.mirrored import policy
 from consistency_lint.facts.mirrored.families import Family
 from consistency_lint.facts.mirrored.names import are_variants, key_of, kinship_of, shared_prefix
-from consistency_lint.facts.mirrored.policy import KINSHIPS, SHADERS, Kinship, Overlap
+from consistency_lint.facts.mirrored.policy import KINSHIPS, Kinship, Overlap
 from consistency_lint.mirrors.index import Index
 from consistency_lint.mirrors.likeness import nearness_of
 from consistency_lint.mirrors.names import naming_of
-from consistency_lint.syntax.languages import RUST, ZIG, C
+from consistency_lint.syntax.languages import KERNELS, RUST, ZIG, C
 
 
 class Pair(NamedTuple):
@@ -36,7 +36,7 @@ class Pair(NamedTuple):
 
 
 def likely_pairs(families: Sequence[Family]) -> Iterator[Pair]:
-    has_shaders = any(each.language in SHADERS for each in families)
+    has_shaders = any(each.language in KERNELS for each in families)
     index = Index(each for each in families if each.language is C or (has_shaders and _may_feed_a_shader(each)))
     for copy in families:
         if copy.language is not C and copy.numbering.sign.has_numbers:
@@ -47,7 +47,7 @@ def likely_pairs(families: Sequence[Family]) -> Iterator[Pair]:
 
 def _may_feed_a_shader(family: Family) -> bool:
     """Rust and Zig cast any plain enum to its number."""
-    return family.language not in SHADERS and (family.numbering.sign.has_numbers or family.language in (RUST, ZIG))
+    return family.language not in KERNELS and (family.numbering.sign.has_numbers or family.language in (RUST, ZIG))
 
 
 def _paired(copy: Family, original: Family) -> Pair | None:

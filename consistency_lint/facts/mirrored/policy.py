@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from consistency_lint.syntax.languages import CUDA, GLSL, HLSL, METAL, OPENCL, WGSL, C, Language
+from consistency_lint.syntax.languages import KERNELS, C, Language
 
 FEWEST_NAMES = 3  # that both have; fewer are lone constants
 SHARE_OF_NAMESAKE = 0.6  # of the smaller group's names, if the two have one name
@@ -23,8 +23,6 @@ FARTHEST_SHIFT = 2  # past the original's greatest value, at which a copy with n
 CLOSING_MEMBERS = 2  # of a group, among which `SIZE` or `END` is a bound
 STALE_GROUPS = 5  # that differ in one folder, and are reported as one if they are most of its groups
 
-SHADERS = (GLSL, HLSL, WGSL, METAL, CUDA, OPENCL)
-
 Kinship = Literal["none", "akin", "same"]  # of two groups' names
 KINSHIPS: tuple[Kinship, ...] = ("none", "akin", "same")  # the weakest first
 
@@ -38,7 +36,7 @@ class Overlap(NamedTuple):
 
 def may_copy(copy: Language, original: Language) -> bool:
     """Two bindings are both held to their original, and two shaders often number their slots apart."""
-    return original not in SHADERS if copy in SHADERS else original is C and copy is not C
+    return original not in KERNELS if copy in KERNELS else original is C and copy is not C
 
 
 def weighed(overlap: Overlap, *, is_copy_whole: bool) -> Kinship | None:

@@ -8,6 +8,7 @@ from consistency_lint.facts.mirrored.names import is_a_bound, is_a_version, key_
 from consistency_lint.facts.mirrored.pairs import Pair
 from consistency_lint.facts.mirrored.reader import Reader
 from consistency_lint.facts.model import Group
+from consistency_lint.syntax.languages import KERNELS
 
 
 class Weighed(NamedTuple):
@@ -101,6 +102,6 @@ def _is_borne_out(found: Weighed) -> bool:
         return False
     is_distinct = len({each.expected.value for each in read}) >= policy.DISTINCT_SHARE * len(read)
     is_numbering = not pair.are_runs or (is_distinct and not names_measures([each.original.name for each in read]))
-    if not is_numbering and pair.copy.language in policy.SHADERS and len(read) < policy.MANY_NAMES:
+    if not is_numbering and pair.copy.language in KERNELS and len(read) < policy.MANY_NAMES:
         return False  # each kernel is tuned by itself
     return len(found.agreeing) >= policy.least_agreeing(pair.kinship, is_numbering=is_numbering) * len(read)

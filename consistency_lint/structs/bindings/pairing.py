@@ -178,8 +178,8 @@ def _without_variants(siblings: list[Compared]) -> Iterator[Compared]:
     for each in sorted(siblings, key=lambda each: each.agreement, reverse=True):
         binding = each.kernel.struct
         is_nearest = best.setdefault(_family_of(binding), each) is each
-        is_meant = is_nearest and not any(_is_a_fresher_copy(other, each) for other in siblings if each.differences)
-        if not each.differences or (is_meant and all(_marks_of(binding) <= marks for marks in right)):
+        is_meant = is_nearest and all(_marks_of(binding) <= marks for marks in right)
+        if not each.differences or (is_meant and not any(_is_a_fresher_copy(other, each) for other in siblings)):
             yield each
 
 
